@@ -1,0 +1,1 @@
+"""Readers for each data set, the catalogue of a folder, and the splits."""

@@ -1,0 +1,1 @@
+"""Rotations, cameras, joint layouts and the fixed view schemes."""

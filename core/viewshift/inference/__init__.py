@@ -1,0 +1,1 @@
+"""A model and a clip give a result; measures say how good it is."""

@@ -1,0 +1,1 @@
+"""The two networks, their cards and their checkpoint files."""

@@ -1,0 +1,1 @@
+"""A skeleton becomes a mannequin, seen by virtual depth sensors."""

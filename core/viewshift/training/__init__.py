@@ -1,0 +1,1 @@
+"""One training loop, a task for each model, and the run folder."""
