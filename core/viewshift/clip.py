@@ -1,0 +1,139 @@
+"""Clips and takes: plain frozen data, whose joints and pixels are read on demand."""
+
+import hashlib
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Literal
+
+import numpy as np
+
+from viewshift.errors import Unfit
+from viewshift.geometry.cameras import ColourMap, Lens
+from viewshift.geometry.layouts import Layout
+
+Modality = Literal["skeleton", "colour", "masked depth", "full depth", "infrared", "flow"]
+MODALITIES: tuple[Modality, ...] = ("skeleton", "colour", "masked depth", "full depth", "infrared")
+MAX_FRAMES = 20_000
+
+
+@dataclass(frozen=True, eq=False)
+class Skeleton:
+    """The people of a clip, in the sensor's space: metres, y up, z away. The main actor is person 0."""
+
+    joints: np.ndarray  # (T, P, J, 3) float32, zero where absent
+    present: np.ndarray  # (T, P) bool
+    layout: Layout
+    depth_pixels: np.ndarray | None = None  # (T, P, J, 2), NaN where unknown
+    colour_pixels: np.ndarray | None = None
+    ghosts: int = 0  # tracks that were left out as not being people
+
+    @property
+    def frames(self) -> int:
+        return self.joints.shape[0]
+
+    @property
+    def people(self) -> int:
+        return self.joints.shape[1]
+
+    def only(self, people: list[int]) -> "Skeleton":
+        """Those people, in that order."""
+        arrays = ("joints", "present", "depth_pixels", "colour_pixels")
+        return replace(self, **{n: getattr(self, n)[:, people] for n in arrays if getattr(self, n) is not None})
+
+    def lens(self) -> Lens:
+        if self.depth_pixels is None:
+            return Lens()
+        return Lens.fit(self.joints[self.present].reshape(-1, 3), self.depth_pixels[self.present].reshape(-1, 2))
+
+    def colour_map(self) -> ColourMap:
+        if self.depth_pixels is None or self.colour_pixels is None:
+            return ColourMap()
+        depth, colour = (p[self.present].reshape(-1, 2) for p in (self.depth_pixels, self.colour_pixels))
+        return ColourMap.fit(depth, self.joints[self.present][..., 2].ravel(), colour)
+
+    def fingerprint(self) -> bytes:
+        """Equal for two copies of one recording."""
+        return hashlib.blake2b(self.joints[self.present].tobytes(), digest_size=12).digest()
+
+
+@dataclass(frozen=True)
+class DataSet:
+    """What the clips of one collection have in common."""
+
+    key: str  # picks the protocols and a preset's settings: ntu, nucla, sbu, sysu, own, demo, studio
+    title: str
+    classes: tuple[str, ...]
+    fps: float
+    solo: frozenset[int] = frozenset()  # actions that one person performs alone
+
+
+@dataclass(frozen=True, eq=False)
+class Clip:
+    """One action as one camera recorded it."""
+
+    name: str
+    dataset: DataSet = field(repr=False)
+    take_name: str
+    label: int | None  # index into dataset.classes
+    files: Mapping[Modality, Path] = field(repr=False)
+    read_skeleton: Callable[[], Skeleton] | None = field(default=None, repr=False)
+    performer: int | None = None
+    camera: int | None = None
+    setup: int | None = None
+    view: int | None = None  # index into VIEWS
+    group: str | None = None  # SBU's pair, or the part ("train", "test") that a converted file puts the clip in
+    rendered: bool = False
+    aligned: bool = False  # already turned to face the camera, so view measures mean nothing
+    note: str = ""  # what was done to the data before it got here
+    # Every take that was recorded with the cameras in the same places. The catalogue fills it in.
+    neighbours: dict[str, "Take"] = field(default_factory=dict, repr=False)
+
+    @property
+    def action(self) -> str:
+        return "unlabelled" if self.label is None else self.dataset.classes[self.label]
+
+    @property
+    def camera_name(self) -> str:
+        return f"C{self.camera or 1:03d}"
+
+    @property
+    def take(self) -> "Take":
+        return self.neighbours.get(self.take_name) or Take(self.take_name, (self,))
+
+    def has(self, modality: Modality) -> bool:
+        return self.read_skeleton is not None if modality == "skeleton" else modality in self.files
+
+    @property
+    def modalities(self) -> tuple[Modality, ...]:
+        return tuple(modality for modality in MODALITIES if self.has(modality))
+
+    def skeleton(self) -> Skeleton:
+        """Read the skeleton. It has no people if the sensor found none."""
+        if self.read_skeleton is None:
+            raise Unfit(f"{self.name} has no skeleton file")
+        return self.read_skeleton()
+
+    def bodies(self) -> Skeleton:
+        """Read the skeleton, which must have someone in it."""
+        skeleton = self.skeleton()
+        if not skeleton.people:
+            raise Unfit(f"{self.name} has no body in any frame")
+        return skeleton
+
+
+VIEWS = ("front", "left 45°", "right 45°", "left side", "right side")
+
+
+@dataclass(frozen=True, eq=False)
+class Take:
+    """One performance, as up to three cameras recorded it."""
+
+    name: str
+    clips: tuple[Clip, ...]
+
+    def __iter__(self) -> Iterator[Clip]:
+        return iter(self.clips)
+
+    def __len__(self) -> int:
+        return len(self.clips)

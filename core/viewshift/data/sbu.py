@@ -1,0 +1,36 @@
+"""SBU Kinect Interaction: `<pair>/<class>/<take>/skeleton_pos.txt`."""
+
+import re
+from functools import partial
+from pathlib import Path
+
+from viewshift.clip import MAX_FRAMES, Clip, DataSet, Skeleton
+from viewshift.data.text import read_lines, read_table
+from viewshift.data.tracking import people_as_given
+from viewshift.errors import BadFile
+from viewshift.geometry.layouts import OPENNI15
+
+SBU = DataSet("sbu", "SBU", ("approach", "depart", "kick", "push", "shake hands", "hug", "exchange", "punch"), fps=15)
+FILE = re.compile(r"skeleton_pos\.txt", re.IGNORECASE)
+
+
+def clips(path: Path) -> list[Clip]:
+    match = re.search(r"/(s(\d\d)s(\d\d))/0?([1-8])/([^/]+)$", path.absolute().parent.as_posix().lower())
+    if match is None:
+        raise BadFile(path, "its folders give its class, and must be <pair>/<class>/<take>, as in s01s02/03/001")
+    pair, first, second, action, take = match.groups()
+    name = f"{pair}_0{action}_{take}"
+    # A pair stands for the performer: the folds keep pairs apart, and validation must do the same.
+    performer = 100 * int(first) + int(second)
+    read = partial(read_skeleton, path)
+    return [Clip(name, SBU, name, int(action) - 1, {"skeleton": path}, read, performer, group=pair)]
+
+
+def read_skeleton(path: Path) -> Skeleton:
+    lines = [(number, re.sub(r'[,;"]', " ", line)) for number, line in read_lines(path)]
+    lines = [(number, line) for number, line in lines if line.strip()]
+    if not 0 < len(lines) <= MAX_FRAMES:
+        raise BadFile(path, f"has {len(lines)} frames; a clip has 1 to {MAX_FRAMES}")
+    stored = read_table(path, lines, 91)[:, 1:].reshape(-1, 2, 15, 3)
+    metres = stored * [-2.56, -1.92, 1.28] + [1.28, 0.96, 0]
+    return people_as_given(metres * stored.any((2, 3), keepdims=True), OPENNI15)

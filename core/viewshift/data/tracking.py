@@ -1,0 +1,121 @@
+"""From the bodies a sensor reported to the people who were there. Nothing here may know the action: it is the label."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from viewshift.clip import Skeleton
+from viewshift.geometry.layouts import Layout
+from viewshift.geometry.rotations import angle_of, rigid_fit
+
+MAX_PEOPLE = 2
+
+
+@dataclass(frozen=True, eq=False)
+class Track:
+    """One body ID."""
+
+    frames: np.ndarray  # (N,) rising
+    values: np.ndarray  # (N, J, 3) metres, or (N, J, 7) with the depth and colour pixels
+    trust: float = 1.0  # share of joints that the sensor tracked and did not infer
+
+    @property
+    def joints(self) -> np.ndarray:
+        return self.values[..., :3]
+
+    @property
+    def height(self) -> float:
+        return float(np.percentile(np.ptp(self.joints[..., 1], axis=1), 75))
+
+    def joined(self, other: "Track") -> "Track":
+        frames = np.concatenate([self.frames, other.frames])
+        order = np.argsort(frames)
+        trust = (self.trust * len(self.frames) + other.trust * len(other.frames)) / len(frames)
+        return Track(frames[order], np.concatenate([self.values, other.values])[order], trust)
+
+
+def people_from_tracks(tracks: list[Track], frames: int, layout: Layout) -> Skeleton:
+    """Join tracks whose ID changed, drop ghosts, and put the one who moves most first."""
+    tracks = _join(tracks, reach=0.6)
+    people = tracks
+    if len(tracks) > 1:
+        surest = max(tracks, key=lambda track: track.trust * track.height * len(track.frames))
+        people = [track for track in tracks if track is surest or not _is_ghost(track, surest)]
+    ghosts = len(tracks) - len(people)
+    people = sorted(_join(people, reach=np.inf), key=lambda track: -float(track.joints.var(0).sum()))
+    ghosts += len(people[MAX_PEOPLE:])
+    people = people[:MAX_PEOPLE]
+
+    values = np.full((frames, len(people), len(layout.joints), 7), np.nan, np.float32)
+    values[..., :3] = 0
+    present = np.zeros((frames, len(people)), bool)
+    for person, track in enumerate(people):
+        values[track.frames, person, :, : track.values.shape[-1]] = track.values
+        present[track.frames, person] = True
+    if all(track.values.shape[-1] == 3 for track in people):
+        return Skeleton(values[..., :3].copy(), present, layout, ghosts=ghosts)
+    return Skeleton(values[..., :3].copy(), present, layout, values[..., 3:5], values[..., 5:], ghosts)
+
+
+def found(joints: np.ndarray) -> np.ndarray:
+    """(..., J, 3) -> (...): files mark an absent body with zeros or NaN."""
+    return np.isfinite(joints).all((-2, -1)) & joints.any((-2, -1))
+
+
+def people_from_slots(joints: np.ndarray, layout: Layout) -> Skeleton:
+    """For files that keep each body in a slot of (T, P, J, 3) and may have ghosts among them."""
+    present = found(joints)
+    tracks = [Track(np.flatnonzero(here), joints[here, slot]) for slot, here in enumerate(present.T) if here.any()]
+    return people_from_tracks(tracks, len(joints), layout)
+
+
+def people_as_given(joints: np.ndarray, layout: Layout) -> Skeleton:
+    """For files whose slots (T, P, J, 3) are known to be people, in an order that means something."""
+    present = found(joints)
+    skeleton = Skeleton(np.where(present[..., None, None], joints, 0).astype(np.float32), present, layout)
+    return skeleton.only(np.flatnonzero(present.any(0)).tolist())
+
+
+def ordered_like(skeleton: Skeleton, reference: Skeleton) -> Skeleton:
+    """Two people in the order that another camera of the take has them. Noise can tip who moves most."""
+    frames = min(skeleton.frames, reference.frames)
+    common = np.flatnonzero(skeleton.present[:frames].all(1) & reference.present[:frames].all(1))
+    if skeleton.people != 2 or reference.people != 2 or not len(common):
+        return skeleton
+
+    def misfit(candidate: Skeleton) -> tuple[bool, float]:
+        ours, theirs = candidate.joints[common], reference.joints[common]
+        fit = rigid_fit(ours, theirs)
+        # Two people who face each other also fit when swapped, but only from the far side of the room.
+        return bool(angle_of(fit.rotation) > 120), float(np.linalg.norm(fit(ours) - theirs, axis=-1).mean())
+
+    return min(skeleton, skeleton.only([1, 0]), key=misfit)
+
+
+def _join(tracks: list[Track], reach: float) -> list[Track]:
+    """Add each track to the nearest longer one that is absent throughout it, if that is within `reach` metres."""
+    joined: list[Track] = []
+    for track in sorted(tracks, key=lambda track: -len(track.frames)):
+        gaps = {i: _gap(track, t) for i, t in enumerate(joined) if not np.isin(track.frames, t.frames).any()}
+        if gaps and min(gaps.values()) <= reach:
+            nearest = min(gaps, key=lambda i: gaps[i])
+            joined[nearest] = joined[nearest].joined(track)
+        else:
+            joined.append(track)
+    return joined
+
+
+def _gap(a: Track, b: Track) -> float:
+    """Metres between two tracks where they are closest in time."""
+    after = np.searchsorted(b.frames, a.frames)
+    near = np.clip([after - 1, after], 0, len(b.frames) - 1)
+    side, i = np.unravel_index(np.abs(b.frames[near] - a.frames).argmin(), near.shape)
+    return float(np.linalg.norm(a.joints[i].mean(0) - b.joints[near[side, i]].mean(0)))
+
+
+def _is_ghost(track: Track, person: Track) -> bool:
+    """The VA-LSTM authors' two rules (brief, or squat), and one for the narrow chairs that those miss."""
+    extent = np.ptp(track.joints, axis=1)
+    squat = (extent[:, 0] > 0.8 * extent[:, 1]).mean() >= 0.7
+    small = track.height < 0.67 * person.height and track.trust < person.trust + 0.05
+    return bool(len(track.frames) <= min(11, len(person.frames) // 2) or squat or small)

@@ -1,0 +1,83 @@
+"""Rotations in the VA-LSTM paper's convention: v' = Rx(α) Ry(β) Rz(γ) (v - d), each matrix turning the axes."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.spatial.transform import Rotation
+
+UP = np.array([0.0, 1.0, 0.0])
+
+
+def from_angles(angles: np.ndarray) -> np.ndarray:
+    """(..., 3) radians α, β, γ -> (..., 3, 3). Turning the axes is the inverse of turning the points."""
+    angles = np.asarray(angles, float)
+    turn = Rotation.from_euler("xyz", angles.reshape(-1, 3))
+    return turn.inv().as_matrix().reshape(*angles.shape, 3)
+
+
+def to_angles(rotation: np.ndarray) -> np.ndarray:
+    """(..., 3, 3) -> (..., 3) radians. Takes α within ±90°, so that a person's heading shows in β alone."""
+    r = np.asarray(rotation, float)
+    sign = np.where(r[..., 2, 2] < 0, -1.0, 1.0)
+    alpha = np.arctan2(sign * r[..., 1, 2], sign * r[..., 2, 2])
+    rest = from_angles(alpha[..., None] * [-1, 0, 0]) @ r
+    beta = np.arctan2(-rest[..., 0, 2], rest[..., 2, 2])
+    gamma = np.arctan2(-rest[..., 1, 0], rest[..., 1, 1])
+    return np.stack([alpha, beta, gamma], -1)
+
+
+def yaw(degrees: float) -> np.ndarray:
+    """(3, 3): the axes turned about y."""
+    return from_angles(np.radians([0.0, degrees, 0.0]))
+
+
+def unit(vectors: np.ndarray) -> np.ndarray:
+    """Vectors along the last axis at length 1; a zero vector stays zero."""
+    return vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-9)
+
+
+def frame_from(x: np.ndarray, y: np.ndarray) -> np.ndarray:
+    """(..., 3, 3) whose rows are x, y made square to x, and their cross product; the identity where x and y align."""
+    x = unit(x)
+    z = unit(np.cross(x, y))
+    axes = np.stack([x, np.cross(z, x), z], -2)
+    return np.where(np.linalg.norm(z, axis=-1)[..., None, None] > 0.5, axes, np.eye(3))
+
+
+def angle_of(rotation: np.ndarray) -> np.ndarray:
+    """(..., 3, 3) -> (...) degrees turned."""
+    return np.degrees(np.arccos(np.clip((np.trace(rotation, axis1=-2, axis2=-1) - 1) / 2, -1, 1)))
+
+
+@dataclass(frozen=True, eq=False)
+class Rigid:
+    """v' = rotation @ (v - origin): a camera that stands at `origin` with the rows of `rotation` as its axes."""
+
+    rotation: np.ndarray
+    origin: np.ndarray
+
+    @staticmethod
+    def identity() -> "Rigid":
+        return Rigid(np.eye(3), np.zeros(3))
+
+    def __call__(self, points: np.ndarray) -> np.ndarray:
+        return ((points - self.origin) @ self.rotation.T).astype(points.dtype)
+
+    def inverse(self) -> "Rigid":
+        return Rigid(self.rotation.T, -self.rotation @ self.origin)
+
+    def then(self, other: "Rigid") -> "Rigid":
+        return Rigid(other.rotation @ self.rotation, self.origin + self.rotation.T @ other.origin)
+
+
+def rigid_fit(source: np.ndarray, target: np.ndarray) -> Rigid:
+    """The motion that takes the points `source` (..., 3) nearest to `target` in least squares."""
+    a, b = source.reshape(-1, 3).astype(float), target.reshape(-1, 3).astype(float)
+    u, _, vt = np.linalg.svd((b - b.mean(0)).T @ (a - a.mean(0)))
+    rotation = u @ np.diag([1, 1, np.sign(np.linalg.det(u @ vt))]) @ vt
+    return Rigid(rotation, a.mean(0) - rotation.T @ b.mean(0))
+
+
+def apply_per_frame(rotation: np.ndarray, translation: np.ndarray, joints: np.ndarray) -> np.ndarray:
+    """(T, 3, 3) and (T, 3) applied to joints (T, P, J, 3)."""
+    return (joints - translation[:, None, None]) @ rotation.transpose(0, 2, 1)[:, None]

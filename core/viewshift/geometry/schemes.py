@@ -1,0 +1,41 @@
+"""The nine ways of choosing a viewpoint in Table 4 of Zhang et al. Each is a rigid transform per frame."""
+
+from typing import Literal, get_args
+
+import numpy as np
+
+from viewshift.geometry.layouts import Layout
+from viewshift.geometry.rotations import frame_from
+
+Scheme = Literal[
+    "raw", "s-trans", "f-trans", "s-trans+s-rota", "s-trans+f-rota", "f-trans+f-rota", "va-trans", "va-rota", "va"
+]
+SCHEMES: tuple[Scheme, ...] = get_args(Scheme)
+FIXED = tuple(scheme for scheme in SCHEMES if not scheme.startswith("va"))
+
+
+def title(scheme: str) -> str:
+    """The scheme as the paper writes it."""
+    return " & ".join(part.capitalize() for part in scheme.split("+")).replace("Va", "VA")
+
+
+def origin(scheme: str, joints: np.ndarray, layout: Layout) -> np.ndarray:
+    """(..., 3): what is taken off joints (..., T, P, J, 3) before anything sees them. Only Raw leaves them be."""
+    first = joints[..., 0, 0, layout.centre, :]
+    return np.zeros_like(first) if scheme == "raw" else first
+
+
+def fixed_transform(scheme: str, joints: np.ndarray, layout: Layout) -> tuple[np.ndarray, np.ndarray]:
+    """Rotation (..., T, 3, 3) and translation (..., T, 3) for centred joints (..., T, P, J, 3), from person 0."""
+    body = joints[..., 0, :, :]
+    centre = body[..., layout.centre, :]
+    rotation = np.eye(3)
+    if scheme.endswith(("s-rota", "f-rota")):
+        posed = body[..., :1, :, :] if scheme.endswith("s-rota") else body
+        left, right = layout.pair("shoulder")
+        # The first Kinect's two lowest spine joints are 7 cm apart, too close to give a direction.
+        spine = posed[..., layout.centre if layout.name == "ntu25" else layout.neck, :]
+        base = posed[..., 0, :] if "spine base" in layout.joints else posed[..., layout.pair("hip"), :].mean(-2)
+        rotation = frame_from(posed[..., right, :] - posed[..., left, :], spine - base)
+    translation = centre.copy() if scheme.startswith("f-trans") else np.zeros_like(centre)
+    return np.broadcast_to(rotation, (*centre.shape, 3)).astype(joints.dtype), translation
