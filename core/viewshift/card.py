@@ -1,0 +1,111 @@
+"""The model card: all that is known about a checkpoint, and all that decides how a clip is prepared for it."""
+
+import json
+from pathlib import Path
+from typing import Annotated, Literal
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from safetensors import SafetensorError, safe_open
+
+from viewshift.errors import BadFile
+from viewshift.geometry.schemes import Scheme
+from viewshift_assets import ROOT
+
+VERSION = 1
+KEY = "viewshift"
+SUFFIX = ".safetensors"
+
+
+class _Part(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+
+class VaSpec(_Part):
+    kind: Literal["va-lstm"] = "va-lstm"
+    scheme: Scheme
+    layout: Literal["ntu25", "kinect20", "openni15"]
+    people: int = Field(ge=1, le=2)
+    hidden: int = Field(ge=1, le=4096)
+    gain: float  # metres are multiplied by this on their way into an LSTM
+    classes: tuple[str, ...] = Field(min_length=1)
+    frames: int = Field(ge=0, le=1000)  # evenly spaced frames that the scores come from; 0 is every frame
+    mirror: bool  # the scores also average the mirrored clip
+    swap: bool  # and the two people in the other order
+
+
+class FlowSpec(_Part):
+    kind: Literal["cross-view"] = "cross-view"
+    size: Literal[112, 224]  # side of the depth crop, pixels
+    width: int = Field(ge=1, le=256)  # channels of the ResNet's first stage
+    channels: int = Field(ge=1, le=512)  # the paper's k
+    decoder: int = Field(ge=4, le=2048)  # channels of the first deconvolution
+    kernel: Literal[1, 3, 5, 7]  # of the ConvLSTM
+    window: int = Field(ge=1, le=64)  # frames that the encoder sees at once
+    step: int = Field(ge=1, le=30)  # frames between those
+    gap: int = Field(ge=1, le=30)  # frames that one flow spans
+    change: bool  # the encoder also gets the change of depth across the gap
+
+
+class Training(_Part):
+    dataset: str  # DataSet.key
+    title: str
+    protocol: str
+    fold: int
+    clips: int
+    performers: tuple[int, ...]  # whose clips it was trained on
+    rendered: bool
+    step: int
+    steps: int
+    command: str  # repeats the run, given DATA and RUN
+
+
+class Card(_Part):
+    version: int = VERSION
+    name: str
+    architecture: Annotated[VaSpec | FlowSpec, Field(discriminator="kind")]
+    training: Training
+    scores: dict[str, float] = {}  # on validation data
+
+    @property
+    def provenance(self) -> str:
+        """A few words on what the model has seen, to stand beside its results."""
+        training = self.training
+        if training.step == 0:
+            return "untrained"
+        data = f"rendered {training.title}" if training.rendered else training.title
+        return f"trained on {data}" + (f", step {training.step} of {training.steps}" * (training.step < training.steps))
+
+
+def bundled() -> dict[str, Path]:
+    return {path.stem: path for path in sorted((ROOT / "models").glob(f"*{SUFFIX}"))}
+
+
+def locate(model: str | Path) -> Path:
+    """The checkpoint that a bundled name, a run folder or a file stands for."""
+    if isinstance(model, str) and model in bundled():
+        return bundled()[model]
+    path = Path(model).expanduser()
+    if path.is_dir():
+        for name in ("best", "last"):
+            if (path / f"{name}{SUFFIX}").is_file():
+                return path / f"{name}{SUFFIX}"
+        raise BadFile(path, "this folder has no checkpoint")
+    if not path.exists():
+        raise BadFile(path, f"no such file or run folder, and not a bundled model ({', '.join(bundled())})")
+    return path
+
+
+def read_card(path: Path) -> Card:
+    try:
+        with safe_open(path, "numpy") as file:
+            fields = json.loads((file.metadata() or {})[KEY])
+        if fields["version"] > VERSION:
+            raise BadFile(path, f"written by a newer viewshift (format {fields['version']}); upgrade to open it")
+        return Card.model_validate(fields)
+    except (SafetensorError, OSError):
+        raise BadFile(path, "not a whole safetensors checkpoint") from None
+    except ValidationError as error:
+        first = error.errors()[0]
+        raise BadFile(path, f"bad model card: {'.'.join(map(str, first['loc']))}: {first['msg']}") from None
+    except (KeyError, TypeError, ValueError):
+        raise BadFile(path, "has no viewshift model card") from None

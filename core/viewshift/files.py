@@ -1,0 +1,30 @@
+"""Writing files so that a kill or a full disk never leaves half of one."""
+
+import os
+from pathlib import Path
+
+from viewshift.errors import BadFile
+
+
+def write_whole(path: Path, content: bytes) -> None:
+    """After this, `path` holds all of `content` or what it held before."""
+    partial = path.with_name(f".{path.name}.partial")
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            with partial.open("wb") as file:
+                file.write(content)
+                file.flush()
+                os.fsync(file.fileno())
+            partial.replace(path)
+        finally:
+            partial.unlink(missing_ok=True)
+    except OSError as error:
+        raise BadFile(path, f"cannot be written: {error.strerror or error}") from None
+
+
+def refuse_inside(output: Path, data: tuple[str, ...]) -> None:
+    """Data folders are only ever read."""
+    for folder in (Path(path).expanduser() for path in data if path != "demo"):
+        if folder.is_dir() and output.resolve().is_relative_to(folder.resolve()):
+            raise BadFile(output, f"is inside the data folder {folder}; choose a place outside it")

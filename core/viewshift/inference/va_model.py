@@ -1,0 +1,69 @@
+"""Running a trained VA-LSTM on clips."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import torch
+
+from viewshift.card import Card, VaSpec
+from viewshift.clip import Clip, Skeleton
+from viewshift.geometry import schemes
+from viewshift.geometry.layouts import LAYOUTS
+from viewshift.inference.results import ViewAdaptation, adaptation
+from viewshift.inference.sequences import Batch, scored_versions, sequence
+from viewshift.models.va_lstm import VaLstm
+
+CHUNK = 64
+
+
+@dataclass(frozen=True, eq=False)
+class VaModel:
+    network: VaLstm
+    card: Card
+    identity: str  # name and hash
+
+    @property
+    def spec(self) -> VaSpec:
+        return self.network.spec
+
+    def predict(self, clip: Clip) -> ViewAdaptation:
+        """The virtual camera of every frame, and the scores over the model's own classes."""
+        return self.adapt([clip.bodies()])[0]
+
+    def adapt(self, skeletons: Sequence[Skeleton]) -> list[ViewAdaptation]:
+        """`predict` for skeletons that are already read, in any layout."""
+        spec, results = self.spec, []
+        for start in range(0, len(skeletons), CHUNK):
+            chunk = skeletons[start : start + CHUNK]
+            sequences = [sequence(skeleton, spec) for skeleton in chunk]
+            views = zip(chunk, sequences, *self._viewpoints(sequences), self.scores(sequences), strict=True)
+            for skeleton, seen, rotation, translation, scores in views:
+                # The model centred on its own layout's joint; the result is centred on the clip's.
+                theirs = schemes.origin(spec.scheme, seen, LAYOUTS[spec.layout])
+                ours = schemes.origin(spec.scheme, skeleton.joints[skeleton.present[:, 0]], skeleton.layout)
+                transform = rotation, translation + (theirs - ours)
+                results.append(adaptation(skeleton, spec.scheme, transform, self.identity, scores, spec.classes))
+        return results
+
+    @torch.no_grad()
+    def scores(self, sequences: Sequence[np.ndarray]) -> np.ndarray:
+        """(N, classes) probabilities for sequences in the model's layout."""
+        parts = []
+        for start in range(0, len(sequences), CHUNK):
+            chunk = sequences[start : start + CHUNK]
+            batch = Batch.of([v for one in chunk for v in scored_versions(one, self.spec)]).prepared(self.spec)
+            logits = self.network(self._tensor(batch.joints), self._tensor(batch.present))
+            parts.append(logits.softmax(-1).unflatten(0, (len(chunk), -1)).mean(1).cpu().numpy())
+        return np.concatenate(parts)
+
+    @torch.no_grad()
+    def _viewpoints(self, sequences: Sequence[np.ndarray]) -> tuple[np.ndarray, np.ndarray]:
+        joints = Batch.of(sequences).centred(self.spec).joints
+        if self.spec.scheme in schemes.FIXED:
+            return schemes.fixed_transform(self.spec.scheme, joints, LAYOUTS[self.spec.layout])
+        rotation, translation = self.network.viewpoint(self._tensor(joints))
+        return rotation.cpu().numpy(), translation.cpu().numpy()
+
+    def _tensor(self, array: np.ndarray) -> torch.Tensor:
+        return torch.from_numpy(array).to(self.network.classify.weight.device)

@@ -1,0 +1,92 @@
+"""The cross-view flow network of Li et al. (NeurIPS 2018)."""
+
+from typing import Any
+
+import torch
+from torch import Tensor, nn
+
+from viewshift.card import FlowSpec
+from viewshift.clip import VIEWS
+from viewshift.models.resnet import resnet18
+
+FLOW_GAIN = 50  # the decoders give metres times this
+
+
+class ConvLstm(nn.Module):
+    def __init__(self, channels: int, kernel: int) -> None:
+        super().__init__()
+        self.from_input = nn.Conv2d(channels, 4 * channels, kernel, padding=kernel // 2)
+        self.from_hidden = nn.Conv2d(channels, 4 * channels, kernel, padding=kernel // 2, bias=False)
+
+    def forward(self, frames: Tensor) -> Tensor:
+        """(B, T, k, h, w) -> the hidden state after each frame, of the same shape."""
+        states: list[Tensor] = []
+        cell = frames.new_zeros(())
+        for gates in self.from_input(frames.flatten(0, 1)).unflatten(0, frames.shape[:2]).unbind(1):
+            enter, forget, out, candidate = (gates + self.from_hidden(states[-1]) if states else gates).chunk(4, 1)
+            cell = forget.sigmoid() * cell + enter.sigmoid() * candidate.tanh()
+            states.append(out.sigmoid() * cell.tanh())
+        return torch.stack(states, 1)
+
+
+def deconv(inputs: int, width: int) -> nn.Sequential:
+    """Four fractionally strided convolutions: (N, inputs, 7, 7) -> (N, 3, 28, 28)."""
+    layers: list[nn.Module] = []
+    for outputs, kernel, stride in ((width, 3, 1), (width, 3, 1), (width // 2, 4, 2)):
+        layers += [nn.ConvTranspose2d(inputs, outputs, kernel, stride, 1, bias=False)]
+        layers += [nn.BatchNorm2d(outputs), nn.ReLU(inplace=True)]
+        inputs = outputs
+    return nn.Sequential(*layers, nn.ConvTranspose2d(inputs, 3, 4, 2, 1))
+
+
+class ReverseGradient(torch.autograd.Function):
+    """The identity, whose gradient has the opposite sign."""
+
+    @staticmethod
+    def forward(ctx: Any, features: Tensor) -> Tensor:
+        return features.view_as(features)
+
+    @staticmethod
+    def backward(ctx: Any, *gradients: Tensor) -> Tensor:
+        return -gradients[0]
+
+
+class CrossView(nn.Module):
+    """Pictures go in as (N, C, size, size); flows come out as (N, 3, 28, 28), right, down and away."""
+
+    def __init__(self, spec: FlowSpec) -> None:
+        super().__init__()
+        self.spec = spec
+        k = spec.channels
+        self.conv = resnet18(1 + spec.change, spec.width, k, spec.size)
+        self.onward, self.back = ConvLstm(k, spec.kernel), ConvLstm(k, spec.kernel)
+        self.anchor = resnet18(1, spec.width, k, spec.size)
+        self.cross_decoder = deconv(3 * k, spec.decoder)
+        self.own_decoder = deconv(2 * k, spec.decoder)
+        self.view_classifier = nn.Sequential(nn.Linear(2 * k * 49, k), nn.ReLU(), nn.Linear(k, len(VIEWS)))
+
+    @torch.no_grad()
+    def initialise(self, generator: torch.Generator) -> None:
+        """He's initialisation. The decoders start at zero flow, which is already a good guess."""
+        for module in self.modules():
+            if isinstance(module, nn.BatchNorm2d):
+                module.reset_parameters()
+            elif isinstance(module, nn.Conv2d | nn.ConvTranspose2d | nn.Linear):
+                nn.init.kaiming_normal_(module.weight, generator=generator)
+                if module.bias is not None:
+                    module.bias.zero_()
+        for decoder in (self.cross_decoder, self.own_decoder):
+            for parameter in decoder[-1].parameters():
+                parameter.zero_()
+
+    def encode(self, features: Tensor) -> Tensor:
+        """Windows of `conv` features (B, T, k, 7, 7) -> encodings (B, T, 2k, 7, 7)."""
+        return torch.cat([self.onward(features), self.back(features.flip(1)).flip(1)], 2)
+
+    def cross_flow(self, encodings: Tensor, anchors: Tensor) -> Tensor:
+        """The flow of another camera, from encodings (N, 2k, 7, 7) and that camera's `anchor` features."""
+        return self.cross_decoder(torch.cat([encodings, anchors], 1))
+
+    def view_logits(self, encodings: Tensor) -> Tensor:
+        """(N, 5). Its loss teaches the classifier to tell the view, and the encoder to hide it."""
+        return self.view_classifier(ReverseGradient.apply(encodings).flatten(1))
