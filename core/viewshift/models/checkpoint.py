@@ -8,24 +8,12 @@ from safetensors.torch import load_file, save
 from torch import Tensor
 
 from viewshift.card import KEY, Card, FlowSpec, VaSpec, read_card
-from viewshift.errors import BadFile, UserError
+from viewshift.errors import BadFile
 from viewshift.files import write_whole
 from viewshift.models.cross_view import CrossView
 from viewshift.models.va_lstm import VaLstm
 
 Network = VaLstm | CrossView
-
-
-def choose_device(name: str = "auto") -> torch.device:
-    if name == "auto":
-        return torch.device("cuda" if torch.cuda.is_available() else "cpu")
-    if name not in devices() and (name, "cuda:0" in devices()) != ("cuda", True):
-        raise UserError(f"device {name!r} is not on this machine, which has {', '.join(devices())}")
-    return torch.device(name)
-
-
-def devices() -> list[str]:
-    return [*(f"cuda:{index}" for index in range(torch.cuda.device_count())), "cpu"]
 
 
 def _hollow(spec: VaSpec | FlowSpec) -> Network:

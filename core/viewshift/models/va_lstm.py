@@ -74,11 +74,13 @@ class VaLstm(nn.Module):
         Dropout draws from `noise`: torch's own generator is shared with whatever else runs in the process.
         """
         features = joints.flatten(2) * self.spec.gain
+        if torch.is_autocast_enabled("cpu"):  # which leaves an LSTM's input as it finds it
+            features = features.bfloat16()
         for lstm in self.main:
             features = lstm(features)[0]
             if dropout:
                 draws = torch.rand(features.shape, generator=noise, device=features.device)
-                features = features * ((draws >= dropout) / (1 - dropout))
+                features = features * (draws >= dropout) / (1 - dropout)
         weights = real / real.sum(1, keepdim=True)
         return self.classify((features * weights[..., None]).sum(1))
 

@@ -1,0 +1,43 @@
+"""One camera's depth crop and true flow: what the cross-view network takes and what it should give."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from viewshift.geometry.cameras import Box
+
+CELLS = 28  # a flow is this many patches square
+
+
+@dataclass(frozen=True, eq=False)
+class Footage:
+    camera: str
+    box: Box
+    depth: np.ndarray  # (T, size, size) metres, 0 where there is none
+    flow: np.ndarray | None  # (T, 28, 28, 3) metres per frame: right, down, away
+    lacks: str = ""  # why there is no flow
+
+
+def spans(frames: int, gap: int) -> tuple[np.ndarray, int]:
+    """For each frame, the first frame of the pair that its flow comes from, and the gap, shortened for a short clip.
+
+    The last frames have no partner, and repeat the last flow.
+    """
+    gap = max(1, min(gap, frames - 1))
+    return np.minimum(np.arange(frames), max(frames - 1 - gap, 0)), gap
+
+
+def network_input(depth: np.ndarray, later: np.ndarray | None = None) -> np.ndarray:
+    """Depth (T, S, S) -> (T, C, S, S). With `later`, the change to it is a second channel.
+
+    The person is near 1, brighter where closer, on a background of 0, whatever their distance from the sensor.
+    """
+    seen = depth > 0
+    axes = (-2, -1)
+    distance = depth.sum(axes, keepdims=True) / np.maximum(seen.sum(axes, keepdims=True), 1).astype(np.float32)
+    near = np.clip(1 + distance - depth, 0.2, 2) * seen
+    if later is None:
+        return near[..., None, :, :]
+    # An edge that moves changes a pixel by all its depth, a surface by centimetres. Both should be legible.
+    change = np.where(seen & (later > 0), np.tanh(12 * (depth - later)), (later > 0).astype(np.float32) - seen)
+    return np.stack([near, change], -3)

@@ -1,0 +1,24 @@
+"""Footage from the studio, whose flow is exact."""
+
+import numpy as np
+
+from viewshift.sceneflow.footage import CELLS, Footage, spans
+from viewshift.studio.render import cast, chunks, motion
+from viewshift.studio.stage import Stage, crop_box
+
+
+def rendered_footage(stage: Stage, size: int, gap: int) -> list[Footage]:
+    """For each sensor of the stage, the source first."""
+    footage = []
+    first, gap = spans(len(stage.mannequin), gap)
+    for sensor in stage.sensors:
+        seen = stage.mannequin.seen_from(sensor.pose)
+        box = crop_box(seen.bodies, sensor.lens)
+        lens = sensor.lens.cropped(box, size)
+        depth, flow = [], []
+        for frames in chunks(len(seen), lens):
+            surface = cast(now := seen.at(frames), lens)
+            depth.append(surface.image(surface.z))
+            flow.append(surface.patch_means(motion(surface, now, seen.at(frames + gap)) / gap, CELLS))
+        footage.append(Footage(f"C{sensor.camera:03d}", box, np.concatenate(depth), np.concatenate(flow)[first]))
+    return footage

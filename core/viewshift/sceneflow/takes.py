@@ -1,0 +1,34 @@
+"""The footage of a whole take. It is all recorded or all rendered, never a mix."""
+
+from contextlib import suppress
+from typing import Literal
+
+from viewshift.card import FlowSpec
+from viewshift.clip import Clip
+from viewshift.errors import Unfit
+from viewshift.progress import Progress, silent
+from viewshift.sceneflow.footage import Footage
+from viewshift.sceneflow.recorded import Recording, has_depth
+from viewshift.sceneflow.rendered import rendered_footage
+from viewshift.studio.stage import stage
+
+Depth = Literal["auto", "rendered", "recorded"]
+
+
+def uses_studio(clip: Clip, depth: Depth) -> bool:
+    if not has_depth(clip) and not clip.has("skeleton"):
+        have = " and ".join(clip.modalities) or "no pictures"
+        raise Unfit(f"{clip.name} has {have} only; flow needs masked depth, or a skeleton to render depth from")
+    return depth == "rendered" or (depth == "auto" and not has_depth(clip))
+
+
+def take_footage(clip: Clip, spec: FlowSpec, depth: Depth = "auto", progress: Progress = silent) -> list[Footage]:
+    """The clip's camera first, then the others that have depth of the same kind."""
+    if uses_studio(clip, depth):
+        return rendered_footage(stage(clip), spec.size, spec.gap)
+    recordings = [Recording.of(clip)]
+    for other in clip.take:
+        if other is not clip:
+            with suppress(Unfit):
+                recordings.append(Recording.of(other))
+    return [recording.footage(spec.size, spec.gap, progress=progress) for recording in recordings]

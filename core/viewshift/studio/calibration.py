@@ -1,0 +1,64 @@
+"""Where one camera of a setup stands as seen from another, from the skeletons that both recorded."""
+
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import lru_cache
+from itertools import islice
+
+import numpy as np
+from scipy.spatial.transform import Rotation
+
+from viewshift.clip import Clip, Take
+from viewshift.errors import UserError
+from viewshift.geometry.rotations import Rigid, angle_of, rigid_fit
+
+MOST_TAKES, LEAST_TAKES = 16, 5
+DOUBT_LIMIT = 4.0  # degrees
+
+
+@dataclass(frozen=True)
+class Calibration:
+    pose: Rigid  # from the first camera's space to the second's
+    takes: int
+    doubt: float  # standard error of the rotation, degrees
+
+    @property
+    def sure(self) -> bool:
+        return self.takes >= LEAST_TAKES and self.doubt <= DOUBT_LIMIT
+
+
+def calibrate(source: Clip, camera: int) -> Calibration | None:
+    """None where the data has no takes, recorded in step, that both cameras saw."""
+    if source.setup is None or source.camera is None or source.aligned:
+        return None
+    takes = tuple(take for take in source.neighbours.values() if {source.camera, camera} <= _cameras(take).keys())
+    return _pooled(takes[:: 1 + len(takes) // (4 * MOST_TAKES)], source.camera, camera)
+
+
+def _cameras(take: Take) -> dict[int | None, Clip]:
+    return {clip.camera: clip for clip in take if clip.has("skeleton")}
+
+
+def _pair(take: Take, first: int, second: int) -> tuple[np.ndarray, np.ndarray] | None:
+    with suppress(UserError):
+        a, b = (_cameras(take)[camera].bodies() for camera in (first, second))
+        frames = min(a.frames, b.frames)
+        if len(both := np.flatnonzero(a.present[:frames, 0] & b.present[:frames, 0])):
+            return a.joints[both, 0], b.joints[both, 0]
+    return None
+
+
+@lru_cache(maxsize=64)
+def _pooled(takes: tuple[Take, ...], first: int, second: int) -> Calibration | None:
+    """One take's fit is off by 7° as a rule and by over 20° in a quarter of takes, so the outliers are set aside."""
+    pairs = list(islice(filter(None, (_pair(take, first, second) for take in takes)), MOST_TAKES))
+    if not pairs:
+        return None
+    fits = np.array([rigid_fit(a, b).rotation for a, b in pairs])
+    apart = angle_of(fits[:, None] @ fits.swapaxes(1, 2))
+    from_middle = apart[apart.sum(1).argmin()]
+    kept = np.flatnonzero(from_middle <= 2 * np.median(from_middle) + 1e-3)
+    rotation = Rotation.from_matrix(fits[kept]).mean().as_matrix()
+    origin = np.median([pairs[i][0].mean((0, 1)) - rotation.T @ pairs[i][1].mean((0, 1)) for i in kept], 0)
+    doubt = float(np.sqrt(np.mean(angle_of(fits[kept] @ rotation.T) ** 2) / len(kept)))
+    return Calibration(Rigid(rotation, origin), len(pairs), doubt)

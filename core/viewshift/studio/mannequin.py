@@ -1,0 +1,104 @@
+"""A body of capsules, posed by a skeleton of any layout."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+from scipy.ndimage import gaussian_filter1d
+
+from viewshift.clip import Skeleton
+from viewshift.geometry.layouts import NTU25, convert
+from viewshift.geometry.rotations import Rigid
+
+SMOOTHING = 1.0  # frames. A Kinect's joints jitter by centimetres, which would be most of the flow
+SKIN, SHIRT, TROUSERS, SHOES = range(4)
+_OUTFITS = np.array(
+    [
+        [(226, 196, 168), (62, 142, 150), (66, 76, 104), (52, 52, 58)],
+        [(188, 146, 114), (204, 124, 72), (88, 84, 82), (52, 52, 58)],
+    ],
+    np.float32,
+)
+
+End = str | dict[str, float]
+
+
+def _side(side: str, other: str) -> list[tuple[End, End, float, int]]:
+    shoulder, hip, ankle = f"{side} shoulder", f"{side} hip", f"{side} ankle"
+    waist = {"mid spine": 0.85, "spine base": 0.15, shoulder: 0.13, f"{other} shoulder": -0.13}
+    sleeve = {shoulder: 0.45, f"{side} elbow": 0.55}
+    return [
+        # The trunk is a left and a right half, so that it is flat and its turning shows.
+        (waist, {shoulder: 0.42, "spine shoulder": 0.2, "mid spine": 0.38}, 0.098, SHIRT),
+        ({hip: 0.7, "spine base": 0.05, "mid spine": 0.25}, waist, 0.094, SHIRT),
+        ({"spine shoulder": 0.9, "mid spine": 0.1}, shoulder, 0.054, SHIRT),
+        (shoulder, sleeve, 0.05, SHIRT),
+        (sleeve, f"{side} elbow", 0.041, SKIN),
+        (f"{side} elbow", f"{side} wrist", 0.036, SKIN),
+        (f"{side} wrist", {f"{side} hand": 0.6, f"{side} hand tip": 0.4}, 0.034, SKIN),
+        (hip, f"{side} knee", 0.072, TROUSERS),
+        (f"{side} knee", {ankle: 0.92, f"{side} knee": 0.08}, 0.055, TROUSERS),
+        ({ankle: 1.1, f"{side} knee": -0.1}, f"{side} foot", 0.042, SHOES),
+    ]
+
+
+# Two ends, each a joint or a weighted sum of joints, the radius in metres, and what it wears.
+_PARTS: list[tuple[End, End, float, int]] = [
+    ({"head": 0.75, "neck": 0.25}, {"head": 1.1, "neck": -0.1}, 0.088, SKIN),
+    ("spine shoulder", "head", 0.046, SKIN),
+    ("left hip", "right hip", 0.092, TROUSERS),
+    *_side("left", "right"),
+    *_side("right", "left"),
+]
+_ENDS = np.array(
+    [
+        [[({end: 1} if isinstance(end, str) else end).get(joint, 0) for joint in NTU25.joints] for end in part[:2]]
+        for part in _PARTS
+    ],
+    np.float32,
+)
+
+
+@dataclass(frozen=True, eq=False)
+class Mannequin:
+    joints: np.ndarray  # (T, P, 25, 3) metres
+    present: np.ndarray  # (T, P)
+    girth: float = 1.0
+
+    @staticmethod
+    def of(skeleton: Skeleton) -> "Mannequin":
+        joints = convert(skeleton.joints, skeleton.layout, NTU25)
+        weight = skeleton.present[..., None, None].astype(np.float32)
+        total, share = (gaussian_filter1d(a, SMOOTHING, axis=0, mode="nearest") for a in (joints, weight))
+        return Mannequin(total / np.maximum(share, 1e-6), skeleton.present)
+
+    def __len__(self) -> int:
+        return len(self.joints)
+
+    def seen_from(self, pose: Rigid) -> "Mannequin":
+        return replace(self, joints=pose(self.joints))
+
+    def at(self, times: np.ndarray) -> "Mannequin":
+        """The poses at these times, in frames, which may fall between frames."""
+        times = np.clip(times, 0, len(self) - 1)
+        before, after = np.floor(times).astype(int), np.ceil(times).astype(int)
+        share = (times - before).astype(np.float32)[:, None, None, None]
+        joints = self.joints[before] + share * (self.joints[after] - self.joints[before])
+        return Mannequin(joints, self.present[before] & self.present[after], self.girth)
+
+    def mirrored(self) -> "Mannequin":
+        return replace(self, joints=self.joints[:, :, NTU25.mirror] * np.array([-1, 1, 1], np.float32))
+
+    @property
+    def bodies(self) -> np.ndarray:
+        """(N, 25, 3): every pose of everyone, where they are present."""
+        return self.joints[self.present]
+
+    def capsules(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """Ends (T, K, 2, 3), radii (K,) and visibility (T, K) of the K capsules of all people."""
+        ends = (_ENDS.reshape(-1, 25) @ self.joints).reshape(len(self), -1, 2, 3)
+        radii = np.array([part[2] for part in _PARTS] * self.present.shape[1], np.float32) * np.float32(self.girth)
+        return ends, radii, self.present.repeat(len(_PARTS), axis=1)
+
+    def colours(self) -> np.ndarray:
+        """(K, 3) RGB, 0 to 255."""
+        return _OUTFITS[: self.present.shape[1], [part[3] for part in _PARTS]].reshape(-1, 3)

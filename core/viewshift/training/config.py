@@ -1,0 +1,174 @@
+"""The settings of a run: a preset or a TOML file, with `key=value` changes on top."""
+
+import shlex
+import tomllib
+from collections.abc import Mapping, Sequence
+from difflib import get_close_matches
+from pathlib import Path
+from typing import Any, Literal
+
+import tomli_w
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
+
+from viewshift.data.text import read_text
+from viewshift.errors import BadFile, UserError
+from viewshift.geometry.schemes import Scheme
+from viewshift_assets import ROOT
+
+VERSION = 1
+
+
+class _Settings(BaseModel):
+    """docs/training.md describes each key."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+
+    version: int = Field(VERSION, ge=1, le=VERSION)
+    name: str = ""
+    protocol: str = "auto"
+    fold: int = Field(1, ge=1)
+    validation: float = Field(0.15, ge=0, lt=1)
+    seed: int = Field(0, ge=0, lt=2**32)
+    device: str = "auto"
+    threads: int = Field(0, ge=0, le=1024)
+    epochs: int = Field(100, ge=1)
+    steps: int = Field(0, ge=0)
+    batch_size: int = Field(32, ge=1)
+    lr: float = Field(0.005, gt=0)
+    schedule: Literal["constant", "one-cycle", "halve"] = "constant"
+    halve_every: int = Field(20_000, ge=1)
+    weight_decay: float = Field(0, ge=0)
+    optimiser: Literal["adam", "adamw"] = "adam"
+    clip_norm: float = Field(0, ge=0)
+    average: float = Field(0, ge=0, le=1)
+    keep: Literal["last", "best"] = "last"
+    checks: int = Field(20, ge=1)
+    mirror: bool = False
+    bf16: bool = False
+
+
+class VaSettings(_Settings):
+    model: Literal["va-lstm"] = "va-lstm"
+    scheme: Scheme = "va"
+    hidden: int = Field(100, ge=1, le=4096)
+    people: int = Field(0, ge=0, le=2)
+    gain: float = Field(1, gt=0)
+    dropout: float = Field(0.5, ge=0, lt=1)
+    label_smoothing: float = Field(0, ge=0, lt=1)
+    frames: int = Field(0, ge=0, le=1000)
+    stride: int = Field(1, ge=1)
+    crop: float = Field(0, ge=0, lt=1)
+    warp: float = Field(0, ge=0, le=1)
+    yaw: float = Field(0, ge=0, le=180)
+    tilt: float = Field(0, ge=0, le=90)
+    scale: float = Field(0, ge=0, lt=1)
+    limbs: float = Field(0, ge=0, lt=1)
+    noise: float = Field(0, ge=0)
+    offset: float = Field(0, ge=0)
+    swap: bool = False
+    mixup: float = Field(0, ge=0)
+    agreement: float = Field(0, ge=0)
+    steadiness: float = Field(0, ge=0)
+    upright: float = Field(0, ge=0)
+
+
+class FlowSettings(_Settings):
+    model: Literal["cross-view"] = "cross-view"
+    depth: Literal["auto", "rendered", "recorded"] = "auto"
+    size: Literal[112, 224] = 224
+    width: int = Field(64, ge=1, le=256)
+    channels: int = Field(64, ge=1, le=512)
+    decoder: int = Field(256, ge=4, le=2048)
+    kernel: Literal[1, 3, 5, 7] = 7
+    window: int = Field(6, ge=1, le=64)
+    step: int = Field(1, ge=1, le=30)
+    gap: int = Field(1, ge=1, le=30)
+    change: bool = False
+    reconstruction: float = Field(0.5, ge=0)
+    adversarial: float = Field(0.05, ge=0)
+    adversarial_after: int = Field(5000, ge=0)
+    decoded: int = Field(0, ge=0)
+    balance: bool = False
+    slowest: float = Field(1, gt=0)
+    fastest: float = Field(1, gt=0)
+    sensor_noise: bool = False
+
+
+Settings = VaSettings | FlowSettings
+KINDS: dict[str, type[Settings]] = {"va-lstm": VaSettings, "cross-view": FlowSettings}
+
+
+def presets() -> dict[str, Path]:
+    return {path.stem: path for path in sorted((ROOT / "presets").glob("*.toml"), key=lambda path: path.stem)}
+
+
+def read_recipe(recipe: str) -> dict[str, Any]:
+    """A preset or a TOML file as it is written, on top of the preset that it `extends`."""
+    path = presets().get(recipe, Path(recipe).expanduser())
+    if not path.is_file():
+        raise BadFile(recipe, f"no such file, and not a preset ({', '.join(presets())})")
+    try:
+        table = tomllib.loads(read_text(path))
+    except tomllib.TOMLDecodeError as error:
+        raise BadFile(path, f"not TOML: {error}") from None
+    if not isinstance(table.setdefault("for", {}), dict) or not all(isinstance(t, dict) for t in table["for"].values()):
+        raise BadFile(path, "'for' must hold one table for each data set, as in [for.sbu]")
+    if (parent := table.pop("extends", None)) is None:
+        return table
+    if not isinstance(parent, str) or parent not in presets():
+        raise BadFile(path, f"extends {parent!r}, which is not a preset ({', '.join(presets())})")
+    base = read_recipe(parent)
+    # What a file says itself beats what its parent says for one data set.
+    inherited = {key: {k: v for k, v in own.items() if k not in table} for key, own in base["for"].items()}
+    merged = {key: inherited.get(key, {}) | table["for"].get(key, {}) for key in inherited | table["for"]}
+    return base | table | {"for": merged}
+
+
+def load_settings(recipe: str, changes: Sequence[str], dataset: str) -> Settings:
+    """The recipe as it applies to one data set (a DataSet.key), then the `key=value` changes."""
+    table = read_recipe(recipe)
+    own = table.pop("for").get(dataset, {})
+    changed = dict(map(_parse_change, changes))
+    values = table | own | changed
+    if "epochs" in changed and "steps" not in changed:  # a recipe's `steps` would otherwise override it
+        values["steps"] = 0
+    return validated(values, recipe)
+
+
+def validated(values: Mapping[str, Any], origin: str) -> Settings:
+    kind = KINDS.get(str(values.get("model", "va-lstm")))
+    if kind is None:
+        raise UserError(f"{origin}: model is {values['model']!r}, but must be {' or '.join(KINDS)}")
+    for key in values.keys() - kind.model_fields.keys():
+        nearest = get_close_matches(key.lower(), [*kind.model_fields, *_OTHER_NAMES], 1, 0)[0]
+        raise UserError(f"{origin}: unknown setting {key!r}; did you mean {_OTHER_NAMES.get(nearest, nearest)!r}?")
+    try:
+        return kind.model_validate(values)
+    except ValidationError as error:
+        first = error.errors()[0]
+        raise UserError(f"{origin}: {first['loc'][0]} = {first['input']!r}: {first['msg']}") from None
+
+
+_OTHER_NAMES = {"learning_rate": "lr", "ema": "average"}
+
+
+def _parse_change(change: str) -> tuple[str, Any]:
+    key, equals, text = (part.strip() for part in change.partition("="))
+    if not equals:
+        raise UserError(f"--set {change!r}: write it as key=value")
+    if key == "name":
+        return key, text
+    try:
+        return key, tomllib.loads(f"value = {text}")["value"]
+    except tomllib.TOMLDecodeError:  # a bare word, as in scheme=S-trans
+        return key, text.lower()
+
+
+def as_toml(settings: Settings) -> str:
+    return tomli_w.dumps(settings.model_dump())
+
+
+def command(recipe: str, changes: Sequence[str], data: Sequence[str], out: str) -> str:
+    """The shell line for a run."""
+    words = ["viewshift", "train", recipe, *(word for path in data for word in ("--data", path)), "--out", out]
+    return shlex.join([*words, *(word for change in changes for word in ("--set", change))])

@@ -1,0 +1,31 @@
+"""A request to train, and the reports that come back. Free of torch, so that the window can use them at once."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from viewshift.training import config
+
+
+@dataclass(frozen=True)
+class Run:
+    recipe: str  # a preset's name or a TOML file
+    data: tuple[str, ...]
+    out: Path
+    changes: tuple[str, ...] = ()  # key=value
+    resume: bool = False
+
+    @property
+    def command(self) -> str:
+        """The shell line that does the same."""
+        return config.command(self.recipe, self.changes, self.data, str(self.out)) + " --resume" * self.resume
+
+
+@dataclass(frozen=True)
+class Report:
+    step: int
+    steps: int
+    loss: float | None = None  # mean since the report before
+    seconds_left: float | None = None
+    validation: dict[str, float] = field(default_factory=dict)
+    checkpoint: Path | None = None  # set when one has just been written
+    message: str = ""

@@ -1,0 +1,78 @@
+"""A run's folder: config.toml, metrics.jsonl, the checkpoints, and the state that a resumed run starts from."""
+
+import json
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from viewshift.data.text import read_text
+from viewshift.errors import BadFile
+from viewshift.files import write_whole
+from viewshift.training.config import Settings, as_toml, load_settings
+
+# A run may move to another machine.
+_FREE = {"device", "threads"}
+
+
+@dataclass(frozen=True)
+class RunFolder:
+    path: Path
+
+    @property
+    def config(self) -> Path:
+        return self.path / "config.toml"
+
+    @property
+    def metrics(self) -> Path:
+        return self.path / "metrics.jsonl"
+
+    @property
+    def last(self) -> Path:
+        return self.path / "last.safetensors"
+
+    @property
+    def best(self) -> Path:
+        return self.path / "best.safetensors"
+
+    @property
+    def state(self) -> Path:
+        return self.path / "resume.state"
+
+    def check(self, settings: Settings, resume: bool) -> None:
+        """Refuse to write over anything but the same run, and over that only to carry it on."""
+        if resume and self.config.is_file():
+            saved = self.settings().model_dump()
+            for key, value in settings.model_dump(exclude=_FREE).items():
+                if saved.get(key) != value:
+                    raise BadFile(self.config, f"this run has {key} = {saved.get(key)!r}, not {value!r}")
+            if self.last.exists() and not self.state.exists():
+                raise BadFile(self.state, "is missing, so this run cannot be resumed")
+        elif self.config.is_file():
+            raise BadFile(self.path, "already holds a run; add --resume to carry it on, or choose another folder")
+        elif self.path.is_file() or any(self.path.glob("[!.]*")):
+            raise BadFile(self.path, "is not an empty folder; choose a new one for the run")
+
+    def settings(self) -> Settings:
+        return load_settings(str(self.config), (), "")
+
+    def begin(self, settings: Settings, step: int) -> None:
+        """Write the settings, and forget the metrics of steps that will be taken again."""
+        kept = [row for row in self.history() if row["step"] <= step]
+        write_whole(self.config, as_toml(settings).encode())
+        write_whole(self.metrics, "".join(json.dumps(row) + "\n" for row in kept).encode())
+
+    def log(self, row: Mapping[str, Any]) -> None:
+        try:
+            with self.metrics.open("a", encoding="utf-8") as file:
+                file.write(json.dumps(row) + "\n")
+        except OSError as error:
+            raise BadFile(self.metrics, f"cannot be written: {error.strerror}") from None
+
+    def history(self) -> list[dict[str, Any]]:
+        """The whole lines of metrics.jsonl. A kill can leave the last one unfinished."""
+        lines = read_text(self.metrics).split("\n")[:-1] if self.metrics.is_file() else []
+        try:
+            return [json.loads(line) for line in lines if line.strip()]
+        except json.JSONDecodeError as error:
+            raise BadFile(self.metrics, f"not JSON lines: {error}") from None

@@ -1,0 +1,70 @@
+"""Everything that training changes: weights, their running average, and the optimiser."""
+
+import json
+from copy import deepcopy
+from pathlib import Path
+
+import torch
+from safetensors import SafetensorError, safe_open
+
+from viewshift.errors import BadFile
+from viewshift.models.checkpoint import Network, save_tensors
+from viewshift.training.config import Settings
+
+VERSION = 1
+
+
+class State:
+    def __init__(self, network: Network, settings: Settings, steps: int, data: str) -> None:
+        """`data` identifies the training clips, so that a run is not resumed on others."""
+        self.network = network.train()
+        self.averaged = deepcopy(network).eval()  # what is validated and saved
+        self.optimiser = (torch.optim.AdamW if settings.optimiser == "adamw" else torch.optim.Adam)(
+            network.parameters(), settings.lr, weight_decay=settings.weight_decay, fused=True
+        )
+        self.step = 0
+        self.best: float | None = None
+        self._data = data
+        self._memory = max(1.0, settings.average * steps)
+        self._pairs = list(zip(self.averaged.state_dict().values(), network.state_dict().values(), strict=True))
+
+    @torch.no_grad()
+    def advance(self, lr: float) -> None:
+        """Take a step along the gradients that the network holds."""
+        for group in self.optimiser.param_groups:
+            group["lr"] = lr
+        self.optimiser.step()
+        self.optimiser.zero_grad()
+        self.step += 1
+        # Early on the average looks back over a fifth of the run so far, so that it never lags far behind.
+        share = 1 / min(self._memory, max(1.0, self.step / 5))
+        for average, value in self._pairs:
+            average.lerp_(value, share) if value.is_floating_point() else average.copy_(value)
+
+    def save(self, path: Path) -> None:
+        tensors = {f"network/{name}": value for name, value in self.network.state_dict().items()}
+        tensors |= {f"averaged/{name}": value for name, value in self.averaged.state_dict().items()}
+        for index, moments in self.optimiser.state_dict()["state"].items():
+            tensors |= {f"{index}/{name}": value for name, value in moments.items()}
+        facts = {"version": VERSION, "step": self.step, "best": self.best, "data": self._data}
+        save_tensors(path, tensors, {"state": json.dumps(facts)})
+
+    def load(self, path: Path) -> None:
+        parts: dict[str, dict[str, torch.Tensor]] = {}
+        try:
+            with safe_open(path, "pt") as file:
+                facts = json.loads(file.metadata()["state"])
+                for key in file.keys():  # noqa: SIM118  (not a dict)
+                    part, name = key.split("/")
+                    parts.setdefault(part, {})[name] = file.get_tensor(key).clone()
+            if facts["version"] > VERSION:
+                raise BadFile(path, f"written by a newer viewshift (format {facts['version']}); upgrade to resume it")
+            if facts["data"] != self._data:
+                raise BadFile(path.parent, "this run was trained on other clips than those given now")
+            self.network.load_state_dict(parts.pop("network"))
+            self.averaged.load_state_dict(parts.pop("averaged"))
+        except (SafetensorError, OSError, KeyError, TypeError, ValueError, RuntimeError):
+            raise BadFile(path, "is damaged, so this run cannot be resumed") from None
+        moments = {int(index): values for index, values in parts.items()}
+        self.optimiser.load_state_dict(self.optimiser.state_dict() | {"state": moments})
+        self.step, self.best = facts["step"], facts["best"]
