@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 
 from viewshift.clip import MAX_FRAMES, VIEWS, Clip, DataSet, Modality, Skeleton
+from viewshift.data import ntu_npy
 from viewshift.data.text import read_lines, read_table
 from viewshift.data.tracking import Track, found, ordered_like, people_from_tracks
 from viewshift.errors import BadFile
@@ -57,7 +58,8 @@ def clips(files: Mapping[str, Mapping[Modality, Path]]) -> list[Clip]:
         fields, read = name_fields(name), None
         if path := own.get("skeleton"):
             read = partial(_read_in_take, path, first.setdefault(fields["take_name"], path))
-        made.append(Clip(dataset=NTU, files=own, read_skeleton=read, **fields))
+        note = ntu_npy.NOTE if path and _is_npy(path) else ""
+        made.append(Clip(dataset=NTU, files=own, read_skeleton=read, note=note, **fields))
     return made
 
 
@@ -69,7 +71,16 @@ def _read_in_take(path: Path, first_camera: Path) -> Skeleton:
     return skeleton
 
 
+def _is_npy(path: Path) -> bool:
+    return path.suffix.lower() == ".npy"
+
+
 def read_skeleton(path: Path) -> Skeleton:
+    """The people of a `.skeleton` or `.skeleton.npy` file."""
+    return ntu_npy.read_skeleton(path) if _is_npy(path) else _read_text(path)
+
+
+def _read_text(path: Path) -> Skeleton:
     lines = read_lines(path)
     if not lines:
         raise BadFile(path, "the file is empty")
@@ -83,7 +94,8 @@ def read_skeleton(path: Path) -> Skeleton:
     frames = count(0, "number of frames")
     if frames > MAX_FRAMES:
         raise BadFile(path, f"{frames} frames; a clip may have {MAX_FRAMES} at most")
-    at, rows = 1, []
+    at = 1
+    rows: list[tuple[int, str]] = []
     seen: dict[str, dict[int, int]] = defaultdict(dict)  # body ID, as text: it is too long for a float
     for frame in range(frames):
         bodies = count(at, f"number of bodies in frame {frame + 1}") if at < len(lines) else 0

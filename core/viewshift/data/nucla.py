@@ -44,7 +44,7 @@ def read_skeleton(path: Path) -> Skeleton:
         joints = np.array(json.loads(read_text(path))["skeletons"], np.float32)
     except json.JSONDecodeError as error:
         raise BadFile(path, f"not whole JSON: {error}") from None
-    except (KeyError, TypeError, ValueError, RecursionError):
+    except (KeyError, TypeError, ValueError, OverflowError, RecursionError):
         raise BadFile(path, "has no 'skeletons' entry with 20 joints of 3 numbers a frame") from None
     if joints.shape[1:] != (20, 3) or len(joints) > MAX_FRAMES:
         raise BadFile(path, f"'skeletons' has shape {joints.shape}, not (1 to {MAX_FRAMES} frames, 20, 3)")

@@ -1,11 +1,12 @@
 """The published ways of splitting each data set, and validation data carved from the training side."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from viewshift.clip import Clip
+from viewshift.data.copies import origin
 from viewshift.errors import UserError
 
 _NTU_TRAINERS = frozenset(
@@ -44,21 +45,36 @@ def _ntu(name: str, classes: int, is_test: Callable[[Clip], bool]) -> Protocol:
     return Protocol(name, divide, classes=classes)
 
 
-def _half(items: list[int], fold: int, salt: int = 0) -> set[int]:
-    return set(np.random.default_rng([fold, salt]).permutation(items)[: len(items) // 2].tolist())
+def _half(clips: Sequence[Clip], fold: int, salt: int = 0) -> set[int]:
+    """A seeded half of the performers of these clips. An odd one out stays in the other half."""
+    performers = sorted({clip.performer or 0 for clip in clips})
+    return set(np.random.default_rng([fold, salt]).permutation(performers)[: len(performers) // 2].tolist())
 
 
 def _sysu_samples(clips: Sequence[Clip], fold: int) -> Sides:
-    held = {label: _half(list(range(1, 41)), fold, label + 1) for label in range(12)}
-    return _by(lambda clip: clip.performer in held[clip.label or 0], clips)
+    """Setting 1: half of each action's clips. A performer does each action once."""
+    labels = {clip.label for clip in clips}
+    held = {label: _half([c for c in clips if c.label == label], fold, (label or 0) + 1) for label in labels}
+    return _by(lambda clip: clip.performer in held[clip.label], clips)
 
 
 def _sysu_subjects(clips: Sequence[Clip], fold: int) -> Sides:
-    held = _half(list(range(1, 41)), fold)
+    """Setting 2: half of the performers."""
+    held = _half(clips, fold)
     return _by(lambda clip: clip.performer in held, clips)
 
 
+def _refuse_copies(clips: Sequence[Clip]) -> None:
+    """Nameless NTU clips may be other files' recordings over again, which would put them on both sides."""
+    files = {c.files["skeleton"] for c in clips if c.dataset.key == "ntu" and c.setup is None and "skeleton" in c.files}
+    several = len({origin(path) for path in files}) > 1
+    if several or (files and any(clip.setup is not None for clip in clips)):
+        others = max(files) if several else "the named clips beside it"
+        raise UserError(f"{min(files)} and {others} may hold the same recordings, split differently; open only one")
+
+
 def _last_performers(clips: Sequence[Clip], fold: int) -> Sides:
+    _refuse_copies(clips)
     performers = sorted({clip.performer for clip in clips if clip.performer is not None})
     if len(performers) < 2:
         return carve(clips, 0.2, seed=0)
@@ -67,7 +83,12 @@ def _last_performers(clips: Sequence[Clip], fold: int) -> Sides:
 
 
 def _as_given(clips: Sequence[Clip], fold: int) -> Sides:
-    return _by(lambda clip: clip.group == "test", [clip for clip in clips if clip.group in ("train", "test")])
+    _refuse_copies(clips)
+    usable = [clip for clip in clips if clip.group in ("train", "test") or clip.has("skeleton")]
+    if lost := [clip.name for clip in usable if clip.group not in ("train", "test")]:
+        which = f"{len(lost)} of {len(usable)} clips, such as {lost[0]}"
+        raise UserError(f"protocol 'given' has no side for {which}; give each a split or choose another protocol")
+    return _by(lambda clip: clip.group == "test", usable)
 
 
 PERFORMERS = Protocol("performers", _last_performers)
@@ -94,6 +115,10 @@ def protocols(clips: Sequence[Clip]) -> list[Protocol]:
     elif key == "ntu" and any((clip.label or 0) >= 60 for clip in clips):
         published = published[2:] + published[:2]
     given = [GIVEN] if any(clip.group in ("train", "test") for clip in clips) else []
+    if given and published and all((clip.label or 0) < 60 for clip in clips):
+        given = [replace(GIVEN, classes=60)]  # named NTU clips carry all 120 classes
+    if published and any(clip.has("skeleton") and clip.group is None for clip in clips):
+        return [*published, *given, PERFORMERS]
     return [*given, *published, PERFORMERS]
 
 

@@ -1,0 +1,126 @@
+"""Arrays in `.npy` and `.npz` files: their shapes without their values, and their values without a copy."""
+
+import math
+import struct
+import threading
+import zipfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import lru_cache
+from pathlib import Path
+from typing import IO
+
+import numpy as np
+from numpy.lib import format as npy
+
+from viewshift.errors import BadFile, UserError
+
+_SMALL = 1_000_000  # bytes; smaller arrays are read outright, so that one-clip files are not kept open
+_LOADING = threading.Lock()
+
+
+class Unrelated(BadFile):
+    """A sound file that holds no clips. The scan of a folder passes over it."""
+
+
+@contextmanager
+def reading(path: Path, form: str) -> Iterator[None]:
+    """Turn whatever a library raises on a damaged file into a BadFile. None of them lists what it may raise."""
+    try:
+        yield
+    except UserError:
+        raise
+    except MemoryError:
+        raise BadFile(path, "too large for this computer's memory") from None
+    except Exception as error:
+        if isinstance(error, OSError) and error.strerror:
+            raise BadFile(path, error.strerror) from None
+        detail = " ".join(str(error).split())[:120] or type(error).__name__
+        raise BadFile(path, f"damaged, cut short or not {form} ({detail})") from None
+
+
+@dataclass(frozen=True)
+class Stored:
+    """Where an array is and what it looks like."""
+
+    path: Path
+    member: str | None  # within a .npz
+    shape: tuple[int, ...]
+    dtype: np.dtype
+    fortran: bool
+    offset: int | None  # of the values in the file; None if they are compressed
+    stamp: tuple[int, int]  # the file's size and time when the rest was noted
+
+    @property
+    def nbytes(self) -> int:
+        return math.prod(self.shape) * self.dtype.itemsize
+
+    def values(self) -> np.ndarray:
+        """The array, which must not be written to: mapped if the file allows, else unpacked once and kept."""
+        if self.dtype.hasobject:
+            what = repr(self.member.removesuffix(".npy")) if self.member else "the array"
+            raise BadFile(self.path, f"{what} holds Python objects; save plain numbers or text")
+        with reading(self.path, "a NumPy file"):
+            if _stamp(self.path) != self.stamp:
+                raise BadFile(self.path, "has changed since it was opened; open it again")
+            if self.nbytes < _SMALL:
+                return _load(self)
+            with _LOADING:  # two threads must not both unpack several GB
+                return _load_large(self)
+
+
+def read_header(file: IO[bytes]) -> tuple[tuple[int, ...], bool, np.dtype]:
+    """The shape, Fortran order and type at the start of a `.npy` stream, which is left at the values."""
+    first = npy.read_magic(file) == (1, 0)
+    return npy.read_array_header_1_0(file) if first else npy.read_array_header_2_0(file)
+
+
+def in_npy(path: Path) -> Stored:
+    with reading(path, "a .npy file"), path.open("rb") as file:
+        shape, fortran, dtype = read_header(file)
+        stored = Stored(path, None, shape, dtype, fortran, file.tell(), _stamp(path))
+        if not dtype.hasobject and (whole := file.tell() + stored.nbytes) > stored.stamp[0]:
+            raise BadFile(path, f"cut short: it has {stored.stamp[0]:,} of {whole:,} bytes")
+        return stored
+
+
+def in_npz(path: Path) -> dict[str, Stored]:
+    """The arrays of a `.npz` by key."""
+    arrays = {}
+    with reading(path, "a .npz file"), path.open("rb") as file, zipfile.ZipFile(path) as archive:
+        for entry in archive.infolist():
+            if not entry.filename.endswith(".npy"):
+                continue
+            with archive.open(entry) as member:
+                shape, fortran, dtype = read_header(member)
+                header = member.tell()
+            offset = None
+            if entry.compress_type == zipfile.ZIP_STORED:
+                # A member's own zip header has 30 bytes, a name and an extra field unlike the directory's.
+                file.seek(entry.header_offset + 26)
+                offset = entry.header_offset + 30 + sum(struct.unpack("<HH", file.read(4))) + header
+            key = entry.filename.removesuffix(".npy")
+            arrays[key] = Stored(path, entry.filename, shape, dtype, fortran, offset, _stamp(path))
+            if not dtype.hasobject and header + arrays[key].nbytes > entry.file_size:
+                raise BadFile(path, f"{key!r} is cut short")
+    return arrays
+
+
+def _stamp(path: Path) -> tuple[int, int]:
+    status = path.stat()
+    return status.st_size, status.st_mtime_ns
+
+
+def _load(stored: Stored) -> np.ndarray:
+    if stored.member is None:
+        return np.load(stored.path, allow_pickle=False)
+    with zipfile.ZipFile(stored.path) as archive, archive.open(stored.member) as member:
+        return npy.read_array(member, allow_pickle=False)
+
+
+@lru_cache(maxsize=8)
+def _load_large(stored: Stored) -> np.ndarray:
+    if stored.offset is None:
+        return _load(stored)
+    return np.memmap(stored.path, stored.dtype, "r", stored.offset, stored.shape, "F" if stored.fortran else "C")

@@ -1,0 +1,48 @@
+"""One clip for each NTU recording, however many converted copies of it and loose files there are."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from viewshift.clip import Clip, Modality
+from viewshift.data.converted import DATA_FILE, PART
+from viewshift.data.names import Names
+
+
+def best_copies(converted: Sequence[Clip], loose: Mapping[str, Mapping[Modality, Path]]) -> list[Clip]:
+    """The converted clips that no skeleton file in `loose` replaces, each with the videos of its name."""
+    named = [clip for clip in converted if clip.setup is not None]
+    replaced = {clip.name for clip in named if "skeleton" in loose.get(clip.name, ())}
+    # What is left of a split after mixing it with another, or after taking clips out, is not that split.
+    keep_sides = not replaced and _one_split(named)
+    best: dict[str, Clip] = {}
+    for clip in sorted(named, key=lambda clip: (clip.name, clip.aligned, clip.group is None)):
+        if clip.name not in replaced and clip.name not in best:
+            files = {**loose.get(clip.name, {}), **clip.files}
+            best[clip.name] = replace(clip, files=files, group=clip.group if keep_sides else None)
+    made, names = list(best.values()), Names()
+    for clip in converted:
+        if clip.setup is None:
+            name = names.fresh(clip.name)
+            made.append(replace(clip, name=name, take_name=name))
+    return made
+
+
+def _one_split(clips: Sequence[Clip]) -> bool:
+    """Whether each side comes from one place, and no clip is on both."""
+    files: dict[str | None, set[Path]] = defaultdict(set)
+    names: dict[str | None, set[str]] = defaultdict(set)
+    for clip in clips:
+        files[clip.group].add(clip.files["skeleton"])
+        names[clip.group].add(clip.name)
+    one_each = all(len({origin(path) for path in files[side]}) <= 1 for side in ("train", "test"))
+    return one_each and not names["train"] & names["test"]
+
+
+def origin(path: Path) -> tuple[Path, str]:
+    """What the files of one converted split have in common: their folder, and their name less the part."""
+    match = DATA_FILE.fullmatch(path.name)
+    return path.absolute().parent, path.name if path.suffix == ".npz" else PART.sub(
+        "", match[1] if match else path.stem
+    )

@@ -1,0 +1,26 @@
+"""Clip names, which end up as the names of output files."""
+
+import re
+
+_DEVICES = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\..*)?", re.IGNORECASE)
+
+
+def safe_name(text: str) -> str:
+    """`text` as a file name that is valid on any system and stays in its folder."""
+    name = re.sub(r"[^\w.-]+", "_", text).encode()[:120].decode(errors="ignore").strip("._-") or "clip"
+    return f"clip_{name}" if _DEVICES.fullmatch(name) else name
+
+
+class Names:
+    """Hands out each name once, whatever its case, and numbers the repeats."""
+
+    def __init__(self) -> None:
+        self._count: dict[str, int] = {}
+
+    def fresh(self, wanted: str) -> str:
+        name = wanted
+        while name.lower() in self._count:
+            self._count[wanted.lower()] += 1
+            name = f"{wanted}-{self._count[wanted.lower()]}"
+        self._count[name.lower()] = 1
+        return name

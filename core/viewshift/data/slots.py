@@ -1,0 +1,95 @@
+"""Bodies kept in the slots of an array: undoing a converter's padding and turning, and checking the values."""
+
+from pathlib import Path
+
+import numpy as np
+
+from viewshift.clip import MAX_FRAMES, Skeleton
+from viewshift.data.tracking import found, people_from_slots
+from viewshift.errors import BadFile
+from viewshift.geometry.layouts import NTU25
+from viewshift.geometry.rotations import frame_from
+
+_ROUNDING = 1e-5  # metres: above float32's error, far below a sensor's jitter
+
+
+def as_float32(values: np.ndarray) -> np.ndarray:
+    """A copy that may be written to. What float32 cannot hold becomes infinite, and so counts as absent."""
+    with np.errstate(over="ignore", invalid="ignore"):
+        return np.array(values, np.float32)
+
+
+def check_frames(path: Path, frames: int) -> None:
+    if not 0 < frames <= MAX_FRAMES:
+        raise BadFile(path, f"has {frames} frames; a clip has 1 to {MAX_FRAMES}")
+
+
+def check_metres(path: Path, skeleton: Skeleton, what: str) -> Skeleton:
+    """`skeleton`, if its bodies are about the size of people."""
+    if skeleton.people:
+        size = float(np.median(np.ptp(skeleton.joints[skeleton.present].astype(float), axis=1).max(-1)))
+        if not 0.25 <= size <= 4:
+            raise BadFile(path, f"{what} is not in metres: a body measures {size:.4g} on its longest side")
+    return skeleton
+
+
+def without_zero_padding(joints: np.ndarray) -> np.ndarray:
+    """(T, P, J, 3) up to the last frame that has a body; one frame if none has."""
+    return joints[: np.flatnonzero(found(joints).any(1)).max(initial=0) + 1]
+
+
+def ntu_people(joints: np.ndarray) -> Skeleton:
+    """The people in zero-padded slots (T, P, 25, 3), in metres with y up."""
+    joints = as_float32(joints)
+    joints[(joints == joints[:, :, :1]).all((2, 3))] = 0  # centring moves an absent body's zeros to one point
+    if joints.shape[1] == 2 and np.array_equal(joints[:, 0], joints[:, 1]):  # a lone actor copied to fill the slots
+        joints = joints[:, :1]
+    return people_from_slots(without_zero_padding(joints), NTU25)
+
+
+def is_pinned(joints: np.ndarray) -> bool:
+    """Whether (T, P, 25, 3) has its first body's centre at the origin in every frame, as 2s-AGCN leaves it."""
+    return bool(found(joints[:, 0]).any() and (np.abs(joints[:, 0, NTU25.centre]) < _ROUNDING).all())
+
+
+def is_turned(joints: np.ndarray) -> bool:
+    """Whether (T, P, 25, 3) starts with its first body's shoulders along x or its spine along z."""
+    shoulders, spine = _body_axes(joints)
+    return bool(np.abs(shoulders[1:]).max() < 1e-3 or np.abs(spine[:2]).max() < 1e-3)
+
+
+def pinned_people(joints: np.ndarray, turned: bool) -> Skeleton:
+    """The people in slots (T, P, 25, 3) that were padded by repeating, pinned, and perhaps turned. Metres."""
+    joints = as_float32(joints)
+    joints[~found(joints)] = 0
+    for body in joints.swapaxes(0, 1):
+        body[_period(body) :] = 0
+    if turned:
+        # Levelling the shoulders, which the converter does last, tips the spine off z again, by 45° for someone seen
+        # from the side. So the spine is made upright, and the shoulders only give the heading.
+        shoulders, spine = _body_axes(joints)
+        up, right, forward = frame_from(spine, shoulders)
+        joints = (joints @ np.stack([right, up, -forward], 1)).astype(np.float32)
+    skeleton = ntu_people(joints)
+    # Pinning moves the main actor's motion over to the other person, who would then be ranked first.
+    if skeleton.people == 2 and is_pinned(skeleton.joints[:, 1:]):
+        return skeleton.only([1, 0])
+    return skeleton
+
+
+def _body_axes(joints: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """(3,) left to right shoulder and (3,) up the spine, of the first body of (T, P, 25, 3) when it is first seen."""
+    body = joints[found(joints[:, 0]).argmax(), 0]
+    left, right = NTU25.pair("shoulder")
+    return body[right] - body[left], body[NTU25.centre] - body[0]
+
+
+def _period(body: np.ndarray) -> int:
+    """The frames after which (T, 25, 3) repeats itself, or T. Each slot was repeated at its own length."""
+    # The pinning, which came after, shifts a second body differently in each repeat, except for its joints at zero.
+    seen = body.any(-1, keepdims=True)
+    pose = (body - body[:, :1]) * (seen & seen[:, :1])
+    for period in np.flatnonzero(np.abs(pose[1:] - pose[0]).max((1, 2)) < _ROUNDING) + 1:
+        if np.abs(pose[period:] - pose[:-period]).max() < _ROUNDING:
+            return int(period)
+    return len(body)

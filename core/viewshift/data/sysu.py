@@ -1,0 +1,59 @@
+"""SYSU 3D Human-Object Interaction: `<person>/video1..12/sklWorld.mat`."""
+
+import re
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+
+from viewshift.clip import Clip, DataSet, Skeleton
+from viewshift.data.arrays import reading
+from viewshift.data.names import safe_name
+from viewshift.data.slots import as_float32, check_frames, check_metres
+from viewshift.data.tracking import people_as_given
+from viewshift.errors import BadFile
+from viewshift.geometry.layouts import KINECT20
+
+_ACTIONS = (
+    *("drinking", "pouring", "calling phone", "playing phone", "wearing backpacks", "packing backpacks"),
+    *("sitting chair", "moving chair", "taking out wallet", "taking from wallet", "mopping", "sweeping"),
+)
+SYSU = DataSet("sysu", "SYSU 3D HOI", _ACTIONS, fps=30)  # the sensor's rate; the files give none
+FILE = re.compile(r"sklWorld\.mat", re.IGNORECASE)
+_VIDEO = re.compile(r"video0?([1-9]|1[0-2])", re.IGNORECASE)
+
+
+def clips(path: Path) -> list[Clip]:
+    folder = path.absolute().parent
+    match = _VIDEO.fullmatch(folder.name)
+    if match is None:
+        raise BadFile(path, "its folders give its performer and class, and must be <person>/video1 to video12")
+    person, action = folder.parent, int(match[1])
+    # Counted on disk, so that a performer has the same number when one folder is opened as when all are.
+    with reading(person.parent, "a folder"):
+        earlier = [other for other in person.parent.iterdir() if other.name < person.name]
+        performer = 1 + sum(map(_is_person, earlier))
+    name, read = f"{safe_name(person.name)}_video{action:02d}", partial(read_skeleton, path)
+    return [Clip(name, SYSU, name, action - 1, {"skeleton": path}, read, performer)]
+
+
+def _is_person(folder: Path) -> bool:
+    try:
+        return not folder.name.startswith(".") and any(_VIDEO.fullmatch(entry.name) for entry in folder.iterdir())
+    except OSError:
+        return False
+
+
+def read_skeleton(path: Path) -> Skeleton:
+    """The variable `SW`: (20, 3, T) in metres, in the sensor's space."""
+    from scipy.io import loadmat  # slow to import, and no other data set needs it
+
+    with reading(path, "a MATLAB file of version 7 or older"), path.open("rb") as file:
+        joints = loadmat(file, variable_names=["SW"]).get("SW")
+    if not isinstance(joints, np.ndarray) or joints.dtype.kind not in "fiu":
+        raise BadFile(path, "has no array of numbers named 'SW'")
+    if joints.shape[:2] != (20, 3) or joints.ndim > 3:
+        raise BadFile(path, f"'SW' has shape {joints.shape}, not (20, 3, frames)")
+    joints = np.atleast_3d(joints).transpose(2, 0, 1)  # MATLAB drops a last axis of length 1
+    check_frames(path, len(joints))
+    return check_metres(path, people_as_given(as_float32(joints)[:, None], KINECT20), "'SW'")

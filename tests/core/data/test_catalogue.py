@@ -1,0 +1,100 @@
+import pickle
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+
+from makers import person, write_ntu, write_nucla
+from viewshift.data import converted
+from viewshift.data.catalogue import open_catalogue
+from viewshift.errors import BadFile, UserError
+from viewshift.geometry.layouts import KINECT20
+
+NAME = "S001C001P001R001A001"
+
+
+def touch(path):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.touch()
+    return path
+
+
+def test_modalities_meet_by_file_name(tmp_path):
+    write_ntu(tmp_path / "one" / "anything", NAME, person(2))
+    touch(tmp_path / "one" / f"{NAME}_ir.avi")
+    touch(tmp_path / "two" / f"{NAME}_rgb" / "1.png")
+    touch(tmp_path / "two" / "x" / NAME / "Depth-00000001.png")
+    frame = touch(tmp_path / "two" / "y" / NAME / "MDepth-00000001.png")
+    (clip,) = open_catalogue(tmp_path / "one", tmp_path / "two")
+    assert clip.modalities == ("skeleton", "colour", "masked depth", "full depth", "infrared")
+    assert open_catalogue(frame)[NAME].modalities == ("masked depth",)
+
+
+def test_links_are_followed_once_and_litter_is_not(tmp_path):
+    write_ntu(tmp_path / "disk", NAME, person(2))
+    write_ntu(tmp_path / "data" / "__MACOSX", "S002C001P001R001A001", person(2))
+    (tmp_path / "data" / "link").symlink_to(tmp_path / "disk")
+    (tmp_path / "data" / "loop").symlink_to(tmp_path / "data")
+    assert [clip.name for clip in open_catalogue(tmp_path / "data")] == [NAME]
+
+
+def test_takes_and_lookup(tmp_path):
+    for name in (NAME, "S001C003P001R001A001", "S001C001P001R002A001", "S002C001P001R001A001"):
+        touch(tmp_path / f"{name}.skeleton")
+    catalogue = open_catalogue(tmp_path)
+    clip = catalogue[NAME.lower()]
+    assert [other.camera for other in clip.take] == [1, 3] and len(clip.neighbours) == 2 and len(catalogue.takes) == 3
+    with pytest.raises(UserError, match="the nearest is S00"):
+        catalogue[NAME[:-1]]
+    write_nucla(tmp_path, "a01_s01_e00_v01", person(2, layout=KINECT20))
+    with pytest.raises(UserError, match="several data sets"):
+        _ = open_catalogue(tmp_path).dataset
+
+
+def test_nothing_to_open(tmp_path):
+    with pytest.raises(BadFile, match="no such file"):
+        open_catalogue(tmp_path / "missing")
+    with pytest.raises(BadFile, match="holds no clips"):
+        open_catalogue(tmp_path)
+
+
+def test_damaged_file_is_a_problem_beside_good_ones(tmp_path):
+    write_ntu(tmp_path, NAME, person(2))
+    touch(tmp_path / "NTU60_CS.npz")
+    catalogue = open_catalogue(tmp_path)
+    assert len(catalogue) == 1 and [problem.clip for problem in catalogue.problems] == ["NTU60_CS.npz"]
+
+
+def test_unrelated_files_are_explained_only_when_asked_for(tmp_path, monkeypatch):
+    monkeypatch.setattr(converted, "read_pickle", lambda path: pytest.fail(f"{path} was unpickled"))
+    write_ntu(tmp_path, NAME, person(2))
+    np.savez(tmp_path / f"{NAME}.npz", model="va", version=1, skeleton=person(), transformed=person())
+    np.savez(tmp_path / "weights.npz", w=np.ones(3))
+    np.savez(tmp_path / "mnist.npz", x_train=np.ones((2, 28, 28)), y_train=[1, 2])
+    np.save(tmp_path / "mean.npy", np.ones(3))
+    np.save(tmp_path / "val_data_bone.npy", np.ones(3))
+    np.save(tmp_path / "kinetics_data.npy", np.ones((1, 3, 9, 18, 2)))
+    for name in ("scores.pkl", "val_label.pkl"):
+        (tmp_path / name).write_bytes(pickle.dumps({NAME: 1}))
+    catalogue = open_catalogue(tmp_path)
+    assert len(catalogue) == 1 and not catalogue.problems
+    for name, cause in {
+        f"{NAME}.npz": "a model's output",
+        "weights.npz": "its keys: 'w'",
+        "mnist.npz": "not NTU's",
+        "mean.npy": "not named",
+        "val_data_bone.npy": "bones or motion",
+        "kinetics_data.npy": "not NTU's",
+        "scores.pkl": "not pyskl's",
+        "val_label.pkl": "labels only",
+    }.items():
+        with pytest.raises(BadFile, match=cause):
+            open_catalogue(tmp_path / name)
+
+
+def test_import_is_light():
+    imports = "import sys, viewshift.data.catalogue, viewshift.data.splits"
+    subprocess.run(
+        [sys.executable, "-c", f"{imports}; assert not {{'torch', 'scipy.io'}} & {{*sys.modules}}"], check=True
+    )
