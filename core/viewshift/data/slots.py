@@ -87,7 +87,7 @@ def _body_axes(joints: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 def _period(body: np.ndarray) -> int:
     """The frames after which (T, 25, 3) repeats itself, or T. Each slot was repeated at its own length."""
     # The pinning, which came after, shifts a second body differently in each repeat, except for its joints at zero.
-    seen = body.any(-1, keepdims=True)
+    seen = np.asarray(body.any(-1, keepdims=True))
     pose = (body - body[:, :1]) * (seen & seen[:, :1])
     for period in np.flatnonzero(np.abs(pose[1:] - pose[0]).max((1, 2)) < _ROUNDING) + 1:
         if np.abs(pose[period:] - pose[:-period]).max() < _ROUNDING:
