@@ -44,6 +44,7 @@ class FlowSpec(_Part):
     step: int = Field(ge=1, le=30)  # frames between those
     gap: int = Field(ge=1, le=30)  # frames that one flow spans
     change: bool  # the encoder also gets the change of depth across the gap
+    guided: bool  # the decoders know the outline of the person, and what moves anywhere at the same height
 
 
 class Training(_Part):

@@ -6,8 +6,8 @@ from pathlib import Path
 from viewshift.errors import BadFile
 
 
-def write_whole(path: Path, content: bytes) -> None:
-    """After this, `path` holds all of `content` or what it held before."""
+def write_whole(path: Path, content: bytes, durable: bool = True) -> None:
+    """After this, `path` holds all of `content` or what it held before; if `durable`, after a power cut too."""
     partial = path.with_name(f".{path.name}.partial")
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
@@ -15,7 +15,8 @@ def write_whole(path: Path, content: bytes) -> None:
             with partial.open("wb") as file:
                 file.write(content)
                 file.flush()
-                os.fsync(file.fileno())
+                if durable:
+                    os.fsync(file.fileno())
             partial.replace(path)
         finally:
             partial.unlink(missing_ok=True)

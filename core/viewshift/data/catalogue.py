@@ -9,7 +9,9 @@ from pathlib import Path
 
 from viewshift.clip import Clip, DataSet, Take
 from viewshift.data import ntu
+from viewshift.data.rendered import mark_rendered
 from viewshift.data.scan import Found, scan
+from viewshift.demo import clips as demo
 from viewshift.errors import BadFile, UserError
 
 DEMO = "demo"
@@ -78,11 +80,13 @@ class Catalogue:
 
 def open_catalogue(path: str | PathLike[str], *more: str | PathLike[str]) -> Catalogue:
     """List the clips at each path: a data folder, one clip's file or folder, or "demo". Reads no clip yet."""
-    paths = list(dict.fromkeys(str(p) for p in (path, *more)))
+    # A Path named "demo" is a folder.
+    paths = list(dict.fromkeys(f"./{p}" if p == Path(DEMO) else str(p) for p in (path, *more)))
     found = Found()
     for one in paths:
-        scan(Path(one).expanduser(), found)
-    clips = [*ntu.clips(found.ntu_files), *found.clips]
+        if one != DEMO:
+            scan(Path(one).expanduser(), found)
+    clips = [*(demo.clips() if DEMO in paths else ()), *mark_rendered(ntu.clips(found.ntu_files)), *found.clips]
     if not clips:
         raise found.faults[0] if found.faults else BadFile(paths[0], "holds no clips in a format that viewshift reads")
     return Catalogue(clips, (Problem(fault.path.name, str(fault)) for fault in found.faults), paths)

@@ -4,8 +4,17 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from viewshift.geometry.rotations import Rigid, from_angles, yaw
+
 DEPTH_SIZE = (512, 424)
 COLOUR_SIZE = (1920, 1080)
+BEARINGS = {1: 0.0, 2: -45.0, 3: 45.0}  # degrees about the person, of NTU's cameras
+
+
+def on_circle(bearing: float, distance: float, height: float, aim: float = 0.9) -> Rigid:
+    """A sensor `distance` metres from the room's origin and `height` above the floor, aimed at `aim` above it."""
+    pitch = from_angles(np.array([np.arctan2(height - aim, distance), 0, 0]))
+    return Rigid(yaw(bearing), np.zeros(3)).then(Rigid(pitch, np.array([0, height, -distance])))
 
 
 @dataclass(frozen=True)

@@ -5,8 +5,8 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 from torch import Tensor
 
-from viewshift.inference.flow_model import FlowModel, held
-from viewshift.sceneflow.footage import Footage, spans
+from viewshift.inference.flow_model import FlowModel
+from viewshift.sceneflow.footage import Footage
 
 
 def flow_errors(model: FlowModel, takes: Iterable[Sequence[Footage]]) -> dict[str, float]:
@@ -21,22 +21,20 @@ def flow_errors(model: FlowModel, takes: Iterable[Sequence[Footage]]) -> dict[st
             target = view.flow[: len(predicted)]
             sums[name] += np.square(predicted[: len(target)] - target).sum(), np.square(target).sum()
 
-    def control(encodings: Tensor, others: list[tuple[Footage, Tensor]]) -> None:
-        for view, anchors in others:
-            looped = encodings[np.arange(len(anchors)) % len(encodings)]
-            add("wrong_source", model.cross(looped, anchors)[spans(len(anchors), model.spec.gap)[0]], view)
+    def control(encodings: Tensor, take: Sequence[Footage]) -> None:
+        looped = encodings[np.arange(len(take[0].depth)) % len(encodings)]
+        for view in take[1:]:
+            add("wrong_source", model.decode(looped, view.depth), view)
 
-    first, previous, count = [], None, 0
-    for count, (source, *targets) in enumerate(takes, 1):
-        encodings = model.encode(source.depth)
-        rows = spans(len(encodings), model.spec.gap)[0]
-        others = [(view, model.anchors(held(view.depth, len(encodings)))) for view in targets]
-        add("reconstruction", model.own(encodings)[rows], source)
-        for view, anchors in others:
-            add("cross_view", model.cross(encodings, anchors)[rows], view)
+    first, previous, count = None, None, 0
+    for count, take in enumerate(takes, 1):
+        encodings = model.encode(take[0].depth)
+        add("reconstruction", model.decode(encodings, take[0].depth, own=True), take[0])
+        for view in take[1:]:
+            add("cross_view", model.decode(encodings, view.depth), view)
         if previous is not None:
-            control(previous, others)
-        first, previous = others if count == 1 else first, encodings
-    if previous is not None and count > 1:
+            control(previous, take)
+        first, previous = take if count == 1 else first, encodings
+    if first is not None and previous is not None and count > 1:
         control(previous, first)
     return {name: float(error / zero) for name, (error, zero) in sums.items() if zero > 0}

@@ -1,6 +1,6 @@
 """Running a trained cross-view network on clips."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -36,27 +36,25 @@ class FlowModel:
         unknown = np.full(predicted.shape[1:], np.nan, np.float32)
         return FlowPrediction(
             self.identity,
-            tuple(view.camera for view in footage),
+            tuple(f"C{view.camera:03d}" for view in footage),
             predicted,
             np.stack([unknown if view.flow is None else held(view.flow, frames) for view in footage]),
             np.array([(view.box.left, view.box.top, view.box.right, view.box.bottom) for view in footage]),
             clip.rendered or uses_studio(clip, depth),
         )
 
-    @torch.no_grad()
     def flows(self, footage: Sequence[Footage]) -> np.ndarray:
         """(views, T, 28, 28, 3) metres per frame: the first view reconstructed, the others predicted from it."""
         encodings = self.encode(footage[0].depth)
-        frames = len(encodings)
-        others = [self.cross(encodings, self.anchors(held(view.depth, frames))) for view in footage[1:]]
-        return np.stack([self.own(encodings), *others])[:, spans(frames, self.spec.gap)[0]]
+        return np.stack([self.decode(encodings, view.depth, own=not index) for index, view in enumerate(footage)])
 
     @torch.no_grad()
     def encode(self, depth: np.ndarray) -> Tensor:
         """(T, size, size) -> (T, 2k, 7, 7). Each frame is encoded as near the middle of a window as the clip allows."""
         spec, frames = self.spec, len(depth)
-        features = self._features(self.network.conv, depth, spec.change)
         now = np.arange(frames)
+        later = depth[np.minimum(now + spec.gap, frames - 1)] if spec.change else None
+        features = torch.cat([self.network.conv(part) for part in self._pictures(depth, later)])
         before, after = now // spec.step, (frames - 1 - now) // spec.step
         place = np.minimum(before, np.maximum((spec.window - 1) // 2, spec.window - 1 - after))
         windows = np.minimum(now[:, None] + (np.arange(spec.window) - place[:, None]) * spec.step, frames - 1)
@@ -64,29 +62,19 @@ class FlowModel:
         return torch.cat(parts)[now, place]
 
     @torch.no_grad()
-    def anchors(self, depth: np.ndarray) -> Tensor:
-        return self._features(self.network.anchor, depth, change=False)
+    def decode(self, encodings: Tensor, depth: np.ndarray, own: bool = False) -> np.ndarray:
+        """(T, 28, 28, 3) metres per frame for the camera with this depth: the source itself if `own`."""
+        decoder = self.network.own_flow if own else self.network.cross_flow
+        pairs = zip(encodings.split(CHUNK), self._pictures(held(depth, len(encodings))), strict=True)
+        flow = torch.cat([decoder(*pair) for pair in pairs]).permute(0, 2, 3, 1) / FLOW_GAIN
+        return flow.cpu().numpy()[spans(len(encodings), self.spec.gap)[0]]
 
-    @torch.no_grad()
-    def own(self, encodings: Tensor) -> np.ndarray:
-        return _metres(torch.cat([self.network.own_decoder(part) for part in encodings.split(CHUNK)]))
-
-    @torch.no_grad()
-    def cross(self, encodings: Tensor, anchors: Tensor) -> np.ndarray:
-        pairs = zip(encodings.split(CHUNK), anchors.split(CHUNK), strict=True)
-        return _metres(torch.cat([self.network.cross_flow(*pair) for pair in pairs]))
-
-    def _features(self, cnn: torch.nn.Module, depth: np.ndarray, change: bool) -> Tensor:
-        later = depth[np.minimum(np.arange(len(depth)) + self.spec.gap, len(depth) - 1)] if change else None
-        pictures = torch.from_numpy(network_input(depth, later))
-        device = next(cnn.parameters()).device
-        return torch.cat([cnn(part.to(device)) for part in pictures.split(CHUNK)])
+    def _pictures(self, depth: np.ndarray, later: np.ndarray | None = None) -> Iterator[Tensor]:
+        device = next(self.network.parameters()).device
+        for part in torch.from_numpy(network_input(depth, later)).split(CHUNK):
+            yield part.to(device, memory_format=torch.channels_last)
 
 
 def held(frames: np.ndarray, count: int) -> np.ndarray:
     """Cut to `count` frames, or made up to it with the last: the cameras of a take do not stop together."""
     return frames[np.minimum(np.arange(count), len(frames) - 1)]
-
-
-def _metres(flow: Tensor) -> np.ndarray:
-    return (flow.float().permute(0, 2, 3, 1) / FLOW_GAIN).cpu().numpy()

@@ -4,6 +4,7 @@ from typing import Any
 
 import torch
 from torch import Tensor, nn
+from torch.nn.functional import avg_pool2d
 
 from viewshift.card import FlowSpec
 from viewshift.clip import VIEWS
@@ -61,7 +62,7 @@ class CrossView(nn.Module):
         self.conv = resnet18(1 + spec.change, spec.width, k, spec.size)
         self.onward, self.back = ConvLstm(k, spec.kernel), ConvLstm(k, spec.kernel)
         self.anchor = resnet18(1, spec.width, k, spec.size)
-        self.cross_decoder = deconv(3 * k, spec.decoder)
+        self.cross_decoder = deconv((5 if spec.guided else 3) * k, spec.decoder)
         self.own_decoder = deconv(2 * k, spec.decoder)
         self.view_classifier = nn.Sequential(nn.Linear(2 * k * 49, k), nn.ReLU(), nn.Linear(k, len(VIEWS)))
 
@@ -83,9 +84,22 @@ class CrossView(nn.Module):
         """Windows of `conv` features (B, T, k, 7, 7) -> encodings (B, T, 2k, 7, 7)."""
         return torch.cat([self.onward(features), self.back(features.flip(1)).flip(1)], 2)
 
-    def cross_flow(self, encodings: Tensor, anchors: Tensor) -> Tensor:
-        """The flow of another camera, from encodings (N, 2k, 7, 7) and that camera's `anchor` features."""
-        return self.cross_decoder(torch.cat([encodings, anchors], 1))
+    def own_flow(self, encodings: Tensor, pictures: Tensor) -> Tensor:
+        """The source camera's flow, from the encodings (N, 2k, 7, 7) of its pictures."""
+        return self._within(self.own_decoder(encodings), pictures)
+
+    def cross_flow(self, encodings: Tensor, pictures: Tensor) -> Tensor:
+        """Another camera's flow, from the source's encodings (N, 2k, 7, 7) and that camera's pictures."""
+        parts = [encodings, self.anchor(pictures)]
+        if self.spec.guided:  # a limb is at the same height in every camera, but anywhere across
+            parts.append(encodings.sum(3, keepdim=True).expand_as(encodings) / 2)
+        return self._within(self.cross_decoder(torch.cat(parts, 1)), pictures)
+
+    def _within(self, flow: Tensor, pictures: Tensor) -> Tensor:
+        """A patch's mean flow is in proportion to how much of it the person covers, which 7x7 features blur."""
+        if not self.spec.guided:
+            return flow
+        return flow * avg_pool2d((pictures[:, :1] > 0).float(), self.spec.size // flow.shape[-1])
 
     def view_logits(self, encodings: Tensor) -> Tensor:
         """(N, 5). Its loss teaches the classifier to tell the view, and the encoder to hide it."""

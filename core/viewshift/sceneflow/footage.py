@@ -11,11 +11,12 @@ CELLS = 28  # a flow is this many patches square
 
 @dataclass(frozen=True, eq=False)
 class Footage:
-    camera: str
+    camera: int
     box: Box
     depth: np.ndarray  # (T, size, size) metres, 0 where there is none
     flow: np.ndarray | None  # (T, 28, 28, 3) metres per frame: right, down, away
     lacks: str = ""  # why there is no flow
+    detail: str = ""  # where it comes from
 
 
 def spans(frames: int, gap: int) -> tuple[np.ndarray, int]:

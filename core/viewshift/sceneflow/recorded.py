@@ -1,4 +1,4 @@
-"""Footage from a clip's depth files. Its true flow is stored beside it by the studio, or solved from colour and depth."""
+"""Footage from a clip's depth files. Its true flow is stored by the studio, or solved from colour and depth."""
 
 import hashlib
 import io
@@ -52,7 +52,9 @@ class Recording:
             raise Unfit(f"{clip.name} has nobody in its depth frames")
         if skeleton:
             lens = skeleton.lens()
-            return Recording(clip, depth, crop_box(skeleton.joints[skeleton.present], lens), lens, skeleton.colour_map())
+            return Recording(
+                clip, depth, crop_box(skeleton.joints[skeleton.present], lens), lens, skeleton.colour_map()
+            )
         return Recording(clip, depth, Box.around(np.argwhere(depth.any(0))[:, ::-1], 8), Lens(), ColourMap())
 
     def crop(self, size: int) -> np.ndarray:
@@ -74,7 +76,7 @@ class Recording:
                 flow = self._solved(gap, solve, progress)
         except BadFile as fault:
             lacks = str(fault)
-        return Footage(self.clip.camera_name, self.box, self.crop(size), flow, lacks)
+        return Footage(self.clip.camera or 1, self.box, self.crop(size), flow, lacks)
 
     def _stored(self, gap: int) -> np.ndarray:
         path = self.clip.files["flow"]
@@ -114,7 +116,9 @@ class Recording:
         grey = np.stack(list(self._greys(colour, depth)))
         first, gap = spans(len(grey), gap)
         patches = []
-        for start in tracked(range(0, first[-1] + 1, _PAIRS_AT_ONCE), f"Solving the flow of {self.clip.name}", progress):
+        for start in tracked(
+            range(0, first[-1] + 1, _PAIRS_AT_ONCE), f"Solving the flow of {self.clip.name}", progress
+        ):
             a = np.arange(start, min(start + _PAIRS_AT_ONCE, first[-1] + 1))
             b = np.minimum(a + gap, len(grey) - 1)
             flow = scene_flow(grey[a], depth[a], grey[b], depth[b], lens.focal, (lens.cx, lens.cy))

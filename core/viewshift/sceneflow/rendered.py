@@ -20,5 +20,6 @@ def rendered_footage(stage: Stage, size: int, gap: int) -> list[Footage]:
             surface = cast(now := seen.at(frames), lens)
             depth.append(surface.image(surface.z))
             flow.append(surface.patch_means(motion(surface, now, seen.at(frames + gap)) / gap, CELLS))
-        footage.append(Footage(f"C{sensor.camera:03d}", box, np.concatenate(depth), np.concatenate(flow)[first]))
+        detail = f"Rendered from the skeleton of C{stage.sensors[0].camera:03d}; {sensor.placed}"
+        footage.append(Footage(sensor.camera, box, np.concatenate(depth), np.concatenate(flow)[first], "", detail))
     return footage

@@ -22,7 +22,9 @@ def uses_studio(clip: Clip, depth: Depth) -> bool:
     return depth == "rendered" or (depth == "auto" and not has_depth(clip))
 
 
-def take_footage(clip: Clip, spec: FlowSpec, depth: Depth = "auto", progress: Progress = silent) -> list[Footage]:
+def take_footage(
+    clip: Clip, spec: FlowSpec, depth: Depth = "auto", progress: Progress = silent, solve: bool = True
+) -> list[Footage]:
     """The clip's camera first, then the others that have depth of the same kind."""
     if uses_studio(clip, depth):
         return rendered_footage(stage(clip), spec.size, spec.gap)
@@ -31,4 +33,4 @@ def take_footage(clip: Clip, spec: FlowSpec, depth: Depth = "auto", progress: Pr
         if other is not clip:
             with suppress(Unfit):
                 recordings.append(Recording.of(other))
-    return [recording.footage(spec.size, spec.gap, progress=progress) for recording in recordings]
+    return [recording.footage(spec.size, spec.gap, solve, progress) for recording in recordings]

@@ -9,7 +9,7 @@ from viewshift.clip import Skeleton
 from viewshift.geometry.layouts import NTU25, convert
 from viewshift.geometry.rotations import Rigid
 
-SMOOTHING = 1.0  # frames. A Kinect's joints jitter by centimetres, which would be most of the flow
+SMOOTHING = 1.5  # frames. A Kinect's joints jitter by centimetres, which would be most of the flow
 SKIN, SHIRT, TROUSERS, SHOES = range(4)
 _OUTFITS = np.array(
     [

@@ -147,5 +147,7 @@ def colour_frames(mannequin: Mannequin, lens: Lens, room: Rigid) -> Iterator[np.
         surface = cast(posed, lens)
         normal, colours = unit(surface.offset), posed.colours()
         light = 0.42 + 0.52 * np.maximum(normal @ _LIGHT, 0) + 0.16 * np.abs(normal[:, 2])
-        pictures.reshape(-1, 3)[surface.pixel] = np.minimum(colours[surface.capsule % len(colours)] * light[:, None], 255)
+        pictures.reshape(-1, 3)[surface.pixel] = np.minimum(
+            colours[surface.capsule % len(colours)] * light[:, None], 255
+        )
         yield from pictures.reshape(*surface.shape, 3)

@@ -5,15 +5,15 @@ from dataclasses import dataclass
 import numpy as np
 
 from viewshift.clip import VIEWS, Clip
+from viewshift.data.pixels import MAX_FRAMES
 from viewshift.errors import Unfit
-from viewshift.geometry.cameras import Box, Lens
+from viewshift.geometry.cameras import BEARINGS, Box, Lens, on_circle
 from viewshift.geometry.floor import level
 from viewshift.geometry.layouts import NTU25
-from viewshift.geometry.rotations import Rigid, from_angles, yaw
+from viewshift.geometry.rotations import Rigid, yaw
 from viewshift.studio.calibration import calibrate
 from viewshift.studio.mannequin import Mannequin
 
-BEARINGS = {1: 0.0, 2: -45.0, 3: 45.0}  # degrees about the person, of NTU's cameras
 MARGIN = 0.2  # metres kept in a crop beyond the joints
 _HEADINGS = {"front": 0, "left 45°": 45, "right 45°": -45, "left side": 90, "right side": -90}
 
@@ -32,34 +32,35 @@ class Stage:
     sensors: tuple[Sensor, ...]  # the source first
 
 
+def cameras_of(clip: Clip) -> list[int]:
+    """The three camera numbers that a clip is shown with: its own, its take's, and NTU's for the rest."""
+    numbers = [one.camera or 1 for one in (clip, *clip.take)]
+    return sorted(list(dict.fromkeys([*numbers, *BEARINGS]))[:3])
+
+
 def stage(clip: Clip) -> Stage:
     """The clip's own camera, and the two others where they really stood if that is known well, else on a circle."""
     skeleton = clip.bodies()
+    if skeleton.frames > MAX_FRAMES:
+        raise Unfit(f"{clip.name} has {skeleton.frames} frames; the studio renders clips of up to {MAX_FRAMES}")
     mannequin = Mannequin.of(skeleton)
     room = level(mannequin.bodies, NTU25)
-    own = clip.camera if clip.camera in BEARINGS else 1
-    assert own is not None
+    own = clip.camera or 1
     if np.percentile(mannequin.bodies[:, NTU25.centre, 2], 10) > 0.8:
         source = Sensor(own, room.inverse(), skeleton.lens(), "the clip's own camera")
     else:  # the data was centred, so its camera is lost
         source = Sensor(own, on_circle(0, 3.2, 1.2), Lens(), "placed in front: the data is centred")
-    sensors = [source]
-    for camera in sorted(BEARINGS.keys() - {own}):
+    sensors, bearing = [source], dict(zip(cameras_of(clip), BEARINGS.values(), strict=True))
+    for camera in [number for number in cameras_of(clip) if number != own]:
         if (fit := calibrate(clip, camera)) and fit.sure:
             pose, placed = source.pose.then(fit.pose), f"placed from {fit.takes} takes, ±{fit.doubt:.1f}°"
         else:
-            turn = BEARINGS[camera] - BEARINGS[own]
+            turn = bearing[camera] - bearing[own]
             pose, placed = Rigid(yaw(turn), np.zeros(3)).then(source.pose), f"placed on a circle, {turn:+.0f}°"
         sensors.append(Sensor(camera, pose, Lens(), placed))
     if np.abs(mannequin.bodies).max() > 50:
         raise Unfit(f"{clip.name} has joints over 50 m away, which the studio cannot show; are they in metres?")
     return Stage(mannequin.seen_from(room), tuple(sensors))
-
-
-def on_circle(bearing: float, distance: float, height: float, aim: float = 0.9) -> Rigid:
-    """A sensor `distance` metres from the room's origin and `height` above the floor, aimed at `aim` above it."""
-    pitch = from_angles(np.array([np.arctan2(height - aim, distance), 0, 0]))
-    return Rigid(yaw(bearing), np.zeros(3)).then(Rigid(pitch, np.array([0, height, -distance])))
 
 
 def crop_box(bodies: np.ndarray, lens: Lens) -> Box:

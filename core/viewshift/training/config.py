@@ -69,6 +69,7 @@ class VaSettings(_Settings):
     mixup: float = Field(0, ge=0)
     agreement: float = Field(0, ge=0)
     steadiness: float = Field(0, ge=0)
+    likeness: float = Field(0, ge=0)
     upright: float = Field(0, ge=0)
 
 
@@ -84,6 +85,7 @@ class FlowSettings(_Settings):
     step: int = Field(1, ge=1, le=30)
     gap: int = Field(1, ge=1, le=30)
     change: bool = False
+    guided: bool = False
     reconstruction: float = Field(0.5, ge=0)
     adversarial: float = Field(0.05, ge=0)
     adversarial_after: int = Field(5000, ge=0)
@@ -91,7 +93,7 @@ class FlowSettings(_Settings):
     balance: bool = False
     slowest: float = Field(1, gt=0)
     fastest: float = Field(1, gt=0)
-    sensor_noise: bool = False
+    sensor_noise: float = Field(0, ge=0, le=1)
 
 
 Settings = VaSettings | FlowSettings

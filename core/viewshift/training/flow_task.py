@@ -28,7 +28,7 @@ from viewshift.training.flow_windows import Window, recorded_window, rendered_wi
 
 VALIDATION_CLIPS = 24
 _CACHED_PIXELS = 500_000_000  # of recorded depth: 2 GB
-_QUIET = 0.003  # mean square of a scaled flow below which `balance` gives a window no more weight
+_QUIET = 0.02  # mean square of a scaled flow below which `balance` gives a window no more weight
 
 
 class FlowTask:
@@ -40,7 +40,9 @@ class FlowTask:
         self._footage = lru_cache(_CACHED_PIXELS // (80 * settings.size**2))(self._read_footage)
         self.recorded = settings.depth == "recorded" or (settings.depth == "auto" and bool(_with_mates(train)))
         if self.recorded:
-            clips = [clip for clip in tracked(_with_mates([*train, *held]), "Reading depth", progress) if self._fit(clip)]
+            clips = [
+                clip for clip in tracked(_with_mates([*train, *held]), "Reading depth", progress) if self._fit(clip)
+            ]
             self.clips, held_clips = (_with_mates([c for c in clips if c in side]) for side in (set(train), set(held)))
         else:
             skeletons, _ = read_bodies([*train, *held], progress)
@@ -88,19 +90,26 @@ class FlowTask:
         source = tensor(network_input(w.depth, w.later if settings.change else None) for w in windows)
         anchors = tensor(network_input(w.anchors) for w in windows)
         rows = tensor(i * settings.window + w.moments for i, w in enumerate(windows))
-        own, others = (tensor(flows).permute(0, 3, 1, 2) * FLOW_GAIN for flows in zip(*((w.flow, w.targets) for w in windows), strict=True))
+        own, others = (
+            tensor(flows).permute(0, 3, 1, 2) * FLOW_GAIN
+            for flows in zip(*((w.flow, w.targets) for w in windows), strict=True)
+        )
 
         with reduced_precision(device, settings.bf16):
             encodings = network.encode(network.conv(_by_pixel(source)).unflatten(0, (len(windows), -1))).flatten(0, 1)
-            cross = network.cross_flow(_by_pixel(encodings[rows]), network.anchor(_by_pixel(anchors)))
-            reconstructed = network.own_decoder(_by_pixel(encodings))
+            cross = network.cross_flow(_by_pixel(encodings[rows]), _by_pixel(anchors))
+            reconstructed = network.own_flow(_by_pixel(encodings), source)
             views = network.view_logits(encodings) if step >= settings.adversarial_after else None
 
         weight = torch.ones(len(own), device=device)
         if settings.balance:  # else a few fast windows make up most of the loss, and quiet actions are never learned
             energy = own.square().reshape(len(windows), -1).mean(1)
             weight = (energy + _QUIET).rsqrt().repeat_interleave(settings.window)
-        cameras = sum(len(w.moments) for w in windows) / len(windows) / min(settings.decoded or settings.window, settings.window)
+        cameras = (
+            sum(len(w.moments) for w in windows)
+            / len(windows)
+            / min(settings.decoded or settings.window, settings.window)
+        )
         loss = cameras * (_error(cross, others) * weight[rows]).mean()  # Equation 3 sums over the other cameras
         loss = loss + settings.reconstruction * (_error(reconstructed, own) * weight).mean()
         if views is not None:

@@ -4,13 +4,13 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from viewshift.geometry.cameras import Lens
+from viewshift.geometry.cameras import BEARINGS, Lens, on_circle
 from viewshift.geometry.layouts import NTU25
 from viewshift.sceneflow.footage import CELLS, Footage
 from viewshift.studio.mannequin import Mannequin
 from viewshift.studio.noise import as_sensed
 from viewshift.studio.render import cast, motion
-from viewshift.studio.stage import BEARINGS, crop_box, on_circle, view_of
+from viewshift.studio.stage import crop_box, view_of
 from viewshift.training.config import FlowSettings
 
 
@@ -36,7 +36,7 @@ def rendered_window(mannequin: Mannequin, settings: FlowSettings, rng: np.random
         mannequin = mannequin.mirrored()
     mannequin = replace(mannequin, girth=rng.uniform(0.9, 1.3))
     middle, distance, height = rng.uniform([-45, 2.6, 0.6], [45, 4.5, 2.3])
-    noisy = settings.sensor_noise and rng.random() < 0.5
+    noisy = rng.random() < settings.sensor_noise
     feet = mannequin.bodies[:, NTU25.ankles][..., [0, 2]].reshape(-1, 2)
 
     def film(bearing: float, offsets: np.ndarray) -> tuple[np.ndarray, np.ndarray, int]:
@@ -66,7 +66,9 @@ def recorded_window(footage: list[Footage], view: int, settings: FlowSettings, r
     frames = np.minimum(rng.integers(0, max(0, last - steps[-1] - settings.gap), endpoint=True) + steps, last)
     (depth, flow), *others = ((one.depth, one.flow) for one in footage if one.flow is not None)
     moments = _moments(len(others), settings, rng)
-    anchors, targets = zip(*((d[frames[m]], f[frames[m]]) for (d, f), m in zip(others, moments, strict=True)), strict=True)
+    anchors, targets = zip(
+        *((d[frames[m]], f[frames[m]]) for (d, f), m in zip(others, moments, strict=True)), strict=True
+    )
     later = depth[np.minimum(frames + settings.gap, last)]
     return Window(depth[frames], later, flow[frames], view, *map(np.concatenate, (anchors, targets, moments)))
 

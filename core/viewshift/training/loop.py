@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 import torch
 
-from viewshift.card import Card, Training
+from viewshift.card import Card, Training, read_card
 from viewshift.data import splits
 from viewshift.data.catalogue import Catalogue, open_catalogue
 from viewshift.errors import UserError
@@ -50,6 +50,8 @@ def train(
         state = State(new_network(task.spec, settings.seed).to(device), settings, card.training.steps, names)
         if run.resume and folder.state.exists():
             state.load(folder.state)
+            if folder.last.exists():  # the command that began the run is the one that repeats it
+                card = card.model_copy(update={"training": read_card(folder.last).training})
         folder.begin(settings, state.step)
         left_out = f"; {task.left_out} left out, as they cannot be used" * bool(task.left_out)
         message = f"{len(task.clips)} training clips, protocol {card.training.protocol}, on {device}{left_out}"

@@ -42,10 +42,10 @@ class RunFolder:
     def check(self, settings: Settings, resume: bool) -> None:
         """Refuse to write over anything but the same run, and over that only to carry it on."""
         if resume and self.config.is_file():
-            saved = self.settings().model_dump()
+            saved, advice = self.settings().model_dump(), "give this file as the preset to carry on as it was"
             for key, value in settings.model_dump(exclude=_FREE).items():
                 if saved.get(key) != value:
-                    raise BadFile(self.config, f"this run has {key} = {saved.get(key)!r}, not {value!r}")
+                    raise BadFile(self.config, f"this run has {key} = {saved.get(key)!r}, not {value!r}; {advice}")
             if self.last.exists() and not self.state.exists():
                 raise BadFile(self.state, "is missing, so this run cannot be resumed")
         elif self.config.is_file():

@@ -85,7 +85,7 @@ class VaTask:
         loss = joints.new_zeros(())
         if spec.scheme.startswith("va"):
             rotation, translation = network.viewpoint(joints)
-            if settings.agreement or settings.steadiness or settings.upright:
+            if settings.agreement or settings.steadiness or settings.likeness or settings.upright:
                 true = joints - torch.from_numpy(error).to(device)
                 loss = self._view_losses(rotation, translation, true, present)
             joints = transform(rotation, translation, joints, present)
@@ -108,6 +108,12 @@ class VaTask:
         if settings.agreement:
             one, other = moved.chunk(2)
             loss = loss + settings.agreement * _distance(one, other, present.chunk(2)[0])
+        if settings.likeness:
+            # Agreement leaves each clip free to have a viewpoint of its own, which sensor error then shifts.
+            opening = slice(0, max(1, true.shape[1] // 3))
+            poses, there = moved[:, opening], present[:, opening]
+            usual = poses.detach().sum((0, 1)) / there.sum((0, 1)).clamp(min=1)[:, None, None]
+            loss = loss + settings.likeness * _distance(poses, usual, there)
         if settings.steadiness and true.shape[1] > 1:
             # Alone, agreement is met by a camera that follows the body and so erases the motion.
             late = transform(rotation[:, :-1], translation[:, :-1], true[:, 1:], present[:, 1:])

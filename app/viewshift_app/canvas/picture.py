@@ -1,0 +1,105 @@
+"""One film, with its skeleton, caption and frame."""
+
+import numpy as np
+from PySide6.QtCore import QLineF, QRectF, Qt, Signal
+from PySide6.QtGui import QColor, QImage, QMouseEvent, QPainter, QPaintEvent, QPen
+from PySide6.QtWidgets import QWidget
+
+from viewshift.scene.panels import CROSS, SOURCE, Bodies, Picture
+from viewshift_app import theme
+from viewshift_app.widgets.parts import tip
+
+_CENTRE = Qt.AlignmentFlag.AlignCenter
+
+
+class PictureView(QWidget):
+    clicked = Signal()
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.picture, self.frame = Picture(), 0
+        self._overlay, self._role = True, self.picture.role
+        self.setMinimumSize(110, 110)
+        self.setCursor(Qt.CursorShape.PointingHandCursor)
+        self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
+
+    def show_picture(self, picture: Picture, source: bool = False, overlay: bool = True) -> None:
+        self.picture, self._overlay, self._role = picture, overlay, "source" if source else picture.role
+        self.setToolTip(tip(picture.detail or picture.message))
+        self.update()
+
+    def show_frame(self, frame: int) -> None:
+        self.frame = frame
+        if self.picture.frames is not None:
+            self.update()
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        if event.button() == Qt.MouseButton.LeftButton:
+            self.clicked.emit()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        with QPainter(self) as painter:
+            painter.fillRect(self.rect(), QColor(theme.WINDOW))
+            font = painter.font()
+            font.setPointSizeF(font.pointSizeF() * 0.9)
+            painter.setFont(font)
+            area = self.area()
+            if self.picture.frames is None:
+                painter.fillRect(area, QColor(theme.PANEL))
+                painter.setPen(QColor(theme.MUTED))
+                painter.drawText(area.adjusted(8, 4, -8, -4), _CENTRE | Qt.TextFlag.TextWordWrap, self.picture.message)
+            else:
+                self._paint_film(painter, area, self.picture.frames)
+            if self._role:
+                pen = QPen(QColor(*(SOURCE if self._role == "source" else CROSS)), 3)
+                pen.setJoinStyle(Qt.PenJoinStyle.MiterJoin)
+                painter.setPen(pen)
+                painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
+                painter.drawRect(area.adjusted(1.5, 1.5, -1.5, -1.5))
+
+    def area(self) -> QRectF:
+        """Where the picture is drawn: as large as fits, in its own shape."""
+        height, width = (1, 1) if self.picture.frames is None else self.picture.frames.shape[1:3]
+        zoom = min(self.width() / width, self.height() / height)
+        width, height = int(width * zoom), int(height * zoom)
+        return QRectF((self.width() - width) // 2, (self.height() - height) // 2, width, height)
+
+    def _paint_film(self, painter: QPainter, area: QRectF, frames: np.ndarray) -> None:
+        picture, ended = self.picture, self.frame >= len(frames)
+        frame = frames[min(self.frame, len(frames) - 1)]
+        # A flow's patches stay square: blending them would show detail that is not there.
+        painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, len(frame) > 64)
+        image = QImage(frame.data, frame.shape[1], frame.shape[0], frame.strides[0], QImage.Format.Format_RGB888)
+        painter.drawImage(area, image)
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        painter.setClipRect(area)
+        if ended:
+            painter.fillRect(area, QColor(0, 0, 0, 150))
+            painter.setPen(QColor(theme.TEXT))
+            painter.drawText(area, _CENTRE, f"ended at frame {len(frames)}")
+        elif picture.bodies and self._overlay and self.frame < len(picture.bodies.points):
+            self._paint_bodies(painter, area, picture.bodies)
+        if picture.rendered:
+            self._paint_tag(painter, area, "rendered", QColor(255, 213, 110), top=True)
+        if picture.caption:
+            self._paint_tag(painter, area, picture.caption, QColor(theme.TEXT), top=False)
+
+    def _paint_bodies(self, painter: QPainter, area: QRectF, bodies: Bodies) -> None:
+        points = bodies.points[self.frame] * [area.width(), area.height()] + [area.left(), area.top()]
+        lines: dict[tuple[int, int, int], list[QLineF]] = {}
+        for person, joints in enumerate(points):
+            for (_, child), ends in zip(bodies.layout.bones, joints[np.array(bodies.layout.bones)], strict=True):
+                if np.isfinite(ends).all():
+                    lines.setdefault(bodies.colour(person, child), []).append(QLineF(*ends.ravel().tolist()))
+        for colour, own in lines.items():
+            painter.setPen(QPen(QColor(*colour), max(1.4, area.width() / 130), c=Qt.PenCapStyle.RoundCap))
+            painter.drawLines(own)
+
+    def _paint_tag(self, painter: QPainter, area: QRectF, text: str, colour: QColor, top: bool) -> None:
+        flags, room = Qt.TextFlag.TextWordWrap, area.adjusted(8, 5, -8, -5)
+        box = painter.boundingRect(
+            room, flags | (Qt.AlignmentFlag.AlignTop if top else Qt.AlignmentFlag.AlignBottom), text
+        )
+        painter.fillRect(box.adjusted(-3, 0, 3, 0), QColor(16, 17, 21, 170))
+        painter.setPen(colour)
+        painter.drawText(box, flags, text)

@@ -1,0 +1,75 @@
+"""The one clock that every panel follows."""
+
+import time
+from collections.abc import Callable
+
+from PySide6.QtCore import QObject, Qt, QTimer, Signal
+
+SPEEDS = (0.1, 0.25, 0.5, 1.0, 2.0, 4.0)
+
+
+class Playback(QObject):
+    """The frame follows the wall clock, so a slow screen drops frames and does not slow the action."""
+
+    moved = Signal(int)
+    changed = Signal()  # anything but the frame
+
+    def __init__(self, parent: QObject | None = None, now: Callable[[], float] = time.monotonic) -> None:
+        super().__init__(parent)
+        self.frame, self.frames, self.fps = 0, 0, 30.0
+        self.speed, self.looping, self.playing = 1.0, True, False
+        self._now, self._position, self._then = now, 0.0, now()
+        self._timer = QTimer(self, interval=8, timerType=Qt.TimerType.PreciseTimer)
+        self._timer.timeout.connect(self.tick)
+
+    def set_length(self, frames: int, fps: float) -> None:
+        self.frames, self.fps = frames, fps
+        if frames:  # no frames is a clip that is still loading, which keeps its place
+            self.seek(self.frame)
+        self.changed.emit()
+
+    def play(self, playing: bool = True) -> None:
+        if playing and self.frames and self.frame >= self.frames - 1:
+            self.seek(0)
+        self.playing, self._then = playing, self._now()
+        self._timer.start() if playing else self._timer.stop()
+        self.changed.emit()
+
+    def toggle(self) -> None:
+        self.play(not self.playing)
+
+    def seek(self, frame: int) -> None:
+        self._position, self._then = max(0, min(frame, self.frames - 1)), self._now()
+        self._show(int(self._position))
+
+    def step(self, frames: int) -> None:
+        self.play(False)
+        self.seek((self.frame + frames) % self.frames if self.looping and self.frames else self.frame + frames)
+
+    def set_speed(self, speed: float) -> None:
+        self.speed = speed
+        self.changed.emit()
+
+    def change_speed(self, notches: int) -> None:
+        self.set_speed(SPEEDS[max(0, min(SPEEDS.index(self.speed) + notches, len(SPEEDS) - 1))])
+
+    def set_looping(self, looping: bool) -> None:
+        self.looping = looping
+        self.changed.emit()
+
+    def tick(self) -> None:
+        now = self._now()
+        elapsed, self._then = now - self._then, now
+        if not (self.playing and self.frames):
+            return
+        self._position += elapsed * self.fps * self.speed
+        if self._position >= self.frames and not self.looping:
+            self.play(False)
+            self._position = self.frames - 1
+        self._position %= self.frames
+        self._show(int(self._position))
+
+    def _show(self, frame: int) -> None:
+        if frame != self.frame:
+            self.frame = frame
+            self.moved.emit(frame)

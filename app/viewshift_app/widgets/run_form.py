@@ -1,0 +1,105 @@
+"""What to train: the fields of the training panel, and the run that they stand for."""
+
+import os
+import re
+import shlex
+from itertools import count
+from pathlib import Path
+
+from platformdirs import user_data_path
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QFileDialog, QFormLayout, QLineEdit, QToolButton, QWidget
+
+from viewshift.errors import UserError
+from viewshift.inference.choice import bundled_cards
+from viewshift.training.config import presets, read_recipe
+from viewshift.training.run import Run
+from viewshift.training.run_folder import RunFolder
+from viewshift_app.loaders import SPARE_THREADS
+from viewshift_app.session import Session
+from viewshift_app.widgets.parts import combo, fill, row
+
+
+class RunForm(QWidget):
+    changed = Signal()
+
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._session = session
+        self.model = combo("Model", [("VA-LSTM", "va-lstm"), ("Cross-view flow", "cross-view")], 8)
+        self.preset = combo("Preset", characters=8)
+        self.device = combo("Device", [("auto", "auto"), ("cpu", "cpu")], 8)
+        self.data = QLineEdit(toolTip=f"A data folder or 'demo'. Several are joined by '{os.pathsep}'.")
+        self.out = QLineEdit(toolTip="A new folder, or that of a run to resume.")
+        self.changes = QLineEdit(placeholderText="epochs=20 scheme=va-rota", toolTip="key=value, with spaces between")
+        form = QFormLayout(self)
+        form.setContentsMargins(0, 0, 0, 0)
+        form.addRow("Model", self.model)
+        form.addRow("Data", row(self.data, self._browse(self.data, "Data to train on")))
+        form.addRow("Preset", self.preset)
+        form.addRow("Device", self.device)
+        form.addRow("Changes", self.changes)
+        form.addRow("Run folder", row(self.out, self._browse(self.out, "Folder of the run")))
+
+        self._suggested = ""
+        self.model.currentIndexChanged.connect(self._list_presets)
+        self.preset.currentIndexChanged.connect(self._suggest_folder)
+        for box in (self.preset, self.device):
+            box.currentIndexChanged.connect(self.changed)
+        for field in (self.data, self.out, self.changes):
+            field.textChanged.connect(self.changed)
+        session.data_changed.connect(self._follow_data)
+        self._list_presets()
+
+    @property
+    def folder(self) -> RunFolder:
+        return RunFolder(Path(self.out.text().strip()).expanduser())
+
+    def run(self, resume: bool = False) -> Run:
+        """A resumed run has its saved settings, whatever the other fields say."""
+        data = tuple(part.strip() for part in self.data.text().split(os.pathsep) if part.strip())
+        if not data or not self.out.text().strip():
+            raise UserError("Give the data and a folder for the run.")
+        device = self.device.currentData()
+        machine = [f"device={device}"] * (device != "auto") + [f"threads={SPARE_THREADS}"]
+        if resume:
+            return Run(str(self.folder.config), data, self.folder.path, tuple(machine[:-1]), resume=True)
+        try:
+            changes = shlex.split(self.changes.text())
+        except ValueError as error:
+            raise UserError(f"Changes: {error}") from None
+        return Run(self.preset.currentData(), data, self.folder.path, (*machine, *changes))
+
+    def move_past_runs(self) -> None:
+        """Number the folder's name on until it holds no run."""
+        if self.folder.config.exists():
+            suggested = self.out.text() == self._suggested
+            self.out.setText(_free(self.folder.path.parent, re.sub(r"-\d+$", "", self.folder.path.name)))
+            self._suggested = self.out.text() if suggested else self._suggested
+
+    def list_devices(self, names: list[str]) -> None:
+        fill(self.device, [(name, name) for name in ("auto", *names)], self.device.currentData())
+
+    def _browse(self, field: QLineEdit, title: str) -> QToolButton:
+        button = QToolButton(text="…", toolTip=title)
+        button.clicked.connect(lambda: field.setText(QFileDialog.getExistingDirectory(self, title) or field.text()))
+        return button
+
+    def _list_presets(self) -> None:
+        names = [name for name in presets() if read_recipe(name)["model"] == self.model.currentData()]
+        names.sort(key=lambda name: name in bundled_cards())
+        fill(self.preset, zip(names, names, strict=True))
+
+    def _suggest_folder(self) -> None:
+        if self.out.text() == self._suggested and self.preset.currentData():
+            self._suggested = _free(user_data_path("viewshift") / "runs", self.preset.currentData())
+            self.out.setText(self._suggested)
+
+    def _follow_data(self) -> None:
+        # Not while a run is going or could be resumed: it must keep its data.
+        if self.isEnabled() and not self.folder.config.exists():
+            self.data.setText(os.pathsep.join(self._session.catalogue.paths))
+
+
+def _free(parent: Path, stem: str) -> str:
+    return str(next(path for number in count(1) if not (path := parent / f"{stem}-{number}").exists()))

@@ -1,0 +1,157 @@
+"""Starting, watching and stopping a run."""
+
+from contextlib import suppress
+from datetime import timedelta
+from pathlib import Path
+
+import pyqtgraph as pg
+from PySide6.QtGui import QFontDatabase, QShowEvent
+from PySide6.QtWidgets import QApplication, QPlainTextEdit, QProgressBar, QPushButton, QVBoxLayout, QWidget
+
+from viewshift.errors import UserError
+from viewshift.training.run import Report, Run
+from viewshift_app import theme
+from viewshift_app.canvas.plots import Plot
+from viewshift_app.session import Session
+from viewshift_app.trainer import Trainer
+from viewshift_app.widgets.parts import label, row
+from viewshift_app.widgets.run_form import RunForm
+
+
+def _devices() -> list[str]:
+    from viewshift.models.devices import devices
+
+    return devices()
+
+
+class TrainingPanel(QWidget):
+    def __init__(self, session: Session, trainer: Trainer) -> None:
+        super().__init__()
+        self._session, self._trainer = session, trainer
+        self._losses: list[tuple[int, float]] = []
+        self._last: Report | None = None
+        self.checkpoint: Path | None = None
+        self.form = RunForm(session)
+        self.start, self.stop, self.resume = QPushButton("Start"), QPushButton("Stop"), QPushButton("Resume")
+        self.view = QPushButton("Show the newest checkpoint")
+        self.bar = QProgressBar(textVisible=False, maximumHeight=8)
+        self.state = label("Training runs in the background; the clips play on.", "muted", wrap=True)
+        self.data, self.figures, self.error = label("", "muted", True), label(wrap=True), label("", "error", True)
+        self.plot = Plot()
+        self.curve = self.plot.plot(pen=pg.mkPen(theme.CURVES[2]))
+        self.command = QPlainTextEdit(readOnly=True)
+        self.command.setFont(QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont))
+        self.command.setFixedHeight(6 * self.fontMetrics().height())
+        copy = QPushButton("Copy")
+
+        layout = QVBoxLayout(self)
+        layout.addWidget(self.form)
+        layout.addLayout(row(self.start, self.stop, self.resume))
+        for part in (
+            self.bar,
+            self.state,
+            self.error,
+            self.data,
+            label("Loss, by step"),
+            self.plot,
+            self.figures,
+            self.view,
+        ):
+            layout.addWidget(part, part is self.plot)
+        layout.addLayout(row(label("The same run from a shell"), None, copy))
+        layout.addWidget(self.command)
+
+        self.start.clicked.connect(lambda: self._begin(resume=False))
+        self.resume.clicked.connect(lambda: self._begin(resume=True))
+        self.stop.clicked.connect(self._ask_to_stop)
+        self.view.clicked.connect(lambda: session.open_model(str(self.checkpoint)))
+        copy.clicked.connect(lambda: QApplication.clipboard().setText(self.command.toPlainText()))
+        self.form.changed.connect(self._show_form)
+        trainer.preparing.connect(self._show_preparation)
+        trainer.reported.connect(self._show_report)
+        trainer.ended.connect(self._show_end)
+        self._show_form()
+
+    def showEvent(self, event: QShowEvent) -> None:
+        """Listing the devices takes torch, so it waits until the panel is looked at."""
+        self._session.jobs.start("devices", lambda _: [_devices()], self.form.list_devices, self.error.setText)
+
+    def _begin(self, resume: bool) -> None:
+        try:
+            if not resume:
+                self.form.move_past_runs()
+            run = self.form.run(resume)
+            history = self.form.folder.history() if resume else []
+        except UserError as error:
+            self._show_end(str(error))
+            return
+        self._losses, self._last = [(row["step"], row["loss"]) for row in history], None
+        self.checkpoint = self.form.folder.last if resume and self.form.folder.last.exists() else None
+        for text in (self.error, self.figures, self.data):
+            text.clear()
+        self.state.setText("Starting…")
+        self._show_losses()
+        self._trainer.start(run)
+        self._show_form(run)
+
+    def _ask_to_stop(self) -> None:
+        self._trainer.stop()
+        self.state.setText("Saving a checkpoint…")
+
+    def _show_form(self, run: Run | None = None) -> None:
+        running = self._trainer.running
+        if run or not running:
+            try:
+                self.command.setPlainText((run or self.form.run()).command)
+            except UserError as error:
+                self.command.setPlainText(str(error))
+        self._show_buttons()
+
+    def _show_buttons(self) -> None:
+        running, saved = self._trainer.running, False
+        with suppress(OSError):  # a name that is half typed may be too long to look up
+            saved = self.form.folder.config.exists()
+        for part in (self.form, self.start):
+            part.setEnabled(not running)
+        self.stop.setEnabled(running)
+        self.resume.setEnabled(not running and saved)
+        self.view.setEnabled(self.checkpoint is not None)
+        for text in (self.error, self.data, self.figures):
+            text.setVisible(bool(text.text()))
+
+    def _show_preparation(self, what: str, done: int, total: int) -> None:
+        self.state.setText(f"{what}: {done:,} of {total:,}")
+        self.bar.setRange(0, max(total, 1))
+        self.bar.setValue(done)
+
+    def _show_report(self, report: Report) -> None:
+        self._last = report
+        self.bar.setRange(0, report.steps)
+        self.bar.setValue(report.step)
+        left = "" if report.seconds_left is None else f", {timedelta(seconds=round(report.seconds_left))} left"
+        self.state.setText(f"Step {report.step:,} of {report.steps:,}{left}")
+        if report.message:
+            self.data.setText(report.message)
+            self._losses = [point for point in self._losses if point[0] <= report.step]
+        if report.loss is not None:
+            self._losses.append((report.step, report.loss))
+            self._show_losses()
+        if report.validation:
+            figures = ", ".join(f"{name.replace('_', ' ')} {value:.2f}" for name, value in report.validation.items())
+            self.figures.setText(f"Validation at step {report.step:,}: {figures}")
+        self.checkpoint = report.checkpoint or self.checkpoint
+        self._show_buttons()
+
+    def _show_losses(self) -> None:
+        self.curve.setData([step for step, _ in self._losses], [loss for _, loss in self._losses])
+
+    def _show_end(self, error: str) -> None:
+        self.error.setText(error)
+        last = self._last
+        if error or last is None:
+            self.state.setText("The run failed." if error else "Stopped before the first step.")
+        elif last.step == last.steps:
+            self.state.setText(f"Finished after {last.steps:,} steps.")
+        else:
+            self.state.setText(f"Stopped at step {last.step:,} of {last.steps:,}, with a checkpoint.")
+        self._show_buttons()

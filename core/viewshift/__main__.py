@@ -1,0 +1,3 @@
+from viewshift.cli.main import main
+
+main()

@@ -1,0 +1,92 @@
+"""How the commands talk: results on standard output, everything else on standard error."""
+
+import json
+import signal
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from threading import Event
+from typing import Any
+
+from rich import progress
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
+
+from viewshift.training.run import Report
+
+
+def say(text: str) -> None:
+    """A line on standard error. Users' text is never read as markup."""
+    Console(stderr=True).print(Text(text), soft_wrap=True)
+
+
+def print_json(content: Mapping[str, Any]) -> None:
+    print(json.dumps(content, indent=1))
+
+
+def print_table(rows: Sequence[Sequence[str]]) -> None:
+    table = Table(box=None, pad_edge=False)
+    for heading in rows[0]:
+        table.add_column(Text(heading), overflow="fold")
+    for row in rows[1:]:
+        table.add_row(*map(Text, row))
+    console = Console()
+    (console if console.is_terminal else Console(width=200)).print(table)
+
+
+class Bars:
+    """A progress bar for each thing under way. Call it as a `Progress`."""
+
+    def __init__(self) -> None:
+        console = Console(stderr=True)
+        columns = (progress.BarColumn(), progress.MofNCompleteColumn(), progress.TimeRemainingColumn())
+        label = progress.TextColumn("{task.description}", markup=False)
+        self._display = progress.Progress(
+            label, *columns, console=console, transient=True, redirect_stdout=False, disable=not console.is_terminal
+        )
+        self._tasks: dict[str, progress.TaskID] = {}
+
+    def __enter__(self) -> "Bars":
+        self._display.start()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        if not self._display.disable:
+            self._display.stop()
+
+    def __call__(self, what: str, done: int, total: int, detail: str = "") -> None:
+        if what not in self._tasks:
+            self._tasks[what] = self._display.add_task(what)
+        self._display.update(self._tasks[what], completed=done, total=total, description=what + detail)
+        if done == total:
+            self._display.remove_task(self._tasks.pop(what))
+
+    def say(self, text: str) -> None:
+        self._display.console.print(Text(text), soft_wrap=True)
+
+    def training(self, report: Report, quiet: bool = False) -> None:
+        loss = "" if report.loss is None else f", loss {report.loss:.3f}"
+        self("Training", report.step, report.steps, loss)
+        if report.message and not quiet:
+            self.say(report.message)
+        if report.checkpoint and not quiet:
+            figures = "".join(f", validation {name} {value:.3f}" for name, value in report.validation.items())
+            self.say(f"step {report.step} of {report.steps}{loss}{figures}")
+
+
+@contextmanager
+def stop_on_signal() -> Iterator[Callable[[], bool]]:
+    """The first Ctrl-C, or a scheduler's SIGTERM, asks for a stop with a checkpoint. The second ends it at once."""
+    asked = Event()
+
+    def ask(*_: object) -> None:
+        if asked.is_set():
+            raise KeyboardInterrupt
+        asked.set()
+
+    before = {number: signal.signal(number, ask) for number in (signal.SIGINT, signal.SIGTERM)}
+    try:
+        yield asked.is_set
+    finally:
+        for number, handler in before.items():
+            signal.signal(number, handler)

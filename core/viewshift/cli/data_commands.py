@@ -1,0 +1,96 @@
+"""Commands that need no model: open, info and studio."""
+
+from collections import Counter
+from dataclasses import asdict
+from pathlib import Path
+from typing import Annotated, Any
+
+from typer import Option
+
+from viewshift import card
+from viewshift.cli.console import Bars, print_json, say
+from viewshift.cli.options import ClipName, Json, Out, Paths
+from viewshift.data.catalogue import open_catalogue
+from viewshift.data.check import inspect
+from viewshift.errors import UserError
+from viewshift.files import refuse_inside
+from viewshift.progress import tracked
+from viewshift.studio.export import export
+from viewshift.training.run_folder import RunFolder
+from viewshift.window import show
+
+_PROBLEMS_SHOWN = 20
+
+
+def open_window(
+    paths: Paths,
+    clip: Annotated[str | None, Option(metavar="NAME", help="Start on this clip.")] = None,
+    model: Annotated[list[str] | None, Option(metavar="M", help="A model to show. Give one of each kind.")] = None,
+) -> None:
+    """Open the window on some data."""
+    show(*paths, clip=clip, models=model or ())
+
+
+def info(paths: Paths, clip: ClipName = None, as_json: Json = False) -> None:
+    """Say what some data holds and what is wrong with it, or print a model's card."""
+    first = Path(paths[0]).expanduser()
+    if paths[0] in card.bundled() or first.suffix.lower() == card.SUFFIX or RunFolder(first).last.is_file():
+        facts = card.read_card(card.locate(paths[0])).model_dump(mode="json")
+    else:
+        facts = _data_facts(paths, clip)
+    if as_json:
+        print_json(facts)
+        return
+    problems = facts.pop("problems", None)
+    _print_facts(facts)
+    if problems is not None:
+        print(f"problems: {len(problems)}", *(f"  {p['cause']}" for p in problems[:_PROBLEMS_SHOWN]), sep="\n")
+        if len(problems) > _PROBLEMS_SHOWN:
+            print("  ... --json lists them all")
+
+
+def _data_facts(paths: list[str], name: str | None) -> dict[str, Any]:
+    catalogue = open_catalogue(*paths)
+    clips = [catalogue[name]] if name else catalogue.clips
+    problems = [] if name else list(catalogue.problems)
+    with Bars() as bars:
+        for clip in tracked(clips, "Checking clips", bars):
+            own, faults = inspect(clip, decode=len(clips) == 1)
+            problems += faults
+    if len(clips) == 1 and faults and not own["frames"] and Path(paths[0]).expanduser().is_file():
+        raise UserError(faults[0].cause)
+    return {
+        "data": list(dict.fromkeys(clip.dataset.title for clip in clips)),
+        "clips": len(clips),
+        "takes": len({clip.take for clip in clips}),
+        "modalities": dict(Counter(modality for clip in clips for modality in clip.modalities)),
+        "rendered": any(clip.rendered for clip in clips),
+        **(
+            own
+            if len(clips) == 1
+            else {"notes": list(dict.fromkeys(c.note for c in clips if c.note and not c.rendered))}
+        ),
+        "problems": list(map(asdict, problems)),
+    }
+
+
+def _print_facts(facts: dict[str, Any], indent: str = "") -> None:
+    for key, value in facts.items():
+        if isinstance(value, dict) and value:
+            print(f"{indent}{key}:")
+            _print_facts(value, indent + "  ")
+        elif value not in ([], {}):
+            print(f"{indent}{key}: {', '.join(map(str, value)) if isinstance(value, list) else value}")
+
+
+def studio(paths: Paths, out: Out, clip: ClipName = None) -> None:
+    """Render skeleton clips as a three-camera data set in NTU's layout, with colour, depth and exact flow."""
+    refuse_inside(out, tuple(paths))
+    catalogue = open_catalogue(*paths)
+    with Bars() as bars:
+        written, problems = export(catalogue, clip, out, bars)
+    if not written:
+        raise UserError(problems[0].cause)
+    for problem in problems:
+        say(f"left out: {problem.cause}")
+    say(f"Rendered {len(written)} clips into {out}")

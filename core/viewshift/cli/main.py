@@ -1,0 +1,43 @@
+"""The `viewshift` command."""
+
+import sys
+from importlib.metadata import version
+from typing import Annotated
+
+import typer
+
+from viewshift.cli import data_commands, model_commands, training_commands
+from viewshift.errors import UserError
+from viewshift.window import show
+
+app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
+app.command("open")(data_commands.open_window)
+for command in (
+    data_commands.info,
+    model_commands.predict,
+    training_commands.train,
+    model_commands.evaluate,
+    training_commands.compare,
+    data_commands.studio,
+):
+    app.command()(command)
+
+
+@app.callback(invoke_without_command=True)
+def start(
+    context: typer.Context, show_version: Annotated[bool, typer.Option("--version", help="Print the version.")] = False
+) -> None:
+    """See what view-invariant action models have learned. With no command, opens the window."""
+    if show_version:
+        print(f"viewshift {version('viewshift')}")
+        raise typer.Exit
+    if context.invoked_subcommand is None:
+        show()
+
+
+def main(arguments: list[str] | None = None) -> None:
+    try:
+        app(arguments, prog_name="viewshift")
+    except (UserError, OSError) as error:
+        print("viewshift:", *str(error).splitlines(), file=sys.stderr)
+        sys.exit(2)

@@ -1,0 +1,18 @@
+"""Arguments and options that several commands share."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+_PATH = "A data folder, one clip's file or folder, or 'demo'. Give several for modalities kept apart."
+
+Paths = Annotated[list[str], Argument(metavar="PATH...", help=_PATH, show_default=False)]
+Data = Annotated[list[str], Option("--data", metavar="PATH", help=_PATH, show_default=False)]
+ClipName = Annotated[str | None, Option("--clip", metavar="NAME", help="Only this clip.")]
+ModelName = Annotated[str, Option("--model", metavar="M", help="A checkpoint, a run folder or a bundled name.")]
+Out = Annotated[Path, Option("--out", "-o", metavar="DIR", help="The folder to write.")]
+Json = Annotated[bool, Option("--json", help="Print one JSON object.")]
+Recipe = Annotated[str, Argument(metavar="PRESET_OR_TOML", help="va, va-paper, flow, flow-paper, or a TOML file.")]
+Changes = Annotated[list[str] | None, Option("--set", metavar="KEY=VALUE", help="Change a setting. Repeatable.")]
+Device = Annotated[str, Option("--device", help="auto, cpu, cuda or cuda:N.")]

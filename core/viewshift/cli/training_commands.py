@@ -1,0 +1,56 @@
+"""Commands that train: train and compare."""
+
+from functools import partial
+from typing import Annotated
+
+from typer import Exit, Option
+
+from viewshift.cli.console import Bars, print_table, say, stop_on_signal
+from viewshift.cli.options import Changes, Data, Out, Recipe
+from viewshift.geometry.schemes import SCHEMES
+from viewshift.training.run import Run
+
+INTERRUPTED = 130
+
+
+def train(
+    recipe: Recipe,
+    data: Data,
+    out: Out,
+    changes: Changes = None,
+    resume: Annotated[bool, Option("--resume", help="Carry on the run that is in the folder.")] = False,
+) -> None:
+    """Train a model. Ctrl-C stops it with a checkpoint."""
+    from viewshift.training import loop
+
+    with Bars() as bars, stop_on_signal() as stop:
+        last = loop.train(Run(recipe, tuple(data), out, tuple(changes or ()), resume), bars.training, stop, bars)
+    if last.step < last.steps:
+        say(f"Stopped at step {last.step} of {last.steps}; --resume carries on from {last.checkpoint}")
+        raise Exit(INTERRUPTED)
+    say(f"Done: {last.checkpoint}")
+
+
+def compare(
+    recipe: Recipe,
+    data: Data,
+    out: Out,
+    row: Annotated[list[str] | None, Option(metavar="'KEY=VALUE ...'", help="A row of the table. Repeatable.")] = None,
+    schemes: Annotated[bool, Option("--schemes", help="A row for each of the paper's nine schemes.")] = False,
+    protocol: Annotated[list[str] | None, Option(metavar="NAME", help="Default: the data's first. Repeatable.")] = None,
+    seeds: Annotated[int, Option(min=1, max=100, help="How many seeds.")] = 3,
+    fold: Annotated[list[int] | None, Option(metavar="N", help="Default: every fold. Repeatable.")] = None,
+    changes: Changes = None,
+) -> None:
+    """Train and evaluate settings over seeds and folds, and write the table. Run it again to carry on."""
+    from viewshift.training.compare import study, table
+
+    rows = [*(f"scheme={scheme}" for scheme in SCHEMES if schemes), *(row or ())] or [""]
+    plan = study.Study(recipe, tuple(data), out, rows, changes or (), protocol or (), seeds, fold or ())
+    with Bars() as bars, stop_on_signal() as stop:
+        lines = table.summarise(*study.carry_out(plan, partial(bars.training, quiet=True), stop, bars))
+    print_table(table.grid(lines))
+    if any(line.seeds < seeds for line in lines):
+        say("Stopped; the same command carries on, and writes the table at the end")
+        raise Exit(INTERRUPTED)
+    say(f"Wrote {table.write_tables(lines, out)}, with .csv and .tex beside it")

@@ -1,0 +1,66 @@
+"""Telling the studio's output from real NTU files, whose names and layout it has."""
+
+import json
+from dataclasses import replace
+from functools import cache
+from pathlib import Path
+
+from pydantic import BaseModel, Field, ValidationError
+
+from viewshift.clip import VIEWS, Clip, DataSet
+from viewshift.data.text import read_text
+from viewshift.errors import BadFile
+
+MANIFEST = "viewshift-studio.json"
+VERSION = 1
+
+
+class Origin(BaseModel):
+    source: str  # the clip that posed the mannequin
+    label: int | None = Field(ge=0)
+    view: int = Field(ge=0, lt=len(VIEWS))
+
+
+class Manifest(BaseModel):
+    """Stands at the top of a studio folder."""
+
+    version: int = VERSION
+    title: str  # of the data that was rendered
+    classes: tuple[str, ...]
+    fps: float = Field(gt=0)
+    clips: dict[str, Origin] = {}
+
+
+def read_manifest(folder: Path) -> Manifest | None:
+    path = folder / MANIFEST
+    if not path.is_file():
+        return None
+    try:
+        fields = json.loads(read_text(path))
+        if fields["version"] > VERSION:
+            raise BadFile(path, f"written by a newer viewshift (format {fields['version']}); upgrade to open it")
+        return Manifest.model_validate(fields)
+    except (ValidationError, ValueError, KeyError, TypeError):
+        raise BadFile(path, "not a whole studio manifest") from None
+
+
+def mark_rendered(clips: list[Clip]) -> list[Clip]:
+    """The clips again, those that the studio made with their mark and their own classes."""
+
+    @cache
+    def above(folder: Path) -> tuple[Manifest, DataSet] | None:
+        manifest = read_manifest(folder.resolve().parent)
+        return manifest and (manifest, DataSet("studio", manifest.title, manifest.classes, manifest.fps))
+
+    def marked(clip: Clip) -> Clip:
+        found = above(next(iter(clip.files.values())).parent)
+        if found is None:
+            return clip
+        manifest, dataset = found
+        # A run that was killed leaves files that are not listed yet. They are rendered all the same.
+        origin = manifest.clips.get(clip.name) or Origin(source="an unfinished run", label=None, view=0)
+        label = origin.label if origin.label is not None and origin.label < len(dataset.classes) else None
+        note = f"rendered from {origin.source}"
+        return replace(clip, dataset=dataset, label=label, view=origin.view, rendered=True, note=note)
+
+    return [marked(clip) for clip in clips]

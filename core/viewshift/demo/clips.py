@@ -1,0 +1,47 @@
+"""The demo as a data set: each motion by each performer, before three cameras placed as NTU's are."""
+
+from functools import partial
+
+import numpy as np
+
+from viewshift.clip import VIEWS, Clip, DataSet, Skeleton
+from viewshift.demo.motions import FPS, MOTIONS, PERFORMERS, perform
+from viewshift.geometry.cameras import BEARINGS, on_circle
+from viewshift.geometry.layouts import NTU25
+
+DEMO = DataSet("demo", "the demo", MOTIONS, FPS)
+# As in NTU, the performer faces one of the outer cameras. By performer: camera 1's bearing, distance and height.
+_PLACES = {1: (45, 3.4, 1.7), 2: (-45, 3.0, 1.1), 3: (45, 3.8, 2.1), 4: (-45, 3.2, 1.5)}
+_VIEWS = {0: "front", 45: "left 45°", -45: "right 45°", 90: "left side", -90: "right side"}
+
+
+def clips() -> list[Clip]:
+    made = []
+    for performer in range(1, PERFORMERS + 1):
+        for label, motion in enumerate(MOTIONS):
+            take = f"{motion.replace(' ', '-')}-p{performer}"
+            for camera, offset in BEARINGS.items():
+                bearing = _PLACES[performer][0] + offset
+                read = partial(_skeleton, motion, performer, bearing)
+                view = VIEWS.index(_VIEWS[round(bearing)])
+                made.append(
+                    Clip(
+                        f"{take}-c{camera}",
+                        DEMO,
+                        take,
+                        label,
+                        {},
+                        read,
+                        performer,
+                        camera,
+                        performer,
+                        view,
+                        rendered=True,
+                    )
+                )
+    return made
+
+
+def _skeleton(motion: str, performer: int, bearing: float) -> Skeleton:
+    joints = on_circle(bearing, *_PLACES[performer][1:])(perform(motion, performer))
+    return Skeleton(joints, np.ones(joints.shape[:2], bool), NTU25)

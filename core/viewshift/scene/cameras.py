@@ -1,0 +1,178 @@
+"""The row of cameras: real pictures where there are any, else the studio's, with the skeleton laid over them."""
+
+from collections.abc import Iterable
+from contextlib import suppress
+from typing import Literal
+
+import numpy as np
+
+from viewshift.clip import VIEWS, Clip, Modality, Skeleton
+from viewshift.data import pixels
+from viewshift.errors import BadFile, Unfit, UserError
+from viewshift.geometry.cameras import COLOUR_SIZE, DEPTH_SIZE, Box, ColourMap
+from viewshift.geometry.layouts import NTU25
+from viewshift.progress import Progress, silent
+from viewshift.scene.panels import Bodies, Cameras, Picture
+from viewshift.sceneflow.recorded import Recording
+from viewshift.studio.render import cast, chunks, colour_frames
+from viewshift.studio.stage import Sensor, Stage, cameras_of, crop_box, stage
+
+Kind = Literal["colour", "depth", "infrared"]
+SIZE = 320  # of a picture's longer side
+_PREFERRED: dict[Kind, tuple[Modality, ...]] = {
+    "colour": ("colour", "masked depth", "full depth", "infrared"),
+    "depth": ("masked depth", "full depth", "colour", "infrared"),
+    "infrared": ("infrared", "colour", "masked depth", "full depth"),
+}
+_NEAR_TO_FAR = np.array([(253, 231, 150), (94, 201, 140), (40, 140, 160), (62, 74, 150), (50, 30, 90)])
+
+
+def columns(clip: Clip) -> dict[int, Clip | None]:
+    """The three cameras to show, each with its clip. One that the take lacks is the studio's to stand in for."""
+    recorded = {one.camera or 1: one for one in clip.take} | {clip.camera or 1: clip}
+    return {camera: recorded.get(camera) for camera in cameras_of(clip)}
+
+
+def likely_ghosts(clip: Clip, skeleton: Skeleton) -> tuple[bool, ...]:
+    """For drawing only: this knows the action, which a model must not."""
+    return tuple(person > 0 and clip.label in clip.dataset.solo for person in range(skeleton.people))
+
+
+def camera_panels(clip: Clip, kind: Kind = "colour", whole: bool = False, progress: Progress = silent) -> Cameras:
+    """With `whole`, pictures are not cropped to the people."""
+    pictures: dict[int, Picture] = {}
+    notes: list[str] = []
+    faults: list[str] = []
+    for done, (camera, own) in enumerate(columns(clip).items()):
+        progress("Reading the cameras", done, 3)
+        try:
+            if own is None:
+                pictures[camera] = _stand_in(clip, camera, kind, whole)
+            else:
+                pictures[camera] = _recorded(own, kind, whole, notes, faults)
+        except UserError as error:
+            pictures[camera] = Picture(message=_short(error), detail=str(error))
+    if clip.note:
+        notes.append(f"This clip was {clip.note}." if clip.rendered else clip.note)
+    if clip.dataset.key == "nucla" and len(clip.take) > 1:
+        notes.append("N-UCLA's cameras were not recorded in step.")
+    return Cameras(pictures, tuple(notes), tuple(faults))
+
+
+def _short(error: UserError) -> str:
+    return f"{error.path.name}: {error.cause}" if isinstance(error, BadFile) else str(error)
+
+
+def _stand_in(source: Clip, camera: int, kind: Kind, whole: bool) -> Picture:
+    with suppress(UserError):
+        scene = stage(source)
+        for sensor in scene.sensors:
+            if sensor.camera == camera:
+                return _rendered(scene, sensor, kind, whole, "virtual camera", ())
+    return Picture(message="No file of this camera is in the data.")
+
+
+def _recorded(clip: Clip, kind: Kind, whole: bool, notes: list[str], faults: list[str]) -> Picture:
+    """Whatever of the clip can be shown: a bad file of one modality leaves the others."""
+    skeleton, error = None, UserError(f"{clip.name} has no pictures and no skeleton")
+    try:
+        skeleton = clip.bodies() if clip.has("skeleton") else None
+    except Unfit as lack:
+        error = lack
+        notes.append(f"{lack}.")
+    except UserError as fault:
+        error = fault
+        faults.append(str(fault))
+    faint = likely_ghosts(clip, skeleton) if skeleton else ()
+    if skeleton and skeleton.ghosts:
+        notes.append(f"{clip.camera_name}: a ghost body (a chair or a reflection) is hidden.")
+    if any(faint):
+        notes.append(f"{clip.camera_name}: the grey body is likely a ghost, as this action has one person.")
+
+    for modality in filter(clip.has, _PREFERRED[kind]):
+        try:
+            return _real(clip, modality, skeleton, faint, whole)
+        except UserError as fault:
+            error = fault
+            faults.append(str(fault))
+    if skeleton is None:
+        raise error
+    scene = stage(clip)
+    return _rendered(scene, scene.sensors[0], kind, whole, "" if clip.view is None else VIEWS[clip.view], faint)
+
+
+def _real(clip: Clip, modality: Modality, skeleton: Skeleton | None, faint: tuple[bool, ...], whole: bool) -> Picture:
+    box, distance, colour_map = None, 3.0, ColourMap()
+    if skeleton:
+        bodies = skeleton.joints[skeleton.present]
+        box, distance, colour_map = crop_box(bodies, skeleton.lens()), np.median(bodies[..., 2]), skeleton.colour_map()
+    elif clip.has("masked depth"):
+        with suppress(UserError):
+            recording = Recording.of(clip)
+            box, distance = recording.box, np.median(recording.depth[recording.depth > 0]) / 1000
+    size = COLOUR_SIZE if modality == "colour" else DEPTH_SIZE
+    if box is None or whole:
+        box = Box(0, 0, *size)
+    elif modality == "colour":
+        box = colour_map.box(box, float(distance))
+
+    if modality.endswith("depth"):
+        frames = _depth_colours(_cropped(pixels.read_depth(clip.files[modality]), box, size) / np.float32(1000))
+    else:
+        frames = np.ascontiguousarray(_cropped(pixels.colour_frames(clip.files[modality]), box, size)[..., ::-1])
+    overlay = None
+    if skeleton:
+        points = skeleton.colour_pixels if modality == "colour" else skeleton.depth_pixels
+        if points is None:
+            points = skeleton.lens().project(skeleton.joints)
+            points = colour_map(points, np.maximum(skeleton.joints[..., 2], 0.1)) if modality == "colour" else points
+        overlay = Bodies(_within(points, skeleton.present, box), skeleton.layout, faint)
+    return Picture(frames, caption=modality, detail=str(clip.files[modality]), rendered=clip.rendered, bodies=overlay)
+
+
+def _rendered(scene: Stage, sensor: Sensor, kind: Kind, whole: bool, caption: str, faint: tuple[bool, ...]) -> Picture:
+    seen = scene.mannequin.seen_from(sensor.pose)
+    box = Box(0, -44, 512, 468) if whole else crop_box(seen.bodies, sensor.lens)
+    lens = sensor.lens.cropped(box, SIZE)
+    if kind == "depth":
+        surfaces = (cast(seen.at(frames), lens) for frames in chunks(len(seen), lens))
+        frames = _depth_colours(np.concatenate([surface.image(surface.z) for surface in surfaces]))
+    else:
+        frames = np.stack(list(colour_frames(seen, lens, sensor.pose.inverse())))
+    points = _within(sensor.lens.project(seen.joints), seen.present, box)
+    overlay = Bodies(points, NTU25, faint or (False,) * seen.present.shape[1])
+    return Picture(
+        frames, caption=caption, detail=f"Rendered from the skeleton; {sensor.placed}", rendered=True, bodies=overlay
+    )
+
+
+def _within(points: np.ndarray, present: np.ndarray, box: Box) -> np.ndarray:
+    shares = (points + 0.5 - [box.left, box.top]) / [box.width, box.height]
+    return np.where(present[..., None, None], shares, np.nan)
+
+
+def _cropped(frames: Iterable[np.ndarray], box: Box, size: tuple[int, int]) -> np.ndarray:
+    """`box` of frames that were `size` when recorded; users also keep them scaled down."""
+    cv2 = pixels.opencv()
+    zoom = SIZE / max(box.width, box.height) * (1 if box.width == box.height else 1.5)
+    shape = round(box.width * zoom), round(box.height * zoom)
+    crops = []
+    for frame in frames:
+        height, width = frame.shape[:2]
+        edges = np.array([box.left, box.top, box.right, box.bottom]) * np.tile([width / size[0], height / size[1]], 2)
+        left, top, right, bottom = np.round(edges).astype(int).tolist()
+        part = np.zeros((max(bottom - top, 1), max(right - left, 1), *frame.shape[2:]), frame.dtype)
+        inside = frame[max(top, 0) : max(bottom, 0), max(left, 0) : max(right, 0)]
+        part[max(-top, 0) :, max(-left, 0) :][: inside.shape[0], : inside.shape[1]] = inside
+        crops.append(cv2.resize(part, shape, interpolation=cv2.INTER_NEAREST if frame.ndim == 2 else cv2.INTER_AREA))
+    return np.stack(crops)
+
+
+def _depth_colours(depth: np.ndarray) -> np.ndarray:
+    """Metres (T, H, W) -> RGB, light where near, on one scale for the clip."""
+    sample = depth[:: 1 + len(depth) // 8]
+    near, far = np.percentile(sample[sample > 0], [1, 99]).tolist() if sample.any() else (1.0, 4.0)
+    stops = np.linspace(1, 255, len(_NEAR_TO_FAR))
+    table = np.stack([np.interp(np.arange(256), stops, channel) for channel in _NEAR_TO_FAR.T], -1).astype(np.uint8)
+    table[0] = 16, 17, 21
+    return table[(np.clip((depth - near) * (254 / max(far - near, 0.5)) + 1, 1, 255) * (depth > 0)).astype(np.uint8)]

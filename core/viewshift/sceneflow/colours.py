@@ -1,0 +1,20 @@
+"""Flow as colour: right, down and away are red, green and blue about mid grey."""
+
+from collections.abc import Iterable
+
+import numpy as np
+
+_STEPS = (2, 3, 5, 8, 10, 15, 20, 30, 50, 80, 100, 150, 200, 300, 500)
+
+
+def shared_scale(flows: Iterable[np.ndarray]) -> int:
+    """Millimetres per frame at full colour, for all of these. A scale for each would make noise look like motion."""
+    sizes = 1000 * np.concatenate([np.abs(flow).max(-1).ravel() for flow in flows])
+    moving = sizes[sizes > 0.5]
+    top = np.percentile(moving, 97) if len(moving) else 0
+    return next((step for step in _STEPS if step >= top), _STEPS[-1])
+
+
+def to_rgb(flow: np.ndarray, scale: float) -> np.ndarray:
+    """(..., 3) metres per frame -> uint8."""
+    return np.round(128 + 127 * np.clip(1000 * flow / scale, -1, 1)).astype(np.uint8)

@@ -1,0 +1,1 @@
+"""Training and evaluating several settings over seeds and folds, for a table."""

@@ -1,0 +1,139 @@
+"""The runs behind a comparison. Each has a folder of its own, so the whole carries on where it was interrupted."""
+
+import hashlib
+import json
+import re
+import shlex
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from itertools import product
+from pathlib import Path
+from typing import Any
+
+from viewshift.data import splits
+from viewshift.data.catalogue import Catalogue, open_catalogue
+from viewshift.data.text import read_text
+from viewshift.errors import BadFile, UserError
+from viewshift.files import refuse_inside, write_whole
+from viewshift.inference.evaluation import evaluate
+from viewshift.inference.loading import load_model
+from viewshift.progress import Progress
+from viewshift.training.config import Settings, VaSettings, load_settings
+from viewshift.training.loop import train
+from viewshift.training.run import Report, Run
+from viewshift.training.run_folder import RunFolder
+
+MARK = "comparison.json"
+VERSION = 1
+
+
+@dataclass(frozen=True)
+class Cell:
+    """One row under one protocol."""
+
+    row: str
+    protocol: str
+    settings: Settings
+    runs: tuple[tuple[Run, ...], ...]  # by seed, then fold
+
+
+@dataclass(frozen=True)
+class Study:
+    recipe: str
+    data: tuple[str, ...]
+    out: Path
+    rows: Sequence[str]  # each is key=value changes with spaces between; "" is the recipe as it is
+    changes: Sequence[str] = ()  # for every row
+    protocols: Sequence[str] = ()
+    seeds: int = 3
+    folds: Sequence[int] = ()  # all, if none is named
+
+    def cells(self, catalogue: Catalogue) -> list[Cell]:
+        """Every run, with its settings checked: a mistake in the last row should not wait for hours to show."""
+        cells = []
+        for row, name in product(dict.fromkeys(self.rows), self.protocols or [None]):
+            try:
+                changes = [*self.changes, *shlex.split(row), *([f"protocol={name}"] if name else [])]
+            except ValueError as error:
+                raise UserError(f"--row {row!r}: {error}") from None
+            if fixed := {change.partition("=")[0].strip() for change in changes} & {"seed", "fold"}:
+                raise UserError(f"a comparison sets {fixed.pop()} itself; use --seeds and --fold")
+            settings = load_settings(self.recipe, changes, catalogue.dataset.key)
+            protocol = splits.protocol_named(settings.protocol, catalogue.clips)
+            folds = sorted(set(self.folds)) or range(1, protocol.folds + 1)
+            for fold in folds:
+                if not all(splits.split(catalogue.clips, protocol, fold)):
+                    raise UserError(f"{catalogue.title}: one side of {protocol.name}, fold {fold}, has no clips")
+            changes.append(f"protocol={protocol.name}")
+            folder = self.out / "runs" / _folder_name(row) / protocol.name
+            runs = tuple(
+                tuple(
+                    Run(
+                        self.recipe,
+                        self.data,
+                        folder / f"seed{seed}-fold{fold}",
+                        (*changes, f"seed={seed}", f"fold={fold}"),
+                        True,
+                    )
+                    for fold in folds
+                )
+                for seed in range(self.seeds)
+            )
+            cells.append(Cell(row, protocol.name, settings, runs))
+        if len({isinstance(cell.settings, VaSettings) for cell in cells}) > 1:
+            raise UserError("the rows of one table must train the same model")
+        return list({(cell.row, cell.protocol): cell for cell in cells}.values())
+
+
+Results = dict[Path, dict[str, Any]]  # by run folder
+
+
+def carry_out(
+    study: Study, report: Callable[[Report], None], stop: Callable[[], bool], progress: Progress
+) -> tuple[list[Cell], Results]:
+    """Train and evaluate what is not done yet, seed by seed. After `stop()` the results are those finished."""
+    refuse_inside(study.out, study.data)
+    catalogue = open_catalogue(*study.data)
+    cells = study.cells(catalogue)
+    runs = [run for seed in range(study.seeds) for cell in cells for run in cell.runs[seed]]
+    for run in runs:
+        RunFolder(run.out).check(load_settings(run.recipe, run.changes, catalogue.dataset.key), resume=True)
+    _claim(study.out, catalogue)
+
+    results: Results = {}
+    for done, run in enumerate(runs):
+        progress("Runs", done, len(runs))
+        path = run.out / "evaluation.json"
+        if not path.is_file() and not stop():
+            last = train(run, report, stop, progress)
+            if last.step == last.steps:
+                figures = evaluate(load_model(run.out, RunFolder(run.out).settings().device), catalogue, progress)
+                write_whole(path, json.dumps(figures, indent=1).encode())
+        if path.is_file():
+            results[run.out] = _read_json(path)
+    progress("Runs", len(runs), len(runs))
+    return cells, results
+
+
+def _claim(out: Path, catalogue: Catalogue) -> None:
+    """Take an empty folder, or one that holds a comparison on the same clips."""
+    names = hashlib.sha256("\n".join(sorted(clip.name for clip in catalogue)).encode()).hexdigest()
+    if (out / MARK).is_file():
+        if _read_json(out / MARK).get("clips") != names:
+            raise BadFile(out, "holds a comparison on other clips; choose another folder")
+    elif out.is_file() or any(out.glob("[!.]*")):
+        raise BadFile(out, "is not an empty folder; choose a new one for the comparison")
+    else:
+        write_whole(out / MARK, json.dumps({"version": VERSION, "clips": names}).encode())
+
+
+def _read_json(path: Path) -> dict[str, Any]:
+    try:
+        return dict(json.loads(read_text(path)))
+    except (ValueError, TypeError):
+        raise BadFile(path, "not whole JSON; delete it to have it made again") from None
+
+
+def _folder_name(row: str) -> str:
+    plain = re.sub(r"[^a-z0-9=+.-]+", "_", row.lower()).strip(".")[:80]
+    return plain or "as-is"
