@@ -4,6 +4,11 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
+import makers
+import viewshift
+from viewshift.progress import silent
+from viewshift.studio.export import export
+
 settings.register_profile("seeded", derandomize=True, max_examples=40, deadline=None, database=None)
 settings.load_profile("seeded")
 
@@ -29,3 +34,18 @@ def _own_folders(tmp_path_factory, monkeypatch):
     home = tmp_path_factory.mktemp("home")
     for kind in ("CACHE", "STATE", "DATA"):
         monkeypatch.setenv(f"XDG_{kind}_HOME", str(home / kind.lower()))
+
+
+@pytest.fixture(scope="session")
+def demo():
+    return viewshift.open("demo")
+
+
+@pytest.fixture(scope="session")
+def studio_folder(tmp_path_factory):
+    """Two short takes as the studio writes them: skeleton, colour, depth and flow from three cameras."""
+    source, folder = tmp_path_factory.mktemp("skeletons"), tmp_path_factory.mktemp("studio")
+    for performer in (1, 2):
+        makers.write_ntu(source, f"S001C001P00{performer}R001A008", makers.person(8, stride=0.12, seed=performer))
+    export(viewshift.open(source), None, folder, silent)
+    return folder

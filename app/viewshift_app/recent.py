@@ -13,7 +13,7 @@ from viewshift.files import write_whole
 
 class Recent(BaseModel):
     version: int = 1
-    paths: list[str] = Field([DEMO], min_length=1)
+    paths: list[str] = Field(default=[DEMO], min_length=1)
     clip: str | None = None
 
 

@@ -14,7 +14,7 @@ from viewshift.errors import UserError
 from viewshift.inference.choice import bundled_cards
 from viewshift.scene.cameras import Kind, camera_panels, columns
 from viewshift.scene.flows import no_flows
-from viewshift.scene.panels import Cameras, Flows, Picture, Views
+from viewshift.scene.panels import Cameras, Flows, Picture, Space, Views
 from viewshift.scene.views import no_views
 from viewshift.sceneflow.takes import Depth
 from viewshift_app import loaders
@@ -25,6 +25,7 @@ if TYPE_CHECKING:
     from viewshift.inference.loading import Model
 
 LOADING = "Loading…"
+_WAITING = Views(Space(message=LOADING), Space(message=LOADING))
 
 
 @dataclass(frozen=True)
@@ -56,12 +57,12 @@ class Session(QObject):
         self.clip: Clip | None = None
         self.choices = Choices()
         self.models: dict[str, Model] = {}  # those that the user opened, by the name they are listed under
-        self.cameras, self.flows, self.views = Cameras({}), Flows({}, {}), no_views(LOADING)
+        self.cameras, self.flows, self.views = Cameras({}), Flows({}, {}), _WAITING
 
     @property
     def source(self) -> int | None:
         """The camera that the flow is predicted from."""
-        return self.choices.virtual_source or (self.clip and (self.clip.camera or 1))
+        return self.choices.virtual_source or (self.clip.camera or 1 if self.clip else None)
 
     def open(self, paths: Sequence[str], clip: str | None = None) -> None:
         """What is open stays open if these cannot be."""
@@ -77,7 +78,9 @@ class Session(QObject):
 
     def add(self, paths: Sequence[str]) -> None:
         """More folders of the same data, such as another modality."""
-        self.open([*(path for path in self.catalogue.paths if path != DEMO), *paths], self.clip and self.clip.name)
+        self.open(
+            [*(path for path in self.catalogue.paths if path != DEMO), *paths], self.clip.name if self.clip else None
+        )
 
     def show(self, catalogue: Catalogue, name: str | None = None) -> None:
         self.catalogue = catalogue
@@ -101,7 +104,7 @@ class Session(QObject):
         if not same_take:
             self.playback.seek(0)
             self.cameras = Cameras(dict.fromkeys(columns(clip), Picture(message=LOADING)))
-        self.flows, self.views = no_flows(clip, LOADING), no_views(LOADING)
+        self.flows, self.views = no_flows(clip, LOADING), _WAITING
         for signal in (self.clip_changed, self.choices_changed):
             signal.emit()
         for name in ("cameras", "flows", "views"):

@@ -2,7 +2,7 @@
 
 import numpy as np
 import pyqtgraph as pg
-from PySide6.QtCore import QRectF, Qt, Signal
+from PySide6.QtCore import QRectF, QSize, Qt, Signal
 from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
@@ -26,6 +26,9 @@ class Plot(pg.PlotWidget):
             self.getAxis(side).setPen("#4a5060")
             self.getAxis(side).setStyle(maxTickLevel=1)
 
+    def sizeHint(self) -> QSize:
+        return QSize(200, 150)
+
 
 class CurvesView(Plot):
     picked = Signal(int)
@@ -40,7 +43,7 @@ class CurvesView(Plot):
         self.show_curves(None)
 
     def show_curves(self, curves: Curves | None) -> None:
-        values = np.zeros((0, 3)) if curves is None else curves.values
+        values = np.zeros((0, 3)) if curves is None else curves.values.astype(float)
         for line, own in zip(self.lines, values.T, strict=True):
             line.setData(np.arange(1, len(own) + 1), own)
         low, high = values.min(initial=0), values.max(initial=0)
@@ -48,7 +51,8 @@ class CurvesView(Plot):
         self.setYRange(low - spare, high + spare, padding=0.08)
         if curves is not None:
             self.setXRange(1, max(len(values), 2), padding=0)
-        self._cursor.setVisible(curves is not None)
+        for part in (self._cursor, self.getAxis("left"), self.getAxis("bottom")):
+            part.setVisible(curves is not None)
 
     def show_frame(self, frame: int) -> None:
         self._cursor.setValue(frame + 1)
@@ -70,7 +74,7 @@ class ScoresView(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self.scores = Scores()
-        self.setMinimumSize(150, 90)
+        self.setMinimumSize(150, (TOP + 3) * self.fontMetrics().height())
 
     def show_scores(self, scores: Scores) -> None:
         self.scores = scores

@@ -55,7 +55,7 @@ class SpacesCanvas:
     def __init__(self) -> None:
         self.canvas = scene.SceneCanvas(app="pyside6", bgcolor=tuple(BACKGROUND), config={"samples": 4})
         grid = self.canvas.central_widget.add_grid(spacing=0)
-        self.views = [grid.add_view(0, column, border_width=0) for column in range(2)]
+        self.views = [grid.add_view(0, column, border_width=0, margin=2) for column in range(2)]
         self._bodies = []
         for view in self.views:
             view.camera = scene.TurntableCamera(fov=_FIELD, up="+z")
@@ -64,7 +64,7 @@ class SpacesCanvas:
             self._bodies.append(_Node(parent=view.scene))
         self.views[0].camera.link(self.views[1].camera)
         self._figures: list[Figure | None] = [None, None]
-        self._home = Space()
+        self._home = Space(), Space()
         self._at_home: dict[str, Any] = {}
         self.canvas.events.mouse_double_click.connect(lambda _: self.reset_view())
         self.canvas.events.resize.connect(lambda _: self._follow())
@@ -77,7 +77,7 @@ class SpacesCanvas:
     def show_spaces(self, before: Space, after: Space, frame: int) -> None:
         self._figures = [Figure(space) if space.bodies else None for space in (before, after)]
         if before.bodies:
-            self._home = before
+            self._home = before, after
             self._follow()
         self.show_frame(frame)
 
@@ -89,17 +89,19 @@ class SpacesCanvas:
 
     def reset_view(self) -> None:
         """Look from where the real camera stood, with everyone in view throughout."""
-        reach, top = 0.9, 1.9
-        if bodies := self._home.bodies:
+        reach, top = 0.6, 1.8
+        for bodies in filter(None, (space.bodies for space in self._home)):
             points = bodies.points[:, ~np.array(bodies.faint)]
-            reach = max(reach, float(np.nanmax(np.hypot(points[..., 0], points[..., 2]))))
+            reach = max(reach, float(np.nanmax(np.abs(points[..., 0]))))
             top = max(top, float(np.nanmax(points[..., 1])))
+        if (frustum := self._home[0].camera) is not None:  # it is nearer than the people, so looks farther out
+            reach = max(reach, 1.1 * float(np.abs(frustum[..., 0]).max()))
         width, height = self.canvas.size
         aspect = max(width, 2) / 2 / max(height, 1)
         # vispy's scale is the extent of the view's shorter side.
-        scale = max(1.35 * top * min(aspect, 1), 2.3 * reach / max(aspect, 1))
+        scale = max(1.35 * top * min(aspect, 1), 2.25 * reach / max(aspect, 1))
         camera = self.views[0].camera
-        camera.set_state(azimuth=0, elevation=self._home.elevation, center=(0, 0, 0.46 * top), scale_factor=scale)
+        camera.set_state(azimuth=0, elevation=self._home[0].elevation, center=(0, 0, 0.46 * top), scale_factor=scale)
         self._at_home = camera.get_state()
 
     def _follow(self) -> None:

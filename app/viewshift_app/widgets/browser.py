@@ -53,7 +53,8 @@ class Browser(QWidget):
         self.filters = {name: combo(f"Filter by {name}", characters=8) for name in (*_FIELDS, "split", "modality")}
         self.count = label(style="muted")
         self.clips = ClipTable(self)
-        self.table = QTableView(showGrid=False, wordWrap=False, alternatingRowColors=True)
+        self.table = QTableView(showGrid=False, wordWrap=False)
+        self.table.setAlternatingRowColors(True)
         self.table.setModel(self.clips)
         self.table.setTabKeyNavigation(False)
         self.table.setSelectionBehavior(QAbstractItemView.SelectionBehavior.SelectRows)

@@ -40,7 +40,7 @@ class FlowHalf(QWidget):
         self.kind = combo(
             "What the cameras show", [(kind.capitalize(), kind) for kind in ("colour", "depth", "infrared")]
         )
-        self.depth = combo(
+        self.depth_kind = combo(
             "The depth that the flow comes from", [("Real depth", "auto"), ("Rendered depth", "rendered")]
         )
         self.overlay, self.whole = QCheckBox("Skeleton"), QCheckBox("Whole frame")
@@ -67,10 +67,10 @@ class FlowHalf(QWidget):
         layout.setContentsMargins(0, 0, 4, 0)
         layout.addLayout(row(label("Cross-view flow", "heading"), None, self.model))
         layout.addWidget(self.about)
-        layout.addLayout(row(self.kind, self.overlay, self.whole, None, self.depth))
+        layout.addLayout(row(self.kind, self.overlay, self.whole, None, self.depth_kind))
         layout.addLayout(grid, 1)
 
-        for box, key in ((self.model, "flow_model"), (self.kind, "kind"), (self.depth, "depth")):
+        for box, key in ((self.model, "flow_model"), (self.kind, "kind"), (self.depth_kind, "depth")):
             box.activated.connect(lambda _, box=box, key=key: session.choose(**{key: box.currentData()}))
         self.overlay.clicked.connect(lambda on: session.choose(overlay=on))
         self.whole.clicked.connect(lambda on: session.choose(whole=on))
@@ -90,9 +90,9 @@ class FlowHalf(QWidget):
         names = [name for name, card in cards.items() if isinstance(card.architecture, FlowSpec)]
         fill(self.model, zip(names, names, strict=True), choices.flow_model)
         self.kind.setCurrentIndex(self.kind.findData(choices.kind))
-        self.depth.setCurrentIndex(self.depth.findData(choices.depth))
+        self.depth_kind.setCurrentIndex(self.depth_kind.findData(choices.depth))
         clip = session.clip
-        self.depth.setVisible(clip is not None and has_depth(clip) and clip.has("skeleton") and not clip.rendered)
+        self.depth_kind.setVisible(clip is not None and has_depth(clip) and clip.has("skeleton") and not clip.rendered)
         self.overlay.setChecked(choices.overlay)
         self.whole.setChecked(choices.whole)
         self._show_cameras()

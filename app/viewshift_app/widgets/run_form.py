@@ -29,9 +29,12 @@ class RunForm(QWidget):
         self.model = combo("Model", [("VA-LSTM", "va-lstm"), ("Cross-view flow", "cross-view")], 8)
         self.preset = combo("Preset", characters=8)
         self.device = combo("Device", [("auto", "auto"), ("cpu", "cpu")], 8)
-        self.data = QLineEdit(toolTip=f"A data folder or 'demo'. Several are joined by '{os.pathsep}'.")
-        self.out = QLineEdit(toolTip="A new folder, or that of a run to resume.")
-        self.changes = QLineEdit(placeholderText="epochs=20 scheme=va-rota", toolTip="key=value, with spaces between")
+        self.data = QLineEdit()
+        self.data.setToolTip(f"A data folder or 'demo'. Several are joined by '{os.pathsep}'.")
+        self.out = QLineEdit()
+        self.out.setToolTip("A new folder, or that of a run to resume.")
+        self.changes = QLineEdit(placeholderText="epochs=20 scheme=va-rota")
+        self.changes.setToolTip("key=value, with spaces between")
         form = QFormLayout(self)
         form.setContentsMargins(0, 0, 0, 0)
         form.addRow("Model", self.model)
@@ -81,7 +84,9 @@ class RunForm(QWidget):
         fill(self.device, [(name, name) for name in ("auto", *names)], self.device.currentData())
 
     def _browse(self, field: QLineEdit, title: str) -> QToolButton:
-        button = QToolButton(text="…", toolTip=title)
+        button = QToolButton()
+        button.setText("…")
+        button.setToolTip(title)
         button.clicked.connect(lambda: field.setText(QFileDialog.getExistingDirectory(self, title) or field.text()))
         return button
 

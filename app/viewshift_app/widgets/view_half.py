@@ -1,7 +1,7 @@
 """The right half: the skeleton before and after the virtual camera, the camera's motion, and the class scores."""
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QCheckBox, QGridLayout, QLabel, QPushButton, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QCheckBox, QGridLayout, QLabel, QPushButton, QSizePolicy, QVBoxLayout, QWidget
 
 from viewshift.card import VaSpec
 from viewshift.geometry import schemes
@@ -32,6 +32,7 @@ class ViewHalf(QWidget):
         reset.setToolTip("Drag to orbit, scroll to zoom, Shift-drag to pan. A double click resets too.")
         self.spaces = SpacesCanvas()
         self.spaces.widget.setMinimumSize(300, 160)
+        self.spaces.widget.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
         self.captions = [label(wrap=True) for _ in range(2)]
         self.messages = [label(style="message", wrap=True) for _ in range(2)]
         self.angles, self.translation, self.scores = CurvesView(30), CurvesView(20), ScoresView()
@@ -46,17 +47,16 @@ class ViewHalf(QWidget):
                 views.addWidget(one, place, column)
             views.setColumnStretch(column, 1)
         plots = QGridLayout()
-        for column, (title, plot) in enumerate(
-            (
-                (_key("Rotation, °", dict(zip("αβγ", theme.CURVES, strict=True))), self.angles),
-                (_key("Translation, cm", dict(zip("xyz", theme.CURVES, strict=True))), self.translation),
-                (label("Class scores"), self.scores),
-            )
-        ):
+        titled: list[tuple[QLabel, QWidget]] = [
+            (_key("Rotation, °", dict(zip("αβγ", theme.CURVES, strict=True))), self.angles),
+            (_key("Translation, cm", dict(zip("xyz", theme.CURVES, strict=True))), self.translation),
+            (label("Class scores"), self.scores),
+        ]
+        for column, (title, plot) in enumerate(titled):
             plots.addWidget(title, 0, column)
             plots.addWidget(plot, 1, column)
             plots.setColumnStretch(column, 1)
-            plot.setFixedHeight(11 * self.fontMetrics().height())
+        plots.setRowStretch(1, 1)
         colours = {"left": SIDES["left"], "right": SIDES["right"], "virtual camera": LENS}
         key = _key("", {f"■ {name}": f"rgb{colour}" for name, colour in colours.items()})
         layout = QVBoxLayout(self)
@@ -64,14 +64,14 @@ class ViewHalf(QWidget):
         layout.addLayout(row(label("Learned viewpoint", "heading"), None, self.model))
         layout.addWidget(self.about)
         layout.addLayout(row(key, None, self.others, reset))
-        layout.addLayout(views, 1)
-        layout.addLayout(plots)
+        layout.addLayout(views, 5)
+        layout.addLayout(plots, 2)
 
         reset.clicked.connect(self.spaces.reset_view)
         self.model.activated.connect(lambda _: session.choose(view_model=self.model.currentData()))
         self.others.clicked.connect(lambda on: session.choose(others=on))
-        for plot in (self.angles, self.translation):
-            plot.picked.connect(session.playback.seek)
+        for curves in (self.angles, self.translation):
+            curves.picked.connect(session.playback.seek)
         session.playback.moved.connect(self._show_frame)
         session.choices_changed.connect(self._show_choices)
         session.views_changed.connect(self._show_views)

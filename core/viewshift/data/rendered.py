@@ -50,7 +50,9 @@ def mark_rendered(clips: list[Clip]) -> list[Clip]:
     @cache
     def above(folder: Path) -> tuple[Manifest, DataSet] | None:
         manifest = read_manifest(folder.resolve().parent)
-        return manifest and (manifest, DataSet("studio", manifest.title, manifest.classes, manifest.fps))
+        return (
+            None if manifest is None else (manifest, DataSet("studio", manifest.title, manifest.classes, manifest.fps))
+        )
 
     def marked(clip: Clip) -> Clip:
         found = above(next(iter(clip.files.values())).parent)

@@ -8,10 +8,10 @@ import numpy as np
 from viewshift.geometry.rotations import unit
 from viewshift.scene.panels import LENS, Space
 
-_AROUND = 10
+_AROUND = 12
 # A capsule's rings: which end each belongs to, and its latitude.
-_END = np.array([0, 0, 0, 1, 1, 1], np.float32)
-_LATITUDE = np.radians([-90, -45, 0, 0, 45, 90])
+_END = np.array([0, 0, 0, 0, 1, 1, 1, 1], np.float32)
+_LATITUDE = np.radians([-90, -60, -30, 0, 0, 30, 60, 90])
 _FRUSTUM_EDGES = np.array([(0, 1), (0, 2), (0, 3), (0, 4), (1, 2), (2, 3), (3, 4), (4, 1)])
 _KEY, _FILL = unit(np.array([-0.4, 0.7, -0.6])), unit(np.array([0.6, 0.2, 0.7]))
 BACKGROUND = np.array([24, 26, 32]) / 255

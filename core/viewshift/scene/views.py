@@ -16,11 +16,11 @@ from viewshift.scene.panels import Bodies, Curves, Scores, Space, Views
 TOP = 4
 # In the virtual camera's own axes. It stands near the body, so it is drawn set back along its optical axis.
 _FRUSTUM = np.array([(0, 0, 0), (-0.13, -0.1, 0.24), (0.13, -0.1, 0.24), (0.13, 0.1, 0.24), (-0.13, 0.1, 0.24)])
-_SET_BACK = np.array([0, 0, -1.25])
+_SET_BACK = np.array([0, 0, -1.0])
 
 
 def no_views(message: str) -> Views:
-    return Views(Space(message=message), Space(message=message), scores=Scores(caption="No scores."))
+    return Views(Space(message=message), Space(message="Nothing to transform."), scores=Scores(caption="No scores."))
 
 
 def waiting_views(clip: Clip, skeleton: Skeleton, message: str) -> Views:

@@ -1,5 +1,6 @@
 """The settings of a run: a preset or a TOML file, with `key=value` changes on top."""
 
+import re
 import shlex
 import tomllib
 from collections.abc import Mapping, Sequence
@@ -162,8 +163,8 @@ def _parse_change(change: str) -> tuple[str, Any]:
         return key, text
     try:
         return key, tomllib.loads(f"value = {text}")["value"]
-    except tomllib.TOMLDecodeError:  # a bare word, as in scheme=S-trans
-        return key, text.lower()
+    except tomllib.TOMLDecodeError:  # bare words, which may be written as the paper does: S-trans & S-rota
+        return key, re.sub(r"\s*&\s*", "+", text.lower())
 
 
 def as_toml(settings: Settings) -> str:

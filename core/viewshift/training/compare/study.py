@@ -51,7 +51,7 @@ class Study:
     def cells(self, catalogue: Catalogue) -> list[Cell]:
         """Every run, with its settings checked: a mistake in the last row should not wait for hours to show."""
         cells = []
-        for row, name in product(dict.fromkeys(self.rows), self.protocols or [None]):
+        for row, name in product(dict.fromkeys(self.rows), self.protocols or [""]):
             try:
                 changes = [*self.changes, *shlex.split(row), *([f"protocol={name}"] if name else [])]
             except ValueError as error:

@@ -1,0 +1,107 @@
+import shlex
+import signal
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+
+import tiny
+import viewshift
+from driver import where
+from viewshift.cli.main import main
+
+
+@pytest.fixture
+def panel(app, tmp_path):
+    app.window.tabs.setCurrentWidget(panel := app.window.training)
+    panel.form.out.setText(str(tmp_path / "my run"))
+    return panel
+
+
+def start(app, panel, *changes):
+    panel.form.changes.setText(" ".join([*tiny.VA, *changes]))
+    app.click(panel.start)
+
+
+def test_train_while_playing_stop_load_and_resume(app, panel, tmp_path):
+    after = app.spaces()[1]
+    app.playback.play()
+    start(app, panel, "steps=400", "checks=40")
+    app.wait(lambda: "Validation" in panel.figures.text())
+    frame = app.playback.frame
+    app.wait(lambda: app.playback.frame != frame)
+    assert "left" in panel.state.text()
+    command = panel.command.toPlainText()
+    app.click(panel.stop)
+    app.wait(panel.resume.isEnabled)
+    step = viewshift.load_model(tmp_path / "my run").card.training.step
+    assert 0 < step < 400 and f"Stopped at step {step}" in panel.state.text()
+    assert len(where(app.pixels(panel.plot), (138, 180, 248))) > 50
+
+    app.playback.play(False)
+    app.playback.seek(0)
+    app.click(panel.view)
+    app.settle()
+    assert f"step {step} of 400" in app.window.view_half.about.text()
+    assert not np.array_equal(after, app.spaces()[1])
+
+    app.click(panel.resume)
+    app.wait(lambda: "Finished" in panel.state.text())
+    with pytest.raises(SystemExit, match="0"):
+        main([word.replace("my run", "shell") for word in shlex.split(command)[1:]])
+    hashes = {viewshift.load_model(tmp_path / name).identity.split()[-1] for name in ("my run", "shell")}
+    assert len(hashes) == 1
+
+
+def test_the_flow_model_trains_and_loads(app, panel):
+    app.choose(panel.form.model, "Cross-view flow")
+    panel.form.changes.setText(" ".join([*tiny.FLOW, "validation=0"]))
+    app.click(panel.start)
+    app.wait(lambda: "Finished" in panel.state.text())
+    app.click(panel.view)
+    app.settle()
+    assert app.window.flow_half.model.currentText() == "my run, step 4" and app.session.flows.model.startswith("my run")
+
+
+def test_closing_in_mid_run_saves_a_checkpoint(app, panel, tmp_path):
+    start(app, panel, "steps=100000", "checks=1")
+    app.wait(lambda: panel.bar.maximum() == 100_000 and panel.bar.value())
+    assert not (tmp_path / "my run/last.safetensors").exists()
+    app.window.close()
+    app.wait(lambda: not app.window.isVisible())
+    assert viewshift.load_model(tmp_path / "my run").card.training.step >= 50
+
+
+def test_an_error_is_shown_and_the_window_lives_on(app, panel, monkeypatch):
+    start(app, panel, "epohcs=1")
+    app.wait(panel.error.isVisible)
+    assert "did you mean 'epochs'" in panel.error.text()
+    with monkeypatch.context() as patch:
+        patch.setattr("viewshift.training.loop._schedule", lambda *_: 1 / 0)
+        start(app, panel)
+        app.wait(lambda: "ZeroDivisionError" in panel.error.text())
+    start(app, panel)
+    app.wait(lambda: "Finished" in panel.state.text())
+    assert panel.form.folder.path.name == "my run-1" and not panel.error.isVisible()
+
+
+def test_the_command_opens_the_demo_and_closes_cleanly():
+    script = """
+import sys
+from viewshift_app.session import Session
+from viewshift.cli.main import main
+select = Session.select
+def spy(session, clip):
+    session.playback.moved.connect(lambda frame: frame > 5 and print(clip.name, flush=True))
+    select(session, clip)
+Session.select = spy
+main([])
+"""
+    with subprocess.Popen(
+        [sys.executable, "-c", script], stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True
+    ) as process:
+        assert process.stdout.readline() == "throw-p1-c1\n"
+        process.send_signal(signal.SIGTERM)
+        _, errors = process.communicate(timeout=120)
+    assert process.returncode == 0 and "Traceback" not in errors

@@ -1,0 +1,189 @@
+import shutil
+
+import numpy as np
+from PySide6.QtCore import QPoint, Qt
+
+import makers
+from driver import LEFT, where
+from viewshift.scene.panels import CROSS, SIDES, SOURCE
+from viewshift_app import recent
+from viewshift_app.playback import Playback
+
+Key = Qt.Key
+
+
+def frames_of(app, views):
+    colours = {"blue": SOURCE, "red": CROSS}
+    pictures = [app.pixels(view) for view in views]
+    return [next((name for name, c in colours.items() if len(where(p, c)) > 1200), None) for p in pictures]
+
+
+def test_the_demo_fills_every_panel(app):
+    flow, view = app.window.flow_half, app.window.view_half
+    app.playback.seek(45)
+    for camera in flow.cameras:
+        assert min(len(where(app.pixels(camera), SIDES[side])) for side in ("left", "right")) > 10
+    for picture in (*flow.true, *flow.predicted):
+        middle = app.pixels(picture)[35:-35, 25:-25]
+        assert (np.median(middle, (0, 1)) == 128).all() and (np.abs(middle - 128).max(-1) > 25).sum() > 50
+        assert picture.picture.rendered
+    for space in app.spaces():
+        assert min(len(where(space, SIDES[side], lit=True)) for side in ("left", "right")) > 300
+    for plot in (view.angles, view.translation):
+        assert len(where(app.pixels(plot), (129, 201, 149))) > 100
+    assert len(where(app.pixels(view.scores), (59, 74, 110))) > 200
+    assert "trained on N-UCLA" in view.about.text() and "trained on rendered N-UCLA" in flow.about.text()
+
+
+def test_the_default_3d_view_has_left_where_the_video_has(app):
+    app.open("demo", "wave-p1-c2")
+    for pixels, lit in ((app.pixels(app.window.flow_half.cameras[1]), False), *((s, True) for s in app.spaces())):
+        left, right = (where(pixels, SIDES[side], lit)[:, 1].mean() for side in ("left", "right"))
+        assert left < right
+
+
+def test_orbiting_one_view_turns_both(app):
+    app.open("demo", "wave-p1-c2")
+    widget, before = app.window.view_half.spaces.widget, app.spaces()
+    app.qtbot.mousePress(widget, LEFT, pos=QPoint(20, 100))
+    for x in (40, 200, 380):
+        app.qtbot.mouseMove(widget, QPoint(x, 100))
+    app.qtbot.mouseRelease(widget, LEFT, pos=QPoint(380, 100))
+    for pixels in app.spaces():  # from behind
+        left, right = (where(pixels, SIDES[side], lit=True)[:, 1].mean() for side in ("left", "right"))
+        assert left > right
+    app.press(Key.Key_R)
+    assert all(np.array_equal(a, b) for a, b in zip(before, app.spaces(), strict=True))
+
+
+def test_play_scrub_and_keys_move_every_panel(app):
+    window, playback = app.window, app.playback
+    parts = [window.flow_half.cameras[0], window.flow_half.predicted[2], window.view_half.spaces.widget]
+    start = [app.pixels(part) for part in parts]
+    app.press(Key.Key_Space)
+    app.wait(lambda: playback.frame > 3)
+    app.click(window.timeline.play)
+    assert not playback.playing
+    app.click(window.timeline.slider, x=0.5)
+    middle = playback.frame
+    assert abs(middle - playback.frames / 2) < 3
+    assert all(not np.array_equal(app.pixels(part), first) for part, first in zip(parts, start, strict=True))
+    for key, frame in ((Key.Key_Right, middle + 1), (Key.Key_End, playback.frames - 1), (Key.Key_Home, 0)):
+        app.press(key)
+        assert playback.frame == frame
+    assert all(np.array_equal(app.pixels(part), first) for part, first in zip(parts, start, strict=True))
+    app.press(Key.Key_BracketLeft)
+    app.press(Key.Key_L)
+    assert window.timeline.speed.currentText() == "0.5×" and not window.timeline.loop.isChecked()
+
+
+def test_the_clock_follows_the_wall_and_not_the_ticks(qapp):
+    now = [0.0]
+    playback = Playback(now=lambda: now[0])
+    playback.set_length(60, 30)
+    playback.play()
+    for seconds, speed, looping, frame in (
+        (1.01, 1, True, 30),
+        (1, 0.5, True, 45),
+        (1, 1, True, 15),
+        (9, 1, False, 59),
+    ):
+        playback.set_speed(speed)
+        playback.set_looping(looping)
+        now[0] += seconds
+        playback.tick()
+        assert playback.frame == frame
+    assert not playback.playing
+
+
+def test_clicking_a_camera_makes_it_the_source(app):
+    flow = app.window.flow_half
+    assert frames_of(app, flow.cameras + flow.predicted) == ["blue", None, None, "blue", "red", "red"]
+    app.playback.seek(20)
+    app.click(flow.cameras[2])
+    app.settle()
+    assert frames_of(app, flow.cameras + flow.predicted) == [None, None, "blue", "red", "red", "blue"]
+    assert (app.session.clip.name, app.playback.frame) == ("throw-p1-c3", 20)
+
+
+def test_switching_clips_quickly_ends_on_the_last(app):
+    app.click_row(21)
+    app.settle()
+    parts = (app.window.flow_half, app.window.view_half)
+    expected = [app.pixels(part) for part in parts]
+    for row in (0, 4, 8, 12, 16, 3, 21):
+        app.click_row(row)
+        app.qtbot.wait(15)
+    app.settle()
+    assert app.session.clip.name == "two-people-meeting-p1-c1"
+    assert all(np.array_equal(app.pixels(part), pixels) for part, pixels in zip(parts, expected, strict=True))
+
+
+def test_a_fixed_scheme_stands_in_the_after_panel(app):
+    app.open("demo", "wave-p1-c3")
+    widths = []
+    for scheme in ("S-trans (fixed)", "S-trans & S-rota (fixed)"):
+        app.choose(app.window.view_half.model, scheme)
+        app.settle()
+        left, right = (where(app.spaces()[1], SIDES[side], lit=True)[:, 1].mean() for side in ("left", "right"))
+        widths.append(right - left)
+    assert widths[1] > abs(widths[0]) + 15 and "no model" in app.window.view_half.about.text()
+
+
+def test_the_browser_filters(app):
+    browser = app.window.browser
+    app.choose(browser.filters["action"], "walk")
+    app.choose(browser.filters["camera"], "C002")
+    assert [clip.name for clip in browser.clips.clips] == [f"walk-p{p}-c2" for p in range(1, 5)]
+    app.choose(browser.filters["split"], "performers: test")
+    app.click_row(0)
+    assert app.session.clip.name == "walk-p4-c2" and browser.count.text() == "1 of 96 clips"
+    app.qtbot.keyClicks(browser.search, "sit l")
+    assert not browser.clips.clips and app.playback.looping
+
+
+def test_a_bad_file_is_named_and_the_others_open(app, tmp_path):
+    makers.write_ntu(tmp_path, "S001C001P001R001A001", makers.person(30))
+    makers.write_ntu(tmp_path, "S001C002P001R001A001", makers.person(12))
+    (tmp_path / "S001C003P001R001A001.skeleton").write_text("<b>4</b>")
+    app.open(tmp_path)
+    trouble, cameras = app.window.trouble, app.window.flow_half.cameras
+    assert trouble.isVisible() and "S001C003P001R001A001.skeleton: line 1" in trouble.text()
+    bright = [app.pixels(camera).mean() for camera in cameras]
+    app.playback.seek(20)
+    assert app.pixels(cameras[0]).mean() > 0.9 * bright[0] and app.pixels(cameras[1]).mean() < 0.6 * bright[1]  # ended
+    app.open(tmp_path / "nothing")
+    assert "no such file" in trouble.text() and len(app.session.catalogue) == 3
+
+
+def test_a_dropped_file_opens_and_a_virtual_camera_can_be_the_source(app, tmp_path):
+    app.drop(makers.write_ntu(tmp_path, "S001C002P001R001A001", makers.person()))
+    app.playback.play(False)
+    assert app.session.clip.action == "drink water"
+    app.click(app.window.flow_half.cameras[0])
+    app.settle()
+    assert frames_of(app, app.window.flow_half.predicted) == ["blue", "red", "red"]
+
+
+def test_folders_add_up_and_real_depth_is_used_where_it_is(app, studio_folder, tmp_path):
+    name, flow = "S001C001P001R001A008", app.window.flow_half
+    shutil.copytree(studio_folder / "nturgb+d_depth_masked" / name, tmp_path / "disk1" / name)
+    shutil.copytree(studio_folder / "nturgb+d_skeletons", tmp_path / "disk2")
+    app.open(tmp_path / "disk1")
+    assert "no skeleton" in app.window.view_half.messages[0].text()
+    app.session.add([str(tmp_path / "disk2")])
+    app.settle()
+    assert app.session.clip.modalities == ("skeleton", "masked depth")
+    assert len(flow.predicted[0].picture) == 8 and not flow.predicted[0].picture.rendered
+    assert "colour video" in flow.true[0].picture.message and "No depth" in flow.predicted[1].picture.message
+    app.choose(flow.depth_kind, "Rendered depth")
+    app.settle()
+    assert all(view.picture.rendered for view in flow.predicted)
+    app.window.close()
+    assert recent.recall().paths == [str(tmp_path / "disk1"), str(tmp_path / "disk2")]
+
+
+def test_the_real_ghost_is_not_drawn_and_two_real_people_are(app, real_ntu):
+    for name, people in (("S001C001P005R002A023", 1), ("S017C003P020R002A050", 2)):
+        app.open(real_ntu, name)
+        assert app.session.views.after.bodies.faint == (False,) * people

@@ -1,0 +1,43 @@
+"""Training clips per second on NTU's lengths, against padding every clip to 300 frames.
+
+python tests/benchmarks/padding.py NTU_FOLDER
+"""
+
+import sys
+import time
+
+import numpy as np
+
+import viewshift
+from viewshift.inference.sequences import Batch
+from viewshift.models.checkpoint import new_network
+from viewshift.models.devices import choose_device
+from viewshift.progress import silent
+from viewshift.training.config import load_settings
+from viewshift.training.va_task import VaTask
+
+catalogue, settings = viewshift.open(sys.argv[1]), load_settings("va-paper", [], "ntu")
+task = VaTask(settings, catalogue.dataset.classes, catalogue.clips[:: 1 + len(catalogue) // 2000], [], silent)
+network, rng = new_network(task.spec, 0).to(choose_device()), np.random.default_rng(0)
+
+
+def ours(examples):
+    return task.losses(network, examples, rng, 0)
+
+
+def padded(examples):
+    yield task.loss(network, Batch.of([task.sequences[i] for i in examples], 300), task.labels[examples], rng)
+
+
+seconds = {ours: [], padded: []}
+for _ in range(8):
+    examples = rng.choice(len(task.clips), settings.batch_size)
+    for losses, times in seconds.items():
+        start = time.perf_counter()
+        for loss in losses(examples):
+            loss.backward()
+            loss.item()
+        times.append(time.perf_counter() - start)
+fast, slow = (settings.batch_size / np.median(times) for times in seconds.values())
+print(f"{len(task.clips)} clips of {np.mean([len(one) for one in task.sequences]):.0f} frames on average")
+print(f"{fast:.0f} clips/s, against {slow:.0f} padded to 300 frames: {fast / slow:.1f} times")

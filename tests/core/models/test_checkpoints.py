@@ -1,0 +1,65 @@
+import json
+
+import numpy as np
+import pytest
+import torch
+from safetensors.torch import load_file, save_file
+
+import tiny
+import viewshift
+from viewshift.card import bundled, read_card
+from viewshift.training.loop import train
+
+needs_gpu = pytest.mark.skipif(not torch.cuda.is_available(), reason="no CUDA device")
+
+
+def rewritten(path, change):
+    fields = read_card(bundled()["nucla-va"]).model_dump()
+    change(fields)
+    save_file(load_file(bundled()["nucla-va"]), path, {"viewshift": json.dumps(fields)})
+    return path
+
+
+def test_the_bundled_models_are_finished_small_and_free_of_ntu():
+    assert set(bundled()) == {"nucla-va", "sbu-va", "studio-depth"}
+    assert sum(path.stat().st_size for path in bundled().values()) < 15e6
+    for name, path in bundled().items():
+        card = read_card(path)
+        assert (card.name, card.training.step) == (name, card.training.steps)
+        assert card.training.dataset in ("nucla", "sbu")
+        assert card.training.command == f"viewshift train {name} --data DATA --out RUN"
+
+
+@pytest.mark.parametrize(
+    ("change", "cause"),
+    [
+        (lambda card: card.update(version=2), "newer viewshift"),
+        (lambda card: card["architecture"].update(hidden=7), "weights are not those"),
+        (lambda card: card["architecture"].update(layout="coco"), "architecture.va-lstm.layout"),
+        (lambda card: card.clear(), "no viewshift model card"),
+    ],
+)
+def test_a_wrong_card_is_refused_with_the_cause(tmp_path, change, cause):
+    with pytest.raises(viewshift.UserError, match=cause):
+        viewshift.load_model(rewritten(tmp_path / "m.safetensors", change))
+
+
+def test_cut_files_and_pickles_are_refused(tmp_path):
+    (tmp_path / "cut.safetensors").write_bytes(bundled()["nucla-va"].read_bytes()[:50_000])
+    torch.save({}, tmp_path / "model.pt")
+    for name in ("cut.safetensors", "model.pt"):
+        with pytest.raises(viewshift.UserError, match=f"{name}: not a whole safetensors"):
+            viewshift.load_model(tmp_path / name)
+
+
+def test_a_device_that_is_not_here_is_named():
+    with pytest.raises(viewshift.UserError, match="'cuda:99' is not on this machine"):
+        viewshift.load_model("nucla-va", "cuda:99")
+
+
+@needs_gpu
+@pytest.mark.parametrize(("run", "array"), [(tiny.va_run, "transformed"), (tiny.flow_run, "predicted")])
+def test_a_model_trained_on_a_gpu_gives_the_same_on_a_cpu(tmp_path, demo, run, array):
+    train(run(tmp_path, "device=cuda"))
+    on_gpu, on_cpu = (viewshift.load_model(tmp_path, device).predict(demo.clips[0]) for device in ("cuda", "cpu"))
+    assert np.allclose(getattr(on_gpu, array), getattr(on_cpu, array), atol=2e-3)

@@ -1,0 +1,169 @@
+import errno
+import json
+import os
+import signal
+import subprocess
+import sys
+from itertools import count
+
+import numpy as np
+import pytest
+import torch
+from safetensors.torch import load_file
+
+import makers
+import tiny
+import viewshift
+from viewshift.card import read_card
+from viewshift.data import splits
+from viewshift.inference.sequences import Batch
+from viewshift.models.checkpoint import new_network
+from viewshift.progress import silent
+from viewshift.training.config import load_settings, presets
+from viewshift.training.loop import train
+from viewshift.training.run_folder import RunFolder
+from viewshift.training.va_task import VaTask
+
+
+def same_weights(a, b):
+    first, second = (load_file(folder / "last.safetensors") for folder in (a, b))
+    return all(torch.equal(first[name], second[name]) for name in first)
+
+
+def after(steps):
+    calls = count(1)
+    return lambda: next(calls) >= steps
+
+
+@pytest.mark.parametrize("run", [tiny.va_run, tiny.flow_run])
+def test_a_seed_fixes_a_run_and_a_resumed_run_is_the_unbroken_one(tmp_path, run):
+    whole, broken, other = (tmp_path / name for name in ("whole", "broken", "other"))
+    train(run(whole), report=lambda _: torch.rand(3))  # as another thread might
+    assert train(run(broken), stop=after(3)).step == 3
+    assert not same_weights(whole, broken)
+    train(run(broken, resume=True))
+    train(run(other, "seed=1"))
+    assert same_weights(whole, broken) and not same_weights(whole, other)
+    assert RunFolder(whole).history() == RunFolder(broken).history()
+
+
+def test_a_killed_run_resumes_from_its_saved_config_to_the_same_weights(tmp_path):
+    changes = ("steps=150", "checks=50")
+    words = ["train", "va", "--data", "demo", "--out", tmp_path / "killed", *tiny.sets([*tiny.VA, *changes])]
+    with subprocess.Popen([sys.executable, "-m", "viewshift", *words], stderr=subprocess.PIPE, text=True) as process:
+        next(line for line in process.stderr if line.startswith("step 6 "))
+        process.kill()
+    assert process.returncode == -signal.SIGKILL
+    with (tmp_path / "killed/metrics.jsonl").open("a") as file:
+        file.write('{"step": 14')
+    train(tiny.va_run(tmp_path / "killed", *changes, recipe=str(tmp_path / "killed/config.toml"), resume=True))
+    train(tiny.va_run(tmp_path / "whole", *changes))
+    assert same_weights(tmp_path / "killed", tmp_path / "whole")
+    assert [row["step"] for row in RunFolder(tmp_path / "killed").history()] == list(range(1, 151))
+
+
+def test_a_full_disk_leaves_the_last_checkpoint_whole(tmp_path, monkeypatch):
+    def fill_disk(report):
+        def fail(_):
+            raise OSError(errno.ENOSPC, "No space left on device")
+
+        if report.checkpoint:
+            monkeypatch.setattr(os, "fsync", fail)
+
+    with pytest.raises(viewshift.UserError, match="No space left"):
+        train(tiny.va_run(tmp_path), report=fill_disk)
+    assert viewshift.load_model(tmp_path).card.training.step == 4
+    assert not list(tmp_path.glob(".*"))
+
+
+@pytest.mark.parametrize("run", [tiny.va_run, tiny.flow_run])
+def test_a_loss_that_is_not_finite_stops_the_run(tmp_path, run):
+    with pytest.raises(viewshift.UserError, match=r"step \d+: the (loss|gradient) is (nan|inf)"):
+        train(run(tmp_path, "lr=1e30", "checks=4"))
+    assert all(weights.isfinite().all() for weights in load_file(tmp_path / "last.safetensors").values())
+
+
+def test_training_learns(tmp_path):
+    last = train(tiny.va_run(tmp_path, "hidden=32", "steps=200", "yaw=45", "checks=1", "lr=0.01"))
+    assert last.validation["accuracy"] > 0.5  # chance is an eighth
+
+
+def test_nothing_is_written_over(tmp_path):
+    train(tiny.va_run(tmp_path / "run"), stop=after(1))
+    makers.write_ntu(tmp_path / "data", "S001C001P001R001A001", makers.person())
+    before = {path: path.read_bytes() for path in tmp_path.rglob("*.*")}
+    for run, cause in (
+        (tiny.va_run(tmp_path / "run"), "already holds a run"),
+        (tiny.va_run(tmp_path / "run", "lr=0.1", resume=True), "this run has lr"),
+        (tiny.va_run(tmp_path / "run", data=tmp_path / "data", resume=True), "other clips|this run has"),
+        (tiny.va_run(tmp_path / "data", resume=True), "not an empty folder"),
+        (tiny.va_run(tmp_path / "data/run", data=tmp_path / "data"), "inside the data folder"),
+    ):
+        with pytest.raises(viewshift.UserError, match=cause):
+            train(run)
+    assert before == {path: path.read_bytes() for path in tmp_path.rglob("*.*")}
+
+
+def test_validation_and_test_performers_are_not_trained_on(tmp_path, demo):
+    train(tiny.va_run(tmp_path, "keep=best"))
+    trained = set(read_card(tmp_path / "best.safetensors").training.performers)
+    tested = {clip.performer for clip in splits.split(demo.clips, splits.PERFORMERS, 1)[1]}
+    assert len(trained) == 2 and not trained & tested
+    best = max(row.get("accuracy", 0) for row in RunFolder(tmp_path).history())
+    assert viewshift.load_model(tmp_path).card.scores["accuracy"] == best
+
+
+def test_unusable_clips_are_left_out_and_counted(tmp_path):
+    makers.write_ntu(tmp_path / "data", "S001C001P001R001A001", makers.person())
+    makers.write_ntu(tmp_path / "data", "S001C001P001R001A002", np.zeros((9, 25, 3)))
+    (tmp_path / "data/S001C001P001R001A003.skeleton").write_text("5\n")
+    reports = []
+    train(tiny.va_run(tmp_path / "run", "validation=0", data=tmp_path / "data"), reports.append)
+    assert "1 training clips" in reports[0].message and "2 left out" in reports[0].message
+
+
+def test_flow_trains_on_depth_files_and_never_on_a_test_camera(tmp_path, studio_folder):
+    train(tiny.flow_run(tmp_path, data=studio_folder))
+    training = read_card(tmp_path / "last.safetensors").training
+    assert (training.clips, training.performers, training.rendered) == (3, (1,), True)
+    assert all(np.isfinite(json.loads(line)["loss"]) for line in (tmp_path / "metrics.jsonl").read_text().splitlines())
+
+
+def test_grouping_by_length_pads_little_and_gives_the_whole_batchs_loss(demo):
+    settings = load_settings("va-paper", ["dropout=0", "hidden=8"], "demo")
+    task = VaTask(settings, demo.dataset.classes, demo.clips, [], silent)
+    network, rng = new_network(task.spec, 0), np.random.default_rng(0)
+    groups = task.groups(task.sequences, torch.device("cpu"))
+    padded = sum(len(group) * max(len(task.sequences[i]) for i in group) for group in groups)
+    assert padded < 1.15 * sum(map(len, task.sequences))
+    whole = task.loss(network, Batch.of(task.sequences, 300), task.labels, rng)
+    assert sum(task.losses(network, np.arange(96), rng, 0)).item() == pytest.approx(whole.item(), abs=1e-5)
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        ("epoch=3", "unknown setting 'epoch'; did you mean 'epochs'"),
+        ("learning_rate=1", "did you mean 'lr'"),
+        ("batch_size=0", "batch_size = 0: .* greater than or equal to 1"),
+        ("scheme=best", "scheme = 'best': .*'va-rota'"),
+        ("lr", "key=value"),
+    ],
+)
+def test_a_wrong_setting_is_named(change, message):
+    with pytest.raises(viewshift.UserError, match=message):
+        load_settings("va", [change], "ntu")
+
+
+@pytest.mark.parametrize(("data", "hidden", "batch"), [("ntu", 100, 256), ("sysu", 100, 64), ("sbu", 50, 8)])
+def test_va_paper_is_the_papers(data, hidden, batch):
+    s = load_settings("va-paper", [], data)
+    assert (s.hidden, s.batch_size, s.lr, s.dropout, s.clip_norm, s.optimiser) == (hidden, batch, 0.005, 0.5, 1, "adam")
+    assert not any((s.frames, s.yaw, s.tilt, s.mirror, s.swap, s.agreement, s.likeness, s.average, s.weight_decay))
+
+
+def test_a_file_extends_a_preset_and_beats_its_data_set_tables(tmp_path):
+    (tmp_path / "mine.toml").write_text('\ufeffextends = "va-paper"\r\nhidden = 20\r\n', encoding="utf-8")
+    settings = load_settings(str(tmp_path / "mine.toml"), ["scheme=S-trans & S-rota"], "sbu")
+    assert (settings.hidden, settings.batch_size, settings.scheme) == (20, 8, "s-trans+s-rota")
+    assert {load_settings(name, [], "sbu").model for name in presets()} == {"va-lstm", "cross-view"}

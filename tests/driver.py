@@ -1,0 +1,69 @@
+"""Works the window as a user would, and reads back what is on the screen."""
+
+import numpy as np
+from PySide6.QtCore import QMimeData, QPoint, QPointF, Qt, QUrl
+from PySide6.QtGui import QDropEvent, QImage
+
+LEFT = Qt.MouseButton.LeftButton
+
+
+class Driver:
+    def __init__(self, window, qtbot):
+        self.window, self.qtbot = window, qtbot
+        self.session, self.playback = window.session, window.session.playback
+
+    def wait(self, done):
+        self.qtbot.waitUntil(lambda: bool(done()), timeout=120_000)
+
+    def settle(self):
+        self.wait(lambda: not self.session.jobs.busy)
+
+    def open(self, path, clip=None):
+        self.session.open([str(path)], clip)
+        self.settle()
+        self.playback.play(False)
+        self.playback.seek(0)
+
+    def drop(self, path):
+        content = QMimeData()
+        content.setUrls([QUrl.fromLocalFile(str(path))])
+        action, keys = Qt.DropAction.CopyAction, Qt.KeyboardModifier.NoModifier
+        self.window.dropEvent(QDropEvent(QPointF(400, 400), action, content, LEFT, keys))
+        self.settle()
+
+    def click(self, widget, x=None):
+        where = widget.rect().center() if x is None else QPoint(int(x * widget.width()), widget.height() // 2)
+        self.qtbot.mouseClick(widget, LEFT, pos=where)
+
+    def click_row(self, row):
+        table = self.window.browser.table
+        self.qtbot.mouseClick(table.viewport(), LEFT, pos=table.visualRect(table.model().index(row, 0)).center())
+
+    def choose(self, box, text):
+        box.setCurrentIndex(index := box.findText(text))
+        assert index >= 0, text
+        box.activated.emit(index)
+
+    def press(self, key):
+        self.qtbot.keyClick(self.window.windowHandle(), key)
+
+    def pixels(self, widget):
+        """(H, W, 3) of the screen where the widget is."""
+        self.qtbot.wait(60)
+        self.window.repaint()
+        corner = widget.mapTo(self.window, QPoint())
+        shot = self.window.screen().grabWindow(self.window.winId(), *corner.toTuple(), *widget.size().toTuple())
+        image = shot.toImage().convertToFormat(QImage.Format.Format_RGBX8888)
+        return np.array(image.constBits()).reshape(image.height(), image.width(), 4)[..., :3].astype(int)
+
+    def spaces(self):
+        """The pixels of the 3D views: before, after."""
+        return np.array_split(self.pixels(self.window.view_half.spaces.widget), 2, axis=1)
+
+
+def where(pixels, colour, lit=False):
+    """(N, 2) rows and columns of that colour; if `lit`, in any brightness."""
+    if lit:
+        brightest = pixels.max(-1, keepdims=True)
+        pixels = pixels * max(colour) / np.maximum(brightest, 1) * (brightest > 70)
+    return np.argwhere(np.abs(pixels - colour).max(-1) < 14)
