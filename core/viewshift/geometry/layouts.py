@@ -80,13 +80,14 @@ def _both(part: str, mix: dict[str, float]) -> Mix:
 
 
 # Joints that a sensor places differently from NTU's or lacks, as weighted sums. Any other joint is its namesake.
-# The first Kinect has its lower trunk bunched just above the hips, and OpenNI has its neck between the shoulders.
+# The first Kinect has its hips 7 cm nearer the shoulders, and its lower trunk bunched just above them. OpenNI has its
+# neck between the shoulders.
 _FROM_NTU: dict[str, Mix] = {
     "ntu25": {},
     "kinect20": {
-        "spine base": {"spine base": 0.84, "mid spine": 0.16},
-        "mid spine": {"spine base": 0.56, "mid spine": 0.44},
-        "neck": {"spine shoulder": 1},
+        "spine base": {"spine base": 0.5, "mid spine": 0.5},
+        "mid spine": {"spine base": 0.25, "mid spine": 0.75},
+        **_both("hip", {"{} hip": 1, "spine base": -0.27, "mid spine": 0.27}),
     },
     "openni15": {
         "neck": {"left shoulder": 0.5, "right shoulder": 0.5},

@@ -8,7 +8,7 @@ from torch.nn.functional import avg_pool2d
 
 from viewshift.card import FlowSpec
 from viewshift.clip import VIEWS
-from viewshift.models.resnet import resnet18
+from viewshift.models.resnet import Block, resnet18
 
 FLOW_GAIN = 50  # the decoders give metres times this
 
@@ -68,7 +68,7 @@ class CrossView(nn.Module):
 
     @torch.no_grad()
     def initialise(self, generator: torch.Generator) -> None:
-        """He's initialisation. The decoders start at zero flow, which is already a good guess."""
+        """He's initialisation. Residual blocks start as the identity, and the decoders at zero flow."""
         for module in self.modules():
             if isinstance(module, nn.BatchNorm2d):
                 module.reset_parameters()
@@ -76,8 +76,9 @@ class CrossView(nn.Module):
                 nn.init.kaiming_normal_(module.weight, generator=generator)
                 if module.bias is not None:
                     module.bias.zero_()
-        for decoder in (self.cross_decoder, self.own_decoder):
-            for parameter in decoder[-1].parameters():
+        blocks = [module.second[1] for module in self.modules() if isinstance(module, Block)]
+        for layer in (*blocks, self.cross_decoder[-1], self.own_decoder[-1]):
+            for parameter in layer.parameters():
                 parameter.zero_()
 
     def encode(self, features: Tensor) -> Tensor:
@@ -88,9 +89,9 @@ class CrossView(nn.Module):
         """The source camera's flow, from the encodings (N, 2k, 7, 7) of its pictures."""
         return self._within(self.own_decoder(encodings), pictures)
 
-    def cross_flow(self, encodings: Tensor, pictures: Tensor) -> Tensor:
-        """Another camera's flow, from the source's encodings (N, 2k, 7, 7) and that camera's pictures."""
-        parts = [encodings, self.anchor(pictures)]
+    def cross_flow(self, encodings: Tensor, pictures: Tensor, anchors: Tensor | None = None) -> Tensor:
+        """Another camera's flow, from the source's encodings and that camera's pictures, or their `anchor` features."""
+        parts = [encodings, self.anchor(pictures) if anchors is None else anchors]
         if self.spec.guided:  # a limb is at the same height in every camera, but anywhere across
             parts.append(encodings.sum(3, keepdim=True).expand_as(encodings) / 2)
         return self._within(self.cross_decoder(torch.cat(parts, 1)), pictures)

@@ -10,7 +10,7 @@ from viewshift.errors import Unfit
 from viewshift.geometry.cameras import BEARINGS, Box, Lens, on_circle
 from viewshift.geometry.floor import level
 from viewshift.geometry.layouts import NTU25
-from viewshift.geometry.rotations import Rigid, yaw
+from viewshift.geometry.rotations import Rigid, unit, yaw
 from viewshift.studio.calibration import calibrate
 from viewshift.studio.mannequin import Mannequin
 
@@ -70,8 +70,14 @@ def crop_box(bodies: np.ndarray, lens: Lens) -> Box:
     return Box.around(pixels, MARGIN * lens.focal / distance)
 
 
+def headings(seen: Mannequin) -> np.ndarray:
+    """(T, 2): cosine and sine of the main actor's turn away from facing the sensor; zero where they are absent."""
+    left, right = np.add(*(seen.joints[:, 0, NTU25.pair(part)] for part in ("shoulder", "hip"))).swapaxes(0, 1)
+    return unit((right - left)[:, [0, 2]]) * seen.present[:, :1]
+
+
 def view_of(seen: Mannequin) -> int:
     """Which of NTU's five views a sensor has of the main actor."""
-    left, right = seen.joints[seen.present[:, 0], 0][:, NTU25.pair("shoulder")].mean(0)
-    heading = np.degrees(np.arctan2(right[2] - left[2], right[0] - left[0]))
+    cosine, sine = headings(seen).mean(0)
+    heading = np.degrees(np.arctan2(sine, cosine))
     return VIEWS.index(min(_HEADINGS, key=lambda view: abs(_HEADINGS[view] - heading)))

@@ -39,7 +39,7 @@ class _Settings(BaseModel):
     schedule: Literal["constant", "one-cycle", "halve"] = "constant"
     halve_every: int = Field(20_000, ge=1)
     weight_decay: float = Field(0, ge=0)
-    optimiser: Literal["adam", "adamw"] = "adam"
+    optimiser: Literal["adam", "adamw", "muon"] = "adam"
     clip_norm: float = Field(0, ge=0)
     average: float = Field(0, ge=0, le=1)
     keep: Literal["last", "best"] = "last"
@@ -71,6 +71,7 @@ class VaSettings(_Settings):
     agreement: float = Field(0, ge=0)
     steadiness: float = Field(0, ge=0)
     likeness: float = Field(0, ge=0)
+    facing: float = Field(0, ge=0)
     upright: float = Field(0, ge=0)
 
 
@@ -90,6 +91,7 @@ class FlowSettings(_Settings):
     reconstruction: float = Field(0.5, ge=0)
     adversarial: float = Field(0.05, ge=0)
     adversarial_after: int = Field(5000, ge=0)
+    heading: float = Field(0, ge=0)
     decoded: int = Field(0, ge=0)
     balance: bool = False
     slowest: float = Field(1, gt=0)

@@ -96,8 +96,9 @@ class FlowTask:
         )
 
         with reduced_precision(device, settings.bf16):
-            encodings = network.encode(network.conv(_by_pixel(source)).unflatten(0, (len(windows), -1))).flatten(0, 1)
-            cross = network.cross_flow(_by_pixel(encodings[rows]), _by_pixel(anchors))
+            features = network.conv(_by_pixel(source)), network.anchor(_by_pixel(anchors))
+            encodings = network.encode(features[0].unflatten(0, (len(windows), -1))).flatten(0, 1)
+            cross = network.cross_flow(_by_pixel(encodings[rows]), anchors, features[1])
             reconstructed = network.own_flow(_by_pixel(encodings), source)
             views = network.view_logits(encodings) if step >= settings.adversarial_after else None
 
@@ -112,6 +113,12 @@ class FlowTask:
         )
         loss = cameras * (_error(cross, others) * weight[rows]).mean()  # Equation 3 sums over the other cameras
         loss = loss + settings.reconstruction * (_error(reconstructed, own) * weight).mean()
+        if settings.heading and not self.recorded:
+            # Sideways flow cannot cross views until both CNNs know which way the person faces, and the flow alone
+            # teaches that very slowly. So their first two channels are asked for it.
+            for side, maps in enumerate(features):
+                wanted = tensor(w.headings[side] for w in windows if w.headings)
+                loss = loss + settings.heading * (maps[:, :2].float() - wanted[..., None, None]).square().mean()
         if views is not None:
             labels = torch.tensor([window.view for window in windows], device=device).repeat_interleave(settings.window)
             loss = loss + settings.adversarial * cross_entropy(views.float(), labels)

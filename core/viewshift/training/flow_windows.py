@@ -10,7 +10,7 @@ from viewshift.sceneflow.footage import CELLS, Footage
 from viewshift.studio.mannequin import Mannequin
 from viewshift.studio.noise import as_sensed
 from viewshift.studio.render import cast, motion
-from viewshift.studio.stage import crop_box, view_of
+from viewshift.studio.stage import crop_box, headings, view_of
 from viewshift.training.config import FlowSettings
 
 
@@ -25,6 +25,7 @@ class Window:
     anchors: np.ndarray  # (N, size, size) metres
     targets: np.ndarray  # (N, 28, 28, 3)
     moments: np.ndarray  # (N,) the frame of the window that each belongs to
+    headings: tuple[np.ndarray, np.ndarray] | None = None  # (W, 2) and (N, 2), where the studio knows them
 
 
 def rendered_window(mannequin: Mannequin, settings: FlowSettings, rng: np.random.Generator) -> Window:
@@ -39,7 +40,7 @@ def rendered_window(mannequin: Mannequin, settings: FlowSettings, rng: np.random
     noisy = rng.random() < settings.sensor_noise
     feet = mannequin.bodies[:, NTU25.ankles][..., [0, 2]].reshape(-1, 2)
 
-    def film(bearing: float, offsets: np.ndarray) -> tuple[np.ndarray, np.ndarray, int]:
+    def film(bearing: float, offsets: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray, int]:
         pose = on_circle(middle + bearing + rng.normal(0, 6), distance + rng.uniform(-0.3, 0.3), height)
         seen, times = mannequin.seen_from(pose), start + speed * offsets
         lens = Lens().cropped(crop_box(seen.bodies, Lens()), settings.size)
@@ -47,16 +48,17 @@ def rendered_window(mannequin: Mannequin, settings: FlowSettings, rng: np.random
         moved = motion(surface, now, seen.at(times + speed * settings.gap)) / settings.gap
         depth = surface.image(surface.z)
         depth = as_sensed(depth, lens, pose.inverse(), feet, rng) if noisy else depth
-        return depth, surface.patch_means(moved, CELLS), view_of(seen)
+        return depth, surface.patch_means(moved, CELLS), headings(now), view_of(seen)
 
     source, *others = rng.permutation(list(BEARINGS.values()))
     # The source also needs each frame's partner, most of which are in the window already.
     offsets, index = np.unique([*steps, *(steps + settings.gap)], return_inverse=True)
     own, partner = np.split(index, 2)
-    depth, flow, view = film(source, offsets)
+    depth, flow, heading, view = film(source, offsets)
     moments = _moments(len(others), settings, rng)
-    anchors, targets, _ = zip(*(film(b, steps[m]) for b, m in zip(others, moments, strict=True)), strict=True)
-    return Window(depth[own], depth[partner], flow[own], view, *map(np.concatenate, (anchors, targets, moments)))
+    anchors, targets, theirs, _ = zip(*(film(b, steps[m]) for b, m in zip(others, moments, strict=True)), strict=True)
+    seen, flows, when, turned = (np.concatenate(parts) for parts in (anchors, targets, moments, theirs))
+    return Window(depth[own], depth[partner], flow[own], view, seen, flows, when, (heading[own], turned))
 
 
 def recorded_window(footage: list[Footage], view: int, settings: FlowSettings, rng: np.random.Generator) -> Window:

@@ -9,6 +9,7 @@ from safetensors import SafetensorError, safe_open
 
 from viewshift.errors import BadFile
 from viewshift.models.checkpoint import Network, save_tensors
+from viewshift.training import muon
 from viewshift.training.config import Settings
 
 VERSION = 1
@@ -19,9 +20,7 @@ class State:
         """`data` identifies the training clips, so that a run is not resumed on others."""
         self.network = network.train()
         self.averaged = deepcopy(network).eval()  # what is validated and saved
-        self.optimiser = (torch.optim.AdamW if settings.optimiser == "adamw" else torch.optim.Adam)(
-            network.parameters(), settings.lr, weight_decay=settings.weight_decay, fused=True
-        )
+        self.optimisers = _optimisers(network, settings)
         self.step = 0
         self.best: float | None = None
         self._data = data
@@ -31,10 +30,10 @@ class State:
     @torch.no_grad()
     def advance(self, lr: float) -> None:
         """Take a step along the gradients that the network holds."""
-        for group in self.optimiser.param_groups:
-            group["lr"] = lr
-        self.optimiser.step()
-        self.optimiser.zero_grad()
+        for optimiser in self.optimisers.values():
+            optimiser.param_groups[0]["lr"] = lr
+            optimiser.step()
+        self.network.zero_grad()
         self.step += 1
         # Early on the average looks back over a fifth of the run so far, so that it never lags far behind.
         share = 1 / min(self._memory, max(1.0, self.step / 5))
@@ -44,8 +43,9 @@ class State:
     def save(self, path: Path) -> None:
         tensors = {f"network/{name}": value for name, value in self.network.state_dict().items()}
         tensors |= {f"averaged/{name}": value for name, value in self.averaged.state_dict().items()}
-        for index, moments in self.optimiser.state_dict()["state"].items():
-            tensors |= {f"{index}/{name}": value for name, value in moments.items()}
+        for kind, optimiser in self.optimisers.items():
+            for index, moments in optimiser.state_dict()["state"].items():
+                tensors |= {f"{kind} {index}/{name}": value for name, value in moments.items()}
         facts = {"version": VERSION, "step": self.step, "best": self.best, "data": self._data}
         save_tensors(path, tensors, {"state": json.dumps(facts)})
 
@@ -65,6 +65,19 @@ class State:
             self.averaged.load_state_dict(parts.pop("averaged"))
         except (SafetensorError, OSError, KeyError, TypeError, ValueError, RuntimeError):
             raise BadFile(path, "is damaged, so this run cannot be resumed") from None
-        moments = {int(index): values for index, values in parts.items()}
-        self.optimiser.load_state_dict(self.optimiser.state_dict() | {"state": moments})
+        for kind, optimiser in self.optimisers.items():
+            moments = {int(part.split()[1]): values for part, values in parts.items() if part.split()[0] == kind}
+            optimiser.load_state_dict(optimiser.state_dict() | {"state": moments})
         self.step, self.best = facts["step"], facts["best"]
+
+
+def _optimisers(network: Network, settings: Settings) -> dict[str, torch.optim.Optimizer]:
+    lr, decay, weights = settings.lr, settings.weight_decay, list(network.parameters())
+    if settings.optimiser == "adam":
+        return {"adam": torch.optim.Adam(weights, lr, weight_decay=decay, fused=True)}
+    if settings.optimiser == "adamw":
+        return {"adam": torch.optim.AdamW(weights, lr, weight_decay=decay, fused=True)}
+    return {
+        "adam": torch.optim.Adam([w for w in weights if not muon.suits(w)], lr, fused=True),
+        "muon": muon.Muon(filter(muon.suits, weights), lr, decay),
+    }

@@ -16,13 +16,14 @@ from viewshift.inference.sequences import Batch, sequence
 from viewshift.inference.va_model import VaModel
 from viewshift.inference.view_measures import residual
 from viewshift.models.devices import reduced_precision
-from viewshift.models.va_lstm import VaLstm, transform
+from viewshift.models.va_lstm import VaLstm, rotation_from, transform
 from viewshift.progress import Progress
 from viewshift.training import augment
 from viewshift.training.config import VaSettings
 
 # On a CPU a batch is worked through in groups of about this many clips of like length, so that little is padding.
 GROUP = 32
+_OPENING = 3  # frames; later ones would pull the camera along with the action
 
 
 class VaTask:
@@ -85,7 +86,7 @@ class VaTask:
         loss = joints.new_zeros(())
         if spec.scheme.startswith("va"):
             rotation, translation = network.viewpoint(joints)
-            if settings.agreement or settings.steadiness or settings.likeness or settings.upright:
+            if any((settings.agreement, settings.steadiness, settings.likeness, settings.facing, settings.upright)):
                 true = joints - torch.from_numpy(error).to(device)
                 loss = self._view_losses(rotation, translation, true, present)
             joints = transform(rotation, translation, joints, present)
@@ -110,10 +111,11 @@ class VaTask:
             loss = loss + settings.agreement * _distance(one, other, present.chunk(2)[0])
         if settings.likeness:
             # Agreement leaves each clip free to have a viewpoint of its own, which sensor error then shifts.
-            opening = slice(0, max(1, true.shape[1] // 3))
-            poses, there = moved[:, opening], present[:, opening]
+            poses, there = moved[:, :_OPENING], present[:, :_OPENING]
             usual = poses.detach().sum((0, 1)) / there.sum((0, 1)).clamp(min=1)[:, None, None]
             loss = loss + settings.likeness * _distance(poses, usual, there)
+        if settings.facing:
+            loss = loss + settings.facing * _off_facing(rotation, true, present)
         if settings.steadiness and true.shape[1] > 1:
             # Alone, agreement is met by a camera that follows the body and so erases the motion.
             late = transform(rotation[:, :-1], translation[:, :-1], true[:, 1:], present[:, 1:])
@@ -149,3 +151,20 @@ def _off_upright(joints: Tensor, present: Tensor, layout: Layout) -> Tensor:
     axes = (normalize(torch.stack([across, up]), dim=-1) * real).sum((1, 2)) / real.sum()
     wanted = torch.eye(3, device=joints.device)[:2]
     return (axes - wanted).square().sum() + body[:, 0, layout.centre].mean(0).square().sum()
+
+
+def _off_facing(rotation: Tensor, joints: Tensor, present: Tensor) -> Tensor:
+    """About the radians by which the camera must pan for each clip's mean pose so far to fit the batch's best.
+
+    A Kinect turns the shoulders of someone seen from the side towards itself. An outstretched arm it places well.
+    """
+    with torch.no_grad():  # or the camera would tilt to make the poses fit
+        there = present[..., None, None].float()
+        middle = joints.mean(3, keepdim=True).mul(there).sum(2, keepdim=True) / there.sum(2, keepdim=True).clamp(min=1)
+        so_far = ((joints - middle) * there).cumsum(1) / there.cumsum(1).clamp(min=1)
+        x, _, z = transform(rotation, torch.zeros_like(rotation[..., 0]), so_far, present).unbind(-1)
+        usual_x, usual_z = x.sum((0, 1)), z.sum((0, 1))
+        pan = torch.atan2((x * usual_z - z * usual_x).sum((2, 3)), (x * usual_x + z * usual_z).sum((2, 3)))
+        wanted = rotation_from(pan[..., None] * pan.new_tensor([0, 1, 0])) @ rotation
+    apart = ((rotation - wanted).square().sum((2, 3)) / 2 + 1e-4).sqrt()
+    return (apart * present[..., 0]).sum() / present[..., 0].sum()
