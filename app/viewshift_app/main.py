@@ -52,7 +52,11 @@ def run(catalogue: Catalogue | None, clip: str | None, models: Sequence[str]) ->
 
     loop, collecting = QEventLoop(), gc.isenabled()
     window.closed.connect(loop.quit)
-    before = {number: signal.signal(number, lambda *_: window.close()) for number in (signal.SIGINT, signal.SIGTERM)}
+
+    def close_soon(*_: object) -> None:
+        QTimer.singleShot(0, window.close)  # a handler runs wherever Python is, which may be in mid paint
+
+    before = {number: signal.signal(number, close_soon) for number in (signal.SIGINT, signal.SIGTERM)}
     collect_on_gui_thread(loop)  # whose ticks also let Python see a signal while nothing else happens
     try:
         loop.exec()

@@ -47,6 +47,7 @@ def test_orbiting_one_view_turns_both(app):
     widget, before = app.window.view_half.spaces.widget, app.spaces()
     app.qtbot.mousePress(widget, LEFT, pos=QPoint(20, 100))
     for x in (40, 200, 380):
+        app.qtbot.wait(30)  # vispy drops moves that come too close together
         app.qtbot.mouseMove(widget, QPoint(x, 100))
     app.qtbot.mouseRelease(widget, LEFT, pos=QPoint(380, 100))
     for pixels in app.spaces():  # from behind

@@ -66,7 +66,7 @@ class PictureView(QWidget):
 
     def _paint_film(self, painter: QPainter, area: QRectF, frames: np.ndarray) -> None:
         picture, ended = self.picture, self.frame >= len(frames)
-        frame = frames[min(self.frame, len(frames) - 1)]
+        frame = np.ascontiguousarray(frames[min(self.frame, len(frames) - 1)])
         # A flow's patches stay square: blending them would show detail that is not there.
         painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, len(frame) > 64)
         image = QImage(frame.data, frame.shape[1], frame.shape[0], frame.strides[0], QImage.Format.Format_RGB888)

@@ -81,7 +81,7 @@ class FlowSettings(_Settings):
     size: Literal[112, 224] = 224
     width: int = Field(64, ge=1, le=256)
     channels: int = Field(64, ge=1, le=512)
-    decoder: int = Field(256, ge=4, le=2048)
+    decoder: int = Field(128, ge=4, le=2048)
     kernel: Literal[1, 3, 5, 7] = 7
     window: int = Field(6, ge=1, le=64)
     step: int = Field(1, ge=1, le=30)

@@ -58,7 +58,7 @@ def test_frames_without_a_body_are_empty_and_nothing_flows_into_them(tmp_path):
     makers.write_ntu(tmp_path, "S001C001P001R001A001", joints)
     source = rendered_footage(stage(viewshift.open(tmp_path).clips[0]), 112, 1)[0]
     assert source.depth.any((1, 2)).tolist() == joints.any((1, 2)).tolist()
-    assert 0.01 < np.abs(source.flow).max() < 0.02
+    assert 0.01 < np.abs(source.flow).max() < 0.03  # the person walks 0.027 m a frame
 
 
 def write_setup(folder, takes, wrong=()):

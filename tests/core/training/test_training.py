@@ -79,7 +79,7 @@ def test_a_full_disk_leaves_the_last_checkpoint_whole(tmp_path, monkeypatch):
 @pytest.mark.parametrize("run", [tiny.va_run, tiny.flow_run])
 def test_a_loss_that_is_not_finite_stops_the_run(tmp_path, run):
     with pytest.raises(viewshift.UserError, match=r"step \d+: the (loss|gradient) is (nan|inf)"):
-        train(run(tmp_path, "lr=1e30", "checks=4"))
+        train(run(tmp_path, "lr=1e30", "checks=12"))
     assert all(weights.isfinite().all() for weights in load_file(tmp_path / "last.safetensors").values())
 
 
