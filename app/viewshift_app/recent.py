@@ -8,7 +8,7 @@ from pydantic import BaseModel, Field, ValidationError
 
 from viewshift.data.catalogue import DEMO
 from viewshift.errors import BadFile
-from viewshift.files import write_whole
+from viewshift.files import typed_path, write_whole
 
 
 class Recent(BaseModel):
@@ -29,6 +29,6 @@ def recall() -> Recent:
 
 
 def remember(paths: tuple[str, ...], clip: str) -> None:
-    whole = [path if path == DEMO else str(Path(path).expanduser().absolute()) for path in paths]
+    whole = [path if path == DEMO else str(typed_path(path).absolute()) for path in paths]
     with suppress(BadFile):  # not worth keeping a window open for
         write_whole(_file(), Recent(paths=whole, clip=clip).model_dump_json().encode())

@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QApplication
 
 from viewshift_assets import ROOT
 
-WINDOW, PANEL, TEXT, MUTED, ACCENT = "#21242c", "#181a20", "#e2e5ec", "#9aa1b2", "#4285f4"
+WINDOW, PANEL, TEXT, MUTED = "#21242c", "#181a20", "#e2e5ec", "#9aa1b2"
 CURVES = ("#f28b82", "#81c995", "#8ab4f8")
 
 

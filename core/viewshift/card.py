@@ -8,6 +8,7 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 from safetensors import SafetensorError, safe_open
 
 from viewshift.errors import BadFile
+from viewshift.files import typed_path
 from viewshift.geometry.schemes import Scheme
 from viewshift_assets import ROOT
 
@@ -28,7 +29,8 @@ class VaSpec(_Part):
     hidden: int = Field(ge=1, le=4096)
     gain: float  # metres are multiplied by this on their way into an LSTM
     classes: tuple[str, ...] = Field(min_length=1)
-    frames: int = Field(ge=0, le=1000)  # evenly spaced frames that the scores come from; 0 is every frame
+    frames: int = Field(ge=0, le=1000)  # evenly spaced frames that the scores come from
+    stride: int = Field(default=1, ge=1)  # or, if `frames` is 0, one frame in this many
     mirror: bool  # the scores also average the mirrored clip
     swap: bool  # and the two people in the other order
 
@@ -58,6 +60,7 @@ class Training(_Part):
     step: int
     steps: int
     command: str  # repeats the run, given DATA and RUN
+    fingerprints: tuple[str, ...] = Field(default=(), repr=False)  # of its skeletons, to know them in any test set
 
 
 class Card(_Part):
@@ -66,6 +69,10 @@ class Card(_Part):
     architecture: Annotated[VaSpec | FlowSpec, Field(discriminator="kind")]
     training: Training
     scores: dict[str, float] = {}  # on validation data
+
+    def after(self, **training: object) -> "Card":
+        """This card with other facts about its training."""
+        return self.model_copy(update={"training": self.training.model_copy(update=training)})
 
     @property
     def provenance(self) -> str:
@@ -85,7 +92,7 @@ def locate(model: str | Path) -> Path:
     """The checkpoint that a bundled name, a run folder or a file stands for."""
     if isinstance(model, str) and model in bundled():
         return bundled()[model]
-    path = Path(model).expanduser()
+    path = typed_path(model)
     if path.is_dir():
         for name in ("best", "last"):
             if (path / f"{name}{SUFFIX}").is_file():

@@ -52,9 +52,9 @@ class Skeleton:
         depth, colour = (p[self.present].reshape(-1, 2) for p in (self.depth_pixels, self.colour_pixels))
         return ColourMap.fit(depth, self.joints[self.present][..., 2].ravel(), colour)
 
-    def fingerprint(self) -> bytes:
+    def fingerprint(self) -> str:
         """Equal for two copies of one recording."""
-        return hashlib.blake2b(self.joints[self.present].tobytes(), digest_size=12).digest()
+        return hashlib.blake2b(self.joints[self.present].tobytes(), digest_size=6).hexdigest()
 
 
 @dataclass(frozen=True)

@@ -26,6 +26,17 @@ def write_whole(path: Path, content: bytes, durable: bool = True) -> None:
 
 def refuse_inside(output: Path, data: tuple[str, ...]) -> None:
     """Data folders are only ever read."""
-    for folder in (Path(path).expanduser() for path in data if path != "demo"):
-        if folder.is_dir() and output.resolve().is_relative_to(folder.resolve()):
+    for folder in (typed_path(path) for path in data if path != "demo"):
+        # Also by the names as given: a data folder's parts are often links to other disks.
+        inside = output.resolve().is_relative_to(folder.resolve()) or _plain(output).is_relative_to(_plain(folder))
+        if folder.is_dir() and inside:
             raise BadFile(output, f"is inside the data folder {folder}; choose a place outside it")
+
+
+def _plain(path: Path) -> Path:
+    return Path(os.path.normpath(path.absolute()))
+
+
+def typed_path(text: str | Path) -> Path:
+    """A path as a user gave it. `Path.expanduser` would raise for a `~name` that is nobody's."""
+    return Path(os.path.expanduser(text))  # noqa: PTH111

@@ -11,6 +11,7 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QFileDialog, QFormLayout, QLineEdit, QToolButton, QWidget
 
 from viewshift.errors import UserError
+from viewshift.files import typed_path
 from viewshift.inference.choice import bundled_cards
 from viewshift.training.config import presets, read_recipe
 from viewshift.training.run import Run
@@ -56,7 +57,7 @@ class RunForm(QWidget):
 
     @property
     def folder(self) -> RunFolder:
-        return RunFolder(Path(self.out.text().strip()).expanduser())
+        return RunFolder(typed_path(self.out.text().strip()))
 
     def run(self, resume: bool = False) -> Run:
         """A resumed run has its saved settings, whatever the other fields say."""
@@ -71,14 +72,21 @@ class RunForm(QWidget):
             changes = shlex.split(self.changes.text())
         except ValueError as error:
             raise UserError(f"Changes: {error}") from None
-        return Run(self.preset.currentData(), data, self.folder.path, (*machine, *changes))
+        return Run(self.preset.currentData(), data, self._new_folder(), (*machine, *changes))
 
     def move_past_runs(self) -> None:
-        """Number the folder's name on until it holds no run."""
-        if self.folder.config.exists():
+        if self.holds_run():
             suggested = self.out.text() == self._suggested
-            self.out.setText(_free(self.folder.path.parent, re.sub(r"-\d+$", "", self.folder.path.name)))
+            self.out.setText(str(self._new_folder()))
             self._suggested = self.out.text() if suggested else self._suggested
+
+    def _new_folder(self) -> Path:
+        """The folder in the field, numbered on until it holds no run."""
+        path = self.folder.path
+        return Path(_free(path.parent, re.sub(r"-\d+$", "", path.name))) if self.holds_run() else path
+
+    def holds_run(self) -> bool:
+        return os.path.exists(self.folder.config)  # noqa: PTH110  (Path.exists raises for a name that is too long)
 
     def list_devices(self, names: list[str]) -> None:
         fill(self.device, [(name, name) for name in ("auto", *names)], self.device.currentData())
@@ -101,8 +109,7 @@ class RunForm(QWidget):
             self.out.setText(self._suggested)
 
     def _follow_data(self) -> None:
-        # Not while a run is going or could be resumed: it must keep its data.
-        if self.isEnabled() and not self.folder.config.exists():
+        if self.isEnabled():  # a run that is going keeps its data
             self.data.setText(os.pathsep.join(self._session.catalogue.paths))
 
 

@@ -1,6 +1,5 @@
 """Starting, watching and stopping a run."""
 
-from contextlib import suppress
 from datetime import timedelta
 from pathlib import Path
 
@@ -91,6 +90,7 @@ class TrainingPanel(QWidget):
         for text in (self.error, self.figures, self.data):
             text.clear()
         self.state.setText("Starting…")
+        self._session.trouble.emit("")
         self._show_losses()
         self._trainer.start(run)
         self._show_form(run)
@@ -109,13 +109,11 @@ class TrainingPanel(QWidget):
         self._show_buttons()
 
     def _show_buttons(self) -> None:
-        running, saved = self._trainer.running, False
-        with suppress(OSError):  # a name that is half typed may be too long to look up
-            saved = self.form.folder.config.exists()
+        running = self._trainer.running
         for part in (self.form, self.start):
             part.setEnabled(not running)
         self.stop.setEnabled(running)
-        self.resume.setEnabled(not running and saved)
+        self.resume.setEnabled(not running and self.form.holds_run())
         self.view.setEnabled(self.checkpoint is not None)
         for text in (self.error, self.data, self.figures):
             text.setVisible(bool(text.text()))

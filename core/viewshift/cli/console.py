@@ -12,6 +12,7 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
+from viewshift.progress import Progress
 from viewshift.training.run import Report
 
 
@@ -75,9 +76,17 @@ class Bars:
 
 
 @contextmanager
-def stop_on_signal() -> Iterator[Callable[[], bool]]:
-    """The first Ctrl-C, or a scheduler's SIGTERM, asks for a stop with a checkpoint. The second ends it at once."""
+def stop_on_signal(bars: Bars) -> Iterator[tuple[Callable[[], bool], Progress]]:
+    """The first Ctrl-C, or a scheduler's SIGTERM, asks for a stop with a checkpoint. The second ends it at once.
+
+    So does the first, in work that reports to the `Progress`: reading data leaves nothing to save.
+    """
     asked = Event()
+
+    def interruptible(what: str, done: int, total: int) -> None:
+        if asked.is_set():
+            raise KeyboardInterrupt
+        bars(what, done, total)
 
     def ask(*_: object) -> None:
         if asked.is_set():
@@ -86,7 +95,7 @@ def stop_on_signal() -> Iterator[Callable[[], bool]]:
 
     before = {number: signal.signal(number, ask) for number in (signal.SIGINT, signal.SIGTERM)}
     try:
-        yield asked.is_set
+        yield asked.is_set, interruptible
     finally:
         for number, handler in before.items():
             signal.signal(number, handler)

@@ -2,7 +2,6 @@
 
 from collections import Counter
 from dataclasses import asdict
-from pathlib import Path
 from typing import Annotated, Any
 
 from typer import Option
@@ -13,7 +12,7 @@ from viewshift.cli.options import ClipName, Json, Out, Paths
 from viewshift.data.catalogue import open_catalogue
 from viewshift.data.check import inspect
 from viewshift.errors import UserError
-from viewshift.files import refuse_inside
+from viewshift.files import refuse_inside, typed_path
 from viewshift.progress import tracked
 from viewshift.studio.export import export
 from viewshift.training.run_folder import RunFolder
@@ -33,9 +32,9 @@ def open_window(
 
 def info(paths: Paths, clip: ClipName = None, as_json: Json = False) -> None:
     """Say what some data holds and what is wrong with it, or print a model's card."""
-    first = Path(paths[0]).expanduser()
+    first = typed_path(paths[0])
     if paths[0] in card.bundled() or first.suffix.lower() == card.SUFFIX or RunFolder(first).last.is_file():
-        facts = card.read_card(card.locate(paths[0])).model_dump(mode="json")
+        facts = card.read_card(card.locate(paths[0])).model_dump(mode="json", exclude={"training": {"fingerprints"}})
     else:
         facts = _data_facts(paths, clip)
     if as_json:
@@ -57,7 +56,7 @@ def _data_facts(paths: list[str], name: str | None) -> dict[str, Any]:
         for clip in tracked(clips, "Checking clips", bars):
             own, faults = inspect(clip, decode=len(clips) == 1)
             problems += faults
-    if len(clips) == 1 and faults and not own["frames"] and Path(paths[0]).expanduser().is_file():
+    if len(clips) == 1 and faults and not own["frames"] and typed_path(paths[0]).is_file():
         raise UserError(faults[0].cause)
     return {
         "data": list(dict.fromkeys(clip.dataset.title for clip in clips)),

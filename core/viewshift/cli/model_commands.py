@@ -47,14 +47,20 @@ def predict(
     say(f"Wrote {written} to {out}, by {loaded.card.name} ({loaded.card.provenance})")
 
 
-def evaluate(model: ModelName, data: Data, as_json: Json = False, device: Device = "auto") -> None:
+def evaluate(
+    model: ModelName,
+    data: Data,
+    protocol: Annotated[str | None, Option(metavar="NAME", help="Another split than the model's own, or all.")] = None,
+    as_json: Json = False,
+    device: Device = "auto",
+) -> None:
     """Give a model's figures on the held-out split, each beside its baseline."""
     catalogue = open_catalogue(*data)
     loaded = load_model(model, device)
     from viewshift.inference import evaluation
 
     with Bars() as bars:
-        result = evaluation.evaluate(loaded, catalogue, bars)
+        result = evaluation.evaluate(loaded, catalogue, bars, protocol)
     if as_json:
         print_json(result)
         return

@@ -23,8 +23,8 @@ def train(
     """Train a model. Ctrl-C stops it with a checkpoint."""
     from viewshift.training import loop
 
-    with Bars() as bars, stop_on_signal() as stop:
-        last = loop.train(Run(recipe, tuple(data), out, tuple(changes or ()), resume), bars.training, stop, bars)
+    with Bars() as bars, stop_on_signal(bars) as (stop, progress):
+        last = loop.train(Run(recipe, tuple(data), out, tuple(changes or ()), resume), bars.training, stop, progress)
     if last.step < last.steps:
         say(f"Stopped at step {last.step} of {last.steps}; --resume carries on from {last.checkpoint}")
         raise Exit(INTERRUPTED)
@@ -47,10 +47,7 @@ def compare(
 
     rows = [*(f"scheme={scheme}" for scheme in SCHEMES if schemes), *(row or ())] or [""]
     plan = study.Study(recipe, tuple(data), out, rows, changes or (), protocol or (), seeds, fold or ())
-    with Bars() as bars, stop_on_signal() as stop:
-        lines = table.summarise(*study.carry_out(plan, partial(bars.training, quiet=True), stop, bars))
+    with Bars() as bars, stop_on_signal(bars) as (stop, progress):
+        lines = table.summarise(*study.carry_out(plan, partial(bars.training, quiet=True), stop, progress))
     print_table(table.grid(lines))
-    if any(line.seeds < seeds for line in lines):
-        say("Stopped; the same command carries on, and writes the table at the end")
-        raise Exit(INTERRUPTED)
     say(f"Wrote {table.write_tables(lines, out)}, with .csv and .tex beside it")

@@ -13,6 +13,7 @@ from viewshift.data.rendered import mark_rendered
 from viewshift.data.scan import Found, scan
 from viewshift.demo import clips as demo
 from viewshift.errors import BadFile, UserError
+from viewshift.files import typed_path
 
 DEMO = "demo"
 
@@ -85,7 +86,7 @@ def open_catalogue(path: str | PathLike[str], *more: str | PathLike[str]) -> Cat
     found = Found()
     for one in paths:
         if one != DEMO:
-            scan(Path(one).expanduser(), found)
+            scan(typed_path(one), found)
     clips = [*(demo.clips() if DEMO in paths else ()), *mark_rendered(ntu.clips(found.ntu_files)), *found.clips]
     if not clips:
         raise found.faults[0] if found.faults else BadFile(paths[0], "holds no clips in a format that viewshift reads")

@@ -23,7 +23,7 @@ SIDES = {"left": -1, "right": 1}
 MIRRORED = (0, 1, 2, 3, 8, 9, 10, 11, 4, 5, 6, 7, 16, 17, 18, 19, 12, 13, 14, 15, 20, 23, 24, 21, 22)
 
 _THIGH, _SHIN, _UPPER_ARM, _FOREARM, _PALM = 38.0, 38.0, 26.0, 23.0, 7.0
-_RIGHT, _UP, _FORWARD = np.eye(3)
+_RIGHT, _UP = np.eye(3)[:2]
 _ANKLE, _BALL, _HEEL = np.array([[0.0, 8, 0], [0, 3, 11], [0, 0, -4]])
 # A fully straight limb has no defined bend, and its middle joint snaps on the way there.
 _STRAIGHTEST = 0.998

@@ -5,8 +5,6 @@ from functools import cache
 
 import numpy as np
 
-from viewshift.errors import UserError
-
 
 @dataclass(frozen=True)
 class Layout:
@@ -117,12 +115,6 @@ _TO_NTU: dict[str, Mix] = {
         **_both("ankle", {"{} foot": 0.9, "{} knee": 0.1}),
     },
 }
-
-
-def layout_named(name: str) -> Layout:
-    if name.lower() not in LAYOUTS:
-        raise UserError(f"unknown joint layout {name!r}; the layouts are {', '.join(LAYOUTS)}")
-    return LAYOUTS[name.lower()]
 
 
 def _weights(source: Layout, target: Layout, rules: Mix) -> np.ndarray:

@@ -31,7 +31,7 @@ def best_view_model(clip: Clip, skeleton: Skeleton) -> str:
 
 def same_data(card: Card, clip: Clip) -> bool:
     """Whether the clip is of the data set that the model was trained on, so that its classes are the model's."""
-    spec, classes = card.architecture, clip.dataset.classes
-    if isinstance(spec, VaSpec) and spec.classes[: len(classes)] != classes[: len(spec.classes)]:
+    spec = card.architecture
+    if isinstance(spec, VaSpec) and set(spec.classes).isdisjoint(clip.dataset.classes):
         return False
     return card.training.dataset == clip.dataset.key

@@ -28,30 +28,47 @@ VERSION = 1
 MOST_FOR_VIEWS = 3000  # clips. The view measures hold every frame in memory, and settle long before that
 
 
-def evaluate(model: Model, catalogue: Catalogue, progress: Progress = silent) -> dict[str, Any]:
-    """On the model's own data set, the test side of the split it was trained under. On other data, every clip."""
-    training = model.card.training
-    title, known = catalogue.dataset.title, same_data(model.card, catalogue.clips[0])
+def evaluate(
+    model: Model, catalogue: Catalogue, progress: Progress = silent, protocol: str | None = None
+) -> dict[str, Any]:
+    """On the test side of `protocol`, or with "all" on every clip.
+
+    The default is the model's own protocol on its own data set, and "all" on any other.
+    """
+    training, title = model.card.training, catalogue.dataset.title
+    known = same_data(model.card, catalogue.clips[0])
     train: list[Clip] = []
-    test, part = list(catalogue.clips), f"all clips: the model was {model.card.provenance}"
-    if known:
-        protocol = splits.protocol_named(training.protocol, catalogue.clips)
-        train, test = splits.split(catalogue.clips, protocol, training.fold)
-        if protocol is splits.PERFORMERS and len(training.performers) > 1:  # on a subset, the last are other people
-            test = [clip for clip in test if clip.performer not in training.performers]
-        part = f"test side of {protocol.name}" + f", fold {training.fold}" * (protocol.folds > 1)
+    test, part = list(catalogue.clips), f"all clips; the model was {model.card.provenance}"
+    if (name := protocol or (training.protocol if known else "all")).lower() != "all":
+        try:
+            chosen = splits.protocol_named(name, catalogue.clips)
+        except UserError as error:
+            raise UserError(f"{error}; give one of those, or all, as --protocol") from None
+        fold = training.fold if chosen.name == training.protocol else 1
+        train, test = splits.split(catalogue.clips, chosen, fold)
+        if known and chosen is splits.PERFORMERS and len(training.performers) > 1:
+            test = [clip for clip in test if clip.performer not in training.performers]  # a subset has other last ones
+        part = f"test side of {chosen.name}" + f", fold {fold}" * (chosen.folds > 1)
         if not test:
-            raise UserError(f"{catalogue.title}: no clip is on the {part}, which the model was trained under")
+            raise UserError(f"{catalogue.title}: no clip is on the {part}; --protocol all evaluates every clip")
 
     problems: list[Problem] = []
+    seen = set(training.fingerprints)
+    for clip in tracked(train if known else [], "Looking for copies", progress):
+        seen |= _fingerprint(clip)
     if isinstance(model, VaModel):
-        figures = _view_figures(model, train, test, known, problems, progress)
+        figures = _view_figures(model, test, seen, known, problems, progress)
     else:
-        figures = _flow_figures(model, test, problems, progress)
+        figures = _flow_figures(model, test, seen, problems, progress)
     if len(problems) == len(test):
         raise UserError(f"{catalogue.title}: no clip can be evaluated: {problems[0].cause}")
     head = {"version": VERSION, "model": model.identity, "data": title, "split": part}
     return head | {"clips": len(test) - len(problems)} | figures | {"problems": list(map(asdict, problems))}
+
+
+def _fingerprint(clip: Clip) -> set[str]:
+    """Empty for a clip without a body."""
+    return {skeleton.fingerprint() for skeleton in read_bodies([clip], silent)[0].values()}
 
 
 def _figure(value: float, baseline: float, of: str, **more: Any) -> dict[str, Any]:
@@ -59,33 +76,30 @@ def _figure(value: float, baseline: float, of: str, **more: Any) -> dict[str, An
 
 
 def _view_figures(
-    model: VaModel, train: list[Clip], test: list[Clip], known: bool, problems: list[Problem], progress: Progress
+    model: VaModel, test: list[Clip], seen: set[str], known: bool, problems: list[Problem], progress: Progress
 ) -> dict[str, Any]:
     skeletons, unread = read_bodies(test, progress)
     problems += unread
     if not skeletons:
         return {}
     figures: dict[str, Any] = {"rendered": any(clip.rendered for clip in skeletons), "figures": {}, "notes": []}
-    labelled = [clip for clip in skeletons if clip.label is not None and clip.label < len(model.spec.classes)]
+    labelled = [clip for clip in skeletons if clip.label is not None and clip.action in model.spec.classes]
     if known and labelled:
-        figures |= _accuracy(model, train, {clip: skeletons[clip] for clip in labelled}, progress)
+        figures |= _accuracy(model, {clip: skeletons[clip] for clip in labelled}, seen)
     else:
         figures["notes"].append("No accuracy: the model's classes are not those of these clips.")
-    if known and not train:
-        figures["notes"].append("The training clips are not here, so copies of them could not be looked for.")
     if any(clip.aligned for clip in skeletons):
         figures["notes"].append("No view measures: this data was already turned to face the camera.")
+    elif len({skeleton.layout for skeleton in skeletons.values()}) > 1:
+        figures["notes"].append("No view measures: these clips have different joint layouts.")
     else:
         figures["figures"] |= _viewpoint(model, skeletons, progress)
     return figures
 
 
-def _accuracy(model: VaModel, train: list[Clip], test: dict[Clip, Skeleton], progress: Progress) -> dict[str, Any]:
-    seen = set()
-    for clip in tracked(train, "Looking for copies", progress):
-        seen |= {skeleton.fingerprint() for skeleton in read_bodies([clip], silent)[0].values()}
+def _accuracy(model: VaModel, test: dict[Clip, Skeleton], seen: set[str]) -> dict[str, Any]:
     copy = np.array([skeleton.fingerprint() in seen for skeleton in test.values()])
-    labels = np.array([clip.label for clip in test])
+    labels = np.array([model.spec.classes.index(clip.action) for clip in test])
     right = model.scores([sequence(skeleton, model.spec) for skeleton in test.values()]).argmax(1) == labels
 
     def accuracy(chosen: np.ndarray) -> dict[str, Any]:
@@ -152,7 +166,12 @@ def _spread(
     )
 
 
-def _flow_figures(model: FlowModel, test: list[Clip], problems: list[Problem], progress: Progress) -> dict[str, Any]:
+def _flow_figures(
+    model: FlowModel, test: list[Clip], seen: set[str], problems: list[Problem], progress: Progress
+) -> dict[str, Any]:
+    copies = dict.fromkeys(clip for clip in tracked(test, "Checking test clips", progress) if _fingerprint(clip) & seen)
+    problems += [Problem(clip.name, f"{clip.name} is a copy of a training clip") for clip in copies]
+    test = [clip for clip in test if clip not in copies]
     # A model that has only seen the studio is judged there, unless the data has nothing to pose a mannequin with.
     skeletons = all(clip.has("skeleton") and not clip.rendered for clip in test)
     depth: Depth = "rendered" if model.card.training.rendered and skeletons else "auto"

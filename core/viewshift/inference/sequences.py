@@ -69,7 +69,9 @@ def swapped(joints: np.ndarray) -> np.ndarray:
 
 def scored_versions(joints: np.ndarray, spec: VaSpec) -> list[np.ndarray]:
     """The versions of a sequence whose scores are averaged, as its card has it."""
-    versions = [at_times(joints, np.linspace(0, len(joints) - 1, spec.frames)) if spec.frames else joints]
+    versions = [
+        at_times(joints, np.linspace(0, len(joints) - 1, spec.frames)) if spec.frames else joints[:: spec.stride]
+    ]
     if spec.mirror:
         versions += [mirrored(version, spec) for version in versions]
     if spec.swap:

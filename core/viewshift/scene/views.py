@@ -44,7 +44,7 @@ def view_panels(
     if card:
         own = same_data(card, clip)
         top = tuple((result.classes[i], float(result.scores[i])) for i in np.argsort(-result.scores)[:TOP])
-        caption = f"label: {clip.action}" if own else f"{card.training.title}'s classes, not this data's"
+        caption = f"label: {clip.action}" if own else f"classes of {card.training.title}, not of this data"
         scores, model = Scores(top, clip.action if own else None, caption), f"{card.name}, {card.provenance}"
     return Views(
         _before(clip, skeletons, result),

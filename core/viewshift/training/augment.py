@@ -22,7 +22,7 @@ def retold(joints: np.ndarray, spec: VaSpec, settings: VaSettings, rng: np.rando
         joints = at_times(joints, start * (last - length) + length * uneven)
     else:
         first = round(start * (last - length))
-        joints = joints[first : first + round(length) + 1 : settings.stride]
+        joints = joints[first : first + round(length) + 1 : spec.stride]
     if spec.mirror and mirror < 0.5:
         joints = mirrored(joints, spec)
     return swapped(joints) if spec.swap and swap < 0.5 else joints

@@ -13,6 +13,7 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from viewshift.data.text import read_text
 from viewshift.errors import BadFile, UserError
+from viewshift.files import typed_path
 from viewshift.geometry.schemes import Scheme
 from viewshift_assets import ROOT
 
@@ -25,7 +26,7 @@ class _Settings(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
 
     version: int = Field(VERSION, ge=1, le=VERSION)
-    name: str = ""
+    name: str = Field("", max_length=200)
     protocol: str = "auto"
     fold: int = Field(1, ge=1)
     validation: float = Field(0.15, ge=0, lt=1)
@@ -109,7 +110,7 @@ def presets() -> dict[str, Path]:
 
 def read_recipe(recipe: str) -> dict[str, Any]:
     """A preset or a TOML file as it is written, on top of the preset that it `extends`."""
-    path = presets().get(recipe, Path(recipe).expanduser())
+    path = presets().get(recipe, typed_path(recipe))
     if not path.is_file():
         raise BadFile(recipe, f"no such file, and not a preset ({', '.join(presets())})")
     try:

@@ -18,7 +18,7 @@ from viewshift.inference.flow_measures import flow_errors
 from viewshift.inference.flow_model import FlowModel
 from viewshift.models.cross_view import FLOW_GAIN, CrossView
 from viewshift.models.devices import reduced_precision
-from viewshift.progress import Progress, tracked
+from viewshift.progress import Progress, silent, tracked
 from viewshift.sceneflow.footage import Footage, network_input
 from viewshift.sceneflow.recorded import Recording, has_depth
 from viewshift.sceneflow.takes import take_footage
@@ -35,10 +35,11 @@ class FlowTask:
     watched = ("cross_view", -1)
 
     def __init__(self, settings: FlowSettings, train: Sequence[Clip], held: Sequence[Clip], progress: Progress) -> None:
-        self.settings = settings
+        self.settings, self._progress = settings, progress
         self.spec = FlowSpec(**settings.model_dump(include=set(FlowSpec.model_fields)))
         self._footage = lru_cache(_CACHED_PIXELS // (80 * settings.size**2))(self._read_footage)
         self.recorded = settings.depth == "recorded" or (settings.depth == "auto" and bool(_with_mates(train)))
+        self.fingerprints: set[str] = set()
         if self.recorded:
             clips = [
                 clip for clip in tracked(_with_mates([*train, *held]), "Reading depth", progress) if self._fit(clip)
@@ -47,6 +48,7 @@ class FlowTask:
         else:
             skeletons, _ = read_bodies([*train, *held], progress)
             self.clips, held_clips = ([clip for clip in side if clip in skeletons] for side in (train, held))
+            self.fingerprints = {skeletons[clip].fingerprint() for clip in self.clips}
             posed = (Mannequin.of(skeletons.pop(clip)) for clip in self.clips)
             self.mannequins = [mannequin.seen_from(level(mannequin.bodies, NTU25)) for mannequin in posed]
         if not self.clips:
@@ -57,9 +59,10 @@ class FlowTask:
         self._side = dict.fromkeys(self.clips, "train") | dict.fromkeys(held_clips, "validation")
         chosen = np.random.default_rng(0).permutation(len(held_clips))[:VALIDATION_CLIPS]
         self.held = [self._take(held_clips[i]) for i in tracked(chosen.tolist(), "Preparing validation", progress)]
+        self._progress = silent  # from here on a stop must wait for the step, and save
 
     def _read_footage(self, clip: Clip) -> Footage:
-        return Recording.of(clip).footage(self.spec.size, self.spec.gap)
+        return Recording.of(clip).footage(self.spec.size, self.spec.gap, progress=self._progress)
 
     def _fit(self, clip: Clip) -> bool:
         try:

@@ -72,7 +72,8 @@ def recorded_window(footage: list[Footage], view: int, settings: FlowSettings, r
         *((d[frames[m]], f[frames[m]]) for (d, f), m in zip(others, moments, strict=True)), strict=True
     )
     later = depth[np.minimum(frames + settings.gap, last)]
-    return Window(depth[frames], later, flow[frames], view, *map(np.concatenate, (anchors, targets, moments)))
+    seen, flows, when = map(np.concatenate, (anchors, targets, moments))
+    return Window(depth[frames], later, flow[frames], view, seen, flows, when)
 
 
 def _moments(cameras: int, settings: FlowSettings, rng: np.random.Generator) -> list[np.ndarray]:

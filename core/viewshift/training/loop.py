@@ -51,10 +51,11 @@ def train(
         if run.resume and folder.state.exists():
             state.load(folder.state)
             if folder.last.exists():  # the command that began the run is the one that repeats it
-                card = card.model_copy(update={"training": read_card(folder.last).training})
+                card = card.after(command=read_card(folder.last).training.command)
         folder.begin(settings, state.step)
         left_out = f"; {task.left_out} left out, as they cannot be used" * bool(task.left_out)
         message = f"{len(task.clips)} training clips, protocol {card.training.protocol}, on {device}{left_out}"
+        message += "; there is no checkpoint to resume, so it starts anew" * (run.resume and not state.step)
         report(Report(state.step, card.training.steps, message=message))
         return _loop(task, state, settings, card, folder, report, stop)
     finally:
@@ -85,6 +86,7 @@ def _prepare(run: Run, settings: Settings, catalogue: Catalogue, progress: Progr
         step=0,
         steps=settings.steps or settings.epochs * math.ceil(len(task.clips) / settings.batch_size),
         command=command(recipe, run.changes, ["DATA"], "RUN"),
+        fingerprints=tuple(sorted(task.fingerprints)),
     )
     return task, Card(name=settings.name or run.out.resolve().name, architecture=task.spec, training=training)
 
@@ -110,8 +112,9 @@ def _loop(
         if not (save or state.step % log_every == 0):
             continue
 
-        card = card.model_copy(update={"training": card.training.model_copy(update={"step": state.step})})
+        card = card.after(step=state.step)
         figures = task.validate(state.averaged, card) if check else {}
+        _require_finite(state.step, {f"validation {name}": value for name, value in figures.items()})
         loss = float(np.mean(losses)) if losses else None
         if losses:
             folder.log({"step": state.step, "loss": loss, **figures})
@@ -136,14 +139,18 @@ def _step(task: Task, state: State, settings: Settings, steps: int) -> float:
         loss.backward()
         total += loss.item()
     norm = torch.nn.utils.clip_grad_norm_(state.network.parameters(), settings.clip_norm or math.inf).item()
-    for what, value in (("loss", total), ("gradient", norm)):
-        if not math.isfinite(value):
-            raise UserError(
-                f"training stopped at step {state.step + 1}: the {what} is {value}, not finite. "
-                "Checkpoints from before are kept; try a lower lr, and check that the data is in metres"
-            )
+    _require_finite(state.step + 1, {"loss": total, "gradient": norm})
     state.advance(settings.lr * _schedule(settings, state.step, steps))
     return total
+
+
+def _require_finite(step: int, values: dict[str, float]) -> None:
+    for what, value in values.items():
+        if not math.isfinite(value):
+            raise UserError(
+                f"training stopped at step {step}: the {what} is {value}, not finite. "
+                "Checkpoints from before are kept; try a lower lr, and check that the data is in metres"
+            )
 
 
 def _schedule(settings: Settings, step: int, steps: int) -> float:

@@ -73,6 +73,7 @@ class RunFolder:
         """The whole lines of metrics.jsonl. A kill can leave the last one unfinished."""
         lines = read_text(self.metrics).split("\n")[:-1] if self.metrics.is_file() else []
         try:
-            return [json.loads(line) for line in lines if line.strip()]
-        except json.JSONDecodeError as error:
-            raise BadFile(self.metrics, f"not JSON lines: {error}") from None
+            rows = [json.loads(line) for line in lines if line.strip()]
+            return [row | {"step": int(row["step"]), "loss": float(row["loss"])} for row in rows]
+        except (ValueError, KeyError, TypeError):
+            raise BadFile(self.metrics, "has a line that is not JSON with a step and a loss") from None

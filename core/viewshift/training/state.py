@@ -20,6 +20,9 @@ class State:
         """`data` identifies the training clips, so that a run is not resumed on others."""
         self.network = network.train()
         self.averaged = deepcopy(network).eval()  # what is validated and saved
+        for module in self.averaged.modules():
+            if isinstance(module, torch.nn.LSTM):
+                module.flatten_parameters()  # cuDNN wants one block, which a copy is not. It moves the weights
         self.optimisers = _optimisers(network, settings)
         self.step = 0
         self.best: float | None = None

@@ -12,6 +12,7 @@ from viewshift.clip import Clip
 
 class Task(Protocol):
     clips: list[Clip]  # the training examples
+    fingerprints: set[str]  # of their skeletons
     left_out: int  # clips that could not be used
     rendered: bool
     watched: tuple[str, int]  # the validation figure that picks the best checkpoint, and +1 if more is better

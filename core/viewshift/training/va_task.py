@@ -53,9 +53,11 @@ class VaTask:
             gain=settings.gain,
             classes=classes,
             frames=settings.frames,
+            stride=settings.stride,
             mirror=settings.mirror,
             swap=settings.swap and people == 2,
         )
+        self.fingerprints = {skeletons[clip].fingerprint() for clip in self.clips}
         self.sequences = [sequence(skeletons.pop(clip), self.spec) for clip in self.clips]
         self.labels = np.array([clip.label for clip in self.clips])
         self.held = skeletons
@@ -97,7 +99,8 @@ class VaTask:
             share = torch.from_numpy(rng.beta(settings.mixup, settings.mixup, len(labels))).to(device, torch.float32)
             joints = torch.lerp(joints, joints.roll(1, 0), share.view(-1, 1, 1, 1, 1))
             targets = torch.lerp(targets, targets.roll(1, 0), share[:, None])
-        with reduced_precision(device, settings.bf16):  # not for the camera: millimetres count there
+        # Not for the camera, where millimetres count; nor on CUDA, whose LSTMs would take it as float16.
+        with reduced_precision(device, settings.bf16 and device.type == "cpu"):
             logits = network.logits(joints, present[..., 0], settings.dropout, noise)
         return loss + cross_entropy(logits.float(), targets, label_smoothing=settings.label_smoothing)
 

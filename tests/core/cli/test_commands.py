@@ -92,6 +92,7 @@ def test_compare_has_a_row_for_each_scheme(cli, tmp_path):
 @pytest.mark.parametrize(
     ("words", "cause"),
     [
+        ("info ~nobody-here/data", "no such file"),
         ("info {data}/nothing", "nothing: no such file"),
         ("info {data}/" + CUT + ".skeleton", "cut short"),
         ("open {data} --clip S001C001P001R001A002", f"the nearest is {GOOD}"),
@@ -118,3 +119,21 @@ assert "torch" not in sys.modules
 """
     done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
+
+
+def test_trained_clips_are_known_in_a_folder_of_test_clips_with_fewer_classes(cli, tmp_path):
+    for seed, label in enumerate("abcabc"):
+        makers.write_own(tmp_path / f"train/{seed}.npz", makers.person(seed=seed), label=label, split="train")
+    for seed, label in ((2, "c"), (7, "c"), (8, "a")):
+        makers.write_own(tmp_path / f"test/{seed}.npz", makers.person(seed=seed), label=label)
+    cli("train", "va", "--data", tmp_path / "train", "-o", tmp_path / "run", *tiny.sets([*tiny.VA, "validation=0"]))
+    words = ("evaluate", "--model", tmp_path / "run", "--data", tmp_path / "test")
+    assert "--protocol" in cli(*words, status=2)
+    result = cli(*words, "--protocol", "all", "--json")
+    assert (result["clips"], result["copies"], list(result["per_class"])) == (3, ["2"], ["a", "c"])
+
+
+def test_a_linked_part_of_a_data_folder_is_not_written_to(cli, data, tmp_path):
+    (tmp_path / "top").mkdir()
+    (tmp_path / "top/disk").symlink_to(data)
+    assert "inside the data" in cli("studio", tmp_path / "top", "-o", tmp_path / "top/disk/out", status=2)

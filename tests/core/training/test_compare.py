@@ -66,3 +66,9 @@ def test_results_of_other_settings_are_not_reused(study):
     carried_out(study := replace(study, seeds=1, folds=(1,)))
     with pytest.raises(viewshift.UserError, match="this run has lr"):
         carried_out(replace(study, changes=(*study.changes, "lr=0.1")))
+
+
+def test_long_rows_that_differ_at_the_end_get_runs_of_their_own(study):
+    rows = [f"{'dropout=0.1 ' * 9}scheme={scheme}" for scheme in ("va", "raw")]
+    first, second = replace(study, rows=rows).cells(viewshift.open(*study.data))
+    assert first.runs[0][0].out != second.runs[0][0].out

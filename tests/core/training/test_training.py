@@ -16,7 +16,7 @@ import tiny
 import viewshift
 from viewshift.card import read_card
 from viewshift.data import splits
-from viewshift.inference.sequences import Batch
+from viewshift.inference.sequences import Batch, scored_versions
 from viewshift.models.checkpoint import new_network
 from viewshift.progress import silent
 from viewshift.training.config import load_settings, presets
@@ -78,9 +78,10 @@ def test_a_full_disk_leaves_the_last_checkpoint_whole(tmp_path, monkeypatch):
 
 @pytest.mark.parametrize("run", [tiny.va_run, tiny.flow_run])
 def test_a_loss_that_is_not_finite_stops_the_run(tmp_path, run):
-    with pytest.raises(viewshift.UserError, match=r"step \d+: the (loss|gradient) is (nan|inf)"):
+    with pytest.raises(viewshift.UserError, match=r"step \d+: the (loss|gradient|validation .*) is (nan|inf)"):
         train(run(tmp_path, "lr=1e30", "checks=12"))
-    assert all(weights.isfinite().all() for weights in load_file(tmp_path / "last.safetensors").values())
+    for path in tmp_path.glob("*.safetensors"):
+        assert all(weights.isfinite().all() for weights in viewshift.load_model(path).network.parameters())
 
 
 def test_training_learns(tmp_path):
@@ -167,3 +168,8 @@ def test_a_file_extends_a_preset_and_beats_its_data_set_tables(tmp_path):
     settings = load_settings(str(tmp_path / "mine.toml"), ["scheme=S-trans & S-rota"], "sbu")
     assert (settings.hidden, settings.batch_size, settings.scheme) == (20, 8, "s-trans+s-rota")
     assert {load_settings(name, [], "sbu").model for name in presets()} == {"va-lstm", "cross-view"}
+
+
+def test_scores_come_from_the_frame_rate_that_was_trained_on(tmp_path):
+    train(tiny.va_run(tmp_path, "frames=0", "stride=4", "steps=1", recipe="va-paper"))
+    assert [len(one) for one in scored_versions(makers.pair(20), viewshift.load_model(tmp_path).spec)] == [5]

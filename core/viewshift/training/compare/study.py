@@ -136,4 +136,4 @@ def _read_json(path: Path) -> dict[str, Any]:
 
 def _folder_name(row: str) -> str:
     plain = re.sub(r"[^a-z0-9=+.-]+", "_", row.lower()).strip(".")[:80]
-    return plain or "as-is"
+    return (plain or "as-is") if plain == row else f"{plain}-{hashlib.sha256(row.encode()).hexdigest()[:8]}"

@@ -23,6 +23,8 @@ PAPER: dict[str, dict[str, float]] = {
     "sysu-1": {"va": 76.9},
     "sysu-2": {"va": 77.5},
 }
+# A converted file does not name its split, but the size of its test side gives it away.
+_GIVEN = {16_487: "ntu60-xsub", 18_932: "ntu60-xview"}
 # The figures that a table shows: heading, factor, decimals.
 _COLUMNS = {
     "accuracy": ("accuracy, %", 100, 1),
@@ -58,9 +60,8 @@ def summarise(cells: Sequence[Cell], results: Results) -> list[Line]:
             if every and all(name in result["figures"] for result in every):
                 means = [factor * np.mean([result["figures"][name]["value"] for result in seed]) for seed in done]
                 figures[name] = float(np.mean(means)), float(np.std(means, ddof=1)) if len(means) > 1 else None
-        paper = (
-            PAPER.get(cell.protocol, {}).get(cell.settings.scheme) if isinstance(cell.settings, VaSettings) else None
-        )
+        published = _GIVEN.get(every[0]["clips"], "") if cell.protocol == "given" and every else cell.protocol
+        paper = PAPER.get(published, {}).get(cell.settings.scheme) if isinstance(cell.settings, VaSettings) else None
         scheme = re.fullmatch(r"scheme=(\S+)", cell.row)
         setting = schemes.title(scheme[1].lower()) if scheme else cell.row or "as it is"
         rendered = any(result["rendered"] for result in every)
