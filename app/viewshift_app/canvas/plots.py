@@ -4,11 +4,12 @@ import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QRectF, QSize, Qt, Signal
 from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QVBoxLayout, QWidget
 
 from viewshift.scene.panels import Curves, Scores
 from viewshift.scene.views import TOP
 from viewshift_app import theme
+from viewshift_app.widgets.parts import label
 
 
 class Plot(pg.PlotWidget):
@@ -40,6 +41,8 @@ class CurvesView(Plot):
         self.lines = [self.plot(pen=pg.mkPen(colour, width=2)) for colour in theme.CURVES]
         self._cursor = pg.InfiniteLine(pen=pg.mkPen(theme.TEXT))
         self.addItem(self._cursor, ignoreBounds=True)
+        self._lack = label("No transform.", "muted")
+        QVBoxLayout(self).addWidget(self._lack, alignment=Qt.AlignmentFlag.AlignBottom)
         self.show_curves(None)
 
     def show_curves(self, curves: Curves | None) -> None:
@@ -53,6 +56,7 @@ class CurvesView(Plot):
             self.setXRange(1, max(len(values), 2), padding=0)
         for part in (self._cursor, self.getAxis("left"), self.getAxis("bottom")):
             part.setVisible(curves is not None)
+        self._lack.setVisible(curves is None)
 
     def show_frame(self, frame: int) -> None:
         self._cursor.setValue(frame + 1)

@@ -134,5 +134,6 @@ class Browser(QWidget):
     def _show_clip(self) -> None:
         if self._session.clip in self.clips.clips:
             self.table.selectRow(self.clips.clips.index(self._session.clip))
+            self.table.scrollTo(self.table.currentIndex())
         else:
             self.table.clearSelection()

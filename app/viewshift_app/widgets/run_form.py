@@ -34,7 +34,7 @@ class RunForm(QWidget):
         self.data.setToolTip(f"A data folder or 'demo'. Several are joined by '{os.pathsep}'.")
         self.out = QLineEdit()
         self.out.setToolTip("A new folder, or that of a run to resume.")
-        self.changes = QLineEdit(placeholderText="epochs=20 scheme=va-rota")
+        self.changes = QLineEdit(placeholderText="e.g. epochs=20 scheme=va-rota")
         self.changes.setToolTip("key=value, with spaces between")
         form = QFormLayout(self)
         form.setContentsMargins(0, 0, 0, 0)

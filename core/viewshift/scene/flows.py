@@ -38,7 +38,7 @@ def flow_panels(
             guessed[camera] = Picture(message="Predicting…")
             continue
         flow = predicted[index, : len(view.depth)]
-        caption = "reconstructed" if source else f"from C{footage[0].camera:03d}"
+        caption = "own view" if source else f"from C{footage[0].camera:03d}"
         detail = "From rendered depth" if rendered else "From real depth"
         if view.flow is not None and (zero := np.square(view.flow[: len(flow)]).sum()):
             caption += f" · error {np.square(flow - view.flow[: len(flow)]).sum() / zero:.2f}"

@@ -33,7 +33,7 @@ def view_panels(
 ) -> Views:
     """The first skeleton and result are the clip's. Any others are other cameras', drawn faintly for comparison."""
     result, skeleton = results[0], skeletons[0]
-    moved = result.transformed[result.present[:, 0], 0]
+    moved = result.transformed[_people(clip, skeleton)]
     # Not levelled, which would hide a tilt that the transform leaves: the floor is only brought up to the feet.
     origin = moved[:, skeleton.layout.centre].mean(0)
     origin[1] = np.median(moved[:, skeleton.layout.ankles, 1].min(1)) - ANKLE_HEIGHT
@@ -56,13 +56,18 @@ def view_panels(
     )
 
 
-def _room(skeleton: Skeleton) -> Rigid:
-    return level(skeleton.joints[skeleton.present[:, 0], 0], skeleton.layout)
+def _people(clip: Clip, skeleton: Skeleton) -> np.ndarray:
+    """(T, P): who is present and no ghost."""
+    return skeleton.present & ~np.array(likely_ghosts(clip, skeleton))
+
+
+def _room(clip: Clip, skeleton: Skeleton) -> Rigid:
+    return level(skeleton.joints[_people(clip, skeleton)], skeleton.layout)
 
 
 def _before(clip: Clip, skeletons: Sequence[Skeleton], result: ViewAdaptation | None) -> Space:
-    skeleton, room = skeletons[0], _room(skeletons[0])
-    bodies = _bodies(clip, skeletons, [_room(one)(one.joints) for one in skeletons])
+    skeleton, room = skeletons[0], _room(clip, skeletons[0])
+    bodies = _bodies(clip, skeletons, [_room(clip, one)(one.joints) for one in skeletons])
     frustum = None
     if result:
         first = int(skeleton.present[:, 0].argmax())
