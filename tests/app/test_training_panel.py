@@ -101,7 +101,7 @@ main([])
     with subprocess.Popen(
         [sys.executable, "-c", script], stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True
     ) as process:
-        assert process.stdout.readline() == "throw-p1-c1\n"
+        assert process.stdout.readline() == "pick-up-p1-c1\n"
         process.send_signal(signal.SIGTERM)
         _, errors = process.communicate(timeout=120)
     assert process.returncode == 0 and "Traceback" not in errors

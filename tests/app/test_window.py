@@ -104,7 +104,7 @@ def test_clicking_a_camera_makes_it_the_source(app):
     app.click(flow.cameras[2])
     app.settle()
     assert frames_of(app, flow.cameras + flow.predicted) == [None, None, "blue", "red", "red", "blue"]
-    assert (app.session.clip.name, app.playback.frame) == ("throw-p1-c3", 20)
+    assert (app.session.clip.name, app.playback.frame) == ("pick-up-p1-c3", 20)
 
 
 def test_switching_clips_quickly_ends_on_the_last(app):

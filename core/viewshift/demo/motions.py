@@ -24,7 +24,7 @@ from scipy.ndimage import gaussian_filter1d
 from viewshift.demo import body
 from viewshift_assets import ROOT
 
-MOTIONS: tuple[str, ...] = ("throw", "pick up", "sit down", "stand up", "walk", "wave", "kick", "two people meeting")
+MOTIONS: tuple[str, ...] = ("pick up", "throw", "sit down", "stand up", "walk", "wave", "kick", "two people meeting")
 PERFORMERS: int = 4
 FPS = 30
 

@@ -121,9 +121,9 @@ def read_recipe(recipe: str) -> dict[str, Any]:
         raise BadFile(path, "'for' must hold one table for each data set, as in [for.sbu]")
     if (parent := table.pop("extends", None)) is None:
         return table
-    if not isinstance(parent, str) or parent not in presets():
+    if str(parent).lower() not in presets():
         raise BadFile(path, f"extends {parent!r}, which is not a preset ({', '.join(presets())})")
-    base = read_recipe(parent)
+    base = read_recipe(parent.lower())
     # What a file says itself beats what its parent says for one data set.
     inherited = {key: {k: v for k, v in own.items() if k not in table} for key, own in base["for"].items()}
     merged = {key: inherited.get(key, {}) | table["for"].get(key, {}) for key in inherited | table["for"]}
@@ -142,6 +142,11 @@ def load_settings(recipe: str, changes: Sequence[str], dataset: str) -> Settings
 
 
 def validated(values: Mapping[str, Any], origin: str) -> Settings:
+    # Words may be written as the paper does: S-trans & S-rota.
+    words = {
+        key: re.sub(r"\s*&\s*", "+", v.lower()) for key, v in values.items() if isinstance(v, str) and key != "name"
+    }
+    values = {**values, **words}
     kind = KINDS.get(str(values.get("model", "va-lstm")))
     if kind is None:
         raise UserError(f"{origin}: model is {values['model']!r}, but must be {' or '.join(KINDS)}")
@@ -166,8 +171,8 @@ def _parse_change(change: str) -> tuple[str, Any]:
         return key, text
     try:
         return key, tomllib.loads(f"value = {text}")["value"]
-    except tomllib.TOMLDecodeError:  # bare words, which may be written as the paper does: S-trans & S-rota
-        return key, re.sub(r"\s*&\s*", "+", text.lower())
+    except tomllib.TOMLDecodeError:  # bare words
+        return key, text
 
 
 def as_toml(settings: Settings) -> str:

@@ -164,7 +164,7 @@ def test_va_paper_is_the_papers(data, hidden, batch):
 
 
 def test_a_file_extends_a_preset_and_beats_its_data_set_tables(tmp_path):
-    (tmp_path / "mine.toml").write_text('\ufeffextends = "va-paper"\r\nhidden = 20\r\n', encoding="utf-8")
+    (tmp_path / "mine.toml").write_text('\ufeffextends = "VA-paper"\r\nhidden = 20\r\n', encoding="utf-8")
     settings = load_settings(str(tmp_path / "mine.toml"), ["scheme=S-trans & S-rota"], "sbu")
     assert (settings.hidden, settings.batch_size, settings.scheme) == (20, 8, "s-trans+s-rota")
     assert {load_settings(name, [], "sbu").model for name in presets()} == {"va-lstm", "cross-view"}
