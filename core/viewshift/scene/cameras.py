@@ -53,7 +53,7 @@ def camera_panels(clip: Clip, kind: Kind = "colour", whole: bool = False, progre
         except UserError as error:
             pictures[camera] = Picture(message=_short(error), detail=str(error))
     if clip.note:
-        notes.append(f"This clip was {clip.note}." if clip.rendered else clip.note)
+        notes.append(f"{clip.note[0].upper()}{clip.note[1:]}.")
     if clip.dataset.key == "nucla" and len(clip.take) > 1:
         notes.append("N-UCLA's cameras were not recorded in step.")
     return Cameras(pictures, tuple(notes), tuple(faults))

@@ -67,7 +67,8 @@ def _prepare(run: Run, settings: Settings, catalogue: Catalogue, progress: Progr
     protocol = splits.protocol_named(settings.protocol, catalogue.clips)
     clips, _ = splits.split(catalogue.clips, protocol, settings.fold)
     if not clips:
-        raise UserError(f"{catalogue.title}: no clip is on the training side of protocol {protocol.name}")
+        other = "protocol=performers splits any data"
+        raise UserError(f"{catalogue.title}: no clip is on the training side of protocol {protocol.name}; {other}")
     clips, held = splits.carve(clips, settings.validation, settings.seed)
     task: Task
     if isinstance(settings, VaSettings):
