@@ -38,6 +38,7 @@ class CurvesView(Plot):
         """The axis covers `least_span` at least, so that a steady camera looks steady."""
         super().__init__()
         self._least_span = least_span
+        self.getAxis("left").setWidth(self.fontMetrics().horizontalAdvance("-180") + 8)  # or it jumps between clips
         self.lines = [self.plot(pen=pg.mkPen(colour, width=2)) for colour in theme.CURVES]
         self._cursor = pg.InfiniteLine(pen=pg.mkPen(theme.TEXT))
         self.addItem(self._cursor, ignoreBounds=True)

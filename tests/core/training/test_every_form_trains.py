@@ -11,6 +11,8 @@ from viewshift.training.loop import train
 
 # Performers 1 and 2 train, and performer 3 tests.
 CLIPS = {f"S001C001P00{p}R001A00{a}": makers.person(9 + a, seed=10 * p + a) for p in (1, 2, 3) for a in (1, 2)}
+for joints in CLIPS.values():
+    joints[0] = makers.STANDING + np.array([0, 0, 3])  # 2s-AGCN lays the first frame's spine exactly on an axis
 TRAIN, TEST = dict(list(CLIPS.items())[:4]), dict(list(CLIPS.items())[4:])
 
 
