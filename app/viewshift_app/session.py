@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from PySide6.QtCore import QObject, Signal
 
-from viewshift.card import VaSpec
+from viewshift.card import FlowSpec, VaSpec
 from viewshift.clip import Clip
 from viewshift.data.catalogue import DEMO, Catalogue, open_catalogue
 from viewshift.errors import UserError
@@ -63,6 +63,11 @@ class Session(QObject):
     def source(self) -> int | None:
         """The camera that the flow is predicted from."""
         return self.choices.virtual_source or (self.clip.camera or 1 if self.clip else None)
+
+    def model_names(self, kind: type[VaSpec | FlowSpec]) -> list[str]:
+        """The bundled and the opened models of one kind."""
+        cards = bundled_cards() | {key: model.card for key, model in self.models.items()}
+        return [name for name, card in cards.items() if isinstance(card.architecture, kind)]
 
     def open(self, paths: Sequence[str], clip: str | None = None) -> None:
         """What is open stays open if these cannot be."""

@@ -8,7 +8,7 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 from safetensors import SafetensorError, safe_open
 
 from viewshift.errors import BadFile
-from viewshift.files import typed_path
+from viewshift.files import refuse_newer, typed_path
 from viewshift.geometry.schemes import Scheme
 from viewshift_assets import ROOT
 
@@ -107,8 +107,7 @@ def read_card(path: Path) -> Card:
     try:
         with safe_open(path, "numpy") as file:
             fields = json.loads((file.metadata() or {})[KEY])
-        if fields["version"] > VERSION:
-            raise BadFile(path, f"written by a newer viewshift (format {fields['version']}); upgrade to open it")
+        refuse_newer(path, fields["version"], VERSION)
         return Card.model_validate(fields)
     except (SafetensorError, OSError):
         raise BadFile(path, "not a whole safetensors checkpoint") from None

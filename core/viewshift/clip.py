@@ -123,6 +123,12 @@ class Clip:
 
 
 VIEWS = ("front", "left 45°", "right 45°", "left side", "right side")
+_HEADINGS = np.array([0, 45, -45, 90, -90])
+
+
+def nearest_view(heading: float) -> int:
+    """Index into VIEWS for a person turned by that many degrees from facing the camera."""
+    return int(np.abs(_HEADINGS - heading).argmin())
 
 
 @dataclass(frozen=True, eq=False)

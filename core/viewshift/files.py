@@ -1,4 +1,4 @@
-"""Writing files so that a kill or a full disk never leaves half of one."""
+"""Care of users' files: none is left half written, written over, or misread as an older format."""
 
 import os
 from pathlib import Path
@@ -31,6 +31,17 @@ def refuse_inside(output: Path, data: tuple[str, ...]) -> None:
         inside = output.resolve().is_relative_to(folder.resolve()) or _plain(output).is_relative_to(_plain(folder))
         if folder.is_dir() and inside:
             raise BadFile(output, f"is inside the data folder {folder}; choose a place outside it")
+
+
+def require_empty(folder: Path, purpose: str) -> None:
+    """A folder that is new, or has only hidden files, has nothing to lose."""
+    if folder.is_file() or any(folder.glob("[!.]*")):
+        raise BadFile(folder, f"is not an empty folder; choose a new one for the {purpose}")
+
+
+def refuse_newer(path: Path, version: int, known: int) -> None:
+    if version > known:
+        raise BadFile(path, f"written by a newer viewshift (format {version}); upgrade to open it")
 
 
 def _plain(path: Path) -> Path:

@@ -7,7 +7,6 @@ from PySide6.QtGui import QColor, QPainter, QPaintEvent
 from PySide6.QtWidgets import QCheckBox, QGridLayout, QVBoxLayout, QWidget
 
 from viewshift.card import FlowSpec
-from viewshift.inference.choice import bundled_cards
 from viewshift.scene.panels import Picture
 from viewshift.sceneflow.recorded import has_depth
 from viewshift_app import theme
@@ -86,8 +85,7 @@ class FlowHalf(QWidget):
 
     def _show_choices(self) -> None:
         session, choices = self._session, self._session.choices
-        cards = bundled_cards() | {key: model.card for key, model in session.models.items()}
-        names = [name for name, card in cards.items() if isinstance(card.architecture, FlowSpec)]
+        names = session.model_names(FlowSpec)
         fill(self.model, zip(names, names, strict=True), choices.flow_model)
         self.kind.setCurrentIndex(self.kind.findData(choices.kind))
         self.depth_kind.setCurrentIndex(self.depth_kind.findData(choices.depth))

@@ -65,14 +65,14 @@ class RunForm(QWidget):
         if not data or not self.out.text().strip():
             raise UserError("Give the data and a folder for the run.")
         device = self.device.currentData()
-        machine = [f"device={device}"] * (device != "auto") + [f"threads={SPARE_THREADS}"]
+        chosen = () if device == "auto" else (f"device={device}",)
         if resume:
-            return Run(str(self.folder.config), data, self.folder.path, tuple(machine[:-1]), resume=True)
+            return Run(str(self.folder.config), data, self.folder.path, chosen, resume=True)
         try:
             changes = shlex.split(self.changes.text())
         except ValueError as error:
             raise UserError(f"Changes: {error}") from None
-        return Run(self.preset.currentData(), data, self._new_folder(), (*machine, *changes))
+        return Run(self.preset.currentData(), data, self._new_folder(), (*chosen, f"threads={SPARE_THREADS}", *changes))
 
     def move_past_runs(self) -> None:
         if self.holds_run():

@@ -5,7 +5,6 @@ from PySide6.QtWidgets import QCheckBox, QGridLayout, QLabel, QPushButton, QSize
 
 from viewshift.card import VaSpec
 from viewshift.geometry import schemes
-from viewshift.inference.choice import bundled_cards
 from viewshift.scene.panels import LENS, SIDES
 from viewshift_app import theme
 from viewshift_app.canvas.plots import CurvesView, ScoresView
@@ -80,8 +79,7 @@ class ViewHalf(QWidget):
 
     def _show_choices(self) -> None:
         session = self._session
-        cards = bundled_cards() | {key: model.card for key, model in session.models.items()}
-        models = [(name, name) for name, card in cards.items() if isinstance(card.architecture, VaSpec)]
+        models = [(name, name) for name in session.model_names(VaSpec)]
         fixed = [(f"{schemes.title(scheme)} (fixed)", scheme) for scheme in schemes.FIXED]
         fill(self.model, [("Best bundled model", AUTO), *models, *fixed], session.choices.view_model)
         self.others.setChecked(session.choices.others)

@@ -10,6 +10,7 @@ from pydantic import BaseModel, Field, ValidationError
 from viewshift.clip import VIEWS, Clip, DataSet
 from viewshift.data.text import read_text
 from viewshift.errors import BadFile
+from viewshift.files import refuse_newer
 
 MANIFEST = "viewshift-studio.json"
 VERSION = 1
@@ -37,8 +38,7 @@ def read_manifest(folder: Path) -> Manifest | None:
         return None
     try:
         fields = json.loads(read_text(path))
-        if fields["version"] > VERSION:
-            raise BadFile(path, f"written by a newer viewshift (format {fields['version']}); upgrade to open it")
+        refuse_newer(path, fields["version"], VERSION)
         return Manifest.model_validate(fields)
     except (ValidationError, ValueError, KeyError, TypeError):
         raise BadFile(path, "not a whole studio manifest") from None

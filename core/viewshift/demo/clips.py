@@ -4,7 +4,7 @@ from functools import partial
 
 import numpy as np
 
-from viewshift.clip import VIEWS, Clip, DataSet, Skeleton
+from viewshift.clip import Clip, DataSet, Skeleton, nearest_view
 from viewshift.demo.motions import FPS, MOTIONS, PERFORMERS, perform
 from viewshift.geometry.cameras import BEARINGS, on_circle
 from viewshift.geometry.layouts import NTU25
@@ -12,7 +12,6 @@ from viewshift.geometry.layouts import NTU25
 DEMO = DataSet("demo", "demo motions", MOTIONS, FPS)
 # As in NTU, the performer faces one of the outer cameras. By performer: camera 1's bearing, distance and height.
 _PLACES = {1: (45, 3.4, 1.7), 2: (-45, 3.0, 1.1), 3: (45, 3.8, 2.1), 4: (-45, 3.2, 1.5)}
-_VIEWS = {0: "front", 45: "left 45°", -45: "right 45°", 90: "left side", -90: "right side"}
 
 
 def clips() -> list[Clip]:
@@ -23,7 +22,7 @@ def clips() -> list[Clip]:
             for camera, offset in BEARINGS.items():
                 bearing = _PLACES[performer][0] + offset
                 read = partial(_skeleton, motion, performer, bearing)
-                view = VIEWS.index(_VIEWS[round(bearing)])
+                view = nearest_view(bearing)
                 made.append(
                     Clip(
                         f"{take}-c{camera}",

@@ -133,12 +133,12 @@ def _viewpoint(model: VaModel, skeletons: dict[Clip, Skeleton], progress: Progre
     }
     if (kept := measures.travel_kept(after, layout)) is not None:
         figures["travel_kept"] = _figure(kept, 1, plain)
-    results = {"model": dict(zip(skeletons, after, strict=True)), "plain": dict(zip(skeletons, before, strict=True))}
+    adapted, centred = (dict(zip(skeletons, results, strict=True)) for results in (after, before))
     whole = _whole_takes(skeletons)
     even = [take for take in whole if take[0].dataset.key == "ntu" and (take[0].setup or 0) % 2 == 0]
     for name, some in (("spread_cm", whole), ("spread_even_setups_cm", even)):
         if some:
-            figures[name] = _spread(some, skeletons, results["model"], results["plain"])
+            figures[name] = _spread(some, skeletons, adapted, centred)
     progress("Measuring the viewpoint", 1, 1)
     return figures
 

@@ -10,7 +10,7 @@ from viewshift.data import ntu, pixels
 from viewshift.data.catalogue import Catalogue, Problem
 from viewshift.data.rendered import MANIFEST, Manifest, Origin
 from viewshift.errors import BadFile, UserError
-from viewshift.files import write_whole
+from viewshift.files import require_empty, write_whole
 from viewshift.geometry.cameras import COLOUR_SIZE, Lens
 from viewshift.geometry.layouts import NTU25
 from viewshift.progress import Progress, tracked
@@ -24,8 +24,7 @@ _DRAWN = Lens(530.0, 479.5, 269.5, 960, 540)  # colour is drawn at half size and
 
 def export(catalogue: Catalogue, only: str | None, folder: Path, progress: Progress) -> tuple[list[str], list[Problem]]:
     """Render each take from its first camera with a body, or `only` one clip. Returns what was written and what not."""
-    if folder.is_file() or any(folder.glob("[!.]*")):
-        raise BadFile(folder, "is not an empty folder; choose a new one")
+    require_empty(folder, "renderings")
     takes = [(catalogue[only],)] if only else [take.clips for take in catalogue.takes]
     dataset = takes[0][0].dataset if only else catalogue.dataset
     manifest = Manifest(title=dataset.title, classes=dataset.classes, fps=dataset.fps)

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from viewshift.clip import VIEWS, Clip
+from viewshift.clip import Clip, nearest_view
 from viewshift.data.pixels import MAX_FRAMES
 from viewshift.errors import Unfit
 from viewshift.geometry.cameras import BEARINGS, Box, Lens, on_circle
@@ -15,7 +15,6 @@ from viewshift.studio.calibration import calibrate
 from viewshift.studio.mannequin import Mannequin
 
 MARGIN = 0.2  # metres kept in a crop beyond the joints
-_HEADINGS = {"front": 0, "left 45°": 45, "right 45°": -45, "left side": 90, "right side": -90}
 
 
 @dataclass(frozen=True)
@@ -79,5 +78,4 @@ def headings(seen: Mannequin) -> np.ndarray:
 def view_of(seen: Mannequin) -> int:
     """Which of NTU's five views a sensor has of the main actor."""
     cosine, sine = headings(seen).mean(0)
-    heading = np.degrees(np.arctan2(sine, cosine))
-    return VIEWS.index(min(_HEADINGS, key=lambda view: abs(_HEADINGS[view] - heading)))
+    return nearest_view(np.degrees(np.arctan2(sine, cosine)))

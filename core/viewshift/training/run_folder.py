@@ -8,7 +8,7 @@ from typing import Any
 
 from viewshift.data.text import read_text
 from viewshift.errors import BadFile
-from viewshift.files import write_whole
+from viewshift.files import require_empty, write_whole
 from viewshift.training.config import Settings, as_toml, load_settings
 
 # A run may move to another machine.
@@ -50,8 +50,8 @@ class RunFolder:
                 raise BadFile(self.state, "is missing, so this run cannot be resumed")
         elif self.config.is_file():
             raise BadFile(self.path, "already holds a run; add --resume to carry it on, or choose another folder")
-        elif self.path.is_file() or any(self.path.glob("[!.]*")):
-            raise BadFile(self.path, "is not an empty folder; choose a new one for the run")
+        else:
+            require_empty(self.path, "run")
 
     def settings(self) -> Settings:
         return load_settings(str(self.config), (), "")

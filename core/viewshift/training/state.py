@@ -8,6 +8,7 @@ import torch
 from safetensors import SafetensorError, safe_open
 
 from viewshift.errors import BadFile
+from viewshift.files import refuse_newer
 from viewshift.models.checkpoint import Network, save_tensors
 from viewshift.training import muon
 from viewshift.training.config import Settings
@@ -60,8 +61,7 @@ class State:
                 for key in file.keys():  # noqa: SIM118  (not a dict)
                     part, name = key.split("/")
                     parts.setdefault(part, {})[name] = file.get_tensor(key).clone()
-            if facts["version"] > VERSION:
-                raise BadFile(path, f"written by a newer viewshift (format {facts['version']}); upgrade to resume it")
+            refuse_newer(path, facts["version"], VERSION)
             if facts["data"] != self._data:
                 raise BadFile(path.parent, "this run was trained on other clips than those given now")
             self.network.load_state_dict(parts.pop("network"))

@@ -14,7 +14,7 @@ from viewshift.data import splits
 from viewshift.data.catalogue import Catalogue, open_catalogue
 from viewshift.data.text import read_text
 from viewshift.errors import BadFile, UserError
-from viewshift.files import refuse_inside, write_whole
+from viewshift.files import refuse_inside, require_empty, write_whole
 from viewshift.inference.evaluation import evaluate
 from viewshift.inference.loading import load_model
 from viewshift.progress import Progress
@@ -51,7 +51,7 @@ class Study:
     def cells(self, catalogue: Catalogue) -> list[Cell]:
         """Every run, with its settings checked: a mistake in the last row should not wait for hours to show."""
         cells = []
-        for row, name in product(dict.fromkeys(self.rows), self.protocols or [""]):
+        for row, name in product(self.rows, self.protocols or [""]):
             try:
                 changes = [*self.changes, *shlex.split(row), *([f"protocol={name}"] if name else [])]
             except ValueError as error:
@@ -121,9 +121,8 @@ def _claim(out: Path, catalogue: Catalogue) -> None:
     if (out / MARK).is_file():
         if _read_json(out / MARK).get("clips") != names:
             raise BadFile(out, "holds a comparison on other clips; choose another folder")
-    elif out.is_file() or any(out.glob("[!.]*")):
-        raise BadFile(out, "is not an empty folder; choose a new one for the comparison")
     else:
+        require_empty(out, "comparison")
         write_whole(out / MARK, json.dumps({"version": VERSION, "clips": names}).encode())
 
 
