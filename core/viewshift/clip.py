@@ -1,7 +1,7 @@
 """Clips and takes: plain frozen data, whose joints and pixels are read on demand."""
 
 import hashlib
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Container, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Literal
@@ -11,10 +11,12 @@ import numpy as np
 from viewshift.errors import BadFile, Unfit
 from viewshift.geometry.cameras import ColourMap, Lens
 from viewshift.geometry.layouts import Layout
+from viewshift.geometry.shape import nearby_shape_hashes, shape_hash
 
 Modality = Literal["skeleton", "colour", "masked depth", "full depth", "infrared", "flow"]
 MODALITIES: tuple[Modality, ...] = ("skeleton", "colour", "masked depth", "full depth", "infrared")
 MAX_FRAMES = 20_000
+_NEAREST = 0.4  # metres: no depth sensor tracks a body that is closer
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,6 +37,15 @@ class Skeleton:
     @property
     def people(self) -> int:
         return self.joints.shape[1]
+
+    @property
+    def in_camera_space(self) -> bool:
+        """Whether there are people and they are in front of the sensor, so that their joints land on its pictures.
+
+        Centred joints are not: they put a body at the sensor itself, in the first frame or in all.
+        """
+        distances = self.joints[self.present][..., 2].mean(-1)
+        return bool(len(distances) and distances.min() > _NEAREST)
 
     def only(self, people: list[int]) -> "Skeleton":
         """Those people, in that order."""
@@ -67,8 +78,22 @@ class Skeleton:
         return None
 
     def fingerprint(self) -> str:
-        """Equal for two copies of one recording."""
+        """Equal for two exact copies of one recording."""
         return hashlib.blake2b(self.joints[self.present].tobytes(), digest_size=6).hexdigest()
+
+    def shape_fingerprint(self) -> str:
+        """What to store so that `is_among` knows this recording, however it is centred or turned. Needs a person."""
+        return shape_hash(self._body(0), self.layout)
+
+    def is_among(self, fingerprints: Container[str]) -> bool:
+        """Whether these hold this recording's `fingerprint`, or the `shape_fingerprint` of any copy of it."""
+        candidates = {self.fingerprint()}
+        for person in range(self.people):  # a copy may have another main actor
+            candidates |= nearby_shape_hashes(self._body(person), self.layout)
+        return any(candidate in fingerprints for candidate in candidates)
+
+    def _body(self, person: int) -> np.ndarray:
+        return self.joints[self.present[:, person], person]
 
 
 @dataclass(frozen=True)
@@ -100,6 +125,7 @@ class Clip:
     rendered: bool = False
     aligned: bool = False  # already turned to face the camera, so view measures mean nothing
     note: str = ""  # what was done to the data before it got here
+    split_key: str = field(default="", repr=False)  # names the take for a split, if other clips can change `take_name`
     # Every take that was recorded with the cameras in the same places. The catalogue fills it in.
     neighbours: Mapping[str, "Take"] = field(default_factory=dict, repr=False)
 

@@ -34,6 +34,7 @@ class Stored:
     fortran: bool
     offset: int | None  # of the values in the file; None if they are compressed
     stamp: tuple[int, int]  # the file's size and time when the rest was noted
+    checksum: int | None = None  # the CRC-32 that a .npz keeps of each array
 
     @property
     def nbytes(self) -> int:
@@ -87,7 +88,7 @@ def in_npz(path: Path) -> dict[str, Stored]:
                 file.seek(entry.header_offset + 26)
                 offset = entry.header_offset + 30 + sum(struct.unpack("<HH", file.read(4))) + header
             key = entry.filename.removesuffix(".npy")
-            arrays[key] = Stored(path, entry.filename, shape, dtype, fortran, offset, _stamp(path))
+            arrays[key] = Stored(path, entry.filename, shape, dtype, fortran, offset, _stamp(path), entry.CRC)
             if not dtype.hasobject and header + arrays[key].nbytes > entry.file_size:
                 raise BadFile(path, f"{key!r} is cut short")
     return arrays

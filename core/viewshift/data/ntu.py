@@ -23,6 +23,8 @@ NTU = DataSet(
     solo=frozenset([*range(49), *range(60, 105)]),
 )
 NAME = re.compile(r"S(\d{3})C(\d{3})P(\d{3})R(\d{3})A(\d{3})", re.IGNORECASE | re.ASCII)
+_MISSING_LINES = (ROOT / "ntu-missing-skeletons.txt").read_text(encoding="utf-8").splitlines()
+MISSING_SKELETONS = tuple(filter(NAME.fullmatch, _MISSING_LINES))  # the published splits leave these clips out
 
 # By replication, then camera.
 _VIEWS = {1: ("right 45°", "right side", "front"), 2: ("left 45°", "front", "left side")}

@@ -103,7 +103,14 @@ def clips(path: Path, arrays: Mapping[str, Stored]) -> list[Clip]:
         take = "" if takes[i] in (None, "") else safe_name(str(takes[i]))
         read = partial(_read, joints, i if many else None, layout)
         where = {"performer": performers[i], "camera": cameras[i], "group": part_in(split or "")}
-        made.append(Clip(name, dataset, take, labels[i], {"skeleton": path}, read, **where))
+        clip = Clip(name, dataset, take, labels[i], {"skeleton": path}, read, **where)
+        if take:
+            split_key = f"{take} {clip.action}"
+        elif many or names[i] is not None:
+            split_key = name
+        else:  # a file's name may be that of many others, as in ann/wave.npz and bob/wave.npz
+            split_key = str(joints.checksum)
+        made.append(replace(clip, split_key=split_key))
     return made
 
 

@@ -1,5 +1,6 @@
 """The published ways of splitting each data set, and validation data carved from the training side."""
 
+import hashlib
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from itertools import compress
@@ -7,10 +8,16 @@ from itertools import compress
 import numpy as np
 
 from viewshift.clip import Clip
+from viewshift.data import ntu
+from viewshift.data.catalogue import Problem
 from viewshift.data.copies import origin
 from viewshift.data.table import NONE, ClipTable
 from viewshift.errors import UserError
 
+# The rule by which clips get their sides. Runs and cards store it, so that they keep the split that they had.
+# Rule 1, of 0.1.0 and 0.2.0, shuffled all takes of data without performers, and kept NTU's missing skeletons.
+RULE = 2
+_TEST_SHARE = 0.2
 _NTU_TRAINERS = (
     *(1, 2, 4, 5, 8, 9, *range(13, 20), 25, 27, 28, 31, 34, 35, 38),
     *(45, 46, 47, 49, 50, *range(52, 60), 70, 74, 78, *range(80, 87), 89, *range(91, 96), 97, 98, 100, 103),
@@ -33,6 +40,7 @@ class Protocol:
     divide: Callable[[ClipTable, int], Masks]  # (clips, fold from 1)
     folds: int = 1
     classes: int | None = None  # how many of the data set's classes take part, where not all do
+    leaves_out: tuple[str, ...] = ()  # the names of clips that its authors put on neither side
 
 
 def _by(is_test: np.ndarray, takes_part: np.ndarray | bool = True) -> Masks:
@@ -45,7 +53,7 @@ def _ntu(name: str, classes: int, sides: Callable[[ClipTable], Masks]) -> Protoc
         train, test = sides(clips)
         return train & named, test & named
 
-    return Protocol(name, divide, classes=classes)
+    return Protocol(name, divide, classes=classes, leaves_out=ntu.MISSING_SKELETONS)
 
 
 def _ntu_subjects(clips: ClipTable) -> Masks:
@@ -88,12 +96,14 @@ def _refuse_copies(clips: ClipTable) -> None:
         raise UserError(f"{min(files)} and {others} may hold the same recordings, split differently; open only one")
 
 
-def _last_performers(clips: ClipTable, fold: int) -> Masks:
+def _last_performers(clips: ClipTable, fold: int, rule: int = RULE) -> Masks:
     _refuse_copies(clips)
     performers = np.unique(clips.performer[clips.performer != NONE])
+    if len(performers) < 2 and rule == 1:
+        return _by(_shuffled(clips, _TEST_SHARE, seed=0))
     if len(performers) < 2:
-        return _by(_carved(clips, 0.2, seed=0))
-    return _by(clips.performer >= performers[-max(1, round(0.2 * len(performers)))])
+        return _by(_drawn_by_take(clips, _TEST_SHARE, "test"))
+    return _by(clips.performer >= performers[-max(1, round(_TEST_SHARE * len(performers)))])
 
 
 def _as_given(clips: ClipTable, fold: int) -> Masks:
@@ -152,21 +162,60 @@ def protocol_named(name: str, clips: Sequence[Clip]) -> Protocol:
     raise UserError(f"protocol {name!r} cannot split this {clips[0].dataset.title} data; it has {names}")
 
 
-def split(clips: Sequence[Clip], protocol: Protocol, fold: int) -> Sides:
+def split(clips: Sequence[Clip], protocol: Protocol, fold: int, rule: int = RULE) -> Sides:
+    """The training and the test clips. Those that `excluded` names are on neither side."""
     if not 1 <= fold <= protocol.folds:
         raise UserError(f"fold {fold}: protocol {protocol.name} has {protocol.folds}, counted from 1")
     table = ClipTable.of(clips)
-    train, test = protocol.divide(table, fold)
-    return list(table.where(train)), list(table.where(test))
+    if protocol is PERFORMERS:
+        train, test = _last_performers(table, fold, rule)
+    else:
+        train, test = protocol.divide(table, fold)
+    kept = ~_is_listed(table, protocol, rule)
+    return list(table.where(train & kept)), list(table.where(test & kept))
 
 
-def carve(clips: Sequence[Clip], share: float, seed: int) -> Sides:
+def excluded(clips: Sequence[Clip], protocol: Protocol, rule: int = RULE) -> list[Problem]:
+    """The clips that would be on a side of the protocol, had its authors not listed them as faulty."""
+    table = ClipTable.of(clips)
+    listed = table.where(_is_listed(table, protocol, rule))
+    if not listed:
+        return []
+    train, test = protocol.divide(listed, 1)
+    cause = f"is on NTU's list of missing or incomplete skeletons, which {protocol.name} leaves out"
+    return [Problem(name, f"{name} {cause}") for name in listed.name[train | test].tolist()]
+
+
+def _is_listed(clips: ClipTable, protocol: Protocol, rule: int) -> np.ndarray:
+    if rule == 1 or not protocol.leaves_out:
+        return np.zeros(len(clips), bool)
+    names = set(protocol.leaves_out)
+    return np.array([name in names for name in clips.name.tolist()], bool)
+
+
+def carve(clips: Sequence[Clip], share: float, seed: int, rule: int = RULE) -> Sides:
     """Set aside about `share` of the performers, or of the takes where the data names fewer than two performers."""
-    held = _carved(clips, share, seed)
+    if rule == 1 or len({clip.performer for clip in clips}) > 1:
+        held = _shuffled(clips, share, seed)
+    else:
+        held = _drawn_by_take(clips, share, f"validation {seed}")
     return list(compress(clips, ~held)), list(compress(clips, held))
 
 
-def _carved(clips: Sequence[Clip], share: float, seed: int) -> np.ndarray:
+def _drawn_by_take(clips: Sequence[Clip], share: float, salt: str) -> np.ndarray:
+    """Whether each clip is held out. Each take draws a number from its own name, which no other clip can change.
+
+    Among a handful of takes all may fall on one side. The one that is nearest to the other side then goes there.
+    """
+    keys = (f"{salt} {clip.split_key or clip.take_name}".encode(errors="replace") for clip in clips)
+    draws = np.array([int.from_bytes(hashlib.blake2b(key, digest_size=6).digest()) / 2**48 for key in keys])
+    if not share or not len(draws):
+        return np.zeros(len(draws), bool)
+    return ((draws < share) | (draws == draws.min())) & (draws < draws.max())
+
+
+def _shuffled(clips: Sequence[Clip], share: float, seed: int) -> np.ndarray:
+    """Whether each clip is in a seeded share of the performers, or of the takes if there is only one performer."""
     by_performer = len({clip.performer for clip in clips}) > 1
     of_clips = [str(clip.performer) if by_performer else clip.take_name for clip in clips]
     units = sorted(set(of_clips))

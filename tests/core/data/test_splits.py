@@ -1,13 +1,16 @@
 from collections import Counter
 
+import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+import makers
 from viewshift.clip import Clip
 from viewshift.data import ntu, splits
 from viewshift.data.catalogue import open_catalogue
 from viewshift.data.sysu import SYSU
+from viewshift.data.table import ClipTable
 from viewshift.errors import UserError
 
 
@@ -82,7 +85,83 @@ def test_validation_is_seeded_and_keeps_performers_apart():
     assert len(performers(held)) == 2 and not performers(train) & performers(held)
     nameless = [Clip(str(i), ntu.NTU, str(i), 0, {}) for i in range(100)]
     first, again, other = (splits.carve(nameless, 0.1, seed)[1] for seed in (1, 1, 2))
-    assert len(first) == 10 and first == again != other
+    assert 4 < len(first) < 18 and first == again != other
+
+
+def nameless_clips(count):
+    return [Clip(f"clip{i}", ntu.NTU, f"clip{i}", 0, {}) for i in range(count)]
+
+
+@given(st.sets(st.integers(0, 299), min_size=100), st.integers(0, 3))
+def test_a_clips_side_does_not_depend_on_the_others(chosen, seed):
+    clips = nameless_clips(300)
+    some = [clips[i] for i in chosen]
+    train, test = split(clips, "auto")
+    held = splits.carve(train, 0.2, seed)[1]
+    assert 40 < len(test) < 80 and 30 < len(held) < 70
+    some_train, some_test = split(some, "auto")
+    assert set(some_test) == set(test) & set(some)
+    assert set(splits.carve(some_train, 0.2, seed)[1]) == set(held) & set(some)
+
+
+@pytest.mark.parametrize("count", range(2, 9))
+def test_a_handful_of_clips_has_two_sides(count):
+    assert all(split(nameless_clips(count), "auto"))
+    assert all(splits.carve(nameless_clips(count), 0.1, seed=0))
+    assert not splits.carve(nameless_clips(count), 0, seed=0)[1]
+
+
+@pytest.mark.parametrize("with_takes", [False, True])
+def test_own_clips_keep_their_sides_when_a_new_clip_renames_them(tmp_path, with_takes):
+    def write(folder, label, number):
+        take = {"take": number} if with_takes else {}
+        joints = makers.person(3, seed=number + ord(label[0]) * 100)
+        makers.write_own(tmp_path / folder / f"{number}.npz", joints, label=label, **take)
+
+    def sides():
+        return [{clip.files["skeleton"] for clip in side} for side in split(open_catalogue(tmp_path).clips, "auto")]
+
+    for number in range(25):
+        write("wave", "wave", number)
+    before = sides()
+    for number in range(25):
+        write("kick", "kick", number)
+    assert all(old <= new for old, new in zip(before, sides(), strict=True))
+
+
+def test_rule_1_gives_the_split_that_stored_runs_had():
+    clips = nameless_clips(10)
+    shuffled = [clips[i] for i in np.random.default_rng(0).permutation(10)]
+    assert set(splits.split(clips, splits.PERFORMERS, 1, rule=1)[1]) == set(shuffled[:2])
+    assert set(splits.carve(clips, 0.3, 0, rule=1)[1]) == set(shuffled[:3])
+    listed = ntu_clips(ntu.MISSING_SKELETONS[:5])
+    protocol = splits.protocol_named("ntu60-xsub", listed)
+    assert sum(map(len, splits.split(listed, protocol, 1, rule=1))) == 5
+    assert not splits.excluded(listed, protocol, rule=1)
+
+
+def test_ntu_60_has_the_published_counts():
+    # NTU-60 has 360 clips for each of 158 pairs of a setup and a performer; 112 of the pairs train in cross-subject.
+    pairs = {(name[:4], name[8:12]) for name in ntu.MISSING_SKELETONS if int(name[-3:]) <= 60}
+    trainers = {f"P{p:03d}" for p in (1, 2, 4, 5, 8, 9, 13, 14, 15, 16, 17, 18, 19, 25, 27, 28, 31, 34, 35, 38)}
+    training = sum(performer in trainers for _, performer in pairs)
+    testing = len(pairs) - training
+    pairs |= {(f"S{100 + i}", "P001") for i in range(112 - training)}
+    pairs |= {(f"S{100 + i}", "P003") for i in range(46 - testing)}
+    endings = [f"R00{r}A{a:03d}" for r in (1, 2) for a in range(1, 61)]
+    clips = ClipTable.of(ntu_clips(f"{s}C00{c}{p}{end}" for s, p in pairs for c in (1, 2, 3) for end in endings))
+    assert len(clips) == 56_880
+    assert [len(side) for side in split(clips, "ntu60-xsub")] == [40_091, 16_487]
+    assert [len(side) for side in split(clips, "ntu60-xview")] == [37_646, 18_932]
+    assert len(splits.excluded(clips, splits.protocol_named("ntu60-xview", clips))) == 302
+
+
+def test_excluded_clips_are_named():
+    clips = ntu_clips([*ntu.MISSING_SKELETONS, "S001C001P001R001A001"])
+    problems = splits.excluded(clips, splits.protocol_named("ntu120-xset", clips))
+    assert len(problems) == 535 and all(problem.clip in problem.cause for problem in problems)
+    assert split(clips, "ntu120-xset") == ([], clips[-1:])
+    assert not splits.excluded(clips, splits.PERFORMERS)
 
 
 def test_real_nucla(real_data):
