@@ -1,7 +1,9 @@
 """Commands for scene flow and the cache."""
 
 import io
+from collections.abc import Sequence
 from contextlib import AbstractContextManager, nullcontext
+from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated
 
@@ -11,12 +13,14 @@ from typer import Argument, Option
 from viewshift import cache as caches
 from viewshift.cli.console import Bars, print_json, print_table, say
 from viewshift.cli.options import ClipName, Device, Json, Paths
-from viewshift.cores import cores
-from viewshift.data.catalogue import open_catalogue
+from viewshift.cores import MOST_PROCESSES, cores
+from viewshift.data import pixels
+from viewshift.data.catalogue import Problem, open_catalogue
 from viewshift.errors import BadFile, UserError
 from viewshift.files import refuse_existing, refuse_inside, write_whole
 from viewshift.sceneflow.shelf import Shelf, places, remember
 
+_NAMED = 20  # problems of one kind that get a line each; a folder may hold thousands of clips without colour
 _WORKERS_PER_GPU = 16  # decoding video for one keeps about that many cores busy
 _WORKER_GPU_BYTES = 6 * 10**9
 
@@ -27,53 +31,74 @@ def flow(
     clip: ClipName = None,
     colour: Annotated[bool, Option(help="Keep the colour crops too, for models that take colour.")] = True,
     device: Device = "auto",
-    workers: Annotated[int | None, Option(min=1, max=512, help="Processes; by default one for each core.")] = None,
+    workers: Annotated[int | None, Option(min=1, help="Processes; by default one for each core.")] = None,
     dry_run: Annotated[bool, Option("--dry-run", help="Only say what it would take.")] = False,
+    as_json: Json = False,
 ) -> None:
     """Compute the scene flow of clips with colour and depth, for training and the window. Run it again to resume."""
     from viewshift.sceneflow import bulk
-    from viewshift.sceneflow.prepared import has_true_flow
-    from viewshift.sceneflow.recorded import has_depth
 
+    if workers is not None and workers > MOST_PROCESSES:
+        raise UserError(f"--workers is {workers}, and this system takes {MOST_PROCESSES} at most")
     shelf = Shelf(place=out)
     refuse_inside(shelf.folder, tuple(paths))
     if shelf.folder.is_file():
         raise BadFile(shelf.folder, "is a file; give a folder for the prepared clips")
     catalogue = open_catalogue(*paths)
-    given = [catalogue[clip]] if clip else catalogue.clips
-    clips = [one for one in given if has_depth(one) and has_true_flow(one)]
+    given = catalogue.clips if clip is None else [catalogue[clip]]
+    lacking = {one: problem for one in given if (problem := bulk.without_flow(one))}
+    clips = [one for one in given if one not in lacking]
+    _name_problems(catalogue.problems, "in listing the data")
     if not clips:
         raise UserError(f"{clip or catalogue.title}: true flow needs a clip with both colour and masked depth")
-    if len(clips) < len(given):
-        say(f"{len(given) - len(clips)} of {len(given)} clips lack colour or masked depth, and are left out")
+    _name_problems(list(lacking.values()), "left out")
     slots = _slots(device, workers)
+    faults = []
     with Bars() as bars, _enough_memory(slots[0], "run again with fewer --workers"):
         work = bulk.plan(clips, colour, True, shelf, bars)
         size, free = caches.size_text(work.size), caches.size_text(shelf.free())
         bars.say(f"{len(work.clips)} of {len(clips)} clips to prepare: about {size} in {shelf.folder}, {free} free")
-        if dry_run:
-            return
-        if work.clips:
-            shelf.require_room(work.size)
-        if out:
-            remember(out)
-        faults = []
-        for fault in bulk.prepare_apart(catalogue, work.clips, colour, shelf, slots[: len(work.clips) or 1], bars):
-            faults.append(fault)
-            if len(clips) > 1:
-                bars.say(f"left out: {fault}")
+        if not dry_run:
+            if work.clips:
+                shelf.require_room(work.size)
+            if out:
+                remember(out)
+            for fault in bulk.prepare_apart(catalogue, work.clips, colour, shelf, slots[: len(work.clips) or 1], bars):
+                faults.append(fault)
+                if len(clips) > 1:
+                    bars.say(f"left out: {fault.cause}")
     if len(faults) == len(clips):
-        raise UserError(faults[0])
-    say(f"{len(clips) - len(faults)} of {len(clips)} clips have their flow")
+        raise UserError(faults[0].cause)
+
+    to_prepare = len(work.clips) if dry_run else 0
+    with_flow = len(clips) - len(faults) - to_prepare
+    problems = [*catalogue.problems, *lacking.values(), *sorted(faults, key=lambda fault: fault.clip)]
+    summary = f"{with_flow} of {len(given)} clips have their flow"
+    if lacking or faults:
+        summary += f"; left out: {len(lacking) + len(faults)}"
+    if catalogue.problems:
+        summary += f"; problems in listing the data: {len(catalogue.problems)}"
+    say(summary)
+    if as_json:
+        counts = {"clips": len(given), "with_flow": with_flow, "to_prepare": to_prepare}
+        print_json({**counts, "folder": str(shelf.folder), "problems": list(map(asdict, problems))})
+
+
+def _name_problems(problems: Sequence[Problem], heading: str) -> None:
+    for problem in problems[:_NAMED]:
+        say(f"{heading}: {problem.cause}")
+    if len(problems) > _NAMED:
+        say(f"{heading}: {len(problems) - _NAMED} more, which --json names")
 
 
 def _gpus(device: str) -> list[str]:
+    """List the GPUs that `--device` stands for: one, all that work, or none."""
     if device == "cpu":
         return []
     from viewshift.models.devices import choose_device, devices
 
-    chosen = choose_device(device)
-    return [name for name in devices() if name != "cpu" and (chosen.index is None or name == str(chosen))]
+    choose_device(device)  # refuses a device that cannot be used, and says why "auto" passes over one
+    return [name for name in devices() if name != "cpu" and device in ("auto", "cuda", name)]
 
 
 def _enough_memory(gpu: str | None, advice: str) -> AbstractContextManager[None]:
@@ -86,12 +111,13 @@ def _enough_memory(gpu: str | None, advice: str) -> AbstractContextManager[None]
 
 def _slots(device: str, workers: int | None) -> list[str | None]:
     """A device for each worker."""
+    most = min(cores(), MOST_PROCESSES)
     if not (gpus := _gpus(device)):
-        return [None] * (workers or cores())
+        return [None] * (workers or most)
     import torch
 
     fitting = min(torch.cuda.get_device_properties(gpu).total_memory for gpu in gpus) // _WORKER_GPU_BYTES
-    count = workers or min(cores(), len(gpus) * min(max(fitting, 1), _WORKERS_PER_GPU))
+    count = workers or min(most, len(gpus) * min(max(fitting, 1), _WORKERS_PER_GPU))
     return [gpus[index % len(gpus)] for index in range(count)]
 
 
@@ -105,6 +131,7 @@ def flow_pair(
     out: Annotated[Path, Option("--out", "-o", metavar="F.npy", help="The file to write.")],
     overwrite: Annotated[bool, Option("--overwrite", help="Replace that file if it exists.")] = False,
     device: Device = "cpu",
+    as_json: Json = False,
 ) -> None:
     """Compute one pair's scene flow at half its size: (H, W, 3) metres right, down and away."""
     from viewshift.sceneflow.pair import pair_flow
@@ -118,6 +145,12 @@ def flow_pair(
     np.save(buffer := io.BytesIO(), result)
     write_whole(out, buffer.getvalue())
     say(f"Wrote {out}: {result.shape[1]}x{result.shape[0]} pixels, metres right, down and away")
+    stored = pixels.decode(depth1, pixels.opencv().IMREAD_UNCHANGED)
+    missing, total = int((stored == 0).sum()), stored.size
+    if missing:
+        say(f"{missing} of the {total} pixels of {depth1} have no depth; the flow is written as zero there")
+    if as_json:
+        print_json({"file": str(out), "shape": result.shape, "pixels": total, "pixels_without_depth": missing})
 
 
 def cache(

@@ -16,14 +16,15 @@ from typing import Any
 from viewshift.clip import Clip
 from viewshift.cores import cores
 from viewshift.data import pixels
-from viewshift.data.catalogue import Catalogue, open_catalogue
+from viewshift.data.catalogue import Catalogue, Problem, open_catalogue
 from viewshift.errors import UserError
 from viewshift.progress import Progress, silent, tracked
-from viewshift.sceneflow.prepared import Prepared, prepare, unprepared
+from viewshift.sceneflow.prepared import Prepared, has_true_flow, prepare, unprepared
 from viewshift.sceneflow.recorded import depth_kind, has_depth
 from viewshift.sceneflow.shelf import NoRoom, Shelf
 
 _FRAME_BYTES = {"depth": 11_000, "colour": 10_000, "flow": 1_000}  # see docs/scene-flow.md
+_NO_DEPTH = "has neither masked depth, nor full depth with a skeleton"
 _THREADS = 4  # more would wait for the interpreter
 _worker: tuple[Catalogue, str | None, Progress]
 
@@ -32,6 +33,15 @@ _worker: tuple[Catalogue, str | None, Progress]
 class Plan:
     clips: list[Clip]  # those with something left to make
     size: int  # bytes, about
+
+
+def without_flow(clip: Clip) -> Problem | None:
+    """Say which files a clip lacks for its true flow, if any."""
+    if not has_depth(clip):
+        return Problem(clip.name, f"{clip.name}: {_NO_DEPTH}")
+    if not has_true_flow(clip):
+        return Problem(clip.name, f"{clip.name}: has no colour")
+    return None
 
 
 def plan(clips: Sequence[Clip], colour: bool, flow: bool, shelf: Shelf, progress: Progress) -> Plan:
@@ -45,9 +55,21 @@ def plan(clips: Sequence[Clip], colour: bool, flow: bool, shelf: Shelf, progress
 
 
 def prepare_all(
-    clips: Sequence[Clip], size: int, gap: int, colour: bool = False, flow: bool = True, progress: Progress = silent
+    clips: Sequence[Clip],
+    size: int,
+    gap: int,
+    colour: bool = False,
+    flow: bool = True,
+    progress: Progress = silent,
+    left_out: Callable[[Problem], None] = lambda _: None,
 ) -> dict[Clip, Prepared]:
-    """Those of the clips whose depth can be used, in their order. On threads, so that any program may call it."""
+    """Prepare the clips whose depth can be used, in their order, and tell `left_out` of each of the others.
+
+    It works on threads, so that any program may call it.
+    """
+    for clip in clips:
+        if not has_depth(clip):
+            left_out(Problem(clip.name, f"{clip.name}: {_NO_DEPTH}"))
     clips = [clip for clip in clips if has_depth(clip)]
     if (work := plan(clips, colour, flow, Shelf(), progress)).size:
         Shelf().require_room(work.size)
@@ -55,22 +77,25 @@ def prepare_all(
     pool = ThreadPoolExecutor(min(cores(), _THREADS) if work.clips else 1)
     ended = Event()
     done = dict(_each(pool, lambda clip: prepare(clip, size, gap, colour, flow, _until(ended)), order, ended, progress))
+    for clip in clips:
+        if not isinstance(done[clip], Prepared):
+            left_out(Problem(clip.name, str(done[clip])))
     return {clip: ready for clip in clips if isinstance(ready := done[clip], Prepared)}
 
 
 def prepare_apart(
     catalogue: Catalogue, clips: list[Clip], colour: bool, shelf: Shelf, devices: list[str | None], progress: Progress
-) -> Iterator[str]:
-    """In a process for each of `devices`, None being a core. Yields why, for each clip that is left without flow."""
+) -> Iterator[Problem]:
+    """Prepare clips in a process for each of `devices`, None being a core. Yields those that are left without flow."""
     context = multiprocessing.get_context("spawn")
     vacant, ended = context.SimpleQueue(), context.Event()
     for device in devices:
         vacant.put(device)
     pool = ProcessPoolExecutor(len(devices), context, _start_worker, (catalogue.paths, vacant, ended))
     try:
-        for _, lacks in _each(pool, _work, [(clip.name, colour, shelf) for clip in clips], ended, progress):
+        for (name, *_), lacks in _each(pool, _work, [(clip.name, colour, shelf) for clip in clips], ended, progress):
             if lacks:
-                yield str(lacks)
+                yield Problem(name, str(lacks))
     except BrokenProcessPool:
         raise UserError("a worker was killed, perhaps for want of memory; run again with fewer --workers") from None
 

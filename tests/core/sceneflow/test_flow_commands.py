@@ -1,4 +1,5 @@
 import math
+import runpy
 import shutil
 import subprocess
 import sys
@@ -8,7 +9,8 @@ import numpy as np
 import pytest
 
 import viewshift
-from viewshift import cache
+from viewshift import cache, cores
+from viewshift.cli import flow_commands
 from viewshift.data import pixels
 from viewshift.inference.choice import bundled_cards
 from viewshift.sceneflow.bulk import prepare_all
@@ -55,6 +57,44 @@ def test_flow_refuses_before_it_writes(cli, sensed, tmp_path, monkeypatch):
     assert not out.exists() and set(sensed.rglob("*")) <= files
 
 
+def test_flow_counts_and_names_all_that_it_leaves_out(cli, sensed, monkeypatch):
+    no_colour, no_depth, cut_short = viewshift.open(sensed).clips[:3]
+    no_colour.files["colour"].unlink()
+    shutil.rmtree(no_depth.files["masked depth"])
+    cut_short.files["colour"].write_bytes(b"nothing")
+    (sensed / "mine.npz").write_bytes(b"PK\3\4")
+    report = cli("flow", sensed, *ON_CORES, "--json")
+    assert (report["clips"], report["with_flow"], report["to_prepare"]) == (6, 3, 0)
+    named = [problem["clip"] for problem in report["problems"]]
+    assert named == ["mine.npz", no_colour.name, no_depth.name, cut_short.name]
+
+    said = cli("flow", sensed, *ON_CORES, "--dry-run")
+    assert "3 of 6 clips have their flow; left out: 2; problems in listing the data: 1" in said
+    assert f"{no_colour.name}: has no colour" in said and f"{no_depth.name}: has neither" in said and "mine.npz" in said
+    assert cli("flow", sensed, *ON_CORES, "--dry-run", "--json")["to_prepare"] == 1
+    monkeypatch.setattr(flow_commands, "_NAMED", 1)
+    assert "left out: 1 more, which --json names" in cli("flow", sensed, *ON_CORES, "--dry-run")
+    assert "no clip named ''" in cli("flow", sensed, "--clip", "", status=2)
+
+
+def test_preparing_for_training_names_the_clips_that_it_leaves_out(sensed, demo):
+    broken, whole = viewshift.open(sensed).clips[:2]
+    (broken.files["masked depth"] / "MDepth-00000003.png").unlink()
+    problems = []
+    assert list(prepare_all([demo.clips[0], broken, whole], 112, 1, flow=False, left_out=problems.append)) == [whole]
+    assert [problem.clip for problem in problems] == [demo.clips[0].name, broken.name]
+
+
+def test_windows_gets_no_more_workers_than_its_pool_takes(cli, studio_folder, monkeypatch):
+    with monkeypatch.context() as patch:
+        patch.setattr(sys, "platform", "win32")
+        on_windows = runpy.run_path(cores.__file__)["MOST_PROCESSES"]
+    monkeypatch.setattr(flow_commands, "MOST_PROCESSES", on_windows)
+    monkeypatch.setattr(flow_commands, "cores", lambda: 128)
+    assert len(flow_commands._slots("cpu", None)) == 61
+    assert "takes 61 at most" in cli("flow", studio_folder, "--workers", 62, status=2)
+
+
 @pytest.fixture
 def pair(tmp_path):
     rng, files = np.random.default_rng(0), [tmp_path / f"{name} ü.png" for name in ("i1", "z1", "i2", "z2")]
@@ -72,6 +112,15 @@ def test_flow_pair_takes_any_size_and_keeps_an_earlier_result(cli, pair, tmp_pat
     assert np.array_equal(np.load(tmp_path / "f.npy"), expected) and expected.shape == (16, 21, 3)
     assert "already exists" in cli(*words, status=2)
     cli(*words, "--overwrite")
+
+
+def test_flow_pair_counts_the_pixels_that_have_no_depth(cli, pair, tmp_path):
+    depth = pixels.decode(pair[1], -1)
+    depth[:10] = 0
+    pair[1].write_bytes(pixels.opencv().imencode(".png", depth)[1])
+    words = ("flow-pair", *pair, "--fov", 90, "--depth-scale", 1000, "-o", tmp_path / "f.npy", "--overwrite")
+    assert "410 of the 1271 pixels" in cli(*words)
+    assert cli(*words, "--json")["pixels_without_depth"] == 410
 
 
 def test_flow_pair_names_what_is_wrong(cli, pair, tmp_path):

@@ -1,0 +1,61 @@
+"""Choosing a device on machines whose GPUs torch cannot run on. torch's answers about them are stood in for."""
+
+import pytest
+import torch
+
+import viewshift
+from viewshift.cli.flow_commands import _slots
+from viewshift.models import devices as module
+from viewshift.models.devices import choose_device, devices
+
+TOO_OLD = "The NVIDIA driver on your system is too old (found version 12040)"
+
+
+def install_gpus(monkeypatch, *capabilities):
+    module._say_once.cache_clear()
+    monkeypatch.setattr(torch.cuda, "device_count", lambda: len(capabilities))
+    monkeypatch.setattr(torch.cuda, "init", lambda: None)
+    monkeypatch.setattr(torch.cuda, "get_arch_list", lambda: ["sm_75", "sm_90a", "sm_120", "compute_120"])
+    monkeypatch.setattr(torch.cuda, "get_device_capability", lambda gpu: capabilities[torch.device(gpu).index])
+
+
+@pytest.fixture
+def old_driver(monkeypatch):
+    def refuse():
+        raise RuntimeError(f"{TOO_OLD}. Please update your GPU driver.")
+
+    install_gpus(monkeypatch, (9, 0))
+    monkeypatch.setattr(torch.cuda, "init", refuse)
+
+
+def test_with_an_old_driver_the_cpu_is_used_and_the_cause_is_said_once(old_driver, caplog):
+    assert devices() == ["cpu"]
+    assert _slots("auto", 2) == [None, None]
+    assert next(viewshift.load_model("sbu-va").network.parameters()).device.type == "cpu"
+    (said,) = caplog.messages
+    assert "cuda:0" in said and TOO_OLD in said and "Please" not in said
+
+
+@pytest.mark.parametrize("name", ["cuda", "cuda:0"])
+def test_a_gpu_that_was_asked_for_is_refused_with_the_cause(old_driver, cli, studio_folder, name):
+    assert TOO_OLD in cli("flow", studio_folder, "--device", name, status=2)
+
+
+def test_asking_for_the_cpu_says_nothing_of_the_gpu(old_driver, caplog):
+    assert choose_device("cpu").type == "cpu" and not caplog.messages
+
+
+def test_a_gpu_older_than_the_build_is_passed_over_for_a_newer_one(monkeypatch, caplog):
+    install_gpus(monkeypatch, (7, 0), (7, 5))
+    assert devices() == ["cuda:1", "cpu"]
+    assert choose_device() == choose_device("cuda") == torch.device("cuda:1")
+    assert "needs compute capability 7.5, and this GPU has 7.0" in caplog.text
+    with pytest.raises(viewshift.UserError, match="'cuda:0' cannot be used"):
+        choose_device("cuda:0")
+
+
+def test_working_gpus_are_used_in_silence(monkeypatch, caplog):
+    install_gpus(monkeypatch, (8, 6), (12, 0))
+    assert devices() == ["cuda:0", "cuda:1", "cpu"]
+    assert choose_device() == torch.device("cuda") and choose_device("cuda:1").index == 1
+    assert not caplog.messages
