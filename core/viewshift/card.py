@@ -12,7 +12,8 @@ from viewshift.files import refuse_newer, typed_path
 from viewshift.geometry.schemes import Scheme
 from viewshift_assets import ROOT
 
-VERSION = 2  # 2 added `input`, `classes`, `untrained` and `pretraining`
+# 2 added `input`, `classes`, `untrained` and `pretraining`. 3 added `split_rule` and shape fingerprints.
+VERSION = 3
 KEY = "viewshift"
 SUFFIX = ".safetensors"
 FLOW_GAIN = 50  # the cross-view network takes and gives flow as metres times this
@@ -73,7 +74,9 @@ class Training(_Section):
     step: int
     steps: int
     command: str  # repeats the run, given DATA, RUN and any ENCODER
-    fingerprints: tuple[str, ...] = Field(default=(), repr=False)  # of its skeletons, to know them in any test set
+    # Of its skeletons, for `Skeleton.is_among`. Those of cards before version 3 match exact copies only.
+    fingerprints: tuple[str, ...] = Field(default=(), repr=False)
+    split_rule: int = Field(default=1, ge=1, le=2)  # the `splits.RULE` of its time
     untrained: tuple[Part, ...] = ()  # as after an ablation, or beside a classifier that was trained from scratch
     pretraining: "Training | None" = None  # of the cross-view network that an action classifier started from
 

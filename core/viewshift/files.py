@@ -1,11 +1,17 @@
 """Care of users' files: none is left half written, written over, or misread as an older format."""
 
 import os
+import shutil
+import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from functools import lru_cache
 from pathlib import Path
+from uuid import uuid4
 
 from viewshift.errors import BadFile, UserError
+
+READER_SECONDS = 30  # how long a file that is to be replaced may stay open in another thread or program
 
 
 @contextmanager
@@ -26,20 +32,81 @@ def reading(path: Path, form: str) -> Iterator[None]:
 
 def write_whole(path: Path, content: bytes, durable: bool = True) -> None:
     """After this, `path` holds all of `content` or what it held before; if `durable`, after a power cut too."""
-    partial = path.with_name(f".{path.name}.partial")
+    with _partial(path) as partial:
+        _sweep_once(path.parent.absolute())  # not at every file: a folder may get tens of thousands
+        with partial.open("wb") as file:
+            file.write(content)
+            file.flush()
+            if durable:
+                os.fsync(file.fileno())
+        _replace(partial, path)
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """Give the place to write a file that becomes `path` if the block ends without an error.
+
+    It is in an empty folder of its own, which other temporary files may share. An OSError becomes a BadFile.
+    """
+    with _partial(path) as folder:
+        _sweep(path.parent)
+        folder.mkdir()
+        yield (draft := folder / f"draft{path.suffix}")
+        _replace(draft, path)
+
+
+@contextmanager
+def _partial(path: Path) -> Iterator[Path]:
+    """Give an unused hidden name beside `path`, and remove what is there afterwards.
+
+    Its lock, which a kill releases, tells `_sweep` in other processes that the writer is alive.
+    """
+    from filelock import FileLock  # slow to import, and the window starts without writing
+
+    partial = path.with_name(f".viewshift-{uuid4().hex[:12]}.partial")
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         try:
-            with partial.open("wb") as file:
-                file.write(content)
-                file.flush()
-                if durable:
-                    os.fsync(file.fileno())
-            partial.replace(path)
+            with FileLock(partial.with_suffix(".lock")):
+                yield partial
         finally:
-            partial.unlink(missing_ok=True)
+            _remove(partial)
     except OSError as error:
         raise BadFile(path, f"cannot be written: {error.strerror or error}") from None
+
+
+def _sweep(folder: Path) -> None:
+    """Remove what killed writers left in a folder."""
+    from filelock import FileLock
+
+    for partial in list(folder.glob(".viewshift-*.partial")):
+        with suppress(OSError):  # its writer is alive, or it is another user's
+            with FileLock(partial.with_suffix(".lock"), timeout=0):
+                pass
+            _remove(partial)
+
+
+_sweep_once = lru_cache(maxsize=64)(_sweep)
+
+
+def _remove(partial: Path) -> None:
+    shutil.rmtree(partial, ignore_errors=True)
+    for file in (partial, partial.with_suffix(".lock")):
+        with suppress(OSError):
+            file.unlink()
+
+
+def _replace(source: Path, path: Path) -> None:
+    """Windows refuses to replace a file while it is being read, so wait for the reader."""
+    deadline = time.monotonic() + READER_SECONDS
+    while True:
+        try:
+            source.replace(path)
+            return
+        except PermissionError:
+            if time.monotonic() > deadline:
+                raise
+            time.sleep(0.05)
 
 
 def refuse_inside(output: Path, data: tuple[str, ...]) -> None:

@@ -33,7 +33,7 @@ def test_the_bundled_models_are_finished_small_and_free_of_ntu():
 @pytest.mark.parametrize(
     ("change", "cause"),
     [
-        (lambda card: card.update(version=3), "newer viewshift"),
+        (lambda card: card.update(version=99), "newer viewshift"),
         (lambda card: card["architecture"].update(hidden=7), "weights are not those"),
         (lambda card: card["architecture"].update(layout="coco"), "architecture.va-lstm.layout"),
         (lambda card: card["architecture"].update(hidden=4096), "million weights is over the limit of 250"),
