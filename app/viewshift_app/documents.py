@@ -1,7 +1,6 @@
 """Saving a session, and bringing back a saved one, the last one, or the scene of an exported figure."""
 
 from collections.abc import Sequence
-from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -14,6 +13,7 @@ from viewshift.data.catalogue import DEMO
 from viewshift.errors import UserError
 from viewshift.geometry.schemes import FIXED
 from viewshift.scene.saved import GUEST, SUFFIX, Saved, Scene, read_saved, write_saved
+from viewshift.scene.weights import retrained_note
 from viewshift_app import theme
 from viewshift_app.recipes import figure_scene
 from viewshift_app.session import Data, Session
@@ -36,6 +36,7 @@ def _last() -> Saved:
 
 class Documents(QObject):
     themed = Signal(str)
+    unkept = Signal(str)  # why some bookmarks would not outlast the window; empty once they all would
     figure_opened = Signal(object)  # its recipe, once its scene is back
 
     def __init__(self, window: QWidget, session: Session) -> None:
@@ -43,7 +44,9 @@ class Documents(QObject):
         self.path: Path | None = None  # of the saved session that is open
         self._window, self._session = window, session
         self._stored: tuple[Scene, ...] = ()  # the bookmarks as they were last saved to a file of the user's
-        self._recalled: tuple[Scene, ...] = ()
+        self._remembered: tuple[Scene, ...] = ()  # and as they were last stored in the last session
+        self._ours_on_disk: tuple[Scene, ...] = ()  # the same as they are read from there, with absolute paths
+        session.bookmarks_changed.connect(self._keep_bookmarks)
 
     def saved(self) -> Saved:
         session = self._session
@@ -66,25 +69,44 @@ class Documents(QObject):
             self._session.status.emit(f"Saved {path}")
 
     def remember(self) -> None:
-        """Bookmarks that another window has added in the meantime are kept."""
+        """Store the scene and the bookmarks as the last session. Those that another window has added are kept."""
         last, own = _last(), self.saved()
-        theirs = [scene for scene in last.bookmarks if scene not in (*self._recalled, *own.bookmarks)]
-        ours = [scene for scene in own.bookmarks if scene.storable]
-        bookmarks = last.bookmarks if own.bookmarks == self._recalled else (*ours, *theirs)
+        ours = tuple(scene for scene in own.bookmarks if scene.storable)
+        changed = own.bookmarks != self._remembered
+        bookmarks = last.bookmarks
+        if changed:
+            theirs = [scene for scene in last.bookmarks if scene not in (*self._ours_on_disk, *ours)]
+            bookmarks = (*ours, *theirs)
         unsaved = bookmarks != self._stored and (last.unsaved or bookmarks != last.bookmarks)
         kept = own if self._session.clip and own.storable else last
-        with suppress(UserError):  # not worth keeping a window open for
+        try:
             write_saved(last_session(), kept.model_copy(update={"bookmarks": bookmarks, "unsaved": unsaved}))
+        except UserError as error:
+            self.unkept.emit(f"The bookmarks are not stored, so save the session elsewhere. {error}")
+            return
+        if changed:
+            self._remembered = own.bookmarks
+            self._ours_on_disk = _last().bookmarks[: len(ours)]
+        if scripted := len(own.bookmarks) - len(ours):
+            self.unkept.emit(f"Bookmarks that are not stored, as they show what a script gave: {scripted}.")
+        else:
+            self.unkept.emit("")
 
     def recall(self, scene_too: bool, models: Sequence["Choice"] = ()) -> None:
         """The theme and the bookmarks of the last session, and with `scene_too` the rest of it, with those models."""
         last = _last()
-        self._recalled, self._stored = last.bookmarks, () if last.unsaved else last.bookmarks
+        self._remembered = last.bookmarks
+        self._ours_on_disk = last.bookmarks
+        self._stored = () if last.unsaved else last.bookmarks
         if scene_too:
             self._apply(last.model_copy(update={"playing": True}), None, models)
         else:
             self.themed.emit(last.theme)
             self._session.set_bookmarks(last.bookmarks)
+
+    def _keep_bookmarks(self) -> None:
+        if self._session.bookmarks != self._remembered:
+            self.remember()
 
     def open(self, path: Path, models: Sequence["Choice"] = ()) -> None:
         """`models` replace the document's own."""
@@ -138,8 +160,13 @@ class Documents(QObject):
         def restored() -> None:
             self.path = None if gone else file  # what came back only in part must not be saved over the whole
             session.open_models(models)
+            notes = []
             if gone:
-                session.trouble.emit(f"The default stands in for a model that cannot be opened any more: {gone}")
+                notes.append(f"The default stands in for a model that cannot be opened any more: {gone}.")
+            if retrained := saved.retrained():
+                notes.append(retrained_note(retrained, "session"))
+            if notes:
+                session.trouble.emit(" ".join(notes))
 
         session.restore(saved.without(lost), restored)
 

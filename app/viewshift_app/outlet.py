@@ -36,7 +36,8 @@ class Outlet:
         menu.popup(place)
 
     def copy(self, panel: QWidget) -> None:
-        QApplication.clipboard().setImage(snapshots.picture(panel, self._stage.credit(panel)))
+        with self._stage.exporting():
+            QApplication.clipboard().setImage(snapshots.picture(panel, self._stage.credit(panel)))
 
     def save(self, panel: QWidget) -> None:
         playback, playing = self._session.playback, self._session.playback.playing
@@ -44,7 +45,8 @@ class Outlet:
         name = f"{self._session.clip.name if self._session.clip else 'panel'}.png"
         try:
             if path := self.ask_where("Save the picture", name, snapshots.FILTERS):
-                snapshots.save(panel, self._stage.credit(panel), path)
+                with self._stage.exporting():
+                    snapshots.save(panel, self._stage.credit(panel), path)
         except UserError as error:
             self._session.trouble.emit(str(error))
         playback.play(playing)

@@ -5,10 +5,12 @@ from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from viewshift.card import bundled
 from viewshift.errors import UserError
 from viewshift.geometry import schemes
 from viewshift.inference.runners import describe, loaded
 from viewshift.scene.saved import Choices, Scene
+from viewshift.scene.weights import retrained_note
 from viewshift.training.run_folder import RunFolder
 from viewshift_app.session import Data
 
@@ -32,8 +34,12 @@ def figure_scene(
     choices["workspace"] = "cameras" if recipe.kind == "camera" else "overview"
     for model in recipe.models[:1]:
         steps = [str(path) for run in runs for path in RunFolder(run).checkpoints().values()]
+        role = "flow_model" if recipe.kind == "flow" else "view_model"
         if key := next((key for key in (*models, *steps) if _is(key, model.name, model.hash)), None):
-            choices["flow_model" if recipe.kind == "flow" else "view_model"] = key
+            choices[role] = key
+        elif model.bundled and model.name in bundled():
+            choices[role] = model.name
+            note = retrained_note([model.name], "figure")
         else:
             note = f"This is not the figure's model. It was drawn with {model.name} {model.hash}: File > Open model."
     first = recipe.frames[0][0] - 1

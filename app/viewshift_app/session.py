@@ -48,6 +48,7 @@ class Session(QObject):
     choices_changed = Signal()  # also when a model or a run is added
     eye_changed = Signal()
     bookmarks_changed = Signal()
+    hide_faces_changed = Signal(bool)
     picked = Signal(str, object)  # a name for some clips, and their rows in the catalogue
     trouble = Signal(str)  # a line for the user; empty once it no longer applies
     status = Signal(str)
@@ -61,6 +62,7 @@ class Session(QObject):
         self.clip: Clip | None = None
         self.choices = Choices()
         self.bookmarks: tuple[Scene, ...] = ()
+        self.hide_faces = True  # in all that others see: figures, films, pictures of panels and talks. Never stored
         self._eyes: dict[str, Eye | None] = {}
         self._ranking = False
         self.supply.fed.connect(self._take_in)
@@ -171,6 +173,10 @@ class Session(QObject):
     def set_bookmarks(self, bookmarks: Sequence[Scene]) -> None:
         self.bookmarks = tuple(bookmarks)
         self.bookmarks_changed.emit()
+
+    def set_hide_faces(self, hide: bool) -> None:
+        self.hide_faces = hide
+        self.hide_faces_changed.emit(hide)
 
     def open_models(self, models: Sequence["Choice"]) -> None:
         """The first of each kind is shown, and a second is compared with it."""

@@ -52,20 +52,27 @@ class Shelf:
         self.opened: dict[str, Entry] = {}  # by key: its path, unless a script gave it
         self.runs: list[Path] = []  # opened or trained, the newest first
         self._known: dict[str, Entry] = {}
+        self._newest: dict[Path | None, str] = {}  # by run: the key that is listed only because it is the newest
 
     def add(self, entry: Entry) -> str:
         """Returns its key."""
         key = entry.choice if isinstance(entry.choice, str) else f"{GUEST}{entry.name} {len(self.opened) + 1}"
         if key not in bundled():
             self.opened[key] = entry
+        if self._newest.get(entry.run) == key:  # the user has opened it, so it stays
+            del self._newest[entry.run]
         if entry.run:
             self.add_run(entry.run)
         return key
 
-    def know(self, entry: Entry) -> str:
-        """A checkpoint that is on show for now, and not listed for good. Returns its key."""
-        self._known[str(entry.choice)] = entry
-        return str(entry.choice)
+    def add_newest(self, entry: Entry) -> str:
+        """List a run's newest checkpoint in place of the one that was its newest before. Returns its key."""
+        if before := self._newest.pop(entry.run, None):
+            del self.opened[before]
+        if (key := str(entry.choice)) not in self.opened:
+            self._newest[entry.run] = key
+        self.opened[key] = entry
+        return key
 
     def add_run(self, folder: Path) -> None:
         self.runs = list(dict.fromkeys([folder.absolute(), *self.runs]))

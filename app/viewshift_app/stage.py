@@ -1,5 +1,7 @@
 """The workspaces under their tabs. Each is built when it is first wanted."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from importlib import import_module
 
 from PySide6.QtCore import Qt
@@ -7,6 +9,7 @@ from PySide6.QtWidgets import QStackedLayout, QTabBar, QWidget
 
 from viewshift.scene import layouts
 from viewshift.scene.sheets import Sheet
+from viewshift_app.canvas.picture import PictureView
 from viewshift_app.feeds import wanted
 from viewshift_app.session import Session
 from viewshift_app.widgets.parts import CONTROLS
@@ -42,6 +45,7 @@ class Stage(QWidget):
         session.supply.fed.connect(self._show_feed)
         session.playback.moved.connect(self._show_frame)
         session.eye_changed.connect(self._show_frame)
+        session.hide_faces_changed.connect(lambda _: self._show_to_others(self._presenting))
 
     def workspace(self, name: str) -> Workspace:
         if name not in self._built:
@@ -55,6 +59,21 @@ class Stage(QWidget):
         self._presenting = presenting
         for part in self.findChildren(QWidget, CONTROLS):
             part.setVisible(not presenting)
+        self._show_to_others(presenting)
+
+    @contextmanager
+    def exporting(self) -> Iterator[None]:
+        """Paint the panels as they may leave the window, for as long as this lasts."""
+        self._show_to_others(True)
+        try:
+            yield
+        finally:
+            self._show_to_others(self._presenting)
+
+    def _show_to_others(self, public: bool) -> None:
+        for view in self.findChildren(PictureView):
+            view.hide_faces = public and self._session.hide_faces
+            view.update()
 
     def credit(self, panel: QWidget) -> str:
         clip, ours = self._session.clip, panel is self or self.isAncestorOf(panel)

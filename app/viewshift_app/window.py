@@ -2,12 +2,14 @@
 
 from collections.abc import Sequence
 from pathlib import Path
+from urllib.parse import unquote
 
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import Qt, QUrl, Signal
 from PySide6.QtGui import QCloseEvent, QContextMenuEvent, QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QApplication, QDialog, QMainWindow, QSplitter, QTabWidget, QVBoxLayout, QWidget
 
 from viewshift import card
+from viewshift.scene.names import printable
 from viewshift.scene.opening import is_document
 from viewshift_app import theme
 from viewshift_app.documents import Documents
@@ -28,6 +30,12 @@ from viewshift_app.workspaces.base import clip_line
 _WELCOME = "The demo: made-up motions before three virtual cameras. Drop a data folder or a clip here to see your own."
 
 
+def _local_path(url: QUrl) -> str:
+    """Give the path of a file's URL. Python undoes the escapes, as Qt would lose the bytes that are not UTF-8."""
+    still_escaped = QUrl.fromEncoded(bytes(url.toEncoded().data()).replace(b"%", b"%25")).toLocalFile()
+    return unquote(still_escaped, errors="surrogateescape")
+
+
 class Window(QMainWindow):
     closed = Signal()
 
@@ -42,6 +50,7 @@ class Window(QMainWindow):
         self.caption, self.place = label(wrap=True), label(style="muted", wrap=True)
         self.trouble = label("", "trouble", wrap=True)
         self.trouble.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        self.unkept = label("", "trouble", wrap=True)  # apart from `trouble`, which the next clip clears
         self.tabs = QTabWidget()
         for name, panel in (("Clips", self.browser), ("Train", self.training), ("Talk", self.talk)):
             self.tabs.addTab(panel, name)
@@ -59,13 +68,14 @@ class Window(QMainWindow):
             heading,
             self.notes,
             self.trouble,
+            self.unkept,
             self.stage.tabs,
             self.stage,
             self.timeline,
             self.place,
         ):
             layout.addWidget(part, part is self.stage)
-        for part in (self.caption, self.trouble, self.place):
+        for part in (self.caption, self.trouble, self.unkept, self.place):
             part.hide()
         whole = QSplitter()
         whole.addWidget(self.tabs)
@@ -83,6 +93,7 @@ class Window(QMainWindow):
         session.trouble.connect(self._show_trouble)
         session.status.connect(lambda text: self.notes.setText(text) if text else self._show_clip())
         trainer.ended.connect(self._after_training)
+        self.documents.unkept.connect(self._show_unkept)
         self.documents.themed.connect(self.show_theme)
         self.documents.figure_opened.connect(self.outlet.figure)
         self.presenter.prepared.connect(self._begin_talk)
@@ -105,7 +116,7 @@ class Window(QMainWindow):
 
     def _show_clip(self) -> None:
         if clip := self.session.clip:
-            self.title.setText(f"{clip.action}  ·  {clip.name}")
+            self.title.setText(printable(f"{clip.action}  ·  {clip.name}"))
             about = f"{clip.dataset.title}: {', '.join(clip.modalities) or 'flow'}."
             notes = self.session.panels["cameras"].notes
             self.notes.setText(" ".join([_WELCOME if clip.dataset.key == "demo" else about, *notes]))
@@ -114,6 +125,10 @@ class Window(QMainWindow):
     def _show_trouble(self, text: str) -> None:
         self.trouble.setText(text)
         self.trouble.setVisible(bool(text))
+
+    def _show_unkept(self, text: str) -> None:
+        self.unkept.setText(text)
+        self.unkept.setVisible(bool(text))
 
     def _begin_talk(self) -> None:
         for scene in self.presenter.scenes:
@@ -162,7 +177,7 @@ class Window(QMainWindow):
             event.acceptProposedAction()
 
     def dropEvent(self, event: QDropEvent) -> None:
-        self.open([url.toLocalFile() for url in event.mimeData().urls() if url.isLocalFile()])
+        self.open([_local_path(url) for url in event.mimeData().urls() if url.isLocalFile()])
 
     def closeEvent(self, event: QCloseEvent) -> None:
         self.presenter.end()
@@ -172,9 +187,11 @@ class Window(QMainWindow):
             self.session.status.emit("Saving a checkpoint before closing…")
             event.ignore()
             return
-        self.documents.remember()
-        self.hide()
-        for dialog in self.findChildren(QDialog):
-            dialog.close()
-        self.session.close()
-        self.closed.emit()
+        try:
+            self.documents.remember()
+        finally:  # Qt hides the window whatever is raised, and the process would live on without one
+            self.hide()
+            for dialog in self.findChildren(QDialog):
+                dialog.close()
+            self.session.close()
+            self.closed.emit()

@@ -1,19 +1,24 @@
 """Saved sessions, talks, and pictures of panels."""
 
 import json
+import os
 import shutil
+import sys
+from urllib.parse import quote
 
 import numpy as np
 import pypdf
 import pytest
-from PySide6.QtCore import Qt
-from PySide6.QtGui import QContextMenuEvent
+from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
+from PySide6.QtGui import QContextMenuEvent, QDropEvent
 from PySide6.QtWidgets import QApplication, QMenu
 
 import makers
 import tiny
 import viewshift
+from viewshift.export.recipe import read_recipe
 from viewshift.scene.saved import Choices, Saved, Scene, read_saved, write_saved
+from viewshift.scene.weights import bundled_weights
 from viewshift.training.loop import train
 from viewshift.training.run_folder import RunFolder
 from viewshift_app import snapshots, theme
@@ -60,7 +65,7 @@ def test_a_session_comes_back_whole_and_asks_where_its_data_went(bare, data, tmp
 @pytest.mark.parametrize(
     ("text", "cause"),
     [
-        ('{"version": 2}', "newer viewshift"),
+        ('{"version": 3}', "newer viewshift"),
         ('{"version": 1, "frame', "not a whole viewshift session"),
         ("[]", "not a whole viewshift session"),
         ('{"version": 1, "choices": {"turn": 999}}', "choices.turn"),
@@ -194,3 +199,77 @@ def test_a_session_that_did_not_open_is_not_saved_over(bare, tmp_path):
     bare.window.documents.ask_for_data = lambda question: None
     bare.drop(path)
     assert bare.window.documents.path is None and "no such file" in bare.window.trouble.text()
+
+
+def test_bookmarks_are_stored_as_they_change_and_a_failure_is_told(bare, data, monkeypatch):
+    def stored():
+        return [scene.caption for scene in read_saved(last_session()).bookmarks]
+
+    monkeypatch.chdir(data.parent)
+    bare.enter("cameras", "data")  # a relative path is not stored as it is held
+    talk = bare.window.talk
+    for caption in ("one", "two"):
+        bare.menu("Bookmark this scene")
+        bare.qtbot.keyClicks(talk.caption, caption)
+    assert stored() == ["one", "two"]
+    bare.click(talk.remove)
+    assert stored() == ["one"] and not bare.window.unkept.isVisible()
+
+    shutil.rmtree(folder := last_session().parent)
+    folder.write_text("a file in the folder's place")
+    bare.menu("Bookmark this scene")
+    assert bare.window.unkept.isVisible() and "cannot be written" in bare.window.unkept.text()
+    folder.unlink()
+    bare.qtbot.keyClicks(talk.caption, "3")
+    assert stored() == ["one", "3"] and not bare.window.unkept.isVisible()
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems refuse such names")
+def test_names_that_are_not_utf8_are_dropped_on_saved_drawn_and_quit_with(bare, tmp_path):
+    folder, name = tmp_path / os.fsdecode(b"caf\xe9 100%"), "walk"
+    makers.write_own(folder / f"{name}.npz", makers.person(12))
+    content = QMimeData()
+    content.setUrls([QUrl.fromEncoded(f"file://{quote(os.fsencode(folder))}".encode())])
+    keys = Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier
+    bare.window.dropEvent(QDropEvent(QPointF(), Qt.DropAction.CopyAction, content, *keys))
+    bare.settle()
+    assert bare.session.clip.name == name and bare.window.training.form.run().data == (str(folder),)
+
+    results = tmp_path / os.fsdecode(b"r\xe9sultats")
+    viewshift.load_model("nucla-va").predict(bare.session.clip).save(results / f"{name}.npz")
+    viewshift.figure("strip", folder, tmp_path / "figure.pdf", model=results, rows=["model"], frames=[1])
+    assert read_recipe(tmp_path / "figure.pdf").models[0].name == results.name
+    viewshift.video(folder, tmp_path / "film.mp4", layout="before-after", model=results, size=(160, 90))
+    bare.session.open_models([str(results)])
+    bare.settle()
+    for text in ("nucla-va", "r\N{REPLACEMENT CHARACTER}sultats"):
+        bare.choose(bare.overview.view.model, text)
+    assert bare.session.choices.view_model == str(results)
+    bare.menu("Bookmark this scene")
+    with bare.qtbot.waitSignal(bare.window.closed):
+        bare.window.menus.actions["Quit"].trigger()
+    last = read_saved(last_session())
+    assert (last.paths, last.clip, last.bookmarks[0].paths) == ((str(folder),), name, (str(folder),))
+
+
+def test_a_session_and_a_figure_open_after_a_bundled_model_is_retrained_and_say_so(bare, data, tmp_path):
+    path, trouble = tmp_path / "my.viewshift", bare.window.trouble
+    for retrained, told in (("nucla-va", False), ("sbu-va", True)):
+        choices = Choices(workspace="cameras", view_model="sbu-va")
+        write_saved(path, Saved(paths=(str(data),), choices=choices, weights=bundled_weights() | {retrained: "0" * 12}))
+        bare.drop(path)
+        assert trouble.isVisible() == told and bare.session.panels["rig"].model.startswith("sbu-va")
+    assert "Retrained since this session was saved: sbu-va" in trouble.text()
+
+    (used,) = viewshift.figure("strip", data, figure := tmp_path / "a.svg", rows=["model"], frames=[1]).models
+    figure.write_text(figure.read_text().replace(used.hash, "0" * 12))
+    bare.drop(figure)
+    assert bare.session.choices.view_model == "nucla-va"
+    assert "Retrained since this figure was saved: nucla-va" in trouble.text()
+
+
+def test_a_session_of_format_1_is_taken_to_have_the_weights_of_its_release(tmp_path, monkeypatch):
+    (path := tmp_path / "old.viewshift").write_text('{"version": 1, "bookmarks": [{"caption": "kept"}]}')
+    today = {"nucla-va": "c22abb0dea3b", "studio-depth": "0" * 12}
+    monkeypatch.setattr("viewshift.scene.saved.bundled_weights", lambda: today)
+    assert read_saved(path).retrained() == ["studio-depth"] and read_saved(path).bookmarks[0].caption == "kept"

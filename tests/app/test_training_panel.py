@@ -69,6 +69,19 @@ def test_train_while_playing_stop_load_and_resume(app, panel, tmp_path):
     assert len(hashes) == 1
 
 
+@pytest.mark.parametrize("followed", [True, False])
+def test_a_trained_model_stays_listed_when_another_is_chosen(followed, app, panel):
+    start(app, panel)
+    panel.follow.setChecked(followed)
+    app.wait(lambda: "Finished" in panel.state.text())
+    app.settle()
+    app.choose(box := app.overview.view.model, "nucla-va")
+    assert [text for at in range(box.count()) if "my run" in (text := box.itemText(at))] == ["my run, step 12"]
+    app.choose(box, "my run, step 12")
+    app.settle()
+    assert app.session.panels["views"].model.startswith("my run")
+
+
 def test_the_flow_model_trains_and_loads(app, panel):
     app.choose(panel.form.model, "Cross-view flow")
     panel.form.changes.setText(" ".join([*tiny.FLOW, "validation=0"]))

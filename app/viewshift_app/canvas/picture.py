@@ -5,6 +5,7 @@ from PySide6.QtCore import QEvent, QLineF, QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QImage, QMouseEvent, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QWidget
 
+from viewshift.export.faces import faceless
 from viewshift.scene.palette import DARK
 from viewshift.scene.panels import Bodies, Picture
 from viewshift_app import theme
@@ -21,6 +22,7 @@ class PictureView(QWidget):
         super().__init__()
         self.picture, self.frame = Picture(), 0
         self.mark: tuple[int, int] | None = None  # the row and column of a pixel to frame
+        self.hide_faces = False
         self._overlay, self._role = True, self.picture.role
         self.setMinimumSize(90, 90)
         self.setProperty("panel", True)
@@ -77,7 +79,8 @@ class PictureView(QWidget):
 
     def _paint_film(self, painter: QPainter, area: QRectF, frames: np.ndarray) -> None:
         picture, ended = self.picture, self.frame >= len(frames)
-        frame = np.ascontiguousarray(frames[min(self.frame, len(frames) - 1)])
+        at, hidden = min(self.frame, len(frames) - 1), self.hide_faces and picture.faces
+        frame = np.ascontiguousarray(faceless(picture, at) if hidden else frames[at])
         # A flow's patches stay square: blending them would show detail that is not there.
         painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, len(frame) > 64)
         image = QImage(frame.data, frame.shape[1], frame.shape[0], frame.strides[0], QImage.Format.Format_RGB888)
@@ -98,8 +101,8 @@ class PictureView(QWidget):
             )
         if picture.rendered:
             self._paint_tag(painter, area, "rendered", QColor(*DARK["mark"]), top=True)
-        if picture.caption:
-            self._paint_tag(painter, area, picture.caption, QColor(*DARK["text"]), top=False)
+        if caption := f"{picture.caption} · faces hidden" if hidden else picture.caption:
+            self._paint_tag(painter, area, caption, QColor(*DARK["text"]), top=False)
 
     def _paint_bodies(self, painter: QPainter, area: QRectF, bodies: Bodies) -> None:
         points = bodies.points[self.frame] * [area.width(), area.height()] + [area.left(), area.top()]

@@ -153,7 +153,19 @@ class ExportDialog(QDialog):
         return made
 
     def faces(self) -> QCheckBox:
-        return self.tick("hide_faces", "Hide faces", "Blurs all of a real picture but the tracked bodies.", True)
+        """Make the box for the window's one setting. A figure's recipe does not overrule it."""
+        about = "Blurs all of a real picture but the tracked bodies: in figures, films, pictures of panels and talks."
+        made = self.fields["hide_faces"] = check("Hide faces", about, self.session.set_hide_faces)
+        made.setChecked(self.session.hide_faces)
+        self.values["hide_faces"] = self.session.hide_faces
+        self.session.hide_faces_changed.connect(self._follow_faces)
+        return made
+
+    def _follow_faces(self, hide: bool) -> None:
+        self.fields["hide_faces"].setChecked(hide)
+        self.values["hide_faces"] = hide
+        if self.side.isEnabled():  # else a film is being written, which a new preview would cancel
+            self.touch()
 
     def _end(self) -> None:
         self.timer.stop()

@@ -19,6 +19,8 @@ from viewshift.export.settings import ROWS, FigureSettings, Kind, inches, usual_
 from viewshift.geometry.schemes import FIXED, title
 from viewshift.progress import Progress
 from viewshift.scene.eye import Eye
+from viewshift.scene.names import escaped, unescaped
+from viewshift.scene.weights import retrained_note
 from viewshift_app.exports.base import ExportDialog
 from viewshift_app.session import Session
 from viewshift_app.widgets.parts import button, check, combo, row
@@ -60,7 +62,7 @@ class FigureDialog(ExportDialog):
             self.kind.findData(recipe.kind if recipe else _OF_WORKSPACE.get(choices.workspace, "views"))
         )
         self.clips = QLineEdit(
-            ", ".join(recipe.clips) if recipe else session.clip.name, placeholderText="One that fits"
+            escaped(", ".join(recipe.clips) if recipe else session.clip.name), placeholderText="One that fits"
         )
         self.clips.setAccessibleName("The clips, with commas between")
         self.add_clip = button("Add", "Add the clip that the window shows.", self._add_clip)
@@ -105,7 +107,7 @@ class FigureDialog(ExportDialog):
         except UserError as error:
             self.refuse(str(error))
             return
-        names = [name.strip() for name in self.clips.text().split(",") if name.strip()]
+        names = [unescaped(name.strip()) for name in self.clips.text().split(",") if name.strip()]
 
         def work(progress: Progress) -> Iterator[tuple[Figure, QImage]]:
             material.progress = progress
@@ -194,8 +196,11 @@ class FigureDialog(ExportDialog):
             self.fields[name].setPlaceholderText(f"{angle:g}")
         self.say(f"{page.width / 72:.2f} × {page.height / 72:.2f} inches. The model is the one that the window shows.")
         if self._drawn_with and recipe.models and recipe.models[0] not in self._drawn_with:
-            first = self._drawn_with[0]
-            self.fail(f"This is drawn with {recipe.models[0].name}, not with the figure's {first.name} {first.hash}.")
+            then, now = self._drawn_with[0], recipe.models[0]
+            if then.bundled and now.bundled and then.name == now.name:
+                self.fail(retrained_note([now.name], "figure"))
+            else:
+                self.fail(f"This is drawn with {now.name}, not with the figure's {then.name} {then.hash}.")
         if self.figure.faults:
             self.fail("; ".join(self.figure.faults))
 
@@ -224,7 +229,7 @@ class FigureDialog(ExportDialog):
 
     def _add_clip(self) -> None:
         if clip := self.session.clip:
-            _append(self.clips, clip.name)
+            _append(self.clips, escaped(clip.name))
 
     def _add_frame(self) -> None:
         _append(self.fields["frames"], str(self.session.playback.frame + 1))

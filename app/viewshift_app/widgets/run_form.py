@@ -13,6 +13,7 @@ from viewshift.errors import UserError
 from viewshift.files import typed_path
 from viewshift.inference.choice import bundled_cards
 from viewshift.inference.runners import SPARE_THREADS
+from viewshift.scene.names import escaped, unescaped
 from viewshift.scene.saved import GUEST
 from viewshift.training.config import presets, read_recipe
 from viewshift.training.run import Run
@@ -60,11 +61,11 @@ class RunForm(QWidget):
 
     @property
     def folder(self) -> RunFolder:
-        return RunFolder(typed_path(self.out.text().strip()))
+        return RunFolder(typed_path(unescaped(self.out.text().strip())))
 
     def run(self, resume: bool = False) -> Run:
         """A resumed run has its saved settings, whatever the other fields say."""
-        data = tuple(part.strip() for part in self.data.text().split(os.pathsep) if part.strip())
+        data = tuple(unescaped(part.strip()) for part in self.data.text().split(os.pathsep) if part.strip())
         if not data or not self.out.text().strip():
             raise UserError("Give the data and a folder for the run.")
         device = self.device.currentData()
@@ -80,7 +81,7 @@ class RunForm(QWidget):
     def move_past_runs(self) -> None:
         if self.holds_run():
             suggested = self.out.text() == self._suggested
-            self.out.setText(str(self._new_folder()))
+            self.out.setText(escaped(str(self._new_folder())))
             self._suggested = self.out.text() if suggested else self._suggested
 
     def _new_folder(self) -> Path:
@@ -108,13 +109,13 @@ class RunForm(QWidget):
 
     def _suggest_folder(self) -> None:
         if self.out.text() == self._suggested and self.preset.currentData():
-            self._suggested = _free(runs_folder(), self.preset.currentData())
+            self._suggested = escaped(_free(runs_folder(), self.preset.currentData()))
             self.out.setText(self._suggested)
 
     def _follow_data(self) -> None:
         if self.isEnabled():  # a run that is going keeps its data
             paths = self._session.catalogue.paths
-            self.data.setText(os.pathsep.join(path for path in paths if not path.startswith(GUEST)))
+            self.data.setText(os.pathsep.join(escaped(path) for path in paths if not path.startswith(GUEST)))
 
 
 def _free(parent: Path, stem: str) -> str:

@@ -2,6 +2,7 @@
 
 from PySide6.QtWidgets import QLineEdit, QListWidget, QListWidgetItem, QVBoxLayout, QWidget
 
+from viewshift.scene.names import printable
 from viewshift.scene.saved import Scene
 from viewshift_app.presenter import Presenter
 from viewshift_app.session import Session
@@ -57,7 +58,7 @@ class TalkPanel(QWidget):
         while self.list.count() > len(bookmarks):
             self.list.takeItem(self.list.count() - 1)
         for at, scene in enumerate(bookmarks):
-            where = f"{scene.choices.workspace.capitalize()}, {scene.clip}"
+            where = f"{scene.choices.workspace.capitalize()}, {printable(scene.clip or '')}"
             item = self.list.item(at) or QListWidgetItem(self.list)
             item.setText(f"{at + 1}. " + (f"{scene.caption}\n{where}" if scene.caption else where))
         self._show_chosen()

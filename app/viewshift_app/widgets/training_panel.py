@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QApplication, QPlainTextEdit, QProgressBar, QPushB
 
 from viewshift.errors import UserError
 from viewshift.progress import Progress
+from viewshift.scene.names import escaped
 from viewshift.training.run import Report, Run
 from viewshift_app.canvas.plots import Line, LinePlot
 from viewshift_app.session import Session
@@ -40,7 +41,7 @@ class TrainingPanel(QWidget):
         self.form = RunForm(session)
         self.start, self.stop, self.resume = QPushButton("Start"), QPushButton("Stop"), QPushButton("Resume")
         about = "The open clip is run through each new checkpoint, until you choose another model"
-        self.follow = check("Show the newest checkpoint", about, self._follow)
+        self.follow = check("Show the newest checkpoint", about, lambda _: self._list_newest())
         self.follow.setChecked(True)
         self.bar = QProgressBar(textVisible=False)
         self.bar.setMaximumHeight(8)
@@ -114,7 +115,7 @@ class TrainingPanel(QWidget):
         running = self._trainer.running
         if run or not running:
             try:
-                self.command.setPlainText((run or self.form.run()).command)
+                self.command.setPlainText(escaped((run or self.form.run()).command))
             except UserError as error:
                 self.command.setPlainText(str(error))
         self._show_buttons()
@@ -153,29 +154,33 @@ class TrainingPanel(QWidget):
             self.figures.setText(f"Validation at step {report.step:,}: {figures}")
         if report.checkpoint or report.message:
             self._session.shelf.add_run(self.form.folder.path)
-            self._follow(self.follow.isChecked())
+            self._list_newest()
         self._show_buttons()
 
-    def _follow(self, on: bool) -> None:
+    def _list_newest(self) -> None:
+        """Put the run's newest checkpoint in the lists of models, and show it if the user wants that."""
         folder, session = self.form.folder, self._session
 
         def newest(_: Progress) -> list[Entry]:
             return [Entry.of(str(path)) for path in list(folder.checkpoints().values())[-1:]]
 
         def show(entry: Entry) -> None:
-            self._following = session.shelf.know(entry)
-            session.choose(**{f"{entry.kind}_model": self._following})
-            if Path(self._following).name == folder.last.name:  # which is written anew under the same name
+            key = session.shelf.add_newest(entry)
+            if not self.follow.isChecked():
+                session.choices_changed.emit()
+                return
+            self._following = key
+            session.choose(**{f"{entry.kind}_model": key})
+            if Path(key).name == folder.last.name:  # which is written anew under the same name
                 session.supply.renew()
 
-        session.jobs.start("newest", newest, show, self.error.setText) if on else session.jobs.cancel("newest")
+        session.jobs.start("newest", newest, show, self.error.setText)
 
     def _show_choices(self) -> None:
         choices = self._session.choices
         if self._following not in ("", choices.view_model, choices.flow_model):
             self._following = ""
             self.follow.setChecked(False)
-            self._follow(False)
 
     def _show_losses(self) -> None:
         self.plot.show_lines([Line(np.array(self._losses, float).reshape(-1, 2), "series 2", width=1.5)])

@@ -4,6 +4,7 @@ from PySide6.QtWidgets import QComboBox, QVBoxLayout, QWidget
 
 from viewshift.clip import Clip
 from viewshift.inference.guests import Kind
+from viewshift.scene.names import escaped, printable, unescaped
 from viewshift.scene.sheets import Cell
 from viewshift_app.session import Session
 from viewshift_app.widgets.parts import combo, fill, row
@@ -25,7 +26,7 @@ class Workspace(QWidget):
         role = f"{'other_' * other}{kind}_model"
         what = "The model, or a fixed scheme, that places the virtual camera" if kind == "view" else "The flow model"
         box = combo(what, characters=18 if kind == "view" else 14)
-        box.activated.connect(lambda _: self.session.choose(**{role: box.currentData()}))
+        box.activated.connect(lambda _: self.session.choose(**{role: unescaped(box.currentData())}))
         self._boxes.append((box, kind, role))
         return box
 
@@ -44,7 +45,8 @@ class Workspace(QWidget):
             self._subject.setCurrentIndex(self._subject.findData(self.session.choices.subject))
         for box, kind, role in self._boxes:
             current = getattr(self.session.choices, role)
-            fill(box, self.session.shelf.listed(kind, current), current)
+            listed = self.session.shelf.listed(kind, current)
+            fill(box, [(printable(name), escaped(key)) for name, key in listed], escaped(current))
 
     def show_feed(self, name: str) -> None:
         raise NotImplementedError

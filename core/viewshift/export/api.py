@@ -24,6 +24,7 @@ from viewshift.inference.guests import open_data
 from viewshift.inference.runners import AUTO, FLOW_MODEL, as_choice, describe, loaded
 from viewshift.progress import Progress, silent, tracked
 from viewshift.scene.layouts import LAYOUTS, Layout, make_sheet
+from viewshift.scene.weights import retrained_note
 
 if TYPE_CHECKING:
     from viewshift.inference.runners import Choice
@@ -171,14 +172,16 @@ def _guard(path: Path, catalogue: Catalogue, overwrite: bool) -> None:
 
 
 def _old_model(old: Recipe | None, path: Place) -> list[str]:
-    """A recipe has no paths, so only a bundled model can be found again. A run of its preset has the same name."""
+    """A recipe has no paths, so only a bundled model can be found again. It may have been retrained since."""
     schemes, found = {title(scheme): scheme for scheme in FIXED}, list[str]()
     for model in old.models if old else ():
         identity = f"{model.name} {model.hash}".rstrip()
         if identity in schemes:
             found.append(schemes[identity])
-        elif model.name in bundled() and getattr(loaded(model.name), "identity", "") == identity:
+        elif model.bundled and model.name in bundled():
             found.append(model.name)
+            if getattr(loaded(model.name), "identity", "") != identity:
+                _warn([f"{path}: {retrained_note([model.name], 'figure')}"])
         else:
             raise BadFile(str(path), f"was drawn with {identity}, which is not bundled; give a model with --model")
     return found

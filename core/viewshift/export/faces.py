@@ -3,7 +3,7 @@
 import numpy as np
 
 from viewshift.data.pixels import opencv
-from viewshift.scene.panels import Picture
+from viewshift.scene.panels import Bodies, Picture
 
 # Lengths in torsos, from the neck to the hips.
 _GIRTH, _HEAD = 0.42, 0.5
@@ -11,27 +11,45 @@ _CELLS = 26  # the blur keeps this many values from the top of the picture to th
 
 
 def faceless(picture: Picture, frame: int) -> np.ndarray:
-    """That frame with no face to be made out. Where nobody is tracked, the whole of it is blurred."""
+    """Give that frame with no face to be made out. Unless every person's head is located in it, it is blurred whole."""
     assert picture.frames is not None
     cv2, pixels = opencv(), picture.frames[frame]
     height, width = pixels.shape[:2]
-    sharp, heads, cell = np.zeros((height, width), np.uint8), [], height / _CELLS
-    if (bodies := picture.bodies) and frame < len(bodies.points):
-        layout, people = bodies.layout, bodies.points[:, ~np.array(bodies.faint)] * [width, height]
-        spines = np.linalg.norm(people[:, :, layout.neck] - people[:, :, layout.pair("hip")].mean(2), axis=-1)
-        for joints, spine in zip(people[frame], spines.T, strict=True):
-            if np.isfinite(joints).all() and np.abs(joints).max() < 10 * width:
-                torso = float(np.nanpercentile(spine, 90))  # over the clip: a bow shortens the spine, not the face
-                points = np.round(joints).astype(np.int32)
-                cv2.polylines(sharp, list(points[np.array(layout.bones)]), False, 255, 1 + round(2 * _GIRTH * torso))
-                heads.append((points[layout.joints.index("head")].tolist(), round(_HEAD * torso)))
-                cell = max(cell, torso / 7)
-    for centre, radius in heads:  # last, as one person's arm may cross another's face
-        cv2.circle(sharp, centre, radius, 0, -1)
+    torsos = _torsos(picture.bodies, width, height) if picture.bodies else np.zeros(0)
+    cell = torsos[torsos > 0].max(initial=7 * height / _CELLS) / 7
     coarse = cv2.resize(
         pixels, (max(round(width / cell), 1), max(round(height / cell), 1)), interpolation=cv2.INTER_AREA
     )
     blurred = cv2.resize(coarse, (width, height), interpolation=cv2.INTER_CUBIC)
+    if not (picture.located and picture.bodies and frame < len(picture.bodies.points)):
+        return blurred
+    sharp = _below_the_heads(picture.bodies, frame, torsos, width, height)
     # The seam is softened on its sharp side only.
     share = np.clip(cv2.GaussianBlur(sharp, (0, 0), height / 80) / np.float32(127) - 1, 0, 1) * (sharp > 0)
     return (blurred + share[..., None] * (pixels.astype(np.float32) - blurred)).astype(np.uint8)
+
+
+def _torsos(bodies: Bodies, width: int, height: int) -> np.ndarray:
+    """Measure each person's torso in pixels, or give 0. It is over the clip: a bow shortens the spine, not the face."""
+    layout, people = bodies.layout, bodies.points * [width, height]
+    spines = np.linalg.norm(people[:, :, layout.neck] - people[:, :, layout.pair("hip")].mean(2), axis=-1)
+    known = [spine[np.isfinite(spine)] for spine in spines.T]
+    return np.array([np.percentile(spine, 90) if len(spine) else 0 for spine in known])
+
+
+def _below_the_heads(bodies: Bodies, frame: int, torsos: np.ndarray, width: int, height: int) -> np.ndarray:
+    """Give a mask (H, W) that is 255 on the bodies, but not on any head. It is empty if someone cannot be located."""
+    cv2, layout = opencv(), bodies.layout
+    sharp, heads = np.zeros((height, width), np.uint8), []
+    for joints, torso, faint in zip(bodies.points[frame] * [width, height], torsos, bodies.faint, strict=True):
+        if not (torso > 0 and np.isfinite(joints).all() and np.abs(joints).max() < 10 * width):
+            if faint:
+                continue
+            return np.zeros_like(sharp)
+        points = np.round(joints).astype(np.int32)
+        heads.append((points[layout.joints.index("head")].tolist(), round(_HEAD * torso)))  # a ghost may be a person
+        if not faint:
+            cv2.polylines(sharp, list(points[np.array(layout.bones)]), False, 255, 1 + round(2 * _GIRTH * torso))
+    for centre, radius in heads:  # last, as one person's arm may cross another's face
+        cv2.circle(sharp, centre, radius, 0, -1)
+    return sharp

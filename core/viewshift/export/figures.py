@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from viewshift.card import bundled
 from viewshift.clip import Clip
 from viewshift.data.catalogue import Catalogue
 from viewshift.data.check import picture_faults
@@ -18,6 +19,7 @@ from viewshift.export.recipe import SUFFIXES, Recipe, UsedModel
 from viewshift.export.settings import MAX_COLUMNS, ROWS, WIDE, FigureSettings, Kind, inches, usual_rows, usual_width
 from viewshift.export.table import Table, lay_out
 from viewshift.files import write_whole
+from viewshift.inference.runners import loaded
 
 if TYPE_CHECKING:
     from viewshift.inference.runners import Choice
@@ -65,19 +67,26 @@ def draw(
     frames = frames or _frames(kind, len(clips), settings.frames)
     made = _KINDS[kind](kinds.Order(clips, frames, rows, model, width, settings, material or kinds.Material()))
 
-    named = re.fullmatch(r"(.*?)(?: ([0-9a-f]{12}))?", made.identity, re.DOTALL)
     recipe = Recipe(
         kind=kind,
         dataset=clips[0].dataset.key,
         dataset_title=clips[0].dataset.title,
         clips=tuple(clip.name for clip in clips),
         frames=tuple(tuple(frame + 1 for frame in own) for own in made.frames),
-        models=(UsedModel(name=named[1], hash=named[2] or ""),) if named and made.identity else (),
+        models=(_used(made.identity),) if made.identity else (),
         eye=made.eye,
         settings=settings,
     )
     shown = [one for clip in clips for one in (clip.take if kind == "flow" else [clip]) if "picture" in rows]
     return Figure(lay_out(_relabelled(made.table, settings), 72 * width, inks, settings), recipe, picture_faults(shown))
+
+
+def _used(identity: str) -> UsedModel:
+    """Describe a model for a recipe, from its name and hash."""
+    named = re.fullmatch(r"(.*?)(?: ([0-9a-f]{12}))?", identity, re.DOTALL)
+    assert named
+    is_bundled = named[1] in bundled() and getattr(loaded(named[1]), "identity", "") == identity
+    return UsedModel(name=named[1], hash=named[2] or "", bundled=is_bundled)
 
 
 def _frames(kind: Kind, clips: int, asked: Sequence[int]) -> list[Sequence[int]]:

@@ -10,6 +10,7 @@ from matplotlib.textpath import text_to_path
 
 from viewshift.errors import UserError
 from viewshift.export.truetype import embeddable
+from viewshift.scene.names import printable
 
 # Both come with matplotlib. STIX is cut like Times, which the proceedings are set in.
 _FAMILIES = {"serif": ["STIXGeneral", "DejaVu Sans"], "sans": ["DejaVu Sans", "STIXGeneral"]}
@@ -64,6 +65,7 @@ def _installed(character: str, font: str) -> str | None:
 @lru_cache(maxsize=4096)
 def length(text: str, font: str) -> float:
     """Of one line, in units of its size."""
+    text = printable(text)
     return text_to_path.get_text_width_height_descent(text, font_for(text, font, 1), False)[0] if text else 0
 
 

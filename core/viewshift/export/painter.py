@@ -20,6 +20,7 @@ from viewshift.errors import UserError
 from viewshift.export.fonts import font_for, with_stand_ins
 from viewshift.export.marks import Clipped, Fill, Image, Lines, Mark, Page, Text
 from viewshift.geometry.cameras import Box
+from viewshift.scene.names import printable
 
 MAX_PIXELS = 100_000_000
 _CELLS = 64  # an image with no more rows than this is a map of patches, whose edges stay sharp
@@ -72,13 +73,14 @@ class _Painter(Artist):
         pen.restore()
 
     def _write(self, renderer: RendererBase, text: Text, place: Affine2D) -> None:
-        font = font_for(text.text, self._page.font, text.size, self._pdf)
+        words = printable(text.text)
+        font = font_for(words, self._page.font, text.size, self._pdf)
         drop = 0.32 * text.size  # from the middle of a line to its baseline
         x, y = place.transform((text.x + drop, text.y) if text.turned else (text.x, text.y + drop))
         written = lettering.Text(
             x,
             y,
-            text.text,
+            words,
             color=_rgba(text.colour),
             fontproperties=font,
             horizontalalignment=text.align,

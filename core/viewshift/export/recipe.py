@@ -13,13 +13,15 @@ from viewshift.errors import BadFile, first_fault
 from viewshift.export.settings import MAX_COLUMNS, FigureSettings, Kind
 from viewshift.files import refuse_newer
 from viewshift.scene.eye import Eye
+from viewshift.scene.names import escaped
 
-VERSION = 1
+VERSION = 2
 SUFFIXES = (".pdf", ".svg", ".png")
 # All three formats store these characters as they are, so one search finds the recipe in any of them.
 _PLAIN = '{}[]:,"+ '
 _FOUND = re.compile(rb"viewshift recipe (\{[ -~]{0,200000}?\});")
-
+# Version 1 did not say whether a model was bundled. These were, in 0.2.0, the release that wrote such recipes.
+_BUNDLED_IN_VERSION_1 = (("nucla-va", "ee0f1450ae3c"), ("sbu-va", "ae6c291ad74f"), ("studio-depth", "a44e5ed7daa4"))
 
 _Frames = Annotated[tuple[PositiveInt, ...], Field(min_length=1, max_length=MAX_COLUMNS)]
 
@@ -31,6 +33,7 @@ class _Part(BaseModel):
 class UsedModel(_Part):
     name: str  # on its card, or the title of a fixed scheme
     hash: str  # of its weights; empty if viewshift has none
+    bundled: bool = False  # its name cannot tell, as a user's run may have the same
 
 
 class Recipe(_Part):
@@ -53,7 +56,8 @@ class Recipe(_Part):
 
     def stamp(self) -> str:
         """The text for a file's metadata: JSON, with a URL's escapes."""
-        return f"viewshift recipe {quote(self.model_dump_json(), _PLAIN)};"
+        text = json.dumps(self.model_dump(), separators=(",", ":"), ensure_ascii=False)
+        return f"viewshift recipe {quote(escaped(text), _PLAIN)};"
 
 
 def read_recipe(path: Path) -> Recipe:
@@ -64,6 +68,10 @@ def read_recipe(path: Path) -> Recipe:
             text = found[1].decode() if found else ""
         fields = json.loads(unquote(text))
         refuse_newer(path, fields["version"], VERSION)
+        if fields["version"] == 1:
+            fields["version"] = VERSION
+            for model in fields["models"]:
+                model["bundled"] = (model["name"], model["hash"]) in _BUNDLED_IN_VERSION_1
         return Recipe.model_validate(fields)
     except OSError as error:
         raise BadFile(path, error.strerror or str(error)) from None

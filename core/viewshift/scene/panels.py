@@ -33,6 +33,7 @@ class Picture:
     bodies: Bodies | None = None
     role: Literal["source", "cross"] | None = None  # the ink of its frame
     faces: bool = False  # it shows real people
+    located: bool = False  # the sensor measured `bodies` in these very frames, so they tell where the heads are
 
     def __len__(self) -> int:
         return 0 if self.frames is None else len(self.frames)

@@ -8,16 +8,19 @@ from typing import Annotated, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator
 
-from viewshift.card import bundled
+from viewshift.card import VaSpec, bundled
 from viewshift.data.catalogue import DEMO
 from viewshift.data.text import read_text
 from viewshift.errors import BadFile, first_fault
 from viewshift.files import refuse_newer, typed_path, write_whole
 from viewshift.geometry.schemes import FIXED
+from viewshift.inference.choice import bundled_cards
 from viewshift.inference.runners import AUTO, FLOW_MODEL
 from viewshift.scene.eye import Eye
+from viewshift.scene.names import escaped
+from viewshift.scene.weights import bundled_weights
 
-VERSION = 1
+VERSION = 2
 SUFFIX = ".viewshift"
 GUEST = "python:"  # begins the key of a model or data that a script gave, and that no file holds
 FLIGHT = "flight"
@@ -26,6 +29,8 @@ MOST_PINS = 3
 Workspace = Literal["overview", "cameras", "agreement", "what if", "compare", "data set", "flow error"]
 _Angle = Annotated[float, Field(ge=-180, le=180)]
 _MODEL_KEYS = ("view_model", "flow_model", "other_view_model", "other_flow_model")
+# Version 1 did not store the bundled models' weights. These are those of 0.2.0, the release that saved such sessions.
+_WEIGHTS_OF_VERSION_1 = {"nucla-va": "c22abb0dea3b", "sbu-va": "1ddc54787b0f", "studio-depth": "74a86a496a9e"}
 
 
 class _Part(BaseModel):
@@ -102,13 +107,21 @@ class Saved(Scene):
     version: int = VERSION
     theme: Literal["dark", "light"] = "dark"
     opened: tuple[str, ...] = ()  # the models and runs that are listed
-    bookmarks: tuple[Scene, ...] = Field(default=(), max_length=500)
+    bookmarks: tuple[Scene, ...] = ()
     unsaved: bool = False  # in the last session: its bookmarks are in no other file
+    weights: dict[str, str] = Field(default_factory=bundled_weights)  # of the bundled models, when it was saved
 
     def relocated(self, move: Callable[[str], str]) -> Self:
         opened = tuple(_moved(model, move) for model in self.opened)
         bookmarks = tuple(bookmark.relocated(move) for bookmark in self.bookmarks)
         return super().relocated(move).model_copy(update={"opened": opened, "bookmarks": bookmarks})
+
+    def retrained(self) -> list[str]:
+        """Name the bundled models that it uses, and whose weights have changed since it was saved."""
+        used = {getattr(scene.choices, key) for scene in (self, *self.bookmarks) for key in _MODEL_KEYS}
+        if AUTO in used:
+            used |= {name for name, card in bundled_cards().items() if isinstance(card.architecture, VaSpec)}
+        return [name for name, now in bundled_weights().items() if name in used and self.weights.get(name, now) != now]
 
     def missing_data(self) -> list[str]:
         paths = dict.fromkeys(path for scene in (self, *self.bookmarks) for path in scene.paths)
@@ -119,6 +132,8 @@ def read_saved(path: Path) -> Saved:
     try:
         fields = json.loads(read_text(path))
         refuse_newer(path, fields["version"], VERSION)
+        if fields["version"] == 1:
+            fields |= {"version": VERSION, "weights": _WEIGHTS_OF_VERSION_1}
         saved = Saved.model_validate(fields)
     except ValidationError as error:
         raise BadFile(path, f"bad session: {first_fault(error)}") from None
@@ -137,7 +152,8 @@ def write_saved(path: Path, saved: Saved) -> None:
         whole = typed_path(place).absolute()
         return f"./{whole.relative_to(folder).as_posix()}" if whole.is_relative_to(folder) else str(whole)
 
-    write_whole(path, saved.relocated(stored).model_dump_json(indent=1).encode())
+    text = json.dumps(saved.relocated(stored).model_dump(), indent=1, ensure_ascii=False)
+    write_whole(path, escaped(text).encode())
 
 
 def _built_in(model: str) -> bool:

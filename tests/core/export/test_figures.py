@@ -13,7 +13,7 @@ from pypdf import PdfReader
 
 import makers
 import viewshift
-from viewshift.errors import UserError
+from viewshift.errors import FileWarning, UserError
 from viewshift.export import api, picking
 from viewshift.export.faces import faceless
 from viewshift.export.figures import draw
@@ -108,7 +108,7 @@ def test_a_figure_is_drawn_again_from_its_recipe(take, tmp_path):
     )
 
     for before, after, cause in [
-        (b'"version":1', b'"version":2', "newer viewshift"),
+        (b'"version":2', b'"version":3', "newer viewshift"),
         (b'"strip"', b'"stripe"', "bad recipe: kind"),
         (b"[[2,9]]", b"[[2],[9]]", "bad recipe: frames"),
         (b"viewshift recipe", b"", "has no recipe"),
@@ -127,6 +127,21 @@ def test_other_weights_never_stand_in_under_the_same_name(take, tmp_path):
     (used,) = api.figure(tmp_path / "a.svg", take, tmp_path / "c.svg", model=mine).models
     with pytest.raises(UserError, match=f"drawn with nucla-va {used.hash}, which is not bundled"):
         api.figure(tmp_path / "c.svg", take, tmp_path / "d.svg")
+
+
+@pytest.mark.parametrize("version", [1, 2])
+def test_a_figure_is_drawn_again_after_its_bundled_model_is_retrained(version, take, tmp_path, monkeypatch):
+    recipe = api.figure("strip", take, old := tmp_path / "old.svg", rows=["model"], frames=[1])
+    if version == 1:  # as 0.2.0 wrote it
+        text = old.read_text().replace('"version":2', '"version":1').replace(',"bundled":true', "")
+        old.write_text(text.replace(recipe.models[0].hash, "ee0f1450ae3c"))
+    card = viewshift.load_model("nucla-va").card
+    (models := tmp_path / "assets/models").mkdir(parents=True)
+    viewshift.save_model(viewshift.new_network(card).state_dict(), card, models / "nucla-va.safetensors")
+    monkeypatch.setattr("viewshift.card.ROOT", models.parent)
+    with pytest.warns(FileWarning, match="Retrained since this figure was saved: nucla-va"):
+        (today,) = api.figure(old, take, tmp_path / "new.svg").models
+    assert today.bundled and today.hash != recipe.models[0].hash
 
 
 def test_a_preview_follows_a_checkpoint_that_is_written_anew(take, tmp_path):
