@@ -231,7 +231,7 @@ class Session(QObject):
         except UserError as error:
             self.clip, fault = catalogue.clips[0], str(error)
         if new and (problems := catalogue.problems):
-            more = f" (and {len(problems) - 1} more: `viewshift info` lists them)" * (len(problems) > 1)
+            more = f" (and {len(problems) - 1} more: the Clips tab lists them)" * (len(problems) > 1)
             fault = fault or problems[0].cause + more
         self.choices, self._eyes[scene.choices.workspace] = scene.choices, scene.eye
         self.playback.cue(scene.frame, scene.playing)

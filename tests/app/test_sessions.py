@@ -9,9 +9,10 @@ from urllib.parse import quote
 import numpy as np
 import pypdf
 import pytest
+from PIL import Image
 from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
 from PySide6.QtGui import QContextMenuEvent, QDropEvent
-from PySide6.QtWidgets import QApplication, QMenu
+from PySide6.QtWidgets import QApplication, QDialog, QMenu, QPlainTextEdit
 
 import makers
 import tiny
@@ -23,6 +24,7 @@ from viewshift.training.loop import train
 from viewshift.training.run_folder import RunFolder
 from viewshift_app import snapshots, theme
 from viewshift_app.documents import last_session
+from viewshift_app.exports.film_dialog import FilmDialog
 
 Key = Qt.Key
 
@@ -273,3 +275,52 @@ def test_a_session_of_format_1_is_taken_to_have_the_weights_of_its_release(tmp_p
     today = {"nucla-va": "c22abb0dea3b", "studio-depth": "0" * 12}
     monkeypatch.setattr("viewshift.scene.saved.bundled_weights", lambda: today)
     assert read_saved(path).retrained() == ["studio-depth"] and read_saved(path).bookmarks[0].caption == "kept"
+
+
+def test_copies_saved_panels_talks_and_films_follow_one_setting_for_faces(bare, data, tmp_path):
+    (frames := data / "S001C001P001R001A001_rgb").mkdir()
+    noise = np.random.default_rng(0).integers(0, 2, (270, 480), np.uint8) * 255
+    for frame in range(12):
+        Image.fromarray(noise).convert("RGB").save(frames / f"{frame + 1}.png")
+    bare.enter("overview", data, view_model="s-trans", flow_model="s-trans")
+    view, outlet = bare.overview.flow.cameras[0], bare.window.outlet
+    outlet.ask_where = lambda *_: tmp_path / "panel.png"
+    bare.menu("Bookmark this scene")
+
+    def sharp(pixels, zoom=1):
+        """Of a patch beside the person."""
+        area = view.area()
+        x, y = (round(zoom * at) for at in (area.left() + 8, area.center().y()))
+        return pixels[y : y + 14 * zoom, x : x + 14 * zoom, 0].std() > 30
+
+    for hidden in (True, False):
+        outlet.copy(view)
+        image = QApplication.clipboard().image()
+        assert sharp(np.array(image.constBits()).reshape(image.height(), -1, 4), 2) != hidden
+        QApplication.clipboard().clear()
+        outlet.save(view)
+        assert sharp(np.array(Image.open(tmp_path / "panel.png")), 2) != hidden
+        assert sharp(bare.pixels(view))  # the user's own screen
+        bare.menu("Present")
+        assert sharp(bare.pixels(view)) != hidden
+        bare.menu("End the talk")
+        dialog = FilmDialog(bare.session, bare.window.stage.sheet(), bare.window)
+        assert dialog.values["hide_faces"] == hidden
+        dialog.fields["hide_faces"].click()
+        assert bare.window.menus.actions["Hide faces in exports and talks"].isChecked() != hidden
+        dialog.reject()
+
+
+def test_all_that_is_left_out_of_the_data_stays_counted_and_is_named(bare, data):
+    for name in "abc":
+        cut = makers.write_own(data / f"{name}.npz", makers.person(6))
+        cut.write_bytes(cut.read_bytes()[:200])
+    (data / "S001C003P001R001A001.skeleton").write_text("6\n1\n")
+    space = bare.enter("agreement", data, view_model="s-trans")
+    assert "C003 is left out" in space.about.text() and "C003 is left out" in bare.window.stage.credit(space)
+    bare.click_row(1)
+    button = bare.window.browser.left_out
+    assert button.isVisible() and ": 3" in button.text()
+    bare.click(button)
+    named = bare.window.findChild(QDialog).findChild(QPlainTextEdit).toPlainText()
+    assert all(f"{name}.npz" in named for name in "abc")

@@ -15,7 +15,7 @@ from viewshift.export.kinds import Material
 from viewshift.export.painter import to_bytes
 from viewshift.export.pen import PRINT, recoloured
 from viewshift.export.recipe import Recipe
-from viewshift.export.settings import ROWS, FigureSettings, Kind, inches, usual_rows, usual_width
+from viewshift.export.settings import ROWS, FigureSettings, Kind
 from viewshift.geometry.schemes import FIXED, title
 from viewshift.progress import Progress
 from viewshift.scene.eye import Eye
@@ -169,7 +169,7 @@ class FigureDialog(ExportDialog):
 
     def _show_choices(self, kind: Kind, settings: FigureSettings) -> None:
         """Only what this kind has."""
-        shown = settings.rows or usual_rows(kind, inches(settings.width or usual_width(kind)))
+        shown = settings.rows_of(kind)
         for name, box in self.rows.items():
             self._rows_grid.removeWidget(box)
             if name in ROWS[kind]:

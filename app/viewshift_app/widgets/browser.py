@@ -14,6 +14,7 @@ from viewshift.inference.survey import Survey
 from viewshift.scene.agreement import SPREAD
 from viewshift_app import theme
 from viewshift_app.session import Session
+from viewshift_app.widgets.left_out import LeftOut
 from viewshift_app.widgets.parts import button, combo, fill, label, row, tip
 
 Index = QModelIndex | QPersistentModelIndex
@@ -78,6 +79,7 @@ class Browser(QWidget):
         orders = [("In order", ""), *((order[0], name) for name, order in _ORDERS.items())]
         self.order = combo("Sort by the model's results, which runs it over every clip", orders)
         self.count, self.everything = label(style="muted", wrap=True), button("Show all", "", self._show_all)
+        self.left_out = LeftOut("Left out of this data")
         self.clips = ClipTable(self)
         self.table = table = QTableView(showGrid=False, wordWrap=False)
         table.setAlternatingRowColors(True)
@@ -101,6 +103,7 @@ class Browser(QWidget):
         layout.addWidget(self.order)
         layout.addWidget(table, 1)
         layout.addLayout(row(self.count, self.everything))
+        layout.addWidget(self.left_out)
         self.everything.hide()
 
         self.search.textChanged.connect(self._list)
@@ -140,6 +143,7 @@ class Browser(QWidget):
     def _show_data(self) -> None:
         assert self._session.data
         index = self._session.data.index
+        self.left_out.show_lines([problem.cause for problem in self._session.catalogue.problems])
         for name, box in self.filters.items():
             fill(box, [(f"Any {name}", None), *index.options(name)])
             box.setEnabled(box.count() > 1)

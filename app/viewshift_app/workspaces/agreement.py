@@ -57,7 +57,7 @@ class Agreement(Workspace):
         made = self.panels
         self.spread.show_curves(made.spread, made.lacks)
         self.key.show_entries(made.cameras)
-        self.about.setText(f"Model: {made.model or 'none has run'}")
+        self.about.setText("    ".join([f"Model: {made.model or 'none has run'}", *made.notes]))
         for place, (title, figure) in enumerate(self.means):
             name, centimetres, about = made.means[place] if made.means else ("", 0, "")
             title.setText(name and f"Mean spread, {name}")
@@ -72,6 +72,9 @@ class Agreement(Workspace):
 
     def models(self) -> list[str]:
         return [self.panels.model, *(pin.model for pin in self.session.panels["pins"].values())]
+
+    def remarks(self) -> list[str]:
+        return [note.removesuffix(".") for note in self.panels.notes]
 
     def cells(self) -> list[Cell]:
         spaces = down(self.spaces.cells(), Cell(InkKey(self.panels.cameras)), weights=(14, 1))

@@ -60,12 +60,15 @@ def figure(
     overwrite: Overwrite = False,
 ) -> None:
     """Draw a figure for a paper, as PDF, SVG or PNG."""
-    from viewshift.export import api
+    from viewshift.export import api, unused
 
     options = _given(colour, title=title, azimuth=azimuth, elevation=elevation, picture=picture, depth=depth)
     options |= _given(overlay=overlay, hide_faces=hide_faces, labels=label, row_labels=row_label, headings=heading)
     options |= _given(frames=_words(frames), rows=_words(rows), width=width, font=font, dpi=dpi)
-    options |= _given(transparent=transparent, model=model, overwrite=overwrite)
+    options |= _given(transparent=transparent)
+    name, settings, _ = api.figure_start(kind, options)
+    options |= _given(model=model, overwrite=overwrite)
+    unused.refuse_for_figure(options, name, settings.rows_of(name), out)
     if where is None and api.EACH not in str(out):
         with _bars() as bars:
             recipe = api.figure(kind, paths, out, clip=clip or (), progress=bars, **options)
@@ -77,10 +80,12 @@ def figure(
     with _bars() as bars:
         drawn = api.figures(kind, paths, out, where or "", progress=bars, **options)
     faults = [fault for fault in drawn.values() if fault]
-    if len(faults) == len(drawn):
+    if len(faults) == len(drawn) and len(set(map(str, faults))) == 1:
         raise faults[0]
     for fault in faults:
         say(f"left out: {fault}")
+    if len(faults) == len(drawn):
+        raise UserError(f"none of the {len(drawn)} figures could be drawn")
     say(f"Wrote {len(drawn) - len(faults)} of {len(drawn)} figures to {out}")
 
 
@@ -108,14 +113,18 @@ def video(
     overwrite: Overwrite = False,
 ) -> None:
     """Write the window's panels as a film: an MP4, or a looping GIF."""
-    from viewshift.export import api
+    from viewshift.export import api, unused
+    from viewshift.export.settings import FilmSettings
 
     sides = re.fullmatch(r"(\d+)[x×X](\d+)", size or "")
     if size is not None and not sides:
         raise UserError(f"size: {size!r} is not a width and a height, such as 1280x720")
     options = _given(colour, title=title, azimuth=azimuth, elevation=elevation, picture=picture, depth=depth)
     options |= _given(overlay=overlay, hide_faces=hide_faces, size=sides and sides.groups(), fps=fps, orbit=orbit)
-    options |= _given(flight=flight, theme=theme, clip=clip, model=model, layout=layout, overwrite=overwrite)
+    options |= _given(flight=flight, theme=theme)
+    settings = FilmSettings.of(**options)
+    options |= _given(clip=clip, model=model, layout=layout, overwrite=overwrite)
+    unused.refuse_for_film(options, api.film_layout(options.get("layout"), settings), settings, out)
     with _bars() as bars, stop_on_signal(bars) as (_, progress):
         film = api.video(paths, out, progress=progress, **options)
     say(f"Wrote {out}: {film.frames} frames of {film.clip} at {film.size[0]}x{film.size[1]}")
@@ -137,6 +146,8 @@ def _given(colours: list[str] | None = None, **options: Any) -> dict[str, Any]:
     """Only what was typed, so that a recipe keeps the rest."""
     if colours:
         options["colours"] = dict(pair.partition("=")[::2] for pair in colours)
+        if len({ink.strip().lower() for ink in options["colours"]}) < len(colours):
+            raise UserError("--colour gives one ink two colours")
     return {name: value for name, value in options.items() if value is not None}
 
 

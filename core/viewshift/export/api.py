@@ -17,12 +17,13 @@ from viewshift.export.figures import draw, figure_format
 from viewshift.export.film import film_suffix, write_film
 from viewshift.export.kinds import Material
 from viewshift.export.recipe import SUFFIXES, Recipe, read_recipe
-from viewshift.export.settings import KINDS, FigureSettings, FilmSettings, Kind
+from viewshift.export.settings import KINDS, FigureSettings, FilmSettings, Kind, Look
 from viewshift.files import refuse_existing, refuse_inside, typed_path
 from viewshift.geometry.schemes import FIXED, title
 from viewshift.inference.guests import open_data
 from viewshift.inference.runners import AUTO, FLOW_MODEL, as_choice, describe, loaded
 from viewshift.progress import Progress, silent, tracked
+from viewshift.scene.cameras import can_show
 from viewshift.scene.layouts import LAYOUTS, Layout, make_sheet
 from viewshift.scene.weights import retrained_note
 
@@ -56,7 +57,7 @@ def figure(
     `kind` is views, strip, camera or flow, or an earlier figure to draw again with whatever is given here.
     """
     figure_format(path := typed_path(str(out)))
-    name, chosen, old = _start(kind, settings)
+    name, chosen, old = figure_start(kind, settings)
     catalogue, results = _open(data)
     _guard(path, catalogue, overwrite)
     named = _listed(clip) or (old.clips if old else ())
@@ -65,7 +66,9 @@ def figure(
     material = Material()
     material.progress = progress
     choice = _choices([model] if model else results or _old_model(old, kind), (clips or catalogue.clips)[0])
-    drawn = draw(name, catalogue, clips, _for_kind(name, choice, bool(model)), chosen, frames, material)
+    drawn = draw(name, catalogue, clips, _for_kind(name, choice, bool(model or results)), chosen, frames, material)
+    if "picture" in settings:
+        _require_picture(catalogue[drawn.recipe.clips[0]] if not clips else clips[0], chosen)
     drawn.save(path)
     _warn(drawn.faults)
     return drawn.recipe
@@ -89,7 +92,7 @@ def figures(
     if EACH not in str(out):
         raise BadFile(str(out), f"needs {EACH} in it, to name the figure of each clip, as in figures/{EACH}.pdf")
     figure_format(Path(out))
-    _start(kind, settings)
+    name = figure_start(kind, settings)[0]
     catalogue, results = _open(data)
     # A clip's name comes from the data, and must not lead out of the folder.
     paths = {
@@ -98,8 +101,8 @@ def figures(
     }
     for path in paths.values():
         _guard(path, catalogue, overwrite)
-    model = model or next(iter(results), None)
-    _choices([model] if model else [], next(iter(paths)))
+    if choice := _choices([model] if model else results, next(iter(paths))):
+        model = _for_kind(name, choice, True)
     faults: dict[Path, UserError | None] = dict.fromkeys(paths.values())
     for clip in tracked(list(paths), "Drawing", progress):
         try:
@@ -126,20 +129,37 @@ def video(
     """
     film_suffix(path := typed_path(str(out)))
     chosen = FilmSettings.of(**settings)
-    layout = layout or ("cameras" if chosen.flight else "overview")
-    if layout not in LAYOUTS:
-        raise UserError(f"layout: there is no {layout!r}; there are {', '.join(LAYOUTS)}")
+    layout = film_layout(layout, chosen)
     catalogue, results = _open(data)
     _guard(path, catalogue, overwrite)
     one = catalogue[clip] if isinstance(clip, str) else clip
     one = one or picking.fitting_clip("flow" if layout == "flow" else "views", catalogue)
-    models = _choices([*results, *_listed(model)], one)
-    if model and layout != "overview":
-        _for_kind("flow" if layout == "flow" else "views", models, True)
+    if "picture" in settings:
+        _require_picture(one, chosen)
+    given = _choices(_listed(model), one)
+    models = _choices(results, one) | given
+    if layout != "overview":
+        for kind, choice in given.items():
+            _for_kind("flow" if layout == "flow" else "views", {kind: choice}, True)
     both = models.get("view", AUTO), models.get("flow", FLOW_MODEL)
     sheet = make_sheet(layout, one, *both, chosen.picture, chosen.depth, chosen.overlay, progress)
-    _warn(picture_faults(one.take) if layout in ("overview", "flow") else ())
+    faults = picture_faults(one.take) if layout in ("overview", "flow") else ()
+    left_out = picking.skeleton_faults(one.take) if layout != "before-after" else ()
+    _warn(list(dict.fromkeys([*faults, *left_out])))
     return Filmed(one.name, len(sheet), write_film(sheet, path, chosen, progress))
+
+
+def film_layout(layout: Layout | None, settings: FilmSettings) -> Layout:
+    """Check the layout that was asked for, or choose the one that suits the settings."""
+    layout = layout or ("cameras" if settings.flight else "overview")
+    if layout not in LAYOUTS:
+        raise UserError(f"layout: there is no {layout!r}; there are {', '.join(LAYOUTS)}")
+    return layout
+
+
+def _require_picture(clip: Clip, settings: Look) -> None:
+    if not can_show(clip, settings.picture):
+        raise UserError(f"picture: {clip.name} has no {settings.picture}; it has {', '.join(clip.modalities)}")
 
 
 def _warn(faults: Sequence[str]) -> None:
@@ -151,7 +171,8 @@ def _listed(given: Any) -> Sequence[Any]:
     return given if isinstance(given, list | tuple) else [] if given is None else [given]
 
 
-def _start(kind: Place, settings: dict[str, Any]) -> tuple[Kind, FigureSettings, Recipe | None]:
+def figure_start(kind: Place, settings: dict[str, Any]) -> tuple[Kind, FigureSettings, Recipe | None]:
+    """Work out a figure's kind and settings, with the recipe of the earlier figure if `kind` is the path of one."""
     for known in KINDS:
         if kind == known:
             return known, FigureSettings.of(**settings), None
@@ -162,8 +183,13 @@ def _start(kind: Place, settings: dict[str, Any]) -> tuple[Kind, FigureSettings,
 
 
 def _open(data: Data) -> tuple[Catalogue, list[str]]:
-    """With those of its paths that are a model's results."""
-    return (data, []) if isinstance(data, Catalogue) else open_data([str(path) for path in _listed(data)])
+    """Open the data, and warn of what had to be left out. Also gives those of its paths that are a model's results."""
+    if isinstance(data, Catalogue):
+        return data, []
+    catalogue, results = open_data([str(path) for path in _listed(data)])
+    if problems := catalogue.problems:
+        _warn([f"left out of {catalogue.title}: {len(problems):,}", *(problem.cause for problem in problems)])
+    return catalogue, results
 
 
 def _guard(path: Path, catalogue: Catalogue, overwrite: bool) -> None:
@@ -189,7 +215,13 @@ def _old_model(old: Recipe | None, path: Place) -> list[str]:
 
 def _choices(models: Sequence[Any], clip: Clip) -> "dict[str, Choice]":
     """By kind: view or flow."""
-    return {describe(choice)[0]: choice for choice in (as_choice(model, clip) for model in models)}
+    choices: dict[str, Choice] = {}
+    for choice in (as_choice(model, clip) for model in models):
+        kind, name, _ = describe(choice)
+        if kind in choices:
+            raise UserError(f"model: {describe(choices[kind])[1]} and {name} are both {kind} models; give one of them")
+        choices[kind] = choice
+    return choices
 
 
 def _for_kind(kind: Kind, models: "dict[str, Choice]", asked: bool) -> "Choice":

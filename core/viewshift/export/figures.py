@@ -16,7 +16,7 @@ from viewshift.export.marks import Page
 from viewshift.export.painter import to_bytes
 from viewshift.export.pen import PRINT, recoloured
 from viewshift.export.recipe import SUFFIXES, Recipe, UsedModel
-from viewshift.export.settings import MAX_COLUMNS, ROWS, WIDE, FigureSettings, Kind, inches, usual_rows, usual_width
+from viewshift.export.settings import MAX_COLUMNS, ROWS, WIDE, FigureSettings, Kind, inches, usual_width
 from viewshift.export.table import Table, lay_out
 from viewshift.files import write_whole
 from viewshift.inference.runners import loaded
@@ -31,7 +31,7 @@ _KINDS = {"views": kinds.views, "strip": kinds.strip, "camera": kinds.camera, "f
 class Figure:
     page: Page
     recipe: Recipe
-    faults: tuple[str, ...]  # of the files that its pictures come from
+    faults: tuple[str, ...]  # of the files that its pictures come from, and of the cameras that it had to leave out
 
     def save(self, path: Path) -> None:
         write_whole(path, to_bytes(self.page, figure_format(path), self.recipe.settings.dpi, self.recipe.stamp()))
@@ -55,14 +55,16 @@ def draw(
     """With no clips, picks one. `frames` are those of a recipe, which then stands for exactly these clips."""
     width = inches(settings.width or usual_width(kind))
     inks = recoloured(PRINT, settings.colours)
-    rows = settings.rows or usual_rows(kind, width)
+    rows = settings.rows_of(kind)
     for row in rows:
         if row not in ROWS[kind]:
             raise UserError(f"rows: a {kind} figure has no row {row!r}; it has {', '.join(ROWS[kind])}")
     if len(clips) > MAX_COLUMNS:
         raise UserError(f"clip: a figure shows up to {MAX_COLUMNS} clips")
     clips = clips or [picking.fitting_clip(kind, catalogue)]
+    left_out = picking.skeleton_faults(clips[0].take) if kind == "camera" else []
     if kind == "views" and len(clips) == 1 and not frames:
+        left_out = picking.skeleton_faults(clips[0].take)
         clips = picking.companions(clips[0], catalogue, 6 if width >= WIDE else 3)
     frames = frames or _frames(kind, len(clips), settings.frames)
     made = _KINDS[kind](kinds.Order(clips, frames, rows, model, width, settings, material or kinds.Material()))
@@ -78,7 +80,8 @@ def draw(
         settings=settings,
     )
     shown = [one for clip in clips for one in (clip.take if kind == "flow" else [clip]) if "picture" in rows]
-    return Figure(lay_out(_relabelled(made.table, settings), 72 * width, inks, settings), recipe, picture_faults(shown))
+    faults = tuple(dict.fromkeys([*left_out, *picture_faults(shown)]))
+    return Figure(lay_out(_relabelled(made.table, settings), 72 * width, inks, settings), recipe, faults)
 
 
 def _used(identity: str) -> UsedModel:

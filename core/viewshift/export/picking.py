@@ -56,6 +56,18 @@ def companions(clip: Clip, catalogue: Catalogue, count: int) -> list[Clip]:
     return chosen
 
 
+def skeleton_faults(clips: Iterable[Clip]) -> list[str]:
+    """Name the cause for each of these clips that has a skeleton file, but no body that can be drawn."""
+    faults = []
+    for clip in clips:
+        if clip.has("skeleton"):
+            try:
+                clip.bodies()
+            except UserError as fault:
+                faults.append(str(fault))
+    return faults
+
+
 def _readable(clips: Iterable[Clip]) -> Iterable[Clip]:
     for clip in islice(clips, _TRIES):
         try:

@@ -114,6 +114,10 @@ class FigureSettings(Look):
             inches(width)
         return width
 
+    def rows_of(self, kind: Kind) -> tuple[str, ...]:
+        """Give the rows that were asked for, or else the usual ones for that kind of figure at this width."""
+        return self.rows or usual_rows(kind, inches(self.width or usual_width(kind)))
+
 
 Side = Annotated[int, Field(ge=16, le=4096)]
 

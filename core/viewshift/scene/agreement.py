@@ -10,7 +10,7 @@ from viewshift.inference import view_measures as measures
 from viewshift.inference.results import ViewAdaptation, apply_fixed
 from viewshift.inference.runners import Viewer
 from viewshift.scene.panels import Bodies, Curves, Space
-from viewshift.scene.rig import camera_ink
+from viewshift.scene.rig import camera_ink, left_out
 from viewshift.scene.views import footing, remark, side_by_side
 
 SPREAD = (
@@ -34,6 +34,7 @@ class Agreement:
     means: tuple[tuple[str, float, str], ...] = ()  # for each curve: its name, centimetres, and its definition
     lacks: str = ""  # why there is no spread
     model: str = ""
+    notes: tuple[str, ...] = ()  # on cameras that are left out
 
 
 def agreement_panels(
@@ -50,7 +51,9 @@ def agreement_panels(
         return Space(Bodies(points, skeletons[0].layout, (False,) * len(clips), tuple(map(camera_ink, clips))), caption)
 
     before, after = space(centred, f"centred only{remark(source)}"), space(results, "as the virtual cameras see it")
-    made = Agreement(before, after, tuple(sorted(cameras)), model=viewer.about(results[0]))
+    made = Agreement(
+        before, after, tuple(sorted(cameras)), model=viewer.about(results[0]), notes=tuple(left_out(clips))
+    )
     if len(clips) < 2:
         return replace(made, lacks="Spread needs a second camera of this take, with a skeleton.")
     if source.aligned:

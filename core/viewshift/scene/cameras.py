@@ -33,6 +33,13 @@ def columns(clip: Clip) -> dict[int, Clip | None]:
     return {camera: recorded.get(camera) for camera in cameras_of(clip)}
 
 
+def can_show(clip: Clip, kind: Kind) -> bool:
+    """Tell whether the clip's picture would be of that kind, recorded or rendered, and no other in its place."""
+    if recorded := next(filter(clip.has, _PREFERRED[kind]), None):
+        return recorded.endswith(kind)
+    return kind != "infrared"
+
+
 def likely_ghosts(clip: Clip, skeleton: Skeleton) -> tuple[bool, ...]:
     """For drawing only: this knows the action, which a model must not."""
     return tuple(person > 0 and clip.label in clip.dataset.solo for person in range(skeleton.people))
@@ -94,12 +101,17 @@ def _recorded(clip: Clip, kind: Kind, whole: bool, notes: list[str], faults: lis
     if any(faint):
         notes.append(f"{clip.camera_name}: the grey body is likely a ghost, as this action has one person.")
 
+    placed = skeleton if skeleton and skeleton.in_camera_space and not clip.aligned else None
     for modality in filter(clip.has, _PREFERRED[kind]):
         try:
-            return _real(clip, modality, skeleton, faint, whole, progress)
+            picture = _real(clip, modality, placed, faint, whole, progress)
         except UserError as fault:
             error = fault
             faults.append(str(fault))
+        else:
+            if skeleton and not placed:
+                notes.append(f"{clip.camera_name}: the joints were centred or turned, so are not drawn on the picture.")
+            return picture
     if skeleton is None:
         raise error
     scene, caption = stage(clip), "" if clip.view is None else VIEWS[clip.view]
@@ -109,6 +121,7 @@ def _recorded(clip: Clip, kind: Kind, whole: bool, notes: list[str], faults: lis
 def _real(
     clip: Clip, modality: Modality, skeleton: Skeleton | None, faint: tuple[bool, ...], whole: bool, progress: Progress
 ) -> Picture:
+    """Read the recorded pictures. `skeleton` must be in the camera's space, as it places the crop and the overlay."""
     box, distance, colour_map = None, 3.0, ColourMap()
     if skeleton:
         bodies = skeleton.joints[skeleton.present]
@@ -130,15 +143,27 @@ def _real(
     else:
         crops = _cropped(pixels.colour_frames(clip.files[modality]), box, size, side)
         frames = _stacked((crop[..., ::-1] for crop in crops), progress)
-    overlay = None
+    overlay, located = None, False
     if skeleton:
         points = skeleton.colour_pixels if modality == "colour" else skeleton.depth_pixels
-        if points is None:
+        if points is not None:
+            points = np.where(points.any(-1, keepdims=True), points, np.nan)  # 0, 0 stands for no pixel
+            located = _as_recorded(clip, modality, size) and abs(len(frames) - skeleton.frames) <= 1
+        else:  # a usual lens comes near enough for an overlay, but not to find a face by
             points = skeleton.lens().project(skeleton.joints)
             points = colour_map(points, np.maximum(skeleton.joints[..., 2], 0.1)) if modality == "colour" else points
         overlay = Bodies(_within(points, skeleton.present, box), skeleton.layout, faint)
     faces = not (clip.rendered or modality.endswith("depth"))
-    return Picture(frames, "", modality, str(clip.files[modality]), clip.rendered, overlay, faces=faces)
+    return Picture(
+        frames, "", modality, str(clip.files[modality]), clip.rendered, overlay, faces=faces, located=located
+    )
+
+
+def _as_recorded(clip: Clip, modality: Modality, size: tuple[int, int]) -> bool:
+    """Tell whether the pictures have the shape of the sensor's `size`. Its pixels do not fit a cropped copy."""
+    read = pixels.depth_frames if modality.endswith("depth") else pixels.colour_frames
+    height, width = next(read(clip.files[modality])).shape[:2]
+    return abs(width / height - size[0] / size[1]) < 0.02
 
 
 def _rendered(

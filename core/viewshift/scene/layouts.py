@@ -90,7 +90,7 @@ def make_sheet(
         return sheet_of(clip, rig_cells(rig), rig.model, notes=rig.notes)
     if layout == "agreement":
         agreement = making.agreement(clip, view_model)
-        return sheet_of(clip, agreement_cells(agreement), agreement.model, notes=[agreement.lacks])
+        return sheet_of(clip, agreement_cells(agreement), agreement.model, notes=[*agreement.notes, agreement.lacks])
     cameras = camera_panels(clip, picture, progress=progress)
     if layout == "flow":
         left = flows()

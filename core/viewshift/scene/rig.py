@@ -33,6 +33,15 @@ def camera_ink(clip: Clip) -> str:
     return series(cameras_of(clip).index(clip.camera or 1))
 
 
+def left_out(clips: Sequence[Clip]) -> list[str]:
+    """Give a note for each camera of their take that is not among these clips."""
+    return [
+        f"{other.camera_name} is left out: it has no skeleton or result that can be used."
+        for other in clips[0].take
+        if other.name not in {clip.name for clip in clips}
+    ]
+
+
 def rig_panels(
     clips: Sequence[Clip], skeletons: Sequence[Skeleton], results: Sequence[ViewAdaptation], viewer: Viewer
 ) -> Rig:
@@ -72,7 +81,9 @@ def rig_panels(
     for column, result in enumerate(results):
         turns[: len(result.rotation), column] = angle_of(result.rotation)[: len(turns)]
     names, inks = tuple(clip.camera_name for clip in clips), tuple(map(camera_ink, clips))
-    return Rig(space, Curves("Turn, °", _TURN, names, turns, inks, 30), tuple(notes), viewer.about(results[0]))
+    return Rig(
+        space, Curves("Turn, °", _TURN, names, turns, inks, 30), (*notes, *left_out(clips)), viewer.about(results[0])
+    )
 
 
 def flight(space: Space, frame: int, share: float) -> Eye:

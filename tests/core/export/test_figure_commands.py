@@ -49,6 +49,26 @@ def test_one_command_draws_every_clip_of_a_filter(tmp_path, capsys):
     assert "2 of 3 figures" in said and f"left out: {paths[-1]}" in said
 
 
+@pytest.mark.parametrize(
+    "words",
+    [
+        "figure views DATA -o f.svg --rows original",
+        "figure camera DATA -o f.svg --model s-trans",
+        "video DATA -o f.mp4 --layout agreement --model s-trans --size 64x36",
+    ],
+)
+def test_files_and_cameras_that_are_left_out_are_counted_and_named(words, tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    paths = [makers.write_ntu(Path("DATA"), f"S001C00{camera}P001R001A008", makers.person(6)) for camera in (1, 2)]
+    paths[1].write_text("6\n1\n")
+    for name in ("a", "b"):
+        cut = makers.write_own(Path(f"DATA/{name}.npz"), makers.person(6))
+        cut.write_bytes(cut.read_bytes()[:200])
+    assert run(*words.split()) == 0
+    said = capsys.readouterr().err
+    assert all(part in said for part in ("left out of DATA: 2", "a.npz", "b.npz", paths[1].name))
+
+
 @pytest.mark.parametrize(("frames", "cause"), [((1, 2, 3, 4), "out of step"), ((1, 3), "frame 2 is missing")])
 def test_pictures_that_cannot_be_trusted_are_named(frames, cause, tmp_path, capsys):
     makers.write_ntu(data := tmp_path / "data", name := "S001C001P001R001A008", makers.person(2))
@@ -79,6 +99,20 @@ def test_pictures_that_cannot_be_trusted_are_named(frames, cause, tmp_path, caps
         ("video DATA -o f.mp4 --size 9000x9000", "size: "),
         ("video DATA -o f.mp4 --layout all", "there is no 'all'"),
         ("video DATA -o f.mp4 --layout flow --model nucla-va", "predicts no flow"),
+        ("video DATA -o f.mp4 --model nucla-va --model sbu-va", "both view models"),
+        ("video DATA -o f.mp4 --layout cameras --model nucla-va --model studio-depth", "places no virtual camera"),
+        ("video DATA -o f.mp4 --layout flow --orbit 90", "--orbit cannot be used"),
+        ("video DATA -o f.mp4 --flight --azimuth 90", "--azimuth cannot be used"),
+        ("video DATA -o f.mp4 --layout agreement --picture depth", "--picture cannot be used"),
+        ("video DATA -o f.gif --fps 60", "--fps cannot be used"),
+        ("video DATA -o f.gif --picture infrared", "has no infrared"),
+        ("figure flow DATA -o f.pdf --azimuth 10", "--azimuth cannot be used"),
+        ("figure strip DATA -o f.pdf --depth rendered", "--depth cannot be used"),
+        ("figure strip DATA -o f.pdf --dpi 600", "--dpi cannot be used"),
+        ("figure strip DATA -o f.pdf --rows original --model sbu-va", "--model cannot be used"),
+        ("figure camera DATA -o f.pdf --picture depth", "--picture cannot be used"),
+        ("figure strip DATA -o f.pdf --rows picture --picture infrared", "has no infrared"),
+        ("figure strip DATA -o f.pdf --colour left=red --colour Left=blue", "one ink two colours"),
     ],
 )
 def test_refusals_are_one_line(words, cause, take, tmp_path, monkeypatch, capsys):

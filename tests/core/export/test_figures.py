@@ -190,7 +190,7 @@ def test_faces_are_hidden_with_and_without_a_skeleton():
     points = makers.person(2).reshape(2, 1, 25, 3)[..., :2]
     points = 0.5 + (points - points[0, 0, NTU25.centre]) * [0.4, -0.4]
     points[1] = np.nan
-    picture = Picture(noise, bodies=Bodies(points, NTU25, (False,)), faces=True)
+    picture = Picture(noise, bodies=Bodies(points, NTU25, (False,)), faces=True, located=True)
 
     def detail(pixels, joint):
         x, y = (320 * points[0, 0, NTU25.joints.index(joint)]).astype(int)
@@ -199,6 +199,8 @@ def test_faces_are_hidden_with_and_without_a_skeleton():
     assert detail(faceless(picture, 0), "head") < 10 < 60 < detail(faceless(picture, 0), "spine base")
     assert faceless(picture, 0)[:40, :40].std() < 10  # where a bystander may be
     assert faceless(picture, 1).std() < 10 and faceless(replace(picture, bodies=None), 0).std() < 10
+    lost_partner = Bodies(np.concatenate([points, points[::-1]], 1), NTU25, (False, False))
+    assert faceless(replace(picture, bodies=lost_partner), 0).std() < 10
 
 
 def test_real_faces_are_hidden_unless_asked_for(real_ntu):
