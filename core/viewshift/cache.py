@@ -24,16 +24,47 @@ def folder() -> Path:
 
 
 def identity(path: Path) -> tuple[Any, ...]:
-    """Changes when the file does, or any file directly in the folder. Take it before reading, not after."""
+    """Changes when the file does, or any file directly in the folder. Take it before reading, not after.
+
+    A replacement may keep the size and the time of modification, but no program can set the time of the last change.
+    """
+    facts = [(name, stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns) for name, stat in _statuses(path)]
+    return os.path.realpath(path), *facts
+
+
+def sizes_and_times(path: Path) -> tuple[Any, ...]:
+    """The part of `identity` that lasts through a change of owner or rights. A replaced file may keep it too."""
+    return os.path.realpath(path), *((name, stat.st_size, stat.st_mtime_ns) for name, stat in _statuses(path))
+
+
+def last_touched(path: Path) -> int:
+    """When the file, or any directly in the folder, was last changed in any way: nanoseconds since 1970."""
+    return max((stat.st_ctime_ns for _, stat in _statuses(path)), default=0)
+
+
+def checksum(path: Path) -> str:
+    """Of the contents of the file, or of those directly in the folder. They are read only if `identity` is new."""
+    store = Cache("checksums", 10**9)
+    entry = key(identity(path))
+    if stored := store.get(entry):
+        return stored.decode()
+    digests = []
+    for name, _ in _statuses(path):
+        with suppress(OSError), (path / name).open("rb") as file:  # the reader will say what is wrong
+            digests.append(hashlib.file_digest(file, "sha256").hexdigest())
+    store.put(entry, key(digests).encode())
+    return key(digests)
+
+
+def _statuses(path: Path) -> list[tuple[str, os.stat_result]]:
+    """Of the files directly in a folder, by name, or of one file, under an empty name."""
     try:
-        if path.is_dir():
-            with os.scandir(path) as files:
-                facts = [(file.name, file.stat()) for file in files if not file.name.startswith(".")]
-        else:
-            facts = [("", path.stat())]
+        if not path.is_dir():
+            return [("", path.stat())]
+        with os.scandir(path) as files:
+            return sorted((file.name, file.stat()) for file in files if not file.name.startswith("."))
     except OSError:  # the reader will say what is wrong
-        facts = []
-    return os.path.realpath(path), *sorted((name, stat.st_size, stat.st_mtime_ns) for name, stat in facts)
+        return []
 
 
 def key(*inputs: Any) -> str:

@@ -9,6 +9,7 @@ from typing import Literal
 import numpy as np
 
 from viewshift.errors import BadFile, Unfit
+from viewshift.geometry.anatomy import has_confidence_for_depth
 from viewshift.geometry.cameras import ColourMap, Lens
 from viewshift.geometry.layouts import Layout
 from viewshift.geometry.shape import nearby_shape_hashes, shape_hash
@@ -29,6 +30,8 @@ class Skeleton:
     depth_pixels: np.ndarray | None = None  # (T, P, J, 2), NaN where unknown
     colour_pixels: np.ndarray | None = None
     ghosts: int = 0  # tracks that were left out as not being people
+    lost: np.ndarray | None = None  # (T, P, J) bool: joints that the sensor lost, whose places are estimates
+    as_stored: np.ndarray | None = None  # (T, P, J, 3): the joints before any lost ones were filled in
 
     @property
     def frames(self) -> int:
@@ -49,7 +52,7 @@ class Skeleton:
 
     def only(self, people: list[int]) -> "Skeleton":
         """Those people, in that order."""
-        arrays = ("joints", "present", "depth_pixels", "colour_pixels")
+        arrays = ("joints", "present", "depth_pixels", "colour_pixels", "lost", "as_stored")
         return replace(self, **{n: getattr(self, n)[:, people] for n in arrays if getattr(self, n) is not None})
 
     def lens(self) -> Lens:
@@ -75,11 +78,14 @@ class Skeleton:
         if not 0.25 <= size <= 4:
             hint = ", as if in millimetres" if 400 < size < 4000 else ", as if in centimetres" * (40 < size <= 400)
             return f"is not in metres: a body measures {size:.4g} on its longest side{hint}"
+        if has_confidence_for_depth(bodies, self.layout):
+            return "has confidences from 0 to 1 in place of depth: these are 2D keypoints, and 3D joints are needed"
         return None
 
     def fingerprint(self) -> str:
         """Equal for two exact copies of one recording."""
-        return hashlib.blake2b(self.joints[self.present].tobytes(), digest_size=6).hexdigest()
+        as_stored = self.joints if self.as_stored is None else self.as_stored
+        return hashlib.blake2b(as_stored[self.present].tobytes(), digest_size=6).hexdigest()
 
     def shape_fingerprint(self) -> str:
         """What to store so that `is_among` knows this recording, however it is centred or turned. Needs a person."""
@@ -88,6 +94,8 @@ class Skeleton:
     def is_among(self, fingerprints: Container[str]) -> bool:
         """Whether these hold this recording's `fingerprint`, or the `shape_fingerprint` of any copy of it."""
         candidates = {self.fingerprint()}
+        if self.lost is not None:  # 0.2.0 let lost joints choose the main actor
+            candidates.add(self.only(list(reversed(range(self.people)))).fingerprint())
         for person in range(self.people):  # a copy may have another main actor
             candidates |= nearby_shape_hashes(self._body(person), self.layout)
         return any(candidate in fingerprints for candidate in candidates)

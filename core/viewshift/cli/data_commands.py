@@ -36,6 +36,8 @@ def info(paths: Paths, clip: ClipName = None, as_json: Json = False) -> None:
     """Say what some data holds and what is wrong with it, or print a model's card."""
     first = typed_path(paths[0])
     if paths[0] in card.bundled() or first.suffix.lower() == card.SUFFIX or RunFolder(first).last.is_file():
+        if len(paths) > 1 or clip is not None:
+            raise UserError(f"{paths[0]} is a model, whose card is printed alone; give no other path and no --clip")
         facts = card.read_card(card.locate(paths[0])).model_dump(mode="json", exclude={"training": {"fingerprints"}})
     else:
         facts = _data_facts(paths, clip)
@@ -52,12 +54,15 @@ def info(paths: Paths, clip: ClipName = None, as_json: Json = False) -> None:
 
 def _data_facts(paths: list[str], name: str | None) -> dict[str, Any]:
     catalogue = open_catalogue(*paths)
-    clips = [catalogue[name]] if name else catalogue.clips
-    problems = [] if name else list(catalogue.problems)
+    clips = catalogue.clips if name is None else [catalogue[name]]
+    problems = [problem for problem in catalogue.problems if not name or problem.clip == clips[0].name]
+    with_lost_joints = []
     with Bars() as bars:
         for clip in tracked(clips, "Checking clips", bars):
             own, faults = inspect(clip, decode=len(clips) == 1)
             problems += faults
+            if own["lost_joints"]:
+                with_lost_joints.append(clip.name)
     if len(clips) == 1 and faults and not own["frames"] and typed_path(paths[0]).is_file():
         raise UserError(faults[0].cause)
     return {
@@ -71,6 +76,7 @@ def _data_facts(paths: list[str], name: str | None) -> dict[str, Any]:
             if len(clips) == 1
             else {"notes": list(dict.fromkeys(c.note for c in clips if c.note and not c.rendered))}
         ),
+        "lost_joints_filled_in": with_lost_joints,
         "problems": list(map(asdict, problems)),
     }
 

@@ -12,6 +12,7 @@ from typing import IO
 import numpy as np
 from numpy.lib import format as npy
 
+from viewshift.cache import last_touched
 from viewshift.errors import BadFile
 from viewshift.files import reading
 
@@ -34,6 +35,7 @@ class Stored:
     fortran: bool
     offset: int | None  # of the values in the file; None if they are compressed
     stamp: tuple[int, int]  # the file's size and time when the rest was noted
+    touched: int  # tells a replacement of the same size and time from what `_load_large` has kept
     checksum: int | None = None  # the CRC-32 that a .npz keeps of each array
 
     @property
@@ -66,7 +68,7 @@ def _read_header(file: IO[bytes]) -> tuple[tuple[int, ...], bool, np.dtype]:
 def in_npy(path: Path) -> Stored:
     with reading(path, "a .npy file"), path.open("rb") as file:
         shape, fortran, dtype = _read_header(file)
-        stored = Stored(path, None, shape, dtype, fortran, file.tell(), _stamp(path))
+        stored = Stored(path, None, shape, dtype, fortran, file.tell(), _stamp(path), last_touched(path))
         if not dtype.hasobject and (whole := file.tell() + stored.nbytes) > stored.stamp[0]:
             raise BadFile(path, f"cut short: it has {stored.stamp[0]:,} of {whole:,} bytes")
         return stored
@@ -75,6 +77,7 @@ def in_npy(path: Path) -> Stored:
 def in_npz(path: Path) -> dict[str, Stored]:
     """The arrays of a `.npz` by key."""
     arrays = {}
+    touched = last_touched(path)
     with reading(path, "a .npz file"), path.open("rb") as file, zipfile.ZipFile(path) as archive:
         for entry in archive.infolist():
             if not entry.filename.endswith(".npy"):
@@ -88,7 +91,7 @@ def in_npz(path: Path) -> dict[str, Stored]:
                 file.seek(entry.header_offset + 26)
                 offset = entry.header_offset + 30 + sum(struct.unpack("<HH", file.read(4))) + header
             key = entry.filename.removesuffix(".npy")
-            arrays[key] = Stored(path, entry.filename, shape, dtype, fortran, offset, _stamp(path), entry.CRC)
+            arrays[key] = Stored(path, entry.filename, shape, dtype, fortran, offset, _stamp(path), touched, entry.CRC)
             if not dtype.hasobject and header + arrays[key].nbytes > entry.file_size:
                 raise BadFile(path, f"{key!r} is cut short")
     return arrays

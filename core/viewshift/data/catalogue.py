@@ -12,8 +12,9 @@ import numpy as np
 
 from viewshift.clip import Clip, DataSet, Take
 from viewshift.data import archives, own, rendered
-from viewshift.data.copies import best_copies
+from viewshift.data.copies import best_copies, converted_rivals
 from viewshift.data.ntu_files import NtuFiles
+from viewshift.data.rivals import differing
 from viewshift.data.scan import Found, scan
 from viewshift.data.table import ClipTable
 from viewshift.data.takes import Takes, take_numbers
@@ -62,7 +63,8 @@ class Catalogue:
         raise UserError(f"{self.title}: no clip named {name!r}{hint}")
 
     def __repr__(self) -> str:
-        return f"<Catalogue of {self.title}: {len(self.clips)} clips in {len(self._takes)} takes>"
+        left_out = f"; {len(self.problems)} left out, see .problems" if self.problems else ""
+        return f"<Catalogue of {self.title}: {len(self.clips)} clips in {len(self._takes)} takes{left_out}>"
 
     @cached_property
     def _rows(self) -> dict[str, int]:
@@ -99,29 +101,36 @@ def open_catalogue(path: str | PathLike[str], *more: str | PathLike[str]) -> Cat
         if one != DEMO:
             scan(typed_path(one), found)
     files = NtuFiles(found.ntu)
-    takes = _gather(found, files, demo.clips() if DEMO in paths else [])
+    takes, unused = _gather(found, files, demo.clips() if DEMO in paths else [])
     packed = [archive for archive in found.archives if not takes or archives.holds_more(archive, files)]
     faults = [*found.faults, *map(archives.never_unpacked, packed)]
     if not takes:
         hint = "".join(f"; {fault.path.name}: {fault.cause}" for fault in found.passed_over[:1])
         raise faults[0] if faults else BadFile(paths[0], f"holds no clips in a format that viewshift reads{hint}")
-    return Catalogue(takes, (Problem(fault.path.name, str(fault)) for fault in faults), paths)
+    return Catalogue(takes, [*(Problem(fault.path.name, str(fault)) for fault in faults), *unused], paths)
 
 
-def _gather(found: Found, files: NtuFiles, first: list[Clip]) -> Takes:
-    """One clip for each name. Those that NTU's files give as they are, which may be very many, are not made yet."""
+def _gather(found: Found, files: NtuFiles, first: list[Clip]) -> tuple[Takes, list[Problem]]:
+    """One clip for each name, and what that left out. NTU's plain clips, which may be very many, are not made yet."""
     listed = [clip for clips in found.collections.values() for clip in clips]
-    copies = best_copies([clip for clip in listed if clip.dataset.key != own.KEY], files)
+    converted = [clip for clip in listed if clip.dataset.key != own.KEY]
+    copies = best_copies(converted, files)
     plain = files.clips()
     free = ~np.isin(plain.name, [clip.name for clip in copies]) if copies else np.ones(len(plain), bool)
     studios = {folder: studio for folder in files.folders if (studio := rendered.studio_above(folder))}
     in_studio = files.within(set(studios))
     marked = [rendered.marked(clip, studios) for clip in plain.where(free & in_studio)]
     owned = own.unite([clip for clip in listed if clip.dataset.key == own.KEY])
-    others = [clip for clip in (*found.clips.values(), *owned) if clip.name.upper() not in files]
+    candidates = [*found.clips.values(), *owned]
+    others = [clip for clip in candidates if clip.name.upper() not in files]
     made, kept = _distinct([*first, *marked, *copies, *others]), free & ~in_studio
     numbers = np.concatenate([files.takes()[kept], take_numbers(made)])
-    return Takes(plain.where(kept).followed_by(ClipTable.of(made)), numbers)
+    rivals = [*files.rivals(), *found.rivals, *converted_rivals(converted, copies)]
+    unused = [Problem(name, str(fault)) for name, fault in differing(rivals)]
+    for clip in sorted(set(candidates).difference(made), key=lambda clip: clip.name):
+        cause = f"left out: a clip of another data set is also named {clip.name}"
+        unused.append(Problem(clip.name, f"{min(clip.files.values())}: {cause}"))
+    return Takes(plain.where(kept).followed_by(ClipTable.of(made)), numbers), unused
 
 
 def _distinct(clips: Iterable[Clip]) -> list[Clip]:

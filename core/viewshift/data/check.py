@@ -15,13 +15,14 @@ from viewshift.errors import UserError
 def inspect(clip: Clip, decode: bool) -> tuple[dict[str, Any], list[Problem]]:
     """What the clip holds, and its faults. Pictures are only counted unless `decode` is set."""
     lengths: dict[Modality, int] = {}
-    people = ghosts = 0
+    people = ghosts = lost = 0
     problems = []
     for modality in clip.modalities:
         try:
             if modality == "skeleton":
                 skeleton = clip.skeleton()
                 lengths[modality], people, ghosts = skeleton.frames, skeleton.people, skeleton.ghosts
+                lost = 0 if skeleton.lost is None else int(skeleton.lost.sum())
                 if not people:
                     problems.append(Problem(clip.name, f"{clip.files.get(modality, clip.name)}: no body in any frame"))
             else:
@@ -31,7 +32,7 @@ def inspect(clip: Clip, decode: bool) -> tuple[dict[str, Any], list[Problem]]:
     if fault := _mismatch(clip, lengths):
         problems.append(Problem(clip.name, fault))
     facts = {"clip": clip.name, "action": clip.action, "frames": max(lengths.values(), default=0), "people": people}
-    return facts | {"ghosts": ghosts} | ({"note": clip.note} if clip.note else {}), problems
+    return facts | {"ghosts": ghosts, "lost_joints": lost} | ({"note": clip.note} if clip.note else {}), problems
 
 
 def picture_faults(clips: Iterable[Clip]) -> tuple[str, ...]:

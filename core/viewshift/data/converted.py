@@ -1,19 +1,20 @@
 """NTU as other projects convert it, a whole data set to a file: CTR-GCN's, ST-GCN's, 2s-AGCN's and pyskl's forms."""
 
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
 from functools import partial
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from viewshift.clip import Clip, DataSet, Skeleton
-from viewshift.data import ntu, slots
+from viewshift.clip import Clip, Skeleton
+from viewshift.data import ntu, own, slots
 from viewshift.data.arrays import Stored, Unrelated, in_npy
 from viewshift.data.limits import check_bodies, check_clips, check_frames
-from viewshift.data.names import safe_name
+from viewshift.data.names import PART, part_in, safe_name
 from viewshift.data.pickles import read_pickle
 from viewshift.data.tracking import as_float32
 from viewshift.errors import BadFile
@@ -22,14 +23,8 @@ from viewshift.files import reading
 NTU60 = replace(ntu.NTU, title="NTU RGB+D 60", classes=ntu.NTU.classes[:60])
 DATA_FILE = re.compile(r"(.+)_data(_joint)?\.npy", re.IGNORECASE)
 DERIVED_FILE = re.compile(r".+_data_.*(bone|motion).*\.npy", re.IGNORECASE)
+_FILE_ENDING = re.compile(r"\.(skeleton|npy|json|txt|csv|avi|mp4)$", re.IGNORECASE)
 LABEL_FILE = re.compile(r"(.+)_label\.pkl", re.IGNORECASE)
-PART = re.compile(r"(?<![a-z])(train|training|val|valid|validation|eval|test|testing)(?![a-z])", re.IGNORECASE)
-
-
-def part_in(text: str) -> str | None:
-    """The side of a split that a file name or key names: "train", or "test", which takes in validation."""
-    sides = {"train" if word.lower().startswith("train") else "test" for word in PART.findall(text)}
-    return sides.pop() if len(sides) == 1 else None
 
 
 def npz_clips(path: Path, arrays: Mapping[str, Stored]) -> list[Clip]:
@@ -59,7 +54,7 @@ def npz_clips(path: Path, arrays: Mapping[str, Stored]) -> list[Clip]:
 
 
 def _read_row(x: Stored, index: int) -> Skeleton:
-    return slots.ntu_people(x.values()[index].reshape(-1, 2, 25, 3))
+    return slots.centred_people(x.values()[index].reshape(-1, 2, 25, 3))
 
 
 def npy_clips(path: Path) -> list[Clip]:
@@ -74,25 +69,32 @@ def npy_clips(path: Path) -> list[Clip]:
     check_bodies(path, 0, data.shape[4])
     names, labels = _read_labels(_beside(path, f"{match[1]}_label.pkl"), data)
 
-    # ST-GCN and 2s-AGCN both use either file name, so only the values tell what was done. A few clips are enough.
-    sample = [joints for i in range(min(len(names), 5)) if (joints := _bodies(data, i))[:, 0].any()]
-    pinned = bool(sample) and all(map(slots.is_pinned, sample))
-    turned = pinned and 2 * sum(map(slots.is_turned, sample)) > len(sample)
-    note = "converted to an array, which drops the body IDs"
-    if pinned:
-        note = "centred on the main actor in every frame" + (" and turned to face the camera" if turned else "")
-    shared: dict[str, Any] = {"files": {"skeleton": path}, "group": part_in(match[1]), "aligned": turned}
+    pinned, turned = _what_was_done(_bodies(data, index) for index in range(len(names)))
+    note = _pinned_note(turned) if pinned else "converted to an array, which drops the body IDs"
+    shared: dict[str, Any] = {"files": {"skeleton": path}, "group": part_in(match[1]), "aligned": turned, "note": note}
     reads = [partial(_read_bodies, data, index, pinned, turned) for index in range(len(names))]
     matches = [ntu.NAME.search(name) for name in names]
     if all(matches):
-        return [_named(m[0], read, note=note, **shared) for m, read in zip(matches, reads, strict=True) if m]
-    dataset = _dataset_of(path, labels)
-    note += "; the file has no NTU clip names, and its labels are taken to be NTU's"
-    names = [f"{safe_name(match[1])}_{index:05d}" for index in range(len(names))]
-    return [
-        Clip(name, dataset, name, label, read_skeleton=read, note=note, **shared)
-        for name, label, read in zip(names, labels, reads, strict=True)
-    ]
+        return [_named(m[0], read, **shared) for m, read in zip(matches, reads, strict=True) if m]
+    dataset = own.numbered_classes(path, labels)
+    clips = []
+    for index, (stored_name, label, read) in enumerate(zip(names, labels, reads, strict=True)):
+        name = safe_name(_FILE_ENDING.sub("", stored_name) or f"{match[1]}_{index:05d}")
+        checked = partial(own.checked, path, name, read)
+        clips.append(Clip(name, dataset, "", label, read_skeleton=checked, split_key=name, **shared))
+    return clips
+
+
+def _what_was_done(clips: Iterable[np.ndarray]) -> tuple[bool, bool]:
+    """Whether clips (T, P, 25, 3) were pinned, and whether turned too. No file says so, but a few clips' values do."""
+    sample = list(islice((joints for joints in islice(clips, 100) if joints[:, :1].any()), 5))
+    pinned = bool(sample) and all(map(slots.is_pinned, sample))
+    return pinned, pinned and 2 * sum(map(slots.is_turned, sample)) > len(sample)
+
+
+def _pinned_note(turned: bool) -> str:
+    note = "centred on the main actor in every frame"
+    return f"{note} and turned to face the camera" if turned else note
 
 
 def data_beside(labels: Path) -> Path:
@@ -130,12 +132,6 @@ def _read_labels(path: Path, data: Stored) -> tuple[list[str], list[int]]:
     return names, labels
 
 
-def _dataset_of(path: Path, labels: list[int]) -> DataSet:
-    if min(labels) < 0 or max(labels) >= len(ntu.NTU.classes):
-        raise BadFile(path, f"its labels run from {min(labels)} to {max(labels)}; NTU's are 0 to 119")
-    return NTU60 if max(labels) < 60 else ntu.NTU
-
-
 def _bodies(data: Stored, index: int) -> np.ndarray:
     """(T, P, 25, 3) as stored."""
     return as_float32(data.values()[index].transpose(1, 3, 2, 0))
@@ -156,8 +152,7 @@ def pyskl_clips(path: Path) -> list[Clip]:
         raise Unrelated(path, "a pickle without pyskl's list of 'annotations'")
     sides = _sides(path, content.get("split") or {})
     group = None if content.get("split") else part_in(path.stem)
-    note = "the converter left out frames without a body, so the skeleton may be out of step with the video"
-    made: list[Clip] = []
+    named: list[tuple[str, np.ndarray]] = []
     for index, entry in enumerate(content["annotations"]):
         if entry is None:  # what pyskl writes for a clip without a body
             continue
@@ -167,13 +162,20 @@ def pyskl_clips(path: Path) -> list[Clip]:
         if not isinstance(joints, np.ndarray) or joints.dtype.kind != "f":
             raise BadFile(path, f"{match[0]} has no 'keypoint' array of floats")
         if joints.shape[2:] != (25, 3):
-            kind = BadFile if made else Unrelated
+            kind = BadFile if named else Unrelated
             hint = ": these are 2D keypoints" * (joints.shape[3:] == (2,))
             raise kind(path, f"'keypoint' of {match[0]} has shape {joints.shape}, not (people, frames, 25, 3){hint}")
-        read = partial(_read_keypoints, path, np.asarray(joints))
-        side = sides.get(match[0].upper(), group)
-        made.append(_named(match[0], read, files={"skeleton": path}, group=side, note=note))
-    return made
+        named.append((match[0], np.asarray(joints)))
+    pinned, turned = _what_was_done(joints.swapaxes(0, 1) for _, joints in named)
+    note = "the converter left out frames without a body, so the skeleton may be out of step with the video"
+    if pinned:  # by MMAction2 0.x
+        note = _pinned_note(turned)
+    shared: dict[str, Any] = {"files": {"skeleton": path}, "aligned": turned, "note": note}
+    clips = []
+    for name, joints in named:
+        read = partial(_read_keypoints, path, joints, pinned, turned)
+        clips.append(_named(name, read, group=sides.get(name.upper(), group), **shared))
+    return clips
 
 
 def _check_looks_like_pyskl(path: Path) -> None:
@@ -203,10 +205,11 @@ def _sides(path: Path, split: object) -> dict[str, str | None]:
     return sides
 
 
-def _read_keypoints(path: Path, joints: np.ndarray) -> Skeleton:
+def _read_keypoints(path: Path, joints: np.ndarray, pinned: bool, turned: bool) -> Skeleton:
     check_frames(path, joints.shape[1])
     check_bodies(path, 0, len(joints))
-    return slots.ntu_people(joints.swapaxes(0, 1))
+    by_frame = joints.swapaxes(0, 1)
+    return slots.pinned_people(by_frame, turned) if pinned else slots.ntu_people(by_frame)
 
 
 def _named(name: str, read: Callable[[], Skeleton], **fields: Any) -> Clip:

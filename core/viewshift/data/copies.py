@@ -6,8 +6,9 @@ from dataclasses import replace
 from pathlib import Path
 
 from viewshift.clip import Clip, Modality
-from viewshift.data.converted import DATA_FILE, PART
-from viewshift.data.names import Names
+from viewshift.data.converted import DATA_FILE
+from viewshift.data.names import PART, Names
+from viewshift.data.rivals import Rival
 
 
 def best_copies(converted: Sequence[Clip], loose: Mapping[str, Mapping[Modality, Path]]) -> list[Clip]:
@@ -29,6 +30,20 @@ def best_copies(converted: Sequence[Clip], loose: Mapping[str, Mapping[Modality,
             name = names.fresh(clip.name)
             made.append(replace(clip, name=name, take_name=name))
     return made
+
+
+def converted_rivals(converted: Sequence[Clip], used: Sequence[Clip]) -> list[Rival]:
+    """The converted clips that made way for one of the same name and form."""
+    by_name = {clip.name: clip for clip in used}
+    rivals = []
+    for clip in converted:
+        best = by_name.get(clip.name)
+        if clip.setup is None or best is None or best.note != clip.note:
+            continue
+        if best.read_skeleton and clip.read_skeleton and best.read_skeleton is not clip.read_skeleton:
+            readers = best.read_skeleton, clip.read_skeleton
+            rivals.append(Rival(clip.name, best.files["skeleton"], clip.files["skeleton"], readers, is_shared=True))
+    return rivals
 
 
 def _one_split(clips: Sequence[Clip]) -> bool:

@@ -1,8 +1,15 @@
-"""Clip names, which end up as the names of output files."""
+"""Clip names, which end up as the names of output files, and the side of a split that a name tells."""
 
 import re
 
 _DEVICES = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\..*)?", re.IGNORECASE)
+PART = re.compile(r"(?<![a-z])(train|training|val|valid|validation|eval|test|testing)(?![a-z])", re.IGNORECASE)
+
+
+def part_in(text: str) -> str | None:
+    """The side of a split that a file name or key names: "train", or "test", which takes in validation."""
+    sides = {"train" if word.lower().startswith("train") else "test" for word in PART.findall(text)}
+    return sides.pop() if len(sides) == 1 else None
 
 
 def safe_name(text: str) -> str:

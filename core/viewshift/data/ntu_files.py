@@ -9,6 +9,7 @@ import numpy as np
 
 from viewshift.clip import Clip, Modality
 from viewshift.data import ntu, ntu_npy
+from viewshift.data.rivals import Rival
 from viewshift.data.table import NONE, ClipTable, bit
 
 ENDINGS: dict[str, Modality] = {
@@ -85,12 +86,31 @@ class NtuFiles(Mapping[str, dict[Modality, Path]]):
     def _files(self, row: int) -> dict[Modality, Path]:
         """The first find of each modality, and a skeleton's text before its array: the text has the body IDs."""
         files: dict[Modality, Path] = {}
+        for modality, path in self._all_files(row):
+            files.setdefault(modality, path)
+        return files
+
+    def _all_files(self, row: int) -> Iterator[tuple[Modality, Path]]:
         names = self._finds.names
         finds = self._order[self._starts.item(row) : self._starts.item(row + 1)].tolist()
         for find in sorted(finds, key=lambda find: (ntu_npy.is_npy(names[find]), find)):
             folder, modality, _ = self._finds.batches[self._batch.item(find)]
-            files.setdefault(modality, folder / names[find])
-        return files
+            yield modality, folder / names[find]
+
+    def rivals(self) -> list[Rival]:
+        """The files that are not used because their clip has an earlier one of the same modality and form."""
+        kinds = list(dict.fromkeys(modality for _, modality, _ in self._finds.batches))
+        bits = self._joined([1 << kinds.index(modality) for _, modality, _ in self._finds.batches])
+        modalities = np.array([number.bit_count() for number in range(256)])[bits]
+        rivals = []
+        for row in np.flatnonzero(np.diff(self._starts) > modalities).tolist():
+            first: dict[Modality, Path] = {}
+            for modality, path in self._all_files(row):
+                used = first.setdefault(modality, path)
+                if used != path and used.suffix.lower() == path.suffix.lower():
+                    readers = partial(ntu.read_skeleton, used), partial(ntu.read_skeleton, path)
+                    rivals.append(Rival(self._names.item(row), used, path, readers if modality == "skeleton" else None))
+        return rivals
 
     @property
     def folders(self) -> set[Path]:

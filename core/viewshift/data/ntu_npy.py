@@ -43,5 +43,5 @@ def read_skeleton(path: Path) -> Skeleton:
             pixels = np.concatenate([array(f"{kind}_body{slot}", frames, 2) for kind in ("depth", "rgb")], -1)
             values = np.concatenate([values, np.where(np.isfinite(pixels), pixels, np.nan)], -1)
         if here.any():
-            tracks.append(Track(np.flatnonzero(here), values[here]))
+            tracks.append(Track(np.flatnonzero(here), values[here], NTU25))
     return people_from_tracks(tracks, frames, NTU25)

@@ -16,7 +16,7 @@ from viewshift.geometry.layouts import NTU25
 JOINTS = 25
 COLUMNS = (0, 1, 2, 3, 4, 5, 6, 11)  # metres, depth pixel, colour pixel, tracking state; orientations are not used
 _CACHE = cache.Cache("skeletons", limit=5 * 10**9)  # holds all of NTU-60
-_CACHE_VERSION = 1  # raise it when parsing or tracking gives another result
+_CACHE_VERSION = 2  # raise it when parsing or tracking gives another result
 _HEADER = struct.Struct("<4i")
 
 
@@ -64,7 +64,8 @@ def parse(path: Path) -> tuple[int, list[Body], np.ndarray]:
 def _packed(skeleton: Skeleton) -> bytes:
     arrays = [a for a in (skeleton.joints, skeleton.depth_pixels, skeleton.colour_pixels) if a is not None]
     header = _HEADER.pack(skeleton.frames, skeleton.people, skeleton.ghosts, len(arrays))
-    return b"".join([header, *(array.tobytes() for array in arrays), skeleton.present.tobytes()])
+    repairs = [array for array in (skeleton.lost, skeleton.as_stored) if array is not None]
+    return b"".join([header, *(array.tobytes() for array in (*arrays, skeleton.present, *repairs))])
 
 
 def _unpacked(stored: bytes) -> Skeleton:
@@ -74,6 +75,11 @@ def _unpacked(stored: bytes) -> Skeleton:
         arrays.append(np.ndarray((frames, people, JOINTS, width), np.float32, stored, at).copy())
         at += arrays[-1].nbytes
     present = np.ndarray((frames, people), bool, stored, at).copy()
+    at += present.nbytes
+    lost = as_stored = None
+    if at < len(stored):
+        lost = np.ndarray((frames, people, JOINTS), bool, stored, at).copy()
+        as_stored = np.ndarray((frames, people, JOINTS, 3), np.float32, stored, at + lost.nbytes).copy()
     joints, depth_pixels, colour_pixels = (*arrays, None, None)[:3]
     assert joints is not None
-    return Skeleton(joints, present, NTU25, depth_pixels, colour_pixels, ghosts)
+    return Skeleton(joints, present, NTU25, depth_pixels, colour_pixels, ghosts, lost, as_stored)

@@ -1,8 +1,9 @@
 """A user's own skeletons: a `.npz` with `skeleton` and `layout`, for one clip or many. See docs/data.md."""
 
 import math
+import re
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
@@ -11,20 +12,29 @@ from typing import Any
 import numpy as np
 
 from viewshift.clip import Clip, DataSet, Skeleton
-from viewshift.data import slots
+from viewshift.data import ntu, ntu_text, slots
 from viewshift.data.arrays import Stored
-from viewshift.data.converted import part_in
 from viewshift.data.limits import MAX_CLIPS, check_clips, check_frames
-from viewshift.data.names import Names, safe_name
+from viewshift.data.names import Names, part_in, safe_name
 from viewshift.data.text import MAX_BYTES
-from viewshift.data.tracking import MAX_PEOPLE, people_as_given
+from viewshift.data.tracking import MAX_PEOPLE, as_float32, people_as_given
 from viewshift.errors import BadFile
+from viewshift.geometry.anatomy import order_fault, other_up_axis
 from viewshift.geometry.layouts import LAYOUTS, Layout
 
 KEY = "own"
-VERSION = 1
+VERSION = 2  # version 1 had no `up`
+TEXT_FILE = re.compile(r".+\.skeleton", re.IGNORECASE)
 MAX_CLASSES = 10_000
 _TITLE = "own skeletons"
+# For each axis that may point up in a file, the matrix that its rows of joints are multiplied by to have y up.
+# With y down, x is right and z is away, as in OpenCV, so only y changes. With z up, y is taken to point away.
+_UP = {
+    "y": np.eye(3, dtype=np.float32),
+    "-y": np.diag(np.array([1, -1, 1], np.float32)),
+    "z": np.array([[1, 0, 0], [0, 0, 1], [0, 1, 0]], np.float32),
+    "-z": np.array([[1, 0, 0], [0, 0, -1], [0, -1, 0]], np.float32),
+}
 
 
 @dataclass(frozen=True)
@@ -81,14 +91,17 @@ def _plain(value: object) -> object:
 def clips(path: Path, arrays: Mapping[str, Stored]) -> list[Clip]:
     """The clips of one file, with that file's classes. `unite` makes one data set of several files' clips."""
     entries = _Entries(path, arrays)
-    if (version := entries.one("version", int)) not in (None, VERSION):
-        raise BadFile(path, f"is in version {version} of the format, and this viewshift reads version {VERSION}")
+    if (version := entries.one("version", int)) not in (None, 1, VERSION):
+        raise BadFile(path, f"is in version {version} of the format, and this viewshift reads up to version {VERSION}")
     named = entries.one("layout", str)
     if named is None or named.lower() not in LAYOUTS:
         fault = "has no 'layout'" if named is None else f"unknown joint layout {named!r:.40}"
         raise BadFile(path, f"{fault}; the layouts are {', '.join(LAYOUTS)}")
     layout, joints = LAYOUTS[named.lower()], arrays["skeleton"]
     _check_shape(joints, layout)
+    up = entries.one("up", str)
+    if up is not None and up.lower() not in _UP:
+        raise BadFile(path, f"'up' is {up!r:.40}, not one of {', '.join(_UP)}")
     many = len(joints.shape) == 5
     count = joints.shape[0] if many else 1
     check_clips(path, count)
@@ -101,7 +114,8 @@ def clips(path: Path, arrays: Mapping[str, Stored]) -> list[Clip]:
             raise BadFile(path, f"'split' has {split!r:.40}, not train, val or test")
         name = safe_name(str(names[i]) if names[i] is not None else f"{path.stem}_{i:05d}" if many else path.stem)
         take = "" if takes[i] in (None, "") else safe_name(str(takes[i]))
-        read = partial(_read, joints, i if many else None, layout)
+        unchecked = partial(_read, joints, i if many else None, layout, up)
+        read = partial(checked, path, name, unchecked, is_up_stated=up is not None)
         where = {"performer": performers[i], "camera": cameras[i], "group": part_in(split or "")}
         clip = Clip(name, dataset, take, labels[i], {"skeleton": path}, read, **where)
         if take:
@@ -112,6 +126,37 @@ def clips(path: Path, arrays: Mapping[str, Stored]) -> list[Clip]:
             split_key = str(joints.checksum)
         made.append(replace(clip, split_key=split_key))
     return made
+
+
+def text_clips(path: Path) -> list[Clip]:
+    """A file in NTU's text format under a name of the user's own: one clip, without a label."""
+    if match := ntu.NAME.search(path.name):
+        raise BadFile(path, f"left out: it is read as that NTU clip only under the name {match[0].upper()}.skeleton")
+    name = safe_name(path.stem)
+    read = partial(checked, path, name, partial(ntu_text.read_skeleton, path))
+    return [Clip(name, _OneFile(KEY, _TITLE, (), 30), "", None, {"skeleton": path}, read, split_key=name)]
+
+
+def numbered_classes(path: Path, labels: Sequence[int]) -> DataSet:
+    """The data set of a file that has only numbers for its classes, and no frame rate."""
+    if min(labels) < 0 or max(labels) >= MAX_CLASSES:
+        raise BadFile(path, f"its labels run from {min(labels)} to {max(labels)}, not within 0 to {MAX_CLASSES - 1}")
+    return _OneFile(KEY, _TITLE, tuple(f"class {number}" for number in range(max(labels) + 1)), 30, numbered=True)
+
+
+def checked(path: Path, name: str, read: Callable[[], Skeleton], is_up_stated: bool = False) -> Skeleton:
+    """Read a user's skeleton, and refuse it if its main actor's joints are out of order, or if y is not up."""
+    skeleton = read()
+    if not skeleton.people or skeleton.fault():  # Clip.skeleton tells of such a fault, which would mislead these checks
+        return skeleton
+    body = skeleton.joints[skeleton.present[:, 0], 0]
+    if fault := order_fault(body, skeleton.layout):
+        raise BadFile(path, f"{name} {fault}")
+    if not is_up_stated and (axis := other_up_axis(body, skeleton.layout)):
+        seen = "is upside down: y points down" if axis == "-y" else f"lies along z throughout, as if {axis} points up"
+        remedy = f'save it in a .npz with up="{axis}", or with up="y" if the person really is that way'
+        raise BadFile(path, f"{name} {seen}; {remedy}")
+    return skeleton
 
 
 def _check_shape(joints: Stored, layout: Layout) -> None:
@@ -155,11 +200,13 @@ def _classes(entries: _Entries, count: int) -> tuple[_OneFile, list[int | None]]
     return dataset, labels
 
 
-def _read(stored: Stored, index: int | None, layout: Layout) -> Skeleton:
+def _read(stored: Stored, index: int | None, layout: Layout, up: str | None) -> Skeleton:
     joints = stored.values() if index is None else stored.values()[index]
     joints = joints.reshape(len(joints), -1, len(layout.joints), 3)
     if index is not None:
         joints = slots.without_zero_padding(joints)
+    if up is not None:
+        joints = as_float32(joints) @ _UP[up.lower()]
     return people_as_given(joints, layout)
 
 

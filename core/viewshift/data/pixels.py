@@ -27,7 +27,8 @@ def opencv() -> ModuleType:
     try:
         import cv2
     except ImportError as error:
-        raise UserError(f"OpenCV cannot be loaded ({error}); on Debian, install libgl1 and libglib2.0-0") from None
+        remedy = "on Debian, install libgl1 and libglib2.0-0, or without root use `pip install ./server`"
+        raise UserError(f"OpenCV cannot be loaded ({error}); {remedy} (see docs/install.md)") from None
     cv2.utils.logging.setLogLevel(cv2.utils.logging.LOG_LEVEL_SILENT)
     return cv2
 
@@ -40,6 +41,16 @@ def frame_count(path: Path) -> int:
         return _msr_count(path)
     with _video(path) as (_, count):
         return count
+
+
+def picture_size(path: Path) -> tuple[int, int]:
+    """The width and height of a video, or of the first picture in a folder."""
+    cv2 = opencv()
+    if path.is_dir():
+        height, width = decode(picture_files(path)[0], cv2.IMREAD_COLOR).shape[:2]
+        return width, height
+    with _video(path) as (video, _):
+        return int(video.get(cv2.CAP_PROP_FRAME_WIDTH)), int(video.get(cv2.CAP_PROP_FRAME_HEIGHT))
 
 
 def colour_frames(path: Path) -> Iterator[np.ndarray]:

@@ -9,6 +9,7 @@ from pathlib import Path
 from viewshift.clip import Clip
 from viewshift.data import archives, converted, msr, ntu, ntu_files, nucla, own, sbu, sysu
 from viewshift.data.arrays import Unrelated, in_npz
+from viewshift.data.rivals import Rival
 from viewshift.errors import BadFile
 
 
@@ -19,6 +20,8 @@ def _npz_clips(path: Path) -> list[Clip]:
         raise Unrelated(path, "holds a model's output, not clips; open the data that it was made from")
     if "skeleton" in arrays:
         return own.clips(path, arrays)
+    if "layout" in arrays:
+        raise BadFile(path, "has a 'layout' but no 'skeleton', which is the key for the joints")
     if "x_train" in arrays or "x_test" in arrays:
         return converted.npz_clips(path, arrays)
     keys = ", ".join(map(repr, arrays))[:100] or "none"
@@ -36,6 +39,7 @@ READERS: list[tuple[re.Pattern[str], Callable[[Path], list[Clip]]]] = [
     (msr.FILE, msr.clips),
     (sbu.FILE, sbu.clips),
     (sysu.FILE, sysu.clips),
+    (own.TEXT_FILE, own.text_clips),
     (converted.DATA_FILE, converted.npy_clips),
     (converted.DERIVED_FILE, converted.derived),
     (re.compile(r".*\.pkl", re.IGNORECASE), converted.pyskl_clips),
@@ -52,6 +56,7 @@ class Found:
     # Own and converted clips, by their file. What they become depends on the other files.
     collections: dict[Path, list[Clip]] = field(default_factory=dict)
     clips: dict[str, Clip] = field(default_factory=dict)  # all others, by name
+    rivals: list[Rival] = field(default_factory=list)  # of those
     archives: list[Path] = field(default_factory=list)
     faults: list[BadFile] = field(default_factory=list)
     passed_over: list[BadFile] = field(default_factory=list)  # sound files in a folder that hold no clips
@@ -64,9 +69,21 @@ class Found:
             if earlier := self.clips.get(clip.name):
                 # A skeleton that came with the depth is in step with it, which a separate copy need not be.
                 first, second = (clip, earlier) if len(clip.files) > len(earlier.files) else (earlier, clip)
+                self.rivals += _rivals(first, second)
                 read = first.read_skeleton or second.read_skeleton
                 clip = replace(first, files={**second.files, **first.files}, read_skeleton=read)
             self.clips[clip.name] = clip
+
+
+def _rivals(used: Clip, unused: Clip) -> list[Rival]:
+    rivals = []
+    for modality, path in unused.files.items():
+        if modality in used.files and used.files[modality].suffix.lower() == path.suffix.lower():
+            readers = None
+            if modality == "skeleton" and used.read_skeleton and unused.read_skeleton:
+                readers = used.read_skeleton, unused.read_skeleton
+            rivals.append(Rival(used.name, used.files[modality], path, readers))
+    return rivals
 
 
 def scan(path: Path, found: Found) -> None:

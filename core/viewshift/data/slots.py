@@ -1,5 +1,7 @@
 """Bodies kept in the slots of an array: undoing a converter's padding and turning."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from viewshift.clip import Skeleton
@@ -8,6 +10,7 @@ from viewshift.geometry.layouts import NTU25
 from viewshift.geometry.rotations import frame_from
 
 _ROUNDING = 1e-5  # metres: above float32's error, far below a sensor's jitter
+_REACH = 1.8  # metres: no joint is so far from the middle of its body
 
 
 def without_zero_padding(joints: np.ndarray) -> np.ndarray:
@@ -22,6 +25,14 @@ def ntu_people(joints: np.ndarray) -> Skeleton:
     if joints.shape[1] == 2 and np.array_equal(joints[:, 0], joints[:, 1]):  # a lone actor copied to fill the slots
         joints = joints[:, :1]
     return people_from_slots(without_zero_padding(joints), NTU25)
+
+
+def centred_people(joints: np.ndarray) -> Skeleton:
+    """As `ntu_people`, where centring has moved the zeros of lost joints to the sensor's place, far from the body."""
+    joints = as_float32(joints)
+    distances = np.linalg.norm(joints - np.median(joints, 2, keepdims=True), axis=-1)
+    joints[distances > np.maximum(_REACH, 4 * np.median(distances, 2, keepdims=True))] = 0
+    return ntu_people(joints)
 
 
 def is_pinned(joints: np.ndarray) -> bool:
@@ -49,9 +60,14 @@ def pinned_people(joints: np.ndarray, turned: bool) -> Skeleton:
         joints = (joints @ np.stack([right, up, -forward], 1)).astype(np.float32)
     skeleton = ntu_people(joints)
     # Pinning moves the main actor's motion over to the other person, who would then be ranked first.
-    if skeleton.people == 2 and is_pinned(skeleton.joints[:, 1:]):
-        return skeleton.only([1, 0])
-    return skeleton
+    centres = skeleton.joints[:, :, NTU25.centre]
+    if skeleton.people == 2 and np.median(np.abs(centres[skeleton.present[:, 1], 1]).max(-1)) < _ROUNDING:
+        skeleton = skeleton.only([1, 0])
+    if skeleton.lost is None:
+        return skeleton
+    # A frame whose centre joint was lost was pinned by that joint's zeros, which left it where it was.
+    offsets = skeleton.joints[:, :1, NTU25.centre, None] * skeleton.present[..., None, None]
+    return replace(skeleton, joints=skeleton.joints - offsets)
 
 
 def _body_axes(joints: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

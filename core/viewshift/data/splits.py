@@ -10,6 +10,7 @@ import numpy as np
 from viewshift.clip import Clip
 from viewshift.data import ntu
 from viewshift.data.catalogue import Problem
+from viewshift.data.converted import DATA_FILE
 from viewshift.data.copies import origin
 from viewshift.data.table import NONE, ClipTable
 from viewshift.errors import UserError
@@ -87,9 +88,10 @@ def _sysu_samples(clips: ClipTable, fold: int) -> Masks:
 
 
 def _refuse_copies(clips: ClipTable) -> None:
-    """Nameless NTU clips may be other files' recordings over again, which would put them on both sides."""
+    """Converted clips without NTU's names may be other files' recordings over again, and so be on both sides."""
     nameless = clips.where(clips.setup == NONE)
-    files = {clip.files["skeleton"] for clip in nameless if clip.dataset.key == "ntu" and "skeleton" in clip.files}
+    stored = {(clip.dataset.key, clip.files["skeleton"]) for clip in nameless if "skeleton" in clip.files}
+    files = {path for key, path in stored if key == "ntu" or DATA_FILE.fullmatch(path.name)}
     several = len({origin(path) for path in files}) > 1
     if several or (files and len(nameless) < len(clips)):
         others = max(files) if several else "the named clips beside it"

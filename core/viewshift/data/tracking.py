@@ -2,7 +2,8 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
@@ -11,6 +12,7 @@ from viewshift.clip import Skeleton
 from viewshift.data.limits import MAX_BODY_IDS
 from viewshift.errors import BadFile
 from viewshift.geometry.layouts import Layout
+from viewshift.geometry.lost_joints import repaired
 from viewshift.geometry.rotations import angle_of, rigid_fit
 
 MAX_PEOPLE = 2
@@ -23,11 +25,13 @@ class Track:
 
     frames: np.ndarray  # (N,) rising
     values: np.ndarray  # (N, J, 3) metres, or (N, J, 7) with the depth and colour pixels
+    layout: Layout
     trust: float = 1.0  # share of joints that the sensor tracked and did not infer
 
-    @property
+    @cached_property
     def joints(self) -> np.ndarray:
-        return self.values[..., :3]
+        """With lost joints filled in: their leap to the sensor would pass for height and for motion."""
+        return repaired(self.values[..., :3], self.frames, self.layout)[0]
 
     @property
     def height(self) -> float:
@@ -37,7 +41,7 @@ class Track:
         frames = np.concatenate([self.frames, other.frames])
         order = np.argsort(frames)
         trust = (self.trust * len(self.frames) + other.trust * len(other.frames)) / len(frames)
-        return Track(frames[order], np.concatenate([self.values, other.values])[order], trust)
+        return Track(frames[order], np.concatenate([self.values, other.values])[order], self.layout, trust)
 
 
 def people_from_tracks(tracks: list[Track], frames: int, layout: Layout) -> Skeleton:
@@ -60,8 +64,34 @@ def people_from_tracks(tracks: list[Track], frames: int, layout: Layout) -> Skel
         values[track.frames, person, :, : track.values.shape[-1]] = track.values
         present[track.frames, person] = True
     if all(track.values.shape[-1] == 3 for track in people):
-        return Skeleton(values[..., :3].copy(), present, layout, ghosts=ghosts)
-    return Skeleton(values[..., :3].copy(), present, layout, values[..., 3:5], values[..., 5:], ghosts)
+        return _with_lost_filled(Skeleton(values[..., :3].copy(), present, layout, ghosts=ghosts))
+    skeleton = Skeleton(values[..., :3].copy(), present, layout, values[..., 3:5], values[..., 5:], ghosts)
+    return _with_lost_filled(skeleton)
+
+
+def _with_lost_filled(skeleton: Skeleton) -> Skeleton:
+    """Lost joints are marked and put beside their neighbours. Their places in the pictures stay unknown."""
+    if np.count_nonzero(skeleton.joints) == skeleton.present.sum() * skeleton.joints.shape[2] * 3:
+        return skeleton
+    joints = skeleton.joints.copy()
+    lost = np.zeros(joints.shape[:3], bool)
+    for person, here in enumerate(skeleton.present.T):
+        body = joints[here, person]
+        joints[here, person], lost[here, person] = repaired(body, np.flatnonzero(here), skeleton.layout)
+    if not lost.any():
+        return skeleton
+    depth_pixels, colour_pixels = (
+        None if pixels is None else np.where(lost[..., None], np.nan, pixels)
+        for pixels in (skeleton.depth_pixels, skeleton.colour_pixels)
+    )
+    return replace(
+        skeleton,
+        joints=joints,
+        depth_pixels=depth_pixels,
+        colour_pixels=colour_pixels,
+        lost=lost,
+        as_stored=skeleton.joints,
+    )
 
 
 def as_float32(values: np.ndarray) -> np.ndarray:
@@ -99,14 +129,16 @@ def people_from_bodies(
         when, rows = np.array(list(where)), np.array(list(where.values()))
         if (kept := real[rows]).any():
             trust = 1.0 if tracked is None else float(tracked[rows[kept]].mean())
-            tracks.append(Track(when[kept], values[rows[kept]], trust))
+            tracks.append(Track(when[kept], values[rows[kept]], layout, trust))
     return people_from_tracks(tracks, frames, layout)
 
 
 def people_from_slots(joints: np.ndarray, layout: Layout) -> Skeleton:
     """For files that keep each body in a slot of (T, P, J, 3) and may have ghosts among them."""
     present = found(joints)
-    tracks = [Track(np.flatnonzero(here), joints[here, slot]) for slot, here in enumerate(present.T) if here.any()]
+    tracks = [
+        Track(np.flatnonzero(here), joints[here, slot], layout) for slot, here in enumerate(present.T) if here.any()
+    ]
     return people_from_tracks(tracks, len(joints), layout)
 
 
@@ -114,7 +146,7 @@ def people_as_given(joints: np.ndarray, layout: Layout) -> Skeleton:
     """For files whose slots (T, P, J, 3) are known to be people, in an order that means something."""
     present = found(joints := as_float32(joints))
     skeleton = Skeleton(np.where(present[..., None, None], joints, 0), present, layout)
-    return skeleton.only(np.flatnonzero(present.any(0)).tolist())
+    return _with_lost_filled(skeleton.only(np.flatnonzero(present.any(0)).tolist()))
 
 
 def ordered_like(skeleton: Skeleton, reference: Skeleton) -> Skeleton:

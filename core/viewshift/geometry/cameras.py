@@ -11,6 +11,16 @@ COLOUR_SIZE = (1920, 1080)
 BEARINGS = {1: 0.0, 2: -45.0, 3: 45.0}  # degrees about the person, of NTU's cameras
 
 
+def is_on_depth_grid(width: int, height: int) -> bool:
+    """Whether colour of that size, at any scale, was aligned to the depth already, and so needs no `ColourMap`."""
+    return abs(width / height - DEPTH_SIZE[0] / DEPTH_SIZE[1]) < 0.015
+
+
+def is_colour_cameras_picture(width: int, height: int) -> bool:
+    """Whether colour of that size is the colour camera's whole picture, at any scale."""
+    return abs(width / height - COLOUR_SIZE[0] / COLOUR_SIZE[1]) < 0.03
+
+
 def on_circle(bearing: float, distance: float, height: float, aim: float = 0.9) -> Rigid:
     """A sensor `distance` metres from the room's origin and `height` above the floor, aimed at `aim` above it."""
     pitch = from_angles(np.array([np.arctan2(height - aim, distance), 0, 0]))

@@ -6,21 +6,22 @@ the flow over a gap is the mean of the flows from frame to frame.
 
 from collections.abc import Iterator
 from dataclasses import astuple, dataclass
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 
-from viewshift.cache import identity, key
+from viewshift.cache import key, sizes_and_times
 from viewshift.clip import Clip, Modality
 from viewshift.data import pixels
 from viewshift.errors import BadFile
-from viewshift.geometry.cameras import Box, ColourMap, Lens
+from viewshift.geometry.cameras import Box, ColourMap, Lens, is_on_depth_grid
 from viewshift.progress import Progress, silent
 from viewshift.sceneflow import registration, true_flow
 from viewshift.sceneflow.footage import CELLS, Footage, spans
 from viewshift.sceneflow.recorded import Recording, depth_kind
 from viewshift.sceneflow.reel import Reel, pack_depth, unpack_depth
 from viewshift.sceneflow.shelf import Shelf
+from viewshift.sceneflow.sources import Sources
 
 Part = Literal["depth", "colour", "flow"]
 VERSION = 1  # of the reels and of all that goes into them
@@ -94,9 +95,9 @@ def prepare(
         UserError: If the clip's depth cannot be used. A fault of its colour or flow is told in `lacks`.
     """
     depth_key = _depth_key(clip)
-    depth = shelf.fetch(depth_key) or shelf.put(depth_key, _depth_reel(clip))
+    depth = shelf.fetch(depth_key, _sources(clip, "depth").made) or shelf.put(depth_key, _depth_reel(clip))
     keys = _keys(clip, depth_key, depth, colour, flow)
-    reels: dict[Part, Reel] = {part: reel for part, own in keys.items() if (reel := shelf.fetch(own))}
+    reels = {part: reel for part, own in keys.items() if (reel := shelf.fetch(own, _sources(clip, part).made))}
     missing = [part for part in keys if part not in reels and (solve or part != "flow" or clip.has("flow"))]
     lacks = NEEDS_COLOUR if flow and "flow" not in keys else ""
     try:
@@ -110,9 +111,10 @@ def prepare(
 def unprepared(clip: Clip, colour: bool, flow: bool, shelf: Shelf) -> list[Part]:
     """What `prepare` would add to the shelf."""
     depth_key = _depth_key(clip)
-    if not (depth := shelf.find(depth_key)):
+    if not (depth := shelf.find(depth_key, _sources(clip, "depth").made)):
         return ["depth", *_wanted(clip, colour, flow)]
-    return [part for part, own in _keys(clip, depth_key, depth, colour, flow).items() if not shelf.find(own)]
+    keys = _keys(clip, depth_key, depth, colour, flow)
+    return [part for part, own in keys.items() if not shelf.find(own, _sources(clip, part).made)]
 
 
 def has_true_flow(clip: Clip) -> bool:
@@ -125,19 +127,25 @@ def _wanted(clip: Clip, colour: bool, flow: bool) -> list[Part]:
     return [part for part in wanted if wanted[part]]
 
 
+def _sources(clip: Clip, part: Part) -> Sources:
+    kinds: tuple[Modality, ...] = (depth_kind(clip), "skeleton")
+    if part == "depth":
+        return Sources(clip, kinds)
+    return Sources(clip, (*kinds, "flow" if part == "flow" and clip.has("flow") else "colour"))
+
+
 def _depth_key(clip: Clip) -> str:
-    used: tuple[Modality, ...] = (depth_kind(clip), "skeleton")
-    return key(VERSION, clip.name, [identity(clip.files[kind]) for kind in used if kind in clip.files])
+    return key(VERSION, clip.name, list(map(sizes_and_times, _sources(clip, "depth").paths)))
 
 
 def _keys(clip: Clip, depth_key: str, depth: Reel, colour: bool, flow: bool) -> dict[Part, str]:
     keys: dict[Part, str] = {}
     for part in _wanted(clip, colour, flow):
         if part == "flow" and clip.has("flow"):
-            keys[part] = key(depth_key, part, identity(clip.files["flow"]))
+            keys[part] = key(depth_key, part, sizes_and_times(clip.files["flow"]))
         else:  # rounded, as a fit's last digits differ between machines
             weights = _colour_map(clip, depth)[0].weights.round(3) + 0
-            keys[part] = key(depth_key, part, identity(clip.files["colour"]), weights)
+            keys[part] = key(depth_key, part, sizes_and_times(clip.files["colour"]), weights)
     return keys
 
 
@@ -148,9 +156,10 @@ def _colour_map(clip: Clip, depth: Reel) -> tuple[ColourMap, str]:
 
 
 def _depth_reel(clip: Clip) -> bytes:
+    sources = _sources(clip, "depth").facts()
     recording, fit = Recording.of(clip), registration.fitted(clip)
     facts = {"box": astuple(recording.box), "lens": astuple(recording.lens), "colour_map": fit and fit.weights.tolist()}
-    return Reel.pack(map(pack_depth, recording.depth), clip=clip.name, **facts)
+    return Reel.pack(map(pack_depth, recording.depth), clip=clip.name, **facts, **sources)
 
 
 def _made(
@@ -158,8 +167,9 @@ def _made(
 ) -> Iterator[tuple[Part, bytes]]:
     """One decoding of the video serves both colour and flow."""
     box = Box(*depth.facts["box"])
+    sources = {part: _sources(clip, part).facts() for part in parts}
     if "flow" in parts and clip.has("flow"):
-        yield "flow", _flow_reel(true_flow.stored(clip.files["flow"], len(depth), box))
+        yield "flow", _flow_reel(true_flow.stored(clip.files["flow"], len(depth), box), sources["flow"])
         parts = [part for part in parts if part != "flow"]
     if not parts:
         return
@@ -177,17 +187,20 @@ def _made(
 
     if "flow" in parts:
         flow = true_flow.solved(pictures(), crops, Lens(*depth.facts["lens"]).cropped(box, side), device)
-        yield "flow", _flow_reel(flow, f"Colour is laid over depth by {source}. The floor is taken to be still.")
+        laid = f"Colour is laid over depth by {source}."
+        if is_on_depth_grid(*pixels.picture_size(clip.files["colour"])):
+            laid = "Colour is on the depth's grid already."
+        yield "flow", _flow_reel(flow, sources["flow"], f"{laid} The floor is taken to be still.")
     else:
         for _ in pictures():
             pass
     if "colour" in parts:
-        yield "colour", Reel.pack(jpegs)
+        yield "colour", Reel.pack(jpegs, **sources["colour"])
     progress(what, len(crops), len(crops))
 
 
-def _flow_reel(flow: np.ndarray, detail: str = "") -> bytes:
-    return Reel.pack((row.tobytes() for row in flow.astype("<f2")), detail=detail)
+def _flow_reel(flow: np.ndarray, sources: dict[str, Any], detail: str = "") -> bytes:
+    return Reel.pack((row.tobytes() for row in flow.astype("<f2")), detail=detail, **sources)
 
 
 def _resized(picture: np.ndarray, size: int) -> np.ndarray:

@@ -2,6 +2,7 @@
 
 import json
 import shutil
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -44,20 +45,24 @@ class Shelf:
     def folder(self) -> Path:
         return self.place or cache.folder()
 
-    def find(self, key: str) -> Reel | None:
+    def find(self, key: str, is_current: Callable[[Reel], bool]) -> Reel | None:
         """Only what lies here already, or may be used where it lies. A chosen folder is to be whole by itself."""
         for root in [self.place] if self.place else [None, *places()]:
-            if reel := Reel.open(replace(_KEPT, root=root).path(key)):
+            if (reel := Reel.open(replace(_KEPT, root=root).path(key))) and is_current(reel):
                 return reel
-        return None if self.keep else Reel.open(_RECENT.get(key) or b"")
+        reel = None if self.keep else Reel.open(_RECENT.get(key) or b"")
+        return reel if reel and is_current(reel) else None
 
-    def fetch(self, key: str) -> Reel | None:
+    def fetch(self, key: str, is_current: Callable[[Reel], bool]) -> Reel | None:
         """As `find`, but what was made for another purpose is copied here."""
-        if (reel := self.find(key)) or not self.keep:
+        if (reel := self.find(key, is_current)) or not self.keep:
             return reel
-        stores = (_RECENT, *(replace(_KEPT, root=root) for root in (None, *places())))
-        content = next(filter(None, (store.get(key) for store in stores)), None)
-        return self.put(key, content) if content else None
+        for store in (_RECENT, *(replace(_KEPT, root=root) for root in (None, *places()))):
+            if content := store.get(key):
+                reel = Reel.open(content if store is _RECENT else store.path(key))  # use changes a recent file's time
+                if reel and is_current(reel):
+                    return self.put(key, content)
+        return None
 
     def put(self, key: str, content: bytes) -> Reel:
         store = replace(_KEPT, root=self.place) if self.keep else _RECENT

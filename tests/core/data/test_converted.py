@@ -110,7 +110,6 @@ def test_2s_agcn_is_unpadded_and_stood_up(tmp_path_factory, frames, shorter, hea
     assert clip.aligned and "turned" in clip.note
     assert skeleton.present.sum(0).tolist() == [frames, frames - shorter] and skeleton.frames == frames
     expected = pair(frames) - pair(frames)[:, :1, 1:2]
-    expected[3, 1, 21] = 0
     np.testing.assert_allclose(skeleton.joints[skeleton.present], expected[skeleton.present], atol=0.05)
     np.testing.assert_allclose(skeleton.joints[0, 0, 0], [0, -0.28, 0], atol=0.01)
 
@@ -120,7 +119,7 @@ def test_bad_gcn_files(tmp_path):
     labels = tmp_path / "train_label.pkl"
     for spoil, cause in [
         (lambda: labels.write_bytes(pickle.dumps((["a", "b"], [0, 1]))), "2 names and 2 labels, but .* 1 clips"),
-        (lambda: labels.write_bytes(pickle.dumps((["a"], [400]))), "NTU's are 0 to 119"),
+        (lambda: labels.write_bytes(pickle.dumps((["a"], [-4]))), "not within 0 to 9999"),
         (lambda: labels.write_bytes(pickle.dumps(5)), "not a pair"),
         (labels.unlink, "should be beside it"),
         (lambda: data.write_bytes(data.read_bytes()[:999]), "cut short"),
@@ -132,7 +131,23 @@ def test_bad_gcn_files(tmp_path):
 
 def test_gcn_without_ntu_names(tmp_path):
     write_split(tmp_path, (["first_001"], ["second_002"]))
-    assert sides(open_catalogue(tmp_path)) == ("given", (["train_00000"], ["val_00000"]))
+    assert sides(open_catalogue(tmp_path)) == ("given", (["first_001"], ["second_002"]))
+    catalogue = open_catalogue(tmp_path)
+    assert (catalogue.dataset.key, [clip.action for clip in catalogue]) == ("own", ["class 0", "class 1"])
+    write_split(tmp_path / "other split", (["second_002"], ["first_001"]))
+    with pytest.raises(UserError, match="open only one"):
+        sides(open_catalogue(tmp_path))
+
+
+@pytest.mark.parametrize("frames", [20, 60])
+def test_mmaction2s_turned_pickle_is_stood_up(tmp_path, frames):
+    spine_along_z = np.array([[1, 0, 0], [0, 0, -1], [0, 1, 0]]) @ body_frame(person()[0])
+    stored = np.load(write_gcn(tmp_path, "val", {TEST_TEST: person()}, spine_along_z))[0].transpose(3, 1, 2, 0)
+    annotation = {"frame_dir": TEST_TEST, "label": 1, "total_frames": 20, "keypoint": stored[:, :frames]}
+    (tmp_path / "val.pkl").write_bytes(pickle.dumps([annotation]))
+    (clip,) = open_catalogue(tmp_path / "val.pkl")
+    assert clip.aligned and "turned" in clip.note and not clip.skeleton().in_camera_space
+    np.testing.assert_allclose(clip.skeleton().joints[:, 0], person() - person()[:, 1:2], atol=0.03)
 
 
 def test_one_split_is_given_and_two_are_told_apart(tmp_path):

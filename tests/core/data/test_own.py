@@ -91,7 +91,7 @@ def test_any_text_makes_a_file_name(text):
         ({"skeleton": np.array([person(2), person(3)], object)}, "pad clips with zeros"),
         ({"layout": "kinect20"}, "kinect20 needs"),
         ({"layout": "coco"}, "unknown joint layout 'coco'; the layouts are ntu25"),
-        ({"version": 2}, "version 2"),
+        ({"version": 3}, "version 3"),
         ({"fps": np.nan}, "'fps' is nan"),
         ({"label": [1, 2]}, "2 values, not 1"),
         ({"label": 0.5}, "'label' has 0.5"),
