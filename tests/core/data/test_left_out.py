@@ -63,8 +63,8 @@ def test_info_names_files_that_are_cut_short_or_shadowed(tmp_path, cli):
 
 def test_info_uses_or_refuses_all_that_is_typed(cli):
     for words in (("sbu-va", "demo"), ("sbu-va", "--clip", NAME)):
-        assert "no other path and no --clip" in cli("info", *words, status=1)
-    assert "no clip named ''" in cli("info", "demo", "--clip", "", status=1)
+        assert "no other path and no --clip" in cli("info", *words, status=2)
+    assert "no clip named ''" in cli("info", "demo", "--clip", "", status=2)
 
 
 @pytest.mark.parametrize("form", ["text", "large array"])
