@@ -29,7 +29,7 @@ def repaired(body: np.ndarray, frames: np.ndarray, layout: Layout) -> tuple[np.n
 
 def _lost_in(body: np.ndarray, layout: Layout) -> np.ndarray:
     """(N, J): which joints of a body (N, J, 3) are lost. The joint that the data was centred on is zero, not lost."""
-    lost = ~body.any(-1)
+    lost = ~np.asarray(body.any(-1))
     if not lost[:1].any():
         return lost
     distances = np.where(lost, np.inf, np.linalg.norm(body, axis=-1))
