@@ -16,6 +16,7 @@ from viewshift_assets import ROOT
 VERSION = 3
 KEY = "viewshift"
 SUFFIX = ".safetensors"
+NO_PROTOCOL = "all"  # stands in a card from a user's own loop that does not say how the data was split
 FLOW_GAIN = 50  # the cross-view network takes and gives flow as metres times this
 
 

@@ -4,6 +4,7 @@ import json
 import signal
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from dataclasses import asdict
 from threading import Event
 from typing import Any
 
@@ -12,6 +13,8 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
+from viewshift.data.catalogue import Problem
+from viewshift.outcome import Outcome
 from viewshift.progress import Progress
 from viewshift.training.run import Report, process
 
@@ -23,6 +26,29 @@ def say(text: str) -> None:
 
 def print_json(content: Mapping[str, Any]) -> None:
     print(json.dumps(content, indent=1))
+
+
+def say_left_out(problems: Sequence[Problem]) -> None:
+    """Name each on standard error."""
+    if problems:
+        say("\n".join(f"left out: {problem.cause}" for problem in problems))
+
+
+def left_out_count(problems: Sequence[Problem]) -> str:
+    return "1 clip or file was left out" if len(problems) == 1 else f"{len(problems)} clips or files were left out"
+
+
+def report_outcome(outcome: Outcome, done: str, as_json: bool, **facts: str) -> None:
+    """Say what was `done`, kept and left out; or print that, with the `facts`, as JSON."""
+    if as_json:
+        print_json(facts | asdict(outcome))
+        return
+    say_left_out(outcome.problems)
+    if outcome.kept:
+        done += f"; kept {len(outcome.kept)} from an earlier run"
+    if outcome.problems:
+        done += f"; {left_out_count(outcome.problems)}"
+    say(done)
 
 
 def print_table(rows: Sequence[Sequence[str]]) -> None:

@@ -1,21 +1,45 @@
 """The `viewshift` command."""
 
 import sys
+from collections import Counter
 from importlib.metadata import version
 from io import TextIOWrapper
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
+from typer.core import TyperCommand, TyperOption
 
-from viewshift.cli import data_commands, figure_commands, flow_commands, model_commands, training_commands
+from viewshift.cli import (
+    data_commands,
+    figure_commands,
+    flow_commands,
+    model_commands,
+    studio_commands,
+    training_commands,
+)
 from viewshift.errors import UserError
 from viewshift.window import show
 
+
+class _Command(TyperCommand):
+    """Refuses a repeated option that takes one value, where the parser would keep the last without a word."""
+
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        typed = self.make_parser(ctx).parse_args(list(args))[2]
+        for option, count in Counter(typed).items():
+            if count == 1 or not isinstance(option, TyperOption) or option.multiple:
+                continue
+            if option.secondary_opts or not option.is_flag:  # a flag with no opposite means the same each time
+                names = "/".join([*option.opts, *option.secondary_opts])
+                raise UserError(f"{names} is given {count} times, and `{self.name}` takes one")
+        return super().parse_args(ctx, args)
+
+
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
-app.command("open")(data_commands.open_window)
-for module in (data_commands, model_commands, training_commands, flow_commands, figure_commands):
+app.command("open", cls=_Command)(data_commands.open_window)
+for module in (data_commands, studio_commands, model_commands, training_commands, flow_commands, figure_commands):
     for command in module.COMMANDS:
-        app.command()(command)
+        app.command(cls=_Command)(command)
 
 
 @app.callback(invoke_without_command=True)
@@ -23,6 +47,8 @@ def start(
     context: typer.Context, show_version: Annotated[bool, typer.Option("--version", help="Print the version.")] = False
 ) -> None:
     """See what view-invariant action models have learned. With no command, opens the window."""
+    if show_version and context.invoked_subcommand:
+        raise UserError(f"--version takes no command; give it or `{context.invoked_subcommand}` alone")
     if show_version:
         print(f"viewshift {version('viewshift')}")
         raise typer.Exit

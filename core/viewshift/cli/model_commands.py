@@ -1,16 +1,14 @@
 """Commands that run a model: predict and evaluate. They import torch only once their arguments are found good."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 from typer import Option
 
 from viewshift import load_model
-from viewshift.cli.console import Bars, print_json, print_table, say
+from viewshift.cli.console import Bars, left_out_count, print_json, print_table, report_outcome, say_left_out
 from viewshift.cli.options import ClipName, Data, Device, Json, ModelName, Out, Paths
-from viewshift.data.catalogue import open_catalogue
-from viewshift.errors import BadFile, UserError
-from viewshift.files import refuse_existing, refuse_inside
-from viewshift.progress import tracked
+from viewshift.data.catalogue import Problem, open_catalogue
+from viewshift.files import refuse_inside
 
 
 def predict(
@@ -19,33 +17,19 @@ def predict(
     out: Out,
     clip: ClipName = None,
     overwrite: Annotated[bool, Option("--overwrite", help="Replace results that are there.")] = False,
+    as_json: Json = False,
     device: Device = "auto",
 ) -> None:
-    """Write a model's result for each clip to DIR/<clip>.npz."""
+    """Write a model's result for each clip to DIR/<clip>.npz. Run it again to carry on."""
     refuse_inside(out, tuple(paths))
     catalogue = open_catalogue(*paths)
-    targets = {one: out / f"{one.name}.npz" for one in ([catalogue[clip]] if clip else catalogue)}
-    for one, path in targets.items():
-        if path.resolve() in {file.resolve() for file in one.files.values()}:
-            raise BadFile(path, "is the clip's own file; choose another folder")
-        refuse_existing(path, overwrite)
-    loaded, faults = load_model(model, device), []
-    from viewshift.models.devices import enough_memory
+    loaded = load_model(model, device)
+    from viewshift.inference.prediction import predict_all
 
-    with Bars() as bars, enough_memory():
-        for one in tracked(list(targets), "Predicting", bars):
-            try:
-                result = loaded.predict(one)
-            except UserError as error:
-                faults.append(error)
-            else:
-                result.save(targets[one])
-    if len(faults) == len(targets):
-        raise faults[0]
-    for fault in faults:
-        say(f"left out: {fault}")
-    written = f"{len(targets) - len(faults)} of {len(targets)} clips"
-    say(f"Wrote {written} to {out}, by {loaded.card.name} ({loaded.card.provenance})")
+    with Bars() as bars:
+        outcome = predict_all(loaded, catalogue, out, clip, overwrite, bars)
+    done = f"Wrote {len(outcome.written)} clips to {out}, by {loaded.card.name} ({loaded.card.provenance})"
+    report_outcome(outcome, done, as_json, model=loaded.identity)
 
 
 def evaluate(
@@ -67,23 +51,42 @@ def evaluate(
         result = evaluation.evaluate(loaded, catalogue, bars, protocol, depth)
     if as_json:
         print_json(result)
-        return
-    rendered = " (rendered)" * result["rendered"]
-    print(f"{result['model']} on {result['clips']} clips of {result['data']}{rendered}; {result['split']}\n")
+    else:
+        _print_evaluation(result)
+
+
+def _print_evaluation(result: dict[str, Any]) -> None:
+    problems = [Problem(**problem) for problem in result["problems"]]
+    say_left_out(problems)
+    clips = f"{result['clips']} clips"
+    if result["clips"] < result["test_side"]:
+        clips = f"{result['clips']} of {result['test_side']} clips"
+    rendered = " (rendered)" if result["rendered"] else ""
+    print(f"{result['model']} on {clips} of {result['data']}{rendered}; {result['split']}\n")
     rows = [["figure", "value", "baseline", "which is", ""]]
     for name, figure in result["figures"].items():
-        more = ", ".join(f"{key.replace('_', ' ')} {value:.4g}" for key, value in list(figure.items())[3:])
+        more = ", ".join(f"{key.replace('_', ' ')} {_number(value)}" for key, value in list(figure.items())[3:])
         numbers = (f"{figure[key]:.{5 if name.endswith('loss') else 3}f}" for key in ("value", "baseline"))
         rows.append([name.replace("_", " "), *numbers, figure["baseline_is"], more])
     print_table(rows)
     if "per_class" in result:
         print()
         print_table([["class", "accuracy"], *([name, f"{share:.3f}"] for name, share in result["per_class"].items())])
-        print(f"\n{len(result['copies'])} test clips are copies of training clips.")
+        print()
+    if (copies := result.get("copies")) is not None:
+        at_least = "At least " if result["copies_unknown"] else ""
+        print(f"{at_least}{len(copies)} test clips are copies of training clips.")
+    if doubt := result["copies_unknown"]:
+        print(f"Cannot tell whether {'other' if copies else 'any'} test clips were trained on: {doubt}.")
     for note in result["notes"]:
         print(note)
-    if problems := result["problems"]:
-        print(f"{len(problems)} clips were left out, the first as {problems[0]['cause']}")
+    if problems:
+        print(f"{left_out_count(problems)}.")
+
+
+def _number(value: float) -> str:
+    """A count is given in full."""
+    return str(value) if isinstance(value, int) else f"{value:.4g}"
 
 
 COMMANDS = (predict, evaluate)

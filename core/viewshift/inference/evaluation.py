@@ -1,10 +1,13 @@
 """A model's figures on held-out data, each beside its baseline. docs/measures.md defines them."""
 
-from dataclasses import asdict
+from dataclasses import asdict, dataclass, replace
 from typing import Any
 
+from viewshift.card import NO_PROTOCOL, Card
+from viewshift.clip import Clip
 from viewshift.data import splits
 from viewshift.data.catalogue import Catalogue, Problem
+from viewshift.data.reading import read_bodies
 from viewshift.errors import UserError
 from viewshift.inference import overlap
 from viewshift.inference.choice import same_data
@@ -16,7 +19,14 @@ from viewshift.models.devices import enough_memory
 from viewshift.progress import Progress, silent
 from viewshift.sceneflow.takes import Depth
 
-VERSION = 1
+VERSION = 2  # 2 added `test_side`, `copies_unknown` and `class_mean`; `copies` may be None; `problems` has all
+
+
+@dataclass(frozen=True)
+class _TestSide:
+    clips: list[Clip]
+    title: str
+    excluded: list[Problem]  # the clips that would be on it, had the protocol not listed them as faulty
 
 
 @enough_memory()
@@ -25,34 +35,68 @@ def evaluate(
 ) -> dict[str, Any]:
     """On the test side of `protocol`, or with "all" on every clip.
 
-    The default is the model's own protocol on its own data set, and "all" on any other.
+    On the model's own data set the default is the protocol in its card, or else the data's. On any other it is "all".
     """
-    training, title = model.card.training, catalogue.dataset.title
+    if isinstance(model, VaModel) and depth != "auto":
+        raise UserError(f"--depth is for cross-view models, and {model.card.name} takes skeletons")
+    title, training = catalogue.dataset.title, model.card.training
     known = same_data(model.card, catalogue.clips[0])
-    test, part = list(catalogue.clips), f"all clips; the model was {model.card.provenance}"
-    if (name := protocol or (training.protocol if known else "all")).lower() != "all":
-        try:
-            chosen = splits.protocol_named(name, catalogue.clips)
-        except UserError as error:
-            raise UserError(f"{error}; give one of those, or all, as --protocol") from None
-        fold = training.fold if chosen.name == training.protocol else 1
-        test = splits.split(catalogue.clips, chosen, fold)[1]
-        if known and chosen is splits.PERFORMERS and len(training.performers) > 1:
-            test = [clip for clip in test if clip.performer not in training.performers]  # a subset has other last ones
-        part = f"test side of {chosen.name}" + f", fold {fold}" * (chosen.folds > 1)
-        if not test:
-            raise UserError(f"{catalogue.title}: no clip is on the {part}; --protocol all evaluates every clip")
+    side = _test_side(model.card, catalogue, protocol, known)
+    test = side.clips
 
-    problems: list[Problem] = []
+    unusable: list[Problem] = []
+    unscored: list[Problem] = []
     if isinstance(model, VaModel):
-        figures = view_figures(model, test, set(training.fingerprints), known, problems, progress)
+        skeletons, unusable = read_bodies(test, progress)
+        copies = overlap.copies(training, list(skeletons), catalogue.clips, progress, skeletons)
+        figures = view_figures(model, skeletons, copies, known, unscored, progress) if skeletons else {}
     else:
         copies = overlap.copies(training, test, catalogue.clips, progress)
         depth = depth_for(model, test) if depth == "auto" else depth
         # On another data set a classifier's classes mean nothing, but the network that it came from can be judged.
         judge = action_figures if known and model.spec.classes else flow_figures
-        figures = judge(model, test, copies, depth, problems, progress)
-    if len(problems) == len(test):
-        raise UserError(f"{catalogue.title}: no clip can be evaluated: {problems[0].cause}")
-    head = {"version": VERSION, "model": model.identity, "data": title, "split": part}
-    return head | {"clips": len(test) - len(problems)} | figures | {"problems": list(map(asdict, problems))}
+        figures = judge(model, test, copies, depth, unusable, progress)
+    if len(unusable) == len(test):
+        raise UserError(f"{catalogue.title}: no clip can be evaluated: {unusable[0].cause}")
+    problems = [*catalogue.problems, *side.excluded, *unusable, *unscored]
+    return {
+        "version": VERSION,
+        "model": model.identity,
+        "data": title,
+        "split": side.title,
+        "test_side": len(test),
+        "clips": len(test) - len(unusable),
+        **figures,
+        "copies_unknown": copies.doubt or None,
+        "problems": list(map(asdict, problems)),
+    }
+
+
+def _test_side(card: Card, catalogue: Catalogue, name: str | None, known: bool) -> _TestSide:
+    """`known` says that the data set is the one that the model was trained on."""
+    training = card.training
+    if name is None and known:
+        name = "auto" if training.protocol == NO_PROTOCOL else training.protocol
+    if name is None or name.lower() == "all":
+        return _TestSide(list(catalogue.clips), f"all clips; the model was {card.provenance}", [])
+    try:
+        protocol = splits.protocol_named(name, catalogue.clips)
+    except UserError as error:
+        raise UserError(f"{error}; give one of those, or all, as --protocol") from None
+    fold = training.fold if training.protocol in (protocol.name, NO_PROTOCOL) else 1
+    rule = training.split_rule if known and protocol.name == training.protocol else splits.RULE
+    test = splits.split(catalogue.clips, protocol, fold, rule)[1]
+    if known and protocol is splits.PERFORMERS and len(training.performers) > 1:
+        test = [clip for clip in test if clip.performer not in training.performers]  # a subset has other last ones
+    title = f"test side of {protocol.name}"
+    if protocol.folds > 1:
+        title += f", fold {fold}"
+    if not test:
+        raise UserError(f"{catalogue.title}: no clip is on the {title}; --protocol all evaluates every clip")
+    if known and training.protocol == NO_PROTOCOL:
+        title += " (the model's card names no split)"
+    if excluded := splits.excluded(catalogue.clips, protocol, rule):
+        unlisted = replace(protocol, leaves_out=())
+        tested = {clip.name for clip in splits.split(catalogue.clips, unlisted, fold, rule)[1]}
+        excluded = [problem for problem in excluded if problem.clip in tested]
+    return _TestSide(test, title, excluded)

@@ -13,7 +13,8 @@ from viewshift.inference.figures import accuracy, figure
 from viewshift.inference.flow_inputs import held_out_footage
 from viewshift.inference.flow_measures import FlowErrors
 from viewshift.inference.flow_model import FlowModel
-from viewshift.inference.view_probe import FOLDS, ViewProbe
+from viewshift.inference.overlap import Copies
+from viewshift.inference.view_probe import FOLDS, MOST_CLIPS, ViewProbe
 from viewshift.progress import Progress, tracked
 from viewshift.sceneflow.footage import Footage
 from viewshift.sceneflow.takes import Depth, uses_studio
@@ -27,10 +28,12 @@ def depth_for(model: FlowModel, test: list[Clip]) -> Depth:
 
 
 def flow_figures(
-    model: FlowModel, test: list[Clip], copies: set[Clip], depth: Depth, problems: list[Problem], progress: Progress
+    model: FlowModel, test: list[Clip], copies: Copies, depth: Depth, problems: list[Problem], progress: Progress
 ) -> dict[str, Any]:
-    problems += [Problem(clip.name, f"{clip.name} is a copy of a training clip") for clip in test if clip in copies]
-    test = [clip for clip in test if clip not in copies]
+    problems += [
+        Problem(clip.name, f"{clip.name} is a copy of a training clip") for clip in test if clip in copies.found
+    ]
+    test = [clip for clip in test if clip not in copies.found]
     errors, probe = FlowErrors(model), ViewProbe()
 
     def judge(clip: Clip, take: list[Footage]) -> None:
@@ -49,13 +52,15 @@ def flow_figures(
         result["notes"].append("No cross-view error: no take has two cameras with a true flow among these clips.")
     if probed := probe.finish():
         figures["view_probe"] = figure(*probed, "chance")
+        if len(test) > MOST_CLIPS:
+            result["notes"].append(f"The view probe is of {MOST_CLIPS} clips at most, drawn at random.")
     else:
         result["notes"].append(f"No view probe: it needs two views with {FOLDS} takes each.")
     return result | {"figures": figures}
 
 
 def action_figures(
-    model: FlowModel, test: list[Clip], copies: set[Clip], depth: Depth, problems: list[Problem], progress: Progress
+    model: FlowModel, test: list[Clip], copies: Copies, depth: Depth, problems: list[Problem], progress: Progress
 ) -> dict[str, Any]:
     classes, guesses = model.spec.classes, {}
     labelled = dict.fromkeys(clip for clip in test if clip.label is not None and clip.action in classes)

@@ -7,14 +7,22 @@ from typing import Any
 from pydantic import ValidationError
 from torch import Tensor
 
-from viewshift.card import SUFFIX, Card
+from viewshift.card import NO_PROTOCOL, SUFFIX, VERSION, Card
+from viewshift.data import splits
 from viewshift.errors import BadFile, UserError, first_fault
 from viewshift.files import refuse_existing
 from viewshift.models import checkpoint
 
 _WRAPPERS = ("module.", "_orig_mod.")  # what DistributedDataParallel and torch.compile put before each name
 # What a card need not say. The weights then count as trained, on data that is not named.
-_TRAINING = {"dataset": "own", "title": "your own data", "protocol": "all", "fold": 1, "clips": 0, "performers": ()}
+_TRAINING = {
+    "dataset": "own",
+    "title": "your own data",
+    "protocol": NO_PROTOCOL,
+    "fold": 1,
+    "clips": 0,
+    "performers": (),
+}
 _SAMPLING = {"scheme": "va", "people": 1, "hidden": 100, "gain": 1, "frames": 0, "mirror": False, "swap": False}
 
 
@@ -26,6 +34,8 @@ def whole_card(card: Card | Mapping[str, Any]) -> Card:
         architecture = _SAMPLING | architecture
     step = training.get("step", training.get("steps", 1))
     training = _TRAINING | {"rendered": False, "step": step, "steps": step, "command": ""} | training
+    if card.get("version", VERSION) == VERSION:  # an older card keeps the split that it had
+        training.setdefault("split_rule", splits.RULE)
     try:
         return Card.model_validate({**card, "architecture": architecture, "training": training})
     except ValidationError as error:
@@ -45,4 +55,4 @@ def import_weights(weights: Mapping[str, Tensor], card: Card, path: Path, overwr
         if ours != theirs:
             raise UserError(f"{name!r} is {theirs} in the state_dict, and {ours} in the card's network")
     network.load_state_dict(weights)
-    checkpoint.save_checkpoint(path, network, card)
+    checkpoint.save_checkpoint(path, network, card.model_copy(update={"version": VERSION}))

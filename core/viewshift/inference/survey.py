@@ -3,9 +3,9 @@
 import io
 import time
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from copy import deepcopy
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from importlib.metadata import version
 from itertools import groupby
 from typing import TYPE_CHECKING, Any
@@ -15,10 +15,12 @@ import numpy as np
 from viewshift import cache
 from viewshift.card import Card
 from viewshift.clip import VIEWS, Clip, Skeleton
+from viewshift.data.catalogue import Problem
 from viewshift.errors import Unfit, UserError
 from viewshift.inference import view_measures as measures
 from viewshift.inference.flow_error import squares
 from viewshift.inference.guests import Guest
+from viewshift.inference.overlap import joints_doubt
 from viewshift.inference.runners import Viewer, describe, flow_model, truth
 from viewshift.inference.sequences import sequence
 from viewshift.progress import Progress, tracked
@@ -30,7 +32,9 @@ if TYPE_CHECKING:
     from viewshift.inference.runners import Choice
 
 _STORE = cache.Cache("surveys", limit=10**9)
-_Row = dict[str, np.ndarray | float | bool]  # some of: scores, encoding, heading, spread, error, seen, rendered
+# Some of: scores, encoding, heading, spread, error, seen, rendered. For a clip that cannot be used, its fault alone.
+_Row = dict[str, np.ndarray | float | bool | str]
+_ROWS_VERSION = 2
 _NUMBERS = ("heading", "spread", "error")
 
 
@@ -57,7 +61,8 @@ class Survey:
     looked: int = 0  # clips so far
     flow: bool = False
     rendered: bool = False
-    traced: bool = False  # the model's card says which clips it was trained on
+    traced: bool = False  # the model's card can tell which of these clips it was trained on, so `seen` is complete
+    problems: list[Problem] = field(default_factory=list)  # why each clip that is not usable was left out
 
 
 @dataclass(frozen=True)
@@ -67,7 +72,7 @@ class _Examiner:
     card: Card | None
     identity: str  # empty if its answers cannot be cached
     chunk: int  # clips at once
-    examine: Callable[[Sequence[Clip], Progress], list[_Row]]  # an empty row for a clip that cannot be used
+    examine: Callable[[Sequence[Clip], Progress], list[_Row]]
 
 
 def survey(clips: Sequence[Clip], choice: "Choice", progress: Progress) -> Iterator[Survey]:
@@ -78,12 +83,15 @@ def survey(clips: Sequence[Clip], choice: "Choice", progress: Progress) -> Itera
     empty |= {name: np.full(total, -1) for name in ("action", "view", "label", "predicted")}
     empty |= {name: np.full(total, np.nan) for name in ("confidence", *_NUMBERS)}
     known = Survey(examiner.about, examiner.classes, [], [], places=np.full((total, 2), np.nan), flow=flow, **empty)
-    known.traced = bool(examiner.card and examiner.card.training.fingerprints)
+    if examiner.card and examiner.card.training.fingerprints and total:
+        known.traced = not joints_doubt(examiner.card.training, clips[0])
     encodings, shown = np.zeros((total, 0), np.float32), time.monotonic()
     for chunk in _chunks(clips, examiner.chunk):
         progress("Running the model on every clip", known.looked, total)
         for clip, row in zip(chunk, _rows(examiner, chunk, progress), strict=True):
-            if row:
+            if "fault" in row:
+                known.problems.append(Problem(clip.name, str(row["fault"])))
+            else:
                 _note(known, known.looked, clip, row, examiner.card)
             if (encoding := row.get("encoding")) is not None:
                 encodings = encodings if encodings.size else np.zeros((total, np.size(encoding)), np.float32)
@@ -116,12 +124,14 @@ def _rows(examiner: _Examiner, chunk: Sequence[Clip], progress: Progress) -> lis
         return examiner.examine(chunk, progress)
     # The other takes of a setup place the studio's cameras.
     files = [(c.name, len(c.neighbours), [cache.identity(path) for path in c.files.values()]) for c in chunk]
-    key = cache.key(version("viewshift"), examiner.identity, files)
+    key = cache.key(version("viewshift"), _ROWS_VERSION, examiner.identity, files)
     if stored := _STORE.get(key):
         with np.load(io.BytesIO(stored)) as file:
             rows = _unpacked(dict(file), len(chunk))
-        failed = [clip for clip, row in zip(chunk, rows, strict=True) if not row]
-        if not any(examiner.examine(failed, progress)):  # else the cause has passed, such as a full GPU
+        failed = [clip for clip, row in zip(chunk, rows, strict=True) if "fault" in row]
+        if all(
+            "fault" in row for row in examiner.examine(failed, progress)
+        ):  # else a cause, such as a full GPU, is gone
             return rows
     rows, buffer = examiner.examine(chunk, progress), io.BytesIO()
     np.savez(buffer, allow_pickle=False, **_packed(rows))
@@ -150,6 +160,7 @@ def _note(known: Survey, at: int, clip: Clip, row: _Row, card: Card | None) -> N
     known.action[at] = _place(known.actions, (0 if clip.label is None else clip.label + 1, clip.action))
     known.view[at] = _place(known.views, view)
     known.usable[at], known.seen[at] = True, row.get("seen", False)
+    known.traced &= clip.has("skeleton")  # only joints are fingerprinted
     known.rendered |= bool(row.get("rendered", clip.rendered))
     for name in _NUMBERS:
         getattr(known, name)[at] = row.get(name, np.nan)
@@ -187,6 +198,14 @@ def _bodies(clips: Sequence[Clip], progress: Progress) -> Iterator[tuple[Clip, S
             yield clip, clip.bodies()
 
 
+@contextmanager
+def _noting_fault(row: _Row) -> Iterator[None]:
+    try:
+        yield
+    except UserError as error:
+        row["fault"] = str(error)
+
+
 def _view_examiner(clips: Sequence[Clip], choice: "Choice", progress: Progress) -> _Examiner:
     for clip, skeleton in _bodies(clips, progress):
         viewer = Viewer.of(choice, clip, skeleton)
@@ -199,14 +218,17 @@ def _view_examiner(clips: Sequence[Clip], choice: "Choice", progress: Progress) 
     trained = set(model.card.training.fingerprints if model else ())
 
     def examine(chunk: Sequence[Clip], progress: Progress) -> list[_Row]:
-        skeletons, results = dict(_bodies(chunk, progress)), {}
         rows: dict[Clip, _Row] = {clip: {} for clip in chunk}
+        skeletons, results = {}, {}
+        for clip in tracked(chunk, "", progress):
+            with _noting_fault(rows[clip]):
+                skeletons[clip] = clip.bodies()
         if model and skeletons:
             results = dict(zip(skeletons, model.adapt(list(skeletons.values())), strict=True))
             encodings = model.classify([sequence(skeleton, model.spec) for skeleton in skeletons.values()])[1]
             rows |= {clip: {"encoding": encoding} for clip, encoding in zip(skeletons, encodings, strict=True)}
         for clip in () if model else skeletons:
-            with suppress(UserError):
+            with _noting_fault(rows[clip]):
                 results[clip] = viewer.run([clip], [skeletons[clip]])[0]
         for _, group in groupby(results, _take):
             take = list(group)
@@ -214,7 +236,7 @@ def _view_examiner(clips: Sequence[Clip], choice: "Choice", progress: Progress) 
             spread = 100 * measures.spread([[results[clip] for clip in take]]) if comparable else np.nan
             for clip in take:
                 rows[clip] |= {"scores": results[clip].scores, "heading": measures.heading(results[clip])}
-                rows[clip] |= {"spread": spread, "seen": skeletons[clip].fingerprint() in trained}
+                rows[clip] |= {"spread": spread, "seen": bool(trained) and skeletons[clip].is_among(trained)}
         return list(rows.values())
 
     card, identity = (model.card, _identity(model)) if model else (None, "")
@@ -229,10 +251,10 @@ def _flow_examiner(choice: "Choice") -> _Examiner:
     def examine(chunk: Sequence[Clip], progress: Progress) -> list[_Row]:
         rows: dict[Clip, _Row] = {clip: {} for clip in chunk}
         for clip in tracked(chunk, "", progress):
-            with suppress(UserError):
+            with _noting_fault(rows[clip]):
                 rows[clip] = _flow_row(model, clip, progress)
-        for clip, skeleton in _bodies([clip for clip in chunk if rows[clip]], progress):
-            rows[clip]["seen"] = skeleton.fingerprint() in trained
+        for clip, skeleton in _bodies([clip for clip in chunk if "fault" not in rows[clip]], progress):
+            rows[clip]["seen"] = skeleton.is_among(trained)
         return list(rows.values())
 
     return _Examiner(f"{card.name}, {card.provenance}", model.spec.classes, card, _identity(model), 1, examine)

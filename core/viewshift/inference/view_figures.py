@@ -5,9 +5,9 @@ from typing import Any
 
 from viewshift.clip import Clip, Skeleton
 from viewshift.data.catalogue import Problem
-from viewshift.data.reading import read_bodies
 from viewshift.inference import view_measures as measures
 from viewshift.inference.figures import accuracy, figure
+from viewshift.inference.overlap import Copies
 from viewshift.inference.results import ViewAdaptation, apply_fixed
 from viewshift.inference.sequences import sequence
 from viewshift.inference.va_model import VaModel
@@ -17,18 +17,24 @@ MOST_FOR_VIEWS = 3000  # clips. The view measures hold every frame in memory, an
 
 
 def view_figures(
-    model: VaModel, test: list[Clip], seen: set[str], known: bool, problems: list[Problem], progress: Progress
+    model: VaModel,
+    skeletons: dict[Clip, Skeleton],
+    copies: Copies,
+    known: bool,
+    unscored: list[Problem],
+    progress: Progress,
 ) -> dict[str, Any]:
-    skeletons, unread = read_bodies(test, progress)
-    problems += unread
-    if not skeletons:
-        return {}
+    """`known` says that the data set is the model's. The clips that the accuracy leaves out are added to `unscored`."""
     figures: dict[str, Any] = {"rendered": any(clip.rendered for clip in skeletons), "figures": {}, "notes": []}
     labelled = [clip for clip in skeletons if clip.label is not None and clip.action in model.spec.classes]
     if known and labelled:
         guesses = model.scores([sequence(skeletons[clip], model.spec) for clip in labelled]).argmax(1)
-        copies = {clip for clip in labelled if skeletons[clip].fingerprint() in seen}
         figures |= accuracy(dict(zip(labelled, guesses, strict=True)), model.spec.classes, copies)
+        scored = set(labelled)
+        for clip in skeletons:
+            if clip not in scored:
+                cause = f"{clip.name} is not in the accuracy: it has none of the model's classes ({clip.action})"
+                unscored.append(Problem(clip.name, cause))
     else:
         figures["notes"].append("No accuracy: the model's classes are not those of these clips.")
     if any(clip.aligned for clip in skeletons):
@@ -36,14 +42,16 @@ def view_figures(
     elif len({skeleton.layout for skeleton in skeletons.values()}) > 1:
         figures["notes"].append("No view measures: these clips have different joint layouts.")
     else:
-        figures["figures"] |= _viewpoint(model, skeletons, progress)
+        figures["figures"] |= _viewpoint(model, skeletons, figures["notes"], progress)
     return figures
 
 
-def _viewpoint(model: VaModel, skeletons: dict[Clip, Skeleton], progress: Progress) -> dict[str, Any]:
+def _viewpoint(model: VaModel, skeletons: dict[Clip, Skeleton], notes: list[str], progress: Progress) -> dict[str, Any]:
     takes = list(dict.fromkeys(clip.take_name for clip in skeletons))
     chosen = set(takes[:: 1 + len(skeletons) // MOST_FOR_VIEWS])
     skeletons = {clip: skeleton for clip, skeleton in skeletons.items() if clip.take_name in chosen}
+    if len(chosen) < len(takes):
+        notes.append(f"The view measures are of {len(chosen)} evenly spaced takes, out of {len(takes)}.")
     progress("Measuring the viewpoint", 0, 1)
     bodies = list(skeletons.values())
     layout, after = bodies[0].layout, model.adapt(bodies)
@@ -59,6 +67,10 @@ def _viewpoint(model: VaModel, skeletons: dict[Clip, Skeleton], progress: Progre
         figures["travel_kept"] = figure(kept, 1, plain)
     adapted, centred = (dict(zip(skeletons, results, strict=True)) for results in (after, before))
     whole = _whole_takes(skeletons)
+    if 0 < len(whole) < len(chosen):
+        notes.append(
+            f"Spread is of the {len(whole)} takes out of {len(chosen)} with one body in three cameras throughout."
+        )
     even = [take for take in whole if take[0].dataset.key == "ntu" and (take[0].setup or 0) % 2 == 0]
     for name, some in (("spread_cm", whole), ("spread_even_setups_cm", even)):
         if some:
@@ -84,5 +96,5 @@ def _spread(
 ) -> dict[str, Any]:
     ours, plain = ([[results[clip] for clip in take] for take in takes] for results in (after, before))
     turned = [[apply_fixed("s-trans+s-rota", skeletons[clip]) for clip in take] for take in takes]
-    others = {"s_rota": 100 * measures.spread(turned), "best_rigid_fit": 100 * measures.spread(plain, fit=True)}
+    others = {"s_rota": 100 * measures.spread(turned), "whole_clip_fit": 100 * measures.spread(plain, fit=True)}
     return figure(100 * measures.spread(ours), 100 * measures.spread(plain), "centred only", takes=len(takes), **others)

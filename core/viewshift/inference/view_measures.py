@@ -20,7 +20,8 @@ Adapt = Callable[[Sequence[Skeleton]], list[ViewAdaptation]]
 def distances(take: Sequence[ViewAdaptation], *, fit: bool = False) -> np.ndarray:
     """(pairs, T) metres between the same joint as two cameras saw it; NaN where one lacks the main actor.
 
-    `fit` aligns each pair first, by one rigid motion for the whole clip.
+    `fit` aligns each pair first, by one rigid motion for the whole clip. That is no lower bound: a virtual camera
+    moves in every frame, and can do better.
     """
     pairs = list(combinations(take, 2))
     rows = np.full((len(pairs), max(len(one.present) for one in take)), np.nan)

@@ -28,7 +28,7 @@ def test_nucla_va_brings_ntus_cameras_together(real_ntu):
     result, values = figures("nucla-va", real_ntu)
     spread = result["figures"]["spread_cm"]
     assert spread["takes"] == 288 and "accuracy" not in values
-    assert (spread["baseline"], spread["s_rota"], spread["best_rigid_fit"]) == pytest.approx(
+    assert (spread["baseline"], spread["s_rota"], spread["whole_clip_fit"]) == pytest.approx(
         (19.1, 16.9, 11.4), abs=0.1
     )
     assert spread["value"] <= 13.5 and values["tilt_degrees"] <= 15 and values["facing_degrees"] <= 15
