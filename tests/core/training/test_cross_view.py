@@ -127,6 +127,8 @@ def test_training_clips_are_known_with_or_without_their_joints_and_rendered_agai
     recorded = read_card(tmp_path / "last.safetensors").training
     from_skeletons = recorded.model_copy(update={"dataset": "ntu", "fingerprints": ("other joints",)})
     for training, data in ((recorded, catalogue), (recorded, depth_alone), (from_skeletons, catalogue)):
-        assert [clip.performer for clip in copies(training, data.clips, data.clips, silent)] == [1] * 3
-    assert not copies(from_skeletons.model_copy(update={"title": "N-UCLA"}), catalogue.clips, catalogue.clips, silent)
+        assert [clip.performer for clip in copies(training, data.clips, data.clips, silent).found] == [1] * 3
+    assert not copies(
+        from_skeletons.model_copy(update={"title": "N-UCLA"}), catalogue.clips, catalogue.clips, silent
+    ).found
     assert evaluate(viewshift.load_model(tmp_path), catalogue, protocol="all")["clips"] == 3
