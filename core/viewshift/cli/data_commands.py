@@ -1,4 +1,4 @@
-"""Commands that need no model: open, info and studio."""
+"""Commands that need no model: open and info."""
 
 from collections import Counter
 from dataclasses import asdict
@@ -7,14 +7,13 @@ from typing import Annotated, Any
 from typer import Option
 
 from viewshift import card
-from viewshift.cli.console import Bars, print_json, say
-from viewshift.cli.options import ClipName, Json, Out, Paths
+from viewshift.cli.console import Bars, print_json
+from viewshift.cli.options import ClipName, Json, Paths
 from viewshift.data.catalogue import open_catalogue
 from viewshift.data.check import inspect
 from viewshift.errors import UserError
-from viewshift.files import refuse_inside, typed_path
+from viewshift.files import typed_path
 from viewshift.progress import tracked
-from viewshift.studio.export import export
 from viewshift.training.run_folder import RunFolder
 from viewshift.window import show
 
@@ -90,17 +89,4 @@ def _print_facts(facts: dict[str, Any], indent: str = "") -> None:
             print(f"{indent}{key}: {', '.join(map(str, value)) if isinstance(value, list) else value}")
 
 
-def studio(paths: Paths, out: Out, clip: ClipName = None) -> None:
-    """Render skeleton clips as a three-camera data set in NTU's layout, with colour, depth and exact flow."""
-    refuse_inside(out, tuple(paths))
-    catalogue = open_catalogue(*paths)
-    with Bars() as bars:
-        written, problems = export(catalogue, clip, out, bars)
-    if not written:
-        raise UserError(problems[0].cause)
-    for problem in problems:
-        say(f"left out: {problem.cause}")
-    say(f"Rendered {len(written)} clips into {out}")
-
-
-COMMANDS = (info, studio)
+COMMANDS = (info,)
