@@ -1,15 +1,16 @@
 """Commands that train: train and compare."""
 
-from functools import partial
+from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated
 
 from typer import Exit, Option
 
-from viewshift.cli.console import Bars, print_table, say, stop_on_signal
-from viewshift.cli.options import Changes, Data, Out, Recipe
+from viewshift.cli.console import Bars, print_json, print_table, say, say_left_out, stop_on_signal
+from viewshift.cli.options import Changes, Data, Json, Out, Recipe
+from viewshift.data.catalogue import Problem
 from viewshift.geometry.schemes import SCHEMES
-from viewshift.training.run import Run, process
+from viewshift.training.run import Report, Run, process
 
 INTERRUPTED = 130
 
@@ -20,18 +21,35 @@ def train(
     out: Out,
     changes: Changes = None,
     resume: Annotated[bool, Option("--resume", help="Carry on the run that is in the folder.")] = False,
+    json: Json = False,
 ) -> None:
     """Train a model. Ctrl-C stops it with a checkpoint."""
     from viewshift.training import loop
 
+    problems: list[Problem] = []
+    notes: list[str] = []
+
+    def tell(report: Report) -> None:
+        bars.training(report)
+        say_left_out(report.problems)
+        for note in report.notes:
+            bars.say(note)
+        problems.extend(report.problems)
+        notes.extend(report.notes)
+
     with Bars() as bars, stop_on_signal(bars) as (stop, progress):
-        last = loop.train(Run(recipe, tuple(data), out, tuple(changes or ()), resume), bars.training, stop, progress)
+        last = loop.train(Run(recipe, tuple(data), out, tuple(changes or ()), resume), tell, stop, progress)
     if process()[0] > 0:
         return
+    if json:
+        ending = {"step": last.step, "steps": last.steps, "checkpoint": str(last.checkpoint)}
+        print_json(ending | {"validation": last.validation, "notes": notes, "problems": list(map(asdict, problems))})
     if last.step < last.steps:
         say(f"Stopped at step {last.step} of {last.steps}; --resume carries on from {last.checkpoint}")
         raise Exit(INTERRUPTED)
     say(f"Done: {last.checkpoint}")
+    if problems:
+        say(f"{len(problems)} left out; {out / 'left-out.json'} names them all")
 
 
 def compare(
@@ -48,9 +66,11 @@ def compare(
     seeds: Annotated[int, Option(min=1, max=100, help="How many seeds.")] = 3,
     fold: Annotated[list[int] | None, Option(metavar="N", help="Default: every fold. Repeatable.")] = None,
     changes: Changes = None,
+    json: Json = False,
 ) -> None:
     """Train and evaluate settings over seeds and folds, and write the table. Run it again to carry on."""
     from viewshift.training.compare import rows, study, table
+    from viewshift.training.compare.carrying_out import carry_out
 
     chosen = [
         *(f"scheme={scheme}" for scheme in SCHEMES if schemes),
@@ -61,10 +81,28 @@ def compare(
     plan = study.Study(
         recipe, tuple(data), out, chosen or [""], changes or (), protocol or (), seeds, fold or (), encoders
     )
+
+    def tell(report: Report) -> None:
+        bars.training(report, quiet=True)
+        for note in report.notes:
+            bars.say(note)
+
     with Bars() as bars, stop_on_signal(bars) as (stop, progress):
-        lines = table.summarise(*study.carry_out(plan, partial(bars.training, quiet=True), stop, progress))
-    print_table(table.grid(lines))
-    say(f"Wrote {table.write_tables(lines, out)}, with .csv and .tex beside it")
+        outcome = carry_out(plan, tell, stop, progress)
+    lines = table.summarise(outcome)
+    written = None if outcome.elsewhere else table.write_tables(lines, out)
+    if json:
+        places = {"table": written and str(written), "elsewhere": list(map(str, outcome.elsewhere))}
+        print_json(table.as_json(lines) | places)
+    else:
+        print_table(table.grid(lines))
+        for note in table.notes(lines):
+            say(note)
+    say_left_out(table.left_out(lines))
+    if written:
+        say(f"Wrote {written}, with .csv and .tex beside it")
+    else:
+        say(f"Other processes are still on {len(outcome.elsewhere)} of the runs; the last to finish writes the table")
 
 
 COMMANDS = (train, compare)

@@ -10,6 +10,7 @@ from torch.nn.functional import cross_entropy
 from viewshift.card import PARTS, Card, FlowSpec, Training, locate, read_card
 from viewshift.clip import Clip
 from viewshift.errors import UserError
+from viewshift.inference.accuracy import Accuracy
 from viewshift.inference.flow_model import FlowModel
 from viewshift.inference.overlap import trained_on
 from viewshift.models.checkpoint import load_checkpoint, new_network
@@ -18,6 +19,7 @@ from viewshift.models.devices import reduced_precision
 from viewshift.progress import Progress
 from viewshift.training.config import ActionSettings
 from viewshift.training.examples import Examples, joined
+from viewshift.training.left_out import unlabelled
 
 VALIDATION_CLIPS = 200
 
@@ -34,7 +36,9 @@ class ActionTask:
         train: Sequence[Clip],
         held: Sequence[Clip],
         progress: Progress,
+        begun: Training | None = None,
     ) -> None:
+        """`begun` describes the run if it is being resumed. Its encoder is then not read, and may be gone."""
         labelled = [[clip for clip in side if clip.label is not None] for side in (train, held)]
         if not labelled[0]:
             raise UserError(f"none of the {len(train)} training clips can be used: none has a label")
@@ -42,8 +46,10 @@ class ActionTask:
         self.spec = FlowSpec(classes=classes, **settings.model_dump(include=set(FlowSpec.model_fields)))
         self.examples = examples = Examples(settings, self.spec, labelled[0], labelled[1], progress)
         self.clips = examples.clips
-        self.left_out = examples.left_out + len(train) + len(held) - sum(map(len, labelled))
-        before = pretraining(settings)
+        self.problems = [*examples.problems, *unlabelled([*train, *held])]
+        self.studio = not examples.recorded
+        self._resumed = begun is not None
+        before = begun.pretraining if begun else pretraining(settings)
         self.facts = {
             "rendered": examples.rendered,
             "fingerprints": tuple(sorted(examples.fingerprints)),
@@ -56,7 +62,7 @@ class ActionTask:
         """Only the classifier learns. It has an encoder of its own, so the decoders keep the one that they know."""
         settings, network = self.settings, new_network(self.spec, self.settings.seed)
         classifier = network.classifier()
-        if settings.mode != "scratch":
+        if settings.mode != "scratch" and not self._resumed:
             weights = load_checkpoint(locate(settings.encoder), torch.device("cpu"))[0].state_dict()
             network.load_state_dict(weights, strict=False)
             classifier.load_state_dict(weights, strict=False)
@@ -80,8 +86,8 @@ class ActionTask:
 
     def validate(self, network: CrossView, card: Card) -> dict[str, float]:
         model = FlowModel(network, card, card.name)
-        right = [model.scores(source).argmax() == clip.label for clip, (source,) in self.held.items()]
-        return {"accuracy": float(np.mean(right))} if right else {}
+        guesses = [model.scores(source).argmax() for (source,) in self.held.values()]
+        return Accuracy.of(np.array([clip.label for clip in self.held]), guesses).figures() if guesses else {}
 
 
 def pretraining(settings: ActionSettings) -> Training | None:

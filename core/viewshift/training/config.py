@@ -1,24 +1,29 @@
 """The settings of a run: a preset or a TOML file, with `key=value` changes on top."""
 
+import os
 import re
 import shlex
 import tomllib
 from collections.abc import Mapping, Sequence, Set
 from difflib import get_close_matches
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, get_args
 
 import tomli_w
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
-from viewshift.card import FlowSpec, Input, locate, read_card
+from viewshift.card import FlowSpec, Input, bundled, locate, read_card
+from viewshift.data import splits
 from viewshift.data.text import read_text
 from viewshift.errors import BadFile, UserError
 from viewshift.files import typed_path
 from viewshift.geometry.schemes import Scheme
 from viewshift_assets import ROOT
 
-VERSION = 2  # 2 added settings, whose defaults are what 1 did
+# 2 added settings, whose defaults are what 1 did. 3 added `split_rule`, and made `encoder` relative to the file.
+VERSION = 3
+DATA_SETS = ("ntu", "nucla", "msr", "sbu", "sysu", "own", "demo", "studio")  # each DataSet.key
+Mode = Literal["scratch", "fix", "fine-tune"]
 
 
 class _Settings(BaseModel):
@@ -30,6 +35,7 @@ class _Settings(BaseModel):
     name: str = Field("", max_length=200)
     protocol: str = "auto"
     fold: int = Field(1, ge=1)
+    split_rule: int = Field(splits.RULE, ge=1, le=splits.RULE)
     validation: float = Field(0.15, ge=0, lt=1)
     seed: int = Field(0, ge=0, lt=2**32)
     device: str = "auto"
@@ -114,13 +120,14 @@ class FlowSettings(EncoderSettings):
 
 class ActionSettings(EncoderSettings):
     model: Literal["action"] = "action"
-    mode: Literal["scratch", "fix", "fine-tune"] = "fine-tune"
+    mode: Mode = "fine-tune"
     encoder: str = ""
     encoder_lr: float = Field(0, ge=0)
 
 
 Settings = VaSettings | FlowSettings | ActionSettings
 KINDS: dict[str, type[Settings]] = {"va-lstm": VaSettings, "cross-view": FlowSettings, "action": ActionSettings}
+SHAPE = frozenset(FlowSpec.model_fields) - {"kind", "classes"}  # the settings that a given encoder decides
 _AS_TYPED = ("name", "encoder")
 
 
@@ -130,6 +137,23 @@ def presets() -> dict[str, Path]:
 
 def read_recipe(recipe: str) -> dict[str, Any]:
     """A preset or a TOML file as it is written, on top of the preset that it `extends`."""
+    table = own_table(recipe)
+    if (parent := table.pop("extends", None)) is None:
+        return table
+    if str(parent).lower() not in presets():
+        raise BadFile(recipe, f"extends {parent!r}, which is not a preset ({', '.join(presets())})")
+    base = read_recipe(parent.lower())
+    # What a file says itself beats what its parent says for one data set.
+    said = set(table)
+    if said & {"epochs", "steps"}:
+        said |= {"epochs", "steps"}
+    inherited = {key: {k: v for k, v in own.items() if k not in said} for key, own in base["for"].items()}
+    merged = {key: _over(inherited.get(key, {}), table["for"].get(key, {})) for key in inherited | table["for"]}
+    return _over(base, table) | {"for": merged}
+
+
+def own_table(recipe: str) -> dict[str, Any]:
+    """What a preset or a TOML file says itself."""
     path = presets().get(recipe, typed_path(recipe))
     if not path.is_file():
         raise BadFile(recipe, f"no such file, and not a preset ({', '.join(presets())})")
@@ -137,34 +161,80 @@ def read_recipe(recipe: str) -> dict[str, Any]:
         table = tomllib.loads(read_text(path))
     except tomllib.TOMLDecodeError as error:
         raise BadFile(path, f"not TOML: {error}") from None
-    if not isinstance(table.setdefault("for", {}), dict) or not all(isinstance(t, dict) for t in table["for"].values()):
+    table["for"] = _named_tables(path, table.get("for", {}))
+    encoder = table.get("encoder")
+    if table.get("version") in (1, 2):
+        table.setdefault("split_rule", 1)
+    elif "version" in table and isinstance(encoder, str) and encoder not in ("", *bundled()):
+        table["encoder"] = os.path.normpath(path.resolve().parent / typed_path(encoder))
+    return table
+
+
+def _named_tables(path: Path, tables: object) -> dict[str, dict[str, Any]]:
+    """The `[for.NAME]` tables of a file, by their names in lower case."""
+    if not isinstance(tables, dict) or not all(isinstance(table, dict) for table in tables.values()):
         raise BadFile(path, "'for' must hold one table for each data set, as in [for.sbu]")
-    if (parent := table.pop("extends", None)) is None:
-        return table
-    if str(parent).lower() not in presets():
-        raise BadFile(path, f"extends {parent!r}, which is not a preset ({', '.join(presets())})")
-    base = read_recipe(parent.lower())
-    # What a file says itself beats what its parent says for one data set.
-    inherited = {key: {k: v for k, v in own.items() if k not in table} for key, own in base["for"].items()}
-    merged = {key: inherited.get(key, {}) | table["for"].get(key, {}) for key in inherited | table["for"]}
-    return base | table | {"for": merged}
+    known = (*DATA_SETS, *get_args(Mode))
+    named = {}
+    for name, table in tables.items():
+        if name.lower() not in known:
+            raise BadFile(path, f"[for.{name}] names no data set or mode; there are {', '.join(known)}")
+        if name.lower() in named:
+            raise BadFile(path, f"has [for.{name.lower()}] twice; join the two")
+        named[name.lower()] = table
+    return named
+
+
+def _over(values: Mapping[str, Any], later: Mapping[str, Any]) -> dict[str, Any]:
+    """The later values replace the earlier. Later `epochs` also end earlier `steps`, which would override them."""
+    ended = {"steps": 0} if "epochs" in later else {}
+    return {**values, **ended, **later}
 
 
 def load_settings(recipe: str, changes: Sequence[str], dataset: str) -> Settings:
     """All that a run is made with."""
-    settings, changed = own_settings(recipe, changes, dataset), dict(map(_parse_change, changes))
-    return _on_encoder(settings, changed.keys(), recipe) if isinstance(settings, ActionSettings) else settings
+    settings = own_settings(recipe, changes, dataset)
+    if isinstance(settings, ActionSettings):
+        return _on_encoder(settings, parse_changes(changes).keys(), recipe)
+    return settings
 
 
 def own_settings(recipe: str, changes: Sequence[str], dataset: str) -> Settings:
     """The recipe for one data set (a DataSet.key) and, for a classifier, one mode; then the `key=value` changes."""
     table = read_recipe(recipe)
-    tables, changed = table.pop("for"), dict(map(_parse_change, changes))
-    values = table | tables.get(dataset, {})
-    values |= tables.get(str((values | changed).get("mode")).lower(), {}) | changed
-    if "epochs" in changed and "steps" not in changed:  # a recipe's `steps` would otherwise override it
-        values["steps"] = 0
-    return validated(values, recipe)
+    tables = table.pop("for")
+    changed = parse_changes(changes)
+    values = _over(table, tables.get(dataset, {}))
+    if str((values | changed).get("model")).lower() == "action":
+        mode = (values | changed).get("mode", ActionSettings.model_fields["mode"].default)
+        values = _over(values, tables.get(str(mode).lower(), {}))
+    settings = validated(_over(values, changed), recipe)
+    for name, other in tables.items():  # a mistake in a table that is not for this run is a mistake all the same
+        if name not in DATA_SETS and not isinstance(settings, ActionSettings):
+            raise UserError(f"{recipe}: [for.{name}] is for a classifier, and this model is {settings.model}")
+        validated({"model": settings.model} | other, f"{recipe}, [for.{name}]")
+    return settings
+
+
+def refuse_idle(settings: Settings, changes: Sequence[str]) -> None:
+    """Refuse a change that can do nothing under these settings, unless a later change is what switched it off."""
+    values = settings.model_dump()
+    needs = {  # setting: the one that it depends on, whether that allows it, and what to say
+        "mixup": ("frames", values.get("frames"), "frames above 0"),
+        "warp": ("frames", values.get("frames"), "frames above 0"),
+        "stride": ("frames", not values.get("frames") or values["stride"] == 1, "frames=0"),
+        "epochs": ("steps", not settings.steps, "steps=0"),
+        "halve_every": ("schedule", settings.schedule == "halve", "schedule=halve"),
+        "keep": ("validation", settings.validation or settings.keep == "last", "validation above 0"),
+    }
+    keys = [_parse_change(change)[0] for change in changes]
+    for place, key in enumerate(keys):
+        if key in needs and values[key]:
+            other, allowed, wanted = needs[key]
+            if not allowed and other not in keys[place:]:
+                raise UserError(
+                    f"{key} = {values[key]!r} does nothing with {other} = {values[other]!r}; it needs {wanted}"
+                )
 
 
 def _on_encoder(settings: ActionSettings, changed: Set[str], origin: str) -> ActionSettings:
@@ -177,7 +247,7 @@ def _on_encoder(settings: ActionSettings, changed: Set[str], origin: str) -> Act
     spec = read_card(locate(settings.encoder)).architecture
     if not isinstance(spec, FlowSpec) or spec.classes:
         raise BadFile(settings.encoder, "is not a cross-view model without a classifier, so it cannot be the encoder")
-    shape = spec.model_dump(exclude={"kind", "classes"})
+    shape = spec.model_dump(include=set(SHAPE))
     for key in sorted(shape.keys() & changed):
         if shape[key] != getattr(settings, key):
             raise BadFile(settings.encoder, f"this encoder has {key} = {shape[key]!r}, not {getattr(settings, key)!r}")
@@ -208,6 +278,11 @@ def validated(values: Mapping[str, Any], origin: str) -> Settings:
 _OTHER_NAMES = {"learning_rate": "lr", "ema": "average"}
 
 
+def parse_changes(changes: Sequence[str]) -> dict[str, Any]:
+    """The values that some `key=value` changes give. Each replaces those before it."""
+    return dict(map(_parse_change, changes))
+
+
 def _parse_change(change: str) -> tuple[str, Any]:
     key, equals, text = (part.strip() for part in change.partition("="))
     if not equals:
@@ -220,8 +295,26 @@ def _parse_change(change: str) -> tuple[str, Any]:
         return key, text
 
 
-def as_toml(settings: Settings) -> str:
-    return tomli_w.dumps(settings.model_dump())
+def as_change(key: str, value: object) -> str:
+    """The `key=value` change that gives a setting that value."""
+    return f"{key}={str(value).lower() if isinstance(value, bool) else value}"
+
+
+def as_toml(settings: Settings, folder: Path) -> str:
+    """The text of a config.toml in that folder. It holds no absolute path."""
+    values: dict[str, Any] = settings.model_dump() | {"version": VERSION}
+    if values.get("encoder", "") not in ("", *bundled()):
+        encoder = typed_path(values["encoder"]).resolve()
+        if encoder.drive == folder.resolve().drive:
+            values["encoder"] = Path(os.path.relpath(encoder, folder.resolve())).as_posix()
+        else:  # no relative path leads to another drive
+            values["encoder"] = encoder.name
+    return storable(tomli_w.dumps(values))
+
+
+def storable(text: str) -> str:
+    """The text with a question mark for each byte of a path that is not UTF-8, which no card or TOML can hold."""
+    return text.encode(errors="replace").decode()
 
 
 def command(recipe: str, changes: Sequence[str], data: Sequence[str], out: str) -> str:

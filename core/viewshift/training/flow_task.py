@@ -30,7 +30,9 @@ class FlowTask:
         self.settings = settings
         self.spec = FlowSpec(**settings.model_dump(include=set(FlowSpec.model_fields)))
         self.examples = examples = Examples(settings, self.spec, train, held, progress)
-        self.clips, self.left_out = examples.clips, examples.left_out
+        self.clips = examples.clips
+        self.problems = examples.problems
+        self.studio = not examples.recorded
         weights: dict[Part, float] = {
             "reconstruction decoder": settings.reconstruction,
             "view classifier": settings.adversarial,

@@ -4,6 +4,7 @@ import os
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from viewshift.data.catalogue import Problem
 from viewshift.training import config
 
 
@@ -18,7 +19,8 @@ class Run:
     @property
     def command(self) -> str:
         """The shell line that does the same."""
-        return config.command(self.recipe, self.changes, self.data, str(self.out)) + " --resume" * self.resume
+        line = config.command(self.recipe, self.changes, self.data, str(self.out))
+        return f"{line} --resume" if self.resume else line
 
 
 @dataclass(frozen=True)
@@ -30,6 +32,8 @@ class Report:
     validation: dict[str, float] = field(default_factory=dict)
     checkpoint: Path | None = None  # set when one has just been written
     message: str = ""
+    problems: tuple[Problem, ...] = ()  # in a run's first report: the files and clips that it leaves out
+    notes: tuple[str, ...] = ()  # sentences that the user should not miss
 
 
 def process() -> tuple[int, int, int]:

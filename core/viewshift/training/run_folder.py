@@ -1,19 +1,19 @@
 """A run's folder: config.toml, metrics.jsonl, the checkpoints, and the state that a resumed run starts from."""
 
 import json
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
-from viewshift.card import SUFFIX, read_card
+from viewshift.card import SUFFIX, Training, read_card
+from viewshift.data.catalogue import Problem
 from viewshift.data.text import read_text
 from viewshift.errors import BadFile
-from viewshift.files import require_empty, write_whole
+from viewshift.files import reading, refuse_newer, require_empty, write_whole
 from viewshift.training.config import Settings, as_toml, read_recipe, validated
 
-# A run may move to another machine, and to a later release.
-_FREE = {"device", "threads", "workers", "history", "version"}
+LEFT_OUT_VERSION = 1
 
 
 @dataclass(frozen=True)
@@ -40,6 +40,22 @@ class RunFolder:
     def state(self) -> Path:
         return self.path / "resume.state"
 
+    @property
+    def lock(self) -> Path:
+        return self.path / ".lock"
+
+    @property
+    def _left_out(self) -> Path:
+        return self.path / "left-out.json"
+
+    def training(self) -> Training | None:
+        """What the newest checkpoint says of the run, if there is one."""
+        return read_card(self.last).training if self.last.is_file() else None
+
+    def finished(self) -> bool:
+        training = self.training()
+        return training is not None and training.step == training.steps
+
     def at(self, step: int) -> Path:
         return self.path / "steps" / f"{step:07d}{SUFFIX}"
 
@@ -49,28 +65,34 @@ class RunFolder:
         newest = {read_card(path).training.step: path for path in (self.best, self.last) if path.is_file()}
         return dict(sorted((newest | found).items()))  # a file under steps/ stays as it is while the run goes on
 
-    def check(self, settings: Settings, resume: bool) -> None:
-        """Refuse to write over anything but the same run, and over that only to carry it on."""
-        if resume and self.config.is_file():
-            saved, advice = self.settings().model_dump(), "give this file as the preset to carry on as it was"
-            for key, value in settings.model_dump(exclude=_FREE).items():
-                if saved.get(key) != value:
-                    raise BadFile(self.config, f"this run has {key} = {saved.get(key)!r}, not {value!r}; {advice}")
-            if self.last.exists() and not self.state.exists():
-                raise BadFile(self.state, "is missing, so this run cannot be resumed")
-        elif self.config.is_file():
-            raise BadFile(self.path, "already holds a run; add --resume to carry it on, or choose another folder")
-        else:
+    def require_room(self, resume: bool) -> None:
+        """Refuse to write over anything but a run, and over that only to carry it on."""
+        if not self.config.is_file():
             require_empty(self.path, "run")
+        elif not resume:
+            raise BadFile(self.path, "already holds a run; add --resume to carry it on, or choose another folder")
+        elif self.last.exists() and not self.state.exists():
+            raise BadFile(self.state, "is missing, so this run cannot be resumed")
 
     def settings(self) -> Settings:
         return validated({k: v for k, v in read_recipe(str(self.config)).items() if k != "for"}, str(self.config))
 
-    def begin(self, settings: Settings, step: int) -> None:
-        """Write the settings, and forget the metrics of steps that will be taken again."""
+    def begin(self, settings: Settings, step: int, left_out: Sequence[Problem]) -> None:
+        """Write the settings and what is left out, and forget the metrics of steps that will be taken again."""
         kept = [row for row in self.history() if row["step"] <= step]
-        write_whole(self.config, as_toml(settings).encode())
+        write_whole(self.config, as_toml(settings, self.path).encode())
+        record = {"version": LEFT_OUT_VERSION, "problems": [asdict(problem) for problem in left_out]}
+        write_whole(self._left_out, json.dumps(record, indent=1).encode())
         write_whole(self.metrics, "".join(json.dumps(row) + "\n" for row in kept).encode())
+
+    def left_out(self) -> list[Problem] | None:
+        """The files and clips that the run was trained without. None for a run from before version 0.3."""
+        if not self._left_out.is_file():
+            return None
+        with reading(self._left_out, "a list of what was left out"):
+            record = json.loads(read_text(self._left_out))
+            refuse_newer(self._left_out, record["version"], LEFT_OUT_VERSION)
+            return [Problem(**problem) for problem in record["problems"]]
 
     def log(self, row: Mapping[str, Any]) -> None:
         try:

@@ -12,15 +12,16 @@ from safetensors import SafetensorError, safe_open
 from viewshift.errors import BadFile
 from viewshift.files import refuse_newer
 from viewshift.models.checkpoint import Network, save_tensors
-from viewshift.training import muon
+from viewshift.training import muon, revisions
 from viewshift.training.config import ActionSettings, Settings
+from viewshift.training.identity import difference
 
-VERSION = 1
+VERSION = 2  # 2 added `revision`, and digests of the clips' labels and contents
 
 
 class State:
-    def __init__(self, network: Network, settings: Settings, steps: int, data: str) -> None:
-        """`data` identifies the training clips, so that a run is not resumed on others."""
+    def __init__(self, network: Network, settings: Settings, steps: int, data: dict[str, str]) -> None:
+        """`data` is the `identity` of the training clips, so that a run is not resumed on others."""
         self.network = network.train()
         self.averaged = deepcopy(network).eval()  # what is validated and saved
         for module in self.averaged.modules():
@@ -29,6 +30,7 @@ class State:
         self.optimisers = _optimisers(network, settings)
         self.step = 0
         self.best: float | None = None
+        self.revision = revisions.NEWEST  # of the code that took the steps so far
         self._data = data
         self._memory = max(1.0, settings.average * steps)
         self._pairs = list(zip(self.averaged.state_dict().values(), network.state_dict().values(), strict=True))
@@ -54,19 +56,22 @@ class State:
             for index, moments in optimiser.state_dict()["state"].items():
                 tensors |= {f"{kind} {index}/{name}": value for name, value in moments.items()}
         facts = {"version": VERSION, "step": self.step, "best": self.best, "data": self._data}
+        facts["revision"] = revisions.NEWEST
         save_tensors(path, tensors, {"state": json.dumps(facts)})
 
     def load(self, path: Path) -> None:
         parts: dict[str, dict[str, torch.Tensor]] = {}
         try:
-            with safe_open(path, "pt") as file:
+            with safe_open(path, "numpy") as file:  # for torch it takes only paths that are UTF-8
                 facts = json.loads(file.metadata()["state"])
                 for key in file.keys():  # noqa: SIM118  (not a dict)
                     part, name = key.split("/")
-                    parts.setdefault(part, {})[name] = file.get_tensor(key).clone()
+                    parts.setdefault(part, {})[name] = torch.tensor(file.get_tensor(key))
             refuse_newer(path, facts["version"], VERSION)
-            if facts["data"] != self._data:
-                raise BadFile(path.parent, "this run was trained on other clips than those given now")
+            if facts["version"] == 1:
+                facts |= {"data": {"names": facts["data"]}, "revision": 1}
+            if other := difference(facts["data"], self._data):
+                raise BadFile(path.parent, f"this run was trained on {other} than those given now")
             self.network.load_state_dict(parts.pop("network"))
             self.averaged.load_state_dict(parts.pop("averaged"))
         except (SafetensorError, OSError, KeyError, TypeError, ValueError, RuntimeError):
@@ -74,7 +79,9 @@ class State:
         for kind, optimiser in self.optimisers.items():
             moments = {int(part.split()[1]): values for part, values in parts.items() if part.split()[0] == kind}
             optimiser.load_state_dict(optimiser.state_dict() | {"state": moments})
-        self.step, self.best = facts["step"], facts["best"]
+        self.step = facts["step"]
+        self.best = facts["best"]
+        self.revision = facts["revision"]
 
 
 def _optimisers(network: Network, settings: Settings) -> dict[str, torch.optim.Optimizer]:

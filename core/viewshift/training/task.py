@@ -6,10 +6,10 @@ from typing import Any, Protocol
 import numpy as np
 from torch import Tensor
 
-from viewshift.card import Card, FlowSpec, VaSpec
+from viewshift.card import Card, FlowSpec, Training, VaSpec
 from viewshift.clip import Clip
 from viewshift.data import splits
-from viewshift.data.catalogue import Catalogue
+from viewshift.data.catalogue import Catalogue, Problem
 from viewshift.errors import UserError
 from viewshift.models.checkpoint import Network
 from viewshift.progress import Progress
@@ -21,7 +21,8 @@ from viewshift.training.va_task import VaTask
 
 class Task(Protocol):
     clips: list[Clip]  # the training examples
-    left_out: int  # clips that could not be used
+    problems: list[Problem]  # the training and validation clips that could not be used
+    studio: bool  # whether the studio renders the examples anew at each step
     watched: tuple[str, int]  # the validation figure that picks the best checkpoint, and +1 if more is better
 
     @property
@@ -44,16 +45,20 @@ class Task(Protocol):
         """Figures on the validation data; none if there is no such data."""
 
 
-def task_for(settings: Settings, catalogue: Catalogue, protocol: splits.Protocol, progress: Progress) -> Task:
-    clips, test = splits.split(catalogue.clips, protocol, settings.fold)
+def task_for(
+    settings: Settings, catalogue: Catalogue, protocol: splits.Protocol, progress: Progress, begun: Training | None
+) -> Task:
+    """`begun` describes the run if it is being resumed."""
+    clips, test = splits.split(catalogue.clips, protocol, settings.fold, settings.split_rule)
     if not clips:
         other = "protocol=performers splits any data"
         raise UserError(f"{catalogue.title}: no clip is on the training side of protocol {protocol.name}; {other}")
-    clips, held = splits.carve(clips, settings.validation, settings.seed)
+    clips, held = splits.carve(clips, settings.validation, settings.seed, settings.split_rule)
     classes = catalogue.dataset.classes[: protocol.classes]
     if isinstance(settings, VaSettings):
         return VaTask(settings, classes, clips, held, progress)
     if isinstance(settings, FlowSettings):
         return FlowTask(settings, clips, held, progress)
-    refuse_leak(settings, catalogue.clips, test)
-    return ActionTask(settings, classes, clips, held, progress)
+    if not begun:
+        refuse_leak(settings, catalogue.clips, test)
+    return ActionTask(settings, classes, clips, held, progress, begun)

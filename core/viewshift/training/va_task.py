@@ -12,6 +12,7 @@ from viewshift.clip import Clip
 from viewshift.data.reading import read_bodies
 from viewshift.errors import UserError
 from viewshift.geometry.layouts import LAYOUTS, Layout
+from viewshift.inference.accuracy import Accuracy
 from viewshift.inference.sequences import Batch, sequence
 from viewshift.inference.va_model import VaModel
 from viewshift.inference.view_measures import residual
@@ -21,6 +22,7 @@ from viewshift.models.va_lstm import VaLstm, rotation_from, transform
 from viewshift.progress import Progress
 from viewshift.training import augment
 from viewshift.training.config import VaSettings
+from viewshift.training.left_out import unlabelled
 
 # On a CPU a batch is worked through in groups of about this many clips of like length, so that little is padding.
 GROUP = 32
@@ -29,6 +31,7 @@ _OPENING = 3  # frames; later ones would pull the camera along with the action
 
 class VaTask:
     watched = ("accuracy", 1)
+    studio = False
 
     def __init__(
         self,
@@ -40,7 +43,7 @@ class VaTask:
     ) -> None:
         skeletons, problems = read_bodies([clip for clip in (*train, *held) if clip.label is not None], progress)
         self.settings = settings
-        self.left_out = len(train) + len(held) - len(skeletons)
+        self.problems = [*problems, *unlabelled([*train, *held])]
         self.clips = [clip for clip in train if clip in skeletons]
         if not self.clips:
             reason = problems[0].cause if problems else "none has a label"
@@ -57,7 +60,7 @@ class VaTask:
             mirror=settings.mirror,
             swap=settings.swap and people == 2,
         )
-        fingerprints = {skeletons[clip].fingerprint() for clip in self.clips}
+        fingerprints = {skeletons[clip].shape_fingerprint() for clip in self.clips}
         self.facts = {"rendered": self.clips[0].rendered, "fingerprints": tuple(sorted(fingerprints))}
         self.sequences = [sequence(skeletons.pop(clip), self.spec) for clip in self.clips]
         self.labels = np.array([clip.label for clip in self.clips])
@@ -139,7 +142,7 @@ class VaTask:
         model, skeletons = VaModel(network, card, card.name), list(self.held.values())
         guesses = model.scores([sequence(skeleton, self.spec) for skeleton in skeletons]).argmax(1)
         return {
-            "accuracy": float(np.mean(guesses == [clip.label for clip in self.held])),
+            **Accuracy.of(np.array([clip.label for clip in self.held]), guesses).figures(),
             "residual": residual(model.adapt, skeletons[:: 1 + len(skeletons) // 32]),
         }
 

@@ -1,3 +1,6 @@
+import shutil
+from itertools import count
+
 import numpy as np
 import pytest
 import torch
@@ -11,10 +14,12 @@ from viewshift.inference.flow_inputs import held_out_footage
 from viewshift.progress import silent
 from viewshift.sceneflow.footage import encoder_input
 from viewshift.training.compare import rows, table
-from viewshift.training.compare.papers import published
-from viewshift.training.compare.study import Study, carry_out
+from viewshift.training.compare.carrying_out import carry_out
+from viewshift.training.compare.papers import SIDES, published
+from viewshift.training.compare.study import Study
 from viewshift.training.config import load_settings, own_settings
 from viewshift.training.loop import train
+from viewshift.training.run import Run
 from viewshift.training.run_folder import RunFolder
 
 
@@ -25,7 +30,7 @@ def encoder(tmp_path_factory):
 
 
 def compared(study):
-    return table.summarise(*carry_out(study, lambda _: None, lambda: False, silent))
+    return table.summarise(carry_out(study, lambda _: None, lambda: False, silent))
 
 
 @pytest.mark.parametrize(
@@ -44,6 +49,29 @@ def test_each_mode_starts_where_the_paper_does_and_moves_at_its_rates(tmp_path, 
     assert all(name.startswith("action.score" if mode == "fix" else "action.") for name in changed)
     assert str(encoder) not in viewshift.load_model(tmp_path).card.training.command
     assert ("flow untrained" in viewshift.load_model(tmp_path).card.provenance) != from_encoder
+
+
+def test_a_run_names_its_encoder_by_no_absolute_path_and_resumes_without_it(tmp_path, encoder):
+    def begin(name, **options):
+        train(tiny.action_run(tmp_path / "here" / name, f"encoder={tmp_path / 'here/encoder'}"), **options)
+
+    def from_config(source, out, resume):
+        train(Run(str(tmp_path / source / "config.toml"), ("demo",), tmp_path / out, resume=resume))
+        return load_file(tmp_path / out / "last.safetensors")
+
+    shutil.copytree(encoder, tmp_path / "here/encoder")
+    calls = count(1)
+    begin("run", stop=lambda: next(calls) >= 2)
+    assert 'encoder = "../encoder"' in (tmp_path / "here/run/config.toml").read_text()
+    other = tiny.action_run(tmp_path / "here/run", f"encoder={encoder}")
+    with pytest.raises(viewshift.UserError, match="this run has encoder"):
+        train(Run(other.recipe, other.data, other.out, other.changes, resume=True))
+    (tmp_path / "here").rename(tmp_path / "there")
+    repeated = from_config("there/run", "again", resume=False)
+    shutil.rmtree(tmp_path / "there/encoder")
+    resumed = from_config("there/run", "there/run", resume=True)
+    assert all(torch.equal(repeated[name], resumed[name]) for name in repeated)
+    assert viewshift.load_model(tmp_path / "there/run").card.training.pretraining.step == 4
 
 
 def test_action_paper_is_the_papers():
@@ -88,7 +116,8 @@ def test_an_encoder_that_saw_the_test_clips_is_refused(tmp_path):
         )
 
 
-def test_tables_1_and_2_are_built_under_the_cross_view_protocols(tmp_path):
+def test_tables_1_and_2_are_built_under_the_cross_view_protocols(tmp_path, monkeypatch):
+    monkeypatch.setitem(SIDES, "ntu60-xview", [(24, 12)])
     for seed, (action, camera) in enumerate(np.ndindex(12, 3)):
         makers.write_ntu(tmp_path / "ntu", f"S001C00{camera + 1}P001R001A{action + 1:03d}", makers.person(3, seed=seed))
     data, one, changes = (str(tmp_path / "ntu"),), tmp_path / "one", ("validation=0", "steps=1")
@@ -109,7 +138,9 @@ def test_tables_1_and_2_are_built_under_the_cross_view_protocols(tmp_path):
         (makers.write_nucla_frames, ["a01_s01_e00_v01", "a02_s01_e00_v02", "a01_s02_e00_v03"], [35.8, 62.5]),
     ],
 )
-def test_an_encoder_transfers_to_the_first_kinects_depth(tmp_path, encoder, write, names, figures):
+def test_an_encoder_transfers_to_the_first_kinects_depth(tmp_path, encoder, write, names, figures, monkeypatch):
+    for protocol in ("msr-xsub", "nucla-view3"):
+        monkeypatch.setitem(SIDES, protocol, [(2, 1)])
     for seed, name in enumerate(names):
         write(tmp_path / "data", name, convert(makers.person(3, seed=seed), NTU25, KINECT20))
     changes = (*tiny.ACTION, "validation=0", "steps=1", f"encoder={encoder}", "protocol=auto")

@@ -69,7 +69,7 @@ def test_takes_with_a_camera_missing_or_short_count_as_equation_3_has_it(tmp_pat
 
     task = task_on(viewshift.open(data).clips, "balance=false", "decoded=0", "reconstruction=0", "window=3", "step=1")
     batch = task.load(np.arange(5), 0)
-    assert task.left_out == 1 and sorted(len(window.others) for window in batch) == [1, 1, 2, 2, 2]
+    assert len(task.problems) == 1 and sorted(len(window.others) for window in batch) == [1, 1, 2, 2, 2]
     assert [window.view for window in batch] == [clip.view for clip in task.clips]
     # The decoders start at zero, so the loss is the true flow's own.
     wanted = np.mean([sum(np.square(50 * shot.flow).mean() for shot in window.others) for window in batch])

@@ -160,7 +160,7 @@ def test_muon_moves_a_matrix_about_as_far_in_its_gradients_weak_directions_as_in
     layer, noise = torch.nn.Linear(16, 24, bias=False), torch.Generator().manual_seed(0)
     left, _, right = torch.linalg.svd(torch.randn(24, 16, generator=noise), full_matrices=False)
     before = layer.weight.detach().clone()
-    state = State(layer, VaSettings(optimiser="muon", lr=0.1), 1, "")
+    state = State(layer, VaSettings(optimiser="muon", lr=0.1), 1, {})
     layer.weight.grad = left @ torch.logspace(0, -1.3, 16).diag() @ right  # twenty to one
     state.advance(1)
     moves = (left.T @ (before - layer.weight.detach()) @ right.T).diag() / (0.1 * 0.2 * 24**0.5)

@@ -1,6 +1,8 @@
 import errno
 import os
+import re
 from itertools import count
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -15,7 +17,7 @@ from viewshift.data import splits
 from viewshift.inference.sequences import Batch, scored_versions
 from viewshift.models.checkpoint import new_network
 from viewshift.progress import silent
-from viewshift.training.config import load_settings, own_settings, presets
+from viewshift.training.config import KINDS, load_settings, own_settings, parse_changes, presets
 from viewshift.training.loop import train
 from viewshift.training.run_folder import RunFolder
 from viewshift.training.va_task import VaTask
@@ -63,7 +65,7 @@ def test_a_full_disk_leaves_the_last_checkpoint_whole(tmp_path, monkeypatch):
     with pytest.raises(viewshift.UserError, match="No space left"):
         train(tiny.va_run(tmp_path), report=fill_disk)
     assert viewshift.load_model(tmp_path).card.training.step == 4
-    assert not list(tmp_path.glob(".*"))
+    assert not list(tmp_path.glob("*.partial"))
 
 
 @pytest.mark.parametrize("run", [tiny.va_run, tiny.flow_run])
@@ -111,6 +113,7 @@ def test_unusable_clips_are_left_out_and_counted(tmp_path):
     reports = []
     train(tiny.va_run(tmp_path / "run", "validation=0", data=tmp_path / "data"), reports.append)
     assert "1 training clips" in reports[0].message and "2 left out" in reports[0].message
+    assert [problem.clip[-4:] for problem in reports[0].problems] == ["A002", "A003"]
 
 
 def test_grouping_by_length_pads_little_and_gives_the_whole_batchs_loss(demo):
@@ -151,6 +154,47 @@ def test_a_file_extends_a_preset_and_beats_its_data_set_tables(tmp_path):
     settings = load_settings(str(tmp_path / "mine.toml"), ["scheme=S-trans & S-rota"], "sbu")
     assert (settings.hidden, settings.batch_size, settings.scheme) == (20, 8, "s-trans+s-rota")
     assert {own_settings(name, [], "sbu").model for name in presets()} == {"va-lstm", "cross-view", "action"}
+
+
+def settings_from(folder, text, dataset="sbu"):
+    (folder / "mine.toml").write_text(text)
+    return own_settings(str(folder / "mine.toml"), [], dataset)
+
+
+def test_all_that_a_file_says_is_used(tmp_path):
+    assert settings_from(tmp_path, 'extends = "va"\n[for.SBU]\nhidden = 7').hidden == 7
+    assert settings_from(tmp_path, 'model = "action"\n[for.Fine-Tune]\nlr = 0.5').lr == 0.5
+    assert settings_from(tmp_path, 'extends = "va"\nsteps = 9').steps == 9
+    for text in ('extends = "xview"\nepochs = 3', 'extends = "xview"\n[for.sbu]\nepochs = 3'):
+        assert (settings_from(tmp_path, text).epochs, settings_from(tmp_path, text).steps) == (3, 0)
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("[for.ntu60]\nhidden = 7", r"\[for.ntu60\] names no data set or mode; there are ntu,"),
+        ("[for.sbu]\nhidden = 7\n[for.SBU]\nlr = 1", "twice"),
+        ("[for.ntu]\nhiden = 7", r"\[for.ntu\]: unknown setting 'hiden'"),
+        ("[for.fix]\nlr = 1", "is for a classifier"),
+    ],
+)
+def test_a_table_that_could_do_nothing_is_refused(tmp_path, text, message):
+    with pytest.raises(viewshift.UserError, match=message):
+        settings_from(tmp_path, text)
+
+
+@pytest.mark.parametrize("changes", [["frames=0", "mixup=0.2"], ["stride=2"], ["halve_every=5"], ["epochs=2"]])
+def test_a_change_that_could_do_nothing_is_refused(tmp_path, changes):
+    with pytest.raises(viewshift.UserError, match="does nothing with"):
+        train(tiny.va_run(tmp_path, *changes))
+
+
+def test_the_manual_gives_each_setting_with_its_default():
+    manual = (Path(__file__).parents[3] / "docs/training.md").read_text(encoding="utf-8")
+    given = dict(re.findall(r"^\| `(\w+)` \| `?([^|`]+)`? \| .* \|$", manual.partition("## Settings")[2], re.MULTILINE))
+    defaults = {key: value for kind in reversed(KINDS.values()) for key, value in kind().model_dump().items()}
+    assert given.keys() == defaults.keys() - {"version"}
+    assert all(parse_changes([f"x={text}"])["x"] == defaults[key] for key, text in given.items() if defaults[key] != "")
 
 
 def test_scores_come_from_the_frame_rate_that_was_trained_on(tmp_path):

@@ -1,6 +1,6 @@
 """The figures that the two papers give."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from viewshift.geometry.schemes import SCHEMES
@@ -14,8 +14,16 @@ _VA: dict[str, dict[str, float]] = {
     "sysu-1": {"va": 76.9},
     "sysu-2": {"va": 77.5},
 }
-# A converted file does not name its split, but the size of its test side gives it away.
-_GIVEN = {16_487: "ntu60-xsub", 18_932: "ntu60-xview"}
+# The clips on the training and the test side of each fold of the papers' protocols.
+SIDES: dict[str, Sequence[tuple[int, int]]] = {
+    "ntu60-xsub": [(40_091, 16_487)],
+    "ntu60-xview": [(37_646, 18_932)],
+    "sbu-folds": [(282 - test, test) for test in (55, 52, 56, 54, 65)],
+    "sysu-1": [(240, 240)] * 30,
+    "sysu-2": [(240, 240)] * 30,
+    "msr-xsub": [(160, 160)],
+    "nucla-view3": [(1020, 464)],
+}
 
 # Li et al. (2018). A row is named by the parts that were left out of the unsupervised training.
 _NEITHER, _NO_ADVERSARY = ("reconstruction decoder", "view classifier"), ("view classifier",)
@@ -38,11 +46,21 @@ _TABLES_4_AND_5 = {
 }
 
 
+def whole_split(protocol: str, sides: Sequence[tuple[int, int]]) -> str | None:
+    """The paper's protocol, if one seed's runs had all of it: `sides` are the clips that they used, fold by fold."""
+    if protocol == "given":  # a converted file does not name its split, but the sizes of its sides give it away
+        return next((name for name in ("ntu60-xsub", "ntu60-xview") if list(sides) == SIDES[name]), None)
+    if protocol == "ntu60-xview-8to1":  # the paper does not say where it cut cross-view's training side
+        whole = [sum(fold) for fold in sides] == [train for train, _ in SIDES["ntu60-xview"]]
+    else:
+        whole = list(sides) == SIDES.get(protocol)
+    return protocol if whole else None
+
+
 def published(settings: Settings, protocol: str, result: Mapping[str, Any]) -> float | None:
     """The paper's figure for a run with these settings, given its evaluation."""
     if isinstance(settings, VaSettings):
-        name = _GIVEN.get(result["clips"], "") if protocol == "given" else protocol
-        return _VA.get(name, {}).get(settings.scheme)
+        return _VA.get(protocol, {}).get(settings.scheme)
     if isinstance(settings, FlowSettings):
         weights = settings.reconstruction, settings.adversarial
         without = tuple(part for part, weight in zip(_NEITHER, weights, strict=True) if not weight)

@@ -4,20 +4,27 @@ import csv
 import io
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from itertools import chain, count
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
+from viewshift.data.catalogue import Problem
 from viewshift.files import write_whole
-from viewshift.training.compare.papers import published
+from viewshift.training.compare.carrying_out import Outcome, Result
+from viewshift.training.compare.mark import LOCK
+from viewshift.training.compare.papers import published, whole_split
 from viewshift.training.compare.rows import title
-from viewshift.training.compare.study import Cell, Results
+from viewshift.training.compare.study import Cell
+from viewshift.training.locks import locked
 
 # The figures that a table shows: heading, factor, decimals.
 _COLUMNS = {
     "accuracy": ("accuracy, %", 100, 1),
+    "commonest_class": ("commonest class, %", 100, 1),
+    "class_mean": ("mean over classes, %", 100, 1),
     "accuracy_without_copies": ("without copies, %", 100, 1),
     "residual": ("residual", 1, 2),
     "travel_kept": ("travel kept", 1, 2),
@@ -29,8 +36,14 @@ _COLUMNS = {
     "cross_view_loss": ("loss", 1, 4),
     "zero_loss": ("loss of zero flow", 1, 4),
 }
-# Columns that show another figure's baseline.
-_BASELINES = {"view_chance": "view_probe", "zero_loss": "cross_view_loss"}
+# Columns that show another part of a figure than its value.
+_PARTS = {
+    "commonest_class": ("accuracy", "baseline"),
+    "class_mean": ("accuracy", "class_mean"),
+    "view_chance": ("view_probe", "baseline"),
+    "zero_loss": ("cross_view_loss", "baseline"),
+}
+_NAMED = 5  # how many of the left-out clips a note names
 
 
 @dataclass(frozen=True)
@@ -42,27 +55,81 @@ class Line:
     figures: dict[str, tuple[float, float | None]]  # mean and sample deviation over the seeds' means of folds
     paper: float | None
     rendered: bool
+    problems: tuple[Problem, ...]  # the files and clips that any of its runs left out
+    notes: tuple[str, ...]
 
 
-def summarise(cells: Sequence[Cell], results: Results) -> list[Line]:
-    lines = []
-    for cell in cells:
-        done = [[results[run.out] for run in seed] for seed in cell.runs if all(run.out in results for run in seed)]
-        every = [result for seed in done for result in seed]
-        figures = {}
-        for name, (_, factor, _) in _COLUMNS.items():
-            if name == "accuracy_without_copies" and not any(result.get("copies") for result in every):
-                continue
-            source, part = (_BASELINES[name], "baseline") if name in _BASELINES else (name, "value")
-            if every and all(source in result["figures"] for result in every):
-                means = [factor * np.mean([result["figures"][source][part] for result in seed]) for seed in done]
-                figures[name] = float(np.mean(means)), float(np.std(means, ddof=1)) if len(means) > 1 else None
-        paper = published(cell.settings, cell.protocol, every[0]) if every else None
-        rendered = any(result["rendered"] for result in every)
-        lines.append(
-            Line(title(cell.row, cell.settings), cell.protocol, len(done), len(cell.runs[0]), figures, paper, rendered)
-        )
-    return lines
+def summarise(outcome: Outcome) -> list[Line]:
+    return [_line(cell, outcome) for cell in outcome.cells]
+
+
+def _line(cell: Cell, outcome: Outcome) -> Line:
+    seeds = [seed for seed in cell.runs if all(run.out in outcome.results for run in seed)]
+    done = [[outcome.results[run.out] for run in seed] for seed in seeds]
+    every = list(chain.from_iterable(done))
+    figures = _figures([[result.evaluation for result in seed] for seed in done])
+    problems = tuple(dict.fromkeys(problem for result in every for problem in result.problems))
+    notes = list(outcome.notes)
+    if problems:
+        names = list(dict.fromkeys(problem.clip for problem in problems))
+        more = f" and {len(names) - _NAMED} more" if len(names) > _NAMED else ""
+        notes.append(f"{cell.protocol}: {len(names)} left out ({', '.join(names[:_NAMED])}{more}).")
+    if unnamed := max((result.unnamed for result in every), default=0):
+        notes.append(f"{cell.protocol}: runs of an earlier version left out up to {unnamed} training clips, unnamed.")
+    paper = None
+    if done:
+        paper, why_not = _paper(cell, done)
+        notes += why_not
+    if not figures.keys() & {"accuracy", "cross_view_loss"}:  # it would have nothing to stand beside
+        paper = None
+    rendered = any(result.evaluation["rendered"] for result in every)
+    setting = title(cell.row, cell.settings)
+    return Line(setting, cell.protocol, len(done), len(cell.runs[0]), figures, paper, rendered, problems, tuple(notes))
+
+
+def _figures(seeds: Sequence[Sequence[dict[str, Any]]]) -> dict[str, tuple[float, float | None]]:
+    """Those that all of the evaluations have, which are given by seed and then fold."""
+    every = list(chain.from_iterable(seeds))
+    figures = {}
+    for name, (_, factor, _) in _COLUMNS.items():
+        if name == "accuracy_without_copies" and not any(one.get("copies") for one in every):
+            continue
+        source, part = _PARTS.get(name, (name, "value"))
+        if every and all(part in one["figures"].get(source, {}) for one in every):
+            means = [factor * np.mean([one["figures"][source][part] for one in seed]) for seed in seeds]
+            figures[name] = float(np.mean(means)), float(np.std(means, ddof=1)) if len(means) > 1 else None
+    return figures
+
+
+def _paper(cell: Cell, seeds: Sequence[Sequence[Result]]) -> tuple[float | None, list[str]]:
+    """The paper's figure, if every seed had the paper's whole split. If one had not, a note that says so."""
+    for seed in seeds:
+        sides = [(result.trained, result.evaluation["clips"]) for result in seed]
+        protocol = whole_split(cell.protocol, sides)
+        if protocol is None:
+            if published(cell.settings, cell.protocol, seed[0].evaluation) is None:
+                return None, []
+            train, test = np.sum(sides, 0)
+            had = f"{train} training and {test} test clips in {len(sides)} fold(s)"
+            return None, [f"{cell.protocol}: the paper's figure is not shown, as {had} are not its whole split."]
+    return published(cell.settings, protocol or cell.protocol, seeds[0][0].evaluation), []
+
+
+def notes(lines: Sequence[Line]) -> list[str]:
+    """The sentences that stand under the table."""
+    return list(dict.fromkeys(note for line in lines for note in line.notes))
+
+
+def left_out(lines: Sequence[Line]) -> list[Problem]:
+    return list(dict.fromkeys(problem for line in lines for problem in line.problems))
+
+
+def as_json(lines: Sequence[Line]) -> dict[str, Any]:
+    rows = []
+    for line in lines:
+        figures = {name: {"mean": mean, "deviation": deviation} for name, (mean, deviation) in line.figures.items()}
+        rows.append(asdict(line) | {"figures": figures})
+    return {"rows": rows, "notes": notes(lines), "problems": [asdict(problem) for problem in left_out(lines)]}
 
 
 def _names(lines: Sequence[Line]) -> list[str]:
@@ -93,8 +160,15 @@ def grid(lines: Sequence[Line]) -> list[list[str]]:
 
 
 def markdown(lines: Sequence[Line]) -> str:
-    head, *rows = ([re.sub(r"([\\|*`<>\[\]])", r"\\\1", cell) for cell in row] for row in grid(lines))
-    return "".join(f"| {' | '.join(row)} |\n" for row in [head, ["---"] * len(head), *rows])
+    def plain(text: str) -> str:
+        return re.sub(r"([\\|*`<>\[\]])", r"\\\1", text)
+
+    head, *rows = ([plain(cell) for cell in row] for row in grid(lines))
+    text = "".join(f"| {' | '.join(row)} |\n" for row in [head, ["---"] * len(head), *rows])
+    text += "".join(f"\n{plain(note)}\n" for note in notes(lines))
+    if problems := left_out(lines):
+        text += "\nLeft out:\n\n" + "".join(f"- {plain(problem.cause)}\n" for problem in problems)
+    return text
 
 
 def latex(lines: Sequence[Line]) -> str:
@@ -103,27 +177,31 @@ def latex(lines: Sequence[Line]) -> str:
     table = grid(lines)
     head, *rows = (" & ".join(cell.translate(escapes) for cell in row) + r" \\" for row in table)
     start = rf"\begin{{tabular}}{{ll{'r' * (len(table[0]) - 2)}}}"
-    return "\n".join([start, r"\hline", head, r"\hline", *rows, r"\hline", r"\end{tabular}", ""])
+    under = [rf"\par{{\footnotesize {note.translate(escapes)}}}" for note in notes(lines)]
+    return "\n".join([start, r"\hline", head, r"\hline", *rows, r"\hline", r"\end{tabular}", *under, ""])
 
 
 def as_csv(lines: Sequence[Line]) -> str:
     names, text = _names(lines), io.StringIO()
     writer = csv.writer(text, lineterminator="\n")
     figures = [f"{name}_{part}" for name in names for part in ("mean", "deviation")]
-    writer.writerow(["setting", "protocol", "seeds", "folds", "rendered", *figures, "paper"])
+    writer.writerow(["setting", "protocol", "seeds", "folds", "rendered", *figures, "paper", "left_out", "notes"])
     for line in lines:
         values = [v if v is None else round(v, 4) for name in names for v in line.figures.get(name, (None, None))]
-        writer.writerow([line.setting, line.protocol, line.seeds, line.folds, line.rendered, *values, line.paper])
+        last = [line.paper, len({problem.clip for problem in line.problems}), " ".join(line.notes)]
+        writer.writerow([line.setting, line.protocol, line.seeds, line.folds, line.rendered, *values, *last])
     return text.getvalue()
 
 
 def write_tables(lines: Sequence[Line], folder: Path) -> Path:
     """Write table.md, .csv and .tex, or table-2 and so on where another table is there. Returns the Markdown."""
-    texts = {".md": markdown(lines).encode(), ".csv": as_csv(lines).encode(), ".tex": latex(lines).encode()}
-    for stem in chain(["table"], (f"table-{number}" for number in count(2))):
-        files = {folder / f"{stem}{suffix}": text for suffix, text in texts.items()}
-        if all(not path.exists() or path.read_bytes() == text for path, text in files.items()):
-            break
-    for path, text in files.items():
-        write_whole(path, text)
+    forms = {".md": markdown(lines), ".csv": as_csv(lines), ".tex": latex(lines)}
+    texts = {suffix: text.encode(errors="backslashreplace") for suffix, text in forms.items()}  # for files' names
+    with locked(folder / LOCK, wait=True):
+        for stem in chain(["table"], (f"table-{number}" for number in count(2))):
+            files = {folder / f"{stem}{suffix}": text for suffix, text in texts.items()}
+            if all(not path.exists() or path.read_bytes() == text for path, text in files.items()):
+                break
+        for path, text in files.items():
+            write_whole(path, text)
     return next(iter(files))

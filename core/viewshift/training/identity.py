@@ -1,0 +1,76 @@
+"""Digests of some clips, so that a run or a comparison is carried on only with the data that it began with."""
+
+import hashlib
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
+
+from viewshift.clip import Clip
+from viewshift.errors import UserError
+from viewshift.progress import Progress, tracked
+
+_OTHER = {
+    "names": "other clips",
+    "labels": "clips with other labels, performers or sides",
+    "skeletons": "clips with other joints",
+    "pictures": "clips with other depth, colour or flow",
+}
+_SAMPLE = 16_384  # bytes
+
+
+def identity(clips: Sequence[Clip], pictures: bool, progress: Progress) -> dict[str, str]:
+    """Digests of the clips' names, labels and joints, in their order, and if asked of their pictures."""
+    digests = {
+        "names": _digest(clip.name for clip in clips),
+        "labels": _digest(map(_labels, clips)),
+        "skeletons": _digest(map(_joints, tracked(clips, "Checking skeletons", progress))),
+    }
+    if pictures:
+        digests["pictures"] = _digest(map(_pictures, tracked(clips, "Checking pictures", progress)))
+    return digests
+
+
+def difference(stored: Mapping[str, str], given: Mapping[str, str]) -> str | None:
+    """What the stored clips were, as in "other clips", if a digest that both identities have differs."""
+    for part, words in _OTHER.items():
+        if part in stored and part in given and stored[part] != given[part]:
+            return words
+    return None
+
+
+def _digest(lines: Iterable[str]) -> str:
+    return hashlib.sha256("\n".join(lines).encode(errors="backslashreplace")).hexdigest()
+
+
+def _labels(clip: Clip) -> str:
+    return f"{clip.label} {clip.action} {clip.performer} {clip.camera} {clip.group} {clip.take_name}"
+
+
+def _joints(clip: Clip) -> str:
+    if "skeleton" not in clip.files:  # the demo's are computed, and their last digits depend on the processor
+        return ""
+    try:
+        return clip.skeleton().fingerprint()
+    except UserError:
+        return "unusable"
+
+
+def _pictures(clip: Clip) -> str:
+    kinds = sorted(clip.files.keys() - {"skeleton", "infrared"})
+    return " ".join(f"{kind} {_sample(clip.files[kind])}" for kind in kinds)
+
+
+def _sample(path: Path) -> str:
+    """A file's size and some bytes from its middle; for a folder, its number of files and that of the middle one.
+
+    The pictures of a data set may take terabytes, which cannot be read at every start.
+    """
+    try:
+        if path.is_dir():
+            frames = sorted(path.glob("[!.]*.*"))
+            return f"{len(frames)} {_sample(frames[len(frames) // 2])}" if frames else "empty"
+        size = path.stat().st_size
+        with path.open("rb") as file:
+            file.seek(max(0, size - _SAMPLE) // 2)
+            return f"{size} {hashlib.sha256(file.read(_SAMPLE)).hexdigest()}"
+    except OSError:
+        return "unusable"

@@ -1,0 +1,21 @@
+"""The files and clips that training does without."""
+
+from collections.abc import Sequence
+
+from viewshift.clip import Clip
+from viewshift.data import splits
+from viewshift.data.catalogue import Catalogue, Problem
+
+
+def before_reading(catalogue: Catalogue, protocol: splits.Protocol, fold: int, rule: int) -> list[Problem]:
+    """What listing the data left out, and the clips that the protocol puts on neither side."""
+    excluded = splits.excluded(catalogue.clips, protocol, rule)
+    train, test = splits.split(catalogue.clips, protocol, fold, rule)
+    placed = {clip.name for clip in (*train, *test)} | {problem.clip for problem in excluded}
+    others = [name for name in catalogue.clips.name.tolist() if name not in placed]
+    unplaced = [Problem(name, f"{name} is on neither side of protocol {protocol.name}") for name in others]
+    return [*catalogue.problems, *excluded, *unplaced]
+
+
+def unlabelled(clips: Sequence[Clip]) -> list[Problem]:
+    return [Problem(clip.name, f"{clip.name} has no label") for clip in clips if clip.label is None]
