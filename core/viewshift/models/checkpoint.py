@@ -7,6 +7,7 @@ from typing import overload
 
 import torch
 from safetensors import safe_open
+from safetensors.torch import load
 from torch import Tensor
 
 from viewshift.card import KEY, Card, FlowSpec, VaSpec, read_card
@@ -67,9 +68,9 @@ def load_checkpoint(path: Path, device: torch.device) -> tuple[Network, Card]:
         network = _hollow(card.architecture)
     except UserError as error:
         raise BadFile(path, str(error)) from None
-    with safe_open(path, "pt") as file:
+    with safe_open(path, "numpy") as file:  # for torch, it refuses a path that is not UTF-8
         shapes = {name: tuple(file.get_slice(name).get_shape()) for name in file.keys()}  # noqa: SIM118  (not a dict)
         if shapes != {name: value.shape for name, value in network.state_dict().items()}:
             raise BadFile(path, "its weights are not those of the network that its card describes")
-        network.to_empty(device=device).load_state_dict({name: file.get_tensor(name) for name in shapes})
+    network.to_empty(device=device).load_state_dict(load(path.read_bytes()))
     return network.eval(), card

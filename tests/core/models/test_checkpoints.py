@@ -1,4 +1,7 @@
 import json
+import os
+import shutil
+import sys
 
 import numpy as np
 import pytest
@@ -28,6 +31,14 @@ def test_the_bundled_models_are_finished_small_and_free_of_ntu():
         assert (card.name, card.training.step) == (name, card.training.steps)
         assert card.training.dataset in ("nucla", "sbu")
         assert card.training.command == f"viewshift train {name} --data DATA --out RUN"
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems allow no such name")
+def test_a_checkpoint_opens_under_a_folder_with_a_latin_1_name(tmp_path):
+    folder = tmp_path / os.fsdecode("modèles".encode("latin-1"))
+    folder.mkdir()
+    copy = viewshift.load_model(shutil.copy(bundled()["sbu-va"], folder), "cpu").network.state_dict()
+    assert all(torch.equal(copy[name], value) for name, value in load_file(bundled()["sbu-va"]).items())
 
 
 @pytest.mark.parametrize(
