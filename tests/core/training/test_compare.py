@@ -102,6 +102,14 @@ def test_changed_clips_are_not_mixed_with_the_earlier(single, tmp_path, label, s
         carried_out(replace(single, seeds=2))
 
 
+def test_a_damaged_file_that_came_after_the_runs_is_named_too(single, tmp_path):
+    for number in range(8):
+        makers.write_own(tmp_path / f"own/{number}.npz", makers.person(4, seed=number), label="ab"[number % 2])
+    carried_out(single := replace(single, data=(str(tmp_path / "own"),)))
+    (tmp_path / "own/late.npz").write_bytes((tmp_path / "own/0.npz").read_bytes()[:200])
+    assert [problem.clip for problem in table.left_out(table.summarise(carried_out(single)[0]))] == ["late.npz"]
+
+
 def test_finished_runs_need_no_resume_state(single):
     before, _ = carried_out(replace(single, seeds=2))
     for path in [*single.out.rglob("resume.state"), *single.out.rglob("seed1-fold1/evaluation.json")]:

@@ -113,7 +113,7 @@ def _result(run: Run, catalogue: Catalogue) -> Result:
         training = folder.training()
         trained = len(held) + training.clips if training else len(side)
         unnamed = len(side) - trained
-        left_out = list(catalogue.problems)
+        left_out = []
     else:
         # A camera that has no other view to predict is no fault of the data: the method cannot use it.
         unusable = set(left_out).difference(catalogue.problems)
@@ -121,4 +121,6 @@ def _result(run: Run, catalogue: Catalogue) -> Result:
         trained = sum(clip.name not in faulty for clip in side)
     evaluation = read_json(run.out / EVALUATION)
     problems = [*left_out, *(Problem(**problem) for problem in evaluation["problems"])]
+    named = {problem.clip for problem in problems}
+    problems += [problem for problem in catalogue.problems if problem.clip not in named]  # such as files added since
     return Result(evaluation, trained, unnamed, tuple(dict.fromkeys(problems)))

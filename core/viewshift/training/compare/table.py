@@ -76,6 +76,8 @@ def _line(cell: Cell, outcome: Outcome) -> Line:
         notes.append(f"{cell.protocol}: {len(names)} left out ({', '.join(names[:_NAMED])}{more}).")
     if unnamed := max((result.unnamed for result in every), default=0):
         notes.append(f"{cell.protocol}: runs of an earlier version left out up to {unnamed} training clips, unnamed.")
+    if any(result.evaluation.get("copies_unknown") for result in every):
+        notes.append(f"{cell.protocol}: it cannot be told whether test clips are copies of training clips.")
     paper = None
     if done:
         paper, why_not = _paper(cell, done)
@@ -110,7 +112,9 @@ def _paper(cell: Cell, seeds: Sequence[Sequence[Result]]) -> tuple[float | None,
             if published(cell.settings, cell.protocol, seed[0].evaluation) is None:
                 return None, []
             train, test = np.sum(sides, 0)
-            had = f"{train} training and {test} test clips in {len(sides)} fold(s)"
+            had = f"{train} training and {test} test clips"
+            if len(sides) > 1:
+                had += f", summed over {len(sides)} folds,"
             return None, [f"{cell.protocol}: the paper's figure is not shown, as {had} are not its whole split."]
     return published(cell.settings, protocol or cell.protocol, seeds[0][0].evaluation), []
 
