@@ -3,6 +3,7 @@
 import os
 import sys
 from collections.abc import Sequence
+from importlib.util import find_spec
 from typing import Any
 
 from viewshift.errors import UserError
@@ -22,6 +23,11 @@ def show(
     `things` are paths, a catalogue or a clip; models; results of `predict`; or two arrays or tensors of joints, before
     and after a transform. `flow` is a predicted flow, and `arrays` are any others of `predict`, such as `target`.
     """
+    if find_spec("viewshift_app") is None:
+        raise UserError(
+            "viewshift is installed without its window; `pip install .` in a new environment on a desktop gives it, "
+            "and `viewshift --help` lists what works here"
+        )
     models = [models] if isinstance(models, str | os.PathLike) else list(models)
     arrays |= {} if flow is None else {"predicted": flow}
     asked = opening(things, clip, models if model is None else [model, *models], arrays)

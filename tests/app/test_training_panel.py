@@ -82,6 +82,19 @@ def test_a_trained_model_stays_listed_when_another_is_chosen(followed, app, pane
     assert app.session.panels["views"].model.startswith("my run")
 
 
+def test_a_run_shows_its_accuracy_with_baselines_and_counts_what_it_left_out(app, panel, tmp_path):
+    (tmp_path / "data/S001C001P001R002A001.skeleton").write_text("6\n1\n")
+    start(app, panel, "validation=0.5")
+    app.wait(lambda: "Finished" in panel.state.text())
+    beside = "(always the commonest class 50.0%, mean over classes "
+    assert beside in panel.figures.text() and panel.left_out.isVisible() and ": 1" in panel.left_out.text()
+    app.session.choose(workspace="compare")
+    app.settle()
+    runs = app.window.stage.current.runs
+    app.choose(runs.figure, "accuracy")
+    assert beside in runs.curves.title.text() and len(runs.curves.key.entries) == 2
+
+
 def test_the_flow_model_trains_and_loads(app, panel):
     app.choose(panel.form.model, "Cross-view flow")
     panel.form.changes.setText(" ".join([*tiny.FLOW, "validation=0"]))

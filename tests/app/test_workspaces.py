@@ -5,6 +5,7 @@ from threading import Event
 import numpy as np
 import pytest
 from PySide6.QtCore import QPoint, QPointF, Qt
+from PySide6.QtWidgets import QDialog, QPlainTextEdit
 
 import makers
 import tiny
@@ -83,7 +84,7 @@ def test_the_spread_is_that_of_evaluate(bare, takes):
     space = bare.enter("agreement", takes)
     one = viewshift.open(*takes.glob("*P001*"))
     figure = evaluate(viewshift.load_model("nucla-va"), one)["figures"]["spread_cm"]
-    wanted = [figure[key] for key in ("baseline", "s_rota", "value", "best_rigid_fit")]
+    wanted = [figure[key] for key in ("baseline", "s_rota", "value", "whole_clip_fit")]
     assert [mean for _, mean, _ in space.panels.means] == pytest.approx(wanted, abs=1e-3)
 
 
@@ -142,7 +143,10 @@ def test_the_data_set_shows_each_clips_angle_and_a_click_opens_the_clips(bare, t
     assert chart.points[:, 0] == pytest.approx([0, 40, -70] * 3, abs=1.5)
     assert [chart.names[group] for group in chart.groups[:3]] == ["right 45°", "right side", "front"]
     assert (
-        space.summary.text().startswith("Accuracy 100.0% on 9 clips. Which")
+        space.summary.text().startswith(
+            "Accuracy 100.0% (always the commonest class 66.7%, mean over 2 classes 100.0%)"
+        )
+        and space.summary.text().endswith("on 9 clips. Which of them the model was trained on is not known.")
         and not space.unseen.isEnabled()
         and "encodings to map" in space.map.lack
     )
@@ -155,6 +159,31 @@ def test_the_data_set_shows_each_clips_angle_and_a_click_opens_the_clips(bare, t
     bare.choose(browser.order, "Highest error")
     assert [browser.clips.clip(at).camera for at in range(9)] == [3] * 3 + [2] * 3 + [1] * 3
     assert browser.clips.index(0, 2).data() in ("33%", "34%")  # (1 - cos 70°) / 2
+
+
+def test_a_model_with_one_answer_shows_no_skill_and_no_effect_of_view(bare, tmp_path):
+    for performer, camera, action in [(1, 1, 1), (2, 1, 1), (3, 1, 1), (4, 1, 2), (5, 2, 1), (6, 2, 2), (7, 2, 3)]:
+        makers.write_ntu(tmp_path, f"S001C00{camera}P00{performer}R001A00{action}", makers.person(6, seed=performer))
+    (tmp_path / "S001C002P008R001A001.skeleton").write_text("6\n1\n")
+
+    class Stubborn:
+        def predict(self, clip):
+            joints = clip.skeleton().joints
+            return {
+                "skeleton": joints,
+                "transformed": joints,
+                "scores": np.eye(3)[0],
+                "classes": clip.dataset.classes[:3],
+            }
+
+    space = bare.enter("data set", tmp_path, models=[Stubborn()])
+    summary = space.summary.text()
+    assert "57.1% (always the commonest class 57.1%, mean over 3 classes 33.3%)" in summary
+    assert space.by_view.chart.values.tolist() == [0.5, 0.5]  # their plain accuracies are 3/4 and 1/3
+    assert "one answer for all gives 50.0%; 1 clip not counted" in space.titled[1].title.text()
+    assert "cannot be run on them: 1 clip" in summary
+    bare.click(space.unusable)
+    assert "S001C002P008R001A001.skeleton" in bare.window.findChild(QDialog).findChild(QPlainTextEdit).toPlainText()
 
 
 def test_other_classes_are_neither_right_nor_wrong_and_the_survey_is_cached(bare, takes, monkeypatch):
@@ -196,8 +225,7 @@ def test_a_survey_can_be_stopped_and_taken_up_again(bare):
 def test_the_accuracy_on_n_ucla_is_that_of_evaluate(bare, real_data):
     space = bare.enter("data set", real_data / "nucla")
     figures = evaluate(viewshift.load_model("nucla-va"), bare.session.catalogue)["figures"]
-    assert space.by_view.chart.values[2] == pytest.approx(figures["accuracy"]["value"])
-    assert f"{figures['accuracy_without_copies']['value']:.1%} on the other 369" in space.summary.text()
+    assert f"on the other 369 it has {figures['accuracy_without_copies']['value']:.1%}" in space.summary.text()
 
 
 def test_half_the_flow_has_a_quarter_of_the_error(bare):

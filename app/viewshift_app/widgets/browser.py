@@ -143,7 +143,7 @@ class Browser(QWidget):
     def _show_data(self) -> None:
         assert self._session.data
         index = self._session.data.index
-        self.left_out.show_lines([problem.cause for problem in self._session.catalogue.problems])
+        self.left_out.show_problems(self._session.catalogue.problems)
         for name, box in self.filters.items():
             fill(box, [(f"Any {name}", None), *index.options(name)])
             box.setEnabled(box.count() > 1)

@@ -20,8 +20,10 @@ from viewshift_app.session import Session
 from viewshift_app.shelf import is_run, runs_folder
 from viewshift_app.widgets.parts import CONTROLS, button, combo, fill, label, row, slider, tip
 from viewshift_app.widgets.titled import Titled
+from viewshift_app.widgets.validation import ACCURACIES, accuracy_text
 
 _MOST = 12
+_BESIDE_ACCURACY = (("commonest_class", "commonest class", "muted"), ("class_mean", "mean over classes", "text"))
 _CURVES = (
     "By training step. The loss has no unit; the other figures are on validation data, as `evaluate` defines them."
 )
@@ -43,6 +45,12 @@ def _read(opened: Sequence[Path]) -> Iterator[list[Listed]]:
     yield listed
 
 
+def _points(run: Listed, figure: str) -> np.ndarray:
+    """Give the steps at which the run has that figure, and its values, as (N, 2)."""
+    points = [(row["step"], row[figure]) for row in run.history if isinstance(row.get(figure), int | float)]
+    return np.array(points, float).reshape(-1, 2)
+
+
 class Runs(QWidget):
     def __init__(self, session: Session) -> None:
         super().__init__()
@@ -55,7 +63,7 @@ class Runs(QWidget):
             slider("Checkpoint of the chosen run, shown as A", 0, 0),
         )
         self.step = label(style="muted", wrap=True)
-        self._curves = Titled("", self.plot)
+        self.curves = Titled("", self.plot)
         self._watch = QTimer(self, interval=2000)  # a run may be going, here or in a shell
 
         layout = QVBoxLayout(self)
@@ -63,7 +71,7 @@ class Runs(QWidget):
         layout.addLayout(
             row(label("Runs", "heading"), None, self.figure, button("Add…", "Open a run's folder", self._add))
         )
-        for part, share in ((self.list, 2), (self._curves, 4), (self.slider, 0), (self.step, 0)):
+        for part, share in ((self.list, 2), (self.curves, 4), (self.slider, 0), (self.step, 0)):
             layout.addWidget(part, share)
         self._watch.timeout.connect(self.read)
         self.list.currentRowChanged.connect(self.show_choices)
@@ -91,12 +99,20 @@ class Runs(QWidget):
             self.read()
         figure, chosen, lines = self.figure.currentData(), self.run, []
         for index, run in enumerate(self.runs):
-            points = [(row["step"], row[figure]) for row in run.history if isinstance(row.get(figure), int | float)]
-            lines.append(Line(np.array(points, float).reshape(-1, 2), series(index), width=2.5 if run is chosen else 1))
+            lines.append(Line(_points(run, figure), series(index), width=2.5 if run is chosen else 1))
+        title, key = self.figure.currentText(), []
+        checks = [row for row in chosen.history if "accuracy" in row] if chosen else []
+        if figure == "accuracy" and chosen and checks:
+            title = f"Last {accuracy_text(checks[-1])}"
+            for name, text, ink in _BESIDE_ACCURACY:
+                if len(points := _points(chosen, name)):
+                    lines.append(Line(points, ink, width=1.5, dashed=True))
+                    key.append((text, ink))
+        self.curves.key.show_entries(key, dashed=tuple(text for text, _ in key))
         self.plot.show_lines(lines, "No runs yet. Train a model, or add a run's folder.")
         for part in (self.list, self.figure, self.slider):
             part.setVisible(bool(self.runs))
-        self._curves.name(self.figure.currentText(), _CURVES)
+        self.curves.name(title, _CURVES)
 
         choices, checkpoints = self._session.choices, chosen.checkpoints if chosen else {}
         showing = [step for step, path in checkpoints.items() if str(path) in (choices.view_model, choices.flow_model)]
@@ -117,7 +133,9 @@ class Runs(QWidget):
                 QListWidgetItem(QIcon(swatch), folder.name, self.list).setToolTip(tip(str(folder)))
             kept = chosen and chosen.folder in folders and folders[:1] == before[:1]
             self.list.setCurrentRow(folders.index(chosen.folder) if chosen and kept else 0)
-        names = dict.fromkeys(name for run in runs for row in run.history for name in row if name != "step")
+        names = dict.fromkeys(name for run in runs for row in run.history for name in row)
+        for name in ("step", *ACCURACIES[1:]):  # the last are drawn with the accuracy
+            names.pop(name, None)
         fill(self.figure, [(name.replace("_", " "), name) for name in names], self.figure.currentData())
         self.show_choices()
 

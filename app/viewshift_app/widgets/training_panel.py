@@ -15,9 +15,11 @@ from viewshift_app.canvas.plots import Line, LinePlot
 from viewshift_app.session import Session
 from viewshift_app.shelf import Entry
 from viewshift_app.trainer import Trainer
+from viewshift_app.widgets.left_out import LeftOut
 from viewshift_app.widgets.parts import check, label, row, tip
 from viewshift_app.widgets.run_form import RunForm
 from viewshift_app.widgets.titled import Titled
+from viewshift_app.widgets.validation import validation_text
 
 _FIGURES = (
     "On performers that are set aside. Accuracy: clips whose label is the top class. Residual: the share of a turn of "
@@ -25,10 +27,11 @@ _FIGURES = (
 )
 
 
-def _devices() -> list[str]:
-    from viewshift.models.devices import devices
+def _devices() -> tuple[list[str], dict[str, str]]:
+    """List the devices that work, and give the cause for each GPU that does not."""
+    from viewshift.models.devices import devices, unusable_gpus
 
-    return devices()
+    return devices(), unusable_gpus()
 
 
 class TrainingPanel(QWidget):
@@ -47,6 +50,10 @@ class TrainingPanel(QWidget):
         self.bar.setMaximumHeight(8)
         self.state = label("Training runs in the background; the clips play on.", "muted", wrap=True)
         self.data, self.figures, self.error = label("", "muted", True), label(wrap=True), label("", "error", True)
+        self.gpus = label(style="muted", wrap=True)
+        self.notes = label(wrap=True)
+        self._notes: dict[str, None] = {}  # each once, in the order in which they came
+        self.left_out = LeftOut("Left out of this run")
         self.figures.setToolTip(tip(_FIGURES))
         self.plot = LinePlot()
         self.plot.lack = "No run has been started."
@@ -58,12 +65,15 @@ class TrainingPanel(QWidget):
 
         layout = QVBoxLayout(self)
         layout.addWidget(self.form)
+        layout.addWidget(self.gpus)
         layout.addLayout(row(self.start, self.stop, self.resume))
         for part in (
             self.bar,
             self.state,
             self.error,
             self.data,
+            self.notes,
+            self.left_out,
             losses,
             self.figures,
             self.follow,
@@ -85,7 +95,13 @@ class TrainingPanel(QWidget):
 
     def showEvent(self, event: QShowEvent) -> None:
         """Listing the devices takes torch, so it waits until the panel is looked at."""
-        self._session.jobs.start("devices", lambda _: [_devices()], self.form.list_devices, self.error.setText)
+        self._session.jobs.start("devices", lambda _: [_devices()], self._show_devices, self.error.setText)
+
+    def _show_devices(self, found: tuple[list[str], dict[str, str]]) -> None:
+        usable, unusable = found
+        self.form.list_devices(usable)
+        self.gpus.setText(" ".join(f"Not using {gpu}: {cause}." for gpu, cause in unusable.items()))
+        self._show_buttons()
 
     def _begin(self, resume: bool) -> None:
         try:
@@ -99,7 +115,9 @@ class TrainingPanel(QWidget):
         self._losses, self._last = [(row["step"], row["loss"]) for row in history], None
         self._following = ""
         self.follow.setChecked(True)
-        for text in (self.error, self.figures, self.data):
+        self._notes.clear()
+        self.left_out.show_problems(())
+        for text in (self.error, self.figures, self.data, self.notes):
             text.clear()
         self.state.setText("Starting…")
         self._session.trouble.emit("")
@@ -126,7 +144,7 @@ class TrainingPanel(QWidget):
             part.setEnabled(not running)
         self.stop.setEnabled(running)
         self.resume.setEnabled(not running and self.form.holds_run())
-        for text in (self.error, self.data, self.figures):
+        for text in (self.error, self.data, self.figures, self.notes, self.gpus):
             text.setVisible(bool(text.text()))
 
     def _show_preparation(self, what: str, done: int, total: int) -> None:
@@ -147,11 +165,12 @@ class TrainingPanel(QWidget):
             self._losses.append((report.step, report.loss))
             self._show_losses()
         if report.validation:
-            figures = ", ".join(
-                f"{name.replace('_', ' ')} {value:{'.1%' if name == 'accuracy' else '.2f'}}"
-                for name, value in report.validation.items()
-            )
-            self.figures.setText(f"Validation at step {report.step:,}: {figures}")
+            self.figures.setText(f"Validation at step {report.step:,}: {validation_text(report.validation)}")
+        if report.problems:
+            self.left_out.show_problems(report.problems)
+        if report.notes:
+            self._notes.update(dict.fromkeys(report.notes))
+            self.notes.setText(" ".join(self._notes))
         if report.checkpoint or report.message:
             self._session.shelf.add_run(self.form.folder.path)
             self._list_newest()

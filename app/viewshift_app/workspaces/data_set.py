@@ -15,6 +15,7 @@ from viewshift_app.canvas.scatter import MOST_NAMED, ScatterView, paint_points
 from viewshift_app.canvas.scores import ScoresView
 from viewshift_app.canvas.tallies import BarsView, MatrixView
 from viewshift_app.session import Session
+from viewshift_app.widgets.left_out import LeftOut
 from viewshift_app.widgets.parts import button, check, combo, controls, label, tip
 from viewshift_app.widgets.spaces import Spaces
 from viewshift_app.widgets.titled import Key, Titled
@@ -42,7 +43,8 @@ class DataSet(Workspace):
         self.colours = combo("What colours the map", [(f"Map by {by}", by) for by in ("action", "view")])
         about = "Leave out the clips that the model was trained on"
         self.unseen = check("Unseen clips only", about, lambda on: session.choose(unseen_only=on))
-        self.unusable = button("", "Clips that the model cannot be run on", self._list_unusable)
+        self.unusable = LeftOut("Left out")
+        self.unusable.clicked.connect(self._list_unusable)
         self._drawn: tuple[object, ...] = ()
 
         self._side, self._side_model = QWidget(), label(style="muted", wrap=True)
@@ -131,20 +133,19 @@ class DataSet(Workspace):
         ):
             view.show_chart(chart)
             titled.name(chart.title, chart.about)
+        if isinstance(made.by_view, charts.Bars):
+            self.titled[1].title.setText(f"{made.by_view.title}. {made.by_view.basis}")
         names = made.map.names if isinstance(made.map, charts.Scatter) else ()
         if len(names) > MOST_NAMED:
             self.titled[3].title.setText(f"{made.map.title} ({len(names)} actions share the colours)")
         self.titled[3].key.show_entries((name, series(at)) for at, name in enumerate(names) if len(names) <= MOST_NAMED)
         self.summary.setText(made.summary)
-        self.unusable.hide()
+        self.unusable.show_problems(survey.problems if isinstance(survey, Survey) else [])
         self.unseen.setEnabled(isinstance(survey, Survey) and survey.traced)
         self.about.setText(self._about(survey) if isinstance(survey, Survey) else "")
 
     def _about(self, survey: Survey) -> str:
-        unusable = survey.looked - int(survey.usable.sum())
         part = f" So far {survey.looked:,} of {len(survey.usable):,} clips." * (survey.looked < len(survey.usable))
-        self.unusable.setText(f"List the {unusable:,} left out")
-        self.unusable.setVisible(bool(unusable))
         return f"Model: {survey.model}.{part} Click a point, a bar or a cell to open its clips."
 
     def _show_progress(self) -> None:

@@ -68,7 +68,8 @@ def figure(
     choice = _choices([model] if model else results or _old_model(old, kind), (clips or catalogue.clips)[0])
     drawn = draw(name, catalogue, clips, _for_kind(name, choice, bool(model or results)), chosen, frames, material)
     if "picture" in settings:
-        _require_picture(catalogue[drawn.recipe.clips[0]] if not clips else clips[0], chosen)
+        for one in clips or [catalogue[drawn.recipe.clips[0]]]:
+            _require_picture(one, chosen)
     drawn.save(path)
     _warn(drawn.faults)
     return drawn.recipe

@@ -10,7 +10,7 @@ import imageio_ffmpeg
 import numpy as np
 
 from viewshift.data.pixels import opencv
-from viewshift.errors import BadFile
+from viewshift.files import replacing
 from viewshift.progress import Progress, tracked
 
 GIF_FPS = 50  # browsers play anything faster at 10 frames a second
@@ -28,26 +28,22 @@ def encode(
     """`paint` gives a frame as (H, W, 4) RGBA, with even sides for an MP4. `path` gets the whole film or nothing."""
     painted = map(paint, tracked(range(frames), "Writing the film", progress))
     raw = ["-f", "rawvideo", "-video_size", "{}x{}".format(*size), "-pixel_format"]
-    try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(".partial", ".viewshift-", path.parent) as folder:
-            if path.suffix.lower() == ".gif":
-                # It is painted twice: choosing the colours in the same pass would hold the whole film in memory.
-                # They go to what changes between frames, so the step from the last frame to the first counts too.
-                samples = map(paint, tracked([*range(frames), 0], "Choosing the colours", progress))
-                _ffmpeg([*raw, "rgb0", "-i", "-", "-vf", "palettegen=stats_mode=diff", "colours.png"], samples, folder)
-                inputs = [*raw, "rgb0", "-framerate", str(min(fps, GIF_FPS)), "-i", "-", "-i", "colours.png"]
-                _ffmpeg([*inputs, *_GIF.split(), "film"], painted, folder)
-            else:
-                cv2 = opencv()
-                planes = (cv2.cvtColor(frame, cv2.COLOR_RGBA2YUV_I420) for frame in painted)
-                _ffmpeg([*raw, "yuv420p", "-framerate", str(fps), "-i", "-", *_H264.split(), "film"], planes, folder)
-            Path(folder, "film").replace(path)
-    except OSError as error:
-        raise BadFile(path, f"cannot be written: {error.strerror or error}") from None
+    with replacing(path) as draft:
+        folder = draft.parent
+        if path.suffix.lower() == ".gif":
+            # It is painted twice: choosing the colours in the same pass would hold the whole film in memory.
+            # They go to what changes between frames, so the step from the last frame to the first counts too.
+            samples = map(paint, tracked([*range(frames), 0], "Choosing the colours", progress))
+            _ffmpeg([*raw, "rgb0", "-i", "-", "-vf", "palettegen=stats_mode=diff", "colours.png"], samples, folder)
+            inputs = [*raw, "rgb0", "-framerate", str(min(fps, GIF_FPS)), "-i", "-", "-i", "colours.png"]
+            _ffmpeg([*inputs, *_GIF.split(), draft.name], painted, folder)
+        else:
+            cv2 = opencv()
+            planes = (cv2.cvtColor(frame, cv2.COLOR_RGBA2YUV_I420) for frame in painted)
+            _ffmpeg([*raw, "yuv420p", "-framerate", str(fps), "-i", "-", *_H264.split(), draft.name], planes, folder)
 
 
-def _ffmpeg(words: list[str], frames: Iterable[np.ndarray], folder: str) -> None:
+def _ffmpeg(words: list[str], frames: Iterable[np.ndarray], folder: Path) -> None:
     command = [imageio_ffmpeg.get_ffmpeg_exe(), "-loglevel", "error", *words]
     with (
         tempfile.TemporaryFile() as log,

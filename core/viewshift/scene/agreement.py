@@ -21,7 +21,10 @@ _ROWS = {
     "before": "The skeletons are only centred.",
     "S-rota": "Each skeleton is turned so that its first frame faces the viewer.",
     "after": "Each skeleton is as its virtual camera sees it.",
-    "best rigid fit": "Each pair is aligned by the one rigid motion that fits best. No view model can much beat it.",
+    "whole-clip fit": (
+        "Each pair is aligned by one rigid motion for the whole clip, fitted to both skeletons by least squares. "
+        "It is no bound: a virtual camera moves in every frame, and can do better."
+    ),
 }
 
 
@@ -66,6 +69,6 @@ def agreement_panels(
     if np.isnan(means).any():
         return replace(made, lacks="No spread: no two cameras have the main actor in the same frame.")
     values = [np.ma.masked_invalid(measures.distances(take, fit=fit)).mean(0).filled(np.nan) for take, fit in rows]
-    inks, baselines = ("muted", "series 4", "text", "series 6"), ("before", "S-rota", "best rigid fit")
+    inks, baselines = ("muted", "series 4", "text", "series 6"), ("before", "S-rota", "whole-clip fit")
     curves = Curves("Spread, cm", SPREAD, tuple(_ROWS), 100 * np.stack(values, 1), inks, 10, baselines)
     return replace(made, spread=curves, means=tuple(zip(_ROWS, means, _ROWS.values(), strict=True)))

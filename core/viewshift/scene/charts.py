@@ -6,6 +6,7 @@ from typing import TypeVar
 import numpy as np
 
 from viewshift.clip import VIEWS
+from viewshift.inference.accuracy import Accuracy, by_view
 from viewshift.inference.survey import Survey
 
 T = TypeVar("T")
@@ -17,9 +18,16 @@ MAP = (
     "Each point is a clip's encoding, along the two axes in which the encodings vary most (principal components). "
     "The axes have no unit; the percentage is each one's share of the variance."
 )
-ACCURACY = "Accuracy: the percentage of clips whose label is the model's top class."
-_CONFIDENCE = "Confidence: the score of the model's top class, in percent, as the mean over clips."
-_FLOW_ERROR = "The median over clips of the cross-view error, as a share of the error of predicting no motion."
+ACCURACY = (
+    "Accuracy: the percentage of clips whose label is the model's top class. Beside it stand what always answering "
+    "the commonest class would give, and the mean over classes of each class's own accuracy."
+)
+_ALIKE = "It is taken for each class, then averaged over the classes that every view has: only the view differs."
+_VIEW_ACCURACY = f"Accuracy: the percentage of clips whose label is the model's top class. {_ALIKE}"
+_CONFIDENCE = f"Confidence: the score of the model's top class, in percent, as the mean over clips. {_ALIKE}"
+_FLOW_ERROR = (
+    f"The median over clips of the cross-view error, as a share of the error of predicting no motion. {_ALIKE}"
+)
 _MATRIX = "The percentage of an action's clips (a row) that have each of the model's classes (a column) on top."
 
 
@@ -47,6 +55,7 @@ class Bars(Chart):
     texts: tuple[str, ...]
     members: tuple[np.ndarray, ...]
     top: float
+    basis: str  # the classes and clips that the values are of, and their baseline
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -92,8 +101,8 @@ def charts(survey: Survey, by: str = "action", unseen_only: bool = False) -> Cha
         x, y = (f"axis {number}, {share:.0%} of the variance" for number, share in enumerate(survey.shares, 1))
         points = survey.places[rows]
         encodings = Scatter(encodings.title, MAP, points=points, rows=rows, groups=groups, names=names, axes=(x, y))
-    by_view, confusion = _by_view(survey, rows, views, view), _confusion(survey, rows, numbered, action)
-    return Charts(_summary(survey, rows), headings, by_view, confusion, encodings)
+    bars, confusion = _by_view(survey, rows, views, view), _confusion(survey, rows, numbered, action)
+    return Charts(_summary(survey, rows), headings, bars, confusion, encodings)
 
 
 def no_charts(lacks: str) -> Charts:
@@ -101,10 +110,9 @@ def no_charts(lacks: str) -> Charts:
     return Charts("", *(Chart(title, lacks=lacks) for title in titles))
 
 
-def accuracy(survey: Survey, rows: np.ndarray) -> float:
-    """Over those of the rows that have one of the model's classes as their label."""
-    rows = rows[survey.label[rows] >= 0]
-    return float(np.mean(survey.predicted[rows] == survey.label[rows])) if len(rows) else np.nan
+def accuracy(survey: Survey, rows: np.ndarray) -> Accuracy:
+    """Score these rows, which must have one of the model's classes as their label."""
+    return Accuracy.of(survey.label[rows], survey.predicted[rows])
 
 
 def _present(names: list[T], indices: np.ndarray, order: list[T]) -> tuple[tuple[T, ...], np.ndarray]:
@@ -127,38 +135,72 @@ def _clips(count: int) -> str:
 
 
 def _summary(survey: Survey, rows: np.ndarray) -> str:
-    labelled, rendered = rows[survey.label[rows] >= 0], " (rendered)" * survey.rendered
-    if not len(labelled):
+    labelled = rows[survey.label[rows] >= 0]
+    rendered = " (rendered)" if survey.rendered else ""
+    if len(labelled):
+        sentences = [f"Accuracy {accuracy(survey, labelled)} on {_clips(len(labelled))}{rendered}."]
+        sentences += _on_training(survey, labelled)
+        if unlabelled := len(rows) - len(labelled):
+            sentences.append(f"Not scored, having none of the model's classes as a label: {_clips(unlabelled)}.")
+    else:
         lack = "The model's classes are not this data's, so nothing is right or wrong."
-        return f"{_clips(len(rows))}{rendered}. {lack if survey.classes else 'The model has no classifier.'}"
-    text = f"Accuracy {accuracy(survey, rows):.1%} on {_clips(len(labelled))}{rendered}"
-    if not (seen := int(survey.seen[labelled].sum())):
-        return f"{text}." + " Which of them the model was trained on is not known." * (not survey.traced)
-    others = labelled[~survey.seen[labelled]]
-    rest = f"; {accuracy(survey, others):.1%} on the other {len(others):,}" * bool(len(others))
-    return f"{text}, of which the model was trained on {seen:,}{rest}."
+        sentences = [f"{_clips(len(rows))}{rendered}.", lack if survey.classes else "The model has no classifier."]
+    if unusable := survey.looked - int(survey.usable.sum()):
+        sentences.append(f"Left out, as the model cannot be run on them: {_clips(unusable)}.")
+    return " ".join(sentences)
+
+
+def _on_training(survey: Survey, labelled: np.ndarray) -> list[str]:
+    """Say which of these rows the model was trained on, and how it does on the others."""
+    seen, others = int(survey.seen[labelled].sum()), labelled[~survey.seen[labelled]]
+    if not survey.traced and len(others):
+        if seen:
+            return [f"The model was trained on {seen:,} of them; of the others that is not known."]
+        return ["Which of them the model was trained on is not known."]
+    if not seen:
+        return []
+    rest = f"; on the other {len(others):,} it has {accuracy(survey, others)}" if len(others) else ""
+    return [f"The model was trained on {seen:,} of them{rest}."]
 
 
 def _by_view(survey: Survey, rows: np.ndarray, views: tuple[str, ...], view: np.ndarray) -> Chart:
-    members = tuple(rows[view == index] for index in range(len(views)))
-    if (survey.label[rows] >= 0).any():
-        title, about, form = "Accuracy by view", ACCURACY, "{:.1%}"
-        values = [accuracy(survey, own) for own in members]
+    """Compare the views on the classes that they all have, with equal weights, so that only the view differs."""
+    labels, actions = survey.label[rows], survey.action[rows]
+    scored = bool((labels >= 0).any())
+    if scored:
+        title, about, form = "Accuracy by view", _VIEW_ACCURACY, "{:.1%}"
+        compared = by_view((survey.predicted[rows] == labels).astype(float), labels, view, len(views))
     elif survey.classes:
         title, about, form = "Confidence by view", _CONFIDENCE, "{:.1%}"
-        values = [float(survey.confidence[own].mean()) for own in members]
+        compared = by_view(survey.confidence[rows], actions, view, len(views))
     elif survey.flow:
         title, about, form = "Cross-view error by source", _FLOW_ERROR, "{:.2f} of no motion's"
-        values = [float(np.ma.filled(np.ma.median(np.ma.masked_invalid(survey.error[own])), np.nan)) for own in members]
+        if not np.isfinite(survey.error[rows]).any():
+            return Chart(title, about, "No clip has a second camera with a true flow.")
+        compared = by_view(survey.error[rows], actions, view, len(views), np.median)
     else:
         return Chart("Accuracy by view", lacks="This has no classifier.")
+    if not compared.classes:
+        return Chart(title, about, "These views have no class in common, so they cannot be compared.")
+
+    if compared.classes > 1:
+        basis = [f"Mean over the {compared.classes} classes that every view has"]
+    else:
+        basis = ["On the one class that every view has"]
+    if scored:
+        basis.append(f"one answer for all gives {1 / compared.classes:.1%}")
+    if uncounted := int((~compared.counted).sum()):
+        basis.append(f"{_clips(uncounted)} not counted")
+    members = tuple(rows[compared.counted & (view == index)] for index in range(len(views)))
     texts = []
-    for value, own in zip(values, members, strict=True):
-        seen = f", {survey.seen[own].mean():.0%} trained on" * bool(survey.seen[own].any())
+    for value, own in zip(compared.values, members, strict=True):
+        seen = f", {survey.seen[own].mean():.0%} trained on" if survey.seen[own].any() else ""
         texts.append(f"{form.format(value) if np.isfinite(value) else 'none'} ({_clips(len(own))}{seen})")
-    heights = np.nan_to_num(values)
+    heights = np.nan_to_num(compared.values)
     top = max(1.0, float(heights.max()))
-    return Bars(title, about, names=views, values=heights, texts=tuple(texts), members=members, top=top)
+    return Bars(
+        title, about, names=views, values=heights, texts=tuple(texts), members=members, top=top, basis="; ".join(basis)
+    )
 
 
 def _confusion(survey: Survey, rows: np.ndarray, actions: tuple[tuple[int, str], ...], action: np.ndarray) -> Chart:

@@ -1,4 +1,5 @@
 import subprocess
+import sys
 from dataclasses import replace
 
 import imageio_ffmpeg
@@ -109,3 +110,17 @@ def test_cells_nest():
         (0.25, 0, 1, 0.75),
         (0.25, 0.75, 1, 1),
     ]
+
+
+def test_the_next_export_removes_what_a_killed_one_left(take, tmp_path):
+    script = """
+import os, sys, numpy
+from pathlib import Path
+from viewshift.export.encoder import encode
+paint = lambda frame: os._exit(9) if frame else numpy.zeros((16, 16, 4), "uint8")
+encode(paint, 2, (16, 16), 30, Path(sys.argv[1]), lambda *_: None)
+"""
+    assert subprocess.run([sys.executable, "-c", script, tmp_path / "killed.mp4"], capture_output=True).returncode == 9
+    assert list(tmp_path.glob("*.partial"))
+    viewshift.video(take, tmp_path / "film.mp4", layout="before-after", model="s-trans", size=(64, 36))
+    assert [path.name for path in tmp_path.iterdir()] == ["film.mp4"]
