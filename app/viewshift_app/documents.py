@@ -166,7 +166,7 @@ class Documents(QObject):
             if retrained := saved.retrained():
                 notes.append(retrained_note(retrained, "session"))
             if notes:
-                session.trouble.emit(" ".join(notes))
+                session.notify(" ".join(notes))
 
         session.restore(saved.without(lost), restored)
 
@@ -185,7 +185,7 @@ class Documents(QObject):
                 data, scene, note = found
                 session.restore(scene, data=data)
                 session.open_models(models)
-                session.trouble.emit("" if models else note)
+                session.notify("" if models else note)
                 self.figure_opened.emit(recipe)
             elif place := self.ask_for_data(f"Where is {recipe.clips[0]} of {recipe.dataset_title}?"):
                 look_in((place,))

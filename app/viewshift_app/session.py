@@ -65,6 +65,7 @@ class Session(QObject):
         self.hide_faces = True  # in all that others see: figures, films, pictures of panels and talks. Never stored
         self._eyes: dict[str, Eye | None] = {}
         self._ranking = False
+        self._notice = ""  # on how the scene was opened
         self.supply.fed.connect(self._take_in)
 
     @property
@@ -130,7 +131,7 @@ class Session(QObject):
             self.playback.seek(0)
         self.clip = clip
         self.choices = self.choices.model_copy(update={key: getattr(Choices(), key) for key in _OF_THE_CLIP})
-        self.trouble.emit("")
+        self.notify("")
         self._update(clip_too=True)
 
     def pick(self, name: str, rows: np.ndarray) -> None:
@@ -200,6 +201,11 @@ class Session(QObject):
         viewers = tuple((key, entry.name) for key, entry in opened if entry.kind == "view")
         return Request(catalogue, clip, choices, {key: entry.choice for key, entry in opened}, viewers)
 
+    def notify(self, notice: str) -> None:
+        """Say how the scene was opened. The clip's faults, which are found later, join this and do not replace it."""
+        self._notice = notice
+        self.trouble.emit(notice)
+
     def fail(self, message: str) -> None:
         """Something could not be opened. The window is never left empty."""
         if not self.data:
@@ -235,6 +241,7 @@ class Session(QObject):
             fault = fault or problems[0].cause + more
         self.choices, self._eyes[scene.choices.workspace] = scene.choices, scene.eye
         self.playback.cue(scene.frame, scene.playing)
+        self._notice = ""
         self.trouble.emit(fault)
         self._update(clip_too=True, data_too=new)
         self.eye_changed.emit()
@@ -256,4 +263,4 @@ class Session(QObject):
         frames = max(FEEDS[feed].frames(self.panels[feed]) for feed in self._wanted())
         self.playback.set_length(frames, self.clip.dataset.fps if self.clip else 30)
         if name == "cameras" and (faults := self.panels[name].faults):
-            self.trouble.emit("; ".join(faults))
+            self.trouble.emit(f"{self._notice} {'; '.join(faults)}".strip())

@@ -265,7 +265,9 @@ def test_a_session_and_a_figure_open_after_a_bundled_model_is_retrained_and_say_
 
     (used,) = viewshift.figure("strip", data, figure := tmp_path / "a.svg", rows=["model"], frames=[1]).models
     figure.write_text(figure.read_text().replace(used.hash, "0" * 12))
+    (data / "S001C002P001R001A001.skeleton").write_text("cut short")
     bare.drop(figure)
+    assert "S001C002P001R001A001.skeleton" in trouble.text()
     assert bare.session.choices.view_model == "nucla-va"
     assert "Retrained since this figure was saved: nucla-va" in trouble.text()
 
