@@ -9,7 +9,14 @@ import numpy as np
 from viewshift.clip import VIEWS, Clip, Modality, Skeleton
 from viewshift.data import pixels
 from viewshift.errors import BadFile, Unfit, UserError
-from viewshift.geometry.cameras import COLOUR_SIZE, DEPTH_SIZE, Box, ColourMap
+from viewshift.geometry.cameras import (
+    COLOUR_SIZE,
+    DEPTH_SIZE,
+    Box,
+    ColourMap,
+    is_colour_cameras_picture,
+    is_on_depth_grid,
+)
 from viewshift.geometry.layouts import NTU25
 from viewshift.progress import Progress, silent
 from viewshift.scene.panels import Bodies, Cameras, Picture
@@ -109,8 +116,9 @@ def _recorded(clip: Clip, kind: Kind, whole: bool, notes: list[str], faults: lis
             error = fault
             faults.append(str(fault))
         else:
-            if skeleton and not placed:
-                notes.append(f"{clip.camera_name}: the joints were centred or turned, so are not drawn on the picture.")
+            if skeleton and not picture.bodies:
+                cause = "it was cropped or stretched" if placed else "they were centred or turned"
+                notes.append(f"{clip.camera_name}: the joints are not drawn on the picture, as {cause}.")
             return picture
     if skeleton is None:
         raise error
@@ -122,6 +130,15 @@ def _real(
     clip: Clip, modality: Modality, skeleton: Skeleton | None, faint: tuple[bool, ...], whole: bool, progress: Progress
 ) -> Picture:
     """Read the recorded pictures. `skeleton` must be in the camera's space, as it places the crop and the overlay."""
+    size = DEPTH_SIZE if modality.endswith("depth") else pixels.picture_size(clip.files[modality])
+    of_colour_camera = modality == "colour" and is_colour_cameras_picture(*size)
+    if of_colour_camera:
+        size = COLOUR_SIZE
+    elif is_on_depth_grid(*size):
+        size = DEPTH_SIZE
+    else:  # cropped or stretched, so it is not known where anything lands on it
+        skeleton, whole = None, True
+
     box, distance, colour_map = None, 3.0, ColourMap()
     if skeleton:
         bodies = skeleton.joints[skeleton.present]
@@ -130,10 +147,9 @@ def _real(
         with suppress(UserError):
             recording = Recording.of(clip)
             box, distance = recording.box, np.median(recording.depth[recording.depth > 0]) / 1000
-    size = COLOUR_SIZE if modality == "colour" else DEPTH_SIZE
     if box is None or whole:
         box = Box(0, 0, *size)
-    elif modality == "colour":
+    elif of_colour_camera:
         box = colour_map.box(box, float(distance))
 
     side = _side(pixels.frame_count(clip.files[modality]))
@@ -145,25 +161,19 @@ def _real(
         frames = _stacked((crop[..., ::-1] for crop in crops), progress)
     overlay, located = None, False
     if skeleton:
-        points = skeleton.colour_pixels if modality == "colour" else skeleton.depth_pixels
+        points = skeleton.colour_pixels if of_colour_camera else skeleton.depth_pixels
         if points is not None:
             points = np.where(points.any(-1, keepdims=True), points, np.nan)  # 0, 0 stands for no pixel
-            located = _as_recorded(clip, modality, size) and abs(len(frames) - skeleton.frames) <= 1
+            # Colour in the depth's shape is taken to be aligned with it, but may only have been stretched.
+            located = (of_colour_camera or modality != "colour") and abs(len(frames) - skeleton.frames) <= 1
         else:  # a usual lens comes near enough for an overlay, but not to find a face by
             points = skeleton.lens().project(skeleton.joints)
-            points = colour_map(points, np.maximum(skeleton.joints[..., 2], 0.1)) if modality == "colour" else points
+            points = colour_map(points, np.maximum(skeleton.joints[..., 2], 0.1)) if of_colour_camera else points
         overlay = Bodies(_within(points, skeleton.present, box), skeleton.layout, faint)
     faces = not (clip.rendered or modality.endswith("depth"))
     return Picture(
         frames, "", modality, str(clip.files[modality]), clip.rendered, overlay, faces=faces, located=located
     )
-
-
-def _as_recorded(clip: Clip, modality: Modality, size: tuple[int, int]) -> bool:
-    """Tell whether the pictures have the shape of the sensor's `size`. Its pixels do not fit a cropped copy."""
-    read = pixels.depth_frames if modality.endswith("depth") else pixels.colour_frames
-    height, width = next(read(clip.files[modality])).shape[:2]
-    return abs(width / height - size[0] / size[1]) < 0.02
 
 
 def _rendered(

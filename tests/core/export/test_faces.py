@@ -26,7 +26,8 @@ def film_noise(folder, frames, size=(480, 270)):
         ("centred", False, False),
         ("no pixels", False, True),
         ("out of step", False, True),
-        ("cropped", False, True),
+        ("cropped", False, False),
+        ("aligned", False, True),
     ],
 )
 def test_a_body_stays_sharp_only_where_the_sensor_located_it(case, sharp, overlay, tmp_path):
@@ -37,8 +38,20 @@ def test_a_body_stays_sharp_only_where_the_sensor_located_it(case, sharp, overla
         makers.write_gcn(tmp_path, "val", {NAME: joints})
     else:
         makers.write_ntu(tmp_path, NAME, joints)
-    film_noise(tmp_path, 3 if case == "out of step" else 6, (270, 270) if case == "cropped" else (480, 270))
+    film_noise(
+        tmp_path,
+        3 if case == "out of step" else 6,
+        {"cropped": (270, 270), "aligned": (256, 212)}.get(case, (480, 270)),
+    )
     picture = camera_picture(viewshift.open(tmp_path)[NAME])
     assert picture.faces and (picture.bodies is not None) == overlay
     steepest = np.abs(np.diff(faceless(picture, 0).astype(int), axis=1)).max()
     assert (steepest > 60) == sharp
+
+
+def test_colour_that_is_aligned_to_depth_has_the_skeleton_where_depth_has_it(tmp_path):
+    makers.write_ntu(tmp_path, NAME, makers.person(2))
+    film_noise(tmp_path, 2, (256, 212))
+    clip = viewshift.open(tmp_path)[NAME]
+    drawn = camera_picture(clip, whole=True).bodies.points * (512, 424) - 0.5
+    assert drawn == pytest.approx(clip.bodies().depth_pixels, abs=0.01)
