@@ -107,9 +107,9 @@ class DataSet(Workspace):
         survey, of_clip = self.session.panels[self.feed], super().credit(clip, panel)
         if not isinstance(survey, Survey) or panel is self._side or self._side.isAncestorOf(panel):
             return of_clip
-        which = ", without the clips that the model was trained on" * (
-            survey.traced and self.session.choices.unseen_only
-        )
+        which = ""
+        if self.session.choices.unseen_only and survey.seen.any():
+            which = ", without the clips that the model is known to have been trained on"
         return [
             f"{clip.dataset.title}{which}",
             survey.model,
@@ -141,7 +141,7 @@ class DataSet(Workspace):
         self.titled[3].key.show_entries((name, series(at)) for at, name in enumerate(names) if len(names) <= MOST_NAMED)
         self.summary.setText(made.summary)
         self.unusable.show_problems(survey.problems if isinstance(survey, Survey) else [])
-        self.unseen.setEnabled(isinstance(survey, Survey) and survey.traced)
+        self.unseen.setEnabled(isinstance(survey, Survey) and (survey.traced or bool(survey.seen.any())))
         self.about.setText(self._about(survey) if isinstance(survey, Survey) else "")
 
     def _about(self, survey: Survey) -> str:

@@ -155,7 +155,7 @@ def _on_training(survey: Survey, labelled: np.ndarray) -> list[str]:
     seen, others = int(survey.seen[labelled].sum()), labelled[~survey.seen[labelled]]
     if not survey.traced and len(others):
         if seen:
-            return [f"The model was trained on {seen:,} of them; of the others that is not known."]
+            return [f"The model was trained on at least {seen:,} of them; its card cannot tell of the others."]
         return ["Which of them the model was trained on is not known."]
     if not seen:
         return []
