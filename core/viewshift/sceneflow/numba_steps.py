@@ -3,25 +3,17 @@
 Every inner loop writes few arrays and counts up from 0 without a branch: that is what lets it use vector registers.
 """
 
-from collections.abc import Callable, Iterable
-from typing import Any
+from collections.abc import Iterable
 
-import numba
 import numpy as np
+
+from viewshift.compiled import compiled
 
 _ZERO, _HALF, _ONE, _FAR = map(np.float32, (0, 0.5, 1, 1e30))  # Python's floats would bring double precision
 _LANES = 16  # floats in a cache line: rows that start on one are read faster
 _RUN = 512  # pixels handled at a time, at least
 _FIELDS = 31  # see `_step`
 _CACHED_PIXELS = 4096  # whose fields stay in a core's own cache
-
-
-def _compiled(function: Callable[..., None]) -> Callable[..., None]:
-    options: dict[str, Any] = {"nogil": True, "error_model": "numpy", "fastmath": True}
-    try:  # the code is kept beside this file, or else in the user's cache folder
-        return numba.njit(cache=True, **options)(function)
-    except RuntimeError:  # neither can be written
-        return numba.njit(**options)(function)
 
 
 def minimise(state: np.ndarray, terms: Iterable[np.ndarray], iterations: int) -> None:
@@ -42,7 +34,7 @@ def minimise(state: np.ndarray, terms: Iterable[np.ndarray], iterations: int) ->
     state[:] = inside[:10]
 
 
-@_compiled
+@compiled
 def _iterate(fields: np.ndarray, width: int, iterations: int) -> None:
     """A run of pixels needs the last iteration of only the next run, so several iterations cross the image together."""
     end, run = fields.shape[1] - width, max(width, _RUN)
@@ -55,7 +47,7 @@ def _iterate(fields: np.ndarray, width: int, iterations: int) -> None:
                 _step(fields, np.uint64(start), np.uint64(min(run, end - start)), np.uint64(width))
 
 
-@_compiled
+@compiled
 def _step(f: np.ndarray, start: np.uint64, count: np.uint64, width: np.uint64) -> None:
     """Rows of `f`: the state's 10, the flow ahead (10-12), the dual step (13), and the terms in their order (14-30)."""
     one = np.uint64(1)  # unsigned indices need no check for counting from the end
@@ -100,7 +92,7 @@ def median(flow: np.ndarray, depth: np.ndarray, doubt: np.ndarray) -> np.ndarray
     return medians[..., 1:-1, 1:-1]
 
 
-@_compiled
+@compiled
 def _medians(flow: np.ndarray, depth: np.ndarray, doubt: np.ndarray, width: int, medians: np.ndarray) -> None:
     """Over an image as one row. What comes out on the borders is not used."""
     values, weights = np.empty((9, _RUN), np.float32), np.empty((9, _RUN), np.float32)
@@ -121,7 +113,7 @@ def _medians(flow: np.ndarray, depth: np.ndarray, doubt: np.ndarray, width: int,
             _median(values, weights, scratch, medians[part, start : start + count])
 
 
-@_compiled
+@compiled
 def _median(values: np.ndarray, weights: np.ndarray, scratch: np.ndarray, out: np.ndarray) -> None:
     half, below, above, weight_below, weight_above = scratch[9], scratch[10], scratch[11], scratch[12], scratch[13]
     count = len(out)

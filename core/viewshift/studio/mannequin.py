@@ -56,13 +56,29 @@ _ENDS = np.array(
     ],
     np.float32,
 )
+_RADII = np.array([radius for _, _, radius, _ in _PARTS], np.float32)
+WEARS = np.array([worn for *_, worn in _PARTS])  # (K,) for each of one person's K capsules: SKIN, SHIRT, ...
+PART_JOINTS = 21  # NTU's first joints name the body's parts; its hand tips and thumbs belong to the hands
+
+
+def _end_shares() -> np.ndarray:
+    """Give the (K, 2, 21) shares that the joints have in the two ends of each capsule. They add up to 1."""
+    weights = _ENDS.copy()
+    for side in ("left", "right"):
+        hand, tip = (NTU25.joints.index(f"{side} {part}") for part in ("hand", "hand tip"))
+        weights[..., hand] += weights[..., tip]
+    shares = weights[..., :PART_JOINTS].clip(0)
+    return shares / shares.sum(-1, keepdims=True)
+
+
+END_SHARES = _end_shares()
 
 
 @dataclass(frozen=True, eq=False)
 class Mannequin:
     joints: np.ndarray  # (T, P, 25, 3) metres
     present: np.ndarray  # (T, P)
-    girth: tuple[float, ...] = (1, 1, 1, 1)  # factor on the radius of skin, shirt, trousers and shoes
+    girth: np.ndarray | float = 1.0  # factor on the radius of all capsules, or (K,) of each of a person's
 
     @staticmethod
     def of(skeleton: Skeleton) -> "Mannequin":
@@ -96,13 +112,13 @@ class Mannequin:
     def capsules(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """Ends (T, K, 2, 3), radii (K,) and visibility (T, K) of the K capsules of all people."""
         ends = (_ENDS.reshape(-1, 25) @ self.joints).reshape(len(self), -1, 2, 3)
-        radii = np.array([radius * self.girth[worn] for *_, radius, worn in _PARTS] * self.present.shape[1], np.float32)
+        radii = np.tile(_RADII * self.girth, self.present.shape[1]).astype(np.float32)
         return ends, radii, self.present.repeat(len(_PARTS), axis=1)
 
     def wears(self) -> np.ndarray:
         """(K,): skin, shirt, trousers or shoes, from 0."""
-        return np.array([part[3] for part in _PARTS] * self.present.shape[1])
+        return np.tile(WEARS, self.present.shape[1])
 
     def colours(self) -> np.ndarray:
         """(K, 3) RGB, 0 to 255."""
-        return _OUTFITS[: self.present.shape[1], [part[3] for part in _PARTS]].reshape(-1, 3)
+        return _OUTFITS[: self.present.shape[1], WEARS].reshape(-1, 3)

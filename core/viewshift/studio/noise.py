@@ -1,52 +1,80 @@
 """What a Kinect's masked depth has and a clean rendering lacks, so that a model trained here copes with it."""
 
+from functools import cache
+
 import numpy as np
 
 from viewshift.geometry.cameras import Lens
 from viewshift.geometry.layouts import NTU25
-from viewshift.geometry.rotations import Rigid
+from viewshift.geometry.rotations import UP, Rigid, unit
 from viewshift.studio.mannequin import Mannequin
-from viewshift.studio.render import Surface, floor_points
+from viewshift.studio.render import Surface, lens_slopes
 
-_EDGE = 0.05  # metres between neighbouring pixels that lie on different surfaces
+_DRAWS = 4096  # random numbers that the pixels of a window share, each frame from another place on
+_FIRST_KINECT = 0.35  # the share of windows that get the older sensor's faults
+_DEPTH_STEP = 0.00285  # the older sensor gives depth z in steps of this times z², in metres
 
 
 def as_sensed(surface: Surface, seen: Mannequin, lens: Lens, room: Rigid, rng: np.random.Generator) -> np.ndarray:
-    """Depth (T, H, W) with creased clothes, a strip of floor, noise, and ragged edges.
+    """Give the depth (T, H, W) with creased clothes, a strip of floor, noise, and ragged edges.
 
-    `seen` is the whole clip's mannequin in the sensor's space, and `room` leads from there to the room.
+    `seen` is the whole clip's mannequin in the sensor's space, and `room` leads from there to the room. The faults are
+    those of NTU's sensor, whose pixels err one by one, or of the first Kinect, whose depth comes in blotchy steps.
     """
+    from viewshift.studio import kernels
+
     wears = seen.wears()
-    part = surface.capsule % len(wears)
-    height, waves, slant, phase = rng.uniform([0, 4, -40, 0], [0.008, 16, 40, 7], (len(wears), 4))[part].T
-    creases = height * np.sin(waves * surface.along + slant * surface.offset[:, 0] + phase)
-    # Skin, shirt, trousers, shoes and floor. What is dark or seen at a slant returns little light, and is the noisiest.
-    noise = np.exp(rng.uniform(np.log(0.0015), np.log([0.005, 0.012, 0.035, 0.035, 0.035]))).astype(np.float32)
-    depth, spread = surface.image((surface.z + creases).astype(np.float32)), surface.image(noise[wears[part]])
+    if rng.random() < _FIRST_KINECT:
+        noise = np.full(5, rng.uniform(0.002, 0.009))
+        grain = int(rng.integers(2, 5))
+        step = _DEPTH_STEP * rng.uniform(0.4, 1)
+        floor_chance = 0.1
+    else:
+        # Skin, shirt, trousers, shoes and floor. What is dark or seen at a slant returns little light, and is noisiest.
+        noise = np.exp(rng.uniform(np.log(0.0015), np.log([0.005, 0.012, 0.035, 0.035, 0.035])))
+        grain = 1
+        step = 0.0
+        floor_chance = 0.6
+    frames, height, width = surface.shape
+    sensor = _blotches(height, width, grain), rng.standard_normal(_DRAWS, np.float32), step
+    sensed = np.zeros(frames * height * width, np.float32)
+    if rng.random() < floor_chance:
+        floor = _floor_strip(lens, room, room(seen.bodies[:, NTU25.ankles]).reshape(-1, 3), rng).ravel()
+        places = np.flatnonzero(floor)
+        pixels = (np.arange(frames)[:, None] * floor.size + places).ravel()
+        spread = np.full(len(pixels), noise[-1], np.float32)
+        kernels.sense(pixels, np.tile(floor[places], frames), spread, *sensor, sensed)
 
-    floor = _floor_strip(lens, room, room(seen.bodies[:, NTU25.ankles]).reshape(-1, 3), rng)
-    bare = (depth == 0) & (floor > 0)
-    depth, spread = np.where(bare, floor, depth), np.where(bare, noise[-1], spread)
+    # For each capsule: the height of its creases, their waves along it, their slant and their phase, and its noise.
+    cloth = np.vstack([rng.uniform([0, 3, -40, 0], [0.012, 14, 40, 7], (len(wears), 4)).T, noise[wears]])
+    crease, waves, slant, phase, spread = np.tile(cloth.astype(np.float32), frames).take(surface.capsule, 1)
+    creased = surface.z + crease * np.sin(waves * surface.along + slant * surface.offset[:, 0] + phase)
+    kernels.sense(surface.pixel, creased, spread, *sensor, sensed)
+    luck = rng.random(_DRAWS, np.float32)
+    kernels.fray_edges(surface.pixel, surface.image(surface.z).ravel(), width, luck, rng.uniform(0.03, 0.3), sensed)
+    return sensed.reshape(surface.shape)
 
-    flat, some = depth.ravel(), np.flatnonzero(depth)
-    sensed = flat.copy()
-    sensed[some] += spread.ravel()[some] * rng.standard_normal(len(some), np.float32)
-    # At an edge a pixel may see either surface, or a mixture that the sensor drops.
-    beside = np.clip(some + rng.choice([-1, 1, -lens.width, lens.width], len(some)), 0, len(flat) - 1)
-    edge = np.abs(flat[beside] - flat[some]) > _EDGE
-    edge &= beside // depth[0].size == some // depth[0].size  # the last row's neighbour is in the next frame
-    here, there = some[edge], beside[edge]
-    luck, flicker = rng.random(len(here)), rng.uniform(0.03, 0.3)
-    sensed[there[luck < flicker]] = sensed[here[luck < flicker]]
-    sensed[here[luck > 1 - flicker]] = 0
-    return sensed.reshape(depth.shape)
+
+@cache
+def _blotches(height: int, width: int, grain: int) -> np.ndarray:
+    """Give each pixel (H * W,) the number of the square of `grain` pixels that it lies in."""
+    return (np.arange(height)[:, None] // grain * width + np.arange(width) // grain).ravel()
 
 
 def _floor_strip(lens: Lens, room: Rigid, feet: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-    """(H, W): the depth of the floor about the feet (N, 3), which NTU's masks keep as a rule."""
-    z, ground = floor_points(lens, room)
-    across = room.rotation[[0, 2], 0] / np.linalg.norm(room.rotation[[0, 2], 0])
-    axes = np.array([across, [-across[1], across[0]]]).T
-    reach, ground, feet = rng.uniform(0.15, 0.5, 2), ground @ axes, feet[:, [0, 2]] @ axes
-    strip = ((ground > feet.min(0) - reach) & (ground < feet.max(0) + reach)).all(-1)
-    return (z * strip * (rng.random() < 0.8)).astype(np.float32)
+    """Give the (H, W) depth of the floor about the feet (N, 3), which NTU's masks keep as a rule."""
+    eye = room(np.zeros(3))
+    slopes_x, slopes_y = lens_slopes(lens)
+
+    def rays_along(direction: np.ndarray) -> np.ndarray:
+        x, y, z = (direction @ room.rotation).tolist()
+        return x * slopes_x + (y * slopes_y + z)[:, None]
+
+    depth = max(float(eye[1]), 0) / np.maximum(-rays_along(UP), 1e-3)
+    across = unit(room.rotation[:, 0] * [1, 0, 1])
+    for direction in (across, np.array([-across[2], 0, across[0]])):
+        reach = rng.uniform(0.1, 0.4)
+        places = (feet - eye) @ direction
+        ground = depth * rays_along(direction)
+        depth *= (ground > float(places.min() - reach)) & (ground < float(places.max() + reach))
+    return depth

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 
@@ -32,13 +33,30 @@ class Surface:
         out[self.pixel] = values
         return out.reshape(*self.shape, *values.shape[1:])
 
+    def first_frames(self, frames: int) -> "Surface":
+        """Keep the pixels of the first frames. Pixels are stored frame by frame."""
+        _, height, width = self.shape
+        kept = slice(np.count_nonzero(self.pixel < frames * height * width))
+        arrays = self.pixel, self.capsule, self.along, self.offset, self.z
+        return Surface((frames, height, width), *(array[kept] for array in arrays))
+
     def patch_means(self, values: np.ndarray, cells: int) -> np.ndarray:
-        """(N, 3) -> (T, cells, cells, 3), the background counted as zero."""
+        """Average (N, C) values over square patches, the background counted as zero: (T, cells, cells, C)."""
+        from viewshift.studio import kernels
+
         frames, height, width = self.shape
-        frame, row, column = np.unravel_index(self.pixel, self.shape)
-        cell = (frame * cells + row * cells // height) * cells + column * cells // width
-        sums = np.stack([np.bincount(cell, part, frames * cells**2) for part in values.T], -1)
-        return (sums.reshape(frames, cells, cells, 3) * cells**2 / (height * width)).astype(np.float32)
+        sums = np.zeros((frames, cells * cells, values.shape[1]), np.float32)
+        values = np.ascontiguousarray(values, np.float32)
+        kernels.add_to_patches(self.pixel, values, _patch_of_pixels(height, width, cells), sums)
+        sums *= cells**2 / (height * width)
+        return sums.reshape(frames, cells, cells, -1)
+
+
+@cache
+def _patch_of_pixels(height: int, width: int, cells: int) -> np.ndarray:
+    rows = np.arange(height) * cells // height
+    columns = np.arange(width) * cells // width
+    return (rows[:, None] * cells + columns).ravel()
 
 
 def chunks(frames: int, lens: Lens) -> Iterator[np.ndarray]:
@@ -48,71 +66,66 @@ def chunks(frames: int, lens: Lens) -> Iterator[np.ndarray]:
 
 
 def cast(mannequin: Mannequin, lens: Lens) -> Surface:
-    """What the lens sees of a mannequin given in its own space."""
-    ends, radii, visible = mannequin.capsules()
-    per_frame = len(radii)
-    ends, radii = ends.reshape(-1, 2, 3), np.tile(radii, len(mannequin))
-    shape = len(mannequin), lens.height, lens.width
+    """Find what the lens sees of a mannequin that is given in the lens's own space."""
+    from viewshift.studio import kernels  # numba is slow to import, and the window starts without it
 
-    # One ray for each pixel of each capsule's bounding box.
+    ends, radii, visible = mannequin.capsules()
+    ends = np.ascontiguousarray(ends, np.float32)
+    boxes = _bounding_boxes(ends, radii, lens)
+    nearest_end = np.minimum(ends[:, :, 0, 2], ends[:, :, 1, 2])
+    boxes[~(visible & (nearest_end > NEAR))] = 0
+    most_hits = int(((boxes[..., 2] - boxes[..., 0]) * (boxes[..., 3] - boxes[..., 1])).sum())
+
+    slopes_x, slopes_y = lens_slopes(lens)
+    rays = np.empty((4, lens.height * lens.width), np.float32)
+    nearest = np.full(lens.height * lens.width, -1, np.int64)
+    pixel = np.empty(most_hits, np.int64)
+    capsule = np.empty(most_hits, np.int64)
+    hits = np.empty((most_hits, 5), np.float32)
+    count = kernels.cast_rays(ends, radii, boxes, slopes_x, slopes_y, rays, nearest, pixel, capsule, hits)
+    shape = len(mannequin), lens.height, lens.width
+    return Surface(shape, pixel[:count], capsule[:count], hits[:count, 1], hits[:count, 2:], hits[:count, 0])
+
+
+def lens_slopes(lens: Lens) -> tuple[np.ndarray, np.ndarray]:
+    """Give the x of each column's rays and the y of each row's, at a depth of one metre."""
+    slopes_x = (np.arange(lens.width) - lens.cx) / lens.focal
+    slopes_y = (lens.cy - np.arange(lens.height)) / lens.focal
+    return slopes_x.astype(np.float32), slopes_y.astype(np.float32)
+
+
+def _bounding_boxes(ends: np.ndarray, radii: np.ndarray, lens: Lens) -> np.ndarray:
+    """Give the left, top, right and bottom (T, K, 4) of the pixels that may see each capsule."""
     centres = lens.project(ends)
     slant = np.sqrt(1 + np.square((centres - [lens.cx, lens.cy]) / lens.focal))
     reach = (lens.focal * radii[:, None] / np.maximum(ends[..., 2] - radii[:, None], NEAR / 2))[..., None] * slant
-    limit = [lens.width, lens.height]
-    low = np.clip(np.ceil((centres - reach).min(1)), 0, limit).astype(np.int32)
-    size = np.clip(np.floor((centres + reach).max(1)) + 1, 0, limit).astype(np.int32) - low
-    counts = size.prod(1) * (visible.ravel() & (ends[..., 2].min(1) > NEAR))
-
-    def each(values: np.ndarray) -> np.ndarray:
-        return values.repeat(counts)
-
-    row, column = np.divmod(np.arange(counts.sum(), dtype=np.int32) - each(counts.cumsum() - counts), each(size[:, 0]))
-    row, column = row + each(low[:, 1]), column + each(low[:, 0])
-    x = (column.astype(np.float32) - lens.cx) / lens.focal
-    y = (lens.cy - row.astype(np.float32)) / lens.focal
-
-    # The ray is o + t (x, y, 1), with o measured from the capsule's first end and level with it: small numbers.
-    start, axis = ends[:, 0], ends[:, 1] - ends[:, 0]
-    depth, length = each(start[:, 2]), each(np.square(axis).sum(1) + 1e-10)
-    ox, oy = x * depth - each(start[:, 0]), y * depth - each(start[:, 1])
-    ax, ay, az = (each(part) for part in axis.T)
-    ray2, radius2 = x * x + y * y + 1, each(radii**2)
-    axis_ray, axis_o = ax * x + ay * y + az, ax * ox + ay * oy
-    a = np.maximum(length * ray2 - axis_ray**2, 1e-12)
-    b = length * (x * ox + y * oy) - axis_o * axis_ray
-    c = length * (ox * ox + oy * oy - radius2) - axis_o**2
-    # Where it meets the endless cylinder picks the one sphere of the capsule that it can meet first.
-    along = np.clip((axis_o - (b + np.sqrt(np.maximum(b * b - a * c, 0))) / a * axis_ray) / length, 0, 1)
-    ox, oy, oz = ox - along * ax, oy - along * ay, -along * az
-    b = x * ox + y * oy + oz
-    root = b * b - ray2 * (ox * ox + oy * oy + oz * oz - radius2)
-
-    hit = np.flatnonzero(root > 0)
-    t = -(b[hit] + np.sqrt(root[hit])) / ray2[hit]
-    z, capsule = depth[hit] + t, each(np.arange(len(radii)))[hit]
-    pixel = (capsule // per_frame * lens.height + row[hit]) * lens.width + column[hit]
-    # The nearest hit of each pixel: positive floats order as their bits do, and the low half says which hit it was.
-    nearest = np.full(int(np.prod(shape)), np.iinfo(np.int64).max)
-    keys = z.view(np.int32).astype(np.int64) << 32 | np.arange(len(hit))
-    np.minimum.at(nearest, pixel, keys)
-    won = np.flatnonzero(nearest[pixel] == keys)
-    hit, t = hit[won], t[won]
-    offset = np.stack([ox[hit] + t * x[hit], oy[hit] + t * y[hit], oz[hit] + t], -1)
-    return Surface(shape, pixel[won], capsule[won], along[hit], offset, z[won])
+    low, high = centres - reach, centres + reach
+    first = np.ceil(np.minimum(low[:, :, 0], low[:, :, 1]))
+    past = np.floor(np.maximum(high[:, :, 0], high[:, :, 1])) + 1
+    corners = np.concatenate([first, past], -1)
+    # The kernel checks no index, so not even a joint that is NaN may lead outside the picture.
+    return np.fmin(np.fmax(corners, 0), [lens.width, lens.height] * 2).astype(np.int64)
 
 
 def motion(surface: Surface, now: Mannequin, later: Mannequin) -> np.ndarray:
-    """(N, 3) metres right, down and away that each point moves. A capsule swings, and does not roll."""
-    before, (after, _, stays) = now.capsules()[0].reshape(-1, 2, 3), later.capsules()
+    """Give the (N, 3) metres right, down and away that each point moves. A capsule swings, and does not roll."""
+    from viewshift.studio import kernels
+
+    before = now.capsules()[0].reshape(-1, 2, 3)
+    after, _, stays = later.capsules()
     after = after.reshape(-1, 2, 3)
-    old, new = unit(before[:, 1] - before[:, 0]), unit(after[:, 1] - after[:, 0])
-    hinge = np.cross(old, new)[surface.capsule]
-    cosine = np.maximum((old * new).sum(-1, keepdims=True), -0.99)[surface.capsule]
-    swing = np.cross(hinge, surface.offset)
-    shift = (after - before)[surface.capsule]
-    moved = shift[:, 0] + surface.along[:, None] * (shift[:, 1] - shift[:, 0])
-    moved += swing + np.cross(hinge, swing) / (1 + cosine)
-    return moved * stays.ravel()[surface.capsule, None] * np.array([1, -1, 1], np.float32)
+    old_axis = unit(before[:, 1] - before[:, 0])
+    new_axis = unit(after[:, 1] - after[:, 0])
+    # Rodrigues' formula for the least rotation from the old axis to the new, less the identity.
+    hinge = new_axis[:, :, None] * old_axis[:, None] - old_axis[:, :, None] * new_axis[:, None]
+    cosine = np.maximum((old_axis * new_axis).sum(-1), -0.99)
+    swing = hinge + hinge @ hinge / (1 + cosine[:, None, None])
+    shift = after - before
+    maps = np.concatenate([shift[:, 0, :, None], (shift[:, 1] - shift[:, 0])[:, :, None], swing], -1)
+    maps = (maps * stays.reshape(-1, 1, 1) * [[1], [-1], [1]]).astype(np.float32)
+    moved = np.empty((len(surface.pixel), 3), np.float32)
+    kernels.move_points(maps, surface.capsule, surface.along, surface.offset, moved)
+    return moved
 
 
 def floor_points(lens: Lens, room: Rigid) -> tuple[np.ndarray, np.ndarray]:

@@ -106,6 +106,8 @@ class EncoderSettings(_Settings):
     fastest: float = Field(1, gt=0)
     sensor_noise: float = Field(0, ge=0, le=1)
     gestures: float = Field(0, ge=0, le=1)
+    jitter: float = Field(0, ge=0, le=1)
+    pairs: float = Field(0, ge=0, le=1)
 
 
 class FlowSettings(EncoderSettings):

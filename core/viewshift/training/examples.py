@@ -106,7 +106,9 @@ class Examples:
         # Its draws depend on nothing else in the batch, so it is the same whichever process or thread makes it.
         rng = np.random.default_rng([self._settings.seed, 2, step, example])
         if not self.recorded:
-            return rendered_window(self._mannequins[example], self._spec, self._settings, 0 if self._alone else 2, rng)
+            partner = self._mannequins[rng.integers(len(self._mannequins))]
+            others = 0 if self._alone else 2
+            return rendered_window(self._mannequins[example], partner, self._spec, self._settings, others, rng)
         clip = self.clips[example]
         mates = [] if self._alone else [other for other in clip.take if other is not clip and other in self._prepared]
         take = [self._prepared[one] for one in (clip, *mates)]

@@ -1,7 +1,7 @@
 """Training examples for the cross-view network: a short window of a take, as each of its cameras saw it."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, fields, replace
 
 import numpy as np
 
@@ -13,7 +13,7 @@ from viewshift.studio.mannequin import Mannequin
 from viewshift.studio.noise import as_sensed
 from viewshift.studio.render import cast, colour_frames, motion
 from viewshift.studio.stage import crop_box, headings, view_of
-from viewshift.studio.variety import gesturing, rebuilt
+from viewshift.studio.variety import Variety, varied
 from viewshift.training.config import EncoderSettings
 
 
@@ -36,27 +36,31 @@ class Window:
 
 
 def rendered_window(
-    mannequin: Mannequin, spec: FlowSpec, settings: EncoderSettings, others: int, rng: np.random.Generator
+    mannequin: Mannequin,
+    partner: Mannequin,
+    spec: FlowSpec,
+    settings: EncoderSettings,
+    others: int,
+    rng: np.random.Generator,
 ) -> Window:
-    """The mannequin, given in the room, at a random speed before a source and some other sensors in random places."""
-    speed = np.exp(rng.uniform(*np.log(sorted([settings.slowest, settings.fastest]))))
+    """Vary a motion that is given in the room, and film it with a source and some other sensors in random places.
+
+    The `partner` may join it as a second person.
+    """
     steps = np.arange(spec.window) * spec.step
-    start = rng.uniform(0, max(0, len(mannequin) - 1 - speed * (steps[-1] + spec.gap)))
-    if settings.mirror and rng.random() < 0.5:
-        mannequin = mannequin.mirrored()
-    if rng.random() < settings.gestures and mannequin.present[int(start), 0]:
-        mannequin = gesturing(mannequin, int(start), rng)
-    mannequin = rebuilt(mannequin, rng)
-    middle, distance, height = rng.uniform([-45, 2.4, 0.6], [45, 4.5, 2.3])
+    variety = Variety(**settings.model_dump(include={field.name for field in fields(Variety)}))
+    mannequin, start = varied(mannequin, partner, int(steps[-1]) + spec.gap, variety, rng)
+    middle, distance, height = rng.uniform([-70, 2.4, 0.6], [70, 4.5, 2.3])
     noisy = rng.random() < settings.sensor_noise
 
     def film(bearing: float, offsets: np.ndarray, colour: bool = False) -> tuple[Footage, np.ndarray]:
         pose = on_circle(middle + bearing + rng.normal(0, 6), distance + rng.uniform(-0.3, 0.3), height)
-        seen, times = mannequin.seen_from(pose), start + speed * offsets
-        box = crop_box(seen.bodies, Lens())
+        seen, times = mannequin.seen_from(pose), start + offsets
+        bodies = seen.bodies
+        box = crop_box(bodies[:: 1 + len(bodies) // 24], Lens())
         lens = Lens().cropped(box, spec.size)
         surface = cast(now := seen.at(times), lens)
-        flow = surface.patch_means(motion(surface, now, seen.at(times + speed * spec.gap)) / spec.gap, CELLS)
+        flow = surface.patch_means(motion(surface, now, seen.at(times + spec.gap)) / spec.gap, CELLS)
         depth = as_sensed(surface, seen, lens, pose.inverse(), rng) if noisy else surface.image(surface.z)
         pictures = np.stack(list(colour_frames(now, lens, pose.inverse()))) if colour else None
         return Footage(0, box, depth, flow, colour=pictures, view=view_of(seen)), headings(now)

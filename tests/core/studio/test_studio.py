@@ -17,7 +17,7 @@ from viewshift.studio.mannequin import Mannequin
 from viewshift.studio.noise import as_sensed
 from viewshift.studio.render import cast, motion
 from viewshift.studio.stage import stage, view_of
-from viewshift.studio.variety import gesturing, rebuilt
+from viewshift.studio.variety import Variety, gesturing, jittered, rebuilt, varied
 
 TO_IMAGE = np.array([1, -1, 1])
 
@@ -143,3 +143,29 @@ def test_sensed_depth_has_noise_ragged_edges_and_a_floor(demo):
     assert (
         floor.sum() > 50 and np.median(np.abs(pose.inverse()(lens.rays()[floor] * sensed[0, floor, None])[:, 1])) < 0.02
     )
+
+
+def test_the_first_kinects_depth_comes_in_steps(demo):
+    pose = on_circle(0, 3, 1.5)
+    seen, lens = standing(demo, "wave-p1-c1").seen_from(pose), Lens(120, 56, 56, 112, 112)
+    surface = cast(seen.at(np.zeros(1)), lens)
+    on_body = surface.image(surface.z) > 0
+    sensed = (as_sensed(surface, seen, lens, pose.inverse(), np.random.default_rng(seed)) for seed in range(12))
+    levels = [len(np.unique(depth[on_body])) for depth in sensed]
+    assert min(levels) < 80 < 500 < max(levels)
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_a_varied_motion_holds_its_window_and_a_partner_stands_apart(demo, seed):
+    variety = Variety(0.2, 1.2, mirror=True, gestures=0.5, jitter=1, pairs=1)
+    motion, start = varied(standing(demo), standing(demo, "wave-p2-c1"), 12, variety, np.random.default_rng(seed))
+    assert start + 12 < len(motion) and motion.present.shape[1] == 2 and np.isfinite(motion.joints).all()
+    first, second = motion.joints[:, :, 0].mean(0)
+    assert 0.5 < np.linalg.norm(first - second) < 1.8
+
+
+def test_a_trackers_faults_move_the_hands_more_than_the_trunk(demo):
+    plain = standing(demo)
+    faulty = [jittered(plain, np.random.default_rng(seed)).joints - plain.joints for seed in range(10)]
+    tremble = np.abs(np.diff(faulty, axis=1)).mean((0, 1, 2, 4))
+    assert 0 < 2 * tremble[NTU25.centre] < tremble[NTU25.pair("hand")].mean() < 0.02

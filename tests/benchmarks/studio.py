@@ -1,0 +1,34 @@
+"""The studio's hot loops on one core, against the same steps in NumPy, on the frames of a training window."""
+
+import time
+
+import numpy as np
+import plain_studio
+
+import viewshift
+from viewshift.geometry.cameras import Lens, on_circle
+from viewshift.studio import noise, render
+from viewshift.studio.stage import crop_box, stage
+
+POSE = on_circle(30, 3.2, 1.5)
+seen = stage(viewshift.open("demo")["throw-p1-c1"]).mannequin.seen_from(POSE)
+lens = Lens().cropped(crop_box(seen.bodies, Lens()), 112)
+frames = 20 + 2 * np.arange(7)
+now, later = seen.at(frames), seen.at(frames + 2)
+
+
+def seconds(cast, motion, patch_means, as_sensed):
+    start = time.process_time()
+    surface = cast(now, lens)
+    patch_means(surface, motion(surface, now, later), 28)
+    as_sensed(surface, seen, lens, POSE.inverse(), rng)
+    return time.process_time() - start
+
+
+rng = np.random.default_rng(0)
+compiled = render.cast, render.motion, render.Surface.patch_means, noise.as_sensed
+plain = plain_studio.cast, plain_studio.motion, plain_studio.patch_means, plain_studio.as_sensed
+ours, baseline = np.median([[seconds(*steps) for steps in (compiled, plain)] for _ in range(100)], 0)
+print(
+    f"{1000 * ours:.2f} ms for 7 frames, against {1000 * baseline:.2f} in NumPy: {baseline / ours:.1f} times (goal 4)"
+)
