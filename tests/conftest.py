@@ -9,7 +9,7 @@ import makers
 import viewshift
 from viewshift.cli.main import main
 from viewshift.progress import silent
-from viewshift.studio.export import export
+from viewshift.studio.folder_writer import export
 
 settings.register_profile("seeded", derandomize=True, max_examples=40, deadline=None, database=None)
 settings.load_profile("seeded")

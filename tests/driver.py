@@ -4,9 +4,9 @@ import numpy as np
 from PySide6.QtCore import QMimeData, QPoint, QPointF, Qt, QUrl
 from PySide6.QtGui import QDropEvent, QImage
 
-from viewshift.inference.guests import Guest
-from viewshift.scene.saved import Choices, Scene
-from viewshift_app.widgets.spaces import Spaces
+from viewshift.models.external import ExternalModel
+from viewshift.session_file import SavedScene, ViewState
+from viewshift_app.widgets.scene_views import SceneViews
 
 LEFT = Qt.MouseButton.LeftButton
 
@@ -30,10 +30,10 @@ class Driver:
 
     def enter(self, workspace, path="demo", clip=None, models=(), frame=0, **choices):
         """Straight into a workspace, which is returned."""
-        scene = Scene(paths=(str(path),), clip=clip, frame=frame, playing=False)
-        self.session.restore(scene.model_copy(update={"choices": Choices(workspace=workspace, **choices)}))
+        scene = SavedScene(paths=(str(path),), clip=clip, frame=frame, playing=False)
+        self.session.restore(scene.model_copy(update={"choices": ViewState(workspace=workspace, **choices)}))
         self.wait(lambda: not self.session.jobs.running("data"))
-        self.session.open_models([m if isinstance(m, str) else Guest.of(m, self.session.clip) for m in models])
+        self.session.open_models([m if isinstance(m, str) else ExternalModel.of(m, self.session.clip) for m in models])
         self.settle()
         return self.window.stage.current
 
@@ -89,7 +89,7 @@ class Driver:
 
     def spaces(self):
         """The pixels of the 3D views: before, after."""
-        return [self.pixels(view) for view in self.window.stage.current.findChild(Spaces).views]
+        return [self.pixels(view) for view in self.window.stage.current.findChild(SceneViews).views]
 
 
 def where(pixels, colour, lit=False):

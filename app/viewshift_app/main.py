@@ -10,10 +10,10 @@ from PySide6.QtCore import QEvent, QEventLoop, QObject, QSize, QTimer
 from PySide6.QtWidgets import QApplication
 
 from viewshift.data.selection import Index
-from viewshift.scene.opening import Opening
+from viewshift.launch import LaunchRequest
 from viewshift_app import theme
-from viewshift_app.session import Data
-from viewshift_app.window import Window
+from viewshift_app.main_window import MainWindow
+from viewshift_app.state.session import Data
 
 
 def share_the_interpreter(parent: QObject) -> None:
@@ -35,7 +35,7 @@ def share_the_interpreter(parent: QObject) -> None:
     timer.start()
 
 
-def start(asked: Opening) -> Window:
+def start(asked: LaunchRequest) -> MainWindow:
     """Show a window on what was asked for."""
     # Importing cv2 points these at its own copy of Qt, whose plugins crash ours.
     for name in ("QT_QPA_PLATFORM_PLUGIN_PATH", "QT_QPA_FONTDIR"):
@@ -44,7 +44,7 @@ def start(asked: Opening) -> Window:
     application = QApplication.instance() or QApplication(["viewshift"])
     assert isinstance(application, QApplication)
     theme.apply(application, theme.name)
-    window = Window()
+    window = MainWindow()
     window.resize(QSize(1600, 920).boundedTo(window.screen().availableSize() * 0.96))
     window.documents.recall(not (asked.catalogue or asked.document), asked.models)
     if asked.catalogue:
@@ -57,7 +57,7 @@ def start(asked: Opening) -> Window:
     return window
 
 
-def run(asked: Opening) -> None:
+def run(asked: LaunchRequest) -> None:
     """Show the window until it is closed."""
     window = start(asked)
     loop, collecting, interval = QEventLoop(), gc.isenabled(), sys.getswitchinterval()

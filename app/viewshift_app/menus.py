@@ -9,18 +9,19 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QFileDialog, QMenu
 
-from viewshift import cache, card
+from viewshift import cache
 from viewshift.data.catalogue import DEMO
-from viewshift.scene.saved import SUFFIX
+from viewshift.models import card
+from viewshift.session_file import SUFFIX
 from viewshift_app import theme
-from viewshift_app.stage import QUESTIONS
+from viewshift_app.workspaces.stack import QUESTIONS
 
 if TYPE_CHECKING:
-    from viewshift_app.window import Window
+    from viewshift_app.main_window import MainWindow
 
 
 class Menus:
-    def __init__(self, window: "Window") -> None:
+    def __init__(self, window: "MainWindow") -> None:
         self._window, self.actions = window, dict[str, QAction]()
         self._in_talks: list[QAction] = []  # whose keys work while the menu bar is hidden
         self._file()

@@ -5,7 +5,7 @@ from string import Template
 from PySide6.QtGui import QColor, QPalette
 from PySide6.QtWidgets import QApplication
 
-from viewshift.scene.palette import DARK, THEMES, Palette
+from viewshift.drawing.palette import DARK, THEMES, Palette
 from viewshift_assets import ROOT
 
 _CHROME = {  # on dark, on light

@@ -12,29 +12,29 @@ from typing import TYPE_CHECKING, Any
 from viewshift.data.catalogue import open_catalogue as open
 from viewshift.errors import UserError
 from viewshift.files import typed_path
-from viewshift.window import show
+from viewshift.launch_window import show
 
 if TYPE_CHECKING:
     from torch import Tensor, nn
 
-    from viewshift.card import Card
     from viewshift.export.api import figure, figures, video
-    from viewshift.inference.loading import Model
+    from viewshift.models.card import Card
+    from viewshift.models.loading import Model
 
 __all__ = ["UserError", "figure", "figures", "load_model", "new_network", "open", "save_model", "show", "video"]
 
 
 def load_model(name: str | Path, device: str = "auto") -> "Model":
     """A bundled model, a run folder or a checkpoint, on CUDA where there is one. Imports torch."""
-    from viewshift.inference import loading
+    from viewshift.models import loading
 
     return loading.load_model(name, device)
 
 
 def new_network(card: "Card | Mapping[str, Any]", seed: int = 0) -> "nn.Module":
     """The untrained network that a card describes, for a training loop of your own."""
-    from viewshift.inference.importing import whole_card
     from viewshift.models import checkpoint
+    from viewshift.models.importing import whole_card
 
     return checkpoint.new_network(whole_card(card).architecture, seed)
 
@@ -43,7 +43,7 @@ def save_model(
     state_dict: "Mapping[str, Tensor]", card: "Card | Mapping[str, Any]", path: str | Path, overwrite: bool = False
 ) -> None:
     """Write the weights of such a network, with its card, as a checkpoint."""
-    from viewshift.inference.importing import import_weights, whole_card
+    from viewshift.models.importing import import_weights, whole_card
 
     import_weights(state_dict, whole_card(card), typed_path(path), overwrite)
 
@@ -51,6 +51,6 @@ def save_model(
 def __getattr__(name: str) -> Any:
     if name not in ("figure", "figures", "video"):
         raise AttributeError(f"module 'viewshift' has no attribute {name!r}")
-    from viewshift.export import api  # matplotlib, which the window starts without
+    from viewshift.export import api
 
     return getattr(api, name)

@@ -10,9 +10,9 @@ import numpy as np
 
 from viewshift.errors import BadFile, Unfit
 from viewshift.geometry.anatomy import has_confidence_for_depth
-from viewshift.geometry.cameras import ColourMap, Lens
+from viewshift.geometry.cameras import ColourMap, Intrinsics
 from viewshift.geometry.layouts import Layout
-from viewshift.geometry.shape import nearby_shape_hashes, shape_hash
+from viewshift.geometry.shape_fingerprint import nearby_shape_hashes, shape_hash
 
 Modality = Literal["skeleton", "colour", "masked depth", "full depth", "infrared", "flow"]
 MODALITIES: tuple[Modality, ...] = ("skeleton", "colour", "masked depth", "full depth", "infrared")
@@ -55,10 +55,10 @@ class Skeleton:
         arrays = ("joints", "present", "depth_pixels", "colour_pixels", "lost", "as_stored")
         return replace(self, **{n: getattr(self, n)[:, people] for n in arrays if getattr(self, n) is not None})
 
-    def lens(self) -> Lens:
+    def lens(self) -> Intrinsics:
         if self.depth_pixels is None:
-            return Lens()
-        return Lens.fit(self.joints[self.present].reshape(-1, 3), self.depth_pixels[self.present].reshape(-1, 2))
+            return Intrinsics()
+        return Intrinsics.fit(self.joints[self.present].reshape(-1, 3), self.depth_pixels[self.present].reshape(-1, 2))
 
     def colour_map(self) -> ColourMap:
         if self.depth_pixels is None or self.colour_pixels is None:

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QApplication
 
 from driver import Driver
 from viewshift_app import main, theme
-from viewshift_app.window import Window
+from viewshift_app.main_window import MainWindow
 
 
 @pytest.fixture(scope="session")
@@ -27,7 +27,7 @@ def app(bare):
 @pytest.fixture
 def bare(qtbot, caplog):
     """The real window, on nothing yet. Fails a test that leaves a thread behind, or in which a job crashes."""
-    window = Window()
+    window = MainWindow()
     main.share_the_interpreter(window)
     window.resize(1500, 900)
     with qtbot.waitExposed(window):

@@ -26,11 +26,11 @@ from PySide6.QtWidgets import (
 import makers
 import tiny
 from driver import LEFT
+from viewshift.panels.contents import Scene3D
 from viewshift.progress import silent
-from viewshift.scene.panels import Space
+from viewshift_app.background.queries import FEEDS, wanted
 from viewshift_app.canvas.layered import Layered
 from viewshift_app.canvas.picture import PictureView
-from viewshift_app.feeds import FEEDS, wanted
 
 ACTIONS = int(os.environ.get("VIEWSHIFT_RANDOM_ACTIONS", "300"))
 KINDS = (QAbstractButton, QComboBox, QSlider, QLineEdit, QTabBar, QAbstractItemView, Layered, PictureView)
@@ -64,7 +64,7 @@ def same(a, b):
 
 
 def spaces_in(value):
-    if isinstance(value, Space):
+    if isinstance(value, Scene3D):
         return [value]
     parts = value.values() if isinstance(value, dict) else vars(value).values() if hasattr(value, "__dict__") else value
     return [s for part in parts for s in spaces_in(part)] if isinstance(parts, tuple | list | type({}.values())) else []

@@ -17,14 +17,15 @@ from PySide6.QtWidgets import QApplication, QDialog, QMenu, QPlainTextEdit
 import makers
 import tiny
 import viewshift
-from viewshift.export.recipe import read_recipe
-from viewshift.scene.saved import Choices, Saved, Scene, read_saved, write_saved
-from viewshift.scene.weights import bundled_weights
+from viewshift.export.figure.recipe import read_recipe
+from viewshift.models.bundled_weights import bundled_weights
+from viewshift.session_file import SavedScene, SessionFile, ViewState, read_saved, write_saved
 from viewshift.training.loop import train
 from viewshift.training.run_folder import RunFolder
-from viewshift_app import snapshots, theme
-from viewshift_app.documents import last_session
-from viewshift_app.exports.film_dialog import FilmDialog
+from viewshift_app import theme
+from viewshift_app.export import snapshots
+from viewshift_app.export.film_dialog import FilmDialog
+from viewshift_app.state.session_io import last_session
 
 Key = Qt.Key
 
@@ -133,11 +134,11 @@ def test_the_tour_takes_about_a_minute_and_fills_every_scene(bare, data):
 
 def test_a_bookmark_whose_data_is_gone_is_named_before_the_talk(bare, tmp_path):
     bare.enter("cameras")
-    bare.session.set_bookmarks([Scene(paths=(str(tmp_path / "gone"),))])
+    bare.session.set_bookmarks([SavedScene(paths=(str(tmp_path / "gone"),))])
     bare.menu("Present")
     assert "Bookmark 1" in bare.window.trouble.text() and not bare.window.isFullScreen()
-    assert Saved(bookmarks=bare.session.bookmarks).missing_data() == [str(tmp_path / "gone")]
-    bare.session.set_bookmarks([Scene(choices=Choices(view_model=str(tmp_path / "lost")))])
+    assert SessionFile(bookmarks=bare.session.bookmarks).missing_data() == [str(tmp_path / "gone")]
+    bare.session.set_bookmarks([SavedScene(choices=ViewState(view_model=str(tmp_path / "lost")))])
     bare.menu("Present")
     assert "lost: no such file" in bare.window.trouble.text() and not bare.window.isFullScreen()
 
@@ -189,15 +190,15 @@ def test_a_figure_brings_its_scene_back(bare, data, tmp_path):
 def test_two_windows_keep_each_others_bookmarks(bare):
     bare.window.documents.recall(scene_too=False)
     bare.enter("cameras")
-    write_saved(last_session(), Saved(bookmarks=[Scene(caption="theirs")]))
+    write_saved(last_session(), SessionFile(bookmarks=[SavedScene(caption="theirs")]))
     for ours in ([], ["ours"]):
-        bare.session.set_bookmarks([Scene(caption=caption) for caption in ours])
+        bare.session.set_bookmarks([SavedScene(caption=caption) for caption in ours])
         bare.window.documents.remember()
         assert [scene.caption for scene in read_saved(last_session()).bookmarks] == [*ours, "theirs"]
 
 
 def test_a_session_that_did_not_open_is_not_saved_over(bare, tmp_path):
-    write_saved(path := tmp_path / "my.viewshift", Saved(paths=(str(tmp_path / "gone"),)))
+    write_saved(path := tmp_path / "my.viewshift", SessionFile(paths=(str(tmp_path / "gone"),)))
     bare.window.documents.ask_for_data = lambda question: None
     bare.drop(path)
     assert bare.window.documents.path is None and "no such file" in bare.window.trouble.text()
@@ -257,8 +258,10 @@ def test_names_that_are_not_utf8_are_dropped_on_saved_drawn_and_quit_with(bare, 
 def test_a_session_and_a_figure_open_after_a_bundled_model_is_retrained_and_say_so(bare, data, tmp_path):
     path, trouble = tmp_path / "my.viewshift", bare.window.trouble
     for retrained, told in (("nucla-va", False), ("sbu-va", True)):
-        choices = Choices(workspace="cameras", view_model="sbu-va")
-        write_saved(path, Saved(paths=(str(data),), choices=choices, weights=bundled_weights() | {retrained: "0" * 12}))
+        choices = ViewState(workspace="cameras", view_model="sbu-va")
+        write_saved(
+            path, SessionFile(paths=(str(data),), choices=choices, weights=bundled_weights() | {retrained: "0" * 12})
+        )
         bare.drop(path)
         assert trouble.isVisible() == told and bare.session.panels["rig"].model.startswith("sbu-va")
     assert "Retrained since this session was saved: sbu-va" in trouble.text()
@@ -275,7 +278,7 @@ def test_a_session_and_a_figure_open_after_a_bundled_model_is_retrained_and_say_
 def test_a_session_of_format_1_is_taken_to_have_the_weights_of_its_release(tmp_path, monkeypatch):
     (path := tmp_path / "old.viewshift").write_text('{"version": 1, "bookmarks": [{"caption": "kept"}]}')
     today = {"nucla-va": "c22abb0dea3b", "studio-depth": "0" * 12}
-    monkeypatch.setattr("viewshift.scene.saved.bundled_weights", lambda: today)
+    monkeypatch.setattr("viewshift.session_file.bundled_weights", lambda: today)
     assert read_saved(path).retrained() == ["studio-depth"] and read_saved(path).bookmarks[0].caption == "kept"
 
 

@@ -12,7 +12,7 @@ import tiny
 import viewshift
 from driver import where
 from viewshift.cli.main import main
-from viewshift.scene.palette import DARK
+from viewshift.drawing.palette import DARK
 
 
 @pytest.fixture
@@ -134,8 +134,8 @@ def test_the_command_opens_the_demo_without_opengl_and_closes_cleanly(monkeypatc
     script = """
 import sys
 from itertools import product
-from viewshift_app.session import Session
-from viewshift.scene.palette import DARK
+from viewshift_app.state.session import Session
+from viewshift.drawing.palette import DARK
 from viewshift.cli.main import main
 make = Session.__init__
 def spy(session, parent):

@@ -5,10 +5,10 @@ from PySide6.QtCore import Qt
 
 import makers
 from driver import where
-from viewshift.scene.palette import DARK
-from viewshift.scene.saved import read_saved
-from viewshift_app.documents import last_session
-from viewshift_app.playback import Playback
+from viewshift.drawing.palette import DARK
+from viewshift.session_file import read_saved
+from viewshift_app.state.playback import Playback
+from viewshift_app.state.session_io import last_session
 
 Key = Qt.Key
 

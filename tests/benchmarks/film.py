@@ -18,10 +18,10 @@ from matplotlib.figure import Figure
 from mpl_toolkits.mplot3d.art3d import Line3DCollection
 
 import viewshift
-from viewshift.export.film import write_film
+from viewshift.drawing.palette import DARK
 from viewshift.export.settings import FilmSettings
-from viewshift.scene.layouts import make_sheet
-from viewshift.scene.palette import DARK
+from viewshift.export.video.film import write_film
+from viewshift.panels.film_layouts import make_sheet
 
 matplotlib.rcParams["animation.ffmpeg_path"] = imageio_ffmpeg.get_ffmpeg_exe()
 sheet = make_sheet("before-after", viewshift.open("demo")["pick-up-p1-c1"], "s-trans+s-rota")

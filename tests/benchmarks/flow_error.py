@@ -16,7 +16,7 @@ from viewshift.progress import silent
 from viewshift.sceneflow import true_flow
 from viewshift.sceneflow.prepared import prepare
 from viewshift.sceneflow.recorded import Recording
-from viewshift.studio.export import export
+from viewshift.studio.folder_writer import export
 
 errors = {"colour and depth, gap 1": [], "colour and depth, gap 2": [], "depth alone, gap 1": []}
 with tempfile.TemporaryDirectory() as scratch:

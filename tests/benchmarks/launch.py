@@ -24,7 +24,7 @@ application.exec()
 OURS = """
 import os
 from viewshift.cli.main import main
-from viewshift_app.canvas.space import SpaceView
+from viewshift_app.canvas.scene_view import SpaceView
 paint = SpaceView.paint_moving
 SpaceView.paint_moving = lambda view, painter: (paint(view, painter), len(view.space) and os._exit(0))
 main([])

@@ -14,11 +14,11 @@ import numpy as np
 
 import viewshift
 from viewshift import cache
-from viewshift.data import pixels
+from viewshift.data.io import images
 from viewshift.sceneflow.bulk import prepare_all
 
 NTU_60_FRAMES = 4_800_000
-rng, cv2 = np.random.default_rng(0), pixels.opencv()
+rng, cv2 = np.random.default_rng(0), images.opencv()
 cv2.setNumThreads(1)
 clips = [clip for clip in viewshift.open(sys.argv[1]) if clip.has("masked depth") and clip.has("colour")][:6]
 files = {clip: sorted(clip.files["masked depth"].glob("*.png")) for clip in clips}

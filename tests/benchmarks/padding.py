@@ -9,12 +9,12 @@ import time
 import numpy as np
 
 import viewshift
-from viewshift.inference.sequences import Batch
 from viewshift.models.checkpoint import new_network
 from viewshift.models.devices import choose_device
+from viewshift.models.va_lstm.sequences import SkeletonBatch
+from viewshift.models.va_lstm.task import VaTask
 from viewshift.progress import silent
 from viewshift.training.config import load_settings
-from viewshift.training.va_task import VaTask
 
 catalogue, settings = viewshift.open(sys.argv[1]), load_settings("va-paper", [], "ntu")
 task = VaTask(settings, catalogue.dataset.classes, catalogue.clips[:: 1 + len(catalogue) // 2000], [], silent)
@@ -26,7 +26,7 @@ def ours(examples):
 
 
 def padded(examples):
-    yield task.loss(network, Batch.of([task.sequences[i] for i in examples], 300), task.labels[examples], rng)
+    yield task.loss(network, SkeletonBatch.of([task.sequences[i] for i in examples], 300), task.labels[examples], rng)
 
 
 seconds = {ours: [], padded: []}

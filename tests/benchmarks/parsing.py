@@ -15,7 +15,8 @@ from many import samples
 from PIL import Image
 
 from viewshift import cache
-from viewshift.data import ntu, ntu_text, pixels
+from viewshift.data.formats import ntu, ntu_text
+from viewshift.data.io import images
 
 sys.path.append(str(Path(__file__).parents[1]))
 import makers
@@ -74,4 +75,4 @@ with TemporaryDirectory() as place:
         folder.mkdir()
         for number in range(frames):
             (folder / f"Depth-{number + 1:08d}.png").hardlink_to(picture)
-    growth("depth, frame by frame", lambda folder: sum(1 for _ in pixels.depth_frames(folder)), folders)
+    growth("depth, frame by frame", lambda folder: sum(1 for _ in images.depth_frames(folder)), folders)

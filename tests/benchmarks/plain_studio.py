@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from viewshift.geometry.cameras import Lens
+from viewshift.geometry.cameras import Intrinsics
 from viewshift.geometry.layouts import NTU25
 from viewshift.geometry.rotations import Rigid, unit
 from viewshift.studio.mannequin import Mannequin
@@ -11,7 +11,7 @@ from viewshift.studio.render import NEAR, Surface, floor_points
 _EDGE = 0.05  # metres between neighbouring pixels that lie on different surfaces
 
 
-def as_sensed(surface: Surface, seen: Mannequin, lens: Lens, room: Rigid, rng: np.random.Generator) -> np.ndarray:
+def as_sensed(surface: Surface, seen: Mannequin, lens: Intrinsics, room: Rigid, rng: np.random.Generator) -> np.ndarray:
     """Depth (T, H, W) with creased clothes, a strip of floor, noise, and ragged edges.
 
     `seen` is the whole clip's mannequin in the sensor's space, and `room` leads from there to the room.
@@ -42,7 +42,7 @@ def as_sensed(surface: Surface, seen: Mannequin, lens: Lens, room: Rigid, rng: n
     return sensed.reshape(depth.shape)
 
 
-def _floor_strip(lens: Lens, room: Rigid, feet: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+def _floor_strip(lens: Intrinsics, room: Rigid, feet: np.ndarray, rng: np.random.Generator) -> np.ndarray:
     """(H, W): the depth of the floor about the feet (N, 3), which NTU's masks keep as a rule."""
     z, ground = floor_points(lens, room)
     across = room.rotation[[0, 2], 0] / np.linalg.norm(room.rotation[[0, 2], 0])
@@ -61,7 +61,7 @@ def patch_means(surface, values: np.ndarray, cells: int) -> np.ndarray:
     return (sums.reshape(frames, cells, cells, 3) * cells**2 / (height * width)).astype(np.float32)
 
 
-def cast(mannequin: Mannequin, lens: Lens) -> Surface:
+def cast(mannequin: Mannequin, lens: Intrinsics) -> Surface:
     """What the lens sees of a mannequin given in its own space."""
     ends, radii, visible = mannequin.capsules()
     per_frame = len(radii)

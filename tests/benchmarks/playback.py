@@ -5,12 +5,12 @@ python tests/benchmarks/playback.py
 
 import staged
 
-from viewshift_app.canvas.space import SpaceView
+from viewshift_app.canvas.scene_view import SceneView
 
 window = staged.open_window()
 playback, view, drawn = window.session.playback, window.stage.current.view.spaces.views[1], []
-paint = SpaceView.paint_moving
-SpaceView.paint_moving = lambda self, painter: (paint(self, painter), self is view and drawn.append(self.frame))
+paint = SceneView.paint_moving
+SceneView.paint_moving = lambda self, painter: (paint(self, painter), self is view and drawn.append(self.frame))
 
 
 def report(what):

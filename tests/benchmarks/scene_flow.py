@@ -12,8 +12,8 @@ import numpy as np
 import plain_torch
 import torch
 
-from viewshift.sceneflow import torch_steps
-from viewshift.sceneflow.solver import scene_flow
+from viewshift.sceneflow.solver import torch_steps
+from viewshift.sceneflow.solver.primal_dual import scene_flow
 
 torch.set_num_threads(1)
 pair = [

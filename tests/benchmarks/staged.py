@@ -9,8 +9,8 @@ from pathlib import Path
 
 from PySide6.QtCore import QEventLoop, QTimer
 
-from viewshift.inference.runners import SPARE_THREADS
-from viewshift.scene.opening import Opening
+from viewshift.launch import LaunchRequest
+from viewshift.models.references import SPARE_THREADS
 from viewshift.training.run import Run
 from viewshift_app import main
 
@@ -22,7 +22,7 @@ os.environ.update(
 
 
 def open_window():
-    window = main.start(Opening())
+    window = main.start(LaunchRequest())
     main.share_the_interpreter(window)
     window.resize(1600, 900)
     settle(window)

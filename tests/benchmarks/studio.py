@@ -6,13 +6,13 @@ import numpy as np
 import plain_studio
 
 import viewshift
-from viewshift.geometry.cameras import Lens, on_circle
+from viewshift.geometry.cameras import Intrinsics, on_circle
 from viewshift.studio import noise, render
-from viewshift.studio.stage import crop_box, stage
+from viewshift.studio.sensor_rig import crop_box, place_sensors
 
 POSE = on_circle(30, 3.2, 1.5)
-seen = stage(viewshift.open("demo")["throw-p1-c1"]).mannequin.seen_from(POSE)
-lens = Lens().cropped(crop_box(seen.bodies, Lens()), 112)
+seen = place_sensors(viewshift.open("demo")["throw-p1-c1"]).mannequin.seen_from(POSE)
+lens = Intrinsics().cropped(crop_box(seen.bodies, Intrinsics()), 112)
 frames = 20 + 2 * np.arange(7)
 now, later = seen.at(frames), seen.at(frames + 2)
 

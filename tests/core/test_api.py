@@ -7,8 +7,8 @@ import torch
 import makers
 import viewshift
 from viewshift.geometry.rotations import yaw
-from viewshift.inference.foreign import as_result
-from viewshift.inference.guests import read_result
+from viewshift.models.external import read_result
+from viewshift.models.result_validation import as_result
 
 JOINTS = makers.person(6)
 CARD = {"name": "mine", "architecture": {"layout": "ntu25", "hidden": 8, "classes": ["a", "b"]}}

@@ -7,7 +7,7 @@ import pytest
 from viewshift import cache
 from viewshift.cache import Cache, identity, key
 from viewshift.cli.main import main
-from viewshift.geometry.cameras import Lens
+from viewshift.geometry.cameras import Intrinsics
 
 BLOCK = 4096
 
@@ -27,7 +27,17 @@ def test_keys_tell_inputs_apart():
     long = np.zeros(5000)
     other = long.copy()
     other[2500] = 1  # where an array's repr has dots
-    inputs = [(1, 2), (12,), ("1", 2), (long,), (other,), (long.reshape(2, -1),), (Lens(),), (Lens(300),), (b"a",)]
+    inputs = [
+        (1, 2),
+        (12,),
+        ("1", 2),
+        (long,),
+        (other,),
+        (long.reshape(2, -1),),
+        (Intrinsics(),),
+        (Intrinsics(300),),
+        (b"a",),
+    ]
     assert len({key(*one) for one in inputs}) == len(inputs)
     assert key(long, {"a": 1, "b": 2}) == key(long.copy(), {"b": 2, "a": 1})
 

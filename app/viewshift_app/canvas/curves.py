@@ -6,10 +6,10 @@ import numpy as np
 from PySide6.QtCore import QRectF
 from PySide6.QtGui import QMouseEvent, QPainter
 
-from viewshift.scene.panels import Curves
+from viewshift.panels.contents import Curves
 from viewshift_app import theme
 from viewshift_app.canvas.plots import Line, LinePlot
-from viewshift_app.widgets.parts import paint_fitted
+from viewshift_app.widgets.controls import paint_fitted
 from viewshift_app.widgets.titled import Titled
 
 

@@ -5,7 +5,7 @@ from PySide6.QtCore import QRectF, QSize, Qt
 from PySide6.QtGui import QColor, QLinearGradient, QPainter, QPaintEvent
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
-from viewshift.sceneflow.colours import DIRECTIONS, to_heat, to_rgb
+from viewshift.drawing.flow_colours import DIRECTIONS, to_heat, to_rgb
 from viewshift_app import theme
 
 

@@ -5,11 +5,11 @@ from PySide6.QtCore import QEvent, QLineF, QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QImage, QMouseEvent, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QWidget
 
+from viewshift.drawing.palette import DARK
 from viewshift.export.faces import faceless
-from viewshift.scene.palette import DARK
-from viewshift.scene.panels import Bodies, Picture
+from viewshift.panels.contents import Bodies, Picture
 from viewshift_app import theme
-from viewshift_app.widgets.parts import paint_message, tip
+from viewshift_app.widgets.controls import paint_message, tip
 
 _CENTRE = Qt.AlignmentFlag.AlignCenter
 

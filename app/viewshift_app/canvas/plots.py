@@ -9,7 +9,7 @@ from PySide6.QtGui import QPainter, QPen
 
 from viewshift_app import theme
 from viewshift_app.canvas.layered import Layered
-from viewshift_app.widgets.parts import paint_message
+from viewshift_app.widgets.controls import paint_message
 
 _ALIGN = Qt.AlignmentFlag
 

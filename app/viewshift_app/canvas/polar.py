@@ -6,11 +6,11 @@ import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QMouseEvent, QPainter, QPen
 
-from viewshift.scene.palette import series
-from viewshift.scene.turning import TURNS, Round
+from viewshift.drawing.palette import series
+from viewshift.panels.viewpoint_sweep import TURNS, ViewpointSweep
 from viewshift_app import theme
 from viewshift_app.canvas.layered import Layered
-from viewshift_app.widgets.parts import paint_message
+from viewshift_app.widgets.controls import paint_message
 
 
 class PolarView(Layered):
@@ -18,12 +18,12 @@ class PolarView(Layered):
 
     def __init__(self) -> None:
         super().__init__()
-        self.rounds: Sequence[Round] = ()
+        self.rounds: Sequence[ViewpointSweep] = ()
         self._lack, self._turn = "", 0.0
         self.setMinimumSize(180, 160)
         self.setCursor(Qt.CursorShape.PointingHandCursor)
 
-    def show_rounds(self, rounds: Sequence[Round] | str) -> None:
+    def show_rounds(self, rounds: Sequence[ViewpointSweep] | str) -> None:
         """Or why there are none."""
         self.rounds, self._lack = ((), rounds) if isinstance(rounds, str) else (rounds, "")
         self.renew()

@@ -7,11 +7,11 @@ from PySide6.QtCore import QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QImage, QMouseEvent, QPainter, QPen, QWheelEvent
 from PySide6.QtWidgets import QToolTip
 
-from viewshift.scene.charts import Chart, Scatter
-from viewshift.scene.palette import SERIES, series
+from viewshift.drawing.palette import SERIES, series
+from viewshift.panels.data_set_charts import Chart, Scatter
 from viewshift_app import theme
 from viewshift_app.canvas.plots import Plot, padded
-from viewshift_app.widgets.parts import tip
+from viewshift_app.widgets.controls import tip
 
 _REACH = 6  # pixels within which the pointer is on a point
 _FEW = 3000  # up to so many points are drawn as shapes

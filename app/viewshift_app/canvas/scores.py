@@ -3,11 +3,11 @@
 from PySide6.QtCore import QRectF, QSize, Qt
 from PySide6.QtGui import QPainter
 
-from viewshift.scene.panels import Scores
-from viewshift.scene.views import SCORES, TOP
+from viewshift.panels.contents import Scores
+from viewshift.panels.views import SCORES, TOP
 from viewshift_app import theme
 from viewshift_app.canvas.layered import Layered
-from viewshift_app.widgets.parts import paint_fitted, paint_message, tip
+from viewshift_app.widgets.controls import paint_fitted, paint_message, tip
 
 
 class ScoresView(Layered):

@@ -5,10 +5,10 @@ from PySide6.QtCore import QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QImage, QMouseEvent, QPainter
 from PySide6.QtWidgets import QToolTip
 
-from viewshift.scene.charts import Bars, Chart, Matrix
+from viewshift.panels.data_set_charts import Bars, Chart, Matrix
 from viewshift_app import theme
 from viewshift_app.canvas.layered import Layered
-from viewshift_app.widgets.parts import paint_fitted, paint_message, tip
+from viewshift_app.widgets.controls import paint_fitted, paint_message, tip
 
 _ALIGN = Qt.AlignmentFlag
 

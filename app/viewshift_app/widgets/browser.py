@@ -10,12 +10,12 @@ from PySide6.QtWidgets import QApplication, QGridLayout, QHeaderView, QLineEdit,
 from viewshift.clip import Clip
 from viewshift.data.selection import FIELDS, Filter
 from viewshift.errors import UserError
-from viewshift.inference.survey import Survey
-from viewshift.scene.agreement import SPREAD
+from viewshift.evaluation.data_set_inference import DataSetResults
+from viewshift.panels.agreement import SPREAD
 from viewshift_app import theme
-from viewshift_app.session import Session
+from viewshift_app.state.session import Session
+from viewshift_app.widgets.controls import button, combo, fill, label, row, tip
 from viewshift_app.widgets.left_out import LeftOut
-from viewshift_app.widgets.parts import button, combo, fill, label, row, tip
 
 Index = QModelIndex | QPersistentModelIndex
 _TOP = QModelIndex()
@@ -33,7 +33,7 @@ _ORDERS = {
 }
 
 
-class ClipTable(QAbstractTableModel):
+class ClipListModel(QAbstractTableModel):
     def __init__(self, parent: QWidget) -> None:
         super().__init__(parent)
         self.all: Sequence[Clip] = ()
@@ -80,7 +80,7 @@ class Browser(QWidget):
         self.order = combo("Sort by the model's results, which runs it over every clip", orders)
         self.count, self.everything = label(style="muted", wrap=True), button("Show all", "", self._show_all)
         self.left_out = LeftOut("Left out of this data")
-        self.clips = ClipTable(self)
+        self.clips = ClipListModel(self)
         self.table = table = QTableView(showGrid=False, wordWrap=False)
         table.setAlternatingRowColors(True)
         table.setModel(self.clips)
@@ -189,7 +189,7 @@ class Browser(QWidget):
             self._session.trouble.emit(str(error))
         rows = picked[np.isin(picked, rows) & (picked < len(data.catalogue))] if name else rows
         self._ranked, values, note = survey, np.zeros(0), f". {survey}" * isinstance(survey, str)
-        if isinstance(survey, Survey) and len(survey.usable) == len(data.catalogue):
+        if isinstance(survey, DataSetResults) and len(survey.usable) == len(data.catalogue):
             values, (_, falling, _, lack) = getattr(survey, order), _ORDERS[order]
             rows = rows[np.argsort(values[rows] * (-1 if falling else 1), kind="stable")]
             note = f", {survey.looked:,} ranked so far" * (survey.looked < len(values))

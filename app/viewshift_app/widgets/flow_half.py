@@ -2,10 +2,10 @@
 
 from PySide6.QtWidgets import QComboBox, QVBoxLayout, QWidget
 
-from viewshift.scene.views import SCORES
+from viewshift.panels.views import SCORES
 from viewshift.sceneflow.recorded import has_depth
-from viewshift_app.session import Session
-from viewshift_app.widgets.parts import check, combo, controls, label, row, tip
+from viewshift_app.state.session import Session
+from viewshift_app.widgets.controls import check, combo, controls, label, row, tip
 from viewshift_app.widgets.pictures import Pictures
 
 _WHAT = "From the camera that you click (blue), the model predicts the 3D motion that the others see (red)."

@@ -6,7 +6,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog, QPlainTextEdit, QPushButton, QVBoxLayout
 
 from viewshift.data.catalogue import Problem
-from viewshift.scene.names import escaped
+from viewshift.file_names import escaped
 
 
 def _lines(problems: Sequence[Problem]) -> list[str]:

@@ -7,10 +7,10 @@ from PySide6.QtCore import QSize, Qt, Signal
 from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QGridLayout, QSizePolicy, QWidget
 
-from viewshift.scene.panels import Picture
+from viewshift.panels.contents import Picture
 from viewshift_app.canvas.legend import FlowLegend
 from viewshift_app.canvas.picture import PictureView
-from viewshift_app.widgets.parts import label
+from viewshift_app.widgets.controls import label
 
 
 class _RowName(QWidget):

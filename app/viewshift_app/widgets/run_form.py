@@ -8,19 +8,19 @@ from pathlib import Path
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QFileDialog, QFormLayout, QLineEdit, QToolButton, QWidget
 
-from viewshift.data.text import split_words
+from viewshift.data.io.text import split_words
 from viewshift.errors import UserError
+from viewshift.file_names import escaped, unescaped
 from viewshift.files import typed_path
-from viewshift.inference.choice import bundled_cards
-from viewshift.inference.runners import SPARE_THREADS
-from viewshift.scene.names import escaped, unescaped
-from viewshift.scene.saved import GUEST
+from viewshift.models.bundled import bundled_cards
+from viewshift.models.references import SPARE_THREADS
+from viewshift.session_file import GUEST
 from viewshift.training.config import presets, read_recipe
 from viewshift.training.run import Run
 from viewshift.training.run_folder import RunFolder
-from viewshift_app.session import Session
-from viewshift_app.shelf import runs_folder
-from viewshift_app.widgets.parts import combo, fill, row
+from viewshift_app.state.model_list import runs_folder
+from viewshift_app.state.session import Session
+from viewshift_app.widgets.controls import combo, fill, row
 
 
 class RunForm(QWidget):

@@ -11,14 +11,14 @@ from PySide6.QtCore import QTimer
 from PySide6.QtGui import QHideEvent, QIcon, QPixmap, QShowEvent
 from PySide6.QtWidgets import QFileDialog, QListWidget, QListWidgetItem, QSizePolicy, QVBoxLayout, QWidget
 
+from viewshift.drawing.palette import series
 from viewshift.errors import UserError
-from viewshift.scene.palette import series
 from viewshift.training.run_folder import RunFolder
 from viewshift_app import theme
 from viewshift_app.canvas.plots import Line, LinePlot
-from viewshift_app.session import Session
-from viewshift_app.shelf import is_run, runs_folder
-from viewshift_app.widgets.parts import CONTROLS, button, combo, fill, label, row, slider, tip
+from viewshift_app.state.model_list import is_run, runs_folder
+from viewshift_app.state.session import Session
+from viewshift_app.widgets.controls import CONTROLS, button, combo, fill, label, row, slider, tip
 from viewshift_app.widgets.titled import Titled
 from viewshift_app.widgets.validation import ACCURACIES, accuracy_text
 

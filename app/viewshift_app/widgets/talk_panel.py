@@ -2,11 +2,11 @@
 
 from PySide6.QtWidgets import QLineEdit, QListWidget, QListWidgetItem, QVBoxLayout, QWidget
 
-from viewshift.scene.names import printable
-from viewshift.scene.saved import Scene
-from viewshift_app.presenter import Presenter
-from viewshift_app.session import Session
-from viewshift_app.widgets.parts import button, label, row
+from viewshift.file_names import printable
+from viewshift.session_file import SavedScene
+from viewshift_app.state.presenter import Presenter
+from viewshift_app.state.session import Session
+from viewshift_app.widgets.controls import button, label, row
 
 _HINT = "Set up a scene in any workspace, and bookmark it. File > Save session keeps the talk."
 
@@ -72,7 +72,7 @@ class TalkPanel(QWidget):
         if (caption := bookmarks[at].caption if chosen else "") != self.caption.text():
             self.caption.setText(caption)
 
-    def _change(self, *scenes: Scene) -> None:
+    def _change(self, *scenes: SavedScene) -> None:
         """In place of the chosen one."""
         at, bookmarks = self.list.currentRow(), self._session.bookmarks
         self._session.set_bookmarks([*bookmarks[:at], *scenes, *bookmarks[at + 1 :]])

@@ -3,8 +3,8 @@
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QCheckBox, QHBoxLayout, QPushButton, QWidget
 
-from viewshift_app.playback import SPEEDS, Playback
-from viewshift_app.widgets.parts import combo, label, slider
+from viewshift_app.state.playback import SPEEDS, Playback
+from viewshift_app.widgets.controls import combo, label, slider
 
 
 class Timeline(QWidget):

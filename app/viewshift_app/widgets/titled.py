@@ -7,7 +7,7 @@ from PySide6.QtGui import QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QSizePolicy, QVBoxLayout, QWidget
 
 from viewshift_app import theme
-from viewshift_app.widgets.parts import label, tip
+from viewshift_app.widgets.controls import label, tip
 
 
 class Key(QWidget):

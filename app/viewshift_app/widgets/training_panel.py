@@ -8,15 +8,15 @@ from PySide6.QtGui import QFontDatabase, QShowEvent
 from PySide6.QtWidgets import QApplication, QPlainTextEdit, QProgressBar, QPushButton, QVBoxLayout, QWidget
 
 from viewshift.errors import UserError
+from viewshift.file_names import escaped
 from viewshift.progress import Progress
-from viewshift.scene.names import escaped
 from viewshift.training.run import Report, Run
+from viewshift_app.background.trainer import Trainer
 from viewshift_app.canvas.plots import Line, LinePlot
-from viewshift_app.session import Session
-from viewshift_app.shelf import Entry
-from viewshift_app.trainer import Trainer
+from viewshift_app.state.model_list import Entry
+from viewshift_app.state.session import Session
+from viewshift_app.widgets.controls import check, label, row, tip
 from viewshift_app.widgets.left_out import LeftOut
-from viewshift_app.widgets.parts import check, label, row, tip
 from viewshift_app.widgets.run_form import RunForm
 from viewshift_app.widgets.titled import Titled
 from viewshift_app.widgets.validation import validation_text

@@ -4,9 +4,9 @@ from PySide6.QtWidgets import QComboBox, QHBoxLayout, QVBoxLayout, QWidget
 
 from viewshift_app.canvas.curves import CurvesView
 from viewshift_app.canvas.scores import ScoresView
-from viewshift_app.session import Session
-from viewshift_app.widgets.parts import check, controls, label, row
-from viewshift_app.widgets.spaces import Spaces, reset_button
+from viewshift_app.state.session import Session
+from viewshift_app.widgets.controls import check, controls, label, row
+from viewshift_app.widgets.scene_views import SceneViews, reset_button
 from viewshift_app.widgets.titled import Key, Titled
 
 
@@ -17,7 +17,7 @@ class ViewHalf(QWidget):
         self.about = label(style="muted", wrap=True)
         about = "Add the other cameras' skeletons in grey. After a good transform they coincide."
         self.others = check("Other cameras", about, lambda on: session.choose(others=on))
-        self.spaces, self.scores = Spaces(session), ScoresView()
+        self.spaces, self.scores = SceneViews(session), ScoresView()
         self.angles = CurvesView("Rotation, °", session.playback.seek)
         self.translation = CurvesView("Translation, cm", session.playback.seek)
 

@@ -4,20 +4,20 @@ from dataclasses import replace
 
 from PySide6.QtWidgets import QGridLayout, QHBoxLayout, QVBoxLayout
 
-from viewshift.scene import agreement
-from viewshift.scene.sheets import Cell, InkKey, across, down
+from viewshift.panels import agreement
+from viewshift.panels.sheets import Cell, InkKey, across, down
 from viewshift_app.canvas.curves import CurvesView
-from viewshift_app.session import Session
-from viewshift_app.widgets.parts import button, check, controls, label, tip
-from viewshift_app.widgets.spaces import Spaces, reset_button
+from viewshift_app.state.session import Session
+from viewshift_app.widgets.controls import button, check, controls, label, tip
+from viewshift_app.widgets.scene_views import SceneViews, reset_button
 from viewshift_app.widgets.titled import Key
 from viewshift_app.workspaces.base import Workspace
 
 
-class Agreement(Workspace):
+class AgreementWorkspace(Workspace):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        self.spaces, self.spread = Spaces(session), CurvesView("Spread, cm", session.playback.seek)
+        self.spaces, self.spread = SceneViews(session), CurvesView("Spread, cm", session.playback.seek)
         self.about, self.key = label(style="muted", wrap=True), Key()
         self.means = [(label(), label(style="heading")) for _ in range(4)]
         about = "Keep this clip beside the next ones that you open. A right click in the list pins any other."

@@ -3,11 +3,11 @@
 from PySide6.QtWidgets import QComboBox, QVBoxLayout, QWidget
 
 from viewshift.clip import Clip
-from viewshift.inference.guests import Kind
-from viewshift.scene.names import escaped, printable, unescaped
-from viewshift.scene.sheets import Cell
-from viewshift_app.session import Session
-from viewshift_app.widgets.parts import combo, fill, row
+from viewshift.file_names import escaped, printable, unescaped
+from viewshift.models.external import Kind
+from viewshift.panels.sheets import Cell
+from viewshift_app.state.session import Session
+from viewshift_app.widgets.controls import combo, fill, row
 
 
 def clip_line(clip: Clip) -> str:

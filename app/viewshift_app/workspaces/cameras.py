@@ -6,14 +6,14 @@ from functools import partial
 from PySide6.QtCore import QVariantAnimation
 from PySide6.QtWidgets import QGridLayout, QHBoxLayout, QPushButton, QVBoxLayout
 
-from viewshift.scene.eye import Eye, through
-from viewshift.scene.rig import SET_BACK, Rig, flight
-from viewshift.scene.saved import FLIGHT
-from viewshift.scene.sheets import Cell, across
+from viewshift.drawing.orbit_camera import OrbitCamera, through
+from viewshift.panels.camera_room import SET_BACK, CameraRoom, flight
+from viewshift.panels.sheets import Cell, across
+from viewshift.session_file import FLIGHT
 from viewshift_app.canvas.curves import CurvesView
-from viewshift_app.session import Session
-from viewshift_app.widgets.parts import button, control_box, controls, label, tip
-from viewshift_app.widgets.spaces import Spaces, reset_button
+from viewshift_app.state.session import Session
+from viewshift_app.widgets.controls import button, control_box, controls, label, tip
+from viewshift_app.widgets.scene_views import SceneViews, reset_button
 from viewshift_app.workspaces.base import Workspace
 
 _WHAT = (
@@ -22,10 +22,10 @@ _WHAT = (
 )
 
 
-class Cameras(Workspace):
+class CamerasWorkspace(Workspace):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        self.spaces, self.turns = Spaces(session), CurvesView("Turn, °", session.playback.seek)
+        self.spaces, self.turns = SceneViews(session), CurvesView("Turn, °", session.playback.seek)
         self.about, self.notes = label(style="muted", wrap=True), label(style="muted", wrap=True)
         self.fly = button("Fly to the learned camera", "From where this clip's real camera stood", self._fly)
         self.lenses: dict[tuple[int, int], QPushButton] = {}
@@ -51,7 +51,7 @@ class Cameras(Workspace):
         self.column.addLayout(body, 1)
 
     @property
-    def rig(self) -> Rig:
+    def rig(self) -> CameraRoom:
         return self.session.panels["rig"]
 
     def show_choices(self) -> None:
@@ -104,7 +104,7 @@ class Cameras(Workspace):
         self._through = ""
         self.session.choose(through=FLIGHT)
 
-    def _eye(self, frame: int) -> Eye | None:
+    def _eye(self, frame: int) -> OrbitCamera | None:
         space, chosen = self.rig.space, self.session.choices.through
         if chosen == FLIGHT and space.frusta:
             return flight(space, frame, self.flight.currentValue())

@@ -6,26 +6,26 @@ from typing import Any
 import numpy as np
 from PySide6.QtWidgets import QHBoxLayout, QVBoxLayout, QWidget
 
-from viewshift.scene.panels import Curves, Flows, Picture, Space, Views
-from viewshift.scene.sheets import Cell, FlowKey, across, down
-from viewshift.scene.views import ANGLES
+from viewshift.panels.contents import Curves, Flows, Picture, Scene3D, Views
+from viewshift.panels.sheets import Cell, FlowKey, across, down
+from viewshift.panels.views import ANGLES
 from viewshift_app.canvas.curves import CurvesView
 from viewshift_app.canvas.scores import ScoresView
-from viewshift_app.session import Session
-from viewshift_app.widgets.parts import controls, label
+from viewshift_app.state.session import Session
+from viewshift_app.widgets.controls import controls, label
 from viewshift_app.widgets.pictures import Pictures
 from viewshift_app.widgets.runs import Runs
-from viewshift_app.widgets.spaces import Spaces
+from viewshift_app.widgets.scene_views import SceneViews
 from viewshift_app.widgets.titled import Titled
 from viewshift_app.workspaces.base import Workspace
 
 _INKS = ("lens", "series 4")
 
 
-class Compare(Workspace):
+class CompareWorkspace(Workspace):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        self.spaces, self.scores = Spaces(session), (ScoresView(), ScoresView())
+        self.spaces, self.scores = SceneViews(session), (ScoresView(), ScoresView())
         self.angles = CurvesView("Rotation, °", session.playback.seek)
         self.pictures, self.runs = Pictures(("True flow", "A", "B")), Runs(session)
         self.about, self.subject = label(style="muted", wrap=True), self.subject_box()
@@ -90,7 +90,7 @@ class Compare(Workspace):
         return self.session.panels[feed], self.session.panels[f"other {feed}"]
 
 
-def _with_both_cameras(a: Views, b: Views) -> Space:
+def _with_both_cameras(a: Views, b: Views) -> Scene3D:
     named = zip((a, b), "AB", _INKS, strict=True)
     frusta = [replace(frustum, name=name, ink=ink) for one, name, ink in named for frustum in one.before.frusta]
     return replace(a.before, frusta=tuple(frusta))

@@ -7,17 +7,17 @@ from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QGridLayout, QProgressBar, QVBoxLayout, QWidget
 
 from viewshift.clip import Clip
-from viewshift.inference.survey import Survey
-from viewshift.scene import charts, layouts
-from viewshift.scene.palette import series
-from viewshift.scene.sheets import Cell
+from viewshift.drawing.palette import series
+from viewshift.evaluation.data_set_inference import DataSetResults
+from viewshift.panels import data_set_charts, film_layouts
+from viewshift.panels.sheets import Cell
 from viewshift_app.canvas.scatter import MOST_NAMED, ScatterView, paint_points
 from viewshift_app.canvas.scores import ScoresView
 from viewshift_app.canvas.tallies import BarsView, MatrixView
-from viewshift_app.session import Session
+from viewshift_app.state.session import Session
+from viewshift_app.widgets.controls import button, check, combo, controls, label, tip
 from viewshift_app.widgets.left_out import LeftOut
-from viewshift_app.widgets.parts import button, check, combo, controls, label, tip
-from viewshift_app.widgets.spaces import Spaces
+from viewshift_app.widgets.scene_views import SceneViews
 from viewshift_app.widgets.titled import Key, Titled
 from viewshift_app.workspaces.base import Workspace
 
@@ -28,16 +28,18 @@ class _PointKey(Key):
         paint_points(painter, np.array([[x + size / 2, y]]), index, 0.7 * size)
 
 
-class DataSet(Workspace):
+class DataSetWorkspace(Workspace):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self.headings, self.map = ScatterView(self._name_of), ScatterView(self._name_of)
         self.by_view, self.confusion = BarsView(), MatrixView()
         self.views: list[ScatterView | BarsView | MatrixView] = [self.headings, self.by_view, self.confusion, self.map]
         self.titled = [Titled("", view, key=_PointKey()) for view in self.views]
-        self.spaces, self.scores = Spaces(session), ScoresView()
+        self.spaces, self.scores = SceneViews(session), ScoresView()
         self.summary, self.about = label(wrap=True), label(style="muted", wrap=True)
-        self.summary.setToolTip(tip(f"{charts.ACCURACY} The model's card tells which clips it was trained on."))
+        self.summary.setToolTip(
+            tip(f"{data_set_charts.ACCURACY} The model's card tells which clips it was trained on.")
+        )
         self.bar, self.stop = QProgressBar(format="%v of %m clips"), button("Stop", "What is done is kept", self._stop)
         self.subject, self.boxes = self.subject_box(), {kind: self.model_box(kind) for kind in ("view", "flow")}
         self.colours = combo("What colours the map", [(f"Map by {by}", by) for by in ("action", "view")])
@@ -105,7 +107,7 @@ class DataSet(Workspace):
 
     def credit(self, clip: Clip, panel: QWidget) -> list[str]:
         survey, of_clip = self.session.panels[self.feed], super().credit(clip, panel)
-        if not isinstance(survey, Survey) or panel is self._side or self._side.isAncestorOf(panel):
+        if not isinstance(survey, DataSetResults) or panel is self._side or self._side.isAncestorOf(panel):
             return of_clip
         which = ""
         if self.session.choices.unseen_only and survey.seen.any():
@@ -119,7 +121,7 @@ class DataSet(Workspace):
 
     def cells(self) -> list[Cell]:
         """The charts do not move, so a film has the open clip alone."""
-        return layouts.view_cells(self.session.panels["views"])
+        return film_layouts.view_cells(self.session.panels["views"])
 
     def _show_survey(self) -> None:
         survey, choices = self.session.panels[self.feed], self.session.choices
@@ -127,30 +129,32 @@ class DataSet(Workspace):
         if self._drawn == (drawn := (survey, choices.colour_by, choices.unseen_only)):
             return
         self._drawn = drawn
-        made = charts.charts(*drawn) if isinstance(survey, Survey) else charts.no_charts(survey)
+        made = (
+            data_set_charts.charts(*drawn) if isinstance(survey, DataSetResults) else data_set_charts.no_charts(survey)
+        )
         for view, titled, chart in zip(
             self.views, self.titled, (made.headings, made.by_view, made.confusion, made.map), strict=True
         ):
             view.show_chart(chart)
             titled.name(chart.title, chart.about)
-        if isinstance(made.by_view, charts.Bars):
+        if isinstance(made.by_view, data_set_charts.Bars):
             self.titled[1].title.setText(f"{made.by_view.title}. {made.by_view.basis}")
-        names = made.map.names if isinstance(made.map, charts.Scatter) else ()
+        names = made.map.names if isinstance(made.map, data_set_charts.Scatter) else ()
         if len(names) > MOST_NAMED:
             self.titled[3].title.setText(f"{made.map.title} ({len(names)} actions share the colours)")
         self.titled[3].key.show_entries((name, series(at)) for at, name in enumerate(names) if len(names) <= MOST_NAMED)
         self.summary.setText(made.summary)
-        self.unusable.show_problems(survey.problems if isinstance(survey, Survey) else [])
-        self.unseen.setEnabled(isinstance(survey, Survey) and (survey.traced or bool(survey.seen.any())))
-        self.about.setText(self._about(survey) if isinstance(survey, Survey) else "")
+        self.unusable.show_problems(survey.problems if isinstance(survey, DataSetResults) else [])
+        self.unseen.setEnabled(isinstance(survey, DataSetResults) and (survey.traced or bool(survey.seen.any())))
+        self.about.setText(self._about(survey) if isinstance(survey, DataSetResults) else "")
 
-    def _about(self, survey: Survey) -> str:
+    def _about(self, survey: DataSetResults) -> str:
         part = f" So far {survey.looked:,} of {len(survey.usable):,} clips." * (survey.looked < len(survey.usable))
         return f"Model: {survey.model}.{part} Click a point, a bar or a cell to open its clips."
 
     def _show_progress(self) -> None:
         survey, total = self.session.panels[self.feed], len(self.session.catalogue)
-        running, done = self.session.jobs.running(self.feed), survey.looked if isinstance(survey, Survey) else 0
+        running, done = self.session.jobs.running(self.feed), survey.looked if isinstance(survey, DataSetResults) else 0
         self.bar.setRange(0, total)
         self.bar.setValue(done)
         self.stop.setText("Stop" if running else "Go on")

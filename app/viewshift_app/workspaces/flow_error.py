@@ -5,15 +5,15 @@ from itertools import chain
 import numpy as np
 from PySide6.QtWidgets import QGridLayout, QHBoxLayout, QWidget
 
-from viewshift.scene.flow_errors import PREDICTED_INK, TRUE_INK, Mistakes
-from viewshift.scene.panels import Flows, Picture, Space
-from viewshift.scene.sheets import Cell, FlowKey, InkKey, across, down
+from viewshift.panels.contents import Flows, Picture, Scene3D
+from viewshift.panels.flow_error import PREDICTED_INK, TRUE_INK, FlowErrorPanels
+from viewshift.panels.sheets import Cell, FlowKey, InkKey, across, down
 from viewshift_app.canvas.curves import CurvesView
 from viewshift_app.canvas.legend import FlowLegend
 from viewshift_app.canvas.picture import PictureView
-from viewshift_app.session import Session
-from viewshift_app.widgets.parts import button, combo, controls, fill, label, tip
-from viewshift_app.widgets.spaces import Spaces
+from viewshift_app.state.session import Session
+from viewshift_app.widgets.controls import button, combo, controls, fill, label, tip
+from viewshift_app.widgets.scene_views import SceneViews
 from viewshift_app.widgets.titled import Key, Titled
 from viewshift_app.workspaces.base import Workspace
 
@@ -27,12 +27,12 @@ _SWAP = (
 )
 
 
-class FlowError(Workspace):
+class FlowErrorWorkspace(Workspace):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self.pictures = [PictureView() for _ in _TITLES]
         self.legends = FlowLegend(), FlowLegend(heat=True)
-        self.spaces, self.over_time = Spaces(session), CurvesView("Error, mm per frame", session.playback.seek)
+        self.spaces, self.over_time = SceneViews(session), CurvesView("Error, mm per frame", session.playback.seek)
         self.about, self.values = label(style="muted", wrap=True), label(_HINT, wrap=True)
         self.values.setToolTip(tip(_VALUES))
         self.target = combo("The camera whose flow is shown", characters=14)
@@ -67,13 +67,13 @@ class FlowError(Workspace):
         self.column.addLayout(body, 1)
         self.target.activated.connect(lambda _: session.choose(target=self.target.currentData()))
 
-    def shown(self) -> tuple[Flows, int, Mistakes]:
+    def shown(self) -> tuple[Flows, int, FlowErrorPanels]:
         """The chosen camera, else the first that is not the source."""
         flows, cameras = self.session.panels["mistakes"]
         order = [self.session.choices.target or 0, *list(cameras)[1:], *cameras]
         camera = next((camera for camera in order if camera in cameras), next(iter(flows.true)))
         lack = flows.predicted[camera].message
-        return flows, camera, cameras.get(camera) or Mistakes(Picture(message=lack), Space(message=lack))
+        return flows, camera, cameras.get(camera) or FlowErrorPanels(Picture(message=lack), Scene3D(message=lack))
 
     def show_choices(self) -> None:
         super().show_choices()

@@ -2,15 +2,15 @@
 
 from PySide6.QtWidgets import QSplitter
 
-from viewshift.scene import layouts
-from viewshift.scene.sheets import Cell, across, down
-from viewshift_app.session import Session
+from viewshift.panels import film_layouts
+from viewshift.panels.sheets import Cell, across, down
+from viewshift_app.state.session import Session
 from viewshift_app.widgets.flow_half import FlowHalf
 from viewshift_app.widgets.view_half import ViewHalf
 from viewshift_app.workspaces.base import Workspace
 
 
-class Overview(Workspace):
+class OverviewWorkspace(Workspace):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self.flow, self.view = FlowHalf(session, self.model_box("flow")), ViewHalf(session, self.model_box("view"))
@@ -37,6 +37,6 @@ class Overview(Workspace):
 
     def cells(self) -> list[Cell]:
         panels, views = self.session.panels, self.session.panels["views"]
-        flows = layouts.flow_cells(panels["cameras"], panels["flows"], self.session.choices.overlay)
+        flows = film_layouts.flow_cells(panels["cameras"], panels["flows"], self.session.choices.overlay)
         plots = across(Cell(views.angles), Cell(views.translation), Cell(views.scores, "Class scores"))
         return across(flows, down(self.view.spaces.cells(), plots, weights=(5, 2)))

@@ -5,27 +5,27 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QGridLayout, QHBoxLayout, QVBoxLayout
 
 from viewshift.clip import Clip
-from viewshift.scene.palette import series
-from viewshift.scene.panels import Views
-from viewshift.scene.sheets import Cell, across, down
-from viewshift.scene.turning import ROUND
-from viewshift.scene.views import ANGLES
+from viewshift.drawing.palette import series
+from viewshift.panels.contents import Views
+from viewshift.panels.sheets import Cell, across, down
+from viewshift.panels.viewpoint_sweep import ROUND
+from viewshift.panels.views import ANGLES
 from viewshift_app.canvas.curves import CurvesView
 from viewshift_app.canvas.polar import PolarView
 from viewshift_app.canvas.scores import ScoresView
-from viewshift_app.session import Session
-from viewshift_app.widgets.parts import button, check, control_box, controls, label, slider, tip
-from viewshift_app.widgets.spaces import Spaces
+from viewshift_app.state.session import Session
+from viewshift_app.widgets.controls import button, check, control_box, controls, label, slider, tip
+from viewshift_app.widgets.scene_views import SceneViews
 from viewshift_app.widgets.titled import Titled
 from viewshift_app.workspaces.base import Workspace
 
 _TURN = "Degrees that the real camera is moved round the person, at the same height and distance."
 
 
-class WhatIf(Workspace):
+class WhatIfWorkspace(Workspace):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        self.spaces, self.scores, self.polar = Spaces(session), ScoresView(), PolarView()
+        self.spaces, self.scores, self.polar = SceneViews(session), ScoresView(), PolarView()
         self.rounds = Titled("Score all the way round", self.polar)
         self.rounds.setToolTip(tip(ROUND))
         self.angles = CurvesView("Rotation, °", session.playback.seek)

@@ -6,16 +6,16 @@ from typing import Annotated, Any
 
 from typer import Option
 
-from viewshift import card
 from viewshift.cli.console import Bars, print_json
 from viewshift.cli.options import ClipName, Json, Paths
 from viewshift.data.catalogue import open_catalogue
-from viewshift.data.check import inspect
+from viewshift.data.checks import inspect
 from viewshift.errors import UserError
 from viewshift.files import typed_path
+from viewshift.launch_window import show
+from viewshift.models import card
 from viewshift.progress import tracked
 from viewshift.training.run_folder import RunFolder
-from viewshift.window import show
 
 _PROBLEMS_SHOWN = 20
 

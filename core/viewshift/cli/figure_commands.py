@@ -60,7 +60,7 @@ def figure(
     overwrite: Overwrite = False,
 ) -> None:
     """Draw a figure for a paper, as PDF, SVG or PNG."""
-    from viewshift.export import api, unused
+    from viewshift.export import api, unused_options
 
     options = _given(colour, title=title, azimuth=azimuth, elevation=elevation, picture=picture, depth=depth)
     options |= _given(overlay=overlay, hide_faces=hide_faces, labels=label, row_labels=row_label, headings=heading)
@@ -68,7 +68,7 @@ def figure(
     options |= _given(transparent=transparent)
     name, settings, _ = api.figure_start(kind, options)
     options |= _given(model=model, overwrite=overwrite)
-    unused.refuse_for_figure(options, name, settings.rows_of(name), out)
+    unused_options.refuse_for_figure(options, name, settings.rows_of(name), out)
     if where is None and api.EACH not in str(out):
         with _bars() as bars:
             recipe = api.figure(kind, paths, out, clip=clip or (), progress=bars, **options)
@@ -113,7 +113,7 @@ def video(
     overwrite: Overwrite = False,
 ) -> None:
     """Write the window's panels as a film: an MP4, or a looping GIF."""
-    from viewshift.export import api, unused
+    from viewshift.export import api, unused_options
     from viewshift.export.settings import FilmSettings
 
     sides = re.fullmatch(r"(\d+)[x×X](\d+)", size or "")
@@ -124,7 +124,7 @@ def video(
     options |= _given(flight=flight, theme=theme)
     settings = FilmSettings.of(**options)
     options |= _given(clip=clip, model=model, layout=layout, overwrite=overwrite)
-    unused.refuse_for_film(options, api.film_layout(options.get("layout"), settings), settings, out)
+    unused_options.refuse_for_film(options, api.film_layout(options.get("layout"), settings), settings, out)
     with _bars() as bars, stop_on_signal(bars) as (_, progress):
         film = api.video(paths, out, progress=progress, **options)
     say(f"Wrote {out}: {film.frames} frames of {film.clip} at {film.size[0]}x{film.size[1]}")

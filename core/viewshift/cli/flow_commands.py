@@ -14,11 +14,11 @@ from viewshift import cache as caches
 from viewshift.cli.console import Bars, print_json, print_table, say
 from viewshift.cli.options import ClipName, Device, Json, Paths
 from viewshift.cores import MOST_PROCESSES, cores
-from viewshift.data import pixels
 from viewshift.data.catalogue import Problem, open_catalogue
+from viewshift.data.io import images
 from viewshift.errors import BadFile, UserError
 from viewshift.files import refuse_existing, refuse_inside, write_whole
-from viewshift.sceneflow.shelf import Shelf, places, remember
+from viewshift.sceneflow.prepared_store import PreparedStore, places, remember
 
 _NAMED = 20  # problems of one kind that get a line each; a folder may hold thousands of clips without colour
 _WORKERS_PER_GPU = 16  # decoding video for one keeps about that many cores busy
@@ -40,7 +40,7 @@ def flow(
 
     if workers is not None and workers > MOST_PROCESSES:
         raise UserError(f"--workers is {workers}, and this system takes {MOST_PROCESSES} at most")
-    shelf = Shelf(place=out)
+    shelf = PreparedStore(place=out)
     refuse_inside(shelf.folder, tuple(paths))
     if shelf.folder.is_file():
         raise BadFile(shelf.folder, "is a file; give a folder for the prepared clips")
@@ -145,7 +145,7 @@ def flow_pair(
     np.save(buffer := io.BytesIO(), result)
     write_whole(out, buffer.getvalue())
     say(f"Wrote {out}: {result.shape[1]}x{result.shape[0]} pixels, metres right, down and away")
-    stored = pixels.decode(depth1, pixels.opencv().IMREAD_UNCHANGED)
+    stored = images.decode(depth1, images.opencv().IMREAD_UNCHANGED)
     missing, total = int((stored == 0).sum()), stored.size
     if missing:
         say(f"{missing} of the {total} pixels of {depth1} have no depth; the flow is written as zero there")

@@ -18,7 +18,7 @@ from viewshift.cli import (
     training_commands,
 )
 from viewshift.errors import UserError
-from viewshift.window import show
+from viewshift.launch_window import show
 
 
 class _Command(TyperCommand):

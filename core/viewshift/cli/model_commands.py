@@ -24,7 +24,7 @@ def predict(
     refuse_inside(out, tuple(paths))
     catalogue = open_catalogue(*paths)
     loaded = load_model(model, device)
-    from viewshift.inference.prediction import predict_all
+    from viewshift.evaluation.prediction_folder import predict_all
 
     with Bars() as bars:
         outcome = predict_all(loaded, catalogue, out, clip, overwrite, bars)
@@ -45,10 +45,10 @@ def evaluate(
     """Give a model's figures on the held-out split, each beside its baseline."""
     catalogue = open_catalogue(*data)
     loaded = load_model(model, device)
-    from viewshift.inference import evaluation
+    from viewshift.evaluation import evaluate
 
     with Bars() as bars:
-        result = evaluation.evaluate(loaded, catalogue, bars, protocol, depth)
+        result = evaluate.evaluate(loaded, catalogue, bars, protocol, depth)
     if as_json:
         print_json(result)
     else:

@@ -4,7 +4,7 @@ from viewshift.cli.console import Bars, report_outcome
 from viewshift.cli.options import ClipName, Json, Out, Paths
 from viewshift.data.catalogue import open_catalogue
 from viewshift.files import refuse_inside
-from viewshift.studio.export import export
+from viewshift.studio.folder_writer import export
 
 
 def studio(paths: Paths, out: Out, clip: ClipName = None, as_json: Json = False) -> None:

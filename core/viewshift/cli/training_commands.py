@@ -69,8 +69,8 @@ def compare(
     json: Json = False,
 ) -> None:
     """Train and evaluate settings over seeds and folds, and write the table. Run it again to carry on."""
-    from viewshift.training.compare import rows, study, table
-    from viewshift.training.compare.carrying_out import carry_out
+    from viewshift.training.compare import result_table, rows, study
+    from viewshift.training.compare.execution import carry_out
 
     chosen = [
         *(f"scheme={scheme}" for scheme in SCHEMES if schemes),
@@ -89,16 +89,16 @@ def compare(
 
     with Bars() as bars, stop_on_signal(bars) as (stop, progress):
         outcome = carry_out(plan, tell, stop, progress)
-    lines = table.summarise(outcome)
-    written = None if outcome.elsewhere else table.write_tables(lines, out)
+    lines = result_table.summarise(outcome)
+    written = None if outcome.elsewhere else result_table.write_tables(lines, out)
     if json:
         places = {"table": written and str(written), "elsewhere": list(map(str, outcome.elsewhere))}
-        print_json(table.as_json(lines) | places)
+        print_json(result_table.as_json(lines) | places)
     else:
-        print_table(table.grid(lines))
-        for note in table.notes(lines):
+        print_table(result_table.grid(lines))
+        for note in result_table.notes(lines):
             say(note)
-    say_left_out(table.left_out(lines))
+    say_left_out(result_table.left_out(lines))
     if written:
         say(f"Wrote {written}, with .csv and .tex beside it")
     else:

@@ -5,8 +5,8 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from viewshift.clip import Modality
-from viewshift.data import ntu
-from viewshift.data.ntu_files import DEPTH_FRAMES, ENDINGS
+from viewshift.data.formats import ntu
+from viewshift.data.formats.ntu_files import DEPTH_FRAMES, ENDINGS
 from viewshift.errors import BadFile
 
 FILE = re.compile(r".*\.(zip|7z|rar|tar|tgz|tar\.(gz|xz|bz2))", re.IGNORECASE)

@@ -11,12 +11,13 @@ from pathlib import Path
 import numpy as np
 
 from viewshift.clip import Clip, DataSet, Take
-from viewshift.data import archives, own, rendered
+from viewshift.data import archives
+from viewshift.data.clip_table import ClipTable
 from viewshift.data.copies import best_copies, converted_rivals
-from viewshift.data.ntu_files import NtuFiles
-from viewshift.data.rivals import differing
+from viewshift.data.differing_copies import differing
+from viewshift.data.formats import own, studio_folder
+from viewshift.data.formats.ntu_files import NtuFiles
 from viewshift.data.scan import Found, scan
-from viewshift.data.table import ClipTable
 from viewshift.data.takes import Takes, take_numbers
 from viewshift.demo import clips as demo
 from viewshift.errors import BadFile, UserError
@@ -117,9 +118,9 @@ def _gather(found: Found, files: NtuFiles, first: list[Clip]) -> tuple[Takes, li
     copies = best_copies(converted, files)
     plain = files.clips()
     free = ~np.isin(plain.name, [clip.name for clip in copies]) if copies else np.ones(len(plain), bool)
-    studios = {folder: studio for folder in files.folders if (studio := rendered.studio_above(folder))}
+    studios = {folder: studio for folder in files.folders if (studio := studio_folder.studio_above(folder))}
     in_studio = files.within(set(studios))
-    marked = [rendered.marked(clip, studios) for clip in plain.where(free & in_studio)]
+    marked = [studio_folder.marked(clip, studios) for clip in plain.where(free & in_studio)]
     owned = own.unite([clip for clip in listed if clip.dataset.key == own.KEY])
     candidates = [*found.clips.values(), *owned]
     others = [clip for clip in candidates if clip.name.upper() not in files]

@@ -6,9 +6,9 @@ from dataclasses import replace
 from pathlib import Path
 
 from viewshift.clip import Clip, Modality
-from viewshift.data.converted import DATA_FILE
-from viewshift.data.names import PART, Names
-from viewshift.data.rivals import Rival
+from viewshift.data.clip_names import PART, Names
+from viewshift.data.differing_copies import Rival
+from viewshift.data.formats.converted import DATA_FILE
 
 
 def best_copies(converted: Sequence[Clip], loose: Mapping[str, Mapping[Modality, Path]]) -> list[Clip]:

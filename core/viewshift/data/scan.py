@@ -7,9 +7,10 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from viewshift.clip import Clip
-from viewshift.data import archives, converted, msr, ntu, ntu_files, nucla, own, sbu, sysu
-from viewshift.data.arrays import Unrelated, in_npz
-from viewshift.data.rivals import Rival
+from viewshift.data import archives
+from viewshift.data.differing_copies import Rival
+from viewshift.data.formats import converted, msr, ntu, ntu_files, nucla, own, sbu, sysu
+from viewshift.data.io.arrays import Unrelated, in_npz
 from viewshift.errors import BadFile
 
 

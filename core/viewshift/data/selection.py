@@ -10,8 +10,8 @@ import numpy as np
 from viewshift.clip import MODALITIES, Clip
 from viewshift.data import splits
 from viewshift.data.catalogue import Catalogue
-from viewshift.data.table import NONE
-from viewshift.data.text import split_words
+from viewshift.data.clip_table import NONE
+from viewshift.data.io.text import split_words
 from viewshift.errors import UserError
 
 FIELDS = ("action", "performer", "camera", "setup", "split", "modality")

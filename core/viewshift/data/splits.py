@@ -8,11 +8,11 @@ from itertools import compress
 import numpy as np
 
 from viewshift.clip import Clip
-from viewshift.data import ntu
 from viewshift.data.catalogue import Problem
-from viewshift.data.converted import DATA_FILE
+from viewshift.data.clip_table import NONE, ClipTable
 from viewshift.data.copies import origin
-from viewshift.data.table import NONE, ClipTable
+from viewshift.data.formats import ntu
+from viewshift.data.formats.converted import DATA_FILE
 from viewshift.errors import UserError
 
 # The rule by which clips get their sides. Runs and cards store it, so that they keep the split that they had.
@@ -36,7 +36,7 @@ Masks = tuple[np.ndarray, np.ndarray]  # for each clip, whether it is on the tra
 
 
 @dataclass(frozen=True)
-class Protocol:
+class SplitProtocol:
     name: str
     divide: Callable[[ClipTable, int], Masks]  # (clips, fold from 1)
     folds: int = 1
@@ -48,13 +48,13 @@ def _by(is_test: np.ndarray, takes_part: np.ndarray | bool = True) -> Masks:
     return ~is_test & takes_part, is_test & takes_part
 
 
-def _ntu(name: str, classes: int, sides: Callable[[ClipTable], Masks]) -> Protocol:
+def _ntu(name: str, classes: int, sides: Callable[[ClipTable], Masks]) -> SplitProtocol:
     def divide(clips: ClipTable, fold: int) -> Masks:
         named = (clips.setup != NONE) & (clips.label != NONE) & (clips.label < classes)
         train, test = sides(clips)
         return train & named, test & named
 
-    return Protocol(name, divide, classes=classes, leaves_out=ntu.MISSING_SKELETONS)
+    return SplitProtocol(name, divide, classes=classes, leaves_out=ntu.MISSING_SKELETONS)
 
 
 def _ntu_subjects(clips: ClipTable) -> Masks:
@@ -117,8 +117,8 @@ def _as_given(clips: ClipTable, fold: int) -> Masks:
     return train, test
 
 
-PERFORMERS = Protocol("performers", _last_performers)
-GIVEN = Protocol("given", _as_given)
+PERFORMERS = SplitProtocol("performers", _last_performers)
+GIVEN = SplitProtocol("given", _as_given)
 _PUBLISHED = {
     "ntu": (
         _ntu("ntu60-xsub", 60, _ntu_subjects),
@@ -127,17 +127,17 @@ _PUBLISHED = {
         _ntu("ntu120-xsub", 120, _ntu_subjects),
         _ntu("ntu120-xset", 120, lambda clips: _by(clips.setup % 2 == 1)),
     ),
-    "nucla": (Protocol("nucla-view3", lambda clips, _: _by(clips.camera == 3)),),
-    "msr": (Protocol("msr-xsub", lambda clips, _: _by(clips.performer % 2 == 0)),),
-    "sbu": (Protocol("sbu-folds", lambda clips, fold: _by(np.isin(clips.group, _SBU_FOLDS[fold - 1])), 5),),
+    "nucla": (SplitProtocol("nucla-view3", lambda clips, _: _by(clips.camera == 3)),),
+    "msr": (SplitProtocol("msr-xsub", lambda clips, _: _by(clips.performer % 2 == 0)),),
+    "sbu": (SplitProtocol("sbu-folds", lambda clips, fold: _by(np.isin(clips.group, _SBU_FOLDS[fold - 1])), 5),),
     "sysu": (
-        Protocol("sysu-1", _sysu_samples, 30),
-        Protocol("sysu-2", lambda clips, fold: _by(_half(clips.performer, fold)), 30),
+        SplitProtocol("sysu-1", _sysu_samples, 30),
+        SplitProtocol("sysu-2", lambda clips, fold: _by(_half(clips.performer, fold)), 30),
     ),
 }
 
 
-def protocols(clips: Sequence[Clip]) -> list[Protocol]:
+def protocols(clips: Sequence[Clip]) -> list[SplitProtocol]:
     """The protocols that can split these clips of one data set, the default first."""
     table = ClipTable.of(clips)
     key, past_60 = table.datasets[table.dataset[0]].key, (table.label >= 60).any()
@@ -154,7 +154,7 @@ def protocols(clips: Sequence[Clip]) -> list[Protocol]:
     return [*given, *published, PERFORMERS]
 
 
-def protocol_named(name: str, clips: Sequence[Clip]) -> Protocol:
+def protocol_named(name: str, clips: Sequence[Clip]) -> SplitProtocol:
     """The protocol of that name, or for "auto" the data's default."""
     known = protocols(clips)
     for protocol in known:
@@ -164,7 +164,7 @@ def protocol_named(name: str, clips: Sequence[Clip]) -> Protocol:
     raise UserError(f"protocol {name!r} cannot split this {clips[0].dataset.title} data; it has {names}")
 
 
-def split(clips: Sequence[Clip], protocol: Protocol, fold: int, rule: int = RULE) -> Sides:
+def split(clips: Sequence[Clip], protocol: SplitProtocol, fold: int, rule: int = RULE) -> Sides:
     """The training and the test clips. Those that `excluded` names are on neither side."""
     if not 1 <= fold <= protocol.folds:
         raise UserError(f"fold {fold}: protocol {protocol.name} has {protocol.folds}, counted from 1")
@@ -177,7 +177,7 @@ def split(clips: Sequence[Clip], protocol: Protocol, fold: int, rule: int = RULE
     return list(table.where(train & kept)), list(table.where(test & kept))
 
 
-def excluded(clips: Sequence[Clip], protocol: Protocol, rule: int = RULE) -> list[Problem]:
+def excluded(clips: Sequence[Clip], protocol: SplitProtocol, rule: int = RULE) -> list[Problem]:
     """The clips that would be on a side of the protocol, had its authors not listed them as faulty."""
     table = ClipTable.of(clips)
     listed = table.where(_is_listed(table, protocol, rule))
@@ -188,7 +188,7 @@ def excluded(clips: Sequence[Clip], protocol: Protocol, rule: int = RULE) -> lis
     return [Problem(name, f"{name} {cause}") for name in listed.name[train | test].tolist()]
 
 
-def _is_listed(clips: ClipTable, protocol: Protocol, rule: int) -> np.ndarray:
+def _is_listed(clips: ClipTable, protocol: SplitProtocol, rule: int) -> np.ndarray:
     if rule == 1 or not protocol.leaves_out:
         return np.zeros(len(clips), bool)
     names = set(protocol.leaves_out)

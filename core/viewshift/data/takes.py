@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 
 from viewshift.clip import Clip, Take
-from viewshift.data import ntu
-from viewshift.data.table import ClipTable
+from viewshift.data.clip_table import ClipTable
+from viewshift.data.formats import ntu
 
 
 def take_numbers(clips: Sequence[Clip]) -> np.ndarray:

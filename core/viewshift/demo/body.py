@@ -15,7 +15,7 @@ left_pull, right_pull    0 leaves the wrist where the arm's angles put it, 1 hol
 
 import numpy as np
 
-from viewshift.geometry.curves import blurred, windows
+from viewshift.geometry.smoothing import blurred, windows
 
 Pose = dict[str, np.ndarray]
 

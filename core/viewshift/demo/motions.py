@@ -20,7 +20,7 @@ from typing import Any
 import numpy as np
 
 from viewshift.demo import body
-from viewshift.geometry.curves import blurred, monotone_cubic
+from viewshift.geometry.smoothing import blurred, monotone_cubic
 from viewshift_assets import ROOT
 
 MOTIONS: tuple[str, ...] = ("pick up", "throw", "sit down", "stand up", "walk", "wave", "kick", "two people meeting")

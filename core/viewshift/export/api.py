@@ -6,29 +6,29 @@ from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from viewshift.card import bundled
 from viewshift.clip import Clip
 from viewshift.data.catalogue import Catalogue
-from viewshift.data.check import picture_faults
+from viewshift.data.checks import picture_faults
 from viewshift.data.selection import select
 from viewshift.errors import BadFile, FileWarning, UserError
-from viewshift.export import picking
-from viewshift.export.figures import draw, figure_format
-from viewshift.export.film import film_suffix, write_film
-from viewshift.export.kinds import Material
-from viewshift.export.recipe import SUFFIXES, Recipe, read_recipe
+from viewshift.export.figure import automatic_selection
+from viewshift.export.figure.build import draw, figure_format
+from viewshift.export.figure.kinds import Material
+from viewshift.export.figure.recipe import SUFFIXES, FigureRecipe, read_recipe
 from viewshift.export.settings import KINDS, FigureSettings, FilmSettings, Kind, Look
+from viewshift.export.video.film import film_suffix, write_film
 from viewshift.files import refuse_existing, refuse_inside, typed_path
 from viewshift.geometry.schemes import FIXED, title
-from viewshift.inference.guests import open_data
-from viewshift.inference.runners import AUTO, FLOW_MODEL, as_choice, describe, loaded
+from viewshift.models.bundled_weights import retrained_note
+from viewshift.models.card import bundled
+from viewshift.models.external import open_data
+from viewshift.models.references import AUTO, FLOW_MODEL, as_reference, describe, loaded
+from viewshift.panels.camera_pictures import can_show
+from viewshift.panels.film_layouts import LAYOUTS, Layout, make_sheet
 from viewshift.progress import Progress, silent, tracked
-from viewshift.scene.cameras import can_show
-from viewshift.scene.layouts import LAYOUTS, Layout, make_sheet
-from viewshift.scene.weights import retrained_note
 
 if TYPE_CHECKING:
-    from viewshift.inference.runners import Choice
+    from viewshift.models.references import ModelReference
 
 Place = str | PathLike[str]
 Data = Catalogue | Place | Sequence[Place]
@@ -51,7 +51,7 @@ def figure(
     overwrite: bool = False,
     progress: Progress = silent,
     **settings: Any,
-) -> Recipe:
+) -> FigureRecipe:
     """Draw a figure to `out`, a PDF, SVG or PNG, and give its recipe. `settings` are FigureSettings' fields.
 
     `kind` is views, strip, camera or flow, or an earlier figure to draw again with whatever is given here.
@@ -134,7 +134,7 @@ def video(
     catalogue, results = _open(data)
     _guard(path, catalogue, overwrite)
     one = catalogue[clip] if isinstance(clip, str) else clip
-    one = one or picking.fitting_clip("flow" if layout == "flow" else "views", catalogue)
+    one = one or automatic_selection.fitting_clip("flow" if layout == "flow" else "views", catalogue)
     if "picture" in settings:
         _require_picture(one, chosen)
     given = _choices(_listed(model), one)
@@ -145,7 +145,7 @@ def video(
     both = models.get("view", AUTO), models.get("flow", FLOW_MODEL)
     sheet = make_sheet(layout, one, *both, chosen.picture, chosen.depth, chosen.overlay, progress)
     faults = picture_faults(one.take) if layout in ("overview", "flow") else ()
-    left_out = picking.skeleton_faults(one.take) if layout != "before-after" else ()
+    left_out = automatic_selection.skeleton_faults(one.take) if layout != "before-after" else ()
     _warn(list(dict.fromkeys([*faults, *left_out])))
     return Filmed(one.name, len(sheet), write_film(sheet, path, chosen, progress))
 
@@ -172,7 +172,7 @@ def _listed(given: Any) -> Sequence[Any]:
     return given if isinstance(given, list | tuple) else [] if given is None else [given]
 
 
-def figure_start(kind: Place, settings: dict[str, Any]) -> tuple[Kind, FigureSettings, Recipe | None]:
+def figure_start(kind: Place, settings: dict[str, Any]) -> tuple[Kind, FigureSettings, FigureRecipe | None]:
     """Work out a figure's kind and settings, with the recipe of the earlier figure if `kind` is the path of one."""
     for known in KINDS:
         if kind == known:
@@ -198,7 +198,7 @@ def _guard(path: Path, catalogue: Catalogue, overwrite: bool) -> None:
     refuse_existing(path, overwrite)
 
 
-def _old_model(old: Recipe | None, path: Place) -> list[str]:
+def _old_model(old: FigureRecipe | None, path: Place) -> list[str]:
     """A recipe has no paths, so only a bundled model can be found again. It may have been retrained since."""
     schemes, found = {title(scheme): scheme for scheme in FIXED}, list[str]()
     for model in old.models if old else ():
@@ -214,10 +214,10 @@ def _old_model(old: Recipe | None, path: Place) -> list[str]:
     return found
 
 
-def _choices(models: Sequence[Any], clip: Clip) -> "dict[str, Choice]":
+def _choices(models: Sequence[Any], clip: Clip) -> "dict[str, ModelReference]":
     """By kind: view or flow."""
-    choices: dict[str, Choice] = {}
-    for choice in (as_choice(model, clip) for model in models):
+    choices: dict[str, ModelReference] = {}
+    for choice in (as_reference(model, clip) for model in models):
         kind, name, _ = describe(choice)
         if kind in choices:
             raise UserError(f"model: {describe(choices[kind])[1]} and {name} are both {kind} models; give one of them")
@@ -225,7 +225,7 @@ def _choices(models: Sequence[Any], clip: Clip) -> "dict[str, Choice]":
     return choices
 
 
-def _for_kind(kind: Kind, models: "dict[str, Choice]", asked: bool) -> "Choice":
+def _for_kind(kind: Kind, models: "dict[str, ModelReference]", asked: bool) -> "ModelReference":
     need, usual = ("flow", FLOW_MODEL) if kind == "flow" else ("view", AUTO)
     if asked and need not in models:
         name = describe(next(iter(models.values())))[1]

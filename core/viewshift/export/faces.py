@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from viewshift.data.pixels import opencv
-from viewshift.scene.panels import Bodies, Picture
+from viewshift.data.io.images import opencv
+from viewshift.panels.contents import Bodies, Picture
 
 # Lengths in torsos, from the neck to the hips.
 _GIRTH, _HEAD = 0.42, 0.5

@@ -10,7 +10,7 @@ from matplotlib.textpath import text_to_path
 
 from viewshift.errors import UserError
 from viewshift.export.truetype import embeddable
-from viewshift.scene.names import printable
+from viewshift.file_names import printable
 
 # Both come with matplotlib. STIX is cut like Times, which the proceedings are set in.
 _FAMILIES = {"serif": ["STIXGeneral", "DejaVu Sans"], "sans": ["DejaVu Sans", "STIXGeneral"]}

@@ -15,12 +15,12 @@ from matplotlib.figure import Figure
 from matplotlib.path import Path
 from matplotlib.transforms import Affine2D, Bbox, IdentityTransform
 
-from viewshift.data.pixels import opencv
+from viewshift.data.io.images import opencv
 from viewshift.errors import UserError
+from viewshift.export.display_list import Clipped, Fill, Image, Lines, Mark, Page, Text
 from viewshift.export.fonts import font_for, with_stand_ins
-from viewshift.export.marks import Clipped, Fill, Image, Lines, Mark, Page, Text
+from viewshift.file_names import printable
 from viewshift.geometry.cameras import Box
-from viewshift.scene.names import printable
 
 MAX_PIXELS = 100_000_000
 _CELLS = 64  # an image with no more rows than this is a map of patches, whose edges stay sharp

@@ -6,10 +6,10 @@ from typing import Annotated, Any, Literal, Self, get_args
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError, field_validator
 
+from viewshift.drawing.orbit_camera import OrbitCamera
+from viewshift.drawing.palette import LIGHT
 from viewshift.errors import UserError
 from viewshift.geometry.schemes import FIXED
-from viewshift.scene.eye import Eye
-from viewshift.scene.palette import LIGHT
 
 Kind = Literal["views", "strip", "camera", "flow"]
 KINDS: tuple[Kind, ...] = get_args(Kind)
@@ -80,7 +80,7 @@ class Look(BaseModel):
             first = error.errors()[0]
             raise UserError(f"{first['loc'][0]}: {first['msg'].removeprefix('Value error, ')}") from None
 
-    def angled(self, eye: Eye) -> Eye:
+    def angled(self, eye: OrbitCamera) -> OrbitCamera:
         """That eye, at the angles that were asked for."""
         return replace(eye, **self.model_dump(include={"azimuth", "elevation"}, exclude_none=True))
 

@@ -65,7 +65,7 @@ class Box:
 
 
 @dataclass(frozen=True)
-class Lens:
+class Intrinsics:
     """A pinhole, in pixels. The defaults are the mean of NTU's three depth sensors."""
 
     focal: float = 367.0
@@ -84,25 +84,27 @@ class Lens:
         x, y = np.meshgrid(np.arange(self.width) - self.cx, self.cy - np.arange(self.height))
         return np.stack([x / self.focal, y / self.focal, np.ones_like(x)], -1).astype(np.float32)
 
-    def cropped(self, box: Box, size: int) -> "Lens":
+    def cropped(self, box: Box, size: int) -> "Intrinsics":
         """The lens whose whole image, `size` pixels square, is the square `box` of this one."""
         zoom = size / box.width
         cx, cy = (self.cx + 0.5 - box.left) * zoom - 0.5, (self.cy + 0.5 - box.top) * zoom - 0.5
-        return Lens(self.focal * zoom, cx, cy, size, size)
+        return Intrinsics(self.focal * zoom, cx, cy, size, size)
 
     @staticmethod
-    def fit(points: np.ndarray, pixels: np.ndarray) -> "Lens":
+    def fit(points: np.ndarray, pixels: np.ndarray) -> "Intrinsics":
         """From joints (N, 3) and their depth pixels (N, 2). The sensors changed places between setups."""
         good = np.isfinite(pixels).all(-1) & (points[:, 2] > 0.3) & pixels.any(-1)
         if good.sum() < 10:
-            return Lens()
+            return Intrinsics()
         slope = points[good, :2] / points[good, 2:] * [1, -1]
         terms = np.column_stack([slope.ravel(), np.tile(np.eye(2), (len(slope), 1))])
         focal, cx, cy = np.linalg.lstsq(terms, pixels[good].ravel())[0].tolist()
-        return Lens(focal, cx, cy) if focal > 1 else Lens()
+        return Intrinsics(focal, cx, cy) if focal > 1 else Intrinsics()
 
 
-FIRST_KINECT = Lens(285.63, 160, 120, 320, 240)  # the depth of N-UCLA and MSRDailyActivity3D, by its maker's figures
+FIRST_KINECT = Intrinsics(
+    285.63, 160, 120, 320, 240
+)  # the depth of N-UCLA and MSRDailyActivity3D, by its maker's figures
 
 
 @dataclass(frozen=True, eq=False)

@@ -10,19 +10,19 @@ from safetensors import safe_open
 from safetensors.torch import load
 from torch import Tensor
 
-from viewshift.card import KEY, Card, FlowSpec, VaSpec, read_card
 from viewshift.errors import BadFile, UserError
 from viewshift.files import write_whole
-from viewshift.models.cross_view import CrossView
+from viewshift.models.card import KEY, Card, FlowSpec, VaSpec, read_card
+from viewshift.models.cross_view.network import CrossView
 from viewshift.models.devices import enough_memory
-from viewshift.models.va_lstm import VaLstm
+from viewshift.models.va_lstm.network import VaLstm
 
 Network = VaLstm | CrossView
 MOST_WEIGHTS = 250_000_000  # 1 GB, and six times the paper's network with its classifier
 _TYPES = {torch.float32: "F32", torch.int64: "I64"}
 
 
-def _hollow(spec: VaSpec | FlowSpec) -> Network:
+def _meta_network(spec: VaSpec | FlowSpec) -> Network:
     # On the meta device nothing is drawn from torch's generator, which a training thread could be using.
     with torch.device("meta"):
         network = VaLstm(spec) if isinstance(spec, VaSpec) else CrossView(spec)
@@ -38,7 +38,7 @@ def new_network(spec: VaSpec, seed: int) -> VaLstm: ...
 @overload
 def new_network(spec: FlowSpec, seed: int) -> CrossView: ...
 def new_network(spec: VaSpec | FlowSpec, seed: int) -> Network:
-    network = _hollow(spec).to_empty(device="cpu")
+    network = _meta_network(spec).to_empty(device="cpu")
     network.initialise(torch.Generator().manual_seed(seed))
     return network
 
@@ -65,7 +65,7 @@ def load_checkpoint(path: Path, device: torch.device) -> tuple[Network, Card]:
     """No weight is read until the header has been found to fit a network within the limit."""
     card = read_card(path)
     try:
-        network = _hollow(card.architecture)
+        network = _meta_network(card.architecture)
     except UserError as error:
         raise BadFile(path, str(error)) from None
     with safe_open(path, "numpy") as file:  # for torch, it refuses a path that is not UTF-8

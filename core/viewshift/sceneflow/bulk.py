@@ -15,13 +15,13 @@ from typing import Any
 
 from viewshift.clip import Clip
 from viewshift.cores import cores
-from viewshift.data import pixels
 from viewshift.data.catalogue import Catalogue, Problem, open_catalogue
+from viewshift.data.io import images
 from viewshift.errors import UserError
 from viewshift.progress import Progress, silent, tracked
 from viewshift.sceneflow.prepared import Prepared, has_true_flow, prepare, unprepared
+from viewshift.sceneflow.prepared_store import NoRoom, PreparedStore
 from viewshift.sceneflow.recorded import depth_kind, has_depth
-from viewshift.sceneflow.shelf import NoRoom, Shelf
 
 _FRAME_BYTES = {"depth": 11_000, "colour": 10_000, "flow": 1_000}  # see docs/scene-flow.md
 _NO_DEPTH = "has neither masked depth, nor full depth with a skeleton"
@@ -44,13 +44,13 @@ def without_flow(clip: Clip) -> Problem | None:
     return None
 
 
-def plan(clips: Sequence[Clip], colour: bool, flow: bool, shelf: Shelf, progress: Progress) -> Plan:
+def plan(clips: Sequence[Clip], colour: bool, flow: bool, shelf: PreparedStore, progress: Progress) -> Plan:
     left, size = [], 0
     for clip in tracked(clips, "Looking for prepared clips", progress):
         if parts := unprepared(clip, colour, flow, shelf):
             left.append(clip)
             with suppress(UserError):  # told when the clip's turn comes
-                size += pixels.frame_count(clip.files[depth_kind(clip)]) * sum(_FRAME_BYTES[part] for part in parts)
+                size += images.frame_count(clip.files[depth_kind(clip)]) * sum(_FRAME_BYTES[part] for part in parts)
     return Plan(left, size)
 
 
@@ -71,8 +71,8 @@ def prepare_all(
         if not has_depth(clip):
             left_out(Problem(clip.name, f"{clip.name}: {_NO_DEPTH}"))
     clips = [clip for clip in clips if has_depth(clip)]
-    if (work := plan(clips, colour, flow, Shelf(), progress)).size:
-        Shelf().require_room(work.size)
+    if (work := plan(clips, colour, flow, PreparedStore(), progress)).size:
+        PreparedStore().require_room(work.size)
     order = random.Random().sample(clips, len(clips))  # so that the processes of one training share the work
     pool = ThreadPoolExecutor(min(cores(), _THREADS) if work.clips else 1)
     ended = Event()
@@ -84,7 +84,12 @@ def prepare_all(
 
 
 def prepare_apart(
-    catalogue: Catalogue, clips: list[Clip], colour: bool, shelf: Shelf, devices: list[str | None], progress: Progress
+    catalogue: Catalogue,
+    clips: list[Clip],
+    colour: bool,
+    shelf: PreparedStore,
+    devices: list[str | None],
+    progress: Progress,
 ) -> Iterator[Problem]:
     """Prepare clips in a process for each of `devices`, None being a core. Yields those that are left without flow."""
     context = multiprocessing.get_context("spawn")
@@ -131,7 +136,7 @@ def _start_worker(paths: tuple[str, ...], vacant: SimpleQueue, ended: Any) -> No
     global _worker
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent passes it on through `ended`
     Thread(target=_end_with_parent, daemon=True).start()
-    pixels.opencv().setNumThreads(1)
+    images.opencv().setNumThreads(1)
     _worker = open_catalogue(*paths), vacant.get(), _until(ended)
 
 
@@ -141,6 +146,6 @@ def _end_with_parent() -> None:
         os._exit(1)
 
 
-def _work(order: tuple[str, bool, Shelf]) -> str:
+def _work(order: tuple[str, bool, PreparedStore]) -> str:
     (catalogue, device, progress), (name, colour, shelf) = _worker, order
     return prepare(catalogue[name], 1, 1, colour, True, progress, shelf=shelf, device=device).lacks  # any size will do

@@ -4,9 +4,9 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from viewshift.card import FLOW_GAIN, FlowSpec
 from viewshift.errors import Unfit
-from viewshift.geometry.cameras import Box, Lens
+from viewshift.geometry.cameras import Box, Intrinsics
+from viewshift.models.card import FLOW_GAIN, FlowSpec
 
 CELLS = 28  # a flow is this many patches square
 
@@ -20,7 +20,7 @@ class Footage:
     lacks: str = ""  # why there is no flow
     detail: str = ""  # where it comes from
     colour: np.ndarray | None = None  # (T, size, size, 3) uint8 RGB, on the depth crop's grid
-    lens: Lens = field(default_factory=Lens)  # of the whole picture that `box` is cut from
+    lens: Intrinsics = field(default_factory=Intrinsics)  # of the whole picture that `box` is cut from
     view: int | None = None  # index into VIEWS
 
 

@@ -5,9 +5,9 @@ from pathlib import Path
 
 import numpy as np
 
-from viewshift.data import pixels
+from viewshift.data.io import images
 from viewshift.errors import BadFile, UserError
-from viewshift.sceneflow.solver import scene_flow
+from viewshift.sceneflow.solver.primal_dual import scene_flow
 
 _FARTHEST = 1000  # metres
 
@@ -29,7 +29,7 @@ def pair_flow(files: tuple[Path, Path, Path, Path], fov: float, depth_scale: flo
 
 
 def _grey(file: Path) -> np.ndarray:
-    picture = pixels.decode(file, pixels.opencv().IMREAD_UNCHANGED)
+    picture = images.decode(file, images.opencv().IMREAD_UNCHANGED)
     if picture.dtype != np.uint8:
         raise BadFile(file, "not an 8-bit picture; the order is picture, depth, picture, depth")
     # Truncated as in the published results. Rounding instead moves them by 4 to 7 %.
@@ -37,7 +37,7 @@ def _grey(file: Path) -> np.ndarray:
 
 
 def _depth(file: Path, scale: float) -> np.ndarray:
-    stored = pixels.decode(file, pixels.opencv().IMREAD_UNCHANGED)
+    stored = images.decode(file, images.opencv().IMREAD_UNCHANGED)
     if stored.dtype != np.uint16 or stored.ndim != 2:
         raise BadFile(file, "not a 16-bit depth image; the order is picture, depth, picture, depth")
     if not stored.any():

@@ -12,16 +12,16 @@ import numpy as np
 
 from viewshift.cache import key, sizes_and_times
 from viewshift.clip import Clip, Modality
-from viewshift.data import pixels
+from viewshift.data.io import images
 from viewshift.errors import BadFile
-from viewshift.geometry.cameras import Box, ColourMap, Lens, is_on_depth_grid
+from viewshift.geometry.cameras import Box, ColourMap, Intrinsics, is_on_depth_grid
 from viewshift.progress import Progress, silent
 from viewshift.sceneflow import registration, true_flow
 from viewshift.sceneflow.footage import CELLS, Footage, spans
+from viewshift.sceneflow.frame_archive import FrameArchive, pack_depth, unpack_depth
+from viewshift.sceneflow.prepared_store import PreparedStore
 from viewshift.sceneflow.recorded import Recording, depth_kind
-from viewshift.sceneflow.reel import Reel, pack_depth, unpack_depth
-from viewshift.sceneflow.shelf import Shelf
-from viewshift.sceneflow.sources import Sources
+from viewshift.sceneflow.source_files import Sources
 
 Part = Literal["depth", "colour", "flow"]
 VERSION = 1  # of the reels and of all that goes into them
@@ -36,7 +36,7 @@ class Prepared:
     camera: int
     size: int
     gap: int
-    reels: dict[Part, Reel]
+    reels: dict[Part, FrameArchive]
     lacks: str = ""  # why there is no flow or colour
 
     def __len__(self) -> int:
@@ -53,7 +53,7 @@ class Prepared:
     def read(self, frames: np.ndarray) -> Footage:
         """Just those frames, each from 0 to `len` - 1."""
         facts = self.reels["depth"].facts
-        box, lens = Box(*facts["box"]), Lens(*facts["lens"])
+        box, lens = Box(*facts["box"]), Intrinsics(*facts["lens"])
         whole = Box(0, 0, box.width, box.width)
         depth = np.empty((len(frames), self.size, self.size), np.float32)
         for out, packed in zip(depth, self.reels["depth"].read(frames), strict=True):
@@ -69,7 +69,7 @@ class Prepared:
         return np.frombuffer(b"".join(packed), "<f2").reshape(-1, gap, CELLS, CELLS, 3).mean(1, np.float32)
 
     def _colour(self, frames: np.ndarray) -> np.ndarray:
-        cv2, reel = pixels.opencv(), self.reels["colour"]
+        cv2, reel = images.opencv(), self.reels["colour"]
         colour = np.empty((len(frames), self.size, self.size, 3), np.uint8)
         for out, packed in zip(colour, reel.read(np.minimum(frames, len(reel) - 1)), strict=True):
             picture = cv2.imdecode(np.frombuffer(packed, np.uint8), cv2.IMREAD_COLOR)
@@ -85,7 +85,7 @@ def prepare(
     flow: bool = True,
     progress: Progress = silent,
     *,
-    shelf: Shelf = Shelf(),  # noqa: B008
+    shelf: PreparedStore = PreparedStore(),  # noqa: B008
     solve: bool = True,
     device: str | None = None,
 ) -> Prepared:
@@ -108,7 +108,7 @@ def prepare(
     return Prepared(clip.camera or 1, size, gap, {"depth": depth, **reels}, lacks)
 
 
-def unprepared(clip: Clip, colour: bool, flow: bool, shelf: Shelf) -> list[Part]:
+def unprepared(clip: Clip, colour: bool, flow: bool, shelf: PreparedStore) -> list[Part]:
     """What `prepare` would add to the shelf."""
     depth_key = _depth_key(clip)
     if not (depth := shelf.find(depth_key, _sources(clip, "depth").made)):
@@ -138,7 +138,7 @@ def _depth_key(clip: Clip) -> str:
     return key(VERSION, clip.name, list(map(sizes_and_times, _sources(clip, "depth").paths)))
 
 
-def _keys(clip: Clip, depth_key: str, depth: Reel, colour: bool, flow: bool) -> dict[Part, str]:
+def _keys(clip: Clip, depth_key: str, depth: FrameArchive, colour: bool, flow: bool) -> dict[Part, str]:
     keys: dict[Part, str] = {}
     for part in _wanted(clip, colour, flow):
         if part == "flow" and clip.has("flow"):
@@ -149,7 +149,7 @@ def _keys(clip: Clip, depth_key: str, depth: Reel, colour: bool, flow: bool) -> 
     return keys
 
 
-def _colour_map(clip: Clip, depth: Reel) -> tuple[ColourMap, str]:
+def _colour_map(clip: Clip, depth: FrameArchive) -> tuple[ColourMap, str]:
     if weights := depth.facts["colour_map"]:
         return ColourMap(np.array(weights)), "the clip's own skeleton"
     return registration.borrowed(clip)
@@ -159,11 +159,11 @@ def _depth_reel(clip: Clip) -> bytes:
     sources = _sources(clip, "depth").facts()
     recording, fit = Recording.of(clip), registration.fitted(clip)
     facts = {"box": astuple(recording.box), "lens": astuple(recording.lens), "colour_map": fit and fit.weights.tolist()}
-    return Reel.pack(map(pack_depth, recording.depth), clip=clip.name, **facts, **sources)
+    return FrameArchive.pack(map(pack_depth, recording.depth), clip=clip.name, **facts, **sources)
 
 
 def _made(
-    clip: Clip, depth: Reel, parts: list[Part], progress: Progress, device: str | None
+    clip: Clip, depth: FrameArchive, parts: list[Part], progress: Progress, device: str | None
 ) -> Iterator[tuple[Part, bytes]]:
     """One decoding of the video serves both colour and flow."""
     box = Box(*depth.facts["box"])
@@ -173,7 +173,7 @@ def _made(
         parts = [part for part in parts if part != "flow"]
     if not parts:
         return
-    cv2, side, (colour_map, source) = pixels.opencv(), int(box.width), _colour_map(clip, depth)
+    cv2, side, (colour_map, source) = images.opencv(), int(box.width), _colour_map(clip, depth)
     crops = np.stack([unpack_depth(packed, side) for packed in depth.read(range(len(depth)))])
     what, jpegs = f"{'Solving the flow' if 'flow' in parts else 'Reading the colour'} of {clip.name}", []
 
@@ -186,23 +186,23 @@ def _made(
             yield picture
 
     if "flow" in parts:
-        flow = true_flow.solved(pictures(), crops, Lens(*depth.facts["lens"]).cropped(box, side), device)
+        flow = true_flow.solved(pictures(), crops, Intrinsics(*depth.facts["lens"]).cropped(box, side), device)
         laid = f"Colour is laid over depth by {source}."
-        if is_on_depth_grid(*pixels.picture_size(clip.files["colour"])):
+        if is_on_depth_grid(*images.picture_size(clip.files["colour"])):
             laid = "Colour is on the depth's grid already."
         yield "flow", _flow_reel(flow, sources["flow"], f"{laid} The floor is taken to be still.")
     else:
         for _ in pictures():
             pass
     if "colour" in parts:
-        yield "colour", Reel.pack(jpegs, **sources["colour"])
+        yield "colour", FrameArchive.pack(jpegs, **sources["colour"])
     progress(what, len(crops), len(crops))
 
 
 def _flow_reel(flow: np.ndarray, sources: dict[str, Any], detail: str = "") -> bytes:
-    return Reel.pack((row.tobytes() for row in flow.astype("<f2")), detail=detail, **sources)
+    return FrameArchive.pack((row.tobytes() for row in flow.astype("<f2")), detail=detail, **sources)
 
 
 def _resized(picture: np.ndarray, size: int) -> np.ndarray:
-    cv2 = pixels.opencv()
+    cv2 = images.opencv()
     return cv2.resize(picture, (size, size), interpolation=cv2.INTER_AREA if size < len(picture) else cv2.INTER_LINEAR)

@@ -8,10 +8,10 @@ from functools import reduce
 import numpy as np
 
 from viewshift.clip import Clip, Modality, Skeleton
-from viewshift.data import pixels
+from viewshift.data.io import images
 from viewshift.errors import Unfit, UserError
-from viewshift.geometry.cameras import Box, Lens
-from viewshift.studio.stage import crop_box
+from viewshift.geometry.cameras import Box, Intrinsics
+from viewshift.studio.sensor_rig import crop_box
 
 
 def has_depth(clip: Clip) -> bool:
@@ -33,7 +33,7 @@ def depth_kind(clip: Clip) -> Modality:
 class Recording:
     depth: np.ndarray  # (T, S, S) uint16 millimetres: the pixels of `box`
     box: Box
-    lens: Lens  # of the whole picture
+    lens: Intrinsics  # of the whole picture
 
     @staticmethod
     def of(clip: Clip) -> "Recording":
@@ -44,9 +44,9 @@ class Recording:
         if skeleton:
             box, lens = crop_box(skeleton.joints[skeleton.present], skeleton.lens()), skeleton.lens()
         else:
-            ever = np.argwhere(reduce(np.maximum, pixels.depth_frames(path)))[:, ::-1]
-            box, lens = Box.around(ever if len(ever) else np.zeros(2), 8), Lens()
-        crops: Iterable[np.ndarray] = (box.sample(z[None], int(box.width))[0] for z in pixels.depth_frames(path))
+            ever = np.argwhere(reduce(np.maximum, images.depth_frames(path)))[:, ::-1]
+            box, lens = Box.around(ever if len(ever) else np.zeros(2), 8), Intrinsics()
+        crops: Iterable[np.ndarray] = (box.sample(z[None], int(box.width))[0] for z in images.depth_frames(path))
         if skeleton and cut:
             crops = _cut_out(crops, skeleton, lens.cropped(box, int(box.width)))
         depth = np.stack([_without_specks(crop) for crop in crops])
@@ -57,12 +57,12 @@ class Recording:
 
 def _without_specks(depth: np.ndarray) -> np.ndarray:
     """Lone pixels without data are filled: their flicker looks like motion."""
-    cv2 = pixels.opencv()
+    cv2 = images.opencv()
     around = cv2.boxFilter((depth > 0).view(np.uint8), -1, (3, 3), normalize=False, borderType=cv2.BORDER_REPLICATE)
     return np.where((depth == 0) & (around > 4), cv2.dilate(depth, None), depth)
 
 
-def _cut_out(frames: Iterable[np.ndarray], skeleton: Skeleton, lens: Lens) -> Iterator[np.ndarray]:
+def _cut_out(frames: Iterable[np.ndarray], skeleton: Skeleton, lens: Intrinsics) -> Iterator[np.ndarray]:
     """Keep the depth that is near a bone."""
     rays, bones = lens.rays(), np.array(skeleton.layout.bones)
     for frame, joints, present in zip(frames, skeleton.joints, skeleton.present, strict=False):

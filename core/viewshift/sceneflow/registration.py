@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from viewshift.clip import Clip
-from viewshift.data import pixels
+from viewshift.data.io import images
 from viewshift.errors import BadFile, UserError
 from viewshift.geometry.cameras import (
     COLOUR_SIZE,
@@ -42,9 +42,9 @@ def borrowed(clip: Clip) -> tuple[ColourMap, str]:
 
 def registered(video: Path, depth: np.ndarray, box: Box, colour_map: ColourMap) -> Iterator[np.ndarray]:
     """A (S, S, 3) picture in OpenCV's order for each frame of `depth`, the (T, S, S) millimetres that `box` holds."""
-    if abs((count := pixels.frame_count(video)) - len(depth)) > _SPARE_FRAMES:
+    if abs((count := images.frame_count(video)) - len(depth)) > _SPARE_FRAMES:
         raise BadFile(video, f"has {count} frames and its depth {len(depth)}, so they cannot be paired")
-    width, height = pixels.picture_size(video)
+    width, height = images.picture_size(video)
     is_aligned = is_on_depth_grid(width, height)
     if is_aligned:
         colour_map = _SAME_PIXEL
@@ -52,13 +52,13 @@ def registered(video: Path, depth: np.ndarray, box: Box, colour_map: ColourMap) 
         shapes = "neither the colour camera's 1920x1080 nor the depth's 512x424"
         raise BadFile(video, f"has {width}x{height} pixels, the shape of {shapes}, so it cannot be laid over the depth")
     mapped_width = DEPTH_SIZE[0] if is_aligned else COLOUR_SIZE[0]
-    cv2, steps = pixels.opencv(), np.arange(depth.shape[1])
+    cv2, steps = images.opencv(), np.arange(depth.shape[1])
     grid = np.stack(np.meshgrid(box.left + steps, box.top + steps), -1)
     far = colour_map(grid, np.array(np.inf)).astype(np.float32)
     parallax = (1000 * colour_map.weights[3]).astype(np.float32)
     # A black background would weaken the motion that is found, so holes look at the person's distance.
     distance = np.float32(np.median([np.median(z[z > 0]) for z in depth if z.any()]))
-    for z, frame in zip(depth, pixels.colour_frames(video), strict=False):
+    for z, frame in zip(depth, images.colour_frames(video), strict=False):
         nearness, zoom = 1 / np.where(z > 0, z, distance), frame.shape[1] / mapped_width
         x, y = ((far[..., axis] + parallax[axis] * nearness + 0.5) * zoom - 0.5 for axis in (0, 1))
         (left, right), (top, bottom) = _reach(x, frame.shape[1]), _reach(y, frame.shape[0])

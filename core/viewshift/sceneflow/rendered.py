@@ -4,10 +4,10 @@ import numpy as np
 
 from viewshift.sceneflow.footage import CELLS, Footage, spans
 from viewshift.studio.render import cast, chunks, colour_frames, motion
-from viewshift.studio.stage import Stage, crop_box, view_of
+from viewshift.studio.sensor_rig import SensorRig, crop_box, view_of
 
 
-def rendered_footage(stage: Stage, size: int, gap: int, colour: bool = False) -> list[Footage]:
+def rendered_footage(stage: SensorRig, size: int, gap: int, colour: bool = False) -> list[Footage]:
     """For each sensor of the stage, the source first."""
     footage = []
     first, gap = spans(len(stage.mannequin), gap)

@@ -7,20 +7,22 @@ from zipfile import BadZipFile
 
 import numpy as np
 
-from viewshift.data import pixels
+from viewshift.data.io import images
 from viewshift.errors import BadFile
-from viewshift.geometry.cameras import Box, Lens
-from viewshift.sceneflow.floor import floor_depth
+from viewshift.geometry.cameras import Box, Intrinsics
+from viewshift.sceneflow.floor_strip import floor_depth
 from viewshift.sceneflow.footage import CELLS
-from viewshift.sceneflow.solver import scene_flow
+from viewshift.sceneflow.solver.primal_dual import scene_flow
 
 _MARGIN = 8  # pixels solved beyond those that ever have depth
 _CPU_PAIRS, _GPU_PAIRS = 8, 128  # at once
 
 
-def solved(pictures: Iterable[np.ndarray], depth: np.ndarray, lens: Lens, device: str | None = None) -> np.ndarray:
+def solved(
+    pictures: Iterable[np.ndarray], depth: np.ndarray, lens: Intrinsics, device: str | None = None
+) -> np.ndarray:
     """From registered colour and (T, S, S) millimetres, both as `lens` sees them. The floor is given no motion."""
-    cv2, (frames, side, _) = pixels.opencv(), depth.shape
+    cv2, (frames, side, _) = images.opencv(), depth.shape
     ever = np.argwhere(depth.any(0))
     (top, left), (bottom, right) = np.maximum(ever.min(0) - _MARGIN, 0), ever.max(0) + _MARGIN + 1
     part = np.s_[..., top:bottom, left:right]
@@ -50,6 +52,6 @@ def stored(path: Path, frames: int, box: Box) -> np.ndarray:
 
 def patch_means(flow: np.ndarray, box: Box) -> np.ndarray:
     """Missing pixels count as zero: dividing by the share of valid ones would inflate the noise at the edges."""
-    cv2 = pixels.opencv()
+    cv2 = images.opencv()
     crops = (box.sample(frame[None], 8 * CELLS)[0].astype(np.float32, copy=False) for frame in flow)
     return np.stack([cv2.resize(crop, (CELLS, CELLS), interpolation=cv2.INTER_AREA) for crop in crops])

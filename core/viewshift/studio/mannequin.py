@@ -5,9 +5,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from viewshift.clip import Skeleton
-from viewshift.geometry.curves import blurred
 from viewshift.geometry.layouts import NTU25, convert
 from viewshift.geometry.rotations import Rigid
+from viewshift.geometry.smoothing import blurred
 
 SMOOTHING = 1.5  # frames. A Kinect's joints jitter by centimetres, which would be most of the flow
 SKIN, SHIRT, TROUSERS, SHOES = range(4)

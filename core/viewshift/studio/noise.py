@@ -4,7 +4,7 @@ from functools import cache
 
 import numpy as np
 
-from viewshift.geometry.cameras import Lens
+from viewshift.geometry.cameras import Intrinsics
 from viewshift.geometry.layouts import NTU25
 from viewshift.geometry.rotations import UP, Rigid, unit
 from viewshift.studio.mannequin import Mannequin
@@ -15,7 +15,7 @@ _FIRST_KINECT = 0.35  # the share of windows that get the older sensor's faults
 _DEPTH_STEP = 0.00285  # the older sensor gives depth z in steps of this times z², in metres
 
 
-def as_sensed(surface: Surface, seen: Mannequin, lens: Lens, room: Rigid, rng: np.random.Generator) -> np.ndarray:
+def as_sensed(surface: Surface, seen: Mannequin, lens: Intrinsics, room: Rigid, rng: np.random.Generator) -> np.ndarray:
     """Give the depth (T, H, W) with creased clothes, a strip of floor, noise, and ragged edges.
 
     `seen` is the whole clip's mannequin in the sensor's space, and `room` leads from there to the room. The faults are
@@ -61,7 +61,7 @@ def _blotches(height: int, width: int, grain: int) -> np.ndarray:
     return (np.arange(height)[:, None] // grain * width + np.arange(width) // grain).ravel()
 
 
-def _floor_strip(lens: Lens, room: Rigid, feet: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+def _floor_strip(lens: Intrinsics, room: Rigid, feet: np.ndarray, rng: np.random.Generator) -> np.ndarray:
     """Give the (H, W) depth of the floor about the feet (N, 3), which NTU's masks keep as a rule."""
     eye = room(np.zeros(3))
     slopes_x, slopes_y = lens_slopes(lens)

@@ -6,7 +6,7 @@ from functools import cache
 
 import numpy as np
 
-from viewshift.geometry.cameras import Lens
+from viewshift.geometry.cameras import Intrinsics
 from viewshift.geometry.layouts import NTU25
 from viewshift.geometry.rotations import Rigid, unit
 from viewshift.studio.mannequin import Mannequin
@@ -59,15 +59,15 @@ def _patch_of_pixels(height: int, width: int, cells: int) -> np.ndarray:
     return (rows[:, None] * cells + columns).ravel()
 
 
-def chunks(frames: int, lens: Lens) -> Iterator[np.ndarray]:
+def chunks(frames: int, lens: Intrinsics) -> Iterator[np.ndarray]:
     """Runs of frame numbers that are few enough to cast at once."""
     size = max(1, _PIXELS_AT_ONCE // (lens.width * lens.height))
     return (np.arange(start, min(start + size, frames)) for start in range(0, frames, size))
 
 
-def cast(mannequin: Mannequin, lens: Lens) -> Surface:
+def cast(mannequin: Mannequin, lens: Intrinsics) -> Surface:
     """Find what the lens sees of a mannequin that is given in the lens's own space."""
-    from viewshift.studio import kernels  # numba is slow to import, and the window starts without it
+    from viewshift.studio import kernels
 
     ends, radii, visible = mannequin.capsules()
     ends = np.ascontiguousarray(ends, np.float32)
@@ -87,14 +87,14 @@ def cast(mannequin: Mannequin, lens: Lens) -> Surface:
     return Surface(shape, pixel[:count], capsule[:count], hits[:count, 1], hits[:count, 2:], hits[:count, 0])
 
 
-def lens_slopes(lens: Lens) -> tuple[np.ndarray, np.ndarray]:
+def lens_slopes(lens: Intrinsics) -> tuple[np.ndarray, np.ndarray]:
     """Give the x of each column's rays and the y of each row's, at a depth of one metre."""
     slopes_x = (np.arange(lens.width) - lens.cx) / lens.focal
     slopes_y = (lens.cy - np.arange(lens.height)) / lens.focal
     return slopes_x.astype(np.float32), slopes_y.astype(np.float32)
 
 
-def _bounding_boxes(ends: np.ndarray, radii: np.ndarray, lens: Lens) -> np.ndarray:
+def _bounding_boxes(ends: np.ndarray, radii: np.ndarray, lens: Intrinsics) -> np.ndarray:
     """Give the left, top, right and bottom (T, K, 4) of the pixels that may see each capsule."""
     centres = lens.project(ends)
     slant = np.sqrt(1 + np.square((centres - [lens.cx, lens.cy]) / lens.focal))
@@ -128,7 +128,7 @@ def motion(surface: Surface, now: Mannequin, later: Mannequin) -> np.ndarray:
     return moved
 
 
-def floor_points(lens: Lens, room: Rigid) -> tuple[np.ndarray, np.ndarray]:
+def floor_points(lens: Intrinsics, room: Rigid) -> tuple[np.ndarray, np.ndarray]:
     """Depth (H, W) at which each pixel meets the floor, zero if it does not, and the room's x and z there (H, W, 2)."""
     eye = room(np.zeros(3, np.float32))
     rays = lens.rays() @ room.rotation.T.astype(np.float32)
@@ -136,7 +136,7 @@ def floor_points(lens: Lens, room: Rigid) -> tuple[np.ndarray, np.ndarray]:
     return z, (eye + z[..., None] * rays)[..., [0, 2]]
 
 
-def colour_frames(mannequin: Mannequin, lens: Lens, room: Rigid) -> Iterator[np.ndarray]:
+def colour_frames(mannequin: Mannequin, lens: Intrinsics, room: Rigid) -> Iterator[np.ndarray]:
     """RGB frames (H, W, 3) of a mannequin given in the sensor's space. `room` leads from there to the room."""
     z, ground = floor_points(lens, room)
     nearness = np.clip(1.25 - np.linalg.norm(ground, axis=-1) / 2.6, 0, 1) * (z > 0)

@@ -4,9 +4,9 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from viewshift.geometry.curves import blurred
 from viewshift.geometry.layouts import NTU25
 from viewshift.geometry.rotations import UP, from_angles, unit, yaw
+from viewshift.geometry.smoothing import blurred
 from viewshift.studio.mannequin import SMOOTHING, WEARS, Mannequin
 
 _PARENTS, _CHILDREN = np.array(NTU25.bones).T

@@ -12,12 +12,12 @@ from typing import Any, Literal, get_args
 import tomli_w
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
-from viewshift.card import FlowSpec, Input, bundled, locate, read_card
 from viewshift.data import splits
-from viewshift.data.text import read_text
+from viewshift.data.io.text import read_text
 from viewshift.errors import BadFile, UserError
 from viewshift.files import typed_path
 from viewshift.geometry.schemes import Scheme
+from viewshift.models.card import FlowSpec, Input, bundled, locate, read_card
 from viewshift_assets import ROOT
 
 # 2 added settings, whose defaults are what 1 did. 3 added `split_rule`, and made `encoder` relative to the file.

@@ -7,7 +7,7 @@ from viewshift.data import splits
 from viewshift.data.catalogue import Catalogue, Problem
 
 
-def before_reading(catalogue: Catalogue, protocol: splits.Protocol, fold: int, rule: int) -> list[Problem]:
+def before_reading(catalogue: Catalogue, protocol: splits.SplitProtocol, fold: int, rule: int) -> list[Problem]:
     """What listing the data left out, and the clips that the protocol puts on neither side."""
     excluded = splits.excluded(catalogue.clips, protocol, rule)
     train, test = splits.split(catalogue.clips, protocol, fold, rule)

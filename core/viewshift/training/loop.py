@@ -9,18 +9,18 @@ from pathlib import Path
 import numpy as np
 import torch
 
-from viewshift.card import Card, Training, bundled
 from viewshift.data import splits
 from viewshift.data.catalogue import Catalogue, Problem, open_catalogue
 from viewshift.errors import BadFile
 from viewshift.files import refuse_inside
+from viewshift.models.card import Card, Training, bundled
 from viewshift.models.devices import enough_memory
 from viewshift.progress import Progress, silent
 from viewshift.training import left_out, revisions
 from viewshift.training.config import ActionSettings, Settings, VaSettings, command, presets, storable
+from viewshift.training.distributed import ProcessGroup, joined
 from viewshift.training.identity import identity
 from viewshift.training.locks import locked
-from viewshift.training.peers import Peers, joined
 from viewshift.training.resuming import as_begun, settings_of
 from viewshift.training.run import Report, Run
 from viewshift.training.run_folder import RunFolder
@@ -70,7 +70,7 @@ def train(
             return _loop(task, state, settings, card, saver, peers, report, stop)
 
 
-def _opening(run: Run, card: Card, state: State, peers: Peers, problems: Sequence[Problem]) -> str:
+def _opening(run: Run, card: Card, state: State, peers: ProcessGroup, problems: Sequence[Problem]) -> str:
     where = f"{peers.device}" if peers.count == 1 else f"{peers.device.type} in {peers.count} processes"
     message = f"{card.training.clips} training clips, protocol {card.training.protocol}, on {where}"
     if problems:
@@ -91,7 +91,7 @@ def _threads(count: int) -> Iterator[None]:
 
 
 def _prepare(
-    run: Run, settings: Settings, catalogue: Catalogue, peers: Peers, progress: Progress
+    run: Run, settings: Settings, catalogue: Catalogue, peers: ProcessGroup, progress: Progress
 ) -> tuple[Task, Card, tuple[Problem, ...]]:
     """The run's task, its card before the first step, and all that it leaves out."""
     begun = RunFolder(run.out).training()
@@ -127,7 +127,7 @@ def _loop(
     settings: Settings,
     card: Card,
     saver: Saver,
-    peers: Peers,
+    peers: ProcessGroup,
     report: Callable[[Report], None],
     stop: Callable[[], bool],
 ) -> Report:

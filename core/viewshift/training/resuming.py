@@ -7,9 +7,9 @@ from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
-from viewshift.card import locate, read_card
 from viewshift.errors import BadFile
 from viewshift.files import typed_path
+from viewshift.models.card import locate, read_card
 from viewshift.training import config
 from viewshift.training.config import ActionSettings, Settings
 from viewshift.training.run import Run

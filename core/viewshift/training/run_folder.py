@@ -6,11 +6,11 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
-from viewshift.card import SUFFIX, Training, read_card
 from viewshift.data.catalogue import Problem
-from viewshift.data.text import read_text
+from viewshift.data.io.text import read_text
 from viewshift.errors import BadFile
 from viewshift.files import reading, refuse_newer, require_empty, write_whole
+from viewshift.models.card import SUFFIX, Training, read_card
 from viewshift.training.config import Settings, as_toml, read_recipe, validated
 
 LEFT_OUT_VERSION = 1

@@ -6,8 +6,8 @@ from copy import deepcopy
 from functools import partial
 from pathlib import Path
 
-from viewshift.card import Card
 from viewshift.errors import BadFile
+from viewshift.models.card import Card
 from viewshift.models.checkpoint import Network, save_checkpoint
 from viewshift.training.config import Settings
 from viewshift.training.run_folder import RunFolder

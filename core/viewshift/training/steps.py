@@ -12,12 +12,14 @@ import torch
 
 from viewshift.errors import UserError
 from viewshift.training.config import Settings
-from viewshift.training.peers import Peers
+from viewshift.training.distributed import ProcessGroup
 from viewshift.training.state import State
 from viewshift.training.task import Task
 
 
-def take_steps(task: Task, state: State, settings: Settings, steps: int, peers: Peers) -> Generator[float, None, None]:
+def take_steps(
+    task: Task, state: State, settings: Settings, steps: int, peers: ProcessGroup
+) -> Generator[float, None, None]:
     """Advance the state by a step, and give that step's loss."""
     objective = peers.objective(state.network)
     with closing(_batches(task, settings, range(state.step, steps), peers)) as batches:
@@ -33,14 +35,16 @@ def take_steps(task: Task, state: State, settings: Settings, steps: int, peers: 
             yield total
 
 
-def batches_per_epoch(task: Task, settings: Settings, peers: Peers) -> int:
+def batches_per_epoch(task: Task, settings: Settings, peers: ProcessGroup) -> int:
     batches = math.ceil(len(task.clips) / settings.batch_size)
     if (least := len(task.clips) // batches) < peers.count:
         raise UserError(f"{peers.count} processes cannot share a batch of {least} clips; raise batch_size")
     return batches
 
 
-def _batches(task: Task, settings: Settings, steps: range, peers: Peers) -> Generator[tuple[Any, float], None, None]:
+def _batches(
+    task: Task, settings: Settings, steps: range, peers: ProcessGroup
+) -> Generator[tuple[Any, float], None, None]:
     """This process's part of each step's batch, and its share of the whole."""
     batches = batches_per_epoch(task, settings, peers)
 

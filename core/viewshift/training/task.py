@@ -6,17 +6,17 @@ from typing import Any, Protocol
 import numpy as np
 from torch import Tensor
 
-from viewshift.card import Card, FlowSpec, Training, VaSpec
 from viewshift.clip import Clip
 from viewshift.data import splits
 from viewshift.data.catalogue import Catalogue, Problem
 from viewshift.errors import UserError
+from viewshift.models.card import Card, FlowSpec, Training, VaSpec
 from viewshift.models.checkpoint import Network
+from viewshift.models.cross_view.action_task import ActionTask, refuse_leak
+from viewshift.models.cross_view.task import FlowTask
+from viewshift.models.va_lstm.task import VaTask
 from viewshift.progress import Progress
-from viewshift.training.action_task import ActionTask, refuse_leak
 from viewshift.training.config import FlowSettings, Settings, VaSettings
-from viewshift.training.flow_task import FlowTask
-from viewshift.training.va_task import VaTask
 
 
 class Task(Protocol):
@@ -46,7 +46,7 @@ class Task(Protocol):
 
 
 def task_for(
-    settings: Settings, catalogue: Catalogue, protocol: splits.Protocol, progress: Progress, begun: Training | None
+    settings: Settings, catalogue: Catalogue, protocol: splits.SplitProtocol, progress: Progress, begun: Training | None
 ) -> Task:
     """`begun` describes the run if it is being resumed."""
     clips, test = splits.split(catalogue.clips, protocol, settings.fold, settings.split_rule)

@@ -96,7 +96,7 @@ def test_a_users_error_is_one_line(cli, data, words, cause):
 def test_reading_and_drawing_load_no_torch_and_the_core_no_qt():
     script = """
 import sys, viewshift, viewshift.cli.main
-from viewshift.scene.cameras import camera_panels
+from viewshift.panels.camera_pictures import camera_panels
 camera_panels(viewshift.open("demo").clips[0])
 assert "PySide6" not in sys.modules and "cv2" not in sys.modules
 import viewshift_app.main

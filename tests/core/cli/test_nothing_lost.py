@@ -8,10 +8,10 @@ from typer.main import get_command
 import makers
 import viewshift
 from viewshift.cli.main import app
-from viewshift.inference.prediction import predict_all
-from viewshift.inference.survey import survey
+from viewshift.evaluation.data_set_inference import infer_data_set
+from viewshift.evaluation.prediction_folder import predict_all
 from viewshift.progress import silent
-from viewshift.studio.export import export
+from viewshift.studio.folder_writer import export
 
 
 @pytest.fixture
@@ -59,7 +59,7 @@ def test_a_survey_names_what_it_left_out_also_from_its_cache(tmp_path):
     cut = makers.write_ntu(tmp_path, "S001C001P001R001A002", makers.person())
     cut.write_text(cut.read_text()[:5000])
     for _ in range(2):
-        *_, result = survey(viewshift.open(tmp_path).clips, "nucla-va", silent)
+        *_, result = infer_data_set(viewshift.open(tmp_path).clips, "nucla-va", silent)
         (problem,) = result.problems
         assert problem.clip == cut.stem and "cut short" in problem.cause and result.usable.tolist() == [True, False]
 

@@ -13,9 +13,9 @@ from PIL import Image
 
 import makers
 from makers import pair, person
-from viewshift.data import pixels
 from viewshift.data.catalogue import open_catalogue
-from viewshift.data.check import inspect, out_of_step
+from viewshift.data.checks import inspect, out_of_step
+from viewshift.data.io import images
 from viewshift.errors import UserError
 from viewshift.geometry.layouts import KINECT20, OPENNI15
 
@@ -81,7 +81,7 @@ def depth_folder(folder, frames=3, dtype=np.uint16):
 
 
 def video(folder, frames=3, size=(64, 48)):
-    cv2, path = pixels.opencv(), folder / f"{NAME}_rgb.avi"
+    cv2, path = images.opencv(), folder / f"{NAME}_rgb.avi"
     writer = cv2.VideoWriter(str(path), cv2.VideoWriter_fourcc(*"MJPG"), 30, size)
     for _ in range(frames):
         writer.write(np.zeros((*size[::-1], 3), np.uint8))
@@ -175,7 +175,7 @@ def test_video_and_skeleton_of_different_lengths(tmp_path):
 
 def test_a_long_clip_of_pictures(tmp_path):
     path = video(tmp_path, 3000, (16, 16))
-    assert sum(1 for _ in pixels.colour_frames(path)) == 3000
+    assert sum(1 for _ in images.colour_frames(path)) == 3000
 
 
 def forged_npz(folder, **shapes):
@@ -222,7 +222,7 @@ def many_ids(folder):
 )
 def test_a_header_that_claims_too_much_costs_little(tmp_path, name, content, cause):
     (tmp_path / name).write_bytes(content) if name else content(tmp_path)
-    pixels.opencv()
+    images.opencv()
     tracemalloc.start()
     (fault,) = faults(tmp_path / name, decode=True)
     peak = tracemalloc.get_traced_memory()[1]

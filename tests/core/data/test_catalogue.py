@@ -7,8 +7,8 @@ import numpy as np
 import pytest
 
 from makers import person, write_gcn, write_ntu, write_nucla, write_pyskl
-from viewshift.data import converted, ntu
 from viewshift.data.catalogue import open_catalogue
+from viewshift.data.formats import converted, ntu
 from viewshift.data.selection import Filter, Index
 from viewshift.errors import BadFile, UserError
 from viewshift.geometry.layouts import KINECT20

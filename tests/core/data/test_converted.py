@@ -6,8 +6,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from makers import chair, pair, person, write_gcn, write_ntu, write_ntu_npy, write_ntu_npz, write_pyskl
-from viewshift.data import arrays, splits
+from viewshift.data import splits
 from viewshift.data.catalogue import open_catalogue
+from viewshift.data.io import arrays
 from viewshift.errors import BadFile, UserError
 from viewshift.geometry.rotations import frame_from, yaw
 

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 import makers
 from viewshift.data.catalogue import open_catalogue
-from viewshift.data.check import inspect
+from viewshift.data.checks import inspect
 from viewshift.data.tracking import people_as_given
 from viewshift.geometry.layouts import LAYOUTS, NTU25
 

@@ -5,8 +5,9 @@ from hypothesis import strategies as st
 
 from makers import chair, pair, person, pixels, write_ntu
 from viewshift.clip import MAX_FRAMES, VIEWS
-from viewshift.data import ntu, ntu_text, tracking
+from viewshift.data import tracking
 from viewshift.data.catalogue import open_catalogue
+from viewshift.data.formats import ntu, ntu_text
 from viewshift.errors import BadFile, Unfit
 from viewshift.geometry.layouts import NTU25
 from viewshift.geometry.rotations import yaw

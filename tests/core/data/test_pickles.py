@@ -9,7 +9,7 @@ from hypothesis.extra import numpy as numpies
 
 from makers import person, write_gcn
 from viewshift.data.catalogue import open_catalogue
-from viewshift.data.pickles import read_pickle
+from viewshift.data.io.pickles import read_pickle
 from viewshift.errors import BadFile
 
 NAME = "S001C001P001R001A001"

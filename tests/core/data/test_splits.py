@@ -7,10 +7,11 @@ from hypothesis import strategies as st
 
 import makers
 from viewshift.clip import Clip
-from viewshift.data import ntu, splits
+from viewshift.data import splits
 from viewshift.data.catalogue import open_catalogue
-from viewshift.data.sysu import SYSU
-from viewshift.data.table import ClipTable
+from viewshift.data.clip_table import ClipTable
+from viewshift.data.formats import ntu
+from viewshift.data.formats.sysu import SYSU
 from viewshift.errors import UserError
 
 

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from viewshift.data.text import Lines
+from viewshift.data.io.text import TextLines
 from viewshift.errors import BadFile
 
 NUMBERS = st.one_of(
@@ -18,7 +18,7 @@ NUMBERS = st.one_of(
 def column(folder, words):
     path = folder / "numbers.txt"
     path.write_text("\n".join(words))
-    return Lines(path).table(range(len(words)), 1, [0])[:, 0]
+    return TextLines(path).table(range(len(words)), 1, [0])[:, 0]
 
 
 @given(st.lists(NUMBERS, min_size=1, max_size=40))

@@ -7,7 +7,7 @@ from PIL import Image
 import makers
 import viewshift
 from viewshift.export.faces import faceless
-from viewshift.scene.cameras import camera_picture
+from viewshift.panels.camera_pictures import camera_picture
 
 NAME = "S001C001P001R001A008"
 

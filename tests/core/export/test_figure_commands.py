@@ -5,7 +5,7 @@ from PIL import Image
 
 import makers
 from viewshift.cli.main import main
-from viewshift.export.recipe import read_recipe
+from viewshift.export.figure.recipe import read_recipe
 
 
 def run(*words):

@@ -13,21 +13,22 @@ from pypdf import PdfReader
 
 import makers
 import viewshift
+from viewshift.drawing.orbit_camera import home
+from viewshift.drawing.projection import shapes
 from viewshift.errors import FileWarning, UserError
-from viewshift.export import api, picking
+from viewshift.export import api
+from viewshift.export.display_list import Clipped, Lines, Text
 from viewshift.export.faces import faceless
-from viewshift.export.figures import draw
-from viewshift.export.kinds import Material
-from viewshift.export.marks import Clipped, Lines, Text
+from viewshift.export.figure import automatic_selection
+from viewshift.export.figure.build import draw
+from viewshift.export.figure.kinds import Material
+from viewshift.export.figure.recipe import read_recipe
 from viewshift.export.painter import to_bytes
-from viewshift.export.pen import PRINT, Pen
-from viewshift.export.recipe import read_recipe
 from viewshift.export.settings import KINDS, FigureSettings
+from viewshift.export.style import PRINT, Style
 from viewshift.geometry.layouts import NTU25
-from viewshift.scene import making
-from viewshift.scene.eye import home
-from viewshift.scene.panels import Bodies, Picture
-from viewshift.scene.shapes import shapes
+from viewshift.panels import builders
+from viewshift.panels.contents import Bodies, Picture
 
 QUICK = {"rows": ["original", "s-trans+s-rota"]}
 LABEL = "$x_1$ <b>&amp; 50% \\a (Привет; αβ}"
@@ -61,7 +62,7 @@ def test_pages_have_exact_widths_vector_skeletons_and_readable_type(width, point
     assert float(pdf.mediabox.width) == pytest.approx(points) and not pdf.images
     texts = [mark for mark in marks_of(page.marks) if isinstance(mark, Text)]
     assert min(text.size for text in texts) >= 6.5
-    assert all(Pen(PRINT, "serif", text.size).length(text.text) <= points for text in texts)
+    assert all(Style(PRINT, "serif", text.size).length(text.text) <= points for text in texts)
 
 
 def test_a_png_has_its_dpi_and_can_be_transparent(take, tmp_path):
@@ -138,7 +139,7 @@ def test_a_figure_is_drawn_again_after_its_bundled_model_is_retrained(version, t
     card = viewshift.load_model("nucla-va").card
     (models := tmp_path / "assets/models").mkdir(parents=True)
     viewshift.save_model(viewshift.new_network(card).state_dict(), card, models / "nucla-va.safetensors")
-    monkeypatch.setattr("viewshift.card.ROOT", models.parent)
+    monkeypatch.setattr("viewshift.models.card.ROOT", models.parent)
     with pytest.warns(FileWarning, match="Retrained since this figure was saved: nucla-va"):
         (today,) = api.figure(old, take, tmp_path / "new.svg").models
     assert today.bundled and today.hash != recipe.models[0].hash
@@ -157,7 +158,7 @@ def test_a_preview_follows_a_checkpoint_that_is_written_anew(take, tmp_path):
 @pytest.mark.parametrize("angles", [{}, {"azimuth": 70, "elevation": 35}])
 def test_the_file_has_the_windows_shapes_in_depth_order(angles, demo):
     clip = demo["kick-p2-c3"]
-    views = making.views(clip, "s-trans")
+    views = builders.views(clip, "s-trans")
     eye = replace(home([views.before, views.after], 1), **angles)
     screen = shapes(replace(views.before, frusta=()), 39, eye, 500, 500).strokes
     page = draw("strip", demo, [clip], "", FigureSettings.of(frames=[40], rows=["original"], **angles)).page
@@ -215,7 +216,7 @@ def test_real_faces_are_hidden_unless_asked_for(real_ntu):
 
 @given(st.lists(st.floats(0, 10), min_size=1, max_size=40), st.integers(1, 12))
 def test_spread_frames_are_distinct_and_in_order(motion, count):
-    frames = picking.spread(np.array(motion), np.linspace(0.02, 0.98, count))
+    frames = automatic_selection.spread(np.array(motion), np.linspace(0.02, 0.98, count))
     assert frames == sorted(set(frames)) and len(frames) == min(count, len(motion))
     assert frames[0] >= 0 and frames[-1] < len(motion)
 
@@ -225,9 +226,9 @@ def test_picked_frames_skip_the_waiting_and_match_a_posture(demo):
     late = demo["kick-p1-c3"].bodies()
     wait = np.maximum(np.arange(-100, late.frames), 0)
     late = replace(late, joints=late.joints[wait], present=late.present[wait])
-    assert min(picking.motion_frames(late, 8)) > 100
-    peak = picking.telling_frame(skeleton)
-    assert picking.matching_frame(late, skeleton, peak) == pytest.approx(peak + 100, abs=1)
+    assert min(automatic_selection.motion_frames(late, 8)) > 100
+    peak = automatic_selection.telling_frame(skeleton)
+    assert automatic_selection.matching_frame(late, skeleton, peak) == pytest.approx(peak + 100, abs=1)
 
 
 @pytest.mark.parametrize(

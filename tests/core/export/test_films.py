@@ -8,13 +8,13 @@ import pytest
 from PIL import Image, ImageSequence
 
 import viewshift
+from viewshift.drawing.orbit_camera import through
 from viewshift.errors import UserError
-from viewshift.export.film import Film, write_film
 from viewshift.export.settings import FilmSettings
-from viewshift.scene.eye import through
-from viewshift.scene.layouts import LAYOUTS, make_sheet
-from viewshift.scene.panels import Picture
-from viewshift.scene.sheets import Cell, Sheet, across, down
+from viewshift.export.video.film import Film, write_film
+from viewshift.panels.contents import Picture
+from viewshift.panels.film_layouts import LAYOUTS, make_sheet
+from viewshift.panels.sheets import Cell, Sheet, across, down
 
 GREYS = [0, 20, 20, 20, *range(40, 250, 15)]  # some frames repeat, and must not be merged
 COUNTER = Sheet([Cell(Picture(np.tile(np.array(GREYS, np.uint8)[:, None, None, None], (1, 8, 8, 3))))], fps=29.97)
@@ -116,7 +116,7 @@ def test_the_next_export_removes_what_a_killed_one_left(take, tmp_path):
     script = """
 import os, sys, numpy
 from pathlib import Path
-from viewshift.export.encoder import encode
+from viewshift.export.video.encoder import encode
 paint = lambda frame: os._exit(9) if frame else numpy.zeros((16, 16, 4), "uint8")
 encode(paint, 2, (16, 16), 30, Path(sys.argv[1]), lambda *_: None)
 """

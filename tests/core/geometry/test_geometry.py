@@ -6,8 +6,8 @@ from scipy.interpolate import PchipInterpolator
 from scipy.ndimage import gaussian_filter1d
 
 import makers
-from viewshift.geometry import curves, schemes
-from viewshift.geometry.cameras import Box, ColourMap, Lens, on_circle
+from viewshift.geometry import schemes, smoothing
+from viewshift.geometry.cameras import Box, ColourMap, Intrinsics, on_circle
 from viewshift.geometry.floor import level
 from viewshift.geometry.layouts import LAYOUTS, NTU25, convert
 from viewshift.geometry.rotations import Rigid, angle_of, apply_per_frame, from_angles, rigid_fit, to_angles
@@ -54,9 +54,9 @@ def test_converting_commutes_with_motion_and_mirroring(source, target, move):
 @given(st.floats(360, 370), st.floats(250, 265), st.floats(200, 212))
 def test_a_lens_is_recovered_past_nan_pixels(focal, cx, cy):
     points = makers.person().reshape(-1, 3).astype(float)
-    pixels = Lens(focal, cx, cy).project(points)
+    pixels = Intrinsics(focal, cx, cy).project(points)
     pixels[::7] = np.nan
-    fitted = Lens.fit(points, pixels)
+    fitted = Intrinsics.fit(points, pixels)
     assert (fitted.focal, fitted.cx, fitted.cy) == pytest.approx((focal, cx, cy))
 
 
@@ -67,9 +67,9 @@ def test_the_colour_map_is_recovered():
 
 
 def test_a_cropped_lens_sees_what_the_crop_holds():
-    box, image, point = Box(-20, 100, 204, 324), np.zeros((1, 424, 512)), Lens().rays()[200, 90] * 3
+    box, image, point = Box(-20, 100, 204, 324), np.zeros((1, 424, 512)), Intrinsics().rays()[200, 90] * 3
     image[0, 198:203, 88:93] = 1
-    column, row = Lens().cropped(box, 112).project(point)
+    column, row = Intrinsics().cropped(box, 112).project(point)
     assert np.argwhere(box.sample(image, 112)[0]).mean(0) == pytest.approx([row, column], abs=0.6)
 
 
@@ -104,5 +104,9 @@ def test_curves_are_those_of_scipy(seed):
     times, keys = np.cumsum(rng.uniform(0.1, 1, 8)), rng.normal(size=(8, 2)).round()
     keys[0], keys[-1] = keys[1], keys[-2]
     at = np.linspace(times[0], times[-1], 50)
-    np.testing.assert_allclose(curves.monotone_cubic(times, keys, at), PchipInterpolator(times, keys)(at), atol=1e-12)
-    np.testing.assert_allclose(curves.blurred(keys, 2.5), gaussian_filter1d(keys, 2.5, 0, mode="nearest"), atol=1e-12)
+    np.testing.assert_allclose(
+        smoothing.monotone_cubic(times, keys, at), PchipInterpolator(times, keys)(at), atol=1e-12
+    )
+    np.testing.assert_allclose(
+        smoothing.blurred(keys, 2.5), gaussian_filter1d(keys, 2.5, 0, mode="nearest"), atol=1e-12
+    )

@@ -10,7 +10,7 @@ from safetensors.torch import load_file, save_file
 
 import tiny
 import viewshift
-from viewshift.card import bundled, read_card
+from viewshift.models.card import bundled, read_card
 from viewshift.training.loop import train
 
 needs_gpu = pytest.mark.skipif(not torch.cuda.is_available(), reason="no CUDA device")

@@ -8,12 +8,12 @@ import pytest
 import torch
 from torch.nn.functional import conv2d
 
-from viewshift.models.resnet import Projection
+from viewshift.models.cross_view.resnet import Projection
 
 # oneDNN has no double precision, so the expected gradients come from other kernels.
 COMPARE_GRADIENTS = """
 import torch
-from viewshift.models.resnet import resnet18
+from viewshift.models.cross_view.resnet import resnet18
 
 torch.manual_seed(0)
 for threads in (1, 3):

@@ -3,11 +3,11 @@ import pytest
 import torch
 
 import makers
-from viewshift.card import FlowSpec, VaSpec
 from viewshift.geometry.rotations import from_angles
-from viewshift.inference.sequences import Batch
+from viewshift.models.card import FlowSpec, VaSpec
 from viewshift.models.checkpoint import new_network
-from viewshift.models.va_lstm import rotation_from, transform
+from viewshift.models.va_lstm.network import rotation_from, transform
+from viewshift.models.va_lstm.sequences import SkeletonBatch
 from viewshift.training.config import load_settings
 
 SPEC = {"layout": "ntu25", "people": 2, "hidden": 8, "gain": 1, "classes": ("a", "b"), "frames": 0}
@@ -18,7 +18,7 @@ def va(scheme="va"):
 
 
 def tensors(*sequences):
-    batch = Batch.of(sequences)
+    batch = SkeletonBatch.of(sequences)
     return torch.from_numpy(batch.joints), torch.from_numpy(batch.present)
 
 

@@ -11,12 +11,12 @@ import pytest
 import viewshift
 from viewshift import cache, cores
 from viewshift.cli import flow_commands
-from viewshift.data import pixels
-from viewshift.inference.choice import bundled_cards
+from viewshift.data.io import images
+from viewshift.models.bundled import bundled_cards
 from viewshift.sceneflow.bulk import prepare_all
-from viewshift.sceneflow.shelf import Shelf
-from viewshift.sceneflow.solver import scene_flow
-from viewshift.sceneflow.takes import take_footage
+from viewshift.sceneflow.footage_sources import take_footage
+from viewshift.sceneflow.prepared_store import PreparedStore
+from viewshift.sceneflow.solver.primal_dual import scene_flow
 
 ON_CORES = ("--device", "cpu", "--workers", "2")
 
@@ -37,7 +37,7 @@ def test_a_killed_run_resumes_and_training_and_the_window_use_its_folder(cli, se
     assert made == {path: path.stat().st_mtime_ns for path in made}
 
     for reader in ("colour_frames", "depth_frames"):
-        monkeypatch.delattr(pixels, reader)
+        monkeypatch.delattr(images, reader)
     assert all(one.has_flow and one.has_colour for one in prepare_all(clips[:5], 224, 1, colour=True).values())
     spec = bundled_cards()["studio-depth"].architecture
     assert [view.flow.any() for view in take_footage(clips[0], spec, solve=False)] == [True] * 3
@@ -50,7 +50,7 @@ def test_flow_refuses_before_it_writes(cli, sensed, tmp_path, monkeypatch):
     assert "inside the data folder" in cli("flow", sensed, "-o", sensed / "flow", status=2)
     assert "both colour and masked depth" in cli("flow", "demo", status=2)
     assert "6 of 6 clips to prepare: about 1.1 MB" in cli("flow", sensed, "-o", out, "--dry-run", *ON_CORES)
-    monkeypatch.setattr(Shelf, "free", lambda _: 500_500_000)
+    monkeypatch.setattr(PreparedStore, "free", lambda _: 500_500_000)
     assert "must be free" in cli("flow", sensed, "-o", out, *ON_CORES, status=2)
     shutil.rmtree(sensed / "nturgb+d_rgb")
     assert "both colour and masked depth" in cli("flow", sensed, status=2)
@@ -100,14 +100,14 @@ def pair(tmp_path):
     rng, files = np.random.default_rng(0), [tmp_path / f"{name} ü.png" for name in ("i1", "z1", "i2", "z2")]
     for index, file in enumerate(files):
         image = rng.integers(2000, 2100, (31, 41), np.uint16) if index % 2 else rng.integers(0, 256, (31, 41), np.uint8)
-        file.write_bytes(pixels.opencv().imencode(".png", image)[1])
+        file.write_bytes(images.opencv().imencode(".png", image)[1])
     return files
 
 
 def test_flow_pair_takes_any_size_and_keeps_an_earlier_result(cli, pair, tmp_path):
     words = ("flow-pair", *pair, "--fov", 90, "--depth-scale", 1000, "-o", tmp_path / "f.npy")
     cli(*words)
-    i1, z1, i2, z2 = (pixels.decode(file, -1)[None] for file in pair)
+    i1, z1, i2, z2 = (images.decode(file, -1)[None] for file in pair)
     expected = scene_flow(i1, z1 / 1000, i2, z2 / 1000, 20.5 / math.tan(math.pi / 4), (20, 15), halvings=1)[0]
     assert np.array_equal(np.load(tmp_path / "f.npy"), expected) and expected.shape == (16, 21, 3)
     assert "already exists" in cli(*words, status=2)
@@ -115,9 +115,9 @@ def test_flow_pair_takes_any_size_and_keeps_an_earlier_result(cli, pair, tmp_pat
 
 
 def test_flow_pair_counts_the_pixels_that_have_no_depth(cli, pair, tmp_path):
-    depth = pixels.decode(pair[1], -1)
+    depth = images.decode(pair[1], -1)
     depth[:10] = 0
-    pair[1].write_bytes(pixels.opencv().imencode(".png", depth)[1])
+    pair[1].write_bytes(images.opencv().imencode(".png", depth)[1])
     words = ("flow-pair", *pair, "--fov", 90, "--depth-scale", 1000, "-o", tmp_path / "f.npy", "--overwrite")
     assert "410 of the 1271 pixels" in cli(*words)
     assert cli(*words, "--json")["pixels_without_depth"] == 410
@@ -125,7 +125,7 @@ def test_flow_pair_counts_the_pixels_that_have_no_depth(cli, pair, tmp_path):
 
 def test_flow_pair_names_what_is_wrong(cli, pair, tmp_path):
     i1, z1, i2, z2 = pair
-    (small := tmp_path / "small.png").write_bytes(pixels.opencv().imencode(".png", np.ones((5, 6), np.uint8))[1])
+    (small := tmp_path / "small.png").write_bytes(images.opencv().imencode(".png", np.ones((5, 6), np.uint8))[1])
     for files, fov, scale, cause in (
         ((i1, i2, z1, z2), 60, 1000, f"{i2}: not a 16-bit depth image"),
         ((z1, i1, z2, i2), 60, 1000, f"{z1}: not an 8-bit picture"),

@@ -12,19 +12,19 @@ from hypothesis.extra.numpy import arrays
 import makers
 import viewshift
 from viewshift import cache
-from viewshift.data import pixels
+from viewshift.data.io import images
 from viewshift.errors import BadFile
-from viewshift.geometry.cameras import Lens, on_circle
+from viewshift.geometry.cameras import Intrinsics, on_circle
 from viewshift.sceneflow import registration, true_flow
 from viewshift.sceneflow.bulk import prepare_all
-from viewshift.sceneflow.floor import floor_depth
+from viewshift.sceneflow.floor_strip import floor_depth
+from viewshift.sceneflow.frame_archive import pack_depth, unpack_depth
 from viewshift.sceneflow.prepared import NEEDS_COLOUR, prepare, unprepared
+from viewshift.sceneflow.prepared_store import NoRoom, PreparedStore
 from viewshift.sceneflow.recorded import Recording
-from viewshift.sceneflow.reel import pack_depth, unpack_depth
 from viewshift.sceneflow.rendered import rendered_footage
-from viewshift.sceneflow.shelf import NoRoom, Shelf
 from viewshift.studio.render import cast, floor_points
-from viewshift.studio.stage import crop_box, stage
+from viewshift.studio.sensor_rig import crop_box, place_sensors
 
 NAME = "S001C001P001R001A008"
 
@@ -45,7 +45,7 @@ def test_depth_is_packed_without_loss(depth):
 @pytest.mark.parametrize(("size", "gap"), [(224, 1), (112, 2)])
 def test_a_studio_clip_reads_as_it_was_rendered(studio_folder, size, gap):
     clip = viewshift.open(studio_folder)[NAME]
-    read, rendered = whole(prepare(clip, size, gap, colour=True)), rendered_footage(stage(clip), size, gap)[0]
+    read, rendered = whole(prepare(clip, size, gap, colour=True)), rendered_footage(place_sensors(clip), size, gap)[0]
     assert (read.box, read.lens) == (rendered.box, rendered.lens)
     both, either = (read.depth > 0) & (rendered.depth > 0), (read.depth > 0) | (rendered.depth > 0)
     assert both.sum() > 0.85 * either.sum()
@@ -79,7 +79,7 @@ def test_one_pass_serves_every_size_and_gap_and_any_frames(sensed, monkeypatch):
     clip = viewshift.open(sensed)[NAME]
     single = whole(prepare(clip, 224, 1, colour=True)).flow
     for reader in ("colour_frames", "depth_frames"):
-        monkeypatch.delattr(pixels, reader)
+        monkeypatch.delattr(images, reader)
     ready, frames = pickle.loads(pickle.dumps(prepare(clip, 112, 3, colour=True))), np.array([7, 0, 2, 2])
     some = ready.read(frames)
     for part in ("depth", "colour", "flow"):
@@ -92,9 +92,9 @@ def test_a_changed_file_is_prepared_again(sensed):
     frame = clip.files["masked depth"] / "MDepth-00000002.png"
     for path, depth_too in ((clip.files["colour"], False), (frame, True), (clip.files["skeleton"], True)):
         prepare(clip, 112, 1, colour=True, flow=False)
-        assert unprepared(clip, True, False, Shelf()) == []
+        assert unprepared(clip, True, False, PreparedStore()) == []
         os.utime(path, (5, 5))
-        assert unprepared(clip, True, False, Shelf()) == ["depth"] * depth_too + ["colour"]
+        assert unprepared(clip, True, False, PreparedStore()) == ["depth"] * depth_too + ["colour"]
 
 
 def test_a_damaged_reel_is_never_read(studio_folder):
@@ -112,9 +112,9 @@ def test_a_damaged_reel_is_never_read(studio_folder):
 
 def test_what_was_only_looked_at_may_be_cleared_but_not_what_training_reads(studio_folder, monkeypatch):
     clip = viewshift.open(studio_folder)[NAME]
-    seen = prepare(clip, 112, 1, shelf=Shelf(keep=False))
+    seen = prepare(clip, 112, 1, shelf=PreparedStore(keep=False))
     assert not cache.sizes(kept=True)
-    monkeypatch.delattr(pixels, "depth_frames")
+    monkeypatch.delattr(images, "depth_frames")
     kept = prepare(clip, 112, 1)
     cache.clear()
     assert np.array_equal(whole(kept).flow, whole(seen).flow)
@@ -124,7 +124,7 @@ def test_without_a_cache_a_clip_can_be_looked_at_but_not_trained_on(studio_folde
     (tmp_path / "file").touch()
     monkeypatch.setenv(cache.VARIABLE, str(tmp_path / "file"))
     clip = viewshift.open(studio_folder)[NAME]
-    assert whole(prepare(clip, 112, 1, shelf=Shelf(keep=False))).flow.any()
+    assert whole(prepare(clip, 112, 1, shelf=PreparedStore(keep=False))).flow.any()
     with pytest.raises(NoRoom, match="cannot be written"):
         prepare_all([clip], 112, 1)
 
@@ -157,9 +157,9 @@ def test_registration_falls_back_on_the_same_camera_and_then_the_default(sensed)
 
 
 def test_full_depth_is_cut_down_to_the_person(studio_folder, tmp_path):
-    clip, cv2 = viewshift.open(studio_folder)[NAME], pixels.opencv()
+    clip, cv2 = viewshift.open(studio_folder)[NAME], images.opencv()
     (tmp_path / NAME).mkdir()
-    for number, masked in enumerate(pixels.depth_frames(clip.files["masked depth"]), 1):
+    for number, masked in enumerate(images.depth_frames(clip.files["masked depth"]), 1):
         cv2.imwrite(str(tmp_path / NAME / f"Depth-{number:08d}.png"), np.where(masked > 0, masked, 4500))
     shutil.copy(clip.files["skeleton"], tmp_path)
     assert np.array_equal(Recording.of(viewshift.open(tmp_path)[NAME]).depth, Recording.of(clip).depth)
@@ -176,9 +176,9 @@ def test_the_first_kinects_depth_is_prepared(tmp_path, skeletons):
 @pytest.mark.parametrize(("height", "distance"), [(0.6, 3.0), (1.3, 4.2), (2.3, 3.2)])
 def test_the_floor_is_told_from_the_person(demo, height, distance, has_floor):
     pose, rng = on_circle(20, distance, height), np.random.default_rng(0)
-    seen = stage(demo["walk-p2-c1"]).mannequin.at(np.arange(0, 24, 6)).seen_from(pose)
-    box = crop_box(seen.bodies, Lens())
-    surface = cast(seen, lens := Lens().cropped(box, int(box.width)))
+    seen = place_sensors(demo["walk-p2-c1"]).mannequin.at(np.arange(0, 24, 6)).seen_from(pose)
+    box = crop_box(seen.bodies, Intrinsics())
+    surface = cast(seen, lens := Intrinsics().cropped(box, int(box.width)))
     body, (z, ground) = surface.image(surface.z), floor_points(lens, pose.inverse())
     strip = (body == 0) & (z > 0) & (np.abs(ground - pose.inverse()(seen.bodies).mean((0, 1))[::2]) < 0.5).all(-1)
     depth = body + strip * has_floor * z

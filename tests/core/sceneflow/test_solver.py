@@ -9,8 +9,8 @@ import pytest
 import torch
 
 from plain_flow import plain_flow
-from viewshift.sceneflow import solver
-from viewshift.sceneflow.pyramid import Frames
+from viewshift.sceneflow.solver import primal_dual
+from viewshift.sceneflow.solver.pyramid import Frames
 
 FOCAL = 100.0
 NEEDS_GPU = pytest.mark.skipif(not torch.cuda.is_available(), reason="no CUDA device")
@@ -18,7 +18,7 @@ NEEDS_GPU = pytest.mark.skipif(not torch.cuda.is_available(), reason="no CUDA de
 
 @pytest.fixture(params=[None, "cpu", pytest.param("cuda", marks=NEEDS_GPU)], ids=["numba", "torch", "gpu"])
 def scene_flow(request):
-    return partial(solver.scene_flow, device=request.param)
+    return partial(primal_dual.scene_flow, device=request.param)
 
 
 def read_image(path):
@@ -132,7 +132,7 @@ def test_agrees_with_it_on_real_crops(scene_flow, real_data, name, top, left, or
 @pytest.mark.parametrize(("height", "width"), [(131, 97), (40, 700), (300, 37)])
 def test_the_back_ends_agree(height, width):
     images = [image[None] for image in balls(width, height, width)]
-    ours, theirs = (solver.scene_flow(*images, FOCAL, (50.0, 40.0), device=device) for device in (None, "cpu"))
+    ours, theirs = (primal_dual.scene_flow(*images, FOCAL, (50.0, 40.0), device=device) for device in (None, "cpu"))
     assert np.linalg.norm(ours - theirs, axis=-1).mean() < 0.003 * np.linalg.norm(theirs, axis=-1).mean()
 
 
@@ -231,4 +231,4 @@ def test_halving_keeps_depth_edges_and_holes():
 def test_rejects_bad_input(change, message):
     arguments = dict.fromkeys(["grey1", "depth1", "grey2", "depth2"], np.ones((1, 4, 4)))
     with pytest.raises(ValueError, match=message):
-        solver.scene_flow(**{**arguments, "focal": FOCAL, "centre": (1.5, 1.5), **change})
+        primal_dual.scene_flow(**{**arguments, "focal": FOCAL, "centre": (1.5, 1.5), **change})

@@ -13,8 +13,8 @@ from viewshift.errors import BadFile
 from viewshift.geometry.cameras import Box, ColourMap
 from viewshift.sceneflow import registration
 from viewshift.sceneflow.prepared import prepare, unprepared
-from viewshift.sceneflow.shelf import Shelf
-from viewshift.sceneflow.sources import Sources
+from viewshift.sceneflow.prepared_store import PreparedStore
+from viewshift.sceneflow.source_files import Sources
 
 NAME = "S001C001P001R001A001"
 
@@ -61,9 +61,9 @@ def test_a_replacement_of_the_same_size_and_time_is_prepared_again(tmp_path, mon
         prepare_as_version_0_2_did(clip, monkeypatch)
     else:
         first_frame(clip)
-    assert unprepared(clip, True, False, Shelf()) == []
+    assert unprepared(clip, True, False, PreparedStore()) == []
     replace_unnoticed(clip.files["colour"] / "00000001.png", np.full((180, 320, 3), 200, np.uint8))
-    assert unprepared(clip, True, False, Shelf()) == ["colour"]
+    assert unprepared(clip, True, False, PreparedStore()) == ["colour"]
     assert first_frame(clip).colour.max() > 190
     replace_unnoticed(clip.files["masked depth"] / "MDepth-00000001.png", np.full((424, 512), 2000, np.uint16))
     assert first_frame(clip).depth.max() == 2
@@ -75,7 +75,7 @@ def test_new_rights_cost_no_prepared_clip(tmp_path):
     time.sleep(0.02)
     for path in tmp_path.rglob("*.png"):
         path.chmod(0o444)
-    assert unprepared(clip, True, False, Shelf()) == []
+    assert unprepared(clip, True, False, PreparedStore()) == []
 
 
 @pytest.mark.parametrize(
@@ -84,7 +84,7 @@ def test_new_rights_cost_no_prepared_clip(tmp_path):
 def test_what_version_0_2_misread_is_prepared_again(tmp_path, monkeypatch, fault, stale):
     clip = write_clip(tmp_path, **fault)
     prepare_as_version_0_2_did(clip, monkeypatch)
-    assert unprepared(clip, True, False, Shelf()) == stale
+    assert unprepared(clip, True, False, PreparedStore()) == stale
 
 
 def test_colour_on_the_depths_grid_is_not_registered_again(tmp_path):

@@ -8,15 +8,15 @@ from hypothesis import strategies as st
 
 import makers
 import viewshift
-from viewshift.data import pixels
-from viewshift.geometry.cameras import Lens, on_circle
+from viewshift.data.io import images
+from viewshift.geometry.cameras import Intrinsics, on_circle
 from viewshift.geometry.layouts import NTU25
 from viewshift.geometry.rotations import angle_of
 from viewshift.sceneflow.rendered import rendered_footage
 from viewshift.studio.mannequin import Mannequin
 from viewshift.studio.noise import as_sensed
 from viewshift.studio.render import cast, motion
-from viewshift.studio.stage import stage, view_of
+from viewshift.studio.sensor_rig import place_sensors, view_of
 from viewshift.studio.variety import Variety, gesturing, jittered, rebuilt, varied
 
 TO_IMAGE = np.array([1, -1, 1])
@@ -31,7 +31,7 @@ def outside(points, mannequin):
 
 
 def points_of(surface):
-    return Lens().rays().reshape(-1, 3)[surface.pixel] * surface.z[:, None]
+    return Intrinsics().rays().reshape(-1, 3)[surface.pixel] * surface.z[:, None]
 
 
 @settings(max_examples=10)
@@ -39,7 +39,7 @@ def points_of(surface):
 def test_each_pixel_is_on_the_outermost_surface_and_its_flow_stays_on_its_capsule(demo, index, frame):
     mannequin = Mannequin.of(demo.clips[index].skeleton())
     now, later = mannequin.at(np.array([frame])), mannequin.at(np.array([frame + 3]))
-    surface = cast(now, Lens())
+    surface = cast(now, Intrinsics())
     points = points_of(surface)
     assert len(points) > 1500
     assert np.abs(outside(points, now).min(1)).max() < 1e-3
@@ -51,14 +51,14 @@ def test_each_pixel_is_on_the_outermost_surface_and_its_flow_stays_on_its_capsul
 def test_flow_is_right_down_and_away():
     now = Mannequin(makers.person(1)[:, None], np.ones((1, 1), bool))
     later = replace(now, joints=now.joints + np.array([0.01, 0.02, 0.03], np.float32))
-    assert np.allclose(motion(cast(now, Lens()), now, later), [0.01, -0.02, 0.03], atol=1e-5)
+    assert np.allclose(motion(cast(now, Intrinsics()), now, later), [0.01, -0.02, 0.03], atol=1e-5)
 
 
 def test_frames_without_a_body_are_empty_and_nothing_flows_into_them(tmp_path):
     joints = makers.person(12)
     joints[5:8] = 0
     makers.write_ntu(tmp_path, "S001C001P001R001A001", joints)
-    source = rendered_footage(stage(viewshift.open(tmp_path).clips[0]), 112, 1)[0]
+    source = rendered_footage(place_sensors(viewshift.open(tmp_path).clips[0]), 112, 1)[0]
     assert source.depth.any((1, 2)).tolist() == joints.any((1, 2)).tolist()
     assert 0.01 < np.abs(source.flow).max() < 0.03  # the person walks 0.027 m a frame
 
@@ -69,7 +69,7 @@ def write_setup(folder, takes, wrong=()):
         body = makers.person(6, x=0.1 * take, z=0, seed=take) + np.array([0, 0.88, 0], np.float32)
         for camera, bearing in ((1, 0), (2, -30 + 70 * (take in wrong))):
             makers.write_ntu(folder, f"S001C00{camera}P00{take + 1}R001A001", on_circle(bearing, 3, 1.5)(body))
-    return stage(viewshift.open(folder).clips[0]).sensors
+    return place_sensors(viewshift.open(folder).clips[0]).sensors
 
 
 def test_a_camera_is_placed_from_its_setups_takes_past_the_bad_ones(tmp_path):
@@ -84,7 +84,7 @@ def test_too_few_takes_leave_the_cameras_on_the_circle(tmp_path):
 
 def test_virtual_sensors_have_the_views_that_ntus_cameras_do(demo):
     for take in (demo["wave-p1-c1"].take, demo["wave-p2-c1"].take):
-        scene = stage(replace(take.clips[0], setup=None))
+        scene = place_sensors(replace(take.clips[0], setup=None))
         assert [view_of(scene.mannequin.seen_from(s.pose)) for s in scene.sensors] == [clip.view for clip in take]
 
 
@@ -94,11 +94,11 @@ def test_an_export_opens_as_three_rendered_cameras(studio_folder):
     for clip in catalogue:
         assert clip.rendered and clip.action == "sitting down"
         assert clip.modalities == ("skeleton", "colour", "masked depth")
-    skeleton, depth = clip.skeleton(), np.stack(list(pixels.depth_frames(clip.files["masked depth"])))
+    skeleton, depth = clip.skeleton(), np.stack(list(images.depth_frames(clip.files["masked depth"])))
     column, row = skeleton.depth_pixels[3, 0, 1].round().astype(int)
     assert 0.05 < skeleton.joints[3, 0, 1, 2] - depth[3, row, column] / 1000 < 0.2
     column, row = skeleton.colour_pixels[0, 0, 1].round().astype(int)
-    blue, green, red = next(pixels.colour_frames(clip.files["colour"]))[row, column].astype(int)
+    blue, green, red = next(images.colour_frames(clip.files["colour"]))[row, column].astype(int)
     assert min(blue, green) > red + 20  # the shirt
     assert viewshift.open(clip.files["skeleton"]).clips[0].rendered
 
@@ -108,11 +108,11 @@ def test_a_missing_depth_frame_is_named(studio_folder, tmp_path):
     copy = shutil.copytree(folder, tmp_path / folder.name)
     (copy / "MDepth-00000003.png").unlink()
     with pytest.raises(viewshift.UserError, match="frame 3 is missing"):
-        list(pixels.depth_frames(copy))
+        list(images.depth_frames(copy))
 
 
 def standing(demo, name="walk-p1-c1"):
-    return stage(demo[name]).mannequin
+    return place_sensors(demo[name]).mannequin
 
 
 def bone_lengths(mannequin):
@@ -133,7 +133,7 @@ def test_another_build_keeps_its_feet_on_the_floor_and_a_gesture_leaves_the_body
 
 def test_sensed_depth_has_noise_ragged_edges_and_a_floor(demo):
     pose = on_circle(0, 3, 1.5)
-    seen, lens = standing(demo, "wave-p1-c1").seen_from(pose), Lens(120, 56, 56, 112, 112)
+    seen, lens = standing(demo, "wave-p1-c1").seen_from(pose), Intrinsics(120, 56, 56, 112, 112)
     surface = cast(seen.at(np.zeros(2)), lens)
     clean, sensed = surface.image(surface.z), as_sensed(surface, seen, lens, pose.inverse(), np.random.default_rng(1))
     both, outline = (clean[0] > 0) & (sensed > 0).all(0), (sensed[0] > 0) != (sensed[1] > 0)
@@ -147,7 +147,7 @@ def test_sensed_depth_has_noise_ragged_edges_and_a_floor(demo):
 
 def test_the_first_kinects_depth_comes_in_steps(demo):
     pose = on_circle(0, 3, 1.5)
-    seen, lens = standing(demo, "wave-p1-c1").seen_from(pose), Lens(120, 56, 56, 112, 112)
+    seen, lens = standing(demo, "wave-p1-c1").seen_from(pose), Intrinsics(120, 56, 56, 112, 112)
     surface = cast(seen.at(np.zeros(1)), lens)
     on_body = surface.image(surface.z) > 0
     sensed = (as_sensed(surface, seen, lens, pose.inverse(), np.random.default_rng(seed)) for seed in range(12))

@@ -9,12 +9,12 @@ from safetensors.torch import load_file
 import makers
 import tiny
 import viewshift
+from viewshift.evaluation.held_out_footage import held_out_footage
 from viewshift.geometry.layouts import KINECT20, NTU25, convert
-from viewshift.inference.flow_inputs import held_out_footage
 from viewshift.progress import silent
 from viewshift.sceneflow.footage import encoder_input
-from viewshift.training.compare import rows, table
-from viewshift.training.compare.carrying_out import carry_out
+from viewshift.training.compare import result_table, rows
+from viewshift.training.compare.execution import carry_out
 from viewshift.training.compare.papers import SIDES, published
 from viewshift.training.compare.study import Study
 from viewshift.training.config import load_settings, own_settings
@@ -30,7 +30,7 @@ def encoder(tmp_path_factory):
 
 
 def compared(study):
-    return table.summarise(carry_out(study, lambda _: None, lambda: False, silent))
+    return result_table.summarise(carry_out(study, lambda _: None, lambda: False, silent))
 
 
 @pytest.mark.parametrize(
@@ -123,7 +123,7 @@ def test_tables_1_and_2_are_built_under_the_cross_view_protocols(tmp_path, monke
     data, one, changes = (str(tmp_path / "ntu"),), tmp_path / "one", ("validation=0", "steps=1")
     first = compared(Study("xview", data, one, list(rows.ABLATIONS), tiny.FLOW + changes, ["ntu60-xview-8to1"], 1))
     assert [line.paper for line in first] == [0.0238, 0.0223, 0.0220]
-    assert table.grid(first)[0][-3:] == ["loss", "paper's loss", "loss of zero flow"]
+    assert result_table.grid(first)[0][-3:] == ["loss", "paper's loss", "loss of zero flow"]
     rest = (tiny.ACTION + changes, ["ntu60-xview"], 1, (), one)
     second = compared(Study("action", data, tmp_path / "two", rows.recognition(one), *rest))
     assert [line.paper for line in second] == [37.7, 53.9, 57.0, 60.1, 63.9]

@@ -14,8 +14,8 @@ import makers
 import tiny
 import viewshift
 from viewshift import files
-from viewshift.card import read_card
-from viewshift.data import ntu
+from viewshift.data.formats import ntu
+from viewshift.models.card import read_card
 from viewshift.progress import silent
 from viewshift.training import config
 from viewshift.training.identity import difference, identity

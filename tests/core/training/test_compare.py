@@ -12,8 +12,8 @@ import tiny
 import viewshift
 from viewshift.geometry.layouts import OPENNI15
 from viewshift.progress import silent
-from viewshift.training.compare import table
-from viewshift.training.compare.carrying_out import TAKEN, carry_out
+from viewshift.training.compare import result_table
+from viewshift.training.compare.execution import TAKEN, carry_out
 from viewshift.training.compare.papers import SIDES, whole_split
 from viewshift.training.compare.study import Study
 from viewshift.training.locks import locked
@@ -42,13 +42,13 @@ def test_an_interrupted_comparison_carries_on_to_the_same_table(study, tmp_path)
     assert 0 < len(some.results) < len(outcome.results) == 8 and not some.elsewhere
     assert first + second == 8 * 4  # no step was taken twice
     unbroken, _ = carried_out(replace(study, out=tmp_path / "unbroken"))
-    assert table.summarise(outcome) == table.summarise(unbroken)
+    assert result_table.summarise(outcome) == result_table.summarise(unbroken)
 
 
 def test_the_table_is_the_mean_and_deviation_of_the_seeds_beside_the_papers_figure(study, monkeypatch):
     monkeypatch.setitem(SIDES, "sbu-folds", [(6, 3), (6, 3)])
-    lines = table.summarise(carried_out(study)[0])
-    path = table.write_tables(lines, study.out)
+    lines = result_table.summarise(carried_out(study)[0])
+    path = result_table.write_tables(lines, study.out)
     files = sorted(study.out.glob("runs/scheme=va/*/*/evaluation.json"))
     seeds = np.reshape([json.loads(file.read_text())["figures"]["residual"]["value"] for file in files], (2, 2)).mean(1)
     fixed, learned = csv.DictReader(path.with_suffix(".csv").read_text().splitlines())
@@ -57,8 +57,8 @@ def test_the_table_is_the_mean_and_deviation_of_the_seeds_beside_the_papers_figu
     assert (fixed["paper"], learned["paper"]) == ("", "97.2")
     assert "| S-trans & S-rota | sbu-folds | 2 | 2 |" in path.read_text()
     assert r"S-trans \& S-rota & sbu-folds" in path.with_suffix(".tex").read_text()
-    assert table.write_tables(lines, study.out) == path
-    assert table.write_tables(lines[:1], study.out).name == "table-2.md"
+    assert result_table.write_tables(lines, study.out) == path
+    assert result_table.write_tables(lines[:1], study.out).name == "table-2.md"
 
 
 @pytest.fixture
@@ -107,7 +107,9 @@ def test_a_damaged_file_that_came_after_the_runs_is_named_too(single, tmp_path):
         makers.write_own(tmp_path / f"own/{number}.npz", makers.person(4, seed=number), label="ab"[number % 2])
     carried_out(single := replace(single, data=(str(tmp_path / "own"),)))
     (tmp_path / "own/late.npz").write_bytes((tmp_path / "own/0.npz").read_bytes()[:200])
-    assert [problem.clip for problem in table.left_out(table.summarise(carried_out(single)[0]))] == ["late.npz"]
+    assert [problem.clip for problem in result_table.left_out(result_table.summarise(carried_out(single)[0]))] == [
+        "late.npz"
+    ]
 
 
 def test_finished_runs_need_no_resume_state(single):

@@ -8,15 +8,15 @@ from safetensors.torch import load_file
 
 import tiny
 import viewshift
-from viewshift.card import read_card
-from viewshift.data import pixels
-from viewshift.inference.evaluation import evaluate
-from viewshift.inference.flow_inputs import held_out_footage
-from viewshift.inference.overlap import copies
-from viewshift.inference.view_probe import ViewProbe
+from viewshift.data.io import images
+from viewshift.evaluation.evaluate import evaluate
+from viewshift.evaluation.held_out_footage import held_out_footage
+from viewshift.evaluation.leakage import copies
+from viewshift.evaluation.metrics.view_probe import ViewProbe
+from viewshift.models.card import read_card
+from viewshift.models.cross_view.task import FlowTask
 from viewshift.progress import silent
 from viewshift.training.config import load_settings
-from viewshift.training.flow_task import FlowTask
 from viewshift.training.loop import train
 from viewshift.training.run_folder import RunFolder
 
@@ -86,7 +86,7 @@ def test_takes_with_a_camera_missing_or_short_count_as_equation_3_has_it(tmp_pat
 def test_a_camera_on_the_other_side_of_a_split_is_no_target_and_no_video_is_decoded(studio_folder, monkeypatch):
     clips = [clip for clip in viewshift.open(studio_folder) if clip.camera != 1]
     task = task_on(clips, "input=colour")
-    monkeypatch.setattr(pixels, "colour_frames", None)
+    monkeypatch.setattr(images, "colour_frames", None)
     assert [len(window.others) for window in task.load(np.arange(4), 0)] == [1] * 4
     assert {view.camera for view in held_out_footage(clips[0], task.spec, "auto", clips)} == {2, 3}
 

@@ -4,9 +4,9 @@ import pytest
 import makers
 import tiny
 import viewshift
+from viewshift.evaluation.evaluate import evaluate
 from viewshift.geometry.layouts import KINECT20
-from viewshift.inference.evaluation import evaluate
-from viewshift.scene.cameras import camera_panels
+from viewshift.panels.camera_pictures import camera_panels
 from viewshift.training.loop import train
 
 # Performers 1 and 2 train, and performer 3 tests.

@@ -8,13 +8,13 @@ from safetensors.torch import load_file
 import tiny
 from viewshift.geometry.layouts import LAYOUTS
 from viewshift.geometry.rotations import from_angles
-from viewshift.inference.sequences import Batch
+from viewshift.models.va_lstm.sequences import SkeletonBatch
+from viewshift.models.va_lstm.task import VaTask
 from viewshift.progress import silent
 from viewshift.training.config import VaSettings, load_settings
 from viewshift.training.loop import train
 from viewshift.training.run_folder import RunFolder
 from viewshift.training.state import State
-from viewshift.training.va_task import VaTask
 
 VIEW_LOSSES = ("agreement", "steadiness", "likeness", "facing", "upright")
 CLIPS, FRAMES = 6, 5
@@ -51,7 +51,7 @@ def step(demo):
         left, right = LAYOUTS[task.spec.layout].pair("shoulder")
         x, _, z = pose[0, 0, right] - pose[0, 0, left]
         facing = pose @ np.array([[x, 0, -z], [0, np.hypot(x, z), 0], [z, 0, x]], np.float32) / np.hypot(x, z)
-        batch = Batch.of([(facing + np.float32([apart * i, 0, 3])).repeat(FRAMES, 0) for i in range(CLIPS)])
+        batch = SkeletonBatch.of([(facing + np.float32([apart * i, 0, 3])).repeat(FRAMES, 0) for i in range(CLIPS)])
         return task.loss(probe, batch, np.arange(CLIPS), np.random.default_rng(0)).item(), batch.joints
 
     return step

@@ -15,8 +15,8 @@ import pytest
 import viewshift
 from viewshift.data import splits
 from viewshift.progress import silent
-from viewshift.training.compare import table
-from viewshift.training.compare.carrying_out import carry_out
+from viewshift.training.compare import result_table
+from viewshift.training.compare.execution import carry_out
 from viewshift.training.compare.study import Study
 from viewshift.training.loop import train
 from viewshift.training.run import Run
@@ -62,7 +62,7 @@ def test_a_comparison_carries_on(released):
     outcome = carry_out(Study("va", ("demo",), out, [""], VA, seeds=2), reports.append, lambda: False, silent)
     assert [report.step for report in reports] == [2, 3, 4] and not reports[0].notes
     assert done in [result.evaluation for result in outcome.results.values()]
-    assert table.summarise(outcome)[0].seeds == 2
+    assert result_table.summarise(outcome)[0].seeds == 2
 
 
 def test_a_comparison_gets_more_seeds_and_rows_of_its_preset_as_that_was(released):
@@ -70,9 +70,9 @@ def test_a_comparison_gets_more_seeds_and_rows_of_its_preset_as_that_was(release
     changes = ("width=1", "channels=2", "decoder=4", "kernel=1", "size=112", "window=2", "steps=1", "batch_size=2")
     study = Study("xview-paper", (str(released / "ntu"),), out, ["", "no-adversary"], changes, seeds=2)
     for _ in range(2):
-        lines = table.summarise(carry_out(study, lambda _: None, lambda: False, silent))
+        lines = result_table.summarise(carry_out(study, lambda _: None, lambda: False, silent))
         assert [line.seeds for line in lines] == [2, 2]
-        assert "keeps split_rule=1, validation=0.15, bf16=false, zero_start=true" in " ".join(table.notes(lines))
+        assert "keeps split_rule=1, validation=0.15, bf16=false, zero_start=true" in " ".join(result_table.notes(lines))
     stored = [RunFolder(path).settings() for path in out.glob("runs/*/*/*")]
     assert {(s.validation, s.bf16, s.zero_start) for s in stored} == {(0.15, False, True)} and len(stored) == 4
 

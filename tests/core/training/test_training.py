@@ -12,15 +12,15 @@ from safetensors.torch import load_file
 import makers
 import tiny
 import viewshift
-from viewshift.card import read_card
 from viewshift.data import splits
-from viewshift.inference.sequences import Batch, scored_versions
+from viewshift.models.card import read_card
 from viewshift.models.checkpoint import new_network
+from viewshift.models.va_lstm.sequences import SkeletonBatch, scored_versions
+from viewshift.models.va_lstm.task import VaTask
 from viewshift.progress import silent
 from viewshift.training.config import KINDS, load_settings, own_settings, parse_changes, presets
 from viewshift.training.loop import train
 from viewshift.training.run_folder import RunFolder
-from viewshift.training.va_task import VaTask
 
 
 def same_weights(a, b):
@@ -123,7 +123,7 @@ def test_grouping_by_length_pads_little_and_gives_the_whole_batchs_loss(demo):
     groups = task.groups(task.sequences, torch.device("cpu"))
     padded = sum(len(group) * max(len(task.sequences[i]) for i in group) for group in groups)
     assert padded < 1.15 * sum(map(len, task.sequences))
-    whole = task.loss(network, Batch.of(task.sequences, 300), task.labels, rng)
+    whole = task.loss(network, SkeletonBatch.of(task.sequences, 300), task.labels, rng)
     assert sum(task.losses(network, np.arange(96), rng, 0)).item() == pytest.approx(whole.item(), abs=1e-5)
 
 

@@ -4,7 +4,7 @@ import hashlib
 import re
 from pathlib import Path
 
-from viewshift.data.text import split_words
+from viewshift.data.io.text import split_words
 from viewshift.errors import BadFile, UserError
 from viewshift.geometry import schemes
 from viewshift.training.config import Settings, VaSettings

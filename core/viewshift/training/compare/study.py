@@ -16,7 +16,7 @@ from viewshift.training.run_folder import RunFolder
 
 
 @dataclass(frozen=True)
-class Cell:
+class PlannedRun:
     """One row under one protocol."""
 
     row: str
@@ -38,14 +38,14 @@ class Study:
     folds: Sequence[int] = ()  # all, if none is named
     encoders: Path | None = None  # the comparison whose runs the rows of `rows.RECOGNITION` start from
 
-    def cells(self, catalogue: Catalogue) -> list[Cell]:
+    def cells(self, catalogue: Catalogue) -> list[PlannedRun]:
         """Every run, with its settings checked: a mistake in the last row should not wait for hours to show."""
         cells = [self._cell(row, name, catalogue) for row, name in product(self.rows, self.protocols or [""])]
         if len({cell.settings.model for cell in cells}) > 1:
             raise UserError("the rows of one table must train the same model")
         return list({(cell.row, cell.protocol): cell for cell in cells}.values())
 
-    def _cell(self, row: str, protocol_name: str, catalogue: Catalogue) -> Cell:
+    def _cell(self, row: str, protocol_name: str, catalogue: Catalogue) -> PlannedRun:
         key = catalogue.dataset.key
         changes = [*self.changes, *row_changes(row)]
         typed = parse_changes(changes).keys()
@@ -71,7 +71,7 @@ class Study:
             tuple(self._run(row, [*kept, *changes], protocol.name, seed, fold) for fold in folds)
             for seed in range(self.seeds)
         )
-        return Cell(row, protocol.name, settings_of(begun, key), runs, notes)
+        return PlannedRun(row, protocol.name, settings_of(begun, key), runs, notes)
 
     def _earlier(self, own: Path) -> list[RunFolder]:
         """The first stored run of each row and protocol, with that in the folder `own` last."""

@@ -1,0 +1,1 @@
+"""Saving what is on the screen as a picture, a figure or a film."""

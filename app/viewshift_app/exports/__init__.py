@@ -1,1 +1,0 @@
-"""The dialogs that make figures and films."""

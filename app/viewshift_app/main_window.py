@@ -1,0 +1,197 @@
+"""The window: where the parts stand, in use and in a talk, and what closing it does."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from urllib.parse import unquote
+
+from PySide6.QtCore import Qt, QUrl, Signal
+from PySide6.QtGui import QCloseEvent, QContextMenuEvent, QDragEnterEvent, QDropEvent
+from PySide6.QtWidgets import QApplication, QDialog, QMainWindow, QSplitter, QTabWidget, QVBoxLayout, QWidget
+
+from viewshift.file_names import printable
+from viewshift.launch import is_document
+from viewshift.models import card
+from viewshift_app import theme
+from viewshift_app.background.trainer import Trainer
+from viewshift_app.export.actions import ExportActions
+from viewshift_app.menus import Menus
+from viewshift_app.state.model_list import is_run
+from viewshift_app.state.presenter import Presenter
+from viewshift_app.state.session import Session
+from viewshift_app.state.session_io import SessionIO
+from viewshift_app.widgets.browser import Browser
+from viewshift_app.widgets.controls import button, controls, label
+from viewshift_app.widgets.talk_panel import TalkPanel
+from viewshift_app.widgets.timeline import Timeline
+from viewshift_app.widgets.training_panel import TrainingPanel
+from viewshift_app.workspaces.base import clip_line
+from viewshift_app.workspaces.stack import WorkspaceStack
+
+_WELCOME = "The demo: made-up motions before three virtual cameras. Drop a data folder or a clip here to see your own."
+
+
+def _local_path(url: QUrl) -> str:
+    """Give the path of a file's URL. Python undoes the escapes, as Qt would lose the bytes that are not UTF-8."""
+    still_escaped = QUrl.fromEncoded(bytes(url.toEncoded().data()).replace(b"%", b"%25")).toLocalFile()
+    return unquote(still_escaped, errors="surrogateescape")
+
+
+class MainWindow(QMainWindow):
+    closed = Signal()
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.session, self.trainer = session, trainer = Session(self), Trainer(self)
+        self.presenter, self.documents = Presenter(session), SessionIO(self, session)
+        self.stage, self.timeline = WorkspaceStack(session), Timeline(session.playback)
+        self.browser, self.training = Browser(session), TrainingPanel(session, trainer)
+        self.talk, self.outlet = TalkPanel(session, self.presenter), ExportActions(self, session, self.stage)
+        self.title, self.notes = label("", "title", wrap=True), label("", "muted", wrap=True)
+        self.caption, self.place = label(wrap=True), label(style="muted", wrap=True)
+        self.trouble = label("", "trouble", wrap=True)
+        self.trouble.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        self.unkept = label("", "trouble", wrap=True)  # apart from `trouble`, which the next clip clears
+        self.tabs = QTabWidget()
+        for name, panel in (("Clips", self.browser), ("Train", self.training), ("Talk", self.talk)):
+            self.tabs.addTab(panel, name)
+        self.menus = Menus(self)
+        self._closing, self._before_talk = False, (self.windowState(), True)
+
+        tour = button("Tour", "Both papers in a minute (F1)", self.presenter.tour)
+        figure = button("Figure…", "A figure of this clip, ready to print (Ctrl+E)", self.outlet.figure)
+        heading = controls(self.title, tour, figure, button("Open data…", "Ctrl+O", self.menus.open_folder))
+        self._in_use = (heading, self.notes, self.stage.tabs, self.timeline, self.tabs, self.menuBar())
+        middle = QWidget()
+        layout = QVBoxLayout(middle)
+        for part in (
+            self.caption,
+            heading,
+            self.notes,
+            self.trouble,
+            self.unkept,
+            self.stage.tabs,
+            self.stage,
+            self.timeline,
+            self.place,
+        ):
+            layout.addWidget(part, part is self.stage)
+        for part in (self.caption, self.trouble, self.unkept, self.place):
+            part.hide()
+        whole = QSplitter()
+        whole.addWidget(self.tabs)
+        whole.addWidget(middle)
+        whole.setCollapsible(1, False)
+        whole.setStretchFactor(1, 1)
+        whole.setSizes([310, 1290])
+        self.setCentralWidget(whole)
+        self.setAcceptDrops(True)
+        self.setWindowTitle("viewshift")
+        self.browser.table.setFocus()
+
+        session.clip_changed.connect(self._show_clip)
+        session.supply.fed.connect(lambda name: self._show_clip() if name == "cameras" else None)
+        session.trouble.connect(self._show_trouble)
+        session.status.connect(lambda text: self.notes.setText(text) if text else self._show_clip())
+        trainer.ended.connect(self._after_training)
+        self.documents.unkept.connect(self._show_unkept)
+        self.documents.themed.connect(self.show_theme)
+        self.documents.figure_opened.connect(self.outlet.figure)
+        self.presenter.prepared.connect(self._begin_talk)
+        self.presenter.moved.connect(self._show_talk)
+
+    def open(self, paths: Sequence[str]) -> None:
+        """Whatever they are: data, results, models, runs, a session or a figure."""
+        models = [path for path in paths if path.lower().endswith(card.SUFFIX) or is_run(Path(path))]
+        documents = list(filter(is_document, paths))
+        if documents:
+            self.documents.open(Path(documents[0]), models)
+            return
+        self.session.open_models(models)
+        if data := [path for path in paths if path not in models]:
+            self.session.open(data)
+
+    def show_theme(self, name: str) -> None:
+        if name != theme.name and isinstance(application := QApplication.instance(), QApplication):
+            theme.apply(application, name)
+
+    def _show_clip(self) -> None:
+        if clip := self.session.clip:
+            self.title.setText(printable(f"{clip.action}  ·  {clip.name}"))
+            about = f"{clip.dataset.title}: {', '.join(clip.modalities) or 'flow'}."
+            notes = self.session.panels["cameras"].notes
+            self.notes.setText(" ".join([_WELCOME if clip.dataset.key == "demo" else about, *notes]))
+            self.setWindowTitle(f"{clip.name} – viewshift")
+
+    def _show_trouble(self, text: str) -> None:
+        self.trouble.setText(text)
+        self.trouble.setVisible(bool(text))
+
+    def _show_unkept(self, text: str) -> None:
+        self.unkept.setText(text)
+        self.unkept.setVisible(bool(text))
+
+    def _begin_talk(self) -> None:
+        for scene in self.presenter.scenes:
+            self.stage.workspace(scene.choices.workspace)
+        self._before_talk = self.windowState(), self.tabs.isVisible()
+        self._dress(presenting=True)
+        self.showFullScreen()
+
+    def _show_talk(self) -> None:
+        presenter = self.presenter
+        if presenter.scenes and self.session.clip:
+            self.caption.setText(presenter.scenes[presenter.place].caption)
+            keys = "Arrow keys step, a drag orbits, Esc ends." * (not presenter.place)
+            self.place.setText(
+                f"{presenter.place + 1} / {len(presenter.scenes)}    {clip_line(self.session.clip)}    {keys}"
+            )
+        else:
+            self._dress(presenting=False)
+            self.tabs.setVisible(self._before_talk[1])
+            self.setWindowState(self._before_talk[0])
+
+    def _dress(self, presenting: bool) -> None:
+        for part in self._in_use:
+            part.setVisible(not presenting)
+        for part in (self.caption, self.place):
+            part.setVisible(presenting)
+        height = self.screen().size().height()
+        self.stage.setStyleSheet(f"* {{ font-size: {max(height // 54, 14)}px }}" * presenting)
+        self.caption.setStyleSheet(f"font-size: {height // 28}px; font-weight: 600")
+        self.place.setStyleSheet(f"font-size: {max(height // 60, 13)}px")
+        self.stage.present(presenting)
+        self.menus.present(presenting)
+
+    def _after_training(self, error: str) -> None:
+        if error:  # even when closing: the checkpoint may not have been saved
+            self._closing = False
+            self._show_trouble(f"Training failed: {error}")
+        elif self._closing:
+            self.close()
+
+    def contextMenuEvent(self, event: QContextMenuEvent) -> None:
+        self.outlet.offer(self.childAt(event.pos()), event.globalPos())
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        if any(url.isLocalFile() for url in event.mimeData().urls()):
+            event.acceptProposedAction()
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        self.open([_local_path(url) for url in event.mimeData().urls() if url.isLocalFile()])
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        self.presenter.end()
+        if self.trainer.running:
+            self._closing = True
+            self.trainer.stop()
+            self.session.status.emit("Saving a checkpoint before closing…")
+            event.ignore()
+            return
+        try:
+            self.documents.remember()
+        finally:  # Qt hides the window whatever is raised, and the process would live on without one
+            self.hide()
+            for dialog in self.findChildren(QDialog):
+                dialog.close()
+            self.session.close()
+            self.closed.emit()

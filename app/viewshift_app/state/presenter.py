@@ -1,0 +1,100 @@
+"""Giving a talk: all its scenes are made beforehand, and then stepped through."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from PySide6.QtCore import QObject, QTimer, Signal
+
+from viewshift.errors import UserError
+from viewshift.models.references import describe
+from viewshift.progress import Progress, tracked
+from viewshift.session_file import SavedScene, read_saved
+from viewshift_app.background.queries import FEEDS, wanted
+from viewshift_app.state.session import Data, Session
+from viewshift_assets import ROOT
+
+
+class Presenter(QObject):
+    prepared = Signal()
+    moved = Signal()  # to another scene, or out of the talk
+
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self.scenes: Sequence[SavedScene] = ()  # empty unless a talk is being given
+        self.place = 0
+        self._session, self._before = session, SavedScene()
+        self._held: dict[tuple[str, ...], Data] = {}
+        self._timer = QTimer(self, singleShot=True)
+        self._timer.timeout.connect(self._move_on)
+
+    def tour(self) -> None:
+        self.present(read_saved(ROOT / "tour.viewshift").bookmarks)
+
+    def present(self, scenes: Sequence[SavedScene], first: int = 0) -> None:
+        session = self._session
+        if self.scenes or not (scenes and session.data):
+            return
+        held = session.held | {session.catalogue.paths: session.data}
+
+        def work(progress: Progress) -> Iterator[dict[Any, Any]]:
+            ready = {}
+            for number, scene in enumerate(tracked(scenes, "Preparing the talk", progress), 1):
+                try:
+                    held[scene.paths] = data = held.get(scene.paths) or Data.at(scene.paths)
+                    clip = data.catalogue[scene.clip] if scene.clip else data.catalogue.clips[0]
+                    request = session.request(data.catalogue, clip, scene.choices)
+                    for role in {part for name in wanted(scene.choices) for part in FEEDS[name].depends}:
+                        describe(request.model(role)) if role.endswith("_model") else None
+                except UserError as error:
+                    raise UserError(f"Bookmark {number}: {error}") from None
+                for name in wanted(scene.choices):
+                    if (key := (name, FEEDS[name].key(request))) not in ready:
+                        ready[key] = FEEDS[name].whole(request, lambda *_: progress("", 0, 0))
+            yield ready
+
+        def begin(ready: dict[Any, Any]) -> None:
+            self.scenes, self._before, self._held = scenes, session.scene(), session.held
+            session.held, session.supply.ready = (
+                held | ({session.catalogue.paths: session.data} if session.data else {}),
+                ready,
+            )
+            self.prepared.emit()
+            self.go(first)
+
+        def failed(message: str) -> None:
+            session.status.emit("")
+            session.trouble.emit(message)
+
+        def tell(what: str, done: int, total: int) -> None:
+            session.status.emit(f"{what}: scene {min(done + 1, total)} of {total}. Esc cancels.")
+
+        session.jobs.start("talk", work, begin, failed, tell)
+
+    def go(self, place: int) -> None:
+        """A clicker pressed once too often stays on the last scene."""
+        if self.scenes:
+            self.place = max(0, min(place, len(self.scenes) - 1))
+            self._session.restore(scene := self.scenes[self.place])
+            self._timer.start(round(1000 * scene.seconds)) if scene.seconds else self._timer.stop()
+            self.moved.emit()
+
+    def step(self, scenes: int) -> None:
+        self.go(self.place + scenes)
+
+    def hold(self) -> None:
+        """Stay on this scene until the next key."""
+        self._timer.stop()
+
+    def end(self) -> None:
+        session = self._session
+        session.jobs.cancel("talk")
+        session.status.emit("")
+        if self.scenes:
+            self.hold()
+            self.scenes = ()
+            session.restore(self._before)
+            session.held, session.supply.ready = self._held, {}
+            self.moved.emit()
+
+    def _move_on(self) -> None:
+        self.end() if self.place == len(self.scenes) - 1 else self.step(1)

@@ -1,0 +1,72 @@
+"""Looking into clips for what is wrong with them."""
+
+from collections.abc import Iterable
+from contextlib import suppress
+from itertools import combinations
+from pathlib import Path
+from typing import Any
+
+from viewshift.clip import Clip, Modality
+from viewshift.data.catalogue import Problem
+from viewshift.data.io import images
+from viewshift.errors import UserError
+
+
+def inspect(clip: Clip, decode: bool) -> tuple[dict[str, Any], list[Problem]]:
+    """What the clip holds, and its faults. Pictures are only counted unless `decode` is set."""
+    lengths: dict[Modality, int] = {}
+    people = ghosts = lost = 0
+    problems = []
+    for modality in clip.modalities:
+        try:
+            if modality == "skeleton":
+                skeleton = clip.skeleton()
+                lengths[modality], people, ghosts = skeleton.frames, skeleton.people, skeleton.ghosts
+                lost = 0 if skeleton.lost is None else int(skeleton.lost.sum())
+                if not people:
+                    problems.append(Problem(clip.name, f"{clip.files.get(modality, clip.name)}: no body in any frame"))
+            else:
+                lengths[modality] = _pictures(clip.files[modality], modality.endswith("depth"), decode)
+        except UserError as error:
+            problems.append(Problem(clip.name, str(error)))
+    if fault := _mismatch(clip, lengths):
+        problems.append(Problem(clip.name, fault))
+    facts = {"clip": clip.name, "action": clip.action, "frames": max(lengths.values(), default=0), "people": people}
+    return facts | {"ghosts": ghosts, "lost_joints": lost} | ({"note": clip.note} if clip.note else {}), problems
+
+
+def picture_faults(clips: Iterable[Clip]) -> tuple[str, ...]:
+    """Of those that have pictures. A drawing would hide these behind a mannequin, or a skeleton out of step."""
+    filmed = (clip for clip in dict.fromkeys(clips) if set(clip.modalities) - {"skeleton"})
+    return tuple(problem.cause for clip in filmed for problem in inspect(clip, decode=False)[1])
+
+
+def out_of_step(clip: Clip) -> str | None:
+    """One line if the clip's modalities differ in length. Decodes nothing, and passes over unreadable files."""
+    lengths: dict[Modality, int] = {}
+    for modality in clip.modalities if len(clip.modalities) > 1 else ():
+        with suppress(UserError):
+            is_skeleton = modality == "skeleton"
+            lengths[modality] = clip.skeleton().frames if is_skeleton else images.frame_count(clip.files[modality])
+    return _mismatch(clip, lengths)
+
+
+def _pictures(path: Path, is_depth: bool, decode: bool) -> int:
+    frames = images.depth_frames(path) if is_depth else images.colour_frames(path)
+    if decode:
+        return sum(1 for _ in frames)
+    if is_depth:
+        next(frames)  # one frame shows how all were saved
+    return images.frame_count(path)
+
+
+def _mismatch(clip: Clip, lengths: dict[Modality, int]) -> str | None:
+    def spare(modality: Modality) -> bool:
+        """A video's header often counts one frame too many."""
+        return modality in ("colour", "infrared") and not clip.files[modality].is_dir()
+
+    for first, second in combinations(lengths, 2):
+        if not -spare(first) <= lengths[second] - lengths[first] <= spare(second):
+            other = f"the {first} in {clip.files[first].name} has {lengths[first]}"
+            return f"{clip.files[second]}: has {lengths[second]} frames, but {other}; they are out of step"
+    return None

@@ -1,0 +1,60 @@
+"""MSRDailyActivity3D: `aAA_sSS_eEE_skeleton.txt` and `aAA_sSS_eEE_depth.bin`, which `pixels` reads."""
+
+import re
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+
+from viewshift.clip import Clip, DataSet, Skeleton
+from viewshift.data.io.arrays import Unrelated
+from viewshift.data.io.text import TextLines
+from viewshift.data.limits import check_bodies, check_frames
+from viewshift.data.tracking import people_from_bodies
+from viewshift.errors import BadFile
+from viewshift.geometry.layouts import KINECT20
+
+_ACTIONS = (
+    *("drink", "eat", "read book", "call cellphone", "write on a paper", "use laptop", "use vacuum cleaner"),
+    *("cheer up", "sit still", "toss paper", "play game", "lie down on sofa", "walk", "play guitar"),
+    *("stand up", "sit down"),
+)
+MSR = DataSet("msr", "MSRDailyActivity3D", _ACTIONS, fps=30, solo=frozenset(range(16)))  # the sensor's rate
+FILE = re.compile(r"(a(\d\d)_s(\d\d)_e\d\d)_(skeleton\.txt|depth\.bin)", re.IGNORECASE)
+_ROWS = 40  # of a body: for each joint, metres and then its place on the screen
+
+
+def clips(path: Path) -> list[Clip]:
+    match = FILE.fullmatch(path.name)
+    assert match is not None
+    name, action, performer = match[1].lower(), int(match[2]), int(match[3])
+    if not 1 <= action <= len(_ACTIONS):
+        raise Unrelated(path, f"MSRDailyActivity3D has actions a01 to a{len(_ACTIONS)} only")
+    if path.suffix.lower() == ".bin":
+        return [Clip(name, MSR, name, action - 1, {"masked depth": path}, None, performer)]
+    return [Clip(name, MSR, name, action - 1, {"skeleton": path}, partial(read_skeleton, path), performer)]
+
+
+def read_skeleton(path: Path) -> Skeleton:
+    lines = TextLines(path)
+    frames, joints = (lines.count(0, "numbers of frames and joints", place, width=2) for place in (0, 1))
+    check_frames(path, frames)
+    if joints != 20:
+        raise BadFile(path, f"has bodies of {joints} joints, not 20")
+    at, bodies = 1, []
+    starts: list[int] = []
+    for frame in range(frames):
+        rows = lines.count(at, "number of rows") if at < len(lines) else 0
+        if rows % _ROWS:
+            raise BadFile(path, f"frame {frame + 1} has {rows} rows, not {_ROWS} for each body")
+        check_bodies(path, frame, rows // _ROWS)
+        end = at + 1 + rows
+        if end > len(lines) or (rows and end == len(lines) and lines.widths[-1] < lines.widths[-2]):
+            raise BadFile(path, f"cut short in frame {frame + 1} of {frames}")
+        starts += range(at + 1, end, _ROWS)
+        bodies += [(frame, b"")] * (rows // _ROWS)  # the files have no body IDs
+        at = end
+    if at < len(lines):
+        raise BadFile(path, f"goes on at line {lines.number(at)}, after the {frames} frames it declares")
+    values = lines.table(np.add.outer(starts, np.arange(0, _ROWS, 2)), 4, range(3)).reshape(-1, 20, 3)
+    return people_from_bodies(path, frames, bodies, values, KINECT20)

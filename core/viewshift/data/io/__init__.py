@@ -1,0 +1,1 @@
+"""Reading arrays, pickles, text and images, whatever data set they belong to."""

@@ -1,0 +1,1 @@
+"""What the window and the exported files draw with alike: the orbit camera, its projection, and colours."""

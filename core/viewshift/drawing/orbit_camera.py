@@ -1,0 +1,107 @@
+"""Where a Space is looked at from. The window and every file use this one projection."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from viewshift.geometry.rotations import Rigid, from_angles
+from viewshift.panels.contents import Frustum, Scene3D
+
+THROUGH = 56.0  # degrees: the field when looking through a camera, about a Kinect's
+
+
+@dataclass(frozen=True)
+class OrbitCamera:
+    """It looks at `centre` from `distance` metres. With its angles at zero it looks along +z, as a sensor does."""
+
+    azimuth: float = 0  # degrees
+    elevation: float = 10
+    distance: float = 4.5
+    centre: tuple[float, float, float] = (0, 0.85, 0)
+    roll: float = 0
+    field: float = 30  # degrees, from the top of the picture to the bottom
+
+    @property
+    def pose(self) -> Rigid:
+        roll, aim = from_angles(np.radians([[0, 0, self.roll], [self.elevation, self.azimuth, 0]]))
+        return Rigid(rotation := roll @ aim, self.centre - self.distance * rotation[2])
+
+    def focal(self, height: float) -> float:
+        return float(height / 2 / np.tan(np.radians(self.field) / 2))
+
+    def turned(self, azimuth: float, elevation: float = 0) -> "OrbitCamera":
+        return replace(self, azimuth=self.azimuth + azimuth, elevation=max(-89, min(self.elevation + elevation, 89)))
+
+    def zoomed(self, factor: float) -> "OrbitCamera":
+        return replace(self, distance=max(0.3, min(self.distance / factor, 100)))
+
+    def panned(self, right: float, up: float) -> "OrbitCamera":
+        """The scene moves by these shares of the picture's height."""
+        shift = np.array([right, up, 0]) @ self.pose.rotation * self.distance / self.focal(1)
+        return replace(self, centre=tuple((self.centre - shift).tolist()))
+
+
+def through(frustum: Frustum, frame: int) -> OrbitCamera:
+    """What that camera sees. It orbits about the point of its axis that is nearest to the person."""
+    at = min(frame, len(frustum.position) - 1)
+    rotation, position = frustum.rotation[at].astype(float), frustum.position[at]
+    forward = rotation[2]
+    elevation, azimuth = np.arcsin(np.clip(-forward[1], -1, 1)), np.arctan2(forward[0], forward[2])
+    rest = rotation @ from_angles(np.array([elevation, azimuth, 0])).T
+    distance = max(float((OrbitCamera().centre - position) @ forward), 0.5)
+    angles = np.degrees([azimuth, elevation, np.arctan2(rest[0, 1], rest[0, 0])]).tolist()
+    return OrbitCamera(
+        angles[0], angles[1], distance, tuple((position + distance * forward).tolist()), angles[2], THROUGH
+    )
+
+
+def between(start: OrbitCamera, end: OrbitCamera, share: float) -> OrbitCamera:
+    """A flight the short way round the scene, which eases in and out."""
+    eased = float(np.clip(share, 0, 1) ** 2 * (3 - 2 * np.clip(share, 0, 1)))
+
+    def mix(a: float, b: float) -> float:
+        return a + eased * (b - a)
+
+    def angle(a: float, b: float) -> float:
+        return a + eased * ((b - a + 180) % 360 - 180)
+
+    x, y, z = map(mix, start.centre, end.centre)
+    heading, height = angle(start.azimuth, end.azimuth), mix(start.elevation, end.elevation)
+    far, roll, field = mix(start.distance, end.distance), angle(start.roll, end.roll), mix(start.field, end.field)
+    return OrbitCamera(heading, height, far, (x, y, z), roll, field)
+
+
+def home(spaces: Iterable[Scene3D], aspect: float, margin: float = 0.2) -> OrbitCamera:
+    """From the first space's own angle, with all in view throughout, `margin` metres to spare.
+
+    `aspect` is a picture's width over its height.
+    """
+    shown = [space for space in spaces if len(space)]
+    if not shown:
+        return OrbitCamera()
+    points = np.concatenate([part.reshape(-1, 3) for space in shown for part in _extent(space)]).astype(float)
+    points = points[np.isfinite(points).all(1)]
+    if not len(points):
+        return OrbitCamera()
+    eye = OrbitCamera(shown[0].azimuth, shown[0].elevation)
+    rotation = eye.pose.rotation
+    seen = points @ rotation.T
+    middle = (seen.min(0) + seen.max(0)) / 2
+    if 0 < shown[0].floor <= 3:  # a person stays in the middle, where an orbit turns about them
+        middle = rotation @ [0, (middle @ rotation)[1], 0]
+    reach = (np.abs(seen - middle)[:, :2] + margin) * 2 * eye.focal(1) / [max(aspect, 0.1), 1]
+    distance = float((reach.max(1) - (seen - middle)[:, 2]).max())
+    return replace(eye, distance=distance, centre=tuple((middle @ rotation).tolist()))
+
+
+def _extent(space: Scene3D) -> list[np.ndarray]:
+    every = 1 + len(space) // 300
+    parts = [frustum.position[::every] for frustum in space.frusta]
+    parts += [frustum.position * [1, 0, 1] for frustum in space.frusta if not frustum.learned]
+    if space.bodies:
+        # Someone who sits is drawn no larger than someone who stands.
+        parts += [space.bodies.points[::every, ~np.array(space.bodies.faint)], np.array([[0, 0, 0], [0, 1.6, 0]])]
+    if space.cloud:
+        parts.append(space.cloud.points[:: 1 + len(space) // 16, ::4])
+    return parts

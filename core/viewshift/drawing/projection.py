@@ -1,0 +1,162 @@
+"""A Space, seen through an Eye, as flat shapes in the order to paint them. Lengths are pixels, with y down."""
+
+from dataclasses import dataclass
+from functools import cache, lru_cache
+
+import numpy as np
+
+from viewshift.drawing.orbit_camera import OrbitCamera
+from viewshift.geometry.layouts import Layout
+from viewshift.panels.contents import Bodies, Cloud, Frustum, Scene3D
+
+NEAR = 0.15  # metres; what is closer to the eye is left out
+DISCS = 14
+_CORNERS = np.array([(0, 0, 0), (-0.13, -0.1, 0.24), (0.13, -0.1, 0.24), (0.13, 0.1, 0.24), (-0.13, 0.1, 0.24)])
+_TOP = np.array([(-0.06, 0.1, 0.24), (0, 0.15, 0.24), (0.06, 0.1, 0.24)])  # a mark that says which way is up
+_EDGES = np.array([(0, 1), (0, 2), (0, 3), (0, 4), (1, 2), (2, 3), (3, 4), (4, 1), (5, 6), (6, 7)])
+_TRAIL = 40  # segments
+
+
+@dataclass(frozen=True, eq=False)
+class Strokes:
+    """Lines with round ends. One whose ends coincide is a ball."""
+
+    ends: np.ndarray  # (N, 2, 2)
+    widths: np.ndarray  # (N,)
+    inks: list[str]
+    solid: np.ndarray  # (N,) part of a body, to be shaded or outlined; else a wire
+
+
+@dataclass(frozen=True, eq=False)
+class Floor:
+    discs: list[np.ndarray]  # polygons (N, 2) in the ink "floor", the largest first; thin coats add up to a fade
+    lines: np.ndarray  # (N, 2, 2) in the ink "grid"
+    opacity: np.ndarray  # (N,) of the lines, in steps of a quarter
+
+
+@dataclass(frozen=True, eq=False)
+class Shapes:
+    """To be painted over the floor, in the order of the fields."""
+
+    shadows: Strokes
+    dots: np.ndarray  # (N, 2) of a cloud, in the ink "faint"
+    dot_width: float
+    strokes: Strokes  # far to near
+    labels: list[tuple[str, float, float, str]]  # text, the middle of its top edge, and its ink
+
+
+@dataclass(frozen=True, eq=False)
+class _Rods:
+    ends: np.ndarray  # (N, 2, 3) metres
+    radii: np.ndarray  # (N,) metres
+    inks: list[str]
+    solid: bool = False
+
+
+class _Screen:
+    def __init__(self, eye: OrbitCamera, width: float, height: float) -> None:
+        self.pose, self.focal, self.middle = eye.pose, eye.focal(height), np.array([width, height]) / 2
+
+    def __call__(self, points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """(..., 3) metres -> pixels (..., 2), and depths (...)."""
+        seen = self.pose(points.astype(float))
+        return self.middle + seen[..., :2] * [self.focal, -self.focal] / np.maximum(seen[..., 2:], NEAR), seen[..., 2]
+
+    def strokes(self, parts: list[_Rods]) -> Strokes:
+        parts = [_Rods(np.zeros((0, 2, 3)), np.zeros(0), []), *parts]
+        ends, depths = self(np.concatenate([part.ends for part in parts]))
+        radii, inks = np.concatenate([part.radii for part in parts]), [ink for part in parts for ink in part.inks]
+        solid = np.repeat([part.solid for part in parts], [len(part.inks) for part in parts])
+        # A bone counts from its far end, so that the balls at both of its ends cover it.
+        far = depths.max(1, initial=0) - radii
+        kept = np.flatnonzero(depths.min(1, initial=np.inf) > NEAR)
+        order = kept[np.argsort(-far[kept], kind="stable")]
+        widths = 2 * radii[order] * self.focal / depths[order].mean(1)
+        return Strokes(ends[order], widths, [inks[index] for index in order], solid[order])
+
+
+def floor(space: Scene3D, eye: OrbitCamera, width: float, height: float) -> Floor:
+    """It depends on no frame, so a painter can keep it while the eye stands still."""
+    screen, radius = _Screen(eye, width, height), space.floor
+    if not (radius and len(space)):
+        return Floor([], np.zeros((0, 2, 2)), np.zeros(0))
+    angles = np.linspace(0, 2 * np.pi, 64, endpoint=False)
+    circle = np.stack([np.cos(angles), 0 * angles, np.sin(angles)], 1)
+    rims = zip(*screen(np.linspace(radius, 0.35 * radius, DISCS)[:, None, None] * circle), strict=True)
+    marks = np.arange(-int(2 * radius), int(2 * radius) + 1) / 2
+    x, z = (part.ravel() for part in np.meshgrid(marks, marks))
+    starts = np.stack([x, 0 * x, z], 1)
+    lines = np.concatenate([np.stack([starts, starts + step], 1) for step in ([0.5, 0, 0], [0, 0, 0.5])])
+    opacity = np.ceil(4 * np.clip(1.6 * (0.85 - np.linalg.norm(lines.mean(1), axis=1) / radius), 0, 1)) / 4
+    pixels, depths = screen(lines)
+    kept = (opacity > 0) & (depths.min(1) > NEAR)
+    return Floor([rim[depth > NEAR] for rim, depth in rims if (depth > NEAR).sum() > 2], pixels[kept], opacity[kept])
+
+
+def shapes(space: Scene3D, frame: int, eye: OrbitCamera, width: float, height: float) -> Shapes:
+    """After its last frame, a space stays as it was then."""
+    screen, frame = _Screen(eye, width, height), max(0, min(frame, len(space) - 1))
+    rods, shadows, labels, dots = [], [], [], np.zeros((0, 2))
+    if space.bodies:
+        rods.append(body := _body(space.bodies, frame))
+        if space.floor:
+            flat = body.ends + body.ends[..., 1:2] * [0.18, -1, 0.28]
+            shadows.append(_Rods(flat, 0.7 * body.radii, ["shadow"] * len(flat)))
+    for frustum in space.frusta:
+        at = min(frame, len(frustum.position) - 1)
+        if np.linalg.norm(frustum.position[at] - screen.pose.origin) < 0.6:  # it would fill the picture
+            continue
+        rods.append(wires := _frustum(frustum, at, 1.4 if space.floor > 3 else 1))
+        pixels, depths = screen(wires.ends[: len(_EDGES)])
+        if frustum.name and depths.min() > NEAR:
+            labels.append((frustum.name, float(pixels[..., 0].mean()), float(pixels[..., 1].max()) + 3, frustum.ink))
+    if space.cloud:
+        pixels, depths = screen(space.cloud.points[frame])
+        dots = pixels[depths > NEAR]
+        rods += _arrows(space.cloud, frame, screen.pose.rotation[2])
+    return Shapes(screen.strokes(shadows), dots, 0.012 * screen.focal / eye.distance, screen.strokes(rods), labels)
+
+
+@cache
+def _parts(layout: Layout) -> tuple[np.ndarray, np.ndarray]:
+    """The two joints (N, 2) and the radius (N,) of each bone and ball."""
+    small = [name.endswith(("hand", "tip", "thumb")) and len(layout.joints) > 15 for name in layout.joints]
+    bones = [0.013 if small[child] else 0.023 for _, child in layout.bones]
+    balls = [0.08 if name == "head" else 0.017 if small[joint] else 0.032 for joint, name in enumerate(layout.joints)]
+    return np.array([*layout.bones, *((joint, joint) for joint in range(len(small)))]), np.array(bones + balls)
+
+
+@lru_cache(maxsize=32)
+def _dress(layout: Layout, faint: tuple[bool, ...], inks: tuple[str, ...]) -> tuple[np.ndarray, list[str]]:
+    joints, radii = _parts(layout)
+    bodies, crowd = Bodies(np.zeros(0), layout, faint, inks), len(set(inks)) > 1  # laid over each other, so thinner
+    girths = [0.5 if one else 0.6 if crowd else 1 for one in faint]
+    return np.outer(girths, radii).ravel(), [bodies.ink(p, joint) for p in range(len(faint)) for joint in joints[:, 1]]
+
+
+def _body(bodies: Bodies, frame: int) -> _Rods:
+    ends = bodies.points[frame][:, _parts(bodies.layout)[0]].reshape(-1, 2, 3)
+    return _Rods(ends, *_dress(bodies.layout, bodies.faint, bodies.inks), solid=True)
+
+
+def _frustum(frustum: Frustum, at: int, size: float) -> _Rods:
+    corners = size * np.concatenate([_CORNERS, _TOP]) @ frustum.rotation[at] + frustum.position[at]
+    path = frustum.position[np.unique(np.linspace(0, at, _TRAIL + 1).astype(int))]
+    ends = np.concatenate([corners[_EDGES], np.stack([path[:-1], path[1:]], 1)])
+    radii = size * np.array([0.007] * len(_EDGES) + [0.005] * (len(path) - 1))
+    if not frustum.learned:  # a real camera has a stand, which shows where on the floor it is
+        ends, radii = np.concatenate([ends, [[path[0], path[0] * [1, 0, 1]]]]), np.append(radii, 0.006)
+    return _Rods(ends, radii, [frustum.ink] * len(ends))
+
+
+def _arrows(cloud: Cloud, frame: int, forward: np.ndarray) -> list[_Rods]:
+    made = []
+    for ink, arrows in cloud.arrows:
+        shafts = arrows[min(frame, len(arrows) - 1)]
+        shafts = shafts[np.isfinite(shafts).all((1, 2))]
+        tips, along = shafts[:, 1], shafts[:, 1] - shafts[:, 0]
+        back = along * np.minimum(0.3, 0.03 / np.maximum(np.linalg.norm(along, axis=1, keepdims=True), 1e-6))
+        barbs = [np.stack([tips, tips - back + side * np.cross(back, forward)], 1) for side in (-0.5, 0.5)]
+        ends = np.concatenate([shafts, *barbs])
+        made.append(_Rods(ends, np.full(len(ends), 0.004), [ink] * len(ends)))
+    return made

@@ -1,0 +1,1 @@
+"""Judging models: on held-out data, and over a whole data set."""

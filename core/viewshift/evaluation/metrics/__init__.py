@@ -1,0 +1,1 @@
+"""The measures of a model, each beside its baseline."""

@@ -1,0 +1,89 @@
+"""What a page is made of. Lengths are points in a figure and pixels in a film, with y down."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from viewshift.drawing.palette import Colour
+from viewshift.geometry.cameras import Box
+
+
+@dataclass(frozen=True, eq=False)
+class Lines:
+    points: np.ndarray  # (N, K, 2): N lines of K points, with round ends; NaN leaves a gap
+    width: float
+    colour: Colour
+    opacity: float = 1
+    dashed: bool = False
+
+
+@dataclass(frozen=True, eq=False)
+class Fill:
+    points: np.ndarray  # (K, 2)
+    colour: Colour
+    opacity: float = 1
+
+
+@dataclass(frozen=True, eq=False)
+class Image:
+    pixels: np.ndarray  # (H, W, 3) uint8
+    box: Box
+
+
+@dataclass(frozen=True)
+class Text:
+    """One line, whose middle is at the height `y`. If `turned`, it runs upwards and is centred on `x` and `y`."""
+
+    text: str
+    x: float
+    y: float
+    size: float
+    colour: Colour
+    align: Literal["left", "center", "right"] = "center"
+    turned: bool = False
+
+
+@dataclass(frozen=True, eq=False)
+class Clipped:
+    box: Box
+    marks: Sequence["Mark"]
+
+
+Mark = Lines | Fill | Image | Text | Clipped
+
+
+@dataclass(frozen=True, eq=False)
+class Page:
+    width: float
+    height: float
+    marks: Sequence[Mark]
+    font: str  # serif or sans
+    background: Colour | None
+
+
+def corners(box: Box) -> np.ndarray:
+    """(5, 2): once round the box."""
+    left, top, right, bottom = box.left, box.top, box.right, box.bottom
+    return np.array([(left, top), (right, top), (right, bottom), (left, bottom), (left, top)])
+
+
+def line(x0: float, y0: float, x1: float, y1: float) -> np.ndarray:
+    return np.array([[(x0, y0), (x1, y1)]])
+
+
+def middle(box: Box) -> tuple[float, float]:
+    return (box.left + box.right) / 2, (box.top + box.bottom) / 2
+
+
+def inset(box: Box, left: float, top: float, right: float, bottom: float) -> Box:
+    """Never less than one unit each way."""
+    x, y = box.left + left, box.top + top
+    return Box(x, y, max(box.right - right, x + 1), max(box.bottom - bottom, y + 1))
+
+
+def fitted(box: Box, aspect: float) -> Box:
+    """The largest box of that width over height, in the middle of `box`."""
+    (x, y), width = middle(box), min(box.width, box.height * aspect)
+    return Box(x - width / 2, y - width / aspect / 2, x + width / 2, y + width / aspect / 2)

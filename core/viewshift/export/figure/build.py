@@ -1,0 +1,123 @@
+"""From what a user asks for to a figure: a page, with the recipe that draws it again."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from viewshift.clip import Clip
+from viewshift.data.catalogue import Catalogue
+from viewshift.data.checks import picture_faults
+from viewshift.errors import BadFile, UserError
+from viewshift.export.display_list import Page
+from viewshift.export.figure import automatic_selection, kinds
+from viewshift.export.figure.page_layout import Table, lay_out
+from viewshift.export.figure.recipe import SUFFIXES, FigureRecipe, UsedModel
+from viewshift.export.painter import to_bytes
+from viewshift.export.settings import MAX_COLUMNS, ROWS, WIDE, FigureSettings, Kind, inches, usual_width
+from viewshift.export.style import PRINT, recoloured
+from viewshift.files import write_whole
+from viewshift.models.card import bundled
+from viewshift.models.references import loaded
+
+if TYPE_CHECKING:
+    from viewshift.models.references import ModelReference
+
+_KINDS = {"views": kinds.views, "strip": kinds.strip, "camera": kinds.camera, "flow": kinds.flow}
+
+
+@dataclass(frozen=True, eq=False)
+class Figure:
+    page: Page
+    recipe: FigureRecipe
+    faults: tuple[str, ...]  # of the files that its pictures come from, and of the cameras that it had to leave out
+
+    def save(self, path: Path) -> None:
+        write_whole(path, to_bytes(self.page, figure_format(path), self.recipe.settings.dpi, self.recipe.stamp()))
+
+
+def figure_format(path: Path) -> str:
+    if path.suffix.lower() not in SUFFIXES:
+        raise BadFile(path, f"a figure's name ends in one of {', '.join(SUFFIXES)}")
+    return path.suffix.lower()[1:]
+
+
+def draw(
+    kind: Kind,
+    catalogue: Catalogue,
+    clips: Sequence[Clip],
+    model: "ModelReference",
+    settings: FigureSettings,
+    frames: Sequence[Sequence[int]] = (),
+    material: kinds.Material | None = None,
+) -> Figure:
+    """With no clips, picks one. `frames` are those of a recipe, which then stands for exactly these clips."""
+    width = inches(settings.width or usual_width(kind))
+    inks = recoloured(PRINT, settings.colours)
+    rows = settings.rows_of(kind)
+    for row in rows:
+        if row not in ROWS[kind]:
+            raise UserError(f"rows: a {kind} figure has no row {row!r}; it has {', '.join(ROWS[kind])}")
+    if len(clips) > MAX_COLUMNS:
+        raise UserError(f"clip: a figure shows up to {MAX_COLUMNS} clips")
+    clips = clips or [automatic_selection.fitting_clip(kind, catalogue)]
+    left_out = automatic_selection.skeleton_faults(clips[0].take) if kind == "camera" else []
+    if kind == "views" and len(clips) == 1 and not frames:
+        left_out = automatic_selection.skeleton_faults(clips[0].take)
+        clips = automatic_selection.companions(clips[0], catalogue, 6 if width >= WIDE else 3)
+    frames = frames or _frames(kind, len(clips), settings.frames)
+    made = _KINDS[kind](kinds.Order(clips, frames, rows, model, width, settings, material or kinds.Material()))
+
+    recipe = FigureRecipe(
+        kind=kind,
+        dataset=clips[0].dataset.key,
+        dataset_title=clips[0].dataset.title,
+        clips=tuple(clip.name for clip in clips),
+        frames=tuple(tuple(frame + 1 for frame in own) for own in made.frames),
+        models=(_used(made.identity),) if made.identity else (),
+        eye=made.eye,
+        settings=settings,
+    )
+    shown = [one for clip in clips for one in (clip.take if kind == "flow" else [clip]) if "picture" in rows]
+    faults = tuple(dict.fromkeys([*left_out, *picture_faults(shown)]))
+    return Figure(lay_out(_relabelled(made.table, settings), 72 * width, inks, settings), recipe, faults)
+
+
+def _used(identity: str) -> UsedModel:
+    """Describe a model for a recipe, from its name and hash."""
+    named = re.fullmatch(r"(.*?)(?: ([0-9a-f]{12}))?", identity, re.DOTALL)
+    assert named
+    is_bundled = named[1] in bundled() and getattr(loaded(named[1]), "identity", "") == identity
+    return UsedModel(name=named[1], hash=named[2] or "", bundled=is_bundled)
+
+
+def _frames(kind: Kind, clips: int, asked: Sequence[int]) -> list[Sequence[int]]:
+    if kind != "views" or len(asked) < 2:
+        return [asked] * clips
+    if len(asked) != clips:
+        raise UserError(f"frames: a views figure takes one frame, or one for each of its {clips} clips")
+    return [[frame] for frame in asked]
+
+
+def _relabelled(table: Table, settings: FigureSettings) -> Table:
+    """The user's words, each in place of the next of ours. Every block has the same labels."""
+    blocks = [block for band in table.bands for block in band]
+    for name, given, places in (
+        ("headings", settings.headings, len(blocks)),
+        ("labels", settings.labels, max(len(block.labels) for block in blocks)),
+        ("row_labels", settings.row_labels, len(blocks[0].rows)),
+    ):
+        if len(given) > places:
+            raise UserError(f"{name}: {len(given)} are given, but this figure has places for {places}")
+
+    def worded(ours: Sequence[str], theirs: Sequence[str]) -> list[str]:
+        return [*theirs[: len(ours)], *ours[len(theirs) :]]
+
+    new = {}
+    for block, heading in zip(blocks, worded([block.heading for block in blocks], settings.headings), strict=True):
+        names = worded([row.label for row in block.rows], settings.row_labels)
+        rows = [replace(row, label=name) for row, name in zip(block.rows, names, strict=True)]
+        labels = worded(block.labels, settings.labels) if any(block.labels) or block is blocks[0] else block.labels
+        new[block] = replace(block, heading=heading, labels=labels, rows=rows)
+    return replace(table, bands=[[new[block] for block in band] for band in table.bands])

@@ -1,0 +1,81 @@
+"""A figure's recipe, which it carries in its metadata. It names clips and models, never a path."""
+
+import json
+import mmap
+import re
+from pathlib import Path
+from typing import Annotated
+from urllib.parse import quote, unquote
+
+from pydantic import BaseModel, ConfigDict, Field, PositiveInt, ValidationError, ValidationInfo, field_validator
+
+from viewshift.drawing.orbit_camera import OrbitCamera
+from viewshift.errors import BadFile, first_fault
+from viewshift.export.settings import MAX_COLUMNS, FigureSettings, Kind
+from viewshift.file_names import escaped
+from viewshift.files import refuse_newer
+
+VERSION = 2
+SUFFIXES = (".pdf", ".svg", ".png")
+# All three formats store these characters as they are, so one search finds the recipe in any of them.
+_PLAIN = '{}[]:,"+ '
+_FOUND = re.compile(rb"viewshift recipe (\{[ -~]{0,200000}?\});")
+# Version 1 did not say whether a model was bundled. These were, in 0.2.0, the release that wrote such recipes.
+_BUNDLED_IN_VERSION_1 = (("nucla-va", "ee0f1450ae3c"), ("sbu-va", "ae6c291ad74f"), ("studio-depth", "a44e5ed7daa4"))
+
+_Frames = Annotated[tuple[PositiveInt, ...], Field(min_length=1, max_length=MAX_COLUMNS)]
+
+
+class _Part(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+
+
+class UsedModel(_Part):
+    name: str  # on its card, or the title of a fixed scheme
+    hash: str  # of its weights; empty if viewshift has none
+    bundled: bool = False  # its name cannot tell, as a user's run may have the same
+
+
+class FigureRecipe(_Part):
+    version: int = VERSION
+    kind: Kind
+    dataset: str  # DataSet.key
+    dataset_title: str
+    clips: tuple[str, ...] = Field(min_length=1)
+    frames: tuple[_Frames, ...]  # drawn of each clip, counted from 1
+    models: tuple[UsedModel, ...]  # none if the model's row is left out
+    eye: OrbitCamera | None  # of the 3D views
+    settings: FigureSettings  # as they were asked for
+
+    @field_validator("frames")
+    @classmethod
+    def _of_each_clip(cls, frames: tuple[_Frames, ...], info: ValidationInfo) -> tuple[_Frames, ...]:
+        if len(frames) != len(info.data.get("clips", frames)):
+            raise ValueError("needs a list for each clip")
+        return frames
+
+    def stamp(self) -> str:
+        """The text for a file's metadata: JSON, with a URL's escapes."""
+        text = json.dumps(self.model_dump(), separators=(",", ":"), ensure_ascii=False)
+        return f"viewshift recipe {quote(escaped(text), _PLAIN)};"
+
+
+def read_recipe(path: Path) -> FigureRecipe:
+    """Of a PDF, SVG or PNG that viewshift drew."""
+    try:
+        with path.open("rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as content:
+            found = _FOUND.search(content)
+            text = found[1].decode() if found else ""
+        fields = json.loads(unquote(text))
+        refuse_newer(path, fields["version"], VERSION)
+        if fields["version"] == 1:
+            fields["version"] = VERSION
+            for model in fields["models"]:
+                model["bundled"] = (model["name"], model["hash"]) in _BUNDLED_IN_VERSION_1
+        return FigureRecipe.model_validate(fields)
+    except OSError as error:
+        raise BadFile(path, error.strerror or str(error)) from None
+    except ValidationError as error:
+        raise BadFile(path, f"bad recipe: {first_fault(error)}") from None
+    except (KeyError, TypeError, ValueError, RecursionError):
+        raise BadFile(path, "has no recipe: viewshift did not draw it, or another program saved it again") from None

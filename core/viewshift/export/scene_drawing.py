@@ -1,0 +1,124 @@
+"""Pictures and 3D views as marks. The projection is the window's own, from `scene.shapes`."""
+
+from dataclasses import replace
+
+import numpy as np
+from matplotlib.path import Path
+from matplotlib.transforms import Bbox
+
+from viewshift.drawing import projection
+from viewshift.drawing.orbit_camera import OrbitCamera
+from viewshift.export.display_list import Clipped, Fill, Image, Lines, Mark, Text, corners, fitted
+from viewshift.export.faces import faceless
+from viewshift.export.style import Style, mixed
+from viewshift.geometry.cameras import Box
+from viewshift.panels.contents import Picture, Scene3D
+
+_BLACK, _WHITE = (0, 0, 0), (255, 255, 255)
+_COAT = 2 / projection.DISCS  # the opacity of each disc of the floor
+_NUDGE = np.array([(0, 0), (0.01, 0)])  # a line of no length is not drawn everywhere
+
+
+def picture_box(picture: Picture, box: Box) -> Box:
+    """The part of `box` that the picture fills."""
+    return fitted(box, 1 if picture.frames is None else picture.frames.shape[2] / picture.frames.shape[1])
+
+
+def picture_marks(picture: Picture, frame: int, box: Box, pen: Style, overlay: bool, hide_faces: bool) -> list[Mark]:
+    """After its last frame, a picture stays as it was then."""
+    box = picture_box(picture, box)
+    if picture.frames is None:
+        words = pen.scaled(0.85).paragraph(picture.message, fitted(box, 1.2), "muted")
+        return [Fill(corners(box), pen.inks["floor"], 0.5), *words]
+    frame = min(frame, len(picture) - 1)
+    marks: list[Mark] = [
+        Image(faceless(picture, frame) if hide_faces and picture.faces else picture.frames[frame], box)
+    ]
+    if overlay and (bodies := picture.bodies) and frame < len(bodies.points):
+        points = bodies.points[frame] * [box.width, box.height] + [box.left, box.top]
+        bones: dict[str, list[np.ndarray]] = {}
+        for person, joints in enumerate(points):
+            for parent, child in bodies.layout.bones:
+                bones.setdefault(bodies.ink(person, child), []).append(joints[[parent, child]])
+        width = box.height / 110
+        # Print's inks are dark, and would be lost on dark clothes.
+        lines = [Lines(np.array(ends), width, mixed(pen.inks[ink], _WHITE, 0.3)) for ink, ends in bones.items()]
+        marks.append(Clipped(box, lines))
+    return marks
+
+
+def border(box: Box, pen: Style, ink: str) -> Lines:
+    """Just inside the box."""
+    width = pen.size / 6
+    inner = Box(box.left + width / 2, box.top + width / 2, box.right - width / 2, box.bottom - width / 2)
+    return Lines(corners(inner)[None], 1.15 * width, pen.inks[ink])
+
+
+def floor_marks(space: Scene3D, eye: OrbitCamera, view: Box, pen: Style, transparent: bool = False) -> list[Mark]:
+    """`view` is where the eye's whole picture falls on the page."""
+    floor, corner = projection.floor(space, eye, view.width, view.height), [view.left, view.top]
+    marks: list[Mark] = []
+    for index, disc in enumerate(floor.discs):
+        if transparent:
+            marks.append(Fill(disc + corner, pen.inks["floor"], _COAT))
+            continue
+        # Coat upon coat would be most of an orbit's work. A ring that reaches under the next leaves no seam.
+        holes = [np.concatenate([hole[:1], hole[::-1]]) for hole in floor.discs[index + 2 : index + 3]]
+        colour = mixed(pen.inks["floor"], pen.inks["background"], (1 - _COAT) ** (index + 1))
+        marks.append(Fill(np.concatenate([disc, disc[:1], *holes]) + corner, colour))
+    return marks + [
+        Lines(floor.lines[floor.opacity == opacity] + corner, pen.size / 22, pen.inks["grid"], opacity)
+        for opacity in np.unique(floor.opacity).tolist()
+    ]
+
+
+def space_marks(space: Scene3D, frame: int, eye: OrbitCamera, view: Box, pen: Style) -> list[Mark]:
+    """What stands on the floor, far to near."""
+    flat, corner = projection.shapes(space, frame, eye, view.width, view.height), [view.left, view.top]
+    marks: list[Mark] = []
+    if len(flat.shadows.inks):
+        marks.append(Lines(flat.shadows.ends + corner, float(np.median(flat.shadows.widths)), pen.inks["shadow"]))
+    if len(flat.dots):
+        marks.append(Lines(flat.dots[:, None] + corner + _NUDGE, flat.dot_width, pen.inks["faint"]))
+    strokes = flat.strokes
+    edges = {ink: mixed(pen.inks[ink], _BLACK, 0.5) for ink in set(strokes.inks)}
+    rim = 0.18 * np.median(strokes.widths[strokes.solid]) if strokes.solid.any() else 0
+    parts = zip(strokes.ends + corner + _NUDGE, strokes.widths.tolist(), strokes.inks, strokes.solid, strict=True)
+    for ends, width, ink, solid in parts:
+        if solid:  # the rim shows which of two limbs is in front
+            marks += [
+                Lines(ends[None], width + rim / 2, edges[ink]),
+                Lines(ends[None], max(width - rim, 0), pen.inks[ink]),
+            ]
+        else:
+            marks.append(Lines(ends[None], max(width, pen.size / 16), pen.inks[ink]))
+    return [*marks, *_names(flat, view, pen)]
+
+
+def trimmed(mark: Mark, box: Box) -> Mark:
+    """A fill or straight lines, cut at the box. Some viewers of SVG know no clipping, and would let floors spill."""
+    low, high = np.array([(box.left, box.top), (box.right, box.bottom)])
+    if isinstance(mark, Fill):
+        inside = Path(mark.points).clip_to_bbox(Bbox([low, high])).to_polygons()
+        return replace(mark, points=np.asarray(inside[0]) if inside else mark.points[:0])
+    if not isinstance(mark, Lines):
+        return mark
+    start, along = mark.points[:, 0], mark.points[:, 1] - mark.points[:, 0] + 1e-9
+    crossings = np.sort([(low - start) / along, (high - start) / along], 0)
+    shares = np.stack([crossings[0].max(1).clip(min=0), crossings[1].min(1).clip(max=1)], 1)
+    return replace(mark, points=(start[:, None] + shares[..., None] * along[:, None])[shares[:, 0] < shares[:, 1]])
+
+
+def _names(flat: projection.Shapes, view: Box, pen: Style) -> list[Mark]:
+    """Of the cameras. Those that agree stand in one place, so their names are stacked."""
+    pen, placed = pen.scaled(0.85), list[Text]()
+    for text, x, y, ink in sorted(flat.labels, key=lambda label: -label[2]):
+        x, y = view.left + x, view.top + y + 0.55 * pen.size
+        for other in sorted(placed, key=lambda other: other.y):
+            if abs(other.x - x) < (pen.length(text) + pen.length(other.text)) / 2 and abs(other.y - y) < 2 * pen.size:
+                x, y = other.x, other.y + 1.05 * pen.size
+        placed.append(Text(text, x, y, pen.size, mixed(pen.inks[ink], pen.inks["text"], 0.3)))
+    ends = [(one.x - pen.length(one.text) / 2, one.y, one.x + pen.length(one.text) / 2, one.y) for one in placed]
+    ground = mixed(pen.inks["floor"], pen.inks["background"], 0.3)  # over the wires that cross a name
+    plates = [Lines(np.reshape(ends, (-1, 2, 2)), pen.size, ground, 0.85)] if placed else []
+    return [*plates, *placed]

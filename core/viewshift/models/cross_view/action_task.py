@@ -1,0 +1,104 @@
+"""The action classifier's objective, on an encoder that is new, fixed, or fine-tuned."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+import torch
+from torch import Tensor
+from torch.nn.functional import cross_entropy
+
+from viewshift.clip import Clip
+from viewshift.errors import UserError
+from viewshift.evaluation.leakage import trained_on
+from viewshift.evaluation.metrics.accuracy import Accuracy
+from viewshift.models.card import PARTS, Card, FlowSpec, Training, locate, read_card
+from viewshift.models.checkpoint import load_checkpoint, new_network
+from viewshift.models.cross_view.examples import Examples, joined
+from viewshift.models.cross_view.network import CrossView
+from viewshift.models.cross_view.predictor import FlowModel
+from viewshift.models.devices import reduced_precision
+from viewshift.progress import Progress
+from viewshift.training.config import ActionSettings
+from viewshift.training.left_out import unlabelled
+
+VALIDATION_CLIPS = 200
+
+Labelled = tuple[np.ndarray, np.ndarray]  # pictures (B, W, C, size, size) and labels (B,)
+
+
+class ActionTask:
+    watched = ("accuracy", 1)
+
+    def __init__(
+        self,
+        settings: ActionSettings,
+        classes: tuple[str, ...],
+        train: Sequence[Clip],
+        held: Sequence[Clip],
+        progress: Progress,
+        begun: Training | None = None,
+    ) -> None:
+        """`begun` describes the run if it is being resumed. Its encoder is then not read, and may be gone."""
+        labelled = [[clip for clip in side if clip.label is not None] for side in (train, held)]
+        if not labelled[0]:
+            raise UserError(f"none of the {len(train)} training clips can be used: none has a label")
+        self.settings = settings
+        self.spec = FlowSpec(classes=classes, **settings.model_dump(include=set(FlowSpec.model_fields)))
+        self.examples = examples = Examples(settings, self.spec, labelled[0], labelled[1], progress)
+        self.clips = examples.clips
+        self.problems = [*examples.problems, *unlabelled([*train, *held])]
+        self.studio = not examples.recorded
+        self._resumed = begun is not None
+        before = begun.pretraining if begun else pretraining(settings)
+        self.facts = {
+            "rendered": examples.rendered,
+            "fingerprints": tuple(sorted(examples.fingerprints)),
+            "untrained": before.untrained if before else PARTS,
+            "pretraining": before and before.model_copy(update={"fingerprints": ()}),
+        }
+        self.held = examples.validation(VALIDATION_CLIPS, progress)
+
+    def network(self) -> CrossView:
+        """Only the classifier learns. It has an encoder of its own, so the decoders keep the one that they know."""
+        settings, network = self.settings, new_network(self.spec, self.settings.seed)
+        classifier = network.classifier()
+        if settings.mode != "scratch" and not self._resumed:
+            weights = load_checkpoint(locate(settings.encoder), torch.device("cpu"))[0].state_dict()
+            network.load_state_dict(weights, strict=False)
+            classifier.load_state_dict(weights, strict=False)
+        elif settings.zero_start:
+            network.start_at_zero()
+        network.requires_grad_(False)
+        (classifier.score if settings.mode == "fix" else classifier).requires_grad_(True)
+        return network
+
+    def load(self, examples: np.ndarray, step: int) -> Labelled:
+        pictures = np.stack([self.examples.window(example, step).pictures for example in examples])
+        return pictures, np.array([self.clips[example].label for example in examples])
+
+    def losses(self, network: CrossView, batch: Labelled, rng: np.random.Generator, step: int) -> Iterator[Tensor]:
+        classifier = network.classifier().train(self.settings.mode != "fix")  # fixed means its batch statistics too
+        device = classifier.score.weight.device
+        pictures, labels = (joined([part], device) for part in batch)
+        with reduced_precision(device, self.settings.bf16):
+            logits = classifier.logits(classifier(pictures))
+        yield cross_entropy(logits.float(), labels)
+
+    def validate(self, network: CrossView, card: Card) -> dict[str, float]:
+        model = FlowModel(network, card, card.name)
+        guesses = [model.scores(source).argmax() for (source,) in self.held.values()]
+        return Accuracy.of(np.array([clip.label for clip in self.held]), guesses).figures() if guesses else {}
+
+
+def pretraining(settings: ActionSettings) -> Training | None:
+    return None if settings.mode == "scratch" else read_card(locate(settings.encoder)).training
+
+
+def refuse_leak(settings: ActionSettings, clips: Sequence[Clip], test: Sequence[Clip]) -> None:
+    """As in the paper, an encoder must not have seen the classifier's test clips, even without their labels."""
+    before = pretraining(settings)
+    if before and (both := trained_on(before, clips).intersection(test)):
+        raise UserError(
+            f"{settings.encoder}: this encoder was trained under protocol {before.protocol}, whose training side has "
+            f"{len(both)} of this run's test clips; give the two runs matching protocols"
+        )

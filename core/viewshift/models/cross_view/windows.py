@@ -1,0 +1,112 @@
+"""Training examples for the cross-view network: a short window of a take, as each of its cameras saw it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, fields, replace
+
+import numpy as np
+
+from viewshift.geometry.cameras import BEARINGS, Intrinsics, on_circle
+from viewshift.models.card import FlowSpec
+from viewshift.sceneflow.footage import CELLS, Footage, encoder_input, network_input
+from viewshift.sceneflow.prepared import Prepared
+from viewshift.studio.mannequin import Mannequin
+from viewshift.studio.noise import as_sensed
+from viewshift.studio.render import cast, colour_frames, motion
+from viewshift.studio.sensor_rig import crop_box, headings, view_of
+from viewshift.studio.variety import Variety, varied
+from viewshift.training.config import EncoderSettings
+
+
+@dataclass(frozen=True, eq=False)
+class Shot:
+    """N frames of a window, from one camera."""
+
+    moments: np.ndarray  # (N,) which frames of the window
+    depth: np.ndarray  # (N, 1, size, size), as the network takes it
+    flow: np.ndarray | None  # (N, 28, 28, 3) metres per frame
+    headings: np.ndarray | None  # (N, 2), where the studio knows them
+
+
+@dataclass(frozen=True, eq=False)
+class TrainingWindow:
+    pictures: np.ndarray  # (W, C, size, size): what the encoder sees
+    view: int | None  # of the source; index into VIEWS
+    source: Shot
+    others: list[Shot]
+
+
+def rendered_window(
+    mannequin: Mannequin,
+    partner: Mannequin,
+    spec: FlowSpec,
+    settings: EncoderSettings,
+    others: int,
+    rng: np.random.Generator,
+) -> TrainingWindow:
+    """Vary a motion that is given in the room, and film it with a source and some other sensors in random places.
+
+    The `partner` may join it as a second person.
+    """
+    steps = np.arange(spec.window) * spec.step
+    variety = Variety(**settings.model_dump(include={field.name for field in fields(Variety)}))
+    mannequin, start = varied(mannequin, partner, int(steps[-1]) + spec.gap, variety, rng)
+    middle, distance, height = rng.uniform([-70, 2.4, 0.6], [70, 4.5, 2.3])
+    noisy = rng.random() < settings.sensor_noise
+
+    def film(bearing: float, offsets: np.ndarray, colour: bool = False) -> tuple[Footage, np.ndarray]:
+        pose = on_circle(middle + bearing + rng.normal(0, 6), distance + rng.uniform(-0.3, 0.3), height)
+        seen, times = mannequin.seen_from(pose), start + offsets
+        bodies = seen.bodies
+        box = crop_box(bodies[:: 1 + len(bodies) // 24], Intrinsics())
+        lens = Intrinsics().cropped(box, spec.size)
+        surface = cast(now := seen.at(times), lens)
+        flow = surface.patch_means(motion(surface, now, seen.at(times + spec.gap)) / spec.gap, CELLS)
+        depth = as_sensed(surface, seen, lens, pose.inverse(), rng) if noisy else surface.image(surface.z)
+        pictures = np.stack(list(colour_frames(now, lens, pose.inverse()))) if colour else None
+        return Footage(0, box, depth, flow, colour=pictures, view=view_of(seen)), headings(now)
+
+    first, *bearings = rng.permutation(list(BEARINGS.values()))
+    offsets, own, later = _with_partners(steps, steps + spec.gap * spec.change)
+    source, heading = film(first, offsets, spec.input == "colour")
+    shots = []
+    for bearing in bearings[:others]:
+        moments = _moments(spec, settings, rng)
+        footage, theirs = film(bearing, steps[moments])
+        shots.append(Shot(moments, network_input(footage.depth), footage.flow, theirs))
+    return _window(spec, source, own, later, heading[own], shots)
+
+
+def recorded_window(
+    take: Sequence[Prepared], view: int | None, spec: FlowSpec, settings: EncoderSettings, rng: np.random.Generator
+) -> TrainingWindow:
+    """From the cameras of a take, the source first. They start together, so the window ends with the shortest."""
+    last = min(map(len, take)) - 1
+    steps = np.arange(spec.window) * spec.step
+    frames = np.minimum(rng.integers(0, max(0, last - steps[-1] - spec.gap), endpoint=True) + steps, last)
+    wanted, own, later = _with_partners(frames, np.minimum(frames + spec.gap * spec.change, last))
+    source, shots = take[0].read(wanted), []
+    for camera in take[1:]:
+        moments = _moments(spec, settings, rng)
+        footage = camera.read(frames[moments])
+        shots.append(Shot(moments, network_input(footage.depth), footage.flow, None))
+    return _window(spec, replace(source, view=view), own, later, None, shots)
+
+
+def _with_partners(frames: np.ndarray, partners: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Each frame once, as most partners are in the window already, and where the frames and partners are among them."""
+    wanted, index = np.unique([*frames, *partners], return_inverse=True)
+    return wanted, index[: len(frames)], index[len(frames) :]
+
+
+def _window(
+    spec: FlowSpec, source: Footage, own: np.ndarray, later: np.ndarray, heading: np.ndarray | None, others: list[Shot]
+) -> TrainingWindow:
+    pictures = encoder_input(spec, source, own, later)
+    depth = pictures[:, :1] if spec.input == "depth" else network_input(source.depth[own])
+    flow = None if source.flow is None else source.flow[own]
+    return TrainingWindow(pictures, source.view, Shot(np.arange(len(own)), depth, flow, heading), others)
+
+
+def _moments(spec: FlowSpec, settings: EncoderSettings, rng: np.random.Generator) -> np.ndarray:
+    """Neighbouring frames teach nearly the same, so a step may decode only some of each camera's."""
+    return rng.permutation(spec.window)[: settings.decoded or None]

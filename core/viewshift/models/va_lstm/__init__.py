@@ -1,0 +1,1 @@
+"""The view adaptive LSTM of Zhang et al. (ICCV 2017)."""

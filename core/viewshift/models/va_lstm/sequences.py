@@ -1,0 +1,79 @@
+"""Skeletons as a VA-LSTM takes them, the same for training and for inference."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from viewshift.clip import Skeleton
+from viewshift.geometry import schemes
+from viewshift.geometry.layouts import LAYOUTS, convert
+from viewshift.models.card import VaSpec
+
+
+@dataclass(frozen=True, eq=False)
+class SkeletonBatch:
+    joints: np.ndarray  # (B, T, P, J, 3) metres, zero where absent and after a clip's end
+    present: np.ndarray  # (B, T, P)
+
+    @staticmethod
+    def of(sequences: Sequence[np.ndarray], frames: int = 0) -> "SkeletonBatch":
+        """Sequences (T, P, J, 3), padded to the longest or to `frames`."""
+        joints = np.zeros((len(sequences), max(frames, *map(len, sequences)), *sequences[0].shape[1:]), np.float32)
+        present = np.zeros(joints.shape[:3], bool)
+        for row, one in enumerate(sequences):
+            joints[row, : len(one)] = one
+            present[row, : len(one)] = one[:, :, :2].any((2, 3))
+        return SkeletonBatch(joints, present)
+
+    def moved_to(self, joints: np.ndarray) -> "SkeletonBatch":
+        return SkeletonBatch(joints.astype(np.float32, copy=False) * self.present[..., None, None], self.present)
+
+    def centred(self, spec: VaSpec) -> "SkeletonBatch":
+        origin = schemes.origin(spec.scheme, self.joints, LAYOUTS[spec.layout])
+        return self.moved_to(self.joints - origin[:, None, None, None])
+
+    def prepared(self, spec: VaSpec) -> "SkeletonBatch":
+        """Centred and, for a fixed scheme, transformed: what the network takes."""
+        batch = self.centred(spec)
+        if spec.scheme not in schemes.FIXED[2:]:
+            return batch
+        rotation, translation = schemes.fixed_transform(spec.scheme, batch.joints, LAYOUTS[spec.layout])
+        return batch.moved_to((batch.joints - translation[:, :, None, None]) @ rotation.swapaxes(-1, -2)[:, :, None])
+
+
+def sequence(skeleton: Skeleton, spec: VaSpec) -> np.ndarray:
+    """(T', P, J, 3) in the model's layout, over the frames that have the main actor. Absent people are zeros."""
+    joints = convert(skeleton.joints[skeleton.present[:, 0], : spec.people], skeleton.layout, LAYOUTS[spec.layout])
+    return np.pad(joints, ((0, 0), (0, spec.people - joints.shape[1]), (0, 0), (0, 0)))
+
+
+def at_times(joints: np.ndarray, times: np.ndarray) -> np.ndarray:
+    """Joints (T, P, J, 3) between frames. A person is blended only where both neighbouring frames have them."""
+    before = times.astype(int)
+    a, b = joints[before], joints[np.minimum(before + 1, len(joints) - 1)]
+    share = (times - before).astype(np.float32)[:, None, None, None]
+    if joints.shape[1] > 1:
+        share = share * (a[:, :, :2].any((2, 3), keepdims=True) & b[:, :, :2].any((2, 3), keepdims=True))
+    return a + share * (b - a)
+
+
+def mirrored(joints: np.ndarray, spec: VaSpec) -> np.ndarray:
+    return joints[..., LAYOUTS[spec.layout].mirror, :] * np.array([-1, 1, 1], np.float32)
+
+
+def swapped(joints: np.ndarray) -> np.ndarray:
+    """The other person first, if they are there throughout: person 0 must be in every frame."""
+    return joints[:, ::-1] if joints[:, -1].any((1, 2)).all() else joints
+
+
+def scored_versions(joints: np.ndarray, spec: VaSpec) -> list[np.ndarray]:
+    """The versions of a sequence whose scores are averaged, as its card has it."""
+    versions = [
+        at_times(joints, np.linspace(0, len(joints) - 1, spec.frames)) if spec.frames else joints[:: spec.stride]
+    ]
+    if spec.mirror:
+        versions += [mirrored(version, spec) for version in versions]
+    if spec.swap:
+        versions += [swapped(version) for version in versions]
+    return versions

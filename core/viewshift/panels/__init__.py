@@ -1,0 +1,1 @@
+"""What to show, as plain data, and the functions that build it from clips and models."""

@@ -1,0 +1,83 @@
+"""A Sheet: panels laid out side by side, for a film to paint at any size."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from viewshift.drawing.orbit_camera import OrbitCamera
+from viewshift.geometry.cameras import Box
+from viewshift.panels.contents import Curves, Picture, Scene3D, Scores
+
+WHOLE = Box(0, 0, 1, 1)
+
+
+@dataclass(frozen=True)
+class FlowKey:
+    """The legend of the flow's colours."""
+
+    scale: int | None  # mm per frame at full colour
+
+
+@dataclass(frozen=True)
+class InkKey:
+    """A legend in one line."""
+
+    entries: tuple[tuple[str, str], ...]  # names and inks
+
+
+Panel = Picture | Scene3D | Curves | Scores | FlowKey | InkKey
+
+
+@dataclass(frozen=True, eq=False)
+class Cell:
+    panel: Panel | None  # None leaves it empty
+    title: str = ""  # above it; a Curves brings its own
+    eye: OrbitCamera | None = None  # of a Space. Those without one are framed alike, to fit their cells
+    overlay: bool = True  # whether a Picture's skeleton is drawn
+    box: Box = WHOLE  # in shares of the sheet
+
+
+Part = Cell | Sequence[Cell]
+
+
+@dataclass(frozen=True, eq=False)
+class Sheet:
+    cells: Sequence[Cell]
+    title: str = ""
+    notes: tuple[str, ...] = ()  # at the foot: which models ran, and what is rendered
+    fps: float = 30
+
+    def __len__(self) -> int:
+        """The frames of its longest panel. The others hold their last."""
+        panels = [cell.panel for cell in self.cells]
+        lengths = [len(panel) for panel in panels if isinstance(panel, Picture | Scene3D)]
+        return max(lengths + [len(panel.values) for panel in panels if isinstance(panel, Curves)], default=0)
+
+
+def can_fly(panel: Panel | None) -> bool:
+    """Whether it has a real camera to fly from, and a learned one to fly to."""
+    return isinstance(panel, Scene3D) and {frustum.learned for frustum in panel.frusta} == {False, True}
+
+
+def across(*parts: Part, weights: Sequence[float] = ()) -> list[Cell]:
+    """Side by side, equally wide unless weighted."""
+    return [
+        replace(cell, box=replace(cell.box, left=start + size * cell.box.left, right=start + size * cell.box.right))
+        for cell, start, size in _shares(parts, weights)
+    ]
+
+
+def down(*parts: Part, weights: Sequence[float] = ()) -> list[Cell]:
+    """One above another, equally tall unless weighted."""
+    return [
+        replace(cell, box=replace(cell.box, top=start + size * cell.box.top, bottom=start + size * cell.box.bottom))
+        for cell, start, size in _shares(parts, weights)
+    ]
+
+
+def _shares(parts: Sequence[Part], weights: Sequence[float]) -> list[tuple[Cell, float, float]]:
+    sizes = [weight / sum(weights) for weight in weights] or [1 / len(parts)] * len(parts)
+    return [
+        (cell, sum(sizes[:index]), size)
+        for index, (part, size) in enumerate(zip(parts, sizes, strict=True))
+        for cell in ([part] if isinstance(part, Cell) else part)
+    ]

@@ -1,1 +1,0 @@
-"""What to draw, as plain data."""

@@ -1,0 +1,76 @@
+"""The compact form of a clip: each frame packed alone, so that a few can be read without the rest."""
+
+import io
+import json
+import zlib
+from collections.abc import Iterable
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, BinaryIO
+
+import numpy as np
+
+from viewshift.errors import BadFile
+
+
+@dataclass(frozen=True, eq=False)
+class FrameArchive:
+    """Four bytes of length, a JSON header, and a zlib stream for each frame."""
+
+    source: Path | bytes
+    facts: dict[str, Any]
+    starts: np.ndarray  # (T + 1,) of each frame, and the end
+
+    @staticmethod
+    def pack(frames: Iterable[bytes], **facts: Any) -> bytes:
+        packed = [zlib.compress(frame, 4) for frame in frames]
+        header = json.dumps({"sizes": list(map(len, packed)), **facts}).encode()
+        return b"".join([len(header).to_bytes(4), header, *packed])
+
+    @staticmethod
+    def open(source: Path | bytes) -> "FrameArchive | None":
+        """None for a file that is absent or not whole."""
+        with suppress(OSError, ValueError, KeyError), _opened(source) as file:
+            length = min(int.from_bytes(file.read(4)), 1 << 20)
+            facts = json.loads(file.read(length))
+            starts = np.cumsum([4 + length, *facts.pop("sizes")])
+            if starts[-1] <= file.seek(0, io.SEEK_END):
+                return FrameArchive(source, facts, starts)
+        return None
+
+    def __len__(self) -> int:
+        return len(self.starts) - 1
+
+    def read(self, frames: Iterable[int]) -> list[bytes]:
+        unpacked = []
+        try:
+            with _opened(self.source) as file:
+                for frame in frames:
+                    file.seek(self.starts[frame])
+                    unpacked.append(zlib.decompress(file.read(self.starts[frame + 1] - self.starts[frame])))
+        except (FileNotFoundError, zlib.error):
+            assert isinstance(self.source, Path)
+            with suppress(OSError):
+                self.source.unlink()
+            raise BadFile(self.source, "this prepared clip was deleted or damaged; run again to make it anew") from None
+        return unpacked
+
+
+def _opened(source: Path | bytes) -> BinaryIO:
+    return source.open("rb") if isinstance(source, Path) else io.BytesIO(source)
+
+
+def pack_depth(depth: np.ndarray) -> bytes:
+    """(S, S) uint16, without loss: which pixels have depth, then the steps between those, which are mostly small."""
+    present = depth > 0
+    steps = np.diff(depth[present], prepend=np.uint16(0)) + np.uint16(128)
+    return np.packbits(present).tobytes() + steps.astype("<u2").view(np.uint8).reshape(-1, 2).T.tobytes()
+
+
+def unpack_depth(packed: bytes, side: int) -> np.ndarray:
+    content, mask_size = np.frombuffer(packed, np.uint8), -(-(side**2) // 8)
+    low, high = content[mask_size:].reshape(2, -1).astype(np.uint16)
+    depth = np.zeros(side**2, np.uint16)
+    depth[np.unpackbits(content[:mask_size], count=side**2).view(bool)] = (256 * high + low - 128).cumsum(0, np.uint16)
+    return depth.reshape(side, side)

@@ -1,0 +1,164 @@
+"""A saved session: what is on the screen, and the bookmarks that make a talk of it. One JSON file."""
+
+import json
+import os
+from collections.abc import Callable
+from pathlib import Path
+from typing import Annotated, Literal, Self
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator
+
+from viewshift.data.catalogue import DEMO
+from viewshift.data.io.text import read_text
+from viewshift.drawing.orbit_camera import OrbitCamera
+from viewshift.errors import BadFile, first_fault
+from viewshift.file_names import escaped
+from viewshift.files import refuse_newer, typed_path, write_whole
+from viewshift.geometry.schemes import FIXED
+from viewshift.models.bundled import bundled_cards
+from viewshift.models.bundled_weights import bundled_weights
+from viewshift.models.card import VaSpec, bundled
+from viewshift.models.references import AUTO, FLOW_MODEL
+
+VERSION = 2
+SUFFIX = ".viewshift"
+GUEST = "python:"  # begins the key of a model or data that a script gave, and that no file holds
+FLIGHT = "flight"
+MOST_PINS = 3
+
+Workspace = Literal["overview", "cameras", "agreement", "what if", "compare", "data set", "flow error"]
+_Angle = Annotated[float, Field(ge=-180, le=180)]
+_MODEL_KEYS = ("view_model", "flow_model", "other_view_model", "other_flow_model")
+# Version 1 did not store the bundled models' weights. These are those of 0.2.0, the release that saved such sessions.
+_WEIGHTS_OF_VERSION_1 = {"nucla-va": "c22abb0dea3b", "sbu-va": "1ddc54787b0f", "studio-depth": "74a86a496a9e"}
+
+
+class _Part(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+
+
+class ViewState(_Part):
+    workspace: Workspace = "overview"
+    # A model is a bundled name, a fixed scheme, or the path of a checkpoint or of results.
+    view_model: str = AUTO
+    flow_model: str = FLOW_MODEL
+    other_view_model: str = "s-trans+s-rota"  # what they are compared with
+    other_flow_model: str = FLOW_MODEL
+    subject: Literal["view", "flow"] = "view"  # which kind is compared, or run over the data set
+
+    kind: Literal["colour", "depth", "infrared"] = "colour"
+    whole: bool = False  # pictures uncropped
+    overlay: bool = True
+    others: bool = False  # the take's other cameras in the overview's 3D views
+    depth: Literal["auto", "rendered"] = "auto"
+    virtual_source: int | None = None  # a camera that only the studio has, chosen as the source of the flow
+    through: str = ""  # the name of the camera to look through, or FLIGHT
+    pins: tuple[tuple[str, Annotated[int, Field(ge=0)]], ...] = Field(
+        default=(), max_length=MOST_PINS
+    )  # clip and frame
+    hold_pins: bool = False  # at those frames
+    turn: _Angle = 0  # degrees that the real camera is moved round the person
+    angles: tuple[_Angle, _Angle, _Angle] | None = None  # in place of the learned ones
+    colour_by: Literal["action", "view"] = "action"
+    unseen_only: bool = False
+    target: int | None = None  # the camera whose error is shown
+    swapped: str = ""  # a clip that stands in as the source
+
+
+class SavedScene(_Part):
+    paths: tuple[str, ...] = Field(default=(DEMO,), min_length=1)
+    clip: str | None = None
+    frame: int = Field(default=0, ge=0)
+    playing: bool = True
+    choices: ViewState = ViewState()
+    eye: OrbitCamera | None = None  # None frames the scene anew for the window's size
+    caption: str = Field(default="", max_length=2000)
+    seconds: float | None = Field(default=None, gt=0, le=3600)  # after which a talk moves on by itself
+
+    @field_validator("eye")
+    @classmethod
+    def _can_see(cls, eye: OrbitCamera | None) -> OrbitCamera | None:
+        if eye and not (eye.distance > 0 and 1 <= eye.field <= 170):
+            raise ValueError("needs a distance above 0, and a field of 1 to 170 degrees")
+        return eye
+
+    def relocated(self, move: Callable[[str], str]) -> Self:
+        """With `move` applied to every path."""
+        models = {key: _moved(getattr(self.choices, key), move) for key in _MODEL_KEYS}
+        paths = tuple(path if path == DEMO or path.startswith(GUEST) else move(path) for path in self.paths)
+        return self.model_copy(update={"paths": paths, "choices": self.choices.model_copy(update=models)})
+
+    @property
+    def models(self) -> list[str]:
+        """Those that are not built in."""
+        return [model for key in _MODEL_KEYS if not _built_in(model := getattr(self.choices, key))]
+
+    @property
+    def storable(self) -> bool:
+        return not any(place.startswith(GUEST) for place in (*self.paths, *self.models))
+
+    def without(self, models: set[str]) -> Self:
+        """With the default in place of each of these."""
+        lost = {key: getattr(ViewState(), key) for key in _MODEL_KEYS if getattr(self.choices, key) in models}
+        return self.model_copy(update={"choices": self.choices.model_copy(update=lost)})
+
+
+class SessionFile(SavedScene):
+    version: int = VERSION
+    theme: Literal["dark", "light"] = "dark"
+    opened: tuple[str, ...] = ()  # the models and runs that are listed
+    bookmarks: tuple[SavedScene, ...] = ()
+    unsaved: bool = False  # in the last session: its bookmarks are in no other file
+    weights: dict[str, str] = Field(default_factory=bundled_weights)  # of the bundled models, when it was saved
+
+    def relocated(self, move: Callable[[str], str]) -> Self:
+        opened = tuple(_moved(model, move) for model in self.opened)
+        bookmarks = tuple(bookmark.relocated(move) for bookmark in self.bookmarks)
+        return super().relocated(move).model_copy(update={"opened": opened, "bookmarks": bookmarks})
+
+    def retrained(self) -> list[str]:
+        """Name the bundled models that it uses, and whose weights have changed since it was saved."""
+        used = {getattr(scene.choices, key) for scene in (self, *self.bookmarks) for key in _MODEL_KEYS}
+        if AUTO in used:
+            used |= {name for name, card in bundled_cards().items() if isinstance(card.architecture, VaSpec)}
+        return [name for name, now in bundled_weights().items() if name in used and self.weights.get(name, now) != now]
+
+    def missing_data(self) -> list[str]:
+        paths = dict.fromkeys(path for scene in (self, *self.bookmarks) for path in scene.paths)
+        return [path for path in paths if path != DEMO and not path.startswith(GUEST) and not os.path.exists(path)]  # noqa: PTH110
+
+
+def read_saved(path: Path) -> SessionFile:
+    try:
+        fields = json.loads(read_text(path))
+        refuse_newer(path, fields["version"], VERSION)
+        if fields["version"] == 1:
+            fields |= {"version": VERSION, "weights": _WEIGHTS_OF_VERSION_1}
+        saved = SessionFile.model_validate(fields)
+    except ValidationError as error:
+        raise BadFile(path, f"bad session: {first_fault(error)}") from None
+    except json.JSONDecodeError as error:
+        raise BadFile(path, f"not a whole viewshift session: line {error.lineno}: {error.msg}") from None
+    except (KeyError, TypeError, ValueError, RecursionError):
+        raise BadFile(path, "not a whole viewshift session") from None
+    return saved.relocated(lambda place: str(path.absolute().parent / typed_path(place)))
+
+
+def write_saved(path: Path, saved: SessionFile) -> None:
+    """What lies in or below the file's folder is named from there, so that the folder can be copied as a whole."""
+    folder = path.absolute().parent
+
+    def stored(place: str) -> str:
+        whole = typed_path(place).absolute()
+        return f"./{whole.relative_to(folder).as_posix()}" if whole.is_relative_to(folder) else str(whole)
+
+    text = json.dumps(saved.relocated(stored).model_dump(), indent=1, ensure_ascii=False)
+    write_whole(path, escaped(text).encode())
+
+
+def _built_in(model: str) -> bool:
+    return model in (AUTO, *FIXED) or model in bundled()
+
+
+def _moved(model: str, move: Callable[[str], str]) -> str:
+    return model if _built_in(model) or model.startswith(GUEST) else move(model)

@@ -1,0 +1,81 @@
+"""A mannequin and the three virtual sensors that see it."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from viewshift.clip import Clip, nearest_view
+from viewshift.data.io.frame_folders import MAX_FRAMES
+from viewshift.errors import Unfit
+from viewshift.geometry.cameras import BEARINGS, Box, Intrinsics, on_circle
+from viewshift.geometry.floor import level
+from viewshift.geometry.layouts import NTU25
+from viewshift.geometry.rotations import Rigid, unit, yaw
+from viewshift.studio.calibration import calibrate
+from viewshift.studio.mannequin import Mannequin
+
+MARGIN = 0.2  # metres kept in a crop beyond the joints
+
+
+@dataclass(frozen=True)
+class Sensor:
+    camera: int
+    pose: Rigid  # from the room to this sensor's space
+    lens: Intrinsics
+    placed: str  # how its place was decided
+
+
+@dataclass(frozen=True)
+class SensorRig:
+    mannequin: Mannequin  # in the room: y up, the floor at y = 0
+    sensors: tuple[Sensor, ...]  # the source first
+
+
+def cameras_of(clip: Clip) -> list[int]:
+    """The three camera numbers that a clip is shown with: its own, its take's, and NTU's for the rest."""
+    numbers = [one.camera or 1 for one in (clip, *clip.take)]
+    return sorted(list(dict.fromkeys([*numbers, *BEARINGS]))[:3])
+
+
+def place_sensors(clip: Clip) -> SensorRig:
+    """The clip's own camera, and the two others where they really stood if that is known well, else on a circle."""
+    skeleton = clip.bodies()
+    if skeleton.frames > MAX_FRAMES:
+        raise Unfit(f"{clip.name} has {skeleton.frames} frames; the studio renders clips of up to {MAX_FRAMES}")
+    mannequin = Mannequin.of(skeleton)
+    room = level(mannequin.bodies, NTU25)
+    own = clip.camera or 1
+    if np.percentile(mannequin.bodies[:, NTU25.centre, 2], 10) > 0.8:
+        source = Sensor(own, room.inverse(), skeleton.lens(), "the clip's own camera")
+    else:  # the data was centred, so its camera is lost
+        source = Sensor(own, on_circle(0, 3.2, 1.2), Intrinsics(), "placed in front: the data is centred")
+    sensors, bearing = [source], dict(zip(cameras_of(clip), BEARINGS.values(), strict=True))
+    for camera in [number for number in cameras_of(clip) if number != own]:
+        if (fit := calibrate(clip, camera)) and fit.sure:
+            pose, placed = source.pose.then(fit.pose), f"placed from {fit.takes} takes, ±{fit.doubt:.1f}°"
+        else:
+            turn = bearing[camera] - bearing[own]
+            pose, placed = Rigid(yaw(turn), np.zeros(3)).then(source.pose), f"placed on a circle, {turn:+.0f}°"
+        sensors.append(Sensor(camera, pose, Intrinsics(), placed))
+    if np.abs(mannequin.bodies).max() > 50:
+        raise Unfit(f"{clip.name} has joints over 50 m away, which the studio cannot show; are they in metres?")
+    return SensorRig(mannequin.seen_from(room), tuple(sensors))
+
+
+def crop_box(bodies: np.ndarray, lens: Intrinsics) -> Box:
+    """The square of the depth image that holds these bodies (N, J, 3) throughout."""
+    distance = max(float(np.median(bodies[..., 2])), 0.5)
+    pixels = np.clip(lens.project(bodies), [-100, -100], [lens.width + 100, lens.height + 100])
+    return Box.around(pixels, MARGIN * lens.focal / distance)
+
+
+def headings(seen: Mannequin) -> np.ndarray:
+    """(T, 2): cosine and sine of the main actor's turn away from facing the sensor; zero where they are absent."""
+    left, right = np.add(*(seen.joints[:, 0, NTU25.pair(part)] for part in ("shoulder", "hip"))).swapaxes(0, 1)
+    return unit((right - left)[:, [0, 2]]) * seen.present[:, :1]
+
+
+def view_of(seen: Mannequin) -> int:
+    """Which of NTU's five views a sensor has of the main actor."""
+    cosine, sine = headings(seen).mean(0)
+    return nearest_view(np.degrees(np.arctan2(sine, cosine)))
