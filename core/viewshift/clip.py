@@ -4,7 +4,7 @@ import hashlib
 from collections.abc import Callable, Container, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 import numpy as np
 
@@ -13,6 +13,9 @@ from viewshift.geometry.anatomy import has_confidence_for_depth
 from viewshift.geometry.cameras import ColourMap, Intrinsics
 from viewshift.geometry.layouts import Layout
 from viewshift.geometry.shape_fingerprint import nearby_shape_hashes, shape_hash
+
+if TYPE_CHECKING:
+    from viewshift.data.protocols import SplitProtocol
 
 Modality = Literal["skeleton", "colour", "masked depth", "full depth", "infrared", "flow"]
 MODALITIES: tuple[Modality, ...] = ("skeleton", "colour", "masked depth", "full depth", "infrared")
@@ -105,14 +108,49 @@ class Skeleton:
 
 
 @dataclass(frozen=True)
-class DataSet:
-    """What the clips of one collection have in common."""
+class DepthFormat:
+    """How a data set stores a clip's depth. Both functions take the clip's depth file or folder."""
 
-    key: str  # picks the protocols and a preset's settings: ntu, nucla, sbu, sysu, msr, own, demo, studio
+    intrinsics: Intrinsics  # of the frames as they are stored
+    count_frames: Callable[[Path], int]
+    read_frames: Callable[[Path], Iterator[np.ndarray]]  # (H, W) uint16 millimetres, 0 where there is no data
+
+
+@dataclass(frozen=True)
+class DataSet:
+    """What the clips of one collection have in common. Code asks for these facts, and never which data set it has.
+
+    Attributes:
+        key: The name that cards store, and that picks a preset's `[for.<key>]` settings.
+        title: The name that users see.
+        classes: The names of the actions.
+        fps: Frames a second.
+        solo: The actions that one person performs alone.
+        protocols: Its published splits, the usual one first.
+        depth_format: How its depth is stored. None stands for NTU's folders of PNG pictures.
+        cameras_in_step: Whether a frame's number means the same moment in all the cameras of a take.
+        depth_may_keep_room: Whether full depth is used as it is, where no skeleton can cut the person out.
+        tuned_on_odd_setups: Whether the bundled models' settings were chosen on its odd setups.
+        is_demo: Whether it is the made-up motions that come with viewshift, which have no files.
+        is_studio_output: Whether `viewshift studio` rendered it from other data, whose title it keeps.
+        is_users_own: Whether it is a user's own skeletons, which may be copies from any data set.
+        has_converted_forms: Whether one file may hold many of its clips, which other files may hold again.
+    """
+
+    key: str
     title: str
     classes: tuple[str, ...]
     fps: float
-    solo: frozenset[int] = frozenset()  # actions that one person performs alone
+    solo: frozenset[int] = frozenset()
+    protocols: tuple["SplitProtocol", ...] = field(default=(), compare=False, repr=False)
+    depth_format: DepthFormat | None = field(default=None, compare=False, repr=False)
+    cameras_in_step: bool = True
+    depth_may_keep_room: bool = False
+    tuned_on_odd_setups: bool = False
+    is_demo: bool = False
+    is_studio_output: bool = False
+    is_users_own: bool = False
+    has_converted_forms: bool = False
 
 
 @dataclass(frozen=True, eq=False)

@@ -114,14 +114,14 @@ def open_catalogue(path: str | PathLike[str], *more: str | PathLike[str]) -> Cat
 def _gather(found: Found, files: NtuFiles, first: list[Clip]) -> tuple[Takes, list[Problem]]:
     """One clip for each name, and what that left out. NTU's plain clips, which may be very many, are not made yet."""
     listed = [clip for clips in found.collections.values() for clip in clips]
-    converted = [clip for clip in listed if clip.dataset.key != own.KEY]
+    converted = [clip for clip in listed if not clip.dataset.is_users_own]
     copies = best_copies(converted, files)
     plain = files.clips()
     free = ~np.isin(plain.name, [clip.name for clip in copies]) if copies else np.ones(len(plain), bool)
     studios = {folder: studio for folder in files.folders if (studio := studio_folder.studio_above(folder))}
     in_studio = files.within(set(studios))
     marked = [studio_folder.marked(clip, studios) for clip in plain.where(free & in_studio)]
-    owned = own.unite([clip for clip in listed if clip.dataset.key == own.KEY])
+    owned = own.unite([clip for clip in listed if clip.dataset.is_users_own])
     candidates = [*found.clips.values(), *owned]
     others = [clip for clip in candidates if clip.name.upper() not in files]
     made, kept = _distinct([*first, *marked, *copies, *others]), free & ~in_studio

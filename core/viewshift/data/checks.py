@@ -3,10 +3,10 @@
 from collections.abc import Iterable
 from contextlib import suppress
 from itertools import combinations
-from pathlib import Path
 from typing import Any
 
 from viewshift.clip import Clip, Modality
+from viewshift.data import pictures
 from viewshift.data.catalogue import Problem
 from viewshift.data.io import images
 from viewshift.errors import UserError
@@ -26,7 +26,7 @@ def inspect(clip: Clip, decode: bool) -> tuple[dict[str, Any], list[Problem]]:
                 if not people:
                     problems.append(Problem(clip.name, f"{clip.files.get(modality, clip.name)}: no body in any frame"))
             else:
-                lengths[modality] = _pictures(clip.files[modality], modality.endswith("depth"), decode)
+                lengths[modality] = _count_pictures(clip, modality, decode)
         except UserError as error:
             problems.append(Problem(clip.name, str(error)))
     if fault := _mismatch(clip, lengths):
@@ -47,17 +47,18 @@ def out_of_step(clip: Clip) -> str | None:
     for modality in clip.modalities if len(clip.modalities) > 1 else ():
         with suppress(UserError):
             is_skeleton = modality == "skeleton"
-            lengths[modality] = clip.skeleton().frames if is_skeleton else images.frame_count(clip.files[modality])
+            lengths[modality] = clip.skeleton().frames if is_skeleton else pictures.frame_count(clip, modality)
     return _mismatch(clip, lengths)
 
 
-def _pictures(path: Path, is_depth: bool, decode: bool) -> int:
-    frames = images.depth_frames(path) if is_depth else images.colour_frames(path)
+def _count_pictures(clip: Clip, modality: Modality, decode: bool) -> int:
+    is_depth = modality.endswith("depth")
+    frames = pictures.depth_frames(clip, modality) if is_depth else images.colour_frames(clip.files[modality])
     if decode:
         return sum(1 for _ in frames)
     if is_depth:
         next(frames)  # one frame shows how all were saved
-    return images.frame_count(path)
+    return pictures.frame_count(clip, modality)
 
 
 def _mismatch(clip: Clip, lengths: dict[Modality, int]) -> str | None:

@@ -1,52 +1,16 @@
 """Finding clips under folders, by the names of their files: users name the folders as they like."""
 
 import os
-import re
-from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from viewshift.clip import Clip
 from viewshift.data import archives
 from viewshift.data.differing_copies import Rival
-from viewshift.data.formats import converted, msr, ntu, ntu_files, nucla, own, sbu, sysu
-from viewshift.data.io.arrays import Unrelated, in_npz
+from viewshift.data.formats import converted, ntu, ntu_files, nucla
+from viewshift.data.formats.registry import READERS
+from viewshift.data.io.arrays import Unrelated
 from viewshift.errors import BadFile
-
-
-def _npz_clips(path: Path) -> list[Clip]:
-    """Users rename these files, so their keys say which format they are."""
-    arrays = in_npz(path)
-    if "model" in arrays and "layout" not in arrays:  # a prediction has a `skeleton` too
-        raise Unrelated(path, "holds a model's output, not clips; open the data that it was made from")
-    if "skeleton" in arrays:
-        return own.clips(path, arrays)
-    if "layout" in arrays:
-        raise BadFile(path, "has a 'layout' but no 'skeleton', which is the key for the joints")
-    if "x_train" in arrays or "x_test" in arrays:
-        return converted.npz_clips(path, arrays)
-    keys = ", ".join(map(repr, arrays))[:100] or "none"
-    raise Unrelated(path, f"has neither 'skeleton' (own clips) nor 'x_train' or 'x_test' (NTU); its keys: {keys}")
-
-
-def _other_npy(path: Path) -> list[Clip]:
-    forms = "<part>_data_joint.npy, <part>_data.npy or <clip>.skeleton.npy"
-    raise Unrelated(path, f"not named {forms}; save your own clips as a .npz with 'skeleton' and 'layout'")
-
-
-# The name of a file, and what lists its clips. The first match wins. NTU's own files are taken out before.
-READERS: list[tuple[re.Pattern[str], Callable[[Path], list[Clip]]]] = [
-    (nucla.FILE, nucla.clips),
-    (msr.FILE, msr.clips),
-    (sbu.FILE, sbu.clips),
-    (sysu.FILE, sysu.clips),
-    (own.TEXT_FILE, own.text_clips),
-    (converted.DATA_FILE, converted.npy_clips),
-    (converted.DERIVED_FILE, converted.derived),
-    (re.compile(r".*\.pkl", re.IGNORECASE), converted.pyskl_clips),
-    (re.compile(r".*\.npz", re.IGNORECASE), _npz_clips),
-    (re.compile(r".*\.npy", re.IGNORECASE), _other_npy),
-]
 
 
 @dataclass
@@ -63,7 +27,7 @@ class Found:
     passed_over: list[BadFile] = field(default_factory=list)  # sound files in a folder that hold no clips
 
     def add(self, path: Path, clips: list[Clip]) -> None:
-        if clips and clips[0].dataset.key in (own.KEY, ntu.NTU.key):
+        if clips and (clips[0].dataset.is_users_own or clips[0].dataset.has_converted_forms):
             self.collections.setdefault(path.resolve(), clips)
             return
         for clip in clips:
@@ -151,9 +115,9 @@ def _add_file(path: Path, found: Found, asked_for: bool) -> None:
             if not asked_for:  # it is read along with its joints
                 return
             path = converted.data_beside(path)
-        for pattern, read in READERS:
-            if pattern.fullmatch(path.name):
-                found.add(path, read(path))
+        for reader in READERS:
+            if reader.file_name.fullmatch(path.name):
+                found.add(path, reader.list_clips(path))
                 return
     except BadFile as fault:
         (found.passed_over if isinstance(fault, Unrelated) and not asked_for else found.faults).append(fault)

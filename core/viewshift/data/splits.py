@@ -1,8 +1,8 @@
 """The published ways of splitting each data set, and validation data carved from the training side."""
 
 import hashlib
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
+from dataclasses import replace
 from itertools import compress
 
 import numpy as np
@@ -11,87 +11,25 @@ from viewshift.clip import Clip
 from viewshift.data.catalogue import Problem
 from viewshift.data.clip_table import NONE, ClipTable
 from viewshift.data.copies import origin
-from viewshift.data.formats import ntu
 from viewshift.data.formats.converted import DATA_FILE
+from viewshift.data.protocols import Masks, SplitProtocol, tested_on
 from viewshift.errors import UserError
 
 # The rule by which clips get their sides. Runs and cards store it, so that they keep the split that they had.
 # Rule 1, of 0.1.0 and 0.2.0, shuffled all takes of data without performers, and kept NTU's missing skeletons.
 RULE = 2
 _TEST_SHARE = 0.2
-_NTU_TRAINERS = (
-    *(1, 2, 4, 5, 8, 9, *range(13, 20), 25, 27, 28, 31, 34, 35, 38),
-    *(45, 46, 47, 49, 50, *range(52, 60), 70, 74, 78, *range(80, 87), 89, *range(91, 96), 97, 98, 100, 103),
-)
-_SBU_FOLDS = (
-    ("s01s02", "s03s04", "s05s02", "s06s04"),
-    ("s02s03", "s02s07", "s03s05", "s05s03"),
-    ("s01s03", "s01s07", "s07s01", "s07s03"),
-    ("s02s01", "s02s06", "s03s02", "s03s06"),
-    ("s04s02", "s04s03", "s04s06", "s06s02", "s06s03"),
-)
 
 Sides = tuple[list[Clip], list[Clip]]
-Masks = tuple[np.ndarray, np.ndarray]  # for each clip, whether it is on the training side, and on the test side
-
-
-@dataclass(frozen=True)
-class SplitProtocol:
-    name: str
-    divide: Callable[[ClipTable, int], Masks]  # (clips, fold from 1)
-    folds: int = 1
-    classes: int | None = None  # how many of the data set's classes take part, where not all do
-    leaves_out: tuple[str, ...] = ()  # the names of clips that its authors put on neither side
-
-
-def _by(is_test: np.ndarray, takes_part: np.ndarray | bool = True) -> Masks:
-    return ~is_test & takes_part, is_test & takes_part
-
-
-def _ntu(name: str, classes: int, sides: Callable[[ClipTable], Masks]) -> SplitProtocol:
-    def divide(clips: ClipTable, fold: int) -> Masks:
-        named = (clips.setup != NONE) & (clips.label != NONE) & (clips.label < classes)
-        train, test = sides(clips)
-        return train & named, test & named
-
-    return SplitProtocol(name, divide, classes=classes, leaves_out=ntu.MISSING_SKELETONS)
-
-
-def _ntu_subjects(clips: ClipTable) -> Masks:
-    return _by(~np.isin(clips.performer.clip(0), _NTU_TRAINERS))
-
-
-def _ntu_ninth(clips: ClipTable) -> Masks:
-    """Cross-view's training side, cut 8:1 as Li et al. do to test their flow prediction, which needs two cameras.
-
-    A take's side follows from its name alone, so that it is the same whichever setups a user has.
-    """
-    letters = clips.name.astype("U20").view(np.uint32).reshape(-1, 20)
-    mixed = np.zeros(len(clips), np.uint64)
-    for column in np.delete(letters, range(4, 8), 1).T:  # all but the camera
-        mixed = (mixed ^ column) * np.uint64(0x9E3779B97F4A7C15)
-    return _by((mixed >> 32) % 9 == 0, clips.camera != 1)
-
-
-def _half(performers: np.ndarray, fold: int, salt: int = 0) -> np.ndarray:
-    """Whether each is in a seeded half of these performers. An odd one out stays in the other half."""
-    distinct = np.unique(performers)
-    return np.isin(performers, np.random.default_rng([fold, salt]).permutation(distinct)[: len(distinct) // 2])
-
-
-def _sysu_samples(clips: ClipTable, fold: int) -> Masks:
-    """Setting 1: half of each action's clips. A performer does each action once."""
-    held = np.zeros(len(clips), bool)
-    for label in np.unique(clips.label).tolist():
-        held[clips.label == label] = _half(clips.performer[clips.label == label], fold, max(label, 0) + 1)
-    return _by(held)
 
 
 def _refuse_copies(clips: ClipTable) -> None:
     """Converted clips without NTU's names may be other files' recordings over again, and so be on both sides."""
     nameless = clips.where(clips.setup == NONE)
-    stored = {(clip.dataset.key, clip.files["skeleton"]) for clip in nameless if "skeleton" in clip.files}
-    files = {path for key, path in stored if key == "ntu" or DATA_FILE.fullmatch(path.name)}
+    stored = {
+        (clip.dataset.has_converted_forms, clip.files["skeleton"]) for clip in nameless if "skeleton" in clip.files
+    }
+    files = {path for is_converted, path in stored if is_converted or DATA_FILE.fullmatch(path.name)}
     several = len({origin(path) for path in files}) > 1
     if several or (files and len(nameless) < len(clips)):
         others = max(files) if several else "the named clips beside it"
@@ -102,10 +40,10 @@ def _last_performers(clips: ClipTable, fold: int, rule: int = RULE) -> Masks:
     _refuse_copies(clips)
     performers = np.unique(clips.performer[clips.performer != NONE])
     if len(performers) < 2 and rule == 1:
-        return _by(_shuffled(clips, _TEST_SHARE, seed=0))
+        return tested_on(_shuffled(clips, _TEST_SHARE, seed=0))
     if len(performers) < 2:
-        return _by(_drawn_by_take(clips, _TEST_SHARE, "test"))
-    return _by(clips.performer >= performers[-max(1, round(_TEST_SHARE * len(performers)))])
+        return tested_on(_drawn_by_take(clips, _TEST_SHARE, "test"))
+    return tested_on(clips.performer >= performers[-max(1, round(_TEST_SHARE * len(performers)))])
 
 
 def _as_given(clips: ClipTable, fold: int) -> Masks:
@@ -119,36 +57,22 @@ def _as_given(clips: ClipTable, fold: int) -> Masks:
 
 PERFORMERS = SplitProtocol("performers", _last_performers)
 GIVEN = SplitProtocol("given", _as_given)
-_PUBLISHED = {
-    "ntu": (
-        _ntu("ntu60-xsub", 60, _ntu_subjects),
-        _ntu("ntu60-xview", 60, lambda clips: _by(clips.camera == 1)),
-        _ntu("ntu60-xview-8to1", 60, _ntu_ninth),
-        _ntu("ntu120-xsub", 120, _ntu_subjects),
-        _ntu("ntu120-xset", 120, lambda clips: _by(clips.setup % 2 == 1)),
-    ),
-    "nucla": (SplitProtocol("nucla-view3", lambda clips, _: _by(clips.camera == 3)),),
-    "msr": (SplitProtocol("msr-xsub", lambda clips, _: _by(clips.performer % 2 == 0)),),
-    "sbu": (SplitProtocol("sbu-folds", lambda clips, fold: _by(np.isin(clips.group, _SBU_FOLDS[fold - 1])), 5),),
-    "sysu": (
-        SplitProtocol("sysu-1", _sysu_samples, 30),
-        SplitProtocol("sysu-2", lambda clips, fold: _by(_half(clips.performer, fold)), 30),
-    ),
-}
 
 
 def protocols(clips: Sequence[Clip]) -> list[SplitProtocol]:
-    """The protocols that can split these clips of one data set, the default first."""
+    """List the protocols that can split these clips of one data set, the default first."""
     table = ClipTable.of(clips)
-    key, past_60 = table.datasets[table.dataset[0]].key, (table.label >= 60).any()
-    published = list(_PUBLISHED.get(key, ()))
-    if key == "ntu" and (table.setup == NONE).all():
-        published = []
-    elif key == "ntu" and past_60:
-        published.sort(key=lambda protocol: protocol.classes != 120)
-    given = [GIVEN] if ((table.group == "train") | (table.group == "test")).any() else []
-    if given and published and not past_60:
-        given = [replace(GIVEN, classes=60)]  # named NTU clips carry all 120 classes
+    dataset = table.datasets[table.dataset[0]]
+    has_setups = (table.setup != NONE).any()
+    published = [protocol for protocol in dataset.protocols if has_setups or not protocol.needs_setups]
+    # Those that take in every class at hand come first, as NTU-120's do for clips beyond NTU-60.
+    last_label = table.label.max()
+    published.sort(key=lambda protocol: protocol.classes is not None and bool(protocol.classes <= last_label))
+    given = []
+    if ((table.group == "train") | (table.group == "test")).any():
+        given = [GIVEN]
+        if published and published[0].classes not in (None, len(dataset.classes)):
+            given = [replace(GIVEN, classes=published[0].classes)]  # NTU-60's clips carry all 120 classes
     if published and (table.has("skeleton") & (table.group == "")).any():
         return [*published, *given, PERFORMERS]
     return [*given, *published, PERFORMERS]

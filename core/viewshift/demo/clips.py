@@ -9,7 +9,7 @@ from viewshift.demo.motions import FPS, MOTIONS, PERFORMERS, perform
 from viewshift.geometry.cameras import BEARINGS, on_circle
 from viewshift.geometry.layouts import NTU25
 
-DEMO = DataSet("demo", "demo motions", MOTIONS, FPS)
+DEMO = DataSet("demo", "demo motions", MOTIONS, FPS, is_demo=True)
 # As in NTU, the performer faces one of the outer cameras. By performer: camera 1's bearing, distance and height.
 _PLACES = {1: (45, 3.4, 1.7), 2: (-45, 3.0, 1.1), 3: (45, 3.8, 2.1), 4: (-45, 3.2, 1.5)}
 

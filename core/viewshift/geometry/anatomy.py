@@ -4,24 +4,6 @@ import numpy as np
 
 from viewshift.geometry.layouts import Layout
 
-_NTU_ARM = (16, 24, 23, 7, 7, 9)
-_NTU_LEG = (8, 33, 36, 11)
-_KINECT_ARM = (19, 25, 24, 8)
-_KINECT_LEG = (10, 47, 37, 9)
-# Centimetres, in the order of each layout's bones: the medians of real NTU, N-UCLA and SBU clips.
-_USUAL_LENGTHS = {
-    "ntu25": (29, 21, 7, 13, *_NTU_ARM, *_NTU_ARM, *_NTU_LEG, *_NTU_LEG),
-    "kinect20": (7, 33, 19, *_KINECT_ARM, *_KINECT_ARM, *_KINECT_LEG, *_KINECT_LEG),
-    "openni15": (21, 21, 15, 28, 28, 15, 28, 28, 23, 42, 40, 23, 42, 40),
-}
-# Other orders in which data sets keep the same joints: for each of the layout's joints, its place in theirs.
-_OTHER_ORDERS = {
-    "kinect20": {
-        "UTD-MHAD": (3, 2, 1, 0, *range(4, 20)),
-        "MSR Action3D": (6, 3, 2, 19, 1, 8, 10, 12, 0, 7, 9, 11, 5, 14, 16, 18, 4, 13, 15, 17),
-    },
-    "openni15": {"CAD-60": (0, 1, 2, 3, 4, 11, 5, 6, 12, 7, 8, 13, 9, 10, 14)},
-}
 _REAL_MISFIT = 0.3  # the worst of 3,800 real clips has 0.26
 _TANGLE_MISFIT = 0.4
 
@@ -41,11 +23,13 @@ def has_confidence_for_depth(body: np.ndarray, layout: Layout) -> bool:
 
 def order_fault(body: np.ndarray, layout: Layout) -> str | None:
     """Why the joints of a body (N, J, 3) cannot be in the layout's order, if so."""
+    if not layout.usual_lengths:
+        return None
     misfit = _misfit(body, layout)
     if misfit <= _REAL_MISFIT:
         return None
     fault = f"has bones that do not fit layout {layout.name}"
-    for name, order in _OTHER_ORDERS.get(layout.name, {}).items():
+    for name, order in layout.other_orders.items():
         if _misfit(body[:, order], layout) < min(_REAL_MISFIT, 0.6 * misfit):
             return f"{fault}; they fit the joint order of {name}, so save skeleton[..., {list(order)}, :]"
     if misfit > _TANGLE_MISFIT:
@@ -55,7 +39,7 @@ def order_fault(body: np.ndarray, layout: Layout) -> str | None:
 
 def other_up_axis(body: np.ndarray, layout: Layout) -> str | None:
     """The axis, "-y", "z" or "-z", along which a body (N, J, 3) stands, if it never stands along y."""
-    rise = body[:, layout.pair("shoulder")].mean(1) - body[:, layout.ankles].mean(1)
+    rise = body[:, layout.shoulders].mean(1) - body[:, layout.ankles].mean(1)
     _, y, z = (rise / np.linalg.norm(rise, axis=1, keepdims=True).clip(1e-9)).T
     if y.max() > 0.5:
         return None
@@ -75,6 +59,6 @@ def bone_lengths(body: np.ndarray, layout: Layout) -> np.ndarray:
 def _misfit(body: np.ndarray, layout: Layout) -> float:
     """From 0 to 2: how far the bones' shares of their total length are from the usual. Lost bones do not count."""
     lengths = np.median(bone_lengths(body, layout), 0)
-    usual = np.array(_USUAL_LENGTHS[layout.name])[lengths > 0]
+    usual = np.array(layout.usual_lengths)[lengths > 0]
     lengths = lengths[lengths > 0]
     return float(np.abs(lengths / lengths.sum() - usual / usual.sum()).sum())

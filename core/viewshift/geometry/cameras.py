@@ -102,9 +102,7 @@ class Intrinsics:
         return Intrinsics(focal, cx, cy) if focal > 1 else Intrinsics()
 
 
-FIRST_KINECT = Intrinsics(
-    285.63, 160, 120, 320, 240
-)  # the depth of N-UCLA and MSRDailyActivity3D, by its maker's figures
+FIRST_KINECT = Intrinsics(285.63, 160, 120, 320, 240)  # its depth camera, by its maker's figures
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,26 +1,64 @@
-"""Which joint is which, for each sensor, and how one sensor's skeleton stands in for another's."""
+"""Joint layouts: which joint is which, for each sensor, and how one sensor's skeleton stands in for another's.
 
-from dataclasses import dataclass
+To add a layout, write one `Layout` record and list it in `LAYOUTS`.
+"""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from functools import cache
 
 import numpy as np
 
+from viewshift.errors import UserError
+
+# For each joint to be made, the weights of the joints that it is the sum of. They add up to 1.
+JointMap = Mapping[str, Mapping[str, float]]
+
 
 @dataclass(frozen=True)
 class Layout:
-    """Joint names in file order, the bones between them, and the joints that play a fixed part."""
+    """Everything that is known of one way to list a body's joints. Joints are referred to by their place in `joints`.
+
+    Paired joints are found by name, as "left knee" and "right knee". A layout needs the pairs shoulder, elbow, hand,
+    hip, knee, ankle and foot, or a stand-in for each that it lacks.
+
+    Attributes:
+        name: What files, cards and results store.
+        joints: The names of the joints, in the order that files have them.
+        bones: Each bone as (parent, child), parents first.
+        centre: The body centre of Zhang et al., which a sequence is centred on.
+        neck: The top of the trunk.
+        head: The head, or the joint nearest to its middle.
+        spine_base: The joints whose mean is the lower end of the spine.
+        spine_top: The joint that gives the spine's direction, as seen from its base.
+        stand_ins: For each pair that the layout lacks, the pair that plays its part, as {"ankle": "foot"}.
+        to_ntu: How to make NTU's joints from these. One that is not listed is the joint of the same name.
+        from_ntu: How to make these joints from NTU's, likewise.
+        usual_lengths: Centimetres for each of `bones`, by which joints in a wrong order are noticed. May be empty.
+        other_orders: For data sets that list the same joints in another order, the place of each joint in theirs.
+    """
 
     name: str
     joints: tuple[str, ...]
-    bones: tuple[tuple[int, int], ...]  # (parent, child), parents first
-    centre: int  # the paper's body centre
+    bones: tuple[tuple[int, int], ...]
+    centre: int
     neck: int
+    head: int
+    spine_base: tuple[int, ...]
+    spine_top: int
+    stand_ins: Mapping[str, str] = field(default_factory=dict, hash=False, repr=False)
+    to_ntu: JointMap = field(default_factory=dict, hash=False, repr=False)
+    from_ntu: JointMap = field(default_factory=dict, hash=False, repr=False)
+    usual_lengths: tuple[float, ...] = field(default=(), repr=False)
+    other_orders: Mapping[str, tuple[int, ...]] = field(default_factory=dict, hash=False, repr=False)
 
     def pair(self, part: str) -> list[int]:
-        """The left and the right joint of that name."""
+        """Find the left and the right joint of a part of the body, such as "knee", or those that stand in for it."""
+        part = self.stand_ins.get(part, part)
         return [self.joints.index(f"{side} {part}") for side in ("left", "right")]
 
     def side(self, joint: int) -> str:
+        """Tell which side of the body a joint is on: "left", "right" or "middle"."""
         word = self.joints[joint].split()[0]
         return word if word in ("left", "right") else "middle"
 
@@ -31,105 +69,165 @@ class Layout:
         return [self.joints.index(" ".join(other.get(w, w) for w in name.split())) for name in self.joints]
 
     @property
+    def shoulders(self) -> list[int]:
+        return self.pair("shoulder")
+
+    @property
+    def hands(self) -> list[int]:
+        return self.pair("hand")
+
+    @property
+    def hips(self) -> list[int]:
+        return self.pair("hip")
+
+    @property
     def ankles(self) -> list[int]:
-        return self.pair("ankle" if "left ankle" in self.joints else "foot")
+        return self.pair("ankle")
 
 
-def _sides(*parts: str) -> tuple[str, ...]:
+def sides(*parts: str) -> tuple[str, ...]:
+    """Name the left joint of each part, and then the right joint of each."""
     return tuple(f"{side} {part}" for side in ("left", "right") for part in parts)
 
 
-def _chains(*chains: tuple[int, ...]) -> tuple[tuple[int, int], ...]:
-    return tuple((chain[i], chain[i + 1]) for chain in chains for i in range(len(chain) - 1))
+def chains(*paths: tuple[int, ...]) -> tuple[tuple[int, int], ...]:
+    """List the bones along paths of joints, each of which runs from the trunk outwards."""
+    return tuple((path[i], path[i + 1]) for path in paths for i in range(len(path) - 1))
 
 
-_KINECT = (
+def on_both_sides(part: str, weights: Mapping[str, float]) -> JointMap:
+    """Make the left and the right joint of a part by the same weights. In a joint's name, `{}` stands for the side."""
+    return {
+        f"{side} {part}": {name.format(side): weight for name, weight in weights.items()} for side in ("left", "right")
+    }
+
+
+_KINECT_JOINTS = (
     *("spine base", "mid spine", "neck", "head"),
-    *_sides("shoulder", "elbow", "wrist", "hand"),
-    *_sides("hip", "knee", "ankle", "foot"),
+    *sides("shoulder", "elbow", "wrist", "hand"),
+    *sides("hip", "knee", "ankle", "foot"),
 )
 _LEGS = ((0, 12, 13, 14, 15), (0, 16, 17, 18, 19))
 
+# The usual lengths are the medians of real NTU, N-UCLA and SBU clips: the trunk, then both arms, then both legs.
 NTU25 = Layout(
-    "ntu25",
-    (*_KINECT, "spine shoulder", *_sides("hand tip", "thumb")),
-    _chains((0, 1, 20, 2, 3), (20, 4, 5, 6, 7, 21), (6, 22), (20, 8, 9, 10, 11, 23), (10, 24), *_LEGS),
+    name="ntu25",
+    joints=(*_KINECT_JOINTS, "spine shoulder", *sides("hand tip", "thumb")),
+    bones=chains((0, 1, 20, 2, 3), (20, 4, 5, 6, 7, 21), (6, 22), (20, 8, 9, 10, 11, 23), (10, 24), *_LEGS),
     centre=1,
     neck=2,
+    head=3,
+    spine_base=(0,),
+    spine_top=1,
+    usual_lengths=(29, 21, 7, 13) + 2 * (16, 24, 23, 7, 7, 9) + 2 * (8, 33, 36, 11),
 )
+
+# The first Kinect has its hips 7 cm nearer the shoulders than NTU's sensor, and its lower trunk bunched above them.
 KINECT20 = Layout(
-    "kinect20", _KINECT, _chains((0, 1, 2, 3), (2, 4, 5, 6, 7), (2, 8, 9, 10, 11), *_LEGS), centre=1, neck=2
-)
-OPENNI15 = Layout(
-    "openni15",
-    ("head", "neck", "torso", *_sides("shoulder", "elbow", "hand"), *_sides("hip", "knee", "foot")),
-    _chains((2, 1, 0), (1, 3, 4, 5), (1, 6, 7, 8), (2, 9, 10, 11), (2, 12, 13, 14)),
-    centre=2,
-    neck=1,
-)
-LAYOUTS = {layout.name: layout for layout in (NTU25, KINECT20, OPENNI15)}
-
-Mix = dict[str, dict[str, float]]
-
-
-def _both(part: str, mix: dict[str, float]) -> Mix:
-    """The same rule for each side; `{}` in a name stands for the side."""
-    return {f"{side} {part}": {name.format(side): w for name, w in mix.items()} for side in ("left", "right")}
-
-
-# Joints that a sensor places differently from NTU's or lacks, as weighted sums. Any other joint is its namesake.
-# The first Kinect has its hips 7 cm nearer the shoulders, and its lower trunk bunched just above them. OpenNI has its
-# neck between the shoulders.
-_FROM_NTU: dict[str, Mix] = {
-    "ntu25": {},
-    "kinect20": {
-        "spine base": {"spine base": 0.5, "mid spine": 0.5},
-        "mid spine": {"spine base": 0.25, "mid spine": 0.75},
-        **_both("hip", {"{} hip": 1, "spine base": -0.27, "mid spine": 0.27}),
-    },
-    "openni15": {
-        "neck": {"left shoulder": 0.5, "right shoulder": 0.5},
-        "torso": {"left shoulder": 0.25, "right shoulder": 0.25, "left hip": 0.25, "right hip": 0.25},
-        **_both("hip", {"{} hip": 1.25, "spine base": -0.25}),
-        **_both("foot", {"{} ankle": 1}),
-    },
-}
-_TO_NTU: dict[str, Mix] = {
-    "ntu25": {},
-    "kinect20": {
+    name="kinect20",
+    joints=_KINECT_JOINTS,
+    bones=chains((0, 1, 2, 3), (2, 4, 5, 6, 7), (2, 8, 9, 10, 11), *_LEGS),
+    centre=1,
+    neck=2,
+    head=3,
+    spine_base=(0,),
+    spine_top=2,  # its two lowest spine joints are 7 cm apart, too close to give a direction
+    to_ntu={
         "spine base": {"spine base": 0.4, "left hip": 0.3, "right hip": 0.3},
         "mid spine": {"mid spine": 0.58, "neck": 0.42},
         "spine shoulder": {"neck": 1},
         "neck": {"neck": 0.65, "head": 0.35},
-        **_both("hand tip", {"{} hand": 1.6, "{} wrist": -0.6}),
-        **_both("thumb", {"{} hand": 1}),
+        **on_both_sides("hand tip", {"{} hand": 1.6, "{} wrist": -0.6}),
+        **on_both_sides("thumb", {"{} hand": 1}),
     },
-    "openni15": {
+    from_ntu={
+        "spine base": {"spine base": 0.5, "mid spine": 0.5},
+        "mid spine": {"spine base": 0.25, "mid spine": 0.75},
+        **on_both_sides("hip", {"{} hip": 1, "spine base": -0.27, "mid spine": 0.27}),
+    },
+    usual_lengths=(7, 33, 19) + 2 * (19, 25, 24, 8) + 2 * (10, 47, 37, 9),
+    other_orders={
+        "UTD-MHAD": (3, 2, 1, 0, *range(4, 20)),
+        "MSR Action3D": (6, 3, 2, 19, 1, 8, 10, 12, 0, 7, 9, 11, 5, 14, 16, 18, 4, 13, 15, 17),
+    },
+)
+
+# OpenNI has its neck between the shoulders.
+OPENNI15 = Layout(
+    name="openni15",
+    joints=("head", "neck", "torso", *sides("shoulder", "elbow", "hand"), *sides("hip", "knee", "foot")),
+    bones=chains((2, 1, 0), (1, 3, 4, 5), (1, 6, 7, 8), (2, 9, 10, 11), (2, 12, 13, 14)),
+    centre=2,
+    neck=1,
+    head=0,
+    spine_base=(9, 12),
+    spine_top=1,
+    stand_ins={"ankle": "foot"},
+    to_ntu={
         "spine base": {"left hip": 0.45, "right hip": 0.45, "torso": 0.1},
         "mid spine": {"torso": 0.85, "neck": 0.15},
         "spine shoulder": {"neck": 0.9, "head": 0.1},
         "neck": {"neck": 0.6, "head": 0.4},
-        **_both("wrist", {"{} hand": 0.78, "{} elbow": 0.22}),
-        **_both("hand tip", {"{} hand": 1.2, "{} elbow": -0.2}),
-        **_both("thumb", {"{} hand": 1}),
-        **_both("ankle", {"{} foot": 0.9, "{} knee": 0.1}),
+        **on_both_sides("wrist", {"{} hand": 0.78, "{} elbow": 0.22}),
+        **on_both_sides("hand tip", {"{} hand": 1.2, "{} elbow": -0.2}),
+        **on_both_sides("thumb", {"{} hand": 1}),
+        **on_both_sides("ankle", {"{} foot": 0.9, "{} knee": 0.1}),
     },
-}
+    from_ntu={
+        "neck": {"left shoulder": 0.5, "right shoulder": 0.5},
+        "torso": {"left shoulder": 0.25, "right shoulder": 0.25, "left hip": 0.25, "right hip": 0.25},
+        **on_both_sides("hip", {"{} hip": 1.25, "spine base": -0.25}),
+        **on_both_sides("foot", {"{} ankle": 1}),
+    },
+    usual_lengths=(21, 21) + 2 * (15, 28, 28) + 2 * (23, 42, 40),
+    other_orders={"CAD-60": (0, 1, 2, 3, 4, 11, 5, 6, 12, 7, 8, 13, 9, 10, 14)},
+)
+
+LAYOUTS = {layout.name: layout for layout in (NTU25, KINECT20, OPENNI15)}
 
 
-def _weights(source: Layout, target: Layout, rules: Mix) -> np.ndarray:
-    weights = np.zeros((len(target.joints), len(source.joints)), np.float32)
-    for row, name in enumerate(target.joints):
-        for part, weight in rules.get(name, {name: 1}).items():
-            weights[row, source.joints.index(part)] = weight
-    return weights
+def layout_named(name: str) -> Layout:
+    """Look up a joint layout by the name that a file, a card or a result stores, in any case.
+
+    Raises:
+        UserError: If there is no such layout. The message lists those that there are.
+    """
+    if name.lower() not in LAYOUTS:
+        raise UserError(f"unknown joint layout {name!r:.40}; the layouts are {', '.join(LAYOUTS)}")
+    return LAYOUTS[name.lower()]
 
 
-@cache
-def _map(source: Layout, target: Layout) -> np.ndarray:
-    return _weights(NTU25, target, _FROM_NTU[target.name]) @ _weights(source, NTU25, _TO_NTU[source.name])
+def layout_with_joint_count(count: int) -> Layout:
+    """Choose the layout of a user's array that names none: the first in `LAYOUTS` with that many joints.
+
+    A layout that is added later therefore never changes what such an array means.
+
+    Raises:
+        UserError: If no layout has that many joints.
+    """
+    for layout in LAYOUTS.values():
+        if len(layout.joints) == count:
+            return layout
+    known = ", ".join(f"{len(layout.joints)} ({layout.name})" for layout in LAYOUTS.values())
+    raise UserError(f"no joint layout has {count} joints; the layouts have {known}")
 
 
 def convert(joints: np.ndarray, source: Layout, target: Layout) -> np.ndarray:
-    """(..., J, 3) in one layout as another sensor would have placed them. Commutes with any rigid motion."""
-    return joints if source == target else _map(source, target) @ joints
+    """Place joints (..., J, 3) of one layout as another's sensor would have. This commutes with any rigid motion."""
+    if source == target:
+        return joints
+    return _conversion_matrix(source, target) @ joints
+
+
+@cache
+def _conversion_matrix(source: Layout, target: Layout) -> np.ndarray:
+    """Give the (target's joints, source's joints) weights, which lead through NTU's layout."""
+    return _weights(NTU25, target, target.from_ntu) @ _weights(source, NTU25, source.to_ntu)
+
+
+def _weights(source: Layout, target: Layout, joint_map: JointMap) -> np.ndarray:
+    weights = np.zeros((len(target.joints), len(source.joints)), np.float32)
+    for row, name in enumerate(target.joints):
+        for part, weight in joint_map.get(name, {name: 1}).items():
+            weights[row, source.joints.index(part)] = weight
+    return weights

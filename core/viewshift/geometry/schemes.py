@@ -32,10 +32,9 @@ def fixed_transform(scheme: str, joints: np.ndarray, layout: Layout) -> tuple[np
     rotation = np.eye(3)
     if scheme.endswith(("s-rota", "f-rota")):
         posed = body[..., :1, :, :] if scheme.endswith("s-rota") else body
-        left, right = layout.pair("shoulder")
-        # The first Kinect's two lowest spine joints are 7 cm apart, too close to give a direction.
-        spine = posed[..., layout.centre if layout.name == "ntu25" else layout.neck, :]
-        base = posed[..., 0, :] if "spine base" in layout.joints else posed[..., layout.pair("hip"), :].mean(-2)
+        left, right = layout.shoulders
+        spine = posed[..., layout.spine_top, :]
+        base = posed[..., list(layout.spine_base), :].mean(-2)
         rotation = frame_from(posed[..., right, :] - posed[..., left, :], spine - base)
     translation = centre.copy() if scheme.startswith("f-trans") else np.zeros_like(centre)
     return np.broadcast_to(rotation, (*centre.shape, 3)).astype(joints.dtype), translation

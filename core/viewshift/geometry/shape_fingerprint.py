@@ -33,7 +33,7 @@ def nearby_shape_hashes(body: np.ndarray, layout: Layout) -> set[str]:
 def _mean_distances(body: np.ndarray, layout: Layout) -> np.ndarray:
     """(12,) metres: from the head to each elbow, hand, knee and foot, and between the two of each."""
     sides = body[:, [layout.pair(part) for part in _PARTS]].astype(float)  # (T, 4, 2, 3)
-    head = body[:, layout.joints.index("head"), None, None]
+    head = body[:, layout.head, None, None]
     spans = np.concatenate([sides - head, sides[:, :, :1] - sides[:, :, 1:]], 2)
     return np.linalg.norm(spans, axis=-1).mean(0).ravel()
 

@@ -15,6 +15,7 @@ from typing import Any
 
 from viewshift.clip import Clip
 from viewshift.cores import cores
+from viewshift.data import pictures
 from viewshift.data.catalogue import Catalogue, Problem, open_catalogue
 from viewshift.data.io import images
 from viewshift.errors import UserError
@@ -50,7 +51,7 @@ def plan(clips: Sequence[Clip], colour: bool, flow: bool, shelf: PreparedStore, 
         if parts := unprepared(clip, colour, flow, shelf):
             left.append(clip)
             with suppress(UserError):  # told when the clip's turn comes
-                size += images.frame_count(clip.files[depth_kind(clip)]) * sum(_FRAME_BYTES[part] for part in parts)
+                size += pictures.frame_count(clip, depth_kind(clip)) * sum(_FRAME_BYTES[part] for part in parts)
     return Plan(left, size)
 
 

@@ -8,6 +8,7 @@ from functools import reduce
 import numpy as np
 
 from viewshift.clip import Clip, Modality, Skeleton
+from viewshift.data import pictures
 from viewshift.data.io import images
 from viewshift.errors import Unfit, UserError
 from viewshift.geometry.cameras import Box, Intrinsics
@@ -19,7 +20,7 @@ def has_depth(clip: Clip) -> bool:
 
     N-UCLA's depth often comes without skeletons, and is then used with the room in it.
     """
-    usable = clip.has("skeleton") or clip.dataset.key == "nucla"
+    usable = clip.has("skeleton") or clip.dataset.depth_may_keep_room
     return clip.has("masked depth") or (clip.has("full depth") and usable)
 
 
@@ -38,15 +39,17 @@ class Recording:
     @staticmethod
     def of(clip: Clip) -> "Recording":
         kind, skeleton = depth_kind(clip), None
-        path, cut = clip.files[kind], kind == "full depth" and clip.has("skeleton")
+        cut = kind == "full depth" and clip.has("skeleton")
         with suppress(*() if cut else (UserError,)):
             skeleton = clip.bodies()
         if skeleton:
             box, lens = crop_box(skeleton.joints[skeleton.present], skeleton.lens()), skeleton.lens()
         else:
-            ever = np.argwhere(reduce(np.maximum, images.depth_frames(path)))[:, ::-1]
+            ever = np.argwhere(reduce(np.maximum, pictures.depth_frames(clip, kind)))[:, ::-1]
             box, lens = Box.around(ever if len(ever) else np.zeros(2), 8), Intrinsics()
-        crops: Iterable[np.ndarray] = (box.sample(z[None], int(box.width))[0] for z in images.depth_frames(path))
+        crops: Iterable[np.ndarray] = (
+            box.sample(z[None], int(box.width))[0] for z in pictures.depth_frames(clip, kind)
+        )
         if skeleton and cut:
             crops = _cut_out(crops, skeleton, lens.cropped(box, int(box.width)))
         depth = np.stack([_without_specks(crop) for crop in crops])

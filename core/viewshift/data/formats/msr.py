@@ -1,17 +1,23 @@
-"""MSRDailyActivity3D: `aAA_sSS_eEE_skeleton.txt` and `aAA_sSS_eEE_depth.bin`, which `pixels` reads."""
+"""MSRDailyActivity3D: `aAA_sSS_eEE_skeleton.txt` and `aAA_sSS_eEE_depth.bin`."""
 
 import re
+import struct
+from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 
 import numpy as np
 
-from viewshift.clip import Clip, DataSet, Skeleton
+from viewshift.clip import Clip, DataSet, DepthFormat, Skeleton
 from viewshift.data.io.arrays import Unrelated
+from viewshift.data.io.frame_folders import MAX_FRAMES
 from viewshift.data.io.text import TextLines
 from viewshift.data.limits import check_bodies, check_frames
+from viewshift.data.protocols import SplitProtocol, even_performers_test
 from viewshift.data.tracking import people_from_bodies
 from viewshift.errors import BadFile
+from viewshift.files import reading
+from viewshift.geometry.cameras import FIRST_KINECT
 from viewshift.geometry.layouts import KINECT20
 
 _ACTIONS = (
@@ -19,9 +25,44 @@ _ACTIONS = (
     *("cheer up", "sit still", "toss paper", "play game", "lie down on sofa", "walk", "play guitar"),
     *("stand up", "sit down"),
 )
-MSR = DataSet("msr", "MSRDailyActivity3D", _ACTIONS, fps=30, solo=frozenset(range(16)))  # the sensor's rate
 FILE = re.compile(r"(a(\d\d)_s(\d\d)_e\d\d)_(skeleton\.txt|depth\.bin)", re.IGNORECASE)
 _ROWS = 40  # of a body: for each joint, metres and then its place on the screen
+_DEPTH_HEADER = struct.Struct("<3i")
+_DEPTH_ROW = np.dtype([("depth", "<i4", FIRST_KINECT.width), ("body", np.uint8, FIRST_KINECT.width)])
+_DEPTH_FRAME_BYTES = _DEPTH_ROW.itemsize * FIRST_KINECT.height
+
+
+def _count_depth_frames(path: Path) -> int:
+    with reading(path, "MSRDailyActivity3D's depth"), path.open("rb") as file:
+        frames, width, height = _DEPTH_HEADER.unpack(file.read(_DEPTH_HEADER.size))
+        whole_frames = (path.stat().st_size - _DEPTH_HEADER.size) // _DEPTH_FRAME_BYTES
+    if (width, height) != (FIRST_KINECT.width, FIRST_KINECT.height):
+        raise BadFile(path, f"declares {width}x{height} pixels; MSRDailyActivity3D's depth has 320x240")
+    check_frames(path, frames, most=MAX_FRAMES)
+    if whole_frames < frames:
+        raise BadFile(path, f"cut short in frame {whole_frames + 1} of {frames}")
+    return int(frames)
+
+
+def _read_depth(path: Path) -> Iterator[np.ndarray]:
+    """Read the depth of those pixels that the sensor took for a person's."""
+    frames = _count_depth_frames(path)
+    with reading(path, "MSRDailyActivity3D's depth"), path.open("rb") as file:
+        file.seek(_DEPTH_HEADER.size)
+        for _ in range(frames):
+            rows = np.frombuffer(file.read(_DEPTH_FRAME_BYTES), _DEPTH_ROW, FIRST_KINECT.height)
+            yield rows["depth"].clip(0, 2**16 - 1).astype(np.uint16) * (rows["body"] > 0)
+
+
+MSR = DataSet(
+    "msr",
+    "MSRDailyActivity3D",
+    _ACTIONS,
+    fps=30,  # the sensor's rate
+    solo=frozenset(range(len(_ACTIONS))),
+    protocols=(SplitProtocol("msr-xsub", even_performers_test),),
+    depth_format=DepthFormat(FIRST_KINECT, _count_depth_frames, _read_depth),
+)
 
 
 def clips(path: Path) -> list[Clip]:

@@ -9,11 +9,15 @@ from pathlib import Path
 import numpy as np
 
 from viewshift.clip import Clip, DataSet, Modality, Skeleton
+from viewshift.data.clip_table import ClipTable
 from viewshift.data.io.frame_folders import NUCLA_DEPTH, NUCLA_SKELETON, numbered
+from viewshift.data.io.images import depth_pictures
 from viewshift.data.io.text import CSV, TextLines, read_bytes, read_text
 from viewshift.data.limits import check_bodies, check_frames
+from viewshift.data.protocols import Masks, SplitProtocol, tested_on
 from viewshift.data.tracking import people_as_given, people_from_bodies
 from viewshift.errors import BadFile
+from viewshift.geometry.cameras import FIRST_KINECT
 from viewshift.geometry.layouts import KINECT20
 
 _ACTIONS = {
@@ -28,8 +32,23 @@ _ACTIONS = {
     11: "throw",
     12: "carry",
 }
-# The files give no frame rate. At 15 a second the actions take as long as they do in life.
-NUCLA = DataSet("nucla", "N-UCLA", tuple(_ACTIONS.values()), fps=15, solo=frozenset(range(len(_ACTIONS))))
+
+
+def _third_view_tests(clips: ClipTable, fold: int) -> Masks:
+    return tested_on(clips.camera == 3)
+
+
+NUCLA = DataSet(
+    "nucla",
+    "N-UCLA",
+    tuple(_ACTIONS.values()),
+    fps=15,  # the files give no rate; at this one the actions take as long as they do in life
+    solo=frozenset(range(len(_ACTIONS))),
+    protocols=(SplitProtocol("nucla-view3", _third_view_tests),),
+    depth_format=depth_pictures(FIRST_KINECT),
+    cameras_in_step=False,
+    depth_may_keep_room=True,  # its depth often comes without skeletons
+)
 FOLDER = re.compile(r"a(\d\d)_s(\d\d)_e\d\d", re.IGNORECASE)
 FILE = re.compile(rf"(?P<take>{FOLDER.pattern})_v(?P<view>\d\d)\.json", re.IGNORECASE)
 _VIEW = re.compile(r"view_?0?(\d)", re.IGNORECASE)

@@ -19,9 +19,9 @@ from viewshift.data.io.arrays import Stored
 from viewshift.data.io.text import MAX_BYTES
 from viewshift.data.limits import MAX_CLIPS, check_clips, check_frames
 from viewshift.data.tracking import MAX_PEOPLE, as_float32, people_as_given
-from viewshift.errors import BadFile
+from viewshift.errors import BadFile, UserError
 from viewshift.geometry.anatomy import order_fault, other_up_axis
-from viewshift.geometry.layouts import LAYOUTS, Layout
+from viewshift.geometry.layouts import LAYOUTS, Layout, layout_named
 
 KEY = "own"
 VERSION = 2  # version 1 had no `up`
@@ -42,6 +42,7 @@ _UP = {
 class _OneFile(DataSet):
     """The classes as far as one file knows them."""
 
+    is_users_own: bool = True
     listed: bool = False  # they come from `classes`, so their order is meant
     numbered: bool = False  # the labels are numbers that the file does not name
 
@@ -95,10 +96,13 @@ def clips(path: Path, arrays: Mapping[str, Stored]) -> list[Clip]:
     if (version := entries.one("version", int)) not in (None, 1, VERSION):
         raise BadFile(path, f"is in version {version} of the format, and this viewshift reads up to version {VERSION}")
     named = entries.one("layout", str)
-    if named is None or named.lower() not in LAYOUTS:
-        fault = "has no 'layout'" if named is None else f"unknown joint layout {named!r:.40}"
-        raise BadFile(path, f"{fault}; the layouts are {', '.join(LAYOUTS)}")
-    layout, joints = LAYOUTS[named.lower()], arrays["skeleton"]
+    if named is None:
+        raise BadFile(path, f"has no 'layout'; the layouts are {', '.join(LAYOUTS)}")
+    try:
+        layout = layout_named(named)
+    except UserError as error:
+        raise BadFile(path, str(error)) from None
+    joints = arrays["skeleton"]
     _check_shape(joints, layout)
     up = entries.one("up", str)
     if up is not None and up.lower() not in _UP:
@@ -226,7 +230,10 @@ def unite(found: Sequence[Clip]) -> list[Clip]:
     index = {name: number for number, name in enumerate(classes)}
     # A data set has one frame rate. Files at several still play at their own, but cannot be trained on together.
     rates = {file.fps for file in files}
-    datasets = {fps: DataSet(KEY, _TITLE + f" at {fps:g} fps" * (len(rates) > 1), classes, fps) for fps in rates}
+    datasets = {}
+    for fps in rates:
+        title = f"{_TITLE} at {fps:g} fps" if len(rates) > 1 else _TITLE
+        datasets[fps] = DataSet(KEY, title, classes, fps, is_users_own=True)
 
     repeats = Counter(clip.name.lower() for clip in found)
     clip_names, take_names = Names(), Names()

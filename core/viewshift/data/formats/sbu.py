@@ -4,14 +4,32 @@ import re
 from functools import partial
 from pathlib import Path
 
+import numpy as np
+
 from viewshift.clip import Clip, DataSet, Skeleton
+from viewshift.data.clip_table import ClipTable
 from viewshift.data.io.text import CSV, TextLines
 from viewshift.data.limits import check_frames
+from viewshift.data.protocols import Masks, SplitProtocol, tested_on
 from viewshift.data.tracking import people_as_given
 from viewshift.errors import BadFile
 from viewshift.geometry.layouts import OPENNI15
 
-SBU = DataSet("sbu", "SBU", ("approach", "depart", "kick", "push", "shake hands", "hug", "exchange", "punch"), fps=15)
+_FOLDS = (
+    ("s01s02", "s03s04", "s05s02", "s06s04"),
+    ("s02s03", "s02s07", "s03s05", "s05s03"),
+    ("s01s03", "s01s07", "s07s01", "s07s03"),
+    ("s02s01", "s02s06", "s03s02", "s03s06"),
+    ("s04s02", "s04s03", "s04s06", "s06s02", "s06s03"),
+)
+_ACTIONS = ("approach", "depart", "kick", "push", "shake hands", "hug", "exchange", "punch")
+
+
+def _pairs_of_fold_test(clips: ClipTable, fold: int) -> Masks:
+    return tested_on(np.isin(clips.group, _FOLDS[fold - 1]))
+
+
+SBU = DataSet("sbu", "SBU", _ACTIONS, fps=15, protocols=(SplitProtocol("sbu-folds", _pairs_of_fold_test, len(_FOLDS)),))
 FILE = re.compile(r"skeleton_pos\.txt", re.IGNORECASE)
 
 

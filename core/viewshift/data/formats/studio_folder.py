@@ -12,6 +12,7 @@ from viewshift.data.io.text import read_text
 from viewshift.errors import BadFile
 from viewshift.files import refuse_newer
 
+KEY = "studio"
 MANIFEST = "viewshift-studio.json"
 VERSION = 1
 
@@ -52,7 +53,7 @@ def studio_above(folder: Path) -> Studio | None:
     manifest = read_manifest(folder.resolve().parent)
     if manifest is None:
         return None
-    return (manifest, DataSet("studio", manifest.title, manifest.classes, manifest.fps))
+    return manifest, DataSet(KEY, manifest.title, manifest.classes, manifest.fps, is_studio_output=True)
 
 
 def marked(clip: Clip, studios: Mapping[Path, Studio]) -> Clip:

@@ -8,7 +8,9 @@ import numpy as np
 
 from viewshift.clip import Clip, DataSet, Skeleton
 from viewshift.data.clip_names import safe_name
-from viewshift.data.limits import check_frames
+from viewshift.data.clip_table import ClipTable
+from viewshift.data.io import matlab
+from viewshift.data.protocols import Masks, SplitProtocol, tested_on
 from viewshift.data.tracking import people_as_given
 from viewshift.errors import BadFile
 from viewshift.files import reading
@@ -18,7 +20,33 @@ _ACTIONS = (
     *("drinking", "pouring", "calling phone", "playing phone", "wearing backpacks", "packing backpacks"),
     *("sitting chair", "moving chair", "taking out wallet", "taking from wallet", "mopping", "sweeping"),
 )
-SYSU = DataSet("sysu", "SYSU 3D HOI", _ACTIONS, fps=30)  # the sensor's rate; the files give none
+
+
+def _half(performers: np.ndarray, fold: int, salt: int = 0) -> np.ndarray:
+    """Tell whether each clip's performer is in a seeded half of them. An odd one out stays in the other half."""
+    distinct = np.unique(performers)
+    return np.isin(performers, np.random.default_rng([fold, salt]).permutation(distinct)[: len(distinct) // 2])
+
+
+def _half_of_each_action(clips: ClipTable, fold: int) -> Masks:
+    """Test on half of each action's clips. A performer does each action once."""
+    held = np.zeros(len(clips), bool)
+    for label in np.unique(clips.label).tolist():
+        held[clips.label == label] = _half(clips.performer[clips.label == label], fold, max(label, 0) + 1)
+    return tested_on(held)
+
+
+def _half_of_performers(clips: ClipTable, fold: int) -> Masks:
+    return tested_on(_half(clips.performer, fold))
+
+
+SYSU = DataSet(
+    "sysu",
+    "SYSU 3D HOI",
+    _ACTIONS,
+    fps=30,  # the sensor's rate; the files give none
+    protocols=(SplitProtocol("sysu-1", _half_of_each_action, 30), SplitProtocol("sysu-2", _half_of_performers, 30)),
+)
 FILE = re.compile(r"sklWorld\.mat", re.IGNORECASE)
 _VIDEO = re.compile(r"video0?([1-9]|1[0-2])", re.IGNORECASE)
 
@@ -45,16 +73,5 @@ def _is_person(folder: Path) -> bool:
 
 
 def read_skeleton(path: Path) -> Skeleton:
-    """The variable `SW`: (20, 3, T) in metres, in the sensor's space."""
-    from scipy.io import loadmat, whosmat  # slow to import, and no other data set needs it
-
-    with reading(path, "a MATLAB file of version 7 or older"), path.open("rb") as file:
-        shape = {name: shape for name, shape, _ in whosmat(file)}.get("SW", (20, 3))
-        if shape[:2] != (20, 3) or len(shape) > 3:
-            hint = ": these are 2D keypoints" * (shape[1:2] == (2,))
-            raise BadFile(path, f"'SW' has shape {shape}, not (20, 3, frames){hint}")
-        check_frames(path, (*shape, 1)[2])  # MATLAB drops a last axis of length 1
-        joints = loadmat(file, variable_names=["SW"]).get("SW")
-    if not isinstance(joints, np.ndarray) or joints.dtype.kind not in "fiu":
-        raise BadFile(path, "has no array of numbers named 'SW'")
-    return people_as_given(np.atleast_3d(joints).transpose(2, 0, 1)[:, None], KINECT20)
+    """Read the variable `SW`: (20, 3, T) in metres, in the sensor's space."""
+    return people_as_given(matlab.read_frames(path, "SW", (20, 3))[:, None], KINECT20)

@@ -1,25 +1,22 @@
 """Colour, infrared and depth frames. A clip is decoded once and in order: seeking in the AVIs is slow and inexact."""
 
 import io
-import struct
 from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import cache
+from functools import partial
 from pathlib import Path
 from types import ModuleType
 from typing import Any
 
 import numpy as np
 
-from viewshift.data.io.frame_folders import MAX_FRAMES, NUCLA_DEPTH, picture_files
+from viewshift.clip import Clip, DepthFormat
+from viewshift.data.io.frame_folders import MAX_FRAMES, picture_files
 from viewshift.data.io.text import read_bytes
 from viewshift.data.limits import check_frames, check_size
 from viewshift.errors import BadFile, UserError
 from viewshift.files import reading
-from viewshift.geometry.cameras import FIRST_KINECT, Intrinsics
-
-_MSR_HEADER = struct.Struct("<3i")
-_MSR_ROW = np.dtype([("depth", "<i4", FIRST_KINECT.width), ("body", np.uint8, FIRST_KINECT.width)])
+from viewshift.geometry.cameras import Intrinsics
 
 
 def opencv() -> ModuleType:
@@ -37,8 +34,10 @@ def frame_count(path: Path) -> int:
     """How many frames a video, a depth file or a folder says it has."""
     if path.is_dir():
         return len(picture_files(path))
-    if path.suffix.lower() == ".bin":
-        return _msr_count(path)
+    if path.suffix.lower() in (".bin", ".mat"):
+        from viewshift.data import pictures
+
+        return pictures.frame_count(_clip_at(path), "masked depth")
     with _video(path) as (_, count):
         return count
 
@@ -68,9 +67,25 @@ def colour_frames(path: Path) -> Iterator[np.ndarray]:
             yield frame
 
 
+def depth_pictures(intrinsics: Intrinsics) -> DepthFormat:
+    """Describe depth that is kept as a folder of 16-bit PNG pictures in millimetres, from a sensor like this."""
+    return DepthFormat(intrinsics, frame_count, partial(_read_depth_pictures, intrinsics))
+
+
 def depth_frames(path: Path) -> Iterator[np.ndarray]:
-    """(424, 512) uint16 millimetres, 0 where there is no data. Any sensor's depth is put on the grid of NTU's."""
-    return map(_depth_picture, picture_files(path)) if path.is_dir() else _msr_frames(path)
+    """Read depth by its path alone. `pictures.depth_frames` replaces this."""
+    from viewshift.data import pictures
+
+    return pictures.depth_frames(_clip_at(path), "masked depth")
+
+
+def _clip_at(path: Path) -> Clip:
+    from viewshift.data.formats import msr, ntu, nucla, utd
+
+    dataset = {".bin": msr.MSR, ".mat": utd.UTD}.get(path.suffix.lower(), ntu.NTU)
+    if nucla.FOLDER.fullmatch(path.name):
+        dataset = nucla.NUCLA
+    return Clip("", dataset, "", None, {"masked depth": path})
 
 
 @contextmanager
@@ -111,49 +126,12 @@ def decode(file: Path, flags: int) -> np.ndarray:
     return image
 
 
-def _depth_picture(file: Path) -> np.ndarray:
-    frame = decode(file, opencv().IMREAD_UNCHANGED)
-    if frame.dtype != np.uint16:
-        raise BadFile(file, "depth saved as 8 bits, which loses the distances; use the original 16-bit PNG files")
-    lens = FIRST_KINECT if NUCLA_DEPTH.fullmatch(file.name) else Intrinsics()
-    if frame.shape != (lens.height, lens.width):
-        found = "x".join(map(str, (frame.shape[1], frame.shape[0], *frame.shape[2:])))
-        raise BadFile(file, f"has {found} values; this sensor's depth has {lens.width}x{lens.height}")
-    return frame if lens == Intrinsics() else _from_first_kinect(file, frame)
-
-
-def _msr_count(path: Path) -> int:
-    with reading(path, "MSRDailyActivity3D's depth"), path.open("rb") as file:
-        frames, width, height = _MSR_HEADER.unpack(file.read(_MSR_HEADER.size))
-        held = (path.stat().st_size - _MSR_HEADER.size) / (_MSR_ROW.itemsize * FIRST_KINECT.height)
-    if (width, height) != (FIRST_KINECT.width, FIRST_KINECT.height):
-        raise BadFile(path, f"declares {width}x{height} pixels; MSRDailyActivity3D's depth has 320x240")
-    check_frames(path, frames, most=MAX_FRAMES)
-    if held < frames:
-        raise BadFile(path, f"cut short in frame {int(held) + 1} of {frames}")
-    return frames
-
-
-def _msr_frames(path: Path) -> Iterator[np.ndarray]:
-    """Only the pixels that the sensor took for a person's."""
-    frames = _msr_count(path)
-    with reading(path, "MSRDailyActivity3D's depth"), path.open("rb") as file:
-        file.seek(_MSR_HEADER.size)
-        for _ in range(frames):
-            rows = np.frombuffer(file.read(_MSR_ROW.itemsize * FIRST_KINECT.height), _MSR_ROW, FIRST_KINECT.height)
-            yield _from_first_kinect(path, rows["depth"].clip(0, 2**16 - 1).astype(np.uint16) * (rows["body"] > 0))
-
-
-def _from_first_kinect(path: Path, frame: np.ndarray) -> np.ndarray:
-    """The first Kinect sees less, in fewer pixels, so that taking the nearest pixel loses nothing."""
-    seen = frame[::4, ::4][frame[::4, ::4] > 0]
-    if len(seen) > 100 and not 300 <= np.median(seen) <= 8000:
-        raise BadFile(path, f"its depth is not in millimetres: the median is {np.median(seen):.0f}")
-    return np.pad(frame, 1)[_first_kinect_pixels()]
-
-
-@cache
-def _first_kinect_pixels() -> tuple[np.ndarray, np.ndarray]:
-    """For each pixel of NTU's grid, the row and column in the first Kinect's picture with a border of one pixel."""
-    nearest = FIRST_KINECT.project(Intrinsics().rays()).round().astype(int) + 1
-    return nearest[..., 1].clip(0, FIRST_KINECT.height + 1), nearest[..., 0].clip(0, FIRST_KINECT.width + 1)
+def _read_depth_pictures(intrinsics: Intrinsics, folder: Path) -> Iterator[np.ndarray]:
+    for file in picture_files(folder):
+        frame = decode(file, opencv().IMREAD_UNCHANGED)
+        if frame.dtype != np.uint16:
+            raise BadFile(file, "depth saved as 8 bits, which loses the distances; use the original 16-bit PNG files")
+        if frame.shape != (intrinsics.height, intrinsics.width):
+            found = "x".join(map(str, (frame.shape[1], frame.shape[0], *frame.shape[2:])))
+            raise BadFile(file, f"has {found} values; this sensor's depth has {intrinsics.width}x{intrinsics.height}")
+        yield frame

@@ -1,0 +1,54 @@
+"""A clip's recorded pictures, whichever format its data set keeps them in."""
+
+from collections.abc import Iterator
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+
+from viewshift.clip import Clip, DepthFormat, Modality
+from viewshift.data.io import images
+from viewshift.errors import BadFile
+from viewshift.geometry.cameras import Intrinsics
+
+
+def frame_count(clip: Clip, modality: Modality) -> int:
+    """Tell how many frames a clip's colour, infrared or depth says that it has, without decoding them."""
+    if modality.endswith("depth"):
+        return _depth_format(clip).count_frames(clip.files[modality])
+    return images.frame_count(clip.files[modality])
+
+
+def depth_frames(clip: Clip, modality: Modality) -> Iterator[np.ndarray]:
+    """Read a clip's masked or full depth as (424, 512) uint16 millimetres, 0 where there is no data.
+
+    Another sensor's depth is resampled to the grid of NTU's, so `clip.skeleton().lens()` describes every such frame.
+    """
+    path = clip.files[modality]
+    depth_format = _depth_format(clip)
+    frames = depth_format.read_frames(path)
+    if depth_format.intrinsics == Intrinsics():
+        return frames
+    return (_on_ntu_grid(path, frame, depth_format.intrinsics) for frame in frames)
+
+
+def _depth_format(clip: Clip) -> DepthFormat:
+    return clip.dataset.depth_format or images.depth_pictures(Intrinsics())
+
+
+def _on_ntu_grid(path: Path, frame: np.ndarray, intrinsics: Intrinsics) -> np.ndarray:
+    """Take the nearest pixel. That loses nothing of the first Kinect, which sees less than NTU's, in fewer pixels."""
+    sample = frame[::4, ::4]
+    seen = sample[sample > 0]
+    if len(seen) > 100 and not 300 <= np.median(seen) <= 8000:
+        raise BadFile(path, f"its depth is not in millimetres: the median is {np.median(seen):.0f}")
+    return np.pad(frame, 1).take(_nearest_pixels(intrinsics))
+
+
+@cache
+def _nearest_pixels(intrinsics: Intrinsics) -> np.ndarray:
+    """For each pixel of NTU's grid, find its index in a sensor's flattened picture with a border of one pixel."""
+    nearest = intrinsics.project(Intrinsics().rays()).round().astype(int) + 1
+    rows = nearest[..., 1].clip(0, intrinsics.height + 1)
+    columns = nearest[..., 0].clip(0, intrinsics.width + 1)
+    return rows * (intrinsics.width + 2) + columns
