@@ -1,4 +1,7 @@
-"""Panels: all that is needed to draw, with no word on how. An ink is the name of a colour in a palette."""
+"""The contents of panels as plain data, which both the window and the exported files draw.
+
+An ink is the name of a colour in a palette, so that one panel can be drawn in any theme.
+"""
 
 from dataclasses import dataclass
 from typing import Literal
@@ -10,7 +13,7 @@ from viewshift.geometry.layouts import Layout
 
 @dataclass(frozen=True, eq=False)
 class Bodies:
-    """Skeletons over time, in a picture or in space."""
+    """Skeletons over time, in a picture or in a 3D scene."""
 
     points: np.ndarray  # (T, P, J, 2) as shares of a picture's sides, or (T, P, J, 3) metres; NaN where not drawn
     layout: Layout
@@ -18,12 +21,17 @@ class Bodies:
     inks: tuple[str, ...] = ()  # one for each whole person, in place of one for each side
 
     def ink(self, person: int, joint: int) -> str:
-        return "faint" if self.faint[person] else self.inks[person] if self.inks else self.layout.side(joint)
+        """Name the colour of one joint of one person, and of the bone that ends in it."""
+        if self.faint[person]:
+            return "faint"
+        if self.inks:
+            return self.inks[person]
+        return self.layout.side(joint)
 
 
 @dataclass(frozen=True, eq=False)
 class Picture:
-    """A film, or the reason that there is none."""
+    """One camera's frames over a clip, or a message that says why there are none."""
 
     frames: np.ndarray | None = None  # (T, H, W, 3) uint8 RGB
     message: str = ""
@@ -34,6 +42,7 @@ class Picture:
     role: Literal["source", "cross"] | None = None  # the ink of its frame
     faces: bool = False  # it shows real people
     located: bool = False  # the sensor measured `bodies` in these very frames, so they tell where the heads are
+    stream: str = ""  # "colour", "depth" or "infrared" for a camera's own frames; empty for a map of flow or error
 
     def __len__(self) -> int:
         return 0 if self.frames is None else len(self.frames)
@@ -41,6 +50,8 @@ class Picture:
 
 @dataclass(frozen=True, eq=False)
 class Cameras:
+    """The picture from each camera of a take, with remarks on what could not be shown."""
+
     pictures: dict[int, Picture]  # by camera number
     notes: tuple[str, ...] = ()
     faults: tuple[str, ...] = ()  # each names a file and a cause
@@ -48,7 +59,7 @@ class Cameras:
 
 @dataclass(frozen=True, eq=False)
 class Frustum:
-    """A camera in a Space. One that stands still has T = 1; one that moves is drawn with its trail."""
+    """A camera as it is drawn in a 3D scene. One that stands still has T = 1; one that moves is drawn with its trail."""
 
     rotation: np.ndarray  # (T, 3, 3); the rows are its right, up and forward
     position: np.ndarray  # (T, 3)
@@ -56,11 +67,12 @@ class Frustum:
     name: str = ""  # written beside it
     detail: str = ""  # how it was placed
     learned: bool = True
+    camera: str = ""  # the name of the real camera that it is, or that it was learned from, such as "C001"
 
 
 @dataclass(frozen=True, eq=False)
 class Cloud:
-    """What a depth sensor saw, and how it moves. NaN where not drawn."""
+    """The points that a depth sensor saw, with arrows for their motion. Points that are NaN are not drawn."""
 
     points: np.ndarray  # (T, N, 3) metres
     arrows: tuple[tuple[str, np.ndarray], ...] = ()  # an ink, and (T, M, 2, 3) tails and tips
@@ -68,7 +80,7 @@ class Cloud:
 
 @dataclass(frozen=True, eq=False)
 class Scene3D:
-    """Things on a floor at y = 0. x is right in the video, y up and z away."""
+    """Skeletons, cameras and points over a floor at y = 0. x is right in the video, y up and z away."""
 
     bodies: Bodies | None = None
     caption: str = ""
@@ -78,17 +90,22 @@ class Scene3D:
     azimuth: float = 0  # and from which side
     cloud: Cloud | None = None
     floor: float = 2.5  # its radius in metres; 0 for none
+    whole_room: bool = False  # it shows the room with its cameras, and is not centred on the person
 
     def __len__(self) -> int:
-        return len(self.bodies.points) if self.bodies else len(self.cloud.points) if self.cloud else 0
+        if self.bodies:
+            return len(self.bodies.points)
+        if self.cloud:
+            return len(self.cloud.points)
+        return 0
 
 
 @dataclass(frozen=True, eq=False)
 class Curves:
-    """Values over the frames of a clip."""
+    """Named series of values over the frames of a clip, which share one plot."""
 
     title: str  # with the unit
-    about: str  # defines them
+    about: str  # a definition of the values, for a tooltip
     names: tuple[str, ...]
     values: np.ndarray  # (T, len(names)); NaN where there is none
     inks: tuple[str, ...]
@@ -98,6 +115,8 @@ class Curves:
 
 @dataclass(frozen=True, eq=False)
 class Scores:
+    """The classes that a model finds most likely for a clip, each with its probability."""
+
     top: tuple[tuple[str, float], ...] = ()
     truth: str | None = None  # the clip's label, if it is among the model's classes
     caption: str = ""
@@ -105,6 +124,8 @@ class Scores:
 
 @dataclass(frozen=True, eq=False)
 class Flows:
+    """The true and the predicted scene flow of a take as pictures, by camera number."""
+
     true: dict[int, Picture]
     predicted: dict[int, Picture]
     scale: int | None = None  # mm per frame at full colour
@@ -114,6 +135,8 @@ class Flows:
 
 @dataclass(frozen=True, eq=False)
 class Views:
+    """A skeleton before and after a view adapter, with the transform over time and the class scores."""
+
     before: Scene3D
     after: Scene3D
     angles: Curves | None = None
