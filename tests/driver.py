@@ -5,7 +5,9 @@ from PySide6.QtCore import QMimeData, QPoint, QPointF, Qt, QUrl
 from PySide6.QtGui import QDropEvent, QImage
 
 from viewshift.models.external import ExternalModel
-from viewshift.session_file import SavedScene, ViewState
+from viewshift.session_file import SavedScene
+from viewshift.workspaces.overview import OVERVIEW
+from viewshift.workspaces.view_state import ViewState
 from viewshift_app.widgets.scene_views import SceneViews
 
 LEFT = Qt.MouseButton.LeftButton
@@ -35,7 +37,7 @@ class Driver:
         self.wait(lambda: not self.session.jobs.running("data"))
         self.session.open_models([m if isinstance(m, str) else ExternalModel.of(m, self.session.clip) for m in models])
         self.settle()
-        return self.window.stage.current
+        return self.window.workspace_stack.current
 
     def drag(self, widget, right, down=0):
         start = widget.rect().center()
@@ -53,7 +55,7 @@ class Driver:
 
     @property
     def overview(self):
-        return self.window.stage.workspace("overview")
+        return self.window.workspace_stack.widget(OVERVIEW)
 
     def drop(self, path):
         content = QMimeData()
@@ -89,7 +91,7 @@ class Driver:
 
     def spaces(self):
         """The pixels of the 3D views: before, after."""
-        return [self.pixels(view) for view in self.window.stage.current.findChild(SceneViews).views]
+        return [self.pixels(view) for view in self.window.workspace_stack.current.findChild(SceneViews).views]
 
 
 def where(pixels, colour, lit=False):

@@ -46,12 +46,12 @@ def start(asked: LaunchRequest) -> MainWindow:
     theme.apply(application, theme.name)
     window = MainWindow()
     window.resize(QSize(1600, 920).boundedTo(window.screen().availableSize() * 0.96))
-    window.documents.recall(not (asked.catalogue or asked.document), asked.models)
+    window.session_io.recall(not (asked.catalogue or asked.document), asked.models)
     if asked.catalogue:
         window.session.show(Data(asked.catalogue, Index(asked.catalogue)), asked.clip)
     window.show()
     if asked.document:
-        window.documents.open(asked.document, asked.models)
+        window.session_io.open(asked.document, asked.models)
     elif asked.catalogue:
         window.session.open_models(asked.models)
     return window

@@ -11,6 +11,9 @@ from PySide6.QtWidgets import QApplication, QDialog, QMainWindow, QSplitter, QTa
 from viewshift.file_names import printable
 from viewshift.launch import is_document
 from viewshift.models import card
+from viewshift.workspaces.common_queries import CAMERA_PICTURES
+from viewshift.workspaces.query import AnyQuery
+from viewshift.workspaces.registry import workspace_named
 from viewshift_app import theme
 from viewshift_app.background.trainer import Trainer
 from viewshift_app.export.actions import ExportActions
@@ -42,15 +45,18 @@ class MainWindow(QMainWindow):
     def __init__(self) -> None:
         super().__init__()
         self.session, self.trainer = session, trainer = Session(self), Trainer(self)
-        self.presenter, self.documents = Presenter(session), SessionIO(self, session)
-        self.stage, self.timeline = WorkspaceStack(session), Timeline(session.playback)
+        self.presenter, self.session_io = Presenter(session), SessionIO(self, session)
+        self.workspace_stack, self.timeline = WorkspaceStack(session), Timeline(session.playback)
         self.browser, self.training = Browser(session), TrainingPanel(session, trainer)
-        self.talk, self.outlet = TalkPanel(session, self.presenter), ExportActions(self, session, self.stage)
+        self.talk, self.export_actions = (
+            TalkPanel(session, self.presenter),
+            ExportActions(self, session, self.workspace_stack),
+        )
         self.title, self.notes = label("", "title", wrap=True), label("", "muted", wrap=True)
         self.caption, self.place = label(wrap=True), label(style="muted", wrap=True)
-        self.trouble = label("", "trouble", wrap=True)
-        self.trouble.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
-        self.unkept = label("", "trouble", wrap=True)  # apart from `trouble`, which the next clip clears
+        self.error_label = label("", "trouble", wrap=True)
+        self.error_label.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        self.unkept = label("", "trouble", wrap=True)  # apart from the error, which the next clip clears
         self.tabs = QTabWidget()
         for name, panel in (("Clips", self.browser), ("Train", self.training), ("Talk", self.talk)):
             self.tabs.addTab(panel, name)
@@ -58,24 +64,24 @@ class MainWindow(QMainWindow):
         self._closing, self._before_talk = False, (self.windowState(), True)
 
         tour = button("Tour", "Both papers in a minute (F1)", self.presenter.tour)
-        figure = button("Figure…", "A figure of this clip, ready to print (Ctrl+E)", self.outlet.figure)
+        figure = button("Figure…", "A figure of this clip, ready to print (Ctrl+E)", self.export_actions.figure)
         heading = controls(self.title, tour, figure, button("Open data…", "Ctrl+O", self.menus.open_folder))
-        self._in_use = (heading, self.notes, self.stage.tabs, self.timeline, self.tabs, self.menuBar())
+        self._in_use = (heading, self.notes, self.workspace_stack.tabs, self.timeline, self.tabs, self.menuBar())
         middle = QWidget()
         layout = QVBoxLayout(middle)
         for part in (
             self.caption,
             heading,
             self.notes,
-            self.trouble,
+            self.error_label,
             self.unkept,
-            self.stage.tabs,
-            self.stage,
+            self.workspace_stack.tabs,
+            self.workspace_stack,
             self.timeline,
             self.place,
         ):
-            layout.addWidget(part, part is self.stage)
-        for part in (self.caption, self.trouble, self.unkept, self.place):
+            layout.addWidget(part, part is self.workspace_stack)
+        for part in (self.caption, self.error_label, self.unkept, self.place):
             part.hide()
         whole = QSplitter()
         whole.addWidget(self.tabs)
@@ -89,13 +95,13 @@ class MainWindow(QMainWindow):
         self.browser.table.setFocus()
 
         session.clip_changed.connect(self._show_clip)
-        session.supply.fed.connect(lambda name: self._show_clip() if name == "cameras" else None)
-        session.trouble.connect(self._show_trouble)
+        session.scheduler.answered.connect(self._follow_answer)
+        session.error.connect(self._show_error)
         session.status.connect(lambda text: self.notes.setText(text) if text else self._show_clip())
         trainer.ended.connect(self._after_training)
-        self.documents.unkept.connect(self._show_unkept)
-        self.documents.themed.connect(self.show_theme)
-        self.documents.figure_opened.connect(self.outlet.figure)
+        self.session_io.unkept.connect(self._show_unkept)
+        self.session_io.themed.connect(self.show_theme)
+        self.session_io.figure_opened.connect(self.export_actions.figure)
         self.presenter.prepared.connect(self._begin_talk)
         self.presenter.moved.connect(self._show_talk)
 
@@ -104,7 +110,7 @@ class MainWindow(QMainWindow):
         models = [path for path in paths if path.lower().endswith(card.SUFFIX) or is_run(Path(path))]
         documents = list(filter(is_document, paths))
         if documents:
-            self.documents.open(Path(documents[0]), models)
+            self.session_io.open(Path(documents[0]), models)
             return
         self.session.open_models(models)
         if data := [path for path in paths if path not in models]:
@@ -114,17 +120,24 @@ class MainWindow(QMainWindow):
         if name != theme.name and isinstance(application := QApplication.instance(), QApplication):
             theme.apply(application, name)
 
+    stage = property(lambda self: self.workspace_stack)  # OLD NAME
+    trouble = property(lambda self: self.error_label)  # OLD NAME
+
+    def _follow_answer(self, query: AnyQuery) -> None:
+        if query is CAMERA_PICTURES:  # whose notes stand under the title
+            self._show_clip()
+
     def _show_clip(self) -> None:
         if clip := self.session.clip:
             self.title.setText(printable(f"{clip.action}  ·  {clip.name}"))
             about = f"{clip.dataset.title}: {', '.join(clip.modalities) or 'flow'}."
-            notes = self.session.panels["cameras"].notes
+            notes = self.session.answers[CAMERA_PICTURES].notes
             self.notes.setText(" ".join([_WELCOME if clip.dataset.key == "demo" else about, *notes]))
             self.setWindowTitle(f"{clip.name} – viewshift")
 
-    def _show_trouble(self, text: str) -> None:
-        self.trouble.setText(text)
-        self.trouble.setVisible(bool(text))
+    def _show_error(self, text: str) -> None:
+        self.error_label.setText(text)
+        self.error_label.setVisible(bool(text))
 
     def _show_unkept(self, text: str) -> None:
         self.unkept.setText(text)
@@ -132,7 +145,7 @@ class MainWindow(QMainWindow):
 
     def _begin_talk(self) -> None:
         for scene in self.presenter.scenes:
-            self.stage.workspace(scene.choices.workspace)
+            self.workspace_stack.widget(workspace_named(scene.choices.workspace))
         self._before_talk = self.windowState(), self.tabs.isVisible()
         self._dress(presenting=True)
         self.showFullScreen()
@@ -156,21 +169,21 @@ class MainWindow(QMainWindow):
         for part in (self.caption, self.place):
             part.setVisible(presenting)
         height = self.screen().size().height()
-        self.stage.setStyleSheet(f"* {{ font-size: {max(height // 54, 14)}px }}" * presenting)
+        self.workspace_stack.setStyleSheet(f"* {{ font-size: {max(height // 54, 14)}px }}" * presenting)
         self.caption.setStyleSheet(f"font-size: {height // 28}px; font-weight: 600")
         self.place.setStyleSheet(f"font-size: {max(height // 60, 13)}px")
-        self.stage.present(presenting)
+        self.workspace_stack.present(presenting)
         self.menus.present(presenting)
 
     def _after_training(self, error: str) -> None:
         if error:  # even when closing: the checkpoint may not have been saved
             self._closing = False
-            self._show_trouble(f"Training failed: {error}")
+            self._show_error(f"Training failed: {error}")
         elif self._closing:
             self.close()
 
     def contextMenuEvent(self, event: QContextMenuEvent) -> None:
-        self.outlet.offer(self.childAt(event.pos()), event.globalPos())
+        self.export_actions.offer(self.childAt(event.pos()), event.globalPos())
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         if any(url.isLocalFile() for url in event.mimeData().urls()):
@@ -188,7 +201,7 @@ class MainWindow(QMainWindow):
             event.ignore()
             return
         try:
-            self.documents.remember()
+            self.session_io.remember()
         finally:  # Qt hides the window whatever is raised, and the process would live on without one
             self.hide()
             for dialog in self.findChildren(QDialog):

@@ -13,8 +13,8 @@ from viewshift import cache
 from viewshift.data.catalogue import DEMO
 from viewshift.models import card
 from viewshift.session_file import SUFFIX
+from viewshift.workspaces.registry import WORKSPACES
 from viewshift_app import theme
-from viewshift_app.workspaces.stack import QUESTIONS
 
 if TYPE_CHECKING:
     from viewshift_app.main_window import MainWindow
@@ -51,13 +51,13 @@ class Menus:
         add(menu, "Open model…", "Ctrl+M", self._open_model)
         add(menu, "Open the demo", "", lambda: session.open([DEMO]))
         menu.addSeparator()
-        add(menu, "Save session", "Ctrl+S", lambda: self._save(window.documents.path))
+        add(menu, "Save session", "Ctrl+S", lambda: self._save(window.session_io.path))
         add(menu, "Save session as…", "Ctrl+Shift+S", lambda: self._save(None))
         menu.addSeparator()
-        add(menu, "Make a figure…", "Ctrl+E", window.outlet.figure)
-        add(menu, "Film this workspace…", "Ctrl+Shift+E", window.outlet.film)
-        add(menu, "Copy this workspace", "Ctrl+Shift+C", lambda: window.outlet.copy(window.stage))
-        add(menu, "Save a picture of this workspace…", "", lambda: window.outlet.save(window.stage))
+        add(menu, "Make a figure…", "Ctrl+E", window.export_actions.figure)
+        add(menu, "Film this workspace…", "Ctrl+Shift+E", window.export_actions.film)
+        add(menu, "Copy this workspace", "Ctrl+Shift+C", lambda: window.export_actions.copy(window.workspace_stack))
+        add(menu, "Save a picture of this workspace…", "", lambda: window.export_actions.save(window.workspace_stack))
         self.actions["Hide faces in exports and talks"] = faces = menu.addAction("Hide faces in exports and talks")
         faces.setCheckable(True)
         faces.setChecked(session.hide_faces)
@@ -87,8 +87,8 @@ class Menus:
     def _view(self) -> None:
         window, session, add = self._window, self._window.session, self._add
         menu = window.menuBar().addMenu("&View")
-        for number, (name, question) in enumerate(QUESTIONS.items(), 1):
-            add(menu, question, f"Ctrl+{number}", partial(session.choose, workspace=name))
+        for number, workspace in enumerate(WORKSPACES, 1):
+            add(menu, workspace.question, f"Ctrl+{number}", partial(session.choose, workspace=workspace.name))
         menu.addSeparator()
         add(menu, "Reset the 3D view", "R", lambda: session.look(None), in_talks=True)
         other = {"dark": "light", "light": "dark"}
@@ -133,10 +133,10 @@ class Menus:
         self._window.session.open_models(QFileDialog.getOpenFileNames(self._window, "Open models", filter=kinds)[0])
 
     def _save(self, path: Path | None) -> None:
-        if path := path or self._window.outlet.ask_where(
+        if path := path or self._window.export_actions.ask_where(
             "Save the session", f"session{SUFFIX}", f"Sessions (*{SUFFIX})"
         ):
-            self._window.documents.save(path)
+            self._window.session_io.save(path)
 
     def _bookmark(self) -> None:
         self._window.tabs.show()
@@ -153,4 +153,4 @@ class Menus:
         def tell(freed: int) -> None:
             session.status.emit(f"Freed {cache.size_text(freed)}. What `viewshift flow` prepared is kept.")
 
-        session.jobs.start("cache", lambda _: [cache.clear()], tell, session.trouble.emit)
+        session.jobs.start("cache", lambda _: [cache.clear()], tell, session.error.emit)

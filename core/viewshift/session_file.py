@@ -4,68 +4,37 @@ import json
 import os
 from collections.abc import Callable
 from pathlib import Path
-from typing import Annotated, Literal, Self
+from typing import Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator
 
 from viewshift.data.catalogue import DEMO
 from viewshift.data.io.text import read_text
 from viewshift.drawing.orbit_camera import OrbitCamera
-from viewshift.errors import BadFile, first_fault
+from viewshift.errors import BadFile, UserError, first_fault
 from viewshift.file_names import escaped
 from viewshift.files import refuse_newer, typed_path, write_whole
 from viewshift.geometry.schemes import FIXED
 from viewshift.models.bundled import bundled_cards
 from viewshift.models.bundled_weights import bundled_weights
 from viewshift.models.card import VaSpec, bundled
-from viewshift.models.references import AUTO, FLOW_MODEL
+from viewshift.models.references import AUTO
+from viewshift.workspaces.registry import workspace_named
+from viewshift.workspaces.view_state import MODEL_ROLES, ViewState
 
 VERSION = 2
 SUFFIX = ".viewshift"
 GUEST = "python:"  # begins the key of a model or data that a script gave, and that no file holds
-FLIGHT = "flight"
-MOST_PINS = 3
 
-Workspace = Literal["overview", "cameras", "agreement", "what if", "compare", "data set", "flow error"]
-_Angle = Annotated[float, Field(ge=-180, le=180)]
-_MODEL_KEYS = ("view_model", "flow_model", "other_view_model", "other_flow_model")
 # Version 1 did not store the bundled models' weights. These are those of 0.2.0, the release that saved such sessions.
 _WEIGHTS_OF_VERSION_1 = {"nucla-va": "c22abb0dea3b", "sbu-va": "1ddc54787b0f", "studio-depth": "74a86a496a9e"}
 
 
-class _Part(BaseModel):
+class SavedScene(BaseModel):
+    """One moment of the window: the data, the clip, the frame and how they are shown. A bookmark is one of these."""
+
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
 
-
-class ViewState(_Part):
-    workspace: Workspace = "overview"
-    # A model is a bundled name, a fixed scheme, or the path of a checkpoint or of results.
-    view_model: str = AUTO
-    flow_model: str = FLOW_MODEL
-    other_view_model: str = "s-trans+s-rota"  # what they are compared with
-    other_flow_model: str = FLOW_MODEL
-    subject: Literal["view", "flow"] = "view"  # which kind is compared, or run over the data set
-
-    kind: Literal["colour", "depth", "infrared"] = "colour"
-    whole: bool = False  # pictures uncropped
-    overlay: bool = True
-    others: bool = False  # the take's other cameras in the overview's 3D views
-    depth: Literal["auto", "rendered"] = "auto"
-    virtual_source: int | None = None  # a camera that only the studio has, chosen as the source of the flow
-    through: str = ""  # the name of the camera to look through, or FLIGHT
-    pins: tuple[tuple[str, Annotated[int, Field(ge=0)]], ...] = Field(
-        default=(), max_length=MOST_PINS
-    )  # clip and frame
-    hold_pins: bool = False  # at those frames
-    turn: _Angle = 0  # degrees that the real camera is moved round the person
-    angles: tuple[_Angle, _Angle, _Angle] | None = None  # in place of the learned ones
-    colour_by: Literal["action", "view"] = "action"
-    unseen_only: bool = False
-    target: int | None = None  # the camera whose error is shown
-    swapped: str = ""  # a clip that stands in as the source
-
-
-class SavedScene(_Part):
     paths: tuple[str, ...] = Field(default=(DEMO,), min_length=1)
     clip: str | None = None
     frame: int = Field(default=0, ge=0)
@@ -74,6 +43,15 @@ class SavedScene(_Part):
     eye: OrbitCamera | None = None  # None frames the scene anew for the window's size
     caption: str = Field(default="", max_length=2000)
     seconds: float | None = Field(default=None, gt=0, le=3600)  # after which a talk moves on by itself
+
+    @field_validator("choices")
+    @classmethod
+    def _has_known_workspace(cls, state: ViewState) -> ViewState:
+        try:
+            workspace_named(state.workspace)
+        except UserError as error:
+            raise ValueError(str(error)) from None
+        return state
 
     @field_validator("eye")
     @classmethod
@@ -84,14 +62,14 @@ class SavedScene(_Part):
 
     def relocated(self, move: Callable[[str], str]) -> Self:
         """With `move` applied to every path."""
-        models = {key: _moved(getattr(self.choices, key), move) for key in _MODEL_KEYS}
+        models = {key: _moved(getattr(self.choices, key), move) for key in MODEL_ROLES}
         paths = tuple(path if path == DEMO or path.startswith(GUEST) else move(path) for path in self.paths)
         return self.model_copy(update={"paths": paths, "choices": self.choices.model_copy(update=models)})
 
     @property
     def models(self) -> list[str]:
         """Those that are not built in."""
-        return [model for key in _MODEL_KEYS if not _built_in(model := getattr(self.choices, key))]
+        return [model for key in MODEL_ROLES if not _built_in(model := getattr(self.choices, key))]
 
     @property
     def storable(self) -> bool:
@@ -99,7 +77,7 @@ class SavedScene(_Part):
 
     def without(self, models: set[str]) -> Self:
         """With the default in place of each of these."""
-        lost = {key: getattr(ViewState(), key) for key in _MODEL_KEYS if getattr(self.choices, key) in models}
+        lost = {key: getattr(ViewState(), key) for key in MODEL_ROLES if getattr(self.choices, key) in models}
         return self.model_copy(update={"choices": self.choices.model_copy(update=lost)})
 
 
@@ -118,7 +96,7 @@ class SessionFile(SavedScene):
 
     def retrained(self) -> list[str]:
         """Name the bundled models that it uses, and whose weights have changed since it was saved."""
-        used = {getattr(scene.choices, key) for scene in (self, *self.bookmarks) for key in _MODEL_KEYS}
+        used = {getattr(scene.choices, key) for scene in (self, *self.bookmarks) for key in MODEL_ROLES}
         if AUTO in used:
             used |= {name for name, card in bundled_cards().items() if isinstance(card.architecture, VaSpec)}
         return [name for name, now in bundled_weights().items() if name in used and self.weights.get(name, now) != now]

@@ -23,7 +23,7 @@ def shown(qtbot, monkeypatch):
     def run(asked):
         driver = Driver(window := main.start(asked), qtbot)
         driver.settle()
-        assert not window.trouble.isVisible(), window.trouble.text()
+        assert not window.error_label.isVisible(), window.error_label.text()
         panels.append(dict(window.session.panels))
         window.close()
         window.deleteLater()

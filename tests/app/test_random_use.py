@@ -28,7 +28,6 @@ import tiny
 from driver import LEFT
 from viewshift.panels.contents import Scene3D
 from viewshift.progress import silent
-from viewshift_app.background.queries import FEEDS, wanted
 from viewshift_app.canvas.layered import Layered
 from viewshift_app.canvas.picture import PictureView
 
@@ -71,18 +70,20 @@ def spaces_in(value):
 
 
 def assert_nothing_is_stale(app):
-    session, stage = app.session, app.window.stage
+    session, stage = app.session, app.window.workspace_stack
     app.window.presenter.hold()
     app.window.training.follow.setChecked(False)
     app.settle()
-    request = session.request(session.catalogue, session.clip, session.choices)
-    feeds = [name for name in wanted(session.choices) if "survey" not in name]  # a survey may have been stopped
+    request = session.request(session.catalogue, session.clip, session.view_state)
+    feeds = [name for name in wanted(session.view_state) if "survey" not in name]  # a survey may have been stopped
     for name in feeds:
         assert same(session.panels[name], FEEDS[name].whole(request, silent)), name
     made = [space.bodies or space.cloud for name in feeds for space in spaces_in(session.panels[name])]
     for view in (view for view in stage.current.findChildren(Layered) if view.isVisible() and hasattr(view, "space")):
         assert not len(view.space) or any((view.space.bodies or view.space.cloud) is one for one in made)
-    assert stage.current is stage.workspace(session.choices.workspace) and session.clip.name in app.window.title.text()
+    assert (
+        stage.current is stage.workspace(session.view_state.workspace) and session.clip.name in app.window.title.text()
+    )
 
 
 def use(widget, app, rng):
@@ -141,7 +142,7 @@ def test_random_use_ends_in_no_crash_hang_or_stale_panel(bare, folders, tmp_path
             bare.press(rng.choice([Qt.Key.Key_Right, Qt.Key.Key_PageDown, Qt.Key.Key_Escape, Qt.Key.Key_Up]))
         else:
             dialogs = [dialog for dialog in window.findChildren(QDialog) if dialog.isVisible()]
-            area = rng.choice([window, window.stage, window.stage, *dialogs[-1:]])
+            area = rng.choice([window, window.workspace_stack, window.workspace_stack, *dialogs[-1:]])
             widgets = [
                 widget
                 for widget in area.findChildren(QWidget)

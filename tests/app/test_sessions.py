@@ -19,9 +19,12 @@ import tiny
 import viewshift
 from viewshift.export.figure.recipe import read_recipe
 from viewshift.models.bundled_weights import bundled_weights
-from viewshift.session_file import SavedScene, SessionFile, ViewState, read_saved, write_saved
+from viewshift.session_file import SavedScene, SessionFile, read_saved, write_saved
 from viewshift.training.loop import train
 from viewshift.training.run_folder import RunFolder
+from viewshift.workspaces.cameras import CAMERA_ROOM
+from viewshift.workspaces.common_queries import VIEW_PANELS
+from viewshift.workspaces.view_state import ViewState
 from viewshift_app import theme
 from viewshift_app.export import snapshots
 from viewshift_app.export.film_dialog import FilmDialog
@@ -40,11 +43,11 @@ def data(tmp_path):
 def test_a_session_comes_back_whole_and_asks_where_its_data_went(bare, data, tmp_path, monkeypatch):
     train(tiny.va_run(tmp_path / "talk/run"))
     space = bare.enter("what if", data, "S001C002P001R001A001", [str(tmp_path / "talk/run")], frame=7, turn=35)
-    bare.drag(space.spaces.views[1], 50, 20)
+    bare.drag(space.scenes.views[1], 50, 20)
     bare.menu("Light or dark")
     bare.menu("Bookmark this scene")
     before = bare.spaces()
-    bare.window.documents.save(tmp_path / "talk/my.viewshift")
+    bare.window.session_io.save(tmp_path / "talk/my.viewshift")
 
     bare.menu("Light or dark")
     bare.enter("cameras")
@@ -52,17 +55,19 @@ def test_a_session_comes_back_whole_and_asks_where_its_data_went(bare, data, tmp
     shutil.move(tmp_path / "talk", tmp_path / "copied")
     shutil.move(data, tmp_path / "elsewhere")
     asked = []
-    monkeypatch.setattr(bare.window.documents, "ask_for_data", lambda q: asked.append(q) or str(tmp_path / "elsewhere"))
+    monkeypatch.setattr(
+        bare.window.session_io, "ask_for_data", lambda q: asked.append(q) or str(tmp_path / "elsewhere")
+    )
     bare.drop(tmp_path / "copied/my.viewshift")
-    assert len(asked) == 1 and str(data) in asked[0] and not bare.window.trouble.isVisible()
+    assert len(asked) == 1 and str(data) in asked[0] and not bare.window.error_label.isVisible()
     assert (bare.session.clip.name, bare.playback.frame, theme.name) == ("S001C002P001R001A001", 7, "light")
     assert bare.session.bookmarks[0].paths == (str(tmp_path / "elsewhere"),) and "Model: run," in space.about.text()
     assert all(np.array_equal(a, b) for a, b in zip(before, bare.spaces(), strict=True))
 
-    bare.window.documents.save(tmp_path / "copied/my.viewshift")
+    bare.window.session_io.save(tmp_path / "copied/my.viewshift")
     shutil.rmtree(tmp_path / "copied/run")
     bare.drop(tmp_path / "copied/my.viewshift")
-    assert "cannot be opened any more" in bare.window.trouble.text() and "nucla-va" in space.about.text()
+    assert "cannot be opened any more" in bare.window.error_label.text() and "nucla-va" in space.about.text()
 
 
 @pytest.mark.parametrize(
@@ -84,7 +89,7 @@ def test_a_bad_session_is_named(tmp_path, text, cause):
 def test_what_the_first_release_remembered_still_opens(bare, data):
     last_session().parent.mkdir(parents=True)
     last_session().write_text(json.dumps({"version": 1, "paths": [str(data)], "clip": "S001C002P001R001A001"}))
-    bare.window.documents.recall(scene_too=True)
+    bare.window.session_io.recall(scene_too=True)
     bare.settle()
     assert bare.session.clip.name == "S001C002P001R001A001"
 
@@ -109,7 +114,7 @@ def test_a_talk_is_ordered_prepared_stepped_and_left(bare, data, monkeypatch):
             (Key.Key_Left, "first", "pick-up-p1-c1"),
         ):
             bare.press(key)
-            view = window.stage.current.spaces.views[0]
+            view = window.workspace_stack.current.scenes.views[0]
             assert (window.caption.text(), session.clip.name, view.frame) == (caption, clip, 3) and len(view.space)
         eye = view.eye
         bare.drag(view, 40)
@@ -117,7 +122,7 @@ def test_a_talk_is_ordered_prepared_stepped_and_left(bare, data, monkeypatch):
     bare.press(Key.Key_Escape)
     bare.settle()
     assert not window.isFullScreen() and window.tabs.isVisible()
-    assert (session.choices.workspace, session.catalogue.paths, bare.playback.frame) == ("what if", (str(data),), 5)
+    assert (session.view_state.workspace, session.catalogue.paths, bare.playback.frame) == ("what if", (str(data),), 5)
 
 
 def test_the_tour_takes_about_a_minute_and_fills_every_scene(bare, data):
@@ -127,7 +132,7 @@ def test_the_tour_takes_about_a_minute_and_fills_every_scene(bare, data):
     assert 50 <= sum(scene.seconds for scene in presenter.scenes) <= 75
     for place in range(len(presenter.scenes)):
         presenter.go(place)
-        assert all(bare.window.stage.current.models()) and bare.playback.frames > 30
+        assert all(bare.session.workspace.models(bare.session.answers)) and bare.playback.frames > 30
     presenter._move_on()
     assert bare.session.catalogue.paths == (str(data),) and not bare.session.bookmarks
 
@@ -136,16 +141,16 @@ def test_a_bookmark_whose_data_is_gone_is_named_before_the_talk(bare, tmp_path):
     bare.enter("cameras")
     bare.session.set_bookmarks([SavedScene(paths=(str(tmp_path / "gone"),))])
     bare.menu("Present")
-    assert "Bookmark 1" in bare.window.trouble.text() and not bare.window.isFullScreen()
+    assert "Bookmark 1" in bare.window.error_label.text() and not bare.window.isFullScreen()
     assert SessionFile(bookmarks=bare.session.bookmarks).missing_data() == [str(tmp_path / "gone")]
     bare.session.set_bookmarks([SavedScene(choices=ViewState(view_model=str(tmp_path / "lost")))])
     bare.menu("Present")
-    assert "lost: no such file" in bare.window.trouble.text() and not bare.window.isFullScreen()
+    assert "lost: no such file" in bare.window.error_label.text() and not bare.window.isFullScreen()
 
 
 def test_a_panel_is_copied_and_saved_as_it_is_seen_with_its_credit(bare, tmp_path):
     space = bare.enter("agreement", frame=40)
-    credit = bare.window.stage.credit(view := space.spaces.views[1])
+    credit = bare.window.workspace_stack.credit(view := space.scenes.views[1])
     assert credit == "pick-up-p1-c1, demo motions (rendered). nucla-va, trained on N-UCLA."
     middle = view.rect().center()
     QApplication.sendEvent(view, QContextMenuEvent(QContextMenuEvent.Reason.Mouse, middle, view.mapToGlobal(middle)))
@@ -169,39 +174,39 @@ def test_a_panel_is_copied_and_saved_as_it_is_seen_with_its_credit(bare, tmp_pat
 def test_a_figure_brings_its_scene_back(bare, data, tmp_path):
     viewshift.figure("strip", data, tmp_path / "figure.pdf", clip="S001C002P001R001A001", frames=[4, 9])
     bare.enter("cameras")
-    bare.window.documents.ask_for_data = lambda question: str(data)
+    bare.window.session_io.ask_for_data = lambda question: str(data)
     bare.drop(tmp_path / "figure.pdf")
     assert (bare.session.clip.name, bare.playback.frame) == ("S001C002P001R001A001", 3)
-    assert bare.session.choices.view_model == "nucla-va" and not bare.window.trouble.isVisible()
+    assert bare.session.view_state.view_model == "nucla-va" and not bare.window.error_label.isVisible()
 
     train(tiny.va_run(run := tmp_path / "run"))
     early = RunFolder(run).checkpoints()[4]
     viewshift.figure("strip", data, tmp_path / "early.svg", model=early)
     bare.drop(tmp_path / "early.svg")
-    assert "not the figure's model" in bare.window.trouble.text()
+    assert "not the figure's model" in bare.window.error_label.text()
     bare.drop(run)
     bare.drop(tmp_path / "early.svg")
-    assert bare.session.choices.view_model == str(early) and not bare.window.trouble.isVisible()
+    assert bare.session.view_state.view_model == str(early) and not bare.window.error_label.isVisible()
     bare.window.open([str(tmp_path / "figure.pdf"), str(run)])
     bare.settle()
-    assert bare.session.panels["views"].model.startswith("run, trained")
+    assert bare.session.answers[VIEW_PANELS].model.startswith("run, trained")
 
 
 def test_two_windows_keep_each_others_bookmarks(bare):
-    bare.window.documents.recall(scene_too=False)
+    bare.window.session_io.recall(scene_too=False)
     bare.enter("cameras")
     write_saved(last_session(), SessionFile(bookmarks=[SavedScene(caption="theirs")]))
     for ours in ([], ["ours"]):
         bare.session.set_bookmarks([SavedScene(caption=caption) for caption in ours])
-        bare.window.documents.remember()
+        bare.window.session_io.remember()
         assert [scene.caption for scene in read_saved(last_session()).bookmarks] == [*ours, "theirs"]
 
 
 def test_a_session_that_did_not_open_is_not_saved_over(bare, tmp_path):
     write_saved(path := tmp_path / "my.viewshift", SessionFile(paths=(str(tmp_path / "gone"),)))
-    bare.window.documents.ask_for_data = lambda question: None
+    bare.window.session_io.ask_for_data = lambda question: None
     bare.drop(path)
-    assert bare.window.documents.path is None and "no such file" in bare.window.trouble.text()
+    assert bare.window.session_io.path is None and "no such file" in bare.window.error_label.text()
 
 
 def test_bookmarks_are_stored_as_they_change_and_a_failure_is_told(bare, data, monkeypatch):
@@ -247,7 +252,7 @@ def test_names_that_are_not_utf8_are_dropped_on_saved_drawn_and_quit_with(bare, 
     bare.settle()
     for text in ("nucla-va", "r\N{REPLACEMENT CHARACTER}sultats"):
         bare.choose(bare.overview.view.model, text)
-    assert bare.session.choices.view_model == str(results)
+    assert bare.session.view_state.view_model == str(results)
     bare.menu("Bookmark this scene")
     with bare.qtbot.waitSignal(bare.window.closed):
         bare.window.menus.actions["Quit"].trigger()
@@ -256,14 +261,14 @@ def test_names_that_are_not_utf8_are_dropped_on_saved_drawn_and_quit_with(bare, 
 
 
 def test_a_session_and_a_figure_open_after_a_bundled_model_is_retrained_and_say_so(bare, data, tmp_path):
-    path, trouble = tmp_path / "my.viewshift", bare.window.trouble
+    path, trouble = tmp_path / "my.viewshift", bare.window.error_label
     for retrained, told in (("nucla-va", False), ("sbu-va", True)):
         choices = ViewState(workspace="cameras", view_model="sbu-va")
         write_saved(
             path, SessionFile(paths=(str(data),), choices=choices, weights=bundled_weights() | {retrained: "0" * 12})
         )
         bare.drop(path)
-        assert trouble.isVisible() == told and bare.session.panels["rig"].model.startswith("sbu-va")
+        assert trouble.isVisible() == told and bare.session.answers[CAMERA_ROOM].model.startswith("sbu-va")
     assert "Retrained since this session was saved: sbu-va" in trouble.text()
 
     (used,) = viewshift.figure("strip", data, figure := tmp_path / "a.svg", rows=["model"], frames=[1]).models
@@ -271,7 +276,7 @@ def test_a_session_and_a_figure_open_after_a_bundled_model_is_retrained_and_say_
     (data / "S001C002P001R001A001.skeleton").write_text("cut short")
     bare.drop(figure)
     assert "S001C002P001R001A001.skeleton" in trouble.text()
-    assert bare.session.choices.view_model == "nucla-va"
+    assert bare.session.view_state.view_model == "nucla-va"
     assert "Retrained since this figure was saved: nucla-va" in trouble.text()
 
 
@@ -288,7 +293,7 @@ def test_copies_saved_panels_talks_and_films_follow_one_setting_for_faces(bare, 
     for frame in range(12):
         Image.fromarray(noise).convert("RGB").save(frames / f"{frame + 1}.png")
     bare.enter("overview", data, view_model="s-trans", flow_model="s-trans")
-    view, outlet = bare.overview.flow.cameras[0], bare.window.outlet
+    view, outlet = bare.overview.flow.cameras[0], bare.window.export_actions
     outlet.ask_where = lambda *_: tmp_path / "panel.png"
     bare.menu("Bookmark this scene")
 
@@ -309,7 +314,7 @@ def test_copies_saved_panels_talks_and_films_follow_one_setting_for_faces(bare, 
         bare.menu("Present")
         assert sharp(bare.pixels(view)) != hidden
         bare.menu("End the talk")
-        dialog = FilmDialog(bare.session, bare.window.stage.sheet(), bare.window)
+        dialog = FilmDialog(bare.session, bare.window.workspace_stack.sheet(), bare.window)
         assert dialog.values["hide_faces"] == hidden
         dialog.fields["hide_faces"].click()
         assert bare.window.menus.actions["Hide faces in exports and talks"].isChecked() != hidden
@@ -322,7 +327,7 @@ def test_all_that_is_left_out_of_the_data_stays_counted_and_is_named(bare, data)
         cut.write_bytes(cut.read_bytes()[:200])
     (data / "S001C003P001R001A001.skeleton").write_text("6\n1\n")
     space = bare.enter("agreement", data, view_model="s-trans")
-    assert "C003 is left out" in space.about.text() and "C003 is left out" in bare.window.stage.credit(space)
+    assert "C003 is left out" in space.about.text() and "C003 is left out" in bare.window.workspace_stack.credit(space)
     bare.click_row(1)
     button = bare.window.browser.left_out
     assert button.isVisible() and ": 3" in button.text()

@@ -7,6 +7,7 @@ import makers
 from driver import where
 from viewshift.drawing.palette import DARK
 from viewshift.session_file import read_saved
+from viewshift.workspaces.common_queries import VIEW_PANELS
 from viewshift_app.state.playback import Playback
 from viewshift_app.state.session_io import last_session
 
@@ -46,7 +47,7 @@ def test_the_default_3d_view_has_left_where_the_video_has(bare):
 def test_orbiting_one_view_turns_both(bare):
     bare.open("demo", "wave-p1-c2")
     before = bare.spaces()
-    bare.drag(bare.overview.view.spaces.views[0], -360)
+    bare.drag(bare.overview.view.scenes.views[0], -360)
     for pixels in bare.spaces():  # from behind
         left, right = (where(pixels, DARK[side], lit=True)[:, 1].mean() for side in ("left", "right"))
         assert left > right
@@ -56,7 +57,7 @@ def test_orbiting_one_view_turns_both(bare):
 
 def test_play_scrub_and_keys_move_every_panel(app):
     window, playback = app.window, app.playback
-    parts = [app.overview.flow.cameras[0], app.overview.flow.predicted[2], app.overview.view.spaces]
+    parts = [app.overview.flow.cameras[0], app.overview.flow.predicted[2], app.overview.view.scenes]
     start = [app.pixels(part) for part in parts]
     app.press(Key.Key_Space)
     app.wait(lambda: playback.frame > 3)
@@ -147,7 +148,7 @@ def test_a_bad_file_is_named_and_the_others_open(bare, tmp_path):
     makers.write_ntu(tmp_path, "S001C002P001R001A001", makers.person(12))
     (tmp_path / "S001C003P001R001A001.skeleton").write_text("<b>4</b>")
     bare.open(tmp_path)
-    trouble, cameras = bare.window.trouble, bare.overview.flow.cameras
+    trouble, cameras = bare.window.error_label, bare.overview.flow.cameras
     assert trouble.isVisible() and "S001C003P001R001A001.skeleton: line 1" in trouble.text()
     bright = [bare.pixels(camera).mean() for camera in cameras]
     bare.playback.seek(20)
@@ -172,7 +173,7 @@ def test_folders_add_up_and_real_depth_is_used_where_it_is(bare, studio_folder, 
     shutil.copytree(studio_folder / "nturgb+d_depth_masked" / name, tmp_path / "disk1" / name)
     shutil.copytree(studio_folder / "nturgb+d_skeletons", tmp_path / "disk2")
     bare.open(tmp_path / "disk1")
-    assert "no skeleton" in bare.overview.view.spaces.views[0].space.message
+    assert "no skeleton" in bare.overview.view.scenes.views[0].space.message
     bare.session.add([str(tmp_path / "disk2")])
     bare.settle()
     assert bare.session.clip.modalities == ("skeleton", "masked depth")
@@ -188,4 +189,4 @@ def test_folders_add_up_and_real_depth_is_used_where_it_is(bare, studio_folder, 
 def test_the_real_ghost_is_not_drawn_and_two_real_people_are(bare, real_ntu):
     for name, people in (("S001C001P005R002A023", 1), ("S017C003P020R002A050", 2)):
         bare.open(real_ntu, name)
-        assert bare.session.panels["views"].after.bodies.faint == (False,) * people
+        assert bare.session.answers[VIEW_PANELS].after.bodies.faint == (False,) * people

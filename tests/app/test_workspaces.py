@@ -18,6 +18,7 @@ from viewshift.evaluation.evaluate import evaluate
 from viewshift.geometry.rotations import yaw
 from viewshift.panels.viewpoint_sweep import TURNS
 from viewshift.training.loop import train
+from viewshift.workspaces.data_set import VIEW_INFERENCE
 
 BEARINGS = {1: 0, 2: -40, 3: 70}
 
@@ -40,7 +41,7 @@ def bearing(frustum):
 
 def test_a_turn_of_30_degrees_puts_the_frustum_at_30_degrees(bare, takes):
     space = bare.enter("cameras", takes, models=[Turner(30)])
-    frusta = {frustum.name: frustum for frustum in space.spaces.views[0].space.frusta}
+    frusta = {frustum.name: frustum for frustum in space.scenes.views[0].space.frusta}
     for camera, degrees in BEARINGS.items():
         assert bearing(frusta[f"C00{camera}"]) == pytest.approx(degrees, abs=1)
         assert bearing(frusta[f"learned from C00{camera}"]) == pytest.approx(degrees + 30, abs=1)
@@ -49,14 +50,14 @@ def test_a_turn_of_30_degrees_puts_the_frustum_at_30_degrees(bare, takes):
     assert all(len(where(bare.spaces()[0], DARK[f"series {camera}"])) > 50 for camera in BEARINGS)
 
     bare.click(space.lenses[2, 0])
-    assert space.spaces.views[0].eye.azimuth == pytest.approx(70, abs=1)
+    assert space.scenes.views[0].eye.azimuth == pytest.approx(70, abs=1)
     bare.click(space.fly)
     space.flight.pause()
     for share, degrees in ((0, 0), (0.565, 15), (1, 30)):
         space.flight.setCurrentTime(round(share * space.flight.duration()))
-        assert space.spaces.views[0].eye.azimuth == pytest.approx(degrees, abs=1)
-    bare.drag(space.spaces.views[0], 20)
-    assert bare.session.choices.through == "" and bare.session.eye.azimuth == pytest.approx(40, abs=1)
+        assert space.scenes.views[0].eye.azimuth == pytest.approx(degrees, abs=1)
+    bare.drag(space.scenes.views[0], 20)
+    assert bare.session.view_state.through == "" and bare.session.orbit_camera.azimuth == pytest.approx(40, abs=1)
 
 
 def test_cameras_agree_after_a_model_that_undoes_the_view_and_not_after_one_that_does_not(bare, takes):
@@ -75,9 +76,9 @@ def test_cameras_agree_after_a_model_that_undoes_the_view_and_not_after_one_that
     bare.click(space.hold)
     bare.click_row(6)
     bare.settle()
-    titles = [view.title for view in space.spaces.views]
+    titles = [view.title for view in space.scenes.views]
     assert len(titles) == 4 and titles[1] == "S001C001P001R001A001, frame 6"
-    assert [view.frame for view in space.spaces.views] == [0, 5, 0, 5]
+    assert [view.frame for view in space.scenes.views] == [0, 5, 0, 5]
 
 
 def test_the_spread_is_that_of_evaluate(bare, takes):
@@ -90,9 +91,9 @@ def test_the_spread_is_that_of_evaluate(bare, takes):
 
 def test_dragging_the_input_moves_the_transform_and_the_scores(bare, takes):
     space = bare.enter("what if", takes, models=[Facer()])
-    bare.drag(space.spaces.views[0], 120)
+    bare.drag(space.scenes.views[0], 120)
     bare.settle()
-    assert bare.session.choices.turn == 60 and bare.session.eye is None
+    assert bare.session.view_state.turn == 60 and bare.session.orbit_camera is None
     assert space.angles.curves.values[0, 1] == pytest.approx(-60, abs=1.5)
     assert space.scores.scores.top[0] == ("drink water", pytest.approx(0.75, abs=0.015))
     (one,) = space.polar.rounds
@@ -116,7 +117,7 @@ def test_angles_by_hand_reach_the_classifier(bare):
 def test_two_models_stand_side_by_side(bare, takes):
     space = bare.enter("compare", takes, models=[Turner(30), Turner(-50)])
     assert np.allclose(space.angles.curves.values, [30, -50], atol=0.01)
-    assert [round(bearing(frustum), -1) for frustum in space.spaces.views[0].space.frusta] == [30, -50]
+    assert [round(bearing(frustum), -1) for frustum in space.scenes.views[0].space.frusta] == [30, -50]
     assert "A: turner 30, your own model" in space.about.text()
     bare.choose(space.boxes["view"][1], "S-trans (fixed)")
     bare.settle()
@@ -194,7 +195,7 @@ def test_other_classes_are_neither_right_nor_wrong_and_the_survey_is_cached(bare
     assert "No error: the model's classes are not this data's" in bare.window.browser.count.text()
 
     def headings():
-        bare.session.supply.renew("view survey")
+        bare.session.scheduler.renew(VIEW_INFERENCE)
         bare.settle()
         return space.headings.chart.points[:, 0]
 
@@ -212,8 +213,8 @@ def test_a_survey_can_be_stopped_and_taken_up_again(bare):
     bare.enter("cameras", models=[model])
     gate.clear()
     bare.session.choose(workspace="data set")
-    bare.wait(lambda: bare.session.jobs.running("view survey"))
-    bare.click((space := bare.window.stage.current).stop)
+    bare.wait(lambda: bare.session.jobs.running(VIEW_INFERENCE))
+    bare.click((space := bare.window.workspace_stack.current).stop)
     gate.set()
     bare.settle()
     assert space.stop.text() == "Go on" and space.headings.chart is None
@@ -244,7 +245,7 @@ def test_arrows_follow_the_body_and_a_wrong_source_raises_the_error(bare):
     space = bare.enter("flow error", clip="sit-down-p1-c1")
     model, zero = np.square(space.over_time.curves.values).sum(0)
     assert space.pictures[1].picture.caption.endswith(f"error {model / zero:.2f}") and model < 0.6 * zero
-    cloud, frame = space.spaces.views[0].space.cloud, int(space.over_time.curves.values[:, 1].argmax())
+    cloud, frame = space.scenes.views[0].space.cloud, int(space.over_time.curves.values[:, 1].argmax())
     for _, arrows in cloud.arrows:
         tails, tips = arrows[frame][np.isfinite(arrows[frame]).all((1, 2))].swapaxes(0, 1)
         assert (tips - tails)[:, 1].mean() < -0.03  # sitting down
@@ -259,11 +260,14 @@ def test_every_workspace_fits_a_small_screen_in_the_light_theme(bare, takes):
     bare.window.resize(1366, 700)
     bare.enter("cameras", takes)
     bare.menu("Light or dark")
-    tabs = bare.window.stage.tabs
+    tabs = bare.window.workspace_stack.tabs
     for at in range(tabs.count()):
         bare.qtbot.mouseClick(tabs, Qt.MouseButton.LeftButton, pos=tabs.tabRect(at).center())
         bare.settle()
-        assert bare.session.choices.workspace == tabs.tabText(at).lower() and len(bare.window.stage.sheet()) == 12
+        assert (
+            bare.session.view_state.workspace == tabs.tabText(at).lower()
+            and len(bare.window.workspace_stack.sheet()) == 12
+        )
         assert bare.window.size().toTuple() == (1366, 700)
         assert all(np.median(pixels) > 220 and (pixels.max(-1) < 200).sum() > 50 for pixels in bare.spaces())
     assert tabs.mapTo(bare.window, QPoint(tabs.tabRect(at).right(), 0)).x() < 1366

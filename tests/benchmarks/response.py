@@ -14,6 +14,9 @@ from many import NTU120, linked, samples
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QDialog, QFileDialog
 
+from viewshift.workspaces.common_queries import VIEW_PANELS
+from viewshift.workspaces.data_set import VIEW_INFERENCE
+
 folder, window = linked(staged.HOME / "ntu"), staged.open_window()  # which imports torch
 session, beats = window.session, []
 heart = QTimer(interval=2, timerType=Qt.TimerType.PreciseTimer)
@@ -78,7 +81,7 @@ waits(
     "The next clip, with its transform",
     100,
     lambda _: window.browser.step(1),
-    lambda: session.panels["views"].model,
+    lambda: session.answers[VIEW_PANELS].model,
     0.4,
 )
 staged.settle(window)
@@ -93,15 +96,15 @@ staged.settle(window)
 waits("Turning the input", 50, lambda n: session.choose(turn=n + 1.0), lambda: not session.jobs.busy)
 
 session.choose(workspace="data set")
-staged.until(lambda: not isinstance(session.panels["view survey"], str))
-session.jobs.cancel("view survey")
+staged.until(lambda: not isinstance(session.answers[VIEW_INFERENCE], str))
+session.jobs.cancel(VIEW_INFERENCE)
 staged.settle(window)
-part = session.panels["view survey"]  # the rest would take minutes, so what is there is repeated
+part = session.answers[VIEW_INFERENCE]  # the rest would take minutes, so what is there is repeated
 rows = np.resize(np.flatnonzero(part.usable), NTU120)
 arrays = {name: value[rows] for name, value in vars(part).items() if isinstance(value, np.ndarray)}
 arrays["places"] = arrays["places"] + np.random.default_rng(0).normal(0, 0.2, (NTU120, 2))
-session.panels["view survey"] = replace(part, **arrays, looked=NTU120)
-plot = window.stage.current.map
+session.answers[VIEW_INFERENCE] = replace(part, **arrays, looked=NTU120)
+plot = window.workspace_stack.current.map
 waits(f"Charts of {NTU120:,} points", 100, lambda n: session.choose(colour_by=("view", "action")[n % 2]), lambda: True)
 waits("Panning the map", 33, lambda _: plot.show_range(plot.limits + 0.01), lambda: True)
 window.close()

@@ -1,94 +1,162 @@
-"""Keeps the feeds that are on the screen up to date with the clip and the choices."""
+"""Keeps the answers that are on the screen up to date with the clip and the view state."""
 
 from collections.abc import Hashable, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import partial
-from typing import Any
+from typing import Any, Generic, TypeVar
 
-from PySide6.QtCore import QObject, QTimer, Signal
+from PySide6.QtCore import QObject, Signal
 
 from viewshift.models.references import SPARE_THREADS
+from viewshift.workspaces.query import LOADING, AnyQuery, Query, Request
+from viewshift_app.background.clock import Clock
 from viewshift_app.background.jobs import Jobs
-from viewshift_app.background.queries import FEEDS, LOADING, Request
 
-Key = tuple[Hashable, ...]
-_HEAD_START = 120  # milliseconds that the light feeds have to themselves
+T = TypeVar("T")
+HEAD_START = 0.12  # seconds that the light queries have to themselves
+
+
+@dataclass
+class QueryState(Generic[T]):
+    """Where one query stands."""
+
+    subject: Hashable  # the clip or catalogue that `answer` is about
+    answer: T  # the newest, or a blank
+    key: Hashable | None = None  # of the request that is being computed, or was; None if it is yet to start
+    is_blank: bool = True
+    error: str = ""  # why its last computation failed
+
+
+class PreparedAnswers:
+    """Answers that were computed beforehand, as those of a talk are."""
+
+    def __init__(self) -> None:
+        self._states: dict[tuple[AnyQuery, Hashable], QueryState[Any]] = {}
+
+    def add(self, query: Query[T], request: Request, answer: T, error: str = "") -> None:
+        """Keep an answer, or the blank that shows an error."""
+        key = query.key(request)
+        self._states[query, key] = QueryState(query.subject(request), answer, key, bool(error), error)
+
+    def find(self, query: Query[T], request: Request) -> QueryState[T] | None:
+        """Give the finished state of that query, if it was prepared for such a request."""
+        return self._states.get((query, query.key(request)))
 
 
 class Scheduler(QObject):
-    fed = Signal(str)
+    """Runs each wanted query in a queue of its own, and holds the newest answers. `scheduler[query]` gives one.
 
-    def __init__(self, parent: QObject, jobs: Jobs) -> None:
+    When the clip changes, its answers turn blank at once. When only a setting does, they stay until the next arrive.
+    """
+
+    answered = Signal(object)  # the query whose answer has changed
+
+    def __init__(self, parent: QObject | None, jobs: Jobs, clock: Clock, most_heavy: int = SPARE_THREADS) -> None:
+        """`most_heavy` is the number of heavy queries that may run at once."""
         super().__init__(parent)
-        self.panels: dict[str, Any] = {}
-        self.ready: dict[tuple[str, Key], Any] = {}  # made beforehand, for a talk
-        self._jobs, self._wanted = jobs, list[str]()
+        self.prepared = PreparedAnswers()
+        self._jobs = jobs
+        self._clock = clock
+        self._most_heavy = most_heavy
         self._request: Request | None = None
-        self._asked: dict[str, Key] = {}  # what each feed is being made for, or was
-        self._about: dict[str, Hashable] = {}  # the clip or catalogue that its panel is of
-        self._filled: set[str] = set()  # feeds that have given something for that
-        self._patience = QTimer(self, interval=_HEAD_START, singleShot=True)
-        self._patience.timeout.connect(self._start)
-        jobs.ended.connect(self._start)
+        self._wanted: list[AnyQuery] = []
+        self._states: dict[AnyQuery, QueryState[Any]] = {}
+        self._head_starts = 0  # that have begun and not yet ended
+        jobs.ended.connect(self._start_what_is_due)
 
-    def ask(self, request: Request, wanted: Sequence[str]) -> None:
-        self._request, self._wanted = request, list(wanted)
+    @property
+    def request(self) -> Request:
+        """The newest request. There is none before the first `ask`."""
+        assert self._request is not None
+        return self._request
+
+    def __getitem__(self, query: Query[T]) -> T:
+        return self._state(query).answer
+
+    def lack(self, query: AnyQuery) -> str:
+        """Say why the query failed, or give "" if it did not."""
+        return self._state(query).error
+
+    def ask(self, request: Request, wanted: Sequence[AnyQuery]) -> None:
+        """Bring these queries up to date with the request, the earlier ones first. Stale work is cancelled."""
+        self._request = request
+        self._wanted = list(wanted)
         changed = []
-        for name, feed in FEEDS.items():
-            key = feed.key(request)
-            if name in wanted and (name, key) in self.ready:
-                if self.panels.get(name) is not self.ready[name, key] or self._asked.get(name) != key:
-                    self._forget(name)
-                    self._asked[name], self._about[name], self.panels[name] = key, key[0], self.ready[name, key]
-                    changed.append(name)
-            elif self._about.get(name) != key[0] or (name not in wanted and self._asked.get(name, key) != key):
-                self._forget(name)
-                self._about[name], self.panels[name] = key[0], feed.blank(request.clip, LOADING)
-                changed.append(name)
-        self._patience.start()
-        self._start()
-        for name in changed:
-            self.fed.emit(name)
+        for query in dict.fromkeys([*self._states, *wanted]):
+            state = self._replacement(query)
+            if state is not None:
+                self._jobs.cancel(query)
+                self._states[query] = state
+                changed.append(query)
+        self._head_starts += 1
+        self._clock.call_after(HEAD_START, self._end_head_start)
+        self._start_what_is_due()
+        for query in changed:
+            self.answered.emit(query)
 
-    def renew(self, *names: str) -> None:
-        """Make these again, or with none every feed: their files may have changed."""
-        for name in names or list(self._asked):
-            self._asked.pop(name, None)
-            self._jobs.cancel(name)
-        self._start()
+    def renew(self, *queries: AnyQuery) -> None:
+        """Compute these again, or with none every query: their files may have changed."""
+        for query in queries or list(self._states):
+            self._state(query).key = None
+            self._jobs.cancel(query)
+        self._start_what_is_due()
 
-    def _forget(self, name: str) -> None:
-        self._jobs.cancel(name)
-        self._asked.pop(name, None)
-        self._filled.discard(name)
+    def _state(self, query: Query[T]) -> QueryState[T]:
+        if query not in self._states:
+            self._states[query] = self._loading(query)
+        return self._states[query]
 
-    def _start(self, _lane: str = "") -> None:
-        if (request := self._request) is None:
-            return
-        for name in self._wanted:
-            feed = FEEDS[name]
-            if self._asked.get(name) == (key := feed.key(request)):
+    def _loading(self, query: Query[T]) -> QueryState[T]:
+        return QueryState(query.subject(self.request), query.blank(self.request.clip, LOADING))
+
+    def _replacement(self, query: Query[T]) -> QueryState[T] | None:
+        """Give the state that the query must take at once for the newest request, or None if its own will do."""
+        state = self._states.get(query)
+        is_wanted = query in self._wanted
+        prepared = self.prepared.find(query, self.request) if is_wanted else None
+        if prepared is not None:
+            is_shown = state is not None and state.answer is prepared.answer and state.key == prepared.key
+            return None if is_shown else replace(prepared)
+        if state is None or state.subject != query.subject(self.request):
+            return self._loading(query)
+        if not is_wanted and state.key not in (None, query.key(self.request)):
+            return self._loading(query)
+        return None
+
+    def _end_head_start(self) -> None:
+        self._head_starts -= 1
+        self._start_what_is_due()
+
+    def _start_what_is_due(self) -> None:
+        for query in self._wanted:
+            state = self._states[query]
+            key = query.key(self.request)
+            if state.key == key:
                 continue
-            if feed.live and name in self._asked and self._jobs.running(name):
+            if state.key is not None:  # what is under way is for another view state
+                if query.live and self._jobs.running(query):
+                    continue
+                self._jobs.cancel(query)
+                state.key = None
+            if query.heavy and self._must_wait(query):
                 continue
-            if name in self._asked:  # what is under way is for other choices
-                self._jobs.cancel(name)
-                del self._asked[name]
-            light = (other for other in self._wanted if not FEEDS[other].heavy)
-            if feed.heavy and self._patience.isActive() and any(map(self._jobs.running, light)):
-                continue
-            earlier = (other for other in self._wanted[: self._wanted.index(name)] if FEEDS[other].heavy)
-            if feed.heavy and sum(map(self._jobs.running, earlier)) >= SPARE_THREADS:  # a core is left to the window
-                continue
-            self._asked[name] = key
-            work = partial(feed.make, replace(request, fresh=name not in self._filled))
-            self._jobs.start(name, work, partial(self._put, name), partial(self._fail, name, request))
+            state.key = key
+            work = partial(query.compute, replace(self.request, wants_preview=state.is_blank))
+            self._jobs.start(query, work, partial(self._take_answer, query), partial(self._take_error, query))
 
-    def _put(self, name: str, panel: Any) -> None:
-        self.panels[name] = panel
-        self._filled.add(name)
-        self.fed.emit(name)
+    def _must_wait(self, heavy: AnyQuery) -> bool:
+        """Tell whether a heavy query would take a core from a light one, or the last core from the window."""
+        running = [query for query in self._wanted if self._jobs.running(query)]
+        if self._head_starts and any(not query.heavy for query in running):
+            return True
+        earlier = self._wanted[: self._wanted.index(heavy)]
+        return sum(query.heavy and query in earlier for query in running) >= self._most_heavy
 
-    def _fail(self, name: str, request: Request, message: str) -> None:
-        self._put(name, FEEDS[name].blank(request.clip, message))
-        self._filled.discard(name)
+    def _take_answer(self, query: Query[T], answer: T) -> None:
+        self._states[query] = replace(self._states[query], answer=answer, is_blank=False, error="")
+        self.answered.emit(query)
+
+    def _take_error(self, query: AnyQuery, message: str) -> None:
+        blank = query.blank(self.request.clip, message)
+        self._states[query] = replace(self._states[query], answer=blank, is_blank=True, error=message)
+        self.answered.emit(query)

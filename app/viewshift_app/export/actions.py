@@ -47,19 +47,19 @@ class ExportActions:
                 with self._stage.exporting():
                     snapshots.save(panel, self._stage.credit(panel), path)
         except UserError as error:
-            self._session.trouble.emit(str(error))
+            self._session.error.emit(str(error))
         playback.play(playing)
 
     def ask_where(self, title: str, name: str, filters: str) -> Path | None:
         try:
             return save_location.ask_where(self._window, title, name, filters, self._session.catalogue.paths)
         except UserError as error:
-            self._session.trouble.emit(str(error))
+            self._session.error.emit(str(error))
             return None
 
     def figure(self, recipe: Any = None) -> None:
         session = self._session
-        self._with("figure_dialog", lambda m: m.FigureDialog(session, self._window, session.eye, recipe))
+        self._with("figure_dialog", lambda m: m.FigureDialog(session, self._window, session.orbit_camera, recipe))
 
     def film(self) -> None:
         if sheet := self._stage.sheet():
@@ -75,4 +75,4 @@ class ExportActions:
 
         if self._session.clip:
             path = f"viewshift_app.export.{name}"
-            self._session.jobs.start(name, lambda _: [import_module(path)], show, self._session.trouble.emit)
+            self._session.jobs.start(name, lambda _: [import_module(path)], show, self._session.error.emit)

@@ -61,7 +61,7 @@ class ExportDialog(QDialog):
     def __init__(self, session: Session, parent: QWidget, title: str, values: dict[str, Any]) -> None:
         super().__init__(parent)
         taken = {getattr(other, "lane", "") for other in parent.findChildren(ExportDialog)}
-        self.lane = next(lane for number in count() if (lane := f"export {number}") not in taken)
+        self.queue = next(lane for number in count() if (lane := f"export {number}") not in taken)
         self.session, self.values = session, values
         self.fields: dict[str, Any] = {}
         self.preview, self.message = Preview(), label(wrap=True)
@@ -106,7 +106,7 @@ class ExportDialog(QDialog):
         self.touch()
 
     def touch(self) -> None:
-        self.session.jobs.cancel(self.lane)
+        self.session.jobs.cancel(self.queue)
         self.save_button.setEnabled(False)
         self.timer.start()
 
@@ -169,4 +169,4 @@ class ExportDialog(QDialog):
 
     def _end(self) -> None:
         self.timer.stop()
-        self.session.jobs.cancel(self.lane)
+        self.session.jobs.cancel(self.queue)

@@ -51,7 +51,7 @@ class FigureDialog(ExportDialog):
         self, session: Session, parent: QWidget, eye: OrbitCamera | None = None, recipe: FigureRecipe | None = None
     ) -> None:
         assert session.clip
-        choices = session.choices
+        choices = session.view_state
         seen: dict[str, Any] = {"picture": choices.kind, "depth": choices.depth, "overlay": choices.overlay}
         values = recipe.settings.model_dump(exclude_defaults=True) if recipe else seen | _angles(eye)
         super().__init__(session, parent, "Export a figure", values)
@@ -84,13 +84,13 @@ class FigureDialog(ExportDialog):
         }
         self._rows_grid = QGridLayout()
         self._fill_form()
-        self._show_choices(self.kind.currentData(), FigureSettings())
+        self._show_view_state(self.kind.currentData(), FigureSettings())
 
         self.kind.activated.connect(self._change_kind)
         self.clips.textChanged.connect(self._change_clips)
         self.fields["frames"].textChanged.connect(self._change_clips)
         self._followed = self._model()
-        session.choices_changed.connect(self._follow)
+        session.view_state_changed.connect(self._follow)
         session.data_changed.connect(self.close)
         self.ready(700)
 
@@ -105,7 +105,7 @@ class FigureDialog(ExportDialog):
         self.save_button.setEnabled(False)
         try:
             settings = FigureSettings.of(**self.values)
-            self._show_choices(kind, settings)
+            self._show_view_state(kind, settings)
         except UserError as error:
             self.refuse(str(error))
             return
@@ -121,7 +121,7 @@ class FigureDialog(ExportDialog):
             self.say(f"{what}…" + f" {done} of {total}" * (total > 1))
 
         self.say("Drawing…")
-        self.session.jobs.start(self.lane, work, self._drawn, self.refuse, tell)
+        self.session.jobs.start(self.queue, work, self._drawn, self.refuse, tell)
 
     def save(self) -> None:
         if not (figure := self.figure):
@@ -136,12 +136,12 @@ class FigureDialog(ExportDialog):
             if isValid(self):
                 self.say(text, style)
             else:
-                (session.trouble if style == "error" else session.status).emit(text)
+                (session.error if style == "error" else session.status).emit(text)
 
         if path := self.where(name, "PDF (*.pdf);;SVG (*.svg);;PNG (*.png)"):
             self.say("Saving…")
             session.jobs.start(
-                f"{self.lane} file", partial(work, path), partial(tell, style="muted"), partial(tell, style="error")
+                f"{self.queue} file", partial(work, path), partial(tell, style="muted"), partial(tell, style="error")
             )
 
     def _fill_form(self) -> None:
@@ -169,7 +169,7 @@ class FigureDialog(ExportDialog):
         clear = self.tick("transparent", "Transparent", "Leaves out the white background.")
         form.addRow("DPI of a PNG", row(self.line("dpi", "Dots per inch", "300"), clear))
 
-    def _show_choices(self, kind: Kind, settings: FigureSettings) -> None:
+    def _show_view_state(self, kind: Kind, settings: FigureSettings) -> None:
         """Only what this kind has."""
         shown = settings.rows_of(kind)
         for name, box in self.rows.items():
@@ -207,7 +207,7 @@ class FigureDialog(ExportDialog):
             self.fail("; ".join(self.figure.faults))
 
     def _model(self) -> Any:
-        choices = self.session.choices
+        choices = self.session.view_state
         return self.session.model(choices.flow_model if self.kind.currentData() == "flow" else choices.view_model)
 
     def _follow(self) -> None:
@@ -237,7 +237,7 @@ class FigureDialog(ExportDialog):
         _append(self.fields["frames"], str(self.session.playback.frame + 1))
 
     def _take_angle(self) -> None:
-        angles = _angles(self.session.eye)
+        angles = _angles(self.session.orbit_camera)
         for name in ("azimuth", "elevation"):
             self.fields[name].setText(str(angles.get(name, "")))
 

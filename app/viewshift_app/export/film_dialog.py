@@ -65,7 +65,7 @@ class FilmDialog(ExportDialog):
             self.save_button.setEnabled(True)
             self.say(f"{len(sheet)} frames, {len(sheet) / (settings.fps or sheet.fps):.1f} seconds.")
 
-        self.session.jobs.start(self.lane, work, drawn, self.refuse)
+        self.session.jobs.start(self.queue, work, drawn, self.refuse)
 
     def save(self) -> None:
         if not (path := self.where(self._name, "MP4 (*.mp4);;GIF (*.gif)")):
@@ -88,10 +88,10 @@ class FilmDialog(ExportDialog):
             self.bar.setValue(frame)
 
         self._writing(True)
-        self.session.jobs.start(self.lane, work, done, failed, tell)
+        self.session.jobs.start(self.queue, work, done, failed, tell)
 
     def _cancel(self) -> None:
-        self.session.jobs.cancel(self.lane)
+        self.session.jobs.cancel(self.queue)
         self._writing(False)
         self.say("Cancelled.")
 

@@ -10,8 +10,9 @@ from viewshift.geometry import schemes
 from viewshift.models.bundled_weights import retrained_note
 from viewshift.models.card import bundled
 from viewshift.models.references import describe, loaded
-from viewshift.session_file import SavedScene, ViewState
+from viewshift.session_file import SavedScene
 from viewshift.training.run_folder import RunFolder
+from viewshift.workspaces.view_state import ViewState
 from viewshift_app.state.session import Data
 
 if TYPE_CHECKING:

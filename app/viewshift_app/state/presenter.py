@@ -1,7 +1,6 @@
 """Giving a talk: all its scenes are made beforehand, and then stepped through."""
 
 from collections.abc import Iterator, Sequence
-from typing import Any
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
@@ -9,9 +8,25 @@ from viewshift.errors import UserError
 from viewshift.models.references import describe
 from viewshift.progress import Progress, tracked
 from viewshift.session_file import SavedScene, read_saved
-from viewshift_app.background.queries import FEEDS, wanted
+from viewshift.workspaces.query import Request
+from viewshift.workspaces.registry import workspace_named
+from viewshift_app.background.scheduler import PreparedAnswers
 from viewshift_app.state.session import Data, Session
 from viewshift_assets import ROOT
+
+
+def _prepare(request: Request, prepared: PreparedAnswers, progress: Progress) -> None:
+    """Compute all that one scene shows. A model that is missing is an error; a panel that cannot be filled says why."""
+    state = request.view_state
+    for query in workspace_named(state.workspace).queries(state):
+        for role in query.models:
+            describe(request.model(role))
+        if prepared.find(query, request):
+            continue
+        try:
+            prepared.add(query, request, query.final_answer(request, progress))
+        except UserError as error:
+            prepared.add(query, request, query.blank(request.clip, str(error)), str(error))
 
 
 class Presenter(QObject):
@@ -36,34 +51,33 @@ class Presenter(QObject):
             return
         held = session.held | {session.catalogue.paths: session.data}
 
-        def work(progress: Progress) -> Iterator[dict[Any, Any]]:
-            ready = {}
+        def work(progress: Progress) -> Iterator[PreparedAnswers]:
+            prepared = PreparedAnswers()
             for number, scene in enumerate(tracked(scenes, "Preparing the talk", progress), 1):
                 try:
-                    held[scene.paths] = data = held.get(scene.paths) or Data.at(scene.paths)
+                    data = held.get(scene.paths) or Data.at(scene.paths)
+                    held[scene.paths] = data
                     clip = data.catalogue[scene.clip] if scene.clip else data.catalogue.clips[0]
                     request = session.request(data.catalogue, clip, scene.choices)
-                    for role in {part for name in wanted(scene.choices) for part in FEEDS[name].depends}:
-                        describe(request.model(role)) if role.endswith("_model") else None
+                    _prepare(request, prepared, lambda *_: progress("", 0, 0))
                 except UserError as error:
                     raise UserError(f"Bookmark {number}: {error}") from None
-                for name in wanted(scene.choices):
-                    if (key := (name, FEEDS[name].key(request))) not in ready:
-                        ready[key] = FEEDS[name].whole(request, lambda *_: progress("", 0, 0))
-            yield ready
+            yield prepared
 
-        def begin(ready: dict[Any, Any]) -> None:
-            self.scenes, self._before, self._held = scenes, session.scene(), session.held
-            session.held, session.supply.ready = (
-                held | ({session.catalogue.paths: session.data} if session.data else {}),
-                ready,
-            )
+        def begin(prepared: PreparedAnswers) -> None:
+            self.scenes = scenes
+            self._before = session.scene()
+            self._held = session.held
+            if session.data:
+                held[session.catalogue.paths] = session.data
+            session.held = held
+            session.scheduler.prepared = prepared
             self.prepared.emit()
             self.go(first)
 
         def failed(message: str) -> None:
             session.status.emit("")
-            session.trouble.emit(message)
+            session.error.emit(message)
 
         def tell(what: str, done: int, total: int) -> None:
             session.status.emit(f"{what}: scene {min(done + 1, total)} of {total}. Esc cancels.")
@@ -93,7 +107,8 @@ class Presenter(QObject):
             self.hold()
             self.scenes = ()
             session.restore(self._before)
-            session.held, session.supply.ready = self._held, {}
+            session.held = self._held
+            session.scheduler.prepared = PreparedAnswers()
             self.moved.emit()
 
     def _move_on(self) -> None:

@@ -15,17 +15,23 @@ from viewshift.errors import UserError
 from viewshift.models.external import open_data
 from viewshift.panels.camera_pictures import columns
 from viewshift.progress import Progress
-from viewshift.session_file import GUEST, MOST_PINS, SavedScene, ViewState
+from viewshift.session_file import GUEST, SavedScene
+from viewshift.workspaces.agreement import AGREEMENT
+from viewshift.workspaces.cameras import CAMERAS
+from viewshift.workspaces.common_queries import CAMERA_PICTURES, FLOW_PANELS
+from viewshift.workspaces.data_set import inference_query
+from viewshift.workspaces.query import Answers, AnyQuery, Request
+from viewshift.workspaces.registry import workspace_named
+from viewshift.workspaces.view_state import MOST_PINS, ViewState
+from viewshift.workspaces.workspace import Workspace
+from viewshift_app.background.clock import Clock
 from viewshift_app.background.jobs import Jobs
-from viewshift_app.background.queries import FEEDS, Request, wanted
 from viewshift_app.background.scheduler import Scheduler
 from viewshift_app.state.model_list import Entry, ModelList
 from viewshift_app.state.playback import Playback
 
 if TYPE_CHECKING:
     from viewshift.models.references import ModelReference
-
-_OF_THE_CLIP = ("virtual_source", "depth", "angles", "swapped")  # choices that end with it
 
 
 @dataclass(frozen=True)
@@ -45,50 +51,65 @@ class Data:
 class Session(QObject):
     data_changed = Signal()
     clip_changed = Signal()
-    choices_changed = Signal()  # also when a model or a run is added
-    eye_changed = Signal()
+    view_state_changed = Signal()  # also when a model or a run is added
+    orbit_camera_changed = Signal()
     bookmarks_changed = Signal()
     hide_faces_changed = Signal(bool)
     picked = Signal(str, object)  # a name for some clips, and their rows in the catalogue
-    trouble = Signal(str)  # a line for the user; empty once it no longer applies
+    error = Signal(str)  # a line for the user; empty once it no longer applies
     status = Signal(str)
 
     def __init__(self, parent: QObject | None = None) -> None:
         super().__init__(parent)
-        self.jobs, self.playback, self.shelf = Jobs(self), Playback(self), ModelList()
-        self.supply = Scheduler(self, self.jobs)
+        clock = Clock(self)
+        self.jobs = Jobs(self, clock)
+        self.scheduler = Scheduler(self, self.jobs, clock)
+        self.playback = Playback(self)
+        self.model_list = ModelList()
         self.data: Data | None = None
         self.held: dict[tuple[str, ...], Data] = {}  # by paths: what a talk needs, and what no file holds
         self.clip: Clip | None = None
-        self.choices = ViewState()
+        self.view_state = ViewState()
         self.bookmarks: tuple[SavedScene, ...] = ()
         self.hide_faces = True  # in all that others see: figures, films, pictures of panels and talks. Never stored
-        self._eyes: dict[str, OrbitCamera | None] = {}
+        self._orbit_cameras: dict[str, OrbitCamera | None] = {}
         self._ranking = False
         self._notice = ""  # on how the scene was opened
-        self.supply.fed.connect(self._take_in)
+        self.scheduler.answered.connect(self._take_in)
 
     @property
     def catalogue(self) -> Catalogue:
         return self.data.catalogue if self.data else Catalogue([])
 
     @property
-    def panels(self) -> dict[str, Any]:
-        """By feed. Empty until there is a clip."""
-        return self.supply.panels
+    def answers(self) -> Answers:
+        """The newest answer to each query, or a blank. There are none until a clip is open."""
+        return self.scheduler
+
+    @property
+    def workspace(self) -> Workspace:
+        """The description of the workspace that is on the screen."""
+        return workspace_named(self.view_state.workspace)
+
+    # OLD NAMES
+    shelf = property(lambda self: self.model_list)
+    supply = property(lambda self: self.scheduler)
+    trouble = property(lambda self: self.error)
+    choices = property(lambda self: self.view_state)
+    choices_changed = property(lambda self: self.view_state_changed)
 
     @property
     def source(self) -> int | None:
         """The camera that the flow is predicted from."""
-        return self.choices.virtual_source or (self.clip.camera or 1 if self.clip else None)
+        return self.answers.request.source_camera if self.clip else None
 
     @property
-    def eye(self) -> OrbitCamera | None:
+    def orbit_camera(self) -> OrbitCamera | None:
         """Of the workspace's 3D views; None until the user moves it."""
-        return self._eyes.get(self.choices.workspace)
+        return self._orbit_cameras.get(self.view_state.workspace)
 
     def model(self, key: str) -> "ModelReference":
-        return self.shelf.opened[key].choice if key in self.shelf.opened else key
+        return self.model_list.opened[key].choice if key in self.model_list.opened else key
 
     def open(self, paths: Sequence[str], clip: str | None = None) -> None:
         """What is open stays open if these cannot be."""
@@ -100,17 +121,17 @@ class Session(QObject):
         self.open([*kept, *paths], self.clip.name if self.clip else None)
 
     def show(self, data: Data, name: str | None = None) -> None:
-        stored = {key for key, entry in self.shelf.opened.items() if entry.stored}
-        choices = SavedScene(choices=self.choices).without(stored).choices
-        results = {f"{entry.kind}_model": self.shelf.add(entry) for entry in data.results}
-        update = {key: getattr(ViewState(), key) for key in (*_OF_THE_CLIP, "pins")} | results
-        self._enter(data, SavedScene(clip=name, choices=choices.model_copy(update=update), eye=self.eye))
+        stored = {key for key, entry in self.model_list.opened.items() if entry.stored}
+        state = SavedScene(choices=self.view_state).without(stored).choices
+        results = {f"{entry.kind}_model": self.model_list.add(entry) for entry in data.results}
+        state = state.for_another_clip().changed(pins=(), **results)
+        self._enter(data, SavedScene(clip=name, choices=state, eye=self.orbit_camera))
 
     def scene(self) -> SavedScene:
         name, playback = self.clip.name if self.clip else None, self.playback
         moment: dict[str, Any] = {"frame": playback.frame, "playing": playback.playing}
         return SavedScene(
-            paths=self.catalogue.paths or (DEMO,), clip=name, choices=self.choices, eye=self.eye, **moment
+            paths=self.catalogue.paths or (DEMO,), clip=name, choices=self.view_state, eye=self.orbit_camera, **moment
         )
 
     def restore(self, scene: SavedScene, then: Callable[[], None] = lambda: None, data: Data | None = None) -> None:
@@ -132,7 +153,7 @@ class Session(QObject):
         if self.clip is None or clip not in self.clip.take:
             self.playback.seek(0)
         self.clip = clip
-        self.choices = self.choices.model_copy(update={key: getattr(ViewState(), key) for key in _OF_THE_CLIP})
+        self.view_state = self.view_state.for_another_clip()
         self.notify("")
         self._update(clip_too=True)
 
@@ -142,10 +163,10 @@ class Session(QObject):
             self.select(self.catalogue.clips[int(rows[0])])
             self.picked.emit(name, rows)
 
-    def choose(self, **changes: Any) -> None:
-        if changes.get("depth", self.choices.depth) != self.choices.depth:
+    def choose(self, **changes: object) -> None:
+        if changes.get("depth", self.view_state.depth) != self.view_state.depth:
             changes["virtual_source"] = None
-        self.choices = self.choices.model_copy(update=changes)
+        self.view_state = self.view_state.changed(**changes)
         self._update()
 
     def choose_source(self, camera: int) -> None:
@@ -154,19 +175,19 @@ class Session(QObject):
         if own := columns(self.clip).get(camera):
             self.select(own)
             self.choose(virtual_source=None)
-        elif (picture := self.panels["flows"].predicted.get(camera)) and picture.rendered:
+        elif (picture := self.answers[FLOW_PANELS].predicted.get(camera)) and picture.rendered:
             self.choose(virtual_source=camera)
 
     def pin(self, clip: Clip) -> None:
         """At the frame that is showing. The oldest pin gives way."""
-        pins = [pin for pin in self.choices.pins if pin[0] != clip.name]
-        self.choose(pins=(*pins, (clip.name, self.playback.frame))[-MOST_PINS:], workspace="agreement")
+        pins = [pin for pin in self.view_state.pins if pin[0] != clip.name]
+        self.choose(pins=(*pins, (clip.name, self.playback.frame))[-MOST_PINS:], workspace=AGREEMENT.name)
 
     def look(self, eye: OrbitCamera | None) -> None:
-        self._eyes[self.choices.workspace] = eye
-        if self.choices.through and self.choices.workspace == "cameras":
+        self._orbit_cameras[self.view_state.workspace] = eye
+        if self.view_state.through and self.workspace is CAMERAS:
             self.choose(through="")
-        self.eye_changed.emit()
+        self.orbit_camera_changed.emit()
 
     def rank(self, ranking: bool) -> None:
         """Keep the survey going in any workspace, to sort the clips by."""
@@ -187,33 +208,33 @@ class Session(QObject):
         def use(entries: list[Entry]) -> None:
             changes: dict[str, str] = {}
             for entry in entries:
-                key, role = self.shelf.add(entry), f"{entry.kind}_model"
+                key, role = self.model_list.add(entry), f"{entry.kind}_model"
                 if role in changes:
                     changes |= {f"other_{role}": key, "subject": entry.kind}
                 else:
                     changes[role] = key
             self.choose(**changes)
-            self.supply.renew()
+            self.scheduler.renew()
 
         if models:
-            self.jobs.start("models", lambda _: [list(map(Entry.of, models))], use, self.trouble.emit)
+            self.jobs.start("models", lambda _: [list(map(Entry.of, models))], use, self.error.emit)
 
     def request(self, catalogue: Catalogue, clip: Clip, choices: ViewState) -> Request:
-        opened = self.shelf.opened.items()
+        opened = self.model_list.opened.items()
         viewers = tuple((key, entry.name) for key, entry in opened if entry.kind == "view")
         return Request(catalogue, clip, choices, {key: entry.choice for key, entry in opened}, viewers)
 
     def notify(self, notice: str) -> None:
         """Say how the scene was opened. The clip's faults, which are found later, join this and do not replace it."""
         self._notice = notice
-        self.trouble.emit(notice)
+        self.error.emit(notice)
 
     def fail(self, message: str) -> None:
         """Something could not be opened. The window is never left empty."""
         if not self.data:
             self.show(Data.at([DEMO]))
         if message:
-            self.trouble.emit(message)
+            self.error.emit(message)
 
     def close(self) -> None:
         self.playback.play(False)
@@ -241,28 +262,33 @@ class Session(QObject):
         if new and (problems := catalogue.problems):
             more = f" (and {len(problems) - 1} more: the Clips tab lists them)" * (len(problems) > 1)
             fault = fault or problems[0].cause + more
-        self.choices, self._eyes[scene.choices.workspace] = scene.choices, scene.eye
+        self.view_state, self._orbit_cameras[scene.choices.workspace] = scene.choices, scene.eye
         self.playback.cue(scene.frame, scene.playing)
         self._notice = ""
-        self.trouble.emit(fault)
+        self.error.emit(fault)
         self._update(clip_too=True, data_too=new)
-        self.eye_changed.emit()
+        self.orbit_camera_changed.emit()
 
     def _update(self, clip_too: bool = False, data_too: bool = False) -> None:
         if self.clip:
-            self.supply.ask(self.request(self.catalogue, self.clip, self.choices), self._wanted())
+            self.scheduler.ask(self.request(self.catalogue, self.clip, self.view_state), self._wanted())
             self._take_in()
         if data_too:
             self.data_changed.emit()
         if clip_too:
             self.clip_changed.emit()
-        self.choices_changed.emit()
+        self.view_state_changed.emit()
 
-    def _wanted(self) -> list[str]:
-        return list(dict.fromkeys(wanted(self.choices) + [f"{self.choices.subject} survey"] * self._ranking))
+    def _wanted(self) -> list[AnyQuery]:
+        queries = list(self.workspace.queries(self.view_state))
+        inference = inference_query(self.view_state)
+        if self._ranking and inference not in queries:
+            queries.append(inference)
+        return queries
 
-    def _take_in(self, name: str = "") -> None:
-        frames = max(FEEDS[feed].frames(self.panels[feed]) for feed in self._wanted())
-        self.playback.set_length(frames, self.clip.dataset.fps if self.clip else 30)
-        if name == "cameras" and (faults := self.panels[name].faults):
-            self.trouble.emit(f"{self._notice} {'; '.join(faults)}".strip())
+    def _take_in(self, query: AnyQuery | None = None) -> None:
+        """Fit the timeline to the answers, and report the faults that reading the pictures has found."""
+        frames = max((one.frames(self.answers[one]) for one in self._wanted()), default=0)
+        self.playback.set_length(frames, self.answers.request.clip.dataset.fps)
+        if query is CAMERA_PICTURES and (faults := self.answers[CAMERA_PICTURES].faults):
+            self.error.emit(f"{self._notice} {'; '.join(faults)}".strip())

@@ -51,7 +51,9 @@ class SessionIO(QObject):
     def saved(self) -> SessionFile:
         session = self._session
         opened = [
-            key for key in (*map(str, reversed(session.shelf.runs)), *session.shelf.opened) if not key.startswith(GUEST)
+            key
+            for key in (*map(str, reversed(session.model_list.runs)), *session.model_list.opened)
+            if not key.startswith(GUEST)
         ]
         whole = {"theme": theme.name, "opened": opened, "bookmarks": session.bookmarks}
         return SessionFile.model_validate(dict(session.scene()) | whole)
@@ -63,7 +65,7 @@ class SessionIO(QObject):
                 raise UserError("Not saved: this session shows data or a model that a script gave, and no file holds.")
             write_saved(path, saved)
         except UserError as error:
-            self._session.trouble.emit(str(error))
+            self._session.error.emit(str(error))
         else:
             self.path, self._stored = path, saved.bookmarks
             self._session.status.emit(f"Saved {path}")
@@ -152,7 +154,9 @@ class SessionIO(QObject):
             except UserError:
                 lost.add(key)
             else:
-                session.shelf.add_run(entry.run) if entry.run and Path(key).is_dir() else session.shelf.add(entry)
+                session.model_list.add_run(entry.run) if entry.run and Path(key).is_dir() else session.model_list.add(
+                    entry
+                )
         self.themed.emit(saved.theme)
         session.set_bookmarks(saved.bookmarks)
         gone = ", ".join(sorted(lost.intersection(saved.models)))
@@ -175,7 +179,7 @@ class SessionIO(QObject):
         from viewshift.export.figure.recipe import read_recipe
 
         recipe, session, current = read_recipe(path), self._session, self._session.data
-        known = [*reversed(session.shelf.opened), *bundled(), *FIXED], list(session.shelf.runs)
+        known = [*reversed(session.model_list.opened), *bundled(), *FIXED], list(session.model_list.runs)
 
         def look_in(*places: Data | tuple[str, ...]) -> None:
             session.jobs.start("data", lambda _: [figure_scene(recipe, places, *known)], enter, self._session.fail)

@@ -12,6 +12,8 @@ from viewshift.data.selection import FIELDS, Filter
 from viewshift.errors import UserError
 from viewshift.evaluation.data_set_inference import DataSetResults
 from viewshift.panels.agreement import SPREAD
+from viewshift.workspaces.data_set import inference_query
+from viewshift.workspaces.flow_error import FLOW_ERROR
 from viewshift_app import theme
 from viewshift_app.state.session import Session
 from viewshift_app.widgets.controls import button, combo, fill, label, row, tip
@@ -114,8 +116,8 @@ class Browser(QWidget):
         session.data_changed.connect(self._show_data)
         session.clip_changed.connect(self._show_clip)
         session.picked.connect(self._show_picked)
-        session.supply.fed.connect(self._follow_survey)
-        session.choices_changed.connect(self._follow_survey)
+        session.scheduler.answered.connect(self._follow_survey)
+        session.view_state_changed.connect(self._follow_survey)
 
     def step(self, rows: int) -> None:
         if count := len(self.clips.rows):
@@ -136,7 +138,7 @@ class Browser(QWidget):
             menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
             menu.addAction("Pin beside the open clip", lambda: session.pin(clip))
             menu.addAction(
-                "Swap in as the flow's source", lambda: session.choose(swapped=clip.name, workspace="flow error")
+                "Swap in as the flow's source", lambda: session.choose(swapped=clip.name, workspace=FLOW_ERROR.name)
             )
             menu.popup(self.table.viewport().mapToGlobal(where))
 
@@ -167,8 +169,11 @@ class Browser(QWidget):
         self._list()
         self.table.scrollToTop()
 
-    def _survey(self) -> object:
-        return self._session.panels.get(f"{self._session.choices.subject} survey") if self.order.currentData() else None
+    def _survey(self) -> DataSetResults | str | None:
+        """Give the results to sort by, or why there are none. None if the clips are to stay in their own order."""
+        if not (self.order.currentData() and self._session.clip):
+            return None
+        return self._session.answers[inference_query(self._session.view_state)]
 
     def _follow_survey(self) -> None:
         if self._survey() is not self._ranked:
@@ -186,7 +191,7 @@ class Browser(QWidget):
             )
         except UserError as error:
             rows = np.zeros(0, int)
-            self._session.trouble.emit(str(error))
+            self._session.error.emit(str(error))
         rows = picked[np.isin(picked, rows) & (picked < len(data.catalogue))] if name else rows
         self._ranked, values, note = survey, np.zeros(0), f". {survey}" * isinstance(survey, str)
         if isinstance(survey, DataSetResults) and len(survey.usable) == len(data.catalogue):

@@ -4,6 +4,7 @@ from PySide6.QtWidgets import QComboBox, QVBoxLayout, QWidget
 
 from viewshift.panels.views import SCORES
 from viewshift.sceneflow.recorded import has_depth
+from viewshift.workspaces.common_queries import CAMERA_PICTURES, FLOW_PANELS
 from viewshift_app.state.session import Session
 from viewshift_app.widgets.controls import check, combo, controls, label, row, tip
 from viewshift_app.widgets.pictures import Pictures
@@ -38,22 +39,22 @@ class FlowHalf(QWidget):
             box.activated.connect(lambda _, box=box, key=key: session.choose(**{key: box.currentData()}))
         self.pictures.picked.connect(session.choose_source)
 
-    def show_choices(self) -> None:
-        choices, clip = self._session.choices, self._session.clip
-        self.kind.setCurrentIndex(self.kind.findData(choices.kind))
-        self.depth_kind.setCurrentIndex(self.depth_kind.findData(choices.depth))
+    def show_view_state(self) -> None:
+        state, clip = self._session.view_state, self._session.clip
+        self.kind.setCurrentIndex(self.kind.findData(state.kind))
+        self.depth_kind.setCurrentIndex(self.depth_kind.findData(state.depth))
         self.depth_kind.setVisible(clip is not None and has_depth(clip) and clip.has("skeleton") and not clip.rendered)
-        self.overlay.setChecked(choices.overlay)
-        self.whole.setChecked(choices.whole)
+        self.overlay.setChecked(state.overlay)
+        self.whole.setChecked(state.whole)
         self.show_cameras()
 
     def show_cameras(self) -> None:
-        session, pictures = self._session, self._session.panels["cameras"].pictures
+        session, pictures = self._session, self._session.answers[CAMERA_PICTURES].pictures
         self.pictures.name_columns(list(pictures), session.source)
-        self.pictures.show_row(0, pictures, session.source, session.choices.overlay)
+        self.pictures.show_row(0, pictures, session.source, session.view_state.overlay)
 
     def show_flows(self) -> None:
-        flows = self._session.panels["flows"]
+        flows = self._session.answers[FLOW_PANELS]
         self.pictures.show_row(1, flows.true)
         self.pictures.show_row(2, flows.predicted)
         self.pictures.legend.show_scale(flows.scale)

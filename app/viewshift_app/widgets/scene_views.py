@@ -1,18 +1,16 @@
 """Several 3D views, each under its title. Orbiting or zooming one does the same to all."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QGridLayout, QPushButton, QWidget
 
 from viewshift.drawing.orbit_camera import OrbitCamera, home
 from viewshift.panels.contents import Scene3D
-from viewshift.panels.sheets import Cell, across, down
+from viewshift.workspaces.common_cells import SceneRows, scene_title
 from viewshift_app.canvas.scene_view import SceneView
 from viewshift_app.state.session import Session
 from viewshift_app.widgets.controls import button
-
-Titles = Sequence[Sequence[tuple[str, Scene3D]]]
 
 
 def reset_button(session: Session) -> QPushButton:
@@ -34,10 +32,10 @@ class SceneViews(QWidget):
         self.setProperty("panel", True)
 
     @property
-    def eye(self) -> OrbitCamera:
-        return self.guide(self._session.playback.frame) or self._session.eye or self._home
+    def orbit_camera(self) -> OrbitCamera:
+        return self.guide(self._session.playback.frame) or self._session.orbit_camera or self._home
 
-    def show_spaces(self, rows: Titles, reframe: bool = True) -> None:
+    def show_scenes(self, rows: SceneRows, reframe: bool = True) -> None:
         self._rows = [list(row) for row in rows]
         places = {(r, c): cell for r, row in enumerate(rows) for c, cell in enumerate(row)}
         for place in places.keys() - self._cells.keys():
@@ -49,20 +47,15 @@ class SceneViews(QWidget):
             self._grid.setRowStretch(r, r < len(rows))
             self._grid.setColumnStretch(c, c < len(rows[0]))
             title, space = places.get((r, c), ("", Scene3D()))
-            view.name(_titled(title, space))
+            view.name(scene_title(title, space))
             view.show_space(space, view.eye, view.frame)
         self.views = [self._cells[place] for place in places]
         self._reframe() if reframe else self.show_frame(self._session.playback.frame)
 
     def show_frame(self, frame: int) -> None:
-        eye = self.eye
+        eye = self.orbit_camera
         for (_, column), view in self._cells.items():
             view.show_space(view.space, eye, self.held.get(column, frame))
-
-    def cells(self) -> list[Cell]:
-        """For a film. An eye that the user has not moved is left for the film to fit to its own shape."""
-        eye = None if self.eye is self._home else self.eye
-        return down(*(across(*(Cell(space, _titled(title, space), eye) for title, space in row)) for row in self._rows))
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._reframe()
@@ -72,7 +65,3 @@ class SceneViews(QWidget):
         if any(map(len, spaces)):
             self._home = home(spaces, self.width() * len(self._rows) / len(self._rows[0]) / max(self.height(), 1))
         self.show_frame(self._session.playback.frame)
-
-
-def _titled(title: str, space: Scene3D) -> str:
-    return ": ".join(filter(None, (title, space.caption))) if title else space.caption[:1].upper() + space.caption[1:]

@@ -50,7 +50,7 @@ class TalkPanel(QWidget):
 
     def start(self, from_chosen: bool = False) -> None:
         if not self._session.bookmarks:
-            self._session.trouble.emit("There is nothing to present yet. Bookmark a scene with Ctrl+B.")
+            self._session.error.emit("There is nothing to present yet. Bookmark a scene with Ctrl+B.")
         self._presenter.present(self._session.bookmarks, max(self.list.currentRow(), 0) * from_chosen)
 
     def _show_bookmarks(self) -> None:

@@ -2,6 +2,7 @@
 
 from PySide6.QtWidgets import QComboBox, QHBoxLayout, QVBoxLayout, QWidget
 
+from viewshift.workspaces.common_queries import VIEW_PANELS
 from viewshift_app.canvas.curves import CurvesView
 from viewshift_app.canvas.scores import ScoresView
 from viewshift_app.state.session import Session
@@ -17,7 +18,7 @@ class ViewHalf(QWidget):
         self.about = label(style="muted", wrap=True)
         about = "Add the other cameras' skeletons in grey. After a good transform they coincide."
         self.others = check("Other cameras", about, lambda on: session.choose(others=on))
-        self.spaces, self.scores = SceneViews(session), ScoresView()
+        self.scenes, self.scores = SceneViews(session), ScoresView()
         self.angles = CurvesView("Rotation, °", session.playback.seek)
         self.translation = CurvesView("Translation, cm", session.playback.seek)
 
@@ -32,21 +33,21 @@ class ViewHalf(QWidget):
         layout.addWidget(controls(label(what, "muted", wrap=True)))
         layout.addWidget(self.about)
         layout.addLayout(row(key, None, controls(self.others, reset_button(session))))
-        layout.addWidget(self.spaces, 5)
+        layout.addWidget(self.scenes, 5)
         layout.addLayout(plots, 2)
 
-    def show_choices(self) -> None:
-        self.others.setChecked(self._session.choices.others)
+    def show_view_state(self) -> None:
+        self.others.setChecked(self._session.view_state.others)
         self.others.setEnabled(self._session.clip is not None and len(self._session.clip.take) > 1)
 
     def show_views(self) -> None:
-        views = self._session.panels["views"]
-        self.spaces.show_spaces([[("Before", views.before), ("After", views.after)]])
+        views = self._session.answers[VIEW_PANELS]
+        self.scenes.show_scenes([[("Before", views.before), ("After", views.after)]])
         self.angles.show_curves(views.angles, "No transform.")
         self.translation.show_curves(views.translation, "No transform.")
         self.scores.show_scores(views.scores)
         self.about.setText(f"Model: {views.model or 'none has run'}")
 
     def show_frame(self, frame: int) -> None:
-        for part in (self.spaces, self.angles, self.translation):
+        for part in (self.scenes, self.angles, self.translation):
             part.show_frame(frame)

@@ -1,23 +1,22 @@
 """Do the cameras agree afterwards?"""
 
-from dataclasses import replace
-
 from PySide6.QtWidgets import QGridLayout, QHBoxLayout, QVBoxLayout
 
 from viewshift.panels import agreement
-from viewshift.panels.sheets import Cell, InkKey, across, down
+from viewshift.workspaces.agreement import TAKE_AGREEMENT, ready_pins, scene_rows
+from viewshift.workspaces.query import AnyQuery
 from viewshift_app.canvas.curves import CurvesView
 from viewshift_app.state.session import Session
 from viewshift_app.widgets.controls import button, check, controls, label, tip
 from viewshift_app.widgets.scene_views import SceneViews, reset_button
 from viewshift_app.widgets.titled import Key
-from viewshift_app.workspaces.base import Workspace
+from viewshift_app.workspaces.base import WorkspaceWidget
 
 
-class AgreementWorkspace(Workspace):
+class AgreementWidget(WorkspaceWidget):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        self.spaces, self.spread = SceneViews(session), CurvesView("Spread, cm", session.playback.seek)
+        self.scenes, self.spread = SceneViews(session), CurvesView("Spread, cm", session.playback.seek)
         self.about, self.key = label(style="muted", wrap=True), Key()
         self.means = [(label(), label(style="heading")) for _ in range(4)]
         about = "Keep this clip beside the next ones that you open. A right click in the list pins any other."
@@ -35,25 +34,25 @@ class AgreementWorkspace(Workspace):
         side.addWidget(self.spread, 1)
         side.addLayout(table)
         body = QHBoxLayout()
-        body.addWidget(self.spaces, 5)
+        body.addWidget(self.scenes, 5)
         body.addLayout(side, 2)
-        self.heading(self.about, controls(reset_button(session), self.model_box("view")))
+        self.heading(self.about, controls(reset_button(session), self.model_box("view_model")))
         self.heading(self.key, controls(self.hold, self.unpin, self.pin))
         self.column.addLayout(body, 1)
 
     @property
     def panels(self) -> agreement.Agreement:
-        return self.session.panels["agreement"]
+        return self.session.answers[TAKE_AGREEMENT]
 
-    def show_choices(self) -> None:
-        super().show_choices()
-        choices = self.session.choices
-        self.hold.setChecked(choices.hold_pins)
+    def show_view_state(self) -> None:
+        super().show_view_state()
+        state = self.session.view_state
+        self.hold.setChecked(state.hold_pins)
         for part in (self.hold, self.unpin):
-            part.setEnabled(bool(choices.pins))
-        self._show_spaces()
+            part.setEnabled(bool(state.pins))
+        self._show_scenes()
 
-    def show_feed(self, name: str) -> None:
+    def show_answer(self, query: AnyQuery) -> None:
         made = self.panels
         self.spread.show_curves(made.spread, made.lacks)
         self.key.show_entries(made.cameras)
@@ -64,29 +63,15 @@ class AgreementWorkspace(Workspace):
             figure.setText(name and f"{centimetres:.1f} cm")
             for part in (title, figure):
                 part.setToolTip(tip(name and f"{agreement.SPREAD} {about}"))
-        self._show_spaces()
+        self._show_scenes()
 
     def show_frame(self, frame: int) -> None:
-        self.spaces.show_frame(frame)
+        self.scenes.show_frame(frame)
         self.spread.show_frame(frame)
 
-    def models(self) -> list[str]:
-        return [self.panels.model, *(pin.model for pin in self.session.panels["pins"].values())]
-
-    def remarks(self) -> list[str]:
-        return [note.removesuffix(".") for note in self.panels.notes]
-
-    def cells(self) -> list[Cell]:
-        spaces = down(self.spaces.cells(), Cell(InkKey(self.panels.cameras)), weights=(14, 1))
-        return across(spaces, Cell(self.panels.spread), weights=(5, 2))
-
-    def _show_spaces(self) -> None:
-        made, choices, ready = self.panels, self.session.choices, self.session.panels["pins"]
-        pins = [(name, frame) for name, frame in choices.pins if name in ready]
-        self.spaces.held = {column: frame for column, (_, frame) in enumerate(pins, 1) if choices.hold_pins}
-        rows = [[("Before", made.before)], [("After", made.after)]]
-        for name, frame in pins:
-            title = name + f", frame {frame + 1}" * choices.hold_pins
-            rows[0].append((title, replace(ready[name].before, caption="")))
-            rows[1].append(("", replace(ready[name].after, caption="after")))
-        self.spaces.show_spaces(rows if pins else [rows[0] + rows[1]])
+    def _show_scenes(self) -> None:
+        answers = self.session.answers
+        self.scenes.held = {}
+        if self.session.view_state.hold_pins:
+            self.scenes.held = {column: frame for column, (_, frame) in enumerate(ready_pins(answers), 1)}
+        self.scenes.show_scenes(scene_rows(answers))

@@ -1,11 +1,14 @@
 """What every workspace does. Only the one on the screen is told of changes; it catches up when it is shown."""
 
+from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QComboBox, QVBoxLayout, QWidget
 
 from viewshift.clip import Clip
+from viewshift.drawing.orbit_camera import OrbitCamera
 from viewshift.file_names import escaped, printable, unescaped
 from viewshift.models.external import Kind
-from viewshift.panels.sheets import Cell
+from viewshift.workspaces.query import AnyQuery
+from viewshift.workspaces.view_state import ModelRole
 from viewshift_app.state.session import Session
 from viewshift_app.widgets.controls import combo, fill, row
 
@@ -14,18 +17,25 @@ def clip_line(clip: Clip) -> str:
     return f"{clip.name}, {clip.dataset.title}{' (rendered)' * clip.rendered}"
 
 
-class Workspace(QWidget):
+class WorkspaceWidget(QWidget):
+    """Shows a workspace in the window. A subclass lays out its widgets in `column`, and fills them when told to."""
+
+    panels_built = Signal()  # after its construction; they must be told whether to hide faces
+
     def __init__(self, session: Session) -> None:
         super().__init__()
         self.session, self.column = session, QVBoxLayout(self)
-        self._boxes: list[tuple[QComboBox, Kind, str]] = []
+        self._boxes: list[tuple[QComboBox, Kind, ModelRole]] = []
         self._subject: QComboBox | None = None
         self.column.setContentsMargins(0, 0, 0, 0)
 
-    def model_box(self, kind: Kind, other: bool = False) -> QComboBox:
-        role = f"{'other_' * other}{kind}_model"
-        what = "The model, or a fixed scheme, that places the virtual camera" if kind == "view" else "The flow model"
-        box = combo(what, characters=18 if kind == "view" else 14)
+    def model_box(self, role: ModelRole) -> QComboBox:
+        """Make a box that lists the models for that role, and follows the view state."""
+        kind: Kind = "view" if role in ("view_model", "other_view_model") else "flow"
+        if kind == "view":
+            box = combo("The model, or a fixed scheme, that places the virtual camera", characters=18)
+        else:
+            box = combo("The flow model", characters=14)
         box.activated.connect(lambda _: self.session.choose(**{role: unescaped(box.currentData())}))
         self._boxes.append((box, kind, role))
         return box
@@ -39,34 +49,28 @@ class Workspace(QWidget):
         self.column.addLayout(line := row(text, tools))
         line.setStretch(0, 1)
 
-    def show_choices(self) -> None:
+    def show_view_state(self) -> None:
         """Also called when the clip has changed."""
         if self._subject:
-            self._subject.setCurrentIndex(self._subject.findData(self.session.choices.subject))
+            self._subject.setCurrentIndex(self._subject.findData(self.session.view_state.subject))
         for box, kind, role in self._boxes:
-            current = getattr(self.session.choices, role)
-            listed = self.session.shelf.listed(kind, current)
+            current = self.session.view_state.model_key(role)
+            listed = self.session.model_list.listed(kind, current)
             fill(box, [(printable(name), escaped(key)) for name, key in listed], escaped(current))
 
-    def show_feed(self, name: str) -> None:
+    def show_answer(self, query: AnyQuery) -> None:
+        """Show the new answer to one of the workspace's queries. It may be a blank."""
         raise NotImplementedError
 
     def show_frame(self, frame: int) -> None:
-        """Also called when the eye has moved."""
+        """Move every panel to that frame. Also called when the orbit camera has moved."""
         raise NotImplementedError
 
-    def models(self) -> list[str]:
-        """The name and provenance of each model whose results are showing."""
-        raise NotImplementedError
-
-    def remarks(self) -> list[str]:
-        """What else must be known to read its panels, once they have left the window."""
-        return []
+    def film_camera(self) -> OrbitCamera | None:
+        """Give the orbit camera for a film of this workspace, or None to let the film frame the scenes."""
+        return self.session.orbit_camera
 
     def credit(self, clip: Clip, panel: QWidget) -> list[str]:
-        """What a picture of that panel shows."""
-        return [clip_line(clip), *self.models(), *self.remarks()]
-
-    def cells(self) -> list[Cell]:
-        """Its panels, for a film."""
-        raise NotImplementedError
+        """List what must be said beneath a picture of that panel."""
+        workspace, answers = self.session.workspace, self.session.answers
+        return [clip_line(clip), *workspace.models(answers), *workspace.remarks(answers)]

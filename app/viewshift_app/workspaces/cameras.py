@@ -1,6 +1,5 @@
 """Where did the model put its camera?"""
 
-from dataclasses import replace
 from functools import partial
 
 from PySide6.QtCore import QVariantAnimation
@@ -8,13 +7,14 @@ from PySide6.QtWidgets import QGridLayout, QHBoxLayout, QPushButton, QVBoxLayout
 
 from viewshift.drawing.orbit_camera import OrbitCamera, through
 from viewshift.panels.camera_room import SET_BACK, CameraRoom, flight
-from viewshift.panels.sheets import Cell, across
-from viewshift.session_file import FLIGHT
+from viewshift.workspaces.cameras import CAMERA_ROOM, room_scene
+from viewshift.workspaces.query import AnyQuery
+from viewshift.workspaces.view_state import FLIGHT
 from viewshift_app.canvas.curves import CurvesView
 from viewshift_app.state.session import Session
 from viewshift_app.widgets.controls import button, control_box, controls, label, tip
 from viewshift_app.widgets.scene_views import SceneViews, reset_button
-from viewshift_app.workspaces.base import Workspace
+from viewshift_app.workspaces.base import WorkspaceWidget
 
 _WHAT = (
     f"A learned camera has the colour of the real one that it replaces, and leaves a trail. It stands within the body, "
@@ -22,16 +22,16 @@ _WHAT = (
 )
 
 
-class CamerasWorkspace(Workspace):
+class CamerasWidget(WorkspaceWidget):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        self.spaces, self.turns = SceneViews(session), CurvesView("Turn, °", session.playback.seek)
+        self.scenes, self.turns = SceneViews(session), CurvesView("Turn, °", session.playback.seek)
         self.about, self.notes = label(style="muted", wrap=True), label(style="muted", wrap=True)
         self.fly = button("Fly to the learned camera", "From where this clip's real camera stood", self._fly)
         self.lenses: dict[tuple[int, int], QPushButton] = {}
         self.flight = QVariantAnimation(self, startValue=-0.15, endValue=1.0, duration=3500)
         self._through, self._names = "", dict[QPushButton, str]()
-        self.spaces.guide = self._eye
+        self.scenes.guide = self._eye
         self.flight.valueChanged.connect(lambda _: self.show_frame(session.playback.frame))
 
         buttons = control_box(grid := QGridLayout())
@@ -45,24 +45,24 @@ class CamerasWorkspace(Workspace):
         for part in (buttons, label(_WHAT, "muted", wrap=True), self.notes, self.turns):
             side.addWidget(part, part is self.turns)
         body = QHBoxLayout()
-        body.addWidget(self.spaces, 7)
+        body.addWidget(self.scenes, 7)
         body.addLayout(side, 2)
-        self.heading(self.about, controls(reset_button(session), self.model_box("view")))
+        self.heading(self.about, controls(reset_button(session), self.model_box("view_model")))
         self.column.addLayout(body, 1)
 
     @property
     def rig(self) -> CameraRoom:
-        return self.session.panels["rig"]
+        return self.session.answers[CAMERA_ROOM]
 
-    def show_choices(self) -> None:
-        super().show_choices()
-        if (chosen := self.session.choices.through) != self._through:
+    def show_view_state(self) -> None:
+        super().show_view_state()
+        if (chosen := self.session.view_state.through) != self._through:
             self._through = chosen
             self.flight.stop()
             self.flight.start() if chosen == FLIGHT else None
-        self._show_spaces()
+        self._show_scenes()
 
-    def show_feed(self, name: str) -> None:
+    def show_answer(self, query: AnyQuery) -> None:
         cameras = sorted({frustum.name.split()[-1] for frustum in self.rig.space.frusta})
         frusta = {(cameras.index(f.name.split()[-1]), int(f.learned)): f for f in self.rig.space.frusta}
         self._names = {self.lenses[place]: frustum.name for place, frustum in frusta.items()}
@@ -74,38 +74,30 @@ class CamerasWorkspace(Workspace):
         self.turns.show_curves(self.rig.turns, "No transform.")
         self.notes.setText(" ".join(self.rig.notes))
         self.about.setText(f"Model: {self.rig.model or 'none has run'}")
-        self._show_spaces()
+        self._show_scenes()
 
     def show_frame(self, frame: int) -> None:
-        self.spaces.show_frame(frame)
+        self.scenes.show_frame(frame)
         self.turns.show_frame(frame)
 
-    def models(self) -> list[str]:
-        return [self.rig.model]
+    def film_camera(self) -> OrbitCamera | None:
+        return self._eye(self.session.playback.frame) or self.session.orbit_camera
 
-    def cells(self) -> list[Cell]:
-        return across(self.spaces.cells(), Cell(self.rig.turns), weights=(7, 2))
-
-    def _show_spaces(self) -> None:
-        space, chosen = self.rig.space, self.session.choices.through
-        if chosen == FLIGHT and space.frusta:
-            space = replace(space, caption=f"{space.caption}, from the real camera to the learned one")
-        elif chosen in self._names.values():
-            space = replace(space, caption=f"{space.caption}, through the camera {chosen}")
+    def _show_scenes(self) -> None:
         for lens in self.lenses.values():
-            lens.setChecked(self._names.get(lens) == chosen)
-        self.spaces.show_spaces([[("", space)]])
+            lens.setChecked(self._names.get(lens) == self.session.view_state.through)
+        self.scenes.show_scenes([[("", room_scene(self.session.answers))]])
 
     def _look(self, place: tuple[int, int]) -> None:
         name = self._names[self.lenses[place]]
-        self.session.choose(through="" if name == self.session.choices.through else name)
+        self.session.choose(through="" if name == self.session.view_state.through else name)
 
     def _fly(self) -> None:
         self._through = ""
         self.session.choose(through=FLIGHT)
 
     def _eye(self, frame: int) -> OrbitCamera | None:
-        space, chosen = self.rig.space, self.session.choices.through
+        space, chosen = self.rig.space, self.session.view_state.through
         if chosen == FLIGHT and space.frusta:
             return flight(space, frame, self.flight.currentValue())
         return next((through(frustum, frame) for frustum in space.frusta if frustum.name == chosen), None)

@@ -9,8 +9,10 @@ from PySide6.QtWidgets import QGridLayout, QProgressBar, QVBoxLayout, QWidget
 from viewshift.clip import Clip
 from viewshift.drawing.palette import series
 from viewshift.evaluation.data_set_inference import DataSetResults
-from viewshift.panels import data_set_charts, film_layouts
-from viewshift.panels.sheets import Cell
+from viewshift.panels import data_set_charts
+from viewshift.workspaces.common_queries import VIEW_PANELS
+from viewshift.workspaces.data_set import InferenceQuery, inference_query
+from viewshift.workspaces.query import AnyQuery
 from viewshift_app.canvas.scatter import MOST_NAMED, ScatterView, paint_points
 from viewshift_app.canvas.scores import ScoresView
 from viewshift_app.canvas.tallies import BarsView, MatrixView
@@ -19,7 +21,7 @@ from viewshift_app.widgets.controls import button, check, combo, controls, label
 from viewshift_app.widgets.left_out import LeftOut
 from viewshift_app.widgets.scene_views import SceneViews
 from viewshift_app.widgets.titled import Key, Titled
-from viewshift_app.workspaces.base import Workspace
+from viewshift_app.workspaces.base import WorkspaceWidget
 
 
 class _PointKey(Key):
@@ -28,20 +30,23 @@ class _PointKey(Key):
         paint_points(painter, np.array([[x + size / 2, y]]), index, 0.7 * size)
 
 
-class DataSetWorkspace(Workspace):
+class DataSetWidget(WorkspaceWidget):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self.headings, self.map = ScatterView(self._name_of), ScatterView(self._name_of)
         self.by_view, self.confusion = BarsView(), MatrixView()
         self.views: list[ScatterView | BarsView | MatrixView] = [self.headings, self.by_view, self.confusion, self.map]
         self.titled = [Titled("", view, key=_PointKey()) for view in self.views]
-        self.spaces, self.scores = SceneViews(session), ScoresView()
+        self.scenes, self.scores = SceneViews(session), ScoresView()
         self.summary, self.about = label(wrap=True), label(style="muted", wrap=True)
         self.summary.setToolTip(
             tip(f"{data_set_charts.ACCURACY} The model's card tells which clips it was trained on.")
         )
         self.bar, self.stop = QProgressBar(format="%v of %m clips"), button("Stop", "What is done is kept", self._stop)
-        self.subject, self.boxes = self.subject_box(), {kind: self.model_box(kind) for kind in ("view", "flow")}
+        self.subject, self.boxes = (
+            self.subject_box(),
+            {"view": self.model_box("view_model"), "flow": self.model_box("flow_model")},
+        )
         self.colours = combo("What colours the map", [(f"Map by {by}", by) for by in ("action", "view")])
         about = "Leave out the clips that the model was trained on"
         self.unseen = check("Unseen clips only", about, lambda on: session.choose(unseen_only=on))
@@ -54,7 +59,7 @@ class DataSetWorkspace(Workspace):
         side.setContentsMargins(0, 0, 0, 0)
         for place, titled in enumerate(self.titled):
             grid.addWidget(titled, *divmod(place, 2))
-        side.addWidget(self.spaces, 3)
+        side.addWidget(self.scenes, 3)
         side.addWidget(Titled("Its class scores", self.scores), 0)
         side.addWidget(self._side_model)
         grid.addWidget(self._side, 0, 2, 2, 1)
@@ -75,42 +80,40 @@ class DataSetWorkspace(Workspace):
             view.picked.connect(session.pick)
 
     @property
-    def feed(self) -> str:
-        return f"{self.session.choices.subject} survey"
+    def query(self) -> InferenceQuery:
+        """The query that runs the chosen kind of model over the data set."""
+        return inference_query(self.session.view_state)
 
-    def show_choices(self) -> None:
-        super().show_choices()
-        session, choices = self.session, self.session.choices
+    def show_view_state(self) -> None:
+        super().show_view_state()
+        session, state = self.session, self.session.view_state
         for kind, box in self.boxes.items():
-            box.setVisible(kind == choices.subject)
-        self.colours.setCurrentIndex(self.colours.findData(choices.colour_by))
-        self.unseen.setChecked(choices.unseen_only)
+            box.setVisible(kind == state.subject)
+        self.colours.setCurrentIndex(self.colours.findData(state.colour_by))
+        self.unseen.setChecked(state.unseen_only)
         for view in (self.headings, self.map):
             view.show_open(session.data.index.row(session.clip) if session.data and session.clip else None)
         self._show_survey()
 
-    def show_feed(self, name: str) -> None:
-        if name != "views":
+    def show_answer(self, query: AnyQuery) -> None:
+        if query is not VIEW_PANELS:
             self._show_survey()
             return
-        views = self.session.panels[name]
+        views = self.session.answers[VIEW_PANELS]
         before, after = (replace(space, caption="", frusta=()) for space in (views.before, views.after))
-        self.spaces.show_spaces([[("The open clip", before)], [("After", after)]])
+        self.scenes.show_scenes([[("The open clip", before)], [("After", after)]])
         self.scores.show_scores(views.scores)
         self._side_model.setText(views.model and f"By {views.model}")
 
     def show_frame(self, frame: int) -> None:
-        self.spaces.show_frame(frame)
-
-    def models(self) -> list[str]:
-        return [self.session.panels["views"].model]
+        self.scenes.show_frame(frame)
 
     def credit(self, clip: Clip, panel: QWidget) -> list[str]:
-        survey, of_clip = self.session.panels[self.feed], super().credit(clip, panel)
+        survey, of_clip = self.session.answers[self.query], super().credit(clip, panel)
         if not isinstance(survey, DataSetResults) or panel is self._side or self._side.isAncestorOf(panel):
             return of_clip
         which = ""
-        if self.session.choices.unseen_only and survey.seen.any():
+        if self.session.view_state.unseen_only and survey.seen.any():
             which = ", without the clips that the model is known to have been trained on"
         return [
             f"{clip.dataset.title}{which}",
@@ -119,14 +122,10 @@ class DataSetWorkspace(Workspace):
             *(() if panel in self.titled else of_clip),
         ]
 
-    def cells(self) -> list[Cell]:
-        """The charts do not move, so a film has the open clip alone."""
-        return film_layouts.view_cells(self.session.panels["views"])
-
     def _show_survey(self) -> None:
-        survey, choices = self.session.panels[self.feed], self.session.choices
+        survey, state = self.session.answers[self.query], self.session.view_state
         self._show_progress()
-        if self._drawn == (drawn := (survey, choices.colour_by, choices.unseen_only)):
+        if self._drawn == (drawn := (survey, state.colour_by, state.unseen_only)):
             return
         self._drawn = drawn
         made = (
@@ -153,8 +152,11 @@ class DataSetWorkspace(Workspace):
         return f"Model: {survey.model}.{part} Click a point, a bar or a cell to open its clips."
 
     def _show_progress(self) -> None:
-        survey, total = self.session.panels[self.feed], len(self.session.catalogue)
-        running, done = self.session.jobs.running(self.feed), survey.looked if isinstance(survey, DataSetResults) else 0
+        survey, total = self.session.answers[self.query], len(self.session.catalogue)
+        running, done = (
+            self.session.jobs.running(self.query),
+            survey.looked if isinstance(survey, DataSetResults) else 0,
+        )
         self.bar.setRange(0, total)
         self.bar.setValue(done)
         self.stop.setText("Stop" if running else "Go on")
@@ -162,12 +164,12 @@ class DataSetWorkspace(Workspace):
             part.setVisible(running or done < total)
 
     def _list_unusable(self) -> None:
-        survey = self.session.panels[self.feed]
+        survey = self.session.answers[self.query]
         self.session.pick("left out", np.flatnonzero(~survey.usable[: survey.looked]))
 
     def _stop(self) -> None:
         jobs = self.session.jobs
-        jobs.cancel(self.feed) if jobs.running(self.feed) else self.session.supply.renew(self.feed)
+        jobs.cancel(self.query) if jobs.running(self.query) else self.session.scheduler.renew(self.query)
         self._show_progress()
 
     def _name_of(self, row: int) -> str:

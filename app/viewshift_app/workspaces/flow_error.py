@@ -5,9 +5,8 @@ from itertools import chain
 import numpy as np
 from PySide6.QtWidgets import QGridLayout, QHBoxLayout, QWidget
 
-from viewshift.panels.contents import Flows, Picture, Scene3D
-from viewshift.panels.flow_error import PREDICTED_INK, TRUE_INK, FlowErrorPanels
-from viewshift.panels.sheets import Cell, FlowKey, InkKey, across, down
+from viewshift.workspaces.flow_error import ARROW_INKS, FLOW_ERRORS, target_camera, target_panels
+from viewshift.workspaces.query import AnyQuery
 from viewshift_app.canvas.curves import CurvesView
 from viewshift_app.canvas.legend import FlowLegend
 from viewshift_app.canvas.picture import PictureView
@@ -15,10 +14,9 @@ from viewshift_app.state.session import Session
 from viewshift_app.widgets.controls import button, combo, controls, fill, label, tip
 from viewshift_app.widgets.scene_views import SceneViews
 from viewshift_app.widgets.titled import Key, Titled
-from viewshift_app.workspaces.base import Workspace
+from viewshift_app.workspaces.base import WorkspaceWidget
 
 _TITLES = ("True flow", "Predicted flow", "Error")
-_ARROWS = (("true", TRUE_INK), ("predicted", PREDICTED_INK))
 _HINT = "Point at a picture for its values.\n \n "
 _VALUES = "Millimetres per frame in this camera's axes, as the mean over the patch, whose background counts as still."
 _SWAP = (
@@ -27,12 +25,12 @@ _SWAP = (
 )
 
 
-class FlowErrorWorkspace(Workspace):
+class FlowErrorWidget(WorkspaceWidget):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self.pictures = [PictureView() for _ in _TITLES]
         self.legends = FlowLegend(), FlowLegend(heat=True)
-        self.spaces, self.over_time = SceneViews(session), CurvesView("Error, mm per frame", session.playback.seek)
+        self.scenes, self.over_time = SceneViews(session), CurvesView("Error, mm per frame", session.playback.seek)
         self.about, self.values = label(style="muted", wrap=True), label(_HINT, wrap=True)
         self.values.setToolTip(tip(_VALUES))
         self.target = combo("The camera whose flow is shown", characters=14)
@@ -55,33 +53,29 @@ class FlowErrorWorkspace(Workspace):
         grid.setRowStretch(0, 1)
         body, cloud = QGridLayout(), QHBoxLayout()
         cloud.addStretch(1)
-        cloud.addWidget(Key(_ARROWS))
+        cloud.addWidget(Key(ARROW_INKS))
         body.addWidget(films, 0, 0)
         body.addWidget(self.over_time, 1, 0, 2, 1)
-        body.addWidget(self.spaces, 0, 1, 2, 1)
+        body.addWidget(self.scenes, 0, 1, 2, 1)
         body.addLayout(cloud, 2, 1)
         for place, share in enumerate((3, 2)):
             body.setColumnStretch(place, share)
             body.setRowStretch(place, share)
-        self.heading(self.about, controls(self.target, self.swap, self.model_box("flow")))
+        self.heading(self.about, controls(self.target, self.swap, self.model_box("flow_model")))
         self.column.addLayout(body, 1)
         self.target.activated.connect(lambda _: session.choose(target=self.target.currentData()))
 
-    def shown(self) -> tuple[Flows, int, FlowErrorPanels]:
-        """The chosen camera, else the first that is not the source."""
-        flows, cameras = self.session.panels["mistakes"]
-        order = [self.session.choices.target or 0, *list(cameras)[1:], *cameras]
-        camera = next((camera for camera in order if camera in cameras), next(iter(flows.true)))
-        lack = flows.predicted[camera].message
-        return flows, camera, cameras.get(camera) or FlowErrorPanels(Picture(message=lack), Scene3D(message=lack))
+    def show_view_state(self) -> None:
+        super().show_view_state()
+        self.swap.setChecked(bool(self.session.view_state.swapped))
+        self.show_answer(FLOW_ERRORS)
 
-    def show_choices(self) -> None:
-        super().show_choices()
-        self.swap.setChecked(bool(self.session.choices.swapped))
-        self.show_feed("mistakes")
-
-    def show_feed(self, name: str) -> None:
-        (flows, camera, made), cameras = self.shown(), list(self.session.panels[name][1])
+    def show_answer(self, query: AnyQuery) -> None:
+        answers = self.session.answers
+        flows = answers[FLOW_ERRORS].flows
+        cameras = list(answers[FLOW_ERRORS].cameras)
+        camera = target_camera(answers)
+        made = target_panels(answers)
         names = [(f"C{one:03d}" + " (the source)" * (one == cameras[0]), one) for one in sorted(cameras)]
         fill(self.target, names, camera)
         for view, picture in zip(self.pictures, (flows.true[camera], flows.predicted[camera], made.map), strict=True):
@@ -89,37 +83,21 @@ class FlowErrorWorkspace(Workspace):
         for legend in self.legends:
             legend.show_scale(flows.scale)
         self.over_time.show_curves(made.over_time, made.map.message)
-        self.spaces.show_spaces([[("", made.space)]])
-        swapped = self.session.choices.swapped
+        self.scenes.show_scenes([[("", made.space)]])
+        swapped = self.session.view_state.swapped
         source = f". The source is {swapped}, not this clip." * bool(swapped)
         self.about.setText(f"Model: {flows.model or 'none has run'}{source}")
 
     def show_frame(self, frame: int) -> None:
         for view in self.pictures:
             view.show_frame(frame)
-        self.spaces.show_frame(frame)
+        self.scenes.show_frame(frame)
         self.over_time.show_frame(frame)
         if self._pointer:
             self._point(self._pointer)
 
-    def models(self) -> list[str]:
-        return [self.shown()[0].model]
-
-    def remarks(self) -> list[str]:
-        (flows, camera, _), swapped = self.shown(), self.session.choices.swapped
-        source = swapped or f"C{self.session.source:03d}"
-        return [f"C{camera:03d} from {source}{', on rendered depth' * flows.predicted[camera].rendered}"]
-
-    def cells(self) -> list[Cell]:
-        scale = self.shown()[0].scale
-        titles = (*_TITLES[:2], f"Error: black is 0, pale yellow {scale} mm" if scale else _TITLES[2])
-        films = across(*(Cell(view.picture, title) for title, view in zip(titles, self.pictures, strict=True)))
-        key = across(Cell(FlowKey(scale)), Cell(None), weights=(2, 1))
-        cloud = down(self.spaces.cells(), Cell(InkKey(_ARROWS)), weights=(14, 1))
-        return across(down(films, key, Cell(self.over_time.curves), weights=(5, 1, 4)), cloud, weights=(5, 2))
-
     def _point(self, shares: tuple[float, float] | None) -> None:
-        self._pointer, made, mark, text = shares, self.shown()[2], None, _HINT
+        self._pointer, made, mark, text = shares, target_panels(self.session.answers), None, _HINT
         if shares and made.predicted is not None:
             mark = int(shares[1] * made.predicted.shape[1]), int(shares[0] * made.predicted.shape[2])
             flows = {"True": made.true, "Predicted": made.predicted}
@@ -141,11 +119,11 @@ class FlowErrorWorkspace(Workspace):
 
     def _swap(self) -> None:
         session, other = self.session, ""
-        if session.clip and session.data and not session.choices.swapped:
+        if session.clip and session.data and not session.view_state.swapped:
             clip, clips, start = session.clip, session.catalogue.clips, session.data.index.row(session.clip) or 0
             later = (clips[row] for row in chain(range(start, len(clips)), range(start)))
             alike = [one for one, _ in zip(later, range(2000), strict=False) if one.modalities == clip.modalities]
             others = [one for one in alike if one.take_name != clip.take_name]
             other = next((one.name for one in others if one.label != clip.label), others[0].name if others else "")
-            session.trouble.emit("" if other else "This data has no other take to swap in.")
+            session.error.emit("" if other else "This data has no other take to swap in.")
         session.choose(swapped=other)

@@ -2,41 +2,40 @@
 
 from PySide6.QtWidgets import QSplitter
 
-from viewshift.panels import film_layouts
-from viewshift.panels.sheets import Cell, across, down
+from viewshift.workspaces.common_queries import CAMERA_PICTURES, FLOW_PANELS
+from viewshift.workspaces.query import AnyQuery
 from viewshift_app.state.session import Session
 from viewshift_app.widgets.flow_half import FlowHalf
 from viewshift_app.widgets.view_half import ViewHalf
-from viewshift_app.workspaces.base import Workspace
+from viewshift_app.workspaces.base import WorkspaceWidget
 
 
-class OverviewWorkspace(Workspace):
+class OverviewWidget(WorkspaceWidget):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        self.flow, self.view = FlowHalf(session, self.model_box("flow")), ViewHalf(session, self.model_box("view"))
+        self.flow, self.view = (
+            FlowHalf(session, self.model_box("flow_model")),
+            ViewHalf(session, self.model_box("view_model")),
+        )
         halves = QSplitter(childrenCollapsible=False)
         halves.addWidget(self.flow)
         halves.addWidget(self.view)
         halves.setSizes([10_000, 10_000])
         self.column.addWidget(halves)
 
-    def show_choices(self) -> None:
-        super().show_choices()
-        self.flow.show_choices()
-        self.view.show_choices()
+    def show_view_state(self) -> None:
+        super().show_view_state()
+        self.flow.show_view_state()
+        self.view.show_view_state()
 
-    def show_feed(self, name: str) -> None:
-        {"cameras": self.flow.show_cameras, "flows": self.flow.show_flows, "views": self.view.show_views}[name]()
+    def show_answer(self, query: AnyQuery) -> None:
+        if query is CAMERA_PICTURES:
+            self.flow.show_cameras()
+        elif query is FLOW_PANELS:
+            self.flow.show_flows()
+        else:
+            self.view.show_views()
 
     def show_frame(self, frame: int) -> None:
         self.flow.show_frame(frame)
         self.view.show_frame(frame)
-
-    def models(self) -> list[str]:
-        return [self.session.panels[name].model for name in ("flows", "views")]
-
-    def cells(self) -> list[Cell]:
-        panels, views = self.session.panels, self.session.panels["views"]
-        flows = film_layouts.flow_cells(panels["cameras"], panels["flows"], self.session.choices.overlay)
-        plots = across(Cell(views.angles), Cell(views.translation), Cell(views.scores, "Class scores"))
-        return across(flows, down(self.view.spaces.cells(), plots, weights=(5, 2)))

@@ -1,59 +1,77 @@
 """The workspaces under their tabs. Each is built when it is first wanted."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from importlib import import_module
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QStackedLayout, QTabBar, QWidget
 
-from viewshift.panels import film_layouts
 from viewshift.panels.sheets import Sheet
-from viewshift_app.background.queries import wanted
+from viewshift.workspaces.agreement import AGREEMENT
+from viewshift.workspaces.cameras import CAMERAS
+from viewshift.workspaces.compare import COMPARE
+from viewshift.workspaces.data_set import DATA_SET
+from viewshift.workspaces.flow_error import FLOW_ERROR
+from viewshift.workspaces.overview import OVERVIEW
+from viewshift.workspaces.query import AnyQuery
+from viewshift.workspaces.registry import WORKSPACES
+from viewshift.workspaces.what_if import WHAT_IF
+from viewshift.workspaces.workspace import Workspace
 from viewshift_app.canvas.picture import PictureView
 from viewshift_app.state.session import Session
 from viewshift_app.widgets.controls import CONTROLS
-from viewshift_app.workspaces.base import Workspace
+from viewshift_app.workspaces.agreement import AgreementWidget
+from viewshift_app.workspaces.base import WorkspaceWidget
+from viewshift_app.workspaces.cameras import CamerasWidget
+from viewshift_app.workspaces.cells import CellsWidget
+from viewshift_app.workspaces.compare import CompareWidget
+from viewshift_app.workspaces.data_set import DataSetWidget
+from viewshift_app.workspaces.flow_error import FlowErrorWidget
+from viewshift_app.workspaces.overview import OverviewWidget
+from viewshift_app.workspaces.what_if import WhatIfWidget
 
-# A workspace's module and class are named after it.
-QUESTIONS = {
-    "overview": "Both models on the open clip",
-    "cameras": "Where did the model put its camera?",
-    "agreement": "Do the cameras agree afterwards?",
-    "what if": "What if the camera had stood elsewhere?",
-    "compare": "How do two models differ?",
-    "data set": "What happens over the whole data set?",
-    "flow error": "Where is the predicted flow wrong?",
+# The workspaces that have controls or charts of their own. Any other is shown from its cells.
+_OWN_WIDGETS: dict[Workspace, Callable[[Session], WorkspaceWidget]] = {
+    OVERVIEW: OverviewWidget,
+    CAMERAS: CamerasWidget,
+    AGREEMENT: AgreementWidget,
+    WHAT_IF: WhatIfWidget,
+    COMPARE: CompareWidget,
+    DATA_SET: DataSetWidget,
+    FLOW_ERROR: FlowErrorWidget,
 }
 
 
 class WorkspaceStack(QWidget):
     def __init__(self, session: Session) -> None:
         super().__init__()
-        self.current: Workspace | None = None
+        self.current: WorkspaceWidget | None = None
         self.tabs = QTabBar(expanding=False, drawBase=False)
         self.tabs.setObjectName("workspaces")
         self.tabs.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self._session, self._stack = session, QStackedLayout(self)
-        self._built: dict[str, Workspace] = {}
-        self._feeds: list[str] = []
+        self._built: dict[Workspace, WorkspaceWidget] = {}
+        self._queries: list[AnyQuery] = []  # whose answers `current` shows
         self._presenting = False
-        for number, (name, question) in enumerate(QUESTIONS.items(), 1):
-            self.tabs.setTabToolTip(self.tabs.addTab(name.capitalize()), f"{question} (Ctrl+{number})")
+        for number, workspace in enumerate(WORKSPACES, 1):
+            tab = self.tabs.addTab(workspace.title)
+            self.tabs.setTabToolTip(tab, f"{workspace.question} (Ctrl+{number})")
         self.tabs.currentChanged.connect(self._follow_tab)
-        session.choices_changed.connect(self._show_choices)
-        session.supply.fed.connect(self._show_feed)
+        session.view_state_changed.connect(self._show_view_state)
+        session.scheduler.answered.connect(self._show_answer)
         session.playback.moved.connect(self._show_frame)
-        session.eye_changed.connect(self._show_frame)
-        session.hide_faces_changed.connect(lambda _: self._show_to_others(self._presenting))
+        session.orbit_camera_changed.connect(self._show_frame)
+        session.hide_faces_changed.connect(self._hide_faces_in_talk)
 
-    def workspace(self, name: str) -> Workspace:
-        if name not in self._built:
-            module = import_module(f"viewshift_app.workspaces.{name.replace(' ', '_')}")
-            self._built[name] = getattr(module, name.title().replace(" ", "") + "Workspace")(self._session)
-            self._stack.addWidget(self._built[name])
+    def widget(self, workspace: Workspace) -> WorkspaceWidget:
+        """Give the workspace's widget, which is built if it has not been."""
+        if workspace not in self._built:
+            build = _OWN_WIDGETS.get(workspace, CellsWidget)
+            self._built[workspace] = build(self._session)
+            self._built[workspace].panels_built.connect(self._hide_faces_in_talk)
+            self._stack.addWidget(self._built[workspace])
             self.present(self._presenting)
-        return self._built[name]
+        return self._built[workspace]
 
     def present(self, presenting: bool) -> None:
         self._presenting = presenting
@@ -70,6 +88,9 @@ class WorkspaceStack(QWidget):
         finally:
             self._show_to_others(self._presenting)
 
+    def _hide_faces_in_talk(self) -> None:
+        self._show_to_others(self._presenting)
+
     def _show_to_others(self, public: bool) -> None:
         for view in self.findChildren(PictureView):
             view.hide_faces = public and self._session.hide_faces
@@ -81,33 +102,41 @@ class WorkspaceStack(QWidget):
         return " ".join(f"{part.rstrip('.')}." for part in dict.fromkeys(parts) if part)
 
     def sheet(self) -> Sheet | None:
-        if not ((current := self.current) and (clip := self._session.clip)):
+        """Lay out a film of the workspace as it is now. None before a clip is open."""
+        if self.current is None:
             return None
-        notes = [f"{remark}." for remark in current.remarks()]
-        return film_layouts.sheet_of(clip, current.cells(), *dict.fromkeys(current.models()), notes=notes)
+        return self._session.workspace.sheet(self._session.answers, self.current.film_camera())
 
-    def _follow_tab(self, at: int) -> None:
-        if (name := list(QUESTIONS)[at]) != self._session.choices.workspace:
-            self._session.choose(workspace=name)
+    def _follow_tab(self, tab: int) -> None:
+        if WORKSPACES[tab] is not self._session.workspace:
+            self._session.choose(workspace=WORKSPACES[tab].name)
 
-    def _show_choices(self) -> None:
-        choices = self._session.choices
-        self.tabs.setCurrentIndex(list(QUESTIONS).index(choices.workspace))
+    def _wanted_queries(self) -> list[AnyQuery]:
+        return list(self._session.workspace.queries(self._session.view_state))
+
+    def _is_up_to_date(self) -> bool:
+        """Tell whether `current` is the widget for the view state. Answers can arrive before it has been changed."""
+        return self.current is self._built.get(self._session.workspace) and self._queries == self._wanted_queries()
+
+    def _show_view_state(self) -> None:
+        workspace = self._session.workspace
+        self.tabs.setCurrentIndex(WORKSPACES.index(workspace))
         if not self._session.clip:
             return
-        before, self.current = (self.current, self._feeds), self.workspace(choices.workspace)
-        self._feeds = wanted(choices)
-        if before != (self.current, self._feeds):
-            self._stack.setCurrentWidget(self.current)
-            for name in self._feeds:
-                self.current.show_feed(name)
-        self.current.show_choices()
+        widget = self.widget(workspace)
+        if not self._is_up_to_date():
+            self.current = widget
+            self._queries = self._wanted_queries()
+            self._stack.setCurrentWidget(widget)
+            for query in self._queries:
+                widget.show_answer(query)
+        widget.show_view_state()
         self._show_frame()
 
-    def _show_feed(self, name: str) -> None:
-        if self.current and name in self._feeds and self._feeds == wanted(self._session.choices):
-            self.current.show_feed(name)
+    def _show_answer(self, query: AnyQuery) -> None:
+        if self.current and query in self._queries and self._is_up_to_date():
+            self.current.show_answer(query)
 
     def _show_frame(self) -> None:
-        if self.current and self._feeds == wanted(self._session.choices):
+        if self.current and self._is_up_to_date():
             self.current.show_frame(self._session.playback.frame)

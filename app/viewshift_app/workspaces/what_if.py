@@ -7,9 +7,10 @@ from PySide6.QtWidgets import QGridLayout, QHBoxLayout, QVBoxLayout
 from viewshift.clip import Clip
 from viewshift.drawing.palette import series
 from viewshift.panels.contents import Views
-from viewshift.panels.sheets import Cell, across, down
 from viewshift.panels.viewpoint_sweep import ROUND
 from viewshift.panels.views import ANGLES
+from viewshift.workspaces.query import AnyQuery
+from viewshift.workspaces.what_if import SWEEPS, TURNED_VIEWS, scene_rows
 from viewshift_app.canvas.curves import CurvesView
 from viewshift_app.canvas.polar import PolarView
 from viewshift_app.canvas.scores import ScoresView
@@ -17,15 +18,15 @@ from viewshift_app.state.session import Session
 from viewshift_app.widgets.controls import button, check, control_box, controls, label, slider, tip
 from viewshift_app.widgets.scene_views import SceneViews
 from viewshift_app.widgets.titled import Titled
-from viewshift_app.workspaces.base import Workspace
+from viewshift_app.workspaces.base import WorkspaceWidget
 
 _TURN = "Degrees that the real camera is moved round the person, at the same height and distance."
 
 
-class WhatIfWorkspace(Workspace):
+class WhatIfWidget(WorkspaceWidget):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        self.spaces, self.scores, self.polar = SceneViews(session), ScoresView(), PolarView()
+        self.scenes, self.scores, self.polar = SceneViews(session), ScoresView(), PolarView()
         self.rounds = Titled("Score all the way round", self.polar)
         self.rounds.setToolTip(tip(ROUND))
         self.angles = CurvesView("Rotation, °", session.playback.seek)
@@ -50,64 +51,52 @@ class WhatIfWorkspace(Workspace):
             grid.addWidget(text, *((1, 2 * place - 1) if place else (0, 5)))
             grid.addWidget(one, 1, 2 * place) if place else None
         left, right, body = QVBoxLayout(), QVBoxLayout(), QHBoxLayout()
-        left.addWidget(self.spaces, 1)
+        left.addWidget(self.scenes, 1)
         left.addWidget(sliders)
         for panel, share in ((self.rounds, 5), (Titled("Class scores", self.scores), 3), (self.angles, 3)):
             right.addWidget(panel, share)
         body.addLayout(left, 5)
         body.addLayout(right, 2)
-        self.heading(self.about, controls(self.model_box("view")))
+        self.heading(self.about, controls(self.model_box("view_model")))
         self.column.addLayout(body, 1)
 
-        self.spaces.show_spaces([[("", self.views.before)] * 2])
-        self.spaces.views[0].turnable = True
-        self.spaces.views[0].setCursor(Qt.CursorShape.SizeHorCursor)
-        self.spaces.views[0].dragged.connect(lambda degrees: self._turn(session.choices.turn + degrees))
+        self.scenes.show_scenes([[("", self.views.before)] * 2])
+        self.scenes.views[0].turnable = True
+        self.scenes.views[0].setCursor(Qt.CursorShape.SizeHorCursor)
+        self.scenes.views[0].dragged.connect(lambda degrees: self._turn(session.view_state.turn + degrees))
         self.polar.picked.connect(self._turn)
 
     @property
     def views(self) -> Views:
-        return self.session.panels["turned"]
+        return self.session.answers[TURNED_VIEWS]
 
-    def show_choices(self) -> None:
-        super().show_choices()
-        choices = self.session.choices
-        self.by_hand.setChecked(choices.angles is not None)
-        self.polar.show_turn(choices.turn)
-        values = (choices.turn, *(choices.angles or (None,) * 3))
+    def show_view_state(self) -> None:
+        super().show_view_state()
+        state = self.session.view_state
+        self.by_hand.setChecked(state.angles is not None)
+        self.polar.show_turn(state.turn)
+        values = (state.turn, *(state.angles or (None,) * 3))
         for name, one, text, value in zip(("", "α", "β", "γ"), self.sliders, self._degrees, values, strict=True):
             one.setEnabled(value is not None)
             one.setValue(round(value or 0))
             text.setText(name if value is None else f"{name} {value:+.0f}°")
 
-    def show_feed(self, name: str) -> None:
-        if name == "rounds":
-            self.polar.show_rounds(self.session.panels[name])
+    def show_answer(self, query: AnyQuery) -> None:
+        if query is SWEEPS:
+            self.polar.show_rounds(self.session.answers[SWEEPS])
             names = [f"{one.model}: {one.followed}{' (its top class)' * (not one.true)}" for one in self.polar.rounds]
             self.rounds.key.show_entries((text, series(index)) for index, text in enumerate(names))
             return
         views, framed = self.views, self.session.clip if len(self.views.before) else None
-        self.spaces.show_spaces([[("Input", views.before), ("After", views.after)]], framed is not self._framed)
+        self.scenes.show_scenes(scene_rows(self.session.answers), framed is not self._framed)
         self._framed = framed  # the picture must not zoom while the input is dragged
         self.scores.show_scores(views.scores)
         self.angles.show_curves(views.angles, "No transform.")
         self.about.setText(f"Model: {views.model or 'none has run'}")
 
     def show_frame(self, frame: int) -> None:
-        self.spaces.show_frame(frame)
+        self.scenes.show_frame(frame)
         self.angles.show_frame(frame)
-
-    def models(self) -> list[str]:
-        return [self.views.model]
-
-    def remarks(self) -> list[str]:
-        choices = self.session.choices
-        turned = [f"The camera is moved {choices.turn:+.0f}° round the person"] * bool(choices.turn)
-        return turned + ["The angles are set by hand, not by the model"] * (choices.angles is not None)
-
-    def cells(self) -> list[Cell]:
-        side = down(Cell(self.views.scores, "Class scores"), Cell(self.views.angles))
-        return across(self.spaces.cells(), side, weights=(5, 2))
 
     def _turn(self, degrees: float) -> None:
         self.session.choose(turn=_wrapped(degrees))

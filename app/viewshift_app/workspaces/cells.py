@@ -1,0 +1,145 @@
+"""The widget of any workspace that has none of its own: it shows the workspace's cells, as a film of it would."""
+
+from collections.abc import Sequence
+
+from PySide6.QtCore import QRect, QSize
+from PySide6.QtGui import QResizeEvent
+from PySide6.QtWidgets import QVBoxLayout, QWidget
+
+from viewshift.panels.contents import Curves, Picture, Scene3D, Scores
+from viewshift.panels.sheets import Cell, FlowKey, InkKey
+from viewshift.workspaces.query import AnyQuery
+from viewshift.workspaces.view_state import MODEL_ROLES
+from viewshift_app.canvas.curves import CurvesView
+from viewshift_app.canvas.legend import FlowLegend
+from viewshift_app.canvas.picture import PictureView
+from viewshift_app.canvas.scores import ScoresView
+from viewshift_app.state.session import Session
+from viewshift_app.widgets.controls import controls, label
+from viewshift_app.widgets.scene_views import SceneViews
+from viewshift_app.widgets.titled import Key, Titled
+from viewshift_app.workspaces.base import WorkspaceWidget
+
+_GAP = 3  # pixels on each side of a cell
+
+
+class CellView(QWidget):
+    """Shows one cell, in the widget that suits its kind of panel."""
+
+    def __init__(self, session: Session, cell: Cell, parent: QWidget) -> None:
+        super().__init__(parent)
+        self.cell = cell
+        self.view: QWidget
+        match cell.panel:
+            case Scene3D():
+                self.view = SceneViews(session)
+            case Curves():
+                self.view = CurvesView("", session.playback.seek)
+            case Picture():
+                self.view = PictureView()
+            case Scores():
+                self.view = ScoresView()
+            case FlowKey():
+                self.view = FlowLegend()
+            case InkKey():
+                self.view = Key()
+            case None:
+                self.view = QWidget()
+        self._titled = Titled("", self.view, centred=True) if isinstance(cell.panel, Picture | Scores) else None
+        layout = QVBoxLayout(self)
+        layout.setContentsMargins(_GAP, _GAP, _GAP, _GAP)
+        layout.addWidget(self._titled or self.view)
+
+    def show_cell(self, cell: Cell) -> None:
+        """Show another cell with the same kind of panel."""
+        self.cell = cell
+        if self._titled:
+            self._titled.name(cell.title)
+        match self.view, cell.panel:
+            case SceneViews() as view, Scene3D() as scene:
+                view.guide = lambda frame: cell.eye
+                view.show_scenes([[("", scene)]])
+                if cell.title:
+                    view.views[0].name(cell.title)
+            case CurvesView() as view, Curves() as curves:
+                view.show_curves(curves)
+            case PictureView() as view, Picture() as picture:
+                view.show_picture(picture, overlay=cell.overlay)
+            case ScoresView() as view, Scores() as scores:
+                view.show_scores(scores)
+            case FlowLegend() as view, FlowKey(scale):
+                view.show_scale(scale)
+            case Key() as view, InkKey(entries):
+                view.show_entries(entries)
+
+    def show_frame(self, frame: int) -> None:
+        """Move to that frame, if the panel has frames."""
+        if isinstance(self.view, SceneViews | CurvesView | PictureView):
+            self.view.show_frame(frame)
+
+
+class CellArea(QWidget):
+    """Places each cell's view at the cell's share of this widget."""
+
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self.views: list[CellView] = []
+        self._session = session
+
+    def show_cells(self, cells: Sequence[Cell]) -> bool:
+        """Show these cells. Tell whether views had to be built, because the kinds of panel have changed."""
+        must_build = [type(cell.panel) for cell in cells] != [type(view.cell.panel) for view in self.views]
+        if must_build:
+            for view in self.views:
+                view.hide()
+                view.deleteLater()
+            self.views = [CellView(self._session, cell, self) for cell in cells]
+        for view, cell in zip(self.views, cells, strict=True):
+            view.show_cell(cell)
+            view.show()
+        self._place_views()
+        return must_build
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._place_views()
+
+    def _place_views(self) -> None:
+        width, height = self.width(), self.height()
+        for view in self.views:
+            box = view.cell.box
+            place = QRect(round(box.left * width), round(box.top * height), 0, 0)
+            place.setSize(QSize(round(box.width * width), round(box.height * height)))
+            view.setGeometry(place)
+
+
+class CellsWidget(WorkspaceWidget):
+    """Shows the session's workspace from its cells, under a box for each model that its queries use."""
+
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self.about = label(style="muted", wrap=True)
+        self.area = CellArea(session)
+        self.boxes = {role: self.model_box(role) for role in MODEL_ROLES}
+        self.heading(self.about, controls(*self.boxes.values()))
+        self.column.addWidget(self.area, 1)
+
+    def show_view_state(self) -> None:
+        super().show_view_state()
+        queries = self.session.workspace.queries(self.session.view_state)
+        for role, box in self.boxes.items():
+            box.setVisible(any(role in query.models for query in queries))
+        self._show_cells()
+
+    def show_answer(self, query: AnyQuery) -> None:
+        self._show_cells()
+
+    def show_frame(self, frame: int) -> None:
+        for view in self.area.views:
+            view.show_frame(frame)
+
+    def _show_cells(self) -> None:
+        sheet = self.session.workspace.sheet(self.session.answers)
+        self.about.setText(" ".join(sheet.notes))
+        if self.area.show_cells(sheet.cells):
+            self.panels_built.emit()
+        self.show_frame(self.session.playback.frame)

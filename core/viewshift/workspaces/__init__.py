@@ -1,0 +1,1 @@
+"""What each workspace computes and shows, without Qt. The window and all films are made from these descriptions."""

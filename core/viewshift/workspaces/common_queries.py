@@ -1,0 +1,96 @@
+"""The queries that several workspaces share."""
+
+import sys
+from collections.abc import Iterator
+from dataclasses import replace
+
+from viewshift.clip import Clip
+from viewshift.data.checks import out_of_step
+from viewshift.panels import builders
+from viewshift.panels.camera_pictures import camera_panels, columns
+from viewshift.panels.contents import Cameras, Flows, Picture, Scene3D, Views
+from viewshift.panels.flows import FlowRun, flow_panels, no_flows
+from viewshift.panels.views import no_views, waiting_views
+from viewshift.progress import Progress
+from viewshift.workspaces.query import LOADING, Query, Request
+from viewshift.workspaces.view_state import ModelRole
+
+
+def blank_views(clip: Clip, message: str) -> Views:
+    """Make the before and after panels with only a message in them."""
+    if message == LOADING:
+        return Views(Scene3D(message=LOADING), Scene3D(message=LOADING))
+    return no_views(message)
+
+
+def view_query(role: ModelRole, may_add_other_cameras: bool) -> Query[Views]:
+    """Make the query for the skeleton before and after the model in that role."""
+
+    def with_others(request: Request) -> bool:
+        return may_add_other_cameras and request.view_state.others
+
+    def compute(request: Request, _: Progress) -> Iterator[Views]:
+        clip, model = request.clip, request.model(role)
+        is_quick = isinstance(model, str) and "torch" in sys.modules  # the wait would be too short to see
+        if request.wants_preview and not is_quick:
+            yield waiting_views(clip, clip.bodies(), "Running the model…")
+        yield builders.views(clip, model, with_others(request))
+
+    return Query(
+        f"panels of {role}",
+        compute,
+        blank_views,
+        frames=lambda views: len(views.before),
+        models=(role,),
+        depends=with_others,
+        live=True,
+    )
+
+
+def flow_runs(request: Request, role: ModelRole, progress: Progress, swapped: Clip | None = None) -> Iterator[FlowRun]:
+    """Run the flow model in that role on the take. The true flow alone comes first, if a preview is wanted."""
+    state = request.view_state
+    for run in builders.flows(request.clip, request.model(role), state.depth, state.virtual_source, progress, swapped):
+        if request.wants_preview or run.predicted is not None:
+            yield run
+
+
+def flow_frames(flows: Flows) -> int:
+    """Count the frames of the longest true or predicted flow."""
+    return max(map(len, (*flows.true.values(), *flows.predicted.values())))
+
+
+def flow_query(role: ModelRole) -> Query[Flows]:
+    """Make the query for each camera's true flow, and that which the model in that role predicts."""
+
+    def compute(request: Request, progress: Progress) -> Iterator[Flows]:
+        for run in flow_runs(request, role, progress):
+            yield flow_panels(request.clip, run)
+
+    return Query(
+        f"panels of {role}",
+        compute,
+        no_flows,
+        frames=flow_frames,
+        models=(role,),
+        depends=lambda request: (request.view_state.depth, request.view_state.virtual_source),
+        heavy=True,
+    )
+
+
+def _camera_pictures(request: Request, progress: Progress) -> Iterator[Cameras]:
+    cameras = camera_panels(request.clip, request.view_state.kind, request.view_state.whole, progress)
+    timing_faults = filter(None, map(out_of_step, request.clip.take))
+    yield replace(cameras, faults=(*cameras.faults, *timing_faults))
+
+
+VIEW_PANELS = view_query("view_model", may_add_other_cameras=True)
+FLOW_PANELS = flow_query("flow_model")
+CAMERA_PICTURES: Query[Cameras] = Query(
+    "camera pictures",
+    _camera_pictures,
+    blank=lambda clip, message: Cameras(dict.fromkeys(columns(clip), Picture(message=message))),
+    frames=lambda cameras: max(map(len, cameras.pictures.values())),
+    depends=lambda request: (request.view_state.kind, request.view_state.whole),
+    heavy=True,
+)

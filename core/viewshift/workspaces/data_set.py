@@ -1,0 +1,39 @@
+"""The Data set workspace: a model's results on every clip, beside the open clip."""
+
+from viewshift.evaluation.data_set_inference import DataSetResults, infer_data_set
+from viewshift.workspaces.common_cells import view_cells
+from viewshift.workspaces.common_queries import VIEW_PANELS
+from viewshift.workspaces.query import Query
+from viewshift.workspaces.view_state import ModelRole, ViewState
+from viewshift.workspaces.workspace import Workspace
+
+InferenceQuery = Query[DataSetResults | str]  # the results so far, or why there are none
+
+
+def _inference(role: ModelRole) -> InferenceQuery:
+    return Query(
+        f"data-set inference of {role}",
+        compute=lambda request, progress: infer_data_set(request.catalogue.clips, request.model(role), progress),
+        blank=lambda _, message: message,
+        models=(role,),
+        per_clip=False,
+        heavy=True,
+    )
+
+
+VIEW_INFERENCE = _inference("view_model")
+FLOW_INFERENCE = _inference("flow_model")
+
+
+def inference_query(state: ViewState) -> InferenceQuery:
+    """Give the query that runs the chosen kind of model over the data set."""
+    return VIEW_INFERENCE if state.subject == "view" else FLOW_INFERENCE
+
+
+DATA_SET = Workspace(
+    "data set",
+    "What happens over the whole data set?",
+    queries=lambda state: [VIEW_PANELS, inference_query(state)],
+    cells=lambda answers: view_cells(answers[VIEW_PANELS]),  # the charts do not move, so a film has the clip alone
+    models=lambda answers: [answers[VIEW_PANELS].model],
+)

@@ -1,0 +1,116 @@
+"""Queries: the slow computations behind the panels, each with a typed answer."""
+
+from collections import deque
+from collections.abc import Callable, Hashable, Iterable, Mapping
+from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING, Any, Generic, Protocol, TypeVar
+
+from viewshift.clip import Clip
+from viewshift.data.catalogue import Catalogue
+from viewshift.errors import Unfit
+from viewshift.progress import Progress, silent
+from viewshift.workspaces.view_state import ModelRole, ViewState
+
+if TYPE_CHECKING:
+    from viewshift.models.references import ModelReference
+
+T = TypeVar("T")
+LOADING = "Loading…"
+
+
+@dataclass(frozen=True)
+class Request:
+    """All that a query may read. It is immutable, so a worker thread can use it while the window moves on."""
+
+    catalogue: Catalogue
+    clip: Clip
+    view_state: ViewState
+    given: Mapping[str, "ModelReference"] = field(default_factory=dict)  # the models that were opened, by key
+    opened: tuple[tuple[str, str], ...] = ()  # the key and name of each view model among them
+    wants_preview: bool = False  # the panel is still empty, so a partial answer is better than none
+
+    def model(self, role: ModelRole) -> "ModelReference":
+        """Give the model that the view state has in that role."""
+        key = self.view_state.model_key(role)
+        return self.given.get(key, key)
+
+    @property
+    def source_camera(self) -> int:
+        """The number of the camera that the flow is predicted from."""
+        return self.view_state.virtual_source or self.clip.camera or 1
+
+
+@dataclass(frozen=True, eq=False)
+class Query(Generic[T]):
+    """A computation that answers with a T. The window runs it in a worker, and again whenever its inputs change.
+
+    Its inputs are the clip (or the catalogue), the models in `models`, and whatever `depends` returns. Anything else
+    that `compute` reads from the request can go stale on the screen.
+    """
+
+    name: str  # names its thread
+    compute: Callable[[Request, Progress], Iterable[T]]  # yields a fuller answer whenever more is ready
+    blank: Callable[[Clip, str], T]  # an answer that holds only a message: LOADING, or an error
+    frames: Callable[[T], int] = lambda answer: 0  # how long the timeline must be to play an answer
+    models: tuple[ModelRole, ...] = ()
+    depends: Callable[[Request], Hashable] = lambda request: None
+    per_clip: bool = True  # else it is about the catalogue, and its answer outlasts the open clip
+    heavy: bool = False  # it waits a moment for the light queries, with which it would share a core
+    live: bool = False  # it follows a drag, so work under way is shown when done, not dropped
+
+    def __str__(self) -> str:
+        return self.name
+
+    def subject(self, request: Request) -> Clip | Catalogue:
+        """Give what the answer is about. An answer about anything else must leave the screen at once."""
+        return request.clip if self.per_clip else request.catalogue
+
+    def key(self, request: Request) -> Hashable:
+        """Give a value that is equal for two requests if they have the same answer."""
+        models = tuple(request.view_state.model_key(role) for role in self.models)
+        return self.subject(request), models, self.depends(request)
+
+    def final_answer(self, request: Request, progress: Progress = silent) -> T:
+        """Compute in this thread, and give the last answer."""
+        answers = self.compute(replace(request, wants_preview=False), progress)
+        return deque(answers, maxlen=1)[0]
+
+
+AnyQuery = Query[Any]
+
+
+class Answers(Protocol):
+    """The answers to one request: `answers[query]` has the type that the query declares."""
+
+    @property
+    def request(self) -> Request:
+        """What was asked."""
+
+    def __getitem__(self, query: Query[T]) -> T: ...
+
+    def lack(self, query: AnyQuery) -> str:
+        """Say why the query has no answer for this clip, or give "" if it has one."""
+
+
+class ComputedAnswers:
+    """Answers for a command: each is computed in the calling thread when first asked for, and errors are raised."""
+
+    def __init__(self, request: Request, progress: Progress = silent) -> None:
+        self.request = request
+        self._progress = progress
+        self._answers: dict[AnyQuery, Any] = {}
+        self._lacks: dict[AnyQuery, Unfit] = {}
+
+    def __getitem__(self, query: Query[T]) -> T:
+        if self.lack(query):
+            raise self._lacks[query]
+        return self._answers[query]
+
+    def lack(self, query: AnyQuery) -> str:
+        """Say why the clip or the model does not suit the query, or give "" if they do."""
+        if query not in self._answers and query not in self._lacks:
+            try:
+                self._answers[query] = query.final_answer(self.request, self._progress)
+            except Unfit as lack:
+                self._lacks[query] = lack
+        return str(self._lacks.get(query, ""))

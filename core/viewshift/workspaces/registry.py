@@ -1,0 +1,29 @@
+"""The list of workspaces."""
+
+from viewshift.errors import UserError
+from viewshift.workspaces import agreement, cameras, compare, data_set, flow_error, overview, what_if
+from viewshift.workspaces.workspace import Workspace
+
+WORKSPACES = [  # in the order of their tabs
+    overview.OVERVIEW,
+    cameras.CAMERAS,
+    agreement.AGREEMENT,
+    what_if.WHAT_IF,
+    compare.COMPARE,
+    data_set.DATA_SET,
+    flow_error.FLOW_ERROR,
+]
+_FILMS_ONLY = [overview.BEFORE_AFTER, overview.FLOW]
+
+
+def workspace_named(name: str) -> Workspace:
+    """Find the workspace that a view state names."""
+    for workspace in WORKSPACES:
+        if workspace.name == name:
+            return workspace
+    raise UserError(f"there is no workspace {name!r}; there are {', '.join(one.name for one in WORKSPACES)}")
+
+
+def film_layouts() -> dict[str, Workspace]:
+    """Give all that `viewshift video` can film, by the word that `--layout` takes."""
+    return {workspace.name.replace(" ", "-"): workspace for workspace in (*WORKSPACES, *_FILMS_ONLY)}

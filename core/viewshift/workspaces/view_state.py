@@ -1,0 +1,61 @@
+"""Everything that a user can set about how a clip is shown."""
+
+from typing import Annotated, Literal, Self, get_args
+
+from pydantic import BaseModel, ConfigDict, Field
+
+from viewshift.models.references import AUTO, FLOW_MODEL
+
+FLIGHT = "flight"
+MOST_PINS = 3
+
+ModelRole = Literal["view_model", "flow_model", "other_view_model", "other_flow_model"]
+MODEL_ROLES: tuple[ModelRole, ...] = get_args(ModelRole)  # the fields of ViewState that name a model
+
+_Angle = Annotated[float, Field(ge=-180, le=180)]
+_Pin = tuple[str, Annotated[int, Field(ge=0)]]  # a clip's name and a frame
+
+
+class ViewState(BaseModel):
+    """The workspace, the models and the settings of the panels. Sessions store its fields under these names."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+
+    workspace: str = "overview"  # the name of one in the registry
+    # A model is a bundled name, a fixed scheme, or the path of a checkpoint or of results.
+    view_model: str = AUTO
+    flow_model: str = FLOW_MODEL
+    other_view_model: str = "s-trans+s-rota"  # what they are compared with
+    other_flow_model: str = FLOW_MODEL
+    subject: Literal["view", "flow"] = "view"  # which kind is compared, or run over the data set
+
+    kind: Literal["colour", "depth", "infrared"] = "colour"  # what the cameras' pictures show
+    whole: bool = False  # pictures uncropped
+    overlay: bool = True  # the skeleton on the pictures
+    others: bool = False  # the take's other cameras in the overview's 3D views
+    depth: Literal["auto", "rendered"] = "auto"  # that the flow comes from
+    virtual_source: int | None = None  # a camera that only the studio has, chosen as the source of the flow
+    through: str = ""  # the name of the camera to look through, or FLIGHT
+    pins: tuple[_Pin, ...] = Field(default=(), max_length=MOST_PINS)
+    hold_pins: bool = False  # at those frames
+    turn: _Angle = 0  # degrees that the real camera is moved round the person
+    angles: tuple[_Angle, _Angle, _Angle] | None = None  # in place of the learned ones
+    colour_by: Literal["action", "view"] = "action"  # in the map of encodings
+    unseen_only: bool = False  # leave out the clips that the model was trained on
+    target: int | None = None  # the camera whose error is shown
+    swapped: str = ""  # a clip that stands in as the source
+
+    def model_key(self, role: ModelRole) -> str:
+        """Give the name or path of the model in that role."""
+        return getattr(self, role)
+
+    def changed(self, **changes: object) -> Self:
+        """Copy this state with other values in some fields. A name that is no field is a TypeError."""
+        unknown = changes.keys() - type(self).model_fields.keys()
+        if unknown:
+            raise TypeError(f"ViewState has no field {', '.join(sorted(unknown))}")
+        return self.model_copy(update=changes)
+
+    def for_another_clip(self) -> Self:
+        """Copy this state without the settings that make sense for one clip only."""
+        return self.changed(virtual_source=None, depth="auto", angles=None, swapped="")

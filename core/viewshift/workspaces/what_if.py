@@ -1,0 +1,94 @@
+"""The What if workspace: the clip as if the camera had stood elsewhere, and the score all the way round."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+
+from viewshift.errors import UserError
+from viewshift.models.references import ViewAdapter
+from viewshift.panels import builders
+from viewshift.panels.contents import Views
+from viewshift.panels.sheets import Cell, across, down
+from viewshift.panels.viewpoint_sweep import ViewpointSweep, sweep_viewpoints
+from viewshift.progress import Progress
+from viewshift.workspaces.common_cells import SceneRows, scene_cells
+from viewshift.workspaces.common_queries import blank_views
+from viewshift.workspaces.query import Answers, Query, Request
+from viewshift.workspaces.workspace import Workspace
+
+_MOST_SWEEPS = 6
+
+
+def _turned_views(request: Request, _: Progress) -> Iterator[Views]:
+    state = request.view_state
+    yield builders.what_if(request.clip, request.model("view_model"), state.turn, state.angles)
+
+
+def _sweeps(request: Request, progress: Progress) -> Iterator[list[ViewpointSweep] | str]:
+    """Sweep the two compared models and each opened one. A model that is listed twice is swept once."""
+    clip, state = request.clip, request.view_state
+    skeleton = clip.bodies()
+    names = dict(request.opened)
+    sweeps = []
+    identities = set()
+    for key in dict.fromkeys([state.view_model, state.other_view_model, *names]):
+        with suppress(UserError):  # its own panels say why
+            adapter = ViewAdapter.of(request.given.get(key, key), clip, skeleton)
+            identity = adapter.model.identity if adapter.model else key
+            if identity in identities:
+                continue
+            identities.add(identity)
+            sweep = sweep_viewpoints(clip, skeleton, adapter, names.get(key, adapter.name), progress)
+            if sweep:
+                sweeps.append(sweep)
+    yield sweeps[:_MOST_SWEEPS] or "None of the loaded models has a classifier that can be asked."
+
+
+TURNED_VIEWS: Query[Views] = Query(
+    "turned views",
+    _turned_views,
+    blank_views,
+    frames=lambda views: len(views.before),
+    models=("view_model",),
+    depends=lambda request: (request.view_state.turn, request.view_state.angles),
+    live=True,
+)
+SWEEPS: Query[list[ViewpointSweep] | str] = Query(  # or why there are none
+    "viewpoint sweeps",
+    _sweeps,
+    blank=lambda _, message: message,
+    models=("view_model", "other_view_model"),
+    depends=lambda request: request.opened,
+    heavy=True,
+)
+
+
+def scene_rows(answers: Answers) -> SceneRows:
+    """Put the turned input beside what the model makes of it."""
+    views = answers[TURNED_VIEWS]
+    return [[("Input", views.before), ("After", views.after)]]
+
+
+def _cells(answers: Answers) -> list[Cell]:
+    views = answers[TURNED_VIEWS]
+    side = down(Cell(views.scores, "Class scores"), Cell(views.angles))
+    return across(scene_cells(scene_rows(answers)), side, weights=(5, 2))
+
+
+def _remarks(answers: Answers) -> list[str]:
+    state = answers.request.view_state
+    remarks = []
+    if state.turn:
+        remarks.append(f"The camera is moved {state.turn:+.0f}° round the person")
+    if state.angles is not None:
+        remarks.append("The angles are set by hand, not by the model")
+    return remarks
+
+
+WHAT_IF = Workspace(
+    "what if",
+    "What if the camera had stood elsewhere?",
+    queries=lambda state: [TURNED_VIEWS, SWEEPS],
+    cells=_cells,
+    models=lambda answers: [answers[TURNED_VIEWS].model],
+    remarks=_remarks,
+)

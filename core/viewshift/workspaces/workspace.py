@@ -1,0 +1,43 @@
+"""The description of a workspace."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+
+from viewshift.drawing.orbit_camera import OrbitCamera
+from viewshift.panels.contents import Scene3D
+from viewshift.panels.sheets import Cell, Sheet
+from viewshift.workspaces.query import Answers, AnyQuery
+from viewshift.workspaces.view_state import ViewState
+
+
+@dataclass(frozen=True, eq=False)
+class Workspace:
+    """One screen of panels: what must be computed for it, and how the answers are laid out.
+
+    To add one, describe it in a module of this package and list it in `registry.WORKSPACES`. It then has a tab and a
+    key in the window, is stored in sessions, and can be filmed from the window and by `viewshift video --layout`.
+    """
+
+    name: str  # in lower case. Sessions store it, so it never changes
+    question: str  # that it answers; its entry in the View menu
+    queries: Callable[[ViewState], Sequence[AnyQuery]]  # the light ones first
+    cells: Callable[[Answers], Sequence[Cell]]  # must also lay out blank answers
+    models: Callable[[Answers], Sequence[str]] = lambda answers: ()  # the name and provenance of each that is shown
+    remarks: Callable[[Answers], Sequence[str]] = lambda answers: ()  # what else a reader of an export must know
+    has_3d_views: bool = True  # else the options that turn them are refused
+
+    @property
+    def title(self) -> str:
+        """The text of its tab."""
+        return self.name.capitalize()
+
+    def sheet(self, answers: Answers, orbit_camera: OrbitCamera | None = None) -> Sheet:
+        """Lay out a film. Without `orbit_camera`, the film frames the 3D scenes to suit its own shape."""
+        cells = [
+            replace(cell, eye=cell.eye or orbit_camera) if isinstance(cell.panel, Scene3D) else cell
+            for cell in self.cells(answers)
+        ]
+        notes = [f"Model: {model}." for model in dict.fromkeys(self.models(answers)) if model]
+        notes += [f"{remark.removesuffix('.')}." for remark in self.remarks(answers) if remark]
+        clip = answers.request.clip
+        return Sheet(cells, f"{clip.action} · {clip.name}", tuple(notes), clip.dataset.fps)
