@@ -21,10 +21,12 @@ import viewshift
 from viewshift.drawing.palette import DARK
 from viewshift.export.settings import FilmSettings
 from viewshift.export.video.film import write_film
-from viewshift.panels.film_layouts import make_sheet
+from viewshift.export.video.layouts import film_sheet
+from viewshift.workspaces.overview import BEFORE_AFTER
 
 matplotlib.rcParams["animation.ffmpeg_path"] = imageio_ffmpeg.get_ffmpeg_exe()
-sheet = make_sheet("before-after", viewshift.open("demo")["pick-up-p1-c1"], "s-trans+s-rota")
+demo = viewshift.open("demo")
+sheet = film_sheet(BEFORE_AFTER, demo, demo["pick-up-p1-c1"], {"view_model": "s-trans+s-rota"}, FilmSettings())
 
 
 def ours(path, orbit):

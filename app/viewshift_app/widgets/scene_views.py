@@ -19,12 +19,13 @@ def reset_button(session: Session) -> QPushButton:
 
 
 class SceneViews(QWidget):
-    def __init__(self, session: Session) -> None:
+    def __init__(self, session: Session, make_view: Callable[[], SceneView] = SceneView) -> None:
         super().__init__()
         self.views: list[SceneView] = []  # those on show, row by row
         self.held: dict[int, int] = {}  # a frame for some columns to stay at
         self.guide: Callable[[int], OrbitCamera | None] = lambda frame: None  # an eye in place of the session's
         self._session, self._rows, self._home = session, list[list[tuple[str, Scene3D]]](), OrbitCamera()
+        self._make_view = make_view
         self._cells: dict[tuple[int, int], SceneView] = {}
         self._grid = QGridLayout(self)
         self._grid.setContentsMargins(0, 0, 0, 0)
@@ -39,7 +40,7 @@ class SceneViews(QWidget):
         self._rows = [list(row) for row in rows]
         places = {(r, c): cell for r, row in enumerate(rows) for c, cell in enumerate(row)}
         for place in places.keys() - self._cells.keys():
-            self._cells[place] = view = SceneView()
+            self._cells[place] = view = self._make_view()
             view.looked.connect(self._session.look)
             self._grid.addWidget(view, *place)
         for (r, c), view in self._cells.items():

@@ -56,7 +56,7 @@ class CompareWidget(WorkspaceWidget):
         for kind, boxes in self.boxes.items():
             for part in (*boxes, self._skeletons if kind == "view" else self.pictures):
                 part.setVisible(kind == subject)
-        self.runs.show_view_state()
+        self.runs.show_choices()
 
     def show_answer(self, query: AnyQuery) -> None:
         answers = self.session.answers

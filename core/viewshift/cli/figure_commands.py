@@ -95,7 +95,7 @@ def video(
     clip: ClipName = None,
     model: Annotated[list[str] | None, Option(metavar="M", help=f"{_MODEL} One of each kind.")] = None,
     layout: Annotated[
-        str | None, Option(metavar="NAME", help="overview, before-after, flow, cameras or agreement.")
+        str | None, Option(metavar="NAME", help="A workspace, such as overview or flow-error; or before-after or flow.")
     ] = None,
     size: Annotated[str | None, Option(metavar="WxH", help="1920x1080 by default; for a GIF, 960x540.")] = None,
     fps: Annotated[float | None, Option(help="The clip's own by default. Fewer is slow motion.")] = None,
@@ -115,6 +115,7 @@ def video(
     """Write the window's panels as a film: an MP4, or a looping GIF."""
     from viewshift.export import api, unused_options
     from viewshift.export.settings import FilmSettings
+    from viewshift.export.video.layouts import film_layout
 
     sides = re.fullmatch(r"(\d+)[x×X](\d+)", size or "")
     if size is not None and not sides:
@@ -124,7 +125,7 @@ def video(
     options |= _given(flight=flight, theme=theme)
     settings = FilmSettings.of(**options)
     options |= _given(clip=clip, model=model, layout=layout, overwrite=overwrite)
-    unused_options.refuse_for_film(options, api.film_layout(options.get("layout"), settings), settings, out)
+    unused_options.refuse_for_film(options, film_layout(layout, settings), settings, out)
     with _bars() as bars, stop_on_signal(bars) as (_, progress):
         film = api.video(paths, out, progress=progress, **options)
     say(f"Wrote {out}: {film.frames} frames of {film.clip} at {film.size[0]}x{film.size[1]}")

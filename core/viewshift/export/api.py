@@ -17,6 +17,7 @@ from viewshift.export.figure.kinds import Material
 from viewshift.export.figure.recipe import SUFFIXES, FigureRecipe, read_recipe
 from viewshift.export.settings import KINDS, FigureSettings, FilmSettings, Kind, Look
 from viewshift.export.video.film import film_suffix, write_film
+from viewshift.export.video.layouts import film_layout, film_sheet, model_roles, shows_cameras
 from viewshift.files import refuse_existing, refuse_inside, typed_path
 from viewshift.geometry.schemes import FIXED, title
 from viewshift.models.bundled_weights import retrained_note
@@ -24,8 +25,9 @@ from viewshift.models.card import bundled
 from viewshift.models.external import open_data
 from viewshift.models.references import AUTO, FLOW_MODEL, as_reference, describe, loaded
 from viewshift.panels.camera_pictures import can_show
-from viewshift.panels.film_layouts import LAYOUTS, Layout, make_sheet
 from viewshift.progress import Progress, silent, tracked
+from viewshift.workspaces.overview import BEFORE_AFTER
+from viewshift.workspaces.view_state import ModelRole
 
 if TYPE_CHECKING:
     from viewshift.models.references import ModelReference
@@ -33,6 +35,8 @@ if TYPE_CHECKING:
 Place = str | PathLike[str]
 Data = Catalogue | Place | Sequence[Place]
 EACH = "{clip}"
+_ROLES: dict[str, ModelRole] = {"view": "view_model", "flow": "flow_model"}  # by the kind of model
+_LACKS = {"view": "places no virtual camera", "flow": "predicts no flow"}  # what a model that is not of that kind does
 
 
 class Filmed(NamedTuple):
@@ -119,7 +123,7 @@ def video(
     *,
     clip: str | Clip | None = None,
     model: Any = (),
-    layout: Layout | None = None,
+    layout: str | None = None,
     overwrite: bool = False,
     progress: Progress = silent,
     **settings: Any,
@@ -130,32 +134,32 @@ def video(
     """
     film_suffix(path := typed_path(str(out)))
     chosen = FilmSettings.of(**settings)
-    layout = film_layout(layout, chosen)
+    workspace = film_layout(layout, chosen)
+    roles = model_roles(workspace)
     catalogue, results = _open(data)
     _guard(path, catalogue, overwrite)
     one = catalogue[clip] if isinstance(clip, str) else clip
-    one = one or automatic_selection.fitting_clip("flow" if layout == "flow" else "views", catalogue)
+    one = one or automatic_selection.fitting_clip("flow" if roles == {"flow_model"} else "views", catalogue)
     if "picture" in settings:
         _require_picture(one, chosen)
-    given = _choices(_listed(model), one)
-    models = _choices(results, one) | given
-    if layout != "overview":
-        for kind, choice in given.items():
-            _for_kind("flow" if layout == "flow" else "views", {kind: choice}, True)
-    both = models.get("view", AUTO), models.get("flow", FLOW_MODEL)
-    sheet = make_sheet(layout, one, *both, chosen.picture, chosen.depth, chosen.overlay, progress)
-    faults = picture_faults(one.take) if layout in ("overview", "flow") else ()
-    left_out = automatic_selection.skeleton_faults(one.take) if layout != "before-after" else ()
+    sheet = film_sheet(workspace, catalogue, one, _film_models(_listed(model), results, roles, one), chosen, progress)
+    faults = picture_faults(one.take) if shows_cameras(workspace) else ()
+    left_out = () if workspace is BEFORE_AFTER else automatic_selection.skeleton_faults(one.take)
     _warn(list(dict.fromkeys([*faults, *left_out])))
     return Filmed(one.name, len(sheet), write_film(sheet, path, chosen, progress))
 
 
-def film_layout(layout: Layout | None, settings: FilmSettings) -> Layout:
-    """Check the layout that was asked for, or choose the one that suits the settings."""
-    layout = layout or ("cameras" if settings.flight else "overview")
-    if layout not in LAYOUTS:
-        raise UserError(f"layout: there is no {layout!r}; there are {', '.join(LAYOUTS)}")
-    return layout
+def _film_models(
+    given: Sequence[Any], results: Sequence[str], roles: set[ModelRole], clip: Clip
+) -> "dict[ModelRole, ModelReference]":
+    """Put each model in its role. One that the user gave must fill one of `roles`, and goes before stored results."""
+    references = _choices(given, clip)
+    for kind, reference in references.items():
+        if _ROLES[kind] not in roles:
+            other_kind = "flow" if kind == "view" else "view"
+            lack = _LACKS[other_kind] if roles else "is not shown by this layout"
+            raise UserError(f"model: {describe(reference)[1]} {lack}")
+    return {_ROLES[kind]: reference for kind, reference in (_choices(results, clip) | references).items()}
 
 
 def _require_picture(clip: Clip, settings: Look) -> None:
@@ -229,5 +233,5 @@ def _for_kind(kind: Kind, models: "dict[str, ModelReference]", asked: bool) -> "
     need, usual = ("flow", FLOW_MODEL) if kind == "flow" else ("view", AUTO)
     if asked and need not in models:
         name = describe(next(iter(models.values())))[1]
-        raise UserError(f"model: {name} {'predicts no flow' if kind == 'flow' else 'places no virtual camera'}")
+        raise UserError(f"model: {name} {_LACKS[need]}")
     return models.get(need, usual)

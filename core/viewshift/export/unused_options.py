@@ -6,7 +6,8 @@ from pathlib import Path
 from viewshift.errors import UserError
 from viewshift.export.settings import FilmSettings, Kind
 from viewshift.export.video.encoder import GIF_FPS
-from viewshift.panels.film_layouts import Layout
+from viewshift.export.video.layouts import model_roles, shows_cameras
+from viewshift.workspaces.workspace import Workspace
 
 _OF_3D_VIEWS = ("azimuth", "elevation", "orbit")
 
@@ -25,12 +26,14 @@ def refuse_for_figure(typed: Collection[str], kind: Kind, rows: Sequence[str], o
         _refuse(typed, ["dpi"], "only a PNG has a resolution")
 
 
-def refuse_for_film(typed: Collection[str], layout: Layout, settings: FilmSettings, out: Path) -> None:
+def refuse_for_film(typed: Collection[str], layout: Workspace, settings: FilmSettings, out: Path) -> None:
     """Raise a UserError for the first of the options named in `typed` that this film has no use for."""
-    if layout == "flow":
-        _refuse(typed, _OF_3D_VIEWS, "the layout 'flow' has no 3D view")
-    elif layout != "overview":
-        _refuse(typed, ["picture", "depth"], f"the layout {layout!r} shows skeletons alone")
+    if not layout.has_3d_views:
+        _refuse(typed, _OF_3D_VIEWS, f"the layout {layout.name!r} has no 3D view")
+    if "flow_model" not in model_roles(layout):
+        _refuse(typed, ["depth"], f"the layout {layout.name!r} shows no flow")
+    if not shows_cameras(layout):
+        _refuse(typed, ["picture"], f"the layout {layout.name!r} shows no camera's picture")
     if settings.flight:
         _refuse(typed, _OF_3D_VIEWS, "a flight has its own path")
     if out.suffix.lower() == ".gif" and (settings.fps or 0) > GIF_FPS:

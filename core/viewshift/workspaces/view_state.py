@@ -43,6 +43,8 @@ class ViewState(BaseModel):
     colour_by: Literal["action", "view"] = "action"  # in the map of encodings
     unseen_only: bool = False  # leave out the clips that the model was trained on
     target: int | None = None  # the camera whose error is shown
+    cloud: bool = True  # whether Cameras shows the clip's depth as points
+    cloud_colouring: str = "error"  # the name of what colours the points in Flow error
     swapped: str = ""  # a clip that stands in as the source
 
     def model_key(self, role: ModelRole) -> str:

@@ -4,7 +4,9 @@ import pytest
 import makers
 from viewshift.drawing.orbit_camera import OrbitCamera
 from viewshift.export.figure.recipe import read_recipe
-from viewshift.panels.film_layouts import make_sheet
+from viewshift.export.settings import FilmSettings
+from viewshift.export.video.layouts import film_sheet
+from viewshift.workspaces.overview import BEFORE_AFTER
 from viewshift_app.export.figure_dialog import FigureDialog
 from viewshift_app.export.film_dialog import FilmDialog
 
@@ -51,7 +53,7 @@ def test_a_figure_follows_its_form_and_comes_back_from_its_file(app, save, tmp_p
 
 
 def test_a_film_shows_progress_can_be_cancelled_and_is_written(app, save, tmp_path):
-    sheet = make_sheet("before-after", app.session.clip, "s-trans")
+    sheet = film_sheet(BEFORE_AFTER, app.session.catalogue, app.session.clip, {"view_model": "s-trans"}, FilmSettings())
     dialog = FilmDialog(app.session, sheet, app.window)
     dialog.show()
     save(dialog, path := tmp_path / "f.mp4")

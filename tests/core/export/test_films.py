@@ -12,9 +12,11 @@ from viewshift.drawing.orbit_camera import through
 from viewshift.errors import UserError
 from viewshift.export.settings import FilmSettings
 from viewshift.export.video.film import Film, write_film
+from viewshift.export.video.layouts import film_sheet
 from viewshift.panels.contents import Picture
-from viewshift.panels.film_layouts import LAYOUTS, make_sheet
 from viewshift.panels.sheets import Cell, Sheet, across, down
+from viewshift.workspaces.cameras import CAMERAS
+from viewshift.workspaces.registry import film_layouts
 
 GREYS = [0, 20, 20, 20, *range(40, 250, 15)]  # some frames repeat, and must not be merged
 COUNTER = Sheet([Cell(Picture(np.tile(np.array(GREYS, np.uint8)[:, None, None, None], (1, 8, 8, 3))))], fps=29.97)
@@ -73,7 +75,7 @@ def test_a_failing_encoder_is_one_line_and_no_file(tmp_path, monkeypatch):
     assert not list(tmp_path.iterdir())
 
 
-@pytest.mark.parametrize("layout", LAYOUTS)
+@pytest.mark.parametrize("layout", film_layouts())
 def test_every_layout_moves(layout, take, tmp_path):
     film = viewshift.video(take, path := tmp_path / "f.mp4", layout=layout, size=(480, 270))
     frames = read_mp4(path)[1].astype(int)
@@ -85,7 +87,9 @@ def test_an_orbit_turns_and_a_flight_goes_from_the_real_camera_to_the_learned_on
     def painted(cell, frame, **options):
         return Film(Sheet([cell]), (240, 160), FilmSettings(**options)).frame(frame).astype(int)
 
-    room = make_sheet("cameras", demo["throw-p1-c1"], "s-trans+s-rota").cells[0].panel
+    room = (
+        film_sheet(CAMERAS, demo, demo["throw-p1-c1"], {"view_model": "s-trans+s-rota"}, FilmSettings()).cells[0].panel
+    )
     room = replace(room, frusta=room.frusta[:2])
     (real, learned), last = room.frusta, len(room) - 1
     for frame, camera in ((0, real), (last, learned)):
