@@ -26,8 +26,9 @@ from PySide6.QtWidgets import (
 import makers
 import tiny
 from driver import LEFT
+from viewshift.errors import UserError
 from viewshift.panels.contents import Scene3D
-from viewshift.progress import silent
+from viewshift.workspaces.data_set import inference_query
 from viewshift_app.canvas.layered import Layered
 from viewshift_app.canvas.picture import PictureView
 
@@ -70,20 +71,25 @@ def spaces_in(value):
 
 
 def assert_nothing_is_stale(app):
-    session, stage = app.session, app.window.workspace_stack
+    session, stack = app.session, app.window.workspace_stack
     app.window.presenter.hold()
     app.window.training.follow.setChecked(False)
     app.settle()
     request = session.request(session.catalogue, session.clip, session.view_state)
-    feeds = [name for name in wanted(session.view_state) if "survey" not in name]  # a survey may have been stopped
-    for name in feeds:
-        assert same(session.panels[name], FEEDS[name].whole(request, silent)), name
-    made = [space.bodies or space.cloud for name in feeds for space in spaces_in(session.panels[name])]
-    for view in (view for view in stage.current.findChildren(Layered) if view.isVisible() and hasattr(view, "space")):
+    # Inference over the data set may have been stopped.
+    queries = [
+        one for one in session.workspace.queries(request.view_state) if one is not inference_query(request.view_state)
+    ]
+    for query in queries:
+        try:
+            fresh = query.final_answer(request)
+        except UserError as error:
+            fresh = query.blank(request.clip, str(error))
+        assert same(session.answers[query], fresh), query.name
+    made = [space.bodies or space.cloud for query in queries for space in spaces_in(session.answers[query])]
+    for view in (view for view in stack.current.findChildren(Layered) if view.isVisible() and hasattr(view, "space")):
         assert not len(view.space) or any((view.space.bodies or view.space.cloud) is one for one in made)
-    assert (
-        stage.current is stage.workspace(session.view_state.workspace) and session.clip.name in app.window.title.text()
-    )
+    assert stack.current is stack.widget(session.workspace) and session.clip.name in app.window.title.text()
 
 
 def use(widget, app, rng):

@@ -103,7 +103,7 @@ part = session.answers[VIEW_INFERENCE]  # the rest would take minutes, so what i
 rows = np.resize(np.flatnonzero(part.usable), NTU120)
 arrays = {name: value[rows] for name, value in vars(part).items() if isinstance(value, np.ndarray)}
 arrays["places"] = arrays["places"] + np.random.default_rng(0).normal(0, 0.2, (NTU120, 2))
-session.answers[VIEW_INFERENCE] = replace(part, **arrays, looked=NTU120)
+session.scheduler.prepared.add(VIEW_INFERENCE, session.answers.request, replace(part, **arrays, looked=NTU120))
 plot = window.workspace_stack.current.map
 waits(f"Charts of {NTU120:,} points", 100, lambda n: session.choose(colour_by=("view", "action")[n % 2]), lambda: True)
 waits("Panning the map", 33, lambda _: plot.show_range(plot.limits + 0.01), lambda: True)
