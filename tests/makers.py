@@ -199,3 +199,16 @@ def write_pyskl(path, clips, split, **extra):
     ]
     _place(path).write_bytes(pickle.dumps({"split": split, "annotations": annotations}, 2))
     return path
+
+
+def write_utd(folder, name, joints, lag=2):
+    """UTD-MHAD's two files from (T, 20, 3) metres in kinect20's order. As there, the depth runs `lag` frames late."""
+    from scipy.io import savemat
+
+    head_first = joints[:, [3, 2, 1, 0, *range(4, 20)]]
+    savemat(_place(folder / "Skeleton" / f"{name}_skeleton.mat"), {"d_skel": head_first.transpose(1, 2, 0)})
+    depth = first_kinect_depth(joints[np.maximum(np.arange(len(joints)) - lag, 0)])
+    depth[depth == 4000] = 0
+    path = _place(folder / "Depth" / f"{name}_depth.mat")
+    savemat(path, {"d_depth": depth.transpose(1, 2, 0)}, do_compression=True)
+    return path

@@ -45,10 +45,10 @@ def without_flow(clip: Clip) -> Problem | None:
     return None
 
 
-def plan(clips: Sequence[Clip], colour: bool, flow: bool, shelf: PreparedStore, progress: Progress) -> Plan:
+def plan(clips: Sequence[Clip], colour: bool, flow: bool, store: PreparedStore, progress: Progress) -> Plan:
     left, size = [], 0
     for clip in tracked(clips, "Looking for prepared clips", progress):
-        if parts := unprepared(clip, colour, flow, shelf):
+        if parts := unprepared(clip, colour, flow, store):
             left.append(clip)
             with suppress(UserError):  # told when the clip's turn comes
                 size += pictures.frame_count(clip, depth_kind(clip)) * sum(_FRAME_BYTES[part] for part in parts)
@@ -88,7 +88,7 @@ def prepare_apart(
     catalogue: Catalogue,
     clips: list[Clip],
     colour: bool,
-    shelf: PreparedStore,
+    store: PreparedStore,
     devices: list[str | None],
     progress: Progress,
 ) -> Iterator[Problem]:
@@ -99,7 +99,7 @@ def prepare_apart(
         vacant.put(device)
     pool = ProcessPoolExecutor(len(devices), context, _start_worker, (catalogue.paths, vacant, ended))
     try:
-        for (name, *_), lacks in _each(pool, _work, [(clip.name, colour, shelf) for clip in clips], ended, progress):
+        for (name, *_), lacks in _each(pool, _work, [(clip.name, colour, store) for clip in clips], ended, progress):
             if lacks:
                 yield Problem(name, str(lacks))
     except BrokenProcessPool:
@@ -148,5 +148,5 @@ def _end_with_parent() -> None:
 
 
 def _work(order: tuple[str, bool, PreparedStore]) -> str:
-    (catalogue, device, progress), (name, colour, shelf) = _worker, order
-    return prepare(catalogue[name], 1, 1, colour, True, progress, shelf=shelf, device=device).lacks  # any size will do
+    (catalogue, device, progress), (name, colour, store) = _worker, order
+    return prepare(catalogue[name], 1, 1, colour, True, progress, store=store, device=device).lacks  # any size will do

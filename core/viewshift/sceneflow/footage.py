@@ -13,6 +13,8 @@ CELLS = 28  # a flow is this many patches square
 
 @dataclass(frozen=True, eq=False)
 class Footage:
+    """What one camera saw of a clip, cropped to a square about the people, with the true flow if that is known."""
+
     camera: int
     box: Box
     depth: np.ndarray  # (T, size, size) metres, 0 where there is none
@@ -22,6 +24,7 @@ class Footage:
     colour: np.ndarray | None = None  # (T, size, size, 3) uint8 RGB, on the depth crop's grid
     lens: Intrinsics = field(default_factory=Intrinsics)  # of the whole picture that `box` is cut from
     view: int | None = None  # index into VIEWS
+    rendered: bool = False  # the studio made it from a skeleton, and no sensor recorded it
 
 
 def spans(frames: int, gap: int) -> tuple[np.ndarray, int]:

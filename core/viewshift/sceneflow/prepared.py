@@ -85,7 +85,7 @@ def prepare(
     flow: bool = True,
     progress: Progress = silent,
     *,
-    shelf: PreparedStore = PreparedStore(),  # noqa: B008
+    store: PreparedStore = PreparedStore(),  # noqa: B008
     solve: bool = True,
     device: str | None = None,
 ) -> Prepared:
@@ -95,26 +95,26 @@ def prepare(
         UserError: If the clip's depth cannot be used. A fault of its colour or flow is told in `lacks`.
     """
     depth_key = _depth_key(clip)
-    depth = shelf.fetch(depth_key, _sources(clip, "depth").made) or shelf.put(depth_key, _depth_reel(clip))
+    depth = store.fetch(depth_key, _sources(clip, "depth").made) or store.put(depth_key, _depth_reel(clip))
     keys = _keys(clip, depth_key, depth, colour, flow)
-    reels = {part: reel for part, own in keys.items() if (reel := shelf.fetch(own, _sources(clip, part).made))}
+    reels = {part: reel for part, own in keys.items() if (reel := store.fetch(own, _sources(clip, part).made))}
     missing = [part for part in keys if part not in reels and (solve or part != "flow" or clip.has("flow"))]
     lacks = NEEDS_COLOUR if flow and "flow" not in keys else ""
     try:
         for part, content in _made(clip, depth, missing, progress, device):
-            reels[part] = shelf.put(keys[part], content)
+            reels[part] = store.put(keys[part], content)
     except BadFile as fault:
         lacks = str(fault)
     return Prepared(clip.camera or 1, size, gap, {"depth": depth, **reels}, lacks)
 
 
-def unprepared(clip: Clip, colour: bool, flow: bool, shelf: PreparedStore) -> list[Part]:
-    """What `prepare` would add to the shelf."""
+def unprepared(clip: Clip, colour: bool, flow: bool, store: PreparedStore) -> list[Part]:
+    """What `prepare` would add to the store."""
     depth_key = _depth_key(clip)
-    if not (depth := shelf.find(depth_key, _sources(clip, "depth").made)):
+    if not (depth := store.find(depth_key, _sources(clip, "depth").made)):
         return ["depth", *_wanted(clip, colour, flow)]
     keys = _keys(clip, depth_key, depth, colour, flow)
-    return [part for part, own in keys.items() if not shelf.find(own, _sources(clip, part).made)]
+    return [part for part, own in keys.items() if not store.find(own, _sources(clip, part).made)]
 
 
 def has_true_flow(clip: Clip) -> bool:

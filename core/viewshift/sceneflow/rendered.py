@@ -4,24 +4,37 @@ import numpy as np
 
 from viewshift.sceneflow.footage import CELLS, Footage, spans
 from viewshift.studio.render import cast, chunks, colour_frames, motion
-from viewshift.studio.sensor_rig import SensorRig, crop_box, view_of
+from viewshift.studio.sensor_rig import Sensor, SensorRig, crop_box, view_of
 
 
-def rendered_footage(stage: SensorRig, size: int, gap: int, colour: bool = False) -> list[Footage]:
-    """For each sensor of the stage, the source first."""
-    footage = []
-    first, gap = spans(len(stage.mannequin), gap)
-    for sensor in stage.sensors:
-        seen = stage.mannequin.seen_from(sensor.pose)
-        box = crop_box(seen.bodies, sensor.lens)
-        lens = sensor.lens.cropped(box, size)
-        depth, flow = [], []
-        for frames in chunks(len(seen), lens):
-            surface = cast(now := seen.at(frames), lens)
-            depth.append(surface.image(surface.z))
-            flow.append(surface.patch_means(motion(surface, now, seen.at(frames + gap)) / gap, CELLS))
-        detail = f"Rendered from the skeleton of C{stage.sensors[0].camera:03d}; {sensor.placed}"
-        pictures = np.stack(list(colour_frames(seen, lens, sensor.pose.inverse()))) if colour else None
-        both = np.concatenate(depth), np.concatenate(flow)[first]
-        footage.append(Footage(sensor.camera, box, *both, "", detail, pictures, sensor.lens, view_of(seen)))
-    return footage
+def rendered_footage(rig: SensorRig, size: int, gap: int, colour: bool = False) -> list[Footage]:
+    """Render what each sensor of a rig sees, in their order: crops of `size` pixels, and the flow over `gap` frames."""
+    return [_render(rig, sensor, size, gap, colour) for sensor in rig.sensors]
+
+
+def _render(rig: SensorRig, sensor: Sensor, size: int, gap: int, colour: bool) -> Footage:
+    first_frames, gap = spans(len(rig.mannequin), gap)
+    seen = rig.mannequin.seen_from(sensor.pose)
+    box = crop_box(seen.bodies, sensor.lens)
+    crop_intrinsics = sensor.lens.cropped(box, size)
+    depth = []
+    flow = []
+    for frames in chunks(len(seen), crop_intrinsics):
+        now = seen.at(frames)
+        surface = cast(now, crop_intrinsics)
+        depth.append(surface.image(surface.z))
+        flow.append(surface.patch_means(motion(surface, now, seen.at(frames + gap)) / gap, CELLS))
+    pictures = None
+    if colour:
+        pictures = np.stack(list(colour_frames(seen, crop_intrinsics, sensor.pose.inverse())))
+    return Footage(
+        sensor.camera,
+        box,
+        np.concatenate(depth),
+        np.concatenate(flow)[first_frames],
+        detail=f"Rendered from the skeleton of C{rig.source_camera:03d}; {sensor.placed}",
+        colour=pictures,
+        lens=sensor.lens,
+        view=view_of(seen),
+        rendered=True,
+    )

@@ -1,4 +1,4 @@
-"""A mannequin and the three virtual sensors that see it."""
+"""A mannequin and the three studio sensors that see it."""
 
 from dataclasses import dataclass
 
@@ -19,6 +19,8 @@ MARGIN = 0.2  # metres kept in a crop beyond the joints
 
 @dataclass(frozen=True)
 class Sensor:
+    """One of the studio's depth cameras."""
+
     camera: int
     pose: Rigid  # from the room to this sensor's space
     lens: Intrinsics
@@ -27,8 +29,12 @@ class Sensor:
 
 @dataclass(frozen=True)
 class SensorRig:
+    """A mannequin in a room, and the sensors that stand about it."""
+
     mannequin: Mannequin  # in the room: y up, the floor at y = 0
-    sensors: tuple[Sensor, ...]  # the source first
+    sensors: tuple[Sensor, ...]  # the source first, if it is among them
+    source_camera: int = 1  # the camera whose skeleton poses the mannequin
+    source_is_in_place: bool = True  # that camera stands where it really stood; centred data does not tell where
 
 
 def cameras_of(clip: Clip) -> list[int]:
@@ -45,21 +51,26 @@ def place_sensors(clip: Clip) -> SensorRig:
     mannequin = Mannequin.of(skeleton)
     room = level(mannequin.bodies, NTU25)
     own = clip.camera or 1
-    if np.percentile(mannequin.bodies[:, NTU25.centre, 2], 10) > 0.8:
+    is_in_place = bool(np.percentile(mannequin.bodies[:, NTU25.centre, 2], 10) > 0.8)
+    if is_in_place:
         source = Sensor(own, room.inverse(), skeleton.lens(), "the clip's own camera")
     else:  # the data was centred, so its camera is lost
         source = Sensor(own, on_circle(0, 3.2, 1.2), Intrinsics(), "placed in front: the data is centred")
-    sensors, bearing = [source], dict(zip(cameras_of(clip), BEARINGS.values(), strict=True))
-    for camera in [number for number in cameras_of(clip) if number != own]:
-        if (fit := calibrate(clip, camera)) and fit.sure:
-            pose, placed = source.pose.then(fit.pose), f"placed from {fit.takes} takes, ±{fit.doubt:.1f}°"
+    sensors = [source]
+    bearings = dict(zip(cameras_of(clip), BEARINGS.values(), strict=True))
+    for camera in [number for number in bearings if number != own]:
+        calibration = calibrate(clip, camera)
+        if calibration and calibration.sure:
+            pose = source.pose.then(calibration.pose)
+            placed = f"placed from {calibration.takes} takes, ±{calibration.doubt:.1f}°"
         else:
-            turn = bearing[camera] - bearing[own]
-            pose, placed = Rigid(yaw(turn), np.zeros(3)).then(source.pose), f"placed on a circle, {turn:+.0f}°"
+            turn = bearings[camera] - bearings[own]
+            pose = Rigid(yaw(turn), np.zeros(3)).then(source.pose)
+            placed = f"placed on a circle, {turn:+.0f}°"
         sensors.append(Sensor(camera, pose, Intrinsics(), placed))
     if np.abs(mannequin.bodies).max() > 50:
         raise Unfit(f"{clip.name} has joints over 50 m away, which the studio cannot show; are they in metres?")
-    return SensorRig(mannequin.seen_from(room), tuple(sensors))
+    return SensorRig(mannequin.seen_from(room), tuple(sensors), own, is_in_place)
 
 
 def crop_box(bodies: np.ndarray, lens: Intrinsics) -> Box:

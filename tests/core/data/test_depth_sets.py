@@ -4,10 +4,9 @@ import numpy as np
 import pytest
 
 from makers import first_kinect_depth, pair, person, write_msr, write_nucla, write_nucla_frames
-from viewshift.data import splits
+from viewshift.data import pictures, splits
 from viewshift.data.catalogue import open_catalogue
 from viewshift.data.checks import inspect
-from viewshift.data.io import images
 from viewshift.errors import BadFile
 from viewshift.geometry.layouts import KINECT20
 
@@ -16,7 +15,7 @@ NUCLA = "a03_s02_e01_v02"
 
 
 def assert_depth_lies_under_the_joints(clip, modality):
-    depth, skeleton = np.stack(list(images.depth_frames(clip.files[modality]))), clip.skeleton()
+    depth, skeleton = np.stack(list(pictures.depth_frames(clip, modality))), clip.skeleton()
     assert depth.shape == (4, 424, 512) and depth.dtype == np.uint16
     for frame in np.flatnonzero(skeleton.present[:, 0]):
         body = skeleton.joints[frame, 0]

@@ -12,6 +12,7 @@ from hypothesis.extra.numpy import arrays
 import makers
 import viewshift
 from viewshift import cache
+from viewshift.data import pictures
 from viewshift.data.io import images
 from viewshift.errors import BadFile
 from viewshift.geometry.cameras import Intrinsics, on_circle
@@ -112,7 +113,7 @@ def test_a_damaged_reel_is_never_read(studio_folder):
 
 def test_what_was_only_looked_at_may_be_cleared_but_not_what_training_reads(studio_folder, monkeypatch):
     clip = viewshift.open(studio_folder)[NAME]
-    seen = prepare(clip, 112, 1, shelf=PreparedStore(keep=False))
+    seen = prepare(clip, 112, 1, store=PreparedStore(keep=False))
     assert not cache.sizes(kept=True)
     monkeypatch.delattr(images, "depth_frames")
     kept = prepare(clip, 112, 1)
@@ -124,7 +125,7 @@ def test_without_a_cache_a_clip_can_be_looked_at_but_not_trained_on(studio_folde
     (tmp_path / "file").touch()
     monkeypatch.setenv(cache.VARIABLE, str(tmp_path / "file"))
     clip = viewshift.open(studio_folder)[NAME]
-    assert whole(prepare(clip, 112, 1, shelf=PreparedStore(keep=False))).flow.any()
+    assert whole(prepare(clip, 112, 1, store=PreparedStore(keep=False))).flow.any()
     with pytest.raises(NoRoom, match="cannot be written"):
         prepare_all([clip], 112, 1)
 
@@ -159,7 +160,7 @@ def test_registration_falls_back_on_the_same_camera_and_then_the_default(sensed)
 def test_full_depth_is_cut_down_to_the_person(studio_folder, tmp_path):
     clip, cv2 = viewshift.open(studio_folder)[NAME], images.opencv()
     (tmp_path / NAME).mkdir()
-    for number, masked in enumerate(images.depth_frames(clip.files["masked depth"]), 1):
+    for number, masked in enumerate(pictures.depth_frames(clip, "masked depth"), 1):
         cv2.imwrite(str(tmp_path / NAME / f"Depth-{number:08d}.png"), np.where(masked > 0, masked, 4500))
     shutil.copy(clip.files["skeleton"], tmp_path)
     assert np.array_equal(Recording.of(viewshift.open(tmp_path)[NAME]).depth, Recording.of(clip).depth)

@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 
 import makers
 import viewshift
+from viewshift.data import pictures
 from viewshift.data.io import images
 from viewshift.geometry.cameras import Intrinsics, on_circle
 from viewshift.geometry.layouts import NTU25
@@ -94,7 +95,7 @@ def test_an_export_opens_as_three_rendered_cameras(studio_folder):
     for clip in catalogue:
         assert clip.rendered and clip.action == "sitting down"
         assert clip.modalities == ("skeleton", "colour", "masked depth")
-    skeleton, depth = clip.skeleton(), np.stack(list(images.depth_frames(clip.files["masked depth"])))
+    skeleton, depth = clip.skeleton(), np.stack(list(pictures.depth_frames(clip, "masked depth")))
     column, row = skeleton.depth_pixels[3, 0, 1].round().astype(int)
     assert 0.05 < skeleton.joints[3, 0, 1, 2] - depth[3, row, column] / 1000 < 0.2
     column, row = skeleton.colour_pixels[0, 0, 1].round().astype(int)
