@@ -88,6 +88,9 @@ def test_a_run_shows_its_accuracy_with_baselines_and_counts_what_it_left_out(app
     app.wait(lambda: "Finished" in panel.state.text())
     beside = "(always the commonest class 50.0%, mean over classes "
     assert beside in panel.figures.text() and panel.left_out.isVisible() and ": 1" in panel.left_out.text()
+    curves = {line.name: line.points for line in panel.validation_plot.lines}
+    assert panel.validation.isVisible() and panel.plot.logarithmic
+    assert curves["accuracy"][-1, 0] == 12 and curves["commonest class"][-1].tolist() == [12, 0.5]
     app.session.choose(workspace="compare")
     app.settle()
     runs = app.window.stage.current.runs

@@ -3,52 +3,76 @@
 from collections.abc import Callable
 
 import numpy as np
-from PySide6.QtCore import QRectF
-from PySide6.QtGui import QMouseEvent, QPainter
+from PySide6.QtCore import QPointF, Qt
+from PySide6.QtGui import QMouseEvent
 
+from viewshift.drawing.line_chart import Line
 from viewshift.panels.contents import Curves
-from viewshift_app import theme
-from viewshift_app.canvas.plots import Line, LinePlot
-from viewshift_app.widgets.controls import paint_fitted
+from viewshift_app.canvas.line_plot import LinePlot
 from viewshift_app.widgets.titled import Titled
 
+_REACH = 6  # pixels within which the pointer is on the cursor, or has not moved
 
-class _Frames(LinePlot):
+
+class _FramePlot(LinePlot):
+    """A click goes to a frame, and a drag moves the cursor. Once zoomed, a drag that starts off the cursor pans."""
+
     def __init__(self, seek: Callable[[int], None]) -> None:
-        super().__init__()
+        super().__init__("frame")
         self._seek = seek
-
-    def paint_marks(self, painter: QPainter) -> None:
-        super().paint_marks(painter)
-        painter.setClipping(False)
-        painter.setPen(theme.colour("muted"))
-        corner = QRectF(2, self.area().bottom() + 3, self.area().left() - 6, self.fontMetrics().height())
-        paint_fitted(painter, corner, "frame")
+        self._pressed_at = QPointF()
+        self._seeking = False
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
-        self.mouseMoveEvent(event)
+        super().mousePressEvent(event)
+        self._pressed_at = event.position()
+        on_cursor = self.cursor_at is not None and abs(self.x_pixel(self.cursor_at) - event.position().x()) <= _REACH
+        self._seeking = event.button() == Qt.MouseButton.LeftButton and (on_cursor or not self.zoomed)
+        if self._seeking:
+            self._seek_to(event.position())
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
-        if self.lack is None and event.buttons() == event.buttons().LeftButton:
-            self._seek(round(self.under(event.position())[0]) - 1)
+        if self._seeking and event.buttons() & Qt.MouseButton.LeftButton:
+            self._seek_to(event.position())
+        else:
+            super().mouseMoveEvent(event)
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        clicked = (event.position() - self._pressed_at).manhattanLength() < _REACH
+        if event.button() == Qt.MouseButton.LeftButton and clicked and self.zoomed:
+            self._seek_to(event.position())
+
+    def _seek_to(self, pointer: QPointF) -> None:
+        if self.lack is None:
+            self._seek(round(self.under(pointer)[0]) - 1)  # the axis counts frames from 1
 
 
 class CurvesView(Titled):
+    """A plot of `Curves` under its title and over its key. `seek` is called with the frame that the user picks."""
+
     def __init__(self, title: str, seek: Callable[[int], None]) -> None:
-        super().__init__(title, plot := _Frames(seek))
+        plot = _FramePlot(seek)
+        super().__init__(title, plot)
         self.plot = plot
         self.curves: Curves | None = None
 
     def show_curves(self, curves: Curves | None, lack: str = "") -> None:
-        self.curves, lines = curves, []
-        if curves:  # else the title and the key's room stay, so that the layout does not jump while a clip loads
-            self.name(curves.title, curves.about)
-            self.key.show_entries(zip(curves.names, curves.inks, strict=True), curves.dashed)
-            frames = np.arange(1, len(curves.values) + 1)
-            for name, ink, values in zip(curves.names, curves.inks, curves.values.T, strict=True):
-                lines.append(Line(np.column_stack([frames, values]), ink, name in curves.dashed))
+        """Show the curves, or the message `lack` if there are none."""
+        if curves is not self.curves:
+            self.plot.reset_zoom()
+        self.curves = curves
         self.key.blank(curves is None)
-        self.plot.show_lines(lines, lack, curves.least_span if curves else 0)
+        if curves is None:  # the title and the key's room stay, so that the layout does not jump while a clip loads
+            self.plot.show_lines([], lack)
+            return
+        self.name(curves.title, curves.about)
+        self.key.show_entries(zip(curves.names, curves.inks, strict=True), curves.dashed)
+        frames = np.arange(1, len(curves.values) + 1)
+        lines = []
+        for name, ink, values in zip(curves.names, curves.inks, curves.values.T, strict=True):
+            dashed = name in curves.dashed
+            lines.append(Line(np.column_stack([frames, values]), ink, dashed, 1.5 if dashed else 2, name))
+        self.plot.show_lines(lines, lack, curves.least_span)
 
     def show_frame(self, frame: int) -> None:
         self.plot.show_cursor(frame + 1)

@@ -1,15 +1,16 @@
-"""Any panel as it is seen: to the clipboard, or as PNG, SVG or PDF."""
+"""Copying a panel as it is seen, or saving it as PNG, SVG or PDF. In the last two, plots and skeletons are vectors."""
 
 from pathlib import Path
 
-from PySide6.QtCore import QBuffer, QMarginsF, QPoint, QRect, QSize, QSizeF, Qt
+from PySide6.QtCore import QBuffer, QMarginsF, QMimeData, QPoint, QRect, QSize, QSizeF, Qt
 from PySide6.QtGui import QImage, QPageSize, QPaintDevice, QPainter, QPdfWriter, QPicture
 from PySide6.QtSvg import QSvgGenerator
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QApplication, QWidget
 
 from viewshift.errors import BadFile
 from viewshift.files import write_whole
 from viewshift_app import theme
+from viewshift_app.canvas.line_plot import LinePlot
 
 FILTERS = "PNG picture (*.png);;PDF (*.pdf);;SVG (*.svg)"
 _ZOOM = 2  # pixels of a picture to one of the window
@@ -17,43 +18,68 @@ _WRAPPED = Qt.TextFlag.TextWordWrap
 
 
 def picture(panel: QWidget, credit: str) -> QImage:
-    """`credit` goes below it: a panel that leaves the window must still say what it shows."""
+    """Paint a panel into an image, with `credit` below it: outside the window it must still say what it shows."""
     image = QImage(_size(panel, credit) * _ZOOM, QImage.Format.Format_RGB32)
     image.setDevicePixelRatio(_ZOOM)
     _paint(panel, credit, image)
     return image
 
 
+def copy(panel: QWidget, credit: str) -> None:
+    """Put a panel on the clipboard as an image, and as SVG too if it holds a plot, for programs that paste vectors."""
+    content = QMimeData()
+    content.setImageData(picture(panel, credit))
+    if panel.findChildren(LinePlot):
+        content.setData("image/svg+xml", _svg(panel, credit))
+    QApplication.clipboard().setMimeData(content)
+
+
 def save(panel: QWidget, credit: str, path: Path) -> None:
-    buffer, size, suffix = QBuffer(), _size(panel, credit), path.suffix.lower()
-    buffer.open(QBuffer.OpenModeFlag.WriteOnly)
-    if suffix == ".png":
-        picture(panel, credit).save(buffer, "PNG")  # type: ignore[call-overload]
-    elif suffix == ".pdf":
-        pdf = QPdfWriter(buffer)
-        pdf.setResolution(panel.logicalDpiX())
-        pdf.setPageSize(
-            QPageSize(QSizeF(size) / panel.logicalDpiX(), QPageSize.Unit.Inch, "", QPageSize.SizeMatchPolicy.ExactMatch)
-        )
-        pdf.setPageMargins(QMarginsF())
-        _paint(panel, credit, pdf)
-    elif suffix == ".svg":
-        svg = QSvgGenerator(QSvgGenerator.SvgVersion.Svg11)  # the version that can clip
-        svg.setOutputDevice(buffer)
-        svg.setResolution(panel.logicalDpiX())
-        svg.setSize(size)
-        svg.setViewBox(QRect(QPoint(), size))
-        _paint(panel, credit, recording := QPicture())  # painted straight into an SVG, widgets clip themselves away
-        with QPainter(svg) as painter:
-            recording.play(painter)
-    else:
+    """Write a panel and its credit to a file, in the format that the file's suffix names."""
+    encoders = {".png": _png, ".pdf": _pdf, ".svg": _svg}
+    if path.suffix.lower() not in encoders:
         raise BadFile(path, "give a name that ends in .png, .pdf or .svg")
-    content = bytes(buffer.data().data())
-    if suffix == ".svg":  # Qt's "Sans Serif" is the name of no font
-        content = content.replace(
-            f'"{panel.font().family()}"'.encode(), f'"{panel.fontInfo().family()}, sans-serif"'.encode()
-        )
-    write_whole(path, content)
+    write_whole(path, encoders[path.suffix.lower()](panel, credit))
+
+
+def _png(panel: QWidget, credit: str) -> bytes:
+    buffer = _open_buffer()
+    picture(panel, credit).save(buffer, "PNG")  # type: ignore[call-overload]
+    return bytes(buffer.data().data())
+
+
+def _pdf(panel: QWidget, credit: str) -> bytes:
+    buffer = _open_buffer()
+    inches = QSizeF(_size(panel, credit)) / panel.logicalDpiX()
+    pdf = QPdfWriter(buffer)
+    pdf.setResolution(panel.logicalDpiX())
+    pdf.setPageSize(QPageSize(inches, QPageSize.Unit.Inch, "", QPageSize.SizeMatchPolicy.ExactMatch))
+    pdf.setPageMargins(QMarginsF())
+    _paint(panel, credit, pdf)
+    return bytes(buffer.data().data())
+
+
+def _svg(panel: QWidget, credit: str) -> bytes:
+    buffer = _open_buffer()
+    size = _size(panel, credit)
+    svg = QSvgGenerator(QSvgGenerator.SvgVersion.Svg11)  # the version that can clip
+    svg.setOutputDevice(buffer)
+    svg.setResolution(panel.logicalDpiX())
+    svg.setSize(size)
+    svg.setViewBox(QRect(QPoint(), size))
+    recording = QPicture()  # painted straight into an SVG, widgets clip themselves away
+    _paint(panel, credit, recording)
+    with QPainter(svg) as painter:
+        recording.play(painter)
+    asked_font = f'"{panel.font().family()}"'  # Qt's "Sans Serif" is the name of no font
+    real_font = f'"{panel.fontInfo().family()}, sans-serif"'
+    return bytes(buffer.data().data()).replace(asked_font.encode(), real_font.encode())
+
+
+def _open_buffer() -> QBuffer:
+    buffer = QBuffer()
+    buffer.open(QBuffer.OpenModeFlag.WriteOnly)
+    return buffer
 
 
 def _size(panel: QWidget, credit: str) -> QSize:
@@ -66,7 +92,12 @@ def _paint(panel: QWidget, credit: str, device: QPaintDevice) -> None:
     with QPainter(device) as painter:
         painter.setRenderHint(QPainter.RenderHint.LosslessImageRendering)  # JPEG would add motion to a flow
         painter.fillRect(page, theme.colour("window"))
+        buttons = [plot.reset_button for plot in panel.findChildren(LinePlot) if plot.zoomed]
+        for button in buttons:
+            button.hide()
         panel.render(painter, QPoint(), renderFlags=QWidget.RenderFlag.DrawChildren)
+        for button in buttons:
+            button.show()
         painter.setFont(panel.font())
         painter.setPen(theme.colour("muted"))
         painter.drawText(page.adjusted(4, panel.height() + 4, -4, 0), _WRAPPED, credit)

@@ -2,26 +2,27 @@
 
 from datetime import timedelta
 from pathlib import Path
+from typing import Any
 
-import numpy as np
 from PySide6.QtGui import QFontDatabase, QShowEvent
 from PySide6.QtWidgets import QApplication, QPlainTextEdit, QProgressBar, QPushButton, QVBoxLayout, QWidget
 
+from viewshift.drawing.line_chart import Line
 from viewshift.errors import UserError
 from viewshift.file_names import escaped
 from viewshift.progress import Progress
 from viewshift.training.run import Report, Run
 from viewshift_app.background.trainer import Trainer
-from viewshift_app.canvas.plots import Line, LinePlot
+from viewshift_app.canvas.line_plot import LinePlot
 from viewshift_app.state.model_list import Entry
 from viewshift_app.state.session import Session
 from viewshift_app.widgets.controls import check, label, row, tip
 from viewshift_app.widgets.left_out import LeftOut
 from viewshift_app.widgets.run_form import RunForm
 from viewshift_app.widgets.titled import Titled
-from viewshift_app.widgets.validation import validation_text
+from viewshift_app.widgets.validation import metric_points, validation_lines, validation_text
 
-_FIGURES = (
+_METRICS = (
     "On performers that are set aside. Accuracy: clips whose label is the top class. Residual: the share of a turn of "
     "the input that is left after the transform. The flow errors are shares of the error of predicting no motion."
 )
@@ -35,10 +36,12 @@ def _devices() -> tuple[list[str], dict[str, str]]:
 
 
 class TrainingPanel(QWidget):
+    """The Train tab: the form for a run, its buttons, and its progress, loss and validation as it goes."""
+
     def __init__(self, session: Session, trainer: Trainer) -> None:
         super().__init__()
         self._session, self._trainer = session, trainer
-        self._losses: list[tuple[int, float]] = []
+        self._history: list[dict[str, Any]] = []  # rows like those of the run's metrics.jsonl
         self._last: Report | None = None
         self._following = ""  # the checkpoint that was last put on show
         self.form = RunForm(session)
@@ -54,10 +57,14 @@ class TrainingPanel(QWidget):
         self.notes = label(wrap=True)
         self._notes: dict[str, None] = {}  # each once, in the order in which they came
         self.left_out = LeftOut("Left out of this run")
-        self.figures.setToolTip(tip(_FIGURES))
+        self.figures.setToolTip(tip(_METRICS))
         self.plot = LinePlot()
         self.plot.lack = "No run has been started."
-        losses = Titled("Loss, by step", self.plot)
+        self.losses = Titled("Loss", self.plot)
+        self.validation_plot = LinePlot()
+        self.validation = Titled("", self.validation_plot)
+        self.validation.name("Validation", _METRICS)
+        self.validation.hide()
         self.command = QPlainTextEdit(readOnly=True)
         self.command.setFont(QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont))
         self.command.setFixedHeight(4 * self.fontMetrics().height())
@@ -74,11 +81,12 @@ class TrainingPanel(QWidget):
             self.data,
             self.notes,
             self.left_out,
-            losses,
+            self.losses,
+            self.validation,
             self.figures,
             self.follow,
         ):
-            layout.addWidget(part, part is losses)
+            layout.addWidget(part, 1 if isinstance(part, Titled) else 0)
         layout.addLayout(row(label("The same run from a shell"), None, copy))
         layout.addWidget(self.command)
 
@@ -94,7 +102,7 @@ class TrainingPanel(QWidget):
         self._show_form()
 
     def showEvent(self, event: QShowEvent) -> None:
-        """Listing the devices takes torch, so it waits until the panel is looked at."""
+        """List the devices. That imports torch, so it waits until the panel is looked at."""
         self._session.jobs.start("devices", lambda _: [_devices()], self._show_devices, self.error.setText)
 
     def _show_devices(self, found: tuple[list[str], dict[str, str]]) -> None:
@@ -112,7 +120,10 @@ class TrainingPanel(QWidget):
         except UserError as error:
             self._show_end(str(error))
             return
-        self._losses, self._last = [(row["step"], row["loss"]) for row in history], None
+        self._history = history
+        self._last = None
+        self.plot.reset_zoom()
+        self.validation_plot.reset_zoom()
         self._following = ""
         self.follow.setChecked(True)
         self._notes.clear()
@@ -121,7 +132,7 @@ class TrainingPanel(QWidget):
             text.clear()
         self.state.setText("Starting…")
         self._session.trouble.emit("")
-        self._show_losses()
+        self._show_curves()
         self._trainer.start(run)
         self._show_form(run)
 
@@ -160,10 +171,10 @@ class TrainingPanel(QWidget):
         self.state.setText(f"Step {report.step:,} of {report.steps:,}{left}")
         if report.message:
             self.data.setText(report.message)
-            self._losses = [point for point in self._losses if point[0] <= report.step]
-        if report.loss is not None:
-            self._losses.append((report.step, report.loss))
-            self._show_losses()
+            self._history = [row for row in self._history if row["step"] <= report.step]
+        if report.loss is not None or report.validation:
+            self._history.append({"step": report.step, "loss": report.loss, **report.validation})
+            self._show_curves()
         if report.validation:
             self.figures.setText(f"Validation at step {report.step:,}: {validation_text(report.validation)}")
         if report.problems:
@@ -201,8 +212,15 @@ class TrainingPanel(QWidget):
             self._following = ""
             self.follow.setChecked(False)
 
-    def _show_losses(self) -> None:
-        self.plot.show_lines([Line(np.array(self._losses, float).reshape(-1, 2), "series 2", width=1.5)])
+    def _show_curves(self) -> None:
+        loss = Line(metric_points(self._history, "loss"), "series 2", width=1.5, name="loss")
+        self.plot.show_lines([loss], "No loss has been reported yet.", logarithmic=True)
+        self.losses.name("Loss, on a log axis" if self.plot.logarithmic else "Loss")
+        lines = validation_lines(self._history)
+        dashed = tuple(line.name for line in lines if line.dashed)
+        self.validation_plot.show_lines(lines, least_span=0.1)
+        self.validation.key.show_entries([(line.name, line.ink) for line in lines], dashed)
+        self.validation.setVisible(bool(lines))
 
     def _show_end(self, error: str) -> None:
         self.error.setText(error)

@@ -73,6 +73,11 @@ def line(x0: float, y0: float, x1: float, y1: float) -> np.ndarray:
     return np.array([[(x0, y0), (x1, y1)]])
 
 
+def dots(points: np.ndarray) -> np.ndarray:
+    """Turn points (N, 2) into very short lines (N, 2, 2), whose round ends make dots. Viewers may skip length 0."""
+    return points[:, None] + np.array([(0, 0), (0.01, 0)])
+
+
 def middle(box: Box) -> tuple[float, float]:
     return (box.left + box.right) / 2, (box.top + box.bottom) / 2
 

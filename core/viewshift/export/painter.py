@@ -141,7 +141,7 @@ def to_bytes(page: Page, kind: str, dpi: float, stamp: str = "") -> bytes:
     }
     buffer, paper = io.BytesIO(), _rgba(page.background) if page.background else "none"
     with _LOCK, matplotlib.rc_context(_SETTINGS):
-        figure = Figure(tuple(size))
+        figure = Figure(tuple(size), frameon=page.background is not None)
         figure.add_artist(_Painter(page, figure, kind == "pdf"))
         figure.savefig(
             buffer, format=kind, dpi=dpi, metadata=about[kind], facecolor=paper, edgecolor="none", transparent=False

@@ -67,7 +67,7 @@ class Frustum:
     name: str = ""  # written beside it
     detail: str = ""  # how it was placed
     learned: bool = True
-    camera: str = ""  # the name of the real camera that it is, or that it was learned from, such as "C001"
+    camera: str = ""  # the real camera that it is, or that it was learned from, such as "C001"
 
 
 @dataclass(frozen=True, eq=False)
