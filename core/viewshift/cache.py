@@ -16,15 +16,17 @@ VARIABLE = "VIEWSHIFT_CACHE"
 _BLOCK = 4096  # bytes that even the smallest file takes on a disk
 # One of these marks a folder as a cache: nothing else is ever deleted. The tally grows by a byte for each block that
 # is written, so any number of processes know when the limit is reached without listing the entries.
-_TALLY, _KEPT = ".viewshift-tally", ".viewshift-kept"
+_TALLY = ".viewshift-tally"
+_KEPT = ".viewshift-kept"
 
 
 def folder() -> Path:
+    """Find the cache folder: the one that VIEWSHIFT_CACHE names, or else the user's own."""
     return Path(os.path.expanduser(os.environ.get(VARIABLE) or user_cache_path("viewshift")))  # noqa: PTH111
 
 
 def identity(path: Path) -> tuple[Any, ...]:
-    """Changes when the file does, or any file directly in the folder. Take it before reading, not after.
+    """Describe a file, or those directly in a folder, so that any change shows. Take it before reading them.
 
     A replacement may keep the size and the time of modification, but no program can set the time of the last change.
     """
@@ -43,10 +45,11 @@ def last_touched(path: Path) -> int:
 
 
 def checksum(path: Path) -> str:
-    """Of the contents of the file, or of those directly in the folder. They are read only if `identity` is new."""
+    """Hash the contents of a file, or of those directly in a folder. They are read only if their `identity` is new."""
     store = Cache("checksums", 10**9)
     entry = key(identity(path))
-    if stored := store.get(entry):
+    stored = store.get(entry)
+    if stored:
         return stored.decode()
     digests = []
     for name, _ in _statuses(path):
@@ -57,7 +60,7 @@ def checksum(path: Path) -> str:
 
 
 def _statuses(path: Path) -> list[tuple[str, os.stat_result]]:
-    """Of the files directly in a folder, by name, or of one file, under an empty name."""
+    """List the status of each file directly in a folder, by name, or of one file, under an empty name."""
     try:
         if not path.is_dir():
             return [("", path.stat())]
@@ -68,7 +71,7 @@ def _statuses(path: Path) -> list[tuple[str, os.stat_result]]:
 
 
 def key(*inputs: Any) -> str:
-    """Of numbers, text, bytes, paths, arrays, dataclasses, and lists and dicts of those. Include a format's version."""
+    """Hash numbers, text, bytes, paths, arrays, dataclasses, and lists and dicts of those. Include a version."""
     return hashlib.blake2b(json.dumps(inputs, default=_plain, sort_keys=True).encode(), digest_size=16).hexdigest()
 
 
@@ -84,7 +87,7 @@ def _plain(value: Any) -> Any:
 
 @dataclass(frozen=True)
 class Cache:
-    """Safe to share between threads and processes. One that cannot be read or written only costs time."""
+    """A folder of stored results that threads and processes can share. If it cannot be used, that only costs time."""
 
     name: str
     limit: int | None  # bytes, beyond which the longest unused entries go; None keeps all until they are cleared
@@ -99,6 +102,7 @@ class Cache:
         return self.folder / key[:2] / key
 
     def get(self, key: str) -> bytes | None:
+        """Read an entry, or give None if it is absent or damaged."""
         path = self.path(key)
         try:
             stored = path.read_bytes()
@@ -111,7 +115,7 @@ class Cache:
         return content if stored[-4:] == _checksum(content) else None
 
     def put(self, key: str, content: bytes) -> bool:
-        """Whether it was stored. An entry is whole or absent."""
+        """Store an entry, whole or not at all, and tell whether it was stored."""
         path = self.path(key)
         partial = path.with_name(f"{key}.{uuid4().hex}")
         try:
@@ -163,6 +167,7 @@ def clear(kept: bool = False) -> int:
 
 
 def size_text(size: float) -> str:
+    """Write a number of bytes as people read it, such as "4.2 GB"."""
     unit, name = next((pair for pair in ((1e12, "TB"), (1e9, "GB"), (1e6, "MB")) if size >= pair[0]), (1e3, "kB"))
     return f"{size / unit:.{1 if 0 < size < 10 * unit else 0}f} {name}"
 

@@ -54,44 +54,51 @@ class Skeleton:
         return bool(len(distances) and distances.min() > _NEAREST)
 
     def only(self, people: list[int]) -> "Skeleton":
-        """Those people, in that order."""
+        """Keep just those people, in that order."""
         arrays = ("joints", "present", "depth_pixels", "colour_pixels", "lost", "as_stored")
         return replace(self, **{n: getattr(self, n)[:, people] for n in arrays if getattr(self, n) is not None})
 
     def lens(self) -> Intrinsics:
+        """Fit the depth camera's intrinsics to the joints' pixels, or give the usual ones if the file has none."""
         if self.depth_pixels is None:
             return Intrinsics()
         return Intrinsics.fit(self.joints[self.present].reshape(-1, 3), self.depth_pixels[self.present].reshape(-1, 2))
 
     def colour_map(self) -> ColourMap:
+        """Fit the map from depth to colour pixels, or give the usual one if the file has no pixels."""
         if self.depth_pixels is None or self.colour_pixels is None:
             return ColourMap()
         depth, colour = (p[self.present].reshape(-1, 2) for p in (self.depth_pixels, self.colour_pixels))
         return ColourMap.fit(depth, self.joints[self.present][..., 2].ravel(), colour)
 
     def fault(self) -> str | None:
-        """Why these cannot be people in metres, if so."""
+        """Say why these joints cannot be people in metres, or give None if they can."""
         bodies = self.joints[self.present]
         if not len(bodies):
             return None
         bodies = bodies[:: 1 + len(bodies) // 16]
-        size, z = float(np.median(np.ptp(bodies, axis=1).max(-1))), bodies[..., 2]
+        size = float(np.median(np.ptp(bodies, axis=1).max(-1)))
+        z = bodies[..., 2]
         if not np.ptp(z) or (size > 4 and z.min() >= 0 and z.max() <= 1):  # pixels, each with a confidence
             return "has no depth: these are 2D keypoints, and 3D joints are needed"
         if not 0.25 <= size <= 4:
-            hint = ", as if in millimetres" if 400 < size < 4000 else ", as if in centimetres" * (40 < size <= 400)
+            hint = ""
+            if 400 < size < 4000:
+                hint = ", as if in millimetres"
+            elif 40 < size <= 400:
+                hint = ", as if in centimetres"
             return f"is not in metres: a body measures {size:.4g} on its longest side{hint}"
         if has_confidence_for_depth(bodies, self.layout):
             return "has confidences from 0 to 1 in place of depth: these are 2D keypoints, and 3D joints are needed"
         return None
 
     def fingerprint(self) -> str:
-        """Equal for two exact copies of one recording."""
+        """Hash the joints as stored, which is equal for two exact copies of one recording."""
         as_stored = self.joints if self.as_stored is None else self.as_stored
         return hashlib.blake2b(as_stored[self.present].tobytes(), digest_size=6).hexdigest()
 
     def shape_fingerprint(self) -> str:
-        """What to store so that `is_among` knows this recording, however it is centred or turned. Needs a person."""
+        """Hash the main actor's shape, so that `is_among` knows this recording however it is centred or turned."""
         return shape_hash(self._body(0), self.layout)
 
     def is_among(self, fingerprints: Container[str]) -> bool:
@@ -199,7 +206,8 @@ class Clip:
         if self.read_skeleton is None:
             raise Unfit(f"{self.name} has no skeleton file")
         skeleton = self.read_skeleton()
-        if "skeleton" in self.files and (fault := skeleton.fault()):
+        fault = skeleton.fault() if "skeleton" in self.files else None
+        if fault:
             raise BadFile(self.files["skeleton"], f"{self.name} {fault}")
         return skeleton
 
@@ -216,7 +224,7 @@ _HEADINGS = np.array([0, 45, -45, 90, -90])
 
 
 def nearest_view(heading: float) -> int:
-    """Index into VIEWS for a person turned by that many degrees from facing the camera."""
+    """Give the index into VIEWS for a person turned by that many degrees from facing the camera."""
     return int(np.abs(_HEADINGS - heading).argmin())
 
 

@@ -16,7 +16,8 @@ class BadFile(UserError):
 
     def __init__(self, path: Path | str, cause: str) -> None:
         super().__init__(path, cause)
-        self.path, self.cause = Path(path), cause
+        self.path = Path(path)
+        self.cause = cause
 
     def __str__(self) -> str:
         return f"{self.path}: {self.cause}"

@@ -7,15 +7,18 @@ T = TypeVar("T")
 
 
 class Progress(Protocol):
+    """A function that is told what a long loop is doing, and how many of its steps are done."""
+
     def __call__(self, what: str, done: int, total: int, /) -> None:
-        """May raise, to end the loop."""
+        """Report progress. It may raise, to end the loop."""
 
 
 def silent(what: str, done: int, total: int) -> None:
-    pass
+    """Report progress to nobody."""
 
 
 def tracked(items: Sequence[T], what: str, progress: Progress) -> Iterator[T]:
+    """Yield the items, and report how many of them are done."""
     for done, item in enumerate(items):
         progress(what, done, len(items))
         yield item

@@ -47,7 +47,7 @@ with tempfile.TemporaryDirectory() as scratch:
     frames = sum(map(len, made))
     print(f"Preparing {frames} frames: {frames / (time.process_time() - start):.0f} a second of one core")
     for part in ("depth", "flow", "colour"):
-        size = sum(one.reels[part].starts[-1] for one in made) / frames
+        size = sum(one.archives[part].starts[-1] for one in made) / frames
         print(f"{part}: {size:.0f} bytes a frame, {cache.size_text(size * NTU_60_FRAMES)} for NTU-60")
     ready = prepare_all(clips, 224, 1)
     boxes = {clip: prepared(clip, np.arange(1)).box for clip in clips}

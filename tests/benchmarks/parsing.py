@@ -17,6 +17,7 @@ from PIL import Image
 from viewshift import cache
 from viewshift.data.formats import ntu, ntu_text
 from viewshift.data.io import images
+from viewshift.geometry.cameras import Intrinsics
 
 sys.path.append(str(Path(__file__).parents[1]))
 import makers
@@ -75,4 +76,5 @@ with TemporaryDirectory() as place:
         folder.mkdir()
         for number in range(frames):
             (folder / f"Depth-{number + 1:08d}.png").hardlink_to(picture)
-    growth("depth, frame by frame", lambda folder: sum(1 for _ in images.depth_frames(folder)), folders)
+    read_depth = images.depth_pictures(Intrinsics()).read_frames
+    growth("depth, frame by frame", lambda folder: sum(1 for _ in read_depth(folder)), folders)

@@ -35,7 +35,7 @@ class Problem:
 
 
 class Catalogue:
-    """What was found under `paths`. Iterate it for clips, or index it by a clip's name."""
+    """The clips that were found under `paths`. Iterate it for clips, or index it by a clip's name."""
 
     def __init__(
         self, clips: Iterable[Clip] | Takes, problems: Iterable[Problem] = (), paths: Iterable[str] = ()
@@ -55,7 +55,8 @@ class Catalogue:
         return len(self.clips)
 
     def __getitem__(self, name: str) -> Clip:
-        if (row := self._rows.get(name.lower())) is not None:
+        row = self._rows.get(name.lower())
+        if row is not None:
             return self.clips[row]
         names = sorted(self._rows)
         place = bisect(names, name.lower())  # comparing with all of NTU's names would take seconds
@@ -118,13 +119,15 @@ def _gather(found: Found, files: NtuFiles, first: list[Clip]) -> tuple[Takes, li
     copies = best_copies(converted, files)
     plain = files.clips()
     free = ~np.isin(plain.name, [clip.name for clip in copies]) if copies else np.ones(len(plain), bool)
-    studios = {folder: studio for folder in files.folders if (studio := studio_folder.studio_above(folder))}
+    above = {folder: studio_folder.studio_above(folder) for folder in files.folders}
+    studios = {folder: studio for folder, studio in above.items() if studio}
     in_studio = files.within(set(studios))
     marked = [studio_folder.marked(clip, studios) for clip in plain.where(free & in_studio)]
     owned = own.unite([clip for clip in listed if clip.dataset.is_users_own])
     candidates = [*found.clips.values(), *owned]
     others = [clip for clip in candidates if clip.name.upper() not in files]
-    made, kept = _distinct([*first, *marked, *copies, *others]), free & ~in_studio
+    made = _distinct([*first, *marked, *copies, *others])
+    kept = free & ~in_studio
     numbers = np.concatenate([files.takes()[kept], take_numbers(made)])
     rivals = [*files.rivals(), *found.rivals, *converted_rivals(converted, copies)]
     unused = [Problem(name, str(fault)) for name, fault in differing(rivals)]
@@ -135,6 +138,6 @@ def _gather(found: Found, files: NtuFiles, first: list[Clip]) -> tuple[Takes, li
 
 
 def _distinct(clips: Iterable[Clip]) -> list[Clip]:
-    """The first of each name, whatever its case."""
+    """Keep the first clip of each name, whatever its case."""
     first: dict[str, Clip] = {}
     return [clip for clip in clips if first.setdefault(clip.name.lower(), clip) is clip]

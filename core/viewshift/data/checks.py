@@ -13,7 +13,7 @@ from viewshift.errors import UserError
 
 
 def inspect(clip: Clip, decode: bool) -> tuple[dict[str, Any], list[Problem]]:
-    """What the clip holds, and its faults. Pictures are only counted unless `decode` is set."""
+    """Describe what a clip holds, and list its faults. Pictures are only counted unless `decode` is set."""
     lengths: dict[Modality, int] = {}
     people = ghosts = lost = 0
     problems = []
@@ -21,7 +21,9 @@ def inspect(clip: Clip, decode: bool) -> tuple[dict[str, Any], list[Problem]]:
         try:
             if modality == "skeleton":
                 skeleton = clip.skeleton()
-                lengths[modality], people, ghosts = skeleton.frames, skeleton.people, skeleton.ghosts
+                lengths[modality] = skeleton.frames
+                people = skeleton.people
+                ghosts = skeleton.ghosts
                 lost = 0 if skeleton.lost is None else int(skeleton.lost.sum())
                 if not people:
                     problems.append(Problem(clip.name, f"{clip.files.get(modality, clip.name)}: no body in any frame"))
@@ -29,20 +31,24 @@ def inspect(clip: Clip, decode: bool) -> tuple[dict[str, Any], list[Problem]]:
                 lengths[modality] = _count_pictures(clip, modality, decode)
         except UserError as error:
             problems.append(Problem(clip.name, str(error)))
-    if fault := _mismatch(clip, lengths):
+    fault = _mismatch(clip, lengths)
+    if fault:
         problems.append(Problem(clip.name, fault))
     facts = {"clip": clip.name, "action": clip.action, "frames": max(lengths.values(), default=0), "people": people}
-    return facts | {"ghosts": ghosts, "lost_joints": lost} | ({"note": clip.note} if clip.note else {}), problems
+    facts |= {"ghosts": ghosts, "lost_joints": lost}
+    if clip.note:
+        facts["note"] = clip.note
+    return facts, problems
 
 
 def picture_faults(clips: Iterable[Clip]) -> tuple[str, ...]:
-    """Of those that have pictures. A drawing would hide these behind a mannequin, or a skeleton out of step."""
+    """List the faults of the clips that have pictures, which a drawing would hide behind a mannequin."""
     filmed = (clip for clip in dict.fromkeys(clips) if set(clip.modalities) - {"skeleton"})
     return tuple(problem.cause for clip in filmed for problem in inspect(clip, decode=False)[1])
 
 
 def out_of_step(clip: Clip) -> str | None:
-    """One line if the clip's modalities differ in length. Decodes nothing, and passes over unreadable files."""
+    """Say so in one line if a clip's modalities differ in length. Unreadable files are passed over."""
     lengths: dict[Modality, int] = {}
     for modality in clip.modalities if len(clip.modalities) > 1 else ():
         with suppress(UserError):

@@ -19,7 +19,7 @@ def safe_name(text: str) -> str:
 
 
 class Names:
-    """Hands out each name once, whatever its case, and numbers the repeats."""
+    """A source of unique names, which hands out each once, whatever its case, and numbers the repeats."""
 
     def __init__(self) -> None:
         self._count: dict[str, int] = {}

@@ -14,7 +14,13 @@ _COLUMNS = ("name", "group", "dataset", "modalities", *_NUMBERS)
 
 
 def bit(modality: Modality) -> int:
+    """Give the bit that stands for a modality in the `modalities` column."""
     return 1 << MODALITIES.index(modality) if modality in MODALITIES else 0
+
+
+def _number_column(clips: Sequence[Clip], field: str) -> np.ndarray:
+    values = (getattr(clip, field) for clip in clips)
+    return np.array([NONE if value is None else value for value in values], np.int64)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -46,11 +52,11 @@ class ClipTable(Sequence[Clip]):
             np.array([clip.group or "" for clip in made], str),
             np.array([places[id(clip.dataset)] for clip in made], np.int64),
             np.array([sum(map(bit, clip.modalities)) for clip in made], np.int64),
-            *(np.array([NONE if (v := getattr(c, n)) is None else v for c in made], np.int64) for n in _NUMBERS),
+            *(_number_column(made, field) for field in _NUMBERS),
         )
 
     def at(self, rows: np.ndarray) -> "ClipTable":
-        """Those rows, in that order."""
+        """Keep those rows, in that order."""
         columns: dict[str, Any] = {name: getattr(self, name).take(rows) for name in _COLUMNS}
         return replace(self, clip=lambda row: self.clip(rows.item(row)), **columns)
 
@@ -93,7 +99,8 @@ class ClipTable(Sequence[Clip]):
         return self.row(clip) is not None
 
     def index(self, clip: Any, start: int = 0, stop: int | None = None) -> int:
-        if (row := self.row(clip)) is None or row not in range(len(self))[start:stop]:
+        row = self.row(clip)
+        if row is None or row not in range(len(self))[start:stop]:
             raise ValueError(f"{clip!r} is not among these clips")
         return row
 

@@ -21,10 +21,12 @@ def best_copies(converted: Sequence[Clip], loose: Mapping[str, Mapping[Modality,
     best: dict[str, Clip] = {}
     for clip in sorted(named, key=lambda clip: (clip.name, clip.aligned, clip.group is None)):
         if clip.name not in replaced and clip.name not in best:
-            files, group = {**beside[clip.name], **clip.files}, clip.group if keep_sides else None
+            files = {**beside[clip.name], **clip.files}
+            group = clip.group if keep_sides else None
             is_same = len(files) == 1 and group == clip.group
             best[clip.name] = clip if is_same else replace(clip, files=files, group=group)
-    made, names = list(best.values()), Names()
+    made = list(best.values())
+    names = Names()
     for clip in converted:
         if clip.setup is None:
             name = names.fresh(clip.name)

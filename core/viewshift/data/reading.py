@@ -11,7 +11,8 @@ from viewshift.progress import Progress, tracked
 
 def read_bodies(clips: Sequence[Clip], progress: Progress) -> tuple[dict[Clip, Skeleton], list[Problem]]:
     """The joints of each clip that has someone in it, and why the others were left out."""
-    skeletons, problems = {}, []
+    skeletons = {}
+    problems = []
     for clip in tracked(clips, "Reading skeletons", progress):
         try:
             skeletons[clip] = replace(clip.bodies(), depth_pixels=None, colour_pixels=None)

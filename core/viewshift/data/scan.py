@@ -15,7 +15,7 @@ from viewshift.errors import BadFile
 
 @dataclass
 class Found:
-    """What some scans found."""
+    """The clips, archives and faulty files that some scans have found so far."""
 
     ntu: ntu_files.Finds = field(default_factory=ntu_files.Finds)
     # Own and converted clips, by their file. What they become depends on the other files.
@@ -31,7 +31,8 @@ class Found:
             self.collections.setdefault(path.resolve(), clips)
             return
         for clip in clips:
-            if earlier := self.clips.get(clip.name):
+            earlier = self.clips.get(clip.name)
+            if earlier:
                 # A skeleton that came with the depth is in step with it, which a separate copy need not be.
                 first, second = (clip, earlier) if len(clip.files) > len(earlier.files) else (earlier, clip)
                 self.rivals += _rivals(first, second)
@@ -66,9 +67,12 @@ def scan(path: Path, found: Found) -> None:
 
 
 def _walk(top: Path, found: Found, visited: set[Path]) -> None:
-    """Follows links, as data sets are often linked together from several disks."""
+    """Scan a folder and those below it. Links are followed, as data sets are often linked from several disks."""
     try:
-        if _add_frames(top, found) or (real := top.resolve()) in visited:
+        if _add_frames(top, found):
+            return
+        real = top.resolve()
+        if real in visited:
             return
         visited.add(real)
         names = found.ntu.add_files(top, os.listdir(top))  # noqa: PTH208 (a Path for each would take too long)
@@ -78,7 +82,8 @@ def _walk(top: Path, found: Found, visited: set[Path]) -> None:
     for name in sorted(names):
         if name.startswith(".") or name == "__MACOSX":
             continue
-        if os.path.isdir(path := top / name):  # noqa: PTH112 (pathlib's raises where it may not look)
+        path = top / name
+        if os.path.isdir(path):  # noqa: PTH112 (pathlib's raises where it may not look)
             _walk(path, found, visited)
         elif archives.FILE.fullmatch(name):
             found.archives.append(path)
@@ -90,7 +95,8 @@ def _add_frames(folder: Path, found: Found) -> bool:
     """Note `folder` if it holds the frames of one clip."""
     if nucla.FOLDER.fullmatch(folder.name):
         try:
-            found.add(folder, clips := nucla.folder_clips(folder))
+            clips = nucla.folder_clips(folder)
+            found.add(folder, clips)
         except BadFile as fault:
             found.faults.append(fault)
             return True
@@ -109,7 +115,7 @@ def _add_frames(folder: Path, found: Found) -> bool:
 
 
 def _add_file(path: Path, found: Found, asked_for: bool) -> None:
-    """A file that the user `asked_for` by name is owed a reason if it holds no clips. One in a folder is not."""
+    """Add a file's clips. If it holds none, that is a fault only when the user `asked_for` it by name."""
     try:
         if converted.LABEL_FILE.fullmatch(path.name):
             if not asked_for:  # it is read along with its joints

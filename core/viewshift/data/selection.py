@@ -20,7 +20,7 @@ _LETTERS = {"performer": "P", "camera": "C", "setup": "S"}
 
 @dataclass(frozen=True)
 class Filter:
-    """A clip matches if it has every field that is set, and every word is in its action or its name."""
+    """A choice of clips: those that have every field that is set, and every word in their action or name."""
 
     action: str | None = None  # an action's name, or else a part of the names of any number of them
     performer: int | None = None
@@ -32,14 +32,15 @@ class Filter:
 
     @staticmethod
     def parse(text: str) -> "Filter":
-        """From text such as `action="hand waving" camera=2 some words`."""
+        """Read a filter from text such as `action="hand waving" camera=2 some words`."""
         try:
             terms = split_words(text)
         except ValueError:
             raise UserError(f"filter {text!r}: a quotation mark is not closed") from None
         fields: dict[str, Any] = {}
         for name, _, value in (term.partition("=") for term in terms if "=" in term):
-            if (name := name.lower()) not in FIELDS:
+            name = name.lower()
+            if name not in FIELDS:
                 raise UserError(f"filter {text!r}: there is no field {name!r}; the fields are {', '.join(FIELDS)}")
             if name in fields or not value:
                 raise UserError(f"filter {text!r}: give {name} one value")
@@ -50,12 +51,13 @@ class Filter:
         return Filter(**fields, words=" ".join(term for term in terms if "=" not in term))
 
     def __str__(self) -> str:
-        fields = [f"{name}={shlex.quote(str(value))}" for name in FIELDS if (value := getattr(self, name)) is not None]
+        values = {name: getattr(self, name) for name in FIELDS}
+        fields = [f"{name}={shlex.quote(str(value))}" for name, value in values.items() if value is not None]
         return " ".join([*fields, *map(shlex.quote, self.words.split())])
 
 
 class Index:
-    """Answers filters at once. Making it takes longer, so the window does that on a worker thread."""
+    """An index of a catalogue that answers filters at once. Making it is slow, so the window uses a worker."""
 
     def __init__(self, catalogue: Catalogue) -> None:
         self._clips = clips = catalogue.clips
@@ -107,7 +109,8 @@ class Index:
         """The rising row numbers, in the catalogue's clips, of those that match."""
         kept = np.ones(len(self._clips), bool)
         for field in FIELDS:
-            if (value := getattr(wanted, field)) is not None:
+            value = getattr(wanted, field)
+            if value is not None:
                 kept &= self._having(field, value)
         rows = np.flatnonzero(kept)
         for word in set(wanted.words.lower().split()):
@@ -133,12 +136,17 @@ class Index:
 
 def select(catalogue: Catalogue, text: str) -> list[Clip]:
     """The clips that match a filter's text. There must be some."""
-    index, wanted = Index(catalogue), Filter.parse(text)
-    if len(rows := index.rows(wanted)):
+    index = Index(catalogue)
+    wanted = Filter.parse(text)
+    rows = index.rows(wanted)
+    if len(rows):
         return list(catalogue.clips.at(rows))
     for field in FIELDS:
-        if (value := getattr(wanted, field)) is not None and not len(index.rows(Filter(**{field: value}))):
+        value = getattr(wanted, field)
+        if value is not None and not len(index.rows(Filter(**{field: value}))):
             known = [str(value) for _, value in index.options(field)]
-            shown = ", ".join(known[:12]) + ", ..." * (len(known) > 12)
+            shown = ", ".join(known[:12])
+            if len(known) > 12:
+                shown += ", ..."
             raise UserError(f"{catalogue.title}: no clip has {field} {value!r}; it has {shown or 'none'}")
     raise UserError(f"{catalogue.title}: no clip matches {text!r}")

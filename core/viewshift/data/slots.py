@@ -14,7 +14,7 @@ _REACH = 1.8  # metres: no joint is so far from the middle of its body
 
 
 def without_zero_padding(joints: np.ndarray) -> np.ndarray:
-    """(T, P, J, 3) up to the last frame that has a body; one frame if none has."""
+    """Cut slots (T, P, J, 3) after the last frame that has a body, or to one frame if none has."""
     return joints[: np.flatnonzero(found(joints).any(1)).max(initial=0) + 1]
 
 
@@ -28,7 +28,7 @@ def ntu_people(joints: np.ndarray) -> Skeleton:
 
 
 def centred_people(joints: np.ndarray) -> Skeleton:
-    """As `ntu_people`, where centring has moved the zeros of lost joints to the sensor's place, far from the body."""
+    """Find the people in slots whose centring has moved the zeros of lost joints far from the body."""
     joints = as_float32(joints)
     distances = np.linalg.norm(joints - np.median(joints, 2, keepdims=True), axis=-1)
     joints[distances > np.maximum(_REACH, 4 * np.median(distances, 2, keepdims=True))] = 0

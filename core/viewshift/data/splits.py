@@ -48,8 +48,10 @@ def _last_performers(clips: ClipTable, fold: int, rule: int = RULE) -> Masks:
 
 def _as_given(clips: ClipTable, fold: int) -> Masks:
     _refuse_copies(clips)
-    train, test = clips.group == "train", clips.group == "test"
-    if len(lost := clips.name[clips.has("skeleton") & ~train & ~test]):
+    train = clips.group == "train"
+    test = clips.group == "test"
+    lost = clips.name[clips.has("skeleton") & ~train & ~test]
+    if len(lost):
         which = f"{len(lost)} of {len(lost) + (train | test).sum()} clips, such as {lost[0]}"
         raise UserError(f"protocol 'given' has no side for {which}; give each a split or choose another protocol")
     return train, test

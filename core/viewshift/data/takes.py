@@ -12,11 +12,12 @@ from viewshift.data.formats import ntu
 
 
 def take_numbers(clips: Sequence[Clip]) -> np.ndarray:
-    """Equal for the clips of one take. NTU's follow from their names, so they agree with those of its plain files."""
+    """Number the takes, giving each clip that of its own. NTU's follow from names, and so match its plain files."""
     others: dict[tuple[str, int | None, str], int] = {}
 
     def number(clip: Clip) -> int:
-        if clip.dataset.key == ntu.NTU.key and (match := ntu.NAME.fullmatch(clip.name)):
+        match = ntu.NAME.fullmatch(clip.name)
+        if match and clip.dataset.key == ntu.NTU.key:
             return ntu.take_number(*map(int, match.groups()))
         return others.setdefault((clip.dataset.key, clip.setup, clip.take_name), -1 - len(others))
 
@@ -24,7 +25,7 @@ def take_numbers(clips: Sequence[Clip]) -> np.ndarray:
 
 
 class Takes:
-    """In the order of their first clips, and within a take by camera. Safe to share between threads."""
+    """A catalogue's takes in the order of their first clips, each sorted by camera. Threads may share it."""
 
     def __init__(self, clips: ClipTable, numbers: np.ndarray) -> None:
         _, first, take = np.unique(numbers, return_index=True, return_inverse=True)
@@ -62,7 +63,9 @@ class _Setup(Mapping[str, Take]):
     """The takes of one setup by name. Looking up one that has been made makes no others."""
 
     def __init__(self, takes: Takes, dataset: str, setup: int) -> None:
-        self._takes, self._dataset, self._setup = takes, dataset, setup
+        self._takes = takes
+        self._dataset = dataset
+        self._setup = setup
         self.made: dict[str, Take] = {}
 
     @cached_property

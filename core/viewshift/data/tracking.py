@@ -21,7 +21,7 @@ Body = tuple[int, bytes]  # its frame and its ID, as text: NTU's are too long fo
 
 @dataclass(frozen=True, eq=False)
 class Track:
-    """One body ID."""
+    """The frames and joints of one body ID."""
 
     frames: np.ndarray  # (N,) rising
     values: np.ndarray  # (N, J, 3) metres, or (N, J, 7) with the depth and colour pixels
@@ -30,7 +30,7 @@ class Track:
 
     @cached_property
     def joints(self) -> np.ndarray:
-        """With lost joints filled in: their leap to the sensor would pass for height and for motion."""
+        """The joints with lost ones filled in: their leap to the sensor would pass for height and for motion."""
         return repaired(self.values[..., :3], self.frames, self.layout)[0]
 
     @property
@@ -52,7 +52,8 @@ def people_from_tracks(tracks: list[Track], frames: int, layout: Layout) -> Skel
         surest = max(tracks, key=lambda track: track.trust * track.height * len(track.frames))
         people = [track for track in tracks if track is surest or not _is_ghost(track, surest)]
     ghosts = len(tracks) - len(people)
-    if len(people := _join(people, reach=np.inf)) > 1:
+    people = _join(people, reach=np.inf)
+    if len(people) > 1:
         people.sort(key=lambda track: -float(track.joints.var(0).sum()))
     ghosts += len(people[MAX_PEOPLE:])
     people = people[:MAX_PEOPLE]
@@ -95,7 +96,7 @@ def _with_lost_filled(skeleton: Skeleton) -> Skeleton:
 
 
 def as_float32(values: np.ndarray) -> np.ndarray:
-    """A copy that may be written to. A value that is not finite, or absurd in any unit, becomes NaN."""
+    """Copy values as float32. One that is not finite, or absurd in any unit, becomes NaN."""
     with np.errstate(over="ignore", invalid="ignore"):
         copy = np.array(values, np.float32, order="C")
         copy[~(np.abs(copy) < 1e9)] = np.nan
@@ -103,7 +104,7 @@ def as_float32(values: np.ndarray) -> np.ndarray:
 
 
 def found(joints: np.ndarray) -> np.ndarray:
-    """(..., J, 3) -> (...): files mark an absent body with zeros or NaN."""
+    """Tell which bodies of (..., J, 3) are there. Files mark an absent one with zeros or NaN."""
     return np.isfinite(joints).all((-2, -1)) & joints.any((-2, -1))
 
 
@@ -115,7 +116,7 @@ def people_from_bodies(
     layout: Layout,
     tracked: np.ndarray | None = None,
 ) -> Skeleton:
-    """For files that list each frame's bodies: `values` (N, J, 3 or 7), and which joints (N, J) were not inferred."""
+    """Find the people among each frame's bodies: `values` (N, J, 3 or 7), of which `tracked` were not inferred."""
     values = as_float32(values)
     rows_of: dict[bytes, dict[int, int]] = defaultdict(dict)
     for row, (frame, name) in enumerate(bodies):
@@ -124,17 +125,20 @@ def people_from_bodies(
         rows_of[name][frame] = row
     if len(rows_of) > MAX_BODY_IDS:
         raise BadFile(path, f"has {len(rows_of):,} body IDs; a clip has at most {MAX_BODY_IDS}")
-    real, tracks = found(values[..., :3]), []
+    real = found(values[..., :3])
+    tracks = []
     for where in rows_of.values():
-        when, rows = np.array(list(where)), np.array(list(where.values()))
-        if (kept := real[rows]).any():
+        when = np.array(list(where))
+        rows = np.array(list(where.values()))
+        kept = real[rows]
+        if kept.any():
             trust = 1.0 if tracked is None else float(tracked[rows[kept]].mean())
             tracks.append(Track(when[kept], values[rows[kept]], layout, trust))
     return people_from_tracks(tracks, frames, layout)
 
 
 def people_from_slots(joints: np.ndarray, layout: Layout) -> Skeleton:
-    """For files that keep each body in a slot of (T, P, J, 3) and may have ghosts among them."""
+    """Find the people in slots (T, P, J, 3) that may have ghosts among them."""
     present = found(joints)
     tracks = [
         Track(np.flatnonzero(here), joints[here, slot], layout) for slot, here in enumerate(present.T) if here.any()
@@ -143,21 +147,23 @@ def people_from_slots(joints: np.ndarray, layout: Layout) -> Skeleton:
 
 
 def people_as_given(joints: np.ndarray, layout: Layout) -> Skeleton:
-    """For files whose slots (T, P, J, 3) are known to be people, in an order that means something."""
-    present = found(joints := as_float32(joints))
+    """Make a skeleton of slots (T, P, J, 3) that are known to be people, and keep their order."""
+    joints = as_float32(joints)
+    present = found(joints)
     skeleton = Skeleton(np.where(present[..., None, None], joints, 0), present, layout)
     return _with_lost_filled(skeleton.only(np.flatnonzero(present.any(0)).tolist()))
 
 
 def ordered_like(skeleton: Skeleton, reference: Skeleton) -> Skeleton:
-    """Two people in the order that another camera of the take has them. Noise can tip who moves most."""
+    """Put two people in the order that another camera of the take has them. Noise can tip who moves most."""
     frames = min(skeleton.frames, reference.frames)
     common = np.flatnonzero(skeleton.present[:frames].all(1) & reference.present[:frames].all(1))
     if skeleton.people != 2 or reference.people != 2 or not len(common):
         return skeleton
 
     def misfit(candidate: Skeleton) -> tuple[bool, float]:
-        ours, theirs = candidate.joints[common], reference.joints[common]
+        ours = candidate.joints[common]
+        theirs = reference.joints[common]
         fit = rigid_fit(ours, theirs)
         # Two people who face each other also fit when swapped, but only from the far side of the room.
         return bool(angle_of(fit.rotation) > 120), float(np.linalg.norm(fit(ours) - theirs, axis=-1).mean())

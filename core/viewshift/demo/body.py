@@ -1,10 +1,10 @@
 """Turn poses into the 25 NTU joints of a body whose bones never change length.
 
-Poses are written for a 1.70 m person in the *stage frame*: (right, up, forward) in centimetres from a fixed point on
+Poses are written for a 1.70 m person in the *pose frame*: (right, up, forward) in centimetres from a fixed point on
 the floor. A pose maps each of these channels to a (T, n) array, with angles in degrees:
 
 pelvis                   right, up, forward of the hips' midpoint
-hips, chest, head        turn right, bend forward, lean right; each against the stage, not against the part below
+hips, chest, head        turn right, bend forward, lean right; each against that frame, not against the part below
 left_foot, right_foot    right, lift, forward of the floor point under the flat foot's ankle; heel raise (negative
                          raises the toes); turn right
 left_arm, right_arm      raise forward, raise outward, twist outward, elbow bend, wrist bend; against the vertical and
@@ -23,7 +23,11 @@ HEIGHT = 1.70
 SIDES = {"left": -1, "right": 1}
 MIRRORED = (0, 1, 2, 3, 8, 9, 10, 11, 4, 5, 6, 7, 16, 17, 18, 19, 12, 13, 14, 15, 20, 23, 24, 21, 22)
 
-_THIGH, _SHIN, _UPPER_ARM, _FOREARM, _PALM = 38.0, 38.0, 26.0, 23.0, 7.0
+_THIGH = 38.0
+_SHIN = 38.0
+_UPPER_ARM = 26.0
+_FOREARM = 23.0
+_PALM = 7.0
 _RIGHT, _UP = np.eye(3)[:2]
 _ANKLE, _BALL, _HEEL = np.array([[0.0, 8, 0], [0, 3, 11], [0, 0, -4]])
 # A fully straight limb has no defined bend, and its middle joint snaps on the way there.
@@ -51,7 +55,8 @@ def joints(pose: Pose) -> np.ndarray:
     out[:, 3] = out[:, 2] + head @ (13 * _UP)
 
     for side, leg, arm in (("left", 12, [4, 5, 6, 7, 21, 22]), ("right", 16, [8, 9, 10, 11, 23, 24])):
-        hip, ankle = pelvis + SIDES[side] * across, out[:, leg + 2].copy()
+        hip = pelvis + SIDES[side] * across
+        ankle = out[:, leg + 2].copy()
         # Knees point mostly where the toes do.
         hinge = _about(1, 0.7 * pose[f"{side}_foot"][:, 4] + 0.3 * pose["hips"][:, 0]) @ _RIGHT
         out[:, leg] = hip
@@ -69,25 +74,30 @@ def _unit(vectors: np.ndarray) -> np.ndarray:
 
 def _about(axis: int, degrees: np.ndarray) -> np.ndarray:
     """Return (T, 3, 3) rotations by (T,) angles: axis 0 tips up to forward, 1 forward to right, 2 right to up."""
-    i, j = (axis + 1) % 3, (axis + 2) % 3
+    i = (axis + 1) % 3
+    j = (axis + 2) % 3
     cos, sin = np.cos(np.radians(degrees)), np.sin(np.radians(degrees))
     matrices = np.zeros((len(degrees), 3, 3))
     matrices[:, axis, axis] = 1
-    matrices[:, i, i], matrices[:, i, j], matrices[:, j, i], matrices[:, j, j] = cos, -sin, sin, cos
+    matrices[:, i, i] = cos
+    matrices[:, i, j] = -sin
+    matrices[:, j, i] = sin
+    matrices[:, j, j] = cos
     return matrices
 
 
 def _orientation(angles: np.ndarray) -> np.ndarray:
-    """Return the (T, 3, 3) stage-frame rotations for (T, 3) turn, bend and lean in degrees."""
+    """Return the (T, 3, 3) pose-frame rotations for (T, 3) turn, bend and lean in degrees."""
     return _about(1, angles[:, 0]) @ _about(0, angles[:, 1]) @ _about(2, -angles[:, 2])
 
 
 def _foot(foot: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Return the ankle and the ball, each (T, 3) stage centimetres, for a (T, 5) foot channel.
+    """Return the ankle and the ball, each (T, 3) pose-frame centimetres, for a (T, 5) foot channel.
 
     The foot rolls over its ball or its heel and swivels on its ball, so what touches the floor does not slide.
     """
-    pitch, turn = _about(0, foot[:, 3]), _about(1, foot[:, 4])
+    pitch = _about(0, foot[:, 3])
+    turn = _about(1, foot[:, 4])
     pivot = np.where(foot[:, 3:4] >= 0, _BALL, _HEEL)
     rotation = turn @ pitch
     origin = foot[:, :3] + _BALL + np.einsum("tij,tj->ti", turn, pivot - _BALL)
@@ -98,7 +108,7 @@ def _foot(foot: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 def _sink(legs: np.ndarray, lift: np.ndarray) -> np.ndarray:
     """Return how far, (T,) centimetres, the pelvis must drop for planted feet to stay within reach.
 
-    `legs` is (T, 2, 3), from ankle to hip, and `lift` is (T, 2), both in stage centimetres.
+    `legs` is (T, 2, 3), from ankle to hip, and `lift` is (T, 2), both in pose-frame centimetres.
     """
     reach = _STRAIGHTEST * (_THIGH + _SHIN)
     highest = np.sqrt(np.maximum(reach**2 - legs[..., 0] ** 2 - legs[..., 2] ** 2, 0))
@@ -113,7 +123,7 @@ def _two_bones(
 ) -> tuple[np.ndarray, np.ndarray]:
     """Return the middle and end joints of a limb that reaches for `target` and bends towards `bend`.
 
-    All arrays are (T, 3) stage centimetres. The end stops short of a target that is too far away.
+    All arrays are (T, 3) pose-frame centimetres. The end stops short of a target that is too far away.
     """
     along = _unit(target - root)
     span = np.minimum(np.linalg.norm(target - root, axis=1, keepdims=True), _STRAIGHTEST * (upper + lower))
@@ -123,13 +133,14 @@ def _two_bones(
 
 
 def _arm(pose: Pose, side: str, spine_shoulder: np.ndarray, chest: np.ndarray) -> np.ndarray:
-    """Return shoulder, elbow, wrist, hand, hand tip and thumb as (T, 6, 3) stage centimetres.
+    """Return shoulder, elbow, wrist, hand, hand tip and thumb as (T, 6, 3) pose-frame centimetres.
 
-    `spine_shoulder` is (T, 3) stage centimetres and `chest` its (T, 3, 3) rotation.
+    `spine_shoulder` is (T, 3) pose-frame centimetres and `chest` its (T, 3, 3) rotation.
     """
     sign = SIDES[side]
     forward, outward, twist, elbow_bend, wrist_bend = pose[f"{side}_arm"].T
-    raised, bearing = np.hypot(forward, outward), sign * np.degrees(np.arctan2(outward, forward))
+    raised = np.hypot(forward, outward)
+    bearing = sign * np.degrees(np.arctan2(outward, forward))
     # The collarbone follows the arm; without that a raised arm looks like a doll's.
     collar = chest @ _about(1, -sign * 0.14 * forward) @ _about(2, sign * raised**2 / 800)
     shoulder = spine_shoulder + collar @ np.array([sign * 17.0, -4, 0])
@@ -144,6 +155,7 @@ def _arm(pose: Pose, side: str, spine_shoulder: np.ndarray, chest: np.ndarray) -
     forearm = _unit(wrist - elbow)
     inside = np.cross(forearm, _unit(np.cross(target - shoulder, bend)))
     cos, sin = np.cos(np.radians(wrist_bend))[:, None], np.sin(np.radians(wrist_bend))[:, None]
-    fingers, thumb = cos * forearm + sin * inside, cos * inside - sin * forearm
+    fingers = cos * forearm + sin * inside
+    thumb = cos * inside - sin * forearm
     hand = wrist + _PALM * fingers
     return np.stack([shoulder, elbow, wrist, hand, hand + _PALM * fingers, hand + fingers + 4 * thumb], axis=1)

@@ -8,7 +8,7 @@ left_steps, right_steps  rows of `[second of lift-off, second of landing, right,
                          from that foot's last key
 gait                     a channel: how much, 0 to 1, the arms, hips and shoulders swing in answer to the feet
 
-A person's `facing` turns their stage, in degrees to the right. Motions are written right-handed; `mirror = false`
+A person's `facing` turns their pose frame, in degrees to the right. Motions are written right-handed; `mirror = false`
 keeps one that way for left-handed performers too.
 """
 
@@ -66,7 +66,8 @@ def perform(motion: str, performer: int) -> np.ndarray:
         raise ValueError(f"There is no demo motion {motion!r}. Choose from: {', '.join(MOTIONS)}.")
     if not 1 <= performer <= PERFORMERS:
         raise ValueError(f"There is no performer {performer}. Choose from 1 to {PERFORMERS}.")
-    script, lead = _load(motion), _CAST[performer - 1]
+    script = _load(motion)
+    lead = _CAST[performer - 1]
     seconds = np.linspace(0, script["seconds"], round(script["seconds"] * FPS / lead.tempo) + 1)
 
     # Two places on in the cast is someone near enough in height to shake hands with comfortably.
@@ -145,7 +146,9 @@ def _step(last: list[float], off: float, land: float, right: float, forward: flo
 
 def _swing_with_the_feet(pose: body.Pose) -> None:
     """Add, in place, what the rest of the body does when the feet walk."""
-    left, right, gait = pose["left_foot"], pose["right_foot"], pose["gait"]
+    left = pose["left_foot"]
+    right = pose["right_foot"]
+    gait = pose["gait"]
     # Positive while the right foot is ahead, and while it is in the air.
     stride = gait * blurred(right[:, 2:3] - left[:, 2:3], 2.5) / 50
     airborne = gait * blurred(right[:, 1:2] - left[:, 1:2], 4) / 2
@@ -165,5 +168,6 @@ def _personalise(pose: body.Pose, seconds: np.ndarray, amplitude: float, rng: np
         if channel != "pelvis":  # which has to stay over the feet
             rest = np.array(_load("rest")[channel])
             pose[channel] = rest + amplitude * (pose[channel] - rest)
-        hertz, phase = rng.uniform(0.22, 0.45, len(sway)), rng.random(len(sway))
+        hertz = rng.uniform(0.22, 0.45, len(sway))
+        phase = rng.random(len(sway))
         pose[channel] += np.sin(2 * np.pi * (seconds[:, None] * hertz + phase)) * sway

@@ -22,7 +22,7 @@ def has_confidence_for_depth(body: np.ndarray, layout: Layout) -> bool:
 
 
 def order_fault(body: np.ndarray, layout: Layout) -> str | None:
-    """Why the joints of a body (N, J, 3) cannot be in the layout's order, if so."""
+    """Say why the joints of a body (N, J, 3) cannot be in the layout's order, or give None if they can."""
     if not layout.usual_lengths:
         return None
     misfit = _misfit(body, layout)
@@ -51,13 +51,13 @@ def other_up_axis(body: np.ndarray, layout: Layout) -> str | None:
 
 
 def bone_lengths(body: np.ndarray, layout: Layout) -> np.ndarray:
-    """(N, bones) of a body (N, J, 3)."""
+    """Measure the bones (N, bones) of a body (N, J, 3)."""
     parents, children = np.transpose(layout.bones)
     return np.linalg.norm(body[:, children] - body[:, parents], axis=-1)
 
 
 def _misfit(body: np.ndarray, layout: Layout) -> float:
-    """From 0 to 2: how far the bones' shares of their total length are from the usual. Lost bones do not count."""
+    """Measure, from 0 to 2, how far the bones' shares of their total length are from the usual. Lost ones aside."""
     lengths = np.median(bone_lengths(body, layout), 0)
     usual = np.array(layout.usual_lengths)[lengths > 0]
     lengths = lengths[lengths > 0]

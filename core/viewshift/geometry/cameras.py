@@ -38,9 +38,10 @@ class Box:
 
     @staticmethod
     def around(pixels: np.ndarray, margin: float) -> "Box":
-        """The square about the points (..., 2), with `margin` pixels to spare, on whole pixels."""
+        """Make the square about the points (..., 2), with `margin` pixels to spare, on whole pixels."""
         points = pixels.reshape(-1, 2)
-        low, high = np.nanmin(points, 0), np.nanmax(points, 0)
+        low = np.nanmin(points, 0)
+        high = np.nanmax(points, 0)
         side = float(np.ceil((high - low).max() + 2 * margin))
         left, top = np.round((low + high) / 2 + 0.5 - side / 2).tolist()
         return Box(left, top, left + side, top + side)
@@ -54,7 +55,7 @@ class Box:
         return self.bottom - self.top
 
     def sample(self, images: np.ndarray, size: int) -> np.ndarray:
-        """(T, H, W, ...) -> (T, size, size, ...), zero outside the image. Nearest pixel: depth must not be blended."""
+        """Crop images (T, H, W, ...) to (T, size, size, ...), by nearest pixel: depth must not be blended."""
         steps = (np.arange(size) + 0.5) / size
         rows = np.floor(self.top + steps * self.height).astype(int)
         columns = np.floor(self.left + steps * self.width).astype(int)
@@ -66,7 +67,7 @@ class Box:
 
 @dataclass(frozen=True)
 class Intrinsics:
-    """A pinhole, in pixels. The defaults are the mean of NTU's three depth sensors."""
+    """A pinhole camera's focal length, centre and size, in pixels. The defaults are the mean of NTU's sensors."""
 
     focal: float = 367.0
     cx: float = 259.5
@@ -75,24 +76,25 @@ class Intrinsics:
     height: int = DEPTH_SIZE[1]
 
     def project(self, points: np.ndarray) -> np.ndarray:
-        """(..., 3) metres -> (..., 2) pixels."""
+        """Project points (..., 3) in metres to pixels (..., 2)."""
         z = np.maximum(points[..., 2], 0.05)
         return np.stack([self.cx + self.focal * points[..., 0] / z, self.cy - self.focal * points[..., 1] / z], -1)
 
     def rays(self) -> np.ndarray:
-        """(H, W, 3): the point that each pixel sees at a depth of one metre."""
+        """Give the point (H, W, 3) that each pixel sees at a depth of one metre."""
         x, y = np.meshgrid(np.arange(self.width) - self.cx, self.cy - np.arange(self.height))
         return np.stack([x / self.focal, y / self.focal, np.ones_like(x)], -1).astype(np.float32)
 
     def cropped(self, box: Box, size: int) -> "Intrinsics":
-        """The lens whose whole image, `size` pixels square, is the square `box` of this one."""
+        """Give the intrinsics of the square `box` of this camera's image, scaled to `size` pixels."""
         zoom = size / box.width
-        cx, cy = (self.cx + 0.5 - box.left) * zoom - 0.5, (self.cy + 0.5 - box.top) * zoom - 0.5
+        cx = (self.cx + 0.5 - box.left) * zoom - 0.5
+        cy = (self.cy + 0.5 - box.top) * zoom - 0.5
         return Intrinsics(self.focal * zoom, cx, cy, size, size)
 
     @staticmethod
     def fit(points: np.ndarray, pixels: np.ndarray) -> "Intrinsics":
-        """From joints (N, 3) and their depth pixels (N, 2). The sensors changed places between setups."""
+        """Fit intrinsics to joints (N, 3) and their depth pixels (N, 2). NTU's sensors moved between setups."""
         good = np.isfinite(pixels).all(-1) & (points[:, 2] > 0.3) & pixels.any(-1)
         if good.sum() < 10:
             return Intrinsics()
@@ -107,7 +109,7 @@ FIRST_KINECT = Intrinsics(285.63, 160, 120, 320, 240)  # its depth camera, by it
 
 @dataclass(frozen=True, eq=False)
 class ColourMap:
-    """Depth pixel (u, v) at z metres -> colour pixel, as weights (4, 2) of u, v, 1 and 1/z.
+    """The map from depth pixel (u, v) at z metres to its colour pixel, as weights (4, 2) of u, v, 1 and 1/z.
 
     The default was fitted to NTU's setup 1, camera 3, and serves clips that have no skeleton to fit to.
     """
@@ -126,7 +128,7 @@ class ColourMap:
 
     @staticmethod
     def fit(depth_pixels: np.ndarray, z: np.ndarray, colour_pixels: np.ndarray) -> "ColourMap":
-        """From the (N, 2) pixels of joints at depths z (N,)."""
+        """Fit the map to the (N, 2) depth and colour pixels of joints at depths z (N,)."""
         good = np.isfinite(depth_pixels + colour_pixels).all(-1) & (z > 0.3) & colour_pixels.any(-1)
         if good.sum() < 10:
             return ColourMap()

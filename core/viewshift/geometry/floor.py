@@ -9,10 +9,12 @@ ANKLE_HEIGHT = 0.08
 
 
 def level(bodies: np.ndarray, layout: Layout) -> Rigid:
-    """From camera space to the room: y up, the floor at y = 0, the origin below the bodies (N, J, 3), x kept right."""
+    """Find the motion from camera space to the room: y up, and the origin on the floor below the bodies (N, J, 3)."""
     ankles = bodies[:, layout.ankles]
-    neck, hips = bodies[:, layout.neck], bodies[:, layout.pair("hip")].mean(1)
-    knees, feet = bodies[:, layout.pair("knee")].mean(1), ankles.mean(1)
+    neck = bodies[:, layout.neck]
+    hips = bodies[:, layout.pair("hip")].mean(1)
+    knees = bodies[:, layout.pair("knee")].mean(1)
+    feet = ankles.mean(1)
     length = sum(np.linalg.norm(a - b, axis=-1) for a, b in ((neck, hips), (hips, knees), (knees, feet)))
     straightness = np.linalg.norm(neck - feet, axis=-1) / np.maximum(length, 1e-6)
     axis = unit(neck - feet)

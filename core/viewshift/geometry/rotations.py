@@ -8,17 +8,18 @@ UP = np.array([0.0, 1.0, 0.0])
 
 
 def from_angles(angles: np.ndarray) -> np.ndarray:
-    """(..., 3) radians α, β, γ -> (..., 3, 3). Turning the axes is the inverse of turning the points."""
+    """Make rotations (..., 3, 3) from radians α, β, γ (..., 3). Turning the axes is the inverse of turning points."""
     angles = np.asarray(angles, float)
     turns = np.tile(np.eye(3), (3, *angles.shape[:-1], 1, 1))
     for turn, angle, (i, j) in zip(turns, np.moveaxis(angles, -1, 0), ((1, 2), (2, 0), (0, 1)), strict=True):
         turn[..., i, i] = turn[..., j, j] = np.cos(angle)
-        turn[..., i, j], turn[..., j, i] = np.sin(angle), -np.sin(angle)
+        turn[..., i, j] = np.sin(angle)
+        turn[..., j, i] = -np.sin(angle)
     return turns[0] @ turns[1] @ turns[2]
 
 
 def to_angles(rotation: np.ndarray) -> np.ndarray:
-    """(..., 3, 3) -> (..., 3) radians. Takes α within ±90°, so that a person's heading shows in β alone."""
+    """Find the radians (..., 3) of rotations (..., 3, 3). α stays within ±90°, so a heading shows in β alone."""
     r = np.asarray(rotation, float)
     sign = np.where(r[..., 2, 2] < 0, -1.0, 1.0)
     alpha = np.arctan2(sign * r[..., 1, 2], sign * r[..., 2, 2])
@@ -29,7 +30,7 @@ def to_angles(rotation: np.ndarray) -> np.ndarray:
 
 
 def yaw(degrees: float) -> np.ndarray:
-    """(3, 3): the axes turned about y."""
+    """Make the rotation (3, 3) that turns the axes about y."""
     return from_angles(np.radians([0.0, degrees, 0.0]))
 
 
@@ -39,7 +40,7 @@ def unit(vectors: np.ndarray) -> np.ndarray:
 
 
 def frame_from(x: np.ndarray, y: np.ndarray) -> np.ndarray:
-    """(..., 3, 3) whose rows are x, y made square to x, and their cross product; the identity where x and y align."""
+    """Make axes (..., 3, 3) with rows x, y made square to x, and their cross product; the identity if x, y align."""
     x = unit(x)
     z = unit(np.cross(x, y))
     axes = np.stack([x, np.cross(z, x), z], -2)
@@ -47,13 +48,13 @@ def frame_from(x: np.ndarray, y: np.ndarray) -> np.ndarray:
 
 
 def angle_of(rotation: np.ndarray) -> np.ndarray:
-    """(..., 3, 3) -> (...) degrees turned."""
+    """Measure by how many degrees (...) rotations (..., 3, 3) turn."""
     return np.degrees(np.arccos(np.clip((np.trace(rotation, axis1=-2, axis2=-1) - 1) / 2, -1, 1)))
 
 
 @dataclass(frozen=True, eq=False)
 class Rigid:
-    """v' = rotation @ (v - origin): a camera that stands at `origin` with the rows of `rotation` as its axes."""
+    """A rigid motion, v' = rotation @ (v - origin): a camera at `origin` whose axes are the rows of `rotation`."""
 
     rotation: np.ndarray
     origin: np.ndarray
@@ -69,17 +70,19 @@ class Rigid:
         return Rigid(self.rotation.T, -self.rotation @ self.origin)
 
     def then(self, other: "Rigid") -> "Rigid":
+        """Compose two motions: this one first, and then the other."""
         return Rigid(other.rotation @ self.rotation, self.origin + self.rotation.T @ other.origin)
 
 
 def rigid_fit(source: np.ndarray, target: np.ndarray) -> Rigid:
     """The motion that takes the points `source` (..., 3) nearest to `target` in least squares."""
-    a, b = source.reshape(-1, 3).astype(float), target.reshape(-1, 3).astype(float)
+    a = source.reshape(-1, 3).astype(float)
+    b = target.reshape(-1, 3).astype(float)
     u, _, vt = np.linalg.svd((b - b.mean(0)).T @ (a - a.mean(0)))
     rotation = u @ np.diag([1, 1, np.sign(np.linalg.det(u @ vt))]) @ vt
     return Rigid(rotation, a.mean(0) - rotation.T @ b.mean(0))
 
 
 def apply_per_frame(rotation: np.ndarray, translation: np.ndarray, joints: np.ndarray) -> np.ndarray:
-    """(T, 3, 3) and (T, 3) applied to joints (T, P, J, 3)."""
+    """Move joints (T, P, J, 3) by a rotation (T, 3, 3) and a translation (T, 3) for each frame."""
     return (joints - translation[:, None, None]) @ rotation.transpose(0, 2, 1)[:, None]

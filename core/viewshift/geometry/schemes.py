@@ -20,7 +20,7 @@ def title(scheme: str) -> str:
 
 
 def origin(scheme: str, joints: np.ndarray, layout: Layout) -> np.ndarray:
-    """(..., 3): what is taken off joints (..., T, P, J, 3) before anything sees them. Only Raw leaves them be."""
+    """Give the point (..., 3) that a scheme first takes off joints (..., T, P, J, 3). It is zero for Raw."""
     first = joints[..., 0, 0, layout.centre, :]
     return np.zeros_like(first) if scheme == "raw" else first
 

@@ -32,6 +32,8 @@ _worker: tuple[Catalogue, str | None, Progress]
 
 @dataclass(frozen=True)
 class Plan:
+    """The work that is left before some clips are all prepared."""
+
     clips: list[Clip]  # those with something left to make
     size: int  # bytes, about
 
@@ -46,9 +48,12 @@ def without_flow(clip: Clip) -> Problem | None:
 
 
 def plan(clips: Sequence[Clip], colour: bool, flow: bool, store: PreparedStore, progress: Progress) -> Plan:
-    left, size = [], 0
+    """Find which of these clips the store lacks something of, and estimate the bytes that it will take."""
+    left = []
+    size = 0
     for clip in tracked(clips, "Looking for prepared clips", progress):
-        if parts := unprepared(clip, colour, flow, store):
+        parts = unprepared(clip, colour, flow, store)
+        if parts:
             left.append(clip)
             with suppress(UserError):  # told when the clip's turn comes
                 size += pictures.frame_count(clip, depth_kind(clip)) * sum(_FRAME_BYTES[part] for part in parts)
@@ -72,7 +77,8 @@ def prepare_all(
         if not has_depth(clip):
             left_out(Problem(clip.name, f"{clip.name}: {_NO_DEPTH}"))
     clips = [clip for clip in clips if has_depth(clip)]
-    if (work := plan(clips, colour, flow, PreparedStore(), progress)).size:
+    work = plan(clips, colour, flow, PreparedStore(), progress)
+    if work.size:
         PreparedStore().require_room(work.size)
     order = random.Random().sample(clips, len(clips))  # so that the processes of one training share the work
     pool = ThreadPoolExecutor(min(cores(), _THREADS) if work.clips else 1)
@@ -81,7 +87,7 @@ def prepare_all(
     for clip in clips:
         if not isinstance(done[clip], Prepared):
             left_out(Problem(clip.name, str(done[clip])))
-    return {clip: ready for clip in clips if isinstance(ready := done[clip], Prepared)}
+    return {clip: done[clip] for clip in clips if isinstance(done[clip], Prepared)}
 
 
 def prepare_apart(
@@ -94,7 +100,8 @@ def prepare_apart(
 ) -> Iterator[Problem]:
     """Prepare clips in a process for each of `devices`, None being a core. Yields those that are left without flow."""
     context = multiprocessing.get_context("spawn")
-    vacant, ended = context.SimpleQueue(), context.Event()
+    vacant = context.SimpleQueue()
+    ended = context.Event()
     for device in devices:
         vacant.put(device)
     pool = ProcessPoolExecutor(len(devices), context, _start_worker, (catalogue.paths, vacant, ended))
@@ -142,11 +149,13 @@ def _start_worker(paths: tuple[str, ...], vacant: SimpleQueue, ended: Any) -> No
 
 
 def _end_with_parent() -> None:
-    if parent := multiprocessing.parent_process():
+    parent = multiprocessing.parent_process()
+    if parent:
         parent.join()
         os._exit(1)
 
 
 def _work(order: tuple[str, bool, PreparedStore]) -> str:
-    (catalogue, device, progress), (name, colour, store) = _worker, order
+    catalogue, device, progress = _worker
+    name, colour, store = order
     return prepare(catalogue[name], 1, 1, colour, True, progress, store=store, device=device).lacks  # any size will do

@@ -9,12 +9,13 @@ _STEEPEST = np.cos(np.radians(35))  # NTU's sensors look down by up to 25°
 _CELL, _LEAST_AREA = 0.05, 0.12  # metres and square metres; two shoes cover less
 
 
-def floor_depth(depth: np.ndarray, lens: Intrinsics) -> np.ndarray:
-    """(H, W) metres beyond which each pixel shows the floor, infinite if it never does. `depth` is (T, H, W) in mm.
+def floor_depth(depth: np.ndarray, intrinsics: Intrinsics) -> np.ndarray:
+    """Find the metres (H, W) beyond which each pixel shows the floor, or infinity. `depth` is (T, H, W) in mm.
 
     The floor is the level plane that holds the most of the lowest points and has next to nothing beneath it.
     """
-    rays, rng = lens.rays(), np.random.default_rng(0)
+    rays = intrinsics.rays()
+    rng = np.random.default_rng(0)
     never = np.full(rays.shape[:2], np.inf, np.float32)
     clouds = [rays[z > 0] * (z[z > 0, None] / np.float32(1000)) for z in depth[:: 1 + len(depth) // 8]]
     points = np.concatenate(clouds)

@@ -37,7 +37,7 @@ def spans(frames: int, gap: int) -> tuple[np.ndarray, int]:
 
 
 def network_input(depth: np.ndarray, later: np.ndarray | None = None) -> np.ndarray:
-    """Depth (T, S, S) -> (T, C, S, S). With `later`, the change to it is a second channel.
+    """Turn depth (T, S, S) into the network's input (T, C, S, S). With `later`, its change is a second channel.
 
     The person is near 1, brighter where closer, on a background of 0, whatever their distance from the sensor.
     """
@@ -53,7 +53,7 @@ def network_input(depth: np.ndarray, later: np.ndarray | None = None) -> np.ndar
 
 
 def encoder_input(spec: FlowSpec, footage: Footage, now: np.ndarray, later: np.ndarray) -> np.ndarray:
-    """(N, spec.planes, S, S): the frames `now`, in the modality that the encoder takes. `later` are their partners."""
+    """Give the frames `now` as the encoder takes them, (N, spec.planes, S, S). `later` are their partners."""
     if spec.input == "depth":
         return network_input(footage.depth[now], footage.depth[later] if spec.change else None)
     if spec.input == "colour":

@@ -16,7 +16,7 @@ from viewshift.errors import BadFile
 
 @dataclass(frozen=True, eq=False)
 class FrameArchive:
-    """Four bytes of length, a JSON header, and a zlib stream for each frame."""
+    """Frames that can be read one by one: four bytes of length, a JSON header, and a zlib stream for each."""
 
     source: Path | bytes
     facts: dict[str, Any]
@@ -30,7 +30,7 @@ class FrameArchive:
 
     @staticmethod
     def open(source: Path | bytes) -> "FrameArchive | None":
-        """None for a file that is absent or not whole."""
+        """Read an archive's header, or give None for a file that is absent or not whole."""
         with suppress(OSError, ValueError, KeyError), _opened(source) as file:
             length = min(int.from_bytes(file.read(4)), 1 << 20)
             facts = json.loads(file.read(length))
@@ -62,14 +62,15 @@ def _opened(source: Path | bytes) -> BinaryIO:
 
 
 def pack_depth(depth: np.ndarray) -> bytes:
-    """(S, S) uint16, without loss: which pixels have depth, then the steps between those, which are mostly small."""
+    """Pack (S, S) uint16 depth without loss: which pixels have any, then the small steps between those."""
     present = depth > 0
     steps = np.diff(depth[present], prepend=np.uint16(0)) + np.uint16(128)
     return np.packbits(present).tobytes() + steps.astype("<u2").view(np.uint8).reshape(-1, 2).T.tobytes()
 
 
 def unpack_depth(packed: bytes, side: int) -> np.ndarray:
-    content, mask_size = np.frombuffer(packed, np.uint8), -(-(side**2) // 8)
+    content = np.frombuffer(packed, np.uint8)
+    mask_size = -(-(side**2) // 8)
     low, high = content[mask_size:].reshape(2, -1).astype(np.uint16)
     depth = np.zeros(side**2, np.uint16)
     depth[np.unpackbits(content[:mask_size], count=side**2).view(bool)] = (256 * high + low - 128).cumsum(0, np.uint16)

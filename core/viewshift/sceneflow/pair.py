@@ -13,7 +13,7 @@ _FARTHEST = 1000  # metres
 
 
 def pair_flow(files: tuple[Path, Path, Path, Path], fov: float, depth_scale: float, device: str | None) -> np.ndarray:
-    """(H / 2, W / 2, 3) metres, from the first picture and its depth, then the second and its depth."""
+    """Solve the flow (H / 2, W / 2, 3) in metres from four files: a picture, its depth, the next and its depth."""
     if not 0 < fov < 180:
         raise UserError(f"--fov is {fov:g}; give the horizontal field of view in degrees, between 0 and 180")
     if not 0 < depth_scale < math.inf:
@@ -23,7 +23,8 @@ def pair_flow(files: tuple[Path, Path, Path, Path], fov: float, depth_scale: flo
     for file, image in zip(files, images, strict=True):
         if image.shape != (height, width):
             raise BadFile(file, f"has {image.shape[1]}x{image.shape[0]} pixels, and {files[0]} has {width}x{height}")
-    focal, centre = width / 2 / math.tan(math.radians(fov / 2)), ((width - 1) / 2, (height - 1) / 2)
+    focal = width / 2 / math.tan(math.radians(fov / 2))
+    centre = ((width - 1) / 2, (height - 1) / 2)
     grey1, depth1, grey2, depth2 = (image[None] for image in images)
     return scene_flow(grey1, depth1, grey2, depth2, focal, centre, halvings=1, device=device)[0]
 

@@ -13,13 +13,14 @@ from viewshift.errors import UserError
 from viewshift.files import write_whole
 from viewshift.sceneflow.frame_archive import FrameArchive
 
-_KEPT, _RECENT = Cache("prepared", None), Cache("recent-clips", 4 * 10**9)
+_KEPT = Cache("prepared", None)
+_RECENT = Cache("recent-clips", 4 * 10**9)
 _PLACES = "prepared-elsewhere.json"
 _RESERVE = 500 * 10**6  # bytes left free on a disk, whatever is asked
 
 
 class NoRoom(UserError):
-    """Not one clip's fault: no other could be stored either."""
+    """The store is full or cannot be written. That is no clip's fault, so it ends the work on all."""
 
 
 def places() -> list[Path]:
@@ -30,13 +31,14 @@ def places() -> list[Path]:
 
 
 def remember(place: Path) -> None:
+    """Add a folder to those in which prepared clips are looked for."""
     known = dict.fromkeys(str(one) for one in (place.resolve(), *places()))
     write_whole(cache.folder() / _PLACES, json.dumps(list(known)).encode())
 
 
 @dataclass(frozen=True)
 class PreparedStore:
-    """Finds an entry wherever it lies, and puts new ones in one place."""
+    """The store of prepared clips, which finds an entry wherever it lies and puts new ones in one place."""
 
     keep: bool = True  # else among the recent clips, which make way for later ones
     place: Path | None = None  # in place of the cache folder
@@ -46,23 +48,25 @@ class PreparedStore:
         return self.place or cache.folder()
 
     def find(self, key: str, is_current: Callable[[FrameArchive], bool]) -> FrameArchive | None:
-        """Only what lies here already, or may be used where it lies. A chosen folder is to be whole by itself."""
+        """Find a current entry that may be used where it lies. A chosen folder must be whole by itself."""
         for root in [self.place] if self.place else [None, *places()]:
-            if (reel := FrameArchive.open(replace(_KEPT, root=root).path(key))) and is_current(reel):
-                return reel
-        reel = None if self.keep else FrameArchive.open(_RECENT.get(key) or b"")
-        return reel if reel and is_current(reel) else None
+            archive = FrameArchive.open(replace(_KEPT, root=root).path(key))
+            if archive and is_current(archive):
+                return archive
+        archive = None if self.keep else FrameArchive.open(_RECENT.get(key) or b"")
+        return archive if archive and is_current(archive) else None
 
     def fetch(self, key: str, is_current: Callable[[FrameArchive], bool]) -> FrameArchive | None:
-        """As `find`, but what was made for another purpose is copied here."""
-        if (reel := self.find(key, is_current)) or not self.keep:
-            return reel
+        """Find a current entry, copying it here if it was made for another purpose."""
+        archive = self.find(key, is_current)
+        if archive or not self.keep:
+            return archive
         for store in (_RECENT, *(replace(_KEPT, root=root) for root in (None, *places()))):
-            if content := store.get(key):
-                reel = FrameArchive.open(
-                    content if store is _RECENT else store.path(key)
-                )  # use changes a recent file's time
-                if reel and is_current(reel):
+            content = store.get(key)
+            if content:
+                # Using a recent file changes its time, so its content is opened instead.
+                archive = FrameArchive.open(content if store is _RECENT else store.path(key))
+                if archive and is_current(archive):
                     return self.put(key, content)
         return None
 
@@ -71,8 +75,9 @@ class PreparedStore:
         if self.keep:
             self.require_room(len(content))
         store.put(key, content)
-        if reel := FrameArchive.open(store.path(key) if self.keep else content):
-            return reel
+        archive = FrameArchive.open(store.path(key) if self.keep else content)
+        if archive:
+            return archive
         raise NoRoom(f"{self.folder}: prepared clips cannot be written here; set {cache.VARIABLE} to another folder")
 
     def free(self) -> int:
@@ -80,7 +85,8 @@ class PreparedStore:
         return shutil.disk_usage(next(one for one in (folder, *folder.parents) if one.exists())).free
 
     def require_room(self, size: int) -> None:
-        if size + _RESERVE > (free := self.free()):
+        free = self.free()
+        if size + _RESERVE > free:
             raise NoRoom(
                 f"{self.folder}: about {size_text(size + _RESERVE)} must be free to prepare the clips, and "
                 f"{size_text(free)} is; give `viewshift flow` a folder on another disk with -o"

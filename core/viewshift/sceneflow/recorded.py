@@ -1,7 +1,6 @@
 """The people in a clip's depth files, cropped to one square for the whole clip."""
 
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
 from dataclasses import dataclass
 from functools import reduce
 
@@ -32,48 +31,59 @@ def depth_kind(clip: Clip) -> Modality:
 
 @dataclass(frozen=True, eq=False)
 class Recording:
+    """A clip's real depth, without the room, cropped to one square about its people."""
+
     depth: np.ndarray  # (T, S, S) uint16 millimetres: the pixels of `box`
     box: Box
     lens: Intrinsics  # of the whole picture
 
     @staticmethod
     def of(clip: Clip) -> "Recording":
-        kind, skeleton = depth_kind(clip), None
-        cut = kind == "full depth" and clip.has("skeleton")
-        with suppress(*() if cut else (UserError,)):
+        kind = depth_kind(clip)
+        needs_cutting_out = kind == "full depth" and clip.has("skeleton")
+        try:
             skeleton = clip.bodies()
+        except UserError:
+            if needs_cutting_out:
+                raise
+            skeleton = None
         if skeleton:
-            box, lens = crop_box(skeleton.joints[skeleton.present], skeleton.lens()), skeleton.lens()
+            box = crop_box(skeleton.joints[skeleton.present], skeleton.lens())
+            intrinsics = skeleton.lens()
         else:
             ever = np.argwhere(reduce(np.maximum, pictures.depth_frames(clip, kind)))[:, ::-1]
-            box, lens = Box.around(ever if len(ever) else np.zeros(2), 8), Intrinsics()
+            box = Box.around(ever if len(ever) else np.zeros(2), 8)
+            intrinsics = Intrinsics()
         crops: Iterable[np.ndarray] = (
             box.sample(z[None], int(box.width))[0] for z in pictures.depth_frames(clip, kind)
         )
-        if skeleton and cut:
-            crops = _cut_out(crops, skeleton, lens.cropped(box, int(box.width)))
+        if skeleton and needs_cutting_out:
+            crops = _cut_out(crops, skeleton, intrinsics.cropped(box, int(box.width)))
         depth = np.stack([_without_specks(crop) for crop in crops])
         if not depth.any():
             raise Unfit(f"{clip.name} has nobody in its depth frames")
-        return Recording(depth, box, lens)
+        return Recording(depth, box, intrinsics)
 
 
 def _without_specks(depth: np.ndarray) -> np.ndarray:
-    """Lone pixels without data are filled: their flicker looks like motion."""
+    """Fill lone pixels that have no data: their flicker looks like motion."""
     cv2 = images.opencv()
     around = cv2.boxFilter((depth > 0).view(np.uint8), -1, (3, 3), normalize=False, borderType=cv2.BORDER_REPLICATE)
     return np.where((depth == 0) & (around > 4), cv2.dilate(depth, None), depth)
 
 
-def _cut_out(frames: Iterable[np.ndarray], skeleton: Skeleton, lens: Intrinsics) -> Iterator[np.ndarray]:
+def _cut_out(frames: Iterable[np.ndarray], skeleton: Skeleton, intrinsics: Intrinsics) -> Iterator[np.ndarray]:
     """Keep the depth that is near a bone."""
-    rays, bones = lens.rays(), np.array(skeleton.layout.bones)
+    rays = intrinsics.rays()
+    bones = np.array(skeleton.layout.bones)
     for frame, joints, present in zip(frames, skeleton.joints, skeleton.present, strict=False):
-        masked, points = np.zeros_like(frame), rays * (frame[..., None] / np.float32(1000))
+        masked = np.zeros_like(frame)
+        points = rays * (frame[..., None] / np.float32(1000))
         for body in joints[present]:
-            marks = np.concatenate([body, body[bones].mean(1)])
+            landmarks = np.concatenate([body, body[bones].mean(1)])
             rows, columns = np.nonzero(((points > body.min(0) - 0.2) & (points < body.max(0) + 0.2)).all(-1))
-            near = sum(np.square(points[rows, columns, i, None] - marks[:, i]) for i in range(3)) < 0.2**2
-            rows, columns = rows[np.any(near, 1)], columns[np.any(near, 1)]
+            near = sum(np.square(points[rows, columns, i, None] - landmarks[:, i]) for i in range(3)) < 0.2**2
+            rows = rows[np.any(near, 1)]
+            columns = columns[np.any(near, 1)]
             masked[rows, columns] = frame[rows, columns]
         yield masked

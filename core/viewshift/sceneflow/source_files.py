@@ -1,7 +1,7 @@
-"""Whether a prepared reel still shows what its clip's files hold.
+"""Whether a frame archive still shows what its clip's files hold.
 
-A reel's key has its files' sizes and times, which a replaced file may keep. So a reel also notes a checksum of their
-contents. That is worked out again only once a file has been touched, as a change of its owner or rights also does.
+An archive's key has its files' sizes and times, which a replaced file may keep. So an archive also notes a checksum of
+their contents. That is worked out again only once a file has been touched, as a change of its owner or rights does.
 """
 
 from contextlib import suppress
@@ -18,8 +18,8 @@ from viewshift.sceneflow.frame_archive import FrameArchive
 
 
 @dataclass(frozen=True)
-class Sources:
-    """The files of a clip that one reel is made from."""
+class SourceFiles:
+    """The files of a clip that one archive is made from."""
 
     clip: Clip
     kinds: tuple[Modality, ...]
@@ -29,25 +29,25 @@ class Sources:
         return [self.clip.files[kind] for kind in self.kinds if kind in self.clip.files]
 
     def facts(self) -> dict[str, Any]:
-        """What a reel notes of them. Take it before reading them, not after."""
+        """Give what an archive notes of these files. Take it before reading them, not after."""
         return {"identity": self._identity(), "checksums": list(map(cache.checksum, self.paths))}
 
-    def made(self, reel: FrameArchive) -> bool:
-        """Whether the reel was made from what these files hold now."""
-        if "checksums" not in reel.facts:
-            return self._untouched_since(reel) and not self._was_misread()
-        if reel.facts["identity"] == self._identity():
+    def made(self, archive: FrameArchive) -> bool:
+        """Whether the archive was made from what these files hold now."""
+        if "checksums" not in archive.facts:
+            return self._untouched_since(archive) and not self._was_misread()
+        if archive.facts["identity"] == self._identity():
             return True
-        return bool(reel.facts["checksums"] == list(map(cache.checksum, self.paths)))
+        return bool(archive.facts["checksums"] == list(map(cache.checksum, self.paths)))
 
     def _identity(self) -> str:
         return cache.key(list(map(cache.identity, self.paths)))
 
-    def _untouched_since(self, reel: FrameArchive) -> bool:
-        """Reels of 0.2.0 and before have no checksums, so only the time of their own file can vouch for them."""
-        if not isinstance(reel.source, Path):
+    def _untouched_since(self, archive: FrameArchive) -> bool:
+        """Archives of 0.2.0 and before have no checksums, so only the time of their own file can vouch for them."""
+        if not isinstance(archive.source, Path):
             return False
-        return max(map(cache.last_touched, self.paths)) <= reel.source.stat().st_mtime_ns
+        return max(map(cache.last_touched, self.paths)) <= archive.source.stat().st_mtime_ns
 
     def _was_misread(self) -> bool:
         """0.2.0 took lost joints into the crop, and registered any colour as if it were the colour camera's."""

@@ -19,20 +19,24 @@ _CPU_PAIRS, _GPU_PAIRS = 8, 128  # at once
 
 
 def solved(
-    pictures: Iterable[np.ndarray], depth: np.ndarray, lens: Intrinsics, device: str | None = None
+    pictures: Iterable[np.ndarray], depth: np.ndarray, intrinsics: Intrinsics, device: str | None = None
 ) -> np.ndarray:
-    """From registered colour and (T, S, S) millimetres, both as `lens` sees them. The floor is given no motion."""
-    cv2, (frames, side, _) = images.opencv(), depth.shape
+    """Solve a clip's flow from registered colour and (T, S, S) millimetres. The floor is given no motion."""
+    cv2 = images.opencv()
+    frames, side, _ = depth.shape
     ever = np.argwhere(depth.any(0))
-    (top, left), (bottom, right) = np.maximum(ever.min(0) - _MARGIN, 0), ever.max(0) + _MARGIN + 1
+    top, left = np.maximum(ever.min(0) - _MARGIN, 0)
+    bottom, right = ever.max(0) + _MARGIN + 1
     part = np.s_[..., top:bottom, left:right]
-    floor = floor_depth(depth, lens)[part]
+    floor = floor_depth(depth, intrinsics)[part]
     greys = (cv2.cvtColor(picture, cv2.COLOR_BGR2GRAY)[part] for picture in pictures)
     pairs = pairwise(zip(greys, (z[part] / np.float32(1000) for z in depth), strict=False))
     rows = []
     while batch := list(islice(pairs, _GPU_PAIRS if device else _CPU_PAIRS)):
         grey1, depth1, grey2, depth2 = np.array(batch).reshape(len(batch), 4, *floor.shape).swapaxes(0, 1)
-        flow = scene_flow(grey1, depth1, grey2, depth2, lens.focal, (lens.cx - left, lens.cy - top), device=device)
+        flow = scene_flow(
+            grey1, depth1, grey2, depth2, intrinsics.focal, (intrinsics.cx - left, intrinsics.cy - top), device=device
+        )
         flow[depth1 > floor] = 0
         rows += list(patch_means(flow, Box(-left, -top, side - left, side - top)))
     rows = rows or [np.zeros((CELLS, CELLS, 3), np.float32)]
@@ -40,9 +44,11 @@ def solved(
 
 
 def stored(path: Path, frames: int, box: Box) -> np.ndarray:
+    """Read the exact flow that the studio wrote beside a clip, as patch means within `box`."""
     try:
         with np.load(path) as arrays:
-            flow, (left, top) = arrays["flow"], arrays["corner"].tolist()
+            flow = arrays["flow"]
+            left, top = arrays["corner"].tolist()
     except (OSError, KeyError, ValueError, EOFError, BadZipFile):
         raise BadFile(path, "not a whole flow file of the studio") from None
     if flow.ndim != 4 or (len(flow), flow.shape[3]) != (frames, 3):
@@ -51,7 +57,7 @@ def stored(path: Path, frames: int, box: Box) -> np.ndarray:
 
 
 def patch_means(flow: np.ndarray, box: Box) -> np.ndarray:
-    """Missing pixels count as zero: dividing by the share of valid ones would inflate the noise at the edges."""
+    """Average flow over patches. Missing pixels count as zero, or the noise at the edges would be inflated."""
     cv2 = images.opencv()
     crops = (box.sample(frame[None], 8 * CELLS)[0].astype(np.float32, copy=False) for frame in flow)
     return np.stack([cv2.resize(crop, (CELLS, CELLS), interpolation=cv2.INTER_AREA) for crop in crops])

@@ -1,1 +1,1 @@
-"""A skeleton becomes a mannequin, seen by virtual depth sensors."""
+"""A skeleton becomes a mannequin, seen by simulated depth sensors."""

@@ -11,12 +11,15 @@ from viewshift.clip import Clip, Take
 from viewshift.errors import UserError
 from viewshift.geometry.rotations import Rigid, angle_of, rigid_fit
 
-MOST_TAKES, LEAST_TAKES = 16, 5
+MOST_TAKES = 16
+LEAST_TAKES = 5
 DOUBT_LIMIT = 4.0  # degrees
 
 
 @dataclass(frozen=True)
 class Calibration:
+    """The pose of one camera as seen from another, pooled over takes, and how sure it is."""
+
     pose: Rigid  # from the first camera's space to the second's
     takes: int
     doubt: float  # standard error of the rotation, degrees
@@ -27,7 +30,7 @@ class Calibration:
 
 
 def calibrate(source: Clip, camera: int) -> Calibration | None:
-    """None where the data has no takes, recorded in step, that both cameras saw."""
+    """Estimate where a camera stood as seen from the source's, or give None if no take has both in step."""
     if source.setup is None or source.camera is None or source.aligned:
         return None
     names = list(source.neighbours)  # a setup of NTU has over a thousand, and making them all holds up the window
@@ -44,14 +47,15 @@ def _pair(take: Take, first: int, second: int) -> tuple[np.ndarray, np.ndarray] 
     with suppress(UserError):
         a, b = (_cameras(take)[camera].bodies() for camera in (first, second))
         frames = min(a.frames, b.frames)
-        if len(both := np.flatnonzero(a.present[:frames, 0] & b.present[:frames, 0])):
+        both = np.flatnonzero(a.present[:frames, 0] & b.present[:frames, 0])
+        if len(both):
             return a.joints[both, 0], b.joints[both, 0]
     return None
 
 
 @lru_cache(maxsize=64)
 def _pooled(takes: tuple[Take, ...], first: int, second: int) -> Calibration | None:
-    """One take's fit is off by 7° as a rule and by over 20° in a quarter of takes, so the outliers are set aside."""
+    """Pool the takes' rigid fits without the outliers: one is off by 7° as a rule, and a quarter by over 20°."""
     from scipy.spatial.transform import Rotation  # slow to import, and the window starts without it
 
     pairs = list(islice(filter(None, (_pair(take, first, second) for take in takes)), MOST_TAKES))

@@ -43,7 +43,8 @@ def export(catalogue: Catalogue, only: str | None, folder: Path, progress: Progr
     finished = defaultdict(list)
     for name, origin in manifest.clips.items():
         finished[origin.source].append(name)
-    outcome, faults = Outcome(problems=listing_problems(catalogue, only)), []
+    outcome = Outcome(problems=listing_problems(catalogue, only))
+    faults = []
     for number, take in enumerate(tracked(takes, "Rendering takes", progress)):
         for clip in take:
             names = finished[clip.name]
@@ -51,7 +52,7 @@ def export(catalogue: Catalogue, only: str | None, folder: Path, progress: Progr
                 outcome.kept += names
                 break
             try:
-                scene = place_sensors(clip)
+                rig = place_sensors(clip)
             except UserError as error:
                 faults.append(Problem(clip.name, str(error)))
                 continue
@@ -59,8 +60,9 @@ def export(catalogue: Catalogue, only: str | None, folder: Path, progress: Progr
                 write_whole(folder / SOURCE, source)
                 write_whole(folder / MANIFEST, manifest.model_dump_json().encode())
             pattern = _name_pattern(clip, number)
-            for sensor in scene.sensors:
-                name, seen = pattern.format(sensor.camera), scene.mannequin.seen_from(sensor.pose)
+            for sensor in rig.sensors:
+                name = pattern.format(sensor.camera)
+                seen = rig.mannequin.seen_from(sensor.pose)
                 _write_clip(folder, name, seen, sensor, dataset.fps)
                 manifest.clips[name] = Origin(source=clip.name, label=clip.label, view=view_of(seen))
                 outcome.written.append(name)
@@ -106,7 +108,8 @@ def _name_pattern(clip: Clip, number: int) -> str:
     """An NTU name with a gap for the camera. Other data's takes each get a setup, as their cameras differ."""
     if ntu.NAME.fullmatch(clip.name):
         return f"{clip.name[:5]}{{:03d}}{clip.name[8:]}"
-    performer, action = (clip.performer or 1) % 1000, ((clip.label or 0) + 1) % 1000
+    performer = (clip.performer or 1) % 1000
+    action = ((clip.label or 0) + 1) % 1000
     replication, setup = divmod(number, 999)
     return f"S{setup + 1:03d}C{{:03d}}P{performer:03d}R{replication + 1:03d}A{action:03d}"
 
@@ -117,10 +120,12 @@ def _write_clip(folder: Path, name: str, seen: Mannequin, sensor: Sensor, fps: f
     skeleton = Skeleton(joints, seen.present, NTU25, sensor.lens.project(joints), _COLOUR.project(joints))
     write_whole(skeleton_file, ntu.skeleton_text(skeleton).encode())
 
-    cv2, box = images.opencv(), crop_box(seen.bodies, sensor.lens)
+    cv2 = images.opencv()
+    box = crop_box(seen.bodies, sensor.lens)
     flows = []
     for frames in chunks(len(seen), sensor.lens):
-        surface = cast(now := seen.at(frames), sensor.lens)
+        now = seen.at(frames)
+        surface = cast(now, sensor.lens)
         flow = surface.image(motion(surface, now, seen.at(frames + 1)).astype(np.float16))
         flows.append(box.sample(flow, int(box.width)))
         for frame, depth in zip(frames, surface.image(np.round(1000 * surface.z).astype(np.uint16)), strict=True):
@@ -128,7 +133,8 @@ def _write_clip(folder: Path, name: str, seen: Mannequin, sensor: Sensor, fps: f
             write_whole(path, cv2.imencode(".png", depth)[1].tobytes(), durable=False)
     # The last frame has no partner, and repeats the flow before it.
     rows = np.minimum(np.arange(len(seen)), max(len(seen) - 2, 0))
-    buffer, corner = io.BytesIO(), [box.left, box.top]
+    buffer = io.BytesIO()
+    corner = [box.left, box.top]
     np.savez_compressed(buffer, version=1, flow=np.concatenate(flows)[rows], corner=corner)
     write_whole(flow_file, buffer.getvalue())
 

@@ -23,7 +23,9 @@ End = str | dict[str, float]
 
 
 def _side(side: str, other: str) -> list[tuple[End, End, float, int]]:
-    shoulder, hip, ankle = f"{side} shoulder", f"{side} hip", f"{side} ankle"
+    shoulder = f"{side} shoulder"
+    hip = f"{side} hip"
+    ankle = f"{side} ankle"
     waist = {"mid spine": 0.85, "spine base": 0.15, shoulder: 0.13, f"{other} shoulder": -0.13}
     sleeve = {shoulder: 0.45, f"{side} elbow": 0.55}
     return [
@@ -76,6 +78,8 @@ END_SHARES = _end_shares()
 
 @dataclass(frozen=True, eq=False)
 class Mannequin:
+    """The people of a clip as bodies of capsules, posed frame by frame in NTU's layout."""
+
     joints: np.ndarray  # (T, P, 25, 3) metres
     present: np.ndarray  # (T, P)
     girth: np.ndarray | float = 1.0  # factor on the radius of all capsules, or (K,) of each of a person's
@@ -96,7 +100,8 @@ class Mannequin:
     def at(self, times: np.ndarray) -> "Mannequin":
         """The poses at these times, in frames, which may fall between frames."""
         times = np.clip(times, 0, len(self) - 1)
-        before, after = np.floor(times).astype(int), np.ceil(times).astype(int)
+        before = np.floor(times).astype(int)
+        after = np.ceil(times).astype(int)
         share = (times - before).astype(np.float32)[:, None, None, None]
         joints = self.joints[before] + share * (self.joints[after] - self.joints[before])
         return Mannequin(joints, self.present[before] & self.present[after], self.girth)

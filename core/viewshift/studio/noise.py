@@ -15,7 +15,9 @@ _FIRST_KINECT = 0.35  # the share of windows that get the older sensor's faults
 _DEPTH_STEP = 0.00285  # the older sensor gives depth z in steps of this times z², in metres
 
 
-def as_sensed(surface: Surface, seen: Mannequin, lens: Intrinsics, room: Rigid, rng: np.random.Generator) -> np.ndarray:
+def as_sensed(
+    surface: Surface, seen: Mannequin, intrinsics: Intrinsics, room: Rigid, rng: np.random.Generator
+) -> np.ndarray:
     """Give the depth (T, H, W) with creased clothes, a strip of floor, noise, and ragged edges.
 
     `seen` is the whole clip's mannequin in the sensor's space, and `room` leads from there to the room. The faults are
@@ -39,7 +41,7 @@ def as_sensed(surface: Surface, seen: Mannequin, lens: Intrinsics, room: Rigid, 
     sensor = _blotches(height, width, grain), rng.standard_normal(_DRAWS, np.float32), step
     sensed = np.zeros(frames * height * width, np.float32)
     if rng.random() < floor_chance:
-        floor = _floor_strip(lens, room, room(seen.bodies[:, NTU25.ankles]).reshape(-1, 3), rng).ravel()
+        floor = _floor_strip(intrinsics, room, room(seen.bodies[:, NTU25.ankles]).reshape(-1, 3), rng).ravel()
         places = np.flatnonzero(floor)
         pixels = (np.arange(frames)[:, None] * floor.size + places).ravel()
         spread = np.full(len(pixels), noise[-1], np.float32)
@@ -61,20 +63,20 @@ def _blotches(height: int, width: int, grain: int) -> np.ndarray:
     return (np.arange(height)[:, None] // grain * width + np.arange(width) // grain).ravel()
 
 
-def _floor_strip(lens: Intrinsics, room: Rigid, feet: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+def _floor_strip(intrinsics: Intrinsics, room: Rigid, feet: np.ndarray, rng: np.random.Generator) -> np.ndarray:
     """Give the (H, W) depth of the floor about the feet (N, 3), which NTU's masks keep as a rule."""
-    eye = room(np.zeros(3))
-    slopes_x, slopes_y = lens_slopes(lens)
+    sensor_position = room(np.zeros(3))
+    slopes_x, slopes_y = lens_slopes(intrinsics)
 
     def rays_along(direction: np.ndarray) -> np.ndarray:
         x, y, z = (direction @ room.rotation).tolist()
         return x * slopes_x + (y * slopes_y + z)[:, None]
 
-    depth = max(float(eye[1]), 0) / np.maximum(-rays_along(UP), 1e-3)
+    depth = max(float(sensor_position[1]), 0) / np.maximum(-rays_along(UP), 1e-3)
     across = unit(room.rotation[:, 0] * [1, 0, 1])
     for direction in (across, np.array([-across[2], 0, across[0]])):
         reach = rng.uniform(0.1, 0.4)
-        places = (feet - eye) @ direction
+        places = (feet - sensor_position) @ direction
         ground = depth * rays_along(direction)
         depth *= (ground > float(places.min() - reach)) & (ground < float(places.max() + reach))
     return depth

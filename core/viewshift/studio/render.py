@@ -59,52 +59,53 @@ def _patch_of_pixels(height: int, width: int, cells: int) -> np.ndarray:
     return (rows[:, None] * cells + columns).ravel()
 
 
-def chunks(frames: int, lens: Intrinsics) -> Iterator[np.ndarray]:
+def chunks(frames: int, intrinsics: Intrinsics) -> Iterator[np.ndarray]:
     """Runs of frame numbers that are few enough to cast at once."""
-    size = max(1, _PIXELS_AT_ONCE // (lens.width * lens.height))
+    size = max(1, _PIXELS_AT_ONCE // (intrinsics.width * intrinsics.height))
     return (np.arange(start, min(start + size, frames)) for start in range(0, frames, size))
 
 
-def cast(mannequin: Mannequin, lens: Intrinsics) -> Surface:
-    """Find what the lens sees of a mannequin that is given in the lens's own space."""
+def cast(mannequin: Mannequin, intrinsics: Intrinsics) -> Surface:
+    """Find what a camera sees of a mannequin that is given in that camera's own space."""
     from viewshift.studio import kernels
 
     ends, radii, visible = mannequin.capsules()
     ends = np.ascontiguousarray(ends, np.float32)
-    boxes = _bounding_boxes(ends, radii, lens)
+    boxes = _bounding_boxes(ends, radii, intrinsics)
     nearest_end = np.minimum(ends[:, :, 0, 2], ends[:, :, 1, 2])
     boxes[~(visible & (nearest_end > NEAR))] = 0
     most_hits = int(((boxes[..., 2] - boxes[..., 0]) * (boxes[..., 3] - boxes[..., 1])).sum())
 
-    slopes_x, slopes_y = lens_slopes(lens)
-    rays = np.empty((4, lens.height * lens.width), np.float32)
-    nearest = np.full(lens.height * lens.width, -1, np.int64)
+    slopes_x, slopes_y = lens_slopes(intrinsics)
+    rays = np.empty((4, intrinsics.height * intrinsics.width), np.float32)
+    nearest = np.full(intrinsics.height * intrinsics.width, -1, np.int64)
     pixel = np.empty(most_hits, np.int64)
     capsule = np.empty(most_hits, np.int64)
     hits = np.empty((most_hits, 5), np.float32)
     count = kernels.cast_rays(ends, radii, boxes, slopes_x, slopes_y, rays, nearest, pixel, capsule, hits)
-    shape = len(mannequin), lens.height, lens.width
+    shape = len(mannequin), intrinsics.height, intrinsics.width
     return Surface(shape, pixel[:count], capsule[:count], hits[:count, 1], hits[:count, 2:], hits[:count, 0])
 
 
-def lens_slopes(lens: Intrinsics) -> tuple[np.ndarray, np.ndarray]:
+def lens_slopes(intrinsics: Intrinsics) -> tuple[np.ndarray, np.ndarray]:
     """Give the x of each column's rays and the y of each row's, at a depth of one metre."""
-    slopes_x = (np.arange(lens.width) - lens.cx) / lens.focal
-    slopes_y = (lens.cy - np.arange(lens.height)) / lens.focal
+    slopes_x = (np.arange(intrinsics.width) - intrinsics.cx) / intrinsics.focal
+    slopes_y = (intrinsics.cy - np.arange(intrinsics.height)) / intrinsics.focal
     return slopes_x.astype(np.float32), slopes_y.astype(np.float32)
 
 
-def _bounding_boxes(ends: np.ndarray, radii: np.ndarray, lens: Intrinsics) -> np.ndarray:
+def _bounding_boxes(ends: np.ndarray, radii: np.ndarray, intrinsics: Intrinsics) -> np.ndarray:
     """Give the left, top, right and bottom (T, K, 4) of the pixels that may see each capsule."""
-    centres = lens.project(ends)
-    slant = np.sqrt(1 + np.square((centres - [lens.cx, lens.cy]) / lens.focal))
-    reach = (lens.focal * radii[:, None] / np.maximum(ends[..., 2] - radii[:, None], NEAR / 2))[..., None] * slant
-    low, high = centres - reach, centres + reach
+    centres = intrinsics.project(ends)
+    slant = np.sqrt(1 + np.square((centres - [intrinsics.cx, intrinsics.cy]) / intrinsics.focal))
+    reach = (intrinsics.focal * radii[:, None] / np.maximum(ends[..., 2] - radii[:, None], NEAR / 2))[..., None] * slant
+    low = centres - reach
+    high = centres + reach
     first = np.ceil(np.minimum(low[:, :, 0], low[:, :, 1]))
     past = np.floor(np.maximum(high[:, :, 0], high[:, :, 1])) + 1
     corners = np.concatenate([first, past], -1)
     # The kernel checks no index, so not even a joint that is NaN may lead outside the picture.
-    return np.fmin(np.fmax(corners, 0), [lens.width, lens.height] * 2).astype(np.int64)
+    return np.fmin(np.fmax(corners, 0), [intrinsics.width, intrinsics.height] * 2).astype(np.int64)
 
 
 def motion(surface: Surface, now: Mannequin, later: Mannequin) -> np.ndarray:
@@ -128,26 +129,27 @@ def motion(surface: Surface, now: Mannequin, later: Mannequin) -> np.ndarray:
     return moved
 
 
-def floor_points(lens: Intrinsics, room: Rigid) -> tuple[np.ndarray, np.ndarray]:
+def floor_points(intrinsics: Intrinsics, room: Rigid) -> tuple[np.ndarray, np.ndarray]:
     """Depth (H, W) at which each pixel meets the floor, zero if it does not, and the room's x and z there (H, W, 2)."""
-    eye = room(np.zeros(3, np.float32))
-    rays = lens.rays() @ room.rotation.T.astype(np.float32)
-    z = np.where((rays[..., 1] < -1e-3) & (eye[1] > 0), eye[1] / np.maximum(-rays[..., 1], 1e-3), 0)
-    return z, (eye + z[..., None] * rays)[..., [0, 2]]
+    sensor_position = room(np.zeros(3, np.float32))
+    rays = intrinsics.rays() @ room.rotation.T.astype(np.float32)
+    height = sensor_position[1]
+    z = np.where((rays[..., 1] < -1e-3) & (height > 0), height / np.maximum(-rays[..., 1], 1e-3), 0)
+    return z, (sensor_position + z[..., None] * rays)[..., [0, 2]]
 
 
-def colour_frames(mannequin: Mannequin, lens: Intrinsics, room: Rigid) -> Iterator[np.ndarray]:
+def colour_frames(mannequin: Mannequin, intrinsics: Intrinsics, room: Rigid) -> Iterator[np.ndarray]:
     """RGB frames (H, W, 3) of a mannequin given in the sensor's space. `room` leads from there to the room."""
-    z, ground = floor_points(lens, room)
+    z, ground = floor_points(intrinsics, room)
     nearness = np.clip(1.25 - np.linalg.norm(ground, axis=-1) / 2.6, 0, 1) * (z > 0)
     tiles = np.clip(12 * np.sin(2 * np.pi * ground).prod(-1), -1, 1)
-    wall = np.linspace([168, 176, 188], [206, 209, 214], lens.height)[:, None]
+    wall = np.linspace([168, 176, 188], [206, 209, 214], intrinsics.height)[:, None]
     floor = np.array([214, 207, 196]) + 7 * tiles[..., None]
     empty = (wall + nearness[..., None] * (floor - wall)).astype(np.uint8).reshape(-1, 3)
     shaded = np.flatnonzero(nearness > 0.3)
     spots = ground.reshape(-1, 2)[shaded]
 
-    for frames in chunks(len(mannequin), lens):
+    for frames in chunks(len(mannequin), intrinsics):
         posed = mannequin.at(frames)
         pictures = np.tile(empty, (len(frames), 1, 1))
         for picture, joints, present in zip(pictures, posed.joints, posed.present, strict=True):
@@ -157,8 +159,9 @@ def colour_frames(mannequin: Mannequin, lens: Intrinsics, room: Rigid) -> Iterat
                 shade *= 1 - 0.036 / blur * np.exp(-((spots[:, 0] - x) ** 2 + (spots[:, 1] - depth) ** 2) / blur**2)
             dark = shade < 0.995
             picture[shaded[dark]] = empty[shaded[dark]] * shade[dark, None]
-        surface = cast(posed, lens)
-        normal, colours = unit(surface.offset), posed.colours()
+        surface = cast(posed, intrinsics)
+        normal = unit(surface.offset)
+        colours = posed.colours()
         light = 0.42 + 0.52 * np.maximum(normal @ _LIGHT, 0) + 0.16 * np.abs(normal[:, 2])
         pictures.reshape(-1, 3)[surface.pixel] = np.minimum(
             colours[surface.capsule % len(colours)] * light[:, None], 255

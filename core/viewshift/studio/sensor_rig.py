@@ -44,7 +44,7 @@ def cameras_of(clip: Clip) -> list[int]:
 
 
 def place_sensors(clip: Clip) -> SensorRig:
-    """The clip's own camera, and the two others where they really stood if that is known well, else on a circle."""
+    """Place the clip's own camera, and two others: where they stood if that is known well, else on a circle."""
     skeleton = clip.bodies()
     if skeleton.frames > MAX_FRAMES:
         raise Unfit(f"{clip.name} has {skeleton.frames} frames; the studio renders clips of up to {MAX_FRAMES}")
@@ -73,15 +73,15 @@ def place_sensors(clip: Clip) -> SensorRig:
     return SensorRig(mannequin.seen_from(room), tuple(sensors), own, is_in_place)
 
 
-def crop_box(bodies: np.ndarray, lens: Intrinsics) -> Box:
+def crop_box(bodies: np.ndarray, intrinsics: Intrinsics) -> Box:
     """The square of the depth image that holds these bodies (N, J, 3) throughout."""
     distance = max(float(np.median(bodies[..., 2])), 0.5)
-    pixels = np.clip(lens.project(bodies), [-100, -100], [lens.width + 100, lens.height + 100])
-    return Box.around(pixels, MARGIN * lens.focal / distance)
+    pixels = np.clip(intrinsics.project(bodies), [-100, -100], [intrinsics.width + 100, intrinsics.height + 100])
+    return Box.around(pixels, MARGIN * intrinsics.focal / distance)
 
 
 def headings(seen: Mannequin) -> np.ndarray:
-    """(T, 2): cosine and sine of the main actor's turn away from facing the sensor; zero where they are absent."""
+    """Give the cosine and sine (T, 2) of the main actor's turn away from the sensor; zero where they are absent."""
     left, right = np.add(*(seen.joints[:, 0, NTU25.pair(part)] for part in ("shoulder", "hip"))).swapaxes(0, 1)
     return unit((right - left)[:, [0, 2]]) * seen.present[:, :1]
 

@@ -11,6 +11,7 @@ import pytest
 import viewshift
 from viewshift import cache, cores
 from viewshift.cli import flow_commands
+from viewshift.data import pictures
 from viewshift.data.io import images
 from viewshift.models.bundled import bundled_cards
 from viewshift.sceneflow.bulk import prepare_all
@@ -36,8 +37,8 @@ def test_a_killed_run_resumes_and_training_and_the_window_use_its_folder(cli, se
     assert f"left out: {clips[5].files['colour']}: " in said
     assert made == {path: path.stat().st_mtime_ns for path in made}
 
-    for reader in ("colour_frames", "depth_frames"):
-        monkeypatch.delattr(images, reader)
+    monkeypatch.delattr(images, "colour_frames")
+    monkeypatch.delattr(pictures, "depth_frames")
     assert all(one.has_flow and one.has_colour for one in prepare_all(clips[:5], 224, 1, colour=True).values())
     spec = bundled_cards()["studio-depth"].architecture
     assert [view.flow.any() for view in take_footage(clips[0], spec, solve=False)] == [True] * 3

@@ -79,8 +79,8 @@ def test_depth_alone_gives_no_true_flow(sensed):
 def test_one_pass_serves_every_size_and_gap_and_any_frames(sensed, monkeypatch):
     clip = viewshift.open(sensed)[NAME]
     single = whole(prepare(clip, 224, 1, colour=True)).flow
-    for reader in ("colour_frames", "depth_frames"):
-        monkeypatch.delattr(images, reader)
+    monkeypatch.delattr(images, "colour_frames")
+    monkeypatch.delattr(pictures, "depth_frames")
     ready, frames = pickle.loads(pickle.dumps(prepare(clip, 112, 3, colour=True))), np.array([7, 0, 2, 2])
     some = ready.read(frames)
     for part in ("depth", "colour", "flow"):
@@ -98,10 +98,10 @@ def test_a_changed_file_is_prepared_again(sensed):
         assert unprepared(clip, True, False, PreparedStore()) == ["depth"] * depth_too + ["colour"]
 
 
-def test_a_damaged_reel_is_never_read(studio_folder):
+def test_a_damaged_archive_is_never_read(studio_folder):
     clip = viewshift.open(studio_folder)[NAME]
     before = whole(ready := prepare(clip, 112, 1)).depth
-    path = ready.reels["depth"].source
+    path = ready.archives["depth"].source
     content = path.read_bytes()
     path.write_bytes(content[:-50] + bytes(50))
     with pytest.raises(BadFile, match="damaged; run again"):
@@ -115,7 +115,7 @@ def test_what_was_only_looked_at_may_be_cleared_but_not_what_training_reads(stud
     clip = viewshift.open(studio_folder)[NAME]
     seen = prepare(clip, 112, 1, store=PreparedStore(keep=False))
     assert not cache.sizes(kept=True)
-    monkeypatch.delattr(images, "depth_frames")
+    monkeypatch.delattr(pictures, "depth_frames")
     kept = prepare(clip, 112, 1)
     cache.clear()
     assert np.array_equal(whole(kept).flow, whole(seen).flow)

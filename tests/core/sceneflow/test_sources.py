@@ -14,7 +14,7 @@ from viewshift.geometry.cameras import Box, ColourMap
 from viewshift.sceneflow import registration
 from viewshift.sceneflow.prepared import prepare, unprepared
 from viewshift.sceneflow.prepared_store import PreparedStore
-from viewshift.sceneflow.source_files import Sources
+from viewshift.sceneflow.source_files import SourceFiles
 
 NAME = "S001C001P001R001A001"
 
@@ -50,7 +50,7 @@ def replace_unnoticed(path, picture):
 
 def prepare_as_version_0_2_did(clip, monkeypatch):
     with monkeypatch.context() as patch:
-        patch.setattr(Sources, "facts", lambda self: {})
+        patch.setattr(SourceFiles, "facts", lambda self: {})
         first_frame(clip)
 
 

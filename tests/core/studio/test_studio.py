@@ -109,7 +109,7 @@ def test_a_missing_depth_frame_is_named(studio_folder, tmp_path):
     copy = shutil.copytree(folder, tmp_path / folder.name)
     (copy / "MDepth-00000003.png").unlink()
     with pytest.raises(viewshift.UserError, match="frame 3 is missing"):
-        list(images.depth_frames(copy))
+        list(pictures.depth_frames(viewshift.open(copy).clips[0], "masked depth"))
 
 
 def standing(demo, name="walk-p1-c1"):

@@ -14,7 +14,7 @@ from viewshift.clip import Clip, Skeleton
 from viewshift.data import slots
 from viewshift.data.clip_names import PART, part_in, safe_name
 from viewshift.data.formats import ntu, own
-from viewshift.data.io.arrays import Stored, Unrelated, in_npy
+from viewshift.data.io.arrays import StoredArray, Unrelated, in_npy
 from viewshift.data.io.pickles import read_pickle
 from viewshift.data.limits import check_bodies, check_clips, check_frames
 from viewshift.data.tracking import as_float32
@@ -28,12 +28,13 @@ _FILE_ENDING = re.compile(r"\.(skeleton|npy|json|txt|csv|avi|mp4)$", re.IGNORECA
 LABEL_FILE = re.compile(r"(.+)_label\.pkl", re.IGNORECASE)
 
 
-def npz_clips(path: Path, arrays: Mapping[str, Stored]) -> list[Clip]:
-    """`x_train` (N, T, 150) in metres with one-hot `y_train`, and the same for the other parts."""
+def npz_clips(path: Path, arrays: Mapping[str, StoredArray]) -> list[Clip]:
+    """List the clips of `x_train` (N, T, 150) in metres with one-hot `y_train`, and of the other parts."""
     made: list[Clip] = []
     note = "centred on the main actor's first frame; the converter left out frames without a body"
     for part in ("train", "val", "test"):
-        x, y = arrays.get(f"x_{part}"), arrays.get(f"y_{part}")
+        x = arrays.get(f"x_{part}")
+        y = arrays.get(f"y_{part}")
         if x is None or x.shape[:1] == (0,):
             continue
         if len(x.shape) != 3 or x.shape[2] != 150 or x.dtype.kind != "f":
@@ -43,23 +44,25 @@ def npz_clips(path: Path, arrays: Mapping[str, Stored]) -> list[Clip]:
         if y is None or y.dtype.kind not in "biuf" or y.shape not in ((x.shape[0], 60), (x.shape[0], 120)):
             raise BadFile(path, f"'y_{part}' must be one-hot labels of shape ({x.shape[0]}, 60 or 120)")
         hot = np.asarray(y.values())
-        if len(wrong := np.flatnonzero((hot != 0).sum(1) != 1)):
+        wrong = np.flatnonzero((hot != 0).sum(1) != 1)
+        if len(wrong):
             raise BadFile(path, f"row {wrong[0]} of 'y_{part}' is not one-hot")
         dataset = NTU60 if y.shape[1] == 60 else ntu.NTU
         for index, label in enumerate((hot != 0).argmax(1).tolist()):
-            name, read = f"{safe_name(path.stem)}_{part}_{index:05d}", partial(_read_row, x, index)
+            name = f"{safe_name(path.stem)}_{part}_{index:05d}"
+            read = partial(_read_row, x, index)
             made.append(Clip(name, dataset, name, label, {"skeleton": path}, read, group=part_in(part), note=note))
     if not made:
         raise BadFile(path, "'x_train' and 'x_test' hold no clips")
     return made
 
 
-def _read_row(x: Stored, index: int) -> Skeleton:
+def _read_row(x: StoredArray, index: int) -> Skeleton:
     return slots.centred_people(x.values()[index].reshape(-1, 2, 25, 3))
 
 
 def npy_clips(path: Path) -> list[Clip]:
-    """`<part>_data[_joint].npy` (N, 3, T, 25, P) in metres, with the (names, labels) of `<part>_label.pkl`."""
+    """List the clips of `<part>_data[_joint].npy` (N, 3, T, 25, P), named and labelled by `<part>_label.pkl`."""
     match = DATA_FILE.fullmatch(path.name)
     assert match is not None
     data = in_npy(path)
@@ -102,7 +105,8 @@ def data_beside(labels: Path) -> Path:
     """The joints that belong to a `<part>_label.pkl`."""
     part = labels.name[: -len("_label.pkl")]
     for name in (f"{part}_data.npy", f"{part}_data_joint.npy"):
-        if (data := _beside(labels, name)).is_file():
+        data = _beside(labels, name)
+        if data.is_file():
             return data
     raise Unrelated(labels, f"holds labels only, and neither {part}_data_joint.npy nor {part}_data.npy is beside it")
 
@@ -115,16 +119,18 @@ def _beside(path: Path, name: str) -> Path:
 
 
 def derived(path: Path) -> list[Clip]:
+    """Refuse a file of bones or motion, and name the file to open instead."""
     raise Unrelated(path, "holds bones or motion, not joint positions; open the _data_joint.npy it was made from")
 
 
-def _read_labels(path: Path, data: Stored) -> tuple[list[str], list[int]]:
+def _read_labels(path: Path, data: StoredArray) -> tuple[list[str], list[int]]:
     if not path.is_file():
         raise BadFile(data.path, f"its names and labels should be beside it in {path.name}")
     content = read_pickle(path)
     try:
         names, labels = content
-        names, labels = [_text(name) for name in names], [int(label) for label in labels]
+        names = [_text(name) for name in names]
+        labels = [int(label) for label in labels]
     except (TypeError, ValueError, OverflowError):
         raise BadFile(path, "is not a pair of lists, (names, labels)") from None
     if not len(names) == len(labels) == data.shape[0]:
@@ -133,18 +139,18 @@ def _read_labels(path: Path, data: Stored) -> tuple[list[str], list[int]]:
     return names, labels
 
 
-def _bodies(data: Stored, index: int) -> np.ndarray:
+def _bodies(data: StoredArray, index: int) -> np.ndarray:
     """(T, P, 25, 3) as stored."""
     return as_float32(data.values()[index].transpose(1, 3, 2, 0))
 
 
-def _read_bodies(data: Stored, index: int, pinned: bool, turned: bool) -> Skeleton:
+def _read_bodies(data: StoredArray, index: int, pinned: bool, turned: bool) -> Skeleton:
     joints = _bodies(data, index)
     return slots.pinned_people(joints, turned) if pinned else slots.ntu_people(joints)
 
 
 def pyskl_clips(path: Path) -> list[Clip]:
-    """`annotations`, each with `frame_dir` and `keypoint` (P, T, 25, 3) in metres, and `split`: names by part."""
+    """List the clips of pyskl's `annotations`, each a `frame_dir` and a `keypoint` (P, T, 25, 3) in metres."""
     _check_looks_like_pyskl(path)
     content = read_pickle(path)
     if isinstance(content, list):  # MMAction2 once wrote a bare list for each part
@@ -157,14 +163,15 @@ def pyskl_clips(path: Path) -> list[Clip]:
     for index, entry in enumerate(content["annotations"]):
         if entry is None:  # what pyskl writes for a clip without a body
             continue
-        if not isinstance(entry, dict) or not (match := ntu.NAME.search(_text(entry.get("frame_dir")))):
+        match = ntu.NAME.search(_text(entry.get("frame_dir"))) if isinstance(entry, dict) else None
+        if match is None:
             raise BadFile(path, f"annotation {index} has no NTU clip name as its 'frame_dir'")
         joints = entry.get("keypoint")
         if not isinstance(joints, np.ndarray) or joints.dtype.kind != "f":
             raise BadFile(path, f"{match[0]} has no 'keypoint' array of floats")
         if joints.shape[2:] != (25, 3):
             kind = BadFile if named else Unrelated
-            hint = ": these are 2D keypoints" * (joints.shape[3:] == (2,))
+            hint = ": these are 2D keypoints" if joints.shape[3:] == (2,) else ""
             raise kind(path, f"'keypoint' of {match[0]} has shape {joints.shape}, not (people, frames, 25, 3){hint}")
         named.append((match[0], np.asarray(joints)))
     pinned, turned = _what_was_done(joints.swapaxes(0, 1) for _, joints in named)

@@ -68,7 +68,9 @@ MSR = DataSet(
 def clips(path: Path) -> list[Clip]:
     match = FILE.fullmatch(path.name)
     assert match is not None
-    name, action, performer = match[1].lower(), int(match[2]), int(match[3])
+    name = match[1].lower()
+    action = int(match[2])
+    performer = int(match[3])
     if not 1 <= action <= len(_ACTIONS):
         raise Unrelated(path, f"MSRDailyActivity3D has actions a01 to a{len(_ACTIONS)} only")
     if path.suffix.lower() == ".bin":
@@ -82,7 +84,8 @@ def read_skeleton(path: Path) -> Skeleton:
     check_frames(path, frames)
     if joints != 20:
         raise BadFile(path, f"has bodies of {joints} joints, not 20")
-    at, bodies = 1, []
+    at = 1
+    bodies = []
     starts: list[int] = []
     for frame in range(frames):
         rows = lines.count(at, "number of rows") if at < len(lines) else 0

@@ -105,12 +105,12 @@ def name_fields(name: str) -> dict[str, Any]:
 
 
 def take_number(setup: Numbers, camera: Numbers, performer: Numbers, replication: Numbers, action: Numbers) -> Numbers:
-    """The digits of a name without its camera's."""
+    """Number a take by the digits of its clips' names, without the camera's."""
     return ((setup * 1000 + performer) * 1000 + replication) * 1000 + action
 
 
 def read_in_take(path: Path, first_camera: Path) -> Skeleton:
-    """Two people come in the order that the take's first camera has them."""
+    """Read a skeleton, with two people in the order that the take's first camera has them."""
     skeleton = read_skeleton(path)
     if skeleton.people == 2 and path != first_camera:
         with suppress(BadFile):  # that file's fault is reported under its own clip

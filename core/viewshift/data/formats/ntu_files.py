@@ -128,7 +128,8 @@ class NtuFiles(Mapping[str, dict[Modality, Path]]):
         setup, camera, performer, _, action = self._fields
         label = np.where((action >= 1) & (action <= len(ntu.NTU.classes)), action - 1, NONE)
         modalities = self._joined([bit(modality) for _, modality, _ in self._finds.batches])
-        group, dataset = np.zeros(len(self), "U1"), np.zeros(len(self), np.int64)
+        group = np.zeros(len(self), "U1")
+        dataset = np.zeros(len(self), np.int64)
         return ClipTable(
             self._clip, (ntu.NTU,), self._names, group, dataset, modalities, label, performer, camera, setup
         )
@@ -138,13 +139,14 @@ class NtuFiles(Mapping[str, dict[Modality, Path]]):
         return ntu.take_number(*self._fields)
 
     def _clip(self, row: int) -> Clip:
-        name, files = self._names.item(row), self._files(row)
+        name = self._names.item(row)
+        files = self._files(row)
         path = files.get("skeleton")
         read = partial(ntu.read_in_take, path, self._first_skeleton(name) or path) if path else None
         note = ntu_npy.NOTE if path and ntu_npy.is_npy(path.name) else ""
         return Clip(dataset=ntu.NTU, files=files, read_skeleton=read, note=note, **ntu.name_fields(name))
 
     def _first_skeleton(self, name: str) -> Path | None:
-        """Of the cameras before this clip's."""
+        """Find the skeleton file of the take's first camera that has one, among those before this clip's."""
         earlier = (self.get(f"{name[:5]}{camera:03d}{name[8:]}", {}) for camera in range(1, int(name[5:8])))
         return next((files["skeleton"] for files in earlier if "skeleton" in files), None)

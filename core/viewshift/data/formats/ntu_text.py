@@ -22,7 +22,8 @@ _HEADER = struct.Struct("<4i")
 
 def read_skeleton(path: Path) -> Skeleton:
     key = cache.key(_CACHE_VERSION, cache.identity(path))
-    if stored := _CACHE.get(key):
+    stored = _CACHE.get(key)
+    if stored:
         return _unpacked(stored)
     frames, bodies, values = parse(path)
     skeleton = people_from_bodies(path, frames, bodies, values[..., :7], NTU25, tracked=values[..., 7] == 2)
@@ -33,11 +34,15 @@ def read_skeleton(path: Path) -> Skeleton:
 def parse(path: Path) -> tuple[int, list[Body], np.ndarray]:
     """The number of frames, the N bodies in them, and their joints' COLUMNS (N, 25, 8)."""
     lines = TextLines(path)
-    frames, total = lines.count(0, "number of frames"), len(lines)
+    frames = lines.count(0, "number of frames")
+    total = len(lines)
     check_frames(path, frames, least=0)
-    if total > 3 and lines.widths[2] > 1 and (joints := lines.count(3, "number of joints")) != JOINTS:
-        raise BadFile(path, f"has bodies of {joints} joints, not {JOINTS}")
-    at, when = 1, []
+    if total > 3 and lines.widths[2] > 1:
+        joints = lines.count(3, "number of joints")
+        if joints != JOINTS:
+            raise BadFile(path, f"has bodies of {joints} joints, not {JOINTS}")
+    at = 1
+    when = []
     heads: list[int] = []  # the first line of each body
     for frame in range(frames):
         count = lines.count(at, "number of bodies") if at < total else 0
@@ -70,7 +75,8 @@ def _packed(skeleton: Skeleton) -> bytes:
 
 def _unpacked(stored: bytes) -> Skeleton:
     frames, people, ghosts, count = _HEADER.unpack_from(stored)
-    arrays, at = [], _HEADER.size
+    arrays = []
+    at = _HEADER.size
     for width in (3, 2, 2)[:count]:
         arrays.append(np.ndarray((frames, people, JOINTS, width), np.float32, stored, at).copy())
         at += arrays[-1].nbytes

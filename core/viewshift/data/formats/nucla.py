@@ -61,7 +61,7 @@ def clips(path: Path) -> list[Clip]:
 
 
 def folder_clips(folder: Path) -> list[Clip]:
-    """`view_<k>/aAA_sSS_eEE`, with a depth picture and a skeleton file for each frame, or only one kind."""
+    """Make the clip of a `view_<k>/aAA_sSS_eEE` folder, which has each frame's depth, skeleton or both."""
     kinds: dict[Modality, re.Pattern[str]] = {"skeleton": NUCLA_SKELETON, "full depth": NUCLA_DEPTH}
     files = {modality: folder for modality, pattern in kinds.items() if numbered(folder, pattern)}
     if not files:
@@ -73,14 +73,16 @@ def folder_clips(folder: Path) -> list[Clip]:
 
 
 def _clip(take: str, camera: int, files: dict[Modality, Path], read: Callable[[], Skeleton] | None) -> Clip:
-    action, performer = int(take[1:3]), int(take[5:7])
+    action = int(take[1:3])
+    performer = int(take[5:7])
     label = list(_ACTIONS).index(action) if action in _ACTIONS else None
     return Clip(f"{take.lower()}_v{camera:02d}", NUCLA, take.lower(), label, files, read, performer, camera)
 
 
 def read_skeleton(path: Path) -> Skeleton:
     try:
-        joints = np.array(json.loads(text := read_text(path))["skeletons"], float)
+        text = read_text(path)
+        joints = np.array(json.loads(text)["skeletons"], float)
     except json.JSONDecodeError as error:
         raise BadFile(path, f"{'not' if text.rstrip().endswith('}') else 'cut short, or not'} JSON: {error}") from None
     except (KeyError, TypeError, ValueError, OverflowError, RecursionError):
@@ -93,13 +95,17 @@ def read_skeleton(path: Path) -> Skeleton:
 
 
 def _read_frames(folder: Path) -> Skeleton:
-    """In step with the depth, if there is any. A file has for each body a line with its ID, then 20 joints."""
+    """Read a folder of skeleton files, in step with any depth. A body is a line with its ID, then 20 joints."""
     names = numbered(folder, NUCLA_SKELETON)
     numbers = sorted(numbered(folder, NUCLA_DEPTH) or names)
     check_frames(folder, len(numbers))
-    bodies, joints = [], [np.zeros((0, 3))]
+    bodies = []
+    joints = [np.zeros((0, 3))]
     for frame, number in enumerate(numbers):
-        if number not in names or len(read_bytes(path := folder / names[number]).split()) < 2:
+        if number not in names:
+            continue
+        path = folder / names[number]
+        if len(read_bytes(path).split()) < 2:
             continue  # nobody was seen
         lines = TextLines(path, CSV)
         if len(lines) % 21:

@@ -15,7 +15,7 @@ from viewshift.clip import Clip, DataSet, Skeleton
 from viewshift.data import slots
 from viewshift.data.clip_names import Names, part_in, safe_name
 from viewshift.data.formats import ntu, ntu_text
-from viewshift.data.io.arrays import Stored
+from viewshift.data.io.arrays import StoredArray
 from viewshift.data.io.text import MAX_BYTES
 from viewshift.data.limits import MAX_CLIPS, check_clips, check_frames
 from viewshift.data.tracking import MAX_PEOPLE, as_float32, people_as_given
@@ -50,8 +50,9 @@ class _OneFile(DataSet):
 class _Entries:
     """The small arrays of a file, checked and as Python values."""
 
-    def __init__(self, path: Path, arrays: Mapping[str, Stored]) -> None:
-        self.path, self.arrays = path, arrays
+    def __init__(self, path: Path, arrays: Mapping[str, StoredArray]) -> None:
+        self.path = path
+        self.arrays = arrays
 
     def all(self, key: str, *kinds: type) -> list[Any]:
         """The values of `key`, each of one of those kinds; none if the file lacks it."""
@@ -90,10 +91,11 @@ def _plain(value: object) -> object:
     return value.strip() if isinstance(value, str) else value
 
 
-def clips(path: Path, arrays: Mapping[str, Stored]) -> list[Clip]:
+def clips(path: Path, arrays: Mapping[str, StoredArray]) -> list[Clip]:
     """The clips of one file, with that file's classes. `unite` makes one data set of several files' clips."""
     entries = _Entries(path, arrays)
-    if (version := entries.one("version", int)) not in (None, 1, VERSION):
+    version = entries.one("version", int)
+    if version not in (None, 1, VERSION):
         raise BadFile(path, f"is in version {version} of the format, and this viewshift reads up to version {VERSION}")
     named = entries.one("layout", str)
     if named is None:
@@ -111,8 +113,10 @@ def clips(path: Path, arrays: Mapping[str, Stored]) -> list[Clip]:
     count = joints.shape[0] if many else 1
     check_clips(path, count)
     dataset, labels = _classes(entries, count)
-    names, takes = entries.each("names", count, str, int), entries.each("take", count, str, int)
-    performers, cameras = entries.each("performer", count, int), entries.each("camera", count, int)
+    names = entries.each("names", count, str, int)
+    takes = entries.each("take", count, str, int)
+    performers = entries.each("performer", count, int)
+    cameras = entries.each("camera", count, int)
     made = []
     for i, split in enumerate(entries.each("split", count, str)):
         if split and part_in(split) is None:
@@ -135,7 +139,8 @@ def clips(path: Path, arrays: Mapping[str, Stored]) -> list[Clip]:
 
 def text_clips(path: Path) -> list[Clip]:
     """A file in NTU's text format under a name of the user's own: one clip, without a label."""
-    if match := ntu.NAME.search(path.name):
+    match = ntu.NAME.search(path.name)
+    if match:
         raise BadFile(path, f"left out: it is read as that NTU clip only under the name {match[0].upper()}.skeleton")
     name = safe_name(path.stem)
     read = partial(checked, path, name, partial(ntu_text.read_skeleton, path))
@@ -155,17 +160,21 @@ def checked(path: Path, name: str, read: Callable[[], Skeleton], is_up_stated: b
     if not skeleton.people or skeleton.fault():  # Clip.skeleton tells of such a fault, which would mislead these checks
         return skeleton
     body = skeleton.joints[skeleton.present[:, 0], 0]
-    if fault := order_fault(body, skeleton.layout):
+    fault = order_fault(body, skeleton.layout)
+    if fault:
         raise BadFile(path, f"{name} {fault}")
-    if not is_up_stated and (axis := other_up_axis(body, skeleton.layout)):
+    axis = None if is_up_stated else other_up_axis(body, skeleton.layout)
+    if axis:
         seen = "is upside down: y points down" if axis == "-y" else f"lies along z throughout, as if {axis} points up"
         remedy = f'save it in a .npz with up="{axis}", or with up="y" if the person really is that way'
         raise BadFile(path, f"{name} {seen}; {remedy}")
     return skeleton
 
 
-def _check_shape(joints: Stored, layout: Layout) -> None:
-    path, shape, count = joints.path, joints.shape, len(layout.joints)
+def _check_shape(joints: StoredArray, layout: Layout) -> None:
+    path = joints.path
+    shape = joints.shape
+    count = len(layout.joints)
     if joints.dtype.kind not in "fiu":
         raise BadFile(path, f"'skeleton' holds {joints.dtype}, not numbers; pad clips with zeros to one length")
     if len(shape) > 2 and shape[-1] == 2:
@@ -181,7 +190,8 @@ def _check_shape(joints: Stored, layout: Layout) -> None:
 
 def _classes(entries: _Entries, count: int) -> tuple[_OneFile, list[int | None]]:
     """A file's data set, and each clip's index into its classes."""
-    path, fps = entries.path, entries.one("fps", int, float)
+    path = entries.path
+    fps = entries.one("fps", int, float)
     if fps is not None and not 1 <= fps <= 1000:
         raise BadFile(path, f"'fps' is {fps}, not between 1 and 1000")
     listed = [str(name) for name in entries.all("classes", str, int)]
@@ -192,20 +202,22 @@ def _classes(entries: _Entries, count: int) -> tuple[_OneFile, list[int | None]]
     numbers = bool(given) and isinstance(given[0], int)
     if numbers:
         limit = len(listed) or MAX_CLASSES
-        if wrong := [label for label in given if not 0 <= label < limit]:
+        wrong = [label for label in given if not 0 <= label < limit]
+        if wrong:
             raise BadFile(path, f"label {wrong[0]} is not between 0 and {limit - 1}; labels count from 0")
         classes = listed or [f"class {number}" for number in range(given[-1] + 1)]
     else:
         classes = listed or given
         index = {name: number for number, name in enumerate(classes)}
-        if wrong := [label for label in given if label not in index]:
+        wrong = [label for label in given if label not in index]
+        if wrong:
             raise BadFile(path, f"label {wrong[0]!r:.40} is not in 'classes'")
         labels = [None if label is None else index[label] for label in labels]
     dataset = _OneFile(KEY, _TITLE, tuple(classes), fps or 30, listed=bool(listed), numbered=numbers and not listed)
     return dataset, labels
 
 
-def _read(stored: Stored, index: int | None, layout: Layout, up: str | None) -> Skeleton:
+def _read(stored: StoredArray, index: int | None, layout: Layout, up: str | None) -> Skeleton:
     joints = stored.values() if index is None else stored.values()[index]
     joints = joints.reshape(len(joints), -1, len(layout.joints), 3)
     if index is not None:
@@ -236,7 +248,8 @@ def unite(found: Sequence[Clip]) -> list[Clip]:
         datasets[fps] = DataSet(KEY, title, classes, fps, is_users_own=True)
 
     repeats = Counter(clip.name.lower() for clip in found)
-    clip_names, take_names = Names(), Names()
+    clip_names = Names()
+    take_names = Names()
     takes: dict[object, str] = {}
     seen: Counter[object] = Counter()
     united = []
@@ -248,7 +261,8 @@ def unite(found: Sequence[Clip]) -> list[Clip]:
         # Takes are often numbered anew for each performer and action, and a take has each camera once.
         performance = (clip.take_name, label, clip.performer) if clip.take_name else name
         seen[performance, clip.camera] += 1
-        if (key := (performance, seen[performance, clip.camera])) not in takes:
+        key = (performance, seen[performance, clip.camera])
+        if key not in takes:
             takes[key] = take_names.fresh(clip.take_name or name)
         united.append(replace(clip, name=name, take_name=takes[key], label=label, dataset=datasets[clip.dataset.fps]))
     return united

@@ -18,13 +18,15 @@ VERSION = 1
 
 
 class Origin(BaseModel):
+    """Where one rendered clip comes from, and what it shows."""
+
     source: str  # the clip that posed the mannequin
     label: int | None = Field(ge=0)
     view: int = Field(ge=0, lt=len(VIEWS))
 
 
 class Manifest(BaseModel):
-    """Stands at the top of a studio folder."""
+    """The file at the top of a studio folder, which marks its clips as rendered."""
 
     version: int = VERSION
     title: str  # of the data that was rendered

@@ -56,12 +56,14 @@ def clips(path: Path) -> list[Clip]:
     match = _VIDEO.fullmatch(folder.name)
     if match is None:
         raise BadFile(path, "its folders give its performer and class, and must be <person>/video1 to video12")
-    person, action = folder.parent, int(match[1])
+    person = folder.parent
+    action = int(match[1])
     # Counted on disk, so that a performer has the same number when one folder is opened as when all are.
     with reading(person.parent, "a folder"):
         earlier = [other for other in person.parent.iterdir() if other.name < person.name]
         performer = 1 + sum(map(_is_person, earlier))
-    name, read = f"{safe_name(person.name)}_video{action:02d}", partial(read_skeleton, path)
+    name = f"{safe_name(person.name)}_video{action:02d}"
+    read = partial(read_skeleton, path)
     return [Clip(name, SYSU, name, action - 1, {"skeleton": path}, read, performer)]
 
 

@@ -25,7 +25,7 @@ class Unrelated(BadFile):
 
 
 @dataclass(frozen=True)
-class Stored:
+class StoredArray:
     """Where an array is and what it looks like."""
 
     path: Path
@@ -65,16 +65,18 @@ def _read_header(file: IO[bytes]) -> tuple[tuple[int, ...], bool, np.dtype]:
     return shape, fortran, dtype
 
 
-def in_npy(path: Path) -> Stored:
+def in_npy(path: Path) -> StoredArray:
+    """Describe the array of a `.npy` file, without reading its values."""
     with reading(path, "a .npy file"), path.open("rb") as file:
         shape, fortran, dtype = _read_header(file)
-        stored = Stored(path, None, shape, dtype, fortran, file.tell(), _stamp(path), last_touched(path))
-        if not dtype.hasobject and (whole := file.tell() + stored.nbytes) > stored.stamp[0]:
+        stored = StoredArray(path, None, shape, dtype, fortran, file.tell(), _stamp(path), last_touched(path))
+        whole = file.tell() + stored.nbytes
+        if not dtype.hasobject and whole > stored.stamp[0]:
             raise BadFile(path, f"cut short: it has {stored.stamp[0]:,} of {whole:,} bytes")
         return stored
 
 
-def in_npz(path: Path) -> dict[str, Stored]:
+def in_npz(path: Path) -> dict[str, StoredArray]:
     """The arrays of a `.npz` by key."""
     arrays = {}
     touched = last_touched(path)
@@ -91,7 +93,9 @@ def in_npz(path: Path) -> dict[str, Stored]:
                 file.seek(entry.header_offset + 26)
                 offset = entry.header_offset + 30 + sum(struct.unpack("<HH", file.read(4))) + header
             key = entry.filename.removesuffix(".npy")
-            arrays[key] = Stored(path, entry.filename, shape, dtype, fortran, offset, _stamp(path), touched, entry.CRC)
+            arrays[key] = StoredArray(
+                path, entry.filename, shape, dtype, fortran, offset, _stamp(path), touched, entry.CRC
+            )
             if not dtype.hasobject and header + arrays[key].nbytes > entry.file_size:
                 raise BadFile(path, f"{key!r} is cut short")
     return arrays
@@ -102,7 +106,7 @@ def _stamp(path: Path) -> tuple[int, int]:
     return status.st_size, status.st_mtime_ns
 
 
-def _load(stored: Stored) -> np.ndarray:
+def _load(stored: StoredArray) -> np.ndarray:
     if stored.member is None:
         return np.load(stored.path, allow_pickle=False)
     with zipfile.ZipFile(stored.path) as archive, archive.open(stored.member) as member:
@@ -110,7 +114,7 @@ def _load(stored: Stored) -> np.ndarray:
 
 
 @lru_cache(maxsize=8)
-def _load_large(stored: Stored) -> np.ndarray:
+def _load_large(stored: StoredArray) -> np.ndarray:
     if stored.offset is None:
         return _load(stored)
     return np.memmap(stored.path, stored.dtype, "r", stored.offset, stored.shape, "F" if stored.fortran else "C")

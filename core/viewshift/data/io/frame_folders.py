@@ -23,13 +23,14 @@ def numbered(folder: Path, pattern: re.Pattern[str]) -> dict[int, str]:
 
 
 def picture_files(folder: Path) -> list[Path]:
-    """In order. N-UCLA numbers its frames through a whole session; all others count from 0 or 1 and skip none."""
+    """List a folder's frames in order. N-UCLA's numbers run through a session; others start at 0 or 1."""
     names = numbered(folder, NUCLA_DEPTH)
     if not names:
         names = numbered(folder, _PICTURE)
         if not names:
             raise BadFile(folder, "holds no numbered .png or .jpg frames")
-        if missing := next((n for n in range(1, len(names) + (0 not in names)) if n not in names), None):
+        missing = next((n for n in range(1, len(names) + (0 not in names)) if n not in names), None)
+        if missing:
             raise BadFile(folder, f"frame {missing} is missing")
     check_frames(folder, len(names), most=MAX_FRAMES)
     return [folder / names[number] for number in sorted(names)]

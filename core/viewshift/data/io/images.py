@@ -20,7 +20,7 @@ from viewshift.geometry.cameras import Intrinsics
 
 
 def opencv() -> ModuleType:
-    """Imported late: it needs libGL, which a server that only trains on skeletons may lack."""
+    """Import OpenCV, late: it needs libGL, which a server that only trains on skeletons may lack."""
     try:
         import cv2
     except ImportError as error:
@@ -53,7 +53,7 @@ def picture_size(path: Path) -> tuple[int, int]:
 
 
 def colour_frames(path: Path) -> Iterator[np.ndarray]:
-    """(H, W, 3) uint8 frames, in OpenCV's order: blue, green, red."""
+    """Read a video or a folder of pictures as (H, W, 3) uint8 frames, in OpenCV's order: blue, green, red."""
     if path.is_dir():
         yield from (decode(file, opencv().IMREAD_COLOR) for file in picture_files(path))
         return
@@ -92,14 +92,16 @@ def _clip_at(path: Path) -> Clip:
 def _video(path: Path) -> Iterator[tuple[Any, int]]:
     """An open video and the frames that it declares."""
     with reading(path, "a video"), path.open("rb") as file:
-        start, size = file.read(8), path.stat().st_size
+        start = file.read(8)
+        size = path.stat().st_size
     whole = int.from_bytes(start[4:], "little")
     if start.startswith(b"RIFF") and size < whole < 2**32 - 1:  # an AVI that was written to a pipe declares no size
         raise BadFile(path, f"cut short: it has {size:,} of {whole + 8:,} bytes")
     cv2 = opencv()
     video = cv2.VideoCapture(str(path.absolute()), cv2.CAP_FFMPEG)
     try:
-        if (count := int(video.get(cv2.CAP_PROP_FRAME_COUNT))) <= 0:
+        count = int(video.get(cv2.CAP_PROP_FRAME_COUNT))
+        if count <= 0:
             raise BadFile(path, "cut short, or not a video that can be decoded")
         check_frames(path, count, most=MAX_FRAMES)
         check_size(path, int(video.get(cv2.CAP_PROP_FRAME_WIDTH)), int(video.get(cv2.CAP_PROP_FRAME_HEIGHT)))
@@ -109,7 +111,7 @@ def _video(path: Path) -> Iterator[tuple[Any, int]]:
 
 
 def decode(file: Path, flags: int) -> np.ndarray:
-    """A PNG or JPEG file, with one of the `IMREAD_` flags of OpenCV."""
+    """Decode a PNG or JPEG file, with one of the `IMREAD_` flags of OpenCV."""
     from PIL.JpegImagePlugin import JpegImageFile
     from PIL.PngImagePlugin import PngImageFile
 

@@ -74,7 +74,7 @@ class TextLines:
         return len(self.widths)
 
     def number(self, line: int) -> int:
-        """As an editor shows it."""
+        """Give a line's number as an editor shows it."""
         return int(self._numbers[line]) + 1
 
     def first_words(self, lines: Sequence[int] | np.ndarray) -> list[bytes]:
@@ -82,8 +82,10 @@ class TextLines:
 
     def count(self, line: int, what: str, place: int = 0, width: int = 1) -> int:
         """The whole number at `place` in a line that must have `width` words."""
-        first, found = self._firsts.item(line), self.widths.item(line)
-        if found == width and (word := self._word(first + place)).isdigit() and len(word) < 10:
+        first = self._firsts.item(line)
+        found = self.widths.item(line)
+        word = self._word(first + place) if found == width else b""
+        if word.isdigit() and len(word) < 10:
             return int(word)
         shown = b" ".join(self._word(first + at)[:30] for at in range(min(found, 9))).decode(errors="replace")
         raise BadFile(self.path, f"line {self.number(line)} should be the {what}, but is {shown[:30]!r}")
@@ -91,7 +93,8 @@ class TextLines:
     def table(self, lines: Sequence[int] | np.ndarray, width: int, columns: Sequence[int]) -> np.ndarray:
         """(len(lines), len(columns)): the numbers in those columns of lines that must each have `width` words."""
         lines = np.asarray(lines, int).ravel()
-        if len(wrong := lines[self.widths[lines] != width]):
+        wrong = lines[self.widths[lines] != width]
+        if len(wrong):
             raise BadFile(self.path, f"line {self.number(wrong[0])} has {self.widths[wrong[0]]} values, not {width}")
         words = np.add.outer(columns, self._firsts[lines]).ravel()  # column by column, for long runs
         values = np.empty(len(words))
@@ -99,9 +102,11 @@ class TextLines:
             _decimals(self._codes, self._bounds.take(words[start : start + _BLOCK], 0), values[start : start + _BLOCK])
         for at in np.flatnonzero(np.isnan(values)).tolist():
             try:
-                values[at] = float(word := self._word(words.item(at)))
+                word = self._word(words.item(at))
+                values[at] = float(word)
             except ValueError:
-                line, shown = self.number(lines[at % len(lines)]), word[:20].decode(errors="replace")
+                line = self.number(lines[at % len(lines)])
+                shown = word[:20].decode(errors="replace")
                 raise BadFile(self.path, f"line {line} has {shown!r} where a number should be") from None
         return values.reshape(len(columns), -1).T
 
@@ -125,8 +130,10 @@ def _decimals(codes: np.ndarray, bounds: np.ndarray, out: np.ndarray) -> None:
     # Horner's rule on pairs of rows, then pairs of those, each in the narrowest type. The point is not a place.
     scale = 10 - 9 * point
     for kind in (np.uint8, np.uint16):
-        digits, scale = digits.astype(kind, copy=False), scale.astype(kind, copy=False)
-        digits, scale = digits[::2] * scale[1::2] + digits[1::2], scale[::2] * scale[1::2]
+        digits = digits.astype(kind, copy=False)
+        scale = scale.astype(kind, copy=False)
+        digits = digits[::2] * scale[1::2] + digits[1::2]
+        scale = scale[::2] * scale[1::2]
     whole = (digits[0].astype(np.uint32) * scale[1] + digits[1]).astype(float) * scale[2] + digits[2]
     # Both are whole numbers that a float holds exactly, so their quotient is rounded only once.
     np.divide(whole, _DIVISORS.take((point * _PLACES).sum(0, np.uint8) * 2 + negative), out)
@@ -134,7 +141,9 @@ def _decimals(codes: np.ndarray, bounds: np.ndarray, out: np.ndarray) -> None:
 
 
 def split_words(text: str) -> list[str]:
-    """As a shell would, but a backslash is a letter, as in a Windows path. An open quote is a ValueError."""
+    """Split text as a shell would, but keep backslashes, for Windows paths. An open quote is a ValueError."""
     lexer = shlex.shlex(text, posix=True)
-    lexer.whitespace_split, lexer.commenters, lexer.escape = True, "", ""
+    lexer.whitespace_split = True
+    lexer.commenters = ""
+    lexer.escape = ""
     return list(lexer)
