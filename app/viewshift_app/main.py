@@ -13,7 +13,7 @@ from viewshift.data.selection import Index
 from viewshift.launch import LaunchRequest
 from viewshift_app import theme
 from viewshift_app.main_window import MainWindow
-from viewshift_app.state.session import Data
+from viewshift_app.state.session import OpenData
 
 
 def share_the_interpreter(parent: QObject) -> None:
@@ -22,11 +22,13 @@ def share_the_interpreter(parent: QObject) -> None:
     sys.setswitchinterval(0.0001)
     # Python's collector runs in whichever thread allocates, and freeing a Qt object on a worker crashes.
     gc.disable()
-    ticks, modules = count(1), 0
+    ticks = count(1)
+    modules = 0
 
     def collect() -> None:
         nonlocal modules
-        if modules != (modules := len(sys.modules)):  # what torch and the like define stays, and takes 0.3 s to search
+        if modules != len(sys.modules):  # what torch and the like define stays, and takes 0.3 s to search
+            modules = len(sys.modules)
             gc.freeze()
         gc.collect(1 if next(ticks) % 240 else 2)
 
@@ -48,7 +50,7 @@ def start(asked: LaunchRequest) -> MainWindow:
     window.resize(QSize(1600, 920).boundedTo(window.screen().availableSize() * 0.96))
     window.session_io.recall(not (asked.catalogue or asked.document), asked.models)
     if asked.catalogue:
-        window.session.show(Data(asked.catalogue, Index(asked.catalogue)), asked.clip)
+        window.session.show(OpenData(asked.catalogue, Index(asked.catalogue)), asked.clip)
     window.show()
     if asked.document:
         window.session_io.open(asked.document, asked.models)
@@ -60,7 +62,9 @@ def start(asked: LaunchRequest) -> MainWindow:
 def run(asked: LaunchRequest) -> None:
     """Show the window until it is closed."""
     window = start(asked)
-    loop, collecting, interval = QEventLoop(), gc.isenabled(), sys.getswitchinterval()
+    loop = QEventLoop()
+    collecting = gc.isenabled()
+    interval = sys.getswitchinterval()
     window.closed.connect(loop.quit)
 
     def close_soon(*_: object) -> None:

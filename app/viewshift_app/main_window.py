@@ -40,20 +40,28 @@ def _local_path(url: QUrl) -> str:
 
 
 class MainWindow(QMainWindow):
+    """The one window. It builds the session and every part that watches it, and joins their signals."""
+
     closed = Signal()
 
     def __init__(self) -> None:
         super().__init__()
-        self.session, self.trainer = session, trainer = Session(self), Trainer(self)
-        self.presenter, self.session_io = Presenter(session), SessionIO(self, session)
-        self.workspace_stack, self.timeline = WorkspaceStack(session), Timeline(session.playback)
-        self.browser, self.training = Browser(session), TrainingPanel(session, trainer)
-        self.talk, self.export_actions = (
-            TalkPanel(session, self.presenter),
-            ExportActions(self, session, self.workspace_stack),
-        )
-        self.title, self.notes = label("", "title", wrap=True), label("", "muted", wrap=True)
-        self.caption, self.place = label(wrap=True), label(style="muted", wrap=True)
+        session = Session(self)
+        trainer = Trainer(self)
+        self.session = session
+        self.trainer = trainer
+        self.presenter = Presenter(session)
+        self.session_io = SessionIO(self, session)
+        self.workspace_stack = WorkspaceStack(session)
+        self.timeline = Timeline(session.playback)
+        self.browser = Browser(session)
+        self.training = TrainingPanel(session, trainer)
+        self.talk = TalkPanel(session, self.presenter)
+        self.export_actions = ExportActions(self, session, self.workspace_stack)
+        self.title = label("", "title", wrap=True)
+        self.notes = label("", "muted", wrap=True)
+        self.caption = label(wrap=True)
+        self.place = label(style="muted", wrap=True)
         self.error_label = label("", "trouble", wrap=True)
         self.error_label.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self.unkept = label("", "trouble", wrap=True)  # apart from the error, which the next clip clears
@@ -61,7 +69,8 @@ class MainWindow(QMainWindow):
         for name, panel in (("Clips", self.browser), ("Train", self.training), ("Talk", self.talk)):
             self.tabs.addTab(panel, name)
         self.menus = Menus(self)
-        self._closing, self._before_talk = False, (self.windowState(), True)
+        self._closing = False
+        self._before_talk = (self.windowState(), True)
 
         tour = button("Tour", "Both papers in a minute (F1)", self.presenter.tour)
         figure = button("Figure…", "A figure of this clip, ready to print (Ctrl+E)", self.export_actions.figure)
@@ -80,7 +89,7 @@ class MainWindow(QMainWindow):
             self.timeline,
             self.place,
         ):
-            layout.addWidget(part, part is self.workspace_stack)
+            layout.addWidget(part, stretch=1 if part is self.workspace_stack else 0)
         for part in (self.caption, self.error_label, self.unkept, self.place):
             part.hide()
         whole = QSplitter()
@@ -106,7 +115,7 @@ class MainWindow(QMainWindow):
         self.presenter.moved.connect(self._show_talk)
 
     def open(self, paths: Sequence[str]) -> None:
-        """Whatever they are: data, results, models, runs, a session or a figure."""
+        """Open whatever these paths are: data, results, models, runs, a session or a figure."""
         models = [path for path in paths if path.lower().endswith(card.SUFFIX) or is_run(Path(path))]
         documents = list(filter(is_document, paths))
         if documents:
@@ -117,7 +126,9 @@ class MainWindow(QMainWindow):
             self.session.open(data)
 
     def show_theme(self, name: str) -> None:
-        if name != theme.name and isinstance(application := QApplication.instance(), QApplication):
+        """Change the whole application to the dark or the light theme."""
+        application = QApplication.instance()
+        if name != theme.name and isinstance(application, QApplication):
             theme.apply(application, name)
 
     stage = property(lambda self: self.workspace_stack)  # OLD NAME
@@ -132,7 +143,7 @@ class MainWindow(QMainWindow):
             self.title.setText(printable(f"{clip.action}  ·  {clip.name}"))
             about = f"{clip.dataset.title}: {', '.join(clip.modalities) or 'flow'}."
             notes = self.session.answers[CAMERA_PICTURES].notes
-            self.notes.setText(" ".join([_WELCOME if clip.dataset.key == "demo" else about, *notes]))
+            self.notes.setText(" ".join([_WELCOME if clip.dataset.is_demo else about, *notes]))
             self.setWindowTitle(f"{clip.name} – viewshift")
 
     def _show_error(self, text: str) -> None:
@@ -147,29 +158,30 @@ class MainWindow(QMainWindow):
         for scene in self.presenter.scenes:
             self.workspace_stack.widget(workspace_named(scene.choices.workspace))
         self._before_talk = self.windowState(), self.tabs.isVisible()
-        self._dress(presenting=True)
+        self._lay_out_for(presenting=True)
         self.showFullScreen()
 
     def _show_talk(self) -> None:
         presenter = self.presenter
         if presenter.scenes and self.session.clip:
             self.caption.setText(presenter.scenes[presenter.place].caption)
-            keys = "Arrow keys step, a drag orbits, Esc ends." * (not presenter.place)
+            keys = "Arrow keys step, a drag orbits, Esc ends." if presenter.place == 0 else ""
             self.place.setText(
                 f"{presenter.place + 1} / {len(presenter.scenes)}    {clip_line(self.session.clip)}    {keys}"
             )
         else:
-            self._dress(presenting=False)
+            self._lay_out_for(presenting=False)
             self.tabs.setVisible(self._before_talk[1])
             self.setWindowState(self._before_talk[0])
 
-    def _dress(self, presenting: bool) -> None:
+    def _lay_out_for(self, presenting: bool) -> None:
+        """Hide the controls and enlarge the type for a talk, or undo that."""
         for part in self._in_use:
             part.setVisible(not presenting)
         for part in (self.caption, self.place):
             part.setVisible(presenting)
         height = self.screen().size().height()
-        self.workspace_stack.setStyleSheet(f"* {{ font-size: {max(height // 54, 14)}px }}" * presenting)
+        self.workspace_stack.setStyleSheet(f"* {{ font-size: {max(height // 54, 14)}px }}" if presenting else "")
         self.caption.setStyleSheet(f"font-size: {height // 28}px; font-weight: 600")
         self.place.setStyleSheet(f"font-size: {max(height // 60, 13)}px")
         self.workspace_stack.present(presenting)

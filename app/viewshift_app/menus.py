@@ -21,8 +21,11 @@ if TYPE_CHECKING:
 
 
 class Menus:
+    """Builds the window's menu bar. `actions` has each entry under its text."""
+
     def __init__(self, window: "MainWindow") -> None:
-        self._window, self.actions = window, dict[str, QAction]()
+        self._window = window
+        self.actions: dict[str, QAction] = {}
         self._in_talks: list[QAction] = []  # whose keys work while the menu bar is hidden
         self._file()
         self._play()
@@ -30,20 +33,23 @@ class Menus:
         self._talk()
 
     def present(self, presenting: bool) -> None:
-        """A talk has the arrow and page keys to itself."""
+        """Switch the keys for a talk, which has the arrow and page keys to itself, or switch them back."""
         for action in self.actions.values():
             action.setEnabled(not presenting or action in self._in_talks)
         for action in self._steps:
             action.setEnabled(presenting)
 
     def _add(self, menu: QMenu, text: str, keys: str, call: Callable[[], object], in_talks: bool = False) -> None:
-        self.actions[text] = action = menu.addAction(text, QKeySequence(keys), lambda: call())
+        action = menu.addAction(text, QKeySequence(keys), lambda: call())
+        self.actions[text] = action
         if in_talks:
             self._in_talks.append(action)
             self._window.addAction(action)
 
     def _file(self) -> None:
-        window, session, add = self._window, self._window.session, self._add
+        window = self._window
+        session = self._window.session
+        add = self._add
         menu = window.menuBar().addMenu("&File")
         add(menu, "Open folder…", "Ctrl+O", self.open_folder)
         add(menu, "Open file, session or figure…", "Ctrl+Shift+O", self._open_files)
@@ -58,7 +64,8 @@ class Menus:
         add(menu, "Film this workspace…", "Ctrl+Shift+E", window.export_actions.film)
         add(menu, "Copy this workspace", "Ctrl+Shift+C", lambda: window.export_actions.copy(window.workspace_stack))
         add(menu, "Save a picture of this workspace…", "", lambda: window.export_actions.save(window.workspace_stack))
-        self.actions["Hide faces in exports and talks"] = faces = menu.addAction("Hide faces in exports and talks")
+        faces = menu.addAction("Hide faces in exports and talks")
+        self.actions[faces.text()] = faces
         faces.setCheckable(True)
         faces.setChecked(session.hide_faces)
         faces.triggered.connect(session.set_hide_faces)
@@ -68,7 +75,9 @@ class Menus:
         add(menu, "Quit", "Ctrl+Q", window.close, in_talks=True)
 
     def _play(self) -> None:
-        playback, browser, add = self._window.session.playback, self._window.browser, self._add
+        playback = self._window.session.playback
+        browser = self._window.browser
+        add = self._add
         menu = self._window.menuBar().addMenu("&Play")
         add(menu, "Play or pause", "Space", self._toggle, in_talks=True)
         add(menu, "One frame back", "Left", lambda: playback.step(-1))
@@ -85,7 +94,9 @@ class Menus:
         add(menu, "Clip after", "PgDown", lambda: browser.step(1))
 
     def _view(self) -> None:
-        window, session, add = self._window, self._window.session, self._add
+        window = self._window
+        session = self._window.session
+        add = self._add
         menu = window.menuBar().addMenu("&View")
         for number, workspace in enumerate(WORKSPACES, 1):
             add(menu, workspace.question, f"Ctrl+{number}", partial(session.choose, workspace=workspace.name))
@@ -98,7 +109,9 @@ class Menus:
         add(menu, "Full screen", "F11", lambda: window.setWindowState(window.windowState() ^ full), in_talks=True)
 
     def _talk(self) -> None:
-        window, presenter, add = self._window, self._window.presenter, self._add
+        window = self._window
+        presenter = self._window.presenter
+        add = self._add
         menu = window.menuBar().addMenu("&Talk")
         add(menu, "Bookmark this scene", "Ctrl+B", self._bookmark)
         add(menu, "Present", "F5", window.talk.start)
@@ -112,12 +125,14 @@ class Menus:
             ("Home", -999),
             ("End", 999),
         ):
-            self._steps.append(action := QAction(window, enabled=False))
+            action = QAction(window, enabled=False)
+            self._steps.append(action)
             action.setShortcuts([QKeySequence(key) for key in keys.split()])
             action.triggered.connect(lambda _=False, scenes=scenes: presenter.step(scenes))
             window.addAction(action)
 
     def open_folder(self) -> None:
+        """Ask for a data folder, and open it."""
         if folder := QFileDialog.getExistingDirectory(self._window, "Open a data folder"):
             self._window.open([folder])
 
@@ -133,9 +148,11 @@ class Menus:
         self._window.session.open_models(QFileDialog.getOpenFileNames(self._window, "Open models", filter=kinds)[0])
 
     def _save(self, path: Path | None) -> None:
-        if path := path or self._window.export_actions.ask_where(
-            "Save the session", f"session{SUFFIX}", f"Sessions (*{SUFFIX})"
-        ):
+        if path is None:
+            path = self._window.export_actions.ask_where(
+                "Save the session", f"session{SUFFIX}", f"Sessions (*{SUFFIX})"
+            )
+        if path:
             self._window.session_io.save(path)
 
     def _bookmark(self) -> None:

@@ -61,27 +61,31 @@ class SavedScene(BaseModel):
         return eye
 
     def relocated(self, move: Callable[[str], str]) -> Self:
-        """With `move` applied to every path."""
+        """Copy this with `move` applied to every path in it."""
         models = {key: _moved(getattr(self.choices, key), move) for key in MODEL_ROLES}
         paths = tuple(path if path == DEMO or path.startswith(GUEST) else move(path) for path in self.paths)
         return self.model_copy(update={"paths": paths, "choices": self.choices.model_copy(update=models)})
 
     @property
     def models(self) -> list[str]:
-        """Those that are not built in."""
-        return [model for key in MODEL_ROLES if not _built_in(model := getattr(self.choices, key))]
+        """The keys of the models that it uses, but for those that come with viewshift."""
+        keys = [self.choices.model_key(role) for role in MODEL_ROLES]
+        return [key for key in keys if not _built_in(key)]
 
     @property
     def storable(self) -> bool:
+        """Whether files hold all its data and models. What a script gave cannot be stored."""
         return not any(place.startswith(GUEST) for place in (*self.paths, *self.models))
 
     def without(self, models: set[str]) -> Self:
-        """With the default in place of each of these."""
+        """Copy this with the default model in place of each of these."""
         lost = {key: getattr(ViewState(), key) for key in MODEL_ROLES if getattr(self.choices, key) in models}
         return self.model_copy(update={"choices": self.choices.model_copy(update=lost)})
 
 
 class SessionFile(SavedScene):
+    """A `.viewshift` file: the scene that was on the screen, with the theme, the listed models and the bookmarks."""
+
     version: int = VERSION
     theme: Literal["dark", "light"] = "dark"
     opened: tuple[str, ...] = ()  # the models and runs that are listed
@@ -102,11 +106,13 @@ class SessionFile(SavedScene):
         return [name for name, now in bundled_weights().items() if name in used and self.weights.get(name, now) != now]
 
     def missing_data(self) -> list[str]:
+        """List the paths of its scenes' data that no longer exist."""
         paths = dict.fromkeys(path for scene in (self, *self.bookmarks) for path in scene.paths)
         return [path for path in paths if path != DEMO and not path.startswith(GUEST) and not os.path.exists(path)]  # noqa: PTH110
 
 
 def read_saved(path: Path) -> SessionFile:
+    """Read a session of this or an earlier version, and make its paths absolute."""
     try:
         fields = json.loads(read_text(path))
         refuse_newer(path, fields["version"], VERSION)
@@ -123,7 +129,7 @@ def read_saved(path: Path) -> SessionFile:
 
 
 def write_saved(path: Path, saved: SessionFile) -> None:
-    """What lies in or below the file's folder is named from there, so that the folder can be copied as a whole."""
+    """Write a session. What lies in or below the file's folder is named from there, so the folder can be copied."""
     folder = path.absolute().parent
 
     def stored(place: str) -> str:

@@ -12,6 +12,7 @@ import viewshift
 from driver import Driver
 from stubs import Turner
 from viewshift.geometry.rotations import yaw
+from viewshift.workspaces.common_queries import FLOW_PANELS, VIEW_PANELS
 from viewshift_app import main
 
 
@@ -24,7 +25,7 @@ def shown(qtbot, monkeypatch):
         driver = Driver(window := main.start(asked), qtbot)
         driver.settle()
         assert not window.error_label.isVisible(), window.error_label.text()
-        panels.append(dict(window.session.panels))
+        panels.append({"views": window.session.answers[VIEW_PANELS], "flows": window.session.answers[FLOW_PANELS]})
         window.close()
         window.deleteLater()
         qtbot.wait(10)

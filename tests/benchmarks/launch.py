@@ -24,9 +24,9 @@ application.exec()
 OURS = """
 import os
 from viewshift.cli.main import main
-from viewshift_app.canvas.scene_view import SpaceView
-paint = SpaceView.paint_moving
-SpaceView.paint_moving = lambda view, painter: (paint(view, painter), len(view.space) and os._exit(0))
+from viewshift_app.canvas.scene_view import SceneView
+paint = SceneView.paint_moving
+SceneView.paint_moving = lambda view, painter: (paint(view, painter), len(view.space) and os._exit(0))
 main([])
 """
 

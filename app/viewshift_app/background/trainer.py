@@ -9,6 +9,8 @@ from viewshift_app.background.jobs import Cancelled, explain
 
 
 class Trainer(QObject):
+    """Runs one training at a time in a thread of its own, and passes its reports on as signals."""
+
     reported = Signal(object)  # a Report
     preparing = Signal(str, int, int)
     ended = Signal(str)  # the error, or nothing
@@ -25,6 +27,7 @@ class Trainer(QObject):
         return self._thread is not None
 
     def start(self, run: Run) -> None:
+        """Begin or resume a run."""
         self._stop.clear()
         self._thread = Thread(target=self._work, args=(run,), name="viewshift-training")
         self._thread.start()

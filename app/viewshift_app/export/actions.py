@@ -1,29 +1,37 @@
 """How what is on the screen leaves the window: as a picture of a panel, a figure or a film."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import partial
-from importlib import import_module
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtWidgets import QApplication, QMenu, QWidget
 
 from viewshift.errors import UserError
+from viewshift.progress import Progress
 from viewshift_app.export import save_location, snapshots
 from viewshift_app.state.session import Session
 from viewshift_app.workspaces.stack import WorkspaceStack
 
+if TYPE_CHECKING:
+    from viewshift.export.figure.recipe import FigureRecipe
+
 
 class ExportActions:
-    def __init__(self, window: QWidget, session: Session, stage: WorkspaceStack) -> None:
-        self._window, self._session, self._stage = window, session, stage
+    """What the menus and buttons that export do: copy or save a panel, or open the figure or the film dialog."""
+
+    def __init__(self, window: QWidget, session: Session, stack: WorkspaceStack) -> None:
+        self._window = window
+        self._session = session
+        self._stack = stack
 
     def offer(self, under: QWidget | None, place: QPoint) -> None:
-        """A menu for the panel under the pointer, and for the group that it is in."""
+        """Pop up a menu to copy or save the panel under the pointer, or the group that it is in."""
         panels = []
         while under and under is not self._window:
-            panels += [under] * bool(under.property("panel"))
+            if under.property("panel"):
+                panels.append(under)
             under = under.parentWidget()
         if not panels:
             return
@@ -35,44 +43,61 @@ class ExportActions:
         menu.popup(place)
 
     def copy(self, panel: QWidget) -> None:
-        with self._stage.exporting():
-            QApplication.clipboard().setImage(snapshots.picture(panel, self._stage.credit(panel)))
+        """Put a picture of the panel on the clipboard, with its credit line."""
+        with self._stack.exporting():
+            QApplication.clipboard().setImage(snapshots.picture(panel, self._stack.credit(panel)))
 
     def save(self, panel: QWidget) -> None:
-        playback, playing = self._session.playback, self._session.playback.playing
+        """Ask for a file, and save a picture of the panel to it, with its credit line."""
+        playback = self._session.playback
+        playing = self._session.playback.playing
         playback.play(False)  # it is the frame that was clicked on that is wanted
         name = f"{self._session.clip.name if self._session.clip else 'panel'}.png"
         try:
             if path := self.ask_where("Save the picture", name, snapshots.FILTERS):
-                with self._stage.exporting():
-                    snapshots.save(panel, self._stage.credit(panel), path)
+                with self._stack.exporting():
+                    snapshots.save(panel, self._stack.credit(panel), path)
         except UserError as error:
             self._session.error.emit(str(error))
         playback.play(playing)
 
     def ask_where(self, title: str, name: str, filters: str) -> Path | None:
+        """Ask for a file to write. Give None if the user gives up, or chooses a place inside the data."""
         try:
             return save_location.ask_where(self._window, title, name, filters, self._session.catalogue.paths)
         except UserError as error:
             self._session.error.emit(str(error))
             return None
 
-    def figure(self, recipe: Any = None) -> None:
+    def figure(self, recipe: "FigureRecipe | None" = None) -> None:
+        """Open the dialog for a figure of the open clip, or for the figure that has this recipe."""
         session = self._session
-        self._with("figure_dialog", lambda m: m.FigureDialog(session, self._window, session.orbit_camera, recipe))
+
+        def load(_: Progress) -> Iterator[Callable[[], QWidget]]:
+            from viewshift_app.export.figure_dialog import FigureDialog
+
+            yield lambda: FigureDialog(session, self._window, session.orbit_camera, recipe)
+
+        if session.clip:
+            session.jobs.start("figure dialog", load, _show_dialog, session.error.emit)
 
     def film(self) -> None:
-        if sheet := self._stage.sheet():
-            self._with("film_dialog", lambda module: module.FilmDialog(self._session, sheet, self._window))
+        """Open the dialog for a film of the workspace as it is now."""
+        session = self._session
+        sheet = self._stack.sheet()
+        if not sheet:
+            return
 
-    def _with(self, name: str, make: Callable[[Any], QWidget]) -> None:
-        """The module is imported by a worker: it would hold up the GUI thread."""
+        def load(_: Progress) -> Iterator[Callable[[], QWidget]]:
+            from viewshift_app.export.film_dialog import FilmDialog
 
-        def show(module: Any) -> None:
-            dialog = make(module)
-            dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-            dialog.show()
+            yield lambda: FilmDialog(session, sheet, self._window)
 
-        if self._session.clip:
-            path = f"viewshift_app.export.{name}"
-            self._session.jobs.start(name, lambda _: [import_module(path)], show, self._session.error.emit)
+        session.jobs.start("film dialog", load, _show_dialog, session.error.emit)
+
+
+def _show_dialog(build: Callable[[], QWidget]) -> None:
+    """Build a dialog on the GUI thread. A worker has imported its module, as matplotlib would hold this thread up."""
+    dialog = build()
+    dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+    dialog.show()

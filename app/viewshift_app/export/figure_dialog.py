@@ -21,6 +21,10 @@ from viewshift.file_names import escaped, unescaped
 from viewshift.geometry.schemes import FIXED, title
 from viewshift.models.bundled_weights import retrained_note
 from viewshift.progress import Progress
+from viewshift.workspaces.cameras import CAMERAS
+from viewshift.workspaces.compare import COMPARE
+from viewshift.workspaces.flow_error import FLOW_ERROR
+from viewshift.workspaces.workspace import Workspace
 from viewshift_app.export.dialog import ExportDialog
 from viewshift_app.state.session import Session
 from viewshift_app.widgets.controls import button, check, combo, row
@@ -31,7 +35,7 @@ _KINDS = {
     "camera": "Camera: the real and the virtual ones",
     "flow": "Flow: true above predicted",
 }
-_OF_WORKSPACE: dict[str, Kind] = {"cameras": "camera", "flow error": "flow", "compare": "strip"}
+_OF_WORKSPACE: dict[Workspace, Kind] = {CAMERAS: "camera", FLOW_ERROR: "flow", COMPARE: "strip"}
 _WIDTHS = {"CVPR, one column": "cvpr", "CVPR, two columns": "cvpr-wide", "NeurIPS": "neurips"}
 _SIDES = {"left": "Left", "right": "Right", "middle": "Middle"}
 _INKS = {
@@ -45,23 +49,28 @@ _PIXELS = 1500  # along the preview's longer side
 
 
 class FigureDialog(ExportDialog):
-    """It draws with the models that the window shows, and follows a change of them."""
+    """The dialog that exports a figure. It draws with the models that the window shows, and follows a change of them."""
 
     def __init__(
-        self, session: Session, parent: QWidget, eye: OrbitCamera | None = None, recipe: FigureRecipe | None = None
+        self,
+        session: Session,
+        parent: QWidget,
+        orbit_camera: OrbitCamera | None = None,
+        recipe: FigureRecipe | None = None,
     ) -> None:
         assert session.clip
-        choices = session.view_state
-        seen: dict[str, Any] = {"picture": choices.kind, "depth": choices.depth, "overlay": choices.overlay}
-        values = recipe.settings.model_dump(exclude_defaults=True) if recipe else seen | _angles(eye)
+        state = session.view_state
+        seen: dict[str, Any] = {"picture": state.kind, "depth": state.depth, "overlay": state.overlay}
+        values = recipe.settings.model_dump(exclude_defaults=True) if recipe else seen | _angles(orbit_camera)
         super().__init__(session, parent, "Export a figure", values)
         self.figure: Figure | None = None
         self._drawn_with = recipe.models if recipe else ()
-        self._material, self._recipe = Material(), recipe
+        self._material = Material()
+        self._recipe = recipe
 
         self.kind = combo("The kind of figure", [(text, kind) for kind, text in _KINDS.items()])
         self.kind.setCurrentIndex(
-            self.kind.findData(recipe.kind if recipe else _OF_WORKSPACE.get(choices.workspace, "views"))
+            self.kind.findData(recipe.kind if recipe else _OF_WORKSPACE.get(session.workspace, "views"))
         )
         self.clips = QLineEdit(
             escaped(", ".join(recipe.clips) if recipe else session.clip.name), placeholderText="One that fits"
@@ -84,7 +93,7 @@ class FigureDialog(ExportDialog):
         }
         self._rows_grid = QGridLayout()
         self._fill_form()
-        self._show_view_state(self.kind.currentData(), FigureSettings())
+        self._show_fields(self.kind.currentData(), FigureSettings())
 
         self.kind.activated.connect(self._change_kind)
         self.clips.textChanged.connect(self._change_clips)
@@ -95,17 +104,15 @@ class FigureDialog(ExportDialog):
         self.ready(700)
 
     def redraw(self) -> None:
-        kind, catalogue, model, material = (
-            self.kind.currentData(),
-            self.session.catalogue,
-            self._model(),
-            self._material,
-        )
+        kind = self.kind.currentData()
+        catalogue = self.session.catalogue
+        model = self._model()
+        material = self._material
         frames = self._recipe.frames if self._recipe else ()
         self.save_button.setEnabled(False)
         try:
             settings = FigureSettings.of(**self.values)
-            self._show_view_state(kind, settings)
+            self._show_fields(kind, settings)
         except UserError as error:
             self.refuse(str(error))
             return
@@ -118,15 +125,17 @@ class FigureDialog(ExportDialog):
             yield figure, QImage.fromData(to_bytes(figure.page, "png", dpi))
 
         def tell(what: str, done: int, total: int) -> None:
-            self.say(f"{what}…" + f" {done} of {total}" * (total > 1))
+            self.say(f"{what}… {done} of {total}" if total > 1 else f"{what}…")
 
         self.say("Drawing…")
         self.session.jobs.start(self.queue, work, self._drawn, self.refuse, tell)
 
     def save(self) -> None:
-        if not (figure := self.figure):
+        figure = self.figure
+        if figure is None:
             return
-        name, session = f"{figure.recipe.clips[0]}-{figure.recipe.kind}", self.session
+        name = f"{figure.recipe.clips[0]}-{figure.recipe.kind}"
+        session = self.session
 
         def work(path: Path, _: Progress) -> Iterator[str]:
             figure.save(path)
@@ -145,7 +154,8 @@ class FigureDialog(ExportDialog):
             )
 
     def _fill_form(self) -> None:
-        form, values = self.form, self.values
+        form = self.form
+        values = self.values
         frames = ", ".join(map(str, values.get("frames", ())))
         form.addRow("Kind", self.kind)
         form.addRow("Clips", row(self.clips, self.add_clip))
@@ -169,8 +179,8 @@ class FigureDialog(ExportDialog):
         clear = self.tick("transparent", "Transparent", "Leaves out the white background.")
         form.addRow("DPI of a PNG", row(self.line("dpi", "Dots per inch", "300"), clear))
 
-    def _show_view_state(self, kind: Kind, settings: FigureSettings) -> None:
-        """Only what this kind has."""
+    def _show_fields(self, kind: Kind, settings: FigureSettings) -> None:
+        """Show only the rows, colours and fields that this kind of figure has."""
         shown = settings.rows_of(kind)
         for name, box in self.rows.items():
             self._rows_grid.removeWidget(box)
@@ -178,7 +188,8 @@ class FigureDialog(ExportDialog):
                 self._rows_grid.addWidget(box, *divmod(ROWS[kind].index(name), 2))
             box.setChecked(name in shown)
             box.setVisible(name in ROWS[kind])
-        inks, swatch = recoloured(PRINT, settings.colours), QPixmap(12, 12)
+        inks = recoloured(PRINT, settings.colours)
+        swatch = QPixmap(12, 12)
         for ink, chooser in self.inks.items():
             swatch.fill(QColor(*inks[ink]))
             chooser.setIcon(QIcon(swatch.copy()))
@@ -189,7 +200,8 @@ class FigureDialog(ExportDialog):
 
     def _drawn(self, answer: tuple[Figure, QImage]) -> None:
         self.figure, image = answer
-        page, recipe = self.figure.page, self.figure.recipe
+        page = self.figure.page
+        recipe = self.figure.recipe
         self.preview.show_image(image)
         self.save_button.setEnabled(True)
         frames = [own[0] for own in recipe.frames] if recipe.kind == "views" else recipe.frames[0]
@@ -198,7 +210,8 @@ class FigureDialog(ExportDialog):
             self.fields[name].setPlaceholderText(f"{angle:g}")
         self.say(f"{page.width / 72:.2f} × {page.height / 72:.2f} inches. The model is the one that the window shows.")
         if self._drawn_with and recipe.models and recipe.models[0] not in self._drawn_with:
-            then, now = self._drawn_with[0], recipe.models[0]
+            then = self._drawn_with[0]
+            now = recipe.models[0]
             if then.bundled and now.bundled and then.name == now.name:
                 self.fail(retrained_note([now.name], "figure"))
             else:
@@ -207,18 +220,20 @@ class FigureDialog(ExportDialog):
             self.fail("; ".join(self.figure.faults))
 
     def _model(self) -> Any:
-        choices = self.session.view_state
-        return self.session.model(choices.flow_model if self.kind.currentData() == "flow" else choices.view_model)
+        state = self.session.view_state
+        return self.session.model(state.flow_model if self.kind.currentData() == "flow" else state.view_model)
 
     def _follow(self) -> None:
-        if (model := self._model()) != self._followed:
+        model = self._model()
+        if model != self._followed:
             self._followed = model
             self.touch()
 
     def _change_kind(self) -> None:
         for name in ("frames", *_WORDING):  # they were meant for other columns and rows
             self.fields[name].clear()
-        self._recipe, self._drawn_with = None, ()
+        self._recipe = None
+        self._drawn_with = ()
         self.put(rows=None)
 
     def _change_clips(self) -> None:
@@ -243,12 +258,15 @@ class FigureDialog(ExportDialog):
 
     def _ask_colour(self, ink: str) -> None:
         colours = self.values.get("colours", {})
-        if (colour := QColorDialog.getColor(QColor(*recoloured(PRINT, colours)[ink]), self)).isValid():
+        colour = QColorDialog.getColor(QColor(*recoloured(PRINT, colours)[ink]), self)
+        if colour.isValid():
             self.put(colours=colours | {ink: colour.name()})
 
 
-def _angles(eye: OrbitCamera | None) -> dict[str, float]:
-    return {"azimuth": round(eye.azimuth, 1), "elevation": round(eye.elevation, 1)} if eye else {}
+def _angles(orbit_camera: OrbitCamera | None) -> dict[str, float]:
+    if orbit_camera is None:
+        return {}
+    return {"azimuth": round(orbit_camera.azimuth, 1), "elevation": round(orbit_camera.elevation, 1)}
 
 
 def _numbers(text: str) -> Sequence[str]:

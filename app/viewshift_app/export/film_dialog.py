@@ -21,16 +21,20 @@ _ORBITS = [("None", None), ("Quarter turn", 90), ("Half turn", 180), ("Whole tur
 
 
 class FilmDialog(ExportDialog):
+    """The dialog that exports a film of a sheet of panels, as an MP4 or a GIF."""
+
     def __init__(self, session: Session, sheet: Sheet, parent: QWidget) -> None:
         super().__init__(session, parent, "Export a film", {"theme": theme.name})
-        self._sheet, self._frame = sheet, min(session.playback.frame, max(len(sheet) - 1, 0))
+        self._sheet = sheet
+        self._frame = min(session.playback.frame, max(len(sheet) - 1, 0))
         self._name = session.clip.name if session.clip else "film"
         self.bar = QProgressBar(format="%v of %m frames")
         self.cancel_button = button("Cancel", "Stop, and leave no file.", self._cancel)
         self.foot.insertWidget(1, self.bar, 1)
         self.foot.insertWidget(2, self.cancel_button)
 
-        form, sizes = self.form, "1920x1080; a GIF, 960x540"
+        form = self.form
+        sizes = "1920x1080; a GIF, 960x540"
         form.addRow(
             "Size",
             self.line("size", "Width x height, in pixels", sizes, lambda t: t.lower().replace("×", "x").split("x")),
@@ -47,7 +51,8 @@ class FilmDialog(ExportDialog):
         self.ready(560)
 
     def redraw(self) -> None:
-        sheet, frame = self._sheet, self._frame
+        sheet = self._sheet
+        frame = self._frame
         try:
             settings = FilmSettings.of(**self.values)
         except UserError as error:
@@ -68,9 +73,11 @@ class FilmDialog(ExportDialog):
         self.session.jobs.start(self.queue, work, drawn, self.refuse)
 
     def save(self) -> None:
-        if not (path := self.where(self._name, "MP4 (*.mp4);;GIF (*.gif)")):
+        path = self.where(self._name, "MP4 (*.mp4);;GIF (*.gif)")
+        if path is None:
             return
-        sheet, settings = self._sheet, FilmSettings.of(**self.values)
+        sheet = self._sheet
+        settings = FilmSettings.of(**self.values)
 
         def done(size: tuple[int, int]) -> None:
             self._writing(False)

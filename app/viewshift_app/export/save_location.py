@@ -8,9 +8,9 @@ from viewshift.files import refuse_inside
 
 
 def ask_where(parent: QWidget, title: str, name: str, filters: str, data: tuple[str, ...]) -> Path | None:
-    """The dialog adds the suffix itself, so that it is the real name that it asks about replacing.
+    """Ask for a file to write, or give None if the user gives up. A place inside the folders `data` is a UserError.
 
-    A place inside the folders `data` is a UserError.
+    The dialog adds the suffix itself, so that it is the real name that it asks about replacing.
     """
     dialog = QFileDialog(parent, title, name, filters)
     dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)

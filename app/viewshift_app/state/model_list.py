@@ -1,5 +1,6 @@
 """The models and runs that the window lists."""
 
+from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -14,40 +15,58 @@ from viewshift.models.external import ExternalModel, Kind, result_files
 from viewshift.models.references import AUTO, describe
 from viewshift.session_file import GUEST
 from viewshift.training.run_folder import RunFolder
+from viewshift.workspaces.view_state import ModelRole
 
 if TYPE_CHECKING:
     from viewshift.models.references import ModelReference
 
 
 def runs_folder() -> Path:
+    """Give the folder in which the window's runs are kept, unless the user chooses another."""
     return user_data_path("viewshift") / "runs"
 
 
 def is_run(path: Path) -> bool:
+    """Tell whether a folder holds a training run."""
     return (path / "config.toml").is_file() and (path / "metrics.jsonl").is_file()
 
 
 @dataclass(frozen=True)
 class Entry:
+    """A model as the window lists it. Its weights are not loaded."""
+
     choice: "ModelReference"
     kind: Kind
     name: str
     stored: bool = False  # results, which fit their own clips only
     run: Path | None = None
 
+    @property
+    def role(self) -> ModelRole:
+        """The field of the view state that shows this model."""
+        return "flow_model" if self.kind == "flow" else "view_model"
+
+    @property
+    def role_when_compared(self) -> ModelRole:
+        """The field of the view state that makes this model B in Compare."""
+        return "other_flow_model" if self.kind == "flow" else "other_view_model"
+
     @staticmethod
     def of(choice: "ModelReference") -> "Entry":
-        """Reads the head of its file, and raises if that is no model."""
+        """Describe a model from the head of its file. Raises a UserError if that is no model."""
         kind, name, card = describe(choice)
         if not isinstance(choice, str) or choice in (AUTO, *FIXED, *bundled()):
             return Entry(choice, kind, name, isinstance(choice, ExternalModel) and choice.stored)
         path = (locate(choice) if card else typed_path(choice)).absolute()
-        if (run := next(filter(is_run, path.parents[:2]), None)) and card and path.parent == run:
+        run = next(filter(is_run, path.parents[:2]), None)
+        if run and card and path.parent == run:
             path = RunFolder(run).checkpoints().get(card.training.step, path)  # which training will not write over
         return Entry(str(path), kind, name, bool(result_files(choice)), run)
 
 
 class ModelList:
+    """The models and runs that the user has opened or trained. The view state names a model by its key here."""
+
     def __init__(self) -> None:
         self.opened: dict[str, Entry] = {}  # by key: its path, unless a script gave it
         self.runs: list[Path] = []  # opened or trained, the newest first
@@ -55,7 +74,7 @@ class ModelList:
         self._newest: dict[Path | None, str] = {}  # by run: the key that is listed only because it is the newest
 
     def add(self, entry: Entry) -> str:
-        """Returns its key."""
+        """List a model, and give its key."""
         key = entry.choice if isinstance(entry.choice, str) else f"{GUEST}{entry.name} {len(self.opened) + 1}"
         if key not in bundled():
             self.opened[key] = entry
@@ -69,15 +88,18 @@ class ModelList:
         """List a run's newest checkpoint in place of the one that was its newest before. Returns its key."""
         if before := self._newest.pop(entry.run, None):
             del self.opened[before]
-        if (key := str(entry.choice)) not in self.opened:
+        key = str(entry.choice)
+        if key not in self.opened:
             self._newest[entry.run] = key
         self.opened[key] = entry
         return key
 
     def add_run(self, folder: Path) -> None:
+        """Put a run first in the list of runs."""
         self.runs = list(dict.fromkeys([folder.absolute(), *self.runs]))
 
     def entry(self, key: str) -> Entry:
+        """Describe the model with that key, even one that is not listed or cannot be opened."""
         if key not in self.opened and key not in self._known:
             try:
                 self._known[key] = Entry.of(key)
@@ -86,11 +108,13 @@ class ModelList:
         return self.opened.get(key) or self._known[key]
 
     def listed(self, kind: Kind, current: str) -> list[tuple[str, str]]:
-        """The name and key of each model of one kind."""
+        """Give the name and key of each model of one kind, and of `current`. Names that repeat are numbered."""
         keys = [key for key in (AUTO, *bundled(), *self.opened, *FIXED) if self.entry(key).kind == kind]
         keys = list(dict.fromkeys([*keys, current]))
-        names = [self.entry(key).name for key in keys]
-        return [
-            (f"{name} ({names[: at + 1].count(name)})" if name in names[:at] else name, key)
-            for at, (name, key) in enumerate(zip(names, keys, strict=True))
-        ]
+        listed = []
+        uses = Counter[str]()
+        for key in keys:
+            name = self.entry(key).name
+            uses[name] += 1
+            listed.append((name if uses[name] == 1 else f"{name} ({uses[name]})", key))
+        return listed

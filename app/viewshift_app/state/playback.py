@@ -9,48 +9,64 @@ SPEEDS = (0.1, 0.25, 0.5, 1.0, 2.0, 4.0)
 
 
 class Playback(QObject):
-    """The frame follows the wall clock, so a slow screen drops frames and does not slow the action."""
+    """The frame that all panels show. It follows the wall clock, so a slow screen drops frames and keeps the pace."""
 
     moved = Signal(int)
     changed = Signal()  # anything but the frame
 
     def __init__(self, parent: QObject | None = None, now: Callable[[], float] = time.monotonic) -> None:
         super().__init__(parent)
-        self.frame, self.frames, self.fps = 0, 0, 30.0
-        self.speed, self.looping, self.playing = 1.0, True, False
-        self._now, self._position, self._then = now, 0.0, now()
+        self.frame = 0
+        self.frames = 0
+        self.fps = 30.0
+        self.speed = 1.0
+        self.looping = True
+        self.playing = False
+        self._now = now
+        self._position = 0.0
+        self._then = now()
         self._timer = QTimer(self, interval=4, timerType=Qt.TimerType.PreciseTimer)
         self._timer.timeout.connect(self.tick)
 
     def set_length(self, frames: int, fps: float) -> None:
-        """No frames is a clip that is still loading, which keeps its place."""
+        """Set the clip's length and rate. With no frames the clip is still loading, and keeps its place."""
         if (frames, fps) != (self.frames, self.fps):
-            self.frames, self.fps = frames, fps
+            self.frames = frames
+            self.fps = fps
             if 0 < frames <= self.frame:
                 self.seek(frames - 1)
             self.changed.emit()
 
     def cue(self, frame: int, playing: bool) -> None:
         """Go to a frame of a clip whose length is yet to be set."""
-        self.frames, self._position = 0, frame
+        self.frames = 0
+        self._position = frame
         self._show(frame)
         self.play(playing)
 
     def play(self, playing: bool = True) -> None:
+        """Start or stop playing. At the last frame, playing starts from the first."""
         if playing and self.frames and self.frame >= self.frames - 1:
             self.seek(0)
-        self.playing, self._then = playing, self._now()
-        self._timer.start() if playing else self._timer.stop()
+        self.playing = playing
+        self._then = self._now()
+        if playing:
+            self._timer.start()
+        else:
+            self._timer.stop()
         self.changed.emit()
 
     def toggle(self) -> None:
         self.play(not self.playing)
 
     def seek(self, frame: int) -> None:
-        self._position, self._then = max(0, min(frame, self.frames - 1)), self._now()
+        """Go to a frame, or to the nearest that the clip has."""
+        self._position = max(0, min(frame, self.frames - 1))
+        self._then = self._now()
         self._show(int(self._position))
 
     def step(self, frames: int) -> None:
+        """Pause, and move by that many frames."""
         self.play(False)
         self.seek((self.frame + frames) % self.frames if self.looping and self.frames else self.frame + frames)
 
@@ -59,6 +75,7 @@ class Playback(QObject):
         self.changed.emit()
 
     def change_speed(self, notches: int) -> None:
+        """Go that many places up or down the list of speeds."""
         self.set_speed(SPEEDS[max(0, min(SPEEDS.index(self.speed) + notches, len(SPEEDS) - 1))])
 
     def set_looping(self, looping: bool) -> None:
@@ -66,8 +83,10 @@ class Playback(QObject):
         self.changed.emit()
 
     def tick(self) -> None:
+        """Move on by the time that has passed since the last tick."""
         now = self._now()
-        elapsed, self._then = now - self._then, now
+        elapsed = now - self._then
+        self._then = now
         if not (self.playing and self.frames):
             return
         self._position += elapsed * self.fps * self.speed

@@ -11,7 +11,7 @@ from viewshift.session_file import SavedScene, read_saved
 from viewshift.workspaces.query import Request
 from viewshift.workspaces.registry import workspace_named
 from viewshift_app.background.scheduler import PreparedAnswers
-from viewshift_app.state.session import Data, Session
+from viewshift_app.state.session import OpenData, Session
 from viewshift_assets import ROOT
 
 
@@ -30,6 +30,8 @@ def _prepare(request: Request, prepared: PreparedAnswers, progress: Progress) ->
 
 
 class Presenter(QObject):
+    """Gives a talk: computes all its scenes, steps through them, and then restores what was on the screen."""
+
     prepared = Signal()
     moved = Signal()  # to another scene, or out of the talk
 
@@ -37,15 +39,18 @@ class Presenter(QObject):
         super().__init__(session)
         self.scenes: Sequence[SavedScene] = ()  # empty unless a talk is being given
         self.place = 0
-        self._session, self._before = session, SavedScene()
-        self._held: dict[tuple[str, ...], Data] = {}
+        self._session = session
+        self._before = SavedScene()
+        self._held: dict[tuple[str, ...], OpenData] = {}
         self._timer = QTimer(self, singleShot=True)
         self._timer.timeout.connect(self._move_on)
 
     def tour(self) -> None:
+        """Present the talk that comes with viewshift."""
         self.present(read_saved(ROOT / "tour.viewshift").bookmarks)
 
     def present(self, scenes: Sequence[SavedScene], first: int = 0) -> None:
+        """Compute these scenes in a worker, and then begin at the one with the index `first`."""
         session = self._session
         if self.scenes or not (scenes and session.data):
             return
@@ -55,7 +60,7 @@ class Presenter(QObject):
             prepared = PreparedAnswers()
             for number, scene in enumerate(tracked(scenes, "Preparing the talk", progress), 1):
                 try:
-                    data = held.get(scene.paths) or Data.at(scene.paths)
+                    data = held.get(scene.paths) or OpenData.at(scene.paths)
                     held[scene.paths] = data
                     clip = data.catalogue[scene.clip] if scene.clip else data.catalogue.clips[0]
                     request = session.request(data.catalogue, clip, scene.choices)
@@ -85,14 +90,19 @@ class Presenter(QObject):
         session.jobs.start("talk", work, begin, failed, tell)
 
     def go(self, place: int) -> None:
-        """A clicker pressed once too often stays on the last scene."""
+        """Show the scene with that index. A clicker pressed once too often stays on the last."""
         if self.scenes:
             self.place = max(0, min(place, len(self.scenes) - 1))
-            self._session.restore(scene := self.scenes[self.place])
-            self._timer.start(round(1000 * scene.seconds)) if scene.seconds else self._timer.stop()
+            scene = self.scenes[self.place]
+            self._session.restore(scene)
+            if scene.seconds:
+                self._timer.start(round(1000 * scene.seconds))
+            else:
+                self._timer.stop()
             self.moved.emit()
 
     def step(self, scenes: int) -> None:
+        """Go that many scenes on, or back."""
         self.go(self.place + scenes)
 
     def hold(self) -> None:
@@ -100,6 +110,7 @@ class Presenter(QObject):
         self._timer.stop()
 
     def end(self) -> None:
+        """End the talk, or stop preparing it."""
         session = self._session
         session.jobs.cancel("talk")
         session.status.emit("")
@@ -112,4 +123,7 @@ class Presenter(QObject):
             self.moved.emit()
 
     def _move_on(self) -> None:
-        self.end() if self.place == len(self.scenes) - 1 else self.step(1)
+        if self.place == len(self.scenes) - 1:
+            self.end()
+        else:
+            self.step(1)

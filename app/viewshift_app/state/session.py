@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 from PySide6.QtCore import QObject, Signal
@@ -34,21 +34,31 @@ if TYPE_CHECKING:
     from viewshift.models.references import ModelReference
 
 
+DATA_QUEUE = "data"  # of the jobs that open data, of which only the newest counts
+
+
 @dataclass(frozen=True)
-class Data:
+class OpenData:
+    """A catalogue of clips that the window has opened, with its index for searching."""
+
     catalogue: Catalogue
     index: Index
     results: tuple[Entry, ...] = ()  # that were among its paths
 
     @staticmethod
-    def at(paths: Sequence[str]) -> "Data":
-        """Slow for a large folder."""
+    def at(paths: Sequence[str]) -> "OpenData":
+        """List and index the clips at these paths. This is slow for a large folder, so call it in a worker."""
         catalogue, results = open_data(paths)
         catalogue[catalogue.clips[0].name]  # the first look-up by name takes long, so it is done here
-        return Data(catalogue, Index(catalogue), tuple(map(Entry.of, results)))
+        return OpenData(catalogue, Index(catalogue), tuple(map(Entry.of, results)))
 
 
 class Session(QObject):
+    """The window's state: the data, the open clip, the view state and the answers that they lead to.
+
+    Widgets never change each other. They call a method here, and all of them follow the signals.
+    """
+
     data_changed = Signal()
     clip_changed = Signal()
     view_state_changed = Signal()  # also when a model or a run is added
@@ -66,8 +76,8 @@ class Session(QObject):
         self.scheduler = Scheduler(self, self.jobs, clock)
         self.playback = Playback(self)
         self.model_list = ModelList()
-        self.data: Data | None = None
-        self.held: dict[tuple[str, ...], Data] = {}  # by paths: what a talk needs, and what no file holds
+        self.data: OpenData | None = None
+        self.held: dict[tuple[str, ...], OpenData] = {}  # by paths: what a talk needs, and what no file holds
         self.clip: Clip | None = None
         self.view_state = ViewState()
         self.bookmarks: tuple[SavedScene, ...] = ()
@@ -79,6 +89,7 @@ class Session(QObject):
 
     @property
     def catalogue(self) -> Catalogue:
+        """The clips that are open; empty before any data is."""
         return self.data.catalogue if self.data else Catalogue([])
 
     @property
@@ -105,49 +116,58 @@ class Session(QObject):
 
     @property
     def orbit_camera(self) -> OrbitCamera | None:
-        """Of the workspace's 3D views; None until the user moves it."""
+        """The viewpoint of the workspace's 3D views; None until the user moves it."""
         return self._orbit_cameras.get(self.view_state.workspace)
 
     def model(self, key: str) -> "ModelReference":
+        """Give the model that is listed under that key."""
         return self.model_list.opened[key].choice if key in self.model_list.opened else key
 
     def open(self, paths: Sequence[str], clip: str | None = None) -> None:
-        """What is open stays open if these cannot be."""
+        """Open the data at these paths in a worker. What is open stays open if they cannot be."""
         self._fetch(paths, lambda data: self.show(data, clip))
 
     def add(self, paths: Sequence[str]) -> None:
-        """More folders of the same data, such as another modality."""
+        """Add more folders of the same data, such as another modality."""
         kept = (path for path in self.catalogue.paths if path != DEMO and not path.startswith(GUEST))
         self.open([*kept, *paths], self.clip.name if self.clip else None)
 
-    def show(self, data: Data, name: str | None = None) -> None:
+    def show(self, data: OpenData, name: str | None = None) -> None:
+        """Show data that has been opened, at the named clip or its first. Settings tied to the old data are dropped."""
         stored = {key for key, entry in self.model_list.opened.items() if entry.stored}
         state = SavedScene(choices=self.view_state).without(stored).choices
-        results = {f"{entry.kind}_model": self.model_list.add(entry) for entry in data.results}
+        results: dict[str, str] = {entry.role: self.model_list.add(entry) for entry in data.results}
         state = state.for_another_clip().changed(pins=(), **results)
         self._enter(data, SavedScene(clip=name, choices=state, eye=self.orbit_camera))
 
     def scene(self) -> SavedScene:
-        name, playback = self.clip.name if self.clip else None, self.playback
-        moment: dict[str, Any] = {"frame": playback.frame, "playing": playback.playing}
+        """Describe what is on the screen, for a bookmark or a saved session."""
         return SavedScene(
-            paths=self.catalogue.paths or (DEMO,), clip=name, choices=self.view_state, eye=self.orbit_camera, **moment
+            paths=self.catalogue.paths or (DEMO,),
+            clip=self.clip.name if self.clip else None,
+            frame=self.playback.frame,
+            playing=self.playback.playing,
+            choices=self.view_state,
+            eye=self.orbit_camera,
         )
 
-    def restore(self, scene: SavedScene, then: Callable[[], None] = lambda: None, data: Data | None = None) -> None:
-        """`data` is that of the scene, if it is open already."""
+    def restore(self, scene: SavedScene, then: Callable[[], None] = lambda: None, data: OpenData | None = None) -> None:
+        """Bring back a scene, and call `then` once it is there. `data` is that of the scene, if it is open already."""
 
-        def enter(data: Data) -> None:
+        def enter(data: OpenData) -> None:
             self._enter(data, scene)
             then()
 
-        if data := data or (self.data if self.catalogue.paths == scene.paths else self.held.get(scene.paths)):
-            self.jobs.cancel("data")
+        if data is None:
+            data = self.data if self.catalogue.paths == scene.paths else self.held.get(scene.paths)
+        if data:
+            self.jobs.cancel(DATA_QUEUE)
             enter(data)
         else:
             self._fetch(scene.paths, enter)
 
     def select(self, clip: Clip) -> None:
+        """Open another clip of the same data. Within one take, the frame stays."""
         if clip is self.clip:
             return
         if self.clip is None or clip not in self.clip.take:
@@ -164,65 +184,75 @@ class Session(QObject):
             self.picked.emit(name, rows)
 
     def choose(self, **changes: object) -> None:
+        """Change fields of the view state, such as `choose(turn=30)`."""
         if changes.get("depth", self.view_state.depth) != self.view_state.depth:
             changes["virtual_source"] = None
         self.view_state = self.view_state.changed(**changes)
         self._update()
 
     def choose_source(self, camera: int) -> None:
+        """Predict the flow from that camera: open its clip, or let the studio stand in for one that the take lacks."""
         if self.clip is None or camera == self.source:
             return
-        if own := columns(self.clip).get(camera):
-            self.select(own)
+        recorded = columns(self.clip).get(camera)
+        predicted = self.answers[FLOW_PANELS].predicted.get(camera)
+        if recorded:
+            self.select(recorded)
             self.choose(virtual_source=None)
-        elif (picture := self.answers[FLOW_PANELS].predicted.get(camera)) and picture.rendered:
+        elif predicted and predicted.rendered:
             self.choose(virtual_source=camera)
 
     def pin(self, clip: Clip) -> None:
-        """At the frame that is showing. The oldest pin gives way."""
+        """Pin a clip at the frame that is showing, and show it in Agreement. The oldest pin gives way."""
         pins = [pin for pin in self.view_state.pins if pin[0] != clip.name]
-        self.choose(pins=(*pins, (clip.name, self.playback.frame))[-MOST_PINS:], workspace=AGREEMENT.name)
+        pins.append((clip.name, self.playback.frame))
+        self.choose(pins=tuple(pins[-MOST_PINS:]), workspace=AGREEMENT.name)
 
-    def look(self, eye: OrbitCamera | None) -> None:
-        self._orbit_cameras[self.view_state.workspace] = eye
+    def look(self, orbit_camera: OrbitCamera | None) -> None:
+        """Move the viewpoint of this workspace's 3D views, or with None frame their scenes anew."""
+        self._orbit_cameras[self.view_state.workspace] = orbit_camera
         if self.view_state.through and self.workspace is CAMERAS:
             self.choose(through="")
         self.orbit_camera_changed.emit()
 
     def rank(self, ranking: bool) -> None:
-        """Keep the survey going in any workspace, to sort the clips by."""
+        """Keep running the model over the data set in every workspace, so that the clips can be sorted by its results."""
         self._ranking = ranking
         self._update()
 
     def set_bookmarks(self, bookmarks: Sequence[SavedScene]) -> None:
+        """Replace the scenes of the talk."""
         self.bookmarks = tuple(bookmarks)
         self.bookmarks_changed.emit()
 
     def set_hide_faces(self, hide: bool) -> None:
+        """Say whether faces are hidden in exports and talks."""
         self.hide_faces = hide
         self.hide_faces_changed.emit(hide)
 
     def open_models(self, models: Sequence["ModelReference"]) -> None:
-        """The first of each kind is shown, and a second is compared with it."""
+        """List these models, and show the first of each kind. A second is compared with it."""
 
         def use(entries: list[Entry]) -> None:
             changes: dict[str, str] = {}
             for entry in entries:
-                key, role = self.model_list.add(entry), f"{entry.kind}_model"
-                if role in changes:
-                    changes |= {f"other_{role}": key, "subject": entry.kind}
+                key = self.model_list.add(entry)
+                if entry.role in changes:
+                    changes[entry.role_when_compared] = key
+                    changes["subject"] = entry.kind
                 else:
-                    changes[role] = key
+                    changes[entry.role] = key
             self.choose(**changes)
             self.scheduler.renew()
 
         if models:
             self.jobs.start("models", lambda _: [list(map(Entry.of, models))], use, self.error.emit)
 
-    def request(self, catalogue: Catalogue, clip: Clip, choices: ViewState) -> Request:
+    def request(self, catalogue: Catalogue, clip: Clip, view_state: ViewState) -> Request:
+        """Make the request for a clip and a view state, with the models that are listed now."""
         opened = self.model_list.opened.items()
-        viewers = tuple((key, entry.name) for key, entry in opened if entry.kind == "view")
-        return Request(catalogue, clip, choices, {key: entry.choice for key, entry in opened}, viewers)
+        view_models = tuple((key, entry.name) for key, entry in opened if entry.kind == "view")
+        return Request(catalogue, clip, view_state, {key: entry.choice for key, entry in opened}, view_models)
 
     def notify(self, notice: str) -> None:
         """Say how the scene was opened. The clip's faults, which are found later, join this and do not replace it."""
@@ -230,39 +260,46 @@ class Session(QObject):
         self.error.emit(notice)
 
     def fail(self, message: str) -> None:
-        """Something could not be opened. The window is never left empty."""
+        """Report that something could not be opened. A window that would be empty gets the demo."""
         if not self.data:
-            self.show(Data.at([DEMO]))
+            self.show(OpenData.at([DEMO]))
         if message:
             self.error.emit(message)
 
     def close(self) -> None:
+        """Stop playing, and wait for the workers to end."""
         self.playback.play(False)
         self.jobs.close()
 
-    def _fetch(self, paths: Sequence[str], then: Callable[[Data], None]) -> None:
-        def work(_: Progress) -> Iterator[Data]:
-            yield Data.at(paths)
+    def _fetch(self, paths: Sequence[str], then: Callable[[OpenData], None]) -> None:
+        def work(_: Progress) -> Iterator[OpenData]:
+            yield OpenData.at(paths)
 
         def failed(message: str) -> None:
             self.status.emit("")
             self.fail(message)
 
         self.status.emit(f"Looking for clips in {', '.join(paths)}…")
-        self.jobs.start("data", work, then, failed)
+        self.jobs.start(DATA_QUEUE, work, then, failed)
 
-    def _enter(self, data: Data, scene: SavedScene) -> None:
-        new, self.data, catalogue, fault = data is not self.data, data, data.catalogue, ""
+    def _enter(self, data: OpenData, scene: SavedScene) -> None:
+        new = data is not self.data
+        self.data = data
+        catalogue = data.catalogue
+        fault = ""
         if any(path.startswith(GUEST) for path in catalogue.paths):
             self.held[catalogue.paths] = data
         try:
             self.clip = catalogue[scene.clip] if scene.clip else catalogue.clips[0]
         except UserError as error:
-            self.clip, fault = catalogue.clips[0], str(error)
-        if new and (problems := catalogue.problems):
-            more = f" (and {len(problems) - 1} more: the Clips tab lists them)" * (len(problems) > 1)
-            fault = fault or problems[0].cause + more
-        self.view_state, self._orbit_cameras[scene.choices.workspace] = scene.choices, scene.eye
+            self.clip = catalogue.clips[0]
+            fault = str(error)
+        if new and catalogue.problems and not fault:
+            fault = catalogue.problems[0].cause
+            if len(catalogue.problems) > 1:
+                fault += f" (and {len(catalogue.problems) - 1} more: the Clips tab lists them)"
+        self.view_state = scene.choices
+        self._orbit_cameras[scene.choices.workspace] = scene.eye
         self.playback.cue(scene.frame, scene.playing)
         self._notice = ""
         self.error.emit(fault)
@@ -290,5 +327,6 @@ class Session(QObject):
         """Fit the timeline to the answers, and report the faults that reading the pictures has found."""
         frames = max((one.frames(self.answers[one]) for one in self._wanted()), default=0)
         self.playback.set_length(frames, self.answers.request.clip.dataset.fps)
-        if query is CAMERA_PICTURES and (faults := self.answers[CAMERA_PICTURES].faults):
-            self.error.emit(f"{self._notice} {'; '.join(faults)}".strip())
+        if query is CAMERA_PICTURES and self.answers[CAMERA_PICTURES].faults:
+            faults = "; ".join(self.answers[CAMERA_PICTURES].faults)
+            self.error.emit(f"{self._notice} {faults}".strip())

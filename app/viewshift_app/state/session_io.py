@@ -10,20 +10,20 @@ from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
 
 from viewshift.data.catalogue import DEMO
 from viewshift.errors import UserError
-from viewshift.geometry.schemes import FIXED
 from viewshift.models.bundled_weights import retrained_note
 from viewshift.models.card import bundled
 from viewshift.session_file import GUEST, SUFFIX, SavedScene, SessionFile, read_saved, write_saved
 from viewshift_app import theme
-from viewshift_app.state.figure_recipes import figure_scene
+from viewshift_app.state.figure_recipes import DataPlace, FigureScene, figure_scene
 from viewshift_app.state.model_list import Entry
-from viewshift_app.state.session import Data, Session
+from viewshift_app.state.session import DATA_QUEUE, Session
 
 if TYPE_CHECKING:
     from viewshift.models.references import ModelReference
 
 
 def last_session() -> Path:
+    """Give the path of the file in which the window keeps what was open last."""
     return user_state_path("viewshift") / "last-session.json"
 
 
@@ -35,6 +35,8 @@ def _last() -> SessionFile:
 
 
 class SessionIO(QObject):
+    """Reads and writes the window's session: the user's `.viewshift` files, and the last session."""
+
     themed = Signal(str)
     unkept = Signal(str)  # why some bookmarks would not outlast the window; empty once they all would
     figure_opened = Signal(object)  # its recipe, once its scene is back
@@ -42,13 +44,15 @@ class SessionIO(QObject):
     def __init__(self, window: QWidget, session: Session) -> None:
         super().__init__(window)
         self.path: Path | None = None  # of the saved session that is open
-        self._window, self._session = window, session
+        self._window = window
+        self._session = session
         self._stored: tuple[SavedScene, ...] = ()  # the bookmarks as they were last saved to a file of the user's
         self._remembered: tuple[SavedScene, ...] = ()  # and as they were last stored in the last session
         self._ours_on_disk: tuple[SavedScene, ...] = ()  # the same as they are read from there, with absolute paths
         session.bookmarks_changed.connect(self._keep_bookmarks)
 
     def saved(self) -> SessionFile:
+        """Describe the session as it would be stored now."""
         session = self._session
         opened = [
             key
@@ -59,6 +63,7 @@ class SessionIO(QObject):
         return SessionFile.model_validate(dict(session.scene()) | whole)
 
     def save(self, path: Path) -> None:
+        """Write the session to a file of the user's, or report why that cannot be done."""
         saved = self.saved()
         try:
             if not all(scene.storable for scene in (saved, *saved.bookmarks)):
@@ -67,12 +72,14 @@ class SessionIO(QObject):
         except UserError as error:
             self._session.error.emit(str(error))
         else:
-            self.path, self._stored = path, saved.bookmarks
+            self.path = path
+            self._stored = saved.bookmarks
             self._session.status.emit(f"Saved {path}")
 
     def remember(self) -> None:
         """Store the scene and the bookmarks as the last session. Those that another window has added are kept."""
-        last, own = _last(), self.saved()
+        last = _last()
+        own = self.saved()
         ours = tuple(scene for scene in own.bookmarks if scene.storable)
         changed = own.bookmarks != self._remembered
         bookmarks = last.bookmarks
@@ -89,13 +96,14 @@ class SessionIO(QObject):
         if changed:
             self._remembered = own.bookmarks
             self._ours_on_disk = _last().bookmarks[: len(ours)]
-        if scripted := len(own.bookmarks) - len(ours):
+        scripted = len(own.bookmarks) - len(ours)
+        if scripted:
             self.unkept.emit(f"Bookmarks that are not stored, as they show what a script gave: {scripted}.")
         else:
             self.unkept.emit("")
 
     def recall(self, scene_too: bool, models: Sequence["ModelReference"] = ()) -> None:
-        """The theme and the bookmarks of the last session, and with `scene_too` the rest of it, with those models."""
+        """Bring back the last session's theme and bookmarks, and with `scene_too` its scene, with those models."""
         last = _last()
         self._remembered = last.bookmarks
         self._ours_on_disk = last.bookmarks
@@ -111,29 +119,38 @@ class SessionIO(QObject):
             self.remember()
 
     def open(self, path: Path, models: Sequence["ModelReference"] = ()) -> None:
-        """`models` replace the document's own."""
+        """Open a saved session, or the scene of an exported figure. `models` replace the file's own."""
         try:
             if path.suffix.lower() != SUFFIX:
                 self._open_figure(path, models)
-            elif self._may_replace_bookmarks(saved := read_saved(path)):
-                self.path, self._stored = None, saved.bookmarks
-                self._apply(saved, path, models)
+            else:
+                self._open_session(path, models)
         except UserError as error:
             self._session.fail(str(error))
-        if not self._session.jobs.running("data"):
+        if not self._session.jobs.running(DATA_QUEUE):
             self._session.fail("")
 
     def ask_for_data(self, question: str) -> str | None:
-        """A folder or a file, or None if the user gives up."""
+        """Ask the user for a folder or a file. Give None if they give up."""
         box = QMessageBox(QMessageBox.Icon.Question, "Where is the data?", "", parent=self._window)
         box.setTextFormat(box.textFormat().PlainText)
         box.setText(question)
-        folder, file = (box.addButton(text, QMessageBox.ButtonRole.AcceptRole) for text in ("A folder…", "A file…"))
+        folder = box.addButton("A folder…", QMessageBox.ButtonRole.AcceptRole)
+        file = box.addButton("A file…", QMessageBox.ButtonRole.AcceptRole)
         box.addButton(QMessageBox.StandardButton.Cancel)
         box.exec()
         if box.clickedButton() is folder:
             return QFileDialog.getExistingDirectory(self._window, "The data's folder") or None
-        return (box.clickedButton() is file and QFileDialog.getOpenFileName(self._window, "The data's file")[0]) or None
+        if box.clickedButton() is file:
+            return QFileDialog.getOpenFileName(self._window, "The data's file")[0] or None
+        return None
+
+    def _open_session(self, path: Path, models: Sequence["ModelReference"]) -> None:
+        saved = read_saved(path)
+        if self._may_replace_bookmarks(saved):
+            self.path = None
+            self._stored = saved.bookmarks
+            self._apply(saved, path, models)
 
     def _may_replace_bookmarks(self, saved: SessionFile) -> bool:
         if self._session.bookmarks in ((), self._stored, saved.bookmarks):
@@ -142,7 +159,8 @@ class SessionIO(QObject):
         return QMessageBox.question(self._window, "Open a session", question) == QMessageBox.StandardButton.Yes
 
     def _apply(self, saved: SessionFile, file: Path | None, models: Sequence["ModelReference"]) -> None:
-        session, moved = self._session, dict[str, str]()
+        session = self._session
+        moved: dict[str, str] = {}
         for path in saved.missing_data() if file else ():
             if found := self.ask_for_data(f"This session's data is no longer at\n{path}\n\nWhere is it now?"):
                 moved[path] = found
@@ -154,9 +172,10 @@ class SessionIO(QObject):
             except UserError:
                 lost.add(key)
             else:
-                session.model_list.add_run(entry.run) if entry.run and Path(key).is_dir() else session.model_list.add(
-                    entry
-                )
+                if entry.run and Path(key).is_dir():
+                    session.model_list.add_run(entry.run)
+                else:
+                    session.model_list.add(entry)
         self.themed.emit(saved.theme)
         session.set_bookmarks(saved.bookmarks)
         gone = ", ".join(sorted(lost.intersection(saved.models)))
@@ -175,25 +194,33 @@ class SessionIO(QObject):
         session.restore(saved.without(lost), restored)
 
     def _open_figure(self, path: Path, models: Sequence["ModelReference"]) -> None:
-        """A recipe names no folder, so its clips are looked for in what is open, in the last session, or asked for."""
+        """Open a figure's scene. Its clip is looked for in what is open and in the last session, and then asked for."""
         from viewshift.export.figure.recipe import read_recipe
 
-        recipe, session, current = read_recipe(path), self._session, self._session.data
-        known = [*reversed(session.model_list.opened), *bundled(), *FIXED], list(session.model_list.runs)
+        recipe = read_recipe(path)
+        session = self._session
+        current = self._session.data
+        known_models = [*reversed(session.model_list.opened), *bundled()]
+        runs = list(session.model_list.runs)
 
-        def look_in(*places: Data | tuple[str, ...]) -> None:
-            session.jobs.start("data", lambda _: [figure_scene(recipe, places, *known)], enter, self._session.fail)
+        def look_in(*places: DataPlace) -> None:
+            session.jobs.start(
+                DATA_QUEUE, lambda _: [figure_scene(recipe, places, known_models, runs)], enter, self._session.fail
+            )
 
-        def enter(found: tuple[Data, SavedScene, str] | None) -> None:
+        def enter(found: FigureScene | None) -> None:
             if found:
-                data, scene, note = found
-                session.restore(scene, data=data)
+                session.restore(found.scene, data=found.data)
                 session.open_models(models)
-                session.notify("" if models else note)
+                session.notify("" if models else found.note)
                 self.figure_opened.emit(recipe)
             elif place := self.ask_for_data(f"Where is {recipe.clips[0]} of {recipe.dataset_title}?"):
                 look_in((place,))
             else:
                 self._session.fail(f"{path}: its clip, {recipe.clips[0]} of {recipe.dataset_title}, was not found")
 
-        look_in(*filter(None, [current, (DEMO,) if recipe.dataset == "demo" else _last().paths]))
+        likely_paths = (DEMO,) if recipe.dataset == "demo" else _last().paths
+        if current:
+            look_in(current, likely_paths)
+        else:
+            look_in(likely_paths)

@@ -1,6 +1,7 @@
 """The list of clips, with its filters and its order."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -15,75 +16,122 @@ from viewshift.panels.agreement import SPREAD
 from viewshift.workspaces.data_set import inference_query
 from viewshift.workspaces.flow_error import FLOW_ERROR
 from viewshift_app import theme
-from viewshift_app.state.session import Session
+from viewshift_app.state.session import OpenData, Session
 from viewshift_app.widgets.controls import button, combo, fill, label, row, tip
 from viewshift_app.widgets.left_out import LeftOut
 
-Index = QModelIndex | QPersistentModelIndex
+_ModelIndex = QModelIndex | QPersistentModelIndex
 _TOP = QModelIndex()
-# By field of the survey: its name, whether the greatest comes first, its definition, and why it may be lacking.
-_ORDERS = {
-    "error": (
+
+
+@dataclass(frozen=True)
+class ClipOrder:
+    """A way to sort the clips by a model's results."""
+
+    title: str
+    values: Callable[[DataSetResults], np.ndarray]  # one for each clip; NaN where there is none
+    greatest_first: bool
+    pattern: str  # formats a value
+    widest: str  # the text that the column must have room for
+    about: str  # defines the value
+    lack: str  # why no clip may have one
+
+
+_ORDERS = (
+    ClipOrder(
         "Highest error",
-        True,
-        "Error: 100% less the score of the clip's label. For a flow model, its cross-view error as a percentage of "
-        "that of predicting no motion.",
-        "the model's classes are not this data's",
+        lambda results: results.error,
+        greatest_first=True,
+        pattern="{:.0%}",
+        widest="100%",
+        about="Error: 100% less the score of the clip's label. For a flow model, its cross-view error as a percentage "
+        "of that of predicting no motion.",
+        lack="No error: the model's classes are not this data's.",
     ),
-    "confidence": ("Lowest confidence", False, "Confidence: the score of the top class.", "it has no classifier"),
-    "spread": ("Widest spread", True, SPREAD, "that needs a skeleton model, and cameras recorded in step"),
-}
+    ClipOrder(
+        "Lowest confidence",
+        lambda results: results.confidence,
+        greatest_first=False,
+        pattern="{:.0%}",
+        widest="100%",
+        about="Confidence: the score of the top class.",
+        lack="No confidence: it has no classifier.",
+    ),
+    ClipOrder(
+        "Widest spread",
+        lambda results: results.spread,
+        greatest_first=True,
+        pattern="{:.1f} cm",
+        widest="00.0 cm",
+        about=SPREAD,
+        lack="No spread: that needs a skeleton model, and cameras recorded in step.",
+    ),
+)
 
 
 class ClipListModel(QAbstractTableModel):
+    """The rows of the list of clips, for Qt's table: action, name, and the value that they are sorted by."""
+
     def __init__(self, parent: QWidget) -> None:
         super().__init__(parent)
         self.all: Sequence[Clip] = ()
         self.rows = np.zeros(0, int)  # of those, the ones that are listed
-        self._values, self._order = np.zeros(0), ""
+        self._values = np.zeros(0)
+        self._order: ClipOrder | None = None
 
-    def show_rows(self, clips: Sequence[Clip], rows: np.ndarray, values: np.ndarray, order: str) -> None:
+    def show_rows(self, clips: Sequence[Clip], rows: np.ndarray, values: np.ndarray, order: ClipOrder | None) -> None:
+        """List these rows of `clips`. `values` has one for each clip, or is empty."""
         self.beginResetModel()
-        self.all, self.rows, self._values, self._order = clips, rows, values, order
+        self.all = clips
+        self.rows = rows
+        self._values = values
+        self._order = order
         self.endResetModel()
 
     def clip(self, place: int) -> Clip:
+        """Give the clip at that place in the list."""
         return self.all[int(self.rows[place])]
 
-    def rowCount(self, parent: Index = _TOP) -> int:
+    def rowCount(self, parent: _ModelIndex = _TOP) -> int:
         return 0 if parent.isValid() else len(self.rows)
 
-    def columnCount(self, parent: Index = _TOP) -> int:
+    def columnCount(self, parent: _ModelIndex = _TOP) -> int:
         return 3
 
-    def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
+    def data(self, index: _ModelIndex, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
         column = index.column()
         if role == Qt.ItemDataRole.DisplayRole:
             clip = self.clip(index.row())
             if column < 2:
                 return (clip.action, clip.name)[column]
             value = self._values[self.rows[index.row()]] if len(self._values) else np.nan
-            return "" if np.isnan(value) else f"{value:.1f} cm" if self._order == "spread" else f"{value:.0%}"
+            return "" if self._order is None or np.isnan(value) else self._order.pattern.format(value)
         if role == Qt.ItemDataRole.ToolTipRole:
             clip = self.clip(index.row())
             about = f"{clip.action}, {clip.name}: {', '.join(clip.modalities)}"
-            return tip(_ORDERS[self._order][2] if column == 2 and self._order else about)
+            return tip(self._order.about if column == 2 and self._order else about)
         return theme.colour("muted") if role == Qt.ItemDataRole.ForegroundRole and column == 1 else None
 
 
 class Browser(QWidget):
+    """The Clips tab: searches, filters and sorts the clips, and opens the one that is clicked."""
+
     def __init__(self, session: Session) -> None:
         super().__init__()
-        self._session, self._picked, self._following = session, ("", np.zeros(0, int)), False
+        self._session = session
+        self._picked = ("", np.zeros(0, int))
+        self._following = False
         self._ranked: object = None
         self.search = QLineEdit(placeholderText="Search actions and clip names", clearButtonEnabled=True)
         self.filters = {name: combo(f"Filter by {name}", characters=8) for name in FIELDS}
-        orders = [("In order", ""), *((order[0], name) for name, order in _ORDERS.items())]
+        orders = [("In order", None), *((order.title, index) for index, order in enumerate(_ORDERS))]
         self.order = combo("Sort by the model's results, which runs it over every clip", orders)
-        self.count, self.everything = label(style="muted", wrap=True), button("Show all", "", self._show_all)
+        self.count = label(style="muted", wrap=True)
+        self.everything = button("Show all", "", self._show_all)
         self.left_out = LeftOut("Left out of this data")
         self.clips = ClipListModel(self)
-        self.table = table = QTableView(showGrid=False, wordWrap=False)
+        table = QTableView(showGrid=False, wordWrap=False)
+        self.table = table
         table.setAlternatingRowColors(True)
         table.setModel(self.clips)
         table.setTabKeyNavigation(False)
@@ -116,10 +164,11 @@ class Browser(QWidget):
         session.data_changed.connect(self._show_data)
         session.clip_changed.connect(self._show_clip)
         session.picked.connect(self._show_picked)
-        session.scheduler.answered.connect(self._follow_survey)
-        session.view_state_changed.connect(self._follow_survey)
+        session.scheduler.answered.connect(self._follow_results)
+        session.view_state_changed.connect(self._follow_results)
 
     def step(self, rows: int) -> None:
+        """Open the clip that many rows further down the list, going round at its ends."""
         if count := len(self.clips.rows):
             self.table.selectRow((self.table.currentIndex().row() + rows) % count)
 
@@ -133,8 +182,11 @@ class Browser(QWidget):
             self._session.select(self.clips.clip(index.row()))
 
     def _offer(self, where: QPoint) -> None:
-        if (place := self.table.indexAt(where).row()) >= 0:
-            session, clip, menu = self._session, self.clips.clip(place), QMenu(self)
+        place = self.table.indexAt(where).row()
+        if place >= 0:
+            session = self._session
+            clip = self.clips.clip(place)
+            menu = QMenu(self)
             menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
             menu.addAction("Pin beside the open clip", lambda: session.pin(clip))
             menu.addAction(
@@ -165,55 +217,80 @@ class Browser(QWidget):
         self._show_picked("", np.zeros(0, int))
 
     def _sort(self) -> None:
-        self._session.rank(bool(self.order.currentData()))
+        self._session.rank(self._chosen_order() is not None)
         self._list()
         self.table.scrollToTop()
 
-    def _survey(self) -> DataSetResults | str | None:
+    def _chosen_order(self) -> ClipOrder | None:
+        index = self.order.currentData()
+        return None if index is None else _ORDERS[index]
+
+    def _results(self) -> DataSetResults | str | None:
         """Give the results to sort by, or why there are none. None if the clips are to stay in their own order."""
-        if not (self.order.currentData() and self._session.clip):
+        if not (self._chosen_order() and self._session.clip):
             return None
         return self._session.answers[inference_query(self._session.view_state)]
 
-    def _follow_survey(self) -> None:
-        if self._survey() is not self._ranked:
+    def _follow_results(self) -> None:
+        if self._results() is not self._ranked:
             scrolled = self.table.verticalScrollBar().value()
             self._list()
             self.table.verticalScrollBar().setValue(scrolled)
 
-    def _list(self) -> None:
-        if not (data := self._session.data):
-            return
-        (name, picked), order, survey = self._picked, self.order.currentData(), self._survey()
+    def _filtered_rows(self, data: OpenData) -> np.ndarray:
+        """Give the catalogue's rows that pass the filters and the search, and are among any that a chart picked."""
+        chosen = {field: box.currentData() for field, box in self.filters.items()}
         try:
-            rows = data.index.rows(
-                Filter(**{n: b.currentData() for n, b in self.filters.items()}, words=self.search.text())
-            )
+            rows = data.index.rows(Filter(**chosen, words=self.search.text()))
         except UserError as error:
-            rows = np.zeros(0, int)
             self._session.error.emit(str(error))
-        rows = picked[np.isin(picked, rows) & (picked < len(data.catalogue))] if name else rows
-        self._ranked, values, note = survey, np.zeros(0), f". {survey}" * isinstance(survey, str)
-        if isinstance(survey, DataSetResults) and len(survey.usable) == len(data.catalogue):
-            values, (_, falling, _, lack) = getattr(survey, order), _ORDERS[order]
-            rows = rows[np.argsort(values[rows] * (-1 if falling else 1), kind="stable")]
-            note = f", {survey.looked:,} ranked so far" * (survey.looked < len(values))
-            note = note if np.isfinite(values).any() else f". No {order}: {lack}."
+            return np.zeros(0, int)
+        name, picked = self._picked
+        if name:
+            return picked[np.isin(picked, rows) & (picked < len(data.catalogue))]
+        return rows
+
+    def _list(self) -> None:
+        data = self._session.data
+        if data is None:
+            return
+        rows = self._filtered_rows(data)
+        picked_name, _ = self._picked
+        count = f"{len(rows):,} of {len(data.catalogue):,} clips"
+        if picked_name:
+            count += f": {picked_name}"
+        order = self._chosen_order()
+        results = self._results()
+        self._ranked = results
+        values = np.zeros(0)
+        if isinstance(results, str):
+            count += f". {results}"
+        elif order and results is not None and len(results.usable) == len(data.catalogue):
+            values = order.values(results)
+            ranks = -values[rows] if order.greatest_first else values[rows]
+            rows = rows[np.argsort(ranks, kind="stable")]
+            if not np.isfinite(values).any():
+                count += f". {order.lack}"
+            elif results.looked < len(values):
+                count += f", {results.looked:,} ranked so far"
         self.clips.show_rows(data.catalogue.clips, rows, values, order)
         self.table.setColumnHidden(2, not np.isfinite(values).any())
-        self.table.setColumnWidth(
-            2, self.fontMetrics().horizontalAdvance("00.0 cm" if order == "spread" else "100%") + 10
-        )
-        self.count.setText(f"{len(rows):,} of {len(data.catalogue):,} clips{f': {name}' * bool(name)}{note}")
-        self.everything.setVisible(bool(name))
+        if order:
+            self.table.setColumnWidth(2, self.fontMetrics().horizontalAdvance(order.widest) + 10)
+        self.count.setText(count)
+        self.everything.setVisible(bool(picked_name))
         self._show_clip()
 
     def _show_clip(self, scroll: bool = True) -> None:
-        data, clip = self._session.data, self._session.clip
+        data = self._session.data
+        clip = self._session.clip
         places = np.flatnonzero(self.clips.rows == (data.index.row(clip) if data and clip else None))
         self._following = True
         self.table.setAutoScroll(False)
-        self.table.selectRow(int(places[0])) if len(places) else self.table.clearSelection()
+        if len(places):
+            self.table.selectRow(int(places[0]))
+        else:
+            self.table.clearSelection()
         self.table.setAutoScroll(True)
         self._following = False
         in_sight = self.table.viewport().rect().contains(self.table.visualRect(self.table.currentIndex()).bottomLeft())

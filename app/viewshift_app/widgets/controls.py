@@ -26,37 +26,40 @@ CONTROLS = "controls"  # names the widgets that a talk hides
 
 
 def label(text: str = "", style: str = "", wrap: bool = False) -> QLabel:
-    made = QLabel(text)
-    made.setTextFormat(Qt.TextFormat.PlainText)
-    made.setObjectName(style)
-    made.setWordWrap(wrap)
+    """Make a label of plain text. `style` is a name in the theme's style sheet."""
+    widget = QLabel(text)
+    widget.setTextFormat(Qt.TextFormat.PlainText)
+    widget.setObjectName(style)
+    widget.setWordWrap(wrap)
     if wrap:  # a long path must not widen the window
         policy = QSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         policy.setHeightForWidth(True)
-        made.setSizePolicy(policy)
-    return made
+        widget.setSizePolicy(policy)
+    return widget
 
 
 def tip(text: str) -> str:
-    """A tooltip that shows `text` as it is."""
+    """Make the markup of a tooltip that shows `text` as it is."""
     return f"<p>{html.escape(text)}</p>" if text else ""
 
 
 def combo(name: str, items: Iterable[tuple[str, Any]] = (), characters: int = 0) -> QComboBox:
-    """With `characters`, it keeps that width whatever it lists."""
-    made = QComboBox()
-    made.setAccessibleName(name)
-    made.setToolTip(name)
-    made.setMaxVisibleItems(24)
+    """Make a drop-down list of texts and their values. With `characters`, it keeps that width whatever it lists."""
+    widget = QComboBox()
+    widget.setAccessibleName(name)
+    widget.setToolTip(name)
+    widget.setMaxVisibleItems(24)
     if characters:
-        made.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
-        made.setMinimumContentsLength(characters)
-    fill(made, items)
-    return made
+        widget.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+        widget.setMinimumContentsLength(characters)
+    fill(widget, items)
+    return widget
 
 
 def fill(box: QComboBox, items: Iterable[tuple[str, Any]], current: Any = None) -> None:
-    if (items := list(items)) != [(box.itemText(at), box.itemData(at)) for at in range(box.count())]:
+    """Give a drop-down list these texts and values, and select the value `current`."""
+    items = list(items)
+    if items != [(box.itemText(at), box.itemData(at)) for at in range(box.count())]:
         box.clear()
         for text, value in items:
             box.addItem(text, value)
@@ -65,11 +68,12 @@ def fill(box: QComboBox, items: Iterable[tuple[str, Any]], current: Any = None) 
 
 
 def button(text: str, about: str, action: Callable[[], object]) -> QPushButton:
-    made = QPushButton(text)
-    made.setToolTip(tip(about))
-    made.setFocusPolicy(Qt.FocusPolicy.TabFocus)  # or after a click, Space would press it again
-    made.clicked.connect(lambda: action())
-    return made
+    """Make a button that calls `action`, with `about` as its tooltip."""
+    widget = QPushButton(text)
+    widget.setToolTip(tip(about))
+    widget.setFocusPolicy(Qt.FocusPolicy.TabFocus)  # or after a click, Space would press it again
+    widget.clicked.connect(lambda: action())
+    return widget
 
 
 class _JumpToClick(QProxyStyle):
@@ -80,51 +84,59 @@ class _JumpToClick(QProxyStyle):
 
 
 def slider(name: str, low: int, high: int) -> QSlider:
-    made = QSlider(Qt.Orientation.Horizontal)
-    made.setRange(low, high)
-    made.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-    made.setAccessibleName(name)
-    made.setToolTip(name)
-    (style := _JumpToClick("Fusion")).setParent(made)
-    made.setStyle(style)
-    return made
+    """Make a horizontal slider that jumps to where it is clicked."""
+    widget = QSlider(Qt.Orientation.Horizontal)
+    widget.setRange(low, high)
+    widget.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+    widget.setAccessibleName(name)
+    widget.setToolTip(name)
+    style = _JumpToClick("Fusion")
+    style.setParent(widget)
+    widget.setStyle(style)
+    return widget
 
 
 def check(text: str, about: str, action: Callable[[bool], object]) -> QCheckBox:
-    made = QCheckBox(text)
-    made.setToolTip(tip(about))
-    made.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-    made.clicked.connect(lambda: action(made.isChecked()))
-    return made
+    """Make a check box that calls `action` with its new state, when the user clicks it."""
+    widget = QCheckBox(text)
+    widget.setToolTip(tip(about))
+    widget.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+    widget.clicked.connect(lambda: action(widget.isChecked()))
+    return widget
 
 
 def row(*parts: QWidget | None) -> QHBoxLayout:
-    """None is a stretch, as is text that wraps."""
+    """Lay widgets out in a row. None takes up the spare room, as does text that wraps."""
     layout = QHBoxLayout()
     for part in parts:
         wraps = isinstance(part, QLabel) and part.wordWrap()
-        layout.addStretch(1) if part is None else layout.addWidget(part, wraps)
+        if part is None:
+            layout.addStretch(1)
+        else:
+            layout.addWidget(part, wraps)
     return layout
 
 
 def controls(*parts: QWidget | None) -> QWidget:
-    """A row that a talk hides."""
+    """Put widgets in a row that is hidden during a talk."""
     return control_box(row(*parts))
 
 
 def control_box(layout: QLayout) -> QWidget:
-    made = QWidget()
+    """Put a layout in a widget that is hidden during a talk."""
+    widget = QWidget()
     layout.setContentsMargins(0, 0, 0, 0)
-    made.setLayout(layout)
-    made.setObjectName(CONTROLS)
-    return made
+    widget.setLayout(layout)
+    widget.setObjectName(CONTROLS)
+    return widget
 
 
 def paint_fitted(
     painter: QPainter, area: QRectF, text: str, align: Qt.AlignmentFlag = Qt.AlignmentFlag.AlignLeft
 ) -> None:
-    """In smaller type or on two lines if it must be, and shortened only if that will not do."""
-    font, flags = painter.font(), align | Qt.AlignmentFlag.AlignVCenter
+    """Paint text within an area: in smaller type or on two lines if need be, and shortened only if that will not do."""
+    font = painter.font()
+    flags = align | Qt.AlignmentFlag.AlignVCenter
     for share in (1, 0.9, 0.8):
         smaller = painter.font()
         smaller.setPixelSize(round(share * QFontInfo(font).pixelSize()))
@@ -140,7 +152,7 @@ def paint_fitted(
 
 
 def paint_message(painter: QPainter, area: QRectF, text: str) -> None:
-    """Why a panel is empty."""
+    """Paint the reason why a panel is empty, in its middle."""
     painter.setPen(theme.colour("muted"))
     option = QTextOption(Qt.AlignmentFlag.AlignCenter)
     option.setWrapMode(QTextOption.WrapMode.WrapAtWordBoundaryOrAnywhere)  # a file's name may be wider than the panel

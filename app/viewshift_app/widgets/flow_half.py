@@ -2,27 +2,31 @@
 
 from PySide6.QtWidgets import QComboBox, QVBoxLayout, QWidget
 
-from viewshift.panels.views import SCORES
 from viewshift.sceneflow.recorded import has_depth
 from viewshift.workspaces.common_queries import CAMERA_PICTURES, FLOW_PANELS
 from viewshift_app.state.session import Session
 from viewshift_app.widgets.controls import check, combo, controls, label, row, tip
 from viewshift_app.widgets.pictures import Pictures
 
+_SCORES = "The model's probability of each of its likeliest classes, in percent."
 _WHAT = "From the camera that you click (blue), the model predicts the 3D motion that the others see (red)."
 
 
 class FlowHalf(QWidget):
+    """The cameras' pictures above their true and predicted flow, with the controls for them."""
+
     def __init__(self, session: Session, model: QComboBox) -> None:
         super().__init__()
-        self._session, self.model = session, model
+        self._session = session
+        self.model = model
         self.kind = combo("What the cameras show", [(k.capitalize(), k) for k in ("colour", "depth", "infrared")])
         depths = [("Real depth", "auto"), ("Rendered depth", "rendered")]
         self.depth_kind = combo("The depth that the flow comes from", depths)
         self.overlay = check("Skeleton", "Lay the skeleton over the pictures", lambda on: session.choose(overlay=on))
         self.whole = check("Whole frame", "Do not crop to the people", lambda on: session.choose(whole=on))
-        self.about, self.scores = label(style="muted", wrap=True), label(wrap=True)
-        self.scores.setToolTip(tip(SCORES.partition(". ")[0]))
+        self.about = label(style="muted", wrap=True)
+        self.scores = label(wrap=True)
+        self.scores.setToolTip(tip(_SCORES))
         self.pictures = Pictures(("Camera", "True flow", "Predicted flow"))
         self.cameras, self.true, self.predicted = self.pictures.rows
 
@@ -35,12 +39,13 @@ class FlowHalf(QWidget):
         layout.addWidget(self.pictures, 1)
         layout.addWidget(self.scores)
 
-        for box, key in ((self.kind, "kind"), (self.depth_kind, "depth")):
-            box.activated.connect(lambda _, box=box, key=key: session.choose(**{key: box.currentData()}))
+        self.kind.activated.connect(lambda _: session.choose(kind=self.kind.currentData()))
+        self.depth_kind.activated.connect(lambda _: session.choose(depth=self.depth_kind.currentData()))
         self.pictures.picked.connect(session.choose_source)
 
     def show_view_state(self) -> None:
-        state, clip = self._session.view_state, self._session.clip
+        state = self._session.view_state
+        clip = self._session.clip
         self.kind.setCurrentIndex(self.kind.findData(state.kind))
         self.depth_kind.setCurrentIndex(self.depth_kind.findData(state.depth))
         self.depth_kind.setVisible(clip is not None and has_depth(clip) and clip.has("skeleton") and not clip.rendered)
@@ -49,7 +54,8 @@ class FlowHalf(QWidget):
         self.show_cameras()
 
     def show_cameras(self) -> None:
-        session, pictures = self._session, self._session.answers[CAMERA_PICTURES].pictures
+        session = self._session
+        pictures = self._session.answers[CAMERA_PICTURES].pictures
         self.pictures.name_columns(list(pictures), session.source)
         self.pictures.show_row(0, pictures, session.source, session.view_state.overlay)
 

@@ -15,6 +15,8 @@ def _lines(problems: Sequence[Problem]) -> list[str]:
 
 
 class LeftOut(QPushButton):
+    """A button that counts the files or clips that were left out, and opens a list of them with the causes."""
+
     def __init__(self, title: str) -> None:
         super().__init__()
         self._title = title

@@ -31,11 +31,14 @@ class _RowName(QWidget):
 
 
 class Pictures(QWidget):
+    """A grid of moving pictures with three columns, one for each camera, above the legend of the flow's colours."""
+
     picked = Signal(int)  # a camera
 
     def __init__(self, titles: Sequence[str]) -> None:
         super().__init__()
-        self.names, self.legend = [label(style="heading") for _ in range(3)], FlowLegend()
+        self.names = [label(style="heading") for _ in range(3)]
+        self.legend = FlowLegend()
         self.rows = [[PictureView() for _ in range(3)] for _ in titles]
         self._cameras: list[int] = []
         grid = QGridLayout(self)
@@ -56,13 +59,24 @@ class Pictures(QWidget):
     def show_row(
         self, row: int, pictures: Mapping[int, Picture], source: int | None = None, overlay: bool = True
     ) -> None:
-        for view, (camera, picture) in zip(self.rows[row], [*pictures.items(), *[(0, Picture())] * 3], strict=False):
-            view.show_picture(picture, camera == source, overlay)
+        """Fill a row with each camera's picture. That of the camera `source` gets its frame."""
+        cameras = list(pictures)
+        for column, view in enumerate(self.rows[row]):
+            if column < len(cameras):
+                view.show_picture(pictures[cameras[column]], cameras[column] == source, overlay)
+            else:
+                view.show_picture(Picture())
 
     def name_columns(self, cameras: Sequence[int], source: int | None) -> None:
+        """Write each camera's name above its column."""
         self._cameras = list(cameras)
-        for name, camera in zip(self.names, [*cameras, 0, 0, 0], strict=False):
-            name.setText((f"C{camera:03d}" + " · source" * (camera == source)) * bool(camera))
+        for column, name in enumerate(self.names):
+            if column >= len(cameras):
+                name.clear()
+            elif cameras[column] == source:
+                name.setText(f"C{cameras[column]:03d} · source")
+            else:
+                name.setText(f"C{cameras[column]:03d}")
 
     def show_frame(self, frame: int) -> None:
         for views in self.rows:

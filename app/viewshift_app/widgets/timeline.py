@@ -8,10 +8,15 @@ from viewshift_app.widgets.controls import combo, label, slider
 
 
 class Timeline(QWidget):
+    """The controls of playback: play, step, scrub, speed and loop."""
+
     def __init__(self, playback: Playback) -> None:
         super().__init__()
-        self._playback, self._resume = playback, False
-        self.play, self.back, self.onward = QPushButton("Pause"), QPushButton("‹"), QPushButton("›")
+        self._playback = playback
+        self._resume = False
+        self.play = QPushButton("Pause")
+        self.back = QPushButton("‹")
+        self.onward = QPushButton("›")
         self.slider = slider("Frame", 0, 0)
         self.position = label()
         self.position.setFixedWidth(self.fontMetrics().horizontalAdvance("frame 0000 / 0000   00.00 s"))
@@ -65,6 +70,7 @@ class Timeline(QWidget):
     def _show_frame(self, frame: int) -> None:
         playback = self._playback
         self.slider.setValue(frame)
-        self.position.setText(
-            f"frame {frame + 1} / {playback.frames}   {frame / playback.fps:.2f} s" * bool(playback.frames)
-        )
+        if playback.frames:
+            self.position.setText(f"frame {frame + 1} / {playback.frames}   {frame / playback.fps:.2f} s")
+        else:
+            self.position.clear()

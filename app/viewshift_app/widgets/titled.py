@@ -11,23 +11,28 @@ from viewshift_app.widgets.controls import label, tip
 
 
 class Key(QWidget):
-    """Names beside their inks, on as many lines as they need."""
+    """A legend: names beside their colours, on as many lines as they need."""
 
     def __init__(self, entries: Sequence[tuple[str, str]] = ()) -> None:
         super().__init__()
-        self.entries, self._dashed = list(entries), tuple[str, ...]()
+        self.entries = list(entries)
+        self._dashed: tuple[str, ...] = ()
         self._blank = False
         policy = QSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Preferred)
         policy.setHeightForWidth(True)
         self.setSizePolicy(policy)
 
     def show_entries(self, entries: Iterable[tuple[str, str]], dashed: tuple[str, ...] = ()) -> None:
-        if (entries := list(entries), dashed) != (self.entries, self._dashed):
-            self.entries, self._dashed = entries, dashed
+        """Show these names and inks. The names in `dashed` get a dashed line."""
+        entries = list(entries)
+        if (entries, dashed) != (self.entries, self._dashed):
+            self.entries = entries
+            self._dashed = dashed
             self.updateGeometry()
             self.update()
 
     def blank(self, blank: bool) -> None:
+        """Paint nothing, but keep the room, so that the layout does not jump."""
         self._blank = blank
         self.update()
 
@@ -36,7 +41,8 @@ class Key(QWidget):
         return QSize(int(boxes[-1].right()) + 1 if boxes else 0, self.heightForWidth(10_000))
 
     def heightForWidth(self, width: int) -> int:
-        return int(boxes[-1].bottom()) if (boxes := self._boxes(width)) else 0
+        boxes = self._boxes(width)
+        return int(boxes[-1].bottom()) if boxes else 0
 
     def paintEvent(self, event: QPaintEvent) -> None:
         if self._blank:
@@ -53,6 +59,7 @@ class Key(QWidget):
                 )
 
     def paint_mark(self, painter: QPainter, index: int, x: float, y: float, size: float) -> None:
+        """Paint the sample of one entry's ink, with its left end at (x, y)."""
         name, ink = self.entries[index]
         dashed = name in self._dashed
         pen = QPen(theme.colour(ink), 2 if dashed else size / 3, c=Qt.PenCapStyle.FlatCap)
@@ -61,10 +68,15 @@ class Key(QWidget):
         painter.drawLine(*map(round, (x, y, x + size, y)))
 
     def _boxes(self, width: int) -> list[QRectF]:
-        line, boxes, x, y = self.fontMetrics().height(), [], 0.0, 0
+        line = self.fontMetrics().height()
+        boxes = []
+        x = 0.0
+        y = 0
         for name, _ in self.entries:
             size = min(self.fontMetrics().horizontalAdvance(name) + line + 2, width)
-            x, y = (0, y + line) if x and x + size > width else (x, y)
+            if x and x + size > width:
+                x = 0
+                y += line
             boxes.append(QRectF(x, y, size, line))
             x += size + line / 2
         return boxes
@@ -75,7 +87,8 @@ class Titled(QWidget):
 
     def __init__(self, title: str, content: QWidget, centred: bool = False, key: Key | None = None) -> None:
         super().__init__()
-        self.title, self.key = label(title, wrap=True), key or Key()
+        self.title = label(title, wrap=True)
+        self.key = key or Key()
         self.title.setAlignment(Qt.AlignmentFlag.AlignCenter if centred else Qt.AlignmentFlag.AlignLeft)
         layout = QVBoxLayout(self)
         layout.setContentsMargins(0, 0, 0, 0)
@@ -85,5 +98,6 @@ class Titled(QWidget):
         self.setProperty("panel", True)
 
     def name(self, title: str, about: str = "") -> None:
+        """Set the title, and the tooltip that explains the panel."""
         self.title.setText(title)
         self.setToolTip(tip(about))

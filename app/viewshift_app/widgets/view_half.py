@@ -12,13 +12,17 @@ from viewshift_app.widgets.titled import Key, Titled
 
 
 class ViewHalf(QWidget):
+    """The skeleton before and after the virtual camera, above that camera's curves and the class scores."""
+
     def __init__(self, session: Session, model: QComboBox) -> None:
         super().__init__()
-        self._session, self.model = session, model
+        self._session = session
+        self.model = model
         self.about = label(style="muted", wrap=True)
         about = "Add the other cameras' skeletons in grey. After a good transform they coincide."
         self.others = check("Other cameras", about, lambda on: session.choose(others=on))
-        self.scenes, self.scores = SceneViews(session), ScoresView()
+        self.scenes = SceneViews(session)
+        self.scores = ScoresView()
         self.angles = CurvesView("Rotation, °", session.playback.seek)
         self.translation = CurvesView("Translation, cm", session.playback.seek)
 

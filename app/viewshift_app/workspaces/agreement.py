@@ -14,10 +14,14 @@ from viewshift_app.workspaces.base import WorkspaceWidget
 
 
 class AgreementWidget(WorkspaceWidget):
+    """Shows the Agreement workspace: the overlaid skeletons, their spread, and the controls for pins."""
+
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        self.scenes, self.spread = SceneViews(session), CurvesView("Spread, cm", session.playback.seek)
-        self.about, self.key = label(style="muted", wrap=True), Key()
+        self.scenes = SceneViews(session)
+        self.spread = CurvesView("Spread, cm", session.playback.seek)
+        self.about = label(style="muted", wrap=True)
+        self.key = Key()
         self.means = [(label(), label(style="heading")) for _ in range(4)]
         about = "Keep this clip beside the next ones that you open. A right click in the list pins any other."
         self.pin = button("Pin this clip", about, lambda: session.pin(session.clip) if session.clip else None)
@@ -53,16 +57,19 @@ class AgreementWidget(WorkspaceWidget):
         self._show_scenes()
 
     def show_answer(self, query: AnyQuery) -> None:
-        made = self.panels
-        self.spread.show_curves(made.spread, made.lacks)
-        self.key.show_entries(made.cameras)
-        self.about.setText("    ".join([f"Model: {made.model or 'none has run'}", *made.notes]))
-        for place, (title, figure) in enumerate(self.means):
-            name, centimetres, about = made.means[place] if made.means else ("", 0, "")
-            title.setText(name and f"Mean spread, {name}")
-            figure.setText(name and f"{centimetres:.1f} cm")
-            for part in (title, figure):
-                part.setToolTip(tip(name and f"{agreement.SPREAD} {about}"))
+        panels = self.panels
+        self.spread.show_curves(panels.spread, panels.lacks)
+        self.key.show_entries(panels.cameras)
+        self.about.setText("    ".join([f"Model: {panels.model or 'none has run'}", *panels.notes]))
+        for title, value in self.means:
+            for part in (title, value):
+                part.clear()
+                part.setToolTip("")
+        for (title, value), (name, centimetres, about) in zip(self.means, panels.means, strict=False):
+            title.setText(f"Mean spread, {name}")
+            value.setText(f"{centimetres:.1f} cm")
+            for part in (title, value):
+                part.setToolTip(tip(f"{agreement.SPREAD} {about}"))
         self._show_scenes()
 
     def show_frame(self, frame: int) -> None:

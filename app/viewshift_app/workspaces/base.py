@@ -1,4 +1,4 @@
-"""What every workspace does. Only the one on the screen is told of changes; it catches up when it is shown."""
+"""The base of the workspaces' widgets. Only the one on the screen is told of changes; it catches up when shown."""
 
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QComboBox, QVBoxLayout, QWidget
@@ -14,7 +14,9 @@ from viewshift_app.widgets.controls import combo, fill, row
 
 
 def clip_line(clip: Clip) -> str:
-    return f"{clip.name}, {clip.dataset.title}{' (rendered)' * clip.rendered}"
+    """Name a clip and its data set, for a credit line."""
+    line = f"{clip.name}, {clip.dataset.title}"
+    return f"{line} (rendered)" if clip.rendered else line
 
 
 class WorkspaceWidget(QWidget):
@@ -24,7 +26,8 @@ class WorkspaceWidget(QWidget):
 
     def __init__(self, session: Session) -> None:
         super().__init__()
-        self.session, self.column = session, QVBoxLayout(self)
+        self.session = session
+        self.column = QVBoxLayout(self)
         self._boxes: list[tuple[QComboBox, Kind, ModelRole]] = []
         self._subject: QComboBox | None = None
         self.column.setContentsMargins(0, 0, 0, 0)
@@ -41,16 +44,20 @@ class WorkspaceWidget(QWidget):
         return box
 
     def subject_box(self) -> QComboBox:
-        self._subject = box = combo("Which kind of model", [("Skeleton models", "view"), ("Flow models", "flow")])
+        """Make the box that chooses between skeleton models and flow models."""
+        box = combo("Which kind of model", [("Skeleton models", "view"), ("Flow models", "flow")])
+        self._subject = box
         box.activated.connect(lambda _: self.session.choose(subject=box.currentData()))
         return box
 
     def heading(self, text: QWidget, tools: QWidget) -> None:
-        self.column.addLayout(line := row(text, tools))
+        """Add a line to the column, with `text` on its left and `tools` on its right."""
+        line = row(text, tools)
+        self.column.addLayout(line)
         line.setStretch(0, 1)
 
     def show_view_state(self) -> None:
-        """Also called when the clip has changed."""
+        """Set the controls to the view state. Also called when the clip has changed."""
         if self._subject:
             self._subject.setCurrentIndex(self._subject.findData(self.session.view_state.subject))
         for box, kind, role in self._boxes:
@@ -72,5 +79,6 @@ class WorkspaceWidget(QWidget):
 
     def credit(self, clip: Clip, panel: QWidget) -> list[str]:
         """List what must be said beneath a picture of that panel."""
-        workspace, answers = self.session.workspace, self.session.answers
+        workspace = self.session.workspace
+        answers = self.session.answers
         return [clip_line(clip), *workspace.models(answers), *workspace.remarks(answers)]

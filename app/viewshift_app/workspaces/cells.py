@@ -57,7 +57,7 @@ class CellView(QWidget):
             self._titled.name(cell.title)
         match self.view, cell.panel:
             case SceneViews() as view, Scene3D() as scene:
-                view.guide = lambda frame: cell.eye
+                view.guide = lambda frame: cell.orbit_camera
                 view.show_scenes([[("", scene)]])
                 if cell.title:
                     view.views[0].name(cell.title)
@@ -104,7 +104,8 @@ class CellArea(QWidget):
         self._place_views()
 
     def _place_views(self) -> None:
-        width, height = self.width(), self.height()
+        width = self.width()
+        height = self.height()
         for view in self.views:
             box = view.cell.box
             place = QRect(round(box.left * width), round(box.top * height), 0, 0)

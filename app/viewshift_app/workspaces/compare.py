@@ -24,19 +24,26 @@ from viewshift_app.workspaces.base import WorkspaceWidget
 
 
 class CompareWidget(WorkspaceWidget):
+    """Shows the Compare workspace: the panels of models A and B, beside the runs that they can be picked from."""
+
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        self.scenes, self.scores = SceneViews(session), (ScoresView(), ScoresView())
+        self.scenes = SceneViews(session)
+        self.scores = (ScoresView(), ScoresView())
         self.angles = CurvesView("Rotation, °", session.playback.seek)
-        self.pictures, self.runs = Pictures(FLOW_ROWS), Runs(session)
-        self.about, self.subject = label(style="muted", wrap=True), self.subject_box()
+        self.pictures = Pictures(FLOW_ROWS)
+        self.runs = Runs(session)
+        self.about = label(style="muted", wrap=True)
+        self.subject = self.subject_box()
         self.boxes = {
             "view": (self.model_box("view_model"), self.model_box("other_view_model")),
             "flow": (self.model_box("flow_model"), self.model_box("other_flow_model")),
         }
         self.pictures.picked.connect(session.choose_source)
 
-        self._skeletons, plots, body = QWidget(), QHBoxLayout(), QHBoxLayout()
+        self._skeletons = QWidget()
+        plots = QHBoxLayout()
+        body = QHBoxLayout()
         for plot in (self.angles, Titled("Scores of A", self.scores[0]), Titled("Scores of B", self.scores[1])):
             plots.addWidget(plot, 1)
         layout = QVBoxLayout(self._skeletons)

@@ -31,22 +31,27 @@ class _PointKey(Key):
 
 
 class DataSetWidget(WorkspaceWidget):
+    """Shows the Data set workspace: four charts of all the clips, beside the clip that is open."""
+
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        self.headings, self.map = ScatterView(self._name_of), ScatterView(self._name_of)
-        self.by_view, self.confusion = BarsView(), MatrixView()
+        self.headings = ScatterView(self._name_of)
+        self.map = ScatterView(self._name_of)
+        self.by_view = BarsView()
+        self.confusion = MatrixView()
         self.views: list[ScatterView | BarsView | MatrixView] = [self.headings, self.by_view, self.confusion, self.map]
         self.titled = [Titled("", view, key=_PointKey()) for view in self.views]
-        self.scenes, self.scores = SceneViews(session), ScoresView()
-        self.summary, self.about = label(wrap=True), label(style="muted", wrap=True)
+        self.scenes = SceneViews(session)
+        self.scores = ScoresView()
+        self.summary = label(wrap=True)
+        self.about = label(style="muted", wrap=True)
         self.summary.setToolTip(
             tip(f"{data_set_charts.ACCURACY} The model's card tells which clips it was trained on.")
         )
-        self.bar, self.stop = QProgressBar(format="%v of %m clips"), button("Stop", "What is done is kept", self._stop)
-        self.subject, self.boxes = (
-            self.subject_box(),
-            {"view": self.model_box("view_model"), "flow": self.model_box("flow_model")},
-        )
+        self.bar = QProgressBar(format="%v of %m clips")
+        self.stop = button("Stop", "What is done is kept", self._stop)
+        self.subject = self.subject_box()
+        self.boxes = {"view": self.model_box("view_model"), "flow": self.model_box("flow_model")}
         self.colours = combo("What colours the map", [(f"Map by {by}", by) for by in ("action", "view")])
         about = "Leave out the clips that the model was trained on"
         self.unseen = check("Unseen clips only", about, lambda on: session.choose(unseen_only=on))
@@ -54,8 +59,10 @@ class DataSetWidget(WorkspaceWidget):
         self.unusable.clicked.connect(self._list_unusable)
         self._drawn: tuple[object, ...] = ()
 
-        self._side, self._side_model = QWidget(), label(style="muted", wrap=True)
-        grid, side = QGridLayout(), QVBoxLayout(self._side)
+        self._side = QWidget()
+        self._side_model = label(style="muted", wrap=True)
+        grid = QGridLayout()
+        side = QVBoxLayout(self._side)
         side.setContentsMargins(0, 0, 0, 0)
         for place, titled in enumerate(self.titled):
             grid.addWidget(titled, *divmod(place, 2))
@@ -86,77 +93,84 @@ class DataSetWidget(WorkspaceWidget):
 
     def show_view_state(self) -> None:
         super().show_view_state()
-        session, state = self.session, self.session.view_state
+        session = self.session
+        state = self.session.view_state
         for kind, box in self.boxes.items():
             box.setVisible(kind == state.subject)
         self.colours.setCurrentIndex(self.colours.findData(state.colour_by))
         self.unseen.setChecked(state.unseen_only)
         for view in (self.headings, self.map):
             view.show_open(session.data.index.row(session.clip) if session.data and session.clip else None)
-        self._show_survey()
+        self._show_results()
 
     def show_answer(self, query: AnyQuery) -> None:
         if query is not VIEW_PANELS:
-            self._show_survey()
+            self._show_results()
             return
         views = self.session.answers[VIEW_PANELS]
-        before, after = (replace(space, caption="", frusta=()) for space in (views.before, views.after))
+        before = replace(views.before, caption="", frusta=())
+        after = replace(views.after, caption="", frusta=())
         self.scenes.show_scenes([[("The open clip", before)], [("After", after)]])
         self.scores.show_scores(views.scores)
-        self._side_model.setText(views.model and f"By {views.model}")
+        self._side_model.setText(f"By {views.model}" if views.model else "")
 
     def show_frame(self, frame: int) -> None:
         self.scenes.show_frame(frame)
 
     def credit(self, clip: Clip, panel: QWidget) -> list[str]:
-        survey, of_clip = self.session.answers[self.query], super().credit(clip, panel)
-        if not isinstance(survey, DataSetResults) or panel is self._side or self._side.isAncestorOf(panel):
+        results = self.session.answers[self.query]
+        of_clip = super().credit(clip, panel)
+        if not isinstance(results, DataSetResults) or panel is self._side or self._side.isAncestorOf(panel):
             return of_clip
         which = ""
-        if self.session.view_state.unseen_only and survey.seen.any():
+        if self.session.view_state.unseen_only and results.seen.any():
             which = ", without the clips that the model is known to have been trained on"
         return [
             f"{clip.dataset.title}{which}",
-            survey.model,
+            results.model,
             self.summary.text(),
             *(() if panel in self.titled else of_clip),
         ]
 
-    def _show_survey(self) -> None:
-        survey, state = self.session.answers[self.query], self.session.view_state
+    def _show_results(self) -> None:
+        results = self.session.answers[self.query]
+        state = self.session.view_state
         self._show_progress()
-        if self._drawn == (drawn := (survey, state.colour_by, state.unseen_only)):
+        drawn = (results, state.colour_by, state.unseen_only)
+        if self._drawn == drawn:
             return
         self._drawn = drawn
-        made = (
-            data_set_charts.charts(*drawn) if isinstance(survey, DataSetResults) else data_set_charts.no_charts(survey)
-        )
+        if isinstance(results, DataSetResults):
+            charts = data_set_charts.charts(results, state.colour_by, state.unseen_only)
+        else:
+            charts = data_set_charts.no_charts(results)
         for view, titled, chart in zip(
-            self.views, self.titled, (made.headings, made.by_view, made.confusion, made.map), strict=True
+            self.views, self.titled, (charts.headings, charts.by_view, charts.confusion, charts.map), strict=True
         ):
             view.show_chart(chart)
             titled.name(chart.title, chart.about)
-        if isinstance(made.by_view, data_set_charts.Bars):
-            self.titled[1].title.setText(f"{made.by_view.title}. {made.by_view.basis}")
-        names = made.map.names if isinstance(made.map, data_set_charts.Scatter) else ()
+        if isinstance(charts.by_view, data_set_charts.Bars):
+            self.titled[1].title.setText(f"{charts.by_view.title}. {charts.by_view.basis}")
+        names = charts.map.names if isinstance(charts.map, data_set_charts.Scatter) else ()
         if len(names) > MOST_NAMED:
-            self.titled[3].title.setText(f"{made.map.title} ({len(names)} actions share the colours)")
+            self.titled[3].title.setText(f"{charts.map.title} ({len(names)} actions share the colours)")
         self.titled[3].key.show_entries((name, series(at)) for at, name in enumerate(names) if len(names) <= MOST_NAMED)
-        self.summary.setText(made.summary)
-        self.unusable.show_problems(survey.problems if isinstance(survey, DataSetResults) else [])
-        self.unseen.setEnabled(isinstance(survey, DataSetResults) and (survey.traced or bool(survey.seen.any())))
-        self.about.setText(self._about(survey) if isinstance(survey, DataSetResults) else "")
+        self.summary.setText(charts.summary)
+        self.unusable.show_problems(results.problems if isinstance(results, DataSetResults) else [])
+        self.unseen.setEnabled(isinstance(results, DataSetResults) and (results.traced or bool(results.seen.any())))
+        self.about.setText(self._about(results) if isinstance(results, DataSetResults) else "")
 
-    def _about(self, survey: DataSetResults) -> str:
-        part = f" So far {survey.looked:,} of {len(survey.usable):,} clips." * (survey.looked < len(survey.usable))
-        return f"Model: {survey.model}.{part} Click a point, a bar or a cell to open its clips."
+    def _about(self, results: DataSetResults) -> str:
+        part = ""
+        if results.looked < len(results.usable):
+            part = f" So far {results.looked:,} of {len(results.usable):,} clips."
+        return f"Model: {results.model}.{part} Click a point, a bar or a cell to open its clips."
 
     def _show_progress(self) -> None:
-        survey, total = self.session.answers[self.query], len(self.session.catalogue)
-        running, done = (
-            self.session.jobs.running(self.query),
-            survey.looked if isinstance(survey, DataSetResults) else 0,
-        )
+        results = self.session.answers[self.query]
+        total = len(self.session.catalogue)
+        running = self.session.jobs.running(self.query)
+        done = results.looked if isinstance(results, DataSetResults) else 0
         self.bar.setRange(0, total)
         self.bar.setValue(done)
         self.stop.setText("Stop" if running else "Go on")
@@ -164,12 +178,15 @@ class DataSetWidget(WorkspaceWidget):
             part.setVisible(running or done < total)
 
     def _list_unusable(self) -> None:
-        survey = self.session.answers[self.query]
-        self.session.pick("left out", np.flatnonzero(~survey.usable[: survey.looked]))
+        results = self.session.answers[self.query]
+        self.session.pick("left out", np.flatnonzero(~results.usable[: results.looked]))
 
     def _stop(self) -> None:
         jobs = self.session.jobs
-        jobs.cancel(self.query) if jobs.running(self.query) else self.session.scheduler.renew(self.query)
+        if jobs.running(self.query):
+            jobs.cancel(self.query)
+        else:
+            self.session.scheduler.renew(self.query)
         self._show_progress()
 
     def _name_of(self, row: int) -> str:

@@ -11,12 +11,12 @@ from viewshift_app.workspaces.base import WorkspaceWidget
 
 
 class OverviewWidget(WorkspaceWidget):
+    """Shows the Overview: cross-view flow on the left, and the learned viewpoint on the right."""
+
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        self.flow, self.view = (
-            FlowHalf(session, self.model_box("flow_model")),
-            ViewHalf(session, self.model_box("view_model")),
-        )
+        self.flow = FlowHalf(session, self.model_box("flow_model"))
+        self.view = ViewHalf(session, self.model_box("view_model"))
         halves = QSplitter(childrenCollapsible=False)
         halves.addWidget(self.flow)
         halves.addWidget(self.view)

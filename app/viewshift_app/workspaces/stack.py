@@ -43,13 +43,16 @@ _OWN_WIDGETS: dict[Workspace, Callable[[Session], WorkspaceWidget]] = {
 
 
 class WorkspaceStack(QWidget):
+    """Shows the widget of the session's workspace, and passes the session's changes on to that one alone."""
+
     def __init__(self, session: Session) -> None:
         super().__init__()
         self.current: WorkspaceWidget | None = None
         self.tabs = QTabBar(expanding=False, drawBase=False)
         self.tabs.setObjectName("workspaces")
         self.tabs.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        self._session, self._stack = session, QStackedLayout(self)
+        self._session = session
+        self._stack = QStackedLayout(self)
         self._built: dict[Workspace, WorkspaceWidget] = {}
         self._queries: list[AnyQuery] = []  # whose answers `current` shows
         self._presenting = False
@@ -74,6 +77,7 @@ class WorkspaceStack(QWidget):
         return self._built[workspace]
 
     def present(self, presenting: bool) -> None:
+        """Hide the controls, and faces if they are to be hidden, for a talk; or show them again."""
         self._presenting = presenting
         for part in self.findChildren(QWidget, CONTROLS):
             part.setVisible(not presenting)
@@ -97,7 +101,9 @@ class WorkspaceStack(QWidget):
             view.update()
 
     def credit(self, panel: QWidget) -> str:
-        clip, ours = self._session.clip, panel is self or self.isAncestorOf(panel)
+        """Write the line that says what a picture of that panel shows. It is empty for one outside the workspace."""
+        clip = self._session.clip
+        ours = panel is self or self.isAncestorOf(panel)
         parts = self.current.credit(clip, panel) if self.current and clip and ours else []
         return " ".join(f"{part.rstrip('.')}." for part in dict.fromkeys(parts) if part)
 

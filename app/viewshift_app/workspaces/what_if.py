@@ -24,11 +24,15 @@ _TURN = "Degrees that the real camera is moved round the person, at the same hei
 
 
 class WhatIfWidget(WorkspaceWidget):
+    """Shows the What if workspace: the turned input and its transform, the sliders, and the scores all round."""
+
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        self.scenes, self.scores, self.polar = SceneViews(session), ScoresView(), PolarView()
-        self.rounds = Titled("Score all the way round", self.polar)
-        self.rounds.setToolTip(tip(ROUND))
+        self.scenes = SceneViews(session)
+        self.scores = ScoresView()
+        self.polar = PolarView()
+        self.sweeps = Titled("Score all the way round", self.polar)
+        self.sweeps.setToolTip(tip(ROUND))
         self.angles = CurvesView("Rotation, °", session.playback.seek)
         self.about = label(style="muted", wrap=True)
         self.by_hand = check("Set the angles by hand", ANGLES, self._take_over)
@@ -37,7 +41,8 @@ class WhatIfWidget(WorkspaceWidget):
         self._framed: Clip | None = None
         reset = button("As recorded", "", lambda: session.choose(turn=0, angles=None))
 
-        sliders = control_box(grid := QGridLayout())
+        grid = QGridLayout()
+        sliders = control_box(grid)
         grid.addWidget(label("Turn the input, or drag it"), 0, 0)
         grid.addWidget(self.sliders[0], 0, 1, 1, 4)
         grid.addWidget(reset, 0, 6)
@@ -48,12 +53,17 @@ class WhatIfWidget(WorkspaceWidget):
             for part in (one, text):
                 part.setToolTip(tip(ANGLES if place else _TURN))
             one.actionTriggered.connect(lambda _, place=place: self._slide(place))
-            grid.addWidget(text, *((1, 2 * place - 1) if place else (0, 5)))
-            grid.addWidget(one, 1, 2 * place) if place else None
-        left, right, body = QVBoxLayout(), QVBoxLayout(), QHBoxLayout()
+            if place == 0:
+                grid.addWidget(text, 0, 5)
+            else:
+                grid.addWidget(text, 1, 2 * place - 1)
+                grid.addWidget(one, 1, 2 * place)
+        left = QVBoxLayout()
+        right = QVBoxLayout()
+        body = QHBoxLayout()
         left.addWidget(self.scenes, 1)
         left.addWidget(sliders)
-        for panel, share in ((self.rounds, 5), (Titled("Class scores", self.scores), 3), (self.angles, 3)):
+        for panel, share in ((self.sweeps, 5), (Titled("Class scores", self.scores), 3), (self.angles, 3)):
             right.addWidget(panel, share)
         body.addLayout(left, 5)
         body.addLayout(right, 2)
@@ -84,10 +94,16 @@ class WhatIfWidget(WorkspaceWidget):
     def show_answer(self, query: AnyQuery) -> None:
         if query is SWEEPS:
             self.polar.show_rounds(self.session.answers[SWEEPS])
-            names = [f"{one.model}: {one.followed}{' (its top class)' * (not one.true)}" for one in self.polar.rounds]
-            self.rounds.key.show_entries((text, series(index)) for index, text in enumerate(names))
+            entries = []
+            for index, sweep in enumerate(self.polar.rounds):
+                text = f"{sweep.model}: {sweep.followed}"
+                if not sweep.true:
+                    text += " (its top class)"
+                entries.append((text, series(index)))
+            self.sweeps.key.show_entries(entries)
             return
-        views, framed = self.views, self.session.clip if len(self.views.before) else None
+        views = self.views
+        framed = self.session.clip if len(self.views.before) else None
         self.scenes.show_scenes(scene_rows(self.session.answers), framed is not self._framed)
         self._framed = framed  # the picture must not zoom while the input is dragged
         self.scores.show_scores(views.scores)
@@ -103,14 +119,18 @@ class WhatIfWidget(WorkspaceWidget):
 
     def _slide(self, place: int) -> None:
         turn, *angles = (float(one.sliderPosition()) for one in self.sliders)
-        self.session.choose(**{"angles": tuple(angles)} if place else {"turn": turn})
+        if place == 0:
+            self.session.choose(turn=turn)
+        else:
+            self.session.choose(angles=tuple(angles))
 
     def _take_over(self, on: bool) -> None:
-        """From the learned angles of the frame that is showing."""
+        """Start setting the angles by hand, from the learned ones of the frame that is showing; or stop."""
         learned = self.views.angles.values if self.views.angles else np.zeros((1, 3))
         now = learned[min(self.session.playback.frame, len(learned) - 1)].round().tolist()
         self.session.choose(angles=tuple(map(_wrapped, now)) if on else None)
 
 
 def _wrapped(degrees: float) -> float:
+    """Bring an angle into the range from -180 to 180 degrees."""
     return (degrees + 180) % 360 - 180

@@ -15,15 +15,14 @@ from viewshift.export.figure import automatic_selection
 from viewshift.export.figure.build import draw, figure_format
 from viewshift.export.figure.kinds import Material
 from viewshift.export.figure.recipe import SUFFIXES, FigureRecipe, read_recipe
+from viewshift.export.figure_models import find_model
 from viewshift.export.settings import KINDS, FigureSettings, FilmSettings, Kind, Look
 from viewshift.export.video.film import film_suffix, write_film
 from viewshift.export.video.layouts import film_layout, film_sheet, model_roles, shows_cameras
 from viewshift.files import refuse_existing, refuse_inside, typed_path
-from viewshift.geometry.schemes import FIXED, title
 from viewshift.models.bundled_weights import retrained_note
-from viewshift.models.card import bundled
 from viewshift.models.external import open_data
-from viewshift.models.references import AUTO, FLOW_MODEL, as_reference, describe, loaded
+from viewshift.models.references import AUTO, FLOW_MODEL, as_reference, describe
 from viewshift.panels.camera_pictures import can_show
 from viewshift.progress import Progress, silent, tracked
 from viewshift.workspaces.overview import BEFORE_AFTER
@@ -33,13 +32,15 @@ if TYPE_CHECKING:
     from viewshift.models.references import ModelReference
 
 Place = str | PathLike[str]
-Data = Catalogue | Place | Sequence[Place]
+DataSource = Catalogue | Place | Sequence[Place]
 EACH = "{clip}"
 _ROLES: dict[str, ModelRole] = {"view": "view_model", "flow": "flow_model"}  # by the kind of model
 _LACKS = {"view": "places no virtual camera", "flow": "predicts no flow"}  # what a model that is not of that kind does
 
 
 class Filmed(NamedTuple):
+    """What `video` wrote: the clip's name, and the film's length and size."""
+
     clip: str
     frames: int
     size: tuple[int, int]  # pixels
@@ -47,7 +48,7 @@ class Filmed(NamedTuple):
 
 def figure(
     kind: Place,
-    data: Data,
+    data: DataSource,
     out: Place,
     *,
     clip: str | Clip | Sequence[str | Clip] = (),
@@ -60,7 +61,8 @@ def figure(
 
     `kind` is views, strip, camera or flow, or an earlier figure to draw again with whatever is given here.
     """
-    figure_format(path := typed_path(str(out)))
+    path = typed_path(str(out))
+    figure_format(path)
     name, chosen, old = figure_start(kind, settings)
     catalogue, results = _open(data)
     _guard(path, catalogue, overwrite)
@@ -69,8 +71,8 @@ def figure(
     frames = old.frames if old and not clip and "frames" not in settings else ()
     material = Material()
     material.progress = progress
-    choice = _choices([model] if model else results or _old_model(old, kind), (clips or catalogue.clips)[0])
-    drawn = draw(name, catalogue, clips, _for_kind(name, choice, bool(model or results)), chosen, frames, material)
+    reference = _by_kind([model] if model else results or _old_model(old, kind), (clips or catalogue.clips)[0])
+    drawn = draw(name, catalogue, clips, _for_kind(name, reference, bool(model or results)), chosen, frames, material)
     if "picture" in settings:
         for one in clips or [catalogue[drawn.recipe.clips[0]]]:
             _require_picture(one, chosen)
@@ -81,7 +83,7 @@ def figure(
 
 def figures(
     kind: Place,
-    data: Data,
+    data: DataSource,
     out: Place,
     where: str = "",
     *,
@@ -106,8 +108,8 @@ def figures(
     }
     for path in paths.values():
         _guard(path, catalogue, overwrite)
-    if choice := _choices([model] if model else results, next(iter(paths))):
-        model = _for_kind(name, choice, True)
+    if reference := _by_kind([model] if model else results, next(iter(paths))):
+        model = _for_kind(name, reference, True)
     faults: dict[Path, UserError | None] = dict.fromkeys(paths.values())
     for clip in tracked(list(paths), "Drawing", progress):
         try:
@@ -118,7 +120,7 @@ def figures(
 
 
 def video(
-    data: Data,
+    data: DataSource,
     out: Place,
     *,
     clip: str | Clip | None = None,
@@ -130,9 +132,10 @@ def video(
 ) -> Filmed:
     """Write a film to `out`, an MP4 or a GIF. `settings` are FilmSettings' fields.
 
-    `model` is a view model, a flow model, or a list of one of each.
+    `model` is a view model, a flow model, or a list of one of each. `layout` is a word that `--layout` takes.
     """
-    film_suffix(path := typed_path(str(out)))
+    path = typed_path(str(out))
+    film_suffix(path)
     chosen = FilmSettings.of(**settings)
     workspace = film_layout(layout, chosen)
     roles = model_roles(workspace)
@@ -153,13 +156,13 @@ def _film_models(
     given: Sequence[Any], results: Sequence[str], roles: set[ModelRole], clip: Clip
 ) -> "dict[ModelRole, ModelReference]":
     """Put each model in its role. One that the user gave must fill one of `roles`, and goes before stored results."""
-    references = _choices(given, clip)
+    references = _by_kind(given, clip)
     for kind, reference in references.items():
         if _ROLES[kind] not in roles:
             other_kind = "flow" if kind == "view" else "view"
             lack = _LACKS[other_kind] if roles else "is not shown by this layout"
             raise UserError(f"model: {describe(reference)[1]} {lack}")
-    return {_ROLES[kind]: reference for kind, reference in (_choices(results, clip) | references).items()}
+    return {_ROLES[kind]: reference for kind, reference in (_by_kind(results, clip) | references).items()}
 
 
 def _require_picture(clip: Clip, settings: Look) -> None:
@@ -173,7 +176,10 @@ def _warn(faults: Sequence[str]) -> None:
 
 
 def _listed(given: Any) -> Sequence[Any]:
-    return given if isinstance(given, list | tuple) else [] if given is None else [given]
+    """Make a list of what may be one thing, several or none."""
+    if given is None:
+        return []
+    return given if isinstance(given, list | tuple) else [given]
 
 
 def figure_start(kind: Place, settings: dict[str, Any]) -> tuple[Kind, FigureSettings, FigureRecipe | None]:
@@ -187,7 +193,7 @@ def figure_start(kind: Place, settings: dict[str, Any]) -> tuple[Kind, FigureSet
     return old.kind, FigureSettings.of(**(old.settings.model_dump() | settings)), old
 
 
-def _open(data: Data) -> tuple[Catalogue, list[str]]:
+def _open(data: DataSource) -> tuple[Catalogue, list[str]]:
     """Open the data, and warn of what had to be left out. Also gives those of its paths that are a model's results."""
     if isinstance(data, Catalogue):
         return data, []
@@ -203,34 +209,36 @@ def _guard(path: Path, catalogue: Catalogue, overwrite: bool) -> None:
 
 
 def _old_model(old: FigureRecipe | None, path: Place) -> list[str]:
-    """A recipe has no paths, so only a bundled model can be found again. It may have been retrained since."""
-    schemes, found = {title(scheme): scheme for scheme in FIXED}, list[str]()
-    for model in old.models if old else ():
-        identity = f"{model.name} {model.hash}".rstrip()
-        if identity in schemes:
-            found.append(schemes[identity])
-        elif model.bundled and model.name in bundled():
-            found.append(model.name)
-            if getattr(loaded(model.name), "identity", "") != identity:
-                _warn([f"{path}: {retrained_note([model.name], 'figure')}"])
-        else:
+    """Find an earlier figure's model again. Only a fixed scheme or a bundled model can be, as a recipe has no paths."""
+    keys = []
+    for used in old.models if old else ():
+        found = find_model(used)
+        if found is None:
+            identity = f"{used.name} {used.hash}".rstrip()
             raise BadFile(str(path), f"was drawn with {identity}, which is not bundled; give a model with --model")
-    return found
+        if found.retrained:
+            _warn([f"{path}: {retrained_note([used.name], 'figure')}"])
+        keys.append(found.key)
+    return keys
 
 
-def _choices(models: Sequence[Any], clip: Clip) -> "dict[str, ModelReference]":
-    """By kind: view or flow."""
-    choices: dict[str, ModelReference] = {}
-    for choice in (as_reference(model, clip) for model in models):
-        kind, name, _ = describe(choice)
-        if kind in choices:
-            raise UserError(f"model: {describe(choices[kind])[1]} and {name} are both {kind} models; give one of them")
-        choices[kind] = choice
-    return choices
+def _by_kind(models: Sequence[Any], clip: Clip) -> "dict[str, ModelReference]":
+    """Sort models by their kind, view or flow. Two of one kind are refused."""
+    references: dict[str, ModelReference] = {}
+    for reference in (as_reference(model, clip) for model in models):
+        kind, name, _ = describe(reference)
+        if kind in references:
+            raise UserError(
+                f"model: {describe(references[kind])[1]} and {name} are both {kind} models; give one of them"
+            )
+        references[kind] = reference
+    return references
 
 
 def _for_kind(kind: Kind, models: "dict[str, ModelReference]", asked: bool) -> "ModelReference":
-    need, usual = ("flow", FLOW_MODEL) if kind == "flow" else ("view", AUTO)
+    """Pick the model that this kind of figure needs. If the user `asked` for models, one of them must do."""
+    need = "flow" if kind == "flow" else "view"
+    usual = FLOW_MODEL if kind == "flow" else AUTO
     if asked and need not in models:
         name = describe(next(iter(models.values())))[1]
         raise UserError(f"model: {name} {_LACKS[need]}")

@@ -28,17 +28,21 @@ ROWS: dict[Kind, tuple[str, ...]] = {  # what each kind can show
 
 
 def usual_width(kind: Kind) -> str:
+    """Name the width that this kind of figure has unless another is asked for."""
     return "cvpr-wide" if kind in ("strip", "flow") else "cvpr"
 
 
 def usual_rows(kind: Kind, width: float) -> tuple[str, ...]:
-    """As in the papers. `width` is in inches."""
-    if kind in ("views", "strip"):
-        return ("picture", "original", *["f-trans+f-rota"] * (kind == "strip"), "model")
+    """Give the rows that this kind of figure has in the papers. `width` is in inches."""
+    if kind == "views":
+        return ("picture", "original", "model")
+    if kind == "strip":
+        return ("picture", "original", "f-trans+f-rota", "model")
     return ("true", "predicted") if kind == "flow" and width < WIDE else ROWS[kind]
 
 
 def inches(width: str) -> float:
+    """Read a width, such as `cvpr` or `120mm`, as inches."""
     if width in WIDTHS:
         return WIDTHS[width]
     match = re.fullmatch(rf"(\d*\.?\d+) ?({'|'.join(_UNITS)})", width)
@@ -58,7 +62,7 @@ Word = Annotated[str, AfterValidator(lambda word: word.strip().lower())]
 
 
 class Look(BaseModel):
-    """What figures and films share."""
+    """The settings that figures and films share."""
 
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
 
@@ -73,16 +77,16 @@ class Look(BaseModel):
 
     @classmethod
     def of(cls, **values: Any) -> Self:
-        """As the constructor, but a bad value is a UserError."""
+        """Make the settings as the constructor does, but raise a UserError for a bad value."""
         try:
             return cls(**values)
         except ValidationError as error:
             first = error.errors()[0]
             raise UserError(f"{first['loc'][0]}: {first['msg'].removeprefix('Value error, ')}") from None
 
-    def angled(self, eye: OrbitCamera) -> OrbitCamera:
-        """That eye, at the angles that were asked for."""
-        return replace(eye, **self.model_dump(include={"azimuth", "elevation"}, exclude_none=True))
+    def angled(self, orbit_camera: OrbitCamera) -> OrbitCamera:
+        """Turn an orbit camera to the azimuth and elevation that were asked for, if any were."""
+        return replace(orbit_camera, **self.model_dump(include={"azimuth", "elevation"}, exclude_none=True))
 
     @field_validator("colours")
     @classmethod
@@ -93,7 +97,7 @@ class Look(BaseModel):
 
 
 class FigureSettings(Look):
-    """What is left empty is chosen to suit the kind, the width and the motion."""
+    """The settings of a figure. What is left empty is chosen to suit the kind, the width and the motion."""
 
     frames: tuple[Annotated[int, Field(ge=1)], ...] = Field(
         default=(), max_length=MAX_COLUMNS
@@ -123,6 +127,8 @@ Side = Annotated[int, Field(ge=16, le=4096)]
 
 
 class FilmSettings(Look):
+    """The settings of a film."""
+
     size: tuple[Side, Side] | None = None  # pixels
     fps: float | None = Field(default=None, ge=1, le=120)  # None is the clip's own
     orbit: float = 0  # degrees that the 3D views turn over the film

@@ -29,9 +29,11 @@ Panel = Picture | Scene3D | Curves | Scores | FlowKey | InkKey
 
 @dataclass(frozen=True, eq=False)
 class Cell:
+    """One panel, with its title and its place on a sheet."""
+
     panel: Panel | None  # None leaves it empty
     title: str = ""  # above it; a Curves brings its own
-    eye: OrbitCamera | None = None  # of a Space. Those without one are framed alike, to fit their cells
+    orbit_camera: OrbitCamera | None = None  # of a Scene3D. Those without one are framed alike, to fit their cells
     overlay: bool = True  # whether a Picture's skeleton is drawn
     box: Box = WHOLE  # in shares of the sheet
 
@@ -41,25 +43,27 @@ Part = Cell | Sequence[Cell]
 
 @dataclass(frozen=True, eq=False)
 class Sheet:
+    """All that a film shows: cells, under a title and above notes."""
+
     cells: Sequence[Cell]
     title: str = ""
     notes: tuple[str, ...] = ()  # at the foot: which models ran, and what is rendered
     fps: float = 30
 
     def __len__(self) -> int:
-        """The frames of its longest panel. The others hold their last."""
+        """Count the frames of its longest panel. The others hold their last."""
         panels = [cell.panel for cell in self.cells]
         lengths = [len(panel) for panel in panels if isinstance(panel, Picture | Scene3D)]
         return max(lengths + [len(panel.values) for panel in panels if isinstance(panel, Curves)], default=0)
 
 
 def can_fly(panel: Panel | None) -> bool:
-    """Whether it has a real camera to fly from, and a learned one to fly to."""
+    """Tell whether a panel has a real camera to fly from, and a learned one to fly to."""
     return isinstance(panel, Scene3D) and {frustum.learned for frustum in panel.frusta} == {False, True}
 
 
 def across(*parts: Part, weights: Sequence[float] = ()) -> list[Cell]:
-    """Side by side, equally wide unless weighted."""
+    """Put cells, or groups of them, side by side: equally wide unless weighted."""
     return [
         replace(cell, box=replace(cell.box, left=start + size * cell.box.left, right=start + size * cell.box.right))
         for cell, start, size in _shares(parts, weights)
@@ -67,7 +71,7 @@ def across(*parts: Part, weights: Sequence[float] = ()) -> list[Cell]:
 
 
 def down(*parts: Part, weights: Sequence[float] = ()) -> list[Cell]:
-    """One above another, equally tall unless weighted."""
+    """Put cells, or groups of them, one above another: equally tall unless weighted."""
     return [
         replace(cell, box=replace(cell.box, top=start + size * cell.box.top, bottom=start + size * cell.box.bottom))
         for cell, start, size in _shares(parts, weights)

@@ -30,7 +30,8 @@ def view_query(role: ModelRole, may_add_other_cameras: bool) -> Query[Views]:
         return may_add_other_cameras and request.view_state.others
 
     def compute(request: Request, _: Progress) -> Iterator[Views]:
-        clip, model = request.clip, request.model(role)
+        clip = request.clip
+        model = request.model(role)
         is_quick = isinstance(model, str) and "torch" in sys.modules  # the wait would be too short to see
         if request.wants_preview and not is_quick:
             yield waiting_views(clip, clip.bodies(), "Running the model…")

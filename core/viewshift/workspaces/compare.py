@@ -32,7 +32,8 @@ def compared_models(answers: Answers) -> list[str]:
 
 def scene_rows(answers: Answers) -> SceneRows:
     """Put the input, with both virtual cameras in it, beside what each model makes of it."""
-    a, b = answers[VIEW_PANELS], answers[OTHER_VIEW_PANELS]
+    a = answers[VIEW_PANELS]
+    b = answers[OTHER_VIEW_PANELS]
     frusta = []
     for views, name, ink in zip((a, b), "AB", _INKS, strict=True):
         frusta += [replace(frustum, name=name, ink=ink) for frustum in views.before.frusta]
@@ -42,7 +43,8 @@ def scene_rows(answers: Answers) -> SceneRows:
 
 def both_headings(answers: Answers) -> Curves | None:
     """Plot the angle by which each model goes round the person, if both have one."""
-    a, b = answers[VIEW_PANELS].angles, answers[OTHER_VIEW_PANELS].angles
+    a = answers[VIEW_PANELS].angles
+    b = answers[OTHER_VIEW_PANELS].angles
     if a is None or b is None or len(a.values) != len(b.values):
         return None
     values = np.stack([a.values[:, 1], b.values[:, 1]], 1)
@@ -53,7 +55,8 @@ def both_headings(answers: Answers) -> Curves | None:
 
 def flow_rows(answers: Answers) -> list[dict[int, Picture]]:
     """Give each camera's picture for each of FLOW_ROWS, all on A's scale."""
-    a, b = answers[FLOW_PANELS], answers[OTHER_FLOW_PANELS]
+    a = answers[FLOW_PANELS]
+    b = answers[OTHER_FLOW_PANELS]
     return [a.true, a.predicted, _rescaled(b, a.scale)]
 
 

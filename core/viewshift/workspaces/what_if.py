@@ -25,7 +25,8 @@ def _turned_views(request: Request, _: Progress) -> Iterator[Views]:
 
 def _sweeps(request: Request, progress: Progress) -> Iterator[list[ViewpointSweep] | str]:
     """Sweep the two compared models and each opened one. A model that is listed twice is swept once."""
-    clip, state = request.clip, request.view_state
+    clip = request.clip
+    state = request.view_state
     skeleton = clip.bodies()
     names = dict(request.opened)
     sweeps = []

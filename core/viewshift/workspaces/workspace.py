@@ -34,7 +34,7 @@ class Workspace:
     def sheet(self, answers: Answers, orbit_camera: OrbitCamera | None = None) -> Sheet:
         """Lay out a film. Without `orbit_camera`, the film frames the 3D scenes to suit its own shape."""
         cells = [
-            replace(cell, eye=cell.eye or orbit_camera) if isinstance(cell.panel, Scene3D) else cell
+            replace(cell, orbit_camera=cell.orbit_camera or orbit_camera) if isinstance(cell.panel, Scene3D) else cell
             for cell in self.cells(answers)
         ]
         notes = [f"Model: {model}." for model in dict.fromkeys(self.models(answers)) if model]

@@ -95,7 +95,8 @@ def test_an_orbit_turns_and_a_flight_goes_from_the_real_camera_to_the_learned_on
     for frame, camera in ((0, real), (last, learned)):
         assert (
             np.abs(
-                painted(Cell(room), frame, flight=True) - painted(Cell(room, eye=through(camera, frame)), frame)
+                painted(Cell(room), frame, flight=True)
+                - painted(Cell(room, orbit_camera=through(camera, frame)), frame)
             ).max()
             < 3
         )

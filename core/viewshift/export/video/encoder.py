@@ -25,7 +25,10 @@ _GIF = "-lavfi paletteuse=dither=none:diff_mode=rectangle -loop 0 -f gif"
 def encode(
     paint: Callable[[int], np.ndarray], frames: int, size: tuple[int, int], fps: float, path: Path, progress: Progress
 ) -> None:
-    """`paint` gives a frame as (H, W, 4) RGBA, with even sides for an MP4. `path` gets the whole film or nothing."""
+    """Encode the frames that `paint` gives as (H, W, 4) RGBA. `path` gets the whole film or nothing.
+
+    An MP4 needs even sides.
+    """
     painted = map(paint, tracked(range(frames), "Writing the film", progress))
     raw = ["-f", "rawvideo", "-video_size", "{}x{}".format(*size), "-pixel_format"]
     with replacing(path) as draft:
