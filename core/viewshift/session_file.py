@@ -62,9 +62,9 @@ class SavedScene(BaseModel):
 
     def relocated(self, move: Callable[[str], str]) -> Self:
         """Copy this with `move` applied to every path in it."""
-        models = {key: _moved(getattr(self.choices, key), move) for key in MODEL_ROLES}
+        models: dict[str, str] = {role: _moved(self.choices.model_key(role), move) for role in MODEL_ROLES}
         paths = tuple(path if path == DEMO or path.startswith(GUEST) else move(path) for path in self.paths)
-        return self.model_copy(update={"paths": paths, "choices": self.choices.model_copy(update=models)})
+        return self.model_copy(update={"paths": paths, "choices": self.choices.changed(**models)})
 
     @property
     def models(self) -> list[str]:
@@ -79,8 +79,9 @@ class SavedScene(BaseModel):
 
     def without(self, models: set[str]) -> Self:
         """Copy this with the default model in place of each of these."""
-        lost = {key: getattr(ViewState(), key) for key in MODEL_ROLES if getattr(self.choices, key) in models}
-        return self.model_copy(update={"choices": self.choices.model_copy(update=lost)})
+        lost = [role for role in MODEL_ROLES if self.choices.model_key(role) in models]
+        defaults: dict[str, str] = {role: ViewState().model_key(role) for role in lost}
+        return self.model_copy(update={"choices": self.choices.changed(**defaults)})
 
 
 class SessionFile(SavedScene):
@@ -100,7 +101,7 @@ class SessionFile(SavedScene):
 
     def retrained(self) -> list[str]:
         """Name the bundled models that it uses, and whose weights have changed since it was saved."""
-        used = {getattr(scene.choices, key) for scene in (self, *self.bookmarks) for key in MODEL_ROLES}
+        used = {scene.choices.model_key(role) for scene in (self, *self.bookmarks) for role in MODEL_ROLES}
         if AUTO in used:
             used |= {name for name, card in bundled_cards().items() if isinstance(card.architecture, VaSpec)}
         return [name for name, now in bundled_weights().items() if name in used and self.weights.get(name, now) != now]

@@ -3,7 +3,8 @@ import sys
 import threading
 
 import pytest
-from PySide6.QtWidgets import QApplication
+from PySide6.QtCore import QEvent
+from PySide6.QtWidgets import QApplication, QDialog, QMainWindow
 
 from driver import Driver
 from viewshift_app import main, theme
@@ -14,7 +15,20 @@ from viewshift_app.main_window import MainWindow
 def qapp():
     application = QApplication([])
     theme.apply(application)
+    import pyqtgraph  # noqa: F401  # or a test that reads pixels may see a plot that is still loading
+
     return application
+
+
+@pytest.fixture(autouse=True)
+def nothing_is_left_behind(qapp):
+    """Fails a test after which one of our threads still runs, or a window of its own is still there."""
+    before = set(qapp.topLevelWidgets())
+    yield
+    qapp.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+    assert not [thread.name for thread in threading.enumerate() if thread.name.startswith("viewshift")]
+    new = [widget for widget in qapp.topLevelWidgets() if widget not in before]
+    assert not [widget for widget in new if widget.isVisible() or isinstance(widget, QMainWindow | QDialog)]
 
 
 @pytest.fixture
@@ -26,7 +40,7 @@ def app(bare):
 
 @pytest.fixture
 def bare(qtbot, caplog):
-    """The real window, on nothing yet. Fails a test that leaves a thread behind, or in which a job crashes."""
+    """The real window, on nothing yet. Fails a test in which a job crashes."""
     window = MainWindow()
     main.share_the_interpreter(window)
     window.resize(1500, 900)
@@ -44,5 +58,4 @@ def bare(qtbot, caplog):
     gc.collect()
     gc.enable()
     sys.setswitchinterval(0.005)
-    assert not [thread for thread in threading.enumerate() if thread.name.startswith("viewshift")]
     assert not [record for record in caplog.get_records("call") if record.name == "viewshift"]

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QPoint, Qt
-from PySide6.QtWidgets import QApplication, QMenu, QWidget
+from PySide6.QtWidgets import QMenu, QWidget
 
 from viewshift.errors import UserError
 from viewshift.progress import Progress
@@ -45,7 +45,7 @@ class ExportActions:
     def copy(self, panel: QWidget) -> None:
         """Put a picture of the panel on the clipboard, with its credit line."""
         with self._stack.exporting():
-            QApplication.clipboard().setImage(snapshots.picture(panel, self._stack.credit(panel)))
+            snapshots.copy(panel, self._stack.credit(panel))
 
     def save(self, panel: QWidget) -> None:
         """Ask for a file, and save a picture of the panel to it, with its credit line."""

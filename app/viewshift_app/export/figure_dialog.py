@@ -49,7 +49,7 @@ _PIXELS = 1500  # along the preview's longer side
 
 
 class FigureDialog(ExportDialog):
-    """The dialog that exports a figure. It draws with the models that the window shows, and follows a change of them."""
+    """The dialog that exports a figure. It draws with the models that the window shows, even as they change."""
 
     def __init__(
         self,

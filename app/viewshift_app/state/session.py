@@ -216,7 +216,7 @@ class Session(QObject):
         self.orbit_camera_changed.emit()
 
     def rank(self, ranking: bool) -> None:
-        """Keep running the model over the data set in every workspace, so that the clips can be sorted by its results."""
+        """Keep running the model over the data set in every workspace, to sort the clips by its results."""
         self._ranking = ranking
         self._update()
 

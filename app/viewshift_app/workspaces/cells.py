@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 
-from PySide6.QtCore import QRect, QSize
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QVBoxLayout, QWidget
 
@@ -108,9 +107,8 @@ class CellArea(QWidget):
         height = self.height()
         for view in self.views:
             box = view.cell.box
-            place = QRect(round(box.left * width), round(box.top * height), 0, 0)
-            place.setSize(QSize(round(box.width * width), round(box.height * height)))
-            view.setGeometry(place)
+            left, top = round(box.left * width), round(box.top * height)
+            view.setGeometry(left, top, round(box.width * width), round(box.height * height))
 
 
 class CellsWidget(WorkspaceWidget):

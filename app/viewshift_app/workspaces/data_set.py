@@ -179,7 +179,8 @@ class DataSetWidget(WorkspaceWidget):
 
     def _list_unusable(self) -> None:
         results = self.session.answers[self.query]
-        self.session.pick("left out", np.flatnonzero(~results.usable[: results.looked]))
+        if isinstance(results, DataSetResults):
+            self.session.pick("left out", np.flatnonzero(~results.usable[: results.looked]))
 
     def _stop(self) -> None:
         jobs = self.session.jobs
