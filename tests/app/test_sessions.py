@@ -261,23 +261,23 @@ def test_names_that_are_not_utf8_are_dropped_on_saved_drawn_and_quit_with(bare, 
 
 
 def test_a_session_and_a_figure_open_after_a_bundled_model_is_retrained_and_say_so(bare, data, tmp_path):
-    path, trouble = tmp_path / "my.viewshift", bare.window.error_label
+    path, error_label = tmp_path / "my.viewshift", bare.window.error_label
     for retrained, told in (("nucla-va", False), ("sbu-va", True)):
         choices = ViewState(workspace="cameras", view_model="sbu-va")
         write_saved(
             path, SessionFile(paths=(str(data),), choices=choices, weights=bundled_weights() | {retrained: "0" * 12})
         )
         bare.drop(path)
-        assert trouble.isVisible() == told and bare.session.answers[CAMERA_ROOM].model.startswith("sbu-va")
-    assert "Retrained since this session was saved: sbu-va" in trouble.text()
+        assert error_label.isVisible() == told and bare.session.answers[CAMERA_ROOM].model.startswith("sbu-va")
+    assert "Retrained since this session was saved: sbu-va" in error_label.text()
 
     (used,) = viewshift.figure("strip", data, figure := tmp_path / "a.svg", rows=["model"], frames=[1]).models
     figure.write_text(figure.read_text().replace(used.hash, "0" * 12))
     (data / "S001C002P001R001A001.skeleton").write_text("cut short")
     bare.drop(figure)
-    assert "S001C002P001R001A001.skeleton" in trouble.text()
+    assert "S001C002P001R001A001.skeleton" in error_label.text()
     assert bare.session.view_state.view_model == "nucla-va"
-    assert "Retrained since this figure was saved: nucla-va" in trouble.text()
+    assert "Retrained since this figure was saved: nucla-va" in error_label.text()
 
 
 def test_a_session_of_format_1_is_taken_to_have_the_weights_of_its_release(tmp_path, monkeypatch):
@@ -293,8 +293,8 @@ def test_copies_saved_panels_talks_and_films_follow_one_setting_for_faces(bare, 
     for frame in range(12):
         Image.fromarray(noise).convert("RGB").save(frames / f"{frame + 1}.png")
     bare.enter("overview", data, view_model="s-trans", flow_model="s-trans")
-    view, outlet = bare.overview.flow.cameras[0], bare.window.export_actions
-    outlet.ask_where = lambda *_: tmp_path / "panel.png"
+    view, actions = bare.overview.flow.cameras[0], bare.window.export_actions
+    actions.ask_where = lambda *_: tmp_path / "panel.png"
     bare.menu("Bookmark this scene")
 
     def sharp(pixels, zoom=1):
@@ -304,11 +304,11 @@ def test_copies_saved_panels_talks_and_films_follow_one_setting_for_faces(bare, 
         return pixels[y : y + 14 * zoom, x : x + 14 * zoom, 0].std() > 30
 
     for hidden in (True, False):
-        outlet.copy(view)
+        actions.copy(view)
         image = QApplication.clipboard().image()
         assert sharp(np.array(image.constBits()).reshape(image.height(), -1, 4), 2) != hidden
         QApplication.clipboard().clear()
-        outlet.save(view)
+        actions.save(view)
         assert sharp(np.array(Image.open(tmp_path / "panel.png")), 2) != hidden
         assert sharp(bare.pixels(view))  # the user's own screen
         bare.menu("Present")

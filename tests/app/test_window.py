@@ -148,15 +148,15 @@ def test_a_bad_file_is_named_and_the_others_open(bare, tmp_path):
     makers.write_ntu(tmp_path, "S001C002P001R001A001", makers.person(12))
     (tmp_path / "S001C003P001R001A001.skeleton").write_text("<b>4</b>")
     bare.open(tmp_path)
-    trouble, cameras = bare.window.error_label, bare.overview.flow.cameras
-    assert trouble.isVisible() and "S001C003P001R001A001.skeleton: line 1" in trouble.text()
+    error_label, cameras = bare.window.error_label, bare.overview.flow.cameras
+    assert error_label.isVisible() and "S001C003P001R001A001.skeleton: line 1" in error_label.text()
     bright = [bare.pixels(camera).mean() for camera in cameras]
     bare.playback.seek(20)
     assert (
         bare.pixels(cameras[0]).mean() > 0.9 * bright[0] and bare.pixels(cameras[1]).mean() < 0.6 * bright[1]
     )  # ended
     bare.open(tmp_path / "nothing")
-    assert "no such file" in trouble.text() and len(bare.session.catalogue) == 3
+    assert "no such file" in error_label.text() and len(bare.session.catalogue) == 3
 
 
 def test_a_dropped_file_opens_and_a_virtual_camera_can_be_the_source(bare, tmp_path):

@@ -187,7 +187,7 @@ def test_a_model_with_one_answer_shows_no_skill_and_no_effect_of_view(bare, tmp_
     assert "S001C002P008R001A001.skeleton" in bare.window.findChild(QDialog).findChild(QPlainTextEdit).toPlainText()
 
 
-def test_other_classes_are_neither_right_nor_wrong_and_the_survey_is_cached(bare, takes, monkeypatch):
+def test_other_classes_are_neither_right_nor_wrong_and_the_results_are_cached(bare, takes, monkeypatch):
     space = bare.enter("data set", takes)
     assert "nothing is right or wrong" in space.summary.text() and space.by_view.chart.title == "Confidence by view"
     assert len(space.map.chart.points) == 9
@@ -206,7 +206,7 @@ def test_other_classes_are_neither_right_nor_wrong_and_the_survey_is_cached(bare
     assert headings()[0] == pytest.approx(first[2], abs=0.01) != first[0]
 
 
-def test_a_survey_can_be_stopped_and_taken_up_again(bare):
+def test_inference_over_the_data_set_can_be_stopped_and_taken_up_again(bare):
     gate, model = Event(), Turner(10)
     gate.set()
     model.predict = lambda clip: gate.wait() and Turner(10).predict(clip)

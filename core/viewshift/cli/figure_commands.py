@@ -15,24 +15,26 @@ from viewshift.errors import FileWarning, UserError
 
 _MODEL = "A checkpoint, a run folder, a bundled name, a fixed scheme or a folder of results."
 
-File = Annotated[Path, Option("--out", "-o", metavar="FILE", help="The file to write.")]
-Overwrite = Annotated[bool, Option("--overwrite", help="Replace a file that is there.")]
-Title = Annotated[str | None, Option(metavar="TEXT", help="Written at the top.")]
-Azimuth = Annotated[float | None, Option(metavar="DEG", help="Look at the 3D views from this far round.")]
-Elevation = Annotated[float | None, Option(metavar="DEG", help="Look down on the 3D views at this angle.")]
-Colours = Annotated[
+FileOption = Annotated[Path, Option("--out", "-o", metavar="FILE", help="The file to write.")]
+OverwriteOption = Annotated[bool, Option("--overwrite", help="Replace a file that is there.")]
+TitleOption = Annotated[str | None, Option(metavar="TEXT", help="Written at the top.")]
+AzimuthOption = Annotated[float | None, Option(metavar="DEG", help="Look at the 3D views from this far round.")]
+ElevationOption = Annotated[float | None, Option(metavar="DEG", help="Look down on the 3D views at this angle.")]
+ColoursOption = Annotated[
     list[str] | None, Option("--colour", metavar="INK=COLOUR", help="Such as left=#d55e00. Repeatable.")
 ]
-Picture = Annotated[str | None, Option(metavar="KIND", help="What the cameras show: colour, depth or infrared.")]
-Depth = Annotated[str | None, Option(metavar="KIND", help="That the flow comes from: auto or rendered.")]
-Overlay = Annotated[bool | None, Option("--overlay/--no-overlay", help="The skeleton on the pictures. On by default.")]
-Faces = Annotated[bool | None, Option("--hide-faces/--show-faces", help="In real pictures. Hidden by default.")]
+PictureOption = Annotated[str | None, Option(metavar="KIND", help="What the cameras show: colour, depth or infrared.")]
+DepthOption = Annotated[str | None, Option(metavar="KIND", help="That the flow comes from: auto or rendered.")]
+OverlayOption = Annotated[
+    bool | None, Option("--overlay/--no-overlay", help="The skeleton on the pictures. On by default.")
+]
+FacesOption = Annotated[bool | None, Option("--hide-faces/--show-faces", help="In real pictures. Hidden by default.")]
 
 
 def figure(
     kind: Annotated[str, Argument(metavar="KIND", help="views, strip, camera or flow; or a figure, to draw it again.")],
     paths: Paths,
-    out: File,
+    out: FileOption,
     clip: Annotated[list[str] | None, Option(metavar="NAME", help="A clip to show. Repeatable.")] = None,
     model: Annotated[str | None, Option(metavar="M", help=_MODEL)] = None,
     where: Annotated[
@@ -43,21 +45,21 @@ def figure(
         str | None, Option(metavar="ROW,...", help="Such as picture,original,s-trans+s-rota,model.")
     ] = None,
     width: Annotated[str | None, Option(metavar="W", help="cvpr, cvpr-wide, neurips, or such as 120mm or 4in.")] = None,
-    title: Title = None,
+    title: TitleOption = None,
     label: Annotated[list[str] | None, Option(metavar="TEXT", help="For the next column. Repeatable.")] = None,
     row_label: Annotated[list[str] | None, Option(metavar="TEXT", help="For the next row. Repeatable.")] = None,
     heading: Annotated[list[str] | None, Option(metavar="TEXT", help="For the next block. Repeatable.")] = None,
-    azimuth: Azimuth = None,
-    elevation: Elevation = None,
-    colour: Colours = None,
+    azimuth: AzimuthOption = None,
+    elevation: ElevationOption = None,
+    colour: ColoursOption = None,
     font: Annotated[str | None, Option(metavar="KIND", help="serif or sans.")] = None,
-    picture: Picture = None,
-    depth: Depth = None,
-    overlay: Overlay = None,
-    hide_faces: Faces = None,
+    picture: PictureOption = None,
+    depth: DepthOption = None,
+    overlay: OverlayOption = None,
+    hide_faces: FacesOption = None,
     dpi: Annotated[int | None, Option(help="Of a PNG; 300 by default.")] = None,
     transparent: Annotated[bool | None, Option("--transparent/--opaque", help="The background.")] = None,
-    overwrite: Overwrite = False,
+    overwrite: OverwriteOption = False,
 ) -> None:
     """Draw a figure for a paper, as PDF, SVG or PNG."""
     from viewshift.export import api, unused_options
@@ -91,7 +93,7 @@ def figure(
 
 def video(
     paths: Paths,
-    out: File,
+    out: FileOption,
     clip: ClipName = None,
     model: Annotated[list[str] | None, Option(metavar="M", help=f"{_MODEL} One of each kind.")] = None,
     layout: Annotated[
@@ -102,15 +104,15 @@ def video(
     orbit: Annotated[float | None, Option(metavar="DEG", help="Turn the 3D views this far over the film.")] = None,
     flight: Annotated[bool, Option("--flight", help="Fly from the real camera to the learned one.")] = False,
     theme: Annotated[str | None, Option(metavar="NAME", help="dark or light.")] = None,
-    title: Title = None,
-    azimuth: Azimuth = None,
-    elevation: Elevation = None,
-    colour: Colours = None,
-    picture: Picture = None,
-    depth: Depth = None,
-    overlay: Overlay = None,
-    hide_faces: Faces = None,
-    overwrite: Overwrite = False,
+    title: TitleOption = None,
+    azimuth: AzimuthOption = None,
+    elevation: ElevationOption = None,
+    colour: ColoursOption = None,
+    picture: PictureOption = None,
+    depth: DepthOption = None,
+    overlay: OverlayOption = None,
+    hide_faces: FacesOption = None,
+    overwrite: OverwriteOption = False,
 ) -> None:
     """Write the window's panels as a film: an MP4, or a looping GIF."""
     from viewshift.export import api, unused_options

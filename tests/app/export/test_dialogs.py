@@ -15,7 +15,7 @@ from viewshift_app.export.film_dialog import FilmDialog
 def save(app, monkeypatch):
     def press(dialog, path):
         app.wait(dialog.save_button.isEnabled)
-        monkeypatch.setattr(dialog, "ask_where", lambda *_: path)
+        monkeypatch.setattr("viewshift_app.export.dialog.ask_where", lambda *_: path)
         app.click(dialog.save_button)
 
     return press
