@@ -22,13 +22,18 @@ palette: Palette = DARK
 
 
 def colour(ink: str, opacity: float = 1) -> QColor:
+    """Look an ink up in the present theme."""
     return QColor(*palette[ink], round(255 * opacity))
 
 
 def apply(application: QApplication, theme: str = "dark") -> None:
+    """Switch the whole application to the theme "dark" or "light"."""
     global name, palette
-    name, palette = theme, {**THEMES[theme], **{ink: pair[theme == "light"] for ink, pair in _CHROME.items()}}
-    colours, role = QPalette(colour("button"), colour("window")), QPalette.ColorRole
+    name = theme
+    chrome = {ink: on_light if theme == "light" else on_dark for ink, (on_dark, on_light) in _CHROME.items()}
+    palette = {**THEMES[theme], **chrome}
+    colours = QPalette(colour("button"), colour("window"))
+    role = QPalette.ColorRole
     for roles, ink in (
         ((role.WindowText, role.Text, role.ButtonText, role.ToolTipText), "text"),
         ((role.Base, role.ToolTipBase), "background"),

@@ -13,6 +13,7 @@ import viewshift
 from driver import where
 from viewshift.cli.main import main
 from viewshift.drawing.palette import DARK
+from viewshift.workspaces.common_queries import FLOW_PANELS, VIEW_PANELS
 
 
 @pytest.fixture
@@ -44,7 +45,7 @@ def test_train_while_playing_stop_load_and_resume(app, panel, tmp_path):
     after = app.spaces()[1]
     app.playback.play()
     start(app, panel, "steps=150", "checks=15")
-    app.wait(lambda: "Validation" in panel.figures.text())
+    app.wait(lambda: "Validation" in panel.metrics.text())
     frame = app.playback.frame
     app.wait(lambda: app.playback.frame != frame)
     assert "left" in panel.state.text()
@@ -79,7 +80,7 @@ def test_a_trained_model_stays_listed_when_another_is_chosen(followed, app, pane
     assert [text for at in range(box.count()) if "my run" in (text := box.itemText(at))] == ["my run, step 12"]
     app.choose(box, "my run, step 12")
     app.settle()
-    assert app.session.panels["views"].model.startswith("my run")
+    assert app.session.answers[VIEW_PANELS].model.startswith("my run")
 
 
 def test_a_run_shows_its_accuracy_with_baselines_and_counts_what_it_left_out(app, panel, tmp_path):
@@ -87,14 +88,14 @@ def test_a_run_shows_its_accuracy_with_baselines_and_counts_what_it_left_out(app
     start(app, panel, "validation=0.5")
     app.wait(lambda: "Finished" in panel.state.text())
     beside = "(always the commonest class 50.0%, mean over classes "
-    assert beside in panel.figures.text() and panel.left_out.isVisible() and ": 1" in panel.left_out.text()
+    assert beside in panel.metrics.text() and panel.left_out.isVisible() and ": 1" in panel.left_out.text()
     curves = {line.name: line.points for line in panel.validation_plot.lines}
     assert panel.validation.isVisible() and panel.plot.logarithmic
     assert curves["accuracy"][-1, 0] == 12 and curves["commonest class"][-1].tolist() == [12, 0.5]
     app.session.choose(workspace="compare")
     app.settle()
-    runs = app.window.stage.current.runs
-    app.choose(runs.figure, "accuracy")
+    runs = app.window.workspace_stack.current.runs
+    app.choose(runs.metric, "accuracy")
     assert beside in runs.curves.title.text() and len(runs.curves.key.entries) == 2
 
 
@@ -104,9 +105,9 @@ def test_the_flow_model_trains_and_loads(app, panel):
     app.click(panel.start)
     app.wait(lambda: "Finished" in panel.state.text())
     app.settle()
-    assert app.overview.flow.model.currentText() == "my run, step 4" and app.session.panels["flows"].model.startswith(
-        "my run"
-    )
+    assert app.overview.flow.model.currentText() == "my run, step 4" and app.session.answers[
+        FLOW_PANELS
+    ].model.startswith("my run")
 
 
 def test_closing_in_mid_run_saves_a_checkpoint(app, panel, tmp_path):

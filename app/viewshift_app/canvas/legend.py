@@ -10,8 +10,9 @@ from viewshift_app import theme
 
 
 class FlowLegend(QWidget):
+    """Colour ramps with their scale: one for each direction of flow, or with `heat`, one for the size of an error."""
+
     def __init__(self, heat: bool = False) -> None:
-        """With `heat`, it is the key to an error map."""
         super().__init__()
         self.scale: int | None = None
         self._heat = heat
@@ -25,17 +26,21 @@ class FlowLegend(QWidget):
         self.update()
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        if (scale := self.scale) is None:
+        scale = self.scale
+        if scale is None:
             return
         if self._heat:
-            ramps, note = [(to_heat(np.linspace(0, 1, 9)), "0", f"{scale} or more")], "mm per frame"
+            ramps = [(to_heat(np.linspace(0, 1, 9)), "0", f"{scale} or more")]
+            note = "mm per frame"
         else:
             ends = [to_rgb(np.outer([-1, 1], axis), 1) for axis in np.eye(3)]
             ramps = [
                 (end, f"{less} {scale}", f"{scale} {more}") for end, (less, more) in zip(ends, DIRECTIONS, strict=True)
             ]
             note = "mm per frame, on one scale for all; grey is still"
-        line, width, align = self.fontMetrics().height(), self.width() / len(ramps), Qt.AlignmentFlag
+        line = self.fontMetrics().height()
+        width = self.width() / len(ramps)
+        align = Qt.AlignmentFlag
         with QPainter(self) as painter:
             painter.setPen(theme.colour("muted"))
             for place, (colours, low, high) in enumerate(ramps):

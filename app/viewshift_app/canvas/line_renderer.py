@@ -10,6 +10,7 @@ from viewshift.drawing.line_chart import Line, LineChart, isolated_points
 from viewshift_app import theme
 
 _GRID_OPACITY = 80  # of 255
+_LONGEST_PATH = 150  # points
 
 
 class _Axis(pg.AxisItem):
@@ -83,8 +84,8 @@ def _show_line(line: Line, curve: pg.PlotCurveItem, dots: pg.ScatterPlotItem) ->
     colour = theme.colour(line.ink)
     pen = QPen(colour, line.width, Qt.PenStyle.DashLine if line.dashed else Qt.PenStyle.SolidLine)
     pen.setCosmetic(True)
-    # Qt draws segments many times faster than a jagged path, but dashes run on only along a path.
-    curve.setSegmentedLineMode("off" if line.dashed else "on")
+    # Qt draws segments many times faster than a long jagged path, but a path is smoother and lets dashes run on.
+    curve.setSegmentedLineMode("off" if line.dashed or len(line.points) <= _LONGEST_PATH else "on")
     x, y = np.ascontiguousarray(line.points.T)
     curve.setData(x, y, pen=pen, connect="finite")
     dots.setData(pos=isolated_points(line.points), brush=colour)

@@ -1,4 +1,4 @@
-"""One film, with its skeleton, caption and frame."""
+"""Showing a camera's picture, or a map of flow or error, frame by frame."""
 
 import numpy as np
 from PySide6.QtCore import QEvent, QLineF, QRectF, Qt, Signal
@@ -15,22 +15,28 @@ _CENTRE = Qt.AlignmentFlag.AlignCenter
 
 
 class PictureView(QWidget):
+    """The present frame of a `Picture`, with its skeleton, caption and coloured border."""
+
     clicked = Signal()
     pointed = Signal(object)  # the shares of its width and height at which the pointer is, or None
 
     def __init__(self) -> None:
         super().__init__()
-        self.picture, self.frame = Picture(), 0
+        self.picture = Picture()
+        self.frame = 0
         self.mark: tuple[int, int] | None = None  # the row and column of a pixel to frame
         self.hide_faces = False
-        self._overlay, self._role = True, self.picture.role
+        self._overlay = True
+        self._role = self.picture.role
         self.setMinimumSize(90, 90)
         self.setProperty("panel", True)
         self.setCursor(Qt.CursorShape.PointingHandCursor)
         self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
 
     def show_picture(self, picture: Picture, source: bool = False, overlay: bool = True) -> None:
-        self.picture, self._overlay, self._role = picture, overlay, "source" if source else picture.role
+        self.picture = picture
+        self._overlay = overlay
+        self._role = "source" if source else picture.role
         self.setToolTip(tip(picture.detail or picture.message))
         self.update()
 
@@ -44,7 +50,8 @@ class PictureView(QWidget):
             self.clicked.emit()
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
-        area, at = self.area(), event.position()
+        area = self.area()
+        at = event.position()
         shares = (at.x() - area.left()) / area.width(), (at.y() - area.top()) / area.height()
         self.pointed.emit(shares if 0 <= min(shares) <= max(shares) < 1 else None)
 
@@ -62,7 +69,7 @@ class PictureView(QWidget):
                 painter.fillRect(area, theme.colour("background"))
                 paint_message(painter, area, self.picture.message)
             else:
-                self._paint_film(painter, area, self.picture.frames)
+                self._paint_frame(painter, area, self.picture.frames)
             if self._role:
                 pen = QPen(theme.colour(self._role), 3)
                 pen.setJoinStyle(Qt.PenJoinStyle.MiterJoin)
@@ -71,15 +78,17 @@ class PictureView(QWidget):
                 painter.drawRect(area.adjusted(1.5, 1.5, -1.5, -1.5))
 
     def area(self) -> QRectF:
-        """Where the picture is drawn: as large as fits, in its own shape."""
+        """Give the rectangle in which the picture is drawn: as large as fits, in its own shape."""
         height, width = (1, 1) if self.picture.frames is None else self.picture.frames.shape[1:3]
         zoom = min(self.width() / width, self.height() / height)
         width, height = int(width * zoom), int(height * zoom)
         return QRectF((self.width() - width) // 2, (self.height() - height) // 2, width, height)
 
-    def _paint_film(self, painter: QPainter, area: QRectF, frames: np.ndarray) -> None:
-        picture, ended = self.picture, self.frame >= len(frames)
-        at, hidden = min(self.frame, len(frames) - 1), self.hide_faces and picture.faces
+    def _paint_frame(self, painter: QPainter, area: QRectF, frames: np.ndarray) -> None:
+        picture = self.picture
+        ended = self.frame >= len(frames)
+        at = min(self.frame, len(frames) - 1)
+        hidden = self.hide_faces and picture.faces
         frame = np.ascontiguousarray(faceless(picture, at) if hidden else frames[at])
         # A flow's patches stay square: blending them would show detail that is not there.
         painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, len(frame) > 64)
@@ -101,7 +110,8 @@ class PictureView(QWidget):
             )
         if picture.rendered:
             self._paint_tag(painter, area, "rendered", QColor(*DARK["mark"]), top=True)
-        if caption := f"{picture.caption} · faces hidden" if hidden else picture.caption:
+        caption = f"{picture.caption} · faces hidden" if hidden else picture.caption
+        if caption:
             self._paint_tag(painter, area, caption, QColor(*DARK["text"]), top=False)
 
     def _paint_bodies(self, painter: QPainter, area: QRectF, bodies: Bodies) -> None:
@@ -116,7 +126,8 @@ class PictureView(QWidget):
             painter.drawLines(own)
 
     def _paint_tag(self, painter: QPainter, area: QRectF, text: str, colour: QColor, top: bool) -> None:
-        flags, room = Qt.TextFlag.TextWordWrap, area.adjusted(8, 5, -8, -5)
+        flags = Qt.TextFlag.TextWordWrap
+        room = area.adjusted(8, 5, -8, -5)
         box = painter.boundingRect(
             room, flags | (Qt.AlignmentFlag.AlignTop if top else Qt.AlignmentFlag.AlignBottom), text
         )

@@ -14,18 +14,26 @@ from viewshift_app.widgets.controls import paint_message
 
 
 class PolarView(Layered):
+    """A polar plot of each model's score against the viewing angle. A click or a drag picks an angle."""
+
     picked = Signal(float)  # degrees
 
     def __init__(self) -> None:
         super().__init__()
         self.rounds: Sequence[ViewpointSweep] = ()
-        self._lack, self._turn = "", 0.0
+        self._lack = ""
+        self._turn = 0.0
         self.setMinimumSize(180, 160)
         self.setCursor(Qt.CursorShape.PointingHandCursor)
 
     def show_rounds(self, rounds: Sequence[ViewpointSweep] | str) -> None:
-        """Or why there are none."""
-        self.rounds, self._lack = ((), rounds) if isinstance(rounds, str) else (rounds, "")
+        """Plot each model's score against the viewing angle, or show why there is no plot."""
+        if isinstance(rounds, str):
+            self.rounds = ()
+            self._lack = rounds
+        else:
+            self.rounds = rounds
+            self._lack = ""
         self.renew()
 
     def show_turn(self, degrees: float) -> None:
@@ -33,6 +41,7 @@ class PolarView(Layered):
         self.update()
 
     def place(self, degrees: float, score: float) -> QPointF:
+        """Find where a score from 0 to 1 at a viewing angle falls in the widget."""
         line = self.fontMetrics().height()
         reach = score * min(self.width() / 2 - 2.6 * line, self.height() / 2 - 1.4 * line)
         return QRectF(self.rect()).center() + QPointF(-np.sin(np.radians(degrees)), np.cos(np.radians(degrees))) * reach
@@ -50,19 +59,24 @@ class PolarView(Layered):
             paint_message(painter, QRectF(self.rect()), self._lack)
             return
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-        middle, line = self.place(0, 0), self.fontMetrics().height()
+        middle = self.place(0, 0)
+        line = self.fontMetrics().height()
         radius = self.place(0, 1).y() - middle.y()
         painter.setPen(theme.colour("grid", 0.5))
         for share in (0.25, 0.5, 0.75, 1):
             painter.drawEllipse(middle, share * radius, share * radius)
         for degrees in range(0, 360, 45):
             painter.drawLine(middle, self.place(degrees, 1))
-        texts = [
-            (f"{d:+}°" if d % 180 else f"{d}°", d, 1 + (0.7 + 0.7 * (d % 180 > 0)) * line / radius)
-            for d in (0, 90, 180, -90)
+        labels = [  # each with the angle and the score at which it stands
+            ("0°", 0, 1 + 0.7 * line / radius),
+            ("+90°", 90, 1 + 1.4 * line / radius),
+            ("180°", 180, 1 + 0.7 * line / radius),
+            ("-90°", -90, 1 + 1.4 * line / radius),
+            ("50%", -135, 0.5),
+            ("100%", -135, 1 + 1.2 * line / radius),
         ]
         painter.setPen(theme.colour("muted"))
-        for text, degrees, score in (*texts, ("50%", -135, 0.5), ("100%", -135, 1 + 1.2 * line / radius)):
+        for text, degrees, score in labels:
             at = self.place(degrees, score)
             painter.drawText(QRectF(at.x() - 60, at.y() - line, 120, 2 * line), Qt.AlignmentFlag.AlignCenter, text)
         for index, one in enumerate(self.rounds):

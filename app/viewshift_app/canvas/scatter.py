@@ -92,16 +92,20 @@ class ScatterView(Plot):
         assert self.chart
         pixels = self.to_pixels(self.chart.points)
         self._pixels = pixels
-        area, groups, ratio = self.area(), self.chart.groups, self.devicePixelRatioF()
+        area = self.area()
+        groups = self.chart.groups
+        ratio = self.devicePixelRatioF()
         x, y = ((pixels - area.topLeft().toTuple()) * ratio).T
-        width, height, size = int(area.width() * ratio), int(area.height() * ratio), round(2 * ratio)
+        width, height = int(area.width() * ratio), int(area.height() * ratio)
+        size = round(2 * ratio)  # of a point
         inside = np.flatnonzero((x >= 0) & (y >= 0) & (x < width - size) & (y < height - size))
         if len(inside) <= _FEW:
             for group in np.unique(groups[inside]).tolist():
                 paint_points(painter, pixels[inside[groups[inside] == group]], group, 5 if len(inside) > 300 else 7)
             return
         colours = np.array([theme.colour(series(group)).rgba() for group in range(len(SERIES))], np.uint32)
-        image, places = np.zeros(height * width, np.uint32), y[inside].astype(int) * width + x[inside].astype(int)
+        image = np.zeros(height * width, np.uint32)
+        places = y[inside].astype(int) * width + x[inside].astype(int)
         shades = colours[groups[inside] % len(SERIES)]
         for down, right in np.ndindex(size, size):
             image[places + (down * width + right)] = shades
@@ -120,7 +124,8 @@ class ScatterView(Plot):
         self._pressed = self._pointer = event.position()
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
-        before, self._pointer = self._pointer, event.position()
+        before = self._pointer
+        self._pointer = event.position()
         if event.buttons() & Qt.MouseButton.LeftButton:
             self.show_range(self.limits + self.under(before) - self.under(self._pointer))
             return
@@ -165,7 +170,8 @@ class ScatterView(Plot):
 
 def paint_points(painter: QPainter, pixels: np.ndarray, group: int, size: float) -> None:
     """Paint one group's points as discs, squares or rings, so that colour is not all that tells groups apart."""
-    colour, shape = theme.colour(series(group), 0.85), group % 3
+    colour = theme.colour(series(group), 0.85)
+    shape = group % 3
     painter.setPen(QPen(colour, 1.3) if shape == 2 else QPen(Qt.PenStyle.NoPen))
     painter.setBrush(QColor(0, 0, 0, 0) if shape == 2 else colour)
     for x, y in (pixels - size / 2).tolist():

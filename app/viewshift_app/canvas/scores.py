@@ -11,6 +11,8 @@ from viewshift_app.widgets.controls import paint_fitted, paint_message, tip
 
 
 class ScoresView(Layered):
+    """A bar for each of a clip's most likely classes, with its true class in a colour of its own."""
+
     def __init__(self) -> None:
         super().__init__()
         self.scores = Scores()
@@ -24,7 +26,9 @@ class ScoresView(Layered):
         self.renew()
 
     def paint_still(self, painter: QPainter) -> None:
-        align, metrics, room = Qt.AlignmentFlag, self.fontMetrics(), QRectF(self.rect()).adjusted(8, 6, -8, -6)
+        align = Qt.AlignmentFlag
+        metrics = self.fontMetrics()
+        room = QRectF(self.rect()).adjusted(8, 6, -8, -6)
         if not self.scores.top:
             paint_message(painter, room, self.scores.caption)
             return
@@ -38,7 +42,8 @@ class ScoresView(Layered):
             bar = QRectF(room.left(), room.top() + place * height, room.width(), height - 3)
             colour = theme.colour("truth" if name == self.scores.truth else "bar")
             painter.fillRect(bar.adjusted(0, 0, (score - 1) * bar.width(), 0), colour)
-            share, text = f"{score:.0%}", bar.adjusted(4, -3, -4, 3)
+            share = f"{score:.0%}"
+            text = bar.adjusted(4, -3, -4, 3)
             spare = int(text.width()) - metrics.horizontalAdvance(share) - 4
             painter.drawText(text, align.AlignVCenter | align.AlignRight, share)
             paint_fitted(painter, QRectF(text.left(), bar.top() - 1, spare, height), name)

@@ -14,6 +14,8 @@ _ALIGN = Qt.AlignmentFlag
 
 
 class _Tally(Layered):
+    """A chart of counts. `picked` gives the name of what was clicked, and the rows of its clips."""
+
     picked = Signal(str, object)
 
     def __init__(self) -> None:
@@ -27,16 +29,17 @@ class _Tally(Layered):
 
 
 class BarsView(_Tally):
+    """A horizontal bar for each group of clips."""
+
     def bar(self, index: int) -> QRectF:
-        room, count = (
-            QRectF(self.rect()).adjusted(8, 8, -8, -8),
-            len(self.chart.names) if isinstance(self.chart, Bars) else 1,
-        )
+        room = QRectF(self.rect()).adjusted(8, 8, -8, -8)
+        count = len(self.chart.names) if isinstance(self.chart, Bars) else 1
         height = min(room.height() / count, 3.2 * self.fontMetrics().height())
         return QRectF(room.left(), room.center().y() + (index - count / 2) * height, room.width(), height - 4)
 
     def paint_still(self, painter: QPainter) -> None:
-        if not isinstance(chart := self.chart, Bars):
+        chart = self.chart
+        if not isinstance(chart, Bars):
             paint_message(painter, QRectF(self.rect()), chart.lacks)
             return
         painter.setPen(theme.colour("text"))
@@ -54,6 +57,8 @@ class BarsView(_Tally):
 
 
 class MatrixView(_Tally):
+    """A confusion matrix, with a row for each true action and a column for each predicted class."""
+
     def __init__(self) -> None:
         super().__init__()
         self.setMouseTracking(True)
@@ -61,7 +66,8 @@ class MatrixView(_Tally):
     def cell(self, row: int, column: int) -> QRectF:
         chart = self.chart
         assert isinstance(chart, Matrix)
-        metrics, (rows, columns) = self.fontMetrics(), chart.counts.shape
+        metrics = self.fontMetrics()
+        rows, columns = chart.counts.shape
         left = min(max(map(metrics.horizontalAdvance, self._row_names(chart))) + 10, 0.42 * self.width())
         below = min(0.3 * self.height(), 7 * metrics.height()) if self._names_columns(chart) else metrics.height()
         area = QRectF(self.rect()).adjusted(left, 6, -6, -below - 6)
@@ -69,11 +75,14 @@ class MatrixView(_Tally):
         return QRectF(area.left() + column * width, area.top() + row * height, width, height)
 
     def paint_still(self, painter: QPainter) -> None:
-        if not isinstance(chart := self.chart, Matrix):
+        chart = self.chart
+        if not isinstance(chart, Matrix):
             paint_message(painter, QRectF(self.rect()), chart.lacks)
             return
-        (rows, columns), first = chart.counts.shape, self.cell(0, 0)
-        area, line = first.united(self.cell(rows - 1, columns - 1)), self.fontMetrics().height()
+        rows, columns = chart.counts.shape
+        first = self.cell(0, 0)
+        area = first.united(self.cell(rows - 1, columns - 1))
+        line = self.fontMetrics().height()
         shares = chart.counts / np.maximum(chart.counts.sum(1, keepdims=True), 1)
         empty, full = (np.array(theme.palette[ink]) for ink in ("stripe", "series 2"))
         pixels = (empty + (full - empty) * np.sqrt(shares)[..., None]).astype(np.uint8).repeat(4, 0).repeat(4, 1)
@@ -103,17 +112,19 @@ class MatrixView(_Tally):
                 painter.drawText(box, _ALIGN.AlignCenter, f"{max(100 * shares[row, column], 1):.0f}")
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
-        if found := self._under(event.position()):
+        found = self._under(event.position())
+        if found:
             QToolTip.showText(
                 event.globalPosition().toPoint(), tip(f"{found[0]}: {len(found[1]):,} of the clips"), self
             )
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
-        if event.button() == Qt.MouseButton.LeftButton and (found := self._under(event.position())):
+        found = self._under(event.position())
+        if event.button() == Qt.MouseButton.LeftButton and found:
             self.picked.emit(*found)
 
     def _row_names(self, chart: Matrix) -> list[str]:
-        """Numbered like the columns, where the rows are the same classes. Too many for their names get numbers only."""
+        """Label the rows by name, with a number if the columns are the same classes, or by number if crowded."""
         roomy = self.height() / (len(chart.actions) + 2) > 0.8 * self.fontMetrics().height()
         same = chart.actions == chart.classes
         return [
@@ -125,15 +136,14 @@ class MatrixView(_Tally):
         return chart.actions != chart.classes and len(chart.classes) * self.fontMetrics().height() < 0.7 * self.width()
 
     def _under(self, pointer: QPointF) -> tuple[str, np.ndarray] | None:
-        if not isinstance(chart := self.chart, Matrix):
+        chart = self.chart
+        if not isinstance(chart, Matrix):
             return None
-        first, (rows, columns) = self.cell(0, 0), chart.counts.shape
-        row, column = (
-            int((pointer.y() - first.top()) // first.height()),
-            int((pointer.x() - first.left()) // first.width()),
-        )
+        first = self.cell(0, 0)
+        rows, columns = chart.counts.shape
+        row = int((pointer.y() - first.top()) // first.height())
+        column = int((pointer.x() - first.left()) // first.width())
         if not (0 <= row < rows and 0 <= column < columns):
             return None
-        return f"{chart.actions[row]}, taken for {chart.classes[column]}", chart.rows[
-            chart.cells == row * columns + column
-        ]
+        name = f"{chart.actions[row]}, taken for {chart.classes[column]}"
+        return name, chart.rows[chart.cells == row * columns + column]

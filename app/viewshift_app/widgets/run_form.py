@@ -24,6 +24,8 @@ from viewshift_app.widgets.controls import combo, fill, row
 
 
 class RunForm(QWidget):
+    """The fields that describe a training run: its model, data, preset, device, changes and folder."""
+
     changed = Signal()
 
     def __init__(self, session: Session) -> None:
@@ -64,7 +66,7 @@ class RunForm(QWidget):
         return RunFolder(typed_path(unescaped(self.out.text().strip())))
 
     def run(self, resume: bool = False) -> Run:
-        """A resumed run has its saved settings, whatever the other fields say."""
+        """Make the run that the fields describe. A resumed run takes its settings from its folder instead."""
         data = tuple(unescaped(part.strip()) for part in self.data.text().split(os.pathsep) if part.strip())
         if not data or not self.out.text().strip():
             raise UserError("Give the data and a folder for the run.")
@@ -79,13 +81,15 @@ class RunForm(QWidget):
         return Run(self.preset.currentData(), data, self._new_folder(), (*chosen, f"threads={SPARE_THREADS}", *changes))
 
     def move_past_runs(self) -> None:
+        """Change the folder field to a new folder, if the one that it names holds a run."""
         if self.holds_run():
             suggested = self.out.text() == self._suggested
             self.out.setText(escaped(str(self._new_folder())))
-            self._suggested = self.out.text() if suggested else self._suggested
+            if suggested:
+                self._suggested = self.out.text()
 
     def _new_folder(self) -> Path:
-        """The folder in the field, numbered on until it holds no run."""
+        """Give the folder in the field, or the next free numbered one if that holds a run."""
         path = self.folder.path
         return Path(_free(path.parent, re.sub(r"-\d+$", "", path.name))) if self.holds_run() else path
 
@@ -119,4 +123,6 @@ class RunForm(QWidget):
 
 
 def _free(parent: Path, stem: str) -> str:
-    return str(next(path for number in count(1) if not (path := parent / f"{stem}-{number}").exists()))
+    """Find the first of the folders stem-1, stem-2, ... that does not exist yet."""
+    paths = (parent / f"{stem}-{number}" for number in count(1))
+    return str(next(path for path in paths if not path.exists()))

@@ -54,9 +54,10 @@ class Runs(QWidget):
         self.setObjectName(CONTROLS)
         self._session = session
         self.runs: list[ListedRun] = []
-        self.list, self.plot = QListWidget(), LinePlot("step")
+        self.list = QListWidget()
+        self.plot = LinePlot("step")
         self.list.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
-        self.figure = combo(_CURVES, characters=10)
+        self.metric = combo(_CURVES, characters=10)
         self.slider = slider("Checkpoint of the chosen run, shown as A", 0, 0)
         self.step = label(style="muted", wrap=True)
         self.curves = Titled("", self.plot)
@@ -65,15 +66,15 @@ class Runs(QWidget):
         layout = QVBoxLayout(self)
         layout.setContentsMargins(0, 0, 0, 0)
         layout.addLayout(
-            row(label("Runs", "heading"), None, self.figure, button("Add…", "Open a run's folder", self._add))
+            row(label("Runs", "heading"), None, self.metric, button("Add…", "Open a run's folder", self._add))
         )
         for part, share in ((self.list, 2), (self.curves, 4), (self.slider, 0), (self.step, 0)):
             layout.addWidget(part, share)
         self._watch.timeout.connect(self.read)
-        self.list.currentRowChanged.connect(self.show_choices)
+        self.list.currentRowChanged.connect(self.show_view_state)
         self.list.itemClicked.connect(lambda _: self._use(-1))
-        self.figure.activated.connect(self.plot.reset_zoom)
-        self.figure.activated.connect(self.show_choices)
+        self.metric.activated.connect(self.plot.reset_zoom)
+        self.metric.activated.connect(self.show_view_state)
         self.slider.actionTriggered.connect(lambda _: self._use(self.slider.sliderPosition()))
 
     @property
@@ -88,19 +89,24 @@ class Runs(QWidget):
         self._watch.stop()
 
     def read(self) -> None:
-        opened = list(self._session.shelf.runs)
-        self._session.jobs.start("runs", lambda _: _read(opened), self._show_runs, self._session.trouble.emit)
+        opened = list(self._session.model_list.runs)
+        self._session.jobs.start("runs", lambda _: _read(opened), self._show_runs, self._session.error.emit)
 
-    def show_choices(self) -> None:
-        if not {run.folder for run in self.runs}.issuperset(self._session.shelf.runs[:1]) and self._watch.isActive():
+    def show_view_state(self) -> None:
+        if (
+            not {run.folder for run in self.runs}.issuperset(self._session.model_list.runs[:1])
+            and self._watch.isActive()
+        ):
             self.read()
         self._show_curves()
-        for part in (self.list, self.figure, self.slider):
+        for part in (self.list, self.metric, self.slider):
             part.setVisible(bool(self.runs))
 
-        choices = self._session.choices
+        view_state = self._session.view_state
         checkpoints = self.run.checkpoints if self.run else {}
-        showing = [step for step, path in checkpoints.items() if str(path) in (choices.view_model, choices.flow_model)]
+        showing = [
+            step for step, path in checkpoints.items() if str(path) in (view_state.view_model, view_state.flow_model)
+        ]
         self.slider.setEnabled(bool(checkpoints))
         self.slider.setMaximum(max(len(checkpoints) - 1, 0))
         if not self.slider.isSliderDown():
@@ -110,8 +116,8 @@ class Runs(QWidget):
         self.step.setText(f"A is its checkpoint of step {showing[0]:,}." if showing else hint)
 
     def _show_curves(self) -> None:
-        metric = self.figure.currentData()
-        title = self.figure.currentText()
+        metric = self.metric.currentData()
+        title = self.metric.currentText()
         chosen = self.run
         lines = []
         for index, run in enumerate(self.runs):
@@ -146,13 +152,13 @@ class Runs(QWidget):
         names = dict.fromkeys(name for run in runs for row in run.history for name in row)
         for name in ("step", *ACCURACIES[1:]):  # the last are drawn with the accuracy
             names.pop(name, None)
-        fill(self.figure, [(name.replace("_", " "), name) for name in names], self.figure.currentData())
-        self.show_choices()
+        fill(self.metric, [(name.replace("_", " "), name) for name in names], self.metric.currentData())
+        self.show_view_state()
 
     def _use(self, place: int) -> None:
         if self.run and self.run.checkpoints:
             key = str(list(self.run.checkpoints.values())[place])
-            kind = self._session.shelf.entry(key).kind
+            kind = self._session.model_list.entry(key).kind
             self._session.choose(**{f"{kind}_model": key}, subject=kind)
 
     def _add(self) -> None:

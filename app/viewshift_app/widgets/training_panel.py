@@ -40,7 +40,8 @@ class TrainingPanel(QWidget):
 
     def __init__(self, session: Session, trainer: Trainer) -> None:
         super().__init__()
-        self._session, self._trainer = session, trainer
+        self._session = session
+        self._trainer = trainer
         self._history: list[dict[str, Any]] = []  # rows like those of the run's metrics.jsonl
         self._last: Report | None = None
         self._following = ""  # the checkpoint that was last put on show
@@ -52,12 +53,14 @@ class TrainingPanel(QWidget):
         self.bar = QProgressBar(textVisible=False)
         self.bar.setMaximumHeight(8)
         self.state = label("Training runs in the background; the clips play on.", "muted", wrap=True)
-        self.data, self.figures, self.error = label("", "muted", True), label(wrap=True), label("", "error", True)
+        self.data = label(style="muted", wrap=True)
+        self.metrics = label(wrap=True)
+        self.error = label(style="error", wrap=True)
         self.gpus = label(style="muted", wrap=True)
         self.notes = label(wrap=True)
         self._notes: dict[str, None] = {}  # each once, in the order in which they came
         self.left_out = LeftOut("Left out of this run")
-        self.figures.setToolTip(tip(_METRICS))
+        self.metrics.setToolTip(tip(_METRICS))
         self.plot = LinePlot()
         self.plot.lack = "No run has been started."
         self.losses = Titled("Loss", self.plot)
@@ -83,7 +86,7 @@ class TrainingPanel(QWidget):
             self.left_out,
             self.losses,
             self.validation,
-            self.figures,
+            self.metrics,
             self.follow,
         ):
             layout.addWidget(part, 1 if isinstance(part, Titled) else 0)
@@ -93,7 +96,7 @@ class TrainingPanel(QWidget):
         self.start.clicked.connect(lambda: self._begin(resume=False))
         self.resume.clicked.connect(lambda: self._begin(resume=True))
         self.stop.clicked.connect(self._ask_to_stop)
-        session.choices_changed.connect(self._show_choices)
+        session.view_state_changed.connect(self._stop_following)
         copy.clicked.connect(lambda: QApplication.clipboard().setText(self.command.toPlainText()))
         self.form.changed.connect(self._show_form)
         trainer.preparing.connect(self._show_preparation)
@@ -128,10 +131,10 @@ class TrainingPanel(QWidget):
         self.follow.setChecked(True)
         self._notes.clear()
         self.left_out.show_problems(())
-        for text in (self.error, self.figures, self.data, self.notes):
+        for text in (self.error, self.metrics, self.data, self.notes):
             text.clear()
         self.state.setText("Starting…")
-        self._session.trouble.emit("")
+        self._session.error.emit("")
         self._show_curves()
         self._trainer.start(run)
         self._show_form(run)
@@ -155,7 +158,7 @@ class TrainingPanel(QWidget):
             part.setEnabled(not running)
         self.stop.setEnabled(running)
         self.resume.setEnabled(not running and self.form.holds_run())
-        for text in (self.error, self.data, self.figures, self.notes, self.gpus):
+        for text in (self.error, self.data, self.metrics, self.notes, self.gpus):
             text.setVisible(bool(text.text()))
 
     def _show_preparation(self, what: str, done: int, total: int) -> None:
@@ -176,39 +179,40 @@ class TrainingPanel(QWidget):
             self._history.append({"step": report.step, "loss": report.loss, **report.validation})
             self._show_curves()
         if report.validation:
-            self.figures.setText(f"Validation at step {report.step:,}: {validation_text(report.validation)}")
+            self.metrics.setText(f"Validation at step {report.step:,}: {validation_text(report.validation)}")
         if report.problems:
             self.left_out.show_problems(report.problems)
         if report.notes:
             self._notes.update(dict.fromkeys(report.notes))
             self.notes.setText(" ".join(self._notes))
         if report.checkpoint or report.message:
-            self._session.shelf.add_run(self.form.folder.path)
+            self._session.model_list.add_run(self.form.folder.path)
             self._list_newest()
         self._show_buttons()
 
     def _list_newest(self) -> None:
         """Put the run's newest checkpoint in the lists of models, and show it if the user wants that."""
-        folder, session = self.form.folder, self._session
+        folder = self.form.folder
+        session = self._session
 
         def newest(_: Progress) -> list[Entry]:
             return [Entry.of(str(path)) for path in list(folder.checkpoints().values())[-1:]]
 
         def show(entry: Entry) -> None:
-            key = session.shelf.add_newest(entry)
+            key = session.model_list.add_newest(entry)
             if not self.follow.isChecked():
-                session.choices_changed.emit()
+                session.view_state_changed.emit()
                 return
             self._following = key
             session.choose(**{f"{entry.kind}_model": key})
             if Path(key).name == folder.last.name:  # which is written anew under the same name
-                session.supply.renew()
+                session.scheduler.renew()
 
         session.jobs.start("newest", newest, show, self.error.setText)
 
-    def _show_choices(self) -> None:
-        choices = self._session.choices
-        if self._following not in ("", choices.view_model, choices.flow_model):
+    def _stop_following(self) -> None:
+        view_state = self._session.view_state
+        if self._following not in ("", view_state.view_model, view_state.flow_model):
             self._following = ""
             self.follow.setChecked(False)
 

@@ -63,7 +63,7 @@ class CompareWidget(WorkspaceWidget):
         for kind, boxes in self.boxes.items():
             for part in (*boxes, self._skeletons if kind == "view" else self.pictures):
                 part.setVisible(kind == subject)
-        self.runs.show_choices()
+        self.runs.show_view_state()
 
     def show_answer(self, query: AnyQuery) -> None:
         answers = self.session.answers

@@ -10,7 +10,10 @@ _HEAT = np.array([(12, 10, 30), (90, 20, 110), (188, 55, 84), (248, 140, 20), (2
 
 
 def shared_scale(flows: Iterable[np.ndarray]) -> int:
-    """Millimetres per frame at full colour, for all of these. A scale for each would make noise look like motion."""
+    """Choose one scale for several flows, in millimetres per frame at full colour.
+
+    A scale for each would make noise look like motion.
+    """
     sizes = 1000 * np.concatenate([np.abs(flow).max(-1).ravel() for flow in flows])
     moving = sizes[sizes > 0.5]
     top = np.percentile(moving, 97) if len(moving) else 0
@@ -18,11 +21,11 @@ def shared_scale(flows: Iterable[np.ndarray]) -> int:
 
 
 def to_rgb(flow: np.ndarray, scale: float) -> np.ndarray:
-    """(..., 3) metres per frame -> uint8."""
+    """Colour a flow (..., 3) in metres per frame as uint8 RGB, with full colour at `scale` millimetres per frame."""
     return np.round(128 + 127 * np.clip(1000 * flow / scale, -1, 1)).astype(np.uint8)
 
 
 def to_heat(shares: np.ndarray) -> np.ndarray:
-    """(...) from 0 to 1 -> (..., 3) uint8, ever lighter, so that it reads in grey and to any eye."""
+    """Colour values (...) from 0 to 1 as uint8 RGB (..., 3), ever lighter, so that they can be read in grey too."""
     stops = np.linspace(0, 1, len(_HEAT))
     return np.stack([np.interp(shares, stops, channel) for channel in _HEAT.T], -1).astype(np.uint8)

@@ -1,4 +1,4 @@
-"""Where a Space is looked at from. The window and every file use this one projection."""
+"""The orbit camera, through which a 3D scene is looked at. The window and every file use this one projection."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
@@ -13,7 +13,7 @@ THROUGH = 56.0  # degrees: the field when looking through a camera, about a Kine
 
 @dataclass(frozen=True)
 class OrbitCamera:
-    """It looks at `centre` from `distance` metres. With its angles at zero it looks along +z, as a sensor does."""
+    """A camera `distance` metres from `centre`, facing it. At zero angles it looks along +z, as a sensor does."""
 
     azimuth: float = 0  # degrees
     elevation: float = 10
@@ -24,10 +24,13 @@ class OrbitCamera:
 
     @property
     def pose(self) -> Rigid:
+        """The transform from the scene's coordinates to the camera's."""
         roll, aim = from_angles(np.radians([[0, 0, self.roll], [self.elevation, self.azimuth, 0]]))
-        return Rigid(rotation := roll @ aim, self.centre - self.distance * rotation[2])
+        rotation = roll @ aim
+        return Rigid(rotation, self.centre - self.distance * rotation[2])
 
     def focal(self, height: float) -> float:
+        """Give the focal length in pixels, for a picture of that height."""
         return float(height / 2 / np.tan(np.radians(self.field) / 2))
 
     def turned(self, azimuth: float, elevation: float = 0) -> "OrbitCamera":
@@ -37,13 +40,13 @@ class OrbitCamera:
         return replace(self, distance=max(0.3, min(self.distance / factor, 100)))
 
     def panned(self, right: float, up: float) -> "OrbitCamera":
-        """The scene moves by these shares of the picture's height."""
+        """Move the camera so that the scene shifts by these shares of the picture's height."""
         shift = np.array([right, up, 0]) @ self.pose.rotation * self.distance / self.focal(1)
         return replace(self, centre=tuple((self.centre - shift).tolist()))
 
 
 def through(frustum: Frustum, frame: int) -> OrbitCamera:
-    """What that camera sees. It orbits about the point of its axis that is nearest to the person."""
+    """Give the view through a drawn camera. It orbits about the point of its axis that is nearest to the person."""
     at = min(frame, len(frustum.position) - 1)
     rotation, position = frustum.rotation[at].astype(float), frustum.position[at]
     forward = rotation[2]
@@ -57,7 +60,7 @@ def through(frustum: Frustum, frame: int) -> OrbitCamera:
 
 
 def between(start: OrbitCamera, end: OrbitCamera, share: float) -> OrbitCamera:
-    """A flight the short way round the scene, which eases in and out."""
+    """Give the camera at a share, 0 to 1, of a flight that goes the short way round the scene and eases in and out."""
     eased = float(np.clip(share, 0, 1) ** 2 * (3 - 2 * np.clip(share, 0, 1)))
 
     def mix(a: float, b: float) -> float:
@@ -67,41 +70,46 @@ def between(start: OrbitCamera, end: OrbitCamera, share: float) -> OrbitCamera:
         return a + eased * ((b - a + 180) % 360 - 180)
 
     x, y, z = map(mix, start.centre, end.centre)
-    heading, height = angle(start.azimuth, end.azimuth), mix(start.elevation, end.elevation)
-    far, roll, field = mix(start.distance, end.distance), angle(start.roll, end.roll), mix(start.field, end.field)
-    return OrbitCamera(heading, height, far, (x, y, z), roll, field)
+    return OrbitCamera(
+        azimuth=angle(start.azimuth, end.azimuth),
+        elevation=mix(start.elevation, end.elevation),
+        distance=mix(start.distance, end.distance),
+        centre=(x, y, z),
+        roll=angle(start.roll, end.roll),
+        field=mix(start.field, end.field),
+    )
 
 
-def home(spaces: Iterable[Scene3D], aspect: float, margin: float = 0.2) -> OrbitCamera:
-    """From the first space's own angle, with all in view throughout, `margin` metres to spare.
+def home(scenes: Iterable[Scene3D], aspect: float, margin: float = 0.2) -> OrbitCamera:
+    """Place a camera at the first scene's angle, so that all scenes stay in view with `margin` metres to spare.
 
     `aspect` is a picture's width over its height.
     """
-    shown = [space for space in spaces if len(space)]
+    shown = [scene for scene in scenes if len(scene)]
     if not shown:
         return OrbitCamera()
-    points = np.concatenate([part.reshape(-1, 3) for space in shown for part in _extent(space)]).astype(float)
+    points = np.concatenate([part.reshape(-1, 3) for scene in shown for part in _extent(scene)]).astype(float)
     points = points[np.isfinite(points).all(1)]
     if not len(points):
         return OrbitCamera()
-    eye = OrbitCamera(shown[0].azimuth, shown[0].elevation)
-    rotation = eye.pose.rotation
+    camera = OrbitCamera(shown[0].azimuth, shown[0].elevation)
+    rotation = camera.pose.rotation
     seen = points @ rotation.T
     middle = (seen.min(0) + seen.max(0)) / 2
     if 0 < shown[0].floor <= 3:  # a person stays in the middle, where an orbit turns about them
         middle = rotation @ [0, (middle @ rotation)[1], 0]
-    reach = (np.abs(seen - middle)[:, :2] + margin) * 2 * eye.focal(1) / [max(aspect, 0.1), 1]
+    reach = (np.abs(seen - middle)[:, :2] + margin) * 2 * camera.focal(1) / [max(aspect, 0.1), 1]
     distance = float((reach.max(1) - (seen - middle)[:, 2]).max())
-    return replace(eye, distance=distance, centre=tuple((middle @ rotation).tolist()))
+    return replace(camera, distance=distance, centre=tuple((middle @ rotation).tolist()))
 
 
-def _extent(space: Scene3D) -> list[np.ndarray]:
-    every = 1 + len(space) // 300
-    parts = [frustum.position[::every] for frustum in space.frusta]
-    parts += [frustum.position * [1, 0, 1] for frustum in space.frusta if not frustum.learned]
-    if space.bodies:
+def _extent(scene: Scene3D) -> list[np.ndarray]:
+    every = 1 + len(scene) // 300
+    parts = [frustum.position[::every] for frustum in scene.frusta]
+    parts += [frustum.position * [1, 0, 1] for frustum in scene.frusta if not frustum.learned]
+    if scene.bodies:
         # Someone who sits is drawn no larger than someone who stands.
-        parts += [space.bodies.points[::every, ~np.array(space.bodies.faint)], np.array([[0, 0, 0], [0, 1.6, 0]])]
-    if space.cloud:
-        parts.append(space.cloud.points[:: 1 + len(space) // 16, ::4])
+        parts += [scene.bodies.points[::every, ~np.array(scene.bodies.faint)], np.array([[0, 0, 0], [0, 1.6, 0]])]
+    if scene.cloud:
+        parts.append(scene.cloud.points[:: 1 + len(scene) // 16, ::4])
     return parts

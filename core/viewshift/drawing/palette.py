@@ -41,4 +41,5 @@ THEMES = {"dark": DARK, "light": LIGHT}
 
 
 def series(index: int) -> str:
+    """Name the ink of the camera, model or curve at that place in a list."""
     return SERIES[index % len(SERIES)]

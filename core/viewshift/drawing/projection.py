@@ -1,4 +1,4 @@
-"""A Space, seen through an Eye, as flat shapes in the order to paint them. Lengths are pixels, with y down."""
+"""Projecting a 3D scene into flat shapes, in the order to paint them. Lengths are pixels, with y down."""
 
 from dataclasses import dataclass
 from functools import cache, lru_cache
@@ -9,7 +9,7 @@ from viewshift.drawing.orbit_camera import OrbitCamera
 from viewshift.geometry.layouts import Layout
 from viewshift.panels.contents import Bodies, Cloud, Frustum, Scene3D
 
-NEAR = 0.15  # metres; what is closer to the eye is left out
+NEAR = 0.15  # metres; what is closer to the camera is left out
 DISCS = 14
 _CORNERS = np.array([(0, 0, 0), (-0.13, -0.1, 0.24), (0.13, -0.1, 0.24), (0.13, 0.1, 0.24), (-0.13, 0.1, 0.24)])
 _TOP = np.array([(-0.06, 0.1, 0.24), (0, 0.15, 0.24), (0.06, 0.1, 0.24)])  # a mark that says which way is up
@@ -29,6 +29,8 @@ class Strokes:
 
 @dataclass(frozen=True, eq=False)
 class Floor:
+    """The projected floor: a disc that fades towards its rim, under a grid."""
+
     discs: list[np.ndarray]  # polygons (N, 2) in the ink "floor", the largest first; thin coats add up to a fade
     lines: np.ndarray  # (N, 2, 2) in the ink "grid"
     opacity: np.ndarray  # (N,) of the lines, in steps of a quarter
@@ -36,7 +38,7 @@ class Floor:
 
 @dataclass(frozen=True, eq=False)
 class Shapes:
-    """To be painted over the floor, in the order of the fields."""
+    """One projected frame of a scene, to be painted over its floor in the order of the fields."""
 
     shadows: Strokes
     dots: np.ndarray  # (N, 2) of a cloud, in the ink "faint"
@@ -47,6 +49,8 @@ class Shapes:
 
 @dataclass(frozen=True, eq=False)
 class _Rods:
+    """Lines in 3D that have a thickness. They become `Strokes` once projected."""
+
     ends: np.ndarray  # (N, 2, 3) metres
     radii: np.ndarray  # (N,) metres
     inks: list[str]
@@ -54,18 +58,23 @@ class _Rods:
 
 
 class _Screen:
-    def __init__(self, eye: OrbitCamera, width: float, height: float) -> None:
-        self.pose, self.focal, self.middle = eye.pose, eye.focal(height), np.array([width, height]) / 2
+    """The projection through one camera onto a picture of one size."""
+
+    def __init__(self, camera: OrbitCamera, width: float, height: float) -> None:
+        self.pose = camera.pose
+        self.focal = camera.focal(height)
+        self.middle = np.array([width, height]) / 2
 
     def __call__(self, points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """(..., 3) metres -> pixels (..., 2), and depths (...)."""
+        """Project points (..., 3) in metres to pixels (..., 2), and give their depths (...)."""
         seen = self.pose(points.astype(float))
         return self.middle + seen[..., :2] * [self.focal, -self.focal] / np.maximum(seen[..., 2:], NEAR), seen[..., 2]
 
     def strokes(self, parts: list[_Rods]) -> Strokes:
         parts = [_Rods(np.zeros((0, 2, 3)), np.zeros(0), []), *parts]
         ends, depths = self(np.concatenate([part.ends for part in parts]))
-        radii, inks = np.concatenate([part.radii for part in parts]), [ink for part in parts for ink in part.inks]
+        radii = np.concatenate([part.radii for part in parts])
+        inks = [ink for part in parts for ink in part.inks]
         solid = np.repeat([part.solid for part in parts], [len(part.inks) for part in parts])
         # A bone counts from its far end, so that the balls at both of its ends cover it.
         far = depths.max(1, initial=0) - radii
@@ -75,10 +84,11 @@ class _Screen:
         return Strokes(ends[order], widths, [inks[index] for index in order], solid[order])
 
 
-def floor(space: Scene3D, eye: OrbitCamera, width: float, height: float) -> Floor:
-    """It depends on no frame, so a painter can keep it while the eye stands still."""
-    screen, radius = _Screen(eye, width, height), space.floor
-    if not (radius and len(space)):
+def floor(scene: Scene3D, camera: OrbitCamera, width: float, height: float) -> Floor:
+    """Project a scene's floor. It depends on no frame, so a painter can keep it while the camera stands still."""
+    screen = _Screen(camera, width, height)
+    radius = scene.floor
+    if not (radius and len(scene)):
         return Floor([], np.zeros((0, 2, 2)), np.zeros(0))
     angles = np.linspace(0, 2 * np.pi, 64, endpoint=False)
     circle = np.stack([np.cos(angles), 0 * angles, np.sin(angles)], 1)
@@ -93,33 +103,39 @@ def floor(space: Scene3D, eye: OrbitCamera, width: float, height: float) -> Floo
     return Floor([rim[depth > NEAR] for rim, depth in rims if (depth > NEAR).sum() > 2], pixels[kept], opacity[kept])
 
 
-def shapes(space: Scene3D, frame: int, eye: OrbitCamera, width: float, height: float) -> Shapes:
-    """After its last frame, a space stays as it was then."""
-    screen, frame = _Screen(eye, width, height), max(0, min(frame, len(space) - 1))
-    rods, shadows, labels, dots = [], [], [], np.zeros((0, 2))
-    if space.bodies:
-        rods.append(body := _body(space.bodies, frame))
-        if space.floor:
+def shapes(scene: Scene3D, frame: int, camera: OrbitCamera, width: float, height: float) -> Shapes:
+    """Project one frame of a scene. After its last frame, a scene stays as it was then."""
+    screen = _Screen(camera, width, height)
+    frame = max(0, min(frame, len(scene) - 1))
+    rods = []
+    shadows = []
+    labels = []
+    dots = np.zeros((0, 2))
+    if scene.bodies:
+        body = _body(scene.bodies, frame)
+        rods.append(body)
+        if scene.floor:
             flat = body.ends + body.ends[..., 1:2] * [0.18, -1, 0.28]
             shadows.append(_Rods(flat, 0.7 * body.radii, ["shadow"] * len(flat)))
-    for frustum in space.frusta:
+    for frustum in scene.frusta:
         at = min(frame, len(frustum.position) - 1)
         if np.linalg.norm(frustum.position[at] - screen.pose.origin) < 0.6:  # it would fill the picture
             continue
-        rods.append(wires := _frustum(frustum, at, 1.4 if space.floor > 3 else 1))
+        wires = _frustum(frustum, at, 1.4 if scene.floor > 3 else 1)
+        rods.append(wires)
         pixels, depths = screen(wires.ends[: len(_EDGES)])
         if frustum.name and depths.min() > NEAR:
             labels.append((frustum.name, float(pixels[..., 0].mean()), float(pixels[..., 1].max()) + 3, frustum.ink))
-    if space.cloud:
-        pixels, depths = screen(space.cloud.points[frame])
+    if scene.cloud:
+        pixels, depths = screen(scene.cloud.points[frame])
         dots = pixels[depths > NEAR]
-        rods += _arrows(space.cloud, frame, screen.pose.rotation[2])
-    return Shapes(screen.strokes(shadows), dots, 0.012 * screen.focal / eye.distance, screen.strokes(rods), labels)
+        rods += _arrows(scene.cloud, frame, screen.pose.rotation[2])
+    return Shapes(screen.strokes(shadows), dots, 0.012 * screen.focal / camera.distance, screen.strokes(rods), labels)
 
 
 @cache
 def _parts(layout: Layout) -> tuple[np.ndarray, np.ndarray]:
-    """The two joints (N, 2) and the radius (N,) of each bone and ball."""
+    """List the two joints (N, 2) and the radius (N,) of each bone and ball of a skeleton."""
     small = [name.endswith(("hand", "tip", "thumb")) and len(layout.joints) > 15 for name in layout.joints]
     bones = [0.013 if small[child] else 0.023 for _, child in layout.bones]
     balls = [0.08 if name == "head" else 0.017 if small[joint] else 0.032 for joint, name in enumerate(layout.joints)]
@@ -127,16 +143,17 @@ def _parts(layout: Layout) -> tuple[np.ndarray, np.ndarray]:
 
 
 @lru_cache(maxsize=32)
-def _dress(layout: Layout, faint: tuple[bool, ...], inks: tuple[str, ...]) -> tuple[np.ndarray, list[str]]:
+def _radii_and_inks(layout: Layout, faint: tuple[bool, ...], inks: tuple[str, ...]) -> tuple[np.ndarray, list[str]]:
     joints, radii = _parts(layout)
-    bodies, crowd = Bodies(np.zeros(0), layout, faint, inks), len(set(inks)) > 1  # laid over each other, so thinner
-    girths = [0.5 if one else 0.6 if crowd else 1 for one in faint]
+    bodies = Bodies(np.zeros(0), layout, faint, inks)
+    girth = 0.6 if len(set(inks)) > 1 else 1  # skeletons that are laid over each other are thinner
+    girths = [0.5 if one else girth for one in faint]
     return np.outer(girths, radii).ravel(), [bodies.ink(p, joint) for p in range(len(faint)) for joint in joints[:, 1]]
 
 
 def _body(bodies: Bodies, frame: int) -> _Rods:
     ends = bodies.points[frame][:, _parts(bodies.layout)[0]].reshape(-1, 2, 3)
-    return _Rods(ends, *_dress(bodies.layout, bodies.faint, bodies.inks), solid=True)
+    return _Rods(ends, *_radii_and_inks(bodies.layout, bodies.faint, bodies.inks), solid=True)
 
 
 def _frustum(frustum: Frustum, at: int, size: float) -> _Rods:
@@ -145,12 +162,13 @@ def _frustum(frustum: Frustum, at: int, size: float) -> _Rods:
     ends = np.concatenate([corners[_EDGES], np.stack([path[:-1], path[1:]], 1)])
     radii = size * np.array([0.007] * len(_EDGES) + [0.005] * (len(path) - 1))
     if not frustum.learned:  # a real camera has a stand, which shows where on the floor it is
-        ends, radii = np.concatenate([ends, [[path[0], path[0] * [1, 0, 1]]]]), np.append(radii, 0.006)
+        ends = np.concatenate([ends, [[path[0], path[0] * [1, 0, 1]]]])
+        radii = np.append(radii, 0.006)
     return _Rods(ends, radii, [frustum.ink] * len(ends))
 
 
 def _arrows(cloud: Cloud, frame: int, forward: np.ndarray) -> list[_Rods]:
-    made = []
+    rods = []
     for ink, arrows in cloud.arrows:
         shafts = arrows[min(frame, len(arrows) - 1)]
         shafts = shafts[np.isfinite(shafts).all((1, 2))]
@@ -158,5 +176,5 @@ def _arrows(cloud: Cloud, frame: int, forward: np.ndarray) -> list[_Rods]:
         back = along * np.minimum(0.3, 0.03 / np.maximum(np.linalg.norm(along, axis=1, keepdims=True), 1e-6))
         barbs = [np.stack([tips, tips - back + side * np.cross(back, forward)], 1) for side in (-0.5, 0.5)]
         ends = np.concatenate([shafts, *barbs])
-        made.append(_Rods(ends, np.full(len(ends), 0.004), [ink] * len(ends)))
-    return made
+        rods.append(_Rods(ends, np.full(len(ends), 0.004), [ink] * len(ends)))
+    return rods

@@ -1,4 +1,7 @@
-"""What a page is made of. Lengths are points in a figure and pixels in a film, with y down."""
+"""The display list: the marks that an exported page is made of, in the order to paint them.
+
+Lengths are points in a figure and pixels in a film, with y down.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -12,6 +15,8 @@ from viewshift.geometry.cameras import Box
 
 @dataclass(frozen=True, eq=False)
 class Lines:
+    """Polylines of one width and colour."""
+
     points: np.ndarray  # (N, K, 2): N lines of K points, with round ends; NaN leaves a gap
     width: float
     colour: Colour
@@ -21,6 +26,8 @@ class Lines:
 
 @dataclass(frozen=True, eq=False)
 class Fill:
+    """A filled polygon."""
+
     points: np.ndarray  # (K, 2)
     colour: Colour
     opacity: float = 1
@@ -28,13 +35,15 @@ class Fill:
 
 @dataclass(frozen=True, eq=False)
 class Image:
+    """A bitmap, stretched to fill a box."""
+
     pixels: np.ndarray  # (H, W, 3) uint8
     box: Box
 
 
 @dataclass(frozen=True)
 class Text:
-    """One line, whose middle is at the height `y`. If `turned`, it runs upwards and is centred on `x` and `y`."""
+    """A line of text whose middle is at the height `y`. If `turned`, it runs upwards, centred on `x` and `y`."""
 
     text: str
     x: float
@@ -47,6 +56,8 @@ class Text:
 
 @dataclass(frozen=True, eq=False)
 class Clipped:
+    """Marks that show only inside a box."""
+
     box: Box
     marks: Sequence["Mark"]
 
@@ -56,6 +67,8 @@ Mark = Lines | Fill | Image | Text | Clipped
 
 @dataclass(frozen=True, eq=False)
 class Page:
+    """A whole display list, with the size, font and background of what it is painted on."""
+
     width: float
     height: float
     marks: Sequence[Mark]
@@ -64,12 +77,13 @@ class Page:
 
 
 def corners(box: Box) -> np.ndarray:
-    """(5, 2): once round the box."""
+    """Give the closed outline (5, 2) of a box."""
     left, top, right, bottom = box.left, box.top, box.right, box.bottom
     return np.array([(left, top), (right, top), (right, bottom), (left, bottom), (left, top)])
 
 
 def line(x0: float, y0: float, x1: float, y1: float) -> np.ndarray:
+    """Give the points (1, 2, 2) of one straight line, for `Lines`."""
     return np.array([[(x0, y0), (x1, y1)]])
 
 
@@ -83,12 +97,13 @@ def middle(box: Box) -> tuple[float, float]:
 
 
 def inset(box: Box, left: float, top: float, right: float, bottom: float) -> Box:
-    """Never less than one unit each way."""
+    """Shrink a box by a margin on each side, but to no less than one unit each way."""
     x, y = box.left + left, box.top + top
     return Box(x, y, max(box.right - right, x + 1), max(box.bottom - bottom, y + 1))
 
 
 def fitted(box: Box, aspect: float) -> Box:
-    """The largest box of that width over height, in the middle of `box`."""
-    (x, y), width = middle(box), min(box.width, box.height * aspect)
+    """Give the largest box of that width over height, in the middle of `box`."""
+    x, y = middle(box)
+    width = min(box.width, box.height * aspect)
     return Box(x - width / 2, y - width / aspect / 2, x + width / 2, y + width / aspect / 2)

@@ -13,7 +13,8 @@ _CELLS = 26  # the blur keeps this many values from the top of the picture to th
 def faceless(picture: Picture, frame: int) -> np.ndarray:
     """Give that frame with no face to be made out. Unless every person's head is located in it, it is blurred whole."""
     assert picture.frames is not None
-    cv2, pixels = opencv(), picture.frames[frame]
+    cv2 = opencv()
+    pixels = picture.frames[frame]
     height, width = pixels.shape[:2]
     torsos = _torsos(picture.bodies, width, height) if picture.bodies else np.zeros(0)
     cell = torsos[torsos > 0].max(initial=7 * height / _CELLS) / 7
@@ -31,7 +32,8 @@ def faceless(picture: Picture, frame: int) -> np.ndarray:
 
 def _torsos(bodies: Bodies, width: int, height: int) -> np.ndarray:
     """Measure each person's torso in pixels, or give 0. It is over the clip: a bow shortens the spine, not the face."""
-    layout, people = bodies.layout, bodies.points * [width, height]
+    layout = bodies.layout
+    people = bodies.points * [width, height]
     spines = np.linalg.norm(people[:, :, layout.neck] - people[:, :, layout.pair("hip")].mean(2), axis=-1)
     known = [spine[np.isfinite(spine)] for spine in spines.T]
     return np.array([np.percentile(spine, 90) if len(spine) else 0 for spine in known])
@@ -39,8 +41,10 @@ def _torsos(bodies: Bodies, width: int, height: int) -> np.ndarray:
 
 def _below_the_heads(bodies: Bodies, frame: int, torsos: np.ndarray, width: int, height: int) -> np.ndarray:
     """Give a mask (H, W) that is 255 on the bodies, but not on any head. It is empty if someone cannot be located."""
-    cv2, layout = opencv(), bodies.layout
-    sharp, heads = np.zeros((height, width), np.uint8), []
+    cv2 = opencv()
+    layout = bodies.layout
+    sharp = np.zeros((height, width), np.uint8)
+    heads = []
     for joints, torso, faint in zip(bodies.points[frame] * [width, height], torsos, bodies.faint, strict=True):
         if not (torso > 0 and np.isfinite(joints).all() and np.abs(joints).max() < 10 * width):
             if faint:

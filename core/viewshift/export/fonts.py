@@ -18,12 +18,13 @@ _STAND_INS = {b"'STIXGeneral'": b"'Times New Roman', Times, serif", b"'DejaVu Sa
 
 
 def font_for(text: str, font: str, size: float, pdf: bool = False) -> FontProperties:
-    """The usual families, then an installed one for each character that they lack."""
+    """Choose the fonts for a text: the usual families, then an installed one for each character that they lack."""
     families = list(_FAMILIES[font])
     for character in text:
         unseen = unicodedata.category(character) in ("Cf", "Mn", "Zs")  # joiners and the like need no glyph
         if not any(ord(character) in _characters(family) for family in families):
-            if family := _installed(character, font):
+            family = _installed(character, font)
+            if family:
                 families.append(family)
             elif not unseen:
                 name = unicodedata.name(character, f"U+{ord(character):04X}")
@@ -33,7 +34,7 @@ def font_for(text: str, font: str, size: float, pdf: bool = False) -> FontProper
 
 
 def with_stand_ins(svg: bytes) -> bytes:
-    """An SVG only names its fonts, and its viewer may lack ours. These others take the same room."""
+    """Add fallback fonts of the same widths to an SVG, which only names its fonts, for a viewer that lacks ours."""
     return re.sub(rb'(<text style="[^"]*?)(%b)' % b"|".join(_STAND_INS), lambda m: m[0] + b", " + _STAND_INS[m[2]], svg)
 
 
@@ -44,7 +45,7 @@ def _characters(family: str) -> frozenset[int]:
 
 @cache
 def _families(font: str) -> list[str]:
-    """Those installed, in the order to try them."""
+    """List the installed font families, in the order to try them."""
     manager = font_manager.fontManager
     listed = {entry.fname for entry in manager.ttflist}
     for path in set(font_manager.findSystemFonts()) - listed:  # matplotlib's list misses what was installed after it
@@ -64,13 +65,13 @@ def _installed(character: str, font: str) -> str | None:
 
 @lru_cache(maxsize=4096)
 def length(text: str, font: str) -> float:
-    """Of one line, in units of its size."""
+    """Measure the width of one line of text, in units of its size of type."""
     text = printable(text)
     return text_to_path.get_text_width_height_descent(text, font_for(text, font, 1), False)[0] if text else 0
 
 
 def wrapped(text: str, font: str, size: float, width: float) -> list[str]:
-    """Lines no longer than `width`, broken between words where that is enough."""
+    """Break text into lines no longer than `width`, between words where that is enough."""
     lines = []
     for paragraph in text.splitlines():
         lines.append("")

@@ -1,4 +1,4 @@
-"""Marks to a PDF, an SVG, a PNG or a film's frame, through matplotlib's renderers."""
+"""Painting a display list as a PDF, an SVG, a PNG or a film's frame, through matplotlib's renderers."""
 
 import io
 import threading
@@ -38,9 +38,13 @@ _SETTINGS: dict[Any, Any] = {
 
 
 class _Painter(Artist):
+    """The one artist of a matplotlib figure, which paints all the marks of a page."""
+
     def __init__(self, page: Page, figure: Figure, pdf: bool = False) -> None:
         super().__init__()
-        self._page, self._figure, self._pdf = page, figure, pdf
+        self._page = page
+        self._figure = figure
+        self._pdf = pdf
 
     def draw(self, renderer: RendererBase) -> None:
         self.paint(renderer, self._page.marks)
@@ -48,29 +52,29 @@ class _Painter(Artist):
     def paint(self, renderer: RendererBase, marks: Sequence[Mark], clip: Box | None = None) -> None:
         scale = self._figure.dpi / 72
         place = Affine2D().scale(scale, -scale).translate(0, self._figure.bbox.height)
-        pen = renderer.new_gc()
-        pen.set_capstyle("round")
-        pen.set_snap(False)
-        pen.set_clip_rectangle(_placed(clip, place) if clip else None)
+        context = renderer.new_gc()
+        context.set_capstyle("round")
+        context.set_snap(False)
+        context.set_clip_rectangle(_placed(clip, place) if clip else None)
         for mark in marks:
             match mark:
                 case Lines(points, width, colour, opacity, dashed) if len(points):
-                    pen.set_linewidth(width)
-                    pen.set_dashes(0, [2 * width, 2.5 * width] if dashed else None)
-                    pen.set_foreground(_rgba(colour, opacity), True)
-                    renderer.draw_path(pen, _path(points), place)
+                    context.set_linewidth(width)
+                    context.set_dashes(0, [2 * width, 2.5 * width] if dashed else None)
+                    context.set_foreground(_rgba(colour, opacity), True)
+                    renderer.draw_path(context, _path(points), place)
                 case Fill(points, colour, opacity) if len(points):
-                    pen.set_linewidth(0)
-                    pen.set_foreground(_rgba(colour, opacity), True)
-                    renderer.draw_path(pen, Path(points), place, _rgba(colour, opacity))
+                    context.set_linewidth(0)
+                    context.set_foreground(_rgba(colour, opacity), True)
+                    renderer.draw_path(context, Path(points), place, _rgba(colour, opacity))
                 case Image(pixels, box):
-                    pen.set_foreground((0, 0, 0, 1), True)
-                    _paste(renderer, pen, pixels, _placed(box, place))
+                    context.set_foreground((0, 0, 0, 1), True)
+                    _paste(renderer, context, pixels, _placed(box, place))
                 case Text():
                     self._write(renderer, mark, place)
                 case Clipped(box, inside):
                     self.paint(renderer, inside, box)
-        pen.restore()
+        context.restore()
 
     def _write(self, renderer: RendererBase, text: Text, place: Affine2D) -> None:
         words = printable(text.text)
@@ -85,7 +89,7 @@ class _Painter(Artist):
             fontproperties=font,
             horizontalalignment=text.align,
             verticalalignment="baseline",
-            rotation=90 * text.turned,
+            rotation=90 if text.turned else 0,
             rotation_mode="anchor",
             usetex=False,
             parse_math=False,
@@ -111,24 +115,28 @@ def _placed(box: Box, place: Affine2D) -> Bbox:
     return Bbox(place.transform([(box.left, box.bottom), (box.right, box.top)]))
 
 
-def _paste(renderer: RendererBase, pen: GraphicsContextBase, pixels: np.ndarray, box: Bbox) -> None:
-    cv2, patches = opencv(), len(pixels) <= _CELLS
+def _paste(renderer: RendererBase, context: GraphicsContextBase, pixels: np.ndarray, box: Bbox) -> None:
+    cv2 = opencv()
+    patches = len(pixels) <= _CELLS
     pixels = cv2.cvtColor(pixels, cv2.COLOR_RGB2RGBA)
     if renderer.option_scale_image():  # a vector file holds the pixels as they are
         pixels = pixels.repeat(8, 0).repeat(8, 1) if patches else pixels  # some viewers blur whatever they are told
         place = Affine2D().scale(box.width, box.height)
-        renderer.draw_image(pen, box.x0, box.y0, pixels[::-1], place)
+        renderer.draw_image(context, box.x0, box.y0, pixels[::-1], place)
         return
     left, bottom, right, top = np.round(box.extents).astype(int).tolist()
-    method = (
-        cv2.INTER_NEAREST_EXACT if patches else cv2.INTER_AREA if box.height < len(pixels) / 2 else cv2.INTER_LINEAR
-    )
+    if patches:
+        method = cv2.INTER_NEAREST_EXACT
+    elif box.height < len(pixels) / 2:
+        method = cv2.INTER_AREA
+    else:
+        method = cv2.INTER_LINEAR
     sized = cv2.resize(pixels, (max(right - left, 1), max(top - bottom, 1)), interpolation=method)
-    renderer.draw_image(pen, left, bottom, sized[::-1])
+    renderer.draw_image(context, left, bottom, sized[::-1])
 
 
 def to_bytes(page: Page, kind: str, dpi: float, stamp: str = "") -> bytes:
-    """`kind` is pdf, svg or png. The same page gives the same bytes: no date is written."""
+    """Paint a page as a file of the `kind` pdf, svg or png. No date is written, so a page always gives one result."""
     size = np.array([page.width, page.height]) / 72
     if kind == "png":
         size = (np.round(size * dpi) + 0.01) / dpi  # matplotlib rounds down
@@ -139,7 +147,8 @@ def to_bytes(page: Page, kind: str, dpi: float, stamp: str = "") -> bytes:
         "svg": {"Creator": "viewshift", "Description": stamp, "Date": None},
         "png": {"Software": "viewshift", "Description": stamp},
     }
-    buffer, paper = io.BytesIO(), _rgba(page.background) if page.background else "none"
+    buffer = io.BytesIO()
+    paper = _rgba(page.background) if page.background else "none"
     with _LOCK, matplotlib.rc_context(_SETTINGS):
         figure = Figure(tuple(size), frameon=page.background is not None)
         figure.add_artist(_Painter(page, figure, kind == "pdf"))
@@ -163,7 +172,7 @@ class Canvas:
         self._still = self._pixels.copy()
 
     def frame(self, marks: Sequence[Mark]) -> np.ndarray:
-        """(H, W, 4) RGBA, until the next call."""
+        """Paint marks over the page, and give its pixels (H, W, 4) as RGBA. The next call overwrites them."""
         self._pixels[:] = self._still
         self._painter.paint(self._renderer, marks)
         return self._pixels

@@ -1,4 +1,4 @@
-"""Pictures and 3D views as marks. The projection is the window's own, from `scene.shapes`."""
+"""Drawing pictures and 3D scenes as the marks of a display list, with the same projection as the window's."""
 
 from dataclasses import replace
 
@@ -20,21 +20,22 @@ _NUDGE = np.array([(0, 0), (0.01, 0)])  # a line of no length is not drawn every
 
 
 def picture_box(picture: Picture, box: Box) -> Box:
-    """The part of `box` that the picture fills."""
+    """Give the part of `box` that a picture fills."""
     return fitted(box, 1 if picture.frames is None else picture.frames.shape[2] / picture.frames.shape[1])
 
 
-def picture_marks(picture: Picture, frame: int, box: Box, pen: Style, overlay: bool, hide_faces: bool) -> list[Mark]:
-    """After its last frame, a picture stays as it was then."""
+def picture_marks(picture: Picture, frame: int, box: Box, style: Style, overlay: bool, hide_faces: bool) -> list[Mark]:
+    """Draw one frame of a picture, with its skeleton if `overlay`. After its last frame, it stays as it was then."""
     box = picture_box(picture, box)
     if picture.frames is None:
-        words = pen.scaled(0.85).paragraph(picture.message, fitted(box, 1.2), "muted")
-        return [Fill(corners(box), pen.inks["floor"], 0.5), *words]
+        words = style.scaled(0.85).paragraph(picture.message, fitted(box, 1.2), "muted")
+        return [Fill(corners(box), style.inks["floor"], 0.5), *words]
     frame = min(frame, len(picture) - 1)
     marks: list[Mark] = [
         Image(faceless(picture, frame) if hide_faces and picture.faces else picture.frames[frame], box)
     ]
-    if overlay and (bodies := picture.bodies) and frame < len(bodies.points):
+    bodies = picture.bodies
+    if overlay and bodies and frame < len(bodies.points):
         points = bodies.points[frame] * [box.width, box.height] + [box.left, box.top]
         bones: dict[str, list[np.ndarray]] = {}
         for person, joints in enumerate(points):
@@ -42,61 +43,63 @@ def picture_marks(picture: Picture, frame: int, box: Box, pen: Style, overlay: b
                 bones.setdefault(bodies.ink(person, child), []).append(joints[[parent, child]])
         width = box.height / 110
         # Print's inks are dark, and would be lost on dark clothes.
-        lines = [Lines(np.array(ends), width, mixed(pen.inks[ink], _WHITE, 0.3)) for ink, ends in bones.items()]
+        lines = [Lines(np.array(ends), width, mixed(style.inks[ink], _WHITE, 0.3)) for ink, ends in bones.items()]
         marks.append(Clipped(box, lines))
     return marks
 
 
-def border(box: Box, pen: Style, ink: str) -> Lines:
-    """Just inside the box."""
-    width = pen.size / 6
+def border(box: Box, style: Style, ink: str) -> Lines:
+    """Draw a frame just inside a box."""
+    width = style.size / 6
     inner = Box(box.left + width / 2, box.top + width / 2, box.right - width / 2, box.bottom - width / 2)
-    return Lines(corners(inner)[None], 1.15 * width, pen.inks[ink])
+    return Lines(corners(inner)[None], 1.15 * width, style.inks[ink])
 
 
-def floor_marks(space: Scene3D, eye: OrbitCamera, view: Box, pen: Style, transparent: bool = False) -> list[Mark]:
-    """`view` is where the eye's whole picture falls on the page."""
-    floor, corner = projection.floor(space, eye, view.width, view.height), [view.left, view.top]
+def floor_marks(scene: Scene3D, camera: OrbitCamera, view: Box, style: Style, transparent: bool = False) -> list[Mark]:
+    """Draw a scene's floor. `view` is where the camera's whole picture falls on the page."""
+    floor = projection.floor(scene, camera, view.width, view.height)
+    corner = [view.left, view.top]
     marks: list[Mark] = []
     for index, disc in enumerate(floor.discs):
         if transparent:
-            marks.append(Fill(disc + corner, pen.inks["floor"], _COAT))
+            marks.append(Fill(disc + corner, style.inks["floor"], _COAT))
             continue
         # Coat upon coat would be most of an orbit's work. A ring that reaches under the next leaves no seam.
         holes = [np.concatenate([hole[:1], hole[::-1]]) for hole in floor.discs[index + 2 : index + 3]]
-        colour = mixed(pen.inks["floor"], pen.inks["background"], (1 - _COAT) ** (index + 1))
+        colour = mixed(style.inks["floor"], style.inks["background"], (1 - _COAT) ** (index + 1))
         marks.append(Fill(np.concatenate([disc, disc[:1], *holes]) + corner, colour))
     return marks + [
-        Lines(floor.lines[floor.opacity == opacity] + corner, pen.size / 22, pen.inks["grid"], opacity)
+        Lines(floor.lines[floor.opacity == opacity] + corner, style.size / 22, style.inks["grid"], opacity)
         for opacity in np.unique(floor.opacity).tolist()
     ]
 
 
-def space_marks(space: Scene3D, frame: int, eye: OrbitCamera, view: Box, pen: Style) -> list[Mark]:
-    """What stands on the floor, far to near."""
-    flat, corner = projection.shapes(space, frame, eye, view.width, view.height), [view.left, view.top]
+def space_marks(scene: Scene3D, frame: int, camera: OrbitCamera, view: Box, style: Style) -> list[Mark]:
+    """Draw what stands on a scene's floor in one frame, from far to near."""
+    flat = projection.shapes(scene, frame, camera, view.width, view.height)
+    corner = [view.left, view.top]
     marks: list[Mark] = []
     if len(flat.shadows.inks):
-        marks.append(Lines(flat.shadows.ends + corner, float(np.median(flat.shadows.widths)), pen.inks["shadow"]))
+        marks.append(Lines(flat.shadows.ends + corner, float(np.median(flat.shadows.widths)), style.inks["shadow"]))
     if len(flat.dots):
-        marks.append(Lines(flat.dots[:, None] + corner + _NUDGE, flat.dot_width, pen.inks["faint"]))
+        marks.append(Lines(flat.dots[:, None] + corner + _NUDGE, flat.dot_width, style.inks["faint"]))
     strokes = flat.strokes
-    edges = {ink: mixed(pen.inks[ink], _BLACK, 0.5) for ink in set(strokes.inks)}
+    edges = {ink: mixed(style.inks[ink], _BLACK, 0.5) for ink in set(strokes.inks)}
     rim = 0.18 * np.median(strokes.widths[strokes.solid]) if strokes.solid.any() else 0
     parts = zip(strokes.ends + corner + _NUDGE, strokes.widths.tolist(), strokes.inks, strokes.solid, strict=True)
     for ends, width, ink, solid in parts:
         if solid:  # the rim shows which of two limbs is in front
             marks += [
                 Lines(ends[None], width + rim / 2, edges[ink]),
-                Lines(ends[None], max(width - rim, 0), pen.inks[ink]),
+                Lines(ends[None], max(width - rim, 0), style.inks[ink]),
             ]
         else:
-            marks.append(Lines(ends[None], max(width, pen.size / 16), pen.inks[ink]))
-    return [*marks, *_names(flat, view, pen)]
+            marks.append(Lines(ends[None], max(width, style.size / 16), style.inks[ink]))
+    return [*marks, *_names(flat, view, style)]
 
 
 def trimmed(mark: Mark, box: Box) -> Mark:
-    """A fill or straight lines, cut at the box. Some viewers of SVG know no clipping, and would let floors spill."""
+    """Cut a fill or straight lines at a box. Some viewers of SVG know no clipping, and would let floors spill."""
     low, high = np.array([(box.left, box.top), (box.right, box.bottom)])
     if isinstance(mark, Fill):
         inside = Path(mark.points).clip_to_bbox(Bbox([low, high])).to_polygons()
@@ -109,16 +112,20 @@ def trimmed(mark: Mark, box: Box) -> Mark:
     return replace(mark, points=(start[:, None] + shares[..., None] * along[:, None])[shares[:, 0] < shares[:, 1]])
 
 
-def _names(flat: projection.Shapes, view: Box, pen: Style) -> list[Mark]:
-    """Of the cameras. Those that agree stand in one place, so their names are stacked."""
-    pen, placed = pen.scaled(0.85), list[Text]()
+def _names(flat: projection.Shapes, view: Box, style: Style) -> list[Mark]:
+    """Write the cameras' names. Cameras that agree stand in one place, so their names are stacked."""
+    style = style.scaled(0.85)
+    placed: list[Text] = []
     for text, x, y, ink in sorted(flat.labels, key=lambda label: -label[2]):
-        x, y = view.left + x, view.top + y + 0.55 * pen.size
+        x, y = view.left + x, view.top + y + 0.55 * style.size
         for other in sorted(placed, key=lambda other: other.y):
-            if abs(other.x - x) < (pen.length(text) + pen.length(other.text)) / 2 and abs(other.y - y) < 2 * pen.size:
-                x, y = other.x, other.y + 1.05 * pen.size
-        placed.append(Text(text, x, y, pen.size, mixed(pen.inks[ink], pen.inks["text"], 0.3)))
-    ends = [(one.x - pen.length(one.text) / 2, one.y, one.x + pen.length(one.text) / 2, one.y) for one in placed]
-    ground = mixed(pen.inks["floor"], pen.inks["background"], 0.3)  # over the wires that cross a name
-    plates = [Lines(np.reshape(ends, (-1, 2, 2)), pen.size, ground, 0.85)] if placed else []
+            if (
+                abs(other.x - x) < (style.length(text) + style.length(other.text)) / 2
+                and abs(other.y - y) < 2 * style.size
+            ):
+                x, y = other.x, other.y + 1.05 * style.size
+        placed.append(Text(text, x, y, style.size, mixed(style.inks[ink], style.inks["text"], 0.3)))
+    ends = [(one.x - style.length(one.text) / 2, one.y, one.x + style.length(one.text) / 2, one.y) for one in placed]
+    ground = mixed(style.inks["floor"], style.inks["background"], 0.3)  # over the wires that cross a name
+    plates = [Lines(np.reshape(ends, (-1, 2, 2)), style.size, ground, 0.85)] if placed else []
     return [*plates, *placed]

@@ -1,4 +1,4 @@
-"""Colours and type: what turns a panel into marks."""
+"""The colours and type with which an exported figure or film is drawn."""
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
@@ -33,22 +33,26 @@ PRINT: Palette = {
 
 
 def recoloured(palette: Palette, colours: Mapping[str, str]) -> Palette:
-    mine = dict(palette)
+    """Copy a palette with some inks replaced by colours that the user named."""
+    changed = dict(palette)
     for ink, colour in colours.items():
         if not is_color_like(colour):
             raise UserError(f"colours: {colour!r} is not a colour; give one such as #0072b2 or navy")
         red, green, blue = (round(255 * part) for part in to_rgb(colour))
-        mine[ink] = red, green, blue
-    return mine
+        changed[ink] = red, green, blue
+    return changed
 
 
 def mixed(colour: Colour, other: Colour, share: float) -> Colour:
+    """Move a colour that share of the way to another."""
     red, green, blue = (round(a + share * (b - a)) for a, b in zip(colour, other, strict=True))
     return red, green, blue
 
 
 @dataclass(frozen=True)
 class Style:
+    """A palette, a font and a size of type. It measures text, and makes the marks that write it."""
+
     inks: Palette
     font: str
     size: float  # of type; lines and gaps go by it too
@@ -67,7 +71,7 @@ class Style:
         return fonts.wrapped(text, self.font, self.size, width)
 
     def packed(self, sentences: Iterable[str], width: float) -> str:
-        """With line breaks between sentences, where the next would not fit."""
+        """Join sentences, starting a new line wherever the next would not fit in the width."""
         lines = [""]
         for sentence in filter(None, sentences):
             if lines[-1] and self.length(f"{lines[-1]} {sentence}") > width:
@@ -76,7 +80,7 @@ class Style:
         return "\n".join(lines)
 
     def text(self, text: str, x: float, y: float, ink: str = "text") -> Text:
-        """Centred there."""
+        """Write one line, centred on a point."""
         return Text(text, x, y, self.size, self.inks[ink])
 
     def left(self, text: str, x: float, y: float, ink: str = "text") -> Text:
@@ -86,17 +90,21 @@ class Style:
         return replace(self.text(text, x, y, ink), align="right")
 
     def fitting(self, text: str, width: float) -> "Style":
-        """This pen, or a smaller one that writes the text in one line of that width."""
+        """Give this style, or a smaller one that writes the text in one line of that width."""
         return self.scaled(min(1, max(width, 1) / max(self.length(text), 1e-6)))
 
     def paragraph(self, text: str, box: Box, ink: str = "text", turned: bool = False) -> list[Mark]:
-        """In the middle of the box, in smaller type if it would not fit."""
+        """Write wrapped text in the middle of a box, in smaller type if it would not fit."""
         along, across = (box.height, box.width) if turned else (box.width, box.height)
         lines = self.wrapped(text, along + 0.01)
         if len(lines) * self.leading > across + 0.01 and self.size > 3:
             return self.scaled(0.9).paragraph(text, box, ink, turned)
-        (x, y), steps = middle(box), [self.leading * (index - (len(lines) - 1) / 2) for index in range(len(lines))]
-        return [
-            replace(self.text(words, x + step * turned, y + step * (not turned), ink), turned=turned)
-            for words, step in zip(lines, steps, strict=True)
-        ]
+        x, y = middle(box)
+        marks: list[Mark] = []
+        for index, words in enumerate(lines):
+            offset = self.leading * (index - (len(lines) - 1) / 2)
+            if turned:
+                marks.append(replace(self.text(words, x + offset, y, ink), turned=True))
+            else:
+                marks.append(self.text(words, x, y + offset, ink))
+        return marks

@@ -20,7 +20,7 @@ _folder = cache(TemporaryDirectory)
 
 @cache
 def embeddable(family: str, text: str) -> str:
-    """That family if it is TrueType, else the name of a copy of what `text` needs of it."""
+    """Name a font that a PDF can embed: the family if it is TrueType, or else a copy of the glyphs `text` needs."""
     path = font_manager.findfont(font_manager.FontProperties(family=[family]))
     with TTFont(path.path, fontNumber=path.face_index, recalcTimestamp=False) as font:
         if "glyf" in font:
@@ -30,16 +30,20 @@ def embeddable(family: str, text: str) -> str:
         subsetter.subset(font)
         glyphs = {}
         for name, outline in font.getGlyphSet().items():
-            outline.draw(Cu2QuPen(pen := TTGlyphPen(None), 1, reverse_direction=True))
+            pen = TTGlyphPen(None)
+            outline.draw(Cu2QuPen(pen, 1, reverse_direction=True))
             glyphs[name] = pen.glyph()
         for table in {"CFF ", "CFF2", "VORG"} & set(font.keys()):
             del font[table]
-        font.sfntVersion, font["maxp"] = "\0\1\0\0", newTable("maxp")
-        builder, copy = FontBuilder(font=font), f"{family.replace(' ', '')}-{crc32(text.encode()):08x}"
+        font.sfntVersion = "\0\1\0\0"
+        font["maxp"] = newTable("maxp")
+        builder = FontBuilder(font=font)
+        copy = f"{family.replace(' ', '')}-{crc32(text.encode()):08x}"
         builder.isTTF = True
         builder.setupGlyf(glyphs)
         builder.setupMaxp()
         builder.setupNameTable({"familyName": copy, "styleName": "Regular", "psName": copy})
-        builder.save(file := Path(_folder().name, f"{copy}.ttf"))
+        file = Path(_folder().name, f"{copy}.ttf")
+        builder.save(file)
     font_manager.fontManager.addfont(file)
     return copy

@@ -42,7 +42,7 @@ class Picture:
     role: Literal["source", "cross"] | None = None  # the ink of its frame
     faces: bool = False  # it shows real people
     located: bool = False  # the sensor measured `bodies` in these very frames, so they tell where the heads are
-    stream: str = ""  # "colour", "depth" or "infrared" for a camera's own frames; empty for a map of flow or error
+    stream: str = ""  # "colour", "depth" or "infrared"; empty for a map of flow or error
 
     def __len__(self) -> int:
         return 0 if self.frames is None else len(self.frames)
@@ -59,7 +59,7 @@ class Cameras:
 
 @dataclass(frozen=True, eq=False)
 class Frustum:
-    """A camera as it is drawn in a 3D scene. One that stands still has T = 1; one that moves is drawn with its trail."""
+    """A camera drawn in a 3D scene. One that stands still has T = 1; one that moves is drawn with its trail."""
 
     rotation: np.ndarray  # (T, 3, 3); the rows are its right, up and forward
     position: np.ndarray  # (T, 3)
@@ -80,7 +80,7 @@ class Cloud:
 
 @dataclass(frozen=True, eq=False)
 class Scene3D:
-    """Skeletons, cameras and points over a floor at y = 0. x is right in the video, y up and z away."""
+    """Skeletons, cameras and points on a floor at y = 0. x is right in the video, y up and z away."""
 
     bodies: Bodies | None = None
     caption: str = ""
