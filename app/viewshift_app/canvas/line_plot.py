@@ -215,7 +215,7 @@ class LinePlot(Plot):
 
     def _y_ticks(self) -> list[Tick]:
         low, high = self.limits[:, 1].tolist()
-        most = self.area().height() / self.fontMetrics().height() / 1.4
+        most = min(self.area().height() / self.fontMetrics().height() / 1.4, 10)
         return log_ticks(low, high, most) if self.logarithmic else linear_ticks(low, high, most)
 
     def _measure_labels(self) -> None:
