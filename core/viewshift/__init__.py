@@ -19,20 +19,20 @@ if TYPE_CHECKING:
 
     from viewshift.export.api import figure, figures, video
     from viewshift.models.card import Card
-    from viewshift.models.loading import Model
+    from viewshift.models.trained import TrainedModel
 
 __all__ = ["UserError", "figure", "figures", "load_model", "new_network", "open", "save_model", "show", "video"]
 
 
-def load_model(name: str | Path, device: str = "auto") -> "Model":
-    """A bundled model, a run folder or a checkpoint, on CUDA where there is one. Imports torch."""
+def load_model(name: str | Path, device: str = "auto") -> "TrainedModel":
+    """Load a bundled model, a run folder or a checkpoint, on CUDA where there is one. Imports torch."""
     from viewshift.models import loading
 
     return loading.load_model(name, device)
 
 
 def new_network(card: "Card | Mapping[str, Any]", seed: int = 0) -> "nn.Module":
-    """The untrained network that a card describes, for a training loop of your own."""
+    """Build the untrained network that a card describes, for a training loop of your own."""
     from viewshift.models import checkpoint
     from viewshift.models.importing import whole_card
 

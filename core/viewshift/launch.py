@@ -4,36 +4,34 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from viewshift import session_file
 from viewshift.clip import Clip
-from viewshift.data.catalogue import DEMO, Catalogue
+from viewshift.data.catalogue import DEMO, Catalogue, open_catalogue
 from viewshift.data.formats import ntu, nucla
 from viewshift.errors import BadFile, UserError
 from viewshift.files import typed_path
-from viewshift.models.external import open_data, result_clips, stored_model
-from viewshift.models.references import as_reference
-from viewshift.models.result_validation import NAMES, as_result
-
-if TYPE_CHECKING:
-    from viewshift.models.references import ModelReference
+from viewshift.models.external import catalogue_of_results, open_data, stored_model
+from viewshift.models.references import ModelReference, as_reference
+from viewshift.models.result_validation import ARRAY_NAMES, as_result
 
 FIGURES = (".pdf", ".svg", ".png")
+_ARRAYS = "your arrays"  # the name of a result, and of its clip, that a script gave without one
 
 
 @dataclass(frozen=True)
 class LaunchRequest:
-    """With neither data nor a document, the last session."""
+    """What the window opens with. With neither data nor a document, that is the last session."""
 
     catalogue: Catalogue | None = None
     clip: str | None = None
-    models: list["ModelReference"] = field(default_factory=list)
+    models: list[ModelReference] = field(default_factory=list)
     document: Path | None = None  # a saved session or an exported figure
 
 
 def is_document(path: str) -> bool:
-    """A picture among a clip's frames is data; any other may be a figure."""
+    """Tell whether a path is a saved session or may be an exported figure. A picture among a clip's frames is data."""
     place = typed_path(path)
     folder = place.absolute().parent.name
     frame = place.suffix.lower() == ".png" and bool(ntu.NAME.match(folder) or nucla.FOLDER.fullmatch(folder))
@@ -41,40 +39,74 @@ def is_document(path: str) -> bool:
 
 
 def opening(things: Sequence[Any], clip: str | None, models: Sequence[Any], arrays: dict[str, Any]) -> LaunchRequest:
-    """`things` are paths, a catalogue, a clip, results, or skeletons before and after; `arrays` are a result's."""
-    if unknown := arrays.keys() - NAMES:
+    """Sort and check the arguments of `viewshift.show`.
+
+    Args:
+        things: Paths, a catalogue, a clip, models, results, or two arrays of joints: before and after a transform.
+        clip: The name of the clip to start on.
+        models: More models, which may also be given by name.
+        arrays: The arrays of one result, by their names in `predict`.
+    """
+    if unknown := arrays.keys() - ARRAY_NAMES:
         raise TypeError(f"show() got an unexpected keyword argument {min(unknown)!r}")
-    paths = [f"./{one}" if one == Path(DEMO) else str(one) for one in things if isinstance(one, str | PathLike)]
-    documents, paths = list(filter(is_document, paths)), [path for path in paths if not is_document(path)]
+    document, catalogue, result_paths = _open_paths([thing for thing in things if _is_path(thing)])
+
+    objects = [thing for thing in things if not _is_path(thing)]
+    given_results = _result_of_arrays([thing for thing in objects if _is_array(thing)], arrays)
+    for thing in objects:
+        if isinstance(thing, Catalogue):
+            catalogue = thing
+        elif isinstance(thing, Clip):
+            catalogue = Catalogue(thing.take, paths=[f"{session_file.GUEST}{thing.name}"])
+            clip = thing.name
+        elif callable(getattr(thing, "predict", None)):
+            models = [*models, thing]
+        elif not _is_array(thing):
+            given_results.append(thing)
+
+    results = [as_result(given, _ARRAYS) for given in given_results]
+    if catalogue is None and results:
+        name = clip or _ARRAYS
+        catalogue = catalogue_of_results([{name: result} for result in results], [f"{session_file.GUEST}{name}"])
+    if catalogue is None and not all(map(_is_path, models)):  # a user's object needs a clip to be tried on
+        catalogue = open_catalogue(DEMO)
+    if catalogue is None:
+        return LaunchRequest(None, clip, [as_reference(model, None) for model in models], document)
+
+    first = catalogue[clip] if clip else catalogue.clips[0]
+    references: list[ModelReference] = [*result_paths]
+    references += [stored_model(result.model, {first.name: result}) for result in results]
+    references += [as_reference(model, first) for model in models]
+    if document and not clip:  # the document knows its own clip
+        return LaunchRequest(catalogue, None, references, document)
+    return LaunchRequest(catalogue, first.name, references, document)
+
+
+def _is_path(thing: object) -> bool:
+    return isinstance(thing, str | PathLike)
+
+
+def _is_array(thing: object) -> bool:
+    return hasattr(thing, "shape") or isinstance(thing, list)
+
+
+def _open_paths(given: Sequence[Any]) -> tuple[Path | None, Catalogue | None, list[str]]:
+    """Give the session or figure among some paths, the clips at the others, and those that are results."""
+    paths = [f"./{path}" if path == Path(DEMO) else str(path) for path in given]  # a Path named "demo" is a folder
+    documents = [path for path in paths if is_document(path)]
     document = typed_path(documents[0]) if documents else None
     if document and not document.is_file():
         raise BadFile(document, "no such file")
-    catalogue, chosen = open_data(paths) if paths else (None, [])
+    data = [path for path in paths if path not in documents]
+    if not data:
+        return document, None, []
+    return document, *open_data(data)
 
-    objects = [one for one in things if not isinstance(one, str | PathLike)]
-    skeletons = [one for one in objects if hasattr(one, "shape") or isinstance(one, list)]
-    if skeletons and len(skeletons) != 2:
+
+def _result_of_arrays(skeletons: Sequence[Any], named: dict[str, Any]) -> list[Any]:
+    """Join the arrays that were given in order and by name into one result, if there are any."""
+    if not skeletons:
+        return [named] if named else []
+    if len(skeletons) != 2:
         raise UserError("show() takes two arrays of joints: before the transform, and after it")
-    given = [arrays | dict(zip(("skeleton", "transformed"), skeletons, strict=True))] if skeletons else []
-    given += [arrays] * bool(arrays and not skeletons)
-    for one in objects:
-        if isinstance(one, Catalogue):
-            catalogue = one
-        elif isinstance(one, Clip):
-            catalogue, clip = Catalogue(one.take, paths=[f"{session_file.GUEST}{one.name}"]), one.name
-        elif callable(getattr(one, "predict", None)):
-            models = [*models, one]
-        elif not any(one is skeleton for skeleton in skeletons):
-            given.append(one)
-
-    name = (catalogue[clip] if clip else catalogue.clips[0]).name if catalogue else clip or "your arrays"
-    results = [as_result(one, "your arrays") for one in given]
-    guests = [stored_model(result.model, {name: result}) for result in results]
-    if results and not catalogue:
-        result, guest = max(zip(results, guests, strict=True), key=lambda pair: pair[1].kind)
-        catalogue = Catalogue(result_clips({name: result}, guest.kind), paths=[f"{session_file.GUEST}{name}"])
-    if catalogue is None and not all(isinstance(model, str | PathLike) for model in models):
-        catalogue = open_data([DEMO])[0]
-        name = (catalogue[clip] if clip else catalogue.clips[0]).name
-    choices = [*chosen, *guests, *(as_reference(model, catalogue[name] if catalogue else None) for model in models)]
-    return LaunchRequest(catalogue, name if catalogue and (clip or not document) else clip, choices, document)
+    return [named | {"skeleton": skeletons[0], "transformed": skeletons[1]}]

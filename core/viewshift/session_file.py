@@ -15,9 +15,9 @@ from viewshift.errors import BadFile, UserError, first_fault
 from viewshift.file_names import escaped
 from viewshift.files import refuse_newer, typed_path, write_whole
 from viewshift.geometry.schemes import FIXED
-from viewshift.models.bundled import bundled_cards
+from viewshift.models.bundled import bundled_view_models
 from viewshift.models.bundled_weights import bundled_weights
-from viewshift.models.card import VaSpec, bundled
+from viewshift.models.card import bundled
 from viewshift.models.references import AUTO
 from viewshift.workspaces.registry import workspace_named
 from viewshift.workspaces.view_state import MODEL_ROLES, ViewState
@@ -103,7 +103,7 @@ class SessionFile(SavedScene):
         """Name the bundled models that it uses, and whose weights have changed since it was saved."""
         used = {scene.choices.model_key(role) for scene in (self, *self.bookmarks) for role in MODEL_ROLES}
         if AUTO in used:
-            used |= {name for name, card in bundled_cards().items() if isinstance(card.architecture, VaSpec)}
+            used |= set(bundled_view_models())
         return [name for name, now in bundled_weights().items() if name in used and self.weights.get(name, now) != now]
 
     def missing_data(self) -> list[str]:

@@ -13,8 +13,8 @@ import viewshift
 from driver import where
 from stubs import Facer, Halver, Turner
 from viewshift.drawing.palette import DARK
-from viewshift.evaluation import data_set_inference
 from viewshift.evaluation.evaluate import evaluate
+from viewshift.evaluation.metrics import view_measures
 from viewshift.geometry.rotations import yaw
 from viewshift.panels.viewpoint_sweep import TURNS
 from viewshift.training.loop import train
@@ -199,8 +199,8 @@ def test_other_classes_are_neither_right_nor_wrong_and_the_results_are_cached(ba
         bare.settle()
         return space.headings.chart.points[:, 0]
 
-    first, runs, real = space.headings.chart.points[:, 0], [], data_set_inference.measures.heading
-    monkeypatch.setattr(data_set_inference.measures, "heading", lambda result: runs.append(1) or real(result))
+    first, runs, real = space.headings.chart.points[:, 0], [], view_measures.heading
+    monkeypatch.setattr(view_measures, "heading", lambda result: runs.append(1) or real(result))
     assert np.array_equal(headings(), first) and not runs
     (takes / "S001C001P001R001A001.skeleton").write_bytes((takes / "S001C003P001R001A001.skeleton").read_bytes())
     assert headings()[0] == pytest.approx(first[2], abs=0.01) != first[0]

@@ -37,7 +37,8 @@ def evaluate(
     data: Data,
     protocol: Annotated[str | None, Option(metavar="NAME", help="Another split than the model's own, or all.")] = None,
     depth: Annotated[
-        Literal["auto", "rendered", "recorded"], Option(help="What a cross-view model is shown.")
+        Literal["auto", "rendered", "recorded", "mixed"],
+        Option(help="What a model of pictures is shown. mixed renders the cameras that a real source lacks."),
     ] = "auto",
     as_json: Json = False,
     device: Device = "auto",
@@ -65,7 +66,8 @@ def _print_evaluation(result: dict[str, Any]) -> None:
     print(f"{result['model']} on {clips} of {result['data']}{rendered}; {result['split']}\n")
     rows = [["figure", "value", "baseline", "which is", ""]]
     for name, figure in result["figures"].items():
-        more = ", ".join(f"{key.replace('_', ' ')} {_number(value)}" for key, value in list(figure.items())[3:])
+        others = {key: value for key, value in figure.items() if key not in ("value", "baseline", "baseline_is")}
+        more = ", ".join(f"{key.replace('_', ' ')} {_number(value)}" for key, value in others.items())
         numbers = (f"{figure[key]:.{5 if name.endswith('loss') else 3}f}" for key in ("value", "baseline"))
         rows.append([name.replace("_", " "), *numbers, figure["baseline_is"], more])
     print_table(rows)
@@ -85,7 +87,7 @@ def _print_evaluation(result: dict[str, Any]) -> None:
 
 
 def _number(value: float) -> str:
-    """A count is given in full."""
+    """Write a count in full, and any other number to four digits."""
     return str(value) if isinstance(value, int) else f"{value:.4g}"
 
 

@@ -10,6 +10,7 @@ from viewshift.cli.console import Bars, print_json, print_table, say, say_left_o
 from viewshift.cli.options import Changes, Data, Json, Out, Recipe
 from viewshift.data.catalogue import Problem
 from viewshift.geometry.schemes import SCHEMES
+from viewshift.training.config import recipe_objective
 from viewshift.training.run import Report, Run, process
 
 INTERRUPTED = 130
@@ -72,12 +73,15 @@ def compare(
     from viewshift.training.compare import result_table, rows, study
     from viewshift.training.compare.execution import carry_out
 
-    chosen = [
-        *(f"scheme={scheme}" for scheme in SCHEMES if schemes),
-        *(rows.ABLATIONS if ablations else ()),
-        *(rows.recognition(encoders) if encoders else ()),
-        *(row or ()),
-    ]
+    objective = recipe_objective(recipe, changes or ())
+    chosen: list[str] = []
+    if schemes:
+        chosen += [f"scheme={scheme}" for scheme in SCHEMES]
+    if ablations:
+        chosen += rows.ablations(objective)
+    if encoders:
+        chosen += rows.on_encoders(objective, encoders)
+    chosen += row or []
     plan = study.Study(
         recipe, tuple(data), out, chosen or [""], changes or (), protocol or (), seeds, fold or (), encoders
     )

@@ -1,4 +1,4 @@
-"""A model's figures on held-out data, each beside its baseline. docs/measures.md defines them."""
+"""A model's metrics on held-out data, each beside its baseline. docs/measures.md defines them."""
 
 from dataclasses import asdict, dataclass, replace
 from typing import Any
@@ -9,17 +9,19 @@ from viewshift.data.catalogue import Catalogue, Problem
 from viewshift.data.reading import read_bodies
 from viewshift.errors import UserError
 from viewshift.evaluation import leakage
-from viewshift.evaluation.metrics.flow_metrics import action_metrics, depth_for, flow_metrics
-from viewshift.evaluation.metrics.view_metrics import view_metrics
-from viewshift.models.bundled import same_data
+from viewshift.evaluation.metrics.baselines import NO_ACCURACY
+from viewshift.evaluation.metrics.footage_metrics import EvaluatedDepth, flow_metrics, footage_accuracy, usual_depth
+from viewshift.evaluation.metrics.skeleton_metrics import skeleton_metrics
 from viewshift.models.card import NO_PROTOCOL, Card
 from viewshift.models.devices import enough_memory
-from viewshift.models.loading import Model
-from viewshift.models.va_lstm.predictor import VaModel
+from viewshift.models.labels import same_data
+from viewshift.models.protocols import can_carry_flow, can_classify
+from viewshift.models.registry import family_of
+from viewshift.models.trained import TrainedModel
 from viewshift.progress import Progress, silent
-from viewshift.sceneflow.footage_sources import Depth
 
-VERSION = 2  # 2 added `test_side`, `copies_unknown` and `class_mean`; `copies` may be None; `problems` has all
+# 2 added `test_side`, `copies_unknown`, `class_mean` and `median_clip`; `copies` may be None; `problems` has all.
+VERSION = 2
 
 
 @dataclass(frozen=True)
@@ -31,33 +33,48 @@ class _TestSide:
 
 @enough_memory()
 def evaluate(
-    model: Model, catalogue: Catalogue, progress: Progress = silent, protocol: str | None = None, depth: Depth = "auto"
+    model: TrainedModel,
+    catalogue: Catalogue,
+    progress: Progress = silent,
+    protocol: str | None = None,
+    depth: EvaluatedDepth = "auto",
 ) -> dict[str, Any]:
-    """On the test side of `protocol`, or with "all" on every clip.
+    """Measure all that a model can do on the test side of `protocol`, or with "all" on every clip.
 
     On the model's own data set the default is the protocol in its card, or else the data's. On any other it is "all".
     """
-    if isinstance(model, VaModel) and depth != "auto":
-        raise UserError(f"--depth is for cross-view models, and {model.card.name} takes skeletons")
-    title, training = catalogue.dataset.title, model.card.training
-    known = same_data(model.card, catalogue.clips[0])
-    side = _test_side(model.card, catalogue, protocol, known)
+    card = model.card
+    if model.footage_format is None and depth != "auto":
+        raise UserError(f"--depth is for models of pictures, and {card.name} takes skeletons")
+    title = catalogue.dataset.title
+    known = same_data(card, catalogue.clips[0])
+    side = _test_side(card, catalogue, protocol, known)
     test = side.clips
 
     unusable: list[Problem] = []
     unscored: list[Problem] = []
-    if isinstance(model, VaModel):
+    if model.footage_format is None:
         skeletons, unusable = read_bodies(test, progress)
-        copies = leakage.copies(training, list(skeletons), catalogue.clips, progress, skeletons)
-        figures = view_metrics(model, skeletons, copies, known, unscored, progress) if skeletons else {}
+        copies = leakage.copies(card.training, list(skeletons), catalogue.clips, progress, skeletons)
+        classes = card.architecture.classes if known else ()
+        measured = skeleton_metrics(model, classes, skeletons, copies, unscored, progress) if skeletons else {}
     else:
-        copies = leakage.copies(training, test, catalogue.clips, progress)
-        depth = depth_for(model, test) if depth == "auto" else depth
-        # On another data set a classifier's classes mean nothing, but the network that it came from can be judged.
-        judge = action_metrics if known and model.spec.classes else flow_metrics
-        figures = judge(model, test, copies, depth, unusable, progress)
+        copies = leakage.copies(card.training, test, catalogue.clips, progress)
+        if depth == "auto":
+            depth = usual_depth(card, test)
+        # On another data set a classifier's classes mean nothing, but the flow that it came from can be judged.
+        if known and can_classify(model):
+            measured = footage_accuracy(model, card, test, copies, depth, unusable, progress)
+        elif can_carry_flow(model):
+            measured = flow_metrics(model, test, copies, depth, unusable, progress)
+        else:
+            measured = {"rendered": False, "figures": {}, "notes": [NO_ACCURACY]}
+        measured["untrained"] = list(card.training.untrained)
     if len(unusable) == len(test):
         raise UserError(f"{catalogue.title}: no clip can be evaluated: {unusable[0].cause}")
+    if own_metrics := family_of(card.architecture).metrics:
+        left_out = {problem.clip for problem in unusable}
+        measured["figures"] |= own_metrics(model, [clip for clip in test if clip.name not in left_out], progress)
     problems = [*catalogue.problems, *side.excluded, *unusable, *unscored]
     return {
         "version": VERSION,
@@ -66,14 +83,14 @@ def evaluate(
         "split": side.title,
         "test_side": len(test),
         "clips": len(test) - len(unusable),
-        **figures,
+        **measured,
         "copies_unknown": copies.doubt or None,
         "problems": list(map(asdict, problems)),
     }
 
 
 def _test_side(card: Card, catalogue: Catalogue, name: str | None, known: bool) -> _TestSide:
-    """`known` says that the data set is the one that the model was trained on."""
+    """Choose the clips to test on. `known` says that the data set is the one that the model was trained on."""
     training = card.training
     if name is None and known:
         name = "auto" if training.protocol == NO_PROTOCOL else training.protocol

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from viewshift.clip import Clip, Skeleton
 from viewshift.data import splits
-from viewshift.data.formats import own
+from viewshift.data.formats import own, studio_folder
 from viewshift.data.reading import read_bodies
 from viewshift.errors import UserError
 from viewshift.models.card import Training
@@ -23,13 +23,25 @@ class Copies:
 
 
 def fingerprints(clips: Sequence[Clip], progress: Progress) -> dict[Clip, str]:
-    """What a card stores of each clip that has a body."""
+    """Give what a card stores of each clip that has a body."""
     return {clip: skeleton.shape_fingerprint() for clip, skeleton in _bodies(clips, progress)}
 
 
 def trained_on(training: Training, clips: Sequence[Clip]) -> set[Clip]:
-    """Those of a data set's clips that were on the model's training side, or show the same performances."""
-    return _training_side(training, clips) or set()
+    """Find those of a data set's clips that were on the model's training side, or show the same performances."""
+    return {clip for run in _lineage(training) for clip in _training_side(run, clips) or ()}
+
+
+def stored_fingerprints(training: Training) -> set[str]:
+    """Gather the fingerprints of all that a model's weights have been trained on."""
+    return {fingerprint for run in _lineage(training) for fingerprint in run.fingerprints}
+
+
+def _lineage(training: Training) -> Iterator[Training]:
+    """Yield a model's own training, then that of the model which it started from, and so on."""
+    yield training
+    if training.started_from:
+        yield from _lineage(training.started_from)
 
 
 def copies(
@@ -43,13 +55,31 @@ def copies(
 
     `skeletons` are those of the test clips, if they are read already.
     """
-    stored, matches = set(training.fingerprints), {}
+    found: set[Clip] = set()
+    doubt = ""
+    for run in _lineage(training):
+        of_run = _copies_of_run(run, test, clips, progress, skeletons)
+        found |= of_run.found
+        doubt = doubt or of_run.doubt
+    return Copies(found, doubt if len(found) < len(test) else "")
+
+
+def _copies_of_run(
+    training: Training,
+    test: Sequence[Clip],
+    clips: Sequence[Clip],
+    progress: Progress,
+    skeletons: Mapping[Clip, Skeleton] | None,
+) -> Copies:
+    stored = set(training.fingerprints)
+    matches = {}
     if stored:
         bodies = _bodies(test, progress) if skeletons is None else skeletons.items()
         matches = {clip: skeleton.is_among(stored) for clip, skeleton in bodies}
     found = {clip for clip in test if matches.get(clip)}
-    if (clips[0].dataset.key == "studio") != (training.dataset == "studio"):
-        by_split, doubt = list(test), ""  # the studio's joints are smoothed, so they match nothing
+    if clips[0].dataset.is_studio_output != (training.dataset == studio_folder.KEY):
+        by_split = list(test)  # the studio's joints are smoothed, so they match nothing
+        doubt = ""
     else:
         by_split = [clip for clip in test if not (stored and clip.has("skeleton"))]
         doubt = joints_doubt(training, clips[0]) if any(clip.has("skeleton") for clip in test) else ""
@@ -58,11 +88,11 @@ def copies(
         if side is None:
             doubt = doubt or "the model's card does not say which of these clips it was trained on"
         found |= (side or set()).intersection(by_split)
-    return Copies(found, doubt if len(found) < len(test) else "")
+    return Copies(found, doubt)
 
 
 def joints_doubt(training: Training, clip: Clip) -> str:
-    """Why the card's fingerprints may miss training clips in this clip's data set. Empty if they will not."""
+    """Say why the card's fingerprints may miss training clips in this clip's data set. Empty if they will not."""
     if not _may_share(training, clip):
         return ""
     if not training.fingerprints:
@@ -73,15 +103,15 @@ def joints_doubt(training: Training, clip: Clip) -> str:
 
 
 def _may_share(training: Training, clip: Clip) -> bool:
-    """A user's own files may hold recordings of any data set."""
-    return training.dataset == clip.dataset.key or own.KEY in (training.dataset, clip.dataset.key)
+    """Tell whether the clip's data set may hold training clips. A user's own files may hold those of any."""
+    return training.dataset in (clip.dataset.key, own.KEY) or clip.dataset.is_users_own
 
 
 def _training_side(training: Training, clips: Sequence[Clip]) -> set[Clip] | None:
-    """None where the card's split and performers cannot tell."""
+    """Find the training clips by the card's split and performers. None where those cannot tell."""
     dataset = clips[0].dataset
     theirs = {clip for clip in clips if clip.performer in training.performers}
-    if "studio" in (dataset.key, training.dataset):
+    if dataset.is_studio_output or training.dataset == studio_folder.KEY:
         if dataset.title != training.title:
             return set()
         if dataset.key != training.dataset:  # a studio folder keeps the title and the performers of what it rendered
@@ -101,6 +131,6 @@ def _training_side(training: Training, clips: Sequence[Clip]) -> set[Clip] | Non
 
 
 def _bodies(clips: Sequence[Clip], progress: Progress) -> Iterator[tuple[Clip, Skeleton]]:
-    """One skeleton is in memory at a time."""
+    """Yield each clip that has a body with its skeleton, so that only one is in memory at a time."""
     for clip in tracked(clips, "Reading skeletons", progress):
         yield from read_bodies([clip], silent)[0].items()

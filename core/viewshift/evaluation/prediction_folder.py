@@ -10,9 +10,8 @@ from viewshift.data.catalogue import Catalogue, Problem
 from viewshift.data.io.arrays import in_npz
 from viewshift.errors import BadFile, UserError
 from viewshift.files import refuse_existing
-from viewshift.models.cross_view.predictor import FlowModel
 from viewshift.models.devices import enough_memory
-from viewshift.models.loading import Model
+from viewshift.models.trained import TrainedModel
 from viewshift.outcome import Outcome, joints_key, listing_problems
 from viewshift.progress import Progress, silent, tracked
 
@@ -28,7 +27,7 @@ class _Origin:
 
 @enough_memory()
 def predict_all(
-    model: Model,
+    model: TrainedModel,
     catalogue: Catalogue,
     folder: Path,
     only: str | None = None,
@@ -55,7 +54,8 @@ def predict_all(
                 refuse_existing(targets[clip], overwrite)
             outcome.kept.append(clip.name)
 
-    kept, faults = set(outcome.kept), []
+    kept = set(outcome.kept)
+    faults = []
     for clip in tracked([clip for clip in targets if clip.name not in kept], "Predicting", progress):
         source = _source(model, clip)
         try:
@@ -74,7 +74,7 @@ def predict_all(
     return outcome
 
 
-def _refuse_other(path: Path, stored: _Origin, model: Model, settings: str, advice: str) -> None:
+def _refuse_other(path: Path, stored: _Origin, model: TrainedModel, settings: str, advice: str) -> None:
     if stored.model not in ("", model.identity):
         raise BadFile(path, f"already exists, from another model ({stored.model}); {advice}")
     if stored.settings not in ("", settings):
@@ -90,10 +90,10 @@ def _stored_origin(path: Path) -> _Origin:
         return _Origin()
 
 
-def _source(model: Model, clip: Clip) -> str:
-    """A hash that changes with whatever the model is given of this clip."""
+def _source(model: TrainedModel, clip: Clip) -> str:
+    """Hash whatever the model is given of this clip."""
     inputs: list[object] = [version("viewshift"), joints_key(clip)]
-    if isinstance(model, FlowModel):
+    if model.footage_format:
         pictures = [path for one in clip.take for kind, path in one.files.items() if kind != "skeleton"]
         inputs += [cache.identity(path) for path in pictures]
         inputs.append(len(clip.neighbours))  # the other takes of a setup place the studio's cameras

@@ -1,70 +1,34 @@
 """The model card: all that is known about a checkpoint, and all that decides how a clip is prepared for it."""
 
 import json
+from collections.abc import Mapping
 from pathlib import Path
-from typing import Annotated, Literal, get_args
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic import BaseModel, ConfigDict, Field, SerializeAsAny, ValidationError, field_validator
 from safetensors import SafetensorError, safe_open
 
 from viewshift.errors import BadFile, first_fault
 from viewshift.files import refuse_newer, typed_path
-from viewshift.geometry.schemes import Scheme
+from viewshift.models.registry import families
+from viewshift.models.spec import Spec
 from viewshift_assets import ROOT
 
-# 2 added `input`, `classes`, `untrained` and `pretraining`. 3 added `split_rule` and shape fingerprints.
+# 2 added `input`, `classes`, `untrained` and `pretraining`. 3 added `split_rule`, `started_from` and shape
+# fingerprints.
 VERSION = 3
 KEY = "viewshift"
 SUFFIX = ".safetensors"
 NO_PROTOCOL = "all"  # stands in a card from a user's own loop that does not say how the data was split
-FLOW_GAIN = 50  # the cross-view network takes and gives flow as metres times this
+FLOW_GAIN = 50  # the flow networks take and give flow as metres times this
 
 
 class _Section(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid")
 
 
-class VaSpec(_Section):
-    kind: Literal["va-lstm"] = "va-lstm"
-    scheme: Scheme
-    layout: Literal["ntu25", "kinect20", "openni15"]
-    people: int = Field(ge=1, le=2)
-    hidden: int = Field(ge=1, le=4096)
-    gain: float  # metres are multiplied by this on their way into an LSTM
-    classes: tuple[str, ...] = Field(min_length=1)
-    frames: int = Field(ge=0, le=1000)  # evenly spaced frames that the scores come from
-    stride: int = Field(default=1, ge=1)  # or, if `frames` is 0, one frame in this many
-    mirror: bool  # the scores also average the mirrored clip
-    swap: bool  # and the two people in the other order
-
-
-Input = Literal["depth", "colour", "flow"]
-Part = Literal["cross-view decoder", "reconstruction decoder", "view classifier"]
-PARTS: tuple[Part, ...] = get_args(Part)
-
-
-class FlowSpec(_Section):
-    kind: Literal["cross-view"] = "cross-view"
-    size: Literal[112, 224]  # side of the depth crop, pixels
-    width: int = Field(ge=1, le=256)  # channels of the ResNet's first stage
-    channels: int = Field(ge=1, le=512)  # the paper's k
-    decoder: int = Field(ge=4, le=2048)  # channels of the first deconvolution
-    kernel: Literal[1, 3, 5, 7]  # of the ConvLSTM
-    window: int = Field(ge=1, le=64)  # frames that the encoder sees at once
-    step: int = Field(ge=1, le=30)  # frames between those
-    gap: int = Field(ge=1, le=30)  # frames that one flow spans
-    change: bool  # the encoder also gets the change of depth across the gap
-    guided: bool  # the decoders know the outline of the person, and what moves anywhere at the same height
-    input: Input = "depth"  # what the encoder sees
-    classes: tuple[str, ...] = ()  # of the action classifier; empty without one
-
-    @property
-    def planes(self) -> int:
-        """Channels of the encoder's input. A flow is a change already."""
-        return 3 if self.input == "flow" else (3 if self.input == "colour" else 1) * (1 + self.change)
-
-
 class Training(_Section):
+    """What a card says of the data and the run that its weights come from."""
+
     dataset: str  # DataSet.key
     title: str
     protocol: str
@@ -74,49 +38,71 @@ class Training(_Section):
     rendered: bool
     step: int
     steps: int
-    command: str  # repeats the run, given DATA, RUN and any ENCODER
+    command: str  # repeats the run, given DATA, RUN and any model that it started from
     # Of its skeletons, for `Skeleton.is_among`. Those of cards before version 3 match exact copies only.
     fingerprints: tuple[str, ...] = Field(default=(), repr=False)
     split_rule: int = Field(default=1, ge=1, le=2)  # the `splits.RULE` of its time
-    untrained: tuple[Part, ...] = ()  # as after an ablation, or beside a classifier that was trained from scratch
-    pretraining: "Training | None" = None  # of the cross-view network that an action classifier started from
+    untrained: tuple[str, ...] = ()  # parts of the network, by its family's names for them, as after an ablation
+    pretraining: "Training | None" = None  # of the flow network that an action classifier started from
+    started_from: "Training | None" = None  # of the model whose weights the run began with
+    not_carried_over: tuple[str, ...] = ()  # what of that model was not used
 
     @property
     def data(self) -> str:
+        """The training data, in a few words."""
         return f"rendered {self.title}" if self.rendered else self.title
 
 
 class Card(_Section):
+    """A checkpoint's name, architecture, training and validation scores."""
+
     version: int = VERSION
     name: str
-    architecture: Annotated[VaSpec | FlowSpec, Field(discriminator="kind")]
+    architecture: SerializeAsAny[Spec]
     training: Training
     scores: dict[str, float] = {}  # on validation data
 
+    @field_validator("architecture", mode="before")
+    @classmethod
+    def _of_its_family(cls, given: object) -> object:
+        """Check stored fields against the spec of the family that their `kind` names."""
+        if not isinstance(given, Mapping):
+            return given
+        known = families()
+        kind = given.get("kind")
+        if not isinstance(kind, str) or kind not in known:
+            raise ValueError(f"kind is {kind!r}, but must be {' or '.join(known)}")
+        return known[kind].spec.model_validate(given)
+
     def after(self, **training: object) -> "Card":
-        """This card with other facts about its training."""
+        """Copy this card with other facts about its training."""
         return self.model_copy(update={"training": self.training.model_copy(update=training)})
 
     @property
     def provenance(self) -> str:
         """A few words on what the model has seen, to stand beside its results."""
         training = self.training
-        if training.step == 0:
+        if training.step == 0 and not training.started_from:
             return "untrained"
         words = f"trained on {training.data}"
-        words += f", step {training.step} of {training.steps}" * (training.step < training.steps)
+        if training.step < training.steps:
+            words += f", step {training.step} of {training.steps}"
+        if training.started_from:
+            words += f"; started from a model of {training.started_from.data}"
         if training.pretraining and training.pretraining.data != training.data:
             words += f"; flow on {training.pretraining.data}"
-        decoders = [part for part in training.untrained if part.endswith("decoder")]
-        return words + f"; {'flow' if len(decoders) > 1 else 'reconstruction'} untrained" * bool(decoders)
+        if remark := self.architecture.untrained_remark(training.untrained):
+            words += f"; {remark}"
+        return words
 
 
 def bundled() -> dict[str, Path]:
+    """List the checkpoints that ship with viewshift, by name."""
     return {path.stem: path for path in sorted((ROOT / "models").glob(f"*{SUFFIX}"))}
 
 
 def locate(model: str | Path) -> Path:
-    """The checkpoint that a bundled name, a run folder or a file stands for."""
+    """Find the checkpoint that a bundled name, a run folder or a file stands for."""
     if isinstance(model, str) and model in bundled():
         return bundled()[model]
     path = typed_path(model)
@@ -131,6 +117,7 @@ def locate(model: str | Path) -> Path:
 
 
 def read_card(path: Path) -> Card:
+    """Read a checkpoint's card, and none of its weights."""
     try:
         with safe_open(path, "numpy") as file:
             fields = json.loads((file.metadata() or {})[KEY])

@@ -3,29 +3,29 @@
 import json
 from collections.abc import Mapping
 from pathlib import Path
-from typing import overload
+from typing import Any
 
 import torch
 from safetensors import safe_open
 from safetensors.torch import load
-from torch import Tensor
+from torch import Tensor, nn
 
 from viewshift.errors import BadFile, UserError
 from viewshift.files import write_whole
-from viewshift.models.card import KEY, Card, FlowSpec, VaSpec, read_card
-from viewshift.models.cross_view.network import CrossView
+from viewshift.models.card import KEY, Card, read_card
 from viewshift.models.devices import enough_memory
-from viewshift.models.va_lstm.network import VaLstm
+from viewshift.models.registry import family_of
+from viewshift.models.spec import Spec
 
-Network = VaLstm | CrossView
+Network = nn.Module
 MOST_WEIGHTS = 250_000_000  # 1 GB, and six times the paper's network with its classifier
 _TYPES = {torch.float32: "F32", torch.int64: "I64"}
 
 
-def _meta_network(spec: VaSpec | FlowSpec) -> Network:
+def _meta_network(spec: Spec) -> Any:
     # On the meta device nothing is drawn from torch's generator, which a training thread could be using.
     with torch.device("meta"):
-        network = VaLstm(spec) if isinstance(spec, VaSpec) else CrossView(spec)
+        network = family_of(spec).network(spec)
     if (count := sum(weights.numel() for weights in network.parameters())) > MOST_WEIGHTS:
         raise UserError(
             f"a network of {count / 1e6:,.0f} million weights is over the limit of {MOST_WEIGHTS / 1e6:.0f}"
@@ -33,11 +33,8 @@ def _meta_network(spec: VaSpec | FlowSpec) -> Network:
     return network
 
 
-@overload
-def new_network(spec: VaSpec, seed: int) -> VaLstm: ...
-@overload
-def new_network(spec: FlowSpec, seed: int) -> CrossView: ...
-def new_network(spec: VaSpec | FlowSpec, seed: int) -> Network:
+def new_network(spec: Spec, seed: int) -> Any:
+    """Build the untrained network of the spec's family, on the CPU."""
     network = _meta_network(spec).to_empty(device="cpu")
     network.initialise(torch.Generator().manual_seed(seed))
     return network

@@ -1,12 +1,14 @@
-"""Guests: models that are known only by their `predict(clip)`, and results that stand in for such a model."""
+"""Models from outside viewshift: users' objects with a `predict(clip)`, and stored results that stand in for one."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
 from threading import Lock
 from traceback import extract_tb
-from typing import Any, Literal
+from typing import Any, ClassVar, Literal
+
+import numpy as np
 
 from viewshift.clip import Clip, DataSet, Skeleton
 from viewshift.data.catalogue import DEMO, Catalogue, open_catalogue
@@ -14,32 +16,50 @@ from viewshift.data.formats import ntu
 from viewshift.data.io.arrays import in_npz
 from viewshift.errors import BadFile, Unfit, UserError
 from viewshift.files import refuse_newer, typed_path
-from viewshift.models.result_validation import NAMES, Result, as_result, layout_of
-from viewshift.models.results import VERSION, ViewAdaptation
+from viewshift.geometry.layouts import layout_named, layout_with_joint_count
+from viewshift.models.model_input import ModelInput, computed_once
+from viewshift.models.result_validation import ARRAY_NAMES, as_result
+from viewshift.models.results import VERSION, ClassScores, FlowPrediction, Prediction, ViewAdaptation
+from viewshift.models.spec import Capability
+from viewshift.progress import Progress, silent
+from viewshift.sceneflow.footage_sources import Depth
 
-Kind = Literal["view", "flow"]
+Kind = Literal["view", "flow"]  # the old name of `references.ModelCategory`
 RESULTS = DataSet("results", "A model's results, without their data", (), fps=30)
 MAX_BYTES = 2 * 10**9
+_NOTES = ("version", "model", "provenance", "settings", "source")  # what `predict` writes beside any result
 
 
 @dataclass(frozen=True, eq=False)
 class ExternalModel:
+    """A model that is known only by its answers. Its capabilities are those that its first answer shows."""
+
     name: str
-    kind: Kind
+    capabilities: frozenset[Capability]
     ask: Callable[[Clip], Any]
-    stored: bool = False  # it gives the same answer however the clip is changed
+    stored: bool = False
     _lock: Lock = field(default_factory=Lock)  # the window asks from several threads
+
+    weights_hash: ClassVar[str] = ""
+    card: ClassVar[None] = None
+    footage_format: ClassVar[None] = None
 
     @staticmethod
     def of(model: Any, clip: Clip) -> "ExternalModel":
-        """Runs it once, to learn its kind, and so that a fault shows in the user's own traceback."""
+        """Wrap a user's object. It is run once here, so that a fault shows in the user's own traceback."""
         name = str(getattr(model, "name", type(model).__name__))
         if not callable(getattr(model, "predict", None)):
             raise UserError(f"{name} is not a model: it has no predict(clip)")
-        answer = model.predict(clip)
-        return ExternalModel(name, _kind(ExternalModel(name, "view", lambda _: answer).predict(clip)), model.predict)
+        first = _checked(model.predict(clip), name, clip)
+        return ExternalModel(name, _capabilities(first), model.predict)
 
-    def predict(self, clip: Clip) -> Result:
+    def about(self, given: ModelInput) -> str:
+        result = self._answer(given)
+        origin = "a stored result" if self.stored else "your own model"
+        return ", ".join(words for words in (result.model, result.provenance, origin) if words)
+
+    def predict(self, clip: Clip) -> Prediction:
+        """Ask for the clip's result, and check its arrays."""
         try:
             with self._lock:
                 answer = self.ask(clip)
@@ -49,19 +69,56 @@ class ExternalModel:
             place = extract_tb(error.__traceback__)[-1]
             where = f"{Path(place.filename).name}, line {place.lineno}"
             raise Unfit(f"{self.name} raised {type(error).__name__} on {clip.name} ({where}): {error}") from error
-        try:
-            return as_result(answer, self.name)
-        except UserError as error:
-            raise Unfit(f"{self.name}, on {clip.name}: {error}") from None
+        return _checked(answer, self.name, clip)
 
-    def about(self, result: Result) -> str:
-        return ", ".join(
-            filter(None, (result.model, result.provenance, "a stored result" if self.stored else "your own model"))
+    def adapt(self, inputs: Sequence[ModelInput]) -> list[ViewAdaptation]:
+        return [self._adaptation(given) for given in inputs]
+
+    def classify(self, inputs: Sequence[ModelInput]) -> list[ClassScores]:
+        return [self._scores(given) for given in inputs]
+
+    def flow(self, given: ModelInput, depth: Depth = "auto", progress: Progress = silent) -> FlowPrediction:
+        result = self._answer(given)
+        if not isinstance(result, FlowPrediction):
+            raise Unfit(f"{self.name} gives no flow for {given.clip.name}")
+        return result
+
+    def _answer(self, given: ModelInput) -> Prediction:
+        return computed_once(self, [given], lambda _: [self.predict(given.clip)])[0]
+
+    def _scores(self, given: ModelInput) -> ClassScores:
+        result = self._answer(given)
+        if result.scores is None or not result.classes:
+            raise Unfit(f"{self.name} gives no scores for {given.clip.name}, though it does for other clips")
+        return ClassScores(result.model, result.scores, result.classes, provenance=result.provenance)
+
+    def _adaptation(self, given: ModelInput) -> ViewAdaptation:
+        """Give its result for as many people as the clip has. It may leave a second out, or pad with nobody."""
+        result = self._answer(given)
+        if not isinstance(result, ViewAdaptation):
+            raise Unfit(f"{self.name} gives no transformed skeleton for {given.clip.name}")
+        theirs = result.skeleton.shape
+        own = given.skeleton().joints.shape
+        if (theirs[0], theirs[2]) != (own[0], own[2]):
+            raise Unfit(f"{self.name} gives a skeleton of shape {theirs} for {given.clip.name}, whose own is {own}")
+        layout = given.skeleton().layout
+        if result.layout not in (layout.name, layout_with_joint_count(own[2]).name):  # the second is a mere default
+            raise Unfit(f"{self.name} gives {result.layout} joints for {given.clip.name}, which has {layout.name}")
+
+        def fitted(array: np.ndarray) -> np.ndarray:
+            return np.concatenate([array, np.zeros_like(array)], 1)[:, : own[1]]
+
+        return replace(
+            result,
+            layout=layout.name,
+            skeleton=fitted(result.skeleton),
+            transformed=fitted(result.transformed),
+            present=fitted(result.present),
         )
 
 
 def result_files(path: str) -> dict[str, Path]:
-    """By clip name: the file, or the files of the folder, if they are results as `predict` writes them."""
+    """List a file, or a folder's files, by clip name if they are results as `predict` writes them. Else list none."""
     place = typed_path(path)
     files = sorted(place.glob("[!.]*.[nN][pP][zZ]")) if place.is_dir() else [place]
     if path == DEMO or not files or files[0].suffix.lower() != ".npz" or not files[0].is_file():
@@ -70,12 +127,17 @@ def result_files(path: str) -> dict[str, Path]:
         keys = in_npz(files[0]).keys()
     except BadFile:  # the scan of the data will name it
         return {}
-    return {file.stem: file for file in files} if keys & {"transformed", "rotation", "predicted"} else {}
+    scores_alone = "scores" in keys and keys <= {"scores", "classes", *_NOTES}
+    if scores_alone or keys & {"transformed", "rotation", "predicted"}:
+        return {file.stem: file for file in files}
+    return {}
 
 
-def read_result(path: Path) -> Result:
-    stored = {name: array for name, array in in_npz(path).items() if name in NAMES | {"version"}}
-    if (size := sum(array.nbytes for array in stored.values())) > MAX_BYTES:
+def read_result(path: Path) -> Prediction:
+    """Read and check a `.npz` with the arrays of `predict`."""
+    stored = {name: array for name, array in in_npz(path).items() if name in ARRAY_NAMES | {"version"}}
+    size = sum(array.nbytes for array in stored.values())
+    if size > MAX_BYTES:
         raise BadFile(path, f"its arrays have {size / 1e9:.0f} GB; a result may have {MAX_BYTES / 1e9:.0f} GB")
     arrays = {name: array.values() for name, array in stored.items()}
     if "version" in arrays and arrays["version"].dtype.kind in "iuf" and arrays["version"].size == 1:
@@ -86,48 +148,76 @@ def read_result(path: Path) -> Result:
         raise BadFile(path, str(error)) from None
 
 
-def stored_model(name: str, results: Mapping[str, Path | Result]) -> ExternalModel:
+def stored_model(name: str, results: Mapping[str, Path | Prediction]) -> ExternalModel:
+    """Make a model that answers with these results, which are given by clip name."""
     by_name = {clip.lower(): result for clip, result in results.items()}
 
-    def ask(clip: Clip) -> Result:
+    def ask(clip: Clip) -> Prediction:
         if clip.name.lower() not in by_name:
             raise Unfit(f"{name} has no result for {clip.name}")
         return _read(by_name[clip.name.lower()])
 
-    return ExternalModel(name, _kind(_read(next(iter(results.values())))), ask, stored=True)
+    first = _read(next(iter(results.values())))
+    return ExternalModel(name, _capabilities(first), ask, stored=True)
 
 
-def result_clips(results: Mapping[str, Path | Result], kind: Kind) -> list[Clip]:
-    """A clip for each result. Those with NTU's names get their takes and labels back."""
-    note = "these are a model's results, without the pictures of their clips"
-    clips = []
-    for name, result in results.items():
-        known = ntu.NAME.fullmatch(name)
-        facts: dict[str, Any] = ntu.name_fields(name) if known else {"name": name, "take_name": name, "label": None}
-        read = partial(_skeleton, result) if kind == "view" else None
-        clips.append(Clip(dataset=ntu.NTU if known else RESULTS, files={}, read_skeleton=read, note=note, **facts))
-    return clips
+def catalogue_of_results(sets: Sequence[Mapping[str, Path | Prediction]], paths: Sequence[str]) -> Catalogue:
+    """Make a clip for each name in some sets of results. It has a skeleton if one of its results has."""
+    with_skeletons: list[Clip] = []
+    others: list[Clip] = []
+    for results in sets:
+        first = _read(next(iter(results.values())))
+        if isinstance(first, ViewAdaptation):
+            with_skeletons += [_clip(name, partial(_skeleton, result)) for name, result in results.items()]
+        elif isinstance(first, FlowPrediction):
+            others += [_clip(name, None) for name in results]
+    if not with_skeletons and not others:
+        raise UserError("these results hold scores alone; open their data, and give them as the model")
+    return Catalogue([*with_skeletons, *others], paths=paths)
 
 
 def open_data(paths: Sequence[str]) -> tuple[Catalogue, list[str]]:
-    """The clips at these paths, and those of the paths that are results. Results alone bring their own clips."""
-    results = {path: files for path in paths if (files := result_files(path))}
-    if data := [path for path in paths if path not in results]:
-        return open_catalogue(*data), list(results)
-    guests = sorted(((stored_model(path, files).kind, path) for path, files in results.items()), reverse=True)
-    clips = [clip for kind, path in guests for clip in result_clips(results[path], kind)]
-    return Catalogue(clips, paths=paths), list(results)
+    """Open the clips at these paths, and tell which paths are results. Results alone bring their own clips."""
+    files = {path: result_files(path) for path in paths}
+    results = [path for path in paths if files[path]]
+    data = [path for path in paths if not files[path]]
+    if data:
+        return open_catalogue(*data), results
+    return catalogue_of_results([files[path] for path in results], paths), results
 
 
-def _read(result: Path | Result) -> Result:
+def _checked(answer: Any, model: str, clip: Clip) -> Prediction:
+    try:
+        return as_result(answer, model)
+    except UserError as error:
+        raise Unfit(f"{model}, on {clip.name}: {error}") from None
+
+
+def _capabilities(result: Prediction) -> frozenset[Capability]:
+    found: set[Capability] = set()
+    if isinstance(result, ViewAdaptation):
+        found.add("adapt")
+    if isinstance(result, FlowPrediction):
+        found.add("flow")
+    if result.classes:
+        found.add("classify")
+    return frozenset(found)
+
+
+def _read(result: Path | Prediction) -> Prediction:
     return read_result(result) if isinstance(result, Path) else result
 
 
-def _kind(result: Result) -> Kind:
-    return "view" if isinstance(result, ViewAdaptation) else "flow"
+def _clip(name: str, read_skeleton: Callable[[], Skeleton] | None) -> Clip:
+    """Make the clip of a result. One with an NTU name gets its take and label back."""
+    note = "these are a model's results, without the pictures of their clips"
+    if ntu.NAME.fullmatch(name):
+        return Clip(dataset=ntu.NTU, files={}, read_skeleton=read_skeleton, note=note, **ntu.name_fields(name))
+    return Clip(name, RESULTS, take_name=name, label=None, files={}, read_skeleton=read_skeleton, note=note)
 
 
-def _skeleton(source: Path | Result) -> Skeleton:
-    if not isinstance(result := _read(source), ViewAdaptation):
-        raise Unfit(f"{source} holds a flow, unlike the results beside it")
-    return Skeleton(result.skeleton, result.present, layout_of(result))
+def _skeleton(source: Path | Prediction) -> Skeleton:
+    result = _read(source)
+    if not isinstance(result, ViewAdaptation):
+        raise Unfit(f"{source} holds no skeleton, unlike the results beside it")
+    return Skeleton(result.skeleton, result.present, layout_named(result.layout))

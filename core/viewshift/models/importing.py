@@ -12,6 +12,7 @@ from viewshift.errors import BadFile, UserError, first_fault
 from viewshift.files import refuse_existing
 from viewshift.models import checkpoint
 from viewshift.models.card import NO_PROTOCOL, SUFFIX, VERSION, Card
+from viewshift.models.registry import families
 
 _WRAPPERS = ("module.", "_orig_mod.")  # what DistributedDataParallel and torch.compile put before each name
 # What a card need not say. The weights then count as trained, on data that is not named.
@@ -22,18 +23,22 @@ _TRAINING = {
     "fold": 1,
     "clips": 0,
     "performers": (),
+    "rendered": False,
+    "command": "",
 }
-_SAMPLING = {"scheme": "va", "people": 1, "hidden": 100, "gain": 1, "frames": 0, "mirror": False, "swap": False}
 
 
 def whole_card(card: Card | Mapping[str, Any]) -> Card:
+    """Fill in what a user's card leaves out, and check it."""
     if isinstance(card, Card):
         return card
-    architecture, training = dict(card.get("architecture", {})), dict(card.get("training", {}))
-    if architecture.setdefault("kind", "va-lstm") == "va-lstm":
-        architecture = _SAMPLING | architecture
+    known = families()
+    architecture = {"kind": next(iter(known)), **card.get("architecture", {})}
+    if family := known.get(str(architecture["kind"])):
+        architecture = {**family.spec_defaults, **architecture}
+    training = dict(card.get("training", {}))
     step = training.get("step", training.get("steps", 1))
-    training = _TRAINING | {"rendered": False, "step": step, "steps": step, "command": ""} | training
+    training = _TRAINING | {"step": step, "steps": step} | training
     if card.get("version", VERSION) == VERSION:  # an older card keeps the split that it had
         training.setdefault("split_rule", splits.RULE)
     try:
@@ -43,10 +48,11 @@ def whole_card(card: Card | Mapping[str, Any]) -> Card:
 
 
 def import_weights(weights: Mapping[str, Tensor], card: Card, path: Path, overwrite: bool) -> None:
+    """Check a state_dict against the card's network, and write both as a checkpoint."""
     if path.suffix != SUFFIX:
         raise BadFile(path, f"a checkpoint's name ends in {SUFFIX}")
     refuse_existing(path, overwrite)
-    for prefix in _WRAPPERS * 2:
+    for prefix in (*_WRAPPERS, *_WRAPPERS):  # twice, as either may wrap the other
         weights = {name.removeprefix(prefix): value for name, value in weights.items()}
     network = checkpoint.new_network(card.architecture, 0)
     wanted = network.state_dict()

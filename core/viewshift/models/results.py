@@ -12,11 +12,11 @@ from viewshift.files import write_whole
 from viewshift.geometry import schemes
 from viewshift.geometry.rotations import apply_per_frame, to_angles
 
-VERSION = 1
+VERSION = 2  # 2 added `layout`, `rendered_views`, and results that have scores alone
 
 
 @dataclass(frozen=True, eq=False)
-class _Result:
+class _StorableResult:
     model: str  # name and hash
     provenance: str = field(default="", kw_only=True)  # what it was trained on
 
@@ -30,16 +30,33 @@ class _Result:
 
 
 @dataclass(frozen=True, eq=False)
-class ViewAdaptation(_Result):
-    """Wherever `present`, transformed = rotation @ (skeleton - translation). Elsewhere both skeletons are zero."""
+class ClassScores(_StorableResult):
+    """A classifier's probabilities for one clip."""
+
+    scores: np.ndarray  # (classes,), summing to 1
+    classes: tuple[str, ...]
+
+    @property
+    def top_class(self) -> str:
+        """The class with the highest score."""
+        return self.classes[int(self.scores.argmax())]
+
+
+@dataclass(frozen=True, eq=False)
+class ViewAdaptation(_StorableResult):
+    """A virtual camera for each frame of a clip, and the skeleton before and after it.
+
+    Wherever `present`, transformed = rotation @ (skeleton - translation). Elsewhere both skeletons are zero.
+    """
 
     skeleton: np.ndarray  # (T, P, J, 3) metres, after centring
     transformed: np.ndarray  # (T, P, J, 3) metres
     rotation: np.ndarray  # (T, 3, 3); its rows are the virtual camera's axes
     translation: np.ndarray  # (T, 3) metres; where the virtual camera stands
     present: np.ndarray  # (T, P)
-    scores: np.ndarray  # (classes,), summing to 1; empty where no model ran
-    classes: tuple[str, ...]
+    layout: str  # the name of the joints' layout
+    scores: np.ndarray = field(default_factory=lambda: np.zeros(0, np.float32))  # (classes,), or empty
+    classes: tuple[str, ...] = ()
 
     @property
     def angles(self) -> np.ndarray:
@@ -48,41 +65,35 @@ class ViewAdaptation(_Result):
 
 
 @dataclass(frozen=True, eq=False)
-class FlowPrediction(_Result):
-    """Flows are metres per frame: right, down and away in each camera's own axes."""
+class FlowPrediction(_StorableResult):
+    """The predicted and the true flow of a take's cameras, in metres per frame: right, down and away in each."""
 
     views: tuple[str, ...]  # camera names, the source first
     predicted: np.ndarray  # (views, T, 28, 28, 3)
     target: np.ndarray  # likewise; NaN for a camera whose true flow cannot be had
     box: np.ndarray  # (views, 4): left, top, right and bottom of each crop, in depth pixels
-    rendered: bool
+    rendered: bool  # the studio made the depth of some camera
+    rendered_views: tuple[bool, ...]  # for each camera, whether the studio made its depth and true flow
     scores: np.ndarray | None = None  # (classes,), where the model has an action classifier
     classes: tuple[str, ...] | None = None
 
 
+Prediction = ViewAdaptation | FlowPrediction | ClassScores
+
+
 def centred(skeleton: Skeleton, scheme: str) -> np.ndarray:
-    """(T, P, J, 3) about the main actor's centre in the first frame that has them."""
+    """Give the joints (T, P, J, 3) about the main actor's centre in the first frame that has the main actor."""
     origin = schemes.origin(scheme, skeleton.joints[skeleton.present[:, 0]], skeleton.layout)
     return (skeleton.joints - origin) * skeleton.present[..., None, None]
 
 
 def adaptation(
-    skeleton: Skeleton,
-    scheme: str,
-    transform: tuple[np.ndarray, np.ndarray],
-    model: str,
-    scores: np.ndarray,
-    classes: tuple[str, ...],
+    skeleton: Skeleton, scheme: str, rotation: np.ndarray, translation: np.ndarray, model: str
 ) -> ViewAdaptation:
-    """From a transform for each frame that has the main actor. In the other frames the camera holds still."""
+    """Apply a camera that is given for each frame that has the main actor. In the other frames it holds still."""
     latest = np.maximum(np.cumsum(skeleton.present[:, 0]) - 1, 0)
-    rotation, translation = (part[latest].astype(np.float32) for part in transform)
+    rotation = rotation[latest].astype(np.float32)
+    translation = translation[latest].astype(np.float32)
     joints = centred(skeleton, scheme)
     moved = apply_per_frame(rotation, translation, joints) * skeleton.present[..., None, None]
-    return ViewAdaptation(model, joints, moved, rotation, translation, skeleton.present, scores, classes)
-
-
-def apply_fixed(scheme: str, skeleton: Skeleton) -> ViewAdaptation:
-    """One of the six schemes that need no model."""
-    transform = schemes.fixed_transform(scheme, centred(skeleton, scheme)[skeleton.present[:, 0]], skeleton.layout)
-    return adaptation(skeleton, scheme, transform, schemes.title(scheme), np.zeros(0, np.float32), ())
+    return ViewAdaptation(model, joints, moved, rotation, translation, skeleton.present, skeleton.layout.name)

@@ -5,13 +5,12 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from viewshift.clip import Clip, Skeleton
 from viewshift.evaluation.metrics import view_measures as measures
-from viewshift.models.references import ViewAdapter
-from viewshift.models.results import ViewAdaptation, apply_fixed
+from viewshift.models.fixed import apply_fixed
+from viewshift.models.results import ViewAdaptation
 from viewshift.panels.camera_room import camera_ink, left_out
 from viewshift.panels.contents import Bodies, Curves, Scene3D
-from viewshift.panels.views import footing, remark, side_by_side
+from viewshift.panels.views import AdaptedTake, footing, remark, side_by_side
 
 SPREAD = (
     "Spread: centimetres between the same joint as two cameras saw it, the mean over the main actor's first 20 joints "
@@ -30,6 +29,8 @@ _ROWS = {
 
 @dataclass(frozen=True, eq=False)
 class Agreement:
+    """The panels that show how well the cameras of a take agree."""
+
     before: Scene3D
     after: Scene3D
     cameras: tuple[tuple[str, str], ...] = ()  # the name and ink of each
@@ -40,37 +41,39 @@ class Agreement:
     notes: tuple[str, ...] = ()  # on cameras that are left out
 
 
-def agreement_panels(
-    clips: Sequence[Clip], skeletons: Sequence[Skeleton], results: Sequence[ViewAdaptation], viewer: ViewAdapter
-) -> Agreement:
-    """The cameras of one take; the first is the open clip."""
-    centred, source = [apply_fixed("s-trans", skeleton) for skeleton in skeletons], clips[0]
-    cameras = tuple((clip.camera_name, camera_ink(clip)) for clip in clips)
-
-    def space(versions: Sequence[ViewAdaptation], caption: str) -> Scene3D:
-        floor = footing(source, skeletons[0], versions[0])
-        actors = [np.where(one.present[:, :1, None, None], one.transformed[:, :1] - floor, np.nan) for one in versions]
-        points = side_by_side(actors, max(map(len, actors)))
-        return Scene3D(
-            Bodies(points, skeletons[0].layout, (False,) * len(clips), tuple(map(camera_ink, clips))), caption
-        )
-
-    before, after = space(centred, f"centred only{remark(source)}"), space(results, "as the virtual cameras see it")
-    made = Agreement(
-        before, after, tuple(sorted(cameras)), model=viewer.about(results[0]), notes=tuple(left_out(clips))
+def agreement_panels(take: AdaptedTake) -> Agreement:
+    """Overlay the main actor as each camera of the take saw them, and measure the spread where that has a meaning."""
+    source = take.clips[0]
+    centred = [apply_fixed("s-trans", skeleton) for skeleton in take.skeletons]
+    panels = Agreement(
+        _overlay(take, centred, f"centred only{remark(source)}"),
+        _overlay(take, take.results, "as the virtual cameras see it"),
+        tuple(sorted((clip.camera_name, camera_ink(clip)) for clip in take.clips)),
+        model=take.about,
+        notes=tuple(left_out(take.clips)),
     )
-    if len(clips) < 2:
-        return replace(made, lacks="Spread needs a second camera of this take, with a skeleton.")
+    if len(take.clips) < 2:
+        return replace(panels, lacks="Spread needs a second camera of this take, with a skeleton.")
     if source.aligned:
-        return replace(made, lacks="No spread: this data was already turned to face the camera.")
+        return replace(panels, lacks="No spread: this data was already turned to face the camera.")
     if not measures.in_step(source):
-        return replace(made, lacks="No spread: these cameras were not recorded in step.")
-    turned = [apply_fixed("s-trans+s-rota", skeleton) for skeleton in skeletons]
-    rows = (centred, False), (turned, False), (results, False), (centred, True)
-    means = [100 * measures.spread([take], fit=fit) for take, fit in rows]
+        return replace(panels, lacks="No spread: these cameras were not recorded in step.")
+
+    turned = [apply_fixed("s-trans+s-rota", skeleton) for skeleton in take.skeletons]
+    versions = [(centred, False), (turned, False), (take.results, False), (centred, True)]  # in the order of _ROWS
+    means = [100 * measures.spread([results], fit=fit) for results, fit in versions]
     if np.isnan(means).any():
-        return replace(made, lacks="No spread: no two cameras have the main actor in the same frame.")
-    values = [np.ma.masked_invalid(measures.distances(take, fit=fit)).mean(0).filled(np.nan) for take, fit in rows]
-    inks, baselines = ("muted", "series 4", "text", "series 6"), ("before", "S-rota", "whole-clip fit")
-    curves = Curves("Spread, cm", SPREAD, tuple(_ROWS), 100 * np.stack(values, 1), inks, 10, baselines)
-    return replace(made, spread=curves, means=tuple(zip(_ROWS, means, _ROWS.values(), strict=True)))
+        return replace(panels, lacks="No spread: no two cameras have the main actor in the same frame.")
+    distances = [np.ma.masked_invalid(measures.distances(results, fit=fit)) for results, fit in versions]
+    values = 100 * np.stack([of_pairs.mean(0).filled(np.nan) for of_pairs in distances], 1)
+    inks = ("muted", "series 4", "text", "series 6")
+    curves = Curves("Spread, cm", SPREAD, tuple(_ROWS), values, inks, 10, ("before", "S-rota", "whole-clip fit"))
+    return replace(panels, spread=curves, means=tuple(zip(_ROWS, means, _ROWS.values(), strict=True)))
+
+
+def _overlay(take: AdaptedTake, results: Sequence[ViewAdaptation], caption: str) -> Scene3D:
+    floor = footing(take.clips[0], take.skeletons[0], results[0])
+    actors = [np.where(one.present[:, :1, None, None], one.transformed[:, :1] - floor, np.nan) for one in results]
+    points = side_by_side(actors, max(map(len, actors)))
+    inks = tuple(map(camera_ink, take.clips))
+    return Scene3D(Bodies(points, take.skeletons[0].layout, (False,) * len(inks), inks), caption)

@@ -1,125 +1,147 @@
-"""From a clip and a choice of model to panels. A generator yields them again whenever more is ready."""
+"""From a clip and a model to panels. A generator yields them again whenever more is ready."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
-import numpy as np
-
-from viewshift.clip import Clip, Skeleton
+from viewshift.clip import Clip
 from viewshift.errors import Unfit, UserError
-from viewshift.models.card import FlowSpec
-from viewshift.models.external import ExternalModel
-from viewshift.models.references import ViewAdapter, describe, flow_model, loaded
-from viewshift.models.results import FlowPrediction, ViewAdaptation
+from viewshift.models.model_input import ModelInput
+from viewshift.models.prediction import adapt_and_classify, take_flows
+from viewshift.models.protocols import Model, PredictsFlow, can_adapt, can_carry_flow, can_classify
+from viewshift.models.references import ModelReference, describe, flow_model, no_flow_message, view_model
 from viewshift.panels import viewpoint_sweep
 from viewshift.panels.agreement import Agreement, agreement_panels
 from viewshift.panels.camera_room import CameraRoom, camera_room_panels
 from viewshift.panels.contents import Scores, Views
 from viewshift.panels.flows import FlowRun
-from viewshift.panels.views import remark, score_panel, view_panels
+from viewshift.panels.views import AdaptedTake, classifier_views, remark, score_panel, view_panels
 from viewshift.progress import Progress, silent
+from viewshift.sceneflow.footage import Footage
 from viewshift.sceneflow.footage_sources import Depth, take_footage, uses_studio
 
-if TYPE_CHECKING:
-    from viewshift.models.references import ModelReference
+
+def adapt_take(clip: Clip, reference: ModelReference, others: bool = True) -> AdaptedTake:
+    """Run a model on the clip and then, with `others`, on those of its take that it can be run on."""
+    given = ModelInput(clip)
+    return _adapted_take(view_model(reference, clip, given.skeleton()), given, others)
 
 
-def run_take(
-    clip: Clip, choice: "ModelReference", others: bool = True
-) -> tuple[list[Clip], list[Skeleton], list[ViewAdaptation], ViewAdapter]:
-    """The clip first and then, with `others`, those of its take that the model can be run on."""
-    clips, skeletons = [clip], [clip.bodies()]
-    viewer = ViewAdapter.of(choice, clip, skeletons[0])
-    results = viewer.run(clips, skeletons)
-    for other in clip.take if others else ():
+def _adapted_take(model: Model, given: ModelInput, others: bool) -> AdaptedTake:
+    inputs = [given]
+    results = adapt_and_classify(model, inputs)
+    mates = [ModelInput(other) for other in given.clip.take if others and other is not given.clip]
+    for mate in mates:
         with suppress(UserError):  # the row of cameras says what is wrong with it
-            if other is not clip and (skeleton := other.bodies()).layout == skeletons[0].layout:
-                results += viewer.run([other], [skeleton])
-                clips.append(other)
-                skeletons.append(skeleton)
-    return clips, skeletons, results, viewer
+            if mate.skeleton().layout == given.skeleton().layout:
+                results += adapt_and_classify(model, [mate])
+                inputs.append(mate)
+    clips = [one.clip for one in inputs]
+    return AdaptedTake(clips, [one.skeleton() for one in inputs], results, model, model.about(given))
 
 
-def views(clip: Clip, choice: "ModelReference", others: bool = False) -> Views:
-    return view_panels(clip, *run_take(clip, choice, others)[1:])
+def views(clip: Clip, reference: ModelReference, others: bool = False) -> Views:
+    """Show the skeleton before and after the model's camera, and its scores, as far as it has those."""
+    given = ModelInput(clip)
+    return input_views(view_model(reference, clip, given.skeleton()), given, others)
 
 
-def rig(clip: Clip, choice: "ModelReference") -> CameraRoom:
-    return camera_room_panels(*run_take(clip, choice))
+def input_views(model: Model, given: ModelInput, others: bool = False) -> Views:
+    """Make the panels of `views` with a model that is loaded."""
+    if can_classify(model) and not can_adapt(model):
+        return classifier_views(model, given)
+    return view_panels(_adapted_take(model, given, others))
 
 
-def agreement(clip: Clip, choice: "ModelReference", others: bool = True) -> Agreement:
-    return agreement_panels(*run_take(clip, choice, others))
+def rig(clip: Clip, reference: ModelReference) -> CameraRoom:
+    """Show the room, with the take's real cameras and the model's."""
+    return camera_room_panels(adapt_take(clip, reference))
 
 
-def what_if(clip: Clip, choice: "ModelReference", turn: float, angles: Sequence[float] | None) -> Views:
-    """With the real camera `turn` degrees round the person and, if given, the virtual one at those angles."""
-    viewer = ViewAdapter.of(choice, clip, skeleton := clip.bodies())
+def agreement(clip: Clip, reference: ModelReference, others: bool = True) -> Agreement:
+    """Lay the take's skeletons over each other, before and after the model's cameras."""
+    return agreement_panels(adapt_take(clip, reference, others))
+
+
+def what_if(clip: Clip, reference: ModelReference, turn: float, angles: Sequence[float] | None) -> Views:
+    """Make `views` with the real camera `turn` degrees round the person and, if given, the virtual one at `angles`."""
+    given = ModelInput(clip)
+    model = view_model(reference, clip, given.skeleton())
     if turn:
-        viewpoint_sweep.require_live(viewer)
-    ((moved, skeleton),) = viewpoint_sweep.turned(clip, skeleton, [turn])
-    (result,) = viewer.run([moved], [skeleton])
-    scored = bool(result.classes)
-    result = result if angles is None else viewpoint_sweep.overridden(result, skeleton, viewer, angles)
-    made = view_panels(clip, [skeleton], [result], viewer)
+        viewpoint_sweep.require_turnable(model)
+        (given,) = viewpoint_sweep.turned(given, [turn])
+    panels = input_views(model, given) if angles is None else _views_at_angles(model, given, angles)
     if turn:
-        made = replace(
-            made,
-            before=replace(
-                made.before, caption=f"{clip.camera_name} moved {turn:+.0f}° round the person{remark(clip)}"
-            ),
-        )
-    if angles is not None:
-        made = replace(made, after=replace(made.after, caption="with your angles"))
-    if scored and not result.classes:
-        made = replace(made, scores=Scores(caption="Your own model cannot be given angles, so there are no scores."))
-    return made
+        caption = f"{clip.camera_name} moved {turn:+.0f}° round the person{remark(clip)}"
+        panels = replace(panels, before=replace(panels.before, caption=caption))
+    return panels
+
+
+def _views_at_angles(model: Model, given: ModelInput, angles: Sequence[float]) -> Views:
+    take = _adapted_take(model, given, others=False)
+    result = viewpoint_sweep.with_angles(take.results[0], model, given, angles)
+    panels = view_panels(replace(take, results=[result]))
+    panels = replace(panels, after=replace(panels.after, caption="with your angles"))
+    if can_classify(model) and not result.classes:
+        return replace(panels, scores=Scores(caption=f"{model.name} cannot be given angles, so there are no scores."))
+    return panels
 
 
 def flows(
     clip: Clip,
-    choice: "ModelReference",
+    reference: ModelReference,
     depth: Depth = "auto",
     source: int | None = None,
     progress: Progress = silent,
     swapped: Clip | None = None,
 ) -> Iterator[FlowRun]:
-    """`source` is a virtual camera to predict from, and `swapped` a clip, in place of the clip's own camera."""
-    _, name, card = describe(choice)
+    """Yield a take's footage, then that with the model's flows, and then with any true flow that took long to solve.
+
+    In place of the clip's own camera, the model reads the rendered camera numbered `source`, or the `swapped` clip.
+    """
+    _, name, card = describe(reference)
     if card is None:
-        yield _guest_flow(clip, loaded(choice), swapped)
+        yield _given_flows(clip, flow_model(reference), swapped)
         return
-    if not isinstance(spec := card.architecture, FlowSpec):
-        raise Unfit(f"{name} places a virtual camera; it predicts no flow")
-    footage = take_footage(clip, spec, depth, progress, solve=spec.input == "flow")
-    footage.sort(key=lambda view: view.camera != source)
-    rendered = clip.rendered or uses_studio(clip, depth)
-    yield (run := FlowRun(footage, None, rendered, f"{card.name}, {card.provenance}"))
+    spec = card.architecture
+    if "flow" not in spec.capabilities or spec.footage_format is None:
+        raise Unfit(no_flow_message(name, spec.capabilities))
+    # The card tells what to read, so the pictures are up before torch has loaded.
+    footage_format = spec.footage_format
+    takes_flow = footage_format.input == "flow"
 
-    model = flow_model(choice)
-    assert not isinstance(model, ExternalModel)
-    if swapped:  # as `evaluate`'s wrong-source control: its encodings, looped, with this clip's depth as anchors
+    def take(solve: bool) -> list[Footage]:
+        footage = take_footage(clip, footage_format, depth, progress, solve)
+        return sorted(footage, key=lambda view: view.camera != source)
+
+    footage = take(solve=takes_flow)
+    run = FlowRun(footage, None, f"{card.name}, {card.provenance}")
+    yield run
+
+    model = flow_model(reference)
+    assert can_carry_flow(model)
+    if swapped:  # as `evaluate`'s wrong-source control
         kind: Depth = "rendered" if uses_studio(clip, depth) else "recorded"
-        theirs = model.encode(take_footage(swapped, spec, kind, progress, solve=spec.input == "flow")[0])
-        looped = theirs[np.arange(len(footage[0].depth)) % len(theirs)]
-        predicted = np.stack([model.decode(looped, view.depth, own=not at) for at, view in enumerate(footage)])
-        yield (run := replace(run, predicted=predicted, swapped=swapped.name))
+        (wrong_source,) = take_footage(swapped, footage_format, kind, progress, alone=True)
+        run = replace(run, predicted=take_flows(model, footage, wrong_source), swapped=swapped.name)
     else:
-        scores = score_panel(clip, model.scores(footage[0]), spec.classes, card) if spec.classes else None
-        yield (run := replace(run, predicted=model.flows(footage), scores=scores))
+        scores = _scores(model, ModelInput(clip, footage=footage[0]))
+        run = replace(run, predicted=take_flows(model, footage), scores=scores)
+    yield run
     if any(view.flow is None and not view.lacks for view in footage):
-        yield replace(run, footage=take_footage(clip, spec, depth, progress))
+        yield replace(run, footage=take(solve=True))
 
 
-def _guest_flow(clip: Clip, guest: object, swapped: Clip | None) -> FlowRun:
-    assert isinstance(guest, ExternalModel)
+def _given_flows(clip: Clip, model: PredictsFlow, swapped: Clip | None) -> FlowRun:
+    """Show the flows of a model that reads the clip itself."""
     if swapped:
-        raise Unfit(f"{guest.name} is known only by its predictions, so its source cannot be swapped.")
-    if not isinstance(result := guest.predict(clip), FlowPrediction):
-        raise Unfit(f"{guest.name} places a virtual camera; it predicts no flow")
-    run = FlowRun.of(result, guest.about(result))
-    if result.scores is not None and result.classes:
-        return replace(run, scores=score_panel(clip, result.scores, result.classes, None))
-    return run
+        raise Unfit(f"{model.name} is known only by its predictions, so its source cannot be swapped.")
+    given = ModelInput(clip)
+    return replace(FlowRun.of(model.flow(given), model.about(given)), scores=_scores(model, given))
+
+
+def _scores(model: Model, given: ModelInput) -> Scores | None:
+    if not can_classify(model):
+        return None
+    (result,) = model.classify([given])
+    return score_panel(given.clip, result.scores, result.classes, model.card)

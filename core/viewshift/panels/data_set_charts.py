@@ -88,14 +88,15 @@ def charts(survey: DataSetResults, by: str = "action", unseen_only: bool = False
     numbered, action = _present(survey.actions, survey.action[rows], sorted(survey.actions))
     actions = tuple(name for _, name in numbered)
 
-    headings: Chart = Chart("Learned angle by real view", lacks="A flow model places no virtual camera.")
-    if not survey.flow:
+    no_camera = "A flow model places no virtual camera." if survey.flow else "This model places no virtual camera."
+    headings: Chart = Chart("Learned angle by real view", lacks=no_camera)
+    if "adapt" in survey.capabilities:
         jitter = (rows * 0.6180339887 % 1 - 0.5) * 0.7  # even, and the same for a clip whatever else is shown
         points, axes = np.stack([_unbroken(survey.heading[rows]), view + jitter], 1), ("learned angle β, °", "")
         headings = Scatter(
             headings.title, HEADING, points=points, rows=rows, groups=view, names=views, axes=axes, banded=True
         )
-    encodings: Chart = Chart("Map of the encodings", lacks="Only one of viewshift's own networks has encodings to map.")
+    encodings: Chart = Chart("Map of the encodings", lacks="This model gives no encodings to map.")
     if survey.shares:
         names, groups = (views, view) if by == "view" else (actions, action)
         x, y = (f"axis {number}, {share:.0%} of the variance" for number, share in enumerate(survey.shares, 1))

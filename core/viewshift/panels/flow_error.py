@@ -22,54 +22,80 @@ _DOTS = 112  # along each side of the depth crop
 
 @dataclass(frozen=True, eq=False)
 class FlowErrorPanels:
+    """One camera's flow error as a map, in 3D and over time, with the flows that it is of."""
+
     map: Picture
     space: Scene3D
     over_time: Curves | None = None
     true: np.ndarray | None = None  # (T, h, w, 3) metres per frame
     predicted: np.ndarray | None = None
+    origin: np.ndarray | None = None  # (3,) the point of the camera's space that the 3D scene has at zero
 
 
 def flow_error_panels(run: FlowRun, index: int) -> FlowErrorPanels:
-    """For `run.footage[index]`."""
-    view, scale = run.footage[index], run.scale
+    """Show the error of the camera `run.footage[index]`: as a map, as arrows on its depth, and over time."""
+    view = run.footage[index]
+    scale = run.scale
     if run.predicted is None or scale is None:
         return FlowErrorPanels(Picture(message="Predicting…"), Scene3D(message="Predicting…"))
     predicted = run.predicted[index, : len(view.depth)]
-    space = _space(view, predicted, scale, run.rendered)
+    origin = None
+    if view.depth.any():
+        scene, origin = _scene(view, predicted, scale)
+    else:
+        scene = Scene3D(message="These results come without depth, so there are no points to draw arrows on.")
     if view.flow is None:
-        return FlowErrorPanels(Picture(message="Without a true flow there is no error."), space, predicted=predicted)
+        no_error = Picture(message="Without a true flow there is no error.")
+        return FlowErrorPanels(no_error, scene, predicted=predicted, origin=origin)
     squared = squares(predicted, view.flow)
-    picture = Picture(to_heat(1000 * np.sqrt(squared[0]) / scale), detail=_MAP, rendered=run.rendered)
-    values, names = 1000 * np.sqrt(squared.mean((2, 3))).T, ("model", "no motion")
+    picture = Picture(to_heat(1000 * np.sqrt(squared[0]) / scale), detail=_MAP, rendered=view.rendered)
+    values = 1000 * np.sqrt(squared.mean((2, 3))).T
+    names = ("model", "no motion")
     curves = Curves("Error, mm per frame", _OVER_TIME, names, values, (PREDICTED_INK, "muted"), 1, names[1:])
-    return FlowErrorPanels(picture, space, curves, view.flow, predicted)
+    return FlowErrorPanels(picture, scene, curves, view.flow, predicted, origin)
 
 
-def _space(view: Footage, predicted: np.ndarray, scale: int, rendered: bool) -> Scene3D:
-    if not view.depth.any():
-        return Scene3D(message="These results come without depth, so there are no points to draw arrows on.")
-    depth, cells = view.depth[: len(predicted)], predicted.shape[1]
-    frames, size = depth.shape[:2]
-    rays, every = view.lens.cropped(view.box, size).rays(), max(1, size // _DOTS)
-    sparse = depth[:, ::every, ::every].reshape(frames, -1)
-    points = np.full((frames, np.count_nonzero(sparse, 1).max(), 3), np.nan, np.float32)
-    for own, z in zip(points, sparse, strict=True):
-        own[: np.count_nonzero(z)] = z[z != 0, None] * rays[::every, ::every].reshape(-1, 3)[z != 0]
-    origin = np.nanmedian(points[:: 1 + frames // 16].reshape(-1, 3), 0) - [0, 0.85, 0]
-
-    # A patch's flow counts its background as still, so the body's own is that over the share that it covers.
-    # Every other patch gets an arrow, or they would hide the body.
-    patches = depth.reshape(frames, cells, size // cells, cells, size // cells)
-    covered = (patches > 0).mean((2, 4))
-    covered = np.where((covered > 0.25) & (np.indices((cells, cells)).sum(0) % 2 == 0), covered, np.nan)[..., None]
-    tails = patches.mean((2, 4))[..., None] / covered * view.lens.cropped(view.box, cells).rays() - origin
-    span, arrows = max(1, round(1000 * _LONGEST / scale)), []
+def _scene(view: Footage, predicted: np.ndarray, scale: int) -> tuple[Scene3D, np.ndarray]:
+    """Put arrows of both flows on the camera's depth. Also give the point (3,) of its space that is the origin."""
+    depth = view.depth[: len(predicted)]
+    points = _points(view, depth)
+    origin = np.nanmedian(points[:: 1 + len(depth) // 16].reshape(-1, 3), 0) - [0, 0.85, 0]
+    tails, covered = _arrow_tails(view, depth, cells=predicted.shape[1])
+    span = max(1, round(1000 * _LONGEST / scale))  # the frames of motion that an arrow shows
+    arrows = []
     for ink, flow in ((TRUE_INK, view.flow), (PREDICTED_INK, predicted)):
         if flow is not None:
-            step = span * flow[:frames] / covered * [1, -1, 1]
+            # A patch's flow counts its background as still, so the body's own is that over the share that it covers.
+            step = span * flow[: len(depth)] / covered * [1, -1, 1]
             step[np.linalg.norm(step, axis=-1) < 0.1 * _LONGEST] = np.nan  # what is still gets no arrow
-            both = np.stack([tails, tails + step], -2).reshape(frames, -1, 2, 3)
-            arrows.append((ink, both[:, np.isfinite(both).all((2, 3)).any(0)].astype(np.float32)))
-    caption = f"{'rendered' if rendered else 'real'} depth of C{view.camera:03d}; an arrow is {span} frames of motion"
+            ends = np.stack([tails, tails + step], -2).reshape(len(depth), -1, 2, 3) - origin
+            arrows.append((ink, ends[:, np.isfinite(ends).all((2, 3)).any(0)].astype(np.float32)))
+    kind = "rendered" if view.rendered else "real"
+    caption = f"{kind} depth of C{view.camera:03d}; an arrow is {span} frames of motion"
     cloud = Cloud((points - origin).astype(np.float32), tuple(arrows))
-    return Scene3D(None, caption, elevation=5, azimuth=-25, cloud=cloud, floor=0)
+    return Scene3D(None, caption, elevation=5, azimuth=-25, cloud=cloud, floor=0), origin
+
+
+def _points(view: Footage, depth: np.ndarray) -> np.ndarray:
+    """Give a thinned depth as points (T, N, 3) in the camera's space, made up to N with NaN."""
+    frames, size = depth.shape[:2]
+    every = max(1, size // _DOTS)
+    rays = view.lens.cropped(view.box, size).rays()[::every, ::every].reshape(-1, 3)
+    thinned = depth[:, ::every, ::every].reshape(frames, -1)
+    points = np.full((frames, np.count_nonzero(thinned, 1).max(), 3), np.nan, np.float32)
+    for of_frame, z in zip(points, thinned, strict=True):
+        of_frame[: np.count_nonzero(z)] = z[z != 0, None] * rays[z != 0]
+    return points
+
+
+def _arrow_tails(view: Footage, depth: np.ndarray, cells: int) -> tuple[np.ndarray, np.ndarray]:
+    """Give each patch's point (T, cells, cells, 3) and the share of it that has depth, or NaN where no arrow stands.
+
+    Only every other patch gets an arrow, or they would hide the body.
+    """
+    frames, size = depth.shape[:2]
+    patches = depth.reshape(frames, cells, size // cells, cells, size // cells)
+    covered = (patches > 0).mean((2, 4))
+    chequered = np.indices((cells, cells)).sum(0) % 2 == 0
+    covered = np.where((covered > 0.25) & chequered, covered, np.nan)[..., None]
+    return patches.mean((2, 4))[..., None] / covered * view.lens.cropped(view.box, cells).rays(), covered

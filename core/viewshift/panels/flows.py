@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -20,72 +20,112 @@ ERROR = "The error is the squared error as a share of that of predicting no moti
 
 @dataclass(frozen=True, eq=False)
 class FlowRun:
-    """A model's flow for the cameras of a take, the source first."""
+    """A model's flow for the cameras of a take, the source first. Each footage says whether it is rendered."""
 
     footage: Sequence[Footage]
     predicted: np.ndarray | None  # (views, T, h, w, 3); None while the model runs
-    rendered: bool
     model: str = ""  # its name, and what it was trained on
     scores: Scores | None = None
-    swapped: str = ""  # another clip that the encoder saw in place of the source
+    swapped: str = ""  # another clip that the model read in place of the source
+    has_depth: bool = True  # a user's model and stored results give flows alone
 
     @staticmethod
     def of(result: FlowPrediction, model: str) -> "FlowRun":
-        """From the arrays alone, which hold no depth."""
-        numbers = [int(found[1]) if (found := re.fullmatch(r"\D*(\d{1,3})", name)) else 0 for name in result.views]
-        if 0 in numbers or len(set(numbers)) < len(numbers):
-            numbers = list(range(1, len(numbers) + 1))
+        """Make a run from the arrays of `predict`, which hold no depth."""
         footage = []
-        for camera, box, target in zip(numbers, result.box, result.target, strict=True):
+        cameras = zip(_camera_numbers(result.views), result.box, result.target, result.rendered_views, strict=True)
+        for camera, box, target, rendered in cameras:
             flow = np.nan_to_num(target, posinf=0, neginf=0) if np.isfinite(target).any() else None
-            lacks = "No target was given for this camera." * (flow is None)
-            footage.append(Footage(camera, Box(*box.tolist()), np.zeros((len(target), 0, 0)), flow, lacks))
-        return FlowRun(footage, result.predicted, result.rendered, model)
+            lacks = "No target was given for this camera." if flow is None else ""
+            no_depth = np.zeros((len(target), 0, 0))
+            footage.append(Footage(camera, Box(*box.tolist()), no_depth, flow, lacks, rendered=rendered))
+        return FlowRun(footage, result.predicted, model, has_depth=False)
 
     @property
     def scale(self) -> int | None:
-        """Of the true flow where there is one, so that two models are drawn alike."""
+        """Millimetres per frame at full colour. It follows the true flow if there is one, so two models look alike."""
         flows = [view.flow for view in self.footage if view.flow is not None]
-        flows = flows or ([] if self.predicted is None else list(self.predicted))
+        if not flows and self.predicted is not None:
+            flows = list(self.predicted)
         return shared_scale(flows) if flows else None
 
 
 def no_flows(clip: Clip, message: str) -> Flows:
+    """Put a message in every picture of both rows."""
     pictures = dict.fromkeys(columns(clip), Picture(message=message))
     return Flows(pictures, pictures)
 
 
 def flow_panels(clip: Clip, run: FlowRun, scale: int | None = None) -> Flows:
-    """`scale` replaces the run's own."""
-    scale, rendered = scale or run.scale, run.rendered
-    own = [view.camera for view in run.footage]
-    cameras = list(columns(clip)) if set(own) <= set(columns(clip)) or run.footage[0].depth.size else sorted(own)
-    absent = Picture(message="No depth from this camera. The model needs it to know where the person is in this view.")
-    true = dict.fromkeys(cameras, Picture(message="No depth from this camera, so no true flow."))
-    if not run.footage[0].depth.size:
-        true = dict.fromkeys(cameras, absent := Picture(message="No flow was given for this camera."))
-    guessed = dict.fromkeys(cameras, absent)
+    """Colour each camera's true and predicted flow, or say why it has none. `scale` replaces the run's own."""
+    scale = scale or run.scale
+    cameras = list(columns(clip))
+    if run.has_depth:
+        no_truth = "No depth from this camera, so no true flow."
+        no_prediction = "No depth from this camera. The model needs it to know where the person is in this view."
+    else:
+        no_truth = "No flow was given for this camera."
+        no_prediction = no_truth
+        given = sorted(view.camera for view in run.footage)
+        if not set(given) <= set(cameras):
+            cameras = given
+    true = dict.fromkeys(cameras, Picture(message=no_truth))
+    predicted = dict.fromkeys(cameras, Picture(message=no_prediction))
     for index, view in enumerate(run.footage):
-        if (camera := view.camera) not in true:
-            continue
-        if view.flow is None or scale is None:
-            true[camera] = Picture(message=view.lacks or "Solving the true flow from colour and depth…")
-        else:
-            caption = "exact" if rendered else "solved from colour and depth" if view.depth.size else "as given"
-            true[camera] = Picture(to_rgb(view.flow, scale), caption=caption, detail=view.detail, rendered=rendered)
-        guessed[camera] = Picture(message="Predicting…")
-        if run.predicted is not None and scale is not None:
-            guessed[camera] = _predicted(run, index, run.predicted[index, : len(view.depth)], scale)
-    return Flows(true, guessed, scale, run.model, run.scores)
+        if view.camera in cameras:
+            true[view.camera] = _true_picture(run, view, scale)
+            predicted[view.camera] = _predicted_picture(run, index, scale)
+    return Flows(true, predicted, scale, run.model, run.scores)
 
 
-def _predicted(run: FlowRun, index: int, flow: np.ndarray, scale: int) -> Picture:
-    view, depth = run.footage[index], "rendered" if run.rendered else "real"
-    caption = "from another clip" if run.swapped else f"from C{run.footage[0].camera:03d}" if index else "own view"
-    detail = f"From {depth} depth{f' of {run.swapped}' * bool(run.swapped)}. " * bool(view.depth.size)
-    picture = Picture(to_rgb(flow, scale), "", caption, detail, run.rendered, role="cross" if index else "source")
+def _camera_numbers(names: Sequence[str]) -> list[int]:
+    """Read the numbers of a result's `views`, such as "C002". If a user's names have none, count them from 1."""
+    matches = [re.fullmatch(r"\D*(\d{1,3})", name) for name in names]
+    numbers = [int(match[1]) if match else 0 for match in matches]
+    if 0 in numbers or len(set(numbers)) < len(numbers):
+        return list(range(1, len(numbers) + 1))
+    return numbers
+
+
+def _true_picture(run: FlowRun, view: Footage, scale: int | None) -> Picture:
+    if view.flow is None or scale is None:
+        return Picture(message=view.lacks or "Solving the true flow from colour and depth…")
+    if view.rendered:
+        caption = "exact"
+    elif run.has_depth:
+        caption = "solved from colour and depth"
+    else:
+        caption = "as given"
+    return Picture(to_rgb(view.flow, scale), caption=caption, detail=view.detail, rendered=view.rendered)
+
+
+def _predicted_picture(run: FlowRun, index: int, scale: int | None) -> Picture:
+    if run.predicted is None or scale is None:
+        return Picture(message="Predicting…")
+    source = run.footage[0]
+    view = run.footage[index]
+    flow = run.predicted[index, : len(view.depth)]
+    if run.swapped:
+        caption = "from another clip"
+    elif view is source:
+        caption = "own view"
+    else:
+        caption = f"from C{source.camera:03d}"
+    sentences = []
+    if run.has_depth:
+        whose = f" of {run.swapped}" if run.swapped else ""
+        sentences.append(f"From {'rendered' if source.rendered else 'real'} depth{whose}.")
+        if view.rendered and not source.rendered:
+            sentences.append("This camera's own depth is rendered from the skeleton.")
     if view.flow is not None:
         error, zero = squares(flow, view.flow).sum((1, 2, 3))
         if zero:
-            return replace(picture, caption=f"{caption} · error {error / zero:.2f}", detail=detail + ERROR)
-    return picture
+            caption += f" · error {error / zero:.2f}"
+            sentences.append(ERROR)
+    return Picture(
+        to_rgb(flow, scale),
+        caption=caption,
+        detail=" ".join(sentences),
+        rendered=view.rendered or source.rendered,
+        role="source" if view is source else "cross",
+    )

@@ -2,16 +2,16 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import partial
 
 import numpy as np
 
 from viewshift.clip import Clip, Skeleton
 from viewshift.errors import Unfit
 from viewshift.geometry.rotations import Rigid, apply_per_frame, from_angles, yaw
-from viewshift.models.references import ViewAdapter
+from viewshift.models.labels import true_class
+from viewshift.models.model_input import ModelInput
+from viewshift.models.protocols import Model, can_classify, can_classify_transformed
 from viewshift.models.results import ViewAdaptation
-from viewshift.models.va_lstm.sequences import sequence
 from viewshift.panels.views import room_of
 from viewshift.progress import Progress, tracked
 
@@ -25,54 +25,62 @@ ROUND = (
 
 @dataclass(frozen=True, eq=False)
 class ViewpointSweep:
+    """One model's score for one class, with the real camera at each of `TURNS` round the person."""
+
     model: str
     followed: str  # the class
     true: bool  # it is the clip's label, and not just the model's first choice
     scores: np.ndarray  # at each of TURNS
 
 
-def turned(clip: Clip, skeleton: Skeleton, degrees: Sequence[float]) -> list[tuple[Clip, Skeleton]]:
-    """As recorded from that far round the room's vertical through the people, at the same height and distance."""
-    room, made = room_of(clip, skeleton), []
+def turned(given: ModelInput, degrees: Sequence[float]) -> list[ModelInput]:
+    """Give the clip as recorded from each angle round the room's vertical, at the same height and distance."""
+    skeleton = given.skeleton()
+    room = room_of(given.clip, skeleton)
+    versions = []
     for angle in degrees:
-        move = room.then(Rigid(yaw(angle), np.zeros(3))).then(room.inverse())
-        joints = move(skeleton.joints) * skeleton.present[..., None, None]
-        moved = replace(skeleton, joints=joints, depth_pixels=None, colour_pixels=None) if angle else skeleton
-        made.append((replace(clip, read_skeleton=partial(replace, moved)), moved))
-    return made
+        moved = skeleton
+        if angle:
+            move = room.then(Rigid(yaw(angle), np.zeros(3))).then(room.inverse())
+            joints = move(skeleton.joints) * skeleton.present[..., None, None]
+            moved = replace(skeleton, joints=joints, depth_pixels=None, colour_pixels=None)
+        versions.append(given.with_skeleton(moved))
+    return versions
 
 
-def require_live(viewer: ViewAdapter) -> None:
-    if viewer.guest and viewer.guest.stored:
-        raise Unfit(f"{viewer.name} is a stored result, which cannot be asked about another input.")
+def require_turnable(model: Model) -> None:
+    """Refuse a model whose answer would not follow a turned skeleton."""
+    if model.stored:
+        raise Unfit(f"{model.name} is a stored result, which cannot be asked about another input.")
+    if model.footage_format:
+        raise Unfit(f"{model.name} takes pictures, which cannot be turned.")
 
 
-def overridden(
-    result: ViewAdaptation, skeleton: Skeleton, viewer: ViewAdapter, degrees: Sequence[float]
-) -> ViewAdaptation:
-    """With these α, β and γ in every frame. Only our own networks can score what they did not transform."""
+def with_angles(result: ViewAdaptation, model: Model, given: ModelInput, degrees: Sequence[float]) -> ViewAdaptation:
+    """Set a result's α, β and γ in every frame. It has scores only if the model's own camera can be bypassed."""
     rotation = np.broadcast_to(from_angles(np.radians(degrees)), result.rotation.shape).astype(np.float32)
     moved = apply_per_frame(rotation, result.translation, result.skeleton) * result.present[..., None, None]
     result = replace(result, rotation=rotation, transformed=moved)
-    if viewer.model is None:
+    if not can_classify_transformed(model):
         return replace(result, scores=np.zeros(0), classes=())
-    seen = sequence(replace(skeleton, joints=moved), viewer.model.spec)
-    return replace(result, scores=viewer.model.classify([seen], adapt=False)[0][0])
+    scored = model.classify_transformed(given.with_skeleton(replace(given.skeleton(), joints=moved)))
+    return replace(result, scores=scored.scores)
 
 
 def sweep_viewpoints(
-    clip: Clip, skeleton: Skeleton, viewer: ViewAdapter, name: str, progress: Progress
+    clip: Clip, skeleton: Skeleton, model: Model, name: str, progress: Progress
 ) -> ViewpointSweep | None:
-    """None for what has no classifier, or cannot be asked again."""
-    (recorded,) = viewer.run([clip], [skeleton])
-    if not recorded.classes or (viewer.guest and viewer.guest.stored):
+    """Score the clip from all the way round. None for a model that has no classifier, or cannot be given a turn."""
+    if not can_classify(model) or model.stored or model.footage_format:
         return None
-    versions = turned(clip, skeleton, TURNS.tolist())
-    if viewer.model:
-        scores = viewer.model.scores([sequence(moved, viewer.model.spec) for _, moved in versions])
+    given = ModelInput(clip, skeleton)
+    (recorded,) = model.classify([given])
+    versions = turned(given, TURNS.tolist())
+    if model.card:  # a network takes them as one batch
+        results = model.classify(versions)
     else:
-        asked = tracked(versions, "Turning the clip", progress)
-        scores = np.array([viewer.run([one], [moved])[0].scores for one, moved in asked])
-    label = viewer.truth(clip, recorded)
-    followed = label or recorded.classes[int(recorded.scores.argmax())]
-    return ViewpointSweep(name, followed, label is not None, scores[:, recorded.classes.index(followed)])
+        results = [model.classify([version])[0] for version in tracked(versions, "Turning the clip", progress)]
+    label = true_class(model.card, recorded.classes, clip)
+    followed = label or recorded.top_class
+    column = recorded.classes.index(followed)
+    return ViewpointSweep(name, followed, label is not None, np.array([result.scores[column] for result in results]))

@@ -1,6 +1,7 @@
 """The skeleton before and after the virtual camera, and what the camera did."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -9,7 +10,10 @@ from viewshift.drawing.palette import SERIES
 from viewshift.geometry.floor import ANKLE_HEIGHT, level
 from viewshift.geometry.rotations import Rigid
 from viewshift.models.card import Card
-from viewshift.models.references import ViewAdapter, truth
+from viewshift.models.labels import true_class
+from viewshift.models.model_input import ModelInput
+from viewshift.models.prediction import no_camera_message
+from viewshift.models.protocols import Classifies, Model
 from viewshift.models.results import ViewAdaptation
 from viewshift.panels.camera_pictures import likely_ghosts
 from viewshift.panels.contents import Bodies, Curves, Frustum, Scene3D, Scores, Views
@@ -23,46 +27,71 @@ ANGLES = (
 _PLACE = "Centimetres from the main actor's first body centre to the virtual camera: x right, y up, z away."
 
 
+@dataclass(frozen=True, eq=False)
+class AdaptedTake:
+    """The cameras of one take, the open clip's first, with what a model made of each."""
+
+    clips: Sequence[Clip]
+    skeletons: Sequence[Skeleton]
+    results: Sequence[ViewAdaptation]
+    model: Model
+    about: str  # the model's name, and what it was trained on
+
+
 def no_views(message: str) -> Views:
+    """Put a message in place of the skeleton."""
     return Views(
         Scene3D(message=message), Scene3D(message="Nothing to transform."), scores=Scores(caption="No scores.")
     )
 
 
 def waiting_views(clip: Clip, skeleton: Skeleton, message: str) -> Views:
-    """The skeleton as recorded, while there is no transform to show."""
+    """Show the skeleton as recorded, while there is no transform to show."""
     return Views(before_space(clip, [skeleton], None), Scene3D(message=message))
 
 
-def view_panels(
-    clip: Clip, skeletons: Sequence[Skeleton], results: Sequence[ViewAdaptation], viewer: ViewAdapter
-) -> Views:
-    """The first skeleton and result are the clip's. Any others are other cameras', drawn faintly for comparison."""
-    result, floor = results[0], footing(clip, skeletons[0], results[0])
-    bodies = _bodies(clip, skeletons, [np.where(_there(one), one.transformed - floor, np.nan) for one in results])
-    scores = Scores(caption=f"{viewer.name} has no classifier.")
+def view_panels(take: AdaptedTake) -> Views:
+    """Show the take's first clip before and after its virtual camera. The other cameras are drawn faintly."""
+    clip = take.clips[0]
+    result = take.results[0]
+    floor = footing(clip, take.skeletons[0], result)
+    joints = [np.where(_there(one), one.transformed - floor, np.nan) for one in take.results]
     if result.classes:
-        scores = score_panel(clip, result.scores, result.classes, viewer.model.card if viewer.model else None)
+        scores = score_panel(clip, result.scores, result.classes, take.model.card)
+    else:
+        scores = Scores(caption=f"{take.model.name} has no classifier.")
     return Views(
-        before_space(clip, skeletons, result),
-        Scene3D(bodies, "as the virtual camera sees it"),
+        before_space(clip, take.skeletons, result),
+        Scene3D(_bodies(clip, take.skeletons, joints), "as the virtual camera sees it"),
         Curves("Rotation, °", ANGLES, ("α", "β", "γ"), np.degrees(result.angles), SERIES[:3], 30),
         Curves("Translation, cm", _PLACE, ("x", "y", "z"), 100 * result.translation, SERIES[:3], 20),
         scores,
-        viewer.about(result),
+        take.about,
+    )
+
+
+def classifier_views(model: Classifies, given: ModelInput) -> Views:
+    """Show the skeleton as recorded and the scores of a model that places no virtual camera."""
+    (result,) = model.classify([given])
+    return Views(
+        before_space(given.clip, [given.skeleton()], None),
+        Scene3D(message=f"{no_camera_message(model)}."),
+        scores=score_panel(given.clip, result.scores, result.classes, model.card),
+        model=model.about(given),
     )
 
 
 def score_panel(clip: Clip, scores: np.ndarray, classes: Sequence[str], card: Card | None) -> Scores:
+    """List the likeliest classes, and mark the clip's label if the model's classes are the data's."""
     top = tuple((classes[index], float(scores[index])) for index in np.argsort(-scores)[:TOP])
-    if label := truth(card, classes, clip):
+    if label := true_class(card, classes, clip):
         return Scores(top, label, f"label: {label}")
     whose = f"classes of {card.training.title}" if card else "the model's own classes"
     return Scores(top, None, f"{whose}; the clip has no label" if clip.label is None else f"{whose}, not of this data")
 
 
 def footing(clip: Clip, skeleton: Skeleton, result: ViewAdaptation) -> np.ndarray:
-    """(3,): the point of the floor below the transformed people. It is not levelled, which would hide a tilt."""
+    """Find the point (3,) of the floor below the transformed people. It is not levelled, which would hide a tilt."""
     moved = result.transformed[result.present & ~np.array(likely_ghosts(clip, skeleton))]
     origin = moved[:, skeleton.layout.centre].mean(0)
     origin[1] = np.median(moved[:, skeleton.layout.ankles, 1].min(1)) - ANKLE_HEIGHT
@@ -70,12 +99,12 @@ def footing(clip: Clip, skeleton: Skeleton, result: ViewAdaptation) -> np.ndarra
 
 
 def room_of(clip: Clip, skeleton: Skeleton) -> Rigid:
-    """From the clip's camera to the room."""
+    """Find the rigid motion from the clip's camera to the room, whose floor is at y = 0."""
     return level(skeleton.joints[skeleton.present & ~np.array(likely_ghosts(clip, skeleton))], skeleton.layout)
 
 
 def learned_camera(skeleton: Skeleton, result: ViewAdaptation, room: Rigid, set_back: float) -> Frustum:
-    """It stands within the body, so it is drawn `set_back` metres along its optical axis."""
+    """Place the virtual camera in the room. It stands within the body, so it is drawn `set_back` metres behind."""
     first = int((skeleton.present & result.present)[:, 0].argmax())
     centring = skeleton.joints[first, 0, 0] - result.skeleton[first, 0, 0]
     position = result.translation + centring - set_back * result.rotation[:, 2]
@@ -83,25 +112,28 @@ def learned_camera(skeleton: Skeleton, result: ViewAdaptation, room: Rigid, set_
 
 
 def before_space(clip: Clip, skeletons: Sequence[Skeleton], result: ViewAdaptation | None) -> Scene3D:
+    """Show the skeletons in the room, from the height of the clip's camera, with the result's virtual camera."""
     rooms = [room_of(clip, one) for one in skeletons]
     joints = [np.where(_there(one), room(one.joints), np.nan) for one, room in zip(skeletons, rooms, strict=True)]
     frusta = (learned_camera(skeletons[0], result, rooms[0], 1),) if result else ()
-    eye = rooms[0](np.zeros(3))
-    distance = np.hypot(eye[0], eye[2])
-    elevation = float(np.degrees(np.arctan2(eye[1] - 0.9, distance))) if distance > 0.8 else 10
+    sensor = rooms[0](np.zeros(3))
+    distance = np.hypot(sensor[0], sensor[2])
+    elevation = float(np.degrees(np.arctan2(sensor[1] - 0.9, distance))) if distance > 0.8 else 10
     caption = f"as {clip.camera_name} sees it{remark(clip)}"
     return Scene3D(_bodies(clip, skeletons, joints), caption, frusta=frusta, elevation=float(np.clip(elevation, 3, 45)))
 
 
 def remark(clip: Clip) -> str:
-    """To end a caption with, where the skeleton is not as a sensor gave it."""
-    if clip.dataset.key == "demo":
+    """Give the words that end a caption where the skeleton is not as a sensor gave it."""
+    if clip.dataset.is_demo:
         return " (made from key poses)"
-    return " (rendered)" if clip.rendered else " (already turned)" * clip.aligned
+    if clip.rendered:
+        return " (rendered)"
+    return " (already turned)" if clip.aligned else ""
 
 
 def side_by_side(joints: Sequence[np.ndarray], frames: int) -> np.ndarray:
-    """Several (T, P, J, 3) as the people of one, cut or made up with NaN to `frames`."""
+    """Join several (T, P, J, 3) as the people of one, cut or made up with NaN to `frames`."""
     gaps = [((0, max(0, frames - len(one))), (0, 0), (0, 0), (0, 0)) for one in joints]
     padded = [np.pad(one[:frames], gap, constant_values=np.nan) for one, gap in zip(joints, gaps, strict=True)]
     return np.concatenate(padded, 1).astype(np.float32)

@@ -8,9 +8,9 @@ import numpy as np
 
 from viewshift.clip import Clip
 from viewshift.errors import BadFile, Unfit, UserError
-from viewshift.models.card import FlowSpec
 from viewshift.progress import Progress, silent
 from viewshift.sceneflow.footage import Footage
+from viewshift.sceneflow.footage_format import FootageFormat
 from viewshift.sceneflow.prepared import prepare
 from viewshift.sceneflow.prepared_store import PreparedStore
 from viewshift.sceneflow.recorded import has_depth
@@ -31,7 +31,7 @@ def uses_studio(clip: Clip, depth: Depth) -> bool:
 
 def take_footage(
     clip: Clip,
-    spec: FlowSpec,
+    spec: FootageFormat,
     depth: Depth = "auto",
     progress: Progress = silent,
     solve: bool = True,
@@ -46,7 +46,7 @@ def take_footage(
 
     Args:
         clip: The source.
-        spec: The model that the footage is for, which sets the size, the gap and whether colour is needed.
+        spec: The size and the gap that the model takes, and whether it needs colour.
         depth: With "auto", a real source keeps its real mates, and the other cameras are rendered from its skeleton.
             With "recorded" no camera is rendered, and with "rendered" all are.
         progress: Is told of the solving of true flow.

@@ -13,11 +13,11 @@ from viewshift.data import splits
 from viewshift.data.catalogue import Catalogue, Problem, open_catalogue
 from viewshift.errors import BadFile
 from viewshift.files import refuse_inside
-from viewshift.models.card import Card, Training, bundled
+from viewshift.models.card import Card, Training
 from viewshift.models.devices import enough_memory
 from viewshift.progress import Progress, silent
 from viewshift.training import left_out, revisions
-from viewshift.training.config import ActionSettings, Settings, VaSettings, command, presets, storable
+from viewshift.training.config import command, presets, storable, without_paths
 from viewshift.training.distributed import ProcessGroup, joined
 from viewshift.training.identity import identity
 from viewshift.training.locks import locked
@@ -25,6 +25,7 @@ from viewshift.training.resuming import as_begun, settings_of
 from viewshift.training.run import Report, Run
 from viewshift.training.run_folder import RunFolder
 from viewshift.training.saving import Saver
+from viewshift.training.settings import Settings
 from viewshift.training.state import State
 from viewshift.training.steps import batches_per_epoch, require_finite, take_steps
 from viewshift.training.task import Task, task_for
@@ -49,7 +50,7 @@ def train(
     settings = settings_of(run, catalogue.dataset.key)
     with _threads(settings.threads), joined(settings.device) as peers:
         task, card, problems = _prepare(run, settings, catalogue, peers, progress)
-        data = identity(task.clips, not isinstance(settings, VaSettings) and not task.studio, progress)
+        data = identity(task.clips, task.spec.footage_format is not None and not task.studio, progress)
         state = State(task.network().to(peers.device), settings, card.training.steps, data)
         with locked(folder.lock) if peers.leads else nullcontext():
             if peers.leads:  # another process may have begun a run here while this one read the data
@@ -100,9 +101,7 @@ def _prepare(
     problems = (*left_out.before_reading(catalogue, protocol, settings.fold, settings.split_rule), *task.problems)
     batches = batches_per_epoch(task, settings, peers)
     recipe = run.recipe if run.recipe in presets() else storable(Path(run.recipe).name)
-    # A card is passed on, so it names no place on this machine.
-    mine = isinstance(settings, ActionSettings) and settings.encoder not in bundled()
-    changes = ["encoder=ENCODER" if mine and c.partition("=")[0].strip() == "encoder" else c for c in run.changes]
+    changes = without_paths(run.changes, settings)
     training = Training(
         dataset=catalogue.dataset.key,
         title=catalogue.dataset.title,

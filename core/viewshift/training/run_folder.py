@@ -11,7 +11,8 @@ from viewshift.data.io.text import read_text
 from viewshift.errors import BadFile
 from viewshift.files import reading, refuse_newer, require_empty, write_whole
 from viewshift.models.card import SUFFIX, Training, read_card
-from viewshift.training.config import Settings, as_toml, read_recipe, validated
+from viewshift.training.config import as_toml, read_recipe, validated
+from viewshift.training.settings import Settings
 
 LEFT_OUT_VERSION = 1
 

@@ -9,8 +9,8 @@ from pathlib import Path
 from viewshift.errors import BadFile
 from viewshift.models.card import Card
 from viewshift.models.checkpoint import Network, save_checkpoint
-from viewshift.training.config import Settings
 from viewshift.training.run_folder import RunFolder
+from viewshift.training.settings import Settings
 from viewshift.training.state import State
 
 _LAST_TRIES = 4  # each waits for `files.READER_SECONDS`

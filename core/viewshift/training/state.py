@@ -13,8 +13,8 @@ from viewshift.errors import BadFile
 from viewshift.files import refuse_newer
 from viewshift.models.checkpoint import Network, save_tensors
 from viewshift.training import muon, revisions
-from viewshift.training.config import ActionSettings, Settings
 from viewshift.training.identity import difference
+from viewshift.training.settings import Settings
 
 VERSION = 2  # 2 added `revision`, and digests of the clips' labels and contents
 
@@ -89,7 +89,7 @@ def _optimisers(network: Network, settings: Settings) -> dict[str, torch.optim.O
         by_rate: dict[float, list[torch.Tensor]] = {settings.lr: []}
         for name, weights in network.named_parameters():
             if weights.requires_grad and chosen(weights):
-                by_rate.setdefault(_rate(settings, name), []).append(weights)
+                by_rate.setdefault(settings.learning_rate(name), []).append(weights)
         return [{"params": some, "full_lr": rate} for rate, some in by_rate.items()]
 
     decay = settings.weight_decay
@@ -101,9 +101,3 @@ def _optimisers(network: Network, settings: Settings) -> dict[str, torch.optim.O
         "adam": torch.optim.Adam(groups(lambda weights: not muon.suits(weights)), fused=True),
         "muon": muon.Muon(groups(muon.suits), decay),
     }
-
-
-def _rate(settings: Settings, name: str) -> float:
-    if isinstance(settings, ActionSettings) and not name.startswith("action.score."):
-        return settings.encoder_lr or settings.lr
-    return settings.lr

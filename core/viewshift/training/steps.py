@@ -11,8 +11,8 @@ import numpy as np
 import torch
 
 from viewshift.errors import UserError
-from viewshift.training.config import Settings
 from viewshift.training.distributed import ProcessGroup
+from viewshift.training.settings import Settings
 from viewshift.training.state import State
 from viewshift.training.task import Task
 

@@ -1,64 +1,72 @@
-"""What the training loop needs from an objective, and which objective some settings stand for."""
+"""What the training loop needs from an objective, and what the objective is given to work on."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from typing import Any, Protocol
 
 import numpy as np
-from torch import Tensor
+from torch import Tensor, nn
 
 from viewshift.clip import Clip
 from viewshift.data import splits
 from viewshift.data.catalogue import Catalogue, Problem
 from viewshift.errors import UserError
-from viewshift.models.card import Card, FlowSpec, Training, VaSpec
-from viewshift.models.checkpoint import Network
-from viewshift.models.cross_view.action_task import ActionTask, refuse_leak
-from viewshift.models.cross_view.task import FlowTask
-from viewshift.models.va_lstm.task import VaTask
+from viewshift.models.card import Card, Training
+from viewshift.models.registry import objective_of
+from viewshift.models.spec import Spec
 from viewshift.progress import Progress
-from viewshift.training.config import FlowSettings, Settings, VaSettings
+from viewshift.training.settings import Settings
+
+
+@dataclass(frozen=True, eq=False)
+class TrainingData:
+    """A run's clips, split as its settings say."""
+
+    classes: tuple[str, ...]
+    train: Sequence[Clip]
+    held: Sequence[Clip]  # set aside from the training side, for validation
+    test: Sequence[Clip]  # only for checking that a model which the run starts from has not seen them
+    whole: Sequence[Clip]  # the data set
+    begun: Training | None  # what the run's newest checkpoint says, if it is being resumed
 
 
 class Task(Protocol):
+    """One objective on one run's data: its examples, its losses and its validation."""
+
     clips: list[Clip]  # the training examples
     problems: list[Problem]  # the training and validation clips that could not be used
     studio: bool  # whether the studio renders the examples anew at each step
-    watched: tuple[str, int]  # the validation figure that picks the best checkpoint, and +1 if more is better
+    watched: tuple[str, int]  # the validation metric that picks the best checkpoint, and +1 if more is better
 
     @property
-    def spec(self) -> VaSpec | FlowSpec: ...
+    def spec(self) -> Spec:
+        """The architecture, for the card."""
 
     @property
     def facts(self) -> Mapping[str, Any]:
         """The fields of the card's `Training` that only the task knows."""
 
-    def network(self) -> Network:
-        """As it is before the first step. Only the weights that require a gradient are trained."""
+    def network(self) -> nn.Module:
+        """Build the network as it is before the first step. Only the weights that require a gradient are trained."""
 
     def load(self, examples: np.ndarray, step: int) -> Any:
-        """The batch of those clips. It may be called in any thread, and steps ahead."""
+        """Make the batch of those clips. It may be called in any thread, and steps ahead."""
 
     def losses(self, network: Any, batch: Any, rng: np.random.Generator, step: int) -> Iterator[Tensor]:
-        """Parts that add up to the batch's loss. One process backpropagates each before the next is made."""
+        """Yield parts that add up to the batch's loss. One process backpropagates each before the next is made."""
 
     def validate(self, network: Any, card: Card) -> dict[str, float]:
-        """Figures on the validation data; none if there is no such data."""
+        """Give the metrics on the validation data; none if there is no such data."""
 
 
 def task_for(
     settings: Settings, catalogue: Catalogue, protocol: splits.SplitProtocol, progress: Progress, begun: Training | None
 ) -> Task:
-    """`begun` describes the run if it is being resumed."""
-    clips, test = splits.split(catalogue.clips, protocol, settings.fold, settings.split_rule)
-    if not clips:
+    """Split the data, and make the task that the settings stand for. `begun` describes a run that is being resumed."""
+    side, test = splits.split(catalogue.clips, protocol, settings.fold, settings.split_rule)
+    if not side:
         other = "protocol=performers splits any data"
         raise UserError(f"{catalogue.title}: no clip is on the training side of protocol {protocol.name}; {other}")
-    clips, held = splits.carve(clips, settings.validation, settings.seed, settings.split_rule)
-    classes = catalogue.dataset.classes[: protocol.classes]
-    if isinstance(settings, VaSettings):
-        return VaTask(settings, classes, clips, held, progress)
-    if isinstance(settings, FlowSettings):
-        return FlowTask(settings, clips, held, progress)
-    if not begun:
-        refuse_leak(settings, catalogue.clips, test)
-    return ActionTask(settings, classes, clips, held, progress, begun)
+    train, held = splits.carve(side, settings.validation, settings.seed, settings.split_rule)
+    data = TrainingData(catalogue.dataset.classes[: protocol.classes], train, held, test, catalogue.clips, begun)
+    return objective_of(settings).task(settings, data, progress)

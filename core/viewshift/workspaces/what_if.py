@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 
 from viewshift.errors import UserError
-from viewshift.models.references import ViewAdapter
+from viewshift.models.references import view_model
 from viewshift.panels import builders
 from viewshift.panels.contents import Views
 from viewshift.panels.sheets import Cell, across, down
@@ -33,12 +33,12 @@ def _sweeps(request: Request, progress: Progress) -> Iterator[list[ViewpointSwee
     identities = set()
     for key in dict.fromkeys([state.view_model, state.other_view_model, *names]):
         with suppress(UserError):  # its own panels say why
-            adapter = ViewAdapter.of(request.given.get(key, key), clip, skeleton)
-            identity = adapter.model.identity if adapter.model else key
+            model = view_model(request.given.get(key, key), clip, skeleton)
+            identity = model.weights_hash or key
             if identity in identities:
                 continue
             identities.add(identity)
-            sweep = sweep_viewpoints(clip, skeleton, adapter, names.get(key, adapter.name), progress)
+            sweep = sweep_viewpoints(clip, skeleton, model, names.get(key, model.name), progress)
             if sweep:
                 sweeps.append(sweep)
     yield sweeps[:_MOST_SWEEPS] or "None of the loaded models has a classifier that can be asked."

@@ -10,7 +10,8 @@ from viewshift.evaluation.metrics.pooled_flow_error import flow_errors
 from viewshift.geometry.layouts import NTU25
 from viewshift.geometry.schemes import FIXED, SCHEMES
 from viewshift.models.bundled import best_view_model
-from viewshift.models.results import apply_fixed
+from viewshift.models.fixed import FixedScheme, apply_fixed
+from viewshift.models.model_input import ModelInput
 from viewshift.models.va_lstm.sequences import SkeletonBatch, sequence
 from viewshift.sceneflow.footage_sources import take_footage
 from viewshift.training.loop import train
@@ -62,8 +63,9 @@ def test_the_measures_of_the_fixed_schemes_are_their_known_values(demo):
         return lambda some: [apply_fixed(scheme, skeleton) for skeleton in some]
 
     plain, turned, pinned = (under(scheme) for scheme in ("s-trans", "s-trans+s-rota", "f-trans"))
-    assert measures.residual(plain, skeletons) == pytest.approx(1)
-    assert measures.residual(turned, skeletons) == pytest.approx(0, abs=1e-4)
+    inputs = [ModelInput(clip) for clip in demo["walk-p2-c1"].take]
+    assert measures.residual(FixedScheme("s-trans"), inputs) == pytest.approx(1)
+    assert measures.residual(FixedScheme("s-trans+s-rota"), inputs) == pytest.approx(0, abs=1e-4)
     assert [measures.travel_kept(adapt(skeletons), NTU25) for adapt in (plain, pinned)] == [1, 0]
     assert measures.spread([plain(skeletons)]) > 0.3
     assert measures.spread([turned(skeletons)]) == pytest.approx(0, abs=1e-4)
@@ -92,7 +94,7 @@ def test_very_short_clips_get_finite_results(tmp_path, frames):
 
 def test_the_bundled_flow_model_needs_its_source(demo):
     model = viewshift.load_model("studio-depth")
-    takes = [take_footage(demo[f"{name}-p2-c1"], model.spec) for name in ("sit-down", "stand-up", "pick-up")]
+    takes = [take_footage(demo[f"{name}-p2-c1"], model.footage_format) for name in ("sit-down", "stand-up", "pick-up")]
     errors = flow_errors(model, takes)
     assert errors["cross_view"] < 0.6 and errors["wrong_source"] > 0.9
 

@@ -4,10 +4,11 @@ import torch
 
 import makers
 from viewshift.geometry.rotations import from_angles
-from viewshift.models.card import FlowSpec, VaSpec
 from viewshift.models.checkpoint import new_network
+from viewshift.models.cross_view.spec import FlowSpec
 from viewshift.models.va_lstm.network import rotation_from, transform
 from viewshift.models.va_lstm.sequences import SkeletonBatch
+from viewshift.models.va_lstm.spec import VaSpec
 from viewshift.training.config import load_settings
 
 SPEC = {"layout": "ntu25", "people": 2, "hidden": 8, "gain": 1, "classes": ("a", "b"), "frames": 0}

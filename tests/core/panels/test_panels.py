@@ -6,11 +6,9 @@ import pytest
 import makers
 import viewshift
 from viewshift.drawing.flow_colours import to_rgb
-from viewshift.models.references import ViewAdapter
-from viewshift.models.results import apply_fixed
+from viewshift.panels import builders
 from viewshift.panels.camera_pictures import camera_panels
 from viewshift.panels.flows import FlowRun, flow_panels
-from viewshift.panels.views import view_panels
 from viewshift.sceneflow.footage import Footage
 
 
@@ -54,7 +52,7 @@ def test_a_second_body_in_a_solo_action_is_marked_for_drawing_only(tmp_path, act
 def test_all_flows_share_one_scale(demo):
     flows = np.array([0.02, 0.002, 0.01])[:, None, None, None, None] * np.ones((3, 4, 28, 28, 3))
     footage = [Footage(camera, None, np.zeros((4, 2, 2)), flow) for camera, flow in zip((2, 1, 3), flows, strict=True)]
-    panels = flow_panels(demo.clips[0], FlowRun(footage, flows / 2, rendered=True))
+    panels = flow_panels(demo.clips[0], FlowRun(footage, flows / 2))
     assert panels.scale == 20
     assert [panels.true[camera].frames.max() for camera in (2, 1, 3)] == [255, 141, 192]
     assert panels.predicted[2].frames.max() == 192 and panels.predicted[1].caption == "from C002 · error 0.25"
@@ -64,9 +62,7 @@ def test_all_flows_share_one_scale(demo):
 
 def test_the_virtual_camera_is_drawn_in_front_of_the_person_it_faces(demo):
     clip = demo["wave-p3-c3"]
-    views = view_panels(
-        clip, [clip.skeleton()], [apply_fixed("s-trans+s-rota", clip.skeleton())], ViewAdapter("s-trans+s-rota")
-    )
+    views = builders.views(clip, "s-trans+s-rota")
     body, apex = views.before.bodies.points[0, 0], views.before.frusta[0].position[0]
     forward = np.cross([0, 1, 0], body[8] - body[4])
     assert (apex - body[1]) @ forward / np.linalg.norm(forward) > 0.9

@@ -9,13 +9,16 @@ from safetensors.torch import load_file
 import makers
 import tiny
 import viewshift
-from viewshift.evaluation.held_out_footage import held_out_footage
 from viewshift.geometry.layouts import KINECT20, NTU25, convert
+from viewshift.models.cross_view.inputs import encoder_input
+from viewshift.models.cross_view.paper import ABLATION_ROWS, published_loss
+from viewshift.models.model_input import ModelInput
+from viewshift.models.registry import objectives
 from viewshift.progress import silent
-from viewshift.sceneflow.footage import encoder_input
+from viewshift.sceneflow.footage_sources import take_footage
 from viewshift.training.compare import result_table, rows
 from viewshift.training.compare.execution import carry_out
-from viewshift.training.compare.papers import SIDES, published
+from viewshift.training.compare.papers import SIDES
 from viewshift.training.compare.study import Study
 from viewshift.training.config import load_settings, own_settings
 from viewshift.training.loop import train
@@ -83,12 +86,12 @@ def test_action_paper_is_the_papers():
 def test_scores_are_the_mean_of_ten_even_sequences_and_the_flow_is_the_encoders(tmp_path, encoder, demo):
     train(tiny.action_run(tmp_path, f"encoder={encoder}"))
     model, clip = viewshift.load_model(tmp_path), demo["kick-p4-c2"]
-    (footage,) = held_out_footage(clip, model.spec, "auto", None)
+    (footage,) = take_footage(clip, model.footage_format, alone=True)
     frames = np.linspace(0, len(footage.depth) - 13, 10).round().astype(int)[:, None] + np.arange(0, 12, 2)
     windows = torch.from_numpy(np.stack([encoder_input(model.spec, footage, row, row + 2) for row in frames]))
     classifier, result = model.network.action, model.predict(clip)
     assert np.allclose(result.scores, classifier.logits(classifier(windows)).softmax(1).mean(0).detach(), atol=1e-5)
-    assert result.classes == demo.dataset.classes and model.embed(footage).shape == (24,)
+    assert result.classes == demo.dataset.classes and model.embed([ModelInput(clip)]).shape == (1, 24)
     plain = viewshift.load_model(encoder).predict(clip)
     assert np.array_equal(result.predicted, plain.predicted) and plain.scores is None
 
@@ -121,14 +124,14 @@ def test_tables_1_and_2_are_built_under_the_cross_view_protocols(tmp_path, monke
     for seed, (action, camera) in enumerate(np.ndindex(12, 3)):
         makers.write_ntu(tmp_path / "ntu", f"S001C00{camera + 1}P001R001A{action + 1:03d}", makers.person(3, seed=seed))
     data, one, changes = (str(tmp_path / "ntu"),), tmp_path / "one", ("validation=0", "steps=1")
-    first = compared(Study("xview", data, one, list(rows.ABLATIONS), tiny.FLOW + changes, ["ntu60-xview-8to1"], 1))
+    first = compared(Study("xview", data, one, list(ABLATION_ROWS), tiny.FLOW + changes, ["ntu60-xview-8to1"], 1))
     assert [line.paper for line in first] == [0.0238, 0.0223, 0.0220]
     assert result_table.grid(first)[0][-3:] == ["loss", "paper's loss", "loss of zero flow"]
     rest = (tiny.ACTION + changes, ["ntu60-xview"], 1, (), one)
-    second = compared(Study("action", data, tmp_path / "two", rows.recognition(one), *rest))
+    second = compared(Study("action", data, tmp_path / "two", rows.on_encoders(objectives()["action"], one), *rest))
     assert [line.paper for line in second] == [37.7, 53.9, 57.0, 60.1, 63.9]
     assert all("accuracy" in line.figures and line.rendered for line in second)
-    assert published(own_settings("xview-paper", ["input=colour"], "ntu"), "ntu60-xsub", {}) == 0.0254
+    assert published_loss(own_settings("xview-paper", ["input=colour"], "ntu"), "ntu60-xsub", {}) == 0.0254
 
 
 @pytest.mark.parametrize(

@@ -9,9 +9,10 @@ import tiny
 from viewshift.geometry.layouts import LAYOUTS
 from viewshift.geometry.rotations import from_angles
 from viewshift.models.va_lstm.sequences import SkeletonBatch
+from viewshift.models.va_lstm.settings import VaSettings
 from viewshift.models.va_lstm.task import VaTask
 from viewshift.progress import silent
-from viewshift.training.config import VaSettings, load_settings
+from viewshift.training.config import load_settings
 from viewshift.training.loop import train
 from viewshift.training.run_folder import RunFolder
 from viewshift.training.state import State

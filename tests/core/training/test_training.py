@@ -15,10 +15,11 @@ import viewshift
 from viewshift.data import splits
 from viewshift.models.card import read_card
 from viewshift.models.checkpoint import new_network
+from viewshift.models.registry import objectives
 from viewshift.models.va_lstm.sequences import SkeletonBatch, scored_versions
 from viewshift.models.va_lstm.task import VaTask
 from viewshift.progress import silent
-from viewshift.training.config import KINDS, load_settings, own_settings, parse_changes, presets
+from viewshift.training.config import load_settings, own_settings, parse_changes, presets
 from viewshift.training.loop import train
 from viewshift.training.run_folder import RunFolder
 
@@ -153,7 +154,7 @@ def test_a_file_extends_a_preset_and_beats_its_data_set_tables(tmp_path):
     (tmp_path / "mine.toml").write_text('\ufeffextends = "VA-paper"\r\nhidden = 20\r\n', encoding="utf-8")
     settings = load_settings(str(tmp_path / "mine.toml"), ["scheme=S-trans & S-rota"], "sbu")
     assert (settings.hidden, settings.batch_size, settings.scheme) == (20, 8, "s-trans+s-rota")
-    assert {own_settings(name, [], "sbu").model for name in presets()} == {"va-lstm", "cross-view", "action"}
+    assert {own_settings(name, [], "sbu").model for name in presets()} == objectives().keys()
 
 
 def settings_from(folder, text, dataset="sbu"):
@@ -192,7 +193,8 @@ def test_a_change_that_could_do_nothing_is_refused(tmp_path, changes):
 def test_the_manual_gives_each_setting_with_its_default():
     manual = (Path(__file__).parents[3] / "docs/training.md").read_text(encoding="utf-8")
     given = dict(re.findall(r"^\| `(\w+)` \| `?([^|`]+)`? \| .* \|$", manual.partition("## Settings")[2], re.MULTILINE))
-    defaults = {key: value for kind in reversed(KINDS.values()) for key, value in kind().model_dump().items()}
+    kinds = [objective.settings for objective in reversed(objectives().values())]
+    defaults = {key: value for kind in kinds for key, value in kind().model_dump().items()}
     assert given.keys() == defaults.keys() - {"version"}
     assert all(parse_changes([f"x={text}"])["x"] == defaults[key] for key, text in given.items() if defaults[key] != "")
 

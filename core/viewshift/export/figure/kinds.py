@@ -16,14 +16,15 @@ from viewshift.export.figure import automatic_selection, rooms
 from viewshift.export.figure.page_layout import Block, Row, Still, Table
 from viewshift.export.settings import WIDE, FigureSettings
 from viewshift.geometry.schemes import title
-from viewshift.models.external import ExternalModel
-from viewshift.models.references import ViewAdapter, flow_model
+from viewshift.models.fixed import FixedScheme
+from viewshift.models.model_input import ModelInput
+from viewshift.models.protocols import Model
+from viewshift.models.references import flow_model, view_model
 from viewshift.panels import builders
 from viewshift.panels.camera_pictures import camera_panels, camera_picture
 from viewshift.panels.camera_room import SET_BACK, camera_room_panels
 from viewshift.panels.contents import Picture, Scene3D, Views
 from viewshift.panels.flows import FlowRun, flow_panels
-from viewshift.panels.views import view_panels
 from viewshift.progress import Progress, silent
 from viewshift.sceneflow.footage_sources import Depth
 
@@ -45,9 +46,8 @@ class Material:
         self.views = lru_cache(64)(self._views)
         self.flows = lru_cache(4)(self._flows)
 
-    def _views(self, clip: Clip, viewer: ViewAdapter) -> Views:
-        skeletons = [self.skeleton(clip)]
-        return view_panels(clip, skeletons, viewer.run([clip], skeletons), viewer)
+    def _views(self, clip: Clip, model: Model) -> Views:
+        return builders.input_views(model, ModelInput(clip, self.skeleton(clip)))
 
     def _flows(self, clip: Clip, model: "ModelReference", depth: Depth) -> FlowRun:
         return deque(builders.flows(clip, model, depth, progress=self.progress), 1)[0]
@@ -116,8 +116,9 @@ def camera(order: Order) -> KindResult:
     if len(order.clips) > 1:
         raise UserError("clip: a camera figure shows one clip, with the other cameras of its take")
     (clip,), (asked,) = order.clips, order.frames
-    clips, skeletons, results, viewer = builders.run_take(clip, order.model)
-    rig = camera_room_panels(clips, skeletons, results, viewer)
+    take = builders.adapt_take(clip, order.model)
+    skeletons, viewer = take.skeletons, take.model
+    rig = camera_room_panels(take)
     frames = (
         automatic_selection.checked(asked, skeletons[0].frames, clip)
         if asked
@@ -169,13 +170,13 @@ def flow(order: Order) -> KindResult:
             notes += [f"{name} has no true flow."] * (view.flow is None)
         bands += [blocks] if wide else [[block] for block in blocks]
         notes += _rendered_note(shown)
-        notes.append("Depth and true flow are rendered." if run.rendered else "Recorded depth.")
+        notes.append("Depth and true flow are rendered." if source.rendered else "Recorded depth.")
     notes = [*_data_notes(order.clips), *dict.fromkeys(notes), f"Model: {runs[0].model}."]
     key = _BOXES[: max(len(run.footage) for run in runs)] * ("predicted" in order.rows)
     return KindResult(
         Table(bands, key, notes, scale),
         frames,
-        model.name if isinstance(model, ExternalModel) else model.identity,
+        _identity(model),
         None,
     )
 
@@ -187,9 +188,12 @@ class _SkeletonRows:
         self._order, self._pictures, first = order, list[Picture](), order.clips[0]
         # Without the model's row, no model is loaded.
         choice = order.model if "model" in order.rows else "s-trans"
-        self._viewer = ViewAdapter.of(choice, first, order.material.skeleton(first))
+        self._viewer = view_model(choice, first, order.material.skeleton(first))
         self.identity = _identity(self._viewer) * ("model" in order.rows)
-        self._labels = {"original": "Original", "model": title(self._viewer.scheme) or learned}
+        self._labels = {
+            "original": "Original",
+            "model": self._viewer.name if isinstance(self._viewer, FixedScheme) else learned,
+        }
         self._views = order.material.views(first, self._viewer)
         self.eye = order.settings.angled(home([self._views.before, self._views.after], 1))
 
@@ -216,12 +220,12 @@ class _SkeletonRows:
         return picture
 
     def _space(self, clip: Clip, row: str) -> Scene3D:
-        made = self._order.material.views(clip, self._viewer if row in self._labels else ViewAdapter(row))
+        made = self._order.material.views(clip, self._viewer if row in self._labels else FixedScheme(row))
         return replace(made.before, frusta=()) if row == "original" else made.after
 
 
-def _identity(viewer: ViewAdapter) -> str:
-    return viewer.model.identity if viewer.model else viewer.name
+def _identity(model: Model) -> str:
+    return f"{model.name} {model.weights_hash}".rstrip()
 
 
 def _times(frames: Sequence[int]) -> list[str]:

@@ -11,22 +11,34 @@ from viewshift.clip import Clip
 from viewshift.errors import UserError
 from viewshift.evaluation.leakage import trained_on
 from viewshift.evaluation.metrics.accuracy import Accuracy
-from viewshift.models.card import PARTS, Card, FlowSpec, Training, locate, read_card
+from viewshift.models.card import Card, Training, locate, read_card
 from viewshift.models.checkpoint import load_checkpoint, new_network
 from viewshift.models.cross_view.examples import Examples, joined
 from viewshift.models.cross_view.network import CrossView
 from viewshift.models.cross_view.predictor import FlowModel
+from viewshift.models.cross_view.settings import ActionSettings
+from viewshift.models.cross_view.spec import PARTS, FlowSpec
 from viewshift.models.devices import reduced_precision
+from viewshift.models.model_input import ModelInput
 from viewshift.progress import Progress
-from viewshift.training.config import ActionSettings
 from viewshift.training.left_out import unlabelled
+from viewshift.training.task import TrainingData
 
 VALIDATION_CLIPS = 200
 
 Labelled = tuple[np.ndarray, np.ndarray]  # pictures (B, W, C, size, size) and labels (B,)
 
 
+def make_task(settings: ActionSettings, data: TrainingData, progress: Progress) -> "ActionTask":
+    """Check a new run's encoder against its test clips, and read or prepare its footage."""
+    if not data.begun:
+        refuse_leak(settings, data.whole, data.test)
+    return ActionTask(settings, data.classes, data.train, data.held, progress, data.begun)
+
+
 class ActionTask:
+    """The `Task` of a cross-view network's action classifier."""
+
     watched = ("accuracy", 1)
 
     def __init__(
@@ -85,8 +97,9 @@ class ActionTask:
         yield cross_entropy(logits.float(), labels)
 
     def validate(self, network: CrossView, card: Card) -> dict[str, float]:
-        model = FlowModel(network, card, card.name)
-        guesses = [model.scores(source).argmax() for (source,) in self.held.values()]
+        model = FlowModel(network, card)
+        inputs = (ModelInput(clip, footage=source) for clip, (source,) in self.held.items())
+        guesses = [model.classify([given])[0].scores.argmax() for given in inputs]
         return Accuracy.of(np.array([clip.label for clip in self.held]), guesses).figures() if guesses else {}
 
 

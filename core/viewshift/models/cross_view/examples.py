@@ -8,24 +8,19 @@ from torch import Tensor
 
 from viewshift.clip import Clip
 from viewshift.data.catalogue import Problem
-from viewshift.data.reading import read_bodies
 from viewshift.errors import UserError
-from viewshift.evaluation.held_out_footage import held_out_footage
 from viewshift.evaluation.leakage import fingerprints
-from viewshift.geometry.floor import level
-from viewshift.geometry.layouts import NTU25
-from viewshift.models.card import FlowSpec
+from viewshift.models.cross_view.settings import EncoderSettings
+from viewshift.models.cross_view.spec import FlowSpec
 from viewshift.models.cross_view.windows import TrainingWindow, recorded_window, rendered_window
-from viewshift.progress import Progress, tracked
+from viewshift.progress import Progress
 from viewshift.sceneflow.bulk import prepare_all
 from viewshift.sceneflow.footage import Footage
+from viewshift.sceneflow.footage_sources import Depth
 from viewshift.sceneflow.prepared import has_true_flow
 from viewshift.sceneflow.recorded import has_depth
-from viewshift.studio.mannequin import Mannequin
-from viewshift.training.config import EncoderSettings
-
-_HELD_PIXELS = 250_000_000  # of validation footage: 1 GB of depth
-ALONE = "is the only usable camera of its take on the training side, so it has no other view to predict"
+from viewshift.training.left_out import only_camera
+from viewshift.training.rendered_motions import read_motions, validation_footage
 
 
 class Examples:
@@ -55,11 +50,12 @@ class Examples:
             self._prepared = {clip: prepared[clip] for clip in self.clips}
             self.fingerprints = set(fingerprints(self.clips, progress).values())
         else:
-            skeletons, self.problems = read_bodies([*train, *held], progress)
-            self.clips, self._held = ([clip for clip in side if clip in skeletons] for side in (train, held))
-            self.fingerprints = {skeletons[clip].shape_fingerprint() for clip in self.clips}
-            posed = (Mannequin.of(skeletons.pop(clip)) for clip in self.clips)
-            self._mannequins = [mannequin.seen_from(level(mannequin.bodies, NTU25)) for mannequin in posed]
+            motions = read_motions(train, held, progress)
+            self.clips = motions.clips
+            self.problems = motions.problems
+            self.fingerprints = set(motions.fingerprints)
+            self._held = motions.held
+            self._mannequins = motions.mannequins
         if not self.clips:
             raise UserError(f"none of the {len(train)} training clips can be used: this needs {self._needs()}")
         self.rendered = not self.recorded or self.clips[0].rendered
@@ -69,8 +65,6 @@ class Examples:
         return "depth and colour" if self._flow or self._colour else "depth"
 
     def _needs(self) -> str:
-        if not self.recorded:
-            return "a skeleton with a body in it"
         return self._pictures if self._alone else f"two cameras of a take with {self._pictures}"
 
     def _why_not(self, clip: Clip, tried: Container[Clip], prepared: Container[Clip]) -> Problem:
@@ -79,7 +73,7 @@ class Examples:
             return Problem(clip.name, f"{clip.name} lacks files: this model needs {self._pictures}")
         if clip in tried and clip not in prepared:
             return Problem(clip.name, f"{clip.name}: its {self._pictures} cannot be used; `viewshift flow` says why")
-        return Problem(clip.name, f"{clip.name} {ALONE}")
+        return only_camera(clip.name)
 
     def _has_files(self, clip: Clip) -> bool:
         return has_depth(clip) and self._enough(clip.has("colour"), has_true_flow(clip))
@@ -94,13 +88,8 @@ class Examples:
 
     def validation(self, most: int, progress: Progress) -> dict[Clip, list[Footage]]:
         """Some of the clips that were set aside: at most that many, and no more than memory holds with ease."""
-        chosen = [self._held[index] for index in np.random.default_rng(0).permutation(len(self._held))[:most]]
-        mates, takes, pixels = None if self._alone else set(self._held), {}, 0
-        for clip in tracked(chosen, "Preparing validation", progress):
-            if pixels < _HELD_PIXELS:
-                takes[clip] = held_out_footage(clip, self._spec, "recorded" if self.recorded else "rendered", mates)
-                pixels += sum(view.depth.size for view in takes[clip])
-        return takes
+        depth: Depth = "recorded" if self.recorded else "rendered"
+        return validation_footage(self._held, self._spec.footage_format, most, progress, depth, self._alone)
 
     def window(self, example: int, step: int) -> TrainingWindow:
         # Its draws depend on nothing else in the batch, so it is the same whichever process or thread makes it.

@@ -7,8 +7,8 @@ from torch import Tensor, nn
 from torch.nn.functional import avg_pool2d
 
 from viewshift.clip import VIEWS
-from viewshift.models.card import FlowSpec
 from viewshift.models.cross_view.resnet import Block, resnet18
+from viewshift.models.cross_view.spec import FlowSpec
 
 
 class ConvLstm(nn.Module):

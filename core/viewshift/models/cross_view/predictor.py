@@ -1,117 +1,112 @@
 """Running a trained cross-view network on clips."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 import torch
 from torch import Tensor
 from torch.nn.functional import adaptive_avg_pool2d
 
-from viewshift.clip import Clip
-from viewshift.errors import Unfit
-from viewshift.models.card import FLOW_GAIN, Card, FlowSpec
+from viewshift.models.card import FLOW_GAIN
+from viewshift.models.cross_view.inputs import encoder_input, network_input
 from viewshift.models.cross_view.network import CrossView, Encoder, channels_last
+from viewshift.models.cross_view.spec import FlowSpec
 from viewshift.models.devices import enough_memory
-from viewshift.models.results import FlowPrediction
-from viewshift.progress import Progress, silent
-from viewshift.sceneflow.footage import Footage, encoder_input, network_input, spans
-from viewshift.sceneflow.footage_sources import Depth, take_footage, uses_studio
+from viewshift.models.model_input import ModelInput, computed_once
+from viewshift.models.prediction import to_length
+from viewshift.models.results import ClassScores
+from viewshift.models.trained import TrainedFlowModel
+from viewshift.sceneflow.footage import Footage, spans
 
 CHUNK = 16  # frames at once
-SEQUENCES = 10  # windows of a clip that its class scores are the mean of
+WINDOWS = 10  # spread evenly through a clip. Its class scores and its vector are their means
 BANDS = 3  # of height, that a clip's vector keeps apart
 
 
-@dataclass(frozen=True, eq=False)
-class FlowModel:
-    network: CrossView
-    card: Card
-    identity: str  # name and hash
+class FlowModel(TrainedFlowModel[CrossView]):
+    """A cross-view network with the capabilities `flow` and `embed`, and `classify` if it has an action classifier.
+
+    Its source is a tensor of encodings (T, 2k, 7, 7).
+    """
 
     @property
     def spec(self) -> FlowSpec:
         return self.network.spec
 
-    def predict(self, clip: Clip, depth: Depth = "auto", progress: Progress = silent) -> FlowPrediction:
-        """The flow of each camera, from this clip's depth: real where the clip has it, else rendered."""
-        footage = take_footage(clip, self.spec, depth, progress)
-        predicted = self.flows(footage)
-        frames = predicted.shape[1]
-        unknown = np.full(predicted.shape[1:], np.nan, np.float32)
-        return FlowPrediction(
-            self.identity,
-            tuple(f"C{view.camera:03d}" for view in footage),
-            predicted,
-            np.stack([unknown if view.flow is None else held(view.flow, frames) for view in footage]),
-            np.array([(view.box.left, view.box.top, view.box.right, view.box.bottom) for view in footage]),
-            clip.rendered or uses_studio(clip, depth),
-            self.scores(footage[0]) if self.spec.classes else None,
-            self.spec.classes or None,
-            provenance=self.card.provenance,
-        )
+    @torch.no_grad()
+    @enough_memory()
+    def read_source(self, footage: Footage) -> Tensor:
+        """Encode each frame as near the middle of a window as the clip allows."""
+        spec = self.spec
+        frames = len(footage.depth)
+        now = np.arange(frames)
+        features = self._features(self.network, footage, now)
+        steps_before = now // spec.step
+        steps_after = (frames - 1 - now) // spec.step
+        place = np.minimum(steps_before, np.maximum((spec.window - 1) // 2, spec.window - 1 - steps_after))
+        windows = np.minimum(now[:, None] + (np.arange(spec.window) - place[:, None]) * spec.step, frames - 1)
+        encodings = [self.network.encode(features[windows[chunk]]) for chunk in _chunks(frames)]
+        return torch.cat(encodings)[now, place]
 
-    def flows(self, footage: Sequence[Footage]) -> np.ndarray:
-        """(views, T, 28, 28, 3) metres per frame: the first view reconstructed, the others predicted from it."""
-        encodings = self.encode(footage[0])
-        return np.stack([self.decode(encodings, view.depth, own=not index) for index, view in enumerate(footage)])
+    def loop_source(self, source: Tensor, frames: int) -> Tensor:
+        return source[np.arange(frames) % len(source)]
+
+    def own_flow(self, source: Tensor, footage: Footage) -> np.ndarray:
+        return self._decode(source, footage, own=True)
+
+    def cross_flow(self, source: Tensor, footage: Footage) -> np.ndarray:
+        return self._decode(source, footage, own=False)
+
+    def frame_encodings(self, source: Tensor) -> np.ndarray:
+        return source.cpu().numpy()
 
     @torch.no_grad()
     @enough_memory()
-    def scores(self, footage: Footage) -> np.ndarray:
-        """(classes,) probabilities: the mean over ten windows that are spread evenly through the clip."""
-        if not self.spec.classes:
-            raise Unfit(f"{self.card.name} has no action classifier")
-        return self.network.classifier().logits(self._sampled(footage)).softmax(-1).mean(0).cpu().numpy()
+    def classify(self, inputs: Sequence[ModelInput]) -> list[ClassScores]:
+        results = []
+        for encodings in computed_once(self, inputs, self._encode_windows):
+            scores = self.network.classifier().logits(encodings).softmax(-1).mean(0)
+            results.append(ClassScores(self.identity, scores.cpu().numpy(), self.spec.classes))
+        return results
 
     @torch.no_grad()
     @enough_memory()
-    def embed(self, footage: Footage) -> np.ndarray:
-        """(6k,): the clip's mean encoding in three bands of height; the classifier's, if there is one."""
-        return adaptive_avg_pool2d(self._sampled(footage).mean((0, 1)), (BANDS, 1)).flatten().cpu().numpy()
+    def embed(self, inputs: Sequence[ModelInput]) -> np.ndarray:
+        """Give (N, 6k): each clip's mean encoding in three bands of height; the classifier's, if there is one."""
+        means = [encodings.mean((0, 1)) for encodings in computed_once(self, inputs, self._encode_windows)]
+        return adaptive_avg_pool2d(torch.stack(means), (BANDS, 1)).flatten(1).cpu().numpy()
 
-    def _sampled(self, footage: Footage) -> Tensor:
-        """Encodings (10, window, 2k, 7, 7)."""
-        spec, last = self.spec, len(footage.depth) - 1
-        steps = np.arange(spec.window) * spec.step
-        starts = np.linspace(0, max(0, last - steps[-1] - spec.gap), SEQUENCES).round().astype(int)
-        frames, windows = np.unique(np.minimum(starts[:, None] + steps, last), return_inverse=True)
+    def _encode_windows(self, inputs: Sequence[ModelInput]) -> Iterator[Tensor]:
+        """Give each input's encodings (WINDOWS, window, 2k, 7, 7)."""
+        spec = self.spec
         encoder = self.network.classifier() if spec.classes else self.network
-        return encoder.encode(self._features(encoder, footage, frames)[torch.from_numpy(windows).view(SEQUENCES, -1)])
+        steps = np.arange(spec.window) * spec.step
+        for given in inputs:
+            footage = given.footage(self.footage_format)
+            last = len(footage.depth) - 1
+            starts = np.linspace(0, max(0, last - steps[-1] - spec.gap), WINDOWS).round().astype(int)
+            frames, windows = np.unique(np.minimum(starts[:, None] + steps, last), return_inverse=True)
+            features = self._features(encoder, footage, frames)
+            yield encoder.encode(features[torch.from_numpy(windows).view(WINDOWS, -1)])
 
     def _features(self, encoder: Encoder, footage: Footage, frames: np.ndarray) -> Tensor:
         later = np.minimum(frames + self.spec.gap, len(footage.depth) - 1)
-        parts = (slice(start, start + CHUNK) for start in range(0, len(frames), CHUNK))
-        pictures = (encoder_input(self.spec, footage, frames[part], later[part]) for part in parts)
+        pictures = (encoder_input(self.spec, footage, frames[chunk], later[chunk]) for chunk in _chunks(len(frames)))
         return torch.cat([encoder.conv(self._tensor(some)) for some in pictures])
 
     @torch.no_grad()
     @enough_memory()
-    def encode(self, footage: Footage) -> Tensor:
-        """(T, 2k, 7, 7). Each frame is encoded as near the middle of a window as the clip allows."""
-        spec, frames = self.spec, len(footage.depth)
-        now = np.arange(frames)
-        features = self._features(self.network, footage, now)
-        before, after = now // spec.step, (frames - 1 - now) // spec.step
-        place = np.minimum(before, np.maximum((spec.window - 1) // 2, spec.window - 1 - after))
-        windows = np.minimum(now[:, None] + (np.arange(spec.window) - place[:, None]) * spec.step, frames - 1)
-        parts = [self.network.encode(features[windows[start : start + CHUNK]]) for start in range(0, frames, CHUNK)]
-        return torch.cat(parts)[now, place]
-
-    @torch.no_grad()
-    @enough_memory()
-    def decode(self, encodings: Tensor, depth: np.ndarray, own: bool = False) -> np.ndarray:
-        """(T, 28, 28, 3) metres per frame for the camera with this depth: the source itself if `own`."""
+    def _decode(self, encodings: Tensor, footage: Footage, own: bool) -> np.ndarray:
         decoder = self.network.own_flow if own else self.network.cross_flow
-        depth, parts = held(depth, len(encodings)), [slice(i, i + CHUNK) for i in range(0, len(encodings), CHUNK)]
-        flow = torch.cat([decoder(encodings[part], self._tensor(network_input(depth[part]))) for part in parts])
-        flow = flow.permute(0, 2, 3, 1) / FLOW_GAIN
-        return flow.cpu().numpy()[spans(len(encodings), self.spec.gap)[0]]
+        depth = to_length(footage.depth, len(encodings))
+        flows = [decoder(encodings[chunk], self._tensor(network_input(depth[chunk]))) for chunk in _chunks(len(depth))]
+        flow = torch.cat(flows).permute(0, 2, 3, 1) / FLOW_GAIN
+        first_frames, _ = spans(len(encodings), self.spec.gap)
+        return flow.cpu().numpy()[first_frames]
 
     def _tensor(self, pictures: np.ndarray) -> Tensor:
         return channels_last(torch.from_numpy(pictures).to(next(self.network.parameters()).device))
 
 
-def held(frames: np.ndarray, count: int) -> np.ndarray:
-    """Cut to `count` frames, or made up to it with the last: the cameras of a take do not stop together."""
-    return frames[np.minimum(np.arange(count), len(frames) - 1)]
+def _chunks(frames: int) -> list[slice]:
+    return [slice(start, start + CHUNK) for start in range(0, frames, CHUNK)]

@@ -10,20 +10,29 @@ from torch.nn.functional import cross_entropy
 
 from viewshift.clip import Clip
 from viewshift.evaluation.metrics.pooled_flow_error import flow_errors
-from viewshift.models.card import FLOW_GAIN, Card, FlowSpec, Part
+from viewshift.models.card import FLOW_GAIN, Card
 from viewshift.models.checkpoint import new_network
 from viewshift.models.cross_view.examples import Examples, joined
 from viewshift.models.cross_view.network import CrossView, channels_last
 from viewshift.models.cross_view.predictor import FlowModel
+from viewshift.models.cross_view.settings import FlowSettings
+from viewshift.models.cross_view.spec import FlowSpec, Part
 from viewshift.models.cross_view.windows import TrainingWindow
 from viewshift.models.devices import reduced_precision
 from viewshift.progress import Progress
-from viewshift.training.config import FlowSettings
+from viewshift.training.task import TrainingData
 
 VALIDATION_CLIPS = 24
 
 
+def make_task(settings: FlowSettings, data: TrainingData, progress: Progress) -> "FlowTask":
+    """Read or prepare a run's takes."""
+    return FlowTask(settings, data.train, data.held, progress)
+
+
 class FlowTask:
+    """The `Task` of a cross-view network."""
+
     watched = ("cross_view", -1)
 
     def __init__(self, settings: FlowSettings, train: Sequence[Clip], held: Sequence[Clip], progress: Progress) -> None:
@@ -87,7 +96,7 @@ class FlowTask:
         yield loss
 
     def validate(self, network: CrossView, card: Card) -> dict[str, float]:
-        return flow_errors(FlowModel(network, card, card.name), self.held.values())
+        return flow_errors(FlowModel(network, card), self.held.values())
 
 
 def _error(predicted: Tensor, target: Tensor) -> Tensor:

@@ -1,20 +1,22 @@
 """Training examples for the cross-view network: a short window of a take, as each of its cameras saw it."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from viewshift.geometry.cameras import BEARINGS, Intrinsics, on_circle
-from viewshift.models.card import FlowSpec
-from viewshift.sceneflow.footage import CELLS, Footage, encoder_input, network_input
+from viewshift.models.cross_view.inputs import encoder_input, network_input
+from viewshift.models.cross_view.settings import EncoderSettings
+from viewshift.models.cross_view.spec import FlowSpec
+from viewshift.sceneflow.footage import CELLS, Footage
 from viewshift.sceneflow.prepared import Prepared
 from viewshift.studio.mannequin import Mannequin
 from viewshift.studio.noise import as_sensed
 from viewshift.studio.render import cast, colour_frames, motion
 from viewshift.studio.sensor_rig import crop_box, headings, view_of
-from viewshift.studio.variety import Variety, varied
-from viewshift.training.config import EncoderSettings
+from viewshift.studio.variety import varied
+from viewshift.training.rendered_motions import variety_of
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,8 +50,7 @@ def rendered_window(
     The `partner` may join it as a second person.
     """
     steps = np.arange(spec.window) * spec.step
-    variety = Variety(**settings.model_dump(include={field.name for field in fields(Variety)}))
-    mannequin, start = varied(mannequin, partner, int(steps[-1]) + spec.gap, variety, rng)
+    mannequin, start = varied(mannequin, partner, int(steps[-1]) + spec.gap, variety_of(settings), rng)
     middle, distance, height = rng.uniform([-70, 2.4, 0.6], [70, 4.5, 2.3])
     noisy = rng.random() < settings.sensor_noise
 

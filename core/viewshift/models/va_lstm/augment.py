@@ -6,9 +6,9 @@ import numpy as np
 
 from viewshift.geometry.layouts import LAYOUTS, Layout
 from viewshift.geometry.rotations import from_angles
-from viewshift.models.card import VaSpec
 from viewshift.models.va_lstm.sequences import SkeletonBatch, at_times, mirrored, swapped
-from viewshift.training.config import VaSettings
+from viewshift.models.va_lstm.settings import VaSettings
+from viewshift.models.va_lstm.spec import VaSpec
 
 
 def temporal_crop(joints: np.ndarray, spec: VaSpec, settings: VaSettings, rng: np.random.Generator) -> np.ndarray:

@@ -4,7 +4,7 @@ import torch
 from torch import Tensor, nn
 
 from viewshift.geometry.layouts import LAYOUTS
-from viewshift.models.card import VaSpec
+from viewshift.models.va_lstm.spec import VaSpec
 
 
 def rotation_from(angles: Tensor) -> Tensor:

@@ -8,7 +8,7 @@ import numpy as np
 from viewshift.clip import Skeleton
 from viewshift.geometry import schemes
 from viewshift.geometry.layouts import LAYOUTS, convert
-from viewshift.models.card import VaSpec
+from viewshift.models.va_lstm.spec import VaSpec
 
 
 @dataclass(frozen=True, eq=False)

@@ -13,23 +13,33 @@ from viewshift.errors import UserError
 from viewshift.evaluation.metrics.accuracy import Accuracy
 from viewshift.evaluation.metrics.view_measures import residual
 from viewshift.geometry.layouts import LAYOUTS, Layout
-from viewshift.models.card import Card, VaSpec
+from viewshift.models.card import Card
 from viewshift.models.checkpoint import new_network
 from viewshift.models.devices import reduced_precision
+from viewshift.models.model_input import ModelInput
 from viewshift.models.va_lstm import augment
 from viewshift.models.va_lstm.network import VaLstm, rotation_from, transform
 from viewshift.models.va_lstm.predictor import VaModel
 from viewshift.models.va_lstm.sequences import SkeletonBatch, sequence
+from viewshift.models.va_lstm.settings import VaSettings
+from viewshift.models.va_lstm.spec import VaSpec
 from viewshift.progress import Progress
-from viewshift.training.config import VaSettings
 from viewshift.training.left_out import unlabelled
+from viewshift.training.task import TrainingData
 
 # On a CPU a batch is worked through in groups of about this many clips of like length, so that little is padding.
 GROUP = 32
 _OPENING = 3  # frames; later ones would pull the camera along with the action
 
 
+def make_task(settings: VaSettings, data: TrainingData, progress: Progress) -> "VaTask":
+    """Read a run's skeletons."""
+    return VaTask(settings, data.classes, data.train, data.held, progress)
+
+
 class VaTask:
+    """The `Task` of a VA-LSTM."""
+
     watched = ("accuracy", 1)
     studio = False
 
@@ -50,7 +60,7 @@ class VaTask:
             raise UserError(f"none of the {len(train)} training clips can be used: {reason}")
         self.spec = VaSpec(
             scheme=settings.scheme,
-            layout=skeletons[self.clips[0]].layout.name,  # type: ignore[arg-type]
+            layout=skeletons[self.clips[0]].layout.name,
             people=(people := settings.people or max(skeletons[clip].people for clip in self.clips)),
             hidden=settings.hidden,
             gain=settings.gain,
@@ -141,11 +151,12 @@ class VaTask:
     def validate(self, network: VaLstm, card: Card) -> dict[str, float]:
         if not self.held:
             return {}
-        model, skeletons = VaModel(network, card, card.name), list(self.held.values())
-        guesses = model.scores([sequence(skeleton, self.spec) for skeleton in skeletons]).argmax(1)
+        model = VaModel(network, card)
+        inputs = [ModelInput(clip, skeleton) for clip, skeleton in self.held.items()]
+        guesses = [result.scores.argmax() for result in model.classify(inputs)]
         return {
             **Accuracy.of(np.array([clip.label for clip in self.held]), guesses).figures(),
-            "residual": residual(model.adapt, skeletons[:: 1 + len(skeletons) // 32]),
+            "residual": residual(model, inputs[:: 1 + len(inputs) // 32]),
         }
 
 

@@ -12,14 +12,14 @@ from viewshift.data.catalogue import Catalogue, Problem, open_catalogue
 from viewshift.errors import UserError
 from viewshift.evaluation.evaluate import evaluate
 from viewshift.files import refuse_inside, write_whole
-from viewshift.models.cross_view.examples import ALONE
 from viewshift.models.loading import load_model
+from viewshift.models.registry import objective_of
 from viewshift.progress import Progress
 from viewshift.training import revisions
 from viewshift.training.compare.manifest import claim, read_json
 from viewshift.training.compare.rows import EVALUATION
-from viewshift.training.compare.study import PlannedRun, Study
-from viewshift.training.config import VaSettings
+from viewshift.training.compare.study import PlannedRow, Study
+from viewshift.training.left_out import only_camera
 from viewshift.training.locks import Locked, locked
 from viewshift.training.loop import train
 from viewshift.training.resuming import settings_of
@@ -30,8 +30,8 @@ TAKEN = ".taken.lock"  # in a run's folder; held from before its training until 
 
 
 @dataclass(frozen=True)
-class Result:
-    """A run that is done."""
+class FinishedRun:
+    """A run that has been trained and evaluated."""
 
     evaluation: dict[str, Any]
     trained: int  # the clips of its training side that it could use, for training or for validation
@@ -40,14 +40,18 @@ class Result:
 
 
 @dataclass(frozen=True)
-class Outcome:
-    cells: list[PlannedRun]
-    results: dict[Path, Result]  # by run folder
+class ComparisonOutcome:
+    """The rows of a comparison, and those of their runs that are done."""
+
+    cells: list[PlannedRow]
+    results: dict[Path, FinishedRun]  # by run folder
     elsewhere: list[Path]  # runs that other processes are still working on
     notes: list[str]  # sentences that belong under the table
 
 
-def carry_out(study: Study, report: Callable[[Report], None], stop: Callable[[], bool], progress: Progress) -> Outcome:
+def carry_out(
+    study: Study, report: Callable[[Report], None], stop: Callable[[], bool], progress: Progress
+) -> ComparisonOutcome:
     """Train and evaluate what is not done yet, seed by seed. After `stop()` the results are those finished."""
     if process()[1] > 1:
         raise UserError("compare does not run under torchrun; start the same command several times instead")
@@ -57,8 +61,8 @@ def carry_out(study: Study, report: Callable[[Report], None], stop: Callable[[],
     runs = [run for seed in range(study.seeds) for cell in cells for run in cell.runs[seed]]
     for run in runs:
         settings_of(run, catalogue.dataset.key)
-    pictures = not isinstance(cells[0].settings, VaSettings)
-    mark = claim(study.out, catalogue, pictures, progress)
+    pictures = objective_of(cells[0].settings).takes_footage
+    manifest = claim(study.out, catalogue, pictures, progress)
 
     waiting = _not_done(runs)
     while waiting and not stop():  # again after each round, for the runs of a process that has been killed since
@@ -76,13 +80,13 @@ def carry_out(study: Study, report: Callable[[Report], None], stop: Callable[[],
     results = {run.out: _result(run, catalogue) for run in runs if run not in waiting}
     studio = pictures and any(result.evaluation["rendered"] for result in results.values())
     notes = [note for cell in cells for note in cell.notes]
-    notes += revisions.notes(mark["revision"], studio, "This comparison's earliest runs")
-    if mark["began_with_names_only"]:
+    notes += revisions.notes(manifest["revision"], studio, "This comparison's earliest runs")
+    if manifest["began_with_names_only"]:
         notes.append(
             "The version that began this comparison recorded only the clips' names, not their labels or contents."
         )
     elsewhere = [] if stop() else [run.out for run in waiting]
-    return Outcome(cells, results, elsewhere, list(dict.fromkeys(notes)))
+    return ComparisonOutcome(cells, results, elsewhere, list(dict.fromkeys(notes)))
 
 
 def _not_done(runs: Sequence[Run]) -> list[Run]:
@@ -101,7 +105,7 @@ def _finish(
         write_whole(run.out / EVALUATION, json.dumps(figures, indent=1).encode())
 
 
-def _result(run: Run, catalogue: Catalogue) -> Result:
+def _result(run: Run, catalogue: Catalogue) -> FinishedRun:
     folder = RunFolder(run.out)
     settings = folder.settings()
     protocol = splits.protocol_named(settings.protocol, catalogue.clips)
@@ -117,10 +121,10 @@ def _result(run: Run, catalogue: Catalogue) -> Result:
     else:
         # A camera that has no other view to predict is no fault of the data: the method cannot use it.
         unusable = set(left_out).difference(catalogue.problems)
-        faulty = {problem.clip for problem in unusable if not problem.cause.endswith(ALONE)}
+        faulty = {problem.clip for problem in unusable if problem != only_camera(problem.clip)}
         trained = sum(clip.name not in faulty for clip in side)
     evaluation = read_json(run.out / EVALUATION)
     problems = [*left_out, *(Problem(**problem) for problem in evaluation["problems"])]
     named = {problem.clip for problem in problems}
     problems += [problem for problem in catalogue.problems if problem.clip not in named]  # such as files added since
-    return Result(evaluation, trained, unnamed, tuple(dict.fromkeys(problems)))
+    return FinishedRun(evaluation, trained, unnamed, tuple(dict.fromkeys(problems)))

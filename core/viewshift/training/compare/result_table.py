@@ -13,11 +13,12 @@ import numpy as np
 
 from viewshift.data.catalogue import Problem
 from viewshift.files import write_whole
-from viewshift.training.compare.execution import Outcome, Result
+from viewshift.models.registry import objective_of
+from viewshift.training.compare.execution import ComparisonOutcome, FinishedRun
 from viewshift.training.compare.manifest import LOCK
-from viewshift.training.compare.papers import published, whole_split
+from viewshift.training.compare.papers import whole_split
 from viewshift.training.compare.rows import title
-from viewshift.training.compare.study import PlannedRun
+from viewshift.training.compare.study import PlannedRow
 from viewshift.training.locks import locked
 
 # The figures that a table shows: heading, factor, decimals.
@@ -59,11 +60,11 @@ class TableRow:
     notes: tuple[str, ...]
 
 
-def summarise(outcome: Outcome) -> list[TableRow]:
+def summarise(outcome: ComparisonOutcome) -> list[TableRow]:
     return [_line(cell, outcome) for cell in outcome.cells]
 
 
-def _line(cell: PlannedRun, outcome: Outcome) -> TableRow:
+def _line(cell: PlannedRow, outcome: ComparisonOutcome) -> TableRow:
     seeds = [seed for seed in cell.runs if all(run.out in outcome.results for run in seed)]
     done = [[outcome.results[run.out] for run in seed] for seed in seeds]
     every = list(chain.from_iterable(done))
@@ -85,7 +86,7 @@ def _line(cell: PlannedRun, outcome: Outcome) -> TableRow:
     if not figures.keys() & {"accuracy", "cross_view_loss"}:  # it would have nothing to stand beside
         paper = None
     rendered = any(result.evaluation["rendered"] for result in every)
-    setting = title(cell.row, cell.settings)
+    setting = title(cell.row, cell.settings, objective_of(cell.settings))
     return TableRow(
         setting, cell.protocol, len(done), len(cell.runs[0]), figures, paper, rendered, problems, tuple(notes)
     )
@@ -105,8 +106,11 @@ def _figures(seeds: Sequence[Sequence[dict[str, Any]]]) -> dict[str, tuple[float
     return figures
 
 
-def _paper(cell: PlannedRun, seeds: Sequence[Sequence[Result]]) -> tuple[float | None, list[str]]:
+def _paper(cell: PlannedRow, seeds: Sequence[Sequence[FinishedRun]]) -> tuple[float | None, list[str]]:
     """The paper's figure, if every seed had the paper's whole split. If one had not, a note that says so."""
+    published = objective_of(cell.settings).published
+    if published is None:
+        return None, []
     for seed in seeds:
         sides = [(result.trained, result.evaluation["clips"]) for result in seed]
         protocol = whole_split(cell.protocol, sides)

@@ -2,22 +2,25 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import product
 from pathlib import Path
 
 from viewshift.data import splits
 from viewshift.data.catalogue import Catalogue
 from viewshift.errors import UserError
-from viewshift.training.compare.rows import RECOGNITION, encoder_run, row_changes, run_folder
-from viewshift.training.config import Settings, own_settings, parse_changes
+from viewshift.models.registry import Objective
+from viewshift.training.compare.rows import encoder_run, row_changes, run_folder
+from viewshift.training.config import own_settings, parse_changes, recipe_objective
 from viewshift.training.resuming import as_begun, settings_of
 from viewshift.training.run import Run
 from viewshift.training.run_folder import RunFolder
+from viewshift.training.settings import Settings
 
 
 @dataclass(frozen=True)
-class PlannedRun:
-    """One row under one protocol."""
+class PlannedRow:
+    """One row under one protocol, with its runs."""
 
     row: str
     protocol: str
@@ -28,6 +31,8 @@ class PlannedRun:
 
 @dataclass(frozen=True)
 class Study:
+    """A request for a comparison: a recipe, the rows that vary it, and the seeds and folds to run each over."""
+
     recipe: str
     data: tuple[str, ...]
     out: Path
@@ -36,24 +41,29 @@ class Study:
     protocols: Sequence[str] = ()
     seeds: int = 3
     folds: Sequence[int] = ()  # all, if none is named
-    encoders: Path | None = None  # the comparison whose runs the rows of `rows.RECOGNITION` start from
+    encoders: Path | None = None  # the comparison whose runs are the encoders of named rows
 
-    def cells(self, catalogue: Catalogue) -> list[PlannedRun]:
-        """Every run, with its settings checked: a mistake in the last row should not wait for hours to show."""
+    @cached_property
+    def objective(self) -> Objective:
+        """What the recipe trains. It gives some rows their names."""
+        return recipe_objective(self.recipe, self.changes)
+
+    def cells(self, catalogue: Catalogue) -> list[PlannedRow]:
+        """Plan every run, with its settings checked: a mistake in the last row should not wait for hours to show."""
         cells = [self._cell(row, name, catalogue) for row, name in product(self.rows, self.protocols or [""])]
         if len({cell.settings.model for cell in cells}) > 1:
             raise UserError("the rows of one table must train the same model")
         return list({(cell.row, cell.protocol): cell for cell in cells}.values())
 
-    def _cell(self, row: str, protocol_name: str, catalogue: Catalogue) -> PlannedRun:
+    def _cell(self, row: str, protocol_name: str, catalogue: Catalogue) -> PlannedRow:
         key = catalogue.dataset.key
-        changes = [*self.changes, *row_changes(row)]
+        changes = [*self.changes, *row_changes(row, self.objective)]
         typed = parse_changes(changes).keys()
         if fixed := typed & {"seed", "fold"}:
             raise UserError(f"a comparison sets {fixed.pop()} itself; use --seeds and --fold")
         if protocol_name and "protocol" in typed:
             raise UserError("the protocol is given both as a setting and by --protocol; leave one out")
-        if self.encoders and row in RECOGNITION and "encoder" in typed:
+        if self._takes_encoder(row) and "encoder" in typed:
             raise UserError("the encoder is given both as a setting and by --encoders; leave one out")
         protocol = splits.protocol_named(
             protocol_name or own_settings(self.recipe, changes, key).protocol, catalogue.clips
@@ -71,10 +81,14 @@ class Study:
             tuple(self._run(row, [*kept, *changes], protocol.name, seed, fold) for fold in folds)
             for seed in range(self.seeds)
         )
-        return PlannedRun(row, protocol.name, settings_of(begun, key), runs, notes)
+        return PlannedRow(row, protocol.name, settings_of(begun, key), runs, notes)
+
+    def _takes_encoder(self, row: str) -> bool:
+        named = self.objective.named_rows.get(row)
+        return bool(self.encoders and named and named.encoder_row)
 
     def _earlier(self, own: Path) -> list[RunFolder]:
-        """The first stored run of each row and protocol, with that in the folder `own` last."""
+        """List the first stored run of each row and protocol, with that in the folder `own` last."""
         first: dict[Path, RunFolder] = {}
         for config in sorted(self.out.glob("runs/*/*/*/config.toml")):
             first.setdefault(config.parent.parent, RunFolder(config.parent))
@@ -82,6 +96,6 @@ class Study:
 
     def _run(self, row: str, changes: Sequence[str], protocol: str, seed: int, fold: int) -> Run:
         changes = (*changes, f"seed={seed}", f"fold={fold}")
-        if self.encoders and row in RECOGNITION:
-            changes = (*changes, f"encoder={encoder_run(self.encoders, row, protocol, seed, fold)}")
+        if self.encoders and self._takes_encoder(row):
+            changes = (*changes, f"encoder={encoder_run(self.objective, self.encoders, row, protocol, seed, fold)}")
         return Run(self.recipe, self.data, run_folder(self.out, row, protocol, seed, fold), changes, resume=True)

@@ -1,0 +1,148 @@
+"""The metrics of a model that takes pictures: the errors of its flow, or the accuracy of its classifier."""
+
+from collections.abc import Callable, Sequence
+from typing import Any, Literal
+
+import numpy as np
+
+from viewshift.clip import Clip
+from viewshift.data.catalogue import Problem
+from viewshift.errors import BadFile, Unfit
+from viewshift.evaluation.leakage import Copies
+from viewshift.evaluation.metrics.baselines import accuracy, has_one_of, metric
+from viewshift.evaluation.metrics.pooled_flow_error import FlowErrors
+from viewshift.evaluation.metrics.view_probe import FOLDS, MOST_CLIPS, ViewProbe
+from viewshift.models.card import FLOW_GAIN, Card
+from viewshift.models.model_input import ModelInput
+from viewshift.models.protocols import CarriesFlow, Classifies
+from viewshift.progress import Progress, tracked
+from viewshift.sceneflow.footage import Footage
+from viewshift.sceneflow.footage_format import FootageFormat
+from viewshift.sceneflow.footage_sources import Depth, take_footage, uses_studio
+
+# Only "mixed" puts rendered cameras beside a real source. "auto" gives a take all real or all rendered cameras.
+EvaluatedDepth = Literal["auto", "rendered", "recorded", "mixed"]
+
+
+def usual_depth(card: Card, test: Sequence[Clip]) -> EvaluatedDepth:
+    """Choose the depth that a model is judged on if the user names none.
+
+    A model that has only seen the studio is judged there, unless the data has nothing to pose a mannequin with.
+    """
+    if card.training.rendered:
+        return "rendered" if all(clip.has("skeleton") and not clip.rendered for clip in test) else "auto"
+    return "recorded" if card.architecture.classes else "auto"
+
+
+def flow_metrics(
+    model: CarriesFlow,
+    test: Sequence[Clip],
+    copies: Copies,
+    depth: EvaluatedDepth,
+    problems: list[Problem],
+    progress: Progress,
+) -> dict[str, Any]:
+    """Measure a model's flow on the test clips that it was not trained on. The others are added to `problems`."""
+    for clip in test:
+        if clip in copies.found:
+            problems.append(Problem(clip.name, f"{clip.name} is a copy of a training clip"))
+    unseen = [clip for clip in test if clip not in copies.found]
+    errors = FlowErrors(model)
+    probe = ViewProbe()
+    has_encodings = False
+
+    def judge(clip: Clip, take: list[Footage]) -> None:
+        nonlocal has_encodings
+        source = model.read_source(take[0])
+        errors.add(take, source)
+        encodings = model.frame_encodings(source)
+        if encodings is not None:
+            has_encodings = True
+            probe.add(encodings, take[0].view, clip.take_name)
+
+    # Shuffled, so that the wrong source of a clip is not another camera of the same take.
+    shuffled = [unseen[index] for index in np.random.default_rng(0).permutation(len(unseen))]
+    result = _judge_each(shuffled, model.footage_format, depth, False, judge, problems, progress)
+    notes = result["notes"]
+    pooled = errors.finish()
+    metrics = {name: metric(one.relative, 1, "zero flow", median_clip=one.median_clip) for name, one in pooled.items()}
+    if cross := pooled.get("cross_view"):
+        to_loss = FLOW_GAIN**2 / cross.elements
+        metrics["cross_view_loss"] = metric(cross.error * to_loss, cross.zero * to_loss, "zero flow")
+    else:
+        notes.append("No cross-view error: no take has two cameras with a true flow among these clips.")
+    if probed := probe.finish():
+        metrics["view_probe"] = metric(*probed, "chance")
+        if len(unseen) > MOST_CLIPS:
+            notes.append(f"The view probe is of {MOST_CLIPS} clips at most, drawn at random.")
+    elif has_encodings:
+        notes.append(f"No view probe: it needs two views with {FOLDS} takes each.")
+    else:
+        notes.append("No view probe: this model has no encodings of frames.")
+    return result | {"figures": metrics}
+
+
+def footage_accuracy(
+    model: Classifies,
+    card: Card,
+    test: Sequence[Clip],
+    copies: Copies,
+    depth: EvaluatedDepth,
+    problems: list[Problem],
+    progress: Progress,
+) -> dict[str, Any]:
+    """Score a classifier of pictures on the test clips. Those that it cannot be scored on are added to `problems`."""
+    assert model.footage_format
+    classes = card.architecture.classes
+    labelled = []
+    for clip in test:
+        if has_one_of(clip, classes):
+            labelled.append(clip)
+        else:
+            problems.append(Problem(clip.name, f"{clip.name} has none of the model's classes"))
+    guesses: dict[Clip, str] = {}
+
+    def judge(clip: Clip, take: list[Footage]) -> None:
+        guesses[clip] = model.classify([ModelInput(clip, footage=take[0])])[0].top_class
+
+    result = _judge_each(labelled, model.footage_format, depth, True, judge, problems, progress)
+    if guesses:
+        result |= accuracy(guesses, classes, copies)
+    return result
+
+
+def _judge_each(
+    clips: Sequence[Clip],
+    footage_format: FootageFormat,
+    depth: EvaluatedDepth,
+    alone: bool,
+    judge: Callable[[Clip, list[Footage]], None],
+    problems: list[Problem],
+    progress: Progress,
+) -> dict[str, Any]:
+    """Judge each clip that can be, and say what kind of footage that was. Real cameras must be among the `clips`."""
+    mates = set(clips)
+    sources_rendered = set()
+    mixed_takes = 0
+    for clip in tracked(clips, "Evaluating", progress):
+        try:
+            take = take_footage(clip, footage_format, _depth_of(clip, depth), mates=mates, alone=alone, keep=True)
+            judge(clip, take)
+        except (BadFile, Unfit) as error:
+            problems.append(Problem(clip.name, str(error)))
+            continue
+        sources_rendered.add(take[0].rendered)
+        if not take[0].rendered and any(view.rendered for view in take):
+            mixed_takes += 1
+    notes = []
+    if len(sources_rendered) > 1:
+        notes.append("These figures pool rendered and recorded clips.")
+    if mixed_takes:
+        notes.append(f"In {mixed_takes} clips the source is real depth, and cameras that it lacks are rendered.")
+    return {"rendered": any(sources_rendered) or mixed_takes > 0, "notes": notes}
+
+
+def _depth_of(clip: Clip, depth: EvaluatedDepth) -> Depth:
+    if depth == "mixed":
+        return "auto"
+    return "rendered" if uses_studio(clip, depth) else "recorded"

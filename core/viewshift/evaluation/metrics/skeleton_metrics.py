@@ -1,0 +1,122 @@
+"""The metrics of a model that takes skeletons: the accuracy of its classifier, and the measures of its camera."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from viewshift.clip import Clip, Skeleton
+from viewshift.data.catalogue import Problem
+from viewshift.evaluation.leakage import Copies
+from viewshift.evaluation.metrics import view_measures as measures
+from viewshift.evaluation.metrics.baselines import NO_ACCURACY, accuracy, has_one_of, metric
+from viewshift.models.fixed import apply_fixed
+from viewshift.models.model_input import ModelInput
+from viewshift.models.protocols import Adapts, Model, can_adapt, can_classify
+from viewshift.models.results import ViewAdaptation
+from viewshift.progress import Progress
+
+MOST_FOR_VIEWS = 3000  # clips. The view measures hold every frame in memory, and settle long before that
+_CENTRED = "centred only"
+
+
+def skeleton_metrics(
+    model: Model,
+    classes: Sequence[str],
+    skeletons: Mapping[Clip, Skeleton],
+    copies: Copies,
+    unscored: list[Problem],
+    progress: Progress,
+) -> dict[str, Any]:
+    """Measure whatever the model can do on these test clips.
+
+    `classes` are the model's if the data set is its own, and else empty. The clips that the accuracy leaves out are
+    added to `unscored`.
+    """
+    notes: list[str] = []
+    result: dict[str, Any] = {"rendered": any(clip.rendered for clip in skeletons), "figures": {}, "notes": notes}
+    labelled = [clip for clip in skeletons if has_one_of(clip, classes)]
+    if can_classify(model) and labelled:
+        answers = model.classify([ModelInput(clip, skeletons[clip]) for clip in labelled])
+        guesses = {clip: answer.top_class for clip, answer in zip(labelled, answers, strict=True)}
+        result |= accuracy(guesses, classes, copies)
+        for clip in skeletons:
+            if clip not in guesses:
+                cause = f"{clip.name} is not in the accuracy: it has none of the model's classes ({clip.action})"
+                unscored.append(Problem(clip.name, cause))
+    elif can_classify(model):
+        notes.append(NO_ACCURACY)
+
+    if not can_adapt(model):
+        return result
+    if any(clip.aligned for clip in skeletons):
+        notes.append("No view measures: this data was already turned to face the camera.")
+    elif len({skeleton.layout for skeleton in skeletons.values()}) > 1:
+        notes.append("No view measures: these clips have different joint layouts.")
+    else:
+        progress("Measuring the viewpoint", 0, 1)
+        result["figures"] |= _view_metrics(model, skeletons, notes)
+        progress("Measuring the viewpoint", 1, 1)
+    return result
+
+
+def _view_metrics(model: Adapts, skeletons: Mapping[Clip, Skeleton], notes: list[str]) -> dict[str, Any]:
+    takes = list(dict.fromkeys(clip.take_name for clip in skeletons))
+    chosen = set(takes[:: 1 + len(skeletons) // MOST_FOR_VIEWS])
+    skeletons = {clip: skeleton for clip, skeleton in skeletons.items() if clip.take_name in chosen}
+    if len(chosen) < len(takes):
+        notes.append(f"The view measures are of {len(chosen)} evenly spaced takes, out of {len(takes)}.")
+    inputs = [ModelInput(clip, skeleton) for clip, skeleton in skeletons.items()]
+    layout = inputs[0].skeleton().layout
+    after = model.adapt(inputs)
+    before = [apply_fixed("s-trans", skeleton) for skeleton in skeletons.values()]
+    metrics = {
+        "residual": metric(measures.residual(model, inputs), 1, _CENTRED),
+        "tilt_degrees": metric(measures.tilt(after, layout), measures.tilt(before, layout), _CENTRED),
+        "facing_degrees": metric(measures.facing(after, layout), measures.facing(before, layout), _CENTRED),
+        "swing_degrees": metric(measures.swing(after), 0, _CENTRED),
+    }
+    travel = measures.travel_kept(after, layout)
+    if travel is not None:
+        metrics["travel_kept"] = metric(travel, 1, _CENTRED)
+
+    whole = _whole_takes(skeletons)
+    if 0 < len(whole) < len(chosen):
+        notes.append(
+            f"Spread is of the {len(whole)} takes out of {len(chosen)} with one body in three cameras throughout."
+        )
+    even = [take for take in whole if take[0].dataset.tuned_on_odd_setups and (take[0].setup or 0) % 2 == 0]
+    adapted = dict(zip(skeletons, after, strict=True))
+    centred = dict(zip(skeletons, before, strict=True))
+    for name, some in (("spread_cm", whole), ("spread_even_setups_cm", even)):
+        if some:
+            metrics[name] = _spread(some, skeletons, adapted, centred)
+    return metrics
+
+
+def _whole_takes(skeletons: Mapping[Clip, Skeleton]) -> list[tuple[Clip, ...]]:
+    """List the takes recorded in step in which three cameras each have one body, and that in every frame."""
+    alone = {
+        clip
+        for clip, skeleton in skeletons.items()
+        if measures.in_step(clip) and skeleton.people == 1 and not skeleton.ghosts and skeleton.present.all()
+    }
+    takes = dict.fromkeys(clip.take.clips for clip in skeletons)
+    return [clips for clips in takes if len(clips) == 3 and alone.issuperset(clips)]
+
+
+def _spread(
+    takes: Sequence[Sequence[Clip]],
+    skeletons: Mapping[Clip, Skeleton],
+    after: Mapping[Clip, ViewAdaptation],
+    before: Mapping[Clip, ViewAdaptation],
+) -> dict[str, Any]:
+    adapted = [[after[clip] for clip in take] for take in takes]
+    centred = [[before[clip] for clip in take] for take in takes]
+    turned = [[apply_fixed("s-trans+s-rota", skeletons[clip]) for clip in take] for take in takes]
+    return metric(
+        100 * measures.spread(adapted),
+        100 * measures.spread(centred),
+        _CENTRED,
+        takes=len(takes),
+        s_rota=100 * measures.spread(turned),
+        whole_clip_fit=100 * measures.spread(centred, fit=True),
+    )

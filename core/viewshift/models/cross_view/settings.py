@@ -1,0 +1,97 @@
+"""The settings of a cross-view run and of an action classifier's. docs/training.md describes each key."""
+
+from collections.abc import Mapping, Set
+from typing import ClassVar, Literal, Self, get_args
+
+from pydantic import Field
+
+from viewshift.errors import BadFile, UserError
+from viewshift.files import typed_path
+from viewshift.models.card import Training, locate, read_card
+from viewshift.models.cross_view.spec import FlowSpec
+from viewshift.sceneflow.footage_format import InputModality
+from viewshift.training.settings import RenderedMotionSettings
+
+Mode = Literal["scratch", "fix", "fine-tune"]
+SHAPE = frozenset(FlowSpec.model_fields) - {"kind", "classes"}  # the settings that a given encoder decides
+
+
+class EncoderSettings(RenderedMotionSettings):
+    """What the cross-view network and the action classifier have in common."""
+
+    input: InputModality = "depth"
+    depth: Literal["auto", "rendered", "recorded"] = "auto"
+    size: Literal[112, 224] = 224
+    width: int = Field(64, ge=1, le=256)
+    channels: int = Field(64, ge=1, le=512)
+    decoder: int = Field(128, ge=4, le=2048)
+    kernel: Literal[1, 3, 5, 7] = 7
+    window: int = Field(6, ge=1, le=64)
+    step: int = Field(1, ge=1, le=30)
+    gap: int = Field(1, ge=1, le=30)
+    change: bool = False
+    guided: bool = False
+    zero_start: bool = True
+    decoded: int = Field(0, ge=0)
+
+    def table_remarks(self) -> dict[str, str]:
+        return {} if self.input == "depth" else {"input": f"{self.input} input"}
+
+
+class FlowSettings(EncoderSettings):
+    """The settings of a run that learns flow, with the weights of its losses."""
+
+    model: Literal["cross-view"] = "cross-view"
+    reconstruction: float = Field(0.5, ge=0)
+    adversarial: float = Field(0.05, ge=0)
+    adversarial_after: int = Field(5000, ge=0)
+    heading: float = Field(0, ge=0)
+    balance: bool = False
+    quiet: float = Field(0.02, gt=0)
+
+
+class ActionSettings(EncoderSettings):
+    """The settings of a run that learns actions, with the encoder that it starts from."""
+
+    MODEL_PATHS: ClassVar[Mapping[str, str]] = {**EncoderSettings.MODEL_PATHS, "encoder": "ENCODER"}
+    MODES: ClassVar[tuple[str, ...]] = get_args(Mode)
+
+    model: Literal["action"] = "action"
+    mode: Mode = "fine-tune"
+    encoder: str = ""
+    encoder_lr: float = Field(0, ge=0)
+
+    def learning_rate(self, parameter: str) -> float:
+        if parameter.startswith("action.score."):
+            return self.lr
+        return self.encoder_lr or self.lr
+
+    def derived_keys(self) -> frozenset[str]:
+        return SHAPE if self.encoder else frozenset()
+
+    def completed(self, typed: Set[str], origin: str) -> Self:
+        """A classifier has the shape and input of the encoder that it is given, even one that starts from scratch."""
+        if not self.encoder:
+            if self.mode == "scratch":
+                return self
+            advice = "add --set encoder=RUN, a trained cross-view model, or --set mode=scratch"
+            raise UserError(f"{origin}: mode {self.mode} needs an encoder; {advice}")
+        spec = read_card(locate(self.encoder)).architecture
+        if not isinstance(spec, FlowSpec) or spec.classes:
+            raise BadFile(self.encoder, "is not a cross-view model without a classifier, so it cannot be the encoder")
+        shape = spec.model_dump(include=set(SHAPE))
+        for key in sorted(shape.keys() & typed):
+            if shape[key] != getattr(self, key):
+                raise BadFile(self.encoder, f"this encoder has {key} = {shape[key]!r}, not {getattr(self, key)!r}")
+        return self.model_copy(update=shape)
+
+    def names_same_model(self, key: str, stored: Self, begun: Training | None) -> bool:
+        """An encoder that has been moved is known by its card."""
+        if super().names_same_model(key, stored, begun):
+            return True
+        if key != "encoder" or begun is None or typed_path(stored.encoder).exists():
+            return False
+        card = read_card(locate(self.encoder))
+        if begun.pretraining is None:  # from scratch, so the encoder gave only the shape
+            return card.architecture.model_dump(include=set(SHAPE)) == stored.model_dump(include=set(SHAPE))
+        return card.training.model_copy(update={"fingerprints": ()}) == begun.pretraining

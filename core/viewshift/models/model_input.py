@@ -1,0 +1,64 @@
+"""What a model is given: a clip, with whatever of it has been read already."""
+
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from dataclasses import replace
+from functools import partial
+from typing import Any, TypeVar
+
+from viewshift.clip import Clip, Skeleton
+from viewshift.progress import Progress
+from viewshift.sceneflow.footage import Footage
+from viewshift.sceneflow.footage_format import FootageFormat
+from viewshift.sceneflow.footage_sources import Depth, take_footage
+
+T = TypeVar("T")
+
+
+class ModelInput:
+    """One clip on its way into a model. The model takes the part that it needs, and prepares that itself.
+
+    A part that was not given is read when it is first asked for. Keep an input no longer than its results are needed.
+    """
+
+    def __init__(self, clip: Clip, skeleton: Skeleton | None = None, footage: Footage | None = None) -> None:
+        """`footage` is that of the clip's own camera, in the format of the model that will be given this input."""
+        self.clip = clip
+        self._skeleton = skeleton
+        self._footage = footage
+        self._computed: dict[Hashable, Any] = {}
+
+    def skeleton(self) -> Skeleton:
+        """Give the clip's skeleton, which has someone in it."""
+        if self._skeleton is None:
+            self._skeleton = self.clip.bodies()
+        return self._skeleton
+
+    def footage(self, footage_format: FootageFormat) -> Footage:
+        """Give the footage of the clip's own camera: real where the clip has depth, else rendered."""
+        if self._footage is None:
+            self._footage = take_footage(self.clip, footage_format, solve=footage_format.input == "flow")[0]
+        return self._footage
+
+    def read_take(self, footage_format: FootageFormat, depth: Depth, progress: Progress) -> list[Footage]:
+        """Read the footage of the whole take, the clip's camera first. That one is this input's footage from now on."""
+        take = take_footage(self.clip, footage_format, depth, progress)
+        self._footage = take[0]
+        return take
+
+    def with_skeleton(self, skeleton: Skeleton) -> "ModelInput":
+        """Make an input of the same clip with other joints. A user's model finds them in `clip.skeleton()`."""
+        return ModelInput(replace(self.clip, read_skeleton=partial(replace, skeleton)), skeleton)
+
+
+def computed_once(
+    key: Hashable, inputs: Sequence[ModelInput], compute: Callable[[list[ModelInput]], Iterable[T]]
+) -> list[T]:
+    """Give a value for each input, computing only those that the inputs do not hold under that key yet.
+
+    With the model as the key, its capabilities share one pass of its network over an input.
+    """
+    missing = [given for given in inputs if key not in given._computed]
+    if missing:
+        for given, value in zip(missing, compute(missing), strict=True):
+            given._computed[key] = value
+    return [given._computed[key] for given in inputs]

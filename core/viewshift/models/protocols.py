@@ -1,0 +1,142 @@
+"""What a model can do. Panels, figures, metrics and commands ask for a capability, never for a class.
+
+Trained networks, fixed schemes, stored results and users' objects all implement `Model`, and some of the protocols
+below. Each `can_...` function tells whether a model has one, and lets the type checker know.
+"""
+
+from collections.abc import Sequence
+from typing import Any, Protocol, TypeGuard
+
+import numpy as np
+
+from viewshift.models.card import Card
+from viewshift.models.model_input import ModelInput
+from viewshift.models.results import ClassScores, FlowPrediction, ViewAdaptation
+from viewshift.models.spec import Capability
+from viewshift.progress import Progress, silent
+from viewshift.sceneflow.footage import Footage
+from viewshift.sceneflow.footage_format import FootageFormat
+from viewshift.sceneflow.footage_sources import Depth
+
+
+class Model(Protocol):
+    """What every model tells about itself."""
+
+    @property
+    def name(self) -> str:
+        """A short name, for a list or a message."""
+
+    @property
+    def weights_hash(self) -> str:
+        """A hash of its weights. Empty if viewshift does not have them."""
+
+    @property
+    def card(self) -> Card | None:
+        """Its card, if it comes from a checkpoint."""
+
+    @property
+    def capabilities(self) -> frozenset[Capability]:
+        """The protocols that it implements."""
+
+    @property
+    def footage_format(self) -> FootageFormat | None:
+        """The pictures that it must be given, or None if it needs only the clip and its skeleton."""
+
+    @property
+    def stored(self) -> bool:
+        """Whether it gives the same answer however a clip is changed, as stored results do."""
+
+    def about(self, given: ModelInput) -> str:
+        """Say what it is and what it was trained on, to stand beside its result for that input."""
+
+
+class Adapts(Model, Protocol):
+    """The capability `adapt`: the model places a virtual camera before a skeleton."""
+
+    def adapt(self, inputs: Sequence[ModelInput]) -> list[ViewAdaptation]:
+        """Give each input's virtual camera, and its skeleton as that camera sees it. Scores come from `classify`."""
+
+
+class Classifies(Model, Protocol):
+    """The capability `classify`: the model scores a clip's action."""
+
+    def classify(self, inputs: Sequence[ModelInput]) -> list[ClassScores]:
+        """Give each input's probabilities over the model's own classes."""
+
+
+class Embeds(Model, Protocol):
+    """The capability `embed`: the model describes a whole clip by one vector."""
+
+    def embed(self, inputs: Sequence[ModelInput]) -> np.ndarray:
+        """Give (N, D) vectors, one for each input."""
+
+
+class PredictsFlow(Model, Protocol):
+    """The capability `flow`: the model predicts the scene flow that each camera of a take sees."""
+
+    def flow(self, given: ModelInput, depth: Depth = "auto", progress: Progress = silent) -> FlowPrediction:
+        """Predict every camera's flow from the input's camera. Scores come from `classify`."""
+
+
+class CarriesFlow(PredictsFlow, Protocol):
+    """A flow model whose steps can be taken one by one, so that it can be measured and given a wrong source.
+
+    A `source` is the model's own record of what it saw. Only the model looks inside it.
+    Flows are (T, 28, 28, 3) metres per frame, for the T frames of the source.
+    """
+
+    @property
+    def footage_format(self) -> FootageFormat:
+        """The pictures that it must be given."""
+
+    def read_source(self, footage: Footage) -> Any:
+        """Read the source camera's footage."""
+
+    def loop_source(self, source: Any, frames: int) -> Any:
+        """Repeat or cut a source to that many frames, so that it can stand in for another clip's."""
+
+    def own_flow(self, source: Any, footage: Footage) -> np.ndarray:
+        """Predict the flow of the source camera, whose footage this is."""
+
+    def cross_flow(self, source: Any, footage: Footage) -> np.ndarray:
+        """Predict the flow of another camera. Its footage may tell where the people are, but not how they move."""
+
+    def frame_encodings(self, source: Any) -> np.ndarray | None:
+        """Give (T, ...) encodings for the view probe, or None if the model has none."""
+
+
+class ClassifiesTransformed(Classifies, Protocol):
+    """A classifier whose own virtual camera can be bypassed."""
+
+    def classify_transformed(self, given: ModelInput) -> ClassScores:
+        """Score a skeleton that is already centred and turned, just as it is."""
+
+
+def can_adapt(model: Model) -> TypeGuard[Adapts]:
+    """Tell whether the model places a virtual camera."""
+    return "adapt" in model.capabilities
+
+
+def can_classify(model: Model) -> TypeGuard[Classifies]:
+    """Tell whether the model scores actions."""
+    return "classify" in model.capabilities
+
+
+def can_embed(model: Model) -> TypeGuard[Embeds]:
+    """Tell whether the model gives a vector for a clip."""
+    return "embed" in model.capabilities
+
+
+def can_flow(model: Model) -> TypeGuard[PredictsFlow]:
+    """Tell whether the model predicts flow."""
+    return "flow" in model.capabilities
+
+
+def can_carry_flow(model: Model) -> TypeGuard[CarriesFlow]:
+    """Tell whether the model predicts flow from footage that viewshift gives it, step by step."""
+    return can_flow(model) and model.footage_format is not None
+
+
+def can_classify_transformed(model: Model) -> TypeGuard[ClassifiesTransformed]:
+    """Tell whether the model can score a skeleton that it did not transform itself."""
+    return can_classify(model) and hasattr(model, "classify_transformed")

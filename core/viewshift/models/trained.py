@@ -1,0 +1,98 @@
+"""What the predictors of all families have in common. A family subclasses one of these, and adds its capabilities."""
+
+import hashlib
+from abc import ABC, abstractmethod
+from dataclasses import replace
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, Generic, TypeVar
+
+import numpy as np
+
+from viewshift.clip import Clip
+from viewshift.models import prediction
+from viewshift.models.card import Card
+from viewshift.models.model_input import ModelInput
+from viewshift.models.results import FlowPrediction, Prediction
+from viewshift.models.spec import Capability
+from viewshift.progress import Progress, silent
+from viewshift.sceneflow.footage import Footage
+from viewshift.sceneflow.footage_format import FootageFormat
+from viewshift.sceneflow.footage_sources import Depth
+
+if TYPE_CHECKING:
+    from torch import nn
+
+NetworkT = TypeVar("NetworkT", bound="nn.Module")
+
+
+class TrainedModel(Generic[NetworkT]):
+    """A network with its card. A subclass has a method for each capability that the card's spec names."""
+
+    stored = False
+
+    def __init__(self, network: NetworkT, card: Card) -> None:
+        self.network = network
+        self.card = card
+
+    @property
+    def name(self) -> str:
+        return self.card.name
+
+    @cached_property
+    def weights_hash(self) -> str:
+        digest = hashlib.sha256()
+        for weights in self.network.state_dict().values():
+            digest.update(weights.cpu().numpy().tobytes())
+        return digest.hexdigest()[:12]
+
+    @property
+    def identity(self) -> str:
+        """Its name and the hash of its weights, as results store them."""
+        return f"{self.name} {self.weights_hash}"
+
+    @property
+    def capabilities(self) -> frozenset[Capability]:
+        return self.card.architecture.capabilities
+
+    @property
+    def footage_format(self) -> FootageFormat | None:
+        return self.card.architecture.footage_format
+
+    def about(self, given: ModelInput) -> str:
+        return f"{self.name}, {self.card.provenance}"
+
+    def predict(self, clip: Clip, depth: Depth = "auto", progress: Progress = silent) -> Prediction:
+        """Give all that the model says about a clip. A model of pictures gets real depth if there is any."""
+        result = prediction.predict(self, clip, depth, progress)
+        provenance = self.card.provenance
+        if clip.rendered and not isinstance(result, FlowPrediction):  # which says so for each camera
+            provenance += ", on a rendered clip"
+        return replace(result, provenance=provenance)
+
+
+class TrainedFlowModel(TrainedModel[NetworkT], ABC):
+    """A trained model with the capability `flow`. `protocols.CarriesFlow` describes the steps that a family writes."""
+
+    @property
+    def footage_format(self) -> FootageFormat:
+        footage_format = self.card.architecture.footage_format
+        assert footage_format, "the spec of a flow model must give its footage format"
+        return footage_format
+
+    def flow(self, given: ModelInput, depth: Depth = "auto", progress: Progress = silent) -> FlowPrediction:
+        return prediction.flow_prediction(self, self.identity, given.read_take(self.footage_format, depth, progress))
+
+    @abstractmethod
+    def read_source(self, footage: Footage) -> Any: ...
+
+    @abstractmethod
+    def loop_source(self, source: Any, frames: int) -> Any: ...
+
+    @abstractmethod
+    def own_flow(self, source: Any, footage: Footage) -> np.ndarray: ...
+
+    @abstractmethod
+    def cross_flow(self, source: Any, footage: Footage) -> np.ndarray: ...
+
+    def frame_encodings(self, source: Any) -> np.ndarray | None:
+        return None

@@ -1,0 +1,42 @@
+"""The settings of a VA-LSTM run. docs/training.md describes each key."""
+
+from typing import Literal
+
+from pydantic import Field
+
+from viewshift.geometry.schemes import Scheme
+from viewshift.training.settings import Requirement, Settings
+
+
+class VaSettings(Settings):
+    """The network's size, the sampling of frames, the augmentation, and the weights of the view losses."""
+
+    model: Literal["va-lstm"] = "va-lstm"
+    scheme: Scheme = "va"
+    hidden: int = Field(100, ge=1, le=4096)
+    people: int = Field(0, ge=0, le=2)
+    gain: float = Field(1, gt=0)
+    dropout: float = Field(0.5, ge=0, lt=1)
+    label_smoothing: float = Field(0, ge=0, lt=1)
+    frames: int = Field(0, ge=0, le=1000)
+    stride: int = Field(1, ge=1)
+    crop: float = Field(0, ge=0, lt=1)
+    warp: float = Field(0, ge=0, le=1)
+    yaw: float = Field(0, ge=0, le=180)
+    tilt: float = Field(0, ge=0, le=90)
+    scale: float = Field(0, ge=0, lt=1)
+    limbs: float = Field(0, ge=0, lt=1)
+    noise: float = Field(0, ge=0)
+    offset: float = Field(0, ge=0)
+    swap: bool = False
+    mixup: float = Field(0, ge=0)
+    agreement: float = Field(0, ge=0)
+    steadiness: float = Field(0, ge=0)
+    likeness: float = Field(0, ge=0)
+    facing: float = Field(0, ge=0)
+    upright: float = Field(0, ge=0)
+
+    def requirements(self) -> dict[str, Requirement]:
+        sampled = Requirement("frames", self.frames > 0, "frames above 0")
+        strided = Requirement("frames", not self.frames or self.stride == 1, "frames=0")
+        return super().requirements() | {"mixup": sampled, "warp": sampled, "stride": strided}
