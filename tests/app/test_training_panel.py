@@ -95,7 +95,7 @@ def test_a_run_shows_its_accuracy_with_baselines_and_counts_what_it_left_out(app
     app.session.choose(workspace="compare")
     app.settle()
     runs = app.window.workspace_stack.current.runs
-    app.choose(runs.metric, "accuracy")
+    app.choose(runs.metric_box, "accuracy")
     assert beside in runs.curves.title.text() and len(runs.curves.key.entries) == 2
 
 

@@ -57,7 +57,7 @@ class Runs(QWidget):
         self.list = QListWidget()
         self.plot = LinePlot("step")
         self.list.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
-        self.metric = combo(_CURVES, characters=10)
+        self.metric_box = combo(_CURVES, characters=10)
         self.slider = slider("Checkpoint of the chosen run, shown as A", 0, 0)
         self.step = label(style="muted", wrap=True)
         self.curves = Titled("", self.plot)
@@ -66,15 +66,15 @@ class Runs(QWidget):
         layout = QVBoxLayout(self)
         layout.setContentsMargins(0, 0, 0, 0)
         layout.addLayout(
-            row(label("Runs", "heading"), None, self.metric, button("Add…", "Open a run's folder", self._add))
+            row(label("Runs", "heading"), None, self.metric_box, button("Add…", "Open a run's folder", self._add))
         )
         for part, share in ((self.list, 2), (self.curves, 4), (self.slider, 0), (self.step, 0)):
             layout.addWidget(part, share)
         self._watch.timeout.connect(self.read)
         self.list.currentRowChanged.connect(self.show_view_state)
         self.list.itemClicked.connect(lambda _: self._use(-1))
-        self.metric.activated.connect(self.plot.reset_zoom)
-        self.metric.activated.connect(self.show_view_state)
+        self.metric_box.activated.connect(self.plot.reset_zoom)
+        self.metric_box.activated.connect(self.show_view_state)
         self.slider.actionTriggered.connect(lambda _: self._use(self.slider.sliderPosition()))
 
     @property
@@ -99,7 +99,7 @@ class Runs(QWidget):
         ):
             self.read()
         self._show_curves()
-        for part in (self.list, self.metric, self.slider):
+        for part in (self.list, self.metric_box, self.slider):
             part.setVisible(bool(self.runs))
 
         view_state = self._session.view_state
@@ -116,8 +116,8 @@ class Runs(QWidget):
         self.step.setText(f"A is its checkpoint of step {showing[0]:,}." if showing else hint)
 
     def _show_curves(self) -> None:
-        metric = self.metric.currentData()
-        title = self.metric.currentText()
+        metric = self.metric_box.currentData()
+        title = self.metric_box.currentText()
         chosen = self.run
         lines = []
         for index, run in enumerate(self.runs):
@@ -152,7 +152,7 @@ class Runs(QWidget):
         names = dict.fromkeys(name for run in runs for row in run.history for name in row)
         for name in ("step", *ACCURACIES[1:]):  # the last are drawn with the accuracy
             names.pop(name, None)
-        fill(self.metric, [(name.replace("_", " "), name) for name in names], self.metric.currentData())
+        fill(self.metric_box, [(name.replace("_", " "), name) for name in names], self.metric_box.currentData())
         self.show_view_state()
 
     def _use(self, place: int) -> None:
