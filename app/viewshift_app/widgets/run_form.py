@@ -14,8 +14,9 @@ from viewshift.file_names import escaped, unescaped
 from viewshift.files import typed_path
 from viewshift.models.bundled import bundled_cards
 from viewshift.models.references import SPARE_THREADS
+from viewshift.models.registry import objectives
 from viewshift.session_file import GUEST
-from viewshift.training.config import presets, read_recipe
+from viewshift.training.config import presets, recipe_objective
 from viewshift.training.run import Run
 from viewshift.training.run_folder import RunFolder
 from viewshift_app.state.model_list import runs_folder
@@ -31,9 +32,7 @@ class RunForm(QWidget):
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._session = session
-        self.model = combo(
-            "Model", [("VA-LSTM", "va-lstm"), ("Cross-view flow", "cross-view"), ("Action classifier", "action")], 8
-        )
+        self.model = combo("Model", [(objective.title, name) for name, objective in objectives().items()], 8)
         self.preset = combo("Preset", characters=8)
         self.device = combo("Device", [("auto", "auto"), ("cpu", "cpu")], 8)
         self.data = QLineEdit()
@@ -107,7 +106,7 @@ class RunForm(QWidget):
         return button
 
     def _list_presets(self) -> None:
-        names = [name for name in presets() if read_recipe(name)["model"] == self.model.currentData()]
+        names = [name for name in presets() if recipe_objective(name).name == self.model.currentData()]
         names.sort(key=lambda name: name in bundled_cards())
         fill(self.preset, zip(names, names, strict=True))
 

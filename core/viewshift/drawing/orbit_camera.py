@@ -96,7 +96,7 @@ def home(scenes: Iterable[Scene3D], aspect: float, margin: float = 0.2) -> Orbit
     rotation = camera.pose.rotation
     seen = points @ rotation.T
     middle = (seen.min(0) + seen.max(0)) / 2
-    if 0 < shown[0].floor <= 3:  # a person stays in the middle, where an orbit turns about them
+    if shown[0].floor and not shown[0].whole_room:  # the person stays in the middle, where an orbit turns about them
         middle = rotation @ [0, (middle @ rotation)[1], 0]
     reach = (np.abs(seen - middle)[:, :2] + margin) * 2 * camera.focal(1) / [max(aspect, 0.1), 1]
     distance = float((reach.max(1) - (seen - middle)[:, 2]).max())

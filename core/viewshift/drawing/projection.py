@@ -121,7 +121,7 @@ def shapes(scene: Scene3D, frame: int, camera: OrbitCamera, width: float, height
         at = min(frame, len(frustum.position) - 1)
         if np.linalg.norm(frustum.position[at] - screen.pose.origin) < 0.6:  # it would fill the picture
             continue
-        wires = _frustum(frustum, at, 1.4 if scene.floor > 3 else 1)
+        wires = _frustum(frustum, at, 1.4 if scene.whole_room else 1)
         rods.append(wires)
         pixels, depths = screen(wires.ends[: len(_EDGES)])
         if frustum.name and depths.min() > NEAR:
