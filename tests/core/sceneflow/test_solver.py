@@ -141,8 +141,9 @@ def test_a_core_solves_without_torch_even_where_no_code_can_be_kept(monkeypatch)
     monkeypatch.delenv("NUMBA_CACHE_DIR", raising=False)
     code = """
 import sys, numpy as np
-from viewshift.sceneflow import prepared, solver
-solver.scene_flow(*np.ones((4, 1, 9, 9)), 9, (4, 4))
+from viewshift.sceneflow import prepared
+from viewshift.sceneflow.solver import primal_dual
+primal_dual.scene_flow(*np.ones((4, 1, 9, 9)), 9, (4, 4))
 assert "torch" not in sys.modules
 """
     subprocess.run([sys.executable, "-c", code], check=True)
