@@ -1,0 +1,123 @@
+"""The program that draws point clouds with vispy. `cloud_renderer` starts it, and sends it a frame at a time.
+
+It is a process of its own because Qt aborts where OpenGL is half installed, and a driver may crash: the window outlives
+both. It draws into a framebuffer and opens no window. Requests and answers are pickles on its standard input and output.
+"""
+
+import os
+import pickle
+import sys
+
+import numpy as np
+from PySide6.QtGui import QGuiApplication, QOffscreenSurface, QOpenGLContext
+from vispy import gloo
+from vispy.gloo import gl
+from vispy.gloo.context import FakeCanvas
+
+_FAR = 200.0  # metres
+
+# A point is a square as wide as the patch of surface that its pixel saw, and a little more, so that no gaps show.
+_VERTEX_SHADER = """
+attribute vec4 point;  // column, row, millimetres, and red + 256 green + 65536 blue
+uniform vec3 lens;  // cx, cy and 1 / focal
+uniform mat4 to_clip;
+uniform float spread;
+uniform float largest;
+varying vec3 colour;
+
+void main() {
+    float z = point.z * 0.001;
+    vec2 slope = vec2(point.x - lens.x, lens.y - point.y) * lens.z;
+    gl_Position = to_clip * vec4(slope * z, z, 1.0);
+    gl_PointSize = clamp(ceil(spread * z / gl_Position.w), 1.0, largest);
+    vec3 shifted = floor(point.w / vec3(1.0, 256.0, 65536.0));
+    colour = (shifted - 256.0 * vec3(shifted.yz, 0.0)) / 255.0;
+}
+"""
+_FRAGMENT_SHADER = """
+varying vec3 colour;
+
+void main() {
+    gl_FragColor = vec4(colour, 1.0);
+}
+"""
+_OVERLAP = 1.25
+
+
+class PointPainter:
+    """An OpenGL context with a framebuffer, in which depth pixels are drawn as points."""
+
+    def __init__(self) -> None:
+        self._surface = QOffscreenSurface()
+        self._surface.create()
+        self._context = QOpenGLContext()
+        if not (self._context.create() and self._context.makeCurrent(self._surface)):
+            raise RuntimeError("no OpenGL context can be made")
+        self._canvas = FakeCanvas()  # vispy sends its commands to whichever context is current
+        self._points = gloo.VertexBuffer(np.zeros((1, 4), np.float32))
+        self._program = gloo.Program(_VERTEX_SHADER, _FRAGMENT_SHADER)
+        self._framebuffer = gloo.FrameBuffer(gloo.RenderBuffer((1, 1, 4)), gloo.RenderBuffer((1, 1), "depth"))
+
+    def draw(
+        self,
+        points: np.ndarray,
+        lens: tuple[float, float, float],
+        rotation: np.ndarray,
+        origin: np.ndarray,
+        focal: float,
+        near: float,
+        size: tuple[int, int],
+    ) -> bytes:
+        """Draw (N, 4) points, as the vertex shader takes them, and give RGBA rows from the top, clear between points.
+
+        `lens` is the sensor's focal length, cx and cy. The viewer stands at `origin` of the sensor's space with the
+        rows of `rotation` as its axes, has a `focal` length in pixels, and sees nothing within `near` metres.
+        """
+        width, height = size
+        to_viewer = np.eye(4)
+        to_viewer[:3, :3] = rotation
+        to_viewer[:3, 3] = -rotation @ origin
+        perspective = np.zeros((4, 4))
+        perspective[0, 0] = 2 * focal / width
+        perspective[1, 1] = -2 * focal / height  # OpenGL's rows run upwards, and a picture's downwards
+        perspective[2, 2:] = (_FAR + near) / (_FAR - near), -2 * _FAR * near / (_FAR - near)
+        perspective[3, 2] = 1
+
+        sensor_focal, cx, cy = lens
+        self._program["lens"] = cx, cy, 1 / sensor_focal
+        self._program["to_clip"] = (perspective @ to_viewer).T
+        self._program["spread"] = _OVERLAP * focal / sensor_focal
+        self._program["largest"] = max(height / 60, 2)
+        if self._framebuffer.shape != (height, width):
+            self._framebuffer.resize((height, width))
+        with self._framebuffer:
+            gloo.set_viewport(0, 0, width, height)
+            gloo.set_state(depth_test=True, blend=False)
+            gloo.clear(color=(0, 0, 0, 0), depth=True)
+            if len(points):
+                self._points.set_data(points)
+                self._program["point"] = self._points
+                self._program.draw("points")
+            self._canvas.flush()
+            return bytes(gl.glReadPixels(0, 0, width, height, gl.GL_RGBA, gl.GL_UNSIGNED_BYTE))
+
+
+def main() -> None:
+    """Answer each request with its pixels until the input ends, or once with the text of what went wrong."""
+    answers = os.fdopen(os.dup(sys.stdout.fileno()), "wb")
+    os.dup2(sys.stderr.fileno(), sys.stdout.fileno())  # what a driver prints must not get among the answers
+    application = QGuiApplication(sys.argv)
+    try:
+        painter = PointPainter()
+        while True:
+            pickle.dump(painter.draw(**pickle.load(sys.stdin.buffer)), answers, pickle.HIGHEST_PROTOCOL)
+            answers.flush()
+    except EOFError:
+        application.quit()
+    except Exception as error:
+        pickle.dump(str(error).strip().partition("\n")[0], answers)
+        answers.flush()
+
+
+if __name__ == "__main__":
+    main()

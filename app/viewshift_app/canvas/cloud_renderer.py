@@ -1,0 +1,153 @@
+"""Turns a frame of a point cloud into pixels, away from the GUI thread.
+
+One thread colours the points and hands them to the OpenGL process of `cloud_gl`. Every view shares the two, which start
+when the first cloud is wanted and end with the program.
+"""
+
+import atexit
+import os
+import pickle
+import subprocess
+import sys
+import threading
+from concurrent.futures import Future
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cache
+from queue import SimpleQueue
+
+import numpy as np
+from PySide6.QtGui import QGuiApplication
+
+from viewshift.drawing.orbit_camera import OrbitCamera
+from viewshift.drawing.projection import NEAR
+from viewshift.export.faces import faceless
+from viewshift.panels.contents import Picture
+from viewshift.panels.point_cloud import PointCloud, RecordedColours
+
+
+class NoOpenGL(Exception):
+    """Point clouds cannot be drawn on this display. The text says why."""
+
+
+@dataclass(frozen=True)
+class CloudShot:
+    """All that decides a picture of a point cloud."""
+
+    cloud: PointCloud
+    frame: int  # after its last frame, a cloud stays as it was then
+    camera: OrbitCamera
+    size: tuple[int, int]  # width and height in pixels
+    hide_faces: bool = False
+
+
+def shows_faces(cloud: PointCloud) -> bool:
+    """Tell whether a cloud is in the recorded colours of real people."""
+    return isinstance(cloud.colouring, RecordedColours) and cloud.colouring.faces
+
+
+class CloudRenderer:
+    """Draws shots in the order in which they are submitted, on that Qt platform, such as "xcb"."""
+
+    def __init__(self, platform: str) -> None:
+        self._platform = platform
+        self._process: subprocess.Popen[bytes] | None = None
+        self._failure = ""
+        self._waiting: SimpleQueue[tuple[CloudShot, Future[bytes]]] = SimpleQueue()
+        threading.Thread(target=self._serve, name="point clouds", daemon=True).start()
+        atexit.register(self.stop)
+
+    def submit(self, shot: CloudShot) -> Future[bytes]:
+        """Ask for a shot's RGBA rows, from the top. The future raises NoOpenGL if they cannot be drawn."""
+        future: Future[bytes] = Future()
+        self._waiting.put((shot, future))
+        return future
+
+    def stop(self) -> None:
+        """End the OpenGL process. No later shot is drawn."""
+        self._failure = self._failure or "its process stopped"
+        if self._process:
+            self._process.kill()
+            with suppress(OSError), self._process:  # leaving it closes the pipes and waits
+                pass
+
+    def _serve(self) -> None:
+        while True:
+            self._answer(*self._waiting.get())
+
+    def _answer(self, shot: CloudShot, future: Future[bytes]) -> None:
+        try:
+            future.set_result(self._draw(shot))
+        except Exception as error:
+            future.set_exception(error)
+
+    def _draw(self, shot: CloudShot) -> bytes:
+        if self._failure:
+            raise NoOpenGL(self._failure)
+        request = _request(shot)
+        try:
+            self._process = self._process or self._start()
+            assert self._process.stdin
+            assert self._process.stdout
+            with suppress(BrokenPipeError):  # it has ended, and may have said why
+                pickle.dump(request, self._process.stdin, pickle.HIGHEST_PROTOCOL)
+                self._process.stdin.flush()
+            answer: bytes | str = pickle.load(self._process.stdout)
+        except (OSError, EOFError, ValueError, pickle.UnpicklingError):
+            answer = "its process stopped"
+        if isinstance(answer, str):
+            self._failure = answer
+            self.stop()
+            raise NoOpenGL(self._failure)
+        return answer
+
+    def _start(self) -> subprocess.Popen[bytes]:
+        environment = os.environ | {
+            "PYTHONPATH": os.pathsep.join(filter(None, sys.path)),
+            "QT_QPA_PLATFORM": self._platform,
+            "QT_MAC_DISABLE_FOREGROUND_APPLICATION_TRANSFORM": "1",  # no second icon in the dock
+        }
+        # Importing OpenCV points this at its own Qt, whose plugins PySide6 cannot load.
+        environment.pop("QT_QPA_PLATFORM_PLUGIN_PATH", None)
+        command = [sys.executable, "-P", "-m", "viewshift_app.canvas.cloud_gl"]
+        return subprocess.Popen(
+            command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, env=environment
+        )
+
+
+@cache
+def shared_renderer() -> CloudRenderer:
+    """Give the one renderer of this program."""
+    return CloudRenderer(QGuiApplication.platformName())
+
+
+def _request(shot: CloudShot) -> dict[str, object]:
+    """Give the arguments of `cloud_gl.PointPainter.draw` for a shot."""
+    film = shot.cloud.film
+    frame = min(shot.frame, len(film) - 1)
+    depth = film.depth[frame]
+    colours = _colours(shot.cloud, frame, shot.hide_faces)
+    points = np.empty((*depth.shape, 4), np.float32)
+    points[..., 0] = np.arange(depth.shape[1], dtype=np.float32)
+    points[..., 1] = np.arange(depth.shape[0], dtype=np.float32)[:, None]
+    points[..., 2] = depth
+    points[..., 3] = colours.astype(np.float32) @ np.array([1, 256, 65536], np.float32)  # a float holds 24 bits exactly
+    viewer = film.to_room.then(shot.camera.pose)
+    return {
+        "points": points.reshape(-1, 4).take(np.flatnonzero(depth > 0), 0),
+        "lens": (film.lens.focal, film.lens.cx, film.lens.cy),
+        "rotation": viewer.rotation,
+        "origin": viewer.origin,
+        "focal": shot.camera.focal(shot.size[1]),
+        "near": NEAR,
+        "size": shot.size,
+    }
+
+
+def _colours(cloud: PointCloud, frame: int, hide_faces: bool) -> np.ndarray:
+    colouring = cloud.colouring
+    colours = colouring.colours(cloud.film, frame)
+    if not (hide_faces and isinstance(colouring, RecordedColours) and colouring.faces):
+        return colours
+    frames = np.broadcast_to(colours, (frame + 1, *colours.shape))
+    return faceless(Picture(frames, bodies=colouring.bodies, faces=True, located=bool(colouring.bodies)), frame)
