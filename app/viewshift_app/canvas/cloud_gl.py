@@ -95,7 +95,8 @@ class PointPainter:
             gloo.set_state(depth_test=True, blend=False)
             gloo.clear(color=(0, 0, 0, 0), depth=True)
             if len(points):
-                self._points.set_data(points)
+                # vispy takes the rows of an unpickled array for single numbers, as its dtype is not NumPy's own object.
+                self._points.set_data(points.view(np.float32))
                 self._program["point"] = self._points
                 self._program.draw("points")
             self._canvas.flush()

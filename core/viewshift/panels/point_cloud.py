@@ -15,6 +15,7 @@ from viewshift.geometry.rotations import Rigid, unit
 from viewshift.panels.contents import Bodies, Cloud
 
 _LIGHT = unit(np.array([-0.45, 0.6, -0.65]))  # towards the light, from the sensor's upper left
+_BRIGHTER = np.round(255 * np.linspace(0, 1, 256) ** 0.8).astype(np.uint8)  # dark clothes stand on a dark background
 _MOST_DOTS = 6000  # in a frame of a thinned cloud
 
 
@@ -55,7 +56,7 @@ class DepthFilm:
         depth = self.depth[frame]
         seen = (depth > 0).astype(np.float32)
         log_depth = cv2.log(np.maximum(depth, 1).astype(np.float32))
-        smooth = cv2.blur(log_depth, (3, 3)) / (cv2.blur(seen, (3, 3)) + np.float32(1e-9))
+        smooth = cv2.blur(log_depth, (5, 5)) / (cv2.blur(seen, (5, 5)) + np.float32(1e-9))
         right = cv2.Sobel(smooth, -1, 1, 0, scale=self.lens.focal / 8)
         up = cv2.Sobel(smooth, -1, 0, 1, scale=-self.lens.focal / 8)
         x, y, z = _LIGHT.tolist()
@@ -80,8 +81,8 @@ class RecordedColours:
 
     def colours(self, film: DepthFilm, frame: int) -> np.ndarray:
         cv2 = opencv()
-        picture: np.ndarray = cv2.imdecode(self.jpegs[min(frame, len(self.jpegs) - 1)], cv2.IMREAD_COLOR_RGB)
-        return picture
+        picture = cv2.imdecode(self.jpegs[min(frame, len(self.jpegs) - 1)], cv2.IMREAD_COLOR_RGB)
+        return _lit(cv2.LUT(picture, _BRIGHTER), film.light(frame), 0.15)
 
 
 @dataclass(frozen=True, eq=False)
