@@ -56,4 +56,6 @@ assert cloud_view.shot, cloud_view.failure
 slow, slow_cpu = max(rate(SceneView(), every_point, 10) for _ in range(2))
 print(f"{depth[0].size:,} points at {SIZE[0]}x{SIZE[1]}")
 print(f"vispy, in colour: {fast:.1f} frames a second (goal: 30), and {fast_cpu:.0f} ms of the GUI thread for each")
-print(f"the painter, in grey: {slow:.1f} frames a second, and {slow_cpu:.0f} ms; vispy is {fast / slow:.1f} times as fast")
+print(
+    f"the painter, in grey: {slow:.1f} frames a second, and {slow_cpu:.0f} ms; vispy is {fast / slow:.1f} times as fast"
+)
