@@ -7,6 +7,7 @@ import time
 from dataclasses import replace
 
 import numpy as np
+from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
 from viewshift.drawing.orbit_camera import home
@@ -36,6 +37,7 @@ def rate(view, shown, frames):
     """Frames a second, and the GUI thread's milliseconds of CPU for each."""
     view.resize(*SIZE)
     view.show()
+    QTest.qWaitForWindowExposed(view)
     start = time.perf_counter()
     start_cpu = time.thread_time()
     for frame in range(frames):
@@ -45,8 +47,10 @@ def rate(view, shown, frames):
             time.sleep(0.001)
             application.processEvents()
     application.processEvents()
+    seconds = time.perf_counter() - start
+    cpu_seconds = time.thread_time() - start_cpu
     view.hide()
-    return frames / (time.perf_counter() - start), 1000 * (time.thread_time() - start_cpu) / frames
+    return frames / seconds, 1000 * cpu_seconds / frames
 
 
 cloud_view = CloudView()

@@ -1,7 +1,7 @@
 """The program that draws point clouds with vispy. `cloud_renderer` starts it, and sends it a frame at a time.
 
 It is a process of its own because Qt aborts where OpenGL is half installed, and a driver may crash: the window outlives
-both. It draws into a framebuffer and opens no window. Requests and answers are pickles on its standard input and output.
+both. It draws into a framebuffer and opens no window. Requests and answers are pickles on standard input and output.
 """
 
 import os

@@ -60,7 +60,7 @@ class CloudView(SceneView):
         return self._pending is not None
 
     def show_cloud(self, cloud: PointCloud | None) -> None:
-        """Show this cloud in the scene, or none. A new colouring of the same film replaces the old when it is drawn."""
+        """Show this cloud in the scene, or none. A new colouring of the same depth replaces the old when it is drawn."""
         if cloud is self.cloud:
             return
         self.cloud = cloud
@@ -141,7 +141,7 @@ class CloudView(SceneView):
         return CloudShot(self.cloud, self.frame, self.eye, size, self._hide_faces and shows_faces(self.cloud))
 
     def _may_show(self, shot: CloudShot) -> bool:
-        if self.cloud is None or shot.cloud.film is not self.cloud.film:
+        if self.cloud is None or shot.cloud.film.depth is not self.cloud.film.depth:
             return False
         return shot.hide_faces or not (self._hide_faces and shows_faces(shot.cloud))
 

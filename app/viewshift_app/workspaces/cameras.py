@@ -1,103 +1,144 @@
-"""Where did the model put its camera?"""
+"""The widget of the Cameras workspace: the room, and buttons to look through each camera in it."""
 
 from functools import partial
+from itertools import product
 
 from PySide6.QtCore import QVariantAnimation
 from PySide6.QtWidgets import QGridLayout, QHBoxLayout, QPushButton, QVBoxLayout
 
 from viewshift.drawing.orbit_camera import OrbitCamera, through
-from viewshift.panels.camera_room import SET_BACK, CameraRoom, flight
-from viewshift.workspaces.cameras import CAMERA_ROOM, room_scene
-from viewshift.workspaces.query import AnyQuery
+from viewshift.panels.camera_room import SET_BACK, flight
+from viewshift.panels.contents import Frustum, Scene3D
+from viewshift.panels.sheets import can_fly
+from viewshift.workspaces.cameras import CAMERA_ROOM, room_scene, shown_cloud
+from viewshift.workspaces.query import LOADING, AnyQuery
 from viewshift.workspaces.view_state import FLIGHT
+from viewshift_app.canvas.cloud_view import CloudView
 from viewshift_app.canvas.curves import CurvesView
 from viewshift_app.state.session import Session
-from viewshift_app.widgets.controls import button, control_box, controls, label, tip
+from viewshift_app.widgets.controls import button, check, control_box, controls, label, tip
 from viewshift_app.widgets.scene_views import SceneViews, reset_button
 from viewshift_app.workspaces.base import WorkspaceWidget
 
-_WHAT = (
+_LEARNED_CAMERAS = (
     f"A learned camera has the colour of the real one that it replaces, and leaves a trail. It stands within the body, "
     f"so it is drawn {SET_BACK} m back along its axis."
 )
+_CLOUD = "Show the clip's depth, or a rendered take's mannequin, as points in the room."
+_MOST_CAMERAS = 3
 
 
 class CamerasWidget(WorkspaceWidget):
+    """Shows the person, their depth and the cameras in one 3D view, and flies from the real camera to the learned."""
+
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        self.scenes, self.turns = SceneViews(session), CurvesView("Turn, °", session.playback.seek)
-        self.about, self.notes = label(style="muted", wrap=True), label(style="muted", wrap=True)
+        self.cloud_view = CloudView()
+        self.scenes = SceneViews(session, lambda: self.cloud_view)
+        self.turns = CurvesView("Turn, °", session.playback.seek)
+        self.about = label(style="muted", wrap=True)
+        self.notes = label(style="muted", wrap=True)
+        self.cloud_box = check("Point cloud", _CLOUD, lambda shown: session.choose(cloud=shown))
         self.fly = button("Fly to the learned camera", "From where this clip's real camera stood", self._fly)
-        self.lenses: dict[tuple[int, int], QPushButton] = {}
+        # The flight rests at the real camera while its value is below 0.
         self.flight = QVariantAnimation(self, startValue=-0.15, endValue=1.0, duration=3500)
-        self._through, self._names = "", dict[QPushButton, str]()
-        self.scenes.guide = self._eye
+        # By row and column: a row for each real camera, with its learned one in the second column.
+        self.lenses: dict[tuple[int, int], QPushButton] = {}
+        self._frusta: dict[tuple[int, int], Frustum] = {}
+        self._scene = Scene3D()
+        self._through = ""  # the view state's, when it was last shown
+        self.scenes.guide = self._guided_camera
+        self.scenes.show_scenes([[("", self._scene)]])
         self.flight.valueChanged.connect(lambda _: self.show_frame(session.playback.frame))
 
-        buttons = control_box(grid := QGridLayout())
+        grid = QGridLayout()
+        buttons = control_box(grid)
         grid.addWidget(label("Look through", "heading"), 0, 0, 1, 2)
-        for place in ((row, column) for row in range(3) for column in range(2)):
-            self.lenses[place] = lens = button("", "", partial(self._look, place))
-            lens.setCheckable(True)
-            grid.addWidget(lens, place[0] + 1, place[1])
-        grid.addWidget(self.fly, 4, 0, 1, 2)
+        for row, column in product(range(_MOST_CAMERAS), range(2)):
+            camera_button = button("", "", partial(self._look_through, (row, column)))
+            camera_button.setCheckable(True)
+            grid.addWidget(camera_button, row + 1, column)
+            self.lenses[row, column] = camera_button
+        grid.addWidget(self.fly, _MOST_CAMERAS + 1, 0, 1, 2)
         side = QVBoxLayout()
-        for part in (buttons, label(_WHAT, "muted", wrap=True), self.notes, self.turns):
-            side.addWidget(part, part is self.turns)
+        side.addWidget(buttons)
+        side.addWidget(label(_LEARNED_CAMERAS, "muted", wrap=True))
+        side.addWidget(self.notes)
+        side.addWidget(self.turns, 1)
         body = QHBoxLayout()
         body.addWidget(self.scenes, 7)
         body.addLayout(side, 2)
-        self.heading(self.about, controls(reset_button(session), self.model_box("view_model")))
+        self.heading(self.about, controls(self.cloud_box, reset_button(session), self.model_box("view_model")))
         self.column.addLayout(body, 1)
-
-    @property
-    def rig(self) -> CameraRoom:
-        return self.session.answers[CAMERA_ROOM]
 
     def show_view_state(self) -> None:
         super().show_view_state()
-        if (chosen := self.session.view_state.through) != self._through:
-            self._through = chosen
+        state = self.session.view_state
+        self.cloud_box.setChecked(state.cloud)
+        if state.through != self._through:
+            self._through = state.through
             self.flight.stop()
-            self.flight.start() if chosen == FLIGHT else None
-        self._show_scenes()
+            if state.through == FLIGHT:
+                self.flight.start()
+        self._show_room()
 
     def show_answer(self, query: AnyQuery) -> None:
-        cameras = sorted({frustum.name.split()[-1] for frustum in self.rig.space.frusta})
-        frusta = {(cameras.index(f.name.split()[-1]), int(f.learned)): f for f in self.rig.space.frusta}
-        self._names = {self.lenses[place]: frustum.name for place, frustum in frusta.items()}
-        for place, lens in self.lenses.items():
-            lens.setEnabled(place in frusta)
-            lens.setText(("learned" if place[1] else cameras[place[0]]) if place in frusta else "–")
-            lens.setToolTip(tip(frusta[place].detail) if place in frusta else "")
-        self.fly.setEnabled(any(not frustum.learned for frustum in frusta.values()))
-        self.turns.show_curves(self.rig.turns, "No transform.")
-        self.notes.setText(" ".join(self.rig.notes))
-        self.about.setText(f"Model: {self.rig.model or 'none has run'}")
-        self._show_scenes()
+        room = self.session.answers[CAMERA_ROOM]
+        self.turns.show_curves(room.turns, "No transform.")
+        self.about.setText(f"Model: {room.model or 'none has run'}")
+        self._show_room()
 
     def show_frame(self, frame: int) -> None:
         self.scenes.show_frame(frame)
         self.turns.show_frame(frame)
 
     def film_camera(self) -> OrbitCamera | None:
-        return self._eye(self.session.playback.frame) or self.session.orbit_camera
+        return self._guided_camera(self.session.playback.frame) or self.session.orbit_camera
 
-    def _show_scenes(self) -> None:
-        for lens in self.lenses.values():
-            lens.setChecked(self._names.get(lens) == self.session.view_state.through)
-        self.scenes.show_scenes([[("", room_scene(self.session.answers))]])
+    def _show_room(self) -> None:
+        answers = self.session.answers
+        room = answers[CAMERA_ROOM]
+        depth = shown_cloud(answers)
+        self._scene = room_scene(answers)
+        notes = [*room.notes, *depth.notes]
+        if depth.scene and room.space.message not in ("", LOADING):
+            notes.insert(0, f"There is no learned camera: {room.space.message.rstrip('.')}.")
+        self.notes.setText(" ".join(notes))
+        self._show_buttons()
+        self.scenes.show_scenes([[("", self._scene)]])
+        self.cloud_view.show_cloud(depth.cloud)
 
-    def _look(self, place: tuple[int, int]) -> None:
-        name = self._names[self.lenses[place]]
+    def _show_buttons(self) -> None:
+        cameras = sorted({frustum.camera for frustum in self._scene.frusta})
+        self._frusta = {(cameras.index(one.camera), int(one.learned)): one for one in self._scene.frusta}
+        for place, camera_button in self.lenses.items():
+            frustum = self._frusta.get(place)
+            camera_button.setEnabled(frustum is not None)
+            if frustum is None:
+                camera_button.setText("–")
+                camera_button.setToolTip("")
+                camera_button.setChecked(False)
+            else:
+                camera_button.setText("learned" if frustum.learned else frustum.camera)
+                camera_button.setToolTip(tip(frustum.detail))
+                camera_button.setChecked(frustum.name == self.session.view_state.through)
+        self.fly.setEnabled(can_fly(self._scene))
+
+    def _look_through(self, place: tuple[int, int]) -> None:
+        """Look through the camera of that button, or stop doing so."""
+        name = self._frusta[place].name
         self.session.choose(through="" if name == self.session.view_state.through else name)
 
     def _fly(self) -> None:
-        self._through = ""
+        self._through = ""  # so that a second press flies again
         self.session.choose(through=FLIGHT)
 
-    def _eye(self, frame: int) -> OrbitCamera | None:
-        space, chosen = self.rig.space, self.session.view_state.through
-        if chosen == FLIGHT and space.frusta:
-            return flight(space, frame, self.flight.currentValue())
-        return next((through(frustum, frame) for frustum in space.frusta if frustum.name == chosen), None)
+    def _guided_camera(self, frame: int) -> OrbitCamera | None:
+        """Give the orbit camera of the flight, or of the camera that is looked through, if either is chosen."""
+        chosen = self.session.view_state.through
+        if chosen == FLIGHT and any(frustum.learned for frustum in self._scene.frusta):
+            return flight(self._scene, frame, self.flight.currentValue())
+        for frustum in self._scene.frusta:
+            if frustum.name == chosen:
+                return through(frustum, frame)
+        return None

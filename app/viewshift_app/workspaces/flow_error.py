@@ -1,12 +1,22 @@
-"""Where is the predicted flow wrong?"""
+"""The widget of the Flow error workspace: one camera's flow and its error, as pictures, a curve and a point cloud."""
 
-from itertools import chain
+from itertools import chain, islice
 
 import numpy as np
 from PySide6.QtWidgets import QGridLayout, QHBoxLayout, QWidget
 
-from viewshift.workspaces.flow_error import ARROW_INKS, FLOW_ERRORS, target_camera, target_panels
+from viewshift.panels.flow_error import FlowErrorPanels
+from viewshift.workspaces.flow_error import (
+    ARROW_INKS,
+    FLOW_ERRORS,
+    cloud_colourings,
+    shown_colouring,
+    target_camera,
+    target_cloud,
+    target_panels,
+)
 from viewshift.workspaces.query import AnyQuery
+from viewshift_app.canvas.cloud_view import CloudView
 from viewshift_app.canvas.curves import CurvesView
 from viewshift_app.canvas.legend import FlowLegend
 from viewshift_app.canvas.picture import PictureView
@@ -23,47 +33,45 @@ _SWAP = (
     "The encoder sees a clip of another action, and the depth anchors stay. If the error does not rise, the model "
     "ignores its source. A right click in the list swaps in any clip."
 )
+_SWAP_SEARCH = 2000  # clips that are looked through for one to swap in
 
 
 class FlowErrorWidget(WorkspaceWidget):
+    """Shows where and when the predicted flow of one camera is wrong."""
+
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self.pictures = [PictureView() for _ in _TITLES]
         self.legends = FlowLegend(), FlowLegend(heat=True)
-        self.scenes, self.over_time = SceneViews(session), CurvesView("Error, mm per frame", session.playback.seek)
-        self.about, self.values = label(style="muted", wrap=True), label(_HINT, wrap=True)
+        self.cloud_view = CloudView()
+        self.scenes = SceneViews(session, lambda: self.cloud_view)
+        self.scenes.show_scenes([[("", self.cloud_view.space)]])
+        self.over_time = CurvesView("Error, mm per frame", session.playback.seek)
+        self.about = label(style="muted", wrap=True)
+        self.values = label(_HINT, wrap=True)
         self.values.setToolTip(tip(_VALUES))
         self.target = combo("The camera whose flow is shown", characters=14)
+        self.target.activated.connect(lambda _: session.choose(target=self.target.currentData()))
+        self.colouring = combo("What colours the point cloud", characters=14)
+        self.colouring.activated.connect(lambda _: session.choose(cloud_colouring=self.colouring.currentData()))
         self.swap = button("Swap the source", _SWAP, self._swap)
         self.swap.setCheckable(True)
         self._pointer: tuple[float, float] | None = None
 
-        films = QWidget()
-        films.setProperty("panel", True)
-        grid = QGridLayout(films)
-        grid.setContentsMargins(0, 0, 0, 0)
-        for column, (title, view) in enumerate(zip(_TITLES, self.pictures, strict=True)):
-            grid.addWidget(Titled(title, view, centred=True), 0, column)
-            grid.setColumnStretch(column, 1)
-            view.setMouseTracking(True)
-            view.pointed.connect(self._point)
-        grid.addWidget(self.legends[0], 1, 0, 1, 2)
-        grid.addWidget(self.legends[1], 1, 2)
-        grid.addWidget(self.values, 2, 0, 1, 3)
-        grid.setRowStretch(0, 1)
-        body, cloud = QGridLayout(), QHBoxLayout()
-        cloud.addStretch(1)
-        cloud.addWidget(Key(ARROW_INKS))
-        body.addWidget(films, 0, 0)
+        below_cloud = QHBoxLayout()
+        below_cloud.addWidget(controls(self.colouring))
+        below_cloud.addStretch(1)
+        below_cloud.addWidget(Key(ARROW_INKS))
+        body = QGridLayout()
+        body.addWidget(self._picture_panel(), 0, 0)
         body.addWidget(self.over_time, 1, 0, 2, 1)
         body.addWidget(self.scenes, 0, 1, 2, 1)
-        body.addLayout(cloud, 2, 1)
-        for place, share in enumerate((3, 2)):
-            body.setColumnStretch(place, share)
-            body.setRowStretch(place, share)
+        body.addLayout(below_cloud, 2, 1)
+        for index, share in enumerate((3, 2)):
+            body.setColumnStretch(index, share)
+            body.setRowStretch(index, share)
         self.heading(self.about, controls(self.target, self.swap, self.model_box("flow_model")))
         self.column.addLayout(body, 1)
-        self.target.activated.connect(lambda _: session.choose(target=self.target.currentData()))
 
     def show_view_state(self) -> None:
         super().show_view_state()
@@ -73,20 +81,27 @@ class FlowErrorWidget(WorkspaceWidget):
     def show_answer(self, query: AnyQuery) -> None:
         answers = self.session.answers
         flows = answers[FLOW_ERRORS].flows
-        cameras = list(answers[FLOW_ERRORS].cameras)
         camera = target_camera(answers)
-        made = target_panels(answers)
-        names = [(f"C{one:03d}" + " (the source)" * (one == cameras[0]), one) for one in sorted(cameras)]
-        fill(self.target, names, camera)
-        for view, picture in zip(self.pictures, (flows.true[camera], flows.predicted[camera], made.map), strict=True):
+        panels = target_panels(answers)
+        self._list_cameras(list(answers[FLOW_ERRORS].cameras), camera)
+        pictures = (flows.true[camera], flows.predicted[camera], panels.map)
+        for view, picture in zip(self.pictures, pictures, strict=True):
             view.show_picture(picture)
         for legend in self.legends:
             legend.show_scale(flows.scale)
-        self.over_time.show_curves(made.over_time, made.map.message)
-        self.scenes.show_scenes([[("", made.space)]])
-        swapped = self.session.view_state.swapped
-        source = f". The source is {swapped}, not this clip." * bool(swapped)
-        self.about.setText(f"Model: {flows.model or 'none has run'}{source}")
+        self.over_time.show_curves(panels.over_time, panels.map.message)
+
+        cloud = target_cloud(answers)
+        self.scenes.show_scenes([[("", panels.space)]])
+        self.cloud_view.show_cloud(cloud)
+        colourings = [(name.capitalize(), name) for name in cloud_colourings(answers)]
+        fill(self.colouring, colourings, shown_colouring(answers))
+        self.colouring.setEnabled(cloud is not None)
+
+        about = f"Model: {flows.model or 'none has run'}"
+        if swapped := self.session.view_state.swapped:
+            about += f". The source is {swapped}, not this clip."
+        self.about.setText(about)
 
     def show_frame(self, frame: int) -> None:
         for view in self.pictures:
@@ -94,36 +109,85 @@ class FlowErrorWidget(WorkspaceWidget):
         self.scenes.show_frame(frame)
         self.over_time.show_frame(frame)
         if self._pointer:
-            self._point(self._pointer)
+            self._point_at(self._pointer)
 
-    def _point(self, shares: tuple[float, float] | None) -> None:
-        self._pointer, made, mark, text = shares, target_panels(self.session.answers), None, _HINT
-        if shares and made.predicted is not None:
-            mark = int(shares[1] * made.predicted.shape[1]), int(shares[0] * made.predicted.shape[2])
-            flows = {"True": made.true, "Predicted": made.predicted}
-            frame = self.session.playback.frame
-            at = {
-                name: 1000 * flow[min(frame, len(flow) - 1)][mark] for name, flow in flows.items() if flow is not None
-            }
-            lines = [
-                "{}: {:+.1f} right, {:+.1f} down, {:+.1f} away, in mm per frame".format(n, *v) for n, v in at.items()
-            ]
-            if "True" in at:
-                error, zero = np.linalg.norm([at["Predicted"] - at["True"], at["True"]], axis=1)
-                lines.append(f"Error: {error:.1f} mm per frame; predicting no motion has {zero:.1f}")
-            text = "\n".join([*lines, " ", " "][:3])
+    def _picture_panel(self) -> QWidget:
+        """Lay out the three pictures, with their legends and the values under the pointer."""
+        panel = QWidget()
+        panel.setProperty("panel", True)
+        grid = QGridLayout(panel)
+        grid.setContentsMargins(0, 0, 0, 0)
+        for column, (title, view) in enumerate(zip(_TITLES, self.pictures, strict=True)):
+            grid.addWidget(Titled(title, view, centred=True), 0, column)
+            grid.setColumnStretch(column, 1)
+            view.setMouseTracking(True)
+            view.pointed.connect(self._point_at)
+        grid.addWidget(self.legends[0], 1, 0, 1, 2)
+        grid.addWidget(self.legends[1], 1, 2)
+        grid.addWidget(self.values, 2, 0, 1, 3)
+        grid.setRowStretch(0, 1)
+        return panel
+
+    def _list_cameras(self, cameras: list[int], target: int) -> None:
+        """Fill the box of cameras. The first of `cameras` is the source."""
+        items = []
+        for camera in sorted(cameras):
+            name = f"C{camera:03d}"
+            if camera == cameras[0]:
+                name += " (the source)"
+            items.append((name, camera))
+        fill(self.target, items, target)
+
+    def _point_at(self, shares: tuple[float, float] | None) -> None:
+        """Mark the patch at these shares of a picture's width and height, and write its values. None clears both."""
+        self._pointer = shares
+        panels = target_panels(self.session.answers)
+        patch = None
+        text = _HINT
+        if shares and panels.predicted is not None:
+            rows, columns = panels.predicted.shape[1:3]
+            patch = int(shares[1] * rows), int(shares[0] * columns)
+            text = _patch_values(panels, self.session.playback.frame, patch)
         self.values.setText(text)
         for view in self.pictures:
-            view.mark = mark
+            view.mark = patch
             view.update()
 
     def _swap(self) -> None:
-        session, other = self.session, ""
-        if session.clip and session.data and not session.view_state.swapped:
-            clip, clips, start = session.clip, session.catalogue.clips, session.data.index.row(session.clip) or 0
-            later = (clips[row] for row in chain(range(start, len(clips)), range(start)))
-            alike = [one for one, _ in zip(later, range(2000), strict=False) if one.modalities == clip.modalities]
-            others = [one for one in alike if one.take_name != clip.take_name]
-            other = next((one.name for one in others if one.label != clip.label), others[0].name if others else "")
-            session.error.emit("" if other else "This data has no other take to swap in.")
-        session.choose(swapped=other)
+        """Swap another clip in as the source, or swap it out again."""
+        name = ""
+        if self.session.clip and not self.session.view_state.swapped:
+            name = self._clip_to_swap_in()
+            self.session.error.emit("" if name else "This data has no other take to swap in.")
+        self.session.choose(swapped=name)
+
+    def _clip_to_swap_in(self) -> str:
+        """Name the next clip of another take that has the same modalities, and if possible another action."""
+        clip = self.session.clip
+        if not (clip and self.session.data):
+            return ""
+        clips = self.session.catalogue.clips
+        start = self.session.data.index.row(clip) or 0
+        following = (clips[row] for row in islice(chain(range(start, len(clips)), range(start)), _SWAP_SEARCH))
+        others = [one for one in following if one.modalities == clip.modalities and one.take_name != clip.take_name]
+        best = [one for one in others if one.label != clip.label] or others
+        return best[0].name if best else ""
+
+
+def _patch_values(panels: FlowErrorPanels, frame: int, patch: tuple[int, int]) -> str:
+    """Write the flows and the error of one patch. It is always three lines, so that the layout stays still."""
+    millimetres = {}
+    for name, flow in (("True", panels.true), ("Predicted", panels.predicted)):
+        if flow is not None:
+            millimetres[name] = 1000 * flow[min(frame, len(flow) - 1)][patch]
+    lines = [
+        f"{name}: {right:+.1f} right, {down:+.1f} down, {away:+.1f} away, in mm per frame"
+        for name, (right, down, away) in millimetres.items()
+    ]
+    if "True" in millimetres:
+        error = np.linalg.norm(millimetres["Predicted"] - millimetres["True"])
+        motion = np.linalg.norm(millimetres["True"])
+        lines.append(f"Error: {error:.1f} mm per frame; predicting no motion has {motion:.1f}")
+    else:
+        lines += [" ", " "]
+    return "\n".join(lines)

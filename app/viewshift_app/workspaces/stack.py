@@ -17,6 +17,7 @@ from viewshift.workspaces.query import AnyQuery
 from viewshift.workspaces.registry import WORKSPACES
 from viewshift.workspaces.what_if import WHAT_IF
 from viewshift.workspaces.workspace import Workspace
+from viewshift_app.canvas.cloud_view import CloudView
 from viewshift_app.canvas.picture import PictureView
 from viewshift_app.state.session import Session
 from viewshift_app.widgets.controls import CONTROLS
@@ -88,6 +89,8 @@ class WorkspaceStack(QWidget):
         """Paint the panels as they may leave the window, for as long as this lasts."""
         self._show_to_others(True)
         try:
+            for view in self.findChildren(CloudView):
+                view.finish_drawing()
             yield
         finally:
             self._show_to_others(self._presenting)
@@ -99,6 +102,8 @@ class WorkspaceStack(QWidget):
         for view in self.findChildren(PictureView):
             view.hide_faces = public and self._session.hide_faces
             view.update()
+        for cloud_view in self.findChildren(CloudView):
+            cloud_view.hide_faces = public and self._session.hide_faces
 
     def credit(self, panel: QWidget) -> str:
         """Write the line that says what a picture of that panel shows. It is empty for one outside the workspace."""

@@ -1,54 +1,59 @@
-"""The point clouds of the Flow error workspace: one camera's depth at the sensor's resolution, in each colouring."""
+"""The point clouds of the Flow error workspace: a camera's depth at the sensor's resolution, coloured by a picture."""
 
-from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import replace
 
 import numpy as np
 
 from viewshift.clip import Clip
+from viewshift.errors import Unfit
 from viewshift.geometry.cameras import Box
 from viewshift.geometry.rotations import Rigid
 from viewshift.panels.contents import Picture
 from viewshift.panels.point_cloud import DepthFilm, LitColours, PointCloud
 from viewshift.panels.point_cloud_room import MOST_PIXELS, mannequin_film, without_strays
 from viewshift.progress import Progress, silent
-from viewshift.sceneflow.footage import Footage
+from viewshift.sceneflow.footage_sources import Depth, uses_studio
 from viewshift.sceneflow.recorded import Recording
-from viewshift.studio.sensor_rig import place_sensors
+from viewshift.studio.sensor_rig import crop_box, place_sensors
 
-_LEAST_RENDERED_SIZE = 280  # pixels along each side
+_RENDERED_SIZE = 280  # pixels along each side: about what a Kinect has of a person
 
 
-def full_depth_film(
-    clip: Clip, footage: Footage, from_studio: bool, origin: np.ndarray, progress: Progress = silent
-) -> DepthFilm:
-    """Give the square of depth that `footage` was scaled down from, with `origin` of the camera's space at zero.
-
-    `from_studio` says that the footage was rendered from the clip's skeleton, not read from its take's files.
-    """
-    # The three cameras of a take share the memory that one film may have.
-    largest = int(np.sqrt(MOST_PIXELS / 3 / len(footage.depth)))
-    if from_studio:
+def take_depth_films(clip: Clip, depth: Depth = "auto", progress: Progress = silent) -> dict[int, DepthFilm]:
+    """Give each camera's square of depth before it is scaled down for a flow model, in that camera's own space."""
+    films = {}
+    if uses_studio(clip, depth):
         rig = place_sensors(clip)
-        sensor = next(sensor for sensor in rig.sensors if sensor.camera == footage.camera)
-        size = min(max(int(footage.box.width), _LEAST_RENDERED_SIZE), largest)
-        lens = footage.lens.cropped(footage.box, size)
-        depth, _ = mannequin_film(rig.mannequin.seen_from(sensor.pose), lens, progress)
-    else:
-        recording = Recording.of(next(one for one in (clip, *clip.take) if (one.camera or 1) == footage.camera))
-        side = recording.depth.shape[1]
-        size = min(side, largest)
-        lens = recording.lens.cropped(recording.box, size)
-        depth = np.zeros((len(recording.depth), size, size), np.uint16)
-        for number, frame in enumerate(recording.depth):
-            progress("Reading the depth", number, len(depth))
-            depth[number] = Box(0, 0, side, side).sample(without_strays(frame)[None], size)[0]
-    return DepthFilm(depth, lens, Rigid(np.eye(3), origin))
+        for sensor in rig.sensors:
+            seen = rig.mannequin.seen_from(sensor.pose)
+            size = min(_RENDERED_SIZE, _largest_size(len(seen)))
+            lens = sensor.lens.cropped(crop_box(seen.bodies, sensor.lens), size)
+            films[sensor.camera] = DepthFilm(mannequin_film(seen, lens, progress)[0], lens, Rigid.identity())
+        return films
+    for one in (*(other for other in clip.take if other.camera != clip.camera), clip):
+        with suppress(Unfit):  # a camera with no depth has no flow either, and its pictures say so
+            films[one.camera or 1] = _recorded_film(Recording.of(one), progress)
+    return films
 
 
-def flow_clouds(film: DepthFilm, pictures: Mapping[str, Picture]) -> dict[str, PointCloud]:
-    """Colour the film by each picture that has frames. The pictures cover the film's square, and are given by name."""
-    return {
-        name: PointCloud(film, LitColours(picture.frames), f"coloured by {name}", picture.rendered)
-        for name, picture in pictures.items()
-        if picture.frames is not None
-    }
+def picture_cloud(film: DepthFilm, origin: np.ndarray, picture: Picture, name: str) -> PointCloud:
+    """Colour the film by a picture of the same square. `origin` (3,) becomes the scene's zero."""
+    assert picture.frames is not None
+    placed = replace(film, to_room=Rigid(np.eye(3), origin))
+    return PointCloud(placed, LitColours(picture.frames), f"coloured by {name}", picture.rendered)
+
+
+def _largest_size(frames: int) -> int:
+    """Give the side of the largest square film of which three take no more memory than one film may."""
+    return int(np.sqrt(MOST_PIXELS / 3 / frames))
+
+
+def _recorded_film(recording: Recording, progress: Progress) -> DepthFilm:
+    frames, side = recording.depth.shape[:2]
+    size = min(side, _largest_size(frames))
+    depth = np.zeros((frames, size, size), np.uint16)
+    for number, frame in enumerate(recording.depth):
+        progress("Reading the depth", number, frames)
+        depth[number] = Box(0, 0, side, side).sample(without_strays(frame)[None], size)[0]
+    return DepthFilm(depth, recording.lens.cropped(recording.box, size), Rigid.identity())

@@ -2,11 +2,11 @@
 
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from pathlib import Path
 
 import numpy as np
 
 from viewshift.clip import Clip, Modality, Skeleton
+from viewshift.data import pictures
 from viewshift.data.io import images
 from viewshift.errors import Unfit, UserError
 from viewshift.geometry.cameras import COLOUR_SIZE, DEPTH_SIZE, Box, Intrinsics, is_on_depth_grid
@@ -15,7 +15,7 @@ from viewshift.panels.camera_pictures import likely_ghosts
 from viewshift.panels.camera_room import camera_ink
 from viewshift.panels.contents import Bodies, Frustum, Scene3D
 from viewshift.panels.point_cloud import Colouring, DepthFilm, DistanceColours, LitColours, PointCloud, RecordedColours
-from viewshift.panels.views import room_of
+from viewshift.panels.views import before_space, remark, room_of
 from viewshift.progress import Progress, silent
 from viewshift.sceneflow import registration
 from viewshift.studio.mannequin import Mannequin
@@ -36,19 +36,24 @@ class RoomCloud:
     """A clip's point cloud, or the reason that it has none."""
 
     cloud: PointCloud | None = None
-    scene: Scene3D | None = None  # the thinned cloud and its sensor, to show where there is no skeleton
+    scene: Scene3D | None = None  # the thinned cloud with its sensor and any skeleton; it needs no model
     notes: tuple[str, ...] = ()  # on what is left out
 
 
+def recorded_depth(clip: Clip) -> Modality | None:
+    """Name the depth that the clip's cloud is made of, if it has any."""
+    return next(filter(clip.has, _DEPTHS), None)
+
+
 def room_cloud(clip: Clip, progress: Progress = silent) -> RoomCloud:
-    """Place the clip's depth in the room that its skeleton stands in. A rendered take with no depth shows its mannequin.
+    """Place the clip's depth in its skeleton's room. A rendered take with no depth shows its mannequin.
 
     A recorded clip with no depth has no cloud, and needs no note.
     """
     skeleton = None
     with suppress(UserError):  # the room says what is wrong with the skeleton
         skeleton = clip.bodies()
-    kind = next(filter(clip.has, _DEPTHS), None)
+    kind = recorded_depth(clip)
     if kind is None and not (clip.rendered and skeleton):
         return RoomCloud()
     if skeleton and (clip.aligned or not skeleton.in_camera_space):
@@ -60,7 +65,7 @@ def room_cloud(clip: Clip, progress: Progress = silent) -> RoomCloud:
         cloud = _mannequin_cloud(clip, skeleton, progress)
     else:
         cloud = _recorded_cloud(clip, kind, skeleton, notes, progress)
-    return RoomCloud(cloud, _sensor_scene(clip, cloud), tuple(notes))
+    return RoomCloud(cloud, _sensor_scene(clip, skeleton, cloud), tuple(notes))
 
 
 def pixel_step(frames: int, pixels: float) -> int:
@@ -80,7 +85,7 @@ def without_strays(depth: np.ndarray) -> np.ndarray:
 
 
 def level_by_depth(points: np.ndarray) -> tuple[Rigid, bool]:
-    """Give the move from the sensor to a room whose origin lies below these (N, 3) points, and whether they had a floor.
+    """Give the move from the sensor to a room centred below these (N, 3) points, and whether they have a floor.
 
     The floor is the nearly level plane that holds the most points and has next to nothing beneath it. Without one,
     the sensor is taken to be level.
@@ -111,7 +116,7 @@ def level_by_depth(points: np.ndarray) -> tuple[Rigid, bool]:
 
 
 def mannequin_film(seen: Mannequin, lens: Intrinsics, progress: Progress = silent) -> tuple[np.ndarray, np.ndarray]:
-    """Render a mannequin that is given in the lens's space: (T, H, W) uint16 millimetres, and (T, H, W, 3) unlit RGB."""
+    """Render a mannequin, given in the lens's space, as (T, H, W) uint16 millimetres and (T, H, W, 3) unlit RGB."""
     depth = np.zeros((len(seen), lens.height, lens.width), np.uint16)
     colours = np.zeros((*depth.shape, 3), np.uint8)
     for frames in chunks(len(seen), lens):
@@ -139,7 +144,7 @@ def _recorded_cloud(
     clip: Clip, kind: Modality, skeleton: Skeleton | None, notes: list[str], progress: Progress
 ) -> PointCloud:
     """Read the depth and its colours. What has to be left out is added to `notes`."""
-    depth, step = _read_depth(clip.files[kind], progress)
+    depth, step = _read_depth(clip, kind, progress)
     ever_seen = depth.max(0) > 0
     if not ever_seen.any():
         raise Unfit(f"{clip.name} has no points in its depth frames")
@@ -178,14 +183,14 @@ def _recorded_cloud(
     return PointCloud(replace(film, to_room=to_room), colouring, caption, clip.rendered)
 
 
-def _read_depth(path: Path, progress: Progress) -> tuple[np.ndarray, int]:
+def _read_depth(clip: Clip, kind: Modality, progress: Progress) -> tuple[np.ndarray, int]:
     """Give (T, S, S) millimetres, and the step between the pixels that are kept. Empty rows make the frames square."""
-    count = images.frame_count(path)
+    count = pictures.frame_count(clip, kind)
     width, height = DEPTH_SIZE
     step = pixel_step(count, width * height)
     side = len(range(0, width, step))
     depth = np.zeros((count, side, side), np.uint16)
-    for number, frame in enumerate(images.depth_frames(path)):
+    for number, frame in enumerate(pictures.depth_frames(clip, kind)):
         progress("Reading the depth", number, count)
         kept = without_strays(frame)[::step, ::step]
         depth[number, : len(kept)] = kept
@@ -225,13 +230,19 @@ def _recorded_colours(
     return RecordedColours(jpegs, faces=not clip.rendered, bodies=bodies)
 
 
-def _sensor_scene(clip: Clip, cloud: PointCloud) -> Scene3D:
+def _sensor_scene(clip: Clip, skeleton: Skeleton | None, cloud: PointCloud) -> Scene3D:
     to_room = cloud.film.to_room
     place = to_room(np.zeros((1, 3)))
-    detail = "Placed by the floor in its own depth."
-    sensor = Frustum(to_room.rotation.T[None], place, camera_ink(clip), clip.camera_name, detail, learned=False)
-    radius = float(np.clip(np.hypot(place[0, 0], place[0, 2]) + 1.5, 3.5, 8))
-    caption = "the room (rendered)" if cloud.rendered else "the room"
+    name = clip.camera_name
+    detail = f"Placed by the floor {'under its own skeleton' if skeleton else 'in its own depth'}."
+    sensor = Frustum(to_room.rotation.T[None], place, camera_ink(clip), name, detail, learned=False, camera=name)
     return Scene3D(
-        caption=caption, frusta=(sensor,), elevation=18, azimuth=-24, cloud=cloud.film.thinned(), floor=radius
+        bodies=before_space(clip, [skeleton], None).bodies if skeleton else None,
+        caption=f"the room{remark(clip)}",
+        frusta=(sensor,),
+        elevation=18,
+        azimuth=-24,
+        cloud=cloud.film.thinned(),
+        floor=float(np.clip(np.hypot(place[0, 0], place[0, 2]) + 1.5, 3.5, 8)),
+        whole_room=True,
     )

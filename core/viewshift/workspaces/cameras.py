@@ -1,12 +1,16 @@
-"""The Cameras workspace: the person in the room, with the real and the learned cameras."""
+"""The Cameras workspace: the person in the room, with their depth and the real and the learned cameras."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 
+from viewshift.errors import UserError
 from viewshift.panels import builders
 from viewshift.panels.camera_room import CameraRoom
 from viewshift.panels.contents import Scene3D
+from viewshift.panels.point_cloud_room import RoomCloud, recorded_depth, room_cloud
 from viewshift.panels.sheets import Cell, down
-from viewshift.workspaces.query import Answers, Query
+from viewshift.progress import Progress
+from viewshift.workspaces.query import LOADING, Answers, Query, Request
 from viewshift.workspaces.view_state import FLIGHT
 from viewshift.workspaces.workspace import Workspace
 
@@ -19,28 +23,65 @@ CAMERA_ROOM: Query[CameraRoom] = Query(
 )
 
 
+def _room_cloud(request: Request, progress: Progress) -> Iterator[RoomCloud]:
+    try:
+        yield room_cloud(request.clip, progress)
+    except UserError as error:  # the room is still worth showing, and filming
+        yield RoomCloud(notes=(f"There is no point cloud: {error}.",))
+
+
+ROOM_CLOUD: Query[RoomCloud] = Query(
+    "room cloud",
+    _room_cloud,
+    blank=lambda _, message: RoomCloud(notes=() if message == LOADING else (message,)),
+    frames=lambda answer: len(answer.cloud.film) if answer.cloud else 0,
+    heavy=True,
+)
+
+
+def shown_cloud(answers: Answers) -> RoomCloud:
+    """Give the clip's point cloud, unless the user has turned it off."""
+    return answers[ROOM_CLOUD] if answers.request.view_state.cloud else RoomCloud()
+
+
 def room_scene(answers: Answers) -> Scene3D:
-    """Give the room, with a caption that names the camera through which it is seen."""
+    """Give the room, with a caption that names the camera through which it is seen.
+
+    Where no model has run, as for a clip with no skeleton, it holds the depth and its sensor.
+    """
     scene = answers[CAMERA_ROOM].space
+    if not len(scene):
+        scene = shown_cloud(answers).scene or scene
     through = answers.request.view_state.through
-    if through == FLIGHT and scene.frusta:
+    if through == FLIGHT and any(frustum.learned for frustum in scene.frusta):
         return replace(scene, caption=f"{scene.caption}, from the real camera to the learned one")
     if any(frustum.name == through for frustum in scene.frusta):
         return replace(scene, caption=f"{scene.caption}, through the camera {through}")
     return scene
 
 
+def _recorded_cloud(answers: Answers) -> RoomCloud:
+    """Give the cloud of recorded depth. A mannequin adds nothing to a film of its skeleton, so none is rendered."""
+    return shown_cloud(answers) if recorded_depth(answers.request.clip) else RoomCloud()
+
+
 def _cells(answers: Answers) -> list[Cell]:
     scene = room_scene(answers)
     title = f"The real and the learned cameras in {scene.caption}" if scene.caption else ""
+    if not any(frustum.learned for frustum in scene.frusta):
+        title = scene.caption[:1].upper() + scene.caption[1:]
+    # Films are drawn without OpenGL. Their dots have no colour, and so show no face.
+    if depth := _recorded_cloud(answers).scene:
+        scene = replace(scene, cloud=depth.cloud)
+        title += ", with its depth thinned to grey dots"
     return down(Cell(scene, title), Cell(answers[CAMERA_ROOM].turns), weights=(4, 1))
 
 
 CAMERAS = Workspace(
     "cameras",
     "Where did the model put its camera?",
-    queries=lambda state: [CAMERA_ROOM],
+    queries=lambda state: [CAMERA_ROOM, ROOM_CLOUD] if state.cloud else [CAMERA_ROOM],
     cells=_cells,
     models=lambda answers: [answers[CAMERA_ROOM].model],
-    remarks=lambda answers: answers[CAMERA_ROOM].notes,
+    remarks=lambda answers: [*answers[CAMERA_ROOM].notes, *_recorded_cloud(answers).notes],
 )

@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from viewshift.panels.contents import Flows, Picture, Scene3D
 from viewshift.panels.flow_error import PREDICTED_INK, TRUE_INK, FlowErrorPanels, flow_error_panels
 from viewshift.panels.flows import flow_panels, no_flows
+from viewshift.panels.point_cloud import DepthFilm, PointCloud
+from viewshift.panels.point_cloud_flow import picture_cloud, take_depth_films
 from viewshift.panels.sheets import Cell, FlowKey, InkKey, across, down
 from viewshift.progress import Progress
 from viewshift.workspaces.common_cells import scene_cells
@@ -43,6 +45,16 @@ FLOW_ERRORS: Query[TakeFlowErrors] = Query(
 )
 
 
+# Each camera's depth at full resolution. It is blank where there is none; FLOW_ERRORS says why.
+DEPTH_FILMS: Query[dict[int, DepthFilm]] = Query(
+    "depth films",
+    compute=lambda request, progress: [take_depth_films(request.clip, request.view_state.depth, progress)],
+    blank=lambda clip, message: {},
+    depends=lambda request: request.view_state.depth,
+    heavy=True,
+)
+
+
 def target_camera(answers: Answers) -> int:
     """Give the camera whose error is shown: the chosen one, else the first that is not the source."""
     errors = answers[FLOW_ERRORS]
@@ -63,6 +75,36 @@ def target_panels(answers: Answers) -> FlowErrorPanels:
         return errors.cameras[camera]
     message = errors.flows.predicted[camera].message
     return FlowErrorPanels(Picture(message=message), Scene3D(message=message))
+
+
+def cloud_colourings(answers: Answers) -> dict[str, Picture]:
+    """Give the pictures that can colour the target camera's point cloud, by name. A new colouring is a new entry."""
+    flows = answers[FLOW_ERRORS].flows
+    camera = target_camera(answers)
+    pictures = {
+        "true flow": flows.true[camera],
+        "predicted flow": flows.predicted[camera],
+        "error": target_panels(answers).map,
+    }
+    return {name: picture for name, picture in pictures.items() if len(picture)}
+
+
+def shown_colouring(answers: Answers) -> str:
+    """Name the colouring of the point cloud: the chosen one if this camera has it, else the first that it has."""
+    names = list(cloud_colourings(answers))
+    chosen = answers.request.view_state.cloud_colouring
+    return names[0] if names and chosen not in names else chosen
+
+
+def target_cloud(answers: Answers) -> PointCloud | None:
+    """Give the target camera's point cloud, in the space of its arrows, if it has depth and a prediction."""
+    film = answers[DEPTH_FILMS].get(target_camera(answers))
+    origin = target_panels(answers).origin
+    name = shown_colouring(answers)
+    picture = cloud_colourings(answers).get(name)
+    if film is None or origin is None or picture is None:
+        return None
+    return picture_cloud(film, origin, picture, name)
 
 
 def _cells(answers: Answers) -> list[Cell]:
@@ -91,7 +133,7 @@ def _remarks(answers: Answers) -> list[str]:
 FLOW_ERROR = Workspace(
     "flow error",
     "Where is the predicted flow wrong?",
-    queries=lambda state: [FLOW_ERRORS],
+    queries=lambda state: [FLOW_ERRORS, DEPTH_FILMS],
     cells=_cells,
     models=lambda answers: [answers[FLOW_ERRORS].flows.model],
     remarks=_remarks,
