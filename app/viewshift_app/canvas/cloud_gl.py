@@ -29,7 +29,9 @@ void main() {
     float z = point.z * 0.001;
     vec2 slope = vec2(point.x - lens.x, lens.y - point.y) * lens.z;
     gl_Position = to_clip * vec4(slope * z, z, 1.0);
-    gl_PointSize = clamp(ceil(spread * z / gl_Position.w), 1.0, largest);
+    float width = spread * z / gl_Position.w;
+    width += 0.7 * max(width - 2.0, 0.0);  // from close by, the gaps in slanted surfaces would show
+    gl_PointSize = clamp(ceil(width), 1.0, largest);
     vec3 shifted = floor(point.w / vec3(1.0, 256.0, 65536.0));
     colour = (shifted - 256.0 * vec3(shifted.yz, 0.0)) / 255.0;
 }
@@ -41,7 +43,8 @@ void main() {
     gl_FragColor = vec4(colour, 1.0);
 }
 """
-_OVERLAP = 1.25
+_OVERLAP = 1.1
+_BATCH = 30_000  # points: software OpenGL fills one batch on its other threads while this one places the next
 
 
 class PointPainter:
@@ -94,11 +97,12 @@ class PointPainter:
             gloo.set_viewport(0, 0, width, height)
             gloo.set_state(depth_test=True, blend=False)
             gloo.clear(color=(0, 0, 0, 0), depth=True)
-            if len(points):
+            for start in range(0, len(points), _BATCH):
                 # vispy takes the rows of an unpickled array for single numbers, as its dtype is not NumPy's own object.
-                self._points.set_data(points.view(np.float32))
+                self._points.set_data(points[start : start + _BATCH].view(np.float32))
                 self._program["point"] = self._points
                 self._program.draw("points")
+                gloo.flush()
             self._canvas.flush()
             return bytes(gl.glReadPixels(0, 0, width, height, gl.GL_RGBA, gl.GL_UNSIGNED_BYTE))
 

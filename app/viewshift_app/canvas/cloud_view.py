@@ -128,9 +128,9 @@ class CloudView(SceneView):
 
     def _paint_tag(self, painter: QPainter, text: str, ink: str, alignment: Qt.AlignmentFlag) -> None:
         flags = alignment | Qt.TextFlag.TextWordWrap
+        painter.setPen(theme.colour(ink))  # first, as text has no size without a pen
         box = painter.boundingRect(QRectF(self.rect()).adjusted(6, 4, -6, -4), flags, text)
         painter.fillRect(box.adjusted(-3, 0, 3, 0), theme.colour("background", 0.75))
-        painter.setPen(theme.colour(ink))
         painter.drawText(box, flags, text)
 
     def _wanted(self, zoom: float) -> CloudShot | None:

@@ -25,6 +25,7 @@ from viewshift.studio.sensor_rig import crop_box, place_sensors
 MOST_PIXELS = 300 * DEPTH_SIZE[0] * DEPTH_SIZE[1]  # of a depth film: NTU's longest clip, whole, which is 130 MB
 _DEPTHS: tuple[Modality, ...] = ("full depth", "masked depth")  # the first that a clip has is shown
 _MANNEQUIN_SIZE = 320  # pixels along each side of a rendered film
+_LEAST_COLOUR_RANGE = 1800  # millimetres from the warmest colour to the coolest, so that noise makes no stripes
 _UNSEEN = 120  # the grey of the points above and below the colour camera's view
 _STRAY = 0.03  # a pixel is stray if its depth differs by this share from that of the neighbours on both its sides
 _FLOOR_THICKNESS = 0.03  # metres
@@ -170,7 +171,8 @@ def _recorded_cloud(
             notes.append("No floor shows in the depth, so the sensor is drawn level.")
 
     near, far = np.percentile(1000 * points[:, 2], [2, 98]).tolist()
-    colouring: Colouring = DistanceColours(near, max(far, near + 1500))
+    spare = max(_LEAST_COLOUR_RANGE - (far - near), 0) / 2
+    colouring: Colouring = DistanceColours(near - spare, far + spare)
     caption = f"{kind}, coloured by distance"
     if step > 1:
         notes.append(f"This clip is long, so its cloud keeps one pixel in {step * step} and no recorded colour.")
