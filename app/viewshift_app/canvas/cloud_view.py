@@ -60,7 +60,7 @@ class CloudView(SceneView):
         return self._pending is not None
 
     def show_cloud(self, cloud: PointCloud | None) -> None:
-        """Show this cloud in the scene, or none. A new colouring of the same depth replaces the old when it is drawn."""
+        """Show this cloud, or none. A new colouring of the same depth replaces the old when it is drawn."""
         if cloud is self.cloud:
             return
         self.cloud = cloud
