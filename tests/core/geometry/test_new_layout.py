@@ -91,7 +91,7 @@ def test_a_model_trains_on_it(toy_data, tmp_path, cli):
 def test_lookups_name_the_choices_and_a_later_layout_takes_over_no_joint_count(toy_data):
     assert layout_named("Kinect20") is KINECT20
     assert layout_with_joint_count(15).name == "openni15"
-    with pytest.raises(viewshift.UserError, match="unknown joint layout 'coco'; the layouts are ntu25, .*toy15"):
+    with pytest.raises(viewshift.UserError, match=r"unknown joint layout 'coco'; the layouts are ntu25, .*toy15"):
         layout_named("coco")
     with pytest.raises(viewshift.UserError, match=r"no joint layout has 17 joints; .* 25 \(ntu25\)"):
         layout_with_joint_count(17)
