@@ -131,9 +131,6 @@ class MainWindow(QMainWindow):
         if name != theme.name and isinstance(application, QApplication):
             theme.apply(application, name)
 
-    stage = property(lambda self: self.workspace_stack)  # OLD NAME
-    trouble = property(lambda self: self.error_label)  # OLD NAME
-
     def _follow_answer(self, query: AnyQuery) -> None:
         if query is CAMERA_PICTURES:  # whose notes stand under the title
             self._show_clip()

@@ -18,7 +18,9 @@ from viewshift.evaluation.metrics import view_measures
 from viewshift.geometry.rotations import yaw
 from viewshift.panels.viewpoint_sweep import TURNS
 from viewshift.training.loop import train
-from viewshift.workspaces.data_set import VIEW_INFERENCE
+from viewshift.workspaces.common_queries import VIEW_PANELS
+from viewshift.workspaces.data_set import DATA_SET, VIEW_INFERENCE
+from viewshift.workspaces.registry import WORKSPACES
 
 BEARINGS = {1: 0, 2: -40, 3: 70}
 
@@ -271,3 +273,19 @@ def test_every_workspace_fits_a_small_screen_in_the_light_theme(bare, takes):
         assert bare.window.size().toTuple() == (1366, 700)
         assert all(np.median(pixels) > 220 and (pixels.max(-1) < 200).sum() > 50 for pixels in bare.spaces())
     assert tabs.mapTo(bare.window, QPoint(tabs.tabRect(at).right(), 0)).x() < 1366
+
+
+def test_a_model_that_only_classifies_gives_its_scores_and_every_workspace_says_what_it_lacks(bare, takes):
+    class Classifier:
+        def predict(self, clip):
+            return {"scores": [0.7, 0.2, 0.1], "classes": clip.dataset.classes[:3]}
+
+    bare.enter("cameras", takes, models=[Classifier()])
+    stack = bare.window.workspace_stack
+    for workspace in WORKSPACES:
+        bare.menu(workspace.question)
+        assert stack.sheet().cells and not bare.window.error_label.isVisible()
+    views = bare.session.answers[VIEW_PANELS]
+    assert views.scores.top[0] == ("drink water", pytest.approx(0.7)) and views.angles is None
+    assert "only classifies" in views.after.message
+    assert stack.widget(DATA_SET).summary.text().startswith("Accuracy 66.7%")

@@ -3,7 +3,6 @@
 from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from platformdirs import user_data_path
 
@@ -11,14 +10,11 @@ from viewshift.errors import UserError
 from viewshift.files import typed_path
 from viewshift.geometry.schemes import FIXED
 from viewshift.models.card import bundled, locate
-from viewshift.models.external import ExternalModel, Kind, result_files
-from viewshift.models.references import AUTO, describe
+from viewshift.models.external import result_files
+from viewshift.models.references import AUTO, ModelCategory, ModelReference, describe
 from viewshift.session_file import GUEST
 from viewshift.training.run_folder import RunFolder
 from viewshift.workspaces.view_state import ModelRole
-
-if TYPE_CHECKING:
-    from viewshift.models.references import ModelReference
 
 
 def runs_folder() -> Path:
@@ -35,8 +31,8 @@ def is_run(path: Path) -> bool:
 class Entry:
     """A model as the window lists it. Its weights are not loaded."""
 
-    choice: "ModelReference"
-    kind: Kind
+    choice: ModelReference
+    category: ModelCategory
     name: str
     stored: bool = False  # results, which fit their own clips only
     run: Path | None = None
@@ -44,24 +40,24 @@ class Entry:
     @property
     def role(self) -> ModelRole:
         """The field of the view state that shows this model."""
-        return "flow_model" if self.kind == "flow" else "view_model"
+        return "flow_model" if self.category == "flow" else "view_model"
 
     @property
     def role_when_compared(self) -> ModelRole:
         """The field of the view state that makes this model B in Compare."""
-        return "other_flow_model" if self.kind == "flow" else "other_view_model"
+        return "other_flow_model" if self.category == "flow" else "other_view_model"
 
     @staticmethod
-    def of(choice: "ModelReference") -> "Entry":
+    def of(choice: ModelReference) -> "Entry":
         """Describe a model from the head of its file. Raises a UserError if that is no model."""
-        kind, name, card = describe(choice)
+        category, name, card = describe(choice)
         if not isinstance(choice, str) or choice in (AUTO, *FIXED, *bundled()):
-            return Entry(choice, kind, name, isinstance(choice, ExternalModel) and choice.stored)
+            return Entry(choice, category, name, not isinstance(choice, str) and choice.stored)
         path = (locate(choice) if card else typed_path(choice)).absolute()
         run = next(filter(is_run, path.parents[:2]), None)
         if run and card and path.parent == run:
             path = RunFolder(run).checkpoints().get(card.training.step, path)  # which training will not write over
-        return Entry(str(path), kind, name, bool(result_files(choice)), run)
+        return Entry(str(path), category, name, bool(result_files(choice)), run)
 
 
 class ModelList:
@@ -107,9 +103,9 @@ class ModelList:
                 return Entry(key, "view", Path(key).name)
         return self.opened.get(key) or self._known[key]
 
-    def listed(self, kind: Kind, current: str) -> list[tuple[str, str]]:
-        """Give the name and key of each model of one kind, and of `current`. Names that repeat are numbered."""
-        keys = [key for key in (AUTO, *bundled(), *self.opened, *FIXED) if self.entry(key).kind == kind]
+    def listed(self, category: ModelCategory, current: str) -> list[tuple[str, str]]:
+        """Give the name and key of each model of one category, and of `current`. Names that repeat are numbered."""
+        keys = [key for key in (AUTO, *bundled(), *self.opened, *FIXED) if self.entry(key).category == category]
         keys = list(dict.fromkeys([*keys, current]))
         listed = []
         uses = Counter[str]()

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 import numpy as np
 from PySide6.QtCore import QObject, Signal
@@ -13,6 +12,7 @@ from viewshift.data.selection import Index
 from viewshift.drawing.orbit_camera import OrbitCamera
 from viewshift.errors import UserError
 from viewshift.models.external import open_data
+from viewshift.models.references import ModelReference
 from viewshift.panels.camera_pictures import columns
 from viewshift.progress import Progress
 from viewshift.session_file import GUEST, SavedScene
@@ -29,10 +29,6 @@ from viewshift_app.background.jobs import Jobs
 from viewshift_app.background.scheduler import Scheduler
 from viewshift_app.state.model_list import Entry, ModelList
 from viewshift_app.state.playback import Playback
-
-if TYPE_CHECKING:
-    from viewshift.models.references import ModelReference
-
 
 DATA_QUEUE = "data"  # of the jobs that open data, of which only the newest counts
 
@@ -102,13 +98,6 @@ class Session(QObject):
         """The description of the workspace that is on the screen."""
         return workspace_named(self.view_state.workspace)
 
-    # OLD NAMES
-    shelf = property(lambda self: self.model_list)
-    supply = property(lambda self: self.scheduler)
-    trouble = property(lambda self: self.error)
-    choices = property(lambda self: self.view_state)
-    choices_changed = property(lambda self: self.view_state_changed)
-
     @property
     def source(self) -> int | None:
         """The camera that the flow is predicted from."""
@@ -119,7 +108,7 @@ class Session(QObject):
         """The viewpoint of the workspace's 3D views; None until the user moves it."""
         return self._orbit_cameras.get(self.view_state.workspace)
 
-    def model(self, key: str) -> "ModelReference":
+    def model(self, key: str) -> ModelReference:
         """Give the model that is listed under that key."""
         return self.model_list.opened[key].choice if key in self.model_list.opened else key
 
@@ -230,7 +219,7 @@ class Session(QObject):
         self.hide_faces = hide
         self.hide_faces_changed.emit(hide)
 
-    def open_models(self, models: Sequence["ModelReference"]) -> None:
+    def open_models(self, models: Sequence[ModelReference]) -> None:
         """List these models, and show the first of each kind. A second is compared with it."""
 
         def use(entries: list[Entry]) -> None:
@@ -239,7 +228,7 @@ class Session(QObject):
                 key = self.model_list.add(entry)
                 if entry.role in changes:
                     changes[entry.role_when_compared] = key
-                    changes["subject"] = entry.kind
+                    changes["subject"] = entry.category
                 else:
                     changes[entry.role] = key
             self.choose(**changes)
@@ -251,7 +240,7 @@ class Session(QObject):
     def request(self, catalogue: Catalogue, clip: Clip, view_state: ViewState) -> Request:
         """Make the request for a clip and a view state, with the models that are listed now."""
         opened = self.model_list.opened.items()
-        view_models = tuple((key, entry.name) for key, entry in opened if entry.kind == "view")
+        view_models = tuple((key, entry.name) for key, entry in opened if entry.category == "view")
         return Request(catalogue, clip, view_state, {key: entry.choice for key, entry in opened}, view_models)
 
     def notify(self, notice: str) -> None:

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from platformdirs import user_state_path
 from PySide6.QtCore import QObject, Signal
@@ -12,14 +11,12 @@ from viewshift.data.catalogue import DEMO
 from viewshift.errors import UserError
 from viewshift.models.bundled_weights import retrained_note
 from viewshift.models.card import bundled
+from viewshift.models.references import ModelReference
 from viewshift.session_file import GUEST, SUFFIX, SavedScene, SessionFile, read_saved, write_saved
 from viewshift_app import theme
 from viewshift_app.state.figure_recipes import DataPlace, FigureScene, figure_scene
 from viewshift_app.state.model_list import Entry
 from viewshift_app.state.session import DATA_QUEUE, Session
-
-if TYPE_CHECKING:
-    from viewshift.models.references import ModelReference
 
 
 def last_session() -> Path:
@@ -102,7 +99,7 @@ class SessionIO(QObject):
         else:
             self.unkept.emit("")
 
-    def recall(self, scene_too: bool, models: Sequence["ModelReference"] = ()) -> None:
+    def recall(self, scene_too: bool, models: Sequence[ModelReference] = ()) -> None:
         """Bring back the last session's theme and bookmarks, and with `scene_too` its scene, with those models."""
         last = _last()
         self._remembered = last.bookmarks
@@ -118,7 +115,7 @@ class SessionIO(QObject):
         if self._session.bookmarks != self._remembered:
             self.remember()
 
-    def open(self, path: Path, models: Sequence["ModelReference"] = ()) -> None:
+    def open(self, path: Path, models: Sequence[ModelReference] = ()) -> None:
         """Open a saved session, or the scene of an exported figure. `models` replace the file's own."""
         try:
             if path.suffix.lower() != SUFFIX:
@@ -145,7 +142,7 @@ class SessionIO(QObject):
             return QFileDialog.getOpenFileName(self._window, "The data's file")[0] or None
         return None
 
-    def _open_session(self, path: Path, models: Sequence["ModelReference"]) -> None:
+    def _open_session(self, path: Path, models: Sequence[ModelReference]) -> None:
         saved = read_saved(path)
         if self._may_replace_bookmarks(saved):
             self.path = None
@@ -158,7 +155,7 @@ class SessionIO(QObject):
         question = "The bookmarks that are here now are not saved. Replace them?"
         return QMessageBox.question(self._window, "Open a session", question) == QMessageBox.StandardButton.Yes
 
-    def _apply(self, saved: SessionFile, file: Path | None, models: Sequence["ModelReference"]) -> None:
+    def _apply(self, saved: SessionFile, file: Path | None, models: Sequence[ModelReference]) -> None:
         session = self._session
         moved: dict[str, str] = {}
         for path in saved.missing_data() if file else ():
@@ -193,7 +190,7 @@ class SessionIO(QObject):
 
         session.restore(saved.without(lost), restored)
 
-    def _open_figure(self, path: Path, models: Sequence["ModelReference"]) -> None:
+    def _open_figure(self, path: Path, models: Sequence[ModelReference]) -> None:
         """Open a figure's scene. Its clip is looked for in what is open and in the last session, and then asked for."""
         from viewshift.export.figure.recipe import read_recipe
 

@@ -158,7 +158,7 @@ class Runs(QWidget):
     def _use(self, place: int) -> None:
         if self.run and self.run.checkpoints:
             key = str(list(self.run.checkpoints.values())[place])
-            kind = self._session.model_list.entry(key).kind
+            kind = self._session.model_list.entry(key).category
             self._session.choose(**{f"{kind}_model": key}, subject=kind)
 
     def _add(self) -> None:

@@ -204,7 +204,7 @@ class TrainingPanel(QWidget):
                 session.view_state_changed.emit()
                 return
             self._following = key
-            session.choose(**{f"{entry.kind}_model": key})
+            session.choose(**{f"{entry.category}_model": key})
             if Path(key).name == folder.last.name:  # which is written anew under the same name
                 session.scheduler.renew()
 

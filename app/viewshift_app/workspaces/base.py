@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QComboBox, QVBoxLayout, QWidget
 from viewshift.clip import Clip
 from viewshift.drawing.orbit_camera import OrbitCamera
 from viewshift.file_names import escaped, printable, unescaped
-from viewshift.models.external import Kind
+from viewshift.models.references import ModelCategory
 from viewshift.workspaces.query import AnyQuery
 from viewshift.workspaces.view_state import ModelRole
 from viewshift_app.state.session import Session
@@ -28,19 +28,19 @@ class WorkspaceWidget(QWidget):
         super().__init__()
         self.session = session
         self.column = QVBoxLayout(self)
-        self._boxes: list[tuple[QComboBox, Kind, ModelRole]] = []
+        self._boxes: list[tuple[QComboBox, ModelCategory, ModelRole]] = []
         self._subject: QComboBox | None = None
         self.column.setContentsMargins(0, 0, 0, 0)
 
     def model_box(self, role: ModelRole) -> QComboBox:
         """Make a box that lists the models for that role, and follows the view state."""
-        kind: Kind = "view" if role in ("view_model", "other_view_model") else "flow"
-        if kind == "view":
+        category: ModelCategory = "view" if role in ("view_model", "other_view_model") else "flow"
+        if category == "view":
             box = combo("The model, or a fixed scheme, that places the virtual camera", characters=18)
         else:
             box = combo("The flow model", characters=14)
         box.activated.connect(lambda _: self.session.choose(**{role: unescaped(box.currentData())}))
-        self._boxes.append((box, kind, role))
+        self._boxes.append((box, category, role))
         return box
 
     def subject_box(self) -> QComboBox:
@@ -60,9 +60,9 @@ class WorkspaceWidget(QWidget):
         """Set the controls to the view state. Also called when the clip has changed."""
         if self._subject:
             self._subject.setCurrentIndex(self._subject.findData(self.session.view_state.subject))
-        for box, kind, role in self._boxes:
+        for box, category, role in self._boxes:
             current = self.session.view_state.model_key(role)
-            listed = self.session.model_list.listed(kind, current)
+            listed = self.session.model_list.listed(category, current)
             fill(box, [(printable(name), escaped(key)) for name, key in listed], escaped(current))
 
     def show_answer(self, query: AnyQuery) -> None:

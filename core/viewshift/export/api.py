@@ -4,7 +4,7 @@ import warnings
 from collections.abc import Sequence
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 from viewshift.clip import Clip
 from viewshift.data.catalogue import Catalogue
@@ -22,14 +22,11 @@ from viewshift.export.video.layouts import film_layout, film_sheet, model_roles,
 from viewshift.files import refuse_existing, refuse_inside, typed_path
 from viewshift.models.bundled_weights import retrained_note
 from viewshift.models.external import open_data
-from viewshift.models.references import AUTO, FLOW_MODEL, as_reference, describe
+from viewshift.models.references import AUTO, FLOW_MODEL, ModelReference, as_reference, describe
 from viewshift.panels.camera_pictures import can_show
 from viewshift.progress import Progress, silent, tracked
 from viewshift.workspaces.overview import BEFORE_AFTER
 from viewshift.workspaces.view_state import ModelRole
-
-if TYPE_CHECKING:
-    from viewshift.models.references import ModelReference
 
 Place = str | PathLike[str]
 DataSource = Catalogue | Place | Sequence[Place]
@@ -154,14 +151,14 @@ def video(
 
 def _film_models(
     given: Sequence[Any], results: Sequence[str], roles: set[ModelRole], clip: Clip
-) -> "dict[ModelRole, ModelReference]":
+) -> dict[ModelRole, ModelReference]:
     """Put each model in its role. One that the user gave must fill one of `roles`, and goes before stored results."""
     references = _by_kind(given, clip)
     for kind, reference in references.items():
         if _ROLES[kind] not in roles:
             other_kind = "flow" if kind == "view" else "view"
             lack = _LACKS[other_kind] if roles else "is not shown by this layout"
-            raise UserError(f"model: {describe(reference)[1]} {lack}")
+            raise UserError(f"model: {describe(reference).name} {lack}")
     return {_ROLES[kind]: reference for kind, reference in (_by_kind(results, clip) | references).items()}
 
 
@@ -222,24 +219,24 @@ def _old_model(old: FigureRecipe | None, path: Place) -> list[str]:
     return keys
 
 
-def _by_kind(models: Sequence[Any], clip: Clip) -> "dict[str, ModelReference]":
+def _by_kind(models: Sequence[Any], clip: Clip) -> dict[str, ModelReference]:
     """Sort models by their kind, view or flow. Two of one kind are refused."""
     references: dict[str, ModelReference] = {}
     for reference in (as_reference(model, clip) for model in models):
         kind, name, _ = describe(reference)
         if kind in references:
             raise UserError(
-                f"model: {describe(references[kind])[1]} and {name} are both {kind} models; give one of them"
+                f"model: {describe(references[kind]).name} and {name} are both {kind} models; give one of them"
             )
         references[kind] = reference
     return references
 
 
-def _for_kind(kind: Kind, models: "dict[str, ModelReference]", asked: bool) -> "ModelReference":
+def _for_kind(kind: Kind, models: dict[str, ModelReference], asked: bool) -> ModelReference:
     """Pick the model that this kind of figure needs. If the user `asked` for models, one of them must do."""
     need = "flow" if kind == "flow" else "view"
     usual = FLOW_MODEL if kind == "flow" else AUTO
     if asked and need not in models:
-        name = describe(next(iter(models.values())))[1]
+        name = describe(next(iter(models.values()))).name
         raise UserError(f"model: {name} {_LACKS[need]}")
     return models.get(need, usual)

@@ -36,9 +36,9 @@ def _is_same(key: str, used: "UsedModel") -> bool:
     if key in schemes.FIXED:
         return schemes.title(key) == used.name and not used.hash
     try:
-        _, _, card = describe(key)
+        card = describe(key).card
         if card is None or card.name != used.name:
             return False
-        return getattr(loaded(key), "identity", "") == f"{used.name} {used.hash}"
+        return loaded(key).weights_hash == used.hash
     except UserError:
         return False

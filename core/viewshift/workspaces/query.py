@@ -3,16 +3,14 @@
 from collections import deque
 from collections.abc import Callable, Hashable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
-from typing import TYPE_CHECKING, Any, Generic, Protocol, TypeVar
+from typing import Any, Generic, Protocol, TypeVar
 
 from viewshift.clip import Clip
 from viewshift.data.catalogue import Catalogue
 from viewshift.errors import Unfit
+from viewshift.models.references import ModelReference
 from viewshift.progress import Progress, silent
 from viewshift.workspaces.view_state import ModelRole, ViewState
-
-if TYPE_CHECKING:
-    from viewshift.models.references import ModelReference
 
 T = TypeVar("T")
 LOADING = "Loading…"
@@ -25,11 +23,11 @@ class Request:
     catalogue: Catalogue
     clip: Clip
     view_state: ViewState
-    given: Mapping[str, "ModelReference"] = field(default_factory=dict)  # the models that were opened, by key
+    given: Mapping[str, ModelReference] = field(default_factory=dict)  # the models that were opened, by key
     opened: tuple[tuple[str, str], ...] = ()  # the key and name of each view model among them
     wants_preview: bool = False  # the panel is still empty, so a partial answer is better than none
 
-    def model(self, role: ModelRole) -> "ModelReference":
+    def model(self, role: ModelRole) -> ModelReference:
         """Give the model that the view state has in that role."""
         key = self.view_state.model_key(role)
         return self.given.get(key, key)

@@ -1,12 +1,12 @@
 """The layouts of the `video` command: a workspace's description, filled without a window."""
 
 from collections.abc import Mapping
-from typing import TYPE_CHECKING
 
 from viewshift.clip import Clip
 from viewshift.data.catalogue import Catalogue
 from viewshift.errors import UserError
 from viewshift.export.settings import FilmSettings
+from viewshift.models.references import ModelReference
 from viewshift.panels.sheets import Sheet
 from viewshift.progress import Progress, silent
 from viewshift.workspaces.cameras import CAMERAS
@@ -16,9 +16,6 @@ from viewshift.workspaces.query import ComputedAnswers, Request
 from viewshift.workspaces.registry import film_layouts
 from viewshift.workspaces.view_state import ModelRole, ViewState
 from viewshift.workspaces.workspace import Workspace
-
-if TYPE_CHECKING:
-    from viewshift.models.references import ModelReference
 
 
 def film_layout(name: str | None, settings: FilmSettings) -> Workspace:
@@ -45,7 +42,7 @@ def film_sheet(
     layout: Workspace,
     catalogue: Catalogue,
     clip: Clip,
-    models: "Mapping[ModelRole, ModelReference]",
+    models: Mapping[ModelRole, ModelReference],
     settings: FilmSettings,
     progress: Progress = silent,
 ) -> Sheet:
