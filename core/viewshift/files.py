@@ -43,15 +43,20 @@ def write_whole(path: Path, content: bytes, durable: bool = True) -> None:
 
 
 @contextmanager
-def replacing(path: Path) -> Iterator[Path]:
+def replacing(path: Path, durable: bool = False) -> Iterator[Path]:
     """Give the place to write a file that becomes `path` if the block ends without an error.
 
     It is in an empty folder of its own, which other temporary files may share. An OSError becomes a BadFile.
+    A `durable` file is on the disk before it takes the old one's place, so that a power cut leaves one of the two.
     """
     with _partial(path) as folder:
         _sweep(path.parent)
         folder.mkdir()
-        yield (draft := folder / f"draft{path.suffix}")
+        draft = folder / f"draft{path.suffix}"
+        yield draft
+        if durable:
+            with draft.open("rb+") as file:
+                os.fsync(file.fileno())
         _replace(draft, path)
 
 
@@ -97,7 +102,7 @@ def _remove(partial: Path) -> None:
 
 
 def _replace(source: Path, path: Path) -> None:
-    """Windows refuses to replace a file while it is being read, so wait for the reader."""
+    """Move a file over another. Windows refuses while that one is being read, so wait for the reader."""
     deadline = time.monotonic() + READER_SECONDS
     while True:
         try:
@@ -110,7 +115,7 @@ def _replace(source: Path, path: Path) -> None:
 
 
 def refuse_inside(output: Path, data: tuple[str, ...]) -> None:
-    """Data folders are only ever read."""
+    """Refuse an output that lies in one of the data folders, which are only ever read."""
     for folder in (typed_path(path) for path in data if path != "demo"):
         # Also by the names as given: a data folder's parts are often links to other disks.
         inside = output.resolve().is_relative_to(folder.resolve()) or _plain(output).is_relative_to(_plain(folder))
@@ -119,17 +124,19 @@ def refuse_inside(output: Path, data: tuple[str, ...]) -> None:
 
 
 def refuse_existing(path: Path, overwrite: bool) -> None:
+    """Refuse to write over a file, unless the user has asked for that."""
     if path.exists() and not overwrite:
         raise BadFile(path, "already exists; add --overwrite (overwrite=True in Python), or choose another name")
 
 
 def require_empty(folder: Path, purpose: str) -> None:
-    """A folder that is new, or has only hidden files, has nothing to lose."""
+    """Refuse a folder unless it is new or has only hidden files, and so has nothing to lose."""
     if folder.is_file() or any(folder.glob("[!.]*")):
         raise BadFile(folder, f"is not an empty folder; choose a new one for the {purpose}")
 
 
 def refuse_newer(path: Path, version: int, known: int) -> None:
+    """Refuse a file whose format has a later version than the newest that this release knows."""
     if version > known:
         raise BadFile(path, f"written by a newer viewshift (format {version}); upgrade to open it")
 

@@ -15,18 +15,22 @@ from viewshift.models.va_lstm.sequences import SkeletonBatch
 from viewshift.models.va_lstm.task import VaTask
 from viewshift.progress import silent
 from viewshift.training.config import load_settings
+from viewshift.training.transfer import as_tensors, to_device
 
 catalogue, settings = viewshift.open(sys.argv[1]), load_settings("va-paper", [], "ntu")
 task = VaTask(settings, catalogue.dataset.classes, catalogue.clips[:: 1 + len(catalogue) // 2000], [], silent)
-network, rng = new_network(task.spec, 0).to(choose_device()), np.random.default_rng(0)
+device = choose_device()
+network, rng = new_network(task.spec, 0).to(device), np.random.default_rng(0)
 
 
 def ours(examples):
-    return task.losses(network, examples, rng, 0)
+    return task.losses(network, to_device(as_tensors(task.load(examples, 0, rng), device), device), 0)
 
 
 def padded(examples):
-    yield task.loss(network, SkeletonBatch.of([task.sequences[i] for i in examples], 300), task.labels[examples], rng)
+    batch = SkeletonBatch.of([task.examples.sequences[i] for i in examples], 300)
+    group = task.examples.augmented(batch, task.examples.labels[examples], 1, rng)
+    yield task.loss(network, to_device(as_tensors(group, device), device))
 
 
 seconds = {ours: [], padded: []}
@@ -39,5 +43,5 @@ for _ in range(8):
             loss.item()
         times.append(time.perf_counter() - start)
 fast, slow = (settings.batch_size / np.median(times) for times in seconds.values())
-print(f"{len(task.clips)} clips of {np.mean([len(one) for one in task.sequences]):.0f} frames on average")
+print(f"{len(task.clips)} clips of {np.mean([len(one) for one in task.examples.sequences]):.0f} frames on average")
 print(f"{fast:.0f} clips/s, against {slow:.0f} padded to 300 frames: {fast / slow:.1f} times")

@@ -1,17 +1,16 @@
 """A checkpoint is one safetensors file of CPU tensors, with its model card as metadata."""
 
-import json
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
 import torch
-from safetensors import safe_open
-from safetensors.torch import load
+from safetensors import SafetensorError, safe_open
+from safetensors.torch import load, save_file
 from torch import Tensor, nn
 
 from viewshift.errors import BadFile, UserError
-from viewshift.files import write_whole
+from viewshift.files import replacing
 from viewshift.models.card import KEY, Card, read_card
 from viewshift.models.devices import enough_memory
 from viewshift.models.registry import family_of
@@ -19,14 +18,14 @@ from viewshift.models.spec import Spec
 
 Network = nn.Module
 MOST_WEIGHTS = 250_000_000  # 1 GB, and six times the paper's network with its classifier
-_TYPES = {torch.float32: "F32", torch.int64: "I64"}
 
 
 def _meta_network(spec: Spec) -> Any:
     # On the meta device nothing is drawn from torch's generator, which a training thread could be using.
     with torch.device("meta"):
         network = family_of(spec).network(spec)
-    if (count := sum(weights.numel() for weights in network.parameters())) > MOST_WEIGHTS:
+    count = sum(weights.numel() for weights in network.parameters())
+    if count > MOST_WEIGHTS:
         raise UserError(
             f"a network of {count / 1e6:,.0f} million weights is over the limit of {MOST_WEIGHTS / 1e6:.0f}"
         )
@@ -41,25 +40,26 @@ def new_network(spec: Spec, seed: int) -> Any:
 
 
 def save_tensors(path: Path, tensors: Mapping[str, Tensor], metadata: dict[str, str]) -> None:
-    """Not by the library: its `save` stalls every thread, the window's too, for a second at the paper's size."""
-    header: dict[str, object] = {"__metadata__": metadata}
-    parts, end = [], 0
-    for name, value in sorted(tensors.items(), key=lambda item: -item[1].itemsize):  # so that each is aligned
-        parts.append(value.detach().cpu().numpy().tobytes())
-        start, end = end, end + value.nbytes
-        header[name] = {"dtype": _TYPES[value.dtype], "shape": value.shape, "data_offsets": [start, end]}
-    text = json.dumps(header, separators=(",", ":")).encode()
-    text += b" " * (-len(text) % 8)
-    write_whole(path, b"".join([len(text).to_bytes(8, "little"), text, *parts]))
+    """Write tensors from any device as a safetensors file. It is replaced whole, or not at all."""
+    on_cpu = {name: value.detach().cpu().contiguous() for name, value in tensors.items()}
+    with replacing(path, durable=True) as draft:
+        draft.touch()
+        usual_permissions = draft.stat().st_mode
+        try:
+            save_file(on_cpu, draft, metadata)
+        except SafetensorError as error:  # the library's word for a full disk too
+            raise OSError(str(error)) from None
+        draft.chmod(usual_permissions)  # the library leaves a file that only its owner may read
 
 
 def save_checkpoint(path: Path, network: Network, card: Card) -> None:
+    """Write a network's weights with their card."""
     save_tensors(path, network.state_dict(), {KEY: card.model_dump_json()})
 
 
 @enough_memory()
 def load_checkpoint(path: Path, device: torch.device) -> tuple[Network, Card]:
-    """No weight is read until the header has been found to fit a network within the limit."""
+    """Read a network and its card. No weight is read until the file's header is known to fit that network."""
     card = read_card(path)
     try:
         network = _meta_network(card.architecture)

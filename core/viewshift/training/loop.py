@@ -6,19 +6,18 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, contextmanager, nullcontext
 from pathlib import Path
 
-import numpy as np
 import torch
 
 from viewshift.data import splits
 from viewshift.data.catalogue import Catalogue, Problem, open_catalogue
-from viewshift.errors import BadFile
+from viewshift.errors import BadFile, UserError
 from viewshift.files import refuse_inside
 from viewshift.models.card import Card, Training
 from viewshift.models.devices import enough_memory
 from viewshift.progress import Progress, silent
-from viewshift.training import left_out, revisions
+from viewshift.training import left_out, revisions, warm_start
 from viewshift.training.config import command, presets, storable, without_paths
-from viewshift.training.distributed import ProcessGroup, joined
+from viewshift.training.distributed import ProcessGroup, process_group
 from viewshift.training.identity import identity
 from viewshift.training.locks import locked
 from viewshift.training.resuming import as_begun, settings_of
@@ -27,7 +26,8 @@ from viewshift.training.run_folder import RunFolder
 from viewshift.training.saving import Saver
 from viewshift.training.settings import Settings
 from viewshift.training.state import State
-from viewshift.training.steps import batches_per_epoch, require_finite, take_steps
+from viewshift.training.step_log import StepLog, require_finite, require_finite_weights
+from viewshift.training.steps import batches_per_epoch, take_steps
 from viewshift.training.task import Task, task_for
 
 LOG_ROWS = 400  # about how many rows of metrics a run writes
@@ -48,31 +48,35 @@ def train(
     folder.require_room(run.resume)
     run, notes = as_begun(run, [folder], catalogue.dataset.key)
     settings = settings_of(run, catalogue.dataset.key)
-    with _threads(settings.threads), joined(settings.device) as peers:
-        task, card, problems = _prepare(run, settings, catalogue, peers, progress)
+    with _threads(settings.threads), process_group(settings.device) as group:
+        task, card, problems = _prepare(run, settings, catalogue, group, progress)
+        network = task.network()
+        if settings.start_from:
+            card, remarks = _start_from(folder, settings, catalogue, network, card, progress)
+            notes += remarks
         data = identity(task.clips, task.spec.footage_format is not None and not task.studio, progress)
-        state = State(task.network().to(peers.device), settings, card.training.steps, data)
-        with locked(folder.lock) if peers.leads else nullcontext():
-            if peers.leads:  # another process may have begun a run here while this one read the data
+        state = State(network.to(group.device), settings, card.training.steps, data)
+        with locked(folder.lock) if group.is_rank_zero else nullcontext():
+            if group.is_rank_zero:  # another process may have begun a run here while this one read the data
                 folder.require_room(run.resume)
                 settings_of(run, catalogue.dataset.key)
             if run.resume and folder.state.exists():
                 state.load(folder.state)
                 notes += revisions.notes(state.revision, task.studio, f"This run's first {state.step} steps")
-            if peers.total(state.step, len(task.clips)) != [state.step * peers.count, len(task.clips) * peers.count]:
+            if group.total(state.step, len(task.clips)) != [state.step * group.count, len(task.clips) * group.count]:
                 raise BadFile(run.out, "the machines do not all see the same run folder and data")
             saver = Saver(folder, state, settings, task.watched)
-            if peers.leads:
+            if group.is_rank_zero:
                 folder.begin(settings, state.step, problems)
                 if not state.step:
                     saver.keep(card, check=0)
-                message = _opening(run, card, state, peers, problems)
+                message = _opening(run, card, state, group, problems)
                 report(Report(state.step, card.training.steps, message=message, problems=problems, notes=tuple(notes)))
-            return _loop(task, state, settings, card, saver, peers, report, stop)
+            return _loop(task, state, settings, card, saver, group, report, stop)
 
 
-def _opening(run: Run, card: Card, state: State, peers: ProcessGroup, problems: Sequence[Problem]) -> str:
-    where = f"{peers.device}" if peers.count == 1 else f"{peers.device.type} in {peers.count} processes"
+def _opening(run: Run, card: Card, state: State, group: ProcessGroup, problems: Sequence[Problem]) -> str:
+    where = f"{group.device}" if group.count == 1 else f"{group.device.type} in {group.count} processes"
     message = f"{card.training.clips} training clips, protocol {card.training.protocol}, on {where}"
     if problems:
         message += f"; {len(problems)} left out"
@@ -92,14 +96,14 @@ def _threads(count: int) -> Iterator[None]:
 
 
 def _prepare(
-    run: Run, settings: Settings, catalogue: Catalogue, peers: ProcessGroup, progress: Progress
+    run: Run, settings: Settings, catalogue: Catalogue, group: ProcessGroup, progress: Progress
 ) -> tuple[Task, Card, tuple[Problem, ...]]:
     """The run's task, its card before the first step, and all that it leaves out."""
     begun = RunFolder(run.out).training()
     protocol = splits.protocol_named(settings.protocol, catalogue.clips)
     task = task_for(settings, catalogue, protocol, progress, begun)
     problems = (*left_out.before_reading(catalogue, protocol, settings.fold, settings.split_rule), *task.problems)
-    batches = batches_per_epoch(task, settings, peers)
+    batches = batches_per_epoch(task, settings, group)
     recipe = run.recipe if run.recipe in presets() else storable(Path(run.recipe).name)
     changes = without_paths(run.changes, settings)
     training = Training(
@@ -120,52 +124,121 @@ def _prepare(
     return task, card, problems
 
 
+def _start_from(
+    folder: RunFolder,
+    settings: Settings,
+    catalogue: Catalogue,
+    network: torch.nn.Module,
+    card: Card,
+    progress: Progress,
+) -> tuple[Card, list[str]]:
+    """Give the network the weights that `start_from` names. Returns the card that says so, and notes for the user."""
+    begun = folder.training()
+    if begun:  # the run's own state has the weights, and the other model may be gone
+        return card.after(started_from=begun.started_from, not_carried_over=begun.not_carried_over), []
+    model = settings.start_from
+    if card.training.pretraining:
+        raise UserError(f"start_from = {model!r} would replace the weights of the encoder; it needs mode=scratch")
+    start = warm_start.start_from(model, network, card)
+    protocol = splits.protocol_named(settings.protocol, catalogue.clips)
+    clips, test = splits.split(catalogue.clips, protocol, settings.fold, settings.split_rule)
+    warm_start.refuse_leak(model, start.training, test, catalogue.clips, progress)
+
+    notes = ["; ".join([f"The run starts from the weights of {model}", *start.not_carried_over]) + "."]
+    _, held = splits.carve(clips, settings.validation, settings.seed, settings.split_rule)
+    seen = warm_start.seen_clips(start.training, held, catalogue.clips, progress)
+    if seen:
+        notes.append(f"{model} was trained on {len(seen)} of the validation clips, so validation will look too good.")
+    return card.after(started_from=start.training, not_carried_over=start.not_carried_over), notes
+
+
 def _loop(
     task: Task,
     state: State,
     settings: Settings,
     card: Card,
     saver: Saver,
-    peers: ProcessGroup,
+    group: ProcessGroup,
     report: Callable[[Report], None],
     stop: Callable[[], bool],
 ) -> Report:
+    """Take steps until the end or until `stop()`, and between them log, validate, save and report."""
     steps = card.training.steps
-    folder = saver.folder
-    log_every, check_every = min(max(1, steps // LOG_ROWS), 50), math.ceil(steps / settings.checks)
-    first, started, saved, losses = state.step, time.monotonic(), time.monotonic(), []
-    with closing(take_steps(task, state, settings, steps, peers)) as stepping:
+    check_every = math.ceil(steps / settings.checks)
+    log = StepLog(group, state.step, row_steps=min(max(1, steps // LOG_ROWS), 50))
+    first_step = state.step
+    started = last_saved = last_read = time.monotonic()
+
+    def publish(step: int, loss: float | None, metrics: dict[str, float], waiting: list[Path] | None = None) -> Report:
+        """Log and report a row. If a save came with it, `waiting` are the files that it could not replace."""
+        seconds_left = (time.monotonic() - started) / max(1, state.step - first_step) * (steps - step)
+        written = None if waiting is None or saver.folder.last in waiting else saver.folder.last
+        notes = [f"{path} is open in another program; it will be replaced at the next save." for path in waiting or []]
+        latest = Report(step, steps, loss, seconds_left, metrics, written, notes=tuple(notes))
+        if group.is_rank_zero:
+            report(latest)
+        return latest
+
+    def log_row(step: int, loss: float | None, metrics: dict[str, float]) -> None:
+        if loss is not None and group.is_rank_zero:
+            saver.folder.log({"step": step, "loss": loss, **metrics})
+
+    with closing(take_steps(task, state, settings, steps, group)) as stepping:
         while True:
             if state.step < steps:
-                losses.append(next(stepping))
-            # A signal may reach one process only, and their clocks differ.
-            ended, due = map(bool, peers.total(state.step == steps or stop(), time.monotonic() - saved > SAVE_SECONDS))
+                log.add(next(stepping))
+            # The processes must decide together: a signal may reach only one, and their clocks differ.
+            now = time.monotonic()
+            votes = group.total(
+                state.step == steps or stop(),
+                now - last_saved > SAVE_SECONDS,
+                now - last_read >= _seconds_between_readings(group.device),
+            )
+            ended, save_due, read_due = map(bool, votes)
             check = state.step == steps or state.step % check_every == 0
-            save = ended or check or due
-            if not (save or state.step % log_every == 0):
+            save = ended or check or save_due
+            if not (save or read_due):
                 continue
 
-            figures = task.validate(state.averaged, card) if check and peers.leads else {}
-            require_finite(state.step, {f"validation {name}": value for name, value in figures.items()})
-            loss = float(np.mean(losses)) if losses else None
-            if losses and peers.leads:
-                folder.log({"step": state.step, "loss": loss, **figures})
+            rows = log.read(end_row=save)
+            last_read = time.monotonic()
+            newest_loss = rows.pop()[1] if save and rows else None  # its row waits for the validation
+            for step, loss in rows:
+                log_row(step, loss, {})
+                publish(step, loss, {})
+            if not save:
+                continue
+
+            require_finite_weights(state.step, state.network)
+            metrics = _validate(task, state, settings, card, group) if check else {}
+            log_row(state.step, newest_loss, metrics)
             waiting: list[Path] = []
-            if save and peers.leads:
-                scored = card.after(step=state.step).model_copy(update={"scores": figures})
+            if group.is_rank_zero:
+                scored = card.after(step=state.step).model_copy(update={"scores": metrics})
                 if check and state.step < steps:
                     saver.keep(scored, state.step // check_every)
                 if ended:
                     saver.finish(scored)
                 else:
                     waiting = saver.save(scored)
-            saved = time.monotonic() if save else saved
-            left = (time.monotonic() - started) / max(1, state.step - first) * (steps - state.step)
-            written = folder.last if save and folder.last not in waiting else None
-            notes = [f"{path} is open in another program; it will be replaced at the next save." for path in waiting]
-            latest = Report(state.step, steps, loss, left, figures, written, notes=tuple(notes))
-            if peers.leads:
-                report(latest)
-            losses.clear()
+            last_saved = time.monotonic()
+            latest = publish(state.step, newest_loss, metrics, waiting)
             if ended:
                 return latest
+
+
+def _seconds_between_readings(device: torch.device) -> float:
+    """Say how long the losses may go unread. Each reading leaves a GPU without work for a moment."""
+    return 0 if device.type == "cpu" else 1
+
+
+def _validate(task: Task, state: State, settings: Settings, card: Card, group: ProcessGroup) -> dict[str, float]:
+    """Give the validation metrics, which only rank zero computes, and let the learning rate follow them."""
+    metrics = task.validate(state.averaged, card) if group.is_rank_zero else {}
+    require_finite(state.step, {f"validation {name}": value for name, value in metrics.items()})
+    if settings.schedule == "plateau":
+        watched, sign = task.watched
+        validated, score = group.total(watched in metrics, sign * metrics.get(watched, 0))
+        if validated:
+            state.plateau = state.plateau.after(score, settings.patience)
+    return metrics

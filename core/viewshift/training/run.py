@@ -10,6 +10,8 @@ from viewshift.training import config
 
 @dataclass(frozen=True)
 class Run:
+    """A request to train: with which settings, on which data, and into which folder."""
+
     recipe: str  # a preset's name or a TOML file
     data: tuple[str, ...]
     out: Path
@@ -25,6 +27,8 @@ class Run:
 
 @dataclass(frozen=True)
 class Report:
+    """How far a run has come. One is sent at its start, and one with each row of its metrics."""
+
     step: int
     steps: int
     loss: float | None = None  # mean since the report before
@@ -37,7 +41,12 @@ class Report:
 
 
 def process() -> tuple[int, int, int]:
-    """As `torchrun` sets them: this process's rank, how many there are, and its rank on its own machine."""
+    """Give this process's rank under `torchrun`, the number of processes, and its rank on its own machine."""
     if int(os.environ.get("WORLD_SIZE", 1)) == 1:
         return 0, 1, 0
     return int(os.environ["RANK"]), int(os.environ["WORLD_SIZE"]), int(os.environ.get("LOCAL_RANK", 0))
+
+
+def local_processes() -> int:
+    """Count the processes that `torchrun` has started on this machine. Without it there is one."""
+    return int(os.environ.get("LOCAL_WORLD_SIZE", 1))

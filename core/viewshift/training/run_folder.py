@@ -19,6 +19,8 @@ LEFT_OUT_VERSION = 1
 
 @dataclass(frozen=True)
 class RunFolder:
+    """The places of a run's files, and the reading and writing of those that are not weights."""
+
     path: Path
 
     @property
@@ -54,14 +56,16 @@ class RunFolder:
         return read_card(self.last).training if self.last.is_file() else None
 
     def finished(self) -> bool:
+        """Whether the newest checkpoint is of the run's last step."""
         training = self.training()
         return training is not None and training.step == training.steps
 
     def at(self, step: int) -> Path:
+        """Give the place in steps/ of that step's checkpoint."""
         return self.path / "steps" / f"{step:07d}{SUFFIX}"
 
     def checkpoints(self) -> dict[int, Path]:
-        """By step, from the untrained network to the newest. Version 0.1 kept only the best and the last."""
+        """List the checkpoints by step, from the untrained one to the newest. Version 0.1 kept only best and last."""
         found = {int(path.stem): path for path in self.path.glob(f"steps/{'[0-9]' * 7}{SUFFIX}")}
         newest = {read_card(path).training.step: path for path in (self.best, self.last) if path.is_file()}
         return dict(sorted((newest | found).items()))  # a file under steps/ stays as it is while the run goes on
@@ -76,6 +80,7 @@ class RunFolder:
             raise BadFile(self.state, "is missing, so this run cannot be resumed")
 
     def settings(self) -> Settings:
+        """Read the settings that the run was made with."""
         return validated({k: v for k, v in read_recipe(str(self.config)).items() if k != "for"}, str(self.config))
 
     def begin(self, settings: Settings, step: int, left_out: Sequence[Problem]) -> None:
@@ -96,6 +101,7 @@ class RunFolder:
             return [Problem(**problem) for problem in record["problems"]]
 
     def log(self, row: Mapping[str, Any]) -> None:
+        """Add a row to metrics.jsonl."""
         try:
             with self.metrics.open("a", encoding="utf-8") as file:
                 file.write(json.dumps(row) + "\n")

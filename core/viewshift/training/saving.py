@@ -17,8 +17,10 @@ _LAST_TRIES = 4  # each waits for `files.READER_SECONDS`
 
 
 class Saver:
+    """Writes a run's checkpoints and its state, and remembers a best one that could not be written yet."""
+
     def __init__(self, folder: RunFolder, state: State, settings: Settings, watched: tuple[str, int]) -> None:
-        """`watched` is the validation figure that picks the best checkpoint, and +1 if more is better."""
+        """`watched` is the validation metric that picks the best checkpoint, and +1 if more is better."""
         self.folder = folder
         self._state = state
         self._settings = settings
@@ -38,7 +40,7 @@ class Saver:
 
         Windows does not let a file be replaced while a program has it open, and that must not end a run.
         """
-        self._weigh(card)
+        self._remember_if_best(card)
         waiting = []
         if self._unwritten_best:
             score, network, its_card = self._unwritten_best
@@ -56,24 +58,25 @@ class Saver:
         return waiting
 
     def finish(self, card: Card) -> None:
-        """Save for the last time, which nothing can wait for."""
+        """Save at the end of a run. No later save can make up for this one, so it is tried several times."""
         for _ in range(_LAST_TRIES):
-            if not (waiting := self.save(card)):
+            waiting = self.save(card)
+            if not waiting:
                 return
         raise BadFile(waiting[0], "cannot be replaced; close the program that has it open, and resume the run")
 
-    def _weigh(self, card: Card) -> None:
+    def _remember_if_best(self, card: Card) -> None:
         if self._settings.keep != "best" or not card.scores:
             return
-        figure, sign = self._watched
-        score = sign * card.scores[figure]
+        metric, sign = self._watched
+        score = sign * card.scores[metric]
         best = self._unwritten_best[0] if self._unwritten_best else self._state.best
         if best is None or score >= best:
             self._unwritten_best = score, deepcopy(self._state.averaged), card
 
 
 def _replaced(path: Path, write: Callable[[Path], None]) -> bool:
-    """False if the file is there and may not be replaced now. Any other failure, such as a full disk, is raised."""
+    """Write a file, and give False if another program keeps it from being replaced. Other failures are raised."""
     try:
         write(path)
     except BadFile as error:

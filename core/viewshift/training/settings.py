@@ -1,15 +1,15 @@
 """The settings that every run has, which a family's settings extend. docs/training.md describes each key."""
 
 from collections.abc import Mapping, Set
-from typing import ClassVar, Literal, NamedTuple, Self
+from typing import Annotated, ClassVar, Literal, NamedTuple, Self
 
 from pydantic import BaseModel, ConfigDict, Field
 
 from viewshift.data import splits
 from viewshift.files import typed_path
-from viewshift.models.card import Training
+from viewshift.models.card import Training, locate, read_card
 
-# 2 added settings, whose defaults are what 1 did. 3 added `split_rule`, and made `encoder` relative to the file.
+# 2 added settings, whose defaults are what 1 did. 3 added more, and made `encoder` relative to the file.
 VERSION = 3
 
 
@@ -27,7 +27,7 @@ class Settings(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
 
     # The settings that name another model, each with the word that stands for its path in a card's command.
-    MODEL_PATHS: ClassVar[Mapping[str, str]] = {}
+    MODEL_PATHS: ClassVar[Mapping[str, str]] = {"start_from": "MODEL"}
     # The values of the setting `mode`, if there is one. A TOML file may have a [for.MODE] table for each.
     MODES: ClassVar[tuple[str, ...]] = ()
 
@@ -41,13 +41,15 @@ class Settings(BaseModel):
     seed: int = Field(0, ge=0, lt=2**32)
     device: str = "auto"
     threads: int = Field(0, ge=0, le=1024)
-    workers: int = Field(0, ge=0, le=64)
+    workers: Annotated[int, Field(ge=0, le=256)] | Literal["auto"] = "auto"
+    start_from: str = ""
     epochs: int = Field(100, ge=1)
     steps: int = Field(0, ge=0)
     batch_size: int = Field(32, ge=1)
     lr: float = Field(0.005, gt=0)
-    schedule: Literal["constant", "one-cycle", "halve"] = "constant"
+    schedule: Literal["constant", "one-cycle", "halve", "plateau"] = "constant"
     halve_every: int = Field(20_000, ge=1)
+    patience: int = Field(5, ge=1)
     weight_decay: float = Field(0, ge=0)
     optimiser: Literal["adam", "adamw", "muon"] = "adam"
     clip_norm: float = Field(0, ge=0)
@@ -63,6 +65,10 @@ class Settings(BaseModel):
         return {
             "epochs": Requirement("steps", not self.steps, "steps=0"),
             "halve_every": Requirement("schedule", self.schedule == "halve", "schedule=halve"),
+            "patience": Requirement("schedule", self.schedule == "plateau", "schedule=plateau"),
+            "schedule": Requirement(
+                "validation", self.validation > 0 or self.schedule != "plateau", "validation above 0"
+            ),
             "keep": Requirement("validation", self.validation > 0 or self.keep == "last", "validation above 0"),
         }
 
@@ -83,7 +89,12 @@ class Settings(BaseModel):
 
         `begun` is what the run's newest checkpoint says, if it has one.
         """
-        return typed_path(getattr(self, key)).resolve() == typed_path(getattr(stored, key)).resolve()
+        place = typed_path(getattr(stored, key))
+        if typed_path(getattr(self, key)).resolve() == place.resolve():
+            return True
+        if key != "start_from" or begun is None or place.exists():
+            return False
+        return read_card(locate(self.start_from)).training == begun.started_from  # it has been moved
 
     def table_remarks(self) -> dict[str, str]:
         """Give the words, by setting, that a comparison's row must carry even if the row did not set them."""

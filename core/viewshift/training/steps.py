@@ -1,86 +1,95 @@
-"""The steps of a run. Every draw follows from the seed and the step, so a resumed run needs no saved generator."""
+"""The steps of a run. None of them waits for a GPU, so the next is prepared while the GPU works on the last."""
 
 import math
-from collections import deque
-from collections.abc import Generator, Iterator
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Callable, Generator, Iterator
 from contextlib import closing
+from functools import partial
 from typing import Any
 
-import numpy as np
 import torch
+from torch import Tensor
 
 from viewshift.errors import UserError
+from viewshift.models.devices import full_precision_lstms
+from viewshift.training.batches import Batches, automatic_workers
 from viewshift.training.distributed import ProcessGroup
+from viewshift.training.run import local_processes
 from viewshift.training.settings import Settings
 from viewshift.training.state import State
 from viewshift.training.task import Task
+from viewshift.training.transfer import as_tensors, to_device
+from viewshift.training.workers import load_in_workers
 
 
 def take_steps(
-    task: Task, state: State, settings: Settings, steps: int, peers: ProcessGroup
-) -> Generator[float, None, None]:
-    """Advance the state by a step, and give that step's loss."""
-    objective = peers.objective(state.network)
-    with closing(_batches(task, settings, range(state.step, steps), peers)) as batches:
+    task: Task, state: State, settings: Settings, steps: int, group: ProcessGroup
+) -> Generator[Tensor, None, None]:
+    """Advance the state step by step. Each gives this process's part of the loss, and the norm of the gradient.
+
+    The two are one tensor, still on the device. They may not be finite: the caller checks before it saves anything.
+    """
+    objective = group.objective(state.network)
+    with closing(load_batches(task, settings, range(state.step, steps), group)) as batches:
         for batch, share in batches:
-            rng, total = np.random.default_rng([settings.seed, 1, state.step, peers.rank]), 0.0
-            for loss in objective(task.losses(state.network, batch, rng, state.step)):
-                (loss * (share * peers.count)).backward()
-                total += loss.item() * share
-            (total,) = peers.total(total)
-            norm = torch.nn.utils.clip_grad_norm_(state.network.parameters(), settings.clip_norm or math.inf).item()
-            require_finite(state.step + 1, {"loss": total, "gradient": norm})
-            state.advance(_schedule(settings, state.step, steps))
-            yield total
+            losses = objective(task.losses(state.network, to_device(batch, group.device), state.step))
+            with full_precision_lstms():  # the backward pass too
+                loss = _backpropagate(losses, share * group.count) / group.count
+            norm = _clip_gradient(state.network, settings.clip_norm)
+            state.advance(_learning_rate_factor(settings, state, steps))
+            yield torch.stack([loss, norm])
 
 
-def batches_per_epoch(task: Task, settings: Settings, peers: ProcessGroup) -> int:
+def _backpropagate(losses: Iterator[Tensor], weight: float) -> Tensor:
+    """Add the gradient of each weighted loss to the network's, and give their sum."""
+    parts = []
+    for loss in losses:
+        weighted = loss * weight
+        weighted.backward()
+        parts.append(weighted.detach())
+    return torch.stack(parts).sum()
+
+
+def _clip_gradient(network: torch.nn.Module, limit: float) -> Tensor:
+    """Scale the gradient down to a norm of `limit`, unless that is 0. Give the norm that it had."""
+    if limit:
+        return torch.nn.utils.clip_grad_norm_(network.parameters(), limit)
+    gradients = [weights.grad for weights in network.parameters() if weights.grad is not None]
+    return torch.nn.utils.get_total_norm(gradients)
+
+
+def batches_per_epoch(task: Task, settings: Settings, group: ProcessGroup) -> int:
+    """Count the batches of one pass over the clips, and refuse batches that leave a process without a clip."""
     batches = math.ceil(len(task.clips) / settings.batch_size)
-    if (least := len(task.clips) // batches) < peers.count:
-        raise UserError(f"{peers.count} processes cannot share a batch of {least} clips; raise batch_size")
+    smallest = len(task.clips) // batches
+    if smallest < group.count:
+        raise UserError(f"{group.count} processes cannot share a batch of {smallest} clips; raise batch_size")
     return batches
 
 
-def _batches(
-    task: Task, settings: Settings, steps: range, peers: ProcessGroup
+def load_batches(
+    task: Task, settings: Settings, steps: range, group: ProcessGroup
 ) -> Generator[tuple[Any, float], None, None]:
-    """This process's part of each step's batch, and its share of the whole."""
-    batches = batches_per_epoch(task, settings, peers)
-
-    def load(step: int) -> tuple[Any, float]:
-        epoch, batch = divmod(step, batches)
-        order = np.random.default_rng([settings.seed, 0, epoch]).permutation(len(task.clips))
-        examples = order[len(order) * batch // batches : len(order) * (batch + 1) // batches]
-        mine = examples[peers.rank :: peers.count]
-        return task.load(mine, step), len(mine) / len(examples)
-
-    def ahead(pool: ThreadPoolExecutor) -> Iterator[tuple[Any, float]]:
-        waiting = deque(pool.submit(load, step) for step in steps[: settings.workers])
-        for step in steps[settings.workers :]:
-            waiting.append(pool.submit(load, step))
-            yield waiting.popleft().result()
-        yield from (job.result() for job in waiting)
-
-    if settings.workers:
-        with ThreadPoolExecutor(settings.workers, "viewshift-loading") as pool:
-            yield from ahead(pool)
+    """Give this process's part of each step's batch as CPU tensors, with the share of the whole batch that it is."""
+    batches = Batches(task.load, len(task.clips), settings.batch_size, settings.seed, group.rank, group.count)
+    received: Callable[[Any], tuple[Any, float]] = partial(as_tensors, device=group.device)
+    workers = settings.workers
+    if workers == "auto":
+        workers = automatic_workers(group.device.type == "cpu", len(steps), local_processes())
+    if workers:
+        yield from load_in_workers(batches.at, steps, workers, received)
     else:
-        yield from map(load, steps)
+        for step in steps:
+            yield received(batches.at(step))
 
 
-def require_finite(step: int, values: dict[str, float]) -> None:
-    for what, value in values.items():
-        if not math.isfinite(value):
-            raise UserError(
-                f"training stopped at step {step}: the {what} is {value}, not finite. "
-                "Checkpoints from before are kept; try a lower lr, and check that the data is in metres"
-            )
-
-
-def _schedule(settings: Settings, step: int, steps: int) -> float:
+def _learning_rate_factor(settings: Settings, state: State, steps: int) -> float:
+    """Give the share of the full learning rate that the next step takes."""
     if settings.schedule == "halve":
-        return 0.5 ** (step // settings.halve_every)
+        return 0.5 ** (state.step // settings.halve_every)
     if settings.schedule == "one-cycle":
-        return min(1, (step + 1) / (0.05 * steps)) * (0.01 + 0.99 * (1 + math.cos(math.pi * step / steps)) / 2)
+        warm_up = min(1, (state.step + 1) / (0.05 * steps))
+        cosine = (1 + math.cos(math.pi * state.step / steps)) / 2
+        return warm_up * (0.01 + 0.99 * cosine)
+    if settings.schedule == "plateau":
+        return state.plateau.factor
     return 1

@@ -4,7 +4,6 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Protocol
 
-import numpy as np
 from torch import Tensor, nn
 
 from viewshift.clip import Clip
@@ -15,6 +14,7 @@ from viewshift.models.card import Card, Training
 from viewshift.models.registry import objective_of
 from viewshift.models.spec import Spec
 from viewshift.progress import Progress
+from viewshift.training.batches import Load
 from viewshift.training.settings import Settings
 
 
@@ -49,11 +49,20 @@ class Task(Protocol):
     def network(self) -> nn.Module:
         """Build the network as it is before the first step. Only the weights that require a gradient are trained."""
 
-    def load(self, examples: np.ndarray, step: int) -> Any:
-        """Make the batch of those clips. It may be called in any thread, and steps ahead."""
+    @property
+    def load(self) -> Load:
+        """The function that makes a batch: NumPy arrays, in any nesting of named tuples, tuples and lists.
 
-    def losses(self, network: Any, batch: Any, rng: np.random.Generator, step: int) -> Iterator[Tensor]:
-        """Yield parts that add up to the batch's loss. One process backpropagates each before the next is made."""
+        It is pickled, and runs in worker processes. So it should be a method of an object that holds only the
+        examples, from a module that does not import torch.
+        """
+
+    def losses(self, network: Any, batch: Any, step: int) -> Iterator[Tensor]:
+        """Give parts that add up to a batch's loss. One process backpropagates each before the next is made.
+
+        The batch is what `load` gave, with tensors on the network's device in place of the arrays. Nothing here
+        should wait for that device, as `.item()`, a mask or a list as an index, and a copy from the CPU all do.
+        """
 
     def validate(self, network: Any, card: Card) -> dict[str, float]:
         """Give the metrics on the validation data; none if there is no such data."""

@@ -59,3 +59,22 @@ def test_working_gpus_are_used_in_silence(monkeypatch, caplog):
     assert devices() == ["cuda:0", "cuda:1", "cpu"]
     assert choose_device() == torch.device("cuda") and choose_device("cuda:1").index == 1
     assert not caplog.messages
+
+
+def test_mps_is_taken_only_by_name_and_said_to_be_untested(monkeypatch, caplog):
+    install_gpus(monkeypatch)
+    monkeypatch.setattr(torch.backends.mps, "is_available", lambda: False)
+    with pytest.raises(viewshift.UserError, match="'mps' is not on this machine"):
+        choose_device("mps")
+    monkeypatch.setattr(torch.backends.mps, "is_available", lambda: True)
+    assert choose_device().type == "cpu" and not caplog.messages
+    assert choose_device("mps").type == "mps" and "untested" in caplog.text
+
+
+def test_every_lstm_runs_without_tf32_and_the_programs_own_choice_is_put_back(demo):
+    model, precisions = viewshift.load_model("sbu-va"), []
+    for part in model.network.modules():
+        if isinstance(part, torch.nn.LSTM):
+            part.register_forward_hook(lambda *_: precisions.append(torch.backends.cudnn.rnn.fp32_precision))
+    model.predict(demo.clips[0])
+    assert set(precisions) == {"ieee"} and torch.backends.cudnn.rnn.fp32_precision == "tf32"

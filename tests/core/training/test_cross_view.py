@@ -19,6 +19,7 @@ from viewshift.sceneflow.footage_sources import take_footage
 from viewshift.training.config import load_settings
 from viewshift.training.loop import train
 from viewshift.training.run_folder import RunFolder
+from viewshift.training.transfer import as_tensors
 
 
 def task_on(clips, *changes):
@@ -68,12 +69,13 @@ def test_takes_with_a_camera_missing_or_short_count_as_equation_3_has_it(tmp_pat
         (data / other).unlink()
 
     task = task_on(viewshift.open(data).clips, "balance=false", "decoded=0", "reconstruction=0", "window=3", "step=1")
-    batch = task.load(np.arange(5), 0)
+    batch = [task.examples.windows.window(example, 0) for example in range(5)]
     assert len(task.problems) == 1 and sorted(len(window.others) for window in batch) == [1, 1, 2, 2, 2]
     assert [window.view for window in batch] == [clip.view for clip in task.clips]
     # The decoders start at zero, so the loss is the true flow's own.
     wanted = np.mean([sum(np.square(50 * shot.flow).mean() for shot in window.others) for window in batch])
-    assert next(task.losses(task.network(), batch, None, 0)).item() == pytest.approx(wanted, rel=1e-4)
+    tensors = as_tensors(task.load(np.arange(5), 0, None), torch.device("cpu"))
+    assert next(task.losses(task.network(), tensors, 0)).item() == pytest.approx(wanted, rel=1e-4)
     # The cameras start together, so a window of the short take lies within its first five frames in each.
     footage = take_footage(task.clips[0], task.spec.footage_format, "recorded", mates=task.clips)
     assert [len(view.depth) for view in footage] == [8, 5, 8]
@@ -83,11 +85,20 @@ def test_takes_with_a_camera_missing_or_short_count_as_equation_3_has_it(tmp_pat
         assert np.array_equal(shot.flow, view.flow[start + shot.moments])
 
 
+def test_a_clip_that_cannot_be_prepared_is_left_out_with_its_own_fault(tmp_path, studio_folder):
+    data = shutil.copytree(studio_folder, tmp_path / "data")
+    (data / "nturgb+d_depth_masked/S001C003P002R001A008/MDepth-00000003.png").write_text("no picture")
+    (data / "nturgb+d_flow/S001C002P001R001A008_flow.npz").write_text("no arrays")
+    causes = {problem.clip: problem.cause for problem in task_on(viewshift.open(data).clips).problems}
+    assert len(causes) == 2
+    assert "MDepth-00000003.png" in causes["S001C003P002R001A008"] and "_flow.npz" in causes["S001C002P001R001A008"]
+
+
 def test_a_camera_on_the_other_side_of_a_split_is_no_target_and_no_video_is_decoded(studio_folder, monkeypatch):
     clips = [clip for clip in viewshift.open(studio_folder) if clip.camera != 1]
     task = task_on(clips, "input=colour")
     monkeypatch.setattr(images, "colour_frames", None)
-    assert [len(window.others) for window in task.load(np.arange(4), 0)] == [1] * 4
+    assert [len(task.examples.windows.window(example, 0).others) for example in range(4)] == [1] * 4
     assert {view.camera for view in take_footage(clips[0], task.spec.footage_format, "recorded", mates=clips)} == {2, 3}
 
 

@@ -1,4 +1,4 @@
-"""Each part of the `va` recipe does its job in a training step."""
+"""Each part of the `va` and `va-paper` presets does its job in a training step."""
 
 import numpy as np
 import pytest
@@ -6,7 +6,7 @@ import torch
 from safetensors.torch import load_file
 
 import tiny
-from viewshift.geometry.layouts import LAYOUTS
+from viewshift.geometry.layouts import layout_named
 from viewshift.geometry.rotations import from_angles
 from viewshift.models.va_lstm.sequences import SkeletonBatch
 from viewshift.models.va_lstm.settings import VaSettings
@@ -14,23 +14,25 @@ from viewshift.models.va_lstm.task import VaTask
 from viewshift.progress import silent
 from viewshift.training.config import load_settings
 from viewshift.training.loop import train
+from viewshift.training.muon import Muon
 from viewshift.training.run_folder import RunFolder
 from viewshift.training.state import State
+from viewshift.training.transfer import as_tensors
 
 VIEW_LOSSES = ("agreement", "steadiness", "likeness", "facing", "upright")
 CLIPS, FRAMES = 6, 5
+CPU = torch.device("cpu")
 
 
 class Probe:
     """Stands in for the network. Its camera and its scores are given, and it keeps what it was shown."""
 
-    classify = torch.nn.Linear(1, 1)
-
     def __init__(self, pans=None, scores=None):
         self.pans, self.scores = pans, scores
 
-    def viewpoint(self, joints):
+    def viewpoint(self, joints, dropout):
         """Each clip is centred, and panned by `pans(joints)` degrees, which are given by clip or by clip and frame."""
+        self.seen = joints.numpy()
         degrees = np.broadcast_to(self.pans(joints) if self.pans else 0, joints.shape[:2])
         angles = np.radians(degrees)[..., None] * [0, 1, 0]
         rotation = torch.from_numpy(from_angles(angles.reshape(-1, 3))).float().unflatten(0, degrees.shape)
@@ -48,12 +50,13 @@ def step(demo):
 
     def step(probe, apart=0.0, **settings):
         task = VaTask(VaSettings(frames=FRAMES, people=1, **settings), demo.dataset.classes, clips, [], silent)
-        pose = task.sequences[0][:1] - task.sequences[0][0, 0, 0]
-        left, right = LAYOUTS[task.spec.layout].pair("shoulder")
+        pose = task.examples.sequences[0][:1] - task.examples.sequences[0][0, 0, 0]
+        left, right = layout_named(task.spec.layout).pair("shoulder")
         x, _, z = pose[0, 0, right] - pose[0, 0, left]
         facing = pose @ np.array([[x, 0, -z], [0, np.hypot(x, z), 0], [z, 0, x]], np.float32) / np.hypot(x, z)
         batch = SkeletonBatch.of([(facing + np.float32([apart * i, 0, 3])).repeat(FRAMES, 0) for i in range(CLIPS)])
-        return task.loss(probe, batch, np.arange(CLIPS), np.random.default_rng(0)).item(), batch.joints
+        group = task.examples.augmented(batch, np.arange(CLIPS), 1, np.random.default_rng(0))
+        return task.loss(probe, as_tensors(group, CPU)).item(), batch.joints
 
     return step
 
@@ -89,14 +92,15 @@ def test_each_viewpoint_loss_reaches_the_cameras_weights(demo, name):
         network, noise = task.network(), torch.Generator().manual_seed(0)
         for weights in network.parameters():  # or the camera would stand still
             weights.data += 0.1 * torch.randn(weights.shape, generator=noise)
-        sum(task.losses(network, np.arange(6), np.random.default_rng(0), 0)).backward()
+        batch = as_tensors(task.load(np.arange(6), 0, np.random.default_rng(0)), CPU)
+        sum(task.losses(network, batch, 0)).backward()
         return torch.cat([weights.grad.ravel() for weights in network.parameters()])
 
     assert (gradient(1) - gradient(1e-9)).norm() > 1e-3
 
 
 def bone_lengths(joints):
-    parents, children = np.transpose(LAYOUTS["ntu25"].bones)
+    parents, children = np.transpose(layout_named("ntu25").bones)
     return np.linalg.norm(joints[..., children, :] - joints[..., parents, :], axis=-1)[:, :, 0]
 
 
@@ -125,6 +129,28 @@ def test_mixup_blends_clips_and_their_labels_by_the_same_shares(step):
     assert loss == pytest.approx(np.mean((1 - shares) * costs + shares * np.roll(costs, 1)), rel=1e-4)
 
 
+def test_view_noise_reaches_the_camera_and_not_the_main_network(step):
+    plain, noisy = Probe(), Probe()
+    step(plain)
+    step(noisy, view_noise=0.075)
+    assert (noisy.seen - plain.seen).std() == pytest.approx(0.075, rel=0.1)
+    assert np.allclose(bone_lengths(noisy.shown), bone_lengths(plain.shown), atol=1e-5)
+
+
+def test_view_dropout_shakes_the_camera_in_training_and_the_gain_scales_the_recurrent_weights(demo):
+    def loss(seed, **settings):
+        task = VaTask(VaSettings(hidden=4, dropout=0, **settings), demo.dataset.classes, demo.clips[:2], [], silent)
+        network = task.network()
+        for lstm in (network.rotate.lstm, network.main[2]):
+            assert torch.linalg.svdvals(lstm.weight_hh_l0).tolist() == pytest.approx([0.001] * 4, rel=1e-3)
+        network.rotate.out.weight.data.fill_(1)
+        batch = as_tensors(task.load(np.arange(2), 0, np.random.default_rng(seed)), CPU)
+        return sum(task.losses(network, batch, 0)).item()
+
+    assert loss(0, recurrent_gain=0.001) == loss(1, recurrent_gain=0.001)
+    assert loss(0, recurrent_gain=0.001, view_dropout=0.5) != loss(1, recurrent_gain=0.001, view_dropout=0.5)
+
+
 def rates(out, monkeypatch, *changes):
     """The learning rate that Adam had at each step of a run."""
     seen, adams = [], torch.optim.Adam.step
@@ -134,14 +160,25 @@ def rates(out, monkeypatch, *changes):
 
 
 def test_one_cycle_warms_up_and_then_falls_along_a_cosine(tmp_path, monkeypatch):
-    pace = rates(tmp_path, monkeypatch, "steps=40")
-    assert pace[[0, 1, 20, 39]] == pytest.approx([0.5, 1, 0.505, 0.0115], abs=0.003)
-    assert np.all(np.diff(pace[1:]) < 0)
+    factors = rates(tmp_path, monkeypatch, "steps=40")
+    assert factors[[0, 1, 20, 39]] == pytest.approx([0.5, 1, 0.505, 0.0115], abs=0.003)
+    assert np.all(np.diff(factors[1:]) < 0)
 
 
 def test_halve_halves(tmp_path, monkeypatch):
-    pace = rates(tmp_path, monkeypatch, "steps=5", "schedule=halve", "halve_every=2")
-    assert pace == pytest.approx([1, 1, 0.5, 0.5, 0.25])
+    factors = rates(tmp_path, monkeypatch, "steps=5", "schedule=halve", "halve_every=2")
+    assert factors == pytest.approx([1, 1, 0.5, 0.5, 0.25])
+
+
+def test_a_plateau_cuts_the_rate_and_a_resumed_run_remembers_it(tmp_path, monkeypatch):
+    scores = iter([0.5, 0.6, 0.6, 0.4, 0.4, 0.4, 0.4, 0.4, 0.7, 0.1])
+    monkeypatch.setattr(VaTask, "validate", lambda *_: {"accuracy": next(scores)})
+    factors, advance = [], State.advance
+    monkeypatch.setattr(State, "advance", lambda self, factor: (factors.append(factor), advance(self, factor)))
+    run = tiny.va_run(tmp_path, "steps=10", "checks=10", "schedule=plateau", "patience=2", resume=True)
+    train(run, stop=lambda: len(factors) == 5)
+    train(run)
+    assert factors == pytest.approx([1] * 4 + [0.1] * 4 + [0.01] * 2)
 
 
 def test_checkpoints_hold_a_running_mean_of_the_weights(tmp_path):
@@ -166,6 +203,20 @@ def test_muon_moves_a_matrix_about_as_far_in_its_gradients_weak_directions_as_in
     state.advance(1)
     moves = (left.T @ (before - layer.weight.detach()) @ right.T).diag() / (0.1 * 0.2 * 24**0.5)
     assert moves.min() > 0.6 and moves.max() < 1.3
+
+
+def test_muon_moves_weights_of_one_shape_together_as_it_would_each_alone():
+    noise = torch.Generator().manual_seed(0)
+    shapes = [(16, 24), (40, 16), (16, 24), (16, 16, 3, 3), (40, 16), (16, 16, 3, 3)]
+    together = [torch.randn(shape, generator=noise) for shape in shapes]
+    alone = [weights.clone() for weights in together]
+    optimisers = [Muon([{"params": some, "lr": 0.1}], 0.05) for some in (together, *([one] for one in alone))]
+    for _ in range(3):
+        for size, (one, other) in enumerate(zip(together, alone, strict=True)):
+            one.grad = other.grad = 10**size * torch.randn(one.shape, generator=noise)
+        for optimiser in optimisers:
+            optimiser.step()
+    assert all(torch.allclose(one, other, atol=1e-5) for one, other in zip(together, alone, strict=True))
 
 
 def test_the_va_preset_has_all_of_these():

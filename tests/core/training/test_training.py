@@ -22,6 +22,7 @@ from viewshift.progress import silent
 from viewshift.training.config import load_settings, own_settings, parse_changes, presets
 from viewshift.training.loop import train
 from viewshift.training.run_folder import RunFolder
+from viewshift.training.transfer import as_tensors
 
 
 def same_weights(a, b):
@@ -118,14 +119,17 @@ def test_unusable_clips_are_left_out_and_counted(tmp_path):
 
 
 def test_grouping_by_length_pads_little_and_gives_the_whole_batchs_loss(demo):
-    settings = load_settings("va-paper", ["dropout=0", "hidden=8"], "demo")
+    settings = load_settings(
+        "va-paper", ["dropout=0", "view_dropout=0", "view_noise=0", "hidden=8", "device=cpu"], "demo"
+    )
     task = VaTask(settings, demo.dataset.classes, demo.clips, [], silent)
     network, rng = new_network(task.spec, 0), np.random.default_rng(0)
-    groups = task.groups(task.sequences, torch.device("cpu"))
-    padded = sum(len(group) * max(len(task.sequences[i]) for i in group) for group in groups)
-    assert padded < 1.15 * sum(map(len, task.sequences))
-    whole = task.loss(network, SkeletonBatch.of(task.sequences, 300), task.labels, rng)
-    assert sum(task.losses(network, np.arange(96), rng, 0)).item() == pytest.approx(whole.item(), abs=1e-5)
+    examples, cpu = task.examples, torch.device("cpu")
+    batch = task.load(np.arange(96), 0, rng)
+    assert sum(group.present[..., 0].size for group in batch) < 1.15 * sum(map(len, examples.sequences))
+    padded = examples.augmented(SkeletonBatch.of(examples.sequences, 300), examples.labels, 1, rng)
+    whole = task.loss(network, as_tensors(padded, cpu))
+    assert sum(task.losses(network, as_tensors(batch, cpu), 0)).item() == pytest.approx(whole.item(), abs=1e-5)
 
 
 @pytest.mark.parametrize(
@@ -202,3 +206,22 @@ def test_the_manual_gives_each_setting_with_its_default():
 def test_scores_come_from_the_frame_rate_that_was_trained_on(tmp_path):
     train(tiny.va_run(tmp_path, "frames=0", "stride=4", "steps=1", recipe="va-paper"))
     assert [len(one) for one in scored_versions(makers.pair(20), viewshift.load_model(tmp_path).spec)] == [5]
+
+
+def test_several_samplings_are_in_the_card_and_together_cover_the_clip(tmp_path):
+    train(tiny.va_run(tmp_path, "frames=4", "samplings=3", "mirror=false", "steps=1"))
+    spec = viewshift.load_model(tmp_path).spec
+    numbered = np.arange(12, dtype=np.float32)[:, None, None, None] + np.ones((1, 1, 25, 3), np.float32)
+
+    def frames(**changes):
+        versions = scored_versions(numbered, spec.model_copy(update={"swap": False, **changes}))
+        return [one[:, 0, 0, 0].round().tolist() for one in versions]
+
+    assert frames() == [[1, 4, 7, 10], [2, 5, 8, 11], [3, 6, 9, 12]]
+    assert frames(frames=0, stride=6) == [[1, 7], [3, 9], [5, 11]]
+
+
+def test_a_checkpoint_may_be_read_by_whoever_may_read_the_rest_of_its_run(tmp_path):
+    train(tiny.va_run(tmp_path, "steps=1"))
+    folder = RunFolder(tmp_path)
+    assert folder.last.stat().st_mode == folder.state.stat().st_mode == folder.config.stat().st_mode

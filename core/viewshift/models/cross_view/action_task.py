@@ -13,7 +13,8 @@ from viewshift.evaluation.leakage import trained_on
 from viewshift.evaluation.metrics.accuracy import Accuracy
 from viewshift.models.card import Card, Training, locate, read_card
 from viewshift.models.checkpoint import load_checkpoint, new_network
-from viewshift.models.cross_view.examples import Examples, joined
+from viewshift.models.cross_view.batches import ActionBatch
+from viewshift.models.cross_view.examples import Examples
 from viewshift.models.cross_view.network import CrossView
 from viewshift.models.cross_view.predictor import FlowModel
 from viewshift.models.cross_view.settings import ActionSettings
@@ -26,8 +27,6 @@ from viewshift.training.task import TrainingData
 
 VALIDATION_CLIPS = 200
 
-Labelled = tuple[np.ndarray, np.ndarray]  # pictures (B, W, C, size, size) and labels (B,)
-
 
 def make_task(settings: ActionSettings, data: TrainingData, progress: Progress) -> "ActionTask":
     """Check a new run's encoder against its test clips, and read or prepare its footage."""
@@ -37,7 +36,7 @@ def make_task(settings: ActionSettings, data: TrainingData, progress: Progress) 
 
 
 class ActionTask:
-    """The `Task` of a cross-view network's action classifier."""
+    """Trains an action classifier on the cross-view network's encoder."""
 
     watched = ("accuracy", 1)
 
@@ -56,7 +55,8 @@ class ActionTask:
             raise UserError(f"none of the {len(train)} training clips can be used: none has a label")
         self.settings = settings
         self.spec = FlowSpec(classes=classes, **settings.model_dump(include=set(FlowSpec.model_fields)))
-        self.examples = examples = Examples(settings, self.spec, labelled[0], labelled[1], progress)
+        examples = Examples(settings, self.spec, labelled[0], labelled[1], progress)
+        self.load = examples.windows.action_batch
         self.clips = examples.clips
         self.problems = [*examples.problems, *unlabelled([*train, *held])]
         self.studio = not examples.recorded
@@ -72,7 +72,8 @@ class ActionTask:
 
     def network(self) -> CrossView:
         """Only the classifier learns. It has an encoder of its own, so the decoders keep the one that they know."""
-        settings, network = self.settings, new_network(self.spec, self.settings.seed)
+        settings = self.settings
+        network = new_network(self.spec, self.settings.seed)
         classifier = network.classifier()
         if settings.mode != "scratch" and not self._resumed:
             weights = load_checkpoint(locate(settings.encoder), torch.device("cpu"))[0].state_dict()
@@ -81,20 +82,15 @@ class ActionTask:
         elif settings.zero_start:
             network.start_at_zero()
         network.requires_grad_(False)
-        (classifier.score if settings.mode == "fix" else classifier).requires_grad_(True)
+        learning = classifier.score if settings.mode == "fix" else classifier
+        learning.requires_grad_(True)
         return network
 
-    def load(self, examples: np.ndarray, step: int) -> Labelled:
-        pictures = np.stack([self.examples.window(example, step).pictures for example in examples])
-        return pictures, np.array([self.clips[example].label for example in examples])
-
-    def losses(self, network: CrossView, batch: Labelled, rng: np.random.Generator, step: int) -> Iterator[Tensor]:
+    def losses(self, network: CrossView, batch: ActionBatch, step: int) -> Iterator[Tensor]:
         classifier = network.classifier().train(self.settings.mode != "fix")  # fixed means its batch statistics too
-        device = classifier.score.weight.device
-        pictures, labels = (joined([part], device) for part in batch)
-        with reduced_precision(device, self.settings.bf16):
-            logits = classifier.logits(classifier(pictures))
-        yield cross_entropy(logits.float(), labels)
+        with reduced_precision(batch.pictures.device, self.settings.bf16):
+            logits = classifier.logits(classifier(batch.pictures))
+        yield cross_entropy(logits.float(), batch.labels)
 
     def validate(self, network: CrossView, card: Card) -> dict[str, float]:
         model = FlowModel(network, card)
@@ -110,7 +106,10 @@ def pretraining(settings: ActionSettings) -> Training | None:
 def refuse_leak(settings: ActionSettings, clips: Sequence[Clip], test: Sequence[Clip]) -> None:
     """As in the paper, an encoder must not have seen the classifier's test clips, even without their labels."""
     before = pretraining(settings)
-    if before and (both := trained_on(before, clips).intersection(test)):
+    if before is None:
+        return
+    both = trained_on(before, clips).intersection(test)
+    if both:
         raise UserError(
             f"{settings.encoder}: this encoder was trained under protocol {before.protocol}, whose training side has "
             f"{len(both)} of this run's test clips; give the two runs matching protocols"

@@ -12,6 +12,8 @@ from viewshift.models.cross_view.spec import FlowSpec
 
 
 class ConvLstm(nn.Module):
+    """An LSTM over frames whose gates are convolutions, so that its state keeps the layout of the picture."""
+
     def __init__(self, channels: int, kernel: int) -> None:
         super().__init__()
         self.from_input = nn.Conv2d(channels, 4 * channels, kernel, padding=kernel // 2)
@@ -22,7 +24,9 @@ class ConvLstm(nn.Module):
         states: list[Tensor] = []
         cell = frames.new_zeros(())
         for gates in self.from_input(frames.flatten(0, 1)).unflatten(0, frames.shape[:2]).unbind(1):
-            enter, forget, out, candidate = (gates + self.from_hidden(states[-1]) if states else gates).chunk(4, 1)
+            if states:
+                gates = gates + self.from_hidden(states[-1])
+            enter, forget, out, candidate = gates.chunk(4, 1)
             cell = forget.sigmoid() * cell + enter.sigmoid() * candidate.tanh()
             states.append(out.sigmoid() * cell.tanh())
         return torch.stack(states, 1)
@@ -51,18 +55,19 @@ class ReverseGradient(torch.autograd.Function):
 
 
 def channels_last(pictures: Tensor) -> Tensor:
-    """In the memory order that convolutions are fastest in."""
+    """Store pictures with their channels last in memory, the order in which convolutions are fastest."""
     return pictures.contiguous(memory_format=torch.channels_last)
 
 
 class Encoder(nn.Module):
-    """The paper's Conv and BiLSTM."""
+    """A ResNet on each frame, then a ConvLSTM in each direction of time: the paper's Conv and BiLSTM."""
 
     def __init__(self, spec: FlowSpec) -> None:
         super().__init__()
         self.spec = spec
         self.conv = resnet18(spec.planes, spec.width, spec.channels, spec.size)
-        self.onward, self.back = ConvLstm(spec.channels, spec.kernel), ConvLstm(spec.channels, spec.kernel)
+        self.onward = ConvLstm(spec.channels, spec.kernel)
+        self.back = ConvLstm(spec.channels, spec.kernel)
 
     def encode(self, features: Tensor) -> Tensor:
         """Windows of `conv` features (B, T, k, 7, 7) -> encodings (B, T, 2k, 7, 7)."""
@@ -70,6 +75,8 @@ class Encoder(nn.Module):
 
 
 class ActionClassifier(Encoder):
+    """An encoder, and one linear layer that scores each frame's encoding for each action."""
+
     def __init__(self, spec: FlowSpec) -> None:
         super().__init__(spec)
         self.score = nn.Linear(2 * spec.channels * 49, len(spec.classes))
@@ -84,7 +91,10 @@ class ActionClassifier(Encoder):
 
 
 class CrossView(Encoder):
-    """Pictures go in as (N, C, size, size); flows come out as (N, 3, 28, 28), right, down and away."""
+    """An encoder of one camera's frames, with decoders of that camera's flow and of any other camera's.
+
+    Pictures go in as (N, C, size, size); flows come out as (N, 3, 28, 28), right, down and away.
+    """
 
     def __init__(self, spec: FlowSpec) -> None:
         super().__init__(spec)
@@ -101,7 +111,7 @@ class CrossView(Encoder):
 
     @torch.no_grad()
     def initialise(self, generator: torch.Generator) -> None:
-        """He's initialisation."""
+        """Draw the weights by the rule of He et al. (2015)."""
         for module in self.modules():
             if isinstance(module, nn.BatchNorm2d):
                 module.reset_parameters()
@@ -131,11 +141,11 @@ class CrossView(Encoder):
         return self._within(self.cross_decoder(torch.cat(parts, 1)), pictures)
 
     def _within(self, flow: Tensor, pictures: Tensor) -> Tensor:
-        """A patch's mean flow is in proportion to how much of it the person covers, which 7x7 features blur."""
+        """Scale each patch's flow by how much of it the person covers, which 7x7 features cannot tell."""
         if not self.spec.guided:
             return flow
         return flow * avg_pool2d((pictures[:, :1] > 0).float(), self.spec.size // flow.shape[-1])
 
     def view_logits(self, encodings: Tensor) -> Tensor:
-        """(N, 5). Its loss teaches the classifier to tell the view, and the encoder to hide it."""
+        """Score the five views. Their loss teaches the classifier to tell the view, and the encoder to hide it."""
         return self.view_classifier(ReverseGradient.apply(encodings).flatten(1))

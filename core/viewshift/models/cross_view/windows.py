@@ -31,6 +31,8 @@ class Shot:
 
 @dataclass(frozen=True, eq=False)
 class TrainingWindow:
+    """A few frames of a take from its source camera, and some of the same moments from other cameras."""
+
     pictures: np.ndarray  # (W, C, size, size): what the encoder sees
     view: int | None  # of the source; index into VIEWS
     source: Shot
@@ -56,18 +58,20 @@ def rendered_window(
 
     def film(bearing: float, offsets: np.ndarray, colour: bool = False) -> tuple[Footage, np.ndarray]:
         pose = on_circle(middle + bearing + rng.normal(0, 6), distance + rng.uniform(-0.3, 0.3), height)
-        seen, times = mannequin.seen_from(pose), start + offsets
+        seen = mannequin.seen_from(pose)
+        times = start + offsets
         bodies = seen.bodies
         box = crop_box(bodies[:: 1 + len(bodies) // 24], Intrinsics())
-        lens = Intrinsics().cropped(box, spec.size)
-        surface = cast(now := seen.at(times), lens)
+        intrinsics = Intrinsics().cropped(box, spec.size)
+        now = seen.at(times)
+        surface = cast(now, intrinsics)
         flow = surface.patch_means(motion(surface, now, seen.at(times + spec.gap)) / spec.gap, CELLS)
-        depth = as_sensed(surface, seen, lens, pose.inverse(), rng) if noisy else surface.image(surface.z)
-        pictures = np.stack(list(colour_frames(now, lens, pose.inverse()))) if colour else None
+        depth = as_sensed(surface, seen, intrinsics, pose.inverse(), rng) if noisy else surface.image(surface.z)
+        pictures = np.stack(list(colour_frames(now, intrinsics, pose.inverse()))) if colour else None
         return Footage(0, box, depth, flow, colour=pictures, view=view_of(seen)), headings(now)
 
     first, *bearings = rng.permutation(list(BEARINGS.values()))
-    offsets, own, later = _with_partners(steps, steps + spec.gap * spec.change)
+    offsets, own, later = _distinct_frames(steps, steps + _change_gap(spec))
     source, heading = film(first, offsets, spec.input == "colour")
     shots = []
     for bearing in bearings[:others]:
@@ -80,12 +84,13 @@ def rendered_window(
 def recorded_window(
     take: Sequence[Prepared], view: int | None, spec: FlowSpec, settings: EncoderSettings, rng: np.random.Generator
 ) -> TrainingWindow:
-    """From the cameras of a take, the source first. They start together, so the window ends with the shortest."""
+    """Cut a window from a take's cameras, the source first. They start together, so it ends with the shortest."""
     last = min(map(len, take)) - 1
     steps = np.arange(spec.window) * spec.step
     frames = np.minimum(rng.integers(0, max(0, last - steps[-1] - spec.gap), endpoint=True) + steps, last)
-    wanted, own, later = _with_partners(frames, np.minimum(frames + spec.gap * spec.change, last))
-    source, shots = take[0].read(wanted), []
+    wanted, own, later = _distinct_frames(frames, np.minimum(frames + _change_gap(spec), last))
+    source = take[0].read(wanted)
+    shots = []
     for camera in take[1:]:
         moments = _moments(spec, settings, rng)
         footage = camera.read(frames[moments])
@@ -93,9 +98,14 @@ def recorded_window(
     return _window(spec, replace(source, view=view), own, later, None, shots)
 
 
-def _with_partners(frames: np.ndarray, partners: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Each frame once, as most partners are in the window already, and where the frames and partners are among them."""
-    wanted, index = np.unique([*frames, *partners], return_inverse=True)
+def _change_gap(spec: FlowSpec) -> int:
+    """Give how much later the frame is whose change the encoder sees; 0 if it sees none."""
+    return spec.gap if spec.change else 0
+
+
+def _distinct_frames(frames: np.ndarray, later: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """List once each frame that is in `frames` or `later`, and give the places of those two in that list."""
+    wanted, index = np.unique([*frames, *later], return_inverse=True)
     return wanted, index[: len(frames)], index[len(frames) :]
 
 
@@ -109,5 +119,5 @@ def _window(
 
 
 def _moments(spec: FlowSpec, settings: EncoderSettings, rng: np.random.Generator) -> np.ndarray:
-    """Neighbouring frames teach nearly the same, so a step may decode only some of each camera's."""
+    """Choose the frames of a window to decode for another camera. Neighbouring frames teach nearly the same."""
     return rng.permutation(spec.window)[: settings.decoded or None]

@@ -4,7 +4,7 @@ from functools import cache
 
 import numpy as np
 
-from viewshift.geometry.layouts import LAYOUTS, Layout
+from viewshift.geometry.layouts import Layout, layout_named
 from viewshift.geometry.rotations import from_angles
 from viewshift.models.va_lstm.sequences import SkeletonBatch, at_times, mirrored, swapped
 from viewshift.models.va_lstm.settings import VaSettings
@@ -12,7 +12,7 @@ from viewshift.models.va_lstm.spec import VaSpec
 
 
 def temporal_crop(joints: np.ndarray, spec: VaSpec, settings: VaSettings, rng: np.random.Generator) -> np.ndarray:
-    """One sequence (T, P, J, 3) cropped and sampled at an uneven speed, and perhaps mirrored or with people swapped."""
+    """Crop a sequence (T, P, J, 3) in time, sample it at an uneven speed, and perhaps mirror it or swap its people."""
     cut, start, bend, mirror, swap = rng.random(5)
     last = len(joints) - 1
     length = last * (1 - settings.crop * cut)
@@ -28,11 +28,11 @@ def temporal_crop(joints: np.ndarray, spec: VaSpec, settings: VaSettings, rng: n
     return swapped(joints) if spec.swap and swap < 0.5 else joints
 
 
-def rebuilt(batch: SkeletonBatch, spec: VaSpec, settings: VaSettings, rng: np.random.Generator) -> SkeletonBatch:
-    """The same motions on bodies of other sizes and proportions."""
+def resized(batch: SkeletonBatch, spec: VaSpec, settings: VaSettings, rng: np.random.Generator) -> SkeletonBatch:
+    """Put a batch's motions on bodies of random sizes and proportions."""
     if not (settings.scale or settings.limbs):
         return batch
-    layout = LAYOUTS[spec.layout]
+    layout = layout_named(spec.layout)
     to_bones, to_joints = _bone_basis(layout)
     clips, _, people, joints, _ = batch.joints.shape
     stretch = rng.uniform(-settings.limbs, settings.limbs, (clips, 1, people, joints))
@@ -42,21 +42,21 @@ def rebuilt(batch: SkeletonBatch, spec: VaSpec, settings: VaSettings, rng: np.ra
     return batch.moved_to(((to_joints * stretch[..., None, :]) @ to_bones).astype(np.float32) @ batch.joints)
 
 
-def turns(count: int, settings: VaSettings, rng: np.random.Generator) -> np.ndarray:
-    """(count, 3, 3): other places for the camera."""
+def random_turns(count: int, settings: VaSettings, rng: np.random.Generator) -> np.ndarray:
+    """Draw (count, 3, 3) rotations, each of which shows a clip from another direction."""
     limits = np.radians([settings.tilt, settings.yaw, settings.tilt])
     return from_angles(rng.uniform(-limits, limits, (count, 3))).astype(np.float32)
 
 
 def turned(batch: SkeletonBatch, rotation: np.ndarray, spec: VaSpec) -> SkeletonBatch:
-    """Each clip turned about its first body centre, which stays where it was."""
-    pivot = batch.joints[:, 0, 0, LAYOUTS[spec.layout].centre][:, None]
+    """Turn each clip by its rotation about its first body centre, which stays where it was."""
+    pivot = batch.joints[:, 0, 0, layout_named(spec.layout).centre][:, None]
     points = batch.joints.reshape(len(rotation), -1, 3)
     return batch.moved_to(((points - pivot) @ rotation.swapaxes(1, 2) + pivot).reshape(batch.joints.shape))
 
 
 def sensor_error(batch: SkeletonBatch, settings: VaSettings, rng: np.random.Generator) -> np.ndarray:
-    """(B, T, P, J, 3) metres: jitter in every frame, and a misplacement of each joint that lasts the clip."""
+    """Draw (B, T, P, J, 3) metres of error: jitter in every frame, and a misplacement of each joint that lasts."""
     shape = batch.joints.shape
     error = np.zeros(shape, np.float32)
     if settings.noise:
@@ -68,7 +68,7 @@ def sensor_error(batch: SkeletonBatch, settings: VaSettings, rng: np.random.Gene
 
 @cache
 def _bone_basis(layout: Layout) -> tuple[np.ndarray, np.ndarray]:
-    """Matrices from joints to the root and each joint's bone, and back."""
+    """Give the matrices from joints to the root and each joint's bone, and back."""
     to_bones = np.eye(len(layout.joints))
     for parent, child in layout.bones:
         to_bones[child, parent] = -1

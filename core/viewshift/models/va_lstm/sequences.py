@@ -7,12 +7,14 @@ import numpy as np
 
 from viewshift.clip import Skeleton
 from viewshift.geometry import schemes
-from viewshift.geometry.layouts import LAYOUTS, convert
+from viewshift.geometry.layouts import convert, layout_named
 from viewshift.models.va_lstm.spec import VaSpec
 
 
 @dataclass(frozen=True, eq=False)
 class SkeletonBatch:
+    """Several skeleton sequences, padded to one length."""
+
     joints: np.ndarray  # (B, T, P, J, 3) metres, zero where absent and after a clip's end
     present: np.ndarray  # (B, T, P)
 
@@ -30,7 +32,7 @@ class SkeletonBatch:
         return SkeletonBatch(joints.astype(np.float32, copy=False) * self.present[..., None, None], self.present)
 
     def centred(self, spec: VaSpec) -> "SkeletonBatch":
-        origin = schemes.origin(spec.scheme, self.joints, LAYOUTS[spec.layout])
+        origin = schemes.origin(spec.scheme, self.joints, layout_named(spec.layout))
         return self.moved_to(self.joints - origin[:, None, None, None])
 
     def prepared(self, spec: VaSpec) -> "SkeletonBatch":
@@ -38,13 +40,13 @@ class SkeletonBatch:
         batch = self.centred(spec)
         if spec.scheme not in schemes.FIXED[2:]:
             return batch
-        rotation, translation = schemes.fixed_transform(spec.scheme, batch.joints, LAYOUTS[spec.layout])
+        rotation, translation = schemes.fixed_transform(spec.scheme, batch.joints, layout_named(spec.layout))
         return batch.moved_to((batch.joints - translation[:, :, None, None]) @ rotation.swapaxes(-1, -2)[:, :, None])
 
 
 def sequence(skeleton: Skeleton, spec: VaSpec) -> np.ndarray:
     """(T', P, J, 3) in the model's layout, over the frames that have the main actor. Absent people are zeros."""
-    joints = convert(skeleton.joints[skeleton.present[:, 0], : spec.people], skeleton.layout, LAYOUTS[spec.layout])
+    joints = convert(skeleton.joints[skeleton.present[:, 0], : spec.people], skeleton.layout, layout_named(spec.layout))
     return np.pad(joints, ((0, 0), (0, spec.people - joints.shape[1]), (0, 0), (0, 0)))
 
 
@@ -59,7 +61,7 @@ def at_times(joints: np.ndarray, times: np.ndarray) -> np.ndarray:
 
 
 def mirrored(joints: np.ndarray, spec: VaSpec) -> np.ndarray:
-    return joints[..., LAYOUTS[spec.layout].mirror, :] * np.array([-1, 1, 1], np.float32)
+    return joints[..., layout_named(spec.layout).mirror, :] * np.array([-1, 1, 1], np.float32)
 
 
 def swapped(joints: np.ndarray) -> np.ndarray:
@@ -67,11 +69,22 @@ def swapped(joints: np.ndarray) -> np.ndarray:
     return joints[:, ::-1] if joints[:, -1].any((1, 2)).all() else joints
 
 
+def _samplings(joints: np.ndarray, spec: VaSpec) -> list[np.ndarray]:
+    """Take the frames that the scores come from, in `spec.samplings` ways that each begin a little later."""
+    count = spec.samplings
+    last = len(joints) - 1
+    if not spec.frames:
+        return [joints[min(index * spec.stride // count, last) :: spec.stride] for index in range(count)]
+    if count == 1:
+        return [at_times(joints, np.linspace(0, last, spec.frames))]
+    # Together they cover the clip evenly, from its first frame to its last.
+    times = np.linspace(0, last, spec.frames * count)
+    return [at_times(joints, times[index::count]) for index in range(count)]
+
+
 def scored_versions(joints: np.ndarray, spec: VaSpec) -> list[np.ndarray]:
-    """The versions of a sequence whose scores are averaged, as its card has it."""
-    versions = [
-        at_times(joints, np.linspace(0, len(joints) - 1, spec.frames)) if spec.frames else joints[:: spec.stride]
-    ]
+    """List the versions of a sequence whose scores are averaged, as the model's card has it."""
+    versions = _samplings(joints, spec)
     if spec.mirror:
         versions += [mirrored(version, spec) for version in versions]
     if spec.swap:

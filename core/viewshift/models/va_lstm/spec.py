@@ -20,6 +20,7 @@ class VaSpec(Spec):
     classes: tuple[str, ...] = Field(min_length=1)
     frames: int = Field(ge=0, le=1000)  # evenly spaced frames that the scores come from
     stride: int = Field(default=1, ge=1)  # or, if `frames` is 0, one frame in this many
+    samplings: int = Field(default=1, ge=1, le=32)  # choices of those frames that the scores are averaged over
     mirror: bool  # the scores also average the mirrored clip
     swap: bool  # and the two people in the other order
 

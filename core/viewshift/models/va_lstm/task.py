@@ -1,35 +1,32 @@
-"""VA-LSTM's objective: recognise the action and, in our recipe, settle on one steady, upright viewpoint."""
+"""VA-LSTM's objective: recognise the action and, in the `va` preset, settle on one steady, upright viewpoint."""
 
 from collections.abc import Iterator, Sequence
 
 import numpy as np
 import torch
 from torch import Tensor
-from torch.nn.functional import cross_entropy, normalize
+from torch.nn.functional import cross_entropy
 
 from viewshift.clip import Clip
 from viewshift.data.reading import read_bodies
 from viewshift.errors import UserError
 from viewshift.evaluation.metrics.accuracy import Accuracy
 from viewshift.evaluation.metrics.view_measures import residual
-from viewshift.geometry.layouts import LAYOUTS, Layout
+from viewshift.geometry.layouts import layout_named
 from viewshift.models.card import Card
 from viewshift.models.checkpoint import new_network
-from viewshift.models.devices import reduced_precision
+from viewshift.models.devices import choose_device, reduced_precision
 from viewshift.models.model_input import ModelInput
-from viewshift.models.va_lstm import augment
-from viewshift.models.va_lstm.network import VaLstm, rotation_from, transform
+from viewshift.models.va_lstm.examples import ClipGroup, VaExamples
+from viewshift.models.va_lstm.network import Dropout, VaLstm, transform
 from viewshift.models.va_lstm.predictor import VaModel
-from viewshift.models.va_lstm.sequences import SkeletonBatch, sequence
+from viewshift.models.va_lstm.sequences import sequence
 from viewshift.models.va_lstm.settings import VaSettings
 from viewshift.models.va_lstm.spec import VaSpec
+from viewshift.models.va_lstm.view_losses import has_view_losses, view_losses
 from viewshift.progress import Progress
 from viewshift.training.left_out import unlabelled
 from viewshift.training.task import TrainingData
-
-# On a CPU a batch is worked through in groups of about this many clips of like length, so that little is padding.
-GROUP = 32
-_OPENING = 3  # frames; later ones would pull the camera along with the action
 
 
 def make_task(settings: VaSettings, data: TrainingData, progress: Progress) -> "VaTask":
@@ -38,7 +35,7 @@ def make_task(settings: VaSettings, data: TrainingData, progress: Progress) -> "
 
 
 class VaTask:
-    """The `Task` of a VA-LSTM."""
+    """Trains a VA-LSTM on the labelled skeletons of some clips."""
 
     watched = ("accuracy", 1)
     studio = False
@@ -58,95 +55,68 @@ class VaTask:
         if not self.clips:
             reason = problems[0].cause if problems else "none has a label"
             raise UserError(f"none of the {len(train)} training clips can be used: {reason}")
+        people = settings.people or max(skeletons[clip].people for clip in self.clips)
         self.spec = VaSpec(
             scheme=settings.scheme,
             layout=skeletons[self.clips[0]].layout.name,
-            people=(people := settings.people or max(skeletons[clip].people for clip in self.clips)),
+            people=people,
             hidden=settings.hidden,
             gain=settings.gain,
             classes=classes,
             frames=settings.frames,
             stride=settings.stride,
+            samplings=settings.samplings,
             mirror=settings.mirror,
             swap=settings.swap and people == 2,
         )
         fingerprints = {skeletons[clip].shape_fingerprint() for clip in self.clips}
         self.facts = {"rendered": self.clips[0].rendered, "fingerprints": tuple(sorted(fingerprints))}
-        self.sequences = [sequence(skeletons.pop(clip), self.spec) for clip in self.clips]
-        self.labels = np.array([clip.label for clip in self.clips])
+        self.examples = VaExamples(
+            sequences=[sequence(skeletons.pop(clip), self.spec) for clip in self.clips],
+            labels=np.array([clip.label for clip in self.clips]),
+            spec=self.spec,
+            settings=settings,
+            by_length=choose_device(settings.device).type == "cpu",
+        )
+        self.load = self.examples.batch
         self.held = skeletons
 
     def network(self) -> VaLstm:
-        return new_network(self.spec, self.settings.seed)
+        network = new_network(self.spec, self.settings.seed)
+        network.scale_recurrent_weights(self.settings.recurrent_gain)
+        return network
 
-    def load(self, examples: np.ndarray, step: int) -> np.ndarray:
-        """The sequences are all in memory."""
-        return examples
+    def losses(self, network: VaLstm, batch: list[ClipGroup], step: int) -> Iterator[Tensor]:
+        for group in batch:
+            yield self.loss(network, group) * group.share
 
-    def losses(self, network: VaLstm, examples: np.ndarray, rng: np.random.Generator, step: int) -> Iterator[Tensor]:
-        sequences = [augment.temporal_crop(self.sequences[i], self.spec, self.settings, rng) for i in examples]
-        for group in self.groups(sequences, network.classify.weight.device):
-            loss = self.loss(
-                network, SkeletonBatch.of([sequences[i] for i in group]), self.labels[examples[group]], rng
-            )
-            yield loss * (len(group) / len(examples))
-
-    def groups(self, sequences: list[np.ndarray], device: torch.device) -> list[np.ndarray]:
-        by_length = np.argsort([len(one) for one in sequences], kind="stable")
-        whole = self.spec.frames or device.type != "cpu"  # a GPU waits for frames, not for clips
-        return np.array_split(by_length, 1 if whole else max(1, len(sequences) // GROUP))
-
-    def loss(self, network: VaLstm, batch: SkeletonBatch, labels: np.ndarray, rng: np.random.Generator) -> Tensor:
-        settings, spec, device = self.settings, self.spec, network.classify.weight.device
-        batch = augment.rebuilt(batch, spec, settings, rng)
-        if settings.agreement:  # for every scheme, so that all of them train on the same amount
-            batch = SkeletonBatch(np.concatenate([batch.joints] * 2), np.concatenate([batch.present] * 2))
-            labels = np.concatenate([labels] * 2)
-        if settings.yaw or settings.tilt:
-            batch = augment.turned(batch, augment.turns(len(batch.joints), settings, rng), spec)
-        error = augment.sensor_error(batch, settings, rng)
-        seen = batch.moved_to(batch.joints + error).prepared(spec)
-        joints, present = torch.from_numpy(seen.joints).to(device), torch.from_numpy(seen.present).to(device)
-
+    def loss(self, network: VaLstm, group: ClipGroup) -> Tensor:
+        """Give the mean loss of some clips: the error in their classes, and any losses on the virtual camera."""
+        settings = self.settings
+        joints = group.joints
+        device = joints.device
+        generator = torch.Generator(device).manual_seed(group.seed)
         loss = joints.new_zeros(())
-        if spec.scheme.startswith("va"):
-            rotation, translation = network.viewpoint(joints)
-            if any((settings.agreement, settings.steadiness, settings.likeness, settings.facing, settings.upright)):
-                true = joints - torch.from_numpy(error).to(device)
-                loss = self._view_losses(rotation, translation, true, present)
-            joints = transform(rotation, translation, joints, present)
+        if self.spec.scheme.startswith("va"):
+            seen = joints
+            if settings.view_noise:
+                noise = torch.randn(joints.shape, generator=generator, device=device)
+                seen = joints + settings.view_noise * noise * group.present[..., None, None]
+            rotation, translation = network.viewpoint(seen, Dropout(settings.view_dropout, generator))
+            if has_view_losses(settings):
+                # The camera is judged without the added sensor error, which it should learn to see through.
+                true = joints if group.error is None else joints - group.error
+                loss = view_losses(rotation, translation, true, group.present, layout_named(self.spec.layout), settings)
+            joints = transform(rotation, translation, joints, group.present)
 
-        noise = torch.Generator(device).manual_seed(int(rng.integers(2**62)))
-        targets = torch.eye(len(spec.classes), device=device)[torch.from_numpy(labels)]
-        if settings.mixup and spec.frames:
-            share = torch.from_numpy(rng.beta(settings.mixup, settings.mixup, len(labels))).to(device, torch.float32)
-            joints = torch.lerp(joints, joints.roll(1, 0), share.view(-1, 1, 1, 1, 1))
-            targets = torch.lerp(targets, targets.roll(1, 0), share[:, None])
+        targets = torch.eye(len(self.spec.classes), device=device)[group.labels]
+        if group.blend is not None:
+            joints = torch.lerp(joints, joints.roll(1, 0), group.blend.view(-1, 1, 1, 1, 1))
+            targets = torch.lerp(targets, targets.roll(1, 0), group.blend[:, None])
         # Not for the camera, where millimetres count; nor on CUDA, whose LSTMs would take it as float16.
         with reduced_precision(device, settings.bf16 and device.type == "cpu"):
-            logits = network.logits(joints, present[..., 0], settings.dropout, noise)
+            logits = network.logits(joints, group.present[..., 0], Dropout(settings.dropout, generator))
         return loss + cross_entropy(logits.float(), targets, label_smoothing=settings.label_smoothing)
-
-    def _view_losses(self, rotation: Tensor, translation: Tensor, true: Tensor, present: Tensor) -> Tensor:
-        """Judged on the joints without the added sensor error, which the camera should learn to see through."""
-        settings = self.settings
-        moved = transform(rotation, translation, true, present)
-        loss = settings.upright * _off_upright(moved, present, LAYOUTS[self.spec.layout])
-        if settings.agreement:
-            one, other = moved.chunk(2)
-            loss = loss + settings.agreement * _distance(one, other, present.chunk(2)[0])
-        if settings.likeness:
-            # Agreement leaves each clip free to have a viewpoint of its own, which sensor error then shifts.
-            poses, there = moved[:, :_OPENING], present[:, :_OPENING]
-            usual = poses.detach().sum((0, 1)) / there.sum((0, 1)).clamp(min=1)[:, None, None]
-            loss = loss + settings.likeness * _distance(poses, usual, there)
-        if settings.facing:
-            loss = loss + settings.facing * _off_facing(rotation, true, present)
-        if settings.steadiness and true.shape[1] > 1:
-            # Alone, agreement is met by a camera that follows the body and so erases the motion.
-            late = transform(rotation[:, :-1], translation[:, :-1], true[:, 1:], present[:, 1:])
-            loss = loss + settings.steadiness * _distance(late, moved[:, 1:], present[:, 1:])
-        return loss
 
     def validate(self, network: VaLstm, card: Card) -> dict[str, float]:
         if not self.held:
@@ -158,40 +128,3 @@ class VaTask:
             **Accuracy.of(np.array([clip.label for clip in self.held]), guesses).figures(),
             "residual": residual(model, inputs[:: 1 + len(inputs) // 32]),
         }
-
-
-def _distance(a: Tensor, b: Tensor, present: Tensor) -> Tensor:
-    """Mean metres between the joints of two versions of a batch."""
-    lengths = ((a - b).square().sum(-1) + 1e-6).sqrt().mean(-1)
-    return (lengths * present).sum() / present.sum().clamp(min=1)
-
-
-def _off_upright(joints: Tensor, present: Tensor, layout: Layout) -> Tensor:
-    """Over the batch, bodies stand along +Y about the origin; one faces the viewer, and two stand side by side."""
-    body, real = joints[:, :, 0], present[:, :, :1]
-    left, right = layout.pair("shoulder")
-    across = body[:, :, right] - body[:, :, left]
-    if joints.shape[2] == 2:
-        centres = joints[:, :, :, layout.centre]
-        across = torch.where(present[:, :, 1:], centres[:, :, 1] - centres[:, :, 0], across)
-    up = body[:, :, layout.neck] - body[:, :, layout.ankles].mean(2)
-    axes = (normalize(torch.stack([across, up]), dim=-1) * real).sum((1, 2)) / real.sum()
-    wanted = torch.eye(3, device=joints.device)[:2]
-    return (axes - wanted).square().sum() + body[:, 0, layout.centre].mean(0).square().sum()
-
-
-def _off_facing(rotation: Tensor, joints: Tensor, present: Tensor) -> Tensor:
-    """About the radians by which the camera must pan for each clip's mean pose so far to fit the batch's best.
-
-    A Kinect turns the shoulders of someone seen from the side towards itself. An outstretched arm it places well.
-    """
-    with torch.no_grad():  # or the camera would tilt to make the poses fit
-        there = present[..., None, None].float()
-        middle = joints.mean(3, keepdim=True).mul(there).sum(2, keepdim=True) / there.sum(2, keepdim=True).clamp(min=1)
-        so_far = ((joints - middle) * there).cumsum(1) / there.cumsum(1).clamp(min=1)
-        x, _, z = transform(rotation, torch.zeros_like(rotation[..., 0]), so_far, present).unbind(-1)
-        usual_x, usual_z = x.sum((0, 1)), z.sum((0, 1))
-        pan = torch.atan2((x * usual_z - z * usual_x).sum((2, 3)), (x * usual_x + z * usual_z).sum((2, 3)))
-        wanted = rotation_from(pan[..., None] * pan.new_tensor([0, 1, 0])) @ rotation
-    apart = ((rotation - wanted).square().sum((2, 3)) / 2 + 1e-4).sqrt()
-    return (apart * present[..., 0]).sum() / present[..., 0].sum()
