@@ -18,14 +18,14 @@ class Outcome:
 
 
 def listing_problems(catalogue: Catalogue, only: str | None) -> list[Problem]:
-    """What listing the data left out: all of it, or what bears the name of the `only` clip that was asked for."""
+    """Give what listing the data left out: all of it, or what bears the name of the `only` clip that was asked for."""
     if only is None:
         return list(catalogue.problems)
     return [one for one in catalogue.problems if only.lower() in (one.clip.lower(), Path(one.clip).stem.lower())]
 
 
 def joints_key(clip: Clip) -> str:
-    """A hash of the clip's joints, wherever its file has been moved. Empty if they cannot be read."""
+    """Hash the clip's joints, wherever its file has been moved. Empty if they cannot be read."""
     try:
         return clip.bodies().fingerprint()
     except UserError:

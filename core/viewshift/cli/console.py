@@ -20,21 +20,23 @@ from viewshift.training.run import Report, process
 
 
 def say(text: str) -> None:
-    """A line on standard error. Users' text is never read as markup."""
+    """Write a line on standard error. Users' text is never read as markup."""
     Console(stderr=True).print(Text(text), soft_wrap=True)
 
 
 def print_json(content: Mapping[str, Any]) -> None:
+    """Write one JSON object on standard output."""
     print(json.dumps(content, indent=1))
 
 
 def say_left_out(problems: Sequence[Problem]) -> None:
-    """Name each on standard error."""
+    """Name each clip or file that was left out, on standard error."""
     if problems:
         say("\n".join(f"left out: {problem.cause}" for problem in problems))
 
 
 def left_out_count(problems: Sequence[Problem]) -> str:
+    """Say how many clips or files were left out."""
     return "1 clip or file was left out" if len(problems) == 1 else f"{len(problems)} clips or files were left out"
 
 
@@ -52,16 +54,19 @@ def report_outcome(outcome: Outcome, done: str, as_json: bool, **facts: str) -> 
 
 
 def print_table(rows: Sequence[Sequence[str]]) -> None:
+    """Write a table on standard output. Its first row is the headings."""
     table = Table(box=None, pad_edge=False)
     for heading in rows[0]:
         table.add_column(Text(heading), overflow="fold")
     for row in rows[1:]:
         table.add_row(*map(Text, row))
     console = Console()
-    (console if console.is_terminal else Console(width=200)).print(table)
+    if not console.is_terminal:
+        console = Console(width=200)
+    console.print(table)
 
 
-class Bars:
+class ProgressBars:
     """A progress bar for each thing under way. Call it as a `Progress`."""
 
     def __init__(self) -> None:
@@ -74,7 +79,7 @@ class Bars:
         )
         self._tasks: dict[str, progress.TaskID] = {}
 
-    def __enter__(self) -> "Bars":
+    def __enter__(self) -> "ProgressBars":
         self._display.start()
         return self
 
@@ -90,9 +95,11 @@ class Bars:
             self._display.remove_task(self._tasks.pop(what))
 
     def say(self, text: str) -> None:
+        """Write a line above the bars."""
         self._display.console.print(Text(text), soft_wrap=True)
 
     def training(self, report: Report, quiet: bool = False) -> None:
+        """Move the training bar and, unless `quiet`, write the report's message and validation."""
         loss = "" if report.loss is None else f", loss {report.loss:.3f}"
         self("Training", report.step, report.steps, loss)
         if report.message and not quiet:
@@ -103,10 +110,11 @@ class Bars:
 
 
 @contextmanager
-def stop_on_signal(bars: Bars) -> Iterator[tuple[Callable[[], bool], Progress]]:
-    """The first Ctrl-C, or a scheduler's SIGTERM, asks for a stop with a checkpoint. The second ends it at once.
+def stop_on_signal(bars: ProgressBars) -> Iterator[tuple[Callable[[], bool], Progress]]:
+    """Give a function that tells whether the user has asked for a stop, and a `Progress` that ends work once they have.
 
-    So does the first, in work that reports to the `Progress`: reading data leaves nothing to save.
+    The first Ctrl-C, or a scheduler's SIGTERM, asks for a stop with a checkpoint, and the second ends the program.
+    Work that reports to the `Progress`, such as reading data, leaves nothing to save, so it ends at the first.
     """
     asked = Event()
 

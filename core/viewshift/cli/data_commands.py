@@ -6,7 +6,7 @@ from typing import Annotated, Any
 
 from typer import Option
 
-from viewshift.cli.console import Bars, print_json
+from viewshift.cli.console import ProgressBars, print_json
 from viewshift.cli.options import ClipName, Json, Paths
 from viewshift.data.catalogue import open_catalogue
 from viewshift.data.checks import inspect
@@ -37,7 +37,8 @@ def info(paths: Paths, clip: ClipName = None, as_json: Json = False) -> None:
     if paths[0] in card.bundled() or first.suffix.lower() == card.SUFFIX or RunFolder(first).last.is_file():
         if len(paths) > 1 or clip is not None:
             raise UserError(f"{paths[0]} is a model, whose card is printed alone; give no other path and no --clip")
-        facts = card.read_card(card.locate(paths[0])).model_dump(mode="json", exclude={"training": {"fingerprints"}})
+        facts = card.read_card(card.locate(paths[0])).model_dump(mode="json")
+        _drop_fingerprints(facts["training"])
     else:
         facts = _data_facts(paths, clip)
     if as_json:
@@ -51,12 +52,20 @@ def info(paths: Paths, clip: ClipName = None, as_json: Json = False) -> None:
             print("  ... --json lists them all")
 
 
+def _drop_fingerprints(training: dict[str, Any]) -> None:
+    """Leave out the hashes of the training clips, which may be thousands, here and in the runs that came before."""
+    del training["fingerprints"]
+    for earlier in (training["pretraining"], training["started_from"]):
+        if earlier:
+            _drop_fingerprints(earlier)
+
+
 def _data_facts(paths: list[str], name: str | None) -> dict[str, Any]:
     catalogue = open_catalogue(*paths)
     clips = catalogue.clips if name is None else [catalogue[name]]
     problems = [problem for problem in catalogue.problems if not name or problem.clip == clips[0].name]
     with_lost_joints = []
-    with Bars() as bars:
+    with ProgressBars() as bars:
         for clip in tracked(clips, "Checking clips", bars):
             own, faults = inspect(clip, decode=len(clips) == 1)
             problems += faults
@@ -64,17 +73,14 @@ def _data_facts(paths: list[str], name: str | None) -> dict[str, Any]:
                 with_lost_joints.append(clip.name)
     if len(clips) == 1 and faults and not own["frames"] and typed_path(paths[0]).is_file():
         raise UserError(faults[0].cause)
+    notes = list(dict.fromkeys(clip.note for clip in clips if clip.note and not clip.rendered))
     return {
         "data": list(dict.fromkeys(clip.dataset.title for clip in clips)),
         "clips": len(clips),
         "takes": len({clip.take for clip in clips}),
         "modalities": dict(Counter(modality for clip in clips for modality in clip.modalities)),
         "rendered": any(clip.rendered for clip in clips),
-        **(
-            own
-            if len(clips) == 1
-            else {"notes": list(dict.fromkeys(c.note for c in clips if c.note and not c.rendered))}
-        ),
+        **(own if len(clips) == 1 else {"notes": notes}),
         "lost_joints_filled_in": with_lost_joints,
         "problems": list(map(asdict, problems)),
     }

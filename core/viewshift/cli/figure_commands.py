@@ -9,7 +9,7 @@ from typing import Annotated, Any
 
 from typer import Argument, Option
 
-from viewshift.cli.console import Bars, say, stop_on_signal
+from viewshift.cli.console import ProgressBars, say, stop_on_signal
 from viewshift.cli.options import ClipName, Paths
 from viewshift.errors import FileWarning, UserError
 
@@ -134,9 +134,9 @@ def video(
 
 
 @contextmanager
-def _bars() -> Iterator[Bars]:
+def _bars() -> Iterator[ProgressBars]:
     """With each warning as a plain line."""
-    with Bars() as bars, warnings.catch_warnings(action="always", category=FileWarning):
+    with ProgressBars() as bars, warnings.catch_warnings(action="always", category=FileWarning):
         warnings.showwarning = lambda message, *_, **__: bars.say(f"warning: {message}")
         yield bars
 

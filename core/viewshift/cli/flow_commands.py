@@ -11,7 +11,7 @@ import numpy as np
 from typer import Argument, Option
 
 from viewshift import cache as caches
-from viewshift.cli.console import Bars, print_json, print_table, say
+from viewshift.cli.console import ProgressBars, print_json, print_table, say
 from viewshift.cli.options import ClipName, Device, Json, Paths
 from viewshift.cores import MOST_PROCESSES, cores
 from viewshift.data.catalogue import Problem, open_catalogue
@@ -40,13 +40,16 @@ def flow(
 
     if workers is not None and workers > MOST_PROCESSES:
         raise UserError(f"--workers is {workers}, and this system takes {MOST_PROCESSES} at most")
-    shelf = PreparedStore(place=out)
-    refuse_inside(shelf.folder, tuple(paths))
-    if shelf.folder.is_file():
-        raise BadFile(shelf.folder, "is a file; give a folder for the prepared clips")
+    store = PreparedStore(place=out)
+    refuse_inside(store.folder, tuple(paths))
+    if store.folder.is_file():
+        raise BadFile(store.folder, "is a file; give a folder for the prepared clips")
     catalogue = open_catalogue(*paths)
     given = catalogue.clips if clip is None else [catalogue[clip]]
-    lacking = {one: problem for one in given if (problem := bulk.without_flow(one))}
+    lacking = {}
+    for one in given:
+        if problem := bulk.without_flow(one):
+            lacking[one] = problem
     clips = [one for one in given if one not in lacking]
     _name_problems(catalogue.problems, "in listing the data")
     if not clips:
@@ -54,16 +57,17 @@ def flow(
     _name_problems(list(lacking.values()), "left out")
     slots = _slots(device, workers)
     faults = []
-    with Bars() as bars, _enough_memory(slots[0], "run again with fewer --workers"):
-        work = bulk.plan(clips, colour, True, shelf, bars)
-        size, free = caches.size_text(work.size), caches.size_text(shelf.free())
-        bars.say(f"{len(work.clips)} of {len(clips)} clips to prepare: about {size} in {shelf.folder}, {free} free")
+    with ProgressBars() as bars, _enough_memory(slots[0], "run again with fewer --workers"):
+        work = bulk.plan(clips, colour, True, store, bars)
+        size = caches.size_text(work.size)
+        free = caches.size_text(store.free())
+        bars.say(f"{len(work.clips)} of {len(clips)} clips to prepare: about {size} in {store.folder}, {free} free")
         if not dry_run:
             if work.clips:
-                shelf.require_room(work.size)
+                store.require_room(work.size)
             if out:
                 remember(out)
-            for fault in bulk.prepare_apart(catalogue, work.clips, colour, shelf, slots[: len(work.clips) or 1], bars):
+            for fault in bulk.prepare_apart(catalogue, work.clips, colour, store, slots[: len(work.clips) or 1], bars):
                 faults.append(fault)
                 if len(clips) > 1:
                     bars.say(f"left out: {fault.cause}")
@@ -81,7 +85,7 @@ def flow(
     say(summary)
     if as_json:
         counts = {"clips": len(given), "with_flow": with_flow, "to_prepare": to_prepare}
-        print_json({**counts, "folder": str(shelf.folder), "problems": list(map(asdict, problems))})
+        print_json({**counts, "folder": str(store.folder), "problems": list(map(asdict, problems))})
 
 
 def _name_problems(problems: Sequence[Problem], heading: str) -> None:
@@ -95,10 +99,12 @@ def _gpus(device: str) -> list[str]:
     """List the GPUs that `--device` stands for: one, all that work, or none."""
     if device == "cpu":
         return []
+    if device == "mps":
+        raise UserError("--device mps: scene flow is solved on CUDA or on the CPU")
     from viewshift.models.devices import choose_device, devices
 
     choose_device(device)  # refuses a device that cannot be used, and says why "auto" passes over one
-    return [name for name in devices() if name != "cpu" and device in ("auto", "cuda", name)]
+    return [name for name in devices() if name.startswith("cuda") and device in ("auto", "cuda", name)]
 
 
 def _enough_memory(gpu: str | None, advice: str) -> AbstractContextManager[None]:
@@ -110,9 +116,10 @@ def _enough_memory(gpu: str | None, advice: str) -> AbstractContextManager[None]
 
 
 def _slots(device: str, workers: int | None) -> list[str | None]:
-    """A device for each worker."""
+    """Give each worker its GPU, or None for the CPU."""
     most = min(cores(), MOST_PROCESSES)
-    if not (gpus := _gpus(device)):
+    gpus = _gpus(device)
+    if not gpus:
         return [None] * (workers or most)
     import torch
 
@@ -142,11 +149,13 @@ def flow_pair(
     gpu = next(iter(_gpus(device)), None)
     with _enough_memory(gpu, "use --device cpu"):
         result = pair_flow((picture1, depth1, picture2, depth2), fov, depth_scale, gpu)
-    np.save(buffer := io.BytesIO(), result)
+    buffer = io.BytesIO()
+    np.save(buffer, result)
     write_whole(out, buffer.getvalue())
     say(f"Wrote {out}: {result.shape[1]}x{result.shape[0]} pixels, metres right, down and away")
     stored = images.decode(depth1, images.opencv().IMREAD_UNCHANGED)
-    missing, total = int((stored == 0).sum()), stored.size
+    missing = int((stored == 0).sum())
+    total = stored.size
     if missing:
         say(f"{missing} of the {total} pixels of {depth1} have no depth; the flow is written as zero there")
     if as_json:
@@ -160,7 +169,10 @@ def cache(
 ) -> None:
     """Say where the caches are and how large, or empty them. VIEWSHIFT_CACHE names another folder for them."""
     if clear or clear_all:
-        say(f"Freed {caches.size_text(caches.clear() + (clear_all and caches.clear(kept=True)))}")
+        freed = caches.clear()
+        if clear_all:
+            freed += caches.clear(kept=True)
+        say(f"Freed {caches.size_text(freed)}")
     sizes = caches.sizes() | caches.sizes(kept=True)
     if as_json:
         print_json({"folder": str(caches.folder()), "bytes": sizes, "elsewhere": list(map(str, places()))})

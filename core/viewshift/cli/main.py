@@ -57,6 +57,7 @@ def start(
 
 
 def main(arguments: list[str] | None = None) -> None:
+    """Run a command. An error that is the user's to fix gets one line, and exit status 2."""
     if isinstance(sys.stdout, TextIOWrapper):  # a label may have letters that a redirected output's encoding lacks
         sys.stdout.reconfigure(errors="backslashreplace")
     try:

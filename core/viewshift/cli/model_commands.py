@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal
 from typer import Option
 
 from viewshift import load_model
-from viewshift.cli.console import Bars, left_out_count, print_json, print_table, report_outcome, say_left_out
+from viewshift.cli.console import ProgressBars, left_out_count, print_json, print_table, report_outcome, say_left_out
 from viewshift.cli.options import ClipName, Data, Device, Json, ModelName, Out, Paths
 from viewshift.data.catalogue import Problem, open_catalogue
 from viewshift.files import refuse_inside
@@ -26,7 +26,7 @@ def predict(
     loaded = load_model(model, device)
     from viewshift.evaluation.prediction_folder import predict_all
 
-    with Bars() as bars:
+    with ProgressBars() as bars:
         outcome = predict_all(loaded, catalogue, out, clip, overwrite, bars)
     done = f"Wrote {len(outcome.written)} clips to {out}, by {loaded.card.name} ({loaded.card.provenance})"
     report_outcome(outcome, done, as_json, model=loaded.identity)
@@ -48,7 +48,7 @@ def evaluate(
     loaded = load_model(model, device)
     from viewshift.evaluation import evaluate
 
-    with Bars() as bars:
+    with ProgressBars() as bars:
         result = evaluate.evaluate(loaded, catalogue, bars, protocol, depth)
     if as_json:
         print_json(result)

@@ -1,6 +1,6 @@
 """The command that renders skeletons as a data set."""
 
-from viewshift.cli.console import Bars, report_outcome
+from viewshift.cli.console import ProgressBars, report_outcome
 from viewshift.cli.options import ClipName, Json, Out, Paths
 from viewshift.data.catalogue import open_catalogue
 from viewshift.files import refuse_inside
@@ -11,7 +11,7 @@ def studio(paths: Paths, out: Out, clip: ClipName = None, as_json: Json = False)
     """Render skeleton clips as a three-camera data set in NTU's layout. Run it again to carry on."""
     refuse_inside(out, tuple(paths))
     catalogue = open_catalogue(*paths)
-    with Bars() as bars:
+    with ProgressBars() as bars:
         outcome = export(catalogue, clip, out, bars)
     report_outcome(outcome, f"Rendered {len(outcome.written)} clips into {out}", as_json)
 

@@ -6,7 +6,7 @@ from typing import Annotated
 
 from typer import Exit, Option
 
-from viewshift.cli.console import Bars, print_json, print_table, say, say_left_out, stop_on_signal
+from viewshift.cli.console import ProgressBars, print_json, print_table, say, say_left_out, stop_on_signal
 from viewshift.cli.options import Changes, Data, Json, Out, Recipe
 from viewshift.data.catalogue import Problem
 from viewshift.geometry.schemes import SCHEMES
@@ -38,7 +38,7 @@ def train(
         problems.extend(report.problems)
         notes.extend(report.notes)
 
-    with Bars() as bars, stop_on_signal(bars) as (stop, progress):
+    with ProgressBars() as bars, stop_on_signal(bars) as (stop, progress):
         last = loop.train(Run(recipe, tuple(data), out, tuple(changes or ()), resume), tell, stop, progress)
     if process()[0] > 0:
         return
@@ -91,7 +91,7 @@ def compare(
         for note in report.notes:
             bars.say(note)
 
-    with Bars() as bars, stop_on_signal(bars) as (stop, progress):
+    with ProgressBars() as bars, stop_on_signal(bars) as (stop, progress):
         outcome = carry_out(plan, tell, stop, progress)
     lines = result_table.summarise(outcome)
     written = None if outcome.elsewhere else result_table.write_tables(lines, out)

@@ -46,6 +46,9 @@ class Model(Protocol):
     def stored(self) -> bool:
         """Whether it gives the same answer however a clip is changed, as stored results do."""
 
+    def __hash__(self) -> int:
+        """A model is the key under which its results are cached."""
+
     def about(self, given: ModelInput) -> str:
         """Say what it is and what it was trained on, to stand beside its result for that input."""
 

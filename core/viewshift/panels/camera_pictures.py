@@ -8,6 +8,7 @@ import numpy as np
 
 from viewshift.clip import VIEWS, Clip, Modality, Skeleton
 from viewshift.data.io import images
+from viewshift.data.pictures import depth_frames, frame_count
 from viewshift.errors import BadFile, Unfit, UserError
 from viewshift.geometry.cameras import (
     COLOUR_SIZE,
@@ -20,27 +21,28 @@ from viewshift.geometry.cameras import (
 from viewshift.geometry.layouts import NTU25
 from viewshift.panels.contents import Bodies, Cameras, Picture
 from viewshift.progress import Progress, silent
-from viewshift.sceneflow.recorded import Recording
+from viewshift.sceneflow.recorded import Recording, has_depth
 from viewshift.studio.render import cast, chunks, colour_frames
 from viewshift.studio.sensor_rig import Sensor, SensorRig, cameras_of, crop_box, place_sensors
 
-Kind = Literal["colour", "depth", "infrared"]
+PictureKind = Literal["colour", "depth", "infrared"]
 SIZE = 320  # of a picture's longer side
-_PREFERRED: dict[Kind, tuple[Modality, ...]] = {
+_PREFERRED: dict[PictureKind, tuple[Modality, ...]] = {
     "colour": ("colour", "masked depth", "full depth", "infrared"),
     "depth": ("masked depth", "full depth", "colour", "infrared"),
     "infrared": ("infrared", "colour", "masked depth", "full depth"),
 }
+_STREAMS = {"colour": "colour", "masked depth": "depth", "full depth": "depth", "infrared": "infrared"}
 _NEAR_TO_FAR = np.array([(253, 231, 150), (94, 201, 140), (40, 140, 160), (62, 74, 150), (50, 30, 90)])
 
 
 def columns(clip: Clip) -> dict[int, Clip | None]:
-    """The three cameras to show, each with its clip. One that the take lacks is the studio's to stand in for."""
+    """List the three cameras to show, each with its clip. One that the take lacks is the studio's to stand in for."""
     recorded = {one.camera or 1: one for one in clip.take} | {clip.camera or 1: clip}
     return {camera: recorded.get(camera) for camera in cameras_of(clip)}
 
 
-def can_show(clip: Clip, kind: Kind) -> bool:
+def can_show(clip: Clip, kind: PictureKind) -> bool:
     """Tell whether the clip's picture would be of that kind, recorded or rendered, and no other in its place."""
     if recorded := next(filter(clip.has, _PREFERRED[kind]), None):
         return recorded.endswith(kind)
@@ -48,19 +50,21 @@ def can_show(clip: Clip, kind: Kind) -> bool:
 
 
 def likely_ghosts(clip: Clip, skeleton: Skeleton) -> tuple[bool, ...]:
-    """For drawing only: this knows the action, which a model must not."""
+    """Tell which people are a second body in a solo action. For drawing only: no model may know the action."""
     return tuple(person > 0 and clip.label in clip.dataset.solo for person in range(skeleton.people))
 
 
-def camera_panels(clip: Clip, kind: Kind = "colour", whole: bool = False, progress: Progress = silent) -> Cameras:
-    """With `whole`, pictures are not cropped to the people."""
+def camera_panels(
+    clip: Clip, kind: PictureKind = "colour", whole: bool = False, progress: Progress = silent
+) -> Cameras:
+    """Make the picture of each of the take's cameras. With `whole`, they are not cropped to the people."""
     pictures: dict[int, Picture] = {}
     notes: list[str] = []
     faults: list[str] = []
     for done, (camera, own) in enumerate(columns(clip).items()):
         progress("Reading the cameras", done, 3)
         try:
-            if own is None:
+            if own is None or _is_rendered_from_source(own, clip):
                 pictures[camera] = _stand_in(clip, camera, kind, whole, progress)
             else:
                 pictures[camera] = _recorded(own, kind, whole, notes, faults, progress)
@@ -68,32 +72,42 @@ def camera_panels(clip: Clip, kind: Kind = "colour", whole: bool = False, progre
             pictures[camera] = Picture(message=_short(error), detail=str(error))
     if clip.note:
         notes.append(f"{clip.note[0].upper()}{clip.note[1:]}.")
-    if clip.dataset.key == "nucla" and len(clip.take) > 1:
-        notes.append("N-UCLA's cameras were not recorded in step.")
+    if not clip.dataset.cameras_in_step and len(clip.take) > 1:
+        notes.append(f"{clip.dataset.title}'s cameras were not recorded in step.")
     return Cameras(pictures, tuple(notes), tuple(faults))
 
 
-def camera_picture(clip: Clip, kind: Kind = "colour", whole: bool = False) -> Picture:
-    """The clip's own camera alone."""
+def camera_picture(clip: Clip, kind: PictureKind = "colour", whole: bool = False) -> Picture:
+    """Make the picture of the clip's own camera alone."""
     return _recorded(clip, kind, whole, [], [], silent)
+
+
+def _is_rendered_from_source(mate: Clip, source: Clip) -> bool:
+    """Tell whether a mate's picture is to be rendered from the source's skeleton, as its flow is, not from its own."""
+    has_pictures = any(map(mate.has, _PREFERRED["colour"]))
+    return mate is not source and not has_pictures and has_depth(source) and source.has("skeleton")
 
 
 def _short(error: UserError) -> str:
     return f"{error.path.name}: {error.cause}" if isinstance(error, BadFile) else str(error)
 
 
-def _stand_in(source: Clip, camera: int, kind: Kind, whole: bool, progress: Progress) -> Picture:
+def _stand_in(source: Clip, camera: int, kind: PictureKind, whole: bool, progress: Progress) -> Picture:
+    """Render the source's skeleton from the place of another camera."""
     with suppress(UserError):
-        scene = place_sensors(source)
-        for sensor in scene.sensors:
+        rig = place_sensors(source)
+        for sensor in rig.sensors:
             if sensor.camera == camera:
-                return _rendered(scene, sensor, kind, whole, "virtual camera", (), progress)
+                return _rendered(rig, sensor, kind, whole, "rendered camera", (), progress)
     return Picture(message="No file of this camera is in the data.")
 
 
-def _recorded(clip: Clip, kind: Kind, whole: bool, notes: list[str], faults: list[str], progress: Progress) -> Picture:
-    """Whatever of the clip can be shown: a bad file of one modality leaves the others."""
-    skeleton, error = None, UserError(f"{clip.name} has no pictures and no skeleton")
+def _recorded(
+    clip: Clip, kind: PictureKind, whole: bool, notes: list[str], faults: list[str], progress: Progress
+) -> Picture:
+    """Show whatever of the clip can be shown, and add to `notes` and `faults`. One bad file leaves the others."""
+    skeleton = None
+    error = UserError(f"{clip.name} has no pictures and no skeleton")
     try:
         skeleton = clip.bodies() if clip.has("skeleton") else None
     except Unfit as lack:
@@ -122,8 +136,9 @@ def _recorded(clip: Clip, kind: Kind, whole: bool, notes: list[str], faults: lis
             return picture
     if skeleton is None:
         raise error
-    scene, caption = place_sensors(clip), "" if clip.view is None else VIEWS[clip.view]
-    return _rendered(scene, scene.sensors[0], kind, whole, caption, faint, progress)
+    rig = place_sensors(clip)
+    caption = "" if clip.view is None else VIEWS[clip.view]
+    return _rendered(rig, rig.sensors[0], kind, whole, caption, faint, progress)
 
 
 def _real(
@@ -137,29 +152,36 @@ def _real(
     elif is_on_depth_grid(*size):
         size = DEPTH_SIZE
     else:  # cropped or stretched, so it is not known where anything lands on it
-        skeleton, whole = None, True
+        skeleton = None
+        whole = True
 
-    box, distance, colour_map = None, 3.0, ColourMap()
+    box = None
+    distance = 3.0
+    colour_map = ColourMap()
     if skeleton:
         bodies = skeleton.joints[skeleton.present]
-        box, distance, colour_map = crop_box(bodies, skeleton.lens()), np.median(bodies[..., 2]), skeleton.colour_map()
+        box = crop_box(bodies, skeleton.lens())
+        distance = np.median(bodies[..., 2])
+        colour_map = skeleton.colour_map()
     elif clip.has("masked depth"):
         with suppress(UserError):
             recording = Recording.of(clip)
-            box, distance = recording.box, np.median(recording.depth[recording.depth > 0]) / 1000
+            box = recording.box
+            distance = np.median(recording.depth[recording.depth > 0]) / 1000
     if box is None or whole:
         box = Box(0, 0, *size)
     elif of_colour_camera:
         box = colour_map.box(box, float(distance))
 
-    side = _side(images.frame_count(clip.files[modality]))
+    side = _side(frame_count(clip, modality))
     if modality.endswith("depth"):
-        crops = _cropped(images.depth_frames(clip.files[modality]), box, size, side)
+        crops = _cropped(depth_frames(clip, modality), box, size, side)
         frames = _depth_colours(_stacked(crops, progress))
     else:
         crops = _cropped(images.colour_frames(clip.files[modality]), box, size, side)
         frames = _stacked((crop[..., ::-1] for crop in crops), progress)
-    overlay, located = None, False
+    overlay = None
+    located = False
     if skeleton:
         points = skeleton.colour_pixels if of_colour_camera else skeleton.depth_pixels
         if points is not None:
@@ -170,16 +192,29 @@ def _real(
             points = skeleton.lens().project(skeleton.joints)
             points = colour_map(points, np.maximum(skeleton.joints[..., 2], 0.1)) if of_colour_camera else points
         overlay = Bodies(_within(points, skeleton.present, box), skeleton.layout, faint)
-    faces = not (clip.rendered or modality.endswith("depth"))
+    stream = _STREAMS[modality]
     return Picture(
-        frames, "", modality, str(clip.files[modality]), clip.rendered, overlay, faces=faces, located=located
+        frames,
+        caption=modality,
+        detail=str(clip.files[modality]),
+        rendered=clip.rendered,
+        bodies=overlay,
+        faces=not clip.rendered and stream != "depth",
+        located=located,
+        stream=stream,
     )
 
 
 def _rendered(
-    scene: SensorRig, sensor: Sensor, kind: Kind, whole: bool, caption: str, faint: tuple[bool, ...], progress: Progress
+    rig: SensorRig,
+    sensor: Sensor,
+    kind: PictureKind,
+    whole: bool,
+    caption: str,
+    faint: tuple[bool, ...],
+    progress: Progress,
 ) -> Picture:
-    seen = scene.mannequin.seen_from(sensor.pose)
+    seen = rig.mannequin.seen_from(sensor.pose)
     box = Box(0, -44, 512, 468) if whole else crop_box(seen.bodies, sensor.lens)
     lens = sensor.lens.cropped(box, _side(len(seen)))
     if kind == "depth":
@@ -190,9 +225,9 @@ def _rendered(
         frames = _stacked(colour_frames(seen, lens, sensor.pose.inverse()), progress)
     points = _within(sensor.lens.project(seen.joints), seen.present, box)
     overlay = Bodies(points, NTU25, faint or (False,) * seen.present.shape[1])
-    return Picture(
-        frames, caption=caption, detail=f"Rendered from the skeleton; {sensor.placed}", rendered=True, bodies=overlay
-    )
+    detail = f"Rendered from the skeleton; {sensor.placed}"
+    stream = "depth" if kind == "depth" else "colour"
+    return Picture(frames, caption=caption, detail=detail, rendered=True, bodies=overlay, stream=stream)
 
 
 def _within(points: np.ndarray, present: np.ndarray, box: Box) -> np.ndarray:
@@ -201,7 +236,7 @@ def _within(points: np.ndarray, present: np.ndarray, box: Box) -> np.ndarray:
 
 
 def _side(frames: int) -> int:
-    """A clip longer than any of NTU's gets smaller pictures, so that they take no more memory."""
+    """Choose the pictures' side. A clip longer than any of NTU's gets a smaller one, and takes no more memory."""
     return round(SIZE * min(1, np.sqrt(300 / frames)))
 
 
@@ -214,7 +249,7 @@ def _stacked(frames: Iterable[np.ndarray], progress: Progress) -> np.ndarray:
 
 
 def _cropped(frames: Iterable[np.ndarray], box: Box, size: tuple[int, int], side: int) -> Iterator[np.ndarray]:
-    """`box` of frames that were `size` when recorded; users also keep them scaled down."""
+    """Cut `box` out of frames that were `size` when recorded, though users also keep them scaled down."""
     cv2 = images.opencv()
     zoom = side / max(box.width, box.height) * (1 if box.width == box.height else 1.5)
     shape = round(box.width * zoom), round(box.height * zoom)
@@ -229,7 +264,7 @@ def _cropped(frames: Iterable[np.ndarray], box: Box, size: tuple[int, int], side
 
 
 def _depth_colours(depth: np.ndarray) -> np.ndarray:
-    """Millimetres (T, H, W) uint16 -> RGB, light where near, on one scale for the clip."""
+    """Colour depth (T, H, W) in uint16 millimetres: light where near, on one scale for the clip."""
     sample = depth[:: 1 + len(depth) // 8]
     near, far = np.percentile(sample[sample > 0], [1, 99]).tolist() if sample.any() else (1000, 4000)
     stops = np.linspace(near, max(far, near + 500), len(_NEAR_TO_FAR))

@@ -1,4 +1,4 @@
-"""The survey of a data set as four charts. Each mark knows its clips, as rows of the catalogue."""
+"""A model's results on a data set as four charts. Each point, bar and cell knows its clips, by their rows."""
 
 from dataclasses import dataclass
 from typing import TypeVar
@@ -33,6 +33,8 @@ _MATRIX = "The percentage of an action's clips (a row) that have each of the mod
 
 @dataclass(frozen=True, eq=False)
 class Chart:
+    """A chart's title and definition. By itself, it is a chart that has nothing to show."""
+
     title: str
     about: str = ""
     lacks: str = ""  # why it is empty
@@ -40,6 +42,8 @@ class Chart:
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Scatter(Chart):
+    """A point for each clip, coloured by its group."""
+
     points: np.ndarray  # (N, 2)
     rows: np.ndarray  # (N,)
     groups: np.ndarray  # (N,) index into `names`, which gives the colour
@@ -50,6 +54,8 @@ class Scatter(Chart):
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Bars(Chart):
+    """A bar for each view, with the clips that it stands for."""
+
     names: tuple[str, ...]
     values: np.ndarray
     texts: tuple[str, ...]
@@ -60,6 +66,8 @@ class Bars(Chart):
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Matrix(Chart):
+    """How many clips of each action have each of the model's classes on top."""
+
     actions: tuple[str, ...]
     numbers: tuple[int, ...]  # of the actions, in their data set
     classes: tuple[str, ...]
@@ -70,6 +78,8 @@ class Matrix(Chart):
 
 @dataclass(frozen=True, eq=False)
 class Charts:
+    """The four charts, under a summary in sentences."""
+
     summary: str
     headings: Chart
     by_view: Chart
@@ -77,54 +87,57 @@ class Charts:
     map: Chart
 
 
-def charts(survey: DataSetResults, by: str = "action", unseen_only: bool = False) -> Charts:
-    """`by` is "action" or "view": what colours the map."""
-    rows = np.flatnonzero(survey.usable & ~(survey.seen & unseen_only))
+def charts(results: DataSetResults, by: str = "action", unseen_only: bool = False) -> Charts:
+    """Chart the usable clips, or those that the model was not trained on. `by` colours the map: "action" or "view"."""
+    rows = np.flatnonzero(results.usable & ~(results.seen & unseen_only))
     if not len(rows):
-        lacks = "The model was trained on all of these clips." if survey.usable.any() else "No clip could be used."
+        lacks = "The model was trained on all of these clips." if results.usable.any() else "No clip could be used."
         return no_charts(lacks)
-    order = sorted(survey.views, key=lambda name: (VIEWS.index(name) if name in VIEWS else len(VIEWS), name))
-    views, view = _present(survey.views, survey.view[rows], order)
-    numbered, action = _present(survey.actions, survey.action[rows], sorted(survey.actions))
+    order = sorted(results.views, key=lambda name: (VIEWS.index(name) if name in VIEWS else len(VIEWS), name))
+    views, view = _present(results.views, results.view[rows], order)
+    numbered, action = _present(results.actions, results.action[rows], sorted(results.actions))
     actions = tuple(name for _, name in numbered)
 
-    no_camera = "A flow model places no virtual camera." if survey.flow else "This model places no virtual camera."
+    no_camera = "A flow model places no virtual camera." if results.flow else "This model places no virtual camera."
     headings: Chart = Chart("Learned angle by real view", lacks=no_camera)
-    if "adapt" in survey.capabilities:
+    if "adapt" in results.capabilities:
         jitter = (rows * 0.6180339887 % 1 - 0.5) * 0.7  # even, and the same for a clip whatever else is shown
-        points, axes = np.stack([_unbroken(survey.heading[rows]), view + jitter], 1), ("learned angle β, °", "")
+        points = np.stack([_unbroken(results.heading[rows]), view + jitter], 1)
+        axes = ("learned angle β, °", "")
         headings = Scatter(
             headings.title, HEADING, points=points, rows=rows, groups=view, names=views, axes=axes, banded=True
         )
     encodings: Chart = Chart("Map of the encodings", lacks="This model gives no encodings to map.")
-    if survey.shares:
+    if results.shares:
         names, groups = (views, view) if by == "view" else (actions, action)
-        x, y = (f"axis {number}, {share:.0%} of the variance" for number, share in enumerate(survey.shares, 1))
-        points = survey.places[rows]
+        x, y = (f"axis {number}, {share:.0%} of the variance" for number, share in enumerate(results.shares, 1))
+        points = results.places[rows]
         encodings = Scatter(encodings.title, MAP, points=points, rows=rows, groups=groups, names=names, axes=(x, y))
-    bars, confusion = _by_view(survey, rows, views, view), _confusion(survey, rows, numbered, action)
-    return Charts(_summary(survey, rows), headings, bars, confusion, encodings)
+    bars = _by_view(results, rows, views, view)
+    confusion = _confusion(results, rows, numbered, action)
+    return Charts(_summary(results, rows), headings, bars, confusion, encodings)
 
 
 def no_charts(lacks: str) -> Charts:
+    """Give four empty charts that say why they are empty."""
     titles = ("Learned angle by real view", "Accuracy by view", "Confusion", "Map of the encodings")
     return Charts("", *(Chart(title, lacks=lacks) for title in titles))
 
 
-def accuracy(survey: DataSetResults, rows: np.ndarray) -> Accuracy:
+def accuracy(results: DataSetResults, rows: np.ndarray) -> Accuracy:
     """Score these rows, which must have one of the model's classes as their label."""
-    return Accuracy.of(survey.label[rows], survey.predicted[rows])
+    return Accuracy.of(results.label[rows], results.predicted[rows])
 
 
 def _present(names: list[T], indices: np.ndarray, order: list[T]) -> tuple[tuple[T, ...], np.ndarray]:
-    """Those of the names that occur, in that order, and the indices into them."""
+    """Give those of the names that occur, in that order, and the indices into them."""
     indices = np.array([order.index(name) for name in names])[indices]
     there = np.bincount(indices, minlength=len(order)) > 0
     return tuple(name for name, one in zip(order, there, strict=True) if one), (np.cumsum(there) - 1)[indices]
 
 
 def _unbroken(degrees: np.ndarray) -> np.ndarray:
-    """The circle is cut where it is emptiest, so that a cluster about 180° stays whole."""
+    """Cut the circle of angles where it is emptiest, so that a cluster about 180° stays whole."""
     cuts = np.arange(-360, 0, 30)
     crowd = np.histogram((degrees + 15) % 360, 12, (0, 360))[0]
     cut = cuts[np.lexsort((np.abs(cuts + 180), crowd))[0]]
@@ -132,53 +145,61 @@ def _unbroken(degrees: np.ndarray) -> np.ndarray:
 
 
 def _clips(count: int) -> str:
-    return f"{count:,} clip{'s' * (count != 1)}"
+    return "1 clip" if count == 1 else f"{count:,} clips"
 
 
-def _summary(survey: DataSetResults, rows: np.ndarray) -> str:
-    labelled = rows[survey.label[rows] >= 0]
-    rendered = " (rendered)" if survey.rendered else ""
+def _summary(results: DataSetResults, rows: np.ndarray) -> str:
+    labelled = rows[results.label[rows] >= 0]
+    rendered = " (rendered)" if results.rendered else ""
     if len(labelled):
-        sentences = [f"Accuracy {accuracy(survey, labelled)} on {_clips(len(labelled))}{rendered}."]
-        sentences += _on_training(survey, labelled)
+        sentences = [f"Accuracy {accuracy(results, labelled)} on {_clips(len(labelled))}{rendered}."]
+        sentences += _on_training(results, labelled)
         if unlabelled := len(rows) - len(labelled):
             sentences.append(f"Not scored, having none of the model's classes as a label: {_clips(unlabelled)}.")
     else:
         lack = "The model's classes are not this data's, so nothing is right or wrong."
-        sentences = [f"{_clips(len(rows))}{rendered}.", lack if survey.classes else "The model has no classifier."]
-    if unusable := survey.looked - int(survey.usable.sum()):
+        sentences = [f"{_clips(len(rows))}{rendered}.", lack if results.classes else "The model has no classifier."]
+    if unusable := results.looked - int(results.usable.sum()):
         sentences.append(f"Left out, as the model cannot be run on them: {_clips(unusable)}.")
     return " ".join(sentences)
 
 
-def _on_training(survey: DataSetResults, labelled: np.ndarray) -> list[str]:
+def _on_training(results: DataSetResults, labelled: np.ndarray) -> list[str]:
     """Say which of these rows the model was trained on, and how it does on the others."""
-    seen, others = int(survey.seen[labelled].sum()), labelled[~survey.seen[labelled]]
-    if not survey.traced and len(others):
+    seen = int(results.seen[labelled].sum())
+    others = labelled[~results.seen[labelled]]
+    if not results.traced and len(others):
         if seen:
             return [f"The model was trained on at least {seen:,} of them; its card cannot tell of the others."]
         return ["Which of them the model was trained on is not known."]
     if not seen:
         return []
-    rest = f"; on the other {len(others):,} it has {accuracy(survey, others)}" if len(others) else ""
+    rest = f"; on the other {len(others):,} it has {accuracy(results, others)}" if len(others) else ""
     return [f"The model was trained on {seen:,} of them{rest}."]
 
 
-def _by_view(survey: DataSetResults, rows: np.ndarray, views: tuple[str, ...], view: np.ndarray) -> Chart:
+def _by_view(results: DataSetResults, rows: np.ndarray, views: tuple[str, ...], view: np.ndarray) -> Chart:
     """Compare the views on the classes that they all have, with equal weights, so that only the view differs."""
-    labels, actions = survey.label[rows], survey.action[rows]
+    labels = results.label[rows]
+    actions = results.action[rows]
     scored = bool((labels >= 0).any())
     if scored:
-        title, about, form = "Accuracy by view", _VIEW_ACCURACY, "{:.1%}"
-        compared = by_view((survey.predicted[rows] == labels).astype(float), labels, view, len(views))
-    elif survey.classes:
-        title, about, form = "Confidence by view", _CONFIDENCE, "{:.1%}"
-        compared = by_view(survey.confidence[rows], actions, view, len(views))
-    elif survey.flow:
-        title, about, form = "Cross-view error by source", _FLOW_ERROR, "{:.2f} of no motion's"
-        if not np.isfinite(survey.error[rows]).any():
+        title = "Accuracy by view"
+        about = _VIEW_ACCURACY
+        form = "{:.1%}"
+        compared = by_view((results.predicted[rows] == labels).astype(float), labels, view, len(views))
+    elif results.classes:
+        title = "Confidence by view"
+        about = _CONFIDENCE
+        form = "{:.1%}"
+        compared = by_view(results.confidence[rows], actions, view, len(views))
+    elif results.flow:
+        title = "Cross-view error by source"
+        about = _FLOW_ERROR
+        form = "{:.2f} of no motion's"
+        if not np.isfinite(results.error[rows]).any():
             return Chart(title, about, "No clip has a second camera with a true flow.")
-        compared = by_view(survey.error[rows], actions, view, len(views), np.median)
+        compared = by_view(results.error[rows], actions, view, len(views), np.median)
     else:
         return Chart("Accuracy by view", lacks="This has no classifier.")
     if not compared.classes:
@@ -195,7 +216,7 @@ def _by_view(survey: DataSetResults, rows: np.ndarray, views: tuple[str, ...], v
     members = tuple(rows[compared.counted & (view == index)] for index in range(len(views)))
     texts = []
     for value, own in zip(compared.values, members, strict=True):
-        seen = f", {survey.seen[own].mean():.0%} trained on" if survey.seen[own].any() else ""
+        seen = f", {results.seen[own].mean():.0%} trained on" if results.seen[own].any() else ""
         texts.append(f"{form.format(value) if np.isfinite(value) else 'none'} ({_clips(len(own))}{seen})")
     heights = np.nan_to_num(compared.values)
     top = max(1.0, float(heights.max()))
@@ -205,19 +226,21 @@ def _by_view(survey: DataSetResults, rows: np.ndarray, views: tuple[str, ...], v
 
 
 def _confusion(
-    survey: DataSetResults, rows: np.ndarray, actions: tuple[tuple[int, str], ...], action: np.ndarray
+    results: DataSetResults, rows: np.ndarray, actions: tuple[tuple[int, str], ...], action: np.ndarray
 ) -> Chart:
-    if not (scored := survey.predicted[rows] >= 0).any():
+    """Count the top classes: by label if the model's classes are the data's, and else by the data's actions."""
+    scored = results.predicted[rows] >= 0
+    if not scored.any():
         return Chart("Confusion", lacks="This has no classifier.")
-    title, classes = "Top class by action, %", survey.classes
-    if (labelled := survey.label[rows] >= 0).any():
-        title, scored, actions, action = (
-            "Confusion: top class by label, %",
-            labelled,
-            tuple(enumerate(classes, 1)),
-            survey.label[rows],
-        )
-    cells = action[scored] * len(classes) + survey.predicted[rows[scored]]
+    title = "Top class by action, %"
+    classes = results.classes
+    labelled = results.label[rows] >= 0
+    if labelled.any():
+        title = "Confusion: top class by label, %"
+        scored = labelled
+        actions = tuple(enumerate(classes, 1))
+        action = results.label[rows]
+    cells = action[scored] * len(classes) + results.predicted[rows[scored]]
     counts = np.bincount(cells, minlength=len(actions) * len(classes)).reshape(len(actions), -1)
     numbers, names = zip(*actions, strict=True)
     return Matrix(

@@ -18,7 +18,7 @@ _SAMPLE = 16_384  # bytes
 
 
 def identity(clips: Sequence[Clip], pictures: bool, progress: Progress) -> dict[str, str]:
-    """Digests of the clips' names, labels and joints, in their order, and if asked of their pictures."""
+    """Give digests of the clips' names, labels and joints, in their order, and if asked of their pictures."""
     digests = {
         "names": _digest(clip.name for clip in clips),
         "labels": _digest(map(_labels, clips)),
@@ -30,7 +30,7 @@ def identity(clips: Sequence[Clip], pictures: bool, progress: Progress) -> dict[
 
 
 def difference(stored: Mapping[str, str], given: Mapping[str, str]) -> str | None:
-    """What the stored clips were, as in "other clips", if a digest that both identities have differs."""
+    """Say what the stored clips were, as in "other clips", if a digest that both identities have differs."""
     for part, words in _OTHER.items():
         if part in stored and part in given and stored[part] != given[part]:
             return words
@@ -60,7 +60,7 @@ def _pictures(clip: Clip) -> str:
 
 
 def _sample(path: Path) -> str:
-    """A file's size and some bytes from its middle; for a folder, its number of files and that of the middle one.
+    """Describe a file by its size and some bytes from its middle; a folder by its count of files and the middle one.
 
     The pictures of a data set may take terabytes, which cannot be read at every start.
     """

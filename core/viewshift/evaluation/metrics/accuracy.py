@@ -9,7 +9,10 @@ from numpy.typing import ArrayLike
 
 @dataclass(frozen=True)
 class Accuracy:
-    """Shares from 0 to 1. A model that always gives one answer reaches `baseline` at best, and `chance` as its mean."""
+    """A classifier's accuracy on some clips, as shares from 0 to 1.
+
+    A model that always gives one answer reaches `baseline` at best, and has `chance` as its `class_mean`.
+    """
 
     value: float
     baseline: float  # the accuracy of always answering the commonest class
@@ -19,7 +22,7 @@ class Accuracy:
 
     @staticmethod
     def of(labels: ArrayLike, guesses: ArrayLike) -> "Accuracy":
-        """From a label and a guess for each of one or more clips."""
+        """Score one or more clips, from a label and a guess for each."""
         right = np.asarray(labels) == np.asarray(guesses)
         _, own_class, counts = np.unique(np.asarray(labels), return_inverse=True, return_counts=True)
         class_mean = np.mean(np.bincount(own_class, right) / counts)
@@ -69,6 +72,7 @@ def by_view(
     means = np.full(view_count, np.nan)
     for view in present if len(shared) else ():
         own = counted & (views == view)
-        own_values, own_classes = values[own], classes[own]
+        own_values = values[own]
+        own_classes = classes[own]
         means[view] = np.mean([average(own_values[own_classes == one]) for one in shared])
     return ByView(means, len(shared), counted)

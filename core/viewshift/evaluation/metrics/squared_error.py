@@ -4,6 +4,6 @@ import numpy as np
 
 
 def squares(predicted: np.ndarray, target: np.ndarray) -> np.ndarray:
-    """Flows (T, h, w, 3) -> (2, T, h, w) over their common frames: the squared error of `predicted`, and of zero."""
+    """Give the squared errors (2, T, h, w) of `predicted` and of zero, over the frames that both flows have."""
     frames = min(len(predicted), len(target))
     return np.square([predicted[:frames] - target[:frames], target[:frames]]).sum(-1)

@@ -16,7 +16,7 @@ class ViewProbe:
         self._takes: list[str] = []
 
     def add(self, encodings: np.ndarray, view: int | None, take: str) -> None:
-        """A clip's encodings (T, ...), and which view its camera has."""
+        """Add a clip's encodings (T, ...), and which view its camera has."""
         if view is not None and len(self._views) < MOST_CLIPS:
             frames = ((np.arange(FRAMES) + 0.5) / FRAMES * len(encodings)).astype(int)
             self._features.append(encodings[frames].reshape(FRAMES, -1))
@@ -24,8 +24,9 @@ class ViewProbe:
             self._takes.append(take)
 
     def finish(self) -> tuple[float, float] | None:
-        """The mean over views of the share of frames told right, and chance. None with too few views or takes."""
-        views, takes = np.array(self._views), np.array(self._takes)
+        """Give the mean over views of the share of frames told right, and chance. None with too few views or takes."""
+        views = np.array(self._views)
+        takes = np.array(self._takes)
         common = [view for view in np.unique(views) if len(set(takes[views == view])) >= FOLDS]
         if len(common) < 2:
             return None
@@ -35,10 +36,12 @@ class ViewProbe:
         features /= np.sqrt(np.square(features).sum(1).mean()) + 1e-12
         wanted = views[kept].repeat(FRAMES)[:, None] == common
         folds = (np.unique(takes[kept], return_inverse=True)[1] % FOLDS).repeat(FRAMES)
-        kernel, guesses = features @ features.T + 1, np.zeros(len(features), int)
+        kernel = features @ features.T + 1
+        guesses = np.zeros(len(features), int)
         for fold in range(FOLDS):
             # Ridge regression in its dual form, each view weighing the same.
-            fit, test = folds != fold, folds == fold
+            fit = folds != fold
+            test = ~fit
             ridge = wanted[fit] @ wanted[fit].mean(0) * len(common)
             weights = np.linalg.solve(kernel[np.ix_(fit, fit)] + np.diag(ridge), wanted[fit].astype(float))
             guesses[test] = (kernel[np.ix_(test, fit)] @ weights).argmax(1)

@@ -1,10 +1,8 @@
 """From what a user asks for to a figure: a page, with the recipe that draws it again."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from viewshift.clip import Clip
 from viewshift.data.catalogue import Catalogue
@@ -19,25 +17,27 @@ from viewshift.export.settings import MAX_COLUMNS, ROWS, WIDE, FigureSettings, K
 from viewshift.export.style import PRINT, recoloured
 from viewshift.files import write_whole
 from viewshift.models.card import bundled
-from viewshift.models.references import loaded
-
-if TYPE_CHECKING:
-    from viewshift.models.references import ModelReference
+from viewshift.models.protocols import Model
+from viewshift.models.references import ModelReference, loaded
 
 _KINDS = {"views": kinds.views, "strip": kinds.strip, "camera": kinds.camera, "flow": kinds.flow}
 
 
 @dataclass(frozen=True, eq=False)
 class Figure:
+    """A page that is ready to be saved, with the recipe that draws it again."""
+
     page: Page
     recipe: FigureRecipe
     faults: tuple[str, ...]  # of the files that its pictures come from, and of the cameras that it had to leave out
 
     def save(self, path: Path) -> None:
+        """Write it in the format that the path's suffix names."""
         write_whole(path, to_bytes(self.page, figure_format(path), self.recipe.settings.dpi, self.recipe.stamp()))
 
 
 def figure_format(path: Path) -> str:
+    """Give the format that a figure's file name stands for, such as "pdf"."""
     if path.suffix.lower() not in SUFFIXES:
         raise BadFile(path, f"a figure's name ends in one of {', '.join(SUFFIXES)}")
     return path.suffix.lower()[1:]
@@ -47,12 +47,15 @@ def draw(
     kind: Kind,
     catalogue: Catalogue,
     clips: Sequence[Clip],
-    model: "ModelReference",
+    model: ModelReference,
     settings: FigureSettings,
     frames: Sequence[Sequence[int]] = (),
     material: kinds.Material | None = None,
 ) -> Figure:
-    """With no clips, picks one. `frames` are those of a recipe, which then stands for exactly these clips."""
+    """Draw a figure. With no clips, pick one.
+
+    `frames` are those of a recipe, which then stands for exactly these clips.
+    """
     width = inches(settings.width or usual_width(kind))
     inks = recoloured(PRINT, settings.colours)
     rows = settings.rows_of(kind)
@@ -67,32 +70,33 @@ def draw(
         left_out = automatic_selection.skeleton_faults(clips[0].take)
         clips = automatic_selection.companions(clips[0], catalogue, 6 if width >= WIDE else 3)
     frames = frames or _frames(kind, len(clips), settings.frames)
-    made = _KINDS[kind](kinds.Order(clips, frames, rows, model, width, settings, material or kinds.Material()))
+    content = _KINDS[kind](
+        kinds.FigureRequest(clips, frames, rows, model, width, settings, material or kinds.Material())
+    )
 
     recipe = FigureRecipe(
         kind=kind,
         dataset=clips[0].dataset.key,
         dataset_title=clips[0].dataset.title,
         clips=tuple(clip.name for clip in clips),
-        frames=tuple(tuple(frame + 1 for frame in own) for own in made.frames),
-        models=(_used(made.identity),) if made.identity else (),
-        eye=made.eye,
+        frames=tuple(tuple(frame + 1 for frame in own) for own in content.frames),
+        models=(_used(content.model),) if content.model else (),
+        eye=content.orbit_camera,
         settings=settings,
     )
     shown = [one for clip in clips for one in (clip.take if kind == "flow" else [clip]) if "picture" in rows]
     faults = tuple(dict.fromkeys([*left_out, *picture_faults(shown)]))
-    return Figure(lay_out(_relabelled(made.table, settings), 72 * width, inks, settings), recipe, faults)
+    return Figure(lay_out(_relabelled(content.table, settings), 72 * width, inks, settings), recipe, faults)
 
 
-def _used(identity: str) -> UsedModel:
-    """Describe a model for a recipe, from its name and hash."""
-    named = re.fullmatch(r"(.*?)(?: ([0-9a-f]{12}))?", identity, re.DOTALL)
-    assert named
-    is_bundled = named[1] in bundled() and getattr(loaded(named[1]), "identity", "") == identity
-    return UsedModel(name=named[1], hash=named[2] or "", bundled=is_bundled)
+def _used(model: Model) -> UsedModel:
+    """Describe a model for a recipe. A user's own run may have a bundled model's name, but not its weights."""
+    is_bundled = model.name in bundled() and loaded(model.name).weights_hash == model.weights_hash
+    return UsedModel(name=model.name, hash=model.weights_hash, bundled=is_bundled)
 
 
 def _frames(kind: Kind, clips: int, asked: Sequence[int]) -> list[Sequence[int]]:
+    """Share out the frames that were asked for. A views figure may be given one for each clip."""
     if kind != "views" or len(asked) < 2:
         return [asked] * clips
     if len(asked) != clips:
@@ -101,7 +105,7 @@ def _frames(kind: Kind, clips: int, asked: Sequence[int]) -> list[Sequence[int]]
 
 
 def _relabelled(table: Table, settings: FigureSettings) -> Table:
-    """The user's words, each in place of the next of ours. Every block has the same labels."""
+    """Put the user's headings and labels in place of the first of ours. Every block has the same labels."""
     blocks = [block for band in table.bands for block in band]
     for name, given, places in (
         ("headings", settings.headings, len(blocks)),

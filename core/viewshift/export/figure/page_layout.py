@@ -18,7 +18,10 @@ from viewshift.panels.contents import Picture, Scene3D
 
 # Points.
 TYPE = {"serif": 8.0, "sans": 7.0}  # which look equally large
-_GAP, _BLOCK_GAP, _EDGE, _PAD = 1.6, 6.0, 0.6, 3.0
+_GAP = 1.6
+_BLOCK_GAP = 6.0
+_EDGE = 0.6
+_PAD = 3.0
 _NARROWEST = 14
 
 _CROUCH = 1.4  # metres; someone lower than this is not blown up to fill a row
@@ -27,27 +30,31 @@ _PROBE = 1000  # the side of the picture in which a view is measured
 
 @dataclass(frozen=True, eq=False)
 class Still:
-    """A frame of a picture, or of a space through an eye."""
+    """A frame of a picture, or of a 3D scene as an orbit camera sees it."""
 
     panel: Picture | Scene3D
     frame: int
-    eye: OrbitCamera = field(default_factory=OrbitCamera)
+    orbit_camera: OrbitCamera = field(default_factory=OrbitCamera)
     border: str | None = None  # an ink
 
 
 @dataclass(frozen=True, eq=False)
 class Row:
+    """A labelled row of stills, one for each column of its block."""
+
     label: str
     stills: Sequence[Still]
     tallest: float = 96  # points. Rows of 3D views that have the same limit are drawn to one scale
 
     @property
-    def spaces(self) -> list[Still]:
+    def scenes(self) -> list[Still]:
         return [still for still in self.stills if isinstance(still.panel, Scene3D)]
 
 
 @dataclass(frozen=True, eq=False)
-class Block:
+class ColumnGroup:
+    """A block of the table: some columns under one heading, with their rows."""
+
     heading: str
     labels: Sequence[str]  # of its columns
     rows: Sequence[Row]
@@ -55,75 +62,81 @@ class Block:
 
 @dataclass(frozen=True, eq=False)
 class Table:
-    bands: Sequence[Sequence[Block]]  # one below another. The blocks of a band stand side by side, with like rows
+    """All that a figure shows, with no word on sizes."""
+
+    bands: Sequence[Sequence[ColumnGroup]]  # one below another. The blocks of a band stand side by side, with like rows
     key: Sequence[tuple[str, str]]  # names and inks
     notes: Sequence[str]
     flow_scale: int | None = None
 
 
 def lay_out(table: Table, width: float, inks: Palette, settings: FigureSettings) -> Page:
-    """The page is as tall as the table needs."""
+    """Lay a table out on a page that is `width` points wide, and as tall as the table needs."""
     layout = _Layout(table, width, Style(inks, settings.font, TYPE[settings.font]), settings)
     return Page(width, layout.y, layout.marks, settings.font, None if settings.transparent else inks["background"])
 
 
 def _extent(still: Still) -> np.ndarray:
-    """Left, top, right and bottom of all that a 3D view shows, in its probe picture; NaN if it is empty."""
+    """Give left, top, right and bottom of all that a 3D view shows, in its probe picture; NaN if it is empty."""
     assert isinstance(still.panel, Scene3D)
     standless = tuple(replace(one, learned=True) for one in still.panel.frusta)  # a stand may run out of the picture
-    strokes = shapes(replace(still.panel, frusta=standless), still.frame, still.eye, _PROBE, _PROBE).strokes
+    strokes = shapes(replace(still.panel, frusta=standless), still.frame, still.orbit_camera, _PROBE, _PROBE).strokes
     kept = np.array([ink != "faint" for ink in strokes.inks], bool)
     if not kept.any():
         return np.full(4, np.nan)
-    ends, reach = strokes.ends[kept], strokes.widths[kept, None, None] / 2
+    ends = strokes.ends[kept]
+    reach = strokes.widths[kept, None, None] / 2
     return np.concatenate([(ends - reach).min((0, 1)), (ends + reach).max((0, 1))])
 
 
-def _margins(row: Row, pen: Style) -> tuple[float, float]:
-    """Points to keep free at each side of a row's 3D views and below them: cameras have names there."""
+def _margins(row: Row, style: Style) -> tuple[float, float]:
+    """Give the points to keep free at each side of a row's 3D views and below them: cameras have names there."""
     named = any(isinstance(still.panel, Scene3D) and still.panel.frusta for still in row.stills)
-    return (pen.size, 3 * pen.size) if named else (_PAD, 2 * _PAD)
+    return (style.size, 3 * style.size) if named else (_PAD, 2 * _PAD)
 
 
 class _Layout:
     """Fills the page from the top. `y` is how far it has come."""
 
-    def __init__(self, table: Table, width: float, pen: Style, settings: FigureSettings) -> None:
+    def __init__(self, table: Table, width: float, style: Style, settings: FigureSettings) -> None:
         self.marks: list[Mark] = []
         self.y = _EDGE
-        self._pen, self._settings, self._right = pen, settings, width - _EDGE
+        self._style = style
+        self._settings = settings
+        self._right = width - _EDGE
         rows = [row for band in table.bands for row in band[0].rows]
-        lines = max(len(pen.wrapped(row.label, 66 if row.spaces else 44)) for row in rows)
-        self._left = min(lines, 3) * pen.leading + _GAP if lines else _EDGE
-        # The picture of each 3D view is the window's own, cropped: its eye is not moved to make it fit.
+        lines = max(len(style.wrapped(row.label, 66 if row.scenes else 44)) for row in rows)
+        self._left = min(lines, 3) * style.leading + _GAP if lines else _EDGE
+        # The picture of each 3D view is the window's own, cropped: its camera is not moved to make it fit.
         self._extents: dict[Still, np.ndarray] = {}
         self._scales: dict[float, float] = {}
         for band in table.bands:
             for row in self._joined(band):
                 self._measure(row, self._columns(band)[0].width)
 
-        self._write([settings.title or ""], [Box(_EDGE, 0, self._right, 0)], pen.scaled(1.125), after=_PAD)
+        self._write([settings.title or ""], [Box(_EDGE, 0, self._right, 0)], style.scaled(1.125), after=_PAD)
         for band in table.bands:
             self._band(band)
         if table.flow_scale:
             spare = max(self._right - self._left - 300, 0) / 2
-            room = self._take(3 * pen.scaled(0.85).leading)
+            room = self._take(3 * style.scaled(0.85).leading)
             box = replace(room, left=room.left + spare, right=room.right - spare)
-            self.marks += chart_drawing.flow_key_marks(table.flow_scale, box, pen.scaled(0.85))
+            self.marks += chart_drawing.flow_key_marks(table.flow_scale, box, style.scaled(0.85))
         if table.key:
             self.marks += chart_drawing.key_marks(
-                [(*entry, False) for entry in table.key], self._take(pen.leading), pen.scaled(0.875)
+                [(*entry, False) for entry in table.key], self._take(style.leading), style.scaled(0.875)
             )
-        small, foot = pen.scaled(0.8125), Box(self._left, 0, self._right, 0)
+        small = style.scaled(0.8125)
+        foot = Box(self._left, 0, self._right, 0)
         self._write([small.packed(table.notes, foot.width)], [foot], small, "muted")
         self.y += _EDGE
 
     @staticmethod
-    def _joined(band: Sequence[Block]) -> list[Row]:
+    def _joined(band: Sequence[ColumnGroup]) -> list[Row]:
         rows = zip(*(block.rows for block in band), strict=True)
         return [replace(parts[0], stills=[still for part in parts for still in part.stills]) for parts in rows]
 
-    def _columns(self, band: Sequence[Block]) -> list[Box]:
+    def _columns(self, band: Sequence[ColumnGroup]) -> list[Box]:
         blocks = [index for index, block in enumerate(band) for _ in block.labels]
         step = (self._right - self._left + _GAP - (len(band) - 1) * _BLOCK_GAP) / len(blocks)
         if step < _NARROWEST:
@@ -134,16 +147,18 @@ class _Layout:
         return [Box(left, 0, left + step - _GAP, 0) for left in lefts]
 
     def _measure(self, row: Row, width: float) -> None:
-        """Each view is centred on its own people, and all share the row's top and bottom."""
-        if not row.spaces:
+        """Find the crops and the scale of a row's 3D views. Each is centred on its own people, on one baseline."""
+        if not row.scenes:
             return
-        extents = np.ma.masked_invalid([_extent(still) for still in row.spaces])
-        extents[:, 1], extents[:, 3] = extents[:, 1].min(), extents[:, 3].max()
+        extents = np.ma.masked_invalid([_extent(still) for still in row.scenes])
+        extents[:, 1] = extents[:, 1].min()
+        extents[:, 3] = extents[:, 3].max()
         filled = extents.filled(np.array([0.45, 0.2, 0.55, 0.8]) * _PROBE)
-        self._extents |= dict(zip(row.spaces, filled, strict=True))
-        (side, below), size = _margins(row, self._pen), (filled[:, 2:] - filled[:, :2]).max(0)
-        eye = row.spaces[0].eye
-        tall = max(size[1], _CROUCH * eye.focal(_PROBE) / eye.distance)
+        self._extents |= dict(zip(row.scenes, filled, strict=True))
+        side, below = _margins(row, self._style)
+        size = (filled[:, 2:] - filled[:, :2]).max(0)
+        orbit_camera = row.scenes[0].orbit_camera
+        tall = max(size[1], _CROUCH * orbit_camera.focal(_PROBE) / orbit_camera.distance)
         scale = min(max(width - 2 * side, width / 2) / size[0], (row.tallest - _PAD - below) / tall)
         self._scales[row.tallest] = min(self._scales.get(row.tallest, np.inf), float(scale))
 
@@ -152,53 +167,58 @@ class _Layout:
         return Box(self._left, self.y - height, self._right, self.y)
 
     def _write(
-        self, texts: Sequence[str], columns: Sequence[Box], pen: Style, ink: str = "text", after: float = 0
+        self, texts: Sequence[str], columns: Sequence[Box], style: Style, ink: str = "text", after: float = 0
     ) -> None:
-        """Side by side, in as many lines as the longest needs."""
-        if lines := max(len(pen.wrapped(text, box.width)) for text, box in zip(texts, columns, strict=True)):
-            room = self._take(lines * pen.leading)
+        """Write texts side by side, in as many lines as the longest needs."""
+        lines = max(len(style.wrapped(text, box.width)) for text, box in zip(texts, columns, strict=True))
+        if lines:
+            room = self._take(lines * style.leading)
             for text, box in zip(texts, columns, strict=True):
-                self.marks += pen.paragraph(text, replace(box, top=room.top, bottom=room.bottom), ink)
+                self.marks += style.paragraph(text, replace(box, top=room.top, bottom=room.bottom), ink)
             self.y += after
 
-    def _band(self, band: Sequence[Block]) -> None:
-        pen, columns = self._pen, self._columns(band)
+    def _band(self, band: Sequence[ColumnGroup]) -> None:
+        style = self._style
+        columns = self._columns(band)
         ends = np.cumsum([len(block.labels) for block in band]).tolist()
         spans = [replace(columns[a], right=columns[b - 1].right) for a, b in zip([0, *ends], ends, strict=False)]
         labels = [label for block in band for label in block.labels]
-        self._write([block.heading for block in band], spans, pen, after=0.5)
+        self._write([block.heading for block in band], spans, style, after=0.5)
         for block, span in zip(band, spans, strict=True):
             if block.heading and any(labels):
-                self.marks.append(Lines(line(span.left, self.y, span.right, self.y), 0.35, pen.inks["muted"]))
-        self._write(labels, columns, pen.scaled(0.875) if band[0].heading else pen, after=0.5)
+                self.marks.append(Lines(line(span.left, self.y, span.right, self.y), 0.35, style.inks["muted"]))
+        self._write(labels, columns, style.scaled(0.875) if band[0].heading else style, after=0.5)
         for row in self._joined(band):
             room = self._take(self._height(row, columns[0].width))
-            self.marks += pen.paragraph(row.label, replace(room, left=0, right=self._left - _GAP), turned=True)
+            self.marks += style.paragraph(row.label, replace(room, left=0, right=self._left - _GAP), turned=True)
             for still, column in zip(row.stills, columns, strict=True):
                 self._still(still, row, replace(column, top=room.top, bottom=room.bottom))
             self.y += _GAP
         self.y += _PAD - _GAP
 
     def _height(self, row: Row, width: float) -> float:
-        if not row.spaces:
+        if not row.scenes:
             return min(width, row.tallest)
-        extent = self._extents[row.spaces[0]]
-        return float(self._scales[row.tallest] * (extent[3] - extent[1]) + _PAD + _margins(row, self._pen)[1])
+        extent = self._extents[row.scenes[0]]
+        return float(self._scales[row.tallest] * (extent[3] - extent[1]) + _PAD + _margins(row, self._style)[1])
 
     def _still(self, still: Still, row: Row, box: Box) -> None:
-        pen, panel, settings = self._pen, still.panel, self._settings
+        style = self._style
+        panel = still.panel
+        settings = self._settings
         if isinstance(panel, Picture):
             self.marks += scene_drawing.picture_marks(
-                panel, still.frame, box, pen, settings.overlay, settings.hide_faces
+                panel, still.frame, box, style, settings.overlay, settings.hide_faces
             )
-            self.marks += (
-                [scene_drawing.border(scene_drawing.picture_box(panel, box), pen, still.border)] if still.border else []
-            )
+            if still.border:
+                self.marks.append(scene_drawing.border(scene_drawing.picture_box(panel, box), style, still.border))
             return
-        scale, (left, top, right, _) = self._scales[row.tallest], self._extents[still]
-        x, y = middle(box)[0] - scale * (left + right) / 2, box.top + _PAD - scale * top
+        scale = self._scales[row.tallest]
+        left, top, right, _ = self._extents[still]
+        x = middle(box)[0] - scale * (left + right) / 2
+        y = box.top + _PAD - scale * top
         view = Box(x, y, x + scale * _PROBE, y + scale * _PROBE)
-        floor = scene_drawing.floor_marks(panel, still.eye, view, pen, settings.transparent)
-        marks = floor + scene_drawing.space_marks(panel, still.frame, still.eye, view, pen)
+        floor = scene_drawing.floor_marks(panel, still.orbit_camera, view, style, settings.transparent)
+        marks = floor + scene_drawing.space_marks(panel, still.frame, still.orbit_camera, view, style)
         self.marks.append(Clipped(box, [scene_drawing.trimmed(mark, box) for mark in marks]))
-        self.marks.append(Lines(corners(box)[None], 0.3, pen.inks["grid"]))
+        self.marks.append(Lines(corners(box)[None], 0.3, style.inks["grid"]))

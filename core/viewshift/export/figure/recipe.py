@@ -26,17 +26,21 @@ _BUNDLED_IN_VERSION_1 = (("nucla-va", "ee0f1450ae3c"), ("sbu-va", "ae6c291ad74f"
 _Frames = Annotated[tuple[PositiveInt, ...], Field(min_length=1, max_length=MAX_COLUMNS)]
 
 
-class _Part(BaseModel):
+class _RecipeSection(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
 
 
-class UsedModel(_Part):
+class UsedModel(_RecipeSection):
+    """The model that a figure was drawn with."""
+
     name: str  # on its card, or the title of a fixed scheme
     hash: str  # of its weights; empty if viewshift has none
     bundled: bool = False  # its name cannot tell, as a user's run may have the same
 
 
-class FigureRecipe(_Part):
+class FigureRecipe(_RecipeSection):
+    """All that is needed to draw a figure again, given its data."""
+
     version: int = VERSION
     kind: Kind
     dataset: str  # DataSet.key
@@ -55,13 +59,13 @@ class FigureRecipe(_Part):
         return frames
 
     def stamp(self) -> str:
-        """The text for a file's metadata: JSON, with a URL's escapes."""
+        """Give the text for a file's metadata: JSON, with a URL's escapes."""
         text = json.dumps(self.model_dump(), separators=(",", ":"), ensure_ascii=False)
         return f"viewshift recipe {quote(escaped(text), _PLAIN)};"
 
 
 def read_recipe(path: Path) -> FigureRecipe:
-    """Of a PDF, SVG or PNG that viewshift drew."""
+    """Read the recipe of a PDF, SVG or PNG that viewshift drew."""
     try:
         with path.open("rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as content:
             found = _FOUND.search(content)

@@ -13,14 +13,14 @@ from viewshift.training import revisions
 from viewshift.training.identity import difference, identity
 from viewshift.training.locks import locked
 
-MARK = "comparison.json"
-LOCK = ".lock"  # held while the mark or the tables are written
+MANIFEST = "comparison.json"
+LOCK = ".lock"  # held while the manifest or the tables are written
 VERSION = 2  # 1 had a digest of the clips' names alone
 
 
 def claim(out: Path, catalogue: Catalogue, pictures: bool, progress: Progress) -> dict[str, Any]:
-    """Take an empty folder, or one that holds a comparison on the same data. Returns its mark."""
-    if any(out.glob("[!.]*")) and not (out / MARK).is_file():  # in this order: another process writes the mark first
+    """Take an empty folder, or one that holds a comparison on the same data. Returns its manifest."""
+    if any(out.glob("[!.]*")) and not (out / MANIFEST).is_file():
         require_empty(out, "comparison")
     given = identity(sorted(catalogue, key=lambda clip: clip.name), pictures, progress)
     with locked(out / LOCK, wait=True):
@@ -30,26 +30,33 @@ def claim(out: Path, catalogue: Catalogue, pictures: bool, progress: Progress) -
             "revision": revisions.NEWEST,
             "began_with_names_only": False,
         }
-        if (out / MARK).is_file():
-            stored = _migrated(out / MARK)
+        if (out / MANIFEST).is_file():
+            stored = _migrated(out / MANIFEST)
         if other := difference(stored["data"], given):
             raise BadFile(out, f"holds a comparison on {other}; choose another folder")
-        mark = stored | {"data": stored["data"] | given}
-        write_whole(out / MARK, json.dumps(mark, indent=1).encode())
-    return mark
+        manifest = stored | {"data": stored["data"] | given}
+        write_whole(out / MANIFEST, json.dumps(manifest, indent=1).encode())
+    return manifest
 
 
 def _migrated(path: Path) -> dict[str, Any]:
-    mark = read_json(path)
-    refuse_newer(path, mark.get("version", VERSION), VERSION)
-    if mark.get("version") == 1:
-        return {"version": VERSION, "data": {"names": mark.get("clips")}, "revision": 1, "began_with_names_only": True}
-    if not isinstance(mark.get("data"), dict) or not {"revision", "began_with_names_only"} <= mark.keys():
+    """Read a manifest of any version as one of today's."""
+    manifest = read_json(path)
+    refuse_newer(path, manifest.get("version", VERSION), VERSION)
+    if manifest.get("version") == 1:
+        return {
+            "version": VERSION,
+            "data": {"names": manifest.get("clips")},
+            "revision": 1,
+            "began_with_names_only": True,
+        }
+    if not isinstance(manifest.get("data"), dict) or not {"revision", "began_with_names_only"} <= manifest.keys():
         raise BadFile(path, "is damaged: it does not say what data the comparison is on")
-    return mark
+    return manifest
 
 
 def read_json(path: Path) -> dict[str, Any]:
+    """Read one of a comparison's JSON files."""
     try:
         return dict(json.loads(read_text(path)))
     except (ValueError, TypeError):

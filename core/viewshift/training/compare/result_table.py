@@ -49,6 +49,8 @@ _NAMED = 5  # how many of the left-out clips a note names
 
 @dataclass(frozen=True)
 class TableRow:
+    """One setting under one protocol, averaged over its finished runs."""
+
     setting: str
     protocol: str
     seeds: int  # whose folds are all done
@@ -61,6 +63,7 @@ class TableRow:
 
 
 def summarise(outcome: ComparisonOutcome) -> list[TableRow]:
+    """Average each planned row's runs."""
     return [_line(cell, outcome) for cell in outcome.cells]
 
 
@@ -93,7 +96,7 @@ def _line(cell: PlannedRow, outcome: ComparisonOutcome) -> TableRow:
 
 
 def _figures(seeds: Sequence[Sequence[dict[str, Any]]]) -> dict[str, tuple[float, float | None]]:
-    """Those that all of the evaluations have, which are given by seed and then fold."""
+    """Give the mean and deviation of each metric that all the evaluations have. Those are by seed, then fold."""
     every = list(chain.from_iterable(seeds))
     figures = {}
     for name, (_, factor, _) in _COLUMNS.items():
@@ -107,7 +110,7 @@ def _figures(seeds: Sequence[Sequence[dict[str, Any]]]) -> dict[str, tuple[float
 
 
 def _paper(cell: PlannedRow, seeds: Sequence[Sequence[FinishedRun]]) -> tuple[float | None, list[str]]:
-    """The paper's figure, if every seed had the paper's whole split. If one had not, a note that says so."""
+    """Give the paper's figure if every seed had the paper's whole split, and else a note that says so."""
     published = objective_of(cell.settings).published
     if published is None:
         return None, []
@@ -126,15 +129,17 @@ def _paper(cell: PlannedRow, seeds: Sequence[Sequence[FinishedRun]]) -> tuple[fl
 
 
 def notes(lines: Sequence[TableRow]) -> list[str]:
-    """The sentences that stand under the table."""
+    """List the sentences that stand under the table."""
     return list(dict.fromkeys(note for line in lines for note in line.notes))
 
 
 def left_out(lines: Sequence[TableRow]) -> list[Problem]:
+    """List the files and clips that any run left out."""
     return list(dict.fromkeys(problem for line in lines for problem in line.problems))
 
 
 def as_json(lines: Sequence[TableRow]) -> dict[str, Any]:
+    """Give the table as `compare --json` prints it."""
     rows = []
     for line in lines:
         figures = {name: {"mean": mean, "deviation": deviation} for name, (mean, deviation) in line.figures.items()}
@@ -147,8 +152,8 @@ def _names(lines: Sequence[TableRow]) -> list[str]:
 
 
 def grid(lines: Sequence[TableRow]) -> list[list[str]]:
-    """Headings, then a row of text for each line."""
-    names, paper = _names(lines), any(line.paper is not None for line in lines)
+    """Give the headings, then a row of text for each line."""
+    names = _names(lines)
 
     def text(line: TableRow, name: str) -> str:
         if name not in line.figures:
@@ -159,9 +164,9 @@ def grid(lines: Sequence[TableRow]) -> list[list[str]]:
 
     rows = [["setting", "protocol", "seeds", "folds", *(_COLUMNS[name][0] for name in names)]]
     for line in lines:
-        protocol = line.protocol + " (rendered)" * line.rendered
+        protocol = f"{line.protocol} (rendered)" if line.rendered else line.protocol
         rows.append([line.setting, protocol, str(line.seeds), str(line.folds), *(text(line, name) for name in names)])
-    if paper:
+    if any(line.paper is not None for line in lines):
         # Beside the figure that the paper gives.
         heading, place = ("paper, %", 5) if "accuracy" in names else ("paper's loss", len(rows[0]) - 1)
         for row, figure in zip(rows, [heading, *(f"{line.paper or ''}" for line in lines)], strict=True):
@@ -170,6 +175,8 @@ def grid(lines: Sequence[TableRow]) -> list[list[str]]:
 
 
 def markdown(lines: Sequence[TableRow]) -> str:
+    """Write the table, its notes and what was left out as Markdown."""
+
     def plain(text: str) -> str:
         return re.sub(r"([\\|*`<>\[\]])", r"\\\1", text)
 
@@ -182,6 +189,7 @@ def markdown(lines: Sequence[TableRow]) -> str:
 
 
 def latex(lines: Sequence[TableRow]) -> str:
+    """Write the table and its notes as LaTeX."""
     special = {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}", "±": r"$\pm$"}
     escapes = str.maketrans(special | {c: f"\\{c}" for c in "&%$#_{}"} | {c: f"${c}$" for c in "<>|"})
     table = grid(lines)
@@ -192,7 +200,9 @@ def latex(lines: Sequence[TableRow]) -> str:
 
 
 def as_csv(lines: Sequence[TableRow]) -> str:
-    names, text = _names(lines), io.StringIO()
+    """Write the table as CSV, with the mean and the deviation in columns of their own."""
+    names = _names(lines)
+    text = io.StringIO()
     writer = csv.writer(text, lineterminator="\n")
     figures = [f"{name}_{part}" for name in names for part in ("mean", "deviation")]
     writer.writerow(["setting", "protocol", "seeds", "folds", "rendered", *figures, "paper", "left_out", "notes"])
