@@ -12,6 +12,7 @@ import numpy as np
 from viewshift.models.card import Card
 from viewshift.models.model_input import ModelInput
 from viewshift.models.results import ClassScores, FlowPrediction, ViewAdaptation
+from viewshift.models.seen_parts import SeenParts
 from viewshift.models.spec import Capability
 from viewshift.progress import Progress, silent
 from viewshift.sceneflow.footage import Footage
@@ -108,6 +109,13 @@ class CarriesFlow(PredictsFlow, Protocol):
         """Give (T, ...) encodings for the view probe, or None if the model has none."""
 
 
+class ShowsParts(CarriesFlow, Protocol):
+    """A flow model that passes motion through body parts, and can show them."""
+
+    def seen_parts(self, source: Any, footage: Footage) -> SeenParts:
+        """Give the parts that it finds in any camera's footage, with the velocities that it read from the source."""
+
+
 class ClassifiesTransformed(Classifies, Protocol):
     """A classifier whose own virtual camera can be bypassed."""
 
@@ -138,6 +146,11 @@ def can_flow(model: Model) -> TypeGuard[PredictsFlow]:
 def can_carry_flow(model: Model) -> TypeGuard[CarriesFlow]:
     """Tell whether the model predicts flow from footage that viewshift gives it, step by step."""
     return can_flow(model) and model.footage_format is not None
+
+
+def can_show_parts(model: Model) -> TypeGuard[ShowsParts]:
+    """Tell whether the model can show the body parts that it found, and their velocities."""
+    return can_carry_flow(model) and hasattr(model, "seen_parts")
 
 
 def can_classify_transformed(model: Model) -> TypeGuard[ClassifiesTransformed]:

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 FAMILIES = [
     "viewshift.models.va_lstm.family:FAMILY",
     "viewshift.models.cross_view.family:FAMILY",
+    "viewshift.models.body_parts.family:FAMILY",
 ]
 
 

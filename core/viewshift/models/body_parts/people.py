@@ -1,0 +1,125 @@
+"""Telling two people apart, and finding how one camera is turned against another, from the network's guesses alone.
+
+Points and directions are in the axes of a flow: right, down and away.
+"""
+
+from dataclasses import dataclass
+from itertools import pairwise
+
+import numpy as np
+
+APART = 0.4  # metres between two groups of guessed centres, above which they are two people
+_LEAST_SHARE = 0.2  # of the body's patches, that the smaller of two people has
+_TWO_FRAMES = 0.15  # the share of frames that must show two people, for the clip to have two
+_BODY_RADIUS = 0.06  # metres from the surface that a sensor sees to the joint behind it
+_DIRECTION = 0.35  # metres: in the fit, a guessed direction counts as much as a stick of this length
+
+
+def tell_people_apart(centres: np.ndarray, weights: np.ndarray, frame: np.ndarray, frames: int) -> np.ndarray:
+    """Give each person's share (N, P) of N patches, from their guesses (N, 3) of where their person's centre is.
+
+    P is 1 or 2. The patches are in order of `frame`, and a person keeps their place throughout the clip.
+    """
+    starts = np.searchsorted(frame, np.arange(frames + 1))
+    spans = [slice(starts[index], starts[index + 1]) for index in range(frames)]
+    found = [_two_centres(centres[span], weights[span]) for span in spans]
+    clear = [index for index, pair in enumerate(found) if pair is not None]
+    if len(clear) < max(1, _TWO_FRAMES * frames):
+        return np.ones((len(centres), 1), np.float32)
+
+    # Each clear frame takes the order that is nearer to the one before. The other frames borrow the nearest's centres.
+    tracks = np.stack([pair for pair in found if pair is not None])
+    for index in range(1, len(tracks)):
+        kept, swapped = (np.square(order - tracks[index - 1]).sum() for order in (tracks[index], tracks[index, ::-1]))
+        if swapped < kept:
+            tracks[index] = tracks[index, ::-1].copy()
+    nearest = np.abs(np.arange(frames)[:, None] - clear).argmin(1)
+    first, second = tracks[nearest[frame]].swapaxes(0, 1)
+    between = second - first
+    place = ((centres - first) * between).sum(1) / np.square(between).sum(1)  # 0 at the first person, 1 at the second
+    share = np.clip(0.5 + 3 * (place - 0.5), 0, 1)
+    return np.column_stack([1 - share, share]).astype(np.float32)
+
+
+def _two_centres(centres: np.ndarray, weights: np.ndarray) -> np.ndarray | None:
+    """Split one frame's guesses in two by k-means, and give the (2, 3) means if they are those of two people."""
+    total = weights.sum()
+    if total < 1:
+        return None
+    offsets = centres - weights @ centres / total
+    spreads, axes = np.linalg.eigh((offsets.T * weights) @ offsets / total)
+    if spreads[-1] < APART**2 * _LEAST_SHARE * (1 - _LEAST_SHARE):
+        return None
+    second = offsets @ axes[:, -1] > 0
+    for _ in range(4):
+        members = np.stack([~second, second]) * weights
+        means = members @ centres / np.maximum(members.sum(1, keepdims=True), 1e-6)
+        second = (centres - means.mean(0)) @ (means[1] - means[0]) > 0
+    if members.sum(1).min() < _LEAST_SHARE * total or np.linalg.norm(means[1] - means[0]) < APART:
+        return None
+    return means
+
+
+@dataclass(frozen=True, eq=False)
+class Poses:
+    """The people as one camera's patches show them."""
+
+    joints: np.ndarray  # (T, P, 21, 3) metres: the mean of each joint's patches
+    seen: np.ndarray  # (T, P, 21) how many patches' worth of each joint is in view
+    directions: np.ndarray  # (T, P, 2, 3) across and upward; shorter where the network is unsure
+
+    @staticmethod
+    def of(
+        points: np.ndarray,
+        directions: np.ndarray,
+        shares: np.ndarray,
+        people: np.ndarray,
+        frame: np.ndarray,
+        frames: int,
+    ) -> "Poses":
+        """Pool N patches: their points (N, 3), directions (N, 6), joints' shares (N, 21) and people's shares (N, P)."""
+        inside = points * (1 + _BODY_RADIUS / np.linalg.norm(points, axis=1, keepdims=True))
+        values = np.column_stack([inside, directions, np.ones(len(points), np.float32)])
+        weights = (people[:, :, None] * shares[:, None]).reshape(len(points), people.shape[1] * shares.shape[1])
+        starts = np.searchsorted(frame, np.arange(frames + 1))
+        sums = np.stack([weights[a:b].T @ values[a:b] for a, b in pairwise(starts)])
+        sums = sums.reshape(frames, people.shape[1], shares.shape[1], -1)
+        seen = sums[..., -1]
+        whole = sums.sum(2)
+        mean_directions = whole[..., 3:9] / (whole[..., -1:] + 3)
+        return Poses(sums[..., :3] / (seen[..., None] + 1e-6), seen, mean_directions.reshape(frames, -1, 2, 3))
+
+    def pick(self, frames: np.ndarray, people: list[int]) -> "Poses":
+        """Keep those frames and people, in that order."""
+        return Poses(*(values[frames][:, people] for values in (self.joints, self.seen, self.directions)))
+
+
+def match_cameras(source: Poses, other: Poses) -> tuple[np.ndarray, list[int]]:
+    """Give the one rotation (3, 3) from the source's axes to the other camera's that fits their common frames best.
+
+    Also give, for each of the other camera's people, which of the source's they are.
+    """
+    frames = np.arange(min(len(source.joints), len(other.joints)))
+    theirs = list(range(other.joints.shape[1]))
+    possible = [[0, 0]] if source.joints.shape[1] == 1 else [[0, 1], [1, 0]]
+    orders = [order[: len(theirs)] for order in possible]
+    fits = [_fit(source.pick(frames, order), other.pick(frames, theirs)) for order in orders]
+    best = int(np.argmin([cost for _, cost in fits]))
+    return fits[best][0], orders[best]
+
+
+def _fit(source: Poses, other: Poses) -> tuple[np.ndarray, float]:
+    """Give the rotation that takes one camera's joints and directions nearest to the other's, and how far off it is."""
+    weights = np.minimum(np.minimum(source.seen, other.seen), 3).reshape(-1, 1)
+    weights = weights / max(weights.sum(), 1e-6)
+    sticks = []
+    for poses in (source, other):
+        joints = poses.joints.reshape(-1, 3)
+        directions = poses.directions.reshape(-1, 3)
+        centred = (joints - (weights * joints).sum(0)) * np.sqrt(weights)
+        sticks.append(np.concatenate([centred, directions * _DIRECTION * np.sqrt(2 / len(directions))]))
+    left, _, right = np.linalg.svd(sticks[1].T @ sticks[0])
+    rotation = left @ np.diag([1, 1, np.sign(np.linalg.det(left @ right))]) @ right
+    # Two people who face each other look much the same from the far side, where no camera of a take stands.
+    behind = max(-rotation[2, 2], 0)
+    return rotation.astype(np.float32), float(np.square(sticks[0] @ rotation.T - sticks[1]).sum() * (1 + behind))
