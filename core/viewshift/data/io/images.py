@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from viewshift.clip import Clip, DepthFormat
+from viewshift.clip import DepthFormat
 from viewshift.data.io.frame_folders import MAX_FRAMES, picture_files
 from viewshift.data.io.text import read_bytes
 from viewshift.data.limits import check_frames, check_size
@@ -31,13 +31,9 @@ def opencv() -> ModuleType:
 
 
 def frame_count(path: Path) -> int:
-    """How many frames a video, a depth file or a folder says it has."""
+    """Tell how many frames a video or a folder of pictures says that it has."""
     if path.is_dir():
         return len(picture_files(path))
-    if path.suffix.lower() in (".bin", ".mat"):
-        from viewshift.data import pictures
-
-        return pictures.frame_count(_clip_at(path), "masked depth")
     with _video(path) as (_, count):
         return count
 
@@ -70,22 +66,6 @@ def colour_frames(path: Path) -> Iterator[np.ndarray]:
 def depth_pictures(intrinsics: Intrinsics) -> DepthFormat:
     """Describe depth that is kept as a folder of 16-bit PNG pictures in millimetres, from a sensor like this."""
     return DepthFormat(intrinsics, frame_count, partial(_read_depth_pictures, intrinsics))
-
-
-def depth_frames(path: Path) -> Iterator[np.ndarray]:
-    """Read depth by its path alone. `pictures.depth_frames` replaces this."""
-    from viewshift.data import pictures
-
-    return pictures.depth_frames(_clip_at(path), "masked depth")
-
-
-def _clip_at(path: Path) -> Clip:
-    from viewshift.data.formats import msr, ntu, nucla, utd
-
-    dataset = {".bin": msr.MSR, ".mat": utd.UTD}.get(path.suffix.lower(), ntu.NTU)
-    if nucla.FOLDER.fullmatch(path.name):
-        dataset = nucla.NUCLA
-    return Clip("", dataset, "", None, {"masked depth": path})
 
 
 @contextmanager
