@@ -6,7 +6,7 @@ from functools import partial
 from pathlib import Path
 from threading import Lock
 from traceback import extract_tb
-from typing import Any, ClassVar, Literal
+from typing import Any, ClassVar
 
 import numpy as np
 
@@ -24,7 +24,6 @@ from viewshift.models.spec import Capability
 from viewshift.progress import Progress, silent
 from viewshift.sceneflow.footage_sources import Depth
 
-Kind = Literal["view", "flow"]  # the old name of `references.ModelCategory`
 RESULTS = DataSet("results", "A model's results, without their data", (), fps=30)
 MAX_BYTES = 2 * 10**9
 _NOTES = ("version", "model", "provenance", "settings", "source")  # what `predict` writes beside any result

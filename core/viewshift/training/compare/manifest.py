@@ -20,6 +20,7 @@ VERSION = 2  # 1 had a digest of the clips' names alone
 
 def claim(out: Path, catalogue: Catalogue, pictures: bool, progress: Progress) -> dict[str, Any]:
     """Take an empty folder, or one that holds a comparison on the same data. Returns its manifest."""
+    # In this order, as another process writes the manifest before anything else.
     if any(out.glob("[!.]*")) and not (out / MANIFEST).is_file():
         require_empty(out, "comparison")
     given = identity(sorted(catalogue, key=lambda clip: clip.name), pictures, progress)
