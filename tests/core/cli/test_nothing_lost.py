@@ -78,7 +78,7 @@ def test_every_command_refuses_a_second_value_for_an_option_of_one(cli):
     ("words", "cause"),
     [
         ("video demo -o {out}.mp4 --hide-faces --show-faces", "is given 2 times"),
-        ("evaluate --model nucla-va --data demo --depth rendered", "--depth is for cross-view models"),
+        ("evaluate --model nucla-va --data demo --depth rendered", "--depth is for models of pictures"),
         ("evaluate --model nucla-va --data demo --protocol=", "cannot split"),
         ("predict demo --model nucla-va -o {out} --clip=", "no clip named ''"),
         ("studio demo -o {out} --clip=", "no clip named ''"),

@@ -46,7 +46,7 @@ def test_a_checkpoint_opens_under_a_folder_with_a_latin_1_name(tmp_path):
     [
         (lambda card: card.update(version=99), "newer viewshift"),
         (lambda card: card["architecture"].update(hidden=7), "weights are not those"),
-        (lambda card: card["architecture"].update(layout="coco"), "architecture.va-lstm.layout"),
+        (lambda card: card["architecture"].update(layout="coco"), "architecture.layout"),
         (lambda card: card["architecture"].update(hidden=4096), "million weights is over the limit of 250"),
         (lambda card: card.clear(), "another program: it has no viewshift model card"),
     ],
