@@ -38,7 +38,7 @@ from viewshift.training.transfer import as_tensors, to_device
 
 # Each of these tables changes only the settings that a preset's family has.
 ON_THE_DEMO = {"protocol": "performers", "validation": 0, "mode": "scratch", "checks": 1, "threads": 0}
-SMALL = {"hidden": 8, "size": 112, "width": 4, "channels": 4, "decoder": 8, "kernel": 3, "batch_size": 2, "workers": 0}
+SMALL = {"hidden": 8, "size": 112, "width": 8, "channels": 4, "decoder": 8, "kernel": 3, "batch_size": 2, "workers": 0}
 # A GPU's random numbers are not a CPU's, and bfloat16 would hide a fault among its own errors.
 REPEATABLE = {"bf16": False, "dropout": 0, "view_dropout": 0, "view_noise": 0, "batch_size": 2}
 TIMING_SECONDS = 240  # for all the presets together

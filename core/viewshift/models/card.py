@@ -91,7 +91,8 @@ class Card(_Section):
             words += f"; started from a model of {training.started_from.data}"
         if training.pretraining and training.pretraining.data != training.data:
             words += f"; flow on {training.pretraining.data}"
-        if remark := self.architecture.untrained_remark(training.untrained):
+        remark = self.architecture.untrained_remark(training.untrained)
+        if remark:
             words += f"; {remark}"
         return words
 

@@ -30,15 +30,15 @@ def presets() -> dict[str, Path]:
     return {path.stem: path for path in sorted(PRESETS.glob("*.toml"), key=lambda path: path.stem)}
 
 
-def read_recipe(recipe: str) -> dict[str, Any]:
+def read_preset(preset: str) -> dict[str, Any]:
     """Read a preset or a TOML file as it is written, on top of the preset that it `extends`."""
-    table = own_table(recipe)
+    table = own_table(preset)
     parent = table.pop("extends", None)
     if parent is None:
         return table
     if str(parent).lower() not in presets():
-        raise BadFile(recipe, f"extends {parent!r}, which is not a preset ({', '.join(presets())})")
-    base = read_recipe(parent.lower())
+        raise BadFile(preset, f"extends {parent!r}, which is not a preset ({', '.join(presets())})")
+    base = read_preset(parent.lower())
     # What a file says itself beats what its parent says for one data set.
     said = set(table)
     if said & {"epochs", "steps"}:
@@ -50,11 +50,11 @@ def read_recipe(recipe: str) -> dict[str, Any]:
     return _over(base, table) | {"for": merged}
 
 
-def own_table(recipe: str) -> dict[str, Any]:
+def own_table(preset: str) -> dict[str, Any]:
     """Read what a preset or a TOML file says itself, without the preset that it extends."""
-    path = presets().get(recipe, typed_path(recipe))
+    path = presets().get(preset, typed_path(preset))
     if not path.is_file():
-        raise BadFile(recipe, f"no such file, and not a preset ({', '.join(presets())})")
+        raise BadFile(preset, f"no such file, and not a preset ({', '.join(presets())})")
     try:
         table = tomllib.loads(read_text(path))
     except tomllib.TOMLDecodeError as error:
@@ -91,32 +91,32 @@ def _over(values: Mapping[str, Any], later: Mapping[str, Any]) -> dict[str, Any]
     return {**values, **ended, **later}
 
 
-def load_settings(recipe: str, changes: Sequence[str], dataset: str) -> Settings:
+def load_settings(preset: str, changes: Sequence[str], dataset: str) -> Settings:
     """Give all that a run is made with, including the settings that a model which it starts from decides."""
-    return own_settings(recipe, changes, dataset).completed(parse_changes(changes).keys(), recipe)
+    return own_settings(preset, changes, dataset).completed(parse_changes(changes).keys(), preset)
 
 
-def own_settings(recipe: str, changes: Sequence[str], dataset: str) -> Settings:
-    """Give a recipe's settings for one data set (a DataSet.key) and for their mode, with the `key=value` changes."""
-    table = read_recipe(recipe)
+def own_settings(preset: str, changes: Sequence[str], dataset: str) -> Settings:
+    """Give a preset's settings for one data set (a DataSet.key) and for their mode, with the `key=value` changes."""
+    table = read_preset(preset)
     tables = table.pop("for")
     changed = parse_changes(changes)
     values = _over(table, tables.get(dataset, {}))
-    kind = _objective_named(values | changed, recipe).settings
+    kind = _objective_named(values | changed, preset).settings
     if kind.MODES:
         mode = (values | changed).get("mode", kind.model_fields["mode"].default)
         values = _over(values, tables.get(str(mode).lower(), {}))
-    settings = validated(_over(values, changed), recipe)
+    settings = validated(_over(values, changed), preset)
     for name, other in tables.items():  # a mistake in a table that is not for this run is a mistake all the same
         if name not in (*dataset_keys(), *kind.MODES):
-            raise UserError(f"{recipe}: [for.{name}] is for a classifier, and this model is {settings.model}")
-        validated({"model": settings.model} | other, f"{recipe}, [for.{name}]")
+            raise UserError(f"{preset}: [for.{name}] is for a classifier, and this model is {settings.model}")
+        validated({"model": settings.model} | other, f"{preset}, [for.{name}]")
     return settings
 
 
-def recipe_objective(recipe: str, changes: Sequence[str] = ()) -> Objective:
-    """Find the objective that a recipe trains, with those `key=value` changes."""
-    return _objective_named(read_recipe(recipe) | parse_changes(changes), recipe)
+def recipe_objective(preset: str, changes: Sequence[str] = ()) -> Objective:
+    """Find the objective that a preset trains, with those `key=value` changes."""
+    return _objective_named(read_preset(preset) | parse_changes(changes), preset)
 
 
 def _objective_named(values: Mapping[str, Any], origin: str) -> Objective:
@@ -223,9 +223,9 @@ def storable(text: str) -> str:
     return text.encode(errors="replace").decode()
 
 
-def command(recipe: str, changes: Sequence[str], data: Sequence[str], out: str) -> str:
+def command(preset: str, changes: Sequence[str], data: Sequence[str], out: str) -> str:
     """Write the shell line for a run."""
-    words = ["viewshift", "train", recipe]
+    words = ["viewshift", "train", preset]
     for path in data:
         words += ["--data", path]
     words += ["--out", out]

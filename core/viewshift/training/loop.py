@@ -76,6 +76,7 @@ def train(
 
 
 def _opening(run: Run, card: Card, state: State, group: ProcessGroup, problems: Sequence[Problem]) -> str:
+    """Write the first line of a run's reports: what it trains on, and where."""
     where = f"{group.device}" if group.count == 1 else f"{group.device.type} in {group.count} processes"
     message = f"{card.training.clips} training clips, protocol {card.training.protocol}, on {where}"
     if problems:
@@ -98,13 +99,13 @@ def _threads(count: int) -> Iterator[None]:
 def _prepare(
     run: Run, settings: Settings, catalogue: Catalogue, group: ProcessGroup, progress: Progress
 ) -> tuple[Task, Card, tuple[Problem, ...]]:
-    """The run's task, its card before the first step, and all that it leaves out."""
+    """Make the run's task and its card before the first step, and list all that it leaves out."""
     begun = RunFolder(run.out).training()
     protocol = splits.protocol_named(settings.protocol, catalogue.clips)
     task = task_for(settings, catalogue, protocol, progress, begun)
     problems = (*left_out.before_reading(catalogue, protocol, settings.fold, settings.split_rule), *task.problems)
     batches = batches_per_epoch(task, settings, group)
-    recipe = run.recipe if run.recipe in presets() else storable(Path(run.recipe).name)
+    preset = run.recipe if run.recipe in presets() else storable(Path(run.recipe).name)
     changes = without_paths(run.changes, settings)
     training = Training(
         dataset=catalogue.dataset.key,
@@ -117,7 +118,7 @@ def _prepare(
         step=0,
         steps=settings.steps or settings.epochs * batches,
         # The command that began a run is the one that repeats it.
-        command=begun.command if begun else command(recipe, changes, ["DATA"], "RUN"),
+        command=begun.command if begun else command(preset, changes, ["DATA"], "RUN"),
         **task.facts,
     )
     card = Card(name=settings.name or storable(run.out.resolve().name), architecture=task.spec, training=training)

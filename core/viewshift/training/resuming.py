@@ -44,26 +44,26 @@ def as_begun(run: Run, earlier: Sequence[RunFolder], dataset: str) -> tuple[Run,
     return replace(run, changes=(*changes, *run.changes)), notes
 
 
-def _written(recipe: str, dataset: str) -> set[str]:
+def _written(preset: str, dataset: str) -> set[str]:
     """Name the settings that a user's TOML file gives itself."""
-    if recipe in config.presets():
+    if preset in config.presets():
         return set()
-    table = config.own_table(recipe)
+    table = config.own_table(preset)
     used = [own for name, own in table["for"].items() if name == dataset or name not in dataset_keys()]
     return set(table).union(*used)
 
 
-def _changed_in_preset(recipe: str, folder: RunFolder, stored: Settings, dataset: str) -> dict[str, Any]:
-    """Give the stored settings that the run's own command would not give today. None, if it named another recipe."""
+def _changed_in_preset(preset: str, folder: RunFolder, stored: Settings, dataset: str) -> dict[str, Any]:
+    """Give the stored settings that the run's own command would not give today. Nothing, if it named another one."""
     training = folder.training()
     if training is None:
         return {}
     _, _, named, *options = shlex.split(training.command)
-    same_recipe = _RENAMED.get(named, named) == Path(recipe).name
-    if not same_recipe or config.read_recipe(recipe).get("model", stored.model) != stored.model:
+    same_preset = _RENAMED.get(named, named) == Path(preset).name
+    if not same_preset or config.read_preset(preset).get("model", stored.model) != stored.model:
         return {}
     changes = [word for option, word in pairwise(options) if option == "--set"]
-    today = config.own_settings(recipe, changes, dataset).model_dump()
+    today = config.own_settings(preset, changes, dataset).model_dump()
     skipped = {*_FREE, *stored.MODEL_PATHS, *stored.derived_keys()}
     return {key: value for key, value in stored.model_dump(exclude=skipped).items() if value != today.get(key, value)}
 

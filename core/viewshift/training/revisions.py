@@ -19,4 +19,4 @@ NEWEST = REVISIONS[-1].number
 def notes(since: int, studio: bool, work: str) -> list[str]:
     """Write a sentence for each change after revision `since` that touches the earlier work that `work` names."""
     changes = [one.change for one in REVISIONS if one.number > since and (studio or not one.studio_only)]
-    return [f"{work} followed another recipe than those from now on: {change}." for change in changes]
+    return [f"{work} were trained differently from later ones: {change}." for change in changes]

@@ -11,7 +11,7 @@ from viewshift.data.io.text import read_text
 from viewshift.errors import BadFile
 from viewshift.files import reading, refuse_newer, require_empty, write_whole
 from viewshift.models.card import SUFFIX, Training, read_card
-from viewshift.training.config import as_toml, read_recipe, validated
+from viewshift.training.config import as_toml, read_preset, validated
 from viewshift.training.settings import Settings
 
 LEFT_OUT_VERSION = 1
@@ -81,7 +81,7 @@ class RunFolder:
 
     def settings(self) -> Settings:
         """Read the settings that the run was made with."""
-        return validated({k: v for k, v in read_recipe(str(self.config)).items() if k != "for"}, str(self.config))
+        return validated({k: v for k, v in read_preset(str(self.config)).items() if k != "for"}, str(self.config))
 
     def begin(self, settings: Settings, step: int, left_out: Sequence[Problem]) -> None:
         """Write the settings and what is left out, and forget the metrics of steps that will be taken again."""

@@ -17,6 +17,7 @@ from viewshift.training import loop
 from viewshift.training.config import load_settings
 from viewshift.training.distributed import ProcessGroup
 from viewshift.training.loop import train
+from viewshift.training.run import Run
 from viewshift.training.run_folder import RunFolder
 from viewshift.training.state import State
 from viewshift.training.step_log import StepLog
@@ -26,14 +27,18 @@ from viewshift.training.transfer import as_tensors, to_device
 
 # A tensor on the meta device has no values. Reading one fails, as does mixing it with a tensor on the CPU.
 META = torch.device("meta")
+PARTS = Run("parts", (), "", ("width=16", "batch_size=2"))
 
 
-@pytest.mark.parametrize("run", [tiny.va_run("", "hidden=16", "view_noise=0.1"), tiny.flow_run("", "depth=rendered")])
+@pytest.mark.parametrize(
+    "run", [tiny.va_run("", "hidden=16", "view_noise=0.1"), tiny.flow_run("", "depth=rendered"), PARTS]
+)
 def test_a_step_reads_nothing_from_the_device_and_leaves_nothing_on_the_cpu(run, studio_folder, monkeypatch):
     settings = load_settings(run.recipe, [*run.changes, "validation=0"], "studio")
     task = task_for(settings, viewshift.open(studio_folder), splits.PERFORMERS, silent, None)
     state = State(task.network().to(META), settings, 2, {})
-    del state.optimisers["adam"]  # torch's fused Adam and its generators do not know this device
+    del state.optimisers["adam"]  # torch's fused Adam, its autocast and its generators do not know this device
+    monkeypatch.setattr(torch, "autocast", lambda *_, **__: nullcontext())
     cpu_generator = torch.Generator()
     monkeypatch.setattr(torch, "Generator", lambda device: cpu_generator)
     results = list(take_steps(task, state, settings, 2, ProcessGroup(0, 1, META)))

@@ -20,7 +20,7 @@ def test_two_processes_agree_with_one(tmp_path):
     # Batches of three are shared unevenly, and the adversary joins in at the second step. The rate is low
     # because Adam takes a whole step along a gradient that is only rounding error.
     changes = ("batch_size=3", "bf16=false", "optimiser=adam", "lr=1e-6", "steps=3", "zero_start=false")
-    run = tiny.flow_run(tmp_path / "two", *changes, "device=cpu")
+    run = tiny.flow_run(tmp_path / "two", *changes, "device=cpu", "workers=1")
     here = ["--nproc-per-node=2", "--rdzv-backend=c10d", "--rdzv-endpoint=127.0.0.1:0", "--local-addr=127.0.0.1"]
     words = ["-m", "viewshift", "train", run.recipe, "--data", "demo", "--out", run.out, *tiny.sets(run.changes)]
     done = subprocess.run(

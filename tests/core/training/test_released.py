@@ -53,7 +53,7 @@ def test_a_run_resumes_from_its_config_or_from_the_renamed_preset(released, by_p
     recipe, changes = ("xview", (*FLOW, "validation=0")) if by_preset else (str(folder.config), ())
     train(Run(recipe, ("demo",), folder.path, changes, resume=True), reports.append)
     assert [report.step for report in reports] == [2, 3, 4] and folder.history()[:2] == before
-    assert any("first 2 steps followed another recipe" in note for note in reports[0].notes)
+    assert any("first 2 steps were trained differently" in note for note in reports[0].notes)
 
 
 def test_a_comparison_carries_on(released):

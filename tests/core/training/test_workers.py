@@ -18,6 +18,7 @@ from viewshift.progress import silent
 from viewshift.training import batches, workers
 from viewshift.training.batches import Batches, automatic_workers
 from viewshift.training.config import load_settings
+from viewshift.training.run import Run
 from viewshift.training.task import task_for
 from viewshift.training.workers import load_in_workers
 
@@ -41,7 +42,8 @@ def test_recorded_batches_are_the_same_from_any_number_of_workers(tmp_path, stud
 
 
 def test_workers_do_without_torch(tmp_path, studio_folder):
-    runs = (tiny.va_run(tmp_path), tiny.flow_run(tmp_path, "depth=rendered", data=studio_folder))
+    parts = Run("parts", (str(studio_folder),), tmp_path, ("batch_size=2", "validation=0"))
+    runs = (tiny.va_run(tmp_path), parts, tiny.flow_run(tmp_path, "depth=rendered", data=studio_folder))
     code = "import pickle, sys; [one.at(0) for one in pickle.load(sys.stdin.buffer)]; assert 'torch' not in sys.modules"
     subprocess.run([sys.executable, "-c", code], input=pickle.dumps(list(map(batches_of, runs))), check=True)
 

@@ -20,7 +20,7 @@ class SkeletonBatch:
 
     @staticmethod
     def of(sequences: Sequence[np.ndarray], frames: int = 0) -> "SkeletonBatch":
-        """Sequences (T, P, J, 3), padded to the longest or to `frames`."""
+        """Join sequences (T, P, J, 3), padded to the longest or to `frames`."""
         joints = np.zeros((len(sequences), max(frames, *map(len, sequences)), *sequences[0].shape[1:]), np.float32)
         present = np.zeros(joints.shape[:3], bool)
         for row, one in enumerate(sequences):
@@ -36,7 +36,7 @@ class SkeletonBatch:
         return self.moved_to(self.joints - origin[:, None, None, None])
 
     def prepared(self, spec: VaSpec) -> "SkeletonBatch":
-        """Centred and, for a fixed scheme, transformed: what the network takes."""
+        """Give the batch as the network takes it: centred and, for a fixed scheme, transformed."""
         batch = self.centred(spec)
         if spec.scheme not in schemes.FIXED[2:]:
             return batch
@@ -45,15 +45,16 @@ class SkeletonBatch:
 
 
 def sequence(skeleton: Skeleton, spec: VaSpec) -> np.ndarray:
-    """(T', P, J, 3) in the model's layout, over the frames that have the main actor. Absent people are zeros."""
+    """Give joints (T, P, J, 3) in the model's layout, for the frames with the main actor. Absent people are zeros."""
     joints = convert(skeleton.joints[skeleton.present[:, 0], : spec.people], skeleton.layout, layout_named(spec.layout))
     return np.pad(joints, ((0, 0), (0, spec.people - joints.shape[1]), (0, 0), (0, 0)))
 
 
 def at_times(joints: np.ndarray, times: np.ndarray) -> np.ndarray:
-    """Joints (T, P, J, 3) between frames. A person is blended only where both neighbouring frames have them."""
+    """Interpolate joints (T, P, J, 3) at times between frames. A person must be in both frames to be blended."""
     before = times.astype(int)
-    a, b = joints[before], joints[np.minimum(before + 1, len(joints) - 1)]
+    a = joints[before]
+    b = joints[np.minimum(before + 1, len(joints) - 1)]
     share = (times - before).astype(np.float32)[:, None, None, None]
     if joints.shape[1] > 1:
         share = share * (a[:, :, :2].any((2, 3), keepdims=True) & b[:, :, :2].any((2, 3), keepdims=True))
@@ -61,11 +62,12 @@ def at_times(joints: np.ndarray, times: np.ndarray) -> np.ndarray:
 
 
 def mirrored(joints: np.ndarray, spec: VaSpec) -> np.ndarray:
+    """Reflect joints (..., J, 3) from left to right, so that each side takes the other's part."""
     return joints[..., layout_named(spec.layout).mirror, :] * np.array([-1, 1, 1], np.float32)
 
 
 def swapped(joints: np.ndarray) -> np.ndarray:
-    """The other person first, if they are there throughout: person 0 must be in every frame."""
+    """Put the other person first, if they are there throughout. Person 0 must be in every frame."""
     return joints[:, ::-1] if joints[:, -1].any((1, 2)).all() else joints
 
 
