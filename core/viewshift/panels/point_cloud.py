@@ -16,7 +16,8 @@ from viewshift.panels.contents import Bodies, Cloud
 
 _LIGHT = unit(np.array([-0.45, 0.6, -0.65]))  # towards the light, from the sensor's upper left
 _BRIGHTER = np.round(255 * np.linspace(0, 1, 256) ** 0.8).astype(np.uint8)  # dark clothes stand on a dark background
-_MOST_DOTS = 6000  # in a frame of a thinned cloud
+_MOST_DOTS = 6000  # in a frame of a thinned cloud: on its grid, and again on its outlines
+_OUTLINE_STEP = 300  # millimetres between an outline and its background
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,15 +38,26 @@ class DepthFilm:
         return self.to_room(self.lens.rays()[seen] * (depth[seen, None] / np.float32(1000)))
 
     def thinned(self) -> Cloud:
-        """Keep a few thousand points of each frame, for painters that have no OpenGL."""
+        """Keep a few thousand points of each frame, for painters that have no OpenGL.
+
+        They are an even grid, and the outlines of what stands before a background: a grid alone would lose the people
+        among the walls of a room.
+        """
         most = max(np.count_nonzero(frame) for frame in self.depth)
         step = max(1, int(np.ceil(np.sqrt(most / _MOST_DOTS))))
-        depth = self.depth[:, ::step, ::step]
-        rays = self.lens.rays()[::step, ::step]
-        dots = np.full((len(depth), np.count_nonzero(depth, (1, 2)).max(), 3), np.nan, np.float32)
-        for frame_dots, frame in zip(dots, depth, strict=True):
-            seen = frame > 0
-            frame_dots[: seen.sum()] = self.to_room(rays[seen] * (frame[seen, None] / np.float32(1000)))
+        on_grid = np.zeros(self.depth.shape[1:], bool)
+        on_grid[::step, ::step] = True
+        rays = self.lens.rays().reshape(-1, 3)
+        frames = []
+        for depth in self.depth:
+            seen = depth > 0
+            background = opencv().dilate(depth, np.ones((7, 41), np.uint8))  # few rows, as a floor recedes from row to row
+            outline = np.flatnonzero(seen & ~on_grid & (background - depth > _OUTLINE_STEP))
+            kept = np.concatenate([np.flatnonzero(seen & on_grid), outline[:: 1 + len(outline) // _MOST_DOTS]])
+            frames.append(self.to_room(rays[kept] * (depth.ravel()[kept, None] / np.float32(1000))))
+        dots = np.full((len(frames), max(map(len, frames)), 3), np.nan, np.float32)
+        for frame_dots, points in zip(dots, frames, strict=True):
+            frame_dots[: len(points)] = points
         return Cloud(dots)
 
     def light(self, frame: int) -> np.ndarray:

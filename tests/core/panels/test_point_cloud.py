@@ -4,8 +4,10 @@ import numpy as np
 import pytest
 from PIL import Image
 
+import makers
 import viewshift
 from viewshift.geometry.cameras import Intrinsics, on_circle
+from viewshift.geometry.rotations import Rigid
 from viewshift.panels import point_cloud_room
 from viewshift.panels.point_cloud import DepthFilm, RecordedColours
 from viewshift.panels.point_cloud_flow import take_depth_films
@@ -40,7 +42,7 @@ def test_the_floor_in_the_depth_gives_the_height_and_pitch_of_the_sensor(seed):
     rng = np.random.default_rng(seed)
     height = rng.uniform(0.9, 2.1)
     pose = on_circle(0, rng.uniform(2.8, 4), height)
-    film = DepthFilm(room_depth(pose)[None], Intrinsics(), pose.identity())
+    film = DepthFilm(room_depth(pose)[None], Intrinsics(), Rigid.identity())
     points = film.points(0)
     to_room, has_floor = level_by_depth(points + rng.normal(0, 0.005, points.shape))
     assert has_floor
@@ -106,3 +108,24 @@ def test_the_full_depth_of_each_camera_covers_the_square_that_the_model_sees(dem
     for footage in rendered_footage(place_sensors(clip), 56, 1):
         centres = films[footage.camera].depth[:, 2::5, 2::5] / 1000  # 280 pixels are 56 times 5
         assert np.mean(np.abs(centres - footage.depth) > 0.002) < 0.001 < np.mean(centres > 0)
+
+
+def test_a_thinned_room_keeps_the_outline_of_a_post_that_falls_between_its_grid():
+    depth = np.full((1, 424, 512), 4000, np.uint16)
+    depth[0, 100:300, 253:255] = 3000
+    (dots,) = DepthFilm(depth, Intrinsics(), Rigid.identity()).thinned().points
+    assert (dots[:, 2] == 3).sum() == 400 and len(dots) < 6000
+
+
+def test_the_head_that_is_blurred_is_where_the_cloud_has_it(tmp_path):
+    joints = makers.person(3, x=0.4, stride=0)
+    makers.write_ntu(tmp_path, NAME, joints)
+    depth = np.zeros((424, 512), np.uint16)
+    depth[90:380, 220:400] = 3500
+    column, row = makers.pixels(joints)[0, 3, :2].round().astype(int)
+    depth[row - 2 : row + 3, column - 2 : column + 3] = 2980
+    write_frames(tmp_path / NAME, "MDepth-{:08d}.png", [depth] * 3)
+    write_frames(tmp_path / f"{NAME}_rgb", "{}.png", [np.zeros((108, 192, 3), np.uint8)] * 3)
+    cloud = room_cloud(viewshift.open(tmp_path)[NAME]).cloud
+    head = cloud.colouring.bodies.points[0, 0, 3] * [cloud.film.lens.width, cloud.film.lens.height]
+    assert np.allclose(head - 0.5, np.argwhere(cloud.film.depth[0] == 2980).mean(0)[::-1], atol=0.6)
