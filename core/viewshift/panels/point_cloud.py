@@ -51,7 +51,7 @@ class DepthFilm:
         frames = []
         for depth in self.depth:
             seen = depth > 0
-            background = opencv().dilate(depth, np.ones((7, 41), np.uint8))  # few rows, as a floor recedes from row to row
+            background = opencv().dilate(depth, np.ones((7, 41), np.uint8))  # few rows: a floor recedes along a column
             outline = np.flatnonzero(seen & ~on_grid & (background - depth > _OUTLINE_STEP))
             kept = np.concatenate([np.flatnonzero(seen & on_grid), outline[:: 1 + len(outline) // _MOST_DOTS]])
             frames.append(self.to_room(rays[kept] * (depth.ravel()[kept, None] / np.float32(1000))))
