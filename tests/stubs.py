@@ -40,3 +40,15 @@ class Halver:
         target = np.zeros((3, 20, 28, 28, 3))
         target[:, :, :14, :, 0] = 0.008
         return {"predicted": target / 2, "target": target}
+
+
+class Scorer:
+    """A plain classifier, which gives the label 70%."""
+
+    name = "scorer"
+
+    def predict(self, clip):
+        classes = clip.dataset.classes
+        scores = np.full(len(classes), 0.3 / (len(classes) - 1))
+        scores[clip.label] = 0.7
+        return {"scores": scores, "classes": classes}
