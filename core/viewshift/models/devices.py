@@ -39,7 +39,7 @@ def choose_device(name: str = "auto") -> torch.device:
         return torch.device("cuda" if gpus[0] == "cuda:0" else gpus[0])
     if name in gpus:
         return torch.device(name)
-    cause = unusable.get("cuda:0" if name == "cuda" else name)
+    cause = unusable.get("cuda:0" if name == "cuda" else name, "")
     if cause:
         raise UserError(f"device {name!r} cannot be used: {cause}; {_ADVICE}")
     raise UserError(f"device {name!r} is not on this machine, which has {', '.join(devices())}")

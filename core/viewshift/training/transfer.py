@@ -13,7 +13,7 @@ from torch import Tensor
 
 def as_tensors(batch: Any, device: torch.device) -> Any:
     """Give the batch's arrays as CPU tensors. For a CUDA device they are pinned, so that it can fetch them itself."""
-    tensors = _map_leaves(batch, np.ndarray, lambda array: torch.from_numpy(np.require(array, requirements="CW")))
+    tensors = _map_leaves(batch, np.ndarray, lambda array: torch.from_numpy(np.require(array, requirements=["C", "W"])))
     if device.type != "cuda":
         return tensors
     with torch.cuda.device(device):  # or a new thread would take memory on the first GPU
