@@ -94,16 +94,16 @@ def median(f, depth, zt):
     return each(f.shape, value)
 
 
-def level(i1, z1, i2, z2, lens, state, iterations):
+def level(i1, z1, i2, z2, intrinsics, state, iterations):
     u0, v0, w0, q = state[:4]
     p = state[4:].reshape(3, 2, *z1.shape).copy()
-    a, b = links(z2, *lens)
+    a, b = links(z2, *intrinsics)
     ix, iy = warp(right_slope(i2, a, False), u0, v0), warp(right_slope(i2.T, b.T, False).T, u0, v0)
     zx, zy = warp(right_slope(z2, a, True), u0, v0), warp(right_slope(z2.T, b.T, True).T, u0, v0)
     it, z = warp(i2, u0, v0) - i1, warp(z2, u0, v0, True)
     zt = np.where(z > 0, z - z1, 0)
     m = 75 / (1 + 1000 * (zx**2 + zy**2 + zt**2))
-    a, b = links(z1, *lens)
+    a, b = links(z1, *intrinsics)
     s = a + b + np.pad(a, ((0, 0), (1, 0)))[:, :-1] + np.pad(b, ((1, 0), (0, 0)))[:-1]
     tu, tv, tw = 1 / (m * abs(zx) + 0.04 * s), 1 / (m * abs(zy) + 0.04 * s), 1 / (m + 0.35 * s)
     flow = ahead = np.array([u0, v0, w0])
@@ -129,14 +129,14 @@ def plain_flow(i1, z1, i2, z2, focal, centre, halvings=0):
     levels = [([np.asarray(image, float) for image in (i1, z1, i2, z2)], (focal, *centre))]
     for _ in range(halvings + 4):
         images, (f, cx, cy) = levels[-1]
-        lens = f / 2, (cx + 0.5) / 2 - 0.5, (cy + 0.5) / 2 - 0.5
-        levels.append(([*halve(*images[:2]), *halve(*images[2:])], lens))
+        intrinsics = f / 2, (cx + 0.5) / 2 - 0.5, (cy + 0.5) / 2 - 0.5
+        levels.append(([*halve(*images[:2]), *halve(*images[2:])], intrinsics))
     state = None
     for iterations in (40, 55, 70, 85, 100):
-        images, lens = levels.pop()
+        images, intrinsics = levels.pop()
         z = images[1]
         state = np.zeros((10, *z.shape)) if state is None else enlarge(state, z.shape)
         state[:2] *= 2
-        state = level(*images, lens, state, iterations)
-    (u, v, w), (f, cx, cy), (y, x) = state[:3], lens, np.indices(z.shape)
+        state = level(*images, intrinsics, state, iterations)
+    (u, v, w), (f, cx, cy), (y, x) = state[:3], intrinsics, np.indices(z.shape)
     return np.stack([(z * u + (x - cx) * w) / f, (z * v + (y - cy) * w) / f, w], -1) * (z > 0)[..., None]

@@ -9,7 +9,7 @@ from itertools import count
 from PySide6.QtCore import QEvent, QEventLoop, QObject, QSize, QTimer
 from PySide6.QtWidgets import QApplication
 
-from viewshift.data.selection import Index
+from viewshift.data.selection import FilterIndex
 from viewshift.launch import LaunchRequest
 from viewshift_app import theme
 from viewshift_app.main_window import MainWindow
@@ -50,7 +50,7 @@ def start(asked: LaunchRequest) -> MainWindow:
     window.resize(QSize(1600, 920).boundedTo(window.screen().availableSize() * 0.96))
     window.session_io.recall(not (asked.catalogue or asked.document), asked.models)
     if asked.catalogue:
-        window.session.show(OpenData(asked.catalogue, Index(asked.catalogue)), asked.clip)
+        window.session.show(OpenData(asked.catalogue, FilterIndex(asked.catalogue)), asked.clip)
     window.show()
     if asked.document:
         window.session_io.open(asked.document, asked.models)

@@ -58,7 +58,7 @@ class Skeleton:
         arrays = ("joints", "present", "depth_pixels", "colour_pixels", "lost", "as_stored")
         return replace(self, **{n: getattr(self, n)[:, people] for n in arrays if getattr(self, n) is not None})
 
-    def lens(self) -> Intrinsics:
+    def intrinsics(self) -> Intrinsics:
         """Fit the depth camera's intrinsics to the joints' pixels, or give the usual ones if the file has none."""
         if self.depth_pixels is None:
             return Intrinsics()

@@ -38,7 +38,9 @@ def is_document(path: str) -> bool:
     return place.suffix.lower() in (session_file.SUFFIX, *FIGURES) and not frame and not place.is_dir()
 
 
-def opening(things: Sequence[Any], clip: str | None, models: Sequence[Any], arrays: dict[str, Any]) -> LaunchRequest:
+def launch_request(
+    things: Sequence[Any], clip: str | None, models: Sequence[Any], arrays: dict[str, Any]
+) -> LaunchRequest:
     """Sort and check the arguments of `viewshift.show`.
 
     Args:
@@ -57,7 +59,7 @@ def opening(things: Sequence[Any], clip: str | None, models: Sequence[Any], arra
         if isinstance(thing, Catalogue):
             catalogue = thing
         elif isinstance(thing, Clip):
-            catalogue = Catalogue(thing.take, paths=[f"{session_file.GUEST}{thing.name}"])
+            catalogue = Catalogue(thing.take, paths=[f"{session_file.FROM_SCRIPT}{thing.name}"])
             clip = thing.name
         elif callable(getattr(thing, "predict", None)):
             models = [*models, thing]
@@ -67,7 +69,7 @@ def opening(things: Sequence[Any], clip: str | None, models: Sequence[Any], arra
     results = [as_result(given, _ARRAYS) for given in given_results]
     if catalogue is None and results:
         name = clip or _ARRAYS
-        catalogue = catalogue_of_results([{name: result} for result in results], [f"{session_file.GUEST}{name}"])
+        catalogue = catalogue_of_results([{name: result} for result in results], [f"{session_file.FROM_SCRIPT}{name}"])
     if catalogue is None and not all(map(_is_path, models)):  # a user's object needs a clip to be tried on
         catalogue = open_catalogue(DEMO)
     if catalogue is None:

@@ -7,7 +7,7 @@ from importlib.util import find_spec
 from typing import Any
 
 from viewshift.errors import UserError
-from viewshift.launch import opening
+from viewshift.launch import launch_request
 
 
 def show(
@@ -30,7 +30,7 @@ def show(
         )
     models = [models] if isinstance(models, str | os.PathLike) else list(models)
     arrays |= {} if flow is None else {"predicted": flow}
-    asked = opening(things, clip, models if model is None else [model, *models], arrays)
+    asked = launch_request(things, clip, models if model is None else [model, *models], arrays)
     if sys.platform == "linux" and not any(map(os.environ.get, ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM"))):
         raise UserError("there is no display to open a window on; `viewshift --help` lists what works without one")
     try:

@@ -9,7 +9,7 @@ from viewshift.errors import UserError
 
 
 @dataclass
-class Outcome:
+class FolderOutcome:
     """The names of the clips that are in the folder now, and all that was left out."""
 
     written: list[str] = field(default_factory=list)

@@ -24,7 +24,7 @@ from viewshift.workspaces.view_state import MODEL_ROLES, ViewState
 
 VERSION = 2
 SUFFIX = ".viewshift"
-GUEST = "python:"  # begins the key of a model or data that a script gave, and that no file holds
+FROM_SCRIPT = "python:"  # begins the key of a model or data that a script gave, and that no file holds
 
 # Version 1 did not store the bundled models' weights. These are those of 0.2.0, the release that saved such sessions.
 _WEIGHTS_OF_VERSION_1 = {"nucla-va": "c22abb0dea3b", "sbu-va": "1ddc54787b0f", "studio-depth": "74a86a496a9e"}
@@ -63,7 +63,7 @@ class SavedScene(BaseModel):
     def relocated(self, move: Callable[[str], str]) -> Self:
         """Copy this with `move` applied to every path in it."""
         models: dict[str, str] = {role: _moved(self.choices.model_key(role), move) for role in MODEL_ROLES}
-        paths = tuple(path if path == DEMO or path.startswith(GUEST) else move(path) for path in self.paths)
+        paths = tuple(path if path == DEMO or path.startswith(FROM_SCRIPT) else move(path) for path in self.paths)
         return self.model_copy(update={"paths": paths, "choices": self.choices.changed(**models)})
 
     @property
@@ -75,7 +75,7 @@ class SavedScene(BaseModel):
     @property
     def storable(self) -> bool:
         """Whether files hold all its data and models. What a script gave cannot be stored."""
-        return not any(place.startswith(GUEST) for place in (*self.paths, *self.models))
+        return not any(place.startswith(FROM_SCRIPT) for place in (*self.paths, *self.models))
 
     def without(self, models: set[str]) -> Self:
         """Copy this with the default model in place of each of these."""
@@ -109,7 +109,8 @@ class SessionFile(SavedScene):
     def missing_data(self) -> list[str]:
         """List the paths of its scenes' data that no longer exist."""
         paths = dict.fromkeys(path for scene in (self, *self.bookmarks) for path in scene.paths)
-        return [path for path in paths if path != DEMO and not path.startswith(GUEST) and not os.path.exists(path)]  # noqa: PTH110
+        on_disk = [path for path in paths if path != DEMO and not path.startswith(FROM_SCRIPT)]
+        return [path for path in on_disk if not os.path.exists(path)]  # noqa: PTH110
 
 
 def read_saved(path: Path) -> SessionFile:
@@ -146,4 +147,4 @@ def _built_in(model: str) -> bool:
 
 
 def _moved(model: str, move: Callable[[str], str]) -> str:
-    return model if _built_in(model) or model.startswith(GUEST) else move(model)
+    return model if _built_in(model) or model.startswith(FROM_SCRIPT) else move(model)

@@ -105,8 +105,8 @@ def test_faces_are_hidden_in_a_saved_panel_a_talk_and_a_film_but_not_at_the_desk
 
     widget = bare.enter("cameras", striped)
     stack, view = bare.window.workspace_stack, widget.cloud_view
-    assert widget.lenses[0, 0].text() == "C001" and not widget.fly.isEnabled() and len(stack.sheet()) == 3
-    bare.click(widget.lenses[0, 0])
+    assert widget.camera_buttons[0, 0].text() == "C001" and not widget.fly.isEnabled() and len(stack.sheet()) == 3
+    bare.click(widget.camera_buttons[0, 0])
     assert red_pixels(drawn(bare, view)) > 10_000
     hidden = saved()
     assert red_pixels(hidden) == 0 and (hidden[..., 0] > hidden[..., 1] + 50.0).mean() > 0.3
@@ -127,7 +127,7 @@ def test_the_cloud_of_flow_error_lies_under_its_arrows_in_the_chosen_colouring(b
     view = widget.cloud_view
     by_error = drawn(bare, view)
     points = view.shot.cloud.film.points(30)
-    dots = view.space.cloud.points[30]
+    dots = view.scene.cloud.points[30]
     dots = dots[np.isfinite(dots).all(1)][::10]
     assert view.shot.cloud.rendered and len(points) > 40 * len(dots)
     assert np.median(np.linalg.norm(dots[:, None] - points, axis=-1).min(1)) < 0.006

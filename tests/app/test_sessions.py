@@ -42,8 +42,8 @@ def data(tmp_path):
 
 def test_a_session_comes_back_whole_and_asks_where_its_data_went(bare, data, tmp_path, monkeypatch):
     train(tiny.va_run(tmp_path / "talk/run"))
-    space = bare.enter("what if", data, "S001C002P001R001A001", [str(tmp_path / "talk/run")], frame=7, turn=35)
-    bare.drag(space.scenes.views[1], 50, 20)
+    scene = bare.enter("what if", data, "S001C002P001R001A001", [str(tmp_path / "talk/run")], frame=7, turn=35)
+    bare.drag(scene.scenes.views[1], 50, 20)
     bare.menu("Light or dark")
     bare.menu("Bookmark this scene")
     before = bare.spaces()
@@ -61,13 +61,13 @@ def test_a_session_comes_back_whole_and_asks_where_its_data_went(bare, data, tmp
     bare.drop(tmp_path / "copied/my.viewshift")
     assert len(asked) == 1 and str(data) in asked[0] and not bare.window.error_label.isVisible()
     assert (bare.session.clip.name, bare.playback.frame, theme.name) == ("S001C002P001R001A001", 7, "light")
-    assert bare.session.bookmarks[0].paths == (str(tmp_path / "elsewhere"),) and "Model: run," in space.about.text()
+    assert bare.session.bookmarks[0].paths == (str(tmp_path / "elsewhere"),) and "Model: run," in scene.about.text()
     assert all(np.array_equal(a, b) for a, b in zip(before, bare.spaces(), strict=True))
 
     bare.window.session_io.save(tmp_path / "copied/my.viewshift")
     shutil.rmtree(tmp_path / "copied/run")
     bare.drop(tmp_path / "copied/my.viewshift")
-    assert "cannot be opened any more" in bare.window.error_label.text() and "nucla-va" in space.about.text()
+    assert "cannot be opened any more" in bare.window.error_label.text() and "nucla-va" in scene.about.text()
 
 
 @pytest.mark.parametrize(
@@ -115,10 +115,10 @@ def test_a_talk_is_ordered_prepared_stepped_and_left(bare, data, monkeypatch):
         ):
             bare.press(key)
             view = window.workspace_stack.current.scenes.views[0]
-            assert (window.caption.text(), session.clip.name, view.frame) == (caption, clip, 3) and len(view.space)
-        eye = view.eye
+            assert (window.caption.text(), session.clip.name, view.frame) == (caption, clip, 3) and len(view.scene)
+        eye = view.orbit_camera
         bare.drag(view, 40)
-        assert view.eye.azimuth == pytest.approx(eye.azimuth + 20)
+        assert view.orbit_camera.azimuth == pytest.approx(eye.azimuth + 20)
     bare.press(Key.Key_Escape)
     bare.settle()
     assert not window.isFullScreen() and window.tabs.isVisible()
@@ -149,8 +149,8 @@ def test_a_bookmark_whose_data_is_gone_is_named_before_the_talk(bare, tmp_path):
 
 
 def test_a_panel_is_copied_and_saved_as_it_is_seen_with_its_credit(bare, tmp_path):
-    space = bare.enter("agreement", frame=40)
-    credit = bare.window.workspace_stack.credit(view := space.scenes.views[1])
+    scene = bare.enter("agreement", frame=40)
+    credit = bare.window.workspace_stack.credit(view := scene.scenes.views[1])
     assert credit == "pick-up-p1-c1, demo motions (rendered). nucla-va, trained on N-UCLA."
     middle = view.rect().center()
     QApplication.sendEvent(view, QContextMenuEvent(QContextMenuEvent.Reason.Mouse, middle, view.mapToGlobal(middle)))
@@ -162,7 +162,7 @@ def test_a_panel_is_copied_and_saved_as_it_is_seen_with_its_credit(bare, tmp_pat
     assert copied.shape == seen.shape and np.abs(copied - seen).mean() < 2 < seen.std()
     QApplication.clipboard().clear()
 
-    for panel, title in ((view, "After: as the virtual"), (space.spread, "Spread, cm")):
+    for panel, title in ((view, "After: as the virtual"), (scene.spread, "Spread, cm")):
         for suffix in ("pdf", "svg"):
             snapshots.save(panel, credit, tmp_path / f"panel.{suffix}")
         page, svg = pypdf.PdfReader(tmp_path / "panel.pdf").pages[0], (tmp_path / "panel.svg").read_text()
@@ -326,8 +326,8 @@ def test_all_that_is_left_out_of_the_data_stays_counted_and_is_named(bare, data)
         cut = makers.write_own(data / f"{name}.npz", makers.person(6))
         cut.write_bytes(cut.read_bytes()[:200])
     (data / "S001C003P001R001A001.skeleton").write_text("6\n1\n")
-    space = bare.enter("agreement", data, view_model="s-trans")
-    assert "C003 is left out" in space.about.text() and "C003 is left out" in bare.window.workspace_stack.credit(space)
+    scene = bare.enter("agreement", data, view_model="s-trans")
+    assert "C003 is left out" in scene.about.text() and "C003 is left out" in bare.window.workspace_stack.credit(scene)
     bare.click_row(1)
     button = bare.window.browser.left_out
     assert button.isVisible() and ": 3" in button.text()

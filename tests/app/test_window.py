@@ -29,8 +29,8 @@ def test_the_demo_fills_every_panel(app):
         middle = app.pixels(picture)[35:-35, 25:-25]
         assert (np.median(middle, (0, 1)) == 128).all() and (np.abs(middle - 128).max(-1) > 25).sum() > 50
         assert picture.picture.rendered
-    for space in app.spaces():
-        assert min(len(where(space, DARK[side], lit=True)) for side in ("left", "right")) > 200
+    for scene in app.spaces():
+        assert min(len(where(scene, DARK[side], lit=True)) for side in ("left", "right")) > 200
     for plot in (view.angles, view.translation):
         assert len(where(app.pixels(plot), DARK["series 2"])) > 60
     assert len(where(app.pixels(view.scores), (59, 74, 110))) > 200
@@ -173,7 +173,7 @@ def test_folders_add_up_and_real_depth_is_used_where_it_is(bare, studio_folder, 
     shutil.copytree(studio_folder / "nturgb+d_depth_masked" / name, tmp_path / "disk1" / name)
     shutil.copytree(studio_folder / "nturgb+d_skeletons", tmp_path / "disk2")
     bare.open(tmp_path / "disk1")
-    assert "no skeleton" in bare.overview.view.scenes.views[0].space.message
+    assert "no skeleton" in bare.overview.view.scenes.views[0].scene.message
     bare.session.add([str(tmp_path / "disk2")])
     bare.settle()
     assert bare.session.clip.modalities == ("skeleton", "masked depth")

@@ -42,121 +42,121 @@ def bearing(frustum):
 
 
 def test_a_turn_of_30_degrees_puts_the_frustum_at_30_degrees(bare, takes):
-    space = bare.enter("cameras", takes, models=[Turner(30)])
-    frusta = {frustum.name: frustum for frustum in space.scenes.views[0].space.frusta}
+    scene = bare.enter("cameras", takes, models=[Turner(30)])
+    frusta = {frustum.name: frustum for frustum in scene.scenes.views[0].scene.frusta}
     for camera, degrees in BEARINGS.items():
         assert bearing(frusta[f"C00{camera}"]) == pytest.approx(degrees, abs=1)
         assert bearing(frusta[f"learned from C00{camera}"]) == pytest.approx(degrees + 30, abs=1)
-    assert np.allclose(space.turns.curves.values, 30, atol=0.01)
-    assert "C002 is placed only roughly: 3 takes" in space.notes.text()
+    assert np.allclose(scene.turns.curves.values, 30, atol=0.01)
+    assert "C002 is placed only roughly: 3 takes" in scene.notes.text()
     assert all(len(where(bare.spaces()[0], DARK[f"series {camera}"])) > 50 for camera in BEARINGS)
 
-    bare.click(space.lenses[2, 0])
-    assert space.scenes.views[0].eye.azimuth == pytest.approx(70, abs=1)
-    bare.click(space.fly)
-    space.flight.pause()
+    bare.click(scene.camera_buttons[2, 0])
+    assert scene.scenes.views[0].orbit_camera.azimuth == pytest.approx(70, abs=1)
+    bare.click(scene.fly)
+    scene.flight.pause()
     for share, degrees in ((0, 0), (0.565, 15), (1, 30)):
-        space.flight.setCurrentTime(round(share * space.flight.duration()))
-        assert space.scenes.views[0].eye.azimuth == pytest.approx(degrees, abs=1)
-    bare.drag(space.scenes.views[0], 20)
+        scene.flight.setCurrentTime(round(share * scene.flight.duration()))
+        assert scene.scenes.views[0].orbit_camera.azimuth == pytest.approx(degrees, abs=1)
+    bare.drag(scene.scenes.views[0], 20)
     assert bare.session.view_state.through == "" and bare.session.orbit_camera.azimuth == pytest.approx(40, abs=1)
 
 
 def test_cameras_agree_after_a_model_that_undoes_the_view_and_not_after_one_that_does_not(bare, takes):
     def means():
-        return [float(figure.text().removesuffix(" cm")) for _, figure in space.means]
+        return [float(figure.text().removesuffix(" cm")) for _, figure in scene.means]
 
-    space = bare.enter("agreement", takes, models=[Turner(30)])
+    scene = bare.enter("agreement", takes, models=[Turner(30)])
     before, turned, after, fit = means()
     assert after == before > 10 and turned == fit == 0
     bare.enter("agreement", takes, models=[Facer()])
-    assert means() == [before, 0, 0, 0] and np.nanmax(space.spread.curves.values[:, 2]) < 0.01
-    assert all(title.toolTip() and figure.toolTip() for title, figure in space.means)
+    assert means() == [before, 0, 0, 0] and np.nanmax(scene.spread.curves.values[:, 2]) < 0.01
+    assert all(title.toolTip() and figure.toolTip() for title, figure in scene.means)
 
     bare.playback.seek(5)
-    bare.click(space.pin)
-    bare.click(space.hold)
+    bare.click(scene.pin)
+    bare.click(scene.hold)
     bare.click_row(6)
     bare.settle()
-    titles = [view.title for view in space.scenes.views]
+    titles = [view.title for view in scene.scenes.views]
     assert len(titles) == 4 and titles[1] == "S001C001P001R001A001, frame 6"
-    assert [view.frame for view in space.scenes.views] == [0, 5, 0, 5]
+    assert [view.frame for view in scene.scenes.views] == [0, 5, 0, 5]
 
 
 def test_the_spread_is_that_of_evaluate(bare, takes):
-    space = bare.enter("agreement", takes)
+    scene = bare.enter("agreement", takes)
     one = viewshift.open(*takes.glob("*P001*"))
     figure = evaluate(viewshift.load_model("nucla-va"), one)["figures"]["spread_cm"]
     wanted = [figure[key] for key in ("baseline", "s_rota", "value", "whole_clip_fit")]
-    assert [mean for _, mean, _ in space.panels.means] == pytest.approx(wanted, abs=1e-3)
+    assert [mean for _, mean, _ in scene.panels.means] == pytest.approx(wanted, abs=1e-3)
 
 
 def test_dragging_the_input_moves_the_transform_and_the_scores(bare, takes):
-    space = bare.enter("what if", takes, models=[Facer()])
-    bare.drag(space.scenes.views[0], 120)
+    scene = bare.enter("what if", takes, models=[Facer()])
+    bare.drag(scene.scenes.views[0], 120)
     bare.settle()
     assert bare.session.view_state.turn == 60 and bare.session.orbit_camera is None
-    assert space.angles.curves.values[0, 1] == pytest.approx(-60, abs=1.5)
-    assert space.scores.scores.top[0] == ("drink water", pytest.approx(0.75, abs=0.015))
-    (one,) = space.polar.rounds
+    assert scene.angles.curves.values[0, 1] == pytest.approx(-60, abs=1.5)
+    assert scene.scores.scores.top[0] == ("drink water", pytest.approx(0.75, abs=0.015))
+    (one,) = scene.polar.sweeps
     assert one.true and one.scores == pytest.approx((1 + np.cos(np.radians(TURNS))) / 2, abs=0.015)
-    bare.click_at(space.polar, space.polar.place(-90, 0.9))
-    assert space.angles.curves.values[0, 1] == pytest.approx(90, abs=2)
+    bare.click_at(scene.polar, scene.polar.place(-90, 0.9))
+    assert scene.angles.curves.values[0, 1] == pytest.approx(90, abs=2)
 
 
 def test_angles_by_hand_reach_the_classifier(bare):
-    space = bare.enter("what if", clip="sit-down-p1-c1", frame=20)
-    learned = space.scores.scores.top[0]
-    assert learned[0] == "sit down" and not space.polar.rounds[0].true and space.scores.scores.truth is None
-    bare.click(space.by_hand)
+    scene = bare.enter("what if", clip="sit-down-p1-c1", frame=20)
+    learned = scene.scores.scores.top[0]
+    assert learned[0] == "sit down" and not scene.polar.sweeps[0].true and scene.scores.scores.truth is None
+    bare.click(scene.by_hand)
     bare.settle()
-    assert space.scores.scores.top[0] == ("sit down", pytest.approx(learned[1], abs=0.1))
-    bare.click(space.sliders[3], x=0.99)  # on its head
+    assert scene.scores.scores.top[0] == ("sit down", pytest.approx(learned[1], abs=0.1))
+    bare.click(scene.sliders[3], x=0.99)  # on its head
     bare.settle()
-    assert abs(space.angles.curves.values[0, 2]) > 170 and dict(space.scores.scores.top).get("sit down", 0) < 0.5
+    assert abs(scene.angles.curves.values[0, 2]) > 170 and dict(scene.scores.scores.top).get("sit down", 0) < 0.5
 
 
 def test_two_models_stand_side_by_side(bare, takes):
-    space = bare.enter("compare", takes, models=[Turner(30), Turner(-50)])
-    assert np.allclose(space.angles.curves.values, [30, -50], atol=0.01)
-    assert [round(bearing(frustum), -1) for frustum in space.scenes.views[0].space.frusta] == [30, -50]
-    assert "A: turner 30, your own model" in space.about.text()
-    bare.choose(space.boxes["view"][1], "S-trans (fixed)")
+    scene = bare.enter("compare", takes, models=[Turner(30), Turner(-50)])
+    assert np.allclose(scene.angles.curves.values, [30, -50], atol=0.01)
+    assert [round(bearing(frustum), -1) for frustum in scene.scenes.views[0].scene.frusta] == [30, -50]
+    assert "A: turner 30, your own model" in scene.about.text()
+    bare.choose(scene.boxes["view"][1], "S-trans (fixed)")
     bare.settle()
-    assert np.allclose(space.angles.curves.values, [30, 0], atol=0.01)
+    assert np.allclose(scene.angles.curves.values, [30, 0], atol=0.01)
 
 
 def test_the_slider_runs_through_a_runs_checkpoints(bare, tmp_path):
     for name in ("first", "second"):
         train(tiny.va_run(tmp_path / name, f"seed={len(name)}"))
-    space = bare.enter("compare", models=[str(tmp_path / "first"), str(tmp_path / "second")])
-    bare.wait(lambda: space.runs.list.count() == 2)
-    assert [line.points[-1, 0] for line in space.runs.plot.lines] == [12, 12]
-    bare.click(space.runs.slider, x=0.01)
+    scene = bare.enter("compare", models=[str(tmp_path / "first"), str(tmp_path / "second")])
+    bare.wait(lambda: scene.runs.list.count() == 2)
+    assert [line.points[-1, 0] for line in scene.runs.plot.lines] == [12, 12]
+    bare.click(scene.runs.slider, x=0.01)
     bare.settle()
-    assert "A: second, untrained" in space.about.text() and not space.angles.curves.values[:, 0].any()
-    bare.click(space.runs.slider, x=0.66)
+    assert "A: second, untrained" in scene.about.text() and not scene.angles.curves.values[:, 0].any()
+    bare.click(scene.runs.slider, x=0.66)
     bare.settle()
-    assert "step 8 of 12" in space.about.text() and space.angles.curves.values[:, 0].any()
+    assert "step 8 of 12" in scene.about.text() and scene.angles.curves.values[:, 0].any()
 
 
 def test_the_data_set_shows_each_clips_angle_and_a_click_opens_the_clips(bare, takes):
-    space = bare.enter("data set", takes, models=[Facer()])
-    browser, chart = bare.window.browser, space.headings.chart
+    scene = bare.enter("data set", takes, models=[Facer()])
+    browser, chart = bare.window.browser, scene.headings.chart
     assert chart.points[:, 0] == pytest.approx([0, 40, -70] * 3, abs=1.5)
     assert [chart.names[group] for group in chart.groups[:3]] == ["right 45°", "right side", "front"]
     assert (
-        space.summary.text().startswith(
+        scene.summary.text().startswith(
             "Accuracy 100.0% (always the commonest class 66.7%, mean over 2 classes 100.0%)"
         )
-        and space.summary.text().endswith("on 9 clips. Which of them the model was trained on is not known.")
-        and not space.unseen.isEnabled()
-        and "encodings to map" in space.map.lack
+        and scene.summary.text().endswith("on 9 clips. Which of them the model was trained on is not known.")
+        and not scene.unseen.isEnabled()
+        and "encodings to map" in scene.map.lack
     )
 
-    bare.click_at(space.headings, QPointF(*space.headings.to_pixels(chart.points[5])))
+    bare.click_at(scene.headings, QPointF(*scene.headings.to_pixels(chart.points[5])))
     assert bare.session.clip.name == "S001C003P002R001A001"
-    bare.click_at(space.confusion, space.confusion.cell(1, 1).center())
+    bare.click_at(scene.confusion, scene.confusion.cell(1, 1).center())
     assert bare.session.clip.name == "S001C001P003R001A002" and browser.count.text().startswith("3 of 9 clips: eat")
     bare.click(browser.everything)
     bare.choose(browser.order, "Highest error")
@@ -175,33 +175,33 @@ def test_a_model_with_one_answer_shows_no_skill_and_no_effect_of_view(bare, tmp_
             return {
                 "skeleton": joints,
                 "transformed": joints,
-                "scores": np.eye(3)[0],
+                "scores": np.orbit_camera(3)[0],
                 "classes": clip.dataset.classes[:3],
             }
 
-    space = bare.enter("data set", tmp_path, models=[Stubborn()])
-    summary = space.summary.text()
+    scene = bare.enter("data set", tmp_path, models=[Stubborn()])
+    summary = scene.summary.text()
     assert "57.1% (always the commonest class 57.1%, mean over 3 classes 33.3%)" in summary
-    assert space.by_view.chart.values.tolist() == [0.5, 0.5]  # their plain accuracies are 3/4 and 1/3
-    assert "one answer for all gives 50.0%; 1 clip not counted" in space.titled[1].title.text()
+    assert scene.by_view.chart.values.tolist() == [0.5, 0.5]  # their plain accuracies are 3/4 and 1/3
+    assert "one answer for all gives 50.0%; 1 clip not counted" in scene.titled[1].title.text()
     assert "cannot be run on them: 1 clip" in summary
-    bare.click(space.unusable)
+    bare.click(scene.unusable)
     assert "S001C002P008R001A001.skeleton" in bare.window.findChild(QDialog).findChild(QPlainTextEdit).toPlainText()
 
 
 def test_other_classes_are_neither_right_nor_wrong_and_the_results_are_cached(bare, takes, monkeypatch):
-    space = bare.enter("data set", takes)
-    assert "nothing is right or wrong" in space.summary.text() and space.by_view.chart.title == "Confidence by view"
-    assert len(space.map.chart.points) == 9
+    scene = bare.enter("data set", takes)
+    assert "nothing is right or wrong" in scene.summary.text() and scene.by_view.chart.title == "Confidence by view"
+    assert len(scene.map.chart.points) == 9
     bare.choose(bare.window.browser.order, "Highest error")
     assert "No error: the model's classes are not this data's" in bare.window.browser.count.text()
 
     def headings():
         bare.session.scheduler.renew(VIEW_INFERENCE)
         bare.settle()
-        return space.headings.chart.points[:, 0]
+        return scene.headings.chart.points[:, 0]
 
-    first, runs, real = space.headings.chart.points[:, 0], [], view_measures.heading
+    first, runs, real = scene.headings.chart.points[:, 0], [], view_measures.heading
     monkeypatch.setattr(view_measures, "heading", lambda result: runs.append(1) or real(result))
     assert np.array_equal(headings(), first) and not runs
     (takes / "S001C001P001R001A001.skeleton").write_bytes((takes / "S001C003P001R001A001.skeleton").read_bytes())
@@ -216,46 +216,46 @@ def test_inference_over_the_data_set_can_be_stopped_and_taken_up_again(bare):
     gate.clear()
     bare.session.choose(workspace="data set")
     bare.wait(lambda: bare.session.jobs.running(VIEW_INFERENCE))
-    bare.click((space := bare.window.workspace_stack.current).stop)
+    bare.click((scene := bare.window.workspace_stack.current).stop)
     gate.set()
     bare.settle()
-    assert space.stop.text() == "Go on" and space.headings.chart is None
-    bare.click(space.stop)
+    assert scene.stop.text() == "Go on" and scene.headings.chart is None
+    bare.click(scene.stop)
     bare.settle()
-    assert len(space.headings.chart.points) == 96 and not space.stop.isVisible()
+    assert len(scene.headings.chart.points) == 96 and not scene.stop.isVisible()
 
 
 def test_the_accuracy_on_n_ucla_is_that_of_evaluate(bare, real_data):
-    space = bare.enter("data set", real_data / "nucla")
+    scene = bare.enter("data set", real_data / "nucla")
     figures = evaluate(viewshift.load_model("nucla-va"), bare.session.catalogue)["figures"]
-    assert f"on the other 369 it has {figures['accuracy_without_copies']['value']:.1%}" in space.summary.text()
+    assert f"on the other 369 it has {figures['accuracy_without_copies']['value']:.1%}" in scene.summary.text()
 
 
 def test_half_the_flow_has_a_quarter_of_the_error(bare):
-    space = bare.enter("flow error", models=[Halver()])
-    assert space.pictures[1].picture.caption == "from C001 · error 0.25"
-    assert np.allclose(space.over_time.curves.values, np.array([4, 8]) / np.sqrt(2))
-    heat = space.pictures[2].picture.frames[0].sum(-1)
+    scene = bare.enter("flow error", models=[Halver()])
+    assert scene.pictures[1].picture.caption == "from C001 · error 0.25"
+    assert np.allclose(scene.over_time.curves.values, np.array([4, 8]) / np.sqrt(2))
+    heat = scene.pictures[2].picture.frames[0].sum(-1)
     assert heat[:14].min() > heat[14:].max()
-    area = space.pictures[2].area()
-    bare.qtbot.mouseMove(space.pictures[2], (area.center() - QPointF(0, area.height() / 4)).toPoint())
-    bare.wait(lambda: "Error: 4.0 mm per frame; predicting no motion has 8.0" in space.values.text())
-    assert "True: +8.0 right, +0.0 down" in space.values.text()
+    area = scene.pictures[2].area()
+    bare.qtbot.mouseMove(scene.pictures[2], (area.center() - QPointF(0, area.height() / 4)).toPoint())
+    bare.wait(lambda: "Error: 4.0 mm per frame; predicting no motion has 8.0" in scene.values.text())
+    assert "True: +8.0 right, +0.0 down" in scene.values.text()
 
 
 def test_arrows_follow_the_body_and_a_wrong_source_raises_the_error(bare):
-    space = bare.enter("flow error", clip="sit-down-p1-c1")
-    model, zero = np.square(space.over_time.curves.values).sum(0)
-    assert space.pictures[1].picture.caption.endswith(f"error {model / zero:.2f}") and model < 0.6 * zero
-    cloud, frame = space.scenes.views[0].space.cloud, int(space.over_time.curves.values[:, 1].argmax())
+    scene = bare.enter("flow error", clip="sit-down-p1-c1")
+    model, zero = np.square(scene.over_time.curves.values).sum(0)
+    assert scene.pictures[1].picture.caption.endswith(f"error {model / zero:.2f}") and model < 0.6 * zero
+    cloud, frame = scene.scenes.views[0].scene.cloud, int(scene.over_time.curves.values[:, 1].argmax())
     for _, arrows in cloud.arrows:
         tails, tips = arrows[frame][np.isfinite(arrows[frame]).all((1, 2))].swapaxes(0, 1)
         assert (tips - tails)[:, 1].mean() < -0.03  # sitting down
         assert np.nanmin(np.linalg.norm(tails[:, None] - cloud.points[frame], axis=-1), 1).mean() < 0.04
-    bare.click(space.swap)
+    bare.click(scene.swap)
     bare.settle()
-    assert "The source is stand-up-p1-c1" in space.about.text()
-    assert np.square(space.over_time.curves.values[:, 0]).sum() > 2 * model
+    assert "The source is stand-up-p1-c1" in scene.about.text()
+    assert np.square(scene.over_time.curves.values[:, 0]).sum() > 2 * model
 
 
 def test_every_workspace_fits_a_small_screen_in_the_light_theme(bare, takes):

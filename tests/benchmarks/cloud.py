@@ -41,7 +41,7 @@ def rate(view, shown, frames):
     start = time.perf_counter()
     start_cpu = time.thread_time()
     for frame in range(frames):
-        view.show_space(shown, camera, frame)
+        view.show_scene(shown, camera, frame)
         application.processEvents()
         while getattr(view, "busy", False):
             time.sleep(0.001)

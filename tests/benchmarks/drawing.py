@@ -15,7 +15,7 @@ from PySide6.QtWidgets import QApplication
 window = staged.open_window()
 window.session.playback.play(False)
 spaces = window.workspace_stack.current.view.scenes
-bodies = [view.space.bodies for view in spaces.views]
+bodies = [view.scene.bodies for view in spaces.views]
 frames, bones = len(bodies[0].points), np.array(bodies[0].layout.bones)
 
 canvas, artists = FigureCanvasQTAgg(Figure()), []

@@ -29,7 +29,7 @@ with tempfile.TemporaryDirectory() as scratch:
         frames, side = np.arange(len(recording.depth)), recording.depth.shape[1]
         exact, solved = ([prepare(one, 224, gap).read(frames).flow for gap in (1, 2)] for one in (clip, unsolved))
         black = np.zeros((*recording.depth.shape, 3), np.uint8)
-        blind = true_flow.solved(black, recording.depth, recording.lens.cropped(recording.box, side))
+        blind = true_flow.solved(black, recording.depth, recording.intrinsics.cropped(recording.box, side))
         for rows, flow, truth in zip(errors.values(), [*solved, blind], [*exact, exact[0]], strict=True):
             rows.append(np.stack([flow - truth, truth])[:, truth.any(-1) | flow.any(-1)])
         print(f"{motion}, gap 1: {np.square(solved[0] - exact[0]).sum() / np.square(exact[0]).sum():.3f}")

@@ -12,7 +12,7 @@ from tempfile import TemporaryDirectory
 from many import NTU120, linked
 
 import viewshift
-from viewshift.data.selection import Filter, Index
+from viewshift.data.selection import Filter, FilterIndex
 
 FILTERS = ("", "camera=2", "action=wav setup=3", "split=ntu120-xsub:test modality=skeleton", "s", "s0 c0 p0 r0 a0")
 
@@ -42,11 +42,13 @@ def longest_hold(work):
 def measure(folder):
     walk, listing = least(lambda: list(os.walk(folder)), lambda: viewshift.open(folder))
     tracemalloc.start()
-    index = Index(catalogue := viewshift.open(folder))
+    index = FilterIndex(catalogue := viewshift.open(folder))
     memory = tracemalloc.get_traced_memory()[1] / 1e6
     tracemalloc.stop()
-    indexing, *filters = least(lambda: Index(catalogue), *(lambda t=t: index.rows(Filter.parse(t)) for t in FILTERS))
-    hold = longest_hold(lambda: Index(viewshift.open(folder)))
+    indexing, *filters = least(
+        lambda: FilterIndex(catalogue), *(lambda t=t: index.rows(Filter.parse(t)) for t in FILTERS)
+    )
+    hold = longest_hold(lambda: FilterIndex(viewshift.open(folder)))
     print(f"{len(catalogue):,} clips, {memory:.0f} MB at most")
     print(f"  listing {listing:.0f} ms, against {walk:.0f} ms for os.walk: {listing / walk:.1f} times (goal: 3)")
     print(f"  indexing {indexing:.0f} ms, once; the slowest of {len(filters)} filters {max(filters):.1f} ms (goal: 50)")

@@ -11,7 +11,9 @@ from viewshift.studio.render import NEAR, Surface, floor_points
 _EDGE = 0.05  # metres between neighbouring pixels that lie on different surfaces
 
 
-def as_sensed(surface: Surface, seen: Mannequin, lens: Intrinsics, room: Rigid, rng: np.random.Generator) -> np.ndarray:
+def as_sensed(
+    surface: Surface, seen: Mannequin, intrinsics: Intrinsics, room: Rigid, rng: np.random.Generator
+) -> np.ndarray:
     """Depth (T, H, W) with creased clothes, a strip of floor, noise, and ragged edges.
 
     `seen` is the whole clip's mannequin in the sensor's space, and `room` leads from there to the room.
@@ -24,7 +26,7 @@ def as_sensed(surface: Surface, seen: Mannequin, lens: Intrinsics, room: Rigid, 
     noise = np.exp(rng.uniform(np.log(0.0015), np.log([0.005, 0.012, 0.035, 0.035, 0.035]))).astype(np.float32)
     depth, spread = surface.image((surface.z + creases).astype(np.float32)), surface.image(noise[wears[part]])
 
-    floor = _floor_strip(lens, room, room(seen.bodies[:, NTU25.ankles]).reshape(-1, 3), rng)
+    floor = _floor_strip(intrinsics, room, room(seen.bodies[:, NTU25.ankles]).reshape(-1, 3), rng)
     bare = (depth == 0) & (floor > 0)
     depth, spread = np.where(bare, floor, depth), np.where(bare, noise[-1], spread)
 
@@ -32,7 +34,7 @@ def as_sensed(surface: Surface, seen: Mannequin, lens: Intrinsics, room: Rigid, 
     sensed = flat.copy()
     sensed[some] += spread.ravel()[some] * rng.standard_normal(len(some), np.float32)
     # At an edge a pixel may see either surface, or a mixture that the sensor drops.
-    beside = np.clip(some + rng.choice([-1, 1, -lens.width, lens.width], len(some)), 0, len(flat) - 1)
+    beside = np.clip(some + rng.choice([-1, 1, -intrinsics.width, intrinsics.width], len(some)), 0, len(flat) - 1)
     edge = np.abs(flat[beside] - flat[some]) > _EDGE
     edge &= beside // depth[0].size == some // depth[0].size  # the last row's neighbour is in the next frame
     here, there = some[edge], beside[edge]
@@ -42,9 +44,9 @@ def as_sensed(surface: Surface, seen: Mannequin, lens: Intrinsics, room: Rigid, 
     return sensed.reshape(depth.shape)
 
 
-def _floor_strip(lens: Intrinsics, room: Rigid, feet: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+def _floor_strip(intrinsics: Intrinsics, room: Rigid, feet: np.ndarray, rng: np.random.Generator) -> np.ndarray:
     """(H, W): the depth of the floor about the feet (N, 3), which NTU's masks keep as a rule."""
-    z, ground = floor_points(lens, room)
+    z, ground = floor_points(intrinsics, room)
     across = room.rotation[[0, 2], 0] / np.linalg.norm(room.rotation[[0, 2], 0])
     axes = np.array([across, [-across[1], across[0]]]).T
     reach, ground, feet = rng.uniform(0.15, 0.5, 2), ground @ axes, feet[:, [0, 2]] @ axes
@@ -61,18 +63,18 @@ def patch_means(surface, values: np.ndarray, cells: int) -> np.ndarray:
     return (sums.reshape(frames, cells, cells, 3) * cells**2 / (height * width)).astype(np.float32)
 
 
-def cast(mannequin: Mannequin, lens: Intrinsics) -> Surface:
+def cast(mannequin: Mannequin, intrinsics: Intrinsics) -> Surface:
     """What the lens sees of a mannequin given in its own space."""
     ends, radii, visible = mannequin.capsules()
     per_frame = len(radii)
     ends, radii = ends.reshape(-1, 2, 3), np.tile(radii, len(mannequin))
-    shape = len(mannequin), lens.height, lens.width
+    shape = len(mannequin), intrinsics.height, intrinsics.width
 
     # One ray for each pixel of each capsule's bounding box.
-    centres = lens.project(ends)
-    slant = np.sqrt(1 + np.square((centres - [lens.cx, lens.cy]) / lens.focal))
-    reach = (lens.focal * radii[:, None] / np.maximum(ends[..., 2] - radii[:, None], NEAR / 2))[..., None] * slant
-    limit = [lens.width, lens.height]
+    centres = intrinsics.project(ends)
+    slant = np.sqrt(1 + np.square((centres - [intrinsics.cx, intrinsics.cy]) / intrinsics.focal))
+    reach = (intrinsics.focal * radii[:, None] / np.maximum(ends[..., 2] - radii[:, None], NEAR / 2))[..., None] * slant
+    limit = [intrinsics.width, intrinsics.height]
     low = np.clip(np.ceil((centres - reach).min(1)), 0, limit).astype(np.int32)
     size = np.clip(np.floor((centres + reach).max(1)) + 1, 0, limit).astype(np.int32) - low
     counts = size.prod(1) * (visible.ravel() & (ends[..., 2].min(1) > NEAR))
@@ -82,8 +84,8 @@ def cast(mannequin: Mannequin, lens: Intrinsics) -> Surface:
 
     row, column = np.divmod(np.arange(counts.sum(), dtype=np.int32) - each(counts.cumsum() - counts), each(size[:, 0]))
     row, column = row + each(low[:, 1]), column + each(low[:, 0])
-    x = (column.astype(np.float32) - lens.cx) / lens.focal
-    y = (lens.cy - row.astype(np.float32)) / lens.focal
+    x = (column.astype(np.float32) - intrinsics.cx) / intrinsics.focal
+    y = (intrinsics.cy - row.astype(np.float32)) / intrinsics.focal
 
     # The ray is o + t (x, y, 1), with o measured from the capsule's first end and level with it: small numbers.
     start, axis = ends[:, 0], ends[:, 1] - ends[:, 0]
@@ -104,7 +106,7 @@ def cast(mannequin: Mannequin, lens: Intrinsics) -> Surface:
     hit = np.flatnonzero(root > 0)
     t = -(b[hit] + np.sqrt(root[hit])) / ray2[hit]
     z, capsule = depth[hit] + t, each(np.arange(len(radii)))[hit]
-    pixel = (capsule // per_frame * lens.height + row[hit]) * lens.width + column[hit]
+    pixel = (capsule // per_frame * intrinsics.height + row[hit]) * intrinsics.width + column[hit]
     # The nearest hit of each pixel: positive floats order as their bits do, and the low half says which hit it was.
     nearest = np.full(int(np.prod(shape)), np.iinfo(np.int64).max)
     keys = z.view(np.int32).astype(np.int64) << 32 | np.arange(len(hit))

@@ -12,16 +12,16 @@ from viewshift.studio.sensor_rig import crop_box, place_sensors
 
 POSE = on_circle(30, 3.2, 1.5)
 seen = place_sensors(viewshift.open("demo")["throw-p1-c1"]).mannequin.seen_from(POSE)
-lens = Intrinsics().cropped(crop_box(seen.bodies, Intrinsics()), 112)
+intrinsics = Intrinsics().cropped(crop_box(seen.bodies, Intrinsics()), 112)
 frames = 20 + 2 * np.arange(7)
 now, later = seen.at(frames), seen.at(frames + 2)
 
 
 def seconds(cast, motion, patch_means, as_sensed):
     start = time.process_time()
-    surface = cast(now, lens)
+    surface = cast(now, intrinsics)
     patch_means(surface, motion(surface, now, later), 28)
-    as_sensed(surface, seen, lens, POSE.inverse(), rng)
+    as_sensed(surface, seen, intrinsics, POSE.inverse(), rng)
     return time.process_time() - start
 
 

@@ -64,7 +64,7 @@ class PointPainter:
     def draw(
         self,
         points: np.ndarray,
-        lens: tuple[float, float, float],
+        intrinsics: tuple[float, float, float],
         rotation: np.ndarray,
         origin: np.ndarray,
         focal: float,
@@ -86,7 +86,7 @@ class PointPainter:
         perspective[2, 2:] = (_FAR + near) / (_FAR - near), -2 * _FAR * near / (_FAR - near)
         perspective[3, 2] = 1
 
-        sensor_focal, cx, cy = lens
+        sensor_focal, cx, cy = intrinsics
         self._program["lens"] = cx, cy, 1 / sensor_focal
         self._program["to_clip"] = (perspective @ to_viewer).T
         self._program["spread"] = _OVERLAP * focal / sensor_focal

@@ -132,12 +132,12 @@ def _request(shot: CloudShot) -> dict[str, object]:
     points[..., 1] = np.arange(depth.shape[0], dtype=np.float32)[:, None]
     points[..., 2] = depth
     points[..., 3] = colours.astype(np.float32) @ np.array([1, 256, 65536], np.float32)  # a float holds 24 bits exactly
-    viewer = film.to_room.then(shot.camera.pose)
+    to_screen = film.to_room.then(shot.camera.pose)
     return {
         "points": points.reshape(-1, 4).take(np.flatnonzero(depth > 0), 0),
-        "lens": (film.lens.focal, film.lens.cx, film.lens.cy),
-        "rotation": viewer.rotation,
-        "origin": viewer.origin,
+        "lens": (film.intrinsics.focal, film.intrinsics.cx, film.intrinsics.cy),
+        "rotation": to_screen.rotation,
+        "origin": to_screen.origin,
         "focal": shot.camera.focal(shot.size[1]),
         "near": NEAR,
         "size": shot.size,

@@ -69,12 +69,12 @@ class CloudView(SceneView):
         self._ask()
         self.update()
 
-    def show_space(self, space: Scene3D, eye: OrbitCamera, frame: int) -> None:
-        if self.shot and space is self.space:  # nothing on the screen changes until the shot arrives
-            self.eye = eye
+    def show_scene(self, scene: Scene3D, orbit_camera: OrbitCamera, frame: int) -> None:
+        if self.shot and scene is self.scene:  # nothing on the screen changes until the shot arrives
+            self.orbit_camera = orbit_camera
             self.frame = frame
         else:
-            super().show_space(space, eye, frame)
+            super().show_scene(scene, orbit_camera, frame)
         self._ask()
 
     def finish_drawing(self) -> None:
@@ -92,7 +92,7 @@ class CloudView(SceneView):
         self._ask()
 
     def painted_camera(self) -> OrbitCamera:
-        return self.shot.camera if self.shot else self.eye
+        return self.shot.camera if self.shot else self.orbit_camera
 
     def paint_scene(self, painter: QPainter, shapes: projection.Shapes) -> None:
         if self.shot:
@@ -135,10 +135,10 @@ class CloudView(SceneView):
 
     def _wanted(self, zoom: float) -> CloudShot | None:
         """Describe the shot that should be on the screen, with `zoom` pixels to one of the window."""
-        if self.cloud is None or self.failure or not len(self.space) or not self.isVisible():
+        if self.cloud is None or self.failure or not len(self.scene) or not self.isVisible():
             return None
         size = (round(self.width() * zoom), round(self.height() * zoom))
-        return CloudShot(self.cloud, self.frame, self.eye, size, self._hide_faces and shows_faces(self.cloud))
+        return CloudShot(self.cloud, self.frame, self.orbit_camera, size, self._hide_faces and shows_faces(self.cloud))
 
     def _may_show(self, shot: CloudShot) -> bool:
         if self.cloud is None or shot.cloud.film.depth is not self.cloud.film.depth:

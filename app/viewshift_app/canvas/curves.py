@@ -65,7 +65,7 @@ class CurvesView(Titled):
         if curves is None:  # the title and the key's room stay, so that the layout does not jump while a clip loads
             self.plot.show_lines([], lack)
             return
-        self.name(curves.title, curves.about)
+        self.set_title(curves.title, curves.about)
         self.key.show_entries(zip(curves.names, curves.inks, strict=True), curves.dashed)
         frames = np.arange(1, len(curves.values) + 1)
         lines = []

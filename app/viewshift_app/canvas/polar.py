@@ -20,19 +20,19 @@ class PolarView(Layered):
 
     def __init__(self) -> None:
         super().__init__()
-        self.rounds: Sequence[ViewpointSweep] = ()
+        self.sweeps: Sequence[ViewpointSweep] = ()
         self._lack = ""
         self._turn = 0.0
         self.setMinimumSize(180, 160)
         self.setCursor(Qt.CursorShape.PointingHandCursor)
 
-    def show_rounds(self, rounds: Sequence[ViewpointSweep] | str) -> None:
+    def show_sweeps(self, sweeps: Sequence[ViewpointSweep] | str) -> None:
         """Plot each model's score against the viewing angle, or show why there is no plot."""
-        if isinstance(rounds, str):
-            self.rounds = ()
-            self._lack = rounds
+        if isinstance(sweeps, str):
+            self.sweeps = ()
+            self._lack = sweeps
         else:
-            self.rounds = rounds
+            self.sweeps = sweeps
             self._lack = ""
         self.renew()
 
@@ -55,7 +55,7 @@ class PolarView(Layered):
             self.picked.emit(round(np.degrees(np.arctan2(-offset.x(), offset.y()))))
 
     def paint_still(self, painter: QPainter) -> None:
-        if not self.rounds:
+        if not self.sweeps:
             paint_message(painter, QRectF(self.rect()), self._lack)
             return
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
@@ -79,12 +79,12 @@ class PolarView(Layered):
         for text, degrees, score in labels:
             at = self.place(degrees, score)
             painter.drawText(QRectF(at.x() - 60, at.y() - line, 120, 2 * line), Qt.AlignmentFlag.AlignCenter, text)
-        for index, one in enumerate(self.rounds):
+        for index, one in enumerate(self.sweeps):
             painter.setPen(QPen(theme.colour(series(index)), 2.5, j=Qt.PenJoinStyle.RoundJoin))
             painter.drawPolygon(list(map(self.place, TURNS.tolist(), one.scores.tolist())))
 
     def paint_moving(self, painter: QPainter) -> None:
-        if self.rounds:
+        if self.sweeps:
             painter.setPen(QPen(theme.colour("text"), 1.5))
             painter.setBrush(theme.colour("text"))
             painter.drawLine(self.place(0, 0), self.place(self._turn, 1))

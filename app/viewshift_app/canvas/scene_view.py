@@ -36,13 +36,13 @@ _BONE_STOPS = ((0, 0.85), (0.28, 1.15), (0.6, 0.92), (1, 0.55))
 class SceneView(Layered):
     """Paints a frame of a 3D scene through an orbit camera. It asks for a new camera, and its owner sets it."""
 
-    looked = Signal(object)  # the OrbitCamera that the user asks for, or None for the first one
+    orbit_camera_asked = Signal(object)  # the OrbitCamera that the user asks for, or None for the first one
     dragged = Signal(float)  # degrees, in place of an orbit if the view is `turnable`
 
     def __init__(self) -> None:
         super().__init__()
-        self.space = Scene3D()
-        self.eye = OrbitCamera()
+        self.scene = Scene3D()
+        self.orbit_camera = OrbitCamera()
         self.frame = 0
         self.turnable = False
         self.title = ""
@@ -51,20 +51,22 @@ class SceneView(Layered):
         self.setMinimumSize(110, 110)
         self.setCursor(Qt.CursorShape.OpenHandCursor)
 
-    def name(self, title: str) -> None:
+    def set_title(self, title: str) -> None:
         """Set the title that is written at the top, and that a screen reader speaks."""
         if title != self.title:
             self.title = title
             self.setAccessibleName(title)
             self.renew()
 
-    def show_space(self, space: Scene3D, eye: OrbitCamera, frame: int) -> None:
+    def show_scene(self, scene: Scene3D, orbit_camera: OrbitCamera, frame: int) -> None:
         """Show a frame of a scene through a camera. The floor is painted again only if it has changed."""
-        if (space, eye, frame) == (self.space, self.eye, self.frame):
+        if (scene, orbit_camera, frame) == (self.scene, self.orbit_camera, self.frame):
             return
-        same_floor = eye == self.eye and space.floor == self.space.floor and bool(space) == bool(self.space)
-        self.space = space
-        self.eye = eye
+        same_floor = (
+            orbit_camera == self.orbit_camera and scene.floor == self.scene.floor and bool(scene) == bool(self.scene)
+        )
+        self.scene = scene
+        self.orbit_camera = orbit_camera
         self.frame = frame
         if same_floor:
             self.update()
@@ -78,30 +80,30 @@ class SceneView(Layered):
         step = event.position() - self._pointer
         self._pointer = event.position()
         if event.buttons() & Qt.MouseButton.MiddleButton or event.modifiers() & Qt.KeyboardModifier.ShiftModifier:
-            self.looked.emit(self.eye.panned(step.x() / self.height(), -step.y() / self.height()))
+            self.orbit_camera_asked.emit(self.orbit_camera.panned(step.x() / self.height(), -step.y() / self.height()))
         elif event.buttons() & Qt.MouseButton.LeftButton:
             turn = step * _DEGREES_PER_PIXEL
             if self.turnable:
                 self.dragged.emit(turn.x())
             else:
-                self.looked.emit(self.eye.turned(turn.x(), turn.y()))
+                self.orbit_camera_asked.emit(self.orbit_camera.turned(turn.x(), turn.y()))
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
-        self.looked.emit(None)
+        self.orbit_camera_asked.emit(None)
 
     def wheelEvent(self, event: QWheelEvent) -> None:
-        self.looked.emit(self.eye.zoomed(1.001 ** event.angleDelta().y()))
+        self.orbit_camera_asked.emit(self.orbit_camera.zoomed(1.001 ** event.angleDelta().y()))
 
     def painted_camera(self) -> OrbitCamera:
         """Give the camera to paint through. A subclass may lag behind the one that was set."""
-        return self.eye
+        return self.orbit_camera
 
     def painted_frame(self) -> int:
         """Give the frame to paint. A subclass may lag behind the one that was set."""
         return self.frame
 
     def paint_still(self, painter: QPainter) -> None:
-        floor = projection.floor(self.space, self.painted_camera(), self.width(), self.height())
+        floor = projection.floor(self.scene, self.painted_camera(), self.width(), self.height())
         outermost = np.array(theme.palette["background"])
         innermost = np.array(theme.palette["floor"])
         painter.setPen(Qt.PenStyle.NoPen)
@@ -123,10 +125,10 @@ class SceneView(Layered):
         painter.drawText(self.rect().adjusted(4, 4, -4, 0), flags, self.title)
 
     def paint_moving(self, painter: QPainter) -> None:
-        if not len(self.space):
-            paint_message(painter, QRectF(self.rect()), self.space.message)
+        if not len(self.scene):
+            paint_message(painter, QRectF(self.rect()), self.scene.message)
             return
-        shapes = projection.shapes(self.space, self.painted_frame(), self.painted_camera(), self.width(), self.height())
+        shapes = projection.shapes(self.scene, self.painted_frame(), self.painted_camera(), self.width(), self.height())
         self.paint_scene(painter, shapes)
 
     def paint_scene(self, painter: QPainter, shapes: projection.Shapes) -> None:

@@ -11,11 +11,11 @@ from shiboken6 import isValid
 
 from viewshift.drawing.orbit_camera import OrbitCamera
 from viewshift.errors import UserError
-from viewshift.export.figure.build import Figure, draw
-from viewshift.export.figure.kinds import Material
+from viewshift.export.figure.build import DrawnFigure, draw
+from viewshift.export.figure.kinds import FigureCache
 from viewshift.export.figure.recipe import FigureRecipe
 from viewshift.export.painter import to_bytes
-from viewshift.export.settings import ROWS, FigureSettings, Kind
+from viewshift.export.settings import ROWS, FigureKind, FigureSettings
 from viewshift.export.style import PRINT, recoloured
 from viewshift.file_names import escaped, unescaped
 from viewshift.geometry.schemes import FIXED, title
@@ -35,7 +35,7 @@ _KINDS = {
     "camera": "Camera: the real and the virtual ones",
     "flow": "Flow: true above predicted",
 }
-_OF_WORKSPACE: dict[Workspace, Kind] = {CAMERAS: "camera", FLOW_ERROR: "flow", COMPARE: "strip"}
+_OF_WORKSPACE: dict[Workspace, FigureKind] = {CAMERAS: "camera", FLOW_ERROR: "flow", COMPARE: "strip"}
 _WIDTHS = {"CVPR, one column": "cvpr", "CVPR, two columns": "cvpr-wide", "NeurIPS": "neurips"}
 _SIDES = {"left": "Left", "right": "Right", "middle": "Middle"}
 _INKS = {
@@ -63,9 +63,9 @@ class FigureDialog(ExportDialog):
         seen: dict[str, Any] = {"picture": state.kind, "depth": state.depth, "overlay": state.overlay}
         values = recipe.settings.model_dump(exclude_defaults=True) if recipe else seen | _angles(orbit_camera)
         super().__init__(session, parent, "Export a figure", values)
-        self.figure: Figure | None = None
+        self.figure: DrawnFigure | None = None
         self._drawn_with = recipe.models if recipe else ()
-        self._material = Material()
+        self._cache = FigureCache()
         self._recipe = recipe
 
         self.kind = combo("The kind of figure", [(text, kind) for kind, text in _KINDS.items()])
@@ -107,7 +107,7 @@ class FigureDialog(ExportDialog):
         kind = self.kind.currentData()
         catalogue = self.session.catalogue
         model = self._model()
-        material = self._material
+        cache = self._cache
         frames = self._recipe.frames if self._recipe else ()
         self.save_button.setEnabled(False)
         try:
@@ -118,9 +118,9 @@ class FigureDialog(ExportDialog):
             return
         names = [unescaped(name.strip()) for name in self.clips.text().split(",") if name.strip()]
 
-        def work(progress: Progress) -> Iterator[tuple[Figure, QImage]]:
-            material.progress = progress
-            figure = draw(kind, catalogue, [catalogue[name] for name in names], model, settings, frames, material)
+        def work(progress: Progress) -> Iterator[tuple[DrawnFigure, QImage]]:
+            cache.progress = progress
+            figure = draw(kind, catalogue, [catalogue[name] for name in names], model, settings, frames, cache)
             dpi = 72 * _PIXELS / max(figure.page.width, figure.page.height)
             yield figure, QImage.fromData(to_bytes(figure.page, "png", dpi))
 
@@ -179,7 +179,7 @@ class FigureDialog(ExportDialog):
         clear = self.tick("transparent", "Transparent", "Leaves out the white background.")
         form.addRow("DPI of a PNG", row(self.line("dpi", "Dots per inch", "300"), clear))
 
-    def _show_fields(self, kind: Kind, settings: FigureSettings) -> None:
+    def _show_fields(self, kind: FigureKind, settings: FigureSettings) -> None:
         """Show only the rows, colours and fields that this kind of figure has."""
         shown = settings.rows_of(kind)
         for name, box in self.rows.items():
@@ -198,7 +198,7 @@ class FigureDialog(ExportDialog):
             widget.setEnabled(kind != "flow")
         self.fields["depth"].setVisible(kind == "flow")
 
-    def _drawn(self, answer: tuple[Figure, QImage]) -> None:
+    def _drawn(self, answer: tuple[DrawnFigure, QImage]) -> None:
         self.figure, image = answer
         page = self.figure.page
         recipe = self.figure.recipe

@@ -12,7 +12,7 @@ from viewshift.geometry.schemes import FIXED
 from viewshift.models.card import bundled, locate
 from viewshift.models.external import result_files
 from viewshift.models.references import AUTO, ModelCategory, ModelReference, describe
-from viewshift.session_file import GUEST
+from viewshift.session_file import FROM_SCRIPT
 from viewshift.training.run_folder import RunFolder
 from viewshift.workspaces.view_state import ModelRole
 
@@ -28,10 +28,10 @@ def is_run(path: Path) -> bool:
 
 
 @dataclass(frozen=True)
-class Entry:
+class ModelEntry:
     """A model as the window lists it. Its weights are not loaded."""
 
-    choice: ModelReference
+    reference: ModelReference
     category: ModelCategory
     name: str
     stored: bool = False  # results, which fit their own clips only
@@ -48,30 +48,32 @@ class Entry:
         return "other_flow_model" if self.category == "flow" else "other_view_model"
 
     @staticmethod
-    def of(choice: ModelReference) -> "Entry":
+    def of(reference: ModelReference) -> "ModelEntry":
         """Describe a model from the head of its file. Raises a UserError if that is no model."""
-        category, name, card = describe(choice)
-        if not isinstance(choice, str) or choice in (AUTO, *FIXED, *bundled()):
-            return Entry(choice, category, name, not isinstance(choice, str) and choice.stored)
-        path = (locate(choice) if card else typed_path(choice)).absolute()
+        category, name, card = describe(reference)
+        if not isinstance(reference, str) or reference in (AUTO, *FIXED, *bundled()):
+            return ModelEntry(reference, category, name, not isinstance(reference, str) and reference.stored)
+        path = (locate(reference) if card else typed_path(reference)).absolute()
         run = next(filter(is_run, path.parents[:2]), None)
         if run and card and path.parent == run:
             path = RunFolder(run).checkpoints().get(card.training.step, path)  # which training will not write over
-        return Entry(str(path), category, name, bool(result_files(choice)), run)
+        return ModelEntry(str(path), category, name, bool(result_files(reference)), run)
 
 
 class ModelList:
     """The models and runs that the user has opened or trained. The view state names a model by its key here."""
 
     def __init__(self) -> None:
-        self.opened: dict[str, Entry] = {}  # by key: its path, unless a script gave it
+        self.opened: dict[str, ModelEntry] = {}  # by key: its path, unless a script gave it
         self.runs: list[Path] = []  # opened or trained, the newest first
-        self._known: dict[str, Entry] = {}
+        self._known: dict[str, ModelEntry] = {}
         self._newest: dict[Path | None, str] = {}  # by run: the key that is listed only because it is the newest
 
-    def add(self, entry: Entry) -> str:
+    def add(self, entry: ModelEntry) -> str:
         """List a model, and give its key."""
-        key = entry.choice if isinstance(entry.choice, str) else f"{GUEST}{entry.name} {len(self.opened) + 1}"
+        key = (
+            entry.reference if isinstance(entry.reference, str) else f"{FROM_SCRIPT}{entry.name} {len(self.opened) + 1}"
+        )
         if key not in bundled():
             self.opened[key] = entry
         if self._newest.get(entry.run) == key:  # the user has opened it, so it stays
@@ -80,11 +82,11 @@ class ModelList:
             self.add_run(entry.run)
         return key
 
-    def add_newest(self, entry: Entry) -> str:
+    def add_newest(self, entry: ModelEntry) -> str:
         """List a run's newest checkpoint in place of the one that was its newest before. Returns its key."""
         if before := self._newest.pop(entry.run, None):
             del self.opened[before]
-        key = str(entry.choice)
+        key = str(entry.reference)
         if key not in self.opened:
             self._newest[entry.run] = key
         self.opened[key] = entry
@@ -94,13 +96,13 @@ class ModelList:
         """Put a run first in the list of runs."""
         self.runs = list(dict.fromkeys([folder.absolute(), *self.runs]))
 
-    def entry(self, key: str) -> Entry:
+    def entry(self, key: str) -> ModelEntry:
         """Describe the model with that key, even one that is not listed or cannot be opened."""
         if key not in self.opened and key not in self._known:
             try:
-                self._known[key] = Entry.of(key)
+                self._known[key] = ModelEntry.of(key)
             except UserError:  # the panels that use it say why
-                return Entry(key, "view", Path(key).name)
+                return ModelEntry(key, "view", Path(key).name)
         return self.opened.get(key) or self._known[key]
 
     def listed(self, category: ModelCategory, current: str) -> list[tuple[str, str]]:

@@ -8,14 +8,14 @@ from PySide6.QtCore import QObject, Signal
 
 from viewshift.clip import Clip
 from viewshift.data.catalogue import DEMO, Catalogue
-from viewshift.data.selection import Index
+from viewshift.data.selection import FilterIndex
 from viewshift.drawing.orbit_camera import OrbitCamera
 from viewshift.errors import UserError
 from viewshift.models.external import open_data
 from viewshift.models.references import ModelReference
 from viewshift.panels.camera_pictures import columns
 from viewshift.progress import Progress
-from viewshift.session_file import GUEST, SavedScene
+from viewshift.session_file import FROM_SCRIPT, SavedScene
 from viewshift.workspaces.agreement import AGREEMENT
 from viewshift.workspaces.cameras import CAMERAS
 from viewshift.workspaces.common_queries import CAMERA_PICTURES, FLOW_PANELS
@@ -27,7 +27,7 @@ from viewshift.workspaces.workspace import Workspace
 from viewshift_app.background.clock import Clock
 from viewshift_app.background.jobs import Jobs
 from viewshift_app.background.scheduler import Scheduler
-from viewshift_app.state.model_list import Entry, ModelList
+from viewshift_app.state.model_list import ModelEntry, ModelList
 from viewshift_app.state.playback import Playback
 
 DATA_QUEUE = "data"  # of the jobs that open data, of which only the newest counts
@@ -38,15 +38,15 @@ class OpenData:
     """A catalogue of clips that the window has opened, with its index for searching."""
 
     catalogue: Catalogue
-    index: Index
-    results: tuple[Entry, ...] = ()  # that were among its paths
+    index: FilterIndex
+    results: tuple[ModelEntry, ...] = ()  # that were among its paths
 
     @staticmethod
     def at(paths: Sequence[str]) -> "OpenData":
         """List and index the clips at these paths. This is slow for a large folder, so call it in a worker."""
         catalogue, results = open_data(paths)
         catalogue[catalogue.clips[0].name]  # the first look-up by name takes long, so it is done here
-        return OpenData(catalogue, Index(catalogue), tuple(map(Entry.of, results)))
+        return OpenData(catalogue, FilterIndex(catalogue), tuple(map(ModelEntry.of, results)))
 
 
 class Session(QObject):
@@ -110,7 +110,7 @@ class Session(QObject):
 
     def model(self, key: str) -> ModelReference:
         """Give the model that is listed under that key."""
-        return self.model_list.opened[key].choice if key in self.model_list.opened else key
+        return self.model_list.opened[key].reference if key in self.model_list.opened else key
 
     def open(self, paths: Sequence[str], clip: str | None = None) -> None:
         """Open the data at these paths in a worker. What is open stays open if they cannot be."""
@@ -118,7 +118,7 @@ class Session(QObject):
 
     def add(self, paths: Sequence[str]) -> None:
         """Add more folders of the same data, such as another modality."""
-        kept = (path for path in self.catalogue.paths if path != DEMO and not path.startswith(GUEST))
+        kept = (path for path in self.catalogue.paths if path != DEMO and not path.startswith(FROM_SCRIPT))
         self.open([*kept, *paths], self.clip.name if self.clip else None)
 
     def show(self, data: OpenData, name: str | None = None) -> None:
@@ -222,7 +222,7 @@ class Session(QObject):
     def open_models(self, models: Sequence[ModelReference]) -> None:
         """List these models, and show the first of each kind. A second is compared with it."""
 
-        def use(entries: list[Entry]) -> None:
+        def use(entries: list[ModelEntry]) -> None:
             changes: dict[str, str] = {}
             for entry in entries:
                 key = self.model_list.add(entry)
@@ -235,13 +235,13 @@ class Session(QObject):
             self.scheduler.renew()
 
         if models:
-            self.jobs.start("models", lambda _: [list(map(Entry.of, models))], use, self.error.emit)
+            self.jobs.start("models", lambda _: [list(map(ModelEntry.of, models))], use, self.error.emit)
 
     def request(self, catalogue: Catalogue, clip: Clip, view_state: ViewState) -> Request:
         """Make the request for a clip and a view state, with the models that are listed now."""
         opened = self.model_list.opened.items()
         view_models = tuple((key, entry.name) for key, entry in opened if entry.category == "view")
-        return Request(catalogue, clip, view_state, {key: entry.choice for key, entry in opened}, view_models)
+        return Request(catalogue, clip, view_state, {key: entry.reference for key, entry in opened}, view_models)
 
     def notify(self, notice: str) -> None:
         """Say how the scene was opened. The clip's faults, which are found later, join this and do not replace it."""
@@ -276,7 +276,7 @@ class Session(QObject):
         self.data = data
         catalogue = data.catalogue
         fault = ""
-        if any(path.startswith(GUEST) for path in catalogue.paths):
+        if any(path.startswith(FROM_SCRIPT) for path in catalogue.paths):
             self.held[catalogue.paths] = data
         try:
             self.clip = catalogue[scene.clip] if scene.clip else catalogue.clips[0]

@@ -12,10 +12,10 @@ from viewshift.errors import UserError
 from viewshift.models.bundled_weights import retrained_note
 from viewshift.models.card import bundled
 from viewshift.models.references import ModelReference
-from viewshift.session_file import GUEST, SUFFIX, SavedScene, SessionFile, read_saved, write_saved
+from viewshift.session_file import FROM_SCRIPT, SUFFIX, SavedScene, SessionFile, read_saved, write_saved
 from viewshift_app import theme
 from viewshift_app.state.figure_recipes import DataPlace, FigureScene, figure_scene
-from viewshift_app.state.model_list import Entry
+from viewshift_app.state.model_list import ModelEntry
 from viewshift_app.state.session import DATA_QUEUE, Session
 
 
@@ -54,7 +54,7 @@ class SessionIO(QObject):
         opened = [
             key
             for key in (*map(str, reversed(session.model_list.runs)), *session.model_list.opened)
-            if not key.startswith(GUEST)
+            if not key.startswith(FROM_SCRIPT)
         ]
         whole = {"theme": theme.name, "opened": opened, "bookmarks": session.bookmarks}
         return SessionFile.model_validate(dict(session.scene()) | whole)
@@ -165,7 +165,7 @@ class SessionIO(QObject):
         lost = set()
         for key in dict.fromkeys([*saved.opened, *saved.models]):
             try:
-                entry = Entry.of(key)
+                entry = ModelEntry.of(key)
             except UserError:
                 lost.add(key)
             else:

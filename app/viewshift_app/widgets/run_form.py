@@ -15,7 +15,7 @@ from viewshift.files import typed_path
 from viewshift.models.bundled import bundled_cards
 from viewshift.models.references import SPARE_THREADS
 from viewshift.models.registry import objectives
-from viewshift.session_file import GUEST
+from viewshift.session_file import FROM_SCRIPT
 from viewshift.training.config import presets, recipe_objective
 from viewshift.training.run import Run
 from viewshift.training.run_folder import RunFolder
@@ -118,7 +118,7 @@ class RunForm(QWidget):
     def _follow_data(self) -> None:
         if self.isEnabled():  # a run that is going keeps its data
             paths = self._session.catalogue.paths
-            self.data.setText(os.pathsep.join(escaped(path) for path in paths if not path.startswith(GUEST)))
+            self.data.setText(os.pathsep.join(escaped(path) for path in paths if not path.startswith(FROM_SCRIPT)))
 
 
 def _free(parent: Path, stem: str) -> str:

@@ -134,7 +134,7 @@ class Runs(QWidget):
         self.plot.show_lines([*lines, *companions], lack, logarithmic=metric == "loss")
         if self.plot.logarithmic:
             title += ", on a log axis"
-        self.curves.name(title, _CURVES)
+        self.curves.set_title(title, _CURVES)
 
     def _show_runs(self, runs: list[ListedRun]) -> None:
         chosen = self.run

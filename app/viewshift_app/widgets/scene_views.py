@@ -49,15 +49,15 @@ class SceneViews(QWidget):
         for place in places.keys() - self._cells.keys():
             view = self._make_view()
             self._cells[place] = view
-            view.looked.connect(self._session.look)
+            view.orbit_camera_asked.connect(self._session.look)
             self._grid.addWidget(view, *place)
         for (r, c), view in self._cells.items():
             view.setVisible((r, c) in places)
             self._grid.setRowStretch(r, r < len(rows))
             self._grid.setColumnStretch(c, c < len(rows[0]))
             title, scene = places.get((r, c), ("", Scene3D()))
-            view.name(scene_title(title, scene))
-            view.show_space(scene, view.eye, view.frame)
+            view.set_title(scene_title(title, scene))
+            view.show_scene(scene, view.orbit_camera, view.frame)
         self.views = [self._cells[place] for place in places]
         if reframe:
             self._reframe()
@@ -67,7 +67,7 @@ class SceneViews(QWidget):
     def show_frame(self, frame: int) -> None:
         orbit_camera = self.orbit_camera
         for (_, column), view in self._cells.items():
-            view.show_space(view.space, orbit_camera, self.held.get(column, frame))
+            view.show_scene(view.scene, orbit_camera, self.held.get(column, frame))
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._reframe()

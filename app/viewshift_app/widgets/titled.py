@@ -10,7 +10,7 @@ from viewshift_app import theme
 from viewshift_app.widgets.controls import label, tip
 
 
-class Key(QWidget):
+class InkLegend(QWidget):
     """A legend: names beside their colours, on as many lines as they need."""
 
     def __init__(self, entries: Sequence[tuple[str, str]] = ()) -> None:
@@ -85,10 +85,10 @@ class Key(QWidget):
 class Titled(QWidget):
     """A panel under its title and key. It is what a right click copies or saves."""
 
-    def __init__(self, title: str, content: QWidget, centred: bool = False, key: Key | None = None) -> None:
+    def __init__(self, title: str, content: QWidget, centred: bool = False, key: InkLegend | None = None) -> None:
         super().__init__()
         self.title = label(title, wrap=True)
-        self.key = key or Key()
+        self.key = key or InkLegend()
         self.title.setAlignment(Qt.AlignmentFlag.AlignCenter if centred else Qt.AlignmentFlag.AlignLeft)
         layout = QVBoxLayout(self)
         layout.setContentsMargins(0, 0, 0, 0)
@@ -97,7 +97,7 @@ class Titled(QWidget):
             layout.addWidget(part, part is content)
         self.setProperty("panel", True)
 
-    def name(self, title: str, about: str = "") -> None:
+    def set_title(self, title: str, about: str = "") -> None:
         """Set the title, and the tooltip that explains the panel."""
         self.title.setText(title)
         self.setToolTip(tip(about))

@@ -14,7 +14,7 @@ from viewshift.progress import Progress
 from viewshift.training.run import Report, Run
 from viewshift_app.background.trainer import Trainer
 from viewshift_app.canvas.line_plot import LinePlot
-from viewshift_app.state.model_list import Entry
+from viewshift_app.state.model_list import ModelEntry
 from viewshift_app.state.session import Session
 from viewshift_app.widgets.controls import check, label, row, tip
 from viewshift_app.widgets.left_out import LeftOut
@@ -66,7 +66,7 @@ class TrainingPanel(QWidget):
         self.losses = Titled("Loss", self.plot)
         self.validation_plot = LinePlot()
         self.validation = Titled("", self.validation_plot)
-        self.validation.name("Validation", _METRICS)
+        self.validation.set_title("Validation", _METRICS)
         self.validation.hide()
         self.command = QPlainTextEdit(readOnly=True)
         self.command.setFont(QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont))
@@ -195,10 +195,10 @@ class TrainingPanel(QWidget):
         folder = self.form.folder
         session = self._session
 
-        def newest(_: Progress) -> list[Entry]:
-            return [Entry.of(str(path)) for path in list(folder.checkpoints().values())[-1:]]
+        def newest(_: Progress) -> list[ModelEntry]:
+            return [ModelEntry.of(str(path)) for path in list(folder.checkpoints().values())[-1:]]
 
-        def show(entry: Entry) -> None:
+        def show(entry: ModelEntry) -> None:
             key = session.model_list.add_newest(entry)
             if not self.follow.isChecked():
                 session.view_state_changed.emit()
@@ -219,7 +219,7 @@ class TrainingPanel(QWidget):
     def _show_curves(self) -> None:
         loss = Line(metric_points(self._history, "loss"), "series 2", width=1.5, name="loss")
         self.plot.show_lines([loss], "No loss has been reported yet.", logarithmic=True)
-        self.losses.name("Loss, on a log axis" if self.plot.logarithmic else "Loss")
+        self.losses.set_title("Loss, on a log axis" if self.plot.logarithmic else "Loss")
         lines = validation_lines(self._history)
         dashed = tuple(line.name for line in lines if line.dashed)
         self.validation_plot.show_lines(lines, least_span=0.1)

@@ -8,7 +8,7 @@ from viewshift_app.canvas.scores import ScoresView
 from viewshift_app.state.session import Session
 from viewshift_app.widgets.controls import check, controls, label, row
 from viewshift_app.widgets.scene_views import SceneViews, reset_button
-from viewshift_app.widgets.titled import Key, Titled
+from viewshift_app.widgets.titled import InkLegend, Titled
 
 
 class ViewHalf(QWidget):
@@ -29,7 +29,7 @@ class ViewHalf(QWidget):
         plots = QHBoxLayout()
         for plot in (self.angles, self.translation, Titled("Class scores", self.scores)):
             plots.addWidget(plot, 1)
-        key = Key([("left", "left"), ("right", "right"), ("virtual camera", "lens")])
+        key = InkLegend([("left", "left"), ("right", "right"), ("virtual camera", "lens")])
         what = "VA-LSTM moves a virtual camera so that an action looks alike from any side that it was filmed from."
         layout = QVBoxLayout(self)
         layout.setContentsMargins(4, 0, 0, 0)

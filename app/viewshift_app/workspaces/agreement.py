@@ -9,7 +9,7 @@ from viewshift_app.canvas.curves import CurvesView
 from viewshift_app.state.session import Session
 from viewshift_app.widgets.controls import button, check, controls, label, tip
 from viewshift_app.widgets.scene_views import SceneViews, reset_button
-from viewshift_app.widgets.titled import Key
+from viewshift_app.widgets.titled import InkLegend
 from viewshift_app.workspaces.base import WorkspaceWidget
 
 
@@ -21,7 +21,7 @@ class AgreementWidget(WorkspaceWidget):
         self.scenes = SceneViews(session)
         self.spread = CurvesView("Spread, cm", session.playback.seek)
         self.about = label(style="muted", wrap=True)
-        self.key = Key()
+        self.key = InkLegend()
         self.means = [(label(), label(style="heading")) for _ in range(4)]
         about = "Keep this clip beside the next ones that you open. A right click in the list pins any other."
         self.pin = button("Pin this clip", about, lambda: session.pin(session.clip) if session.clip else None)

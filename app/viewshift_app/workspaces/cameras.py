@@ -43,7 +43,7 @@ class CamerasWidget(WorkspaceWidget):
         # The flight rests at the real camera while its value is below 0.
         self.flight = QVariantAnimation(self, startValue=-0.15, endValue=1.0, duration=3500)
         # By row and column: a row for each real camera, with its learned one in the second column.
-        self.lenses: dict[tuple[int, int], QPushButton] = {}
+        self.camera_buttons: dict[tuple[int, int], QPushButton] = {}
         self._frusta: dict[tuple[int, int], Frustum] = {}
         self._scene = Scene3D()
         self._through = ""  # the view state's, when it was last shown
@@ -58,7 +58,7 @@ class CamerasWidget(WorkspaceWidget):
             camera_button = button("", "", partial(self._look_through, (row, column)))
             camera_button.setCheckable(True)
             grid.addWidget(camera_button, row + 1, column)
-            self.lenses[row, column] = camera_button
+            self.camera_buttons[row, column] = camera_button
         grid.addWidget(self.fly, _MOST_CAMERAS + 1, 0, 1, 2)
         side = QVBoxLayout()
         side.addWidget(buttons)
@@ -101,8 +101,8 @@ class CamerasWidget(WorkspaceWidget):
         depth = shown_cloud(answers)
         self._scene = room_scene(answers)
         notes = [*room.notes, *depth.notes]
-        if depth.scene and room.space.message not in ("", LOADING):
-            notes.insert(0, f"There is no learned camera: {room.space.message.rstrip('.')}.")
+        if depth.scene and room.scene.message not in ("", LOADING):
+            notes.insert(0, f"There is no learned camera: {room.scene.message.rstrip('.')}.")
         self.notes.setText(" ".join(notes))
         self._show_buttons()
         self.scenes.show_scenes([[("", self._scene)]])
@@ -111,7 +111,7 @@ class CamerasWidget(WorkspaceWidget):
     def _show_buttons(self) -> None:
         cameras = sorted({frustum.camera for frustum in self._scene.frusta})
         self._frusta = {(cameras.index(one.camera), int(one.learned)): one for one in self._scene.frusta}
-        for place, camera_button in self.lenses.items():
+        for place, camera_button in self.camera_buttons.items():
             frustum = self._frusta.get(place)
             camera_button.setEnabled(frustum is not None)
             if frustum is None:

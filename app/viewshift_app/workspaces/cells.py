@@ -16,7 +16,7 @@ from viewshift_app.canvas.scores import ScoresView
 from viewshift_app.state.session import Session
 from viewshift_app.widgets.controls import controls, label
 from viewshift_app.widgets.scene_views import SceneViews
-from viewshift_app.widgets.titled import Key, Titled
+from viewshift_app.widgets.titled import InkLegend, Titled
 from viewshift_app.workspaces.base import WorkspaceWidget
 
 _GAP = 3  # pixels on each side of a cell
@@ -41,7 +41,7 @@ class CellView(QWidget):
             case FlowKey():
                 self.view = FlowLegend()
             case InkKey():
-                self.view = Key()
+                self.view = InkLegend()
             case None:
                 self.view = QWidget()
         self._titled = Titled("", self.view, centred=True) if isinstance(cell.panel, Picture | Scores) else None
@@ -53,13 +53,13 @@ class CellView(QWidget):
         """Show another cell with the same kind of panel."""
         self.cell = cell
         if self._titled:
-            self._titled.name(cell.title)
+            self._titled.set_title(cell.title)
         match self.view, cell.panel:
             case SceneViews() as view, Scene3D() as scene:
                 view.guide = lambda frame: cell.orbit_camera
                 view.show_scenes([[("", scene)]])
                 if cell.title:
-                    view.views[0].name(cell.title)
+                    view.views[0].set_title(cell.title)
             case CurvesView() as view, Curves() as curves:
                 view.show_curves(curves)
             case PictureView() as view, Picture() as picture:
@@ -68,7 +68,7 @@ class CellView(QWidget):
                 view.show_scores(scores)
             case FlowLegend() as view, FlowKey(scale):
                 view.show_scale(scale)
-            case Key() as view, InkKey(entries):
+            case InkLegend() as view, InkKey(entries):
                 view.show_entries(entries)
 
     def show_frame(self, frame: int) -> None:

@@ -20,11 +20,11 @@ from viewshift_app.state.session import Session
 from viewshift_app.widgets.controls import button, check, combo, controls, label, tip
 from viewshift_app.widgets.left_out import LeftOut
 from viewshift_app.widgets.scene_views import SceneViews
-from viewshift_app.widgets.titled import Key, Titled
+from viewshift_app.widgets.titled import InkLegend, Titled
 from viewshift_app.workspaces.base import WorkspaceWidget
 
 
-class _PointKey(Key):
+class _PointKey(InkLegend):
     def paint_mark(self, painter: QPainter, index: int, x: float, y: float, size: float) -> None:
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         paint_points(painter, np.array([[x + size / 2, y]]), index, 0.7 * size)
@@ -148,7 +148,7 @@ class DataSetWidget(WorkspaceWidget):
             self.views, self.titled, (charts.headings, charts.by_view, charts.confusion, charts.map), strict=True
         ):
             view.show_chart(chart)
-            titled.name(chart.title, chart.about)
+            titled.set_title(chart.title, chart.about)
         if isinstance(charts.by_view, data_set_charts.Bars):
             self.titled[1].title.setText(f"{charts.by_view.title}. {charts.by_view.basis}")
         names = charts.map.names if isinstance(charts.map, data_set_charts.Scatter) else ()

@@ -23,7 +23,7 @@ from viewshift_app.canvas.picture import PictureView
 from viewshift_app.state.session import Session
 from viewshift_app.widgets.controls import button, combo, controls, fill, label, tip
 from viewshift_app.widgets.scene_views import SceneViews
-from viewshift_app.widgets.titled import Key, Titled
+from viewshift_app.widgets.titled import InkLegend, Titled
 from viewshift_app.workspaces.base import WorkspaceWidget
 
 _TITLES = ("True flow", "Predicted flow", "Error")
@@ -45,7 +45,7 @@ class FlowErrorWidget(WorkspaceWidget):
         self.legends = FlowLegend(), FlowLegend(heat=True)
         self.cloud_view = CloudView()
         self.scenes = SceneViews(session, lambda: self.cloud_view)
-        self.scenes.show_scenes([[("", self.cloud_view.space)]])
+        self.scenes.show_scenes([[("", self.cloud_view.scene)]])
         self.over_time = CurvesView("Error, mm per frame", session.playback.seek)
         self.about = label(style="muted", wrap=True)
         self.values = label(_HINT, wrap=True)
@@ -61,7 +61,7 @@ class FlowErrorWidget(WorkspaceWidget):
         below_cloud = QHBoxLayout()
         below_cloud.addWidget(controls(self.colouring))
         below_cloud.addStretch(1)
-        below_cloud.addWidget(Key(ARROW_INKS))
+        below_cloud.addWidget(InkLegend(ARROW_INKS))
         body = QGridLayout()
         body.addWidget(self._picture_panel(), 0, 0)
         body.addWidget(self.over_time, 1, 0, 2, 1)
@@ -92,7 +92,7 @@ class FlowErrorWidget(WorkspaceWidget):
         self.over_time.show_curves(panels.over_time, panels.map.message)
 
         cloud = target_cloud(answers)
-        self.scenes.show_scenes([[("", panels.space)]])
+        self.scenes.show_scenes([[("", panels.scene)]])
         self.cloud_view.show_cloud(cloud)
         colourings = [(name.capitalize(), name) for name in cloud_colourings(answers)]
         fill(self.colouring, colourings, shown_colouring(answers))

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QGridLayout, QHBoxLayout, QVBoxLayout
 from viewshift.clip import Clip
 from viewshift.drawing.palette import series
 from viewshift.panels.contents import Views
-from viewshift.panels.viewpoint_sweep import ROUND
+from viewshift.panels.viewpoint_sweep import SWEEP_DEFINITION
 from viewshift.panels.views import ANGLES
 from viewshift.workspaces.query import AnyQuery
 from viewshift.workspaces.what_if import SWEEPS, TURNED_VIEWS, scene_rows
@@ -32,7 +32,7 @@ class WhatIfWidget(WorkspaceWidget):
         self.scores = ScoresView()
         self.polar = PolarView()
         self.sweeps = Titled("Score all the way round", self.polar)
-        self.sweeps.setToolTip(tip(ROUND))
+        self.sweeps.setToolTip(tip(SWEEP_DEFINITION))
         self.angles = CurvesView("Rotation, °", session.playback.seek)
         self.about = label(style="muted", wrap=True)
         self.by_hand = check("Set the angles by hand", ANGLES, self._take_over)
@@ -93,9 +93,9 @@ class WhatIfWidget(WorkspaceWidget):
 
     def show_answer(self, query: AnyQuery) -> None:
         if query is SWEEPS:
-            self.polar.show_rounds(self.session.answers[SWEEPS])
+            self.polar.show_sweeps(self.session.answers[SWEEPS])
             entries = []
-            for index, sweep in enumerate(self.polar.rounds):
+            for index, sweep in enumerate(self.polar.sweeps):
                 text = f"{sweep.model}: {sweep.followed}"
                 if not sweep.true:
                     text += " (its top class)"

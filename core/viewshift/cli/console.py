@@ -14,7 +14,7 @@ from rich.table import Table
 from rich.text import Text
 
 from viewshift.data.catalogue import Problem
-from viewshift.outcome import Outcome
+from viewshift.outcome import FolderOutcome
 from viewshift.progress import Progress
 from viewshift.training.run import Report, process
 
@@ -40,7 +40,7 @@ def left_out_count(problems: Sequence[Problem]) -> str:
     return "1 clip or file was left out" if len(problems) == 1 else f"{len(problems)} clips or files were left out"
 
 
-def report_outcome(outcome: Outcome, done: str, as_json: bool, **facts: str) -> None:
+def report_outcome(outcome: FolderOutcome, done: str, as_json: bool, **facts: str) -> None:
     """Say what was `done`, kept and left out; or print that, with the `facts`, as JSON."""
     if as_json:
         print_json(facts | asdict(outcome))

@@ -56,7 +56,7 @@ class Filter:
         return " ".join([*fields, *map(shlex.quote, self.words.split())])
 
 
-class Index:
+class FilterIndex:
     """An index of a catalogue that answers filters at once. Making it is slow, so the window uses a worker."""
 
     def __init__(self, catalogue: Catalogue) -> None:
@@ -136,7 +136,7 @@ class Index:
 
 def select(catalogue: Catalogue, text: str) -> list[Clip]:
     """The clips that match a filter's text. There must be some."""
-    index = Index(catalogue)
+    index = FilterIndex(catalogue)
     wanted = Filter.parse(text)
     rows = index.rows(wanted)
     if len(rows):

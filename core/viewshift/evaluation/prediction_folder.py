@@ -12,7 +12,7 @@ from viewshift.errors import BadFile, UserError
 from viewshift.files import refuse_existing
 from viewshift.models.devices import enough_memory
 from viewshift.models.trained import TrainedModel
-from viewshift.outcome import Outcome, joints_key, listing_problems
+from viewshift.outcome import FolderOutcome, joints_key, listing_problems
 from viewshift.progress import Progress, silent, tracked
 
 
@@ -33,7 +33,7 @@ def predict_all(
     only: str | None = None,
     overwrite: bool = False,
     progress: Progress = silent,
-) -> Outcome:
+) -> FolderOutcome:
     """Write `<clip>.npz` for each clip, or for `only` one. Unless told to `overwrite`, keep what this model wrote."""
     clips = catalogue.clips if only is None else [catalogue[only]]
     targets = {clip: folder / f"{clip.name}.npz" for clip in clips}
@@ -44,7 +44,7 @@ def predict_all(
     for path in sorted(set(folder.glob("[!.]*.npz")).difference(targets.values())):
         _refuse_other(path, _stored_origin(path), model, settings, "choose another folder")
 
-    outcome = Outcome(problems=listing_problems(catalogue, only))
+    outcome = FolderOutcome(problems=listing_problems(catalogue, only))
     existing = [clip for clip, path in targets.items() if path.exists()]
     if not overwrite:
         for clip in tracked(existing, "Checking earlier results", progress):

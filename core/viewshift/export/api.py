@@ -13,10 +13,10 @@ from viewshift.data.selection import select
 from viewshift.errors import BadFile, FileWarning, UserError
 from viewshift.export.figure import automatic_selection
 from viewshift.export.figure.build import draw, figure_format
-from viewshift.export.figure.kinds import Material
+from viewshift.export.figure.kinds import FigureCache
 from viewshift.export.figure.recipe import SUFFIXES, FigureRecipe, read_recipe
 from viewshift.export.figure_models import find_model
-from viewshift.export.settings import KINDS, FigureSettings, FilmSettings, Kind, Look
+from viewshift.export.settings import FIGURE_KINDS, FigureKind, FigureSettings, FilmSettings, SharedSettings
 from viewshift.export.video.film import film_suffix, write_film
 from viewshift.export.video.layouts import film_layout, film_sheet, model_roles, shows_cameras
 from viewshift.files import refuse_existing, refuse_inside, typed_path
@@ -66,10 +66,10 @@ def figure(
     named = _listed(clip) or (old.clips if old else ())
     clips = [catalogue[one] if isinstance(one, str) else one for one in named]
     frames = old.frames if old and not clip and "frames" not in settings else ()
-    material = Material()
-    material.progress = progress
+    cache = FigureCache()
+    cache.progress = progress
     reference = _by_kind([model] if model else results or _old_model(old, kind), (clips or catalogue.clips)[0])
-    drawn = draw(name, catalogue, clips, _for_kind(name, reference, bool(model or results)), chosen, frames, material)
+    drawn = draw(name, catalogue, clips, _for_kind(name, reference, bool(model or results)), chosen, frames, cache)
     if "picture" in settings:
         for one in clips or [catalogue[drawn.recipe.clips[0]]]:
             _require_picture(one, chosen)
@@ -162,7 +162,7 @@ def _film_models(
     return {_ROLES[kind]: reference for kind, reference in (_by_kind(results, clip) | references).items()}
 
 
-def _require_picture(clip: Clip, settings: Look) -> None:
+def _require_picture(clip: Clip, settings: SharedSettings) -> None:
     if not can_show(clip, settings.picture):
         raise UserError(f"picture: {clip.name} has no {settings.picture}; it has {', '.join(clip.modalities)}")
 
@@ -179,13 +179,13 @@ def _listed(given: Any) -> Sequence[Any]:
     return given if isinstance(given, list | tuple) else [given]
 
 
-def figure_start(kind: Place, settings: dict[str, Any]) -> tuple[Kind, FigureSettings, FigureRecipe | None]:
+def figure_start(kind: Place, settings: dict[str, Any]) -> tuple[FigureKind, FigureSettings, FigureRecipe | None]:
     """Work out a figure's kind and settings, with the recipe of the earlier figure if `kind` is the path of one."""
-    for known in KINDS:
+    for known in FIGURE_KINDS:
         if kind == known:
             return known, FigureSettings.of(**settings), None
     if Path(kind).suffix.lower() not in SUFFIXES:
-        raise UserError(f"{kind}: is not a kind of figure ({', '.join(KINDS)}), nor a figure's file")
+        raise UserError(f"{kind}: is not a kind of figure ({', '.join(FIGURE_KINDS)}), nor a figure's file")
     old = read_recipe(typed_path(str(kind)))
     return old.kind, FigureSettings.of(**(old.settings.model_dump() | settings)), old
 
@@ -232,7 +232,7 @@ def _by_kind(models: Sequence[Any], clip: Clip) -> dict[str, ModelReference]:
     return references
 
 
-def _for_kind(kind: Kind, models: dict[str, ModelReference], asked: bool) -> ModelReference:
+def _for_kind(kind: FigureKind, models: dict[str, ModelReference], asked: bool) -> ModelReference:
     """Pick the model that this kind of figure needs. If the user `asked` for models, one of them must do."""
     need = "flow" if kind == "flow" else "view"
     usual = FLOW_MODEL if kind == "flow" else AUTO

@@ -74,7 +74,7 @@ def floor_marks(scene: Scene3D, camera: OrbitCamera, view: Box, style: Style, tr
     ]
 
 
-def space_marks(scene: Scene3D, frame: int, camera: OrbitCamera, view: Box, style: Style) -> list[Mark]:
+def scene_marks(scene: Scene3D, frame: int, camera: OrbitCamera, view: Box, style: Style) -> list[Mark]:
     """Draw what stands on a scene's floor in one frame, from far to near."""
     flat = projection.shapes(scene, frame, camera, view.width, view.height)
     corner = [view.left, view.top]

@@ -11,15 +11,15 @@ from viewshift.drawing.palette import LIGHT
 from viewshift.errors import UserError
 from viewshift.geometry.schemes import FIXED
 
-Kind = Literal["views", "strip", "camera", "flow"]
-KINDS: tuple[Kind, ...] = get_args(Kind)
+FigureKind = Literal["views", "strip", "camera", "flow"]
+FIGURE_KINDS: tuple[FigureKind, ...] = get_args(FigureKind)
 WIDTHS = {"cvpr": 3.25, "cvpr-wide": 6.875, "neurips": 5.5}  # inches
 WIDE = 4.5  # inches from which a figure spans the page
 FILM_SIZES = {".mp4": (1920, 1080), ".gif": (960, 540)}  # unless another is asked for
 MAX_COLUMNS = 16
 _UNITS = {"in": 1, "cm": 2.54, "mm": 25.4, "pt": 72}  # to the inch
 _SKELETON_ROWS = ("picture", "original", *FIXED, "model")
-ROWS: dict[Kind, tuple[str, ...]] = {  # what each kind can show
+ROWS: dict[FigureKind, tuple[str, ...]] = {  # what each kind can show
     "views": _SKELETON_ROWS,
     "strip": _SKELETON_ROWS,
     "camera": ("scene", "through"),
@@ -27,12 +27,12 @@ ROWS: dict[Kind, tuple[str, ...]] = {  # what each kind can show
 }
 
 
-def usual_width(kind: Kind) -> str:
+def usual_width(kind: FigureKind) -> str:
     """Name the width that this kind of figure has unless another is asked for."""
     return "cvpr-wide" if kind in ("strip", "flow") else "cvpr"
 
 
-def usual_rows(kind: Kind, width: float) -> tuple[str, ...]:
+def usual_rows(kind: FigureKind, width: float) -> tuple[str, ...]:
     """Give the rows that this kind of figure has in the papers. `width` is in inches."""
     if kind == "views":
         return ("picture", "original", "model")
@@ -61,7 +61,7 @@ Label = Annotated[str, Field(max_length=200), AfterValidator(_printable)]
 Word = Annotated[str, AfterValidator(lambda word: word.strip().lower())]
 
 
-class Look(BaseModel):
+class SharedSettings(BaseModel):
     """The settings that figures and films share."""
 
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
@@ -96,7 +96,7 @@ class Look(BaseModel):
         return colours
 
 
-class FigureSettings(Look):
+class FigureSettings(SharedSettings):
     """The settings of a figure. What is left empty is chosen to suit the kind, the width and the motion."""
 
     frames: tuple[Annotated[int, Field(ge=1)], ...] = Field(
@@ -118,7 +118,7 @@ class FigureSettings(Look):
             inches(width)
         return width
 
-    def rows_of(self, kind: Kind) -> tuple[str, ...]:
+    def rows_of(self, kind: FigureKind) -> tuple[str, ...]:
         """Give the rows that were asked for, or else the usual ones for that kind of figure at this width."""
         return self.rows or usual_rows(kind, inches(self.width or usual_width(kind)))
 
@@ -126,7 +126,7 @@ class FigureSettings(Look):
 Side = Annotated[int, Field(ge=16, le=4096)]
 
 
-class FilmSettings(Look):
+class FilmSettings(SharedSettings):
     """The settings of a film."""
 
     size: tuple[Side, Side] | None = None  # pixels

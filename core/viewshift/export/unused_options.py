@@ -4,7 +4,7 @@ from collections.abc import Collection, Sequence
 from pathlib import Path
 
 from viewshift.errors import UserError
-from viewshift.export.settings import FilmSettings, Kind
+from viewshift.export.settings import FigureKind, FilmSettings
 from viewshift.export.video.encoder import GIF_FPS
 from viewshift.export.video.layouts import model_roles, shows_cameras
 from viewshift.workspaces.workspace import Workspace
@@ -12,7 +12,7 @@ from viewshift.workspaces.workspace import Workspace
 _OF_3D_VIEWS = ("azimuth", "elevation", "orbit")
 
 
-def refuse_for_figure(typed: Collection[str], kind: Kind, rows: Sequence[str], out: Path) -> None:
+def refuse_for_figure(typed: Collection[str], kind: FigureKind, rows: Sequence[str], out: Path) -> None:
     """Raise a UserError for the first of the options named in `typed` that this figure has no use for."""
     if kind == "flow":
         _refuse(typed, _OF_3D_VIEWS, "a flow figure has no 3D view")

@@ -53,7 +53,7 @@ def input_views(model: Model, given: ModelInput, others: bool = False) -> Views:
     return view_panels(_adapted_take(model, given, others))
 
 
-def rig(clip: Clip, reference: ModelReference) -> CameraRoom:
+def camera_room(clip: Clip, reference: ModelReference) -> CameraRoom:
     """Show the room, with the take's real cameras and the model's."""
     return camera_room_panels(adapt_take(clip, reference))
 

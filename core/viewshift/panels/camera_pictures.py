@@ -160,7 +160,7 @@ def _real(
     colour_map = ColourMap()
     if skeleton:
         bodies = skeleton.joints[skeleton.present]
-        box = crop_box(bodies, skeleton.lens())
+        box = crop_box(bodies, skeleton.intrinsics())
         distance = np.median(bodies[..., 2])
         colour_map = skeleton.colour_map()
     elif clip.has("masked depth"):
@@ -189,7 +189,7 @@ def _real(
             # Colour in the depth's shape is taken to be aligned with it, but may only have been stretched.
             located = (of_colour_camera or modality != "colour") and abs(len(frames) - skeleton.frames) <= 1
         else:  # a usual lens comes near enough for an overlay, but not to find a face by
-            points = skeleton.lens().project(skeleton.joints)
+            points = skeleton.intrinsics().project(skeleton.joints)
             points = colour_map(points, np.maximum(skeleton.joints[..., 2], 0.1)) if of_colour_camera else points
         overlay = Bodies(_within(points, skeleton.present, box), skeleton.layout, faint)
     stream = _STREAMS[modality]
@@ -215,15 +215,15 @@ def _rendered(
     progress: Progress,
 ) -> Picture:
     seen = rig.mannequin.seen_from(sensor.pose)
-    box = Box(0, -44, 512, 468) if whole else crop_box(seen.bodies, sensor.lens)
-    lens = sensor.lens.cropped(box, _side(len(seen)))
+    box = Box(0, -44, 512, 468) if whole else crop_box(seen.bodies, sensor.intrinsics)
+    intrinsics = sensor.intrinsics.cropped(box, _side(len(seen)))
     if kind == "depth":
-        surfaces = (cast(seen.at(frames), lens) for frames in chunks(len(seen), lens))
+        surfaces = (cast(seen.at(frames), intrinsics) for frames in chunks(len(seen), intrinsics))
         depths = (depth for surface in surfaces for depth in surface.image((1000 * surface.z).astype(np.uint16)))
         frames = _depth_colours(_stacked(depths, progress))
     else:
-        frames = _stacked(colour_frames(seen, lens, sensor.pose.inverse()), progress)
-    points = _within(sensor.lens.project(seen.joints), seen.present, box)
+        frames = _stacked(colour_frames(seen, intrinsics, sensor.pose.inverse()), progress)
+    points = _within(sensor.intrinsics.project(seen.joints), seen.present, box)
     overlay = Bodies(points, NTU25, faint or (False,) * seen.present.shape[1])
     detail = f"Rendered from the skeleton; {sensor.placed}"
     stream = "depth" if kind == "depth" else "colour"

@@ -10,7 +10,7 @@ from viewshift.drawing.orbit_camera import OrbitCamera, between, through
 from viewshift.drawing.palette import series
 from viewshift.geometry.rotations import Rigid, angle_of
 from viewshift.panels.contents import Curves, Frustum, Scene3D
-from viewshift.panels.views import AdaptedTake, before_space, learned_camera, remark, room_of
+from viewshift.panels.views import AdaptedTake, before_scene, learned_camera, remark, room_of
 from viewshift.studio.calibration import calibrate
 from viewshift.studio.sensor_rig import cameras_of
 
@@ -23,7 +23,7 @@ _TURN = "Degrees between each real camera and the learned one that replaces it, 
 class CameraRoom:
     """The room with a take's cameras, and how far the model turned each."""
 
-    space: Scene3D  # its frusta begin with the clip's own: the real one, if its place is known, then the learned one
+    scene: Scene3D  # its frusta begin with the clip's own: the real one, if its place is known, then the learned one
     turns: Curves | None = None
     notes: tuple[str, ...] = ()  # on cameras that cannot be placed
     model: str = ""
@@ -47,7 +47,7 @@ def camera_room_panels(take: AdaptedTake) -> CameraRoom:
     """Place the take's real and learned cameras in the room. Its first clip gives the person and the floor."""
     source = take.clips[0]
     frusta, notes = _cameras(take)
-    bodies = before_space(source, take.skeletons[:1], None).bodies
+    bodies = before_scene(source, take.skeletons[:1], None).bodies
     assert bodies
     bodies = replace(bodies, inks=("middle",) * len(bodies.faint))  # here a colour means a camera
     places = np.array([frustum.position.mean(0) for frustum in frusta])

@@ -25,7 +25,7 @@ class FlowErrorPanels:
     """One camera's flow error as a map, in 3D and over time, with the flows that it is of."""
 
     map: Picture
-    space: Scene3D
+    scene: Scene3D
     over_time: Curves | None = None
     true: np.ndarray | None = None  # (T, h, w, 3) metres per frame
     predicted: np.ndarray | None = None
@@ -80,7 +80,7 @@ def _points(view: Footage, depth: np.ndarray) -> np.ndarray:
     """Give a thinned depth as points (T, N, 3) in the camera's space, made up to N with NaN."""
     frames, size = depth.shape[:2]
     every = max(1, size // _DOTS)
-    rays = view.lens.cropped(view.box, size).rays()[::every, ::every].reshape(-1, 3)
+    rays = view.intrinsics.cropped(view.box, size).rays()[::every, ::every].reshape(-1, 3)
     thinned = depth[:, ::every, ::every].reshape(frames, -1)
     points = np.full((frames, np.count_nonzero(thinned, 1).max(), 3), np.nan, np.float32)
     for of_frame, z in zip(points, thinned, strict=True):
@@ -98,4 +98,4 @@ def _arrow_tails(view: Footage, depth: np.ndarray, cells: int) -> tuple[np.ndarr
     covered = (patches > 0).mean((2, 4))
     chequered = np.indices((cells, cells)).sum(0) % 2 == 0
     covered = np.where((covered > 0.25) & chequered, covered, np.nan)[..., None]
-    return patches.mean((2, 4))[..., None] / covered * view.lens.cropped(view.box, cells).rays(), covered
+    return patches.mean((2, 4))[..., None] / covered * view.intrinsics.cropped(view.box, cells).rays(), covered

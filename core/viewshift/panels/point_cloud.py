@@ -25,7 +25,7 @@ class DepthFilm:
     """What one depth sensor saw over a clip, and where it stood."""
 
     depth: np.ndarray  # (T, H, W) uint16 millimetres, 0 where there is no point
-    lens: Intrinsics  # of these H x W pixels
+    intrinsics: Intrinsics  # of these H x W pixels
     to_room: Rigid  # from the sensor's space to the scene's
 
     def __len__(self) -> int:
@@ -35,7 +35,7 @@ class DepthFilm:
         """Give the (N, 3) metres in the room of a frame's pixels that have depth, row by row."""
         depth = self.depth[frame]
         seen = depth > 0
-        return self.to_room(self.lens.rays()[seen] * (depth[seen, None] / np.float32(1000)))
+        return self.to_room(self.intrinsics.rays()[seen] * (depth[seen, None] / np.float32(1000)))
 
     def thinned(self) -> Cloud:
         """Keep a few thousand points of each frame, for painters that have no OpenGL.
@@ -47,7 +47,7 @@ class DepthFilm:
         step = max(1, int(np.ceil(np.sqrt(most / _MOST_DOTS))))
         on_grid = np.zeros(self.depth.shape[1:], bool)
         on_grid[::step, ::step] = True
-        rays = self.lens.rays().reshape(-1, 3)
+        rays = self.intrinsics.rays().reshape(-1, 3)
         frames = []
         for depth in self.depth:
             seen = depth > 0
@@ -69,8 +69,8 @@ class DepthFilm:
         seen = (depth > 0).astype(np.float32)
         log_depth = cv2.log(np.maximum(depth, 1).astype(np.float32))
         smooth = cv2.blur(log_depth, (5, 5)) / (cv2.blur(seen, (5, 5)) + np.float32(1e-9))
-        right = cv2.Sobel(smooth, -1, 1, 0, scale=self.lens.focal / 8)
-        up = cv2.Sobel(smooth, -1, 0, 1, scale=-self.lens.focal / 8)
+        right = cv2.Sobel(smooth, -1, 1, 0, scale=self.intrinsics.focal / 8)
+        up = cv2.Sobel(smooth, -1, 0, 1, scale=-self.intrinsics.focal / 8)
         x, y, z = _LIGHT.tolist()
         facing: np.ndarray = (x * right + y * up - z) / np.sqrt(right * right + up * up + 1)
         return np.clip(0.35 + 0.65 * facing, 0, 1)
@@ -106,7 +106,7 @@ class LitColours:
 
     def colours(self, film: DepthFilm, frame: int) -> np.ndarray:
         picture = self.frames[min(frame, len(self.frames) - 1)]
-        stretched = opencv().resize(picture, (film.lens.width, film.lens.height))
+        stretched = opencv().resize(picture, (film.intrinsics.width, film.intrinsics.height))
         return _lit(stretched, film.light(frame), self.shadow)
 
 

@@ -28,8 +28,10 @@ def take_depth_films(clip: Clip, depth: Depth = "auto", progress: Progress = sil
         for sensor in rig.sensors:
             seen = rig.mannequin.seen_from(sensor.pose)
             size = min(_RENDERED_SIZE, _largest_size(len(seen)))
-            lens = sensor.lens.cropped(crop_box(seen.bodies, sensor.lens), size)
-            films[sensor.camera] = DepthFilm(mannequin_film(seen, lens, progress)[0], lens, Rigid.identity())
+            intrinsics = sensor.intrinsics.cropped(crop_box(seen.bodies, sensor.intrinsics), size)
+            films[sensor.camera] = DepthFilm(
+                mannequin_film(seen, intrinsics, progress)[0], intrinsics, Rigid.identity()
+            )
         return films
     for one in (*(other for other in clip.take if other.camera != clip.camera), clip):
         with suppress(Unfit):  # a camera with no depth has no flow either, and its pictures say so
@@ -56,4 +58,4 @@ def _recorded_film(recording: Recording, progress: Progress) -> DepthFilm:
     for number, frame in enumerate(recording.depth):
         progress("Reading the depth", number, frames)
         depth[number] = Box(0, 0, side, side).sample(without_strays(frame)[None], size)[0]
-    return DepthFilm(depth, recording.lens.cropped(recording.box, size), Rigid.identity())
+    return DepthFilm(depth, recording.intrinsics.cropped(recording.box, size), Rigid.identity())

@@ -15,7 +15,7 @@ from viewshift.panels.camera_pictures import likely_ghosts
 from viewshift.panels.camera_room import camera_ink
 from viewshift.panels.contents import Bodies, Frustum, Scene3D
 from viewshift.panels.point_cloud import Colouring, DepthFilm, DistanceColours, LitColours, PointCloud, RecordedColours
-from viewshift.panels.views import before_space, remark, room_of
+from viewshift.panels.views import before_scene, remark, room_of
 from viewshift.progress import Progress, silent
 from viewshift.sceneflow import registration
 from viewshift.studio.mannequin import Mannequin
@@ -116,14 +116,16 @@ def level_by_depth(points: np.ndarray) -> tuple[Rigid, bool]:
     return Rigid(rotation, rotation.T @ origin), found
 
 
-def mannequin_film(seen: Mannequin, lens: Intrinsics, progress: Progress = silent) -> tuple[np.ndarray, np.ndarray]:
+def mannequin_film(
+    seen: Mannequin, intrinsics: Intrinsics, progress: Progress = silent
+) -> tuple[np.ndarray, np.ndarray]:
     """Render a mannequin, given in the lens's space, as (T, H, W) uint16 millimetres and (T, H, W, 3) unlit RGB."""
-    depth = np.zeros((len(seen), lens.height, lens.width), np.uint16)
+    depth = np.zeros((len(seen), intrinsics.height, intrinsics.width), np.uint16)
     colours = np.zeros((*depth.shape, 3), np.uint8)
-    for frames in chunks(len(seen), lens):
+    for frames in chunks(len(seen), intrinsics):
         progress("Rendering the mannequin", int(frames[0]), len(seen))
         posed = seen.at(frames)
-        surface = cast(posed, lens)
+        surface = cast(posed, intrinsics)
         palette = posed.colours().astype(np.uint8)
         depth[frames] = surface.image(np.round(1000 * surface.z).astype(np.uint16))
         colours[frames] = surface.image(palette[surface.capsule % len(palette)])
@@ -135,9 +137,9 @@ def _mannequin_cloud(clip: Clip, skeleton: Skeleton, progress: Progress) -> Poin
     sensor = rig.sensors[0]
     seen = rig.mannequin.seen_from(sensor.pose)
     size = round(_MANNEQUIN_SIZE * min(1, np.sqrt(200 / len(seen))))
-    lens = sensor.lens.cropped(crop_box(seen.bodies, sensor.lens), size)
-    depth, colours = mannequin_film(seen, lens, progress)
-    film = DepthFilm(depth, lens, room_of(clip, skeleton))
+    intrinsics = sensor.intrinsics.cropped(crop_box(seen.bodies, sensor.intrinsics), size)
+    depth, colours = mannequin_film(seen, intrinsics, progress)
+    film = DepthFilm(depth, intrinsics, room_of(clip, skeleton))
     return PointCloud(film, LitColours(colours, shadow=0.7), f"the mannequin as {clip.camera_name} sees it", True)
 
 
@@ -155,7 +157,7 @@ def _recorded_cloud(
     cropped = depth[:, window[0], window[1]]
     if 2 * cropped.size < depth.size:  # a view would keep the empty rest in memory
         cropped = cropped.copy()
-    whole = skeleton.lens() if skeleton else Intrinsics()
+    whole = skeleton.intrinsics() if skeleton else Intrinsics()
     cx = whole.cx / step - columns[0]
     cy = whole.cy / step - rows[0]
     film = DepthFilm(cropped, Intrinsics(whole.focal / step, cx, cy, *cropped.shape[:0:-1]), Rigid.identity())
@@ -239,7 +241,7 @@ def _sensor_scene(clip: Clip, skeleton: Skeleton | None, cloud: PointCloud) -> S
     detail = f"Placed by the floor {'under its own skeleton' if skeleton else 'in its own depth'}."
     sensor = Frustum(to_room.rotation.T[None], place, camera_ink(clip), name, detail, learned=False, camera=name)
     return Scene3D(
-        bodies=before_space(clip, [skeleton], None).bodies if skeleton else None,
+        bodies=before_scene(clip, [skeleton], None).bodies if skeleton else None,
         caption=f"the room{remark(clip)}",
         frusta=(sensor,),
         elevation=18,

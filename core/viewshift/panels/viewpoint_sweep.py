@@ -16,7 +16,7 @@ from viewshift.panels.views import room_of
 from viewshift.progress import Progress, tracked
 
 TURNS = np.arange(-180, 180, 10)
-ROUND = (
+SWEEP_DEFINITION = (
     "The score of one class, from 0% at the middle to 100% at the rim, had the real camera stood that many degrees "
     "round the person. The class is the clip's label, or, if the model's classes are not this data's, the one that it "
     "ranks first as the clip was recorded."

@@ -47,7 +47,7 @@ def no_views(message: str) -> Views:
 
 def waiting_views(clip: Clip, skeleton: Skeleton, message: str) -> Views:
     """Show the skeleton as recorded, while there is no transform to show."""
-    return Views(before_space(clip, [skeleton], None), Scene3D(message=message))
+    return Views(before_scene(clip, [skeleton], None), Scene3D(message=message))
 
 
 def view_panels(take: AdaptedTake) -> Views:
@@ -61,7 +61,7 @@ def view_panels(take: AdaptedTake) -> Views:
     else:
         scores = Scores(caption=f"{take.model.name} has no classifier.")
     return Views(
-        before_space(clip, take.skeletons, result),
+        before_scene(clip, take.skeletons, result),
         Scene3D(_bodies(clip, take.skeletons, joints), "as the virtual camera sees it"),
         Curves("Rotation, °", ANGLES, ("α", "β", "γ"), np.degrees(result.angles), SERIES[:3], 30),
         Curves("Translation, cm", _PLACE, ("x", "y", "z"), 100 * result.translation, SERIES[:3], 20),
@@ -74,7 +74,7 @@ def classifier_views(model: Classifies, given: ModelInput) -> Views:
     """Show the skeleton as recorded and the scores of a model that places no virtual camera."""
     (result,) = model.classify([given])
     return Views(
-        before_space(given.clip, [given.skeleton()], None),
+        before_scene(given.clip, [given.skeleton()], None),
         Scene3D(message=f"{no_camera_message(model)}."),
         scores=score_panel(given.clip, result.scores, result.classes, model.card),
         model=model.about(given),
@@ -111,7 +111,7 @@ def learned_camera(skeleton: Skeleton, result: ViewAdaptation, room: Rigid, set_
     return Frustum(result.rotation @ room.rotation.T, room(position))
 
 
-def before_space(clip: Clip, skeletons: Sequence[Skeleton], result: ViewAdaptation | None) -> Scene3D:
+def before_scene(clip: Clip, skeletons: Sequence[Skeleton], result: ViewAdaptation | None) -> Scene3D:
     """Show the skeletons in the room, from the height of the clip's camera, with the result's virtual camera."""
     rooms = [room_of(clip, one) for one in skeletons]
     joints = [np.where(_there(one), room(one.joints), np.nan) for one, room in zip(skeletons, rooms, strict=True)]

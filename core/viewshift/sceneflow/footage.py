@@ -20,7 +20,7 @@ class Footage:
     lacks: str = ""  # why there is no flow
     detail: str = ""  # where it comes from
     colour: np.ndarray | None = None  # (T, size, size, 3) uint8 RGB, on the depth crop's grid
-    lens: Intrinsics = field(default_factory=Intrinsics)  # of the whole picture that `box` is cut from
+    intrinsics: Intrinsics = field(default_factory=Intrinsics)  # of the whole picture that `box` is cut from
     view: int | None = None  # index into VIEWS
     rendered: bool = False  # the studio made it from a skeleton, and no sensor recorded it
 

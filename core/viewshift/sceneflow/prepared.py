@@ -63,7 +63,7 @@ class Prepared:
         flow = self._flow(frames) if self.has_flow else None
         colour = self._colour(frames) if self.has_colour else None
         detail = self.archives["flow"].facts["detail"] if self.has_flow else ""
-        return Footage(self.camera, box, depth, flow, self.lacks, detail, colour=colour, lens=intrinsics)
+        return Footage(self.camera, box, depth, flow, self.lacks, detail, colour=colour, intrinsics=intrinsics)
 
     def _flow(self, frames: np.ndarray) -> np.ndarray:
         first, gap = spans(len(self), self.gap)
@@ -165,7 +165,11 @@ def _depth_archive(clip: Clip) -> bytes:
     sources = _sources(clip, "depth").facts()
     recording = Recording.of(clip)
     fit = registration.fitted(clip)
-    facts = {"box": astuple(recording.box), "lens": astuple(recording.lens), "colour_map": fit and fit.weights.tolist()}
+    facts = {
+        "box": astuple(recording.box),
+        "lens": astuple(recording.intrinsics),
+        "colour_map": fit and fit.weights.tolist(),
+    }
     return FrameArchive.pack(map(pack_depth, recording.depth), clip=clip.name, **facts, **sources)
 
 

@@ -35,7 +35,7 @@ class Recording:
 
     depth: np.ndarray  # (T, S, S) uint16 millimetres: the pixels of `box`
     box: Box
-    lens: Intrinsics  # of the whole picture
+    intrinsics: Intrinsics  # of the whole picture
 
     @staticmethod
     def of(clip: Clip) -> "Recording":
@@ -48,8 +48,8 @@ class Recording:
                 raise
             skeleton = None
         if skeleton:
-            box = crop_box(skeleton.joints[skeleton.present], skeleton.lens())
-            intrinsics = skeleton.lens()
+            box = crop_box(skeleton.joints[skeleton.present], skeleton.intrinsics())
+            intrinsics = skeleton.intrinsics()
         else:
             ever = np.argwhere(reduce(np.maximum, pictures.depth_frames(clip, kind)))[:, ::-1]
             box = Box.around(ever if len(ever) else np.zeros(2), 8)

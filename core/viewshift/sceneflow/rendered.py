@@ -15,8 +15,8 @@ def rendered_footage(rig: SensorRig, size: int, gap: int, colour: bool = False) 
 def _render(rig: SensorRig, sensor: Sensor, size: int, gap: int, colour: bool) -> Footage:
     first_frames, gap = spans(len(rig.mannequin), gap)
     seen = rig.mannequin.seen_from(sensor.pose)
-    box = crop_box(seen.bodies, sensor.lens)
-    crop_intrinsics = sensor.lens.cropped(box, size)
+    box = crop_box(seen.bodies, sensor.intrinsics)
+    crop_intrinsics = sensor.intrinsics.cropped(box, size)
     depth = []
     flow = []
     for frames in chunks(len(seen), crop_intrinsics):
@@ -34,7 +34,7 @@ def _render(rig: SensorRig, sensor: Sensor, size: int, gap: int, colour: bool) -
         np.concatenate(flow)[first_frames],
         detail=f"Rendered from the skeleton of C{rig.source_camera:03d}; {sensor.placed}",
         colour=pictures,
-        lens=sensor.lens,
+        intrinsics=sensor.intrinsics,
         view=view_of(seen),
         rendered=True,
     )

@@ -18,7 +18,7 @@ from viewshift.errors import BadFile, UserError
 from viewshift.files import replacing, require_empty, write_whole
 from viewshift.geometry.cameras import COLOUR_SIZE, Intrinsics
 from viewshift.geometry.layouts import NTU25
-from viewshift.outcome import Outcome, joints_key, listing_problems
+from viewshift.outcome import FolderOutcome, joints_key, listing_problems
 from viewshift.progress import Progress, tracked
 from viewshift.studio.mannequin import Mannequin
 from viewshift.studio.render import cast, chunks, colour_frames, motion
@@ -29,7 +29,7 @@ _COLOUR = Intrinsics(1060.0, 959.5, 539.5, *COLOUR_SIZE)
 _DRAWN = Intrinsics(530.0, 479.5, 269.5, 960, 540)  # colour is drawn at half size and enlarged
 
 
-def export(catalogue: Catalogue, only: str | None, folder: Path, progress: Progress) -> Outcome:
+def export(catalogue: Catalogue, only: str | None, folder: Path, progress: Progress) -> FolderOutcome:
     """Render each take from its first camera with a body, or `only` one clip.
 
     A folder that was begun from the same clips is carried on. Any other must be empty.
@@ -43,7 +43,7 @@ def export(catalogue: Catalogue, only: str | None, folder: Path, progress: Progr
     finished = defaultdict(list)
     for name, origin in manifest.clips.items():
         finished[origin.source].append(name)
-    outcome = Outcome(problems=listing_problems(catalogue, only))
+    outcome = FolderOutcome(problems=listing_problems(catalogue, only))
     faults = []
     for number, take in enumerate(tracked(takes, "Rendering takes", progress)):
         for clip in take:
@@ -117,15 +117,15 @@ def _name_pattern(clip: Clip, number: int) -> str:
 def _write_clip(folder: Path, name: str, seen: Mannequin, sensor: Sensor, fps: float) -> None:
     skeleton_file, depth_folder, flow_file, video_file = _paths(folder, name)
     joints = seen.joints * seen.present[..., None, None]
-    skeleton = Skeleton(joints, seen.present, NTU25, sensor.lens.project(joints), _COLOUR.project(joints))
+    skeleton = Skeleton(joints, seen.present, NTU25, sensor.intrinsics.project(joints), _COLOUR.project(joints))
     write_whole(skeleton_file, ntu.skeleton_text(skeleton).encode())
 
     cv2 = images.opencv()
-    box = crop_box(seen.bodies, sensor.lens)
+    box = crop_box(seen.bodies, sensor.intrinsics)
     flows = []
-    for frames in chunks(len(seen), sensor.lens):
+    for frames in chunks(len(seen), sensor.intrinsics):
         now = seen.at(frames)
-        surface = cast(now, sensor.lens)
+        surface = cast(now, sensor.intrinsics)
         flow = surface.image(motion(surface, now, seen.at(frames + 1)).astype(np.float16))
         flows.append(box.sample(flow, int(box.width)))
         for frame, depth in zip(frames, surface.image(np.round(1000 * surface.z).astype(np.uint16)), strict=True):

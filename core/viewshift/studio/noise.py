@@ -8,7 +8,7 @@ from viewshift.geometry.cameras import Intrinsics
 from viewshift.geometry.layouts import NTU25
 from viewshift.geometry.rotations import UP, Rigid, unit
 from viewshift.studio.mannequin import Mannequin
-from viewshift.studio.render import Surface, lens_slopes
+from viewshift.studio.render import Surface, ray_slopes
 
 _DRAWS = 4096  # random numbers that the pixels of a window share, each frame from another place on
 _FIRST_KINECT = 0.35  # the share of windows that get the older sensor's faults
@@ -66,7 +66,7 @@ def _blotches(height: int, width: int, grain: int) -> np.ndarray:
 def _floor_strip(intrinsics: Intrinsics, room: Rigid, feet: np.ndarray, rng: np.random.Generator) -> np.ndarray:
     """Give the (H, W) depth of the floor about the feet (N, 3), which NTU's masks keep as a rule."""
     sensor_position = room(np.zeros(3))
-    slopes_x, slopes_y = lens_slopes(intrinsics)
+    slopes_x, slopes_y = ray_slopes(intrinsics)
 
     def rays_along(direction: np.ndarray) -> np.ndarray:
         x, y, z = (direction @ room.rotation).tolist()

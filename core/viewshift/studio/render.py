@@ -76,7 +76,7 @@ def cast(mannequin: Mannequin, intrinsics: Intrinsics) -> Surface:
     boxes[~(visible & (nearest_end > NEAR))] = 0
     most_hits = int(((boxes[..., 2] - boxes[..., 0]) * (boxes[..., 3] - boxes[..., 1])).sum())
 
-    slopes_x, slopes_y = lens_slopes(intrinsics)
+    slopes_x, slopes_y = ray_slopes(intrinsics)
     rays = np.empty((4, intrinsics.height * intrinsics.width), np.float32)
     nearest = np.full(intrinsics.height * intrinsics.width, -1, np.int64)
     pixel = np.empty(most_hits, np.int64)
@@ -87,7 +87,7 @@ def cast(mannequin: Mannequin, intrinsics: Intrinsics) -> Surface:
     return Surface(shape, pixel[:count], capsule[:count], hits[:count, 1], hits[:count, 2:], hits[:count, 0])
 
 
-def lens_slopes(intrinsics: Intrinsics) -> tuple[np.ndarray, np.ndarray]:
+def ray_slopes(intrinsics: Intrinsics) -> tuple[np.ndarray, np.ndarray]:
     """Give the x of each column's rays and the y of each row's, at a depth of one metre."""
     slopes_x = (np.arange(intrinsics.width) - intrinsics.cx) / intrinsics.focal
     slopes_y = (intrinsics.cy - np.arange(intrinsics.height)) / intrinsics.focal

@@ -23,7 +23,7 @@ class Sensor:
 
     camera: int
     pose: Rigid  # from the room to this sensor's space
-    lens: Intrinsics
+    intrinsics: Intrinsics
     placed: str  # how its place was decided
 
 
@@ -53,7 +53,7 @@ def place_sensors(clip: Clip) -> SensorRig:
     own = clip.camera or 1
     is_in_place = bool(np.percentile(mannequin.bodies[:, NTU25.centre, 2], 10) > 0.8)
     if is_in_place:
-        source = Sensor(own, room.inverse(), skeleton.lens(), "the clip's own camera")
+        source = Sensor(own, room.inverse(), skeleton.intrinsics(), "the clip's own camera")
     else:  # the data was centred, so its camera is lost
         source = Sensor(own, on_circle(0, 3.2, 1.2), Intrinsics(), "placed in front: the data is centred")
     sensors = [source]

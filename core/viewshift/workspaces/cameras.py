@@ -16,9 +16,9 @@ from viewshift.workspaces.workspace import Workspace
 
 CAMERA_ROOM: Query[CameraRoom] = Query(
     "camera room",
-    compute=lambda request, _: [builders.rig(request.clip, request.model("view_model"))],
+    compute=lambda request, _: [builders.camera_room(request.clip, request.model("view_model"))],
     blank=lambda _, message: CameraRoom(Scene3D(message=message)),
-    frames=lambda room: len(room.space),
+    frames=lambda room: len(room.scene),
     models=("view_model",),
 )
 
@@ -49,7 +49,7 @@ def room_scene(answers: Answers) -> Scene3D:
 
     Where no model has run, as for a clip with no skeleton, it holds the depth and its sensor.
     """
-    scene = answers[CAMERA_ROOM].space
+    scene = answers[CAMERA_ROOM].scene
     if not len(scene):
         scene = shown_cloud(answers).scene or scene
     through = answers.request.view_state.through

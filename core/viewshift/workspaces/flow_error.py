@@ -117,7 +117,7 @@ def _cells(answers: Answers) -> list[Cell]:
         Cell(panels.map, f"Error: black is 0, pale yellow {flows.scale} mm" if flows.scale else "Error"),
     )
     key = across(Cell(FlowKey(flows.scale)), Cell(None), weights=(2, 1))
-    cloud = down(scene_cells([[("", panels.space)]]), Cell(InkKey(ARROW_INKS)), weights=(14, 1))
+    cloud = down(scene_cells([[("", panels.scene)]]), Cell(InkKey(ARROW_INKS)), weights=(14, 1))
     return across(down(pictures, key, Cell(panels.over_time), weights=(5, 1, 4)), cloud, weights=(5, 2))
 
 

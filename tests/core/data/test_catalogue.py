@@ -9,7 +9,7 @@ import pytest
 from makers import person, write_gcn, write_ntu, write_nucla, write_pyskl
 from viewshift.data.catalogue import open_catalogue
 from viewshift.data.formats import converted, ntu
-from viewshift.data.selection import Filter, Index
+from viewshift.data.selection import Filter, FilterIndex
 from viewshift.errors import BadFile, UserError
 from viewshift.geometry.layouts import KINECT20
 
@@ -111,7 +111,7 @@ def test_clips_are_made_when_asked_for_and_only_once(tmp_path, monkeypatch):
     made, fields = [], ntu.name_fields
     monkeypatch.setattr(ntu, "name_fields", lambda name: made.append(name) or fields(name))
     catalogue = open_catalogue(tmp_path)
-    assert catalogue.dataset is ntu.NTU and len(Index(catalogue).rows(Filter(camera=2))) == 4 and not made
+    assert catalogue.dataset is ntu.NTU and len(FilterIndex(catalogue).rows(Filter(camera=2))) == 4 and not made
     clip = catalogue.clips[-2]
     assert clip.take.clips == catalogue.clips[-3:] and made == names[-3:]
     assert catalogue.clips.index(clip) == 10 and replace(clip) not in catalogue.clips

@@ -19,7 +19,7 @@ def assert_depth_lies_under_the_joints(clip, modality):
     assert depth.shape == (4, 424, 512) and depth.dtype == np.uint16
     for frame in np.flatnonzero(skeleton.present[:, 0]):
         body = skeleton.joints[frame, 0]
-        u, v = skeleton.lens().project(body).round().astype(int).T
+        u, v = skeleton.intrinsics().project(body).round().astype(int).T
         np.testing.assert_allclose(depth[frame, v, u] / 1000, body[:, 2], atol=0.12)
     return depth
 

@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from makers import person, write_ntu_npz
 from viewshift.data import splits
 from viewshift.data.catalogue import Catalogue, open_catalogue
-from viewshift.data.selection import FIELDS, Filter, Index, select
+from viewshift.data.selection import FIELDS, Filter, FilterIndex, select
 from viewshift.errors import UserError
 
 
@@ -21,7 +21,7 @@ def mixed(tmp_path_factory):
 
 @given(st.data())
 def test_rows_are_the_clips_that_match(mixed, data):
-    index = Index(mixed)
+    index = FilterIndex(mixed)
     fields = data.draw(st.lists(st.sampled_from([field for field in FIELDS if field != "split"]), max_size=2))
     chosen = {field: data.draw(st.sampled_from(index.options(field)))[1] for field in fields}
     wanted = Filter(**chosen, words=data.draw(st.sampled_from(["", "WAV", "a02 c002", "up p1", "unlab"])))
@@ -36,7 +36,7 @@ def test_rows_are_the_clips_that_match(mixed, data):
 
 def test_splits_are_those_of_training(mixed):
     ntu = [clip for clip in mixed if clip.dataset.key == "ntu"]
-    assert ("ntu60-xview: test", "ntu60-xview:test") in Index(mixed).options("split")
+    assert ("ntu60-xview: test", "ntu60-xview:test") in FilterIndex(mixed).options("split")
     assert select(mixed, "split=NTU60-xview:test") == splits.split(ntu, splits.protocol_named("ntu60-xview", ntu), 1)[1]
     assert {clip.dataset.key for clip in select(mixed, "split=performers:train")} == {"ntu", "msr", "demo"}
 
@@ -44,7 +44,7 @@ def test_splits_are_those_of_training(mixed):
 def test_a_split_that_cannot_be_made_says_why(tmp_path):
     for name in ("NTU60_CS.npz", "NTU60_CV.npz"):
         write_ntu_npz(tmp_path / name, [(person(2), 1)], [(person(2), 2)])
-    index = Index(open_catalogue(tmp_path))
+    index = FilterIndex(open_catalogue(tmp_path))
     assert len(index.rows(Filter())) == 4
     with pytest.raises(UserError, match="same recordings"):
         index.rows(Filter(split="given:test"))
@@ -53,7 +53,7 @@ def test_a_split_that_cannot_be_made_says_why(tmp_path):
 def test_text(mixed):
     assert {clip.action for clip in select(mixed, "action=wav camera=C002")} == {"wave", "hand waving"}
     (clip,) = select(mixed, 'Action="Hand waving" modality=colour s001')
-    assert mixed.clips[Index(mixed).row(clip)] is clip is mixed["S001C002P003R001A023"]
+    assert mixed.clips[FilterIndex(mixed).row(clip)] is clip is mixed["S001C002P003R001A023"]
     assert [clip.name for clip in select(mixed, "modality=depth")] == ["a01_s02_e01"]
 
 
@@ -75,5 +75,5 @@ def test_bad_text(mixed, text, cause):
 
 
 def test_no_clips():
-    index = Index(Catalogue([]))
+    index = FilterIndex(Catalogue([]))
     assert not len(index.rows(Filter(action="wave", words="x"))) and not any(map(index.options, FIELDS))

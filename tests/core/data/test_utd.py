@@ -34,7 +34,7 @@ def test_the_depth_lies_under_the_joints_of_the_same_frame(tmp_path):
     depth = depth_of(clip)
     assert depth.shape == (6, 424, 512) and not inspect(clip, decode=True)[1]
     for frame, body in zip(depth[:4], JOINTS, strict=False):
-        u, v = clip.skeleton().lens().project(body).round().astype(int).T
+        u, v = clip.skeleton().intrinsics().project(body).round().astype(int).T
         np.testing.assert_allclose(frame[v, u] / 1000, body[:, 2], atol=0.12)
     np.testing.assert_array_equal(depth[5], depth[3])
 

@@ -21,7 +21,7 @@ from viewshift.export.display_list import Clipped, Lines, Text
 from viewshift.export.faces import faceless
 from viewshift.export.figure import automatic_selection
 from viewshift.export.figure.build import draw
-from viewshift.export.figure.kinds import Material
+from viewshift.export.figure.kinds import FigureCache
 from viewshift.export.figure.recipe import read_recipe
 from viewshift.export.painter import to_bytes
 from viewshift.export.settings import KINDS, FigureSettings
@@ -146,7 +146,12 @@ def test_a_figure_is_drawn_again_after_its_bundled_model_is_retrained(version, t
 
 
 def test_a_preview_follows_a_checkpoint_that_is_written_anew(take, tmp_path):
-    card, path, material, maps = viewshift.load_model("studio-depth").card, tmp_path / "m.safetensors", Material(), []
+    card, path, material, maps = (
+        viewshift.load_model("studio-depth").card,
+        tmp_path / "m.safetensors",
+        FigureCache(),
+        [],
+    )
     for seed in (0, 1):
         viewshift.save_model(viewshift.new_network(card, seed).state_dict(), card, path, overwrite=True)
         settings = FigureSettings.of(rows=["predicted"], frames=[1])

@@ -46,13 +46,13 @@ def pair_batch(demo, name, variety):
 @settings(max_examples=20)
 @given(st.integers(0, 111), st.integers(0, 111), st.floats(1, 5))
 def test_a_patch_is_where_its_pixels_are_and_samples_about_itself(row, column, z):
-    lens = Intrinsics(150, 40, 70, 112, 112)
+    intrinsics = Intrinsics(150, 40, 70, 112, 112)
     depth = np.zeros((2, 2, 112, 112), np.float32)
     depth[1, 0, row, column] = z
     depth[1, 1] = np.arange(1, 113)[:, None]
-    patches = find_patches(depth, [Intrinsics(), lens])
+    patches = find_patches(depth, [Intrinsics(), intrinsics])
     assert patches.place.tolist() == [784 + row // 4 * 28 + column // 4] and patches.coverage == 1 / 16
-    assert np.allclose(patches.point, lens.rays()[row, column] * z * [1, -1, 1], atol=1e-4)
+    assert np.allclose(patches.point, intrinsics.rays()[row, column] * z * [1, -1, 1], atol=1e-4)
     places = SAMPLE_PLACES + np.array([row, column]) // 4 * 4
     inside = ((places >= 0) & (places < 112)).all(1)
     assert np.array_equal(patches.samples[0, 1], (places[:, 0] + 1) * inside)

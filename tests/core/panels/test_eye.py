@@ -30,11 +30,11 @@ def test_a_flight_goes_the_short_way_and_ends_where_it_should(first, last, share
 @pytest.mark.parametrize("name", ["walk-p1-c3", "two-people-meeting-p2-c1"])
 def test_the_first_view_holds_everything_throughout(demo, name, aspect):
     views = builders.views(demo[name], "s-trans+s-rota")
-    for space in (views.before, builders.rig(demo[name], "s-trans+s-rota").space):
-        eye, size = home([space], aspect), np.array([500 * aspect, 500])
-        strokes = [shapes(space, frame, eye, *size).strokes for frame in (0, 30, 10_000)]
+    for scene in (views.before, builders.camera_room(demo[name], "s-trans+s-rota").scene):
+        eye, size = home([scene], aspect), np.array([500 * aspect, 500])
+        strokes = [shapes(scene, frame, eye, *size).strokes for frame in (0, 30, 10_000)]
         ends = np.concatenate([one.ends[one.solid] for one in strokes]) / size
-        assert 0 < ends.min() < ends.max() < 1 and np.ptp(ends, axis=(0, 1)).max() > (0.4 if space.floor < 3 else 0.05)
+        assert 0 < ends.min() < ends.max() < 1 and np.ptp(ends, axis=(0, 1)).max() > (0.4 if scene.floor < 3 else 0.05)
 
 
 def test_the_nearer_arm_is_painted_last(demo):

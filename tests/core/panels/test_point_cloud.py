@@ -12,7 +12,7 @@ from viewshift.panels import point_cloud_room
 from viewshift.panels.point_cloud import DepthFilm, RecordedColours
 from viewshift.panels.point_cloud_flow import take_depth_films
 from viewshift.panels.point_cloud_room import level_by_depth, room_cloud, without_strays
-from viewshift.panels.views import before_space
+from viewshift.panels.views import before_scene
 from viewshift.sceneflow.rendered import rendered_footage
 from viewshift.studio.render import floor_points
 from viewshift.studio.sensor_rig import place_sensors
@@ -95,7 +95,7 @@ def test_colour_is_laid_over_the_depth_and_colour_that_does_not_fit_is_named(tmp
 def test_the_mannequin_stands_about_its_skeleton_and_a_recorded_skeleton_has_none(demo):
     clip = demo.clips[0]
     cloud = room_cloud(clip).cloud
-    joints = before_space(clip, [clip.bodies()], None).bodies.points[30, 0]
+    joints = before_scene(clip, [clip.bodies()], None).bodies.points[30, 0]
     distances = np.linalg.norm(cloud.film.points(30)[:, None] - joints, axis=-1)
     assert cloud.rendered and np.median(distances.min(0)) < 0.07 and distances.min(1).max() < 0.35
     assert room_cloud(replace(clip, rendered=False)).cloud is None
@@ -127,5 +127,5 @@ def test_the_head_that_is_blurred_is_where_the_cloud_has_it(tmp_path):
     write_frames(tmp_path / NAME, "MDepth-{:08d}.png", [depth] * 3)
     write_frames(tmp_path / f"{NAME}_rgb", "{}.png", [np.zeros((108, 192, 3), np.uint8)] * 3)
     cloud = room_cloud(viewshift.open(tmp_path)[NAME]).cloud
-    head = cloud.colouring.bodies.points[0, 0, 3] * [cloud.film.lens.width, cloud.film.lens.height]
+    head = cloud.colouring.bodies.points[0, 0, 3] * [cloud.film.intrinsics.width, cloud.film.intrinsics.height]
     assert np.allclose(head - 0.5, np.argwhere(cloud.film.depth[0] == 2980).mean(0)[::-1], atol=0.6)

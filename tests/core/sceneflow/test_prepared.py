@@ -47,7 +47,7 @@ def test_depth_is_packed_without_loss(depth):
 def test_a_studio_clip_reads_as_it_was_rendered(studio_folder, size, gap):
     clip = viewshift.open(studio_folder)[NAME]
     read, rendered = whole(prepare(clip, size, gap, colour=True)), rendered_footage(place_sensors(clip), size, gap)[0]
-    assert (read.box, read.lens) == (rendered.box, rendered.lens)
+    assert (read.box, read.intrinsics) == (rendered.box, rendered.intrinsics)
     both, either = (read.depth > 0) & (rendered.depth > 0), (read.depth > 0) | (rendered.depth > 0)
     assert both.sum() > 0.85 * either.sum()
     assert np.median(np.abs(read.depth - rendered.depth)[both]) < 0.01
@@ -179,12 +179,12 @@ def test_the_floor_is_told_from_the_person(demo, height, distance, has_floor):
     pose, rng = on_circle(20, distance, height), np.random.default_rng(0)
     seen = place_sensors(demo["walk-p2-c1"]).mannequin.at(np.arange(0, 24, 6)).seen_from(pose)
     box = crop_box(seen.bodies, Intrinsics())
-    surface = cast(seen, lens := Intrinsics().cropped(box, int(box.width)))
-    body, (z, ground) = surface.image(surface.z), floor_points(lens, pose.inverse())
+    surface = cast(seen, intrinsics := Intrinsics().cropped(box, int(box.width)))
+    body, (z, ground) = surface.image(surface.z), floor_points(intrinsics, pose.inverse())
     strip = (body == 0) & (z > 0) & (np.abs(ground - pose.inverse()(seen.bodies).mean((0, 1))[::2]) < 0.5).all(-1)
     depth = body + strip * has_floor * z
     depth += (depth > 0) * rng.normal(0, 0.015, depth.shape)
-    marked = depth > floor_depth(np.round(1000 * depth).astype(np.uint16), lens)
+    marked = depth > floor_depth(np.round(1000 * depth).astype(np.uint16), intrinsics)
     assert marked[strip].mean() > 0.98 if has_floor else not marked.any()
     assert marked[body > 0].mean() < 0.02
 
@@ -196,10 +196,10 @@ def test_the_real_floor_is_still_and_the_hands_move(real_ntu, monkeypatch):
     pictures = list(
         registration.registered(clip.files["colour"], recording.depth, recording.box, registration.borrowed(clip)[0])
     )
-    lens = recording.lens.cropped(recording.box, side)
-    speed = np.linalg.norm(true_flow.solved(pictures[20:28], depth[20:], lens), axis=-1)
+    intrinsics = recording.intrinsics.cropped(recording.box, side)
+    speed = np.linalg.norm(true_flow.solved(pictures[20:28], depth[20:], intrinsics), axis=-1)
     feet, hands = speed[:, 25:], speed[:, 8:13]
     assert feet[:, :, [9, 10, 17, 18]].mean() < 0.0002 and hands.max() > 0.01
-    monkeypatch.setattr(true_flow, "floor_depth", lambda depth, lens: np.full(depth.shape[1:], np.inf))
-    noise = np.linalg.norm(true_flow.solved(pictures[20:28], depth[20:], lens), axis=-1)
+    monkeypatch.setattr(true_flow, "floor_depth", lambda depth, intrinsics: np.full(depth.shape[1:], np.inf))
+    noise = np.linalg.norm(true_flow.solved(pictures[20:28], depth[20:], intrinsics), axis=-1)
     assert noise[:, 25:, [9, 10, 17, 18]].mean() > 0.001

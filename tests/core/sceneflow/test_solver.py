@@ -107,10 +107,10 @@ def balls(seed, height, width):
 _PLAIN = {}
 
 
-def assert_as_described(scene_flow, name, images, *lens, halvings):
+def assert_as_described(scene_flow, name, images, *intrinsics, halvings):
     if name not in _PLAIN:
-        _PLAIN[name] = plain_flow(*images, *lens, halvings)
-    flow = scene_flow(*(image[None] for image in images), *lens, halvings=halvings)[0]
+        _PLAIN[name] = plain_flow(*images, *intrinsics, halvings)
+    flow = scene_flow(*(image[None] for image in images), *intrinsics, halvings=halvings)[0]
     assert np.linalg.norm(flow - _PLAIN[name], axis=-1).mean() < 0.003 * np.linalg.norm(_PLAIN[name], axis=-1).mean()
 
 

@@ -134,24 +134,28 @@ def test_another_build_keeps_its_feet_on_the_floor_and_a_gesture_leaves_the_body
 
 def test_sensed_depth_has_noise_ragged_edges_and_a_floor(demo):
     pose = on_circle(0, 3, 1.5)
-    seen, lens = standing(demo, "wave-p1-c1").seen_from(pose), Intrinsics(120, 56, 56, 112, 112)
-    surface = cast(seen.at(np.zeros(2)), lens)
-    clean, sensed = surface.image(surface.z), as_sensed(surface, seen, lens, pose.inverse(), np.random.default_rng(1))
+    seen, intrinsics = standing(demo, "wave-p1-c1").seen_from(pose), Intrinsics(120, 56, 56, 112, 112)
+    surface = cast(seen.at(np.zeros(2)), intrinsics)
+    clean, sensed = (
+        surface.image(surface.z),
+        as_sensed(surface, seen, intrinsics, pose.inverse(), np.random.default_rng(1)),
+    )
     both, outline = (clean[0] > 0) & (sensed > 0).all(0), (sensed[0] > 0) != (sensed[1] > 0)
     assert 0.001 < np.median(np.abs(sensed[0] - sensed[1])[both]) < 0.03
     assert 5 < outline[:70].sum() < 0.2 * both.sum()
     floor = (clean[0] == 0) & (sensed > 0).all(0)
     assert (
-        floor.sum() > 50 and np.median(np.abs(pose.inverse()(lens.rays()[floor] * sensed[0, floor, None])[:, 1])) < 0.02
+        floor.sum() > 50
+        and np.median(np.abs(pose.inverse()(intrinsics.rays()[floor] * sensed[0, floor, None])[:, 1])) < 0.02
     )
 
 
 def test_the_first_kinects_depth_comes_in_steps(demo):
     pose = on_circle(0, 3, 1.5)
-    seen, lens = standing(demo, "wave-p1-c1").seen_from(pose), Intrinsics(120, 56, 56, 112, 112)
-    surface = cast(seen.at(np.zeros(1)), lens)
+    seen, intrinsics = standing(demo, "wave-p1-c1").seen_from(pose), Intrinsics(120, 56, 56, 112, 112)
+    surface = cast(seen.at(np.zeros(1)), intrinsics)
     on_body = surface.image(surface.z) > 0
-    sensed = (as_sensed(surface, seen, lens, pose.inverse(), np.random.default_rng(seed)) for seed in range(12))
+    sensed = (as_sensed(surface, seen, intrinsics, pose.inverse(), np.random.default_rng(seed)) for seed in range(12))
     levels = [len(np.unique(depth[on_body])) for depth in sensed]
     assert min(levels) < 80 < 500 < max(levels)
 

@@ -9,14 +9,14 @@ from viewshift.clip import Clip, Skeleton
 from viewshift.data.catalogue import Catalogue
 from viewshift.data.clip_table import ClipTable
 from viewshift.errors import Unfit, UserError
-from viewshift.export.settings import Kind
+from viewshift.export.settings import FigureKind
 from viewshift.sceneflow.recorded import has_depth
 
 _TRIES = 24  # clips that are read before the search gives up
 _SHORTLISTED = 100
 
 
-def fitting_clip(kind: Kind, catalogue: Catalogue) -> Clip:
+def fitting_clip(kind: FigureKind, catalogue: Catalogue) -> Clip:
     """Pick a well-tracked clip that fills the figure, by its cameras and then its real pictures. No model has a say."""
 
     def fit(clip: Clip) -> tuple[int, bool]:

@@ -13,7 +13,7 @@ from viewshift.export.figure import automatic_selection, kinds
 from viewshift.export.figure.page_layout import Table, lay_out
 from viewshift.export.figure.recipe import SUFFIXES, FigureRecipe, UsedModel
 from viewshift.export.painter import to_bytes
-from viewshift.export.settings import MAX_COLUMNS, ROWS, WIDE, FigureSettings, Kind, inches, usual_width
+from viewshift.export.settings import MAX_COLUMNS, ROWS, WIDE, FigureKind, FigureSettings, inches, usual_width
 from viewshift.export.style import PRINT, recoloured
 from viewshift.files import write_whole
 from viewshift.models.card import bundled
@@ -24,7 +24,7 @@ _KINDS = {"views": kinds.views, "strip": kinds.strip, "camera": kinds.camera, "f
 
 
 @dataclass(frozen=True, eq=False)
-class Figure:
+class DrawnFigure:
     """A page that is ready to be saved, with the recipe that draws it again."""
 
     page: Page
@@ -44,14 +44,14 @@ def figure_format(path: Path) -> str:
 
 
 def draw(
-    kind: Kind,
+    kind: FigureKind,
     catalogue: Catalogue,
     clips: Sequence[Clip],
     model: ModelReference,
     settings: FigureSettings,
     frames: Sequence[Sequence[int]] = (),
-    material: kinds.Material | None = None,
-) -> Figure:
+    cache: kinds.FigureCache | None = None,
+) -> DrawnFigure:
     """Draw a figure. With no clips, pick one.
 
     `frames` are those of a recipe, which then stands for exactly these clips.
@@ -71,7 +71,7 @@ def draw(
         clips = automatic_selection.companions(clips[0], catalogue, 6 if width >= WIDE else 3)
     frames = frames or _frames(kind, len(clips), settings.frames)
     content = _KINDS[kind](
-        kinds.FigureRequest(clips, frames, rows, model, width, settings, material or kinds.Material())
+        kinds.FigureRequest(clips, frames, rows, model, width, settings, cache or kinds.FigureCache())
     )
 
     recipe = FigureRecipe(
@@ -86,7 +86,7 @@ def draw(
     )
     shown = [one for clip in clips for one in (clip.take if kind == "flow" else [clip]) if "picture" in rows]
     faults = tuple(dict.fromkeys([*left_out, *picture_faults(shown)]))
-    return Figure(lay_out(_relabelled(content.table, settings), 72 * width, inks, settings), recipe, faults)
+    return DrawnFigure(lay_out(_relabelled(content.table, settings), 72 * width, inks, settings), recipe, faults)
 
 
 def _used(model: Model) -> UsedModel:
@@ -95,7 +95,7 @@ def _used(model: Model) -> UsedModel:
     return UsedModel(name=model.name, hash=model.weights_hash, bundled=is_bundled)
 
 
-def _frames(kind: Kind, clips: int, asked: Sequence[int]) -> list[Sequence[int]]:
+def _frames(kind: FigureKind, clips: int, asked: Sequence[int]) -> list[Sequence[int]]:
     """Share out the frames that were asked for. A views figure may be given one for each clip."""
     if kind != "views" or len(asked) < 2:
         return [asked] * clips

@@ -31,7 +31,7 @@ _BOXES = (("source view, reconstructed", "source"), ("other view, predicted", "c
 _SIDES = (("left side", "left"), ("right side", "right"))
 
 
-class Material:
+class FigureCache:
     """What is slow to make. A preview keeps one, so that a change of label or colour reads and runs nothing again."""
 
     def __init__(self) -> None:
@@ -60,7 +60,7 @@ class FigureRequest:
     model: ModelReference
     inches: float
     settings: FigureSettings
-    material: Material
+    cache: FigureCache
 
 
 @dataclass(frozen=True, eq=False)
@@ -91,7 +91,7 @@ def _matching_frames(request: FigureRequest) -> list[int]:
     first = request.clips[0]
     frames: list[int] = []
     for clip, asked in zip(request.clips, request.frames, strict=True):
-        skeleton = request.material.skeleton(clip)
+        skeleton = request.cache.skeleton(clip)
         if asked:
             frames += automatic_selection.checked(asked[:1], skeleton.frames, clip)
         elif not frames:
@@ -99,7 +99,7 @@ def _matching_frames(request: FigureRequest) -> list[int]:
         elif clip in first.take and in_step(clip) and frames[0] < skeleton.frames and skeleton.present[frames[0], 0]:
             frames.append(frames[0])
         else:
-            frames.append(automatic_selection.matching_frame(skeleton, request.material.skeleton(first), frames[0]))
+            frames.append(automatic_selection.matching_frame(skeleton, request.cache.skeleton(first), frames[0]))
     return frames
 
 
@@ -110,7 +110,7 @@ def strip(request: FigureRequest) -> FigureContent:
     all_frames = []
     bands = []
     for index, (clip, asked) in enumerate(zip(request.clips, request.frames, strict=True)):
-        skeleton = request.material.skeleton(clip)
+        skeleton = request.cache.skeleton(clip)
         if asked:
             frames = automatic_selection.checked(asked, skeleton.frames, clip)
         else:
@@ -132,7 +132,7 @@ def camera(request: FigureRequest) -> FigureContent:
         frames = automatic_selection.checked(request.frames[0], take.skeletons[0].frames, clip)
     else:
         frames = [automatic_selection.telling_frame(take.skeletons[0])]
-    room = rooms.annotated(panels.space)
+    room = rooms.annotated(panels.scene)
     orbit_camera = request.settings.angled(rooms.clearest_viewpoint(room, frames))
     own = [frustum for frustum in room.frusta if frustum.camera == clip.camera_name]
     person = Scene3D(room.bodies)
@@ -150,7 +150,7 @@ def camera(request: FigureRequest) -> FigureContent:
 def flow(request: FigureRequest) -> FigureContent:
     """Show the true and the predicted flow of each camera of each clip's take, on one scale."""
     model = flow_model(request.model)  # not its path, which a run that is going writes anew
-    runs = [request.material.flows(clip, model, request.settings.depth) for clip in request.clips]
+    runs = [request.cache.flows(clip, model, request.settings.depth) for clip in request.clips]
     scale = max(run.scale or 1 for run in runs)
     all_frames = []
     bands = []
@@ -159,7 +159,7 @@ def flow(request: FigureRequest) -> FigureContent:
         frames = _flow_frames(request, clip, asked, run)
         pictures = {}
         if "picture" in request.rows:
-            every_camera = request.material.cameras(clip, request.settings.picture).pictures
+            every_camera = request.cache.cameras(clip, request.settings.picture).pictures
             pictures = {view.camera: every_camera[view.camera] for view in run.footage if view.camera in every_camera}
         blocks = _flow_blocks(request, clip, run, pictures, frames, scale)
         bands += [blocks] if request.inches >= WIDE else [[block] for block in blocks]
@@ -231,13 +231,13 @@ class _SkeletonRows:
         first = request.clips[0]
         self.model: Model | None = None
         if "model" in request.rows:
-            self.model = view_model(request.model, first, request.material.skeleton(first))
+            self.model = view_model(request.model, first, request.cache.skeleton(first))
             if not can_adapt(self.model):
                 raise Unfit(f"{no_camera_message(self.model)}, so leave its row out of the figure")
         self._adapter = self.model or FixedScheme("s-trans")
         is_fixed = isinstance(self._adapter, FixedScheme)
         self._labels = {"original": "Original", "model": self._adapter.name if is_fixed else learned}
-        self._views = request.material.views(first, self._adapter)
+        self._views = request.cache.views(first, self._adapter)
         self.orbit_camera = request.settings.angled(home([self._views.before, self._views.after], 1))
 
     def of(self, moments: Sequence[tuple[Clip, int]]) -> list[Row]:
@@ -261,14 +261,14 @@ class _SkeletonRows:
         return notes
 
     def _picture(self, clip: Clip) -> Picture:
-        material = self._request.material
-        material.progress("Reading the pictures", 0, 1)
-        picture = material.picture(clip, self._request.settings.picture)
+        cache = self._request.cache
+        cache.progress("Reading the pictures", 0, 1)
+        picture = cache.picture(clip, self._request.settings.picture)
         self._pictures.append(picture)
         return picture
 
     def _scene(self, clip: Clip, row: str) -> Scene3D:
-        panels = self._request.material.views(clip, self._adapter if row in self._labels else FixedScheme(row))
+        panels = self._request.cache.views(clip, self._adapter if row in self._labels else FixedScheme(row))
         return replace(panels.before, frusta=()) if row == "original" else panels.after
 
 

@@ -219,6 +219,6 @@ class _Layout:
         y = box.top + _PAD - scale * top
         view = Box(x, y, x + scale * _PROBE, y + scale * _PROBE)
         floor = scene_drawing.floor_marks(panel, still.orbit_camera, view, style, settings.transparent)
-        marks = floor + scene_drawing.space_marks(panel, still.frame, still.orbit_camera, view, style)
+        marks = floor + scene_drawing.scene_marks(panel, still.frame, still.orbit_camera, view, style)
         self.marks.append(Clipped(box, [scene_drawing.trimmed(mark, box) for mark in marks]))
         self.marks.append(Lines(corners(box)[None], 0.3, style.inks["grid"]))

@@ -11,7 +11,7 @@ from pydantic import BaseModel, ConfigDict, Field, PositiveInt, ValidationError,
 
 from viewshift.drawing.orbit_camera import OrbitCamera
 from viewshift.errors import BadFile, first_fault
-from viewshift.export.settings import MAX_COLUMNS, FigureSettings, Kind
+from viewshift.export.settings import MAX_COLUMNS, FigureKind, FigureSettings
 from viewshift.file_names import escaped
 from viewshift.files import refuse_newer
 
@@ -42,7 +42,7 @@ class FigureRecipe(_RecipeSection):
     """All that is needed to draw a figure again, given its data."""
 
     version: int = VERSION
-    kind: Kind
+    kind: FigureKind
     dataset: str  # DataSet.key
     dataset_title: str
     clips: tuple[str, ...] = Field(min_length=1)

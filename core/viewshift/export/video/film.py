@@ -152,6 +152,6 @@ class Film:
                 flight(scene, frame, float(np.interp(share, _FLIGHT, (0, 1)))) if flies else first.turned(share * orbit)
             )
             floor = scene_drawing.floor_marks(scene, orbit_camera, box, style) if flies or orbit else []
-            return [Clipped(box, floor + scene_drawing.space_marks(scene, frame, orbit_camera, box, style))]
+            return [Clipped(box, floor + scene_drawing.scene_marks(scene, frame, orbit_camera, box, style))]
 
         self._moving.append(marks)

@@ -41,7 +41,7 @@ class LabelledShot:
     """The moments of one motion from one camera."""
 
     depth: np.ndarray  # (moments, context, 112, 112) metres
-    lens: Intrinsics
+    intrinsics: Intrinsics
     rotation: np.ndarray  # (3, 3) from the room to the axes of its flow
     truth: np.ndarray  # (moments, 28, 28, 3 + 21 + 1) patch means: the flow, the joints' shares, the second person's
     pose: np.ndarray  # (moments, 2, 3, 3) each person's centre, and their directions across and upward
@@ -62,7 +62,7 @@ class FilmedPairs:
         pairs = []
         for example in examples:
             rng = np.random.default_rng([self.seed, 2, step, example])
-            partner = self.mannequins[rng.integers(len(self.mannequins))]
+            partner = self.mannequins[int(rng.integers(len(self.mannequins)))]
             pairs.append(film(self.mannequins[example], partner, self.spec, self.variety, self.sensor_noise, rng))
         return as_batch(pairs)
 
@@ -96,19 +96,19 @@ def _shot(
 ) -> LabelledShot:
     seen = mannequin.seen_from(pose)
     bodies = seen.bodies
-    lens = Intrinsics().cropped(crop_box(bodies[:: 1 + len(bodies) // 24], Intrinsics()), SIZE)
+    intrinsics = Intrinsics().cropped(crop_box(bodies[:: 1 + len(bodies) // 24], Intrinsics()), SIZE)
     # The moments come first, so that their pixels are the first of the surface.
     contexts = moments[:, None] + spec.context
     frames = list(dict.fromkeys([*moments.tolist(), *contexts.ravel().tolist()]))
-    surface = cast(seen.at(np.array(frames)), lens)
-    depth = as_sensed(surface, seen, lens, pose.inverse(), rng) if noisy else surface.image(surface.z)
+    surface = cast(seen.at(np.array(frames)), intrinsics)
+    depth = as_sensed(surface, seen, intrinsics, pose.inverse(), rng) if noisy else surface.image(surface.z)
     depth = depth[[[frames.index(frame) for frame in context] for context in contexts.tolist()]]
 
     surface = surface.first_frames(len(moments))
     now = seen.at(moments)
     flow = motion(surface, now, seen.at(moments + spec.gap)) * np.float32(FLOW_GAIN / spec.gap)
     truth = surface.patch_means(np.column_stack([flow, *_labels(surface, now.present.shape[1])]), CELLS)
-    return LabelledShot(depth, lens, _TO_FLOW_AXES[:, None] * pose.rotation, truth, _poses(now))
+    return LabelledShot(depth, intrinsics, _TO_FLOW_AXES[:, None] * pose.rotation, truth, _poses(now))
 
 
 def _labels(surface: Surface, people: int) -> tuple[np.ndarray, np.ndarray]:
@@ -131,7 +131,9 @@ def _poses(mannequin: Mannequin) -> np.ndarray:
 def as_batch(pairs: Sequence[tuple[LabelledShot, LabelledShot]]) -> PairBatch:
     """Join the shots of some motions. Frames 2i and 2i + 1 show the same moment."""
     frames = [(shot, moment) for pair in pairs for moment in range(MOMENTS) for shot in pair]
-    patches = find_patches(np.stack([shot.depth[moment] for shot, moment in frames]), [shot.lens for shot, _ in frames])
+    patches = find_patches(
+        np.stack([shot.depth[moment] for shot, moment in frames]), [shot.intrinsics for shot, _ in frames]
+    )
     frame = patches.place // CELLS**2
     whole = np.stack([shot.truth[moment] for shot, moment in frames])
     flow, shares, second = np.split(whole.reshape(-1, whole.shape[-1])[patches.place], [3, 3 + PART_JOINTS], 1)

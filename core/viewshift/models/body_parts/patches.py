@@ -47,7 +47,7 @@ class Patches(NamedTuple):
     token_filled: np.ndarray  # (F, most tokens of a frame)
 
 
-def find_patches(depth: np.ndarray, lenses: Sequence[Intrinsics]) -> Patches:
+def find_patches(depth: np.ndarray, intrinsics: Sequence[Intrinsics]) -> Patches:
     """Pick the patches from (F, context, 112, 112) metres, by the first of each context. Each crop has its own lens."""
     frames, context, size, _ = depth.shape
     by_patch = depth[:, 0].reshape(frames, CELLS, PATCH, CELLS, PATCH)
@@ -56,7 +56,9 @@ def find_patches(depth: np.ndarray, lenses: Sequence[Intrinsics]) -> Patches:
     pixels = by_patch[frame, row, :, column]  # (N, 4, 4)
     count = counts[frame, row, column].astype(np.float32)
 
-    focal, cx, cy = np.array([(lens.focal, lens.cx, lens.cy) for lens in lenses], np.float32)[frame].T
+    focal, cx, cy = np.array(
+        [(intrinsics.focal, intrinsics.cx, intrinsics.cy) for intrinsics in intrinsics], np.float32
+    )[frame].T
     z = pixels.sum((1, 2)) / count
     within = np.arange(PATCH, dtype=np.float32)
     x = (pixels.sum(1) @ within / count + (PATCH * column - cx) * z) / focal

@@ -115,12 +115,12 @@ class BodyPartsModel(TrainedFlowModel[BodyPartsNetwork]):
     def _chunks(self, footage: Footage, context: tuple[int, ...]) -> list[Any]:
         """Give `Patches` of tensors for each run of frames, with the other frames of their `context`."""
         frames = len(footage.depth)
-        lens = footage.lens.cropped(footage.box, SIZE)
+        intrinsics = footage.intrinsics.cropped(footage.box, SIZE)
         contexts = np.clip(np.arange(frames)[:, None] + context, 0, frames - 1)
         chunks = []
         for start in range(0, frames, CHUNK):
             some = contexts[start : start + CHUNK]
-            patches = find_patches(footage.depth[some], [lens] * len(some))
+            patches = find_patches(footage.depth[some], [intrinsics] * len(some))
             chunks.append(Patches._make(map(self._tensor, patches)))
         return chunks
 

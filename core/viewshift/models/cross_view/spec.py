@@ -9,8 +9,8 @@ from viewshift.models.spec import Capability, Spec
 from viewshift.sceneflow.footage_format import FootageFormat, InputModality
 
 # The parts that a run can leave untrained.
-Part = Literal["cross-view decoder", "reconstruction decoder", "view classifier"]
-PARTS: tuple[Part, ...] = get_args(Part)
+NetworkPart = Literal["cross-view decoder", "reconstruction decoder", "view classifier"]
+PARTS: tuple[NetworkPart, ...] = get_args(NetworkPart)
 
 
 class FlowSpec(Spec):

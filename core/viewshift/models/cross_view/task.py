@@ -15,7 +15,7 @@ from viewshift.models.cross_view.examples import Examples
 from viewshift.models.cross_view.network import CrossView, channels_last
 from viewshift.models.cross_view.predictor import FlowModel
 from viewshift.models.cross_view.settings import FlowSettings
-from viewshift.models.cross_view.spec import FlowSpec, Part
+from viewshift.models.cross_view.spec import FlowSpec, NetworkPart
 from viewshift.models.devices import reduced_precision
 from viewshift.progress import Progress
 from viewshift.training.task import TrainingData
@@ -42,7 +42,7 @@ class FlowTask:
         self.clips = examples.clips
         self.problems = examples.problems
         self.studio = not examples.recorded
-        weights: dict[Part, float] = {
+        weights: dict[NetworkPart, float] = {
             "reconstruction decoder": settings.reconstruction,
             "view classifier": settings.adversarial,
         }
