@@ -24,8 +24,8 @@ def rewritten(path, change):
 
 
 def test_the_bundled_models_are_finished_small_and_free_of_ntu():
-    assert set(bundled()) == {"nucla-va", "sbu-va", "studio-depth"}
-    assert sum(path.stat().st_size for path in bundled().values()) < 15e6
+    assert set(bundled()) == {"nucla-va", "sbu-va", "studio-depth", "studio-parts"}
+    assert sum(path.stat().st_size for path in bundled().values()) < 20e6
     for name, path in bundled().items():
         card = read_card(path)
         assert (card.name, card.training.step) == (name, card.training.steps)
