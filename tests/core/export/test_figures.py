@@ -24,7 +24,7 @@ from viewshift.export.figure.build import draw
 from viewshift.export.figure.kinds import FigureCache
 from viewshift.export.figure.recipe import read_recipe
 from viewshift.export.painter import to_bytes
-from viewshift.export.settings import KINDS, FigureSettings
+from viewshift.export.settings import FIGURE_KINDS, FigureSettings
 from viewshift.export.style import PRINT, Style
 from viewshift.geometry.layouts import NTU25
 from viewshift.panels import builders
@@ -42,7 +42,7 @@ def marks_of(marks):
     return [inner for mark in marks for inner in (marks_of(mark.marks) if isinstance(mark, Clipped) else [mark])]
 
 
-@pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.parametrize("kind", FIGURE_KINDS)
 def test_each_kind_needs_only_a_path_and_says_what_it_shows(kind, take, tmp_path):
     recipe = viewshift.figure(kind, take.paths[0], path := tmp_path / "f.pdf")
     (page,) = PdfReader(path).pages
