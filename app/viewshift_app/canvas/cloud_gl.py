@@ -73,8 +73,8 @@ class PointPainter:
     ) -> bytes:
         """Draw (N, 4) points, as the vertex shader takes them, and give RGBA rows from the top, clear between points.
 
-        `lens` is the sensor's focal length, cx and cy. The viewer stands at `origin` of the sensor's space with the
-        rows of `rotation` as its axes, has a `focal` length in pixels, and sees nothing within `near` metres.
+        `intrinsics` are the sensor's focal length, cx and cy. The viewer stands at `origin` of the sensor's space with
+        the rows of `rotation` as its axes, has a `focal` length in pixels, and sees nothing within `near` metres.
         """
         width, height = size
         to_viewer = np.eye(4)

@@ -135,7 +135,7 @@ def _request(shot: CloudShot) -> dict[str, object]:
     to_screen = film.to_room.then(shot.camera.pose)
     return {
         "points": points.reshape(-1, 4).take(np.flatnonzero(depth > 0), 0),
-        "lens": (film.intrinsics.focal, film.intrinsics.cx, film.intrinsics.cy),
+        "intrinsics": (film.intrinsics.focal, film.intrinsics.cx, film.intrinsics.cy),
         "rotation": to_screen.rotation,
         "origin": to_screen.origin,
         "focal": shot.camera.focal(shot.size[1]),
