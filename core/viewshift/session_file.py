@@ -4,7 +4,7 @@ import json
 import os
 from collections.abc import Callable
 from pathlib import Path
-from typing import Literal, Self
+from typing import Any, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator
 
@@ -119,7 +119,7 @@ def read_saved(path: Path) -> SessionFile:
         fields = json.loads(read_text(path))
         refuse_newer(path, fields["version"], VERSION)
         if fields["version"] == 1:
-            fields |= {"version": VERSION, "weights": _WEIGHTS_OF_VERSION_1}
+            fields = _from_version_1(fields)
         saved = SessionFile.model_validate(fields)
     except ValidationError as error:
         raise BadFile(path, f"bad session: {first_fault(error)}") from None
@@ -140,6 +140,16 @@ def write_saved(path: Path, saved: SessionFile) -> None:
 
     text = json.dumps(saved.relocated(stored).model_dump(), indent=1, ensure_ascii=False)
     write_whole(path, escaped(text).encode())
+
+
+def _from_version_1(fields: dict[str, Any]) -> dict[str, Any]:
+    """Fill in what a session of version 1 took for granted: the bundled weights, and the default flow model."""
+
+    def with_flow_model(scene: dict[str, Any]) -> dict[str, Any]:
+        return {**scene, "choices": {"flow_model": "studio-depth", **scene.get("choices", {})}}
+
+    bookmarks = [with_flow_model(bookmark) for bookmark in fields.get("bookmarks", ())]
+    return with_flow_model(fields) | {"version": VERSION, "weights": _WEIGHTS_OF_VERSION_1, "bookmarks": bookmarks}
 
 
 def _built_in(model: str) -> bool:

@@ -287,6 +287,15 @@ def test_a_session_of_format_1_is_taken_to_have_the_weights_of_its_release(tmp_p
     assert read_saved(path).retrained() == ["studio-depth"] and read_saved(path).bookmarks[0].caption == "kept"
 
 
+def test_a_session_of_format_1_keeps_the_flow_model_that_was_its_default(tmp_path):
+    scenes = '"bookmarks": [{"choices": {"workspace": "flow error"}}, {"choices": {"flow_model": "s-trans"}}]'
+    for version, default in ((1, "studio-depth"), (2, "studio-parts")):
+        (path := tmp_path / "old.viewshift").write_text(f'{{"version": {version}, {scenes}}}')
+        saved = read_saved(path)
+        assert [scene.choices.flow_model for scene in (saved, *saved.bookmarks)] == [default, default, "s-trans"]
+        assert saved.choices.other_flow_model == "studio-depth"
+
+
 def test_copies_saved_panels_talks_and_films_follow_one_setting_for_faces(bare, data, tmp_path):
     (frames := data / "S001C001P001R001A001_rgb").mkdir()
     noise = np.random.default_rng(0).integers(0, 2, (270, 480), np.uint8) * 255

@@ -258,6 +258,23 @@ def test_arrows_follow_the_body_and_a_wrong_source_raises_the_error(bare):
     assert np.square(scene.over_time.curves.values[:, 0]).sum() > 2 * model
 
 
+def test_the_waving_hand_is_found_and_has_the_longest_arrow(bare):
+    widget = bare.enter("flow error", clip="wave-p1-c1", frame=25)
+    assert "studio-parts" in widget.about.text() and "not the paper's" in widget.about.text()
+    pixels = bare.pixels(widget.parts)
+    heights = [where(pixels, DARK[part])[:, 0].mean() for part in ("right hand", "left hand", "left leg")]
+    assert heights == sorted(heights)
+    bare.click(widget.parts)
+    scene = widget.cloud_view.scene
+    ((_, arrows),) = scene.cloud.arrows
+    longest = np.nanargmax(np.linalg.norm(arrows[25, :, 1] - arrows[25, :, 0], axis=-1))
+    assert scene.bodies.layout.joints[longest] in ("right hand", "right wrist")
+    assert np.nanmin(np.linalg.norm(scene.cloud.points[25] - arrows[25, longest, 0], axis=-1)) < 0.1
+    bare.session.choose(flow_model="studio-depth")
+    bare.settle()
+    assert not widget.parts.isVisible() and widget.cloud_view.scene.bodies is None
+
+
 def test_every_workspace_fits_a_small_screen_in_the_light_theme(bare, takes):
     bare.window.resize(1366, 700)
     bare.enter("cameras", takes)

@@ -5,12 +5,15 @@ from itertools import chain, islice
 import numpy as np
 from PySide6.QtWidgets import QGridLayout, QHBoxLayout, QWidget
 
+from viewshift.panels.body_parts import PART_INKS
+from viewshift.panels.contents import Picture
 from viewshift.panels.flow_error import FlowErrorPanels
 from viewshift.workspaces.flow_error import (
-    ARROW_INKS,
+    BODY_PARTS,
     FLOW_ERRORS,
     cloud_colourings,
     shown_colouring,
+    shown_scene,
     target_camera,
     target_cloud,
     target_panels,
@@ -30,7 +33,7 @@ _TITLES = ("True flow", "Predicted flow", "Error")
 _HINT = "Point at a picture for its values.\n \n "
 _VALUES = "Millimetres per frame in this camera's axes, as the mean over the patch, whose background counts as still."
 _SWAP = (
-    "The encoder sees a clip of another action, and the depth anchors stay. If the error does not rise, the model "
+    "The model reads a clip of another action, and each camera's depth stays. If the error does not rise, the model "
     "ignores its source. A right click in the list swaps in any clip."
 )
 _SWAP_SEARCH = 2000  # clips that are looked through for one to swap in
@@ -43,6 +46,10 @@ class FlowErrorWidget(WorkspaceWidget):
         super().__init__(session)
         self.pictures = [PictureView() for _ in _TITLES]
         self.legends = FlowLegend(), FlowLegend(heat=True)
+        self.parts = PictureView()
+        self.parts.clicked.connect(lambda: session.choose(cloud_colouring=BODY_PARTS))
+        self.parts_panel = Titled("Body parts found", self.parts, centred=True, key=InkLegend(PART_INKS))
+        self.arrow_key = InkLegend()
         self.cloud_view = CloudView()
         self.scenes = SceneViews(session, lambda: self.cloud_view)
         self.scenes.show_scenes([[("", self.cloud_view.scene)]])
@@ -61,15 +68,19 @@ class FlowErrorWidget(WorkspaceWidget):
         below_cloud = QHBoxLayout()
         below_cloud.addWidget(controls(self.colouring))
         below_cloud.addStretch(1)
-        below_cloud.addWidget(InkLegend(ARROW_INKS))
+        below_cloud.addWidget(self.arrow_key)
+        below_pictures = QHBoxLayout()
+        below_pictures.addWidget(self.over_time, 3)
+        below_pictures.addWidget(self.parts_panel, 2)
         body = QGridLayout()
         body.addWidget(self._picture_panel(), 0, 0)
-        body.addWidget(self.over_time, 1, 0, 2, 1)
+        body.addLayout(below_pictures, 1, 0, 2, 1)
         body.addWidget(self.scenes, 0, 1, 2, 1)
         body.addLayout(below_cloud, 2, 1)
         for index, share in enumerate((3, 2)):
             body.setColumnStretch(index, share)
-            body.setRowStretch(index, share)
+        body.setRowStretch(0, 6)
+        body.setRowStretch(1, 5)
         self.heading(self.about, controls(self.target, self.swap, self.model_box("flow_model")))
         self.column.addLayout(body, 1)
 
@@ -90,9 +101,13 @@ class FlowErrorWidget(WorkspaceWidget):
         for legend in self.legends:
             legend.show_scale(flows.scale)
         self.over_time.show_curves(panels.over_time, panels.map.message)
+        self.parts_panel.setVisible(panels.parts is not None)
+        self.parts.show_picture(panels.parts.outlined if panels.parts else Picture())
 
         cloud = target_cloud(answers)
-        self.scenes.show_scenes([[("", panels.scene)]])
+        scene, arrow_key = shown_scene(answers)
+        self.scenes.show_scenes([[("", scene)]])
+        self.arrow_key.show_entries(arrow_key.entries)
         self.cloud_view.show_cloud(cloud)
         colourings = [(name.capitalize(), name) for name in cloud_colourings(answers)]
         fill(self.colouring, colourings, shown_colouring(answers))
@@ -104,7 +119,7 @@ class FlowErrorWidget(WorkspaceWidget):
         self.about.setText(about)
 
     def show_frame(self, frame: int) -> None:
-        for view in self.pictures:
+        for view in (*self.pictures, self.parts):
             view.show_frame(frame)
         self.scenes.show_frame(frame)
         self.over_time.show_frame(frame)

@@ -34,6 +34,15 @@ _INKS: dict[str, tuple[Colour, Colour]] = {  # on dark, on light
     "series 8": ((112, 104, 240), (80, 50, 190)),
     "series 9": ((150, 150, 150), (140, 140, 140)),
     "series 10": ((176, 232, 214), (90, 190, 230)),
+    # Body parts colour pictures too, which know no theme. The left is warm and the right cool, as on a skeleton.
+    "head": ((214, 140, 196), (214, 140, 196)),
+    "trunk": ((150, 154, 166), (150, 154, 166)),
+    "left arm": ((240, 160, 40), (240, 160, 40)),
+    "left hand": ((244, 226, 80), (244, 226, 80)),
+    "left leg": ((206, 92, 40), (206, 92, 40)),
+    "right arm": ((70, 170, 230), (70, 170, 230)),
+    "right hand": ((110, 226, 186), (110, 226, 186)),
+    "right leg": ((84, 92, 214), (84, 92, 214)),
 }
 DARK: Palette = {name: pair[0] for name, pair in _INKS.items()}
 LIGHT: Palette = {name: pair[1] for name, pair in _INKS.items()}

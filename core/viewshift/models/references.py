@@ -25,7 +25,8 @@ ModelReference = str | Model
 ModelCategory = Literal["view", "flow"]
 
 AUTO = ""  # the reference to whichever bundled view model fits the clip best
-FLOW_MODEL = "studio-depth"
+FLOW_MODEL = "studio-parts"  # wherever the user gives no flow model
+PAPER_FLOW_MODEL = "studio-depth"  # the network of Li et al.
 SPARE_THREADS = max(1, min(cores() - 1, 8))  # one core is left to the window
 
 

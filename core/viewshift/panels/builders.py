@@ -8,8 +8,17 @@ from viewshift.clip import Clip
 from viewshift.errors import Unfit, UserError
 from viewshift.models.model_input import ModelInput
 from viewshift.models.prediction import adapt_and_classify, take_flows
-from viewshift.models.protocols import Model, PredictsFlow, can_adapt, can_carry_flow, can_classify
+from viewshift.models.protocols import (
+    Model,
+    PredictsFlow,
+    ShowsParts,
+    can_adapt,
+    can_carry_flow,
+    can_classify,
+    can_show_parts,
+)
 from viewshift.models.references import ModelReference, describe, flow_model, no_flow_message, view_model
+from viewshift.models.seen_parts import SeenParts
 from viewshift.panels import viewpoint_sweep
 from viewshift.panels.agreement import Agreement, agreement_panels
 from viewshift.panels.camera_room import CameraRoom, camera_room_panels
@@ -94,10 +103,12 @@ def flows(
     source: int | None = None,
     progress: Progress = silent,
     swapped: Clip | None = None,
+    with_parts: bool = False,
 ) -> Iterator[FlowRun]:
     """Yield a take's footage, then that with the model's flows, and then with any true flow that took long to solve.
 
     In place of the clip's own camera, the model reads the rendered camera numbered `source`, or the `swapped` clip.
+    `with_parts` adds the body parts that the model found, if it works through any.
     """
     _, name, card = describe(reference)
     if card is None:
@@ -120,6 +131,7 @@ def flows(
 
     model = flow_model(reference)
     assert can_carry_flow(model)
+    wrong_source = None
     if swapped:  # as `evaluate`'s wrong-source control
         kind: Depth = "rendered" if uses_studio(clip, depth) else "recorded"
         (wrong_source,) = take_footage(swapped, footage_format, kind, progress, alone=True)
@@ -127,9 +139,17 @@ def flows(
     else:
         scores = _scores(model, ModelInput(clip, footage=footage[0]))
         run = replace(run, predicted=take_flows(model, footage), scores=scores)
+    if with_parts and can_show_parts(model):
+        run = replace(run, parts=_seen_parts(model, footage, wrong_source))
     yield run
     if any(view.flow is None and not view.lacks for view in footage):
         yield replace(run, footage=take(solve=True))
+
+
+def _seen_parts(model: ShowsParts, take: Sequence[Footage], wrong_source: Footage | None) -> list[SeenParts]:
+    """Give each camera's body parts, with the velocities of the first camera or of the `wrong_source`."""
+    source = model.loop_source(model.read_source(wrong_source or take[0]), len(take[0].depth))
+    return [model.seen_parts(source, view) for view in take]
 
 
 def _given_flows(clip: Clip, model: PredictsFlow, swapped: Clip | None) -> FlowRun:

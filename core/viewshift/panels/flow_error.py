@@ -1,11 +1,13 @@
 """Where and when one camera's predicted flow is wrong."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from viewshift.drawing.flow_colours import to_heat
 from viewshift.evaluation.metrics.squared_error import squares
+from viewshift.models.seen_parts import SeenParts
+from viewshift.panels.body_parts import VELOCITY_INK, PartPictures, joints_and_arrows, part_pictures
 from viewshift.panels.contents import Cloud, Curves, Picture, Scene3D
 from viewshift.panels.flows import FlowRun
 from viewshift.sceneflow.footage import Footage
@@ -17,6 +19,7 @@ _OVER_TIME = (
     "'no motion' is the same for a prediction of zero."
 )
 _LONGEST = 0.2  # metres: an arrow at the full scale
+_SHORTEST = 0.02  # metres: what moves less gets no arrow
 _DOTS = 112  # along each side of the depth crop
 
 
@@ -30,6 +33,8 @@ class FlowErrorPanels:
     true: np.ndarray | None = None  # (T, h, w, 3) metres per frame
     predicted: np.ndarray | None = None
     origin: np.ndarray | None = None  # (3,) the point of the camera's space that the 3D scene has at zero
+    parts: PartPictures | None = None  # if the model works through body parts
+    joint_scene: Scene3D | None = None  # the same points, with those parts' joints and their velocities
 
 
 def flow_error_panels(run: FlowRun, index: int) -> FlowErrorPanels:
@@ -44,15 +49,33 @@ def flow_error_panels(run: FlowRun, index: int) -> FlowErrorPanels:
         scene, origin = _scene(view, predicted, scale)
     else:
         scene = Scene3D(message="These results come without depth, so there are no points to draw arrows on.")
+    panels = FlowErrorPanels(
+        Picture(message="Without a true flow there is no error."), scene, predicted=predicted, origin=origin
+    )
+    if run.parts and origin is not None:
+        seen = run.parts[index]
+        panels = replace(panels, parts=part_pictures(view, seen), joint_scene=_with_joints(scene, seen, origin, scale))
     if view.flow is None:
-        no_error = Picture(message="Without a true flow there is no error.")
-        return FlowErrorPanels(no_error, scene, predicted=predicted, origin=origin)
+        return panels
     squared = squares(predicted, view.flow)
     picture = Picture(to_heat(1000 * np.sqrt(squared[0]) / scale), detail=_MAP, rendered=view.rendered)
     values = 1000 * np.sqrt(squared.mean((2, 3))).T
     names = ("model", "no motion")
     curves = Curves("Error, mm per frame", _OVER_TIME, names, values, (PREDICTED_INK, "muted"), 1, names[1:])
-    return FlowErrorPanels(picture, scene, curves, view.flow, predicted, origin)
+    return replace(panels, map=picture, over_time=curves, true=view.flow)
+
+
+def _arrow_span(scale: int) -> int:
+    """Count the frames of motion that an arrow shows, when full colour is `scale` mm per frame."""
+    return max(1, round(1000 * _LONGEST / scale))
+
+
+def _with_joints(scene: Scene3D, seen: SeenParts, origin: np.ndarray, scale: int) -> Scene3D:
+    """Put the joints that the model found, and their velocities, in place of a scene's arrows."""
+    assert scene.cloud
+    bodies, arrows = joints_and_arrows(seen, origin, _arrow_span(scale), _SHORTEST)
+    bodies = replace(bodies, points=bodies.points[: len(scene)])
+    return replace(scene, bodies=bodies, cloud=replace(scene.cloud, arrows=((VELOCITY_INK, arrows),)))
 
 
 def _scene(view: Footage, predicted: np.ndarray, scale: int) -> tuple[Scene3D, np.ndarray]:
@@ -61,13 +84,13 @@ def _scene(view: Footage, predicted: np.ndarray, scale: int) -> tuple[Scene3D, n
     points = _points(view, depth)
     origin = np.nanmedian(points[:: 1 + len(depth) // 16].reshape(-1, 3), 0) - [0, 0.85, 0]
     tails, covered = _arrow_tails(view, depth, cells=predicted.shape[1])
-    span = max(1, round(1000 * _LONGEST / scale))  # the frames of motion that an arrow shows
+    span = _arrow_span(scale)
     arrows = []
     for ink, flow in ((TRUE_INK, view.flow), (PREDICTED_INK, predicted)):
         if flow is not None:
             # A patch's flow counts its background as still, so the body's own is that over the share that it covers.
             step = span * flow[: len(depth)] / covered * [1, -1, 1]
-            step[np.linalg.norm(step, axis=-1) < 0.1 * _LONGEST] = np.nan  # what is still gets no arrow
+            step[np.linalg.norm(step, axis=-1) < _SHORTEST] = np.nan
             ends = np.stack([tails, tails + step], -2).reshape(len(depth), -1, 2, 3) - origin
             arrows.append((ink, ends[:, np.isfinite(ends).all((2, 3)).any(0)].astype(np.float32)))
     kind = "rendered" if view.rendered else "real"

@@ -11,6 +11,7 @@ from viewshift.drawing.flow_colours import shared_scale, to_rgb
 from viewshift.evaluation.metrics.squared_error import squares
 from viewshift.geometry.cameras import Box
 from viewshift.models.results import FlowPrediction
+from viewshift.models.seen_parts import SeenParts
 from viewshift.panels.camera_pictures import columns
 from viewshift.panels.contents import Flows, Picture, Scores
 from viewshift.sceneflow.footage import Footage
@@ -28,6 +29,7 @@ class FlowRun:
     scores: Scores | None = None
     swapped: str = ""  # another clip that the model read in place of the source
     has_depth: bool = True  # a user's model and stored results give flows alone
+    parts: Sequence[SeenParts] = ()  # of each camera, if they were asked for and the model finds any
 
     @staticmethod
     def of(result: FlowPrediction, model: str) -> "FlowRun":

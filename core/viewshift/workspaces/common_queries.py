@@ -48,10 +48,13 @@ def view_query(role: ModelRole, may_add_other_cameras: bool) -> Query[Views]:
     )
 
 
-def flow_runs(request: Request, role: ModelRole, progress: Progress, swapped: Clip | None = None) -> Iterator[FlowRun]:
+def flow_runs(
+    request: Request, role: ModelRole, progress: Progress, swapped: Clip | None = None, with_parts: bool = False
+) -> Iterator[FlowRun]:
     """Run the flow model in that role on the take. The true flow alone comes first, if a preview is wanted."""
     state = request.view_state
-    for run in builders.flows(request.clip, request.model(role), state.depth, state.virtual_source, progress, swapped):
+    model = request.model(role)
+    for run in builders.flows(request.clip, model, state.depth, state.virtual_source, progress, swapped, with_parts):
         if request.wants_preview or run.predicted is not None:
             yield run
 

@@ -3,19 +3,20 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from viewshift.panels.body_parts import PART_INKS, VELOCITY_INK
 from viewshift.panels.contents import Flows, Picture, Scene3D
 from viewshift.panels.flow_error import PREDICTED_INK, TRUE_INK, FlowErrorPanels, flow_error_panels
 from viewshift.panels.flows import flow_panels, no_flows
 from viewshift.panels.point_cloud import DepthFilm, PointCloud
 from viewshift.panels.point_cloud_flow import picture_cloud, take_depth_films
-from viewshift.panels.sheets import Cell, FlowKey, InkKey, across, down
+from viewshift.panels.sheets import Cell, FlowKey, InkKey, Part, across, down
 from viewshift.progress import Progress
 from viewshift.workspaces.common_cells import scene_cells
 from viewshift.workspaces.common_queries import flow_frames, flow_runs
 from viewshift.workspaces.query import Answers, Query, Request
 from viewshift.workspaces.workspace import Workspace
 
-ARROW_INKS = (("true", TRUE_INK), ("predicted", PREDICTED_INK))
+BODY_PARTS = "body parts"  # the colouring that also puts the joints in the 3D view
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,7 +30,7 @@ class TakeFlowErrors:
 def _flow_errors(request: Request, progress: Progress) -> Iterator[TakeFlowErrors]:
     name = request.view_state.swapped
     swapped = request.catalogue[name] if name else None
-    for run in flow_runs(request, "flow_model", progress, swapped):
+    for run in flow_runs(request, "flow_model", progress, swapped, with_parts=True):
         cameras = {view.camera: flow_error_panels(run, index) for index, view in enumerate(run.footage)}
         yield TakeFlowErrors(flow_panels(request.clip, run), cameras)
 
@@ -81,11 +82,14 @@ def cloud_colourings(answers: Answers) -> dict[str, Picture]:
     """Give the pictures that can colour the target camera's point cloud, by name. A new colouring is a new entry."""
     flows = answers[FLOW_ERRORS].flows
     camera = target_camera(answers)
+    panels = target_panels(answers)
     pictures = {
         "true flow": flows.true[camera],
         "predicted flow": flows.predicted[camera],
-        "error": target_panels(answers).map,
+        "error": panels.map,
     }
+    if panels.parts:
+        pictures[BODY_PARTS] = panels.parts.patches
     return {name: picture for name, picture in pictures.items() if len(picture)}
 
 
@@ -94,6 +98,14 @@ def shown_colouring(answers: Answers) -> str:
     names = list(cloud_colourings(answers))
     chosen = answers.request.view_state.cloud_colouring
     return names[0] if names and chosen not in names else chosen
+
+
+def shown_scene(answers: Answers) -> tuple[Scene3D, InkKey]:
+    """Give the 3D scene that goes with the colouring, and the key to its arrows: of joints, or of patches."""
+    panels = target_panels(answers)
+    if panels.joint_scene is not None and shown_colouring(answers) == BODY_PARTS:
+        return panels.joint_scene, InkKey((("joint velocity, from the source", VELOCITY_INK),))
+    return panels.scene, InkKey((("true", TRUE_INK), ("predicted", PREDICTED_INK)))
 
 
 def target_cloud(answers: Answers) -> PointCloud | None:
@@ -111,14 +123,19 @@ def _cells(answers: Answers) -> list[Cell]:
     flows = answers[FLOW_ERRORS].flows
     camera = target_camera(answers)
     panels = target_panels(answers)
-    pictures = across(
+    pictures = [
         Cell(flows.true[camera], "True flow"),
         Cell(flows.predicted[camera], "Predicted flow"),
         Cell(panels.map, f"Error: black is 0, pale yellow {flows.scale} mm" if flows.scale else "Error"),
-    )
+    ]
     key = across(Cell(FlowKey(flows.scale)), Cell(None), weights=(2, 1))
-    cloud = down(scene_cells([[("", panels.scene)]]), Cell(InkKey(ARROW_INKS)), weights=(14, 1))
-    return across(down(pictures, key, Cell(panels.over_time), weights=(5, 1, 4)), cloud, weights=(5, 2))
+    below: Part = Cell(panels.over_time)
+    if panels.parts:
+        part_key = down(Cell(None), *(Cell(InkKey((entry,))) for entry in PART_INKS))
+        below = across(below, Cell(panels.parts.outlined, "Body parts found"), part_key, weights=(4, 2, 1))
+    scene, arrow_key = shown_scene(answers)
+    cloud = down(scene_cells([[("", scene)]]), Cell(arrow_key), weights=(14, 1))
+    return across(down(across(*pictures), key, below, weights=(5, 1, 4)), cloud, weights=(5, 2))
 
 
 def _remarks(answers: Answers) -> list[str]:

@@ -4,7 +4,7 @@ from typing import Annotated, Literal, Self, get_args
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from viewshift.models.references import AUTO, FLOW_MODEL
+from viewshift.models.references import AUTO, FLOW_MODEL, PAPER_FLOW_MODEL
 
 FLIGHT = "flight"
 MOST_PINS = 3
@@ -26,7 +26,7 @@ class ViewState(BaseModel):
     view_model: str = AUTO
     flow_model: str = FLOW_MODEL
     other_view_model: str = "s-trans+s-rota"  # what they are compared with
-    other_flow_model: str = FLOW_MODEL
+    other_flow_model: str = PAPER_FLOW_MODEL
     subject: Literal["view", "flow"] = "view"  # which kind is compared, or run over the data set
 
     kind: Literal["colour", "depth", "infrared"] = "colour"  # what the cameras' pictures show

@@ -17,6 +17,7 @@ from viewshift.models.body_parts.people import Poses, match_cameras, tell_people
 from viewshift.models.body_parts.spec import BodyPartsSpec
 from viewshift.models.body_parts.task import loss_terms
 from viewshift.models.checkpoint import new_network
+from viewshift.models.model_input import ModelInput
 from viewshift.sceneflow.footage_sources import take_footage
 from viewshift.studio.sensor_rig import place_sensors
 from viewshift.studio.variety import Variety
@@ -111,6 +112,12 @@ def test_the_bundled_model_moves_the_waving_arm_and_needs_the_right_source(demo,
     assert model.seen_parts(model.read_source(meeting[0]), meeting[2]).velocities.shape[1] == 2
     speeds = np.linalg.norm(model.seen_parts(model.read_source(wave[0]), wave[1]).velocities, axis=-1).mean((0, 1))
     assert speeds[NTU25.pair("hand")].max() > 4 * speeds[[NTU25.centre, *NTU25.ankles]].max()
+
+
+def test_a_clips_vector_is_nearer_to_another_cameras_than_to_another_actions(demo, model):
+    names = ("wave-p1-c1", "wave-p1-c3", "kick-p1-c1")
+    wave, from_the_side, kick = model.embed([ModelInput(demo[name]) for name in names])
+    assert np.linalg.norm(wave - from_the_side) < 0.5 * np.linalg.norm(wave - kick)
 
 
 def test_nothing_of_the_other_cameras_own_motion_reaches_its_prediction(model, wave):

@@ -9,6 +9,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from viewshift.geometry.rotations import unit
 from viewshift.geometry.smoothing import blurred
 from viewshift.models.body_parts.network import BodyPartsNetwork, PartGuesses
 from viewshift.models.body_parts.patches import Patches, find_patches
@@ -16,6 +17,7 @@ from viewshift.models.body_parts.people import Poses, match_cameras, tell_people
 from viewshift.models.body_parts.spec import SIZE
 from viewshift.models.card import FLOW_GAIN, Card
 from viewshift.models.devices import enough_memory
+from viewshift.models.model_input import ModelInput
 from viewshift.models.prediction import to_length
 from viewshift.models.seen_parts import SeenParts
 from viewshift.models.trained import TrainedFlowModel
@@ -58,10 +60,22 @@ class BodyPartsModel(TrainedFlowModel[BodyPartsNetwork]):
         super().__init__(network, card)
         # A camera's parts do not depend on the source, so they serve its wrong-source control and its picture too.
         self._found: WeakKeyDictionary[Footage, FoundBodies] = WeakKeyDictionary()
+        self._sources: WeakKeyDictionary[Footage, SourceMotion] = WeakKeyDictionary()
+
+    def read_source(self, footage: Footage) -> SourceMotion:
+        source = self._sources.get(footage)
+        if source is None:
+            source = self._read_source(footage)
+            self._sources[footage] = source
+        return source
+
+    def embed(self, inputs: Sequence[ModelInput]) -> np.ndarray:
+        """Give (N, 126): how much each joint moves each way along the body's own three axes, over a clip."""
+        return np.stack([_motion_profile(self.read_source(given.footage(self.footage_format))) for given in inputs])
 
     @torch.no_grad()
     @enough_memory()
-    def read_source(self, footage: Footage) -> SourceMotion:
+    def _read_source(self, footage: Footage) -> SourceMotion:
         chunks = self._chunks(footage, self.network.spec.context)
         guesses = [self.network.parts(patches) for patches in chunks]
         bodies = _pooled(chunks, guesses, len(footage.depth))
@@ -132,6 +146,15 @@ def _carried_over(source: SourceMotion, bodies: FoundBodies) -> np.ndarray:
     """Give the source's joint velocities (T, P, 21, 3) for another camera's frames, people and axes."""
     rotation, who = match_cameras(source.poses, bodies.poses)
     return to_length(source.joint_velocities[:, who] @ rotation.T, len(bodies.poses.joints))
+
+
+def _motion_profile(source: SourceMotion) -> np.ndarray:
+    """Pool the joints' velocities over frames and people, in axes that turn with each body."""
+    across, upward = np.moveaxis(source.poses.directions, 2, 0)
+    axes = unit(np.stack([across, upward, np.cross(across, upward)], 2))  # (T, P, 3, 3)
+    velocities = source.joint_velocities @ axes.swapaxes(2, 3)
+    each_way = np.maximum(np.concatenate([velocities, -velocities], -1), 0).mean((0, 1))
+    return np.sqrt(each_way).ravel().astype(np.float32)  # the root keeps a walk from drowning the gestures
 
 
 def _pooled(chunks: Sequence[Any], guesses: Sequence[PartGuesses], frames: int) -> FoundBodies:

@@ -1,5 +1,6 @@
 """What a model card says of a body-parts network."""
 
+from collections.abc import Sequence
 from typing import Literal
 
 from pydantic import Field
@@ -22,11 +23,14 @@ class BodyPartsSpec(Spec):
 
     @property
     def capabilities(self) -> frozenset[Capability]:
-        return frozenset({"flow"})
+        return frozenset({"flow", "embed"})
 
     @property
     def footage_format(self) -> FootageFormat:
         return FootageFormat(SIZE, self.gap)
+
+    def untrained_remark(self, parts: Sequence[str]) -> str:
+        return "our own design, not the paper's, taught by the studio's labels"
 
     @property
     def context(self) -> tuple[int, ...]:
