@@ -1,10 +1,9 @@
 """The objective: cross-entropy."""
 
-from dataclasses import dataclass
-
 import numpy as np
 from torch.nn.functional import cross_entropy
 
+from toy_family.examples import Examples
 from toy_family.family import ToySpec
 from toy_family.network import ToyModel, features
 from viewshift.data.reading import read_bodies
@@ -13,27 +12,21 @@ from viewshift.models.checkpoint import new_network
 from viewshift.models.model_input import ModelInput
 
 
-@dataclass(frozen=True)
-class Examples:
-    features: np.ndarray
-    labels: np.ndarray
-
-    def batch(self, examples, step, rng):
-        return self.features[examples], self.labels[examples]
-
-
 class ToyTask:
-    watched = ("accuracy", 1)
+    best_metric = ("accuracy", 1)
     studio = False
 
     def __init__(self, settings, data, progress):
-        skeletons, self.problems = read_bodies([*data.train, *data.held], progress)
+        skeletons, self.problems = read_bodies([*data.train, *data.validation], progress)
         self.clips = [clip for clip in data.train if clip in skeletons]
         self.spec = ToySpec(layout=skeletons[self.clips[0]].layout.name, gain=settings.gain, classes=data.classes)
-        self.facts = {"rendered": False, "fingerprints": [skeletons[clip].shape_fingerprint() for clip in self.clips]}
+        self.card_fields = {
+            "rendered": False,
+            "fingerprints": [skeletons[clip].shape_fingerprint() for clip in self.clips],
+        }
         vectors = np.stack([features(skeletons[clip], self.spec) for clip in self.clips])
         self.load = Examples(vectors, np.array([clip.label for clip in self.clips])).batch
-        self._held = [ModelInput(clip, skeletons[clip]) for clip in data.held if clip in skeletons]
+        self._held = [ModelInput(clip, skeletons[clip]) for clip in data.validation if clip in skeletons]
         self._seed = settings.seed
 
     def network(self):

@@ -65,7 +65,7 @@ def train(
                 notes += revisions.notes(state.revision, task.studio, f"This run's first {state.step} steps")
             if group.total(state.step, len(task.clips)) != [state.step * group.count, len(task.clips) * group.count]:
                 raise BadFile(run.out, "the machines do not all see the same run folder and data")
-            saver = Saver(folder, state, settings, task.watched)
+            saver = Saver(folder, state, settings, task.best_metric)
             if group.is_rank_zero:
                 folder.begin(settings, state.step, problems)
                 if not state.step:
@@ -100,12 +100,12 @@ def _prepare(
     run: Run, settings: Settings, catalogue: Catalogue, group: ProcessGroup, progress: Progress
 ) -> tuple[Task, Card, tuple[Problem, ...]]:
     """Make the run's task and its card before the first step, and list all that it leaves out."""
-    begun = RunFolder(run.out).training()
+    resumed_from = RunFolder(run.out).training()
     protocol = splits.protocol_named(settings.protocol, catalogue.clips)
-    task = task_for(settings, catalogue, protocol, progress, begun)
+    task = task_for(settings, catalogue, protocol, progress, resumed_from)
     problems = (*left_out.before_reading(catalogue, protocol, settings.fold, settings.split_rule), *task.problems)
     batches = batches_per_epoch(task, settings, group)
-    preset = run.recipe if run.recipe in presets() else storable(Path(run.recipe).name)
+    preset = run.preset if run.preset in presets() else storable(Path(run.preset).name)
     changes = without_paths(run.changes, settings)
     training = Training(
         dataset=catalogue.dataset.key,
@@ -118,8 +118,8 @@ def _prepare(
         step=0,
         steps=settings.steps or settings.epochs * batches,
         # The command that began a run is the one that repeats it.
-        command=begun.command if begun else command(preset, changes, ["DATA"], "RUN"),
-        **task.facts,
+        command=resumed_from.command if resumed_from else command(preset, changes, ["DATA"], "RUN"),
+        **task.card_fields,
     )
     card = Card(name=settings.name or storable(run.out.resolve().name), architecture=task.spec, training=training)
     return task, card, problems
@@ -134,9 +134,9 @@ def _start_from(
     progress: Progress,
 ) -> tuple[Card, list[str]]:
     """Give the network the weights that `start_from` names. Returns the card that says so, and notes for the user."""
-    begun = folder.training()
-    if begun:  # the run's own state has the weights, and the other model may be gone
-        return card.after(started_from=begun.started_from, not_carried_over=begun.not_carried_over), []
+    resumed_from = folder.training()
+    if resumed_from:  # the run's own state has the weights, and the other model may be gone
+        return card.after(started_from=resumed_from.started_from, not_carried_over=resumed_from.not_carried_over), []
     model = settings.start_from
     if card.training.pretraining:
         raise UserError(f"start_from = {model!r} would replace the weights of the encoder; it needs mode=scratch")
@@ -238,7 +238,7 @@ def _validate(task: Task, state: State, settings: Settings, card: Card, group: P
     metrics = task.validate(state.averaged, card) if group.is_rank_zero else {}
     require_finite(state.step, {f"validation {name}": value for name, value in metrics.items()})
     if settings.schedule == "plateau":
-        watched, sign = task.watched
+        watched, sign = task.best_metric
         validated, score = group.total(watched in metrics, sign * metrics.get(watched, 0))
         if validated:
             state.plateau = state.plateau.after(score, settings.patience)

@@ -28,19 +28,19 @@ def as_begun(run: Run, earlier: Sequence[RunFolder], dataset: str) -> tuple[Run,
     for folder in earlier:
         if folder.config.is_file():
             stored = folder.settings()
-            kept |= _changed_in_preset(run.recipe, folder, stored, dataset)
+            kept |= _changed_in_preset(run.preset, folder, stored, dataset)
             kept["split_rule"] = stored.split_rule
-    typed = config.parse_changes(run.changes).keys() | _written(run.recipe, dataset)
+    typed = config.parse_changes(run.changes).keys() | _written(run.preset, dataset)
     if "epochs" in typed:
         typed.add("steps")
-    today = config.own_settings(run.recipe, run.changes, dataset).model_dump()
+    today = config.own_settings(run.preset, run.changes, dataset).model_dump()
     kept = {key: value for key, value in kept.items() if key not in typed and value != today.get(key, value)}
     if "epochs" in kept:  # or they would end the preset's `steps`
         kept.setdefault("steps", today["steps"])
     changes = [config.as_change(key, value) for key, value in kept.items()]
     notes = []
     if changes:
-        notes.append(f"{run.recipe} has changed since this work began, which keeps {', '.join(changes)}.")
+        notes.append(f"{run.preset} has changed since this work began, which keeps {', '.join(changes)}.")
     return replace(run, changes=(*changes, *run.changes)), notes
 
 
@@ -72,12 +72,12 @@ def settings_of(run: Run, dataset: str) -> Settings:
     """Give the run's settings. They must be those of the run that its folder holds, if it holds one."""
     folder = RunFolder(run.out)
     if not folder.config.is_file():
-        settings = config.load_settings(run.recipe, run.changes, dataset)
+        settings = config.load_settings(run.preset, run.changes, dataset)
         config.refuse_idle(settings, run.changes)
         return settings
 
     stored = folder.settings()
-    settings = config.own_settings(run.recipe, run.changes, dataset)
+    settings = config.own_settings(run.preset, run.changes, dataset)
     free = set(_FREE)
     if settings.model == stored.model:
         # A model that the run began from decided some settings, and may have been moved or retrained since.
@@ -92,4 +92,4 @@ def settings_of(run: Run, dataset: str) -> Settings:
         if saved.get(key) != value:
             advice = "give this file as the preset to carry on as it was"
             raise BadFile(folder.config, f"this run has {key} = {saved.get(key)!r}, not {value!r}; {advice}")
-    return settings if folder.last.exists() else config.load_settings(run.recipe, run.changes, dataset)
+    return settings if folder.last.exists() else config.load_settings(run.preset, run.changes, dataset)

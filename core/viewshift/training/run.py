@@ -12,7 +12,7 @@ from viewshift.training import config
 class Run:
     """A request to train: with which settings, on which data, and into which folder."""
 
-    recipe: str  # a preset's name or a TOML file
+    preset: str  # a preset's name or a TOML file
     data: tuple[str, ...]
     out: Path
     changes: tuple[str, ...] = ()  # key=value
@@ -21,7 +21,7 @@ class Run:
     @property
     def command(self) -> str:
         """The shell line that does the same."""
-        line = config.command(self.recipe, self.changes, self.data, str(self.out))
+        line = config.command(self.preset, self.changes, self.data, str(self.out))
         return f"{line} --resume" if self.resume else line
 
 

@@ -19,12 +19,12 @@ _LAST_TRIES = 4  # each waits for `files.READER_SECONDS`
 class Saver:
     """Writes a run's checkpoints and its state, and remembers a best one that could not be written yet."""
 
-    def __init__(self, folder: RunFolder, state: State, settings: Settings, watched: tuple[str, int]) -> None:
-        """`watched` is the validation metric that picks the best checkpoint, and +1 if more is better."""
+    def __init__(self, folder: RunFolder, state: State, settings: Settings, best_metric: tuple[str, int]) -> None:
+        """`best_metric` is the validation metric that picks the best checkpoint, and +1 if more is better."""
         self.folder = folder
         self._state = state
         self._settings = settings
-        self._watched = watched
+        self._watched = best_metric
         self._unwritten_best: tuple[float, Network, Card] | None = None
 
     def keep(self, card: Card, check: int) -> None:

@@ -84,17 +84,17 @@ class Settings(BaseModel):
         """Fill in the `derived_keys`. Those that were `typed` as changes must agree. `origin` begins a message."""
         return self
 
-    def names_same_model(self, key: str, stored: Self, begun: Training | None) -> bool:
+    def names_same_model(self, key: str, stored: Self, resumed_from: Training | None) -> bool:
         """Tell whether one of the `MODEL_PATHS` names the model that a stored run began with.
 
-        `begun` is what the run's newest checkpoint says, if it has one.
+        `resumed_from` is what the run's newest checkpoint says, if it has one.
         """
         place = typed_path(getattr(stored, key))
         if typed_path(getattr(self, key)).resolve() == place.resolve():
             return True
-        if key != "start_from" or begun is None or place.exists():
+        if key != "start_from" or resumed_from is None or place.exists():
             return False
-        return read_card(locate(self.start_from)).training == begun.started_from  # it has been moved
+        return read_card(locate(self.start_from)).training == resumed_from.started_from  # it has been moved
 
     def table_remarks(self) -> dict[str, str]:
         """Give the words, by setting, that a comparison's row must carry even if the row did not set them."""

@@ -24,10 +24,10 @@ class TrainingData:
 
     classes: tuple[str, ...]
     train: Sequence[Clip]
-    held: Sequence[Clip]  # set aside from the training side, for validation
+    validation: Sequence[Clip]  # set aside from the training side
     test: Sequence[Clip]  # only for checking that a model which the run starts from has not seen them
-    whole: Sequence[Clip]  # the data set
-    begun: Training | None  # what the run's newest checkpoint says, if it is being resumed
+    all_clips: Sequence[Clip]  # the whole data set
+    resumed_from: Training | None  # what the run's newest checkpoint says, if it is being resumed
 
 
 class Task(Protocol):
@@ -36,14 +36,14 @@ class Task(Protocol):
     clips: list[Clip]  # the training examples
     problems: list[Problem]  # the training and validation clips that could not be used
     studio: bool  # whether the studio renders the examples anew at each step
-    watched: tuple[str, int]  # the validation metric that picks the best checkpoint, and +1 if more is better
+    best_metric: tuple[str, int]  # the validation metric that picks the best checkpoint, and +1 if more is better
 
     @property
     def spec(self) -> Spec:
         """The architecture, for the card."""
 
     @property
-    def facts(self) -> Mapping[str, Any]:
+    def card_fields(self) -> Mapping[str, Any]:
         """The fields of the card's `Training` that only the task knows."""
 
     def network(self) -> nn.Module:
@@ -69,13 +69,17 @@ class Task(Protocol):
 
 
 def task_for(
-    settings: Settings, catalogue: Catalogue, protocol: splits.SplitProtocol, progress: Progress, begun: Training | None
+    settings: Settings,
+    catalogue: Catalogue,
+    protocol: splits.SplitProtocol,
+    progress: Progress,
+    resumed_from: Training | None,
 ) -> Task:
-    """Split the data, and make the task that the settings stand for. `begun` describes a run that is being resumed."""
+    """Split the data, and make the task that the settings stand for. `resumed_from` is of a resumed run."""
     side, test = splits.split(catalogue.clips, protocol, settings.fold, settings.split_rule)
     if not side:
         other = "protocol=performers splits any data"
         raise UserError(f"{catalogue.title}: no clip is on the training side of protocol {protocol.name}; {other}")
     train, held = splits.carve(side, settings.validation, settings.seed, settings.split_rule)
-    data = TrainingData(catalogue.dataset.classes[: protocol.classes], train, held, test, catalogue.clips, begun)
+    data = TrainingData(catalogue.dataset.classes[: protocol.classes], train, held, test, catalogue.clips, resumed_from)
     return objective_of(settings).task(settings, data, progress)

@@ -34,7 +34,7 @@ PARTS = Run("parts", (), "", ("width=16", "batch_size=2"))
     "run", [tiny.va_run("", "hidden=16", "view_noise=0.1"), tiny.flow_run("", "depth=rendered"), PARTS]
 )
 def test_a_step_reads_nothing_from_the_device_and_leaves_nothing_on_the_cpu(run, studio_folder, monkeypatch):
-    settings = load_settings(run.recipe, [*run.changes, "validation=0"], "studio")
+    settings = load_settings(run.preset, [*run.changes, "validation=0"], "studio")
     task = task_for(settings, viewshift.open(studio_folder), splits.PERFORMERS, silent, None)
     state = State(task.network().to(META), settings, 2, {})
     del state.optimisers["adam"]  # torch's fused Adam, its autocast and its generators do not know this device

@@ -22,7 +22,7 @@ def test_two_processes_agree_with_one(tmp_path):
     changes = ("batch_size=3", "bf16=false", "optimiser=adam", "lr=1e-6", "steps=3", "zero_start=false")
     run = tiny.flow_run(tmp_path / "two", *changes, "device=cpu", "workers=1")
     here = ["--nproc-per-node=2", "--rdzv-backend=c10d", "--rdzv-endpoint=127.0.0.1:0", "--local-addr=127.0.0.1"]
-    words = ["-m", "viewshift", "train", run.recipe, "--data", "demo", "--out", run.out, *tiny.sets(run.changes)]
+    words = ["-m", "viewshift", "train", run.preset, "--data", "demo", "--out", run.out, *tiny.sets(run.changes)]
     done = subprocess.run(
         [sys.executable, "-m", "torch.distributed.run", *here, *words], capture_output=True, text=True
     )

@@ -29,7 +29,7 @@ def unchanged(batch):
 
 def batches_of(run):
     catalogue = viewshift.open(*run.data)
-    settings = load_settings(run.recipe, run.changes, catalogue.dataset.key)
+    settings = load_settings(run.preset, run.changes, catalogue.dataset.key)
     task = task_for(settings, catalogue, splits.PERFORMERS, silent, None)
     return Batches(task.load, len(task.clips), settings.batch_size, settings.seed)
 

@@ -9,10 +9,10 @@ from itertools import pairwise
 import numpy as np
 
 APART = 0.4  # metres between two groups of guessed centres, above which they are two people
-_LEAST_SHARE = 0.2  # of the body's patches, that the smaller of two people has
-_TWO_FRAMES = 0.15  # the share of frames that must show two people, for the clip to have two
+_LEAST_PATCH_SHARE = 0.2  # of the body's patches, that the smaller of two people has
+_LEAST_FRAME_SHARE = 0.15  # the share of frames that must show two people, for the clip to have two
 _BODY_RADIUS = 0.06  # metres from the surface that a sensor sees to the joint behind it
-_DIRECTION = 0.35  # metres: in the fit, a guessed direction counts as much as a stick of this length
+_DIRECTION_LENGTH = 0.35  # metres: in the fit, a guessed direction counts as much as a stick of this length
 
 
 def tell_people_apart(centres: np.ndarray, weights: np.ndarray, frame: np.ndarray, frames: int) -> np.ndarray:
@@ -24,7 +24,7 @@ def tell_people_apart(centres: np.ndarray, weights: np.ndarray, frame: np.ndarra
     spans = [slice(starts[index], starts[index + 1]) for index in range(frames)]
     found = [_two_centres(centres[span], weights[span]) for span in spans]
     clear = [index for index, pair in enumerate(found) if pair is not None]
-    if len(clear) < max(1, _TWO_FRAMES * frames):
+    if len(clear) < max(1, _LEAST_FRAME_SHARE * frames):
         return np.ones((len(centres), 1), np.float32)
 
     # Each clear frame takes the order that is nearer to the one before. The other frames borrow the nearest's centres.
@@ -48,14 +48,14 @@ def _two_centres(centres: np.ndarray, weights: np.ndarray) -> np.ndarray | None:
         return None
     offsets = centres - weights @ centres / total
     spreads, axes = np.linalg.eigh((offsets.T * weights) @ offsets / total)
-    if spreads[-1] < APART**2 * _LEAST_SHARE * (1 - _LEAST_SHARE):
+    if spreads[-1] < APART**2 * _LEAST_PATCH_SHARE * (1 - _LEAST_PATCH_SHARE):
         return None
     second = offsets @ axes[:, -1] > 0
     for _ in range(4):
         members = np.stack([~second, second]) * weights
         means = members @ centres / np.maximum(members.sum(1, keepdims=True), 1e-6)
         second = (centres - means.mean(0)) @ (means[1] - means[0]) > 0
-    if members.sum(1).min() < _LEAST_SHARE * total or np.linalg.norm(means[1] - means[0]) < APART:
+    if members.sum(1).min() < _LEAST_PATCH_SHARE * total or np.linalg.norm(means[1] - means[0]) < APART:
         return None
     return means
 
@@ -117,7 +117,7 @@ def _fit(source: Poses, other: Poses) -> tuple[np.ndarray, float]:
         joints = poses.joints.reshape(-1, 3)
         directions = poses.directions.reshape(-1, 3)
         centred = (joints - (weights * joints).sum(0)) * np.sqrt(weights)
-        sticks.append(np.concatenate([centred, directions * _DIRECTION * np.sqrt(2 / len(directions))]))
+        sticks.append(np.concatenate([centred, directions * _DIRECTION_LENGTH * np.sqrt(2 / len(directions))]))
     left, _, right = np.linalg.svd(sticks[1].T @ sticks[0])
     rotation = left @ np.diag([1, 1, np.sign(np.linalg.det(left @ right))]) @ right
     # Two people who face each other look much the same from the far side, where no camera of a take stands.

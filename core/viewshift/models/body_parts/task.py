@@ -26,16 +26,16 @@ VALIDATION_CLIPS = 24
 class BodyPartsTask:
     """The `Task` of a body-parts network."""
 
-    watched = ("cross_view", -1)
+    best_metric = ("cross_view", -1)
     studio = True
 
     def __init__(self, settings: BodyPartsSettings, data: TrainingData, progress: Progress) -> None:
         self.settings = settings
         self.spec = BodyPartsSpec(**settings.model_dump(include=set(BodyPartsSpec.model_fields)))
-        motions = read_motions(data.train, data.held, progress)
+        motions = read_motions(data.train, data.validation, progress)
         self.clips = motions.clips
         self.problems = motions.problems
-        self.facts = {"rendered": True, "fingerprints": motions.fingerprints}
+        self.card_fields = {"rendered": True, "fingerprints": motions.fingerprints}
         pairs = FilmedPairs(motions.mannequins, self.spec, variety_of(settings), settings.sensor_noise, settings.seed)
         self.load = pairs.batch
         self._held = validation_footage(motions.held, self.spec.footage_format, VALIDATION_CLIPS, progress)

@@ -30,15 +30,15 @@ VALIDATION_CLIPS = 200
 
 def make_task(settings: ActionSettings, data: TrainingData, progress: Progress) -> "ActionTask":
     """Check a new run's encoder against its test clips, and read or prepare its footage."""
-    if not data.begun:
-        refuse_leak(settings, data.whole, data.test)
-    return ActionTask(settings, data.classes, data.train, data.held, progress, data.begun)
+    if not data.resumed_from:
+        refuse_leak(settings, data.all_clips, data.test)
+    return ActionTask(settings, data.classes, data.train, data.validation, progress, data.resumed_from)
 
 
 class ActionTask:
     """Trains an action classifier on the cross-view network's encoder."""
 
-    watched = ("accuracy", 1)
+    best_metric = ("accuracy", 1)
 
     def __init__(
         self,
@@ -47,9 +47,9 @@ class ActionTask:
         train: Sequence[Clip],
         held: Sequence[Clip],
         progress: Progress,
-        begun: Training | None = None,
+        resumed_from: Training | None = None,
     ) -> None:
-        """`begun` describes the run if it is being resumed. Its encoder is then not read, and may be gone."""
+        """`resumed_from` describes the run if it is being resumed. Its encoder is then not read, and may be gone."""
         labelled = [[clip for clip in side if clip.label is not None] for side in (train, held)]
         if not labelled[0]:
             raise UserError(f"none of the {len(train)} training clips can be used: none has a label")
@@ -60,9 +60,9 @@ class ActionTask:
         self.clips = examples.clips
         self.problems = [*examples.problems, *unlabelled([*train, *held])]
         self.studio = not examples.recorded
-        self._resumed = begun is not None
-        before = begun.pretraining if begun else pretraining(settings)
-        self.facts = {
+        self._resumed = resumed_from is not None
+        before = resumed_from.pretraining if resumed_from else pretraining(settings)
+        self.card_fields = {
             "rendered": examples.rendered,
             "fingerprints": tuple(sorted(examples.fingerprints)),
             "untrained": before.untrained if before else PARTS,

@@ -85,13 +85,13 @@ class ActionSettings(EncoderSettings):
                 raise BadFile(self.encoder, f"this encoder has {key} = {shape[key]!r}, not {getattr(self, key)!r}")
         return self.model_copy(update=shape)
 
-    def names_same_model(self, key: str, stored: Self, begun: Training | None) -> bool:
+    def names_same_model(self, key: str, stored: Self, resumed_from: Training | None) -> bool:
         """An encoder that has been moved is known by its card."""
-        if super().names_same_model(key, stored, begun):
+        if super().names_same_model(key, stored, resumed_from):
             return True
-        if key != "encoder" or begun is None or typed_path(stored.encoder).exists():
+        if key != "encoder" or resumed_from is None or typed_path(stored.encoder).exists():
             return False
         card = read_card(locate(self.encoder))
-        if begun.pretraining is None:  # from scratch, so the encoder gave only the shape
+        if resumed_from.pretraining is None:  # from scratch, so the encoder gave only the shape
             return card.architecture.model_dump(include=set(SHAPE)) == stored.model_dump(include=set(SHAPE))
-        return card.training.model_copy(update={"fingerprints": ()}) == begun.pretraining
+        return card.training.model_copy(update={"fingerprints": ()}) == resumed_from.pretraining

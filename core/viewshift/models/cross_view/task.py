@@ -25,13 +25,13 @@ VALIDATION_CLIPS = 24
 
 def make_task(settings: FlowSettings, data: TrainingData, progress: Progress) -> "FlowTask":
     """Read or prepare a run's takes."""
-    return FlowTask(settings, data.train, data.held, progress)
+    return FlowTask(settings, data.train, data.validation, progress)
 
 
 class FlowTask:
     """Trains the cross-view network on recorded takes, or on skeletons that the studio renders."""
 
-    watched = ("cross_view", -1)
+    best_metric = ("cross_view", -1)
 
     def __init__(self, settings: FlowSettings, train: Sequence[Clip], held: Sequence[Clip], progress: Progress) -> None:
         self.settings = settings
@@ -46,7 +46,7 @@ class FlowTask:
             "reconstruction decoder": settings.reconstruction,
             "view classifier": settings.adversarial,
         }
-        self.facts = {
+        self.card_fields = {
             "rendered": examples.rendered,
             "fingerprints": tuple(sorted(examples.fingerprints)),
             "untrained": tuple(part for part, weight in weights.items() if not weight),

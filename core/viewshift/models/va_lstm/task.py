@@ -31,13 +31,13 @@ from viewshift.training.task import TrainingData
 
 def make_task(settings: VaSettings, data: TrainingData, progress: Progress) -> "VaTask":
     """Read a run's skeletons."""
-    return VaTask(settings, data.classes, data.train, data.held, progress)
+    return VaTask(settings, data.classes, data.train, data.validation, progress)
 
 
 class VaTask:
     """Trains a VA-LSTM on the labelled skeletons of some clips."""
 
-    watched = ("accuracy", 1)
+    best_metric = ("accuracy", 1)
     studio = False
 
     def __init__(
@@ -70,7 +70,7 @@ class VaTask:
             swap=settings.swap and people == 2,
         )
         fingerprints = {skeletons[clip].shape_fingerprint() for clip in self.clips}
-        self.facts = {"rendered": self.clips[0].rendered, "fingerprints": tuple(sorted(fingerprints))}
+        self.card_fields = {"rendered": self.clips[0].rendered, "fingerprints": tuple(sorted(fingerprints))}
         self.examples = VaExamples(
             sequences=[sequence(skeletons.pop(clip), self.spec) for clip in self.clips],
             labels=np.array([clip.label for clip in self.clips]),

@@ -31,12 +31,12 @@ class PlannedRow:
 
 @dataclass(frozen=True)
 class Study:
-    """A request for a comparison: a recipe, the rows that vary it, and the seeds and folds to run each over."""
+    """A request for a comparison: a preset, the rows that vary it, and the seeds and folds to run each over."""
 
-    recipe: str
+    preset: str
     data: tuple[str, ...]
     out: Path
-    rows: Sequence[str]  # each is key=value changes with spaces between; "" is the recipe as it is
+    rows: Sequence[str]  # each is key=value changes with spaces between; "" is the preset as it is
     changes: Sequence[str] = ()  # for every row
     protocols: Sequence[str] = ()
     seeds: int = 3
@@ -45,8 +45,8 @@ class Study:
 
     @cached_property
     def objective(self) -> Objective:
-        """What the recipe trains. It gives some rows their names."""
-        return recipe_objective(self.recipe, self.changes)
+        """What the preset trains. It gives some rows their names."""
+        return recipe_objective(self.preset, self.changes)
 
     def cells(self, catalogue: Catalogue) -> list[PlannedRow]:
         """Plan every run, with its settings checked: a mistake in the last row should not wait for hours to show."""
@@ -66,7 +66,7 @@ class Study:
         if self._takes_encoder(row) and "encoder" in typed:
             raise UserError("the encoder is given both as a setting and by --encoders; leave one out")
         protocol = splits.protocol_named(
-            protocol_name or own_settings(self.recipe, changes, key).protocol, catalogue.clips
+            protocol_name or own_settings(self.preset, changes, key).protocol, catalogue.clips
         )
         changes.append(f"protocol={protocol.name}")
         folds = sorted(set(self.folds)) or range(1, protocol.folds + 1)
@@ -75,13 +75,13 @@ class Study:
                 raise UserError(f"{catalogue.title}: one side of {protocol.name}, fold {fold}, has no clips")
 
         first = self._run(row, changes, protocol.name, 0, folds[0])
-        begun, notes = as_begun(first, self._earlier(first.out.parent), key)
-        kept = begun.changes[: len(begun.changes) - len(first.changes)]
+        as_it_began, notes = as_begun(first, self._earlier(first.out.parent), key)
+        kept = as_it_began.changes[: len(as_it_began.changes) - len(first.changes)]
         runs = tuple(
             tuple(self._run(row, [*kept, *changes], protocol.name, seed, fold) for fold in folds)
             for seed in range(self.seeds)
         )
-        return PlannedRow(row, protocol.name, settings_of(begun, key), runs, notes)
+        return PlannedRow(row, protocol.name, settings_of(as_it_began, key), runs, notes)
 
     def _takes_encoder(self, row: str) -> bool:
         named = self.objective.named_rows.get(row)
@@ -98,4 +98,4 @@ class Study:
         changes = (*changes, f"seed={seed}", f"fold={fold}")
         if self.encoders and self._takes_encoder(row):
             changes = (*changes, f"encoder={encoder_run(self.objective, self.encoders, row, protocol, seed, fold)}")
-        return Run(self.recipe, self.data, run_folder(self.out, row, protocol, seed, fold), changes, resume=True)
+        return Run(self.preset, self.data, run_folder(self.out, row, protocol, seed, fold), changes, resume=True)
