@@ -11,6 +11,8 @@ def studio(paths: Paths, out: Out, clip: ClipName = None, as_json: Json = False)
     """Render skeleton clips as a three-camera data set in NTU's layout. Run it again to carry on."""
     refuse_inside(out, tuple(paths))
     catalogue = open_catalogue(*paths)
+    if clip is None:
+        catalogue = catalogue.without_strays()
     with ProgressBars() as bars:
         outcome = export(catalogue, clip, out, bars)
     report_outcome(outcome, f"Rendered {len(outcome.written)} clips into {out}", as_json)

@@ -89,9 +89,28 @@ class Catalogue:
         """The one data set that is here. Training and evaluation cannot mix the classes of several."""
         first, *others = self.datasets
         if others:
-            titles = ", ".join(dataset.title for dataset in (first, *others))
-            raise UserError(f"{self.title}: holds several data sets ({titles}); give the folder or file of one")
+            titles = "; ".join(self._with_example(dataset) for dataset in (first, *others))
+            remedy = "give the folder or file of one, or move the others' files out"
+            raise UserError(f"{self.title}: holds several data sets ({titles}); {remedy}")
         return first
+
+    def _with_example(self, dataset: DataSet) -> str:
+        clip = self.clips.where(self._belongs_to(dataset))[0]
+        return f"{dataset.title}, such as {min(clip.files.values(), default=clip.name)}"
+
+    def _belongs_to(self, dataset: DataSet) -> np.ndarray:
+        return np.array([one == dataset for one in self.clips.datasets])[self.clips.dataset]
+
+    def without_strays(self) -> "Catalogue":
+        """Leave out, as problems, a user's own clips that have no labels and lie among those of one data set."""
+        datasets = self.datasets
+        kept = [dataset for dataset in datasets if dataset.classes or not dataset.is_users_own]
+        if len(kept) != 1 or len(datasets) == 1:
+            return self
+        belongs = self._belongs_to(kept[0])
+        cause = f"left out: it has no label, and is not a clip of {kept[0].title}"
+        strays = [Problem(clip.name, f"{clip.files['skeleton']}: {cause}") for clip in self.clips.where(~belongs)]
+        return Catalogue(self.clips.where(belongs), [*self.problems, *strays], self.paths)
 
 
 def open_catalogue(path: str | PathLike[str], *more: str | PathLike[str]) -> Catalogue:

@@ -12,6 +12,7 @@ from viewshift.evaluation import leakage
 from viewshift.evaluation.metrics.baselines import NO_ACCURACY
 from viewshift.evaluation.metrics.footage_metrics import EvaluatedDepth, flow_metrics, footage_accuracy, usual_depth
 from viewshift.evaluation.metrics.skeleton_metrics import skeleton_metrics
+from viewshift.evaluation.model_data import model_data
 from viewshift.models.card import NO_PROTOCOL, Card
 from viewshift.models.devices import enough_memory
 from viewshift.models.labels import same_data
@@ -46,6 +47,7 @@ def evaluate(
     card = model.card
     if model.footage_format is None and depth != "auto":
         raise UserError(f"--depth is for models of pictures, and {card.name} takes skeletons")
+    catalogue = model_data(catalogue, card.training)
     title = catalogue.dataset.title
     known = same_data(card, catalogue.clips[0])
     side = _test_side(card, catalogue, protocol, known)

@@ -14,8 +14,9 @@ from viewshift.errors import BadFile, FileWarning, UserError
 from viewshift.export.figure import automatic_selection
 from viewshift.export.figure.build import draw, figure_format
 from viewshift.export.figure.kinds import FigureCache
-from viewshift.export.figure.recipe import SUFFIXES, FigureRecipe, read_recipe
+from viewshift.export.figure.recipe import SUFFIXES, FigureRecipe
 from viewshift.export.figure_models import find_model
+from viewshift.export.recipe import read_recipe
 from viewshift.export.settings import FIGURE_KINDS, FigureKind, FigureSettings, FilmSettings, SharedSettings
 from viewshift.export.video.film import film_suffix, write_film
 from viewshift.export.video.layouts import film_layout, film_sheet, model_roles, shows_cameras
@@ -186,7 +187,7 @@ def figure_start(kind: Place, settings: dict[str, Any]) -> tuple[FigureKind, Fig
             return known, FigureSettings.of(**settings), None
     if Path(kind).suffix.lower() not in SUFFIXES:
         raise UserError(f"{kind}: is not a kind of figure ({', '.join(FIGURE_KINDS)}), nor a figure's file")
-    old = read_recipe(typed_path(str(kind)))
+    old = read_recipe(str(kind))
     return old.kind, FigureSettings.of(**(old.settings.model_dump() | settings)), old
 
 

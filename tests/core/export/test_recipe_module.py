@@ -1,8 +1,14 @@
+import subprocess
+import sys
+
+PROGRAM = """
 import viewshift
-from viewshift.export.recipe import read_recipe
+
+recipe = viewshift.figure("views", "demo", "views.svg", clip="wave-p1-c1", rows=["original"])
+assert viewshift.export.recipe.read_recipe("views.svg") == recipe
+"""
 
 
-def test_a_figures_recipe_is_read_back_through_the_documented_module(tmp_path):
-    path = tmp_path / "views.svg"
-    recipe = viewshift.figure("views", "demo", path, clip="wave-p1-c1", rows=["original"])
-    assert read_recipe(path) == recipe
+def test_a_recipe_is_read_back_as_the_docs_say_with_no_other_import(tmp_path):
+    program = f"import os; os.chdir({str(tmp_path)!r})\n{PROGRAM}"
+    subprocess.run([sys.executable, "-c", program], check=True)

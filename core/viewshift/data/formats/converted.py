@@ -89,6 +89,29 @@ def npy_clips(path: Path) -> list[Clip]:
     return clips
 
 
+def npy_clips_as_ntu(path: Path) -> list[Clip]:
+    """List arrays that lack NTU's clip names as 0.2.0 did: named by their rows, with their labels taken to be NTU's.
+
+    Gives no clips if a label is beyond NTU's.
+    """
+    match = DATA_FILE.fullmatch(path.name)
+    assert match is not None
+    data = in_npy(path)
+    _, labels = _read_labels(_beside(path, f"{match[1]}_label.pkl"), data)
+    if max(labels) >= len(ntu.NTU.classes):
+        return []
+    dataset = NTU60 if max(labels) < len(NTU60.classes) else ntu.NTU
+    pinned, turned = _what_was_done(_bodies(data, index) for index in range(len(labels)))
+    clips = []
+    for index, label in enumerate(labels):
+        name = f"{safe_name(match[1])}_{index:05d}"
+        read = partial(_read_bodies, data, index, pinned, turned)
+        clips.append(
+            Clip(name, dataset, name, label, {"skeleton": path}, read, group=part_in(match[1]), aligned=turned)
+        )
+    return clips
+
+
 def _what_was_done(clips: Iterable[np.ndarray]) -> tuple[bool, bool]:
     """Whether clips (T, P, 25, 3) were pinned, and whether turned too. No file says so, but a few clips' values do."""
     sample = list(islice((joints for joints in islice(clips, 100) if joints[:, :1].any()), 5))

@@ -13,7 +13,7 @@ from viewshift.drawing.orbit_camera import OrbitCamera
 from viewshift.errors import BadFile, first_fault
 from viewshift.export.settings import MAX_COLUMNS, FigureKind, FigureSettings
 from viewshift.file_names import escaped
-from viewshift.files import refuse_newer
+from viewshift.files import refuse_newer, typed_path
 
 VERSION = 2
 SUFFIXES = (".pdf", ".svg", ".png")
@@ -64,8 +64,9 @@ class FigureRecipe(_RecipeSection):
         return f"viewshift recipe {quote(escaped(text), _PLAIN)};"
 
 
-def read_recipe(path: Path) -> FigureRecipe:
+def read_recipe(path: str | Path) -> FigureRecipe:
     """Read the recipe of a PDF, SVG or PNG that viewshift drew."""
+    path = typed_path(path)
     try:
         with path.open("rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as content:
             found = _FOUND.search(content)
