@@ -24,7 +24,7 @@ class Saver:
         self.folder = folder
         self._state = state
         self._settings = settings
-        self._watched = best_metric
+        self._best_metric = best_metric
         self._unwritten_best: tuple[float, Network, Card] | None = None
 
     def keep(self, card: Card, check: int) -> None:
@@ -68,7 +68,7 @@ class Saver:
     def _remember_if_best(self, card: Card) -> None:
         if self._settings.keep != "best" or not card.scores:
             return
-        metric, sign = self._watched
+        metric, sign = self._best_metric
         score = sign * card.scores[metric]
         best = self._unwritten_best[0] if self._unwritten_best else self._state.best
         if best is None or score >= best:

@@ -62,7 +62,7 @@ def test_a_plain_classifier_fills_the_panels_that_it_can(toy, demo):
     assert views.before.bodies and "places no virtual camera" in views.after.message
     assert builders.what_if(clip, toy, 90, None).scores.top != views.scores.top
     assert np.ptp(sweep_viewpoints(clip, clip.bodies(), loaded(toy), "toy", silent).scores) > 0.01
-    for build in (builders.rig, builders.agreement):
+    for build in (builders.camera_room, builders.agreement):
         with pytest.raises(viewshift.UserError, match="only classifies"):
             build(clip, toy)
     *_, results = infer_data_set(demo.clips[:12], toy, silent)
