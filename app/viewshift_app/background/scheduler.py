@@ -14,6 +14,8 @@ from viewshift_app.background.jobs import Jobs
 
 T = TypeVar("T")
 HEAD_START = 0.12  # seconds that the light queries have to themselves
+# Two at least, so that the flows do not wait for the pictures. Else one core is left to the window.
+MOST_HEAVY = max(2, SPARE_THREADS)
 
 
 @dataclass
@@ -51,7 +53,7 @@ class Scheduler(QObject):
 
     answered = Signal(object)  # the query whose answer has changed
 
-    def __init__(self, parent: QObject | None, jobs: Jobs, clock: Clock, most_heavy: int = SPARE_THREADS) -> None:
+    def __init__(self, parent: QObject | None, jobs: Jobs, clock: Clock, most_heavy: int = MOST_HEAVY) -> None:
         """`most_heavy` is the number of heavy queries that may run at once."""
         super().__init__(parent)
         self.prepared = PreparedAnswers()
@@ -145,7 +147,7 @@ class Scheduler(QObject):
             self._jobs.start(query, work, partial(self._take_answer, query), partial(self._take_error, query))
 
     def _must_wait(self, heavy: AnyQuery) -> bool:
-        """Tell whether a heavy query would take a core from a light one, or the last core from the window."""
+        """Tell whether a heavy query would take a core from a light one, or be one heavy query too many."""
         running = [query for query in self._wanted if self._jobs.running(query)]
         if self._head_starts and any(not query.heavy for query in running):
             return True

@@ -1,6 +1,6 @@
 """The demo as a data set: each motion by each performer, before three cameras placed as NTU's are."""
 
-from functools import partial
+from functools import cache, partial
 
 import numpy as np
 
@@ -12,6 +12,7 @@ from viewshift.geometry.layouts import NTU25
 DEMO = DataSet("demo", "demo motions", MOTIONS, FPS, is_demo=True)
 # As in NTU, the performer faces one of the outer cameras. By performer: camera 1's bearing, distance and height.
 _PLACES = {1: (45, 3.4, 1.7), 2: (-45, 3.0, 1.1), 3: (45, 3.8, 2.1), 4: (-45, 3.2, 1.5)}
+_performed = cache(perform)  # three cameras see each, and placing the studio's cameras reads every motion
 
 
 def clips() -> list[Clip]:
@@ -42,5 +43,5 @@ def clips() -> list[Clip]:
 
 
 def _skeleton(motion: str, performer: int, bearing: float) -> Skeleton:
-    joints = on_circle(bearing, *_PLACES[performer][1:])(perform(motion, performer))
+    joints = on_circle(bearing, *_PLACES[performer][1:])(_performed(motion, performer))
     return Skeleton(joints, np.ones(joints.shape[:2], bool), NTU25)

@@ -22,8 +22,9 @@ from viewshift.geometry.layouts import NTU25
 from viewshift.panels.contents import Bodies, Cameras, Picture
 from viewshift.progress import Progress, silent
 from viewshift.sceneflow.recorded import Recording, has_depth
-from viewshift.studio.render import cast, chunks, colour_frames
+from viewshift.studio.render import chunks, colour_frames
 from viewshift.studio.sensor_rig import Sensor, SensorRig, cameras_of, crop_box, place_sensors
+from viewshift.studio.uncompiled import cast
 
 PictureKind = Literal["colour", "depth", "infrared"]
 SIZE = 320  # of a picture's longer side
@@ -222,7 +223,7 @@ def _rendered(
         depths = (depth for surface in surfaces for depth in surface.image((1000 * surface.z).astype(np.uint16)))
         frames = _depth_colours(_stacked(depths, progress))
     else:
-        frames = _stacked(colour_frames(seen, intrinsics, sensor.pose.inverse()), progress)
+        frames = _stacked(colour_frames(seen, intrinsics, sensor.pose.inverse(), cast), progress)
     points = _within(sensor.intrinsics.project(seen.joints), seen.present, box)
     overlay = Bodies(points, NTU25, faint or (False,) * seen.present.shape[1])
     detail = f"Rendered from the skeleton; {sensor.placed}"

@@ -19,8 +19,9 @@ from viewshift.panels.views import before_scene, remark, room_of
 from viewshift.progress import Progress, silent
 from viewshift.sceneflow import registration
 from viewshift.studio.mannequin import Mannequin
-from viewshift.studio.render import cast, chunks
+from viewshift.studio.render import chunks
 from viewshift.studio.sensor_rig import crop_box, place_sensors
+from viewshift.studio.uncompiled import cast
 
 MOST_PIXELS = 300 * DEPTH_SIZE[0] * DEPTH_SIZE[1]  # of a depth film: NTU's longest clip, whole, which is 130 MB
 _DEPTHS: tuple[Modality, ...] = ("full depth", "masked depth")  # the first that a clip has is shown

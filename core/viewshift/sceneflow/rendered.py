@@ -3,8 +3,9 @@
 import numpy as np
 
 from viewshift.sceneflow.footage import CELLS, Footage, spans
-from viewshift.studio.render import cast, chunks, colour_frames, motion
+from viewshift.studio.render import chunks, colour_frames
 from viewshift.studio.sensor_rig import Sensor, SensorRig, crop_box, view_of
+from viewshift.studio.uncompiled import cast, patch_motion
 
 
 def rendered_footage(rig: SensorRig, size: int, gap: int, colour: bool = False) -> list[Footage]:
@@ -23,10 +24,10 @@ def _render(rig: SensorRig, sensor: Sensor, size: int, gap: int, colour: bool) -
         now = seen.at(frames)
         surface = cast(now, crop_intrinsics)
         depth.append(surface.image(surface.z))
-        flow.append(surface.patch_means(motion(surface, now, seen.at(frames + gap)) / gap, CELLS))
+        flow.append(patch_motion(surface, now, seen.at(frames + gap), CELLS) / gap)
     pictures = None
     if colour:
-        pictures = np.stack(list(colour_frames(seen, crop_intrinsics, sensor.pose.inverse())))
+        pictures = np.stack(list(colour_frames(seen, crop_intrinsics, sensor.pose.inverse(), cast)))
     return Footage(
         sensor.camera,
         box,

@@ -56,8 +56,6 @@ def _pair(take: Take, first: int, second: int) -> tuple[np.ndarray, np.ndarray] 
 @lru_cache(maxsize=64)
 def _pooled(takes: tuple[Take, ...], first: int, second: int) -> Calibration | None:
     """Pool the takes' rigid fits without the outliers: one is off by 7° as a rule, and a quarter by over 20°."""
-    from scipy.spatial.transform import Rotation  # slow to import, and the window starts without it
-
     pairs = list(islice(filter(None, (_pair(take, first, second) for take in takes)), MOST_TAKES))
     if not pairs:
         return None
@@ -65,7 +63,13 @@ def _pooled(takes: tuple[Take, ...], first: int, second: int) -> Calibration | N
     apart = angle_of(fits[:, None] @ fits.swapaxes(1, 2))
     from_middle = apart[apart.sum(1).argmin()]
     kept = np.flatnonzero(from_middle <= 2 * np.median(from_middle) + 1e-3)
-    rotation = Rotation.from_matrix(fits[kept]).mean().as_matrix()
+    rotation = _mean_rotation(fits[kept])
     origin = np.median([pairs[i][0].mean((0, 1)) - rotation.T @ pairs[i][1].mean((0, 1)) for i in kept], 0)
     doubt = float(np.sqrt(np.mean(angle_of(fits[kept] @ rotation.T) ** 2) / len(kept)))
     return Calibration(Rigid(rotation, origin), len(pairs), doubt)
+
+
+def _mean_rotation(rotations: np.ndarray) -> np.ndarray:
+    """Give the rotation (3, 3) that is nearest to the mean of some rotation matrices (N, 3, 3)."""
+    left, _, right = np.linalg.svd(rotations.mean(0, dtype=float))
+    return left @ np.diag([1, 1, np.sign(np.linalg.det(left @ right))]) @ right

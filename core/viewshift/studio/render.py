@@ -1,6 +1,6 @@
 """Ray casting of the mannequin. Each pixel belongs to a known capsule, so its motion is known exactly."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cache
 
@@ -12,7 +12,8 @@ from viewshift.geometry.rotations import Rigid, unit
 from viewshift.studio.mannequin import Mannequin
 
 NEAR = 0.3  # metres; a Kinect sees nothing closer
-_PIXELS_AT_ONCE = 400_000
+_PIXELS_AT_ONCE = 1_000_000
+_SHADOW_REACH = 2.3  # times its blur, beyond which a shadow is too faint to draw
 _LIGHT = unit(np.array([-0.45, 0.6, -0.65], np.float32))
 
 
@@ -47,13 +48,14 @@ class Surface:
         frames, height, width = self.shape
         sums = np.zeros((frames, cells * cells, values.shape[1]), np.float32)
         values = np.ascontiguousarray(values, np.float32)
-        kernels.add_to_patches(self.pixel, values, _patch_of_pixels(height, width, cells), sums)
+        kernels.add_to_patches(self.pixel, values, patch_of_pixels(height, width, cells), sums)
         sums *= cells**2 / (height * width)
         return sums.reshape(frames, cells, cells, -1)
 
 
 @cache
-def _patch_of_pixels(height: int, width: int, cells: int) -> np.ndarray:
+def patch_of_pixels(height: int, width: int, cells: int) -> np.ndarray:
+    """Number the patch (H * W,) that each pixel is in, with `cells` patches along each side."""
     rows = np.arange(height) * cells // height
     columns = np.arange(width) * cells // width
     return (rows[:, None] * cells + columns).ravel()
@@ -69,11 +71,7 @@ def cast(mannequin: Mannequin, intrinsics: Intrinsics) -> Surface:
     """Find what a camera sees of a mannequin that is given in that camera's own space."""
     from viewshift.studio import kernels
 
-    ends, radii, visible = mannequin.capsules()
-    ends = np.ascontiguousarray(ends, np.float32)
-    boxes = _bounding_boxes(ends, radii, intrinsics)
-    nearest_end = np.minimum(ends[:, :, 0, 2], ends[:, :, 1, 2])
-    boxes[~(visible & (nearest_end > NEAR))] = 0
+    ends, radii, boxes = capsules_in_view(mannequin, intrinsics)
     most_hits = int(((boxes[..., 2] - boxes[..., 0]) * (boxes[..., 3] - boxes[..., 1])).sum())
 
     slopes_x, slopes_y = ray_slopes(intrinsics)
@@ -85,6 +83,16 @@ def cast(mannequin: Mannequin, intrinsics: Intrinsics) -> Surface:
     count = kernels.cast_rays(ends, radii, boxes, slopes_x, slopes_y, rays, nearest, pixel, capsule, hits)
     shape = len(mannequin), intrinsics.height, intrinsics.width
     return Surface(shape, pixel[:count], capsule[:count], hits[:count, 1], hits[:count, 2:], hits[:count, 0])
+
+
+def capsules_in_view(mannequin: Mannequin, intrinsics: Intrinsics) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Give the capsules' ends (T, K, 2, 3), radii (K,) and boxes of pixels (T, K, 4). An unseen one's box is empty."""
+    ends, radii, visible = mannequin.capsules()
+    ends = np.ascontiguousarray(ends, np.float32)
+    boxes = _bounding_boxes(ends, radii, intrinsics)
+    nearest_end = np.minimum(ends[:, :, 0, 2], ends[:, :, 1, 2])
+    boxes[~(visible & (nearest_end > NEAR))] = 0
+    return ends, radii, boxes
 
 
 def ray_slopes(intrinsics: Intrinsics) -> tuple[np.ndarray, np.ndarray]:
@@ -112,6 +120,13 @@ def motion(surface: Surface, now: Mannequin, later: Mannequin) -> np.ndarray:
     """Give the (N, 3) metres right, down and away that each point moves. A capsule swings, and does not roll."""
     from viewshift.studio import kernels
 
+    moved = np.empty((len(surface.pixel), 3), np.float32)
+    kernels.move_points(motion_maps(now, later), surface.capsule, surface.along, surface.offset, moved)
+    return moved
+
+
+def motion_maps(now: Mannequin, later: Mannequin) -> np.ndarray:
+    """Give the matrices (T * K, 3, 5) that take (1, along, offset) of a capsule's point to that point's motion."""
     before = now.capsules()[0].reshape(-1, 2, 3)
     after, _, stays = later.capsules()
     after = after.reshape(-1, 2, 3)
@@ -123,10 +138,7 @@ def motion(surface: Surface, now: Mannequin, later: Mannequin) -> np.ndarray:
     swing = hinge + hinge @ hinge / (1 + cosine[:, None, None])
     shift = after - before
     maps = np.concatenate([shift[:, 0, :, None], (shift[:, 1] - shift[:, 0])[:, :, None], swing], -1)
-    maps = (maps * stays.reshape(-1, 1, 1) * [[1], [-1], [1]]).astype(np.float32)
-    moved = np.empty((len(surface.pixel), 3), np.float32)
-    kernels.move_points(maps, surface.capsule, surface.along, surface.offset, moved)
-    return moved
+    return (maps * stays.reshape(-1, 1, 1) * [[1], [-1], [1]]).astype(np.float32)
 
 
 def floor_points(intrinsics: Intrinsics, room: Rigid) -> tuple[np.ndarray, np.ndarray]:
@@ -138,7 +150,12 @@ def floor_points(intrinsics: Intrinsics, room: Rigid) -> tuple[np.ndarray, np.nd
     return z, (sensor_position + z[..., None] * rays)[..., [0, 2]]
 
 
-def colour_frames(mannequin: Mannequin, intrinsics: Intrinsics, room: Rigid) -> Iterator[np.ndarray]:
+def colour_frames(
+    mannequin: Mannequin,
+    intrinsics: Intrinsics,
+    room: Rigid,
+    cast_with: Callable[[Mannequin, Intrinsics], Surface] = cast,
+) -> Iterator[np.ndarray]:
     """RGB frames (H, W, 3) of a mannequin given in the sensor's space. `room` leads from there to the room."""
     z, ground = floor_points(intrinsics, room)
     nearness = np.clip(1.25 - np.linalg.norm(ground, axis=-1) / 2.6, 0, 1) * (z > 0)
@@ -152,18 +169,32 @@ def colour_frames(mannequin: Mannequin, intrinsics: Intrinsics, room: Rigid) -> 
     for frames in chunks(len(mannequin), intrinsics):
         posed = mannequin.at(frames)
         pictures = np.tile(empty, (len(frames), 1, 1))
-        for picture, joints, present in zip(pictures, posed.joints, posed.present, strict=True):
-            shade = np.ones(len(shaded), np.float32)
-            for x, y, depth in room(joints[present][:, [0, *NTU25.ankles]]).reshape(-1, 3):  # pelvis and ankles
-                blur = 0.13 + 0.2 * max(y, 0)
-                shade *= 1 - 0.036 / blur * np.exp(-((spots[:, 0] - x) ** 2 + (spots[:, 1] - depth) ** 2) / blur**2)
-            dark = shade < 0.995
-            picture[shaded[dark]] = empty[shaded[dark]] * shade[dark, None]
-        surface = cast(posed, intrinsics)
-        normal = unit(surface.offset)
-        colours = posed.colours()
-        light = 0.42 + 0.52 * np.maximum(normal @ _LIGHT, 0) + 0.16 * np.abs(normal[:, 2])
-        pictures.reshape(-1, 3)[surface.pixel] = np.minimum(
-            colours[surface.capsule % len(colours)] * light[:, None], 255
-        )
+        near, light = _floor_light(spots, room(posed.joints[:, :, [0, *NTU25.ankles]]), posed.present)
+        under = shaded[near]
+        for channel in range(3):
+            pictures[:, under, channel] = empty[under, channel] * light
+        surface = cast_with(posed, intrinsics)
+        x, y, z = surface.offset.T
+        light = 0.52 * np.maximum(_LIGHT[0] * x + _LIGHT[1] * y + _LIGHT[2] * z, 0) + 0.16 * np.abs(z)
+        light = 0.42 + light / np.maximum(np.sqrt(x * x + y * y + z * z), 1e-9)
+        for channel, colours in enumerate(np.tile(posed.colours().T, len(frames))):
+            pictures.reshape(-1)[3 * surface.pixel + channel] = np.minimum(colours[surface.capsule] * light, 255)
         yield from pictures.reshape(*surface.shape, 3)
+
+
+def _floor_light(spots: np.ndarray, joints: np.ndarray, present: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Put a soft shadow under each of some joints (T, P, J, 3) in the room, on the floor's spots (N, 2).
+
+    Returns:
+        The indices (M,) of the spots that a shadow may reach, and the share (T, M) of their light that is left.
+    """
+    x, y, z = joints.astype(np.float32).reshape(len(joints), -1, 3).T[..., None]  # each (P * J, T, 1)
+    blur = 0.13 + 0.2 * np.maximum(y, 0)
+    darkness = 0.036 / blur * present.repeat(joints.shape[2], 1).T[..., None]
+    reach = _SHADOW_REACH * blur
+    low = np.min(x - reach), np.min(z - reach)
+    high = np.max(x + reach), np.max(z + reach)
+    near = np.flatnonzero(((spots > low) & (spots < high)).all(1))
+    spot_x, spot_z = spots[near].T.astype(np.float32, order="C")
+    light = (1 - darkness * np.exp((np.square(spot_x - x) + np.square(spot_z - z)) / -(blur**2))).prod(0)
+    return near, np.where(light < 0.995, light, 1)
