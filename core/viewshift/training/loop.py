@@ -11,6 +11,7 @@ import torch
 from viewshift.data import splits
 from viewshift.data.catalogue import Catalogue, Problem, open_catalogue
 from viewshift.errors import BadFile, UserError
+from viewshift.evaluation.model_data import model_data
 from viewshift.files import refuse_inside
 from viewshift.models.card import Card, Training
 from viewshift.models.devices import enough_memory
@@ -40,12 +41,17 @@ def train(
     report: Callable[[Report], None] = lambda report: None,
     stop: Callable[[], bool] = lambda: False,
     progress: Progress = silent,
+    catalogue: Catalogue | None = None,
 ) -> Report:
-    """Train until the end or until `stop()`, and save either way. Returns the last report."""
+    """Train until the end or until `stop()`, and save either way. Returns the last report.
+
+    A caller that has listed the run's data already gives it as `catalogue`.
+    """
     refuse_inside(run.out, run.data)
-    catalogue = open_catalogue(*run.data)
     folder = RunFolder(run.out)
     folder.require_room(run.resume)
+    if catalogue is None:
+        catalogue = model_data(open_catalogue(*run.data), folder.training())
     run, notes = as_begun(run, [folder], catalogue.dataset.key)
     settings = settings_of(run, catalogue.dataset.key)
     with _threads(settings.threads), process_group(settings.device) as group:

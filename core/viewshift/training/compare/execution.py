@@ -11,6 +11,7 @@ from viewshift.data import splits
 from viewshift.data.catalogue import Catalogue, Problem, open_catalogue
 from viewshift.errors import UserError
 from viewshift.evaluation.evaluate import evaluate
+from viewshift.evaluation.model_data import model_data
 from viewshift.files import refuse_inside, write_whole
 from viewshift.models.loading import load_model
 from viewshift.models.registry import objective_of
@@ -56,7 +57,7 @@ def carry_out(
     if process()[1] > 1:
         raise UserError("compare does not run under torchrun; start the same command several times instead")
     refuse_inside(study.out, study.data)
-    catalogue = open_catalogue(*study.data)
+    catalogue = model_data(open_catalogue(*study.data), study.first_training())
     cells = study.cells(catalogue)
     runs = [run for seed in range(study.seeds) for cell in cells for run in cell.runs[seed]]
     for run in runs:
@@ -98,7 +99,7 @@ def _finish(
 ) -> None:
     folder = RunFolder(run.out)
     if not folder.finished():
-        train(run, report, stop, progress)
+        train(run, report, stop, progress, catalogue)
     if folder.finished():
         device = settings_of(run, catalogue.dataset.key).device
         figures = evaluate(load_model(run.out, device), catalogue, progress)

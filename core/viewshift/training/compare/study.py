@@ -9,6 +9,7 @@ from pathlib import Path
 from viewshift.data import splits
 from viewshift.data.catalogue import Catalogue
 from viewshift.errors import UserError
+from viewshift.models.card import Training
 from viewshift.models.registry import Objective
 from viewshift.training.compare.rows import encoder_run, row_changes, run_folder
 from viewshift.training.config import own_settings, parse_changes, recipe_objective
@@ -54,6 +55,11 @@ class Study:
         if len({cell.settings.model for cell in cells}) > 1:
             raise UserError("the rows of one table must train the same model")
         return list({(cell.row, cell.protocol): cell for cell in cells}.values())
+
+    def first_training(self) -> Training | None:
+        """Give what the card of the first stored run says of its training, if the comparison has such a run."""
+        stored = (RunFolder(config.parent).training() for config in sorted(self.out.glob("runs/*/*/*/config.toml")))
+        return next(filter(None, stored), None)
 
     def _cell(self, row: str, protocol_name: str, catalogue: Catalogue) -> PlannedRow:
         key = catalogue.dataset.key
