@@ -69,5 +69,8 @@ def load_checkpoint(path: Path, device: torch.device) -> tuple[Network, Card]:
         shapes = {name: tuple(file.get_slice(name).get_shape()) for name in file.keys()}  # noqa: SIM118  (not a dict)
         if shapes != {name: value.shape for name, value in network.state_dict().items()}:
             raise BadFile(path, "its weights are not those of the network that its card describes")
-    network.to_empty(device=device).load_state_dict(load(path.read_bytes()))
-    return network.eval(), card
+    # `to_empty` would import sympy, which takes half a second.
+    stored = load(path.read_bytes())
+    weights = {name: stored[name].to(value.dtype, copy=True) for name, value in network.state_dict().items()}
+    network.load_state_dict(weights, assign=True)
+    return network.to(device).eval(), card
