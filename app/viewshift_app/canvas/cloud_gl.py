@@ -43,6 +43,7 @@ void main() {
     gl_FragColor = vec4(colour, 1.0);
 }
 """
+_GL_POINT_SPRITE = 0x8861
 _OVERLAP = 1.1
 _BATCH = 30_000  # points: software OpenGL fills one batch on its other threads while this one places the next
 
@@ -60,6 +61,9 @@ class PointPainter:
         self._points = gloo.VertexBuffer(np.zeros((1, 4), np.float32))
         self._program = gloo.Program(_VERTEX_SHADER, _FRAGMENT_SHADER)
         self._framebuffer = gloo.FrameBuffer(gloo.RenderBuffer((1, 1, 4)), gloo.RenderBuffer((1, 1), "depth"))
+        # vispy turns point sprites on with its first commands. Plain points take software OpenGL a third less time.
+        self._canvas.flush()
+        gl.glDisable(_GL_POINT_SPRITE)
 
     def draw(
         self,
