@@ -17,7 +17,7 @@ def heights(request, progress):
     yield Curves("Height, cm", "Of the body centre, above the camera.", ("centre",), centimetres, ("series 1",))
 
 
-HEIGHTS = Query("heights", heights, blank=lambda clip, message: None)
+HEIGHTS = Query("heights", heights, blank=lambda clip, message: Picture(message=message))
 
 
 def cells(answers):

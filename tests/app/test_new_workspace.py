@@ -11,8 +11,10 @@ from driver import where
 from viewshift.errors import BadFile
 from viewshift.export.settings import FilmSettings
 from viewshift.export.video.film import write_film
+from viewshift.panels.sheets import Cell
 from viewshift.session_file import read_saved
 from viewshift.workspaces.registry import WORKSPACES
+from viewshift.workspaces.workspace import Workspace
 from viewshift_app.workspaces.cells import CellsWidget
 
 
@@ -49,6 +51,18 @@ def test_a_new_workspace_is_in_the_window_in_sessions_and_in_both_kinds_of_film(
     assert (tmp_path / "window.gif").read_bytes() == (tmp_path / "command.gif").read_bytes()
     with Image.open(tmp_path / "command.gif") as film:
         assert film.n_frames == 6 and len(where(np.array(film.convert("RGB"), int), toy_workspace.GREEN)) > 500
+
+
+def test_the_timeline_is_as_long_as_a_workspaces_cells(bare):
+    heights = toy_workspace.HEIGHTS
+    alone = Workspace("heights", "How high?", lambda state: [heights], lambda answers: [Cell(answers[heights])])
+    WORKSPACES.append(alone)
+    try:
+        bare.enter("heights")
+        assert bare.playback.frames == bare.session.clip.bodies().frames
+        bare.enter("cameras", view_model="s-trans", cloud=False)
+    finally:
+        WORKSPACES.remove(alone)
 
 
 def test_a_session_that_names_an_unknown_workspace_is_refused(tmp_path):

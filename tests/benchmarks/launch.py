@@ -26,7 +26,7 @@ import os
 from viewshift.cli.main import main
 from viewshift_app.canvas.scene_view import SceneView
 paint = SceneView.paint_moving
-SceneView.paint_moving = lambda view, painter: (paint(view, painter), len(view.space) and os._exit(0))
+SceneView.paint_moving = lambda view, painter: (paint(view, painter), len(view.scene) and os._exit(0))
 main([])
 """
 

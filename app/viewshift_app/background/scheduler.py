@@ -75,7 +75,7 @@ class Scheduler(QObject):
     def __getitem__(self, query: Query[T]) -> T:
         return self._state(query).answer
 
-    def lack(self, query: AnyQuery) -> str:
+    def why_unavailable(self, query: AnyQuery) -> str:
         """Say why the query failed, or give "" if it did not."""
         return self._state(query).error
 

@@ -14,6 +14,7 @@ from viewshift.errors import UserError
 from viewshift.models.external import open_data
 from viewshift.models.references import ModelReference
 from viewshift.panels.camera_pictures import columns
+from viewshift.panels.sheets import Sheet
 from viewshift.progress import Progress
 from viewshift.session_file import FROM_SCRIPT, SavedScene
 from viewshift.workspaces.agreement import AGREEMENT
@@ -314,8 +315,9 @@ class Session(QObject):
 
     def _take_in(self, query: AnyQuery | None = None) -> None:
         """Fit the timeline to the answers, and report the faults that reading the pictures has found."""
-        frames = max((one.frames(self.answers[one]) for one in self._wanted()), default=0)
-        self.playback.set_length(frames, self.answers.request.clip.dataset.fps)
+        lengths = [one.frames(self.answers[one]) for one in self._wanted()]
+        lengths.append(len(Sheet(self.workspace.cells(self.answers))))
+        self.playback.set_length(max(lengths), self.answers.request.clip.dataset.fps)
         if query is CAMERA_PICTURES and self.answers[CAMERA_PICTURES].faults:
             faults = "; ".join(self.answers[CAMERA_PICTURES].faults)
             self.error.emit(f"{self._notice} {faults}".strip())

@@ -10,7 +10,7 @@ from viewshift.geometry.layouts import Layout
 from viewshift.panels.contents import Bodies, Cloud, Frustum, Scene3D
 
 NEAR = 0.15  # metres; what is closer to the camera is left out
-DISCS = 14
+DISCS = 14  # the floor is this many discs, each inside the last, so that it fades towards its rim
 _CORNERS = np.array([(0, 0, 0), (-0.13, -0.1, 0.24), (0.13, -0.1, 0.24), (0.13, 0.1, 0.24), (-0.13, 0.1, 0.24)])
 _TOP = np.array([(-0.06, 0.1, 0.24), (0, 0.15, 0.24), (0.06, 0.1, 0.24)])  # a mark that says which way is up
 _EDGES = np.array([(0, 1), (0, 2), (0, 3), (0, 4), (1, 2), (2, 3), (3, 4), (4, 1), (5, 6), (6, 7)])

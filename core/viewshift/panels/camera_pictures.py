@@ -99,7 +99,7 @@ def _stand_in(source: Clip, camera: int, kind: PictureKind, whole: bool, progres
         rig = place_sensors(source)
         for sensor in rig.sensors:
             if sensor.camera == camera:
-                return _rendered(rig, sensor, kind, whole, "rendered camera", (), progress)
+                return _rendered(rig, sensor, kind, whole, f"skeleton of {source.camera_name}", (), progress)
     return Picture(message="No file of this camera is in the data.")
 
 

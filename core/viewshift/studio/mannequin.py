@@ -19,10 +19,10 @@ _OUTFITS = np.array(
     np.float32,
 )
 
-End = str | dict[str, float]
+_CapsuleEnd = str | dict[str, float]  # a joint's name, or the weights of the joints that it is the sum of
 
 
-def _side(side: str, other: str) -> list[tuple[End, End, float, int]]:
+def _side(side: str, other: str) -> list[tuple[_CapsuleEnd, _CapsuleEnd, float, int]]:
     shoulder = f"{side} shoulder"
     hip = f"{side} hip"
     ankle = f"{side} ankle"
@@ -44,7 +44,7 @@ def _side(side: str, other: str) -> list[tuple[End, End, float, int]]:
 
 
 # Two ends, each a joint or a weighted sum of joints, the radius in metres, and what it wears.
-_PARTS: list[tuple[End, End, float, int]] = [
+_PARTS: list[tuple[_CapsuleEnd, _CapsuleEnd, float, int]] = [
     ({"head": 0.75, "neck": 0.25}, {"head": 1.1, "neck": -0.1}, 0.088, SKIN),
     ("spine shoulder", "head", 0.046, SKIN),
     ("left hip", "right hip", 0.092, TROUSERS),
@@ -59,7 +59,7 @@ _ENDS = np.array(
     np.float32,
 )
 _RADII = np.array([radius for _, _, radius, _ in _PARTS], np.float32)
-WEARS = np.array([worn for *_, worn in _PARTS])  # (K,) for each of one person's K capsules: SKIN, SHIRT, ...
+CAPSULE_MATERIALS = np.array([worn for *_, worn in _PARTS])  # (K,) SKIN, SHIRT, ... for one person's K capsules
 PART_JOINTS = 21  # NTU's first joints name the body's parts; its hand tips and thumbs belong to the hands
 
 
@@ -122,8 +122,8 @@ class Mannequin:
 
     def wears(self) -> np.ndarray:
         """(K,): skin, shirt, trousers or shoes, from 0."""
-        return np.tile(WEARS, self.present.shape[1])
+        return np.tile(CAPSULE_MATERIALS, self.present.shape[1])
 
     def colours(self) -> np.ndarray:
         """(K, 3) RGB, 0 to 255."""
-        return _OUTFITS[: self.present.shape[1], WEARS].reshape(-1, 3)
+        return _OUTFITS[: self.present.shape[1], CAPSULE_MATERIALS].reshape(-1, 3)

@@ -7,7 +7,7 @@ import numpy as np
 from viewshift.geometry.layouts import NTU25
 from viewshift.geometry.rotations import UP, from_angles, unit, yaw
 from viewshift.geometry.smoothing import blurred
-from viewshift.studio.mannequin import SMOOTHING, WEARS, Mannequin
+from viewshift.studio.mannequin import CAPSULE_MATERIALS, SMOOTHING, Mannequin
 
 _PARENTS, _CHILDREN = np.array(NTU25.bones).T
 _MIRROR = np.minimum(np.arange(25), NTU25.mirror)
@@ -96,7 +96,7 @@ def rebuilt(mannequin: Mannequin, rng: np.random.Generator) -> Mannequin:
     # Half of the people keep near the plain mannequin's build, which is slimmer than most real people look.
     bulk = rng.uniform(0, [0.3, 0.5, 0.35, 0.3]) * (1 if rng.random() < 0.5 else 0.2)
     clothes = rng.uniform(0.92, 1.1) * (1 + bulk)
-    girth = clothes[WEARS] * rng.lognormal(0, rng.uniform(0, 0.12), len(WEARS))
+    girth = clothes[CAPSULE_MATERIALS] * rng.lognormal(0, rng.uniform(0, 0.12), len(CAPSULE_MATERIALS))
     return replace(mannequin, joints=joints, girth=girth)
 
 

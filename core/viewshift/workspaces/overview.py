@@ -31,7 +31,7 @@ def _flow_cells(answers: Answers, wide: bool) -> list[Cell]:
 
 def _cells(answers: Answers) -> list[Cell]:
     """Lay out both halves, but leave out what the clip cannot fill."""
-    if answers.lack(FLOW_PANELS):
+    if answers.why_unavailable(FLOW_PANELS):
         pictures = answers[CAMERA_PICTURES].pictures
         recorded = [cell for camera, cell in _picture_cells(answers).items() if len(pictures[camera])]
         if not recorded:
@@ -39,16 +39,16 @@ def _cells(answers: Answers) -> list[Cell]:
         left = across(*recorded)
     else:
         left = _flow_cells(answers, wide=False)
-    if answers.lack(VIEW_PANELS):
+    if answers.why_unavailable(VIEW_PANELS):
         return left
     return across(left, view_cells(answers[VIEW_PANELS]), weights=(4, 5))
 
 
 def _models(answers: Answers) -> list[str]:
     models = []
-    if not answers.lack(FLOW_PANELS):
+    if not answers.why_unavailable(FLOW_PANELS):
         models.append(answers[FLOW_PANELS].model)
-    if not answers.lack(VIEW_PANELS):
+    if not answers.why_unavailable(VIEW_PANELS):
         models.append(answers[VIEW_PANELS].model)
     return models
 
@@ -64,7 +64,7 @@ OVERVIEW = Workspace(
     queries=lambda state: [VIEW_PANELS, CAMERA_PICTURES, FLOW_PANELS],
     cells=_cells,
     models=_models,
-    remarks=lambda answers: [answers.lack(FLOW_PANELS), answers.lack(VIEW_PANELS)],
+    remarks=lambda answers: [answers.why_unavailable(FLOW_PANELS), answers.why_unavailable(VIEW_PANELS)],
 )
 BEFORE_AFTER = Workspace(
     "before-after",

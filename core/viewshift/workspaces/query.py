@@ -23,14 +23,14 @@ class Request:
     catalogue: Catalogue
     clip: Clip
     view_state: ViewState
-    given: Mapping[str, ModelReference] = field(default_factory=dict)  # the models that were opened, by key
-    opened: tuple[tuple[str, str], ...] = ()  # the key and name of each view model among them
+    references: Mapping[str, ModelReference] = field(default_factory=dict)  # of the models that were opened, by key
+    opened_view_models: tuple[tuple[str, str], ...] = ()  # the key and name of each view model among them
     wants_preview: bool = False  # the panel is still empty, so a partial answer is better than none
 
     def model(self, role: ModelRole) -> ModelReference:
         """Give the model that the view state has in that role."""
         key = self.view_state.model_key(role)
-        return self.given.get(key, key)
+        return self.references.get(key, key)
 
     @property
     def source_camera(self) -> int:
@@ -49,7 +49,7 @@ class Query(Generic[T]):
     name: str  # names its thread
     compute: Callable[[Request, Progress], Iterable[T]]  # yields a fuller answer whenever more is ready
     blank: Callable[[Clip, str], T]  # an answer that holds only a message: LOADING, or an error
-    frames: Callable[[T], int] = lambda answer: 0  # how long the timeline must be to play an answer
+    frames: Callable[[T], int] = lambda answer: 0  # an answer's length, if the window shows more of it than the cells
     models: tuple[ModelRole, ...] = ()
     depends: Callable[[Request], Hashable] = lambda request: None
     per_clip: bool = True  # else it is about the catalogue, and its answer outlasts the open clip
@@ -86,7 +86,7 @@ class Answers(Protocol):
 
     def __getitem__(self, query: Query[T]) -> T: ...
 
-    def lack(self, query: AnyQuery) -> str:
+    def why_unavailable(self, query: AnyQuery) -> str:
         """Say why the query has no answer for this clip, or give "" if it has one."""
 
 
@@ -97,18 +97,18 @@ class ComputedAnswers:
         self.request = request
         self._progress = progress
         self._answers: dict[AnyQuery, Any] = {}
-        self._lacks: dict[AnyQuery, Unfit] = {}
+        self._refusals: dict[AnyQuery, Unfit] = {}
 
     def __getitem__(self, query: Query[T]) -> T:
-        if self.lack(query):
-            raise self._lacks[query]
+        if self.why_unavailable(query):
+            raise self._refusals[query]
         return self._answers[query]
 
-    def lack(self, query: AnyQuery) -> str:
+    def why_unavailable(self, query: AnyQuery) -> str:
         """Say why the clip or the model does not suit the query, or give "" if they do."""
-        if query not in self._answers and query not in self._lacks:
+        if query not in self._answers and query not in self._refusals:
             try:
                 self._answers[query] = query.final_answer(self.request, self._progress)
-            except Unfit as lack:
-                self._lacks[query] = lack
-        return str(self._lacks.get(query, ""))
+            except Unfit as refusal:
+                self._refusals[query] = refusal
+        return str(self._refusals.get(query, ""))

@@ -27,25 +27,25 @@ class ViewState(BaseModel):
     flow_model: str = FLOW_MODEL
     other_view_model: str = "s-trans+s-rota"  # what they are compared with
     other_flow_model: str = PAPER_FLOW_MODEL
-    subject: Literal["view", "flow"] = "view"  # which kind is compared, or run over the data set
+    subject: Literal["view", "flow"] = "view"  # the kind of model that Compare and Data set show
 
-    kind: Literal["colour", "depth", "infrared"] = "colour"  # what the cameras' pictures show
-    whole: bool = False  # pictures uncropped
-    overlay: bool = True  # the skeleton on the pictures
-    others: bool = False  # the take's other cameras in the overview's 3D views
-    depth: Literal["auto", "rendered"] = "auto"  # that the flow comes from
+    kind: Literal["colour", "depth", "infrared"] = "colour"  # the stream that the cameras' pictures show
+    whole: bool = False  # whether the pictures are shown whole, not cropped to the people
+    overlay: bool = True  # whether the skeleton is drawn over the pictures
+    others: bool = False  # whether the overview's 3D views add the skeletons of the take's other cameras
+    depth: Literal["auto", "rendered"] = "auto"  # the flow model reads real depth where there is any, or never
     virtual_source: int | None = None  # a camera that only the studio has, chosen as the source of the flow
-    through: str = ""  # the name of the camera to look through, or FLIGHT
+    through: str = ""  # the camera that Cameras looks through, by name; FLIGHT flies from the real to the learned one
     pins: tuple[_Pin, ...] = Field(default=(), max_length=MOST_PINS)
-    hold_pins: bool = False  # at those frames
+    hold_pins: bool = False  # whether each pinned clip stays at the frame at which it was pinned
     turn: _Angle = 0  # degrees that the real camera is moved round the person
-    angles: tuple[_Angle, _Angle, _Angle] | None = None  # in place of the learned ones
-    colour_by: Literal["action", "view"] = "action"  # in the map of encodings
+    angles: tuple[_Angle, _Angle, _Angle] | None = None  # the virtual camera's, set by hand in What if
+    colour_by: Literal["action", "view"] = "action"  # what colours the points in the map of encodings
     unseen_only: bool = False  # leave out the clips that the model was trained on
     target: int | None = None  # the camera whose error is shown
     cloud: bool = True  # whether Cameras shows the clip's depth as points
     cloud_colouring: str = "error"  # the name of what colours the points in Flow error
-    swapped: str = ""  # a clip that stands in as the source
+    swapped: str = ""  # the name of a clip that the flow model reads in place of the source
 
     def model_key(self, role: ModelRole) -> str:
         """Give the name or path of the model in that role."""

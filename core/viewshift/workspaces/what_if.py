@@ -28,12 +28,12 @@ def _sweeps(request: Request, progress: Progress) -> Iterator[list[ViewpointSwee
     clip = request.clip
     state = request.view_state
     skeleton = clip.bodies()
-    names = dict(request.opened)
+    names = dict(request.opened_view_models)
     sweeps = []
     identities = set()
     for key in dict.fromkeys([state.view_model, state.other_view_model, *names]):
         with suppress(UserError):  # its own panels say why
-            model = view_model(request.given.get(key, key), clip, skeleton)
+            model = view_model(request.references.get(key, key), clip, skeleton)
             identity = model.weights_hash or key
             if identity in identities:
                 continue
@@ -58,7 +58,7 @@ SWEEPS: Query[list[ViewpointSweep] | str] = Query(  # or why there are none
     _sweeps,
     blank=lambda _, message: message,
     models=("view_model", "other_view_model"),
-    depends=lambda request: request.opened,
+    depends=lambda request: request.opened_view_models,
     heavy=True,
 )
 

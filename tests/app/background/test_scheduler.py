@@ -164,17 +164,17 @@ def test_an_error_takes_the_place_of_the_answer_and_is_not_tried_again(scheduler
     query = echo()
     scheduler.ask(request(turn=13), [query])
     jobs.finish(query)
-    assert scheduler[query] == scheduler.lack(query) == "unlucky" and not jobs.running(query)
+    assert scheduler[query] == scheduler.why_unavailable(query) == "unlucky" and not jobs.running(query)
     scheduler.ask(request(turn=14), [query])
     jobs.finish(query)
-    assert (scheduler[query], scheduler.lack(query)) == ("kick at 14", "")
+    assert (scheduler[query], scheduler.why_unavailable(query)) == ("kick at 14", "")
 
 
 def test_a_prepared_answer_is_shown_once_and_without_work(scheduler, jobs):
     query, shown = echo(), watch(scheduler)
     scheduler.prepared.add(query, request(), "prepared")
     scheduler.ask(request(), [query])
-    scheduler.ask(replace(request(), opened=(("a", "model"),)), [query])
+    scheduler.ask(replace(request(), opened_view_models=(("a", "model"),)), [query])
     assert shown == ["prepared"] and not jobs.started
     scheduler.ask(request(turn=5), [query])
     scheduler.ask(request(), [query])
