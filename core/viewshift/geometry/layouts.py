@@ -229,5 +229,8 @@ def _weights(source: Layout, target: Layout, joint_map: JointMap) -> np.ndarray:
     weights = np.zeros((len(target.joints), len(source.joints)), np.float32)
     for row, name in enumerate(target.joints):
         for part, weight in joint_map.get(name, {name: 1}).items():
+            if part not in source.joints:
+                owner = f"{source.name}'s to_ntu" if target is NTU25 else f"{target.name}'s from_ntu"
+                raise ValueError(f"{owner} must make {name!r} from the joints of {source.name}, which lack {part!r}")
             weights[row, source.joints.index(part)] = weight
     return weights

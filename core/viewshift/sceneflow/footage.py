@@ -17,8 +17,8 @@ class Footage:
     box: Box
     depth: np.ndarray  # (T, size, size) metres, 0 where there is none
     flow: np.ndarray | None  # (T, 28, 28, 3) metres per frame: right, down, away
-    lacks: str = ""  # why there is no flow
-    detail: str = ""  # where it comes from
+    lacks: str = ""  # if `flow` is None, a sentence that tells the user why
+    detail: str = ""  # sentences that tell the user how the flow was made
     colour: np.ndarray | None = None  # (T, size, size, 3) uint8 RGB, on the depth crop's grid
     intrinsics: Intrinsics = field(default_factory=Intrinsics)  # of the whole picture that `box` is cut from
     view: int | None = None  # index into VIEWS
@@ -26,9 +26,11 @@ class Footage:
 
 
 def spans(frames: int, gap: int) -> tuple[np.ndarray, int]:
-    """For each frame, the first frame of the pair that its flow comes from, and the gap, shortened for a short clip.
+    """Say between which two frames each frame's flow is measured. The last have no later partner, and share a pair.
 
-    The last frames have no partner, and repeat the last flow.
+    Returns:
+        The first frame of each frame's pair (frames,), and how many frames later the second is. That is `gap`, unless
+        the clip is too short for it.
     """
     gap = max(1, min(gap, frames - 1))
     return np.minimum(np.arange(frames), max(frames - 1 - gap, 0)), gap

@@ -1,5 +1,7 @@
 """A joint layout is one record and one line, and then works everywhere."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
@@ -91,7 +93,13 @@ def test_a_model_trains_on_it(toy_data, tmp_path, cli):
 def test_lookups_name_the_choices_and_a_later_layout_takes_over_no_joint_count(toy_data):
     assert layout_named("Kinect20") is KINECT20
     assert layout_with_joint_count(15).name == "openni15"
-    with pytest.raises(viewshift.UserError, match=r"unknown joint layout 'coco'; the layouts are ntu25, .*toy15"):
-        layout_named("coco")
-    with pytest.raises(viewshift.UserError, match=r"no joint layout has 17 joints; .* 25 \(ntu25\)"):
-        layout_with_joint_count(17)
+    with pytest.raises(viewshift.UserError, match=r"unknown joint layout 'nonesuch'; the layouts are ntu25, .*toy15"):
+        layout_named("nonesuch")
+    with pytest.raises(viewshift.UserError, match=r"no joint layout has 2 joints; .* 25 \(ntu25\)"):
+        layout_with_joint_count(2)
+
+
+def test_a_map_that_lacks_a_joint_is_named_with_that_joint():
+    to_ntu = {name: weights for name, weights in TOY.to_ntu.items() if name != "left thumb"}
+    with pytest.raises(ValueError, match="thumbless's to_ntu must make 'left thumb'"):
+        convert(np.zeros((15, 3)), replace(TOY, name="thumbless", to_ntu=to_ntu), NTU25)
