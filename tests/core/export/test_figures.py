@@ -155,7 +155,7 @@ def test_a_preview_follows_a_checkpoint_that_is_written_anew(take, tmp_path):
     for seed in (0, 1):
         viewshift.save_model(viewshift.new_network(card, seed).state_dict(), card, path, overwrite=True)
         settings = FigureSettings.of(rows=["predicted"], frames=[1])
-        page = draw("flow", take, take.clips[:1], str(path), settings, =cache).page
+        page = draw("flow", take, take.clips[:1], str(path), settings, cache=cache).page
         maps.append(next(mark.pixels for mark in page.marks if hasattr(mark, "pixels")))
     assert not np.array_equal(*maps)
 
