@@ -201,7 +201,7 @@ def _by_view(results: DataSetResults, rows: np.ndarray, views: tuple[str, ...], 
             return Chart(title, about, "No clip has a second camera with a true flow.")
         compared = by_view(results.error[rows], actions, view, len(views), np.median)
     else:
-        return Chart("Accuracy by view", lacks="This has no classifier.")
+        return Chart("Accuracy by view", lacks="This model has no classifier.")
     if not compared.classes:
         return Chart(title, about, "These views have no class in common, so they cannot be compared.")
 
@@ -231,7 +231,7 @@ def _confusion(
     """Count the top classes: by label if the model's classes are the data's, and else by the data's actions."""
     scored = results.predicted[rows] >= 0
     if not scored.any():
-        return Chart("Confusion", lacks="This has no classifier.")
+        return Chart("Confusion", lacks="This model has no classifier.")
     title = "Top class by action, %"
     classes = results.classes
     labelled = results.label[rows] >= 0

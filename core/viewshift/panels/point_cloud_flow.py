@@ -1,12 +1,13 @@
 """The point clouds of the Flow error workspace: a camera's depth at the sensor's resolution, coloured by a picture."""
 
+from collections.abc import Container
 from contextlib import suppress
 from dataclasses import replace
 
 import numpy as np
 
 from viewshift.clip import Clip
-from viewshift.errors import Unfit
+from viewshift.errors import Unfit, UserError
 from viewshift.geometry.cameras import Box
 from viewshift.geometry.rotations import Rigid
 from viewshift.panels.contents import Picture
@@ -22,20 +23,14 @@ _RENDERED_SIZE = 280  # pixels along each side: about what a Kinect has of a per
 
 def take_depth_films(clip: Clip, depth: Depth = "auto", progress: Progress = silent) -> dict[int, DepthFilm]:
     """Give each camera's square of depth before it is scaled down for a flow model, in that camera's own space."""
-    films = {}
     if uses_studio(clip, depth):
-        rig = place_sensors(clip)
-        for sensor in rig.sensors:
-            seen = rig.mannequin.seen_from(sensor.pose)
-            size = min(_RENDERED_SIZE, _largest_size(len(seen)))
-            intrinsics = sensor.intrinsics.cropped(crop_box(seen.bodies, sensor.intrinsics), size)
-            films[sensor.camera] = DepthFilm(
-                mannequin_film(seen, intrinsics, progress)[0], intrinsics, Rigid.identity()
-            )
-        return films
+        return _rendered_films(clip, (), progress)
+    films = {}
     for one in (*(other for other in clip.take if other.camera != clip.camera), clip):
-        with suppress(Unfit):  # a camera with no depth has no flow either, and its pictures say so
+        with suppress(Unfit):  # a camera with no depth is rendered below
             films[one.camera or 1] = _recorded_film(Recording.of(one), progress)
+    with suppress(UserError):  # without a skeleton those cameras have no flow either, and their pictures say so
+        films |= _rendered_films(clip, films, progress)
     return films
 
 
@@ -59,3 +54,17 @@ def _recorded_film(recording: Recording, progress: Progress) -> DepthFilm:
         progress("Reading the depth", number, frames)
         depth[number] = Box(0, 0, side, side).sample(without_strays(frame)[None], size)[0]
     return DepthFilm(depth, recording.intrinsics.cropped(recording.box, size), Rigid.identity())
+
+
+def _rendered_films(clip: Clip, leave_out: Container[int], progress: Progress) -> dict[int, DepthFilm]:
+    """Render the clip's mannequin for each of the studio's cameras, but for those numbered in `leave_out`."""
+    rig = place_sensors(clip)
+    films = {}
+    for sensor in rig.sensors:
+        if sensor.camera not in leave_out:
+            seen = rig.mannequin.seen_from(sensor.pose)
+            size = min(_RENDERED_SIZE, _largest_size(len(seen)))
+            intrinsics = sensor.intrinsics.cropped(crop_box(seen.bodies, sensor.intrinsics), size)
+            depth, _ = mannequin_film(seen, intrinsics, progress)
+            films[sensor.camera] = DepthFilm(depth, intrinsics, Rigid.identity())
+    return films
