@@ -178,7 +178,7 @@ def test_folders_add_up_and_real_depth_is_used_where_it_is(bare, studio_folder, 
     bare.settle()
     assert bare.session.clip.modalities == ("skeleton", "masked depth")
     assert len(flow.predicted[0].picture) == 8 and not flow.predicted[0].picture.rendered
-    assert "colour video" in flow.true[0].picture.message and "No depth" in flow.predicted[1].picture.message
+    assert "colour video" in flow.true[0].picture.message and flow.predicted[1].picture.rendered
     bare.choose(flow.depth_kind, "Rendered depth")
     bare.settle()
     assert all(view.picture.rendered for view in flow.predicted)

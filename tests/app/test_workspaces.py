@@ -175,7 +175,7 @@ def test_a_model_with_one_answer_shows_no_skill_and_no_effect_of_view(bare, tmp_
             return {
                 "skeleton": joints,
                 "transformed": joints,
-                "scores": np.orbit_camera(3)[0],
+                "scores": np.eye(3)[0],
                 "classes": clip.dataset.classes[:3],
             }
 
