@@ -16,7 +16,7 @@ from viewshift.models.bundled import bundled_cards
 from viewshift.models.references import SPARE_THREADS
 from viewshift.models.registry import objectives
 from viewshift.session_file import FROM_SCRIPT
-from viewshift.training.config import presets, recipe_objective
+from viewshift.training.config import preset_objective, presets
 from viewshift.training.run import Run
 from viewshift.training.run_folder import RunFolder
 from viewshift_app.state.model_list import runs_folder
@@ -106,7 +106,7 @@ class RunForm(QWidget):
         return button
 
     def _list_presets(self) -> None:
-        names = [name for name in presets() if recipe_objective(name).name == self.model.currentData()]
+        names = [name for name in presets() if preset_objective(name).name == self.model.currentData()]
         names.sort(key=lambda name: name in bundled_cards())
         fill(self.preset, zip(names, names, strict=True))
 

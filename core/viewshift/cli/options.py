@@ -15,6 +15,6 @@ ClipName = Annotated[str | None, Option("--clip", metavar="NAME", help="Only thi
 ModelName = Annotated[str, Option("--model", metavar="M", help="A checkpoint, a run folder or a bundled name.")]
 Out = Annotated[Path, Option("--out", "-o", metavar="DIR", help="The folder to write.")]
 Json = Annotated[bool, Option("--json", help="Print one JSON object.")]
-Recipe = Annotated[str, Argument(metavar="PRESET_OR_TOML", help=f"{', '.join(presets())}, or a file.")]
+Preset = Annotated[str, Argument(metavar="PRESET_OR_TOML", help=f"{', '.join(presets())}, or a file.")]
 Changes = Annotated[list[str] | None, Option("--set", metavar="KEY=VALUE", help="Change a setting. Repeatable.")]
 Device = Annotated[str, Option("--device", help="auto, cpu, cuda or cuda:N; for a model also mps (untested).")]

@@ -7,17 +7,17 @@ from typing import Annotated
 from typer import Exit, Option
 
 from viewshift.cli.console import ProgressBars, print_json, print_table, say, say_left_out, stop_on_signal
-from viewshift.cli.options import Changes, Data, Json, Out, Recipe
+from viewshift.cli.options import Changes, Data, Json, Out, Preset
 from viewshift.data.catalogue import Problem
 from viewshift.geometry.schemes import SCHEMES
-from viewshift.training.config import recipe_objective
+from viewshift.training.config import preset_objective
 from viewshift.training.run import Report, Run, process
 
 INTERRUPTED = 130
 
 
 def train(
-    recipe: Recipe,
+    preset: Preset,
     data: Data,
     out: Out,
     changes: Changes = None,
@@ -39,7 +39,7 @@ def train(
         notes.extend(report.notes)
 
     with ProgressBars() as bars, stop_on_signal(bars) as (stop, progress):
-        last = loop.train(Run(recipe, tuple(data), out, tuple(changes or ()), resume), tell, stop, progress)
+        last = loop.train(Run(preset, tuple(data), out, tuple(changes or ()), resume), tell, stop, progress)
     if process()[0] > 0:
         return
     if json:
@@ -54,7 +54,7 @@ def train(
 
 
 def compare(
-    recipe: Recipe,
+    preset: Preset,
     data: Data,
     out: Out,
     row: Annotated[list[str] | None, Option(metavar="'KEY=VALUE ...'", help="A row of the table. Repeatable.")] = None,
@@ -73,7 +73,7 @@ def compare(
     from viewshift.training.compare import result_table, rows, study
     from viewshift.training.compare.execution import carry_out
 
-    objective = recipe_objective(recipe, changes or ())
+    objective = preset_objective(preset, changes or ())
     chosen: list[str] = []
     if schemes:
         chosen += [f"scheme={scheme}" for scheme in SCHEMES]
@@ -83,7 +83,7 @@ def compare(
         chosen += rows.on_encoders(objective, encoders)
     chosen += row or []
     plan = study.Study(
-        recipe, tuple(data), out, chosen or [""], changes or (), protocol or (), seeds, fold or (), encoders
+        preset, tuple(data), out, chosen or [""], changes or (), protocol or (), seeds, fold or (), encoders
     )
 
     def tell(report: Report) -> None:

@@ -91,7 +91,7 @@ class Card(_Section):
             words += f"; started from a model of {training.started_from.data}"
         if training.pretraining and training.pretraining.data != training.data:
             words += f"; flow on {training.pretraining.data}"
-        remark = self.architecture.untrained_remark(training.untrained)
+        remark = self.architecture.provenance_remark(training.untrained)
         if remark:
             words += f"; {remark}"
         return words

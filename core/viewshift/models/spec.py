@@ -45,6 +45,6 @@ class Spec(BaseModel):
         """Rate how well the model suits a skeleton of that layout and that many people. More is better."""
         return 0
 
-    def untrained_remark(self, parts: Sequence[str]) -> str:
-        """Say in a few words which of the model's results come from these untrained parts. Empty if none does."""
+    def provenance_remark(self, parts: Sequence[str]) -> str:
+        """Say in a few words what else a reader of its results must know, given its untrained parts."""
         return ""

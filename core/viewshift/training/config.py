@@ -114,7 +114,7 @@ def own_settings(preset: str, changes: Sequence[str], dataset: str) -> Settings:
     return settings
 
 
-def recipe_objective(preset: str, changes: Sequence[str] = ()) -> Objective:
+def preset_objective(preset: str, changes: Sequence[str] = ()) -> Objective:
     """Find the objective that a preset trains, with those `key=value` changes."""
     return _objective_named(read_preset(preset) | parse_changes(changes), preset)
 

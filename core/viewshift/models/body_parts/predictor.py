@@ -43,6 +43,12 @@ class FoundBodies:
         picture[self.place] = values
         return picture.reshape(frames, CELLS, CELLS, -1)
 
+    def flow(self, joint_velocities: np.ndarray) -> np.ndarray:
+        """Give the flow (T, 28, 28, 3) of these bodies when their joints move at (T, P, 21, 3)."""
+        of_frame = joint_velocities[self.place // CELLS**2]
+        of_person = (self.shares[:, None, None] @ of_frame)[:, :, 0]
+        return self.picture((self.people[..., None] * of_person).sum(1))
+
 
 @dataclass(frozen=True, eq=False)
 class SourceMotion:
@@ -85,7 +91,10 @@ class BodyPartsModel(TrainedFlowModel[BodyPartsNetwork]):
         velocities = _joined([motion.joint_velocities for motion in motions]) / FLOW_GAIN
         flow = bodies.picture(_joined([motion.flow for motion in motions]) / FLOW_GAIN)
         with_partner = self._with_partner(len(flow))
-        return SourceMotion(bodies.poses, blurred(velocities[with_partner], SMOOTHING), flow[with_partner])
+        velocities = blurred(velocities[with_partner], SMOOTHING)
+        # The patches' own reading has the detail, and the smoothed joints have less of a real sensor's noise.
+        flow = (flow + bodies.flow(velocities)) / 2
+        return SourceMotion(bodies.poses, velocities, flow[with_partner])
 
     def loop_source(self, source: SourceMotion, frames: int) -> SourceMotion:
         looped = np.arange(frames) % len(source.flow)
@@ -97,9 +106,7 @@ class BodyPartsModel(TrainedFlowModel[BodyPartsNetwork]):
 
     def cross_flow(self, source: SourceMotion, footage: Footage) -> np.ndarray:
         bodies = self._bodies(footage)
-        of_frame = _carried_over(source, bodies)[bodies.place // CELLS**2]  # (N, P, 21, 3)
-        of_person = (bodies.shares[:, None, None] @ of_frame)[:, :, 0]
-        flow = bodies.picture((bodies.people[..., None] * of_person).sum(1))
+        flow = bodies.flow(_carried_over(source, bodies))
         return to_length(flow[self._with_partner(len(flow))], len(source.flow))
 
     def seen_parts(self, source: SourceMotion, footage: Footage) -> SeenParts:

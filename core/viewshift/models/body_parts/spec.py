@@ -29,7 +29,7 @@ class BodyPartsSpec(Spec):
     def footage_format(self) -> FootageFormat:
         return FootageFormat(SIZE, self.gap)
 
-    def untrained_remark(self, parts: Sequence[str]) -> str:
+    def provenance_remark(self, parts: Sequence[str]) -> str:
         return "our own design, not the paper's, taught by the studio's labels"
 
     @property

@@ -47,7 +47,7 @@ class FlowSpec(Spec):
     def footage_format(self) -> FootageFormat:
         return FootageFormat(self.size, self.gap, self.input)
 
-    def untrained_remark(self, parts: Sequence[str]) -> str:
+    def provenance_remark(self, parts: Sequence[str]) -> str:
         if "cross-view decoder" in parts:
             return "flow untrained"
         if "reconstruction decoder" in parts:

@@ -12,7 +12,7 @@ from viewshift.errors import UserError
 from viewshift.models.card import Training
 from viewshift.models.registry import Objective
 from viewshift.training.compare.rows import encoder_run, row_changes, run_folder
-from viewshift.training.config import own_settings, parse_changes, recipe_objective
+from viewshift.training.config import own_settings, parse_changes, preset_objective
 from viewshift.training.resuming import as_begun, settings_of
 from viewshift.training.run import Run
 from viewshift.training.run_folder import RunFolder
@@ -47,7 +47,7 @@ class Study:
     @cached_property
     def objective(self) -> Objective:
         """What the preset trains. It gives some rows their names."""
-        return recipe_objective(self.preset, self.changes)
+        return preset_objective(self.preset, self.changes)
 
     def cells(self, catalogue: Catalogue) -> list[PlannedRow]:
         """Plan every run, with its settings checked: a mistake in the last row should not wait for hours to show."""
