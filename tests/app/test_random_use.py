@@ -87,7 +87,7 @@ def assert_nothing_is_stale(app):
             fresh = query.blank(request.clip, str(error))
         assert same(session.answers[query], fresh), query.name
     made = [scene.bodies or scene.cloud for query in queries for scene in spaces_in(session.answers[query])]
-    for view in (view for view in stack.current.findChildren(Layered) if view.isVisible() and hasattr(view, "space")):
+    for view in (view for view in stack.current.findChildren(Layered) if view.isVisible() and hasattr(view, "scene")):
         assert not len(view.scene) or any((view.scene.bodies or view.scene.cloud) is one for one in made)
     assert stack.current is stack.widget(session.workspace) and session.clip.name in app.window.title.text()
 

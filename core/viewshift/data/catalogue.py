@@ -121,25 +121,40 @@ def open_catalogue(path: str | PathLike[str], *more: str | PathLike[str]) -> Cat
     for one in paths:
         if one != DEMO:
             scan(typed_path(one), found)
-    files = NtuFiles(found.ntu)
-    takes, unused = _gather(found, files, demo.clips() if DEMO in paths else [])
+    files, studios, namesakes = _ntu_files(found)
+    takes, unused = _gather(found, files, studios, demo.clips() if DEMO in paths else [])
     packed = [archive for archive in found.archives if not takes or archives.holds_more(archive, files)]
     faults = [*found.faults, *map(archives.never_unpacked, packed)]
     if not takes:
         hint = "".join(f"; {fault.path.name}: {fault.cause}" for fault in found.passed_over[:1])
         raise faults[0] if faults else BadFile(paths[0], f"holds no clips in a format that viewshift reads{hint}")
-    return Catalogue(takes, [*(Problem(fault.path.name, str(fault)) for fault in faults), *unused], paths)
+    return Catalogue(takes, [*(Problem(fault.path.name, str(fault)) for fault in faults), *namesakes, *unused], paths)
 
 
-def _gather(found: Found, files: NtuFiles, first: list[Clip]) -> tuple[Takes, list[Problem]]:
+def _ntu_files(found: Found) -> tuple[NtuFiles, dict[Path, studio_folder.Studio], list[Problem]]:
+    """Join NTU's files by their clips' names. Also give the folders that the studio wrote, and what was left out.
+
+    The studio keeps the names of the clips that it renders. Joined with them, a real face would pass as rendered.
+    """
+    above = {folder: studio_folder.studio_above(folder) for folder in {folder for folder, _, _ in found.ntu.batches}}
+    studios = {folder: studio for folder, studio in above.items() if studio}
+    if not studios:
+        return NtuFiles(found.ntu), studios, []
+    converted = (clip.name for clips in found.collections.values() for clip in clips)
+    finds, dropped = found.ntu.without_namesakes(studios, converted)
+    cause = "left out: it is rendered, and a recorded clip has the same name; open the studio's folder by itself"
+    return NtuFiles(finds), studios, [Problem(name, f"{path}: {cause}") for name, path in dropped.items()]
+
+
+def _gather(
+    found: Found, files: NtuFiles, studios: dict[Path, studio_folder.Studio], first: list[Clip]
+) -> tuple[Takes, list[Problem]]:
     """One clip for each name, and what that left out. NTU's plain clips, which may be very many, are not made yet."""
     listed = [clip for clips in found.collections.values() for clip in clips]
     converted = [clip for clip in listed if not clip.dataset.is_users_own]
     copies = best_copies(converted, files)
     plain = files.clips()
     free = ~np.isin(plain.name, [clip.name for clip in copies]) if copies else np.ones(len(plain), bool)
-    above = {folder: studio_folder.studio_above(folder) for folder in files.folders}
-    studios = {folder: studio for folder, studio in above.items() if studio}
     in_studio = files.within(set(studios))
     marked = [studio_folder.marked(clip, studios) for clip in plain.where(free & in_studio)]
     owned = own.unite([clip for clip in listed if clip.dataset.is_users_own])

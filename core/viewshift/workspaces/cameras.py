@@ -39,6 +39,14 @@ ROOM_CLOUD: Query[RoomCloud] = Query(
 )
 
 
+def _room(answers: Answers) -> CameraRoom:
+    """Give the room with its cameras. A clip of depth alone has none, and is still worth showing."""
+    reason = answers.why_unavailable(CAMERA_ROOM)
+    if reason and recorded_depth(answers.request.clip):
+        return CAMERA_ROOM.blank(answers.request.clip, reason)
+    return answers[CAMERA_ROOM]
+
+
 def shown_cloud(answers: Answers) -> RoomCloud:
     """Give the clip's point cloud, unless the user has turned it off."""
     return answers[ROOM_CLOUD] if answers.request.view_state.cloud else RoomCloud()
@@ -49,7 +57,7 @@ def room_scene(answers: Answers) -> Scene3D:
 
     Where no model has run, as for a clip with no skeleton, it holds the depth and its sensor.
     """
-    scene = answers[CAMERA_ROOM].scene
+    scene = _room(answers).scene
     if not len(scene):
         scene = shown_cloud(answers).scene or scene
     through = answers.request.view_state.through
@@ -74,7 +82,7 @@ def _cells(answers: Answers) -> list[Cell]:
     if depth := _recorded_cloud(answers).scene:
         scene = replace(scene, cloud=depth.cloud)
         title += ", with its depth thinned to grey dots"
-    return down(Cell(scene, title), Cell(answers[CAMERA_ROOM].turns), weights=(4, 1))
+    return down(Cell(scene, title), Cell(_room(answers).turns), weights=(4, 1))
 
 
 CAMERAS = Workspace(
@@ -82,6 +90,6 @@ CAMERAS = Workspace(
     "Where did the model put its camera?",
     queries=lambda state: [CAMERA_ROOM, ROOM_CLOUD] if state.cloud else [CAMERA_ROOM],
     cells=_cells,
-    models=lambda answers: [answers[CAMERA_ROOM].model],
-    remarks=lambda answers: [*answers[CAMERA_ROOM].notes, *_recorded_cloud(answers).notes],
+    models=lambda answers: [_room(answers).model],
+    remarks=lambda answers: [*_room(answers).notes, *_recorded_cloud(answers).notes],
 )

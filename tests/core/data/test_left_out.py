@@ -88,3 +88,13 @@ def test_a_replacement_of_the_same_size_and_time_is_read_anew(tmp_path, form):
     os.utime(path, ns=(before.st_atime_ns, before.st_mtime_ns))
     assert path.stat().st_size == before.st_size
     assert distance() == pytest.approx(4, abs=0.1)
+
+
+@pytest.mark.parametrize("studio_first", [False, True])
+def test_a_recorded_clip_is_never_joined_with_the_studios_of_the_same_name(studio_folder, tmp_path, studio_first):
+    name = "S001C001P001R001A008"
+    (tmp_path / f"{name}_ir.avi").touch()
+    catalogue = open_catalogue(*sorted([tmp_path, studio_folder], key=lambda path: (path == tmp_path) == studio_first))
+    assert not catalogue[name].rendered and list(catalogue[name].files) == ["infrared"]
+    assert [problem.clip for problem in catalogue.problems] == [name]
+    assert catalogue["S001C001P002R001A008"].rendered

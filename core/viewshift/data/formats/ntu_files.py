@@ -1,8 +1,9 @@
 """NTU as downloaded, a file or folder for each clip and modality. Names are handled in bulk: there are 114,480."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Container, Iterable, Iterator, Mapping
 from functools import partial
+from itertools import islice
 from pathlib import Path
 
 import numpy as np
@@ -35,6 +36,24 @@ class Finds:
     def add(self, folder: Path, modality: Modality, names: list[str]) -> None:
         self.names += names
         self.batches.append((folder, modality, len(names)))
+
+    def without_namesakes(self, folders: Container[Path], others: Iterable[str]) -> tuple["Finds", dict[str, Path]]:
+        """Drop the finds in some folders whose clip also has a file elsewhere, or is named among the `others`.
+
+        Also give the name of each such clip, with one of the files that were dropped.
+        """
+        names = iter(self.names)
+        batches = [(folder, modality, list(islice(names, count))) for folder, modality, count in self.batches]
+        elsewhere = {name[:_LENGTH].upper() for folder, _, some in batches if folder not in folders for name in some}
+        elsewhere.update(name.upper() for name in others)
+        kept = Finds()
+        dropped: dict[str, Path] = {}
+        for folder, modality, some in batches:
+            namesakes = {name for name in some if folder in folders and name[:_LENGTH].upper() in elsewhere}
+            for name in sorted(namesakes):
+                dropped.setdefault(name[:_LENGTH].upper(), folder / name)
+            kept.add(folder, modality, [name for name in some if name not in namesakes])
+        return kept, dropped
 
     def add_files(self, folder: Path, names: Iterable[str]) -> list[str]:
         """Take the names that are NTU's files, and return the others."""
@@ -111,10 +130,6 @@ class NtuFiles(Mapping[str, dict[Modality, Path]]):
                     readers = partial(ntu.read_skeleton, used), partial(ntu.read_skeleton, path)
                     rivals.append(Rival(self._names.item(row), used, path, readers if modality == "skeleton" else None))
         return rivals
-
-    @property
-    def folders(self) -> set[Path]:
-        return {folder for folder, _, _ in self._finds.batches}
 
     def within(self, folders: set[Path]) -> np.ndarray:
         """For each clip, whether it has a file in one of those folders."""

@@ -59,11 +59,8 @@ def studio_above(folder: Path) -> Studio | None:
 
 
 def marked(clip: Clip, studios: Mapping[Path, Studio]) -> Clip:
-    """A clip that has a file in one of those folders, with its mark and its own classes."""
-    found = next((studios[path.parent] for path in clip.files.values() if path.parent in studios), None)
-    if found is None:  # a real clip of the same name came first
-        return clip
-    manifest, dataset = found
+    """Mark a clip whose files are in those folders as rendered, and give it the studio's classes."""
+    manifest, dataset = next(studios[path.parent] for path in clip.files.values() if path.parent in studios)
     # A run that was killed leaves files that are not listed yet. They are rendered all the same.
     origin = manifest.clips.get(clip.name) or Origin(source="an unfinished run", label=None, view=0)
     label = origin.label if origin.label is not None and origin.label < len(dataset.classes) else None
