@@ -129,10 +129,7 @@ class Benchmark:
     def gradient(self, preset):
         """The loss and the gradient of a batch must be those of the CPU."""
         _, task, batch = self.task(preset, **REPEATABLE)
-        untrained = task.network()
-        noise = torch.Generator().manual_seed(0)
-        for weights in untrained.parameters():  # some layers start at zero, and would pass no gradient on
-            weights.data += 0.01 * torch.randn(weights.shape, generator=noise)
+        untrained = disturbed(task.network())
         losses, gradients = [], []
         for device in (self.device, CPU):
             network = deepcopy(untrained).to(device).train()
@@ -143,6 +140,17 @@ class Benchmark:
             gradients.append([one.grad.cpu().numpy() for one in network.parameters() if one.grad is not None])
         yield difference_row(f"{preset}: loss against the CPU", *losses, 1e-2)
         yield difference_row(f"{preset}: gradient against the CPU", *gradients, 1e-1)
+
+    def reduced_loss(self, preset):
+        """With `bf16`, as in most real runs, the loss of a batch must be near the CPU's in float32."""
+        losses = []
+        for device, bf16 in ((self.device, True), (CPU, False)):
+            _, task, batch = self.task(preset, **(REPEATABLE | {"bf16": bf16}))
+            network = disturbed(task.network()).to(device).train()
+            with full_precision_lstms():
+                loss = sum(task.losses(network, to_device(as_tensors(batch, device), device), 10**9))
+            losses.append([loss.item()])
+        yield difference_row(f"{preset}: bf16 loss against the CPU", *losses, 1e-1)
 
     def resuming(self, preset):
         """A run that is stopped and resumed must move its weights as an unbroken one does."""
@@ -223,6 +231,14 @@ class StepTimer:
         return True
 
 
+def disturbed(network):
+    """Add the same noise to the weights at every call. Some layers start at zero, and would pass nothing on."""
+    noise = torch.Generator().manual_seed(0)
+    for weights in network.parameters():
+        weights.data += 0.01 * torch.randn(weights.shape, generator=noise)
+    return network
+
+
 def count_waits(step):
     with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always")
@@ -263,6 +279,7 @@ def checks(benchmark, chosen, models):
         families.setdefault(own_settings(preset, [], "demo").model, preset)
     for preset in families.values():
         yield f"{preset}: gradient", benchmark.gradient(preset)
+        yield f"{preset}: bf16 loss", benchmark.reduced_loss(preset)
         yield f"{preset}: resuming", benchmark.resuming(preset)
     if benchmark.device.type == "cuda" and torch.cuda.device_count() > 1:
         yield "two GPUs", benchmark.two_gpus("xview")

@@ -16,7 +16,7 @@ from viewshift.clip import VIEWS, Clip
 from viewshift.data.catalogue import Problem
 from viewshift.errors import Unfit, UserError
 from viewshift.evaluation.clip_measures import ClipMeasurer, ClipRow, take_key
-from viewshift.evaluation.leakage import joints_doubt
+from viewshift.evaluation.leakage import joints_tell, seen_through_studio
 from viewshift.models.card import Card
 from viewshift.models.labels import true_class
 from viewshift.models.model_input import ModelInput
@@ -96,7 +96,7 @@ def infer_data_set(clips: Sequence[Clip], reference: ModelReference, progress: P
     total = len(clips)
     model, results = _begin(clips, reference, progress)
     if model.card and model.card.training.fingerprints and total:
-        results.traced = not joints_doubt(model.card.training, clips[0])
+        results.traced = joints_tell(model.card.training, clips[0])
     measurer = ClipMeasurer(model)
     model_key = cache.key(model.weights_hash, model.card.model_dump(mode="json")) if model.card else ""
     encodings = np.zeros((total, 0), np.float32)
@@ -206,7 +206,9 @@ def _enter(results: DataSetResults, at: int, clip: Clip, row: ClipRow, card: Car
     results.view[at] = _index_of(clip.camera_name if clip.view is None else VIEWS[clip.view], results.views)
     results.usable[at] = True
     results.seen[at] = row.get("seen", False)
-    results.traced &= clip.has("skeleton")  # only joints are fingerprinted
+    if card:
+        results.seen[at] |= seen_through_studio(card.training, clip)
+        results.traced = results.traced and joints_tell(card.training, clip)
     results.rendered |= bool(row.get("rendered", clip.rendered))
     results.heading[at] = row.get("heading", np.nan)
     results.spread[at] = row.get("spread", np.nan)

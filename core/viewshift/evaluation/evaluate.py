@@ -50,7 +50,7 @@ def evaluate(
     catalogue = model_data(catalogue, card.training)
     title = catalogue.dataset.title
     known = same_data(card, catalogue.clips[0])
-    side = _test_side(card, catalogue, protocol, known)
+    side = _test_side(card, catalogue, protocol, known, progress)
     test = side.clips
 
     unusable: list[Problem] = []
@@ -91,7 +91,7 @@ def evaluate(
     }
 
 
-def _test_side(card: Card, catalogue: Catalogue, name: str | None, known: bool) -> _TestSide:
+def _test_side(card: Card, catalogue: Catalogue, name: str | None, known: bool, progress: Progress) -> _TestSide:
     """Choose the clips to test on. `known` says that the data set is the one that the model was trained on."""
     training = card.training
     if name is None and known:
@@ -106,7 +106,8 @@ def _test_side(card: Card, catalogue: Catalogue, name: str | None, known: bool) 
     rule = training.split_rule if known and protocol.name == training.protocol else splits.RULE
     test = splits.split(catalogue.clips, protocol, fold, rule)[1]
     if known and protocol is splits.PERFORMERS and len(training.performers) > 1:
-        test = [clip for clip in test if clip.performer not in training.performers]  # a subset has other last ones
+        seen = leakage.seen_performers(training, test, progress)  # a subset has other last ones
+        test = [clip for clip in test if clip.performer not in seen]
     title = f"test side of {protocol.name}"
     if protocol.folds > 1:
         title += f", fold {fold}"

@@ -27,9 +27,54 @@ def fingerprints(clips: Sequence[Clip], progress: Progress) -> dict[Clip, str]:
     return {clip: skeleton.shape_fingerprint() for clip, skeleton in _bodies(clips, progress)}
 
 
-def trained_on(training: Training, clips: Sequence[Clip]) -> set[Clip]:
-    """Find those of a data set's clips that were on the model's training side, or show the same performances."""
-    return {clip for run in _lineage(training) for clip in _training_side(run, clips) or ()}
+def seen_clips(training: Training, some: Sequence[Clip], clips: Sequence[Clip], progress: Progress) -> set[Clip]:
+    """Find those of `some` that are copies of a model's training clips, or were on its training side.
+
+    `clips` are the whole data set.
+    """
+    seen = copies(training, some, clips, progress).found
+    for run in _lineage(training):
+        if not _only_copies_tell(run, clips[0]):
+            seen |= (_training_side(run, clips) or set()).intersection(some)
+    return seen
+
+
+def seen_performers(training: Training, some: Sequence[Clip], progress: Progress) -> set[int]:
+    """Find the performers that a model's own run was trained on, among those of some clips with its data set's key."""
+    theirs = [clip for clip in some if clip.performer in training.performers]
+    if theirs and _only_copies_tell(training, theirs[0]):
+        stored = set(training.fingerprints)
+        theirs = [clip for clip, skeleton in _bodies(theirs, progress) if skeleton.is_among(stored)]
+    return {clip.performer for clip in theirs if clip.performer is not None}
+
+
+def _only_copies_tell(training: Training, clip: Clip) -> bool:
+    """Tell whether to ignore the card's split. All users' own data sets have one key, and each its own performer 1."""
+    return training.dataset == own.KEY and clip.dataset.is_users_own and bool(training.fingerprints)
+
+
+def joints_tell(training: Training, clip: Clip) -> bool:
+    """Tell whether `stored_fingerprints` are sure to know the clip, if the model was trained on it."""
+    if not clip.has("skeleton"):
+        return False
+    return not any(_studio_between(run, clip) or _joints_doubt(run, clip) for run in _lineage(training))
+
+
+def seen_through_studio(training: Training, clip: Clip) -> bool:
+    """Tell whether the clip is known to be of a training performer, where one side is a rendering of the other's data.
+
+    The title and the performers' numbers say so, except of users' own data sets, which all have the same.
+    """
+    return any(
+        _studio_between(run, clip) and run.title == clip.dataset.title and clip.performer in run.performers
+        for run in _lineage(training)
+        if run.dataset != own.KEY and not clip.dataset.is_users_own
+    )
+
+
+def _studio_between(training: Training, clip: Clip) -> bool:
+    """Tell whether just one of the two is a studio folder's. Its joints are smoothed, so they match nothing else."""
+    return clip.dataset.is_studio_output != (training.dataset == studio_folder.KEY)
 
 
 def stored_fingerprints(training: Training) -> set[str]:
@@ -38,10 +83,11 @@ def stored_fingerprints(training: Training) -> set[str]:
 
 
 def _lineage(training: Training) -> Iterator[Training]:
-    """Yield a model's own training, then that of the model which it started from, and so on."""
+    """Yield a model's own training, then those of its encoder and of the model which it started from, and so on."""
     yield training
-    if training.started_from:
-        yield from _lineage(training.started_from)
+    for earlier in (training.pretraining, training.started_from):
+        if earlier:
+            yield from _lineage(earlier)
 
 
 def copies(
@@ -77,12 +123,12 @@ def _copies_of_run(
         bodies = _bodies(test, progress) if skeletons is None else skeletons.items()
         matches = {clip: skeleton.is_among(stored) for clip, skeleton in bodies}
     found = {clip for clip in test if matches.get(clip)}
-    if clips[0].dataset.is_studio_output != (training.dataset == studio_folder.KEY):
-        by_split = list(test)  # the studio's joints are smoothed, so they match nothing
+    if _studio_between(training, clips[0]):
+        by_split = list(test)
         doubt = ""
     else:
         by_split = [clip for clip in test if not (stored and clip.has("skeleton"))]
-        doubt = joints_doubt(training, clips[0]) if any(clip.has("skeleton") for clip in test) else ""
+        doubt = _joints_doubt(training, clips[0]) if any(clip.has("skeleton") for clip in test) else ""
     if by_split:
         side = _training_side(training, clips)
         if side is None:
@@ -91,7 +137,7 @@ def _copies_of_run(
     return Copies(found, doubt)
 
 
-def joints_doubt(training: Training, clip: Clip) -> str:
+def _joints_doubt(training: Training, clip: Clip) -> str:
     """Say why the card's fingerprints may miss training clips in this clip's data set. Empty if they will not."""
     if not _may_share(training, clip):
         return ""

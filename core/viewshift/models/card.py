@@ -7,6 +7,7 @@ from pathlib import Path
 from pydantic import BaseModel, ConfigDict, Field, SerializeAsAny, ValidationError, field_validator
 from safetensors import SafetensorError, safe_open
 
+from viewshift.data import splits
 from viewshift.errors import BadFile, first_fault
 from viewshift.files import refuse_newer, typed_path
 from viewshift.models.registry import families
@@ -41,7 +42,7 @@ class Training(_Section):
     command: str  # repeats the run, given DATA, RUN and any model that it started from
     # Of its skeletons, for `Skeleton.is_among`. Those of cards before version 3 match exact copies only.
     fingerprints: tuple[str, ...] = Field(default=(), repr=False)
-    split_rule: int = Field(default=1, ge=1, le=2)  # the `splits.RULE` of its time
+    split_rule: int = Field(default=1, ge=1, le=splits.RULE)  # the `splits.RULE` of its time
     untrained: tuple[str, ...] = ()  # parts of the network, by its family's names for them, as after an ablation
     pretraining: "Training | None" = None  # of the flow network that an action classifier started from
     started_from: "Training | None" = None  # of the model whose weights the run began with

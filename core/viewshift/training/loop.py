@@ -11,6 +11,7 @@ import torch
 from viewshift.data import splits
 from viewshift.data.catalogue import Catalogue, Problem, open_catalogue
 from viewshift.errors import BadFile, UserError
+from viewshift.evaluation.leakage import seen_clips
 from viewshift.evaluation.model_data import model_data
 from viewshift.files import refuse_inside
 from viewshift.models.card import Card, Training
@@ -106,9 +107,11 @@ def _prepare(
     run: Run, settings: Settings, catalogue: Catalogue, group: ProcessGroup, progress: Progress
 ) -> tuple[Task, Card, tuple[Problem, ...]]:
     """Make the run's task and its card before the first step, and list all that it leaves out."""
-    resumed_from = RunFolder(run.out).training()
+    folder = RunFolder(run.out)
+    resumed_from = folder.training()
+    typed = () if folder.config.is_file() else run.typed
     protocol = splits.protocol_named(settings.protocol, catalogue.clips)
-    task = task_for(settings, catalogue, protocol, progress, resumed_from)
+    task = task_for(settings, catalogue, protocol, progress, resumed_from, typed)
     problems = (*left_out.before_reading(catalogue, protocol, settings.fold, settings.split_rule), *task.problems)
     batches = batches_per_epoch(task, settings, group)
     preset = run.preset if run.preset in presets() else storable(Path(run.preset).name)
@@ -153,7 +156,7 @@ def _start_from(
 
     notes = ["; ".join([f"The run starts from the weights of {model}", *start.not_carried_over]) + "."]
     _, held = splits.carve(clips, settings.validation, settings.seed, settings.split_rule)
-    seen = warm_start.seen_clips(start.training, held, catalogue.clips, progress)
+    seen = seen_clips(start.training, held, catalogue.clips, progress)
     if seen:
         notes.append(f"{model} was trained on {len(seen)} of the validation clips, so validation will look too good.")
     return card.after(started_from=start.training, not_carried_over=start.not_carried_over), notes

@@ -41,7 +41,7 @@ def as_begun(run: Run, earlier: Sequence[RunFolder], dataset: str) -> tuple[Run,
     notes = []
     if changes:
         notes.append(f"{run.preset} has changed since this work began, which keeps {', '.join(changes)}.")
-    return replace(run, changes=(*changes, *run.changes)), notes
+    return replace(run, changes=(*changes, *run.changes), kept=(*changes, *run.kept)), notes
 
 
 def _written(preset: str, dataset: str) -> set[str]:
@@ -73,7 +73,7 @@ def settings_of(run: Run, dataset: str) -> Settings:
     folder = RunFolder(run.out)
     if not folder.config.is_file():
         settings = config.load_settings(run.preset, run.changes, dataset)
-        config.refuse_idle(settings, run.changes)
+        config.refuse_idle(settings, run.typed)
         return settings
 
     stored = folder.settings()

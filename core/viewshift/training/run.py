@@ -17,6 +17,12 @@ class Run:
     out: Path
     changes: tuple[str, ...] = ()  # key=value
     resume: bool = False
+    kept: tuple[str, ...] = ()  # those of the changes that only keep a preset's values as stored work had them
+
+    @property
+    def typed(self) -> tuple[str, ...]:
+        """The changes that the user gave."""
+        return tuple(change for change in self.changes if change not in self.kept)
 
     @property
     def command(self) -> str:

@@ -1,6 +1,6 @@
 """Beginning a run with the weights of another checkpoint, as the setting `start_from` asks."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, Protocol, runtime_checkable
 
@@ -9,7 +9,7 @@ from torch import Tensor, nn
 
 from viewshift.clip import Clip
 from viewshift.errors import BadFile, UserError
-from viewshift.evaluation.leakage import copies, trained_on
+from viewshift.evaluation.leakage import seen_clips
 from viewshift.models.card import Card, Training, locate
 from viewshift.models.checkpoint import load_checkpoint
 from viewshift.progress import Progress
@@ -72,26 +72,6 @@ def _differences(other: Card, card: Card) -> str:
     if not keys:
         return "it has other parts"
     return "it has " + ", ".join(f"{key} = {theirs[key]!r}" for key in keys)
-
-
-def seen_clips(training: Training, some: Sequence[Clip], clips: Sequence[Clip], progress: Progress) -> set[Clip]:
-    """Find those of `some` that a model was trained on, itself or through a model that it started from.
-
-    `clips` are the whole data set.
-    """
-    seen: set[Clip] = set()
-    for earlier in (training, *_encoders(training)):
-        seen |= trained_on(earlier, clips).intersection(some)
-        seen |= copies(earlier, some, clips, progress).found
-    return seen
-
-
-def _encoders(training: Training) -> Iterator[Training]:
-    """Yield the training of any encoder that a model, or one that it started from, was built on."""
-    if training.pretraining:
-        yield training.pretraining
-    if training.started_from:
-        yield from _encoders(training.started_from)
 
 
 def refuse_leak(

@@ -9,6 +9,7 @@ from viewshift.data import splits
 from viewshift.data.formats.ntu import MISSING_SKELETONS
 from viewshift.evaluation.data_set_inference import infer_data_set
 from viewshift.evaluation.evaluate import evaluate
+from viewshift.evaluation.leakage import seen_clips
 from viewshift.geometry.layouts import OPENNI15
 from viewshift.geometry.rotations import yaw
 from viewshift.models.bundled import bundled_cards
@@ -65,6 +66,42 @@ def test_an_older_card_does_not_claim_that_there_is_no_copy(tmp_path, moved):
     result = evaluate(model, test, protocol="all")
     assert result["copies"] is None and "exact copies" in result["copies_unknown"]
     assert not next(infer_data_set(test.clips, model, silent)).traced
+
+
+def test_own_data_sets_with_the_same_performer_numbers_are_told_apart(tmp_path):
+    for lab, first_seed in (("a", 0), ("b", 10)):
+        for performer in (1, 2, 3):
+            person = makers.person(4, seed=first_seed + performer)
+            makers.write_own(tmp_path / f"{lab}/{performer}.npz", person, label="wave", performer=performer)
+    ours, theirs = viewshift.open(tmp_path / "a"), viewshift.open(tmp_path / "b")
+    stored = [clip.skeleton().shape_fingerprint() for clip in ours.clips]
+    model = viewshift.load_model(
+        saved(tmp_path, ours, protocol="performers", performers=[1, 2, 3], fingerprints=stored)
+    )
+    assert len(seen_clips(model.card.training, ours.clips, ours.clips, silent)) == 3
+    assert not seen_clips(model.card.training, theirs.clips, theirs.clips, silent)
+    assert evaluate(model, theirs)["clips"] == 1
+    with pytest.raises(viewshift.UserError, match="no clip is on the test side"):
+        evaluate(model, ours)
+
+
+def test_a_rendering_of_training_clips_does_not_pass_as_unseen(tmp_path, demo, studio_folder):
+    clips = viewshift.open(studio_folder).clips
+    performer = clips[0].performer
+    stored = [demo.clips[0].skeleton().shape_fingerprint()]
+    path = saved(
+        tmp_path, demo, dataset="ntu", title=clips[0].dataset.title, performers=[performer], fingerprints=stored
+    )
+    *_, results = infer_data_set(clips, viewshift.load_model(path), silent)
+    assert not results.traced and results.seen.tolist() == [clip.performer == performer for clip in clips]
+
+
+@pytest.mark.parametrize("link", ["started_from", "pretraining"])
+def test_an_earlier_model_without_fingerprints_leaves_a_doubt(tmp_path, moved, link):
+    skeleton, test = moved
+    earlier = viewshift.load_model(saved(tmp_path, test)).card.training.model_dump()
+    path = saved(tmp_path, test, fingerprints=[skeleton.shape_fingerprint()], **{link: earlier})
+    assert not next(infer_data_set(test.clips, viewshift.load_model(path), silent)).traced
 
 
 def test_a_card_keeps_the_split_that_it_had(tmp_path):

@@ -9,6 +9,7 @@ from safetensors.torch import load_file
 import makers
 import tiny
 import viewshift
+from viewshift.evaluation.leakage import copies
 from viewshift.geometry.layouts import KINECT20, NTU25, convert
 from viewshift.models.cross_view.inputs import encoder_input
 from viewshift.models.cross_view.paper import ABLATION_ROWS, published_loss
@@ -68,7 +69,7 @@ def test_a_run_names_its_encoder_by_no_absolute_path_and_resumes_without_it(tmp_
     assert 'encoder = "../encoder"' in (tmp_path / "here/run/config.toml").read_text()
     other = tiny.action_run(tmp_path / "here/run", f"encoder={encoder}")
     with pytest.raises(viewshift.UserError, match="this run has encoder"):
-        train(Run(other.recipe, other.data, other.out, other.changes, resume=True))
+        train(Run(other.preset, other.data, other.out, other.changes, resume=True))
     (tmp_path / "here").rename(tmp_path / "there")
     repeated = from_config("there/run", "again", resume=False)
     shutil.rmtree(tmp_path / "there/encoder")
@@ -110,13 +111,34 @@ def test_a_wrong_encoder_is_named(changes, cause):
 
 
 def test_an_encoder_that_saw_the_test_clips_is_refused(tmp_path):
-    for name in ("C001P001", "C002P001", "C001P003", "C002P003"):
-        makers.write_ntu(tmp_path / "data", f"S001{name}R001A001", makers.person(6))
+    for seed, name in enumerate(("C001P001", "C002P001", "C001P003", "C002P003")):
+        makers.write_ntu(tmp_path / "data", f"S001{name}R001A001", makers.person(6, seed=seed))
     train(tiny.flow_run(tmp_path / "xsub", "protocol=ntu60-xsub", "steps=1", data=tmp_path / "data"))
-    with pytest.raises(viewshift.UserError, match="has 1 of this run's test clips"):
+    with pytest.raises(viewshift.UserError, match="trained on 1 of this run's test clips"):
         train(
             tiny.action_run(tmp_path / "b", f"encoder={tmp_path}/xsub", "protocol=ntu60-xview", data=tmp_path / "data")
         )
+
+
+def test_an_encoders_clips_are_known_in_other_files_and_through_its_classifier(tmp_path, encoder, demo):
+    for performer, name in ((1, "kick-p4-c1"), (2, "kick-p1-c1")):  # the encoder was trained on the second
+        makers.write_own(tmp_path / f"own/{name}.npz", demo[name].skeleton().joints, label="kick", performer=performer)
+    with pytest.raises(viewshift.UserError, match="encoder was trained on 1 of this run's test clips"):
+        train(tiny.action_run(tmp_path / "refused", f"encoder={encoder}", data=tmp_path / "own"))
+
+    (tmp_path / "own/kick-p1-c1.npz").unlink()
+    makers.write_own(tmp_path / "own/new.npz", makers.person(6), label="wave", performer=2)
+    train(tiny.action_run(tmp_path / "run", f"encoder={encoder}", "steps=1", data=tmp_path / "own"))
+    training = RunFolder(tmp_path / "run").training()
+    assert copies(training, [demo["kick-p1-c1"]], demo.clips, silent).found == {demo["kick-p1-c1"]}
+
+
+def test_a_moved_encoder_is_known_with_or_without_its_fingerprints(encoder):
+    settings, stored = (own_settings("action", [f"encoder={path}"], "demo") for path in (encoder, encoder / "gone"))
+    theirs = RunFolder(encoder).training()
+    for differences, same in (({}, True), ({"fingerprints": ()}, True), ({"fingerprints": ("other",)}, False)):
+        resumed_from = theirs.model_copy(update={"pretraining": theirs.model_copy(update=differences)})
+        assert settings.names_same_model("encoder", stored, resumed_from) == same
 
 
 def test_tables_1_and_2_are_built_under_the_cross_view_protocols(tmp_path, monkeypatch):

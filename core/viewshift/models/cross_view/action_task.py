@@ -9,7 +9,7 @@ from torch.nn.functional import cross_entropy
 
 from viewshift.clip import Clip
 from viewshift.errors import UserError
-from viewshift.evaluation.leakage import trained_on
+from viewshift.evaluation.leakage import seen_clips
 from viewshift.evaluation.metrics.accuracy import Accuracy
 from viewshift.models.card import Card, Training, locate, read_card
 from viewshift.models.checkpoint import load_checkpoint, new_network
@@ -31,8 +31,8 @@ VALIDATION_CLIPS = 200
 def make_task(settings: ActionSettings, data: TrainingData, progress: Progress) -> "ActionTask":
     """Check a new run's encoder against its test clips, and read or prepare its footage."""
     if not data.resumed_from:
-        refuse_leak(settings, data.all_clips, data.test)
-    return ActionTask(settings, data.classes, data.train, data.validation, progress, data.resumed_from)
+        refuse_leak(settings, data.all_clips, data.test, progress)
+    return ActionTask(settings, data.classes, data.train, data.validation, progress, data.resumed_from, data.typed)
 
 
 class ActionTask:
@@ -48,6 +48,7 @@ class ActionTask:
         held: Sequence[Clip],
         progress: Progress,
         resumed_from: Training | None = None,
+        typed: Sequence[str] = (),
     ) -> None:
         """`resumed_from` describes the run if it is being resumed. Its encoder is then not read, and may be gone."""
         labelled = [[clip for clip in side if clip.label is not None] for side in (train, held)]
@@ -55,7 +56,7 @@ class ActionTask:
             raise UserError(f"none of the {len(train)} training clips can be used: none has a label")
         self.settings = settings
         self.spec = FlowSpec(classes=classes, **settings.model_dump(include=set(FlowSpec.model_fields)))
-        examples = Examples(settings, self.spec, labelled[0], labelled[1], progress)
+        examples = Examples(settings, self.spec, labelled[0], labelled[1], progress, typed)
         self.load = examples.windows.action_batch
         self.clips = examples.clips
         self.problems = [*examples.problems, *unlabelled([*train, *held])]
@@ -66,7 +67,7 @@ class ActionTask:
             "rendered": examples.rendered,
             "fingerprints": tuple(sorted(examples.fingerprints)),
             "untrained": before.untrained if before else PARTS,
-            "pretraining": before and before.model_copy(update={"fingerprints": ()}),
+            "pretraining": before,
         }
         self.held = examples.validation(VALIDATION_CLIPS, progress)
 
@@ -103,14 +104,14 @@ def pretraining(settings: ActionSettings) -> Training | None:
     return None if settings.mode == "scratch" else read_card(locate(settings.encoder)).training
 
 
-def refuse_leak(settings: ActionSettings, clips: Sequence[Clip], test: Sequence[Clip]) -> None:
+def refuse_leak(settings: ActionSettings, clips: Sequence[Clip], test: Sequence[Clip], progress: Progress) -> None:
     """As in the paper, an encoder must not have seen the classifier's test clips, even without their labels."""
     before = pretraining(settings)
     if before is None:
         return
-    both = trained_on(before, clips).intersection(test)
-    if both:
+    seen = seen_clips(before, test, clips, progress)
+    if seen:
         raise UserError(
-            f"{settings.encoder}: this encoder was trained under protocol {before.protocol}, whose training side has "
-            f"{len(both)} of this run's test clips; give the two runs matching protocols"
+            f"{settings.encoder}: this encoder was trained on {len(seen)} of this run's test clips, under protocol "
+            f"{before.protocol}; choose an encoder of other data, or give the two runs matching protocols"
         )

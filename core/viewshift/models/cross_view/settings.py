@@ -10,7 +10,7 @@ from viewshift.files import typed_path
 from viewshift.models.card import Training, locate, read_card
 from viewshift.models.cross_view.spec import FlowSpec
 from viewshift.sceneflow.footage_format import InputModality
-from viewshift.training.settings import RenderedMotionSettings
+from viewshift.training.settings import RenderedMotionSettings, Requirement
 
 Mode = Literal["scratch", "fix", "fine-tune"]
 SHAPE = frozenset(FlowSpec.model_fields) - {"kind", "classes"}  # the settings that a given encoder decides
@@ -34,6 +34,15 @@ class EncoderSettings(RenderedMotionSettings):
     zero_start: bool = True
     decoded: int = Field(0, ge=0)
 
+    def requirements(self) -> dict[str, Requirement]:
+        keys = ("slowest", "fastest", "sensor_noise", "gestures", "jitter", "pairs", "mirror")
+        return super().requirements() | {key: self._needs_studio(key) for key in keys}
+
+    def _needs_studio(self, key: str) -> Requirement:
+        """Give the requirement of a setting that only the studio uses. At its default, such a setting is off."""
+        is_off = getattr(self, key) == type(self).model_fields[key].default
+        return Requirement("depth", is_off or self.depth != "recorded", "depth=rendered")
+
     def table_remarks(self) -> dict[str, str]:
         return {} if self.input == "depth" else {"input": f"{self.input} input"}
 
@@ -49,6 +58,12 @@ class FlowSettings(EncoderSettings):
     balance: bool = False
     quiet: float = Field(0.02, gt=0)
 
+    def requirements(self) -> dict[str, Requirement]:
+        return super().requirements() | {
+            "heading": self._needs_studio("heading"),
+            "quiet": Requirement("balance", self.balance, "balance=true"),
+        }
+
 
 class ActionSettings(EncoderSettings):
     """The settings of a run that learns actions, with the encoder that it starts from."""
@@ -60,6 +75,10 @@ class ActionSettings(EncoderSettings):
     mode: Mode = "fine-tune"
     encoder: str = ""
     encoder_lr: float = Field(0, ge=0)
+
+    def requirements(self) -> dict[str, Requirement]:
+        encoder_learns = Requirement("mode", self.mode != "fix", "mode=fine-tune or mode=scratch")
+        return super().requirements() | {"encoder_lr": encoder_learns}
 
     def learning_rate(self, parameter: str) -> float:
         if parameter.startswith("action.score."):
@@ -94,4 +113,5 @@ class ActionSettings(EncoderSettings):
         card = read_card(locate(self.encoder))
         if resumed_from.pretraining is None:  # from scratch, so the encoder gave only the shape
             return card.architecture.model_dump(include=set(SHAPE)) == stored.model_dump(include=set(SHAPE))
-        return card.training.model_copy(update={"fingerprints": ()}) == resumed_from.pretraining
+        as_stored_by_0_2 = card.training.model_copy(update={"fingerprints": ()})
+        return resumed_from.pretraining in (card.training, as_stored_by_0_2)

@@ -25,7 +25,7 @@ VALIDATION_CLIPS = 24
 
 def make_task(settings: FlowSettings, data: TrainingData, progress: Progress) -> "FlowTask":
     """Read or prepare a run's takes."""
-    return FlowTask(settings, data.train, data.validation, progress)
+    return FlowTask(settings, data.train, data.validation, progress, data.typed)
 
 
 class FlowTask:
@@ -33,10 +33,17 @@ class FlowTask:
 
     best_metric = ("cross_view", -1)
 
-    def __init__(self, settings: FlowSettings, train: Sequence[Clip], held: Sequence[Clip], progress: Progress) -> None:
+    def __init__(
+        self,
+        settings: FlowSettings,
+        train: Sequence[Clip],
+        held: Sequence[Clip],
+        progress: Progress,
+        typed: Sequence[str] = (),
+    ) -> None:
         self.settings = settings
         self.spec = FlowSpec(**settings.model_dump(include=set(FlowSpec.model_fields)))
-        examples = Examples(settings, self.spec, train, held, progress)
+        examples = Examples(settings, self.spec, train, held, progress, typed)
         self.examples = examples
         self.load = examples.windows.flow_batch
         self.clips = examples.clips

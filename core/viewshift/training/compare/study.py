@@ -1,7 +1,7 @@
 """The runs behind a comparison. Each has a folder of its own, so the whole carries on where it was interrupted."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import product
 from pathlib import Path
@@ -82,9 +82,9 @@ class Study:
 
         first = self._run(row, changes, protocol.name, 0, folds[0])
         as_it_began, notes = as_begun(first, self._earlier(first.out.parent), key)
-        kept = as_it_began.changes[: len(as_it_began.changes) - len(first.changes)]
+        kept = as_it_began.kept
         runs = tuple(
-            tuple(self._run(row, [*kept, *changes], protocol.name, seed, fold) for fold in folds)
+            tuple(replace(self._run(row, [*kept, *changes], protocol.name, seed, fold), kept=kept) for fold in folds)
             for seed in range(self.seeds)
         )
         return PlannedRow(row, protocol.name, settings_of(as_it_began, key), runs, notes)
