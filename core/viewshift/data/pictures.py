@@ -22,7 +22,7 @@ def frame_count(clip: Clip, modality: Modality) -> int:
 def depth_frames(clip: Clip, modality: Modality) -> Iterator[np.ndarray]:
     """Read a clip's masked or full depth as (424, 512) uint16 millimetres, 0 where there is no data.
 
-    Another sensor's depth is resampled to the grid of NTU's, so `clip.skeleton().intrinsics()` describes every such frame.
+    Another sensor's depth is resampled to the grid of NTU's, so a skeleton's `intrinsics()` describe every such frame.
     """
     path = clip.files[modality]
     depth_format = _depth_format(clip)
