@@ -74,12 +74,17 @@ class Rigid:
         return Rigid(other.rotation @ self.rotation, self.origin + self.rotation.T @ other.origin)
 
 
+def nearest_rotation(matrix: np.ndarray) -> np.ndarray:
+    """Give the rotation (3, 3) that is nearest to a matrix in least squares. It is never a reflection."""
+    left, _, right = np.linalg.svd(matrix)
+    return left @ np.diag([1, 1, np.sign(np.linalg.det(left @ right))]) @ right
+
+
 def rigid_fit(source: np.ndarray, target: np.ndarray) -> Rigid:
     """The motion that takes the points `source` (..., 3) nearest to `target` in least squares."""
     a = source.reshape(-1, 3).astype(float)
     b = target.reshape(-1, 3).astype(float)
-    u, _, vt = np.linalg.svd((b - b.mean(0)).T @ (a - a.mean(0)))
-    rotation = u @ np.diag([1, 1, np.sign(np.linalg.det(u @ vt))]) @ vt
+    rotation = nearest_rotation((b - b.mean(0)).T @ (a - a.mean(0)))
     return Rigid(rotation, a.mean(0) - rotation.T @ b.mean(0))
 
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from viewshift.clip import Clip, Take
 from viewshift.errors import UserError
-from viewshift.geometry.rotations import Rigid, angle_of, rigid_fit
+from viewshift.geometry.rotations import Rigid, angle_of, nearest_rotation, rigid_fit
 
 MOST_TAKES = 16
 LEAST_TAKES = 5
@@ -71,5 +71,4 @@ def _pooled(takes: tuple[Take, ...], first: int, second: int) -> Calibration | N
 
 def _mean_rotation(rotations: np.ndarray) -> np.ndarray:
     """Give the rotation (3, 3) that is nearest to the mean of some rotation matrices (N, 3, 3)."""
-    left, _, right = np.linalg.svd(rotations.mean(0, dtype=float))
-    return left @ np.diag([1, 1, np.sign(np.linalg.det(left @ right))]) @ right
+    return nearest_rotation(rotations.mean(0, dtype=float))

@@ -8,6 +8,8 @@ from itertools import pairwise
 
 import numpy as np
 
+from viewshift.geometry.rotations import nearest_rotation
+
 APART = 0.4  # metres between two groups of guessed centres, above which they are two people
 _LEAST_PATCH_SHARE = 0.2  # of the body's patches, that the smaller of two people has
 _LEAST_FRAME_SHARE = 0.15  # the share of frames that must show two people, for the clip to have two
@@ -118,8 +120,7 @@ def _fit(source: Poses, other: Poses) -> tuple[np.ndarray, float]:
         directions = poses.directions.reshape(-1, 3)
         centred = (joints - (weights * joints).sum(0)) * np.sqrt(weights)
         sticks.append(np.concatenate([centred, directions * _DIRECTION_LENGTH * np.sqrt(2 / len(directions))]))
-    left, _, right = np.linalg.svd(sticks[1].T @ sticks[0])
-    rotation = left @ np.diag([1, 1, np.sign(np.linalg.det(left @ right))]) @ right
+    rotation = nearest_rotation(sticks[1].T @ sticks[0])
     # Two people who face each other look much the same from the far side, where no camera of a take stands.
     behind = max(-rotation[2, 2], 0)
     return rotation.astype(np.float32), float(np.square(sticks[0] @ rotation.T - sticks[1]).sum() * (1 + behind))
