@@ -35,6 +35,7 @@ class Skeleton:
     ghosts: int = 0  # tracks that were left out as not being people
     lost: np.ndarray | None = None  # (T, P, J) bool: joints that the sensor lost, whose places are estimates
     as_stored: np.ndarray | None = None  # (T, P, J, 3): the joints before any lost ones were filled in
+    inferred: np.ndarray | None = None  # (T, P, J) bool: joints that the tracker guessed, if it tells its confidence
 
     @property
     def frames(self) -> int:
@@ -55,7 +56,7 @@ class Skeleton:
 
     def only(self, people: list[int]) -> "Skeleton":
         """Keep just those people, in that order."""
-        arrays = ("joints", "present", "depth_pixels", "colour_pixels", "lost", "as_stored")
+        arrays = ("joints", "present", "depth_pixels", "colour_pixels", "lost", "as_stored", "inferred")
         return replace(self, **{n: getattr(self, n)[:, people] for n in arrays if getattr(self, n) is not None})
 
     def intrinsics(self) -> Intrinsics:
