@@ -6,6 +6,7 @@ viewshift.show("demo", clip="throw-p1-c1")
 """
 
 from collections.abc import Mapping
+from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -17,11 +18,19 @@ from viewshift.launch_window import show
 if TYPE_CHECKING:
     from torch import Tensor, nn
 
-    from viewshift.export.api import figure, figures, video
+    from viewshift.export.api import figure, figures
+    from viewshift.export.video.api import video
     from viewshift.models.card import Card
     from viewshift.models.trained import TrainedModel
 
 __all__ = ["UserError", "figure", "figures", "load_model", "new_network", "open", "save_model", "show", "video"]
+
+# Where the functions are that import matplotlib. Each is imported when it is first used.
+_MODULE_OF = {
+    "figure": "viewshift.export.api",
+    "figures": "viewshift.export.api",
+    "video": "viewshift.export.video.api",
+}
 
 
 def load_model(name: str | Path, device: str = "auto") -> "TrainedModel":
@@ -49,8 +58,6 @@ def save_model(
 
 
 def __getattr__(name: str) -> Any:
-    if name not in ("figure", "figures", "video"):
+    if name not in _MODULE_OF:
         raise AttributeError(f"module 'viewshift' has no attribute {name!r}")
-    from viewshift.export import api
-
-    return getattr(api, name)
+    return getattr(import_module(_MODULE_OF[name]), name)

@@ -9,8 +9,8 @@ import toy_workspace
 import viewshift
 from driver import where
 from viewshift.errors import BadFile
-from viewshift.export.settings import FilmSettings
 from viewshift.export.video.film import write_film
+from viewshift.export.video.settings import FilmSettings
 from viewshift.panels.sheets import Cell
 from viewshift.session_file import read_saved
 from viewshift.workspaces.registry import WORKSPACES

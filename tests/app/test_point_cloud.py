@@ -9,8 +9,8 @@ from PySide6.QtGui import QImage
 
 from viewshift.drawing import projection
 from viewshift.drawing.orbit_camera import OrbitCamera
-from viewshift.export.settings import FilmSettings
 from viewshift.export.video.film import Film
+from viewshift.export.video.settings import FilmSettings
 from viewshift.geometry.cameras import Intrinsics, on_circle
 from viewshift.panels.contents import Cloud, Scene3D
 from viewshift.panels.point_cloud import DepthFilm, LitColours, PointCloud

@@ -6,8 +6,8 @@ from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QProgressBar, QWidget
 
 from viewshift.errors import UserError
-from viewshift.export.settings import FILM_SIZES, FilmSettings
 from viewshift.export.video.film import Film, write_film
+from viewshift.export.video.settings import FILM_SIZES, FilmSettings
 from viewshift.panels.contents import Scene3D
 from viewshift.panels.sheets import Sheet, can_fly
 from viewshift.progress import Progress

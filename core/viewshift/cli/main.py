@@ -12,6 +12,7 @@ from typer.core import TyperCommand, TyperOption
 from viewshift.cli import (
     data_commands,
     figure_commands,
+    film_commands,
     flow_commands,
     model_commands,
     studio_commands,
@@ -37,7 +38,15 @@ class _Command(TyperCommand):
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 app.command("open", cls=_Command)(data_commands.open_window)
-for module in (data_commands, studio_commands, model_commands, training_commands, flow_commands, figure_commands):
+for module in (
+    data_commands,
+    studio_commands,
+    model_commands,
+    training_commands,
+    flow_commands,
+    figure_commands,
+    film_commands,
+):
     for command in module.COMMANDS:
         app.command(cls=_Command)(command)
 

@@ -4,8 +4,8 @@ import pytest
 import makers
 from viewshift.drawing.orbit_camera import OrbitCamera
 from viewshift.export.figure.recipe import read_recipe
-from viewshift.export.settings import FilmSettings
 from viewshift.export.video.layouts import film_sheet
+from viewshift.export.video.settings import FilmSettings
 from viewshift.workspaces.overview import BEFORE_AFTER
 from viewshift_app.export.figure_dialog import FigureDialog
 from viewshift_app.export.film_dialog import FilmDialog

@@ -10,9 +10,9 @@ from PIL import Image, ImageSequence
 import viewshift
 from viewshift.drawing.orbit_camera import through
 from viewshift.errors import UserError
-from viewshift.export.settings import FilmSettings
 from viewshift.export.video.film import Film, write_film
 from viewshift.export.video.layouts import film_sheet
+from viewshift.export.video.settings import FilmSettings
 from viewshift.panels.contents import Picture
 from viewshift.panels.sheets import Cell, Sheet, across, down
 from viewshift.workspaces.cameras import CAMERAS

@@ -12,9 +12,9 @@ from viewshift.errors import BadFile, UserError
 from viewshift.export import chart_drawing, scene_drawing
 from viewshift.export.display_list import Clipped, Mark, Page, inset, middle
 from viewshift.export.painter import Canvas
-from viewshift.export.settings import FILM_SIZES, FilmSettings
 from viewshift.export.style import Style, recoloured
 from viewshift.export.video.encoder import encode
+from viewshift.export.video.settings import FILM_SIZES, FilmSettings
 from viewshift.geometry.cameras import Box
 from viewshift.panels.camera_room import flight
 from viewshift.panels.contents import Curves, Picture, Scene3D, Scores

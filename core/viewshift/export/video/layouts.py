@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from viewshift.clip import Clip
 from viewshift.data.catalogue import Catalogue
 from viewshift.errors import UserError
-from viewshift.export.settings import FilmSettings
+from viewshift.export.video.settings import FilmSettings
 from viewshift.models.references import ModelReference
 from viewshift.panels.sheets import Sheet
 from viewshift.progress import Progress, silent

@@ -1,0 +1,68 @@
+"""Reading the arguments that figures and films share: the data, the models and the file to write."""
+
+import warnings
+from collections.abc import Sequence
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+from viewshift.clip import Clip
+from viewshift.data.catalogue import Catalogue
+from viewshift.errors import FileWarning, UserError
+from viewshift.export.shared_settings import SharedSettings
+from viewshift.files import refuse_existing, refuse_inside
+from viewshift.models.external import open_data
+from viewshift.models.references import ModelReference, as_reference, describe
+from viewshift.panels.camera_pictures import can_show
+
+Place = str | PathLike[str]
+DataSource = Catalogue | Place | Sequence[Place]
+LACKS = {"view": "places no virtual camera", "flow": "predicts no flow"}  # what a model that is not of that kind does
+
+
+def require_picture(clip: Clip, settings: SharedSettings) -> None:
+    """Refuse a kind of picture that the clip lacks."""
+    if not can_show(clip, settings.picture):
+        raise UserError(f"picture: {clip.name} has no {settings.picture}; it has {', '.join(clip.modalities)}")
+
+
+def warn(faults: Sequence[str]) -> None:
+    """Warn of each thing that had to be left out."""
+    for fault in faults:
+        warnings.warn(fault, FileWarning, stacklevel=3)
+
+
+def listed(given: Any) -> Sequence[Any]:
+    """Make a list of what may be one thing, several or none."""
+    if given is None:
+        return []
+    return given if isinstance(given, list | tuple) else [given]
+
+
+def open_source(data: DataSource) -> tuple[Catalogue, list[str]]:
+    """Open the data, and warn of what had to be left out. Also gives those of its paths that are a model's results."""
+    if isinstance(data, Catalogue):
+        return data, []
+    catalogue, results = open_data([str(path) for path in listed(data)])
+    if problems := catalogue.problems:
+        warn([f"left out of {catalogue.title}: {len(problems):,}", *(problem.cause for problem in problems)])
+    return catalogue, results
+
+
+def guard_output(path: Path, catalogue: Catalogue, overwrite: bool) -> None:
+    """Refuse to write into a data folder, or over a file unless `overwrite` allows it."""
+    refuse_inside(path, catalogue.paths)
+    refuse_existing(path, overwrite)
+
+
+def models_by_kind(models: Sequence[Any], clip: Clip) -> dict[str, ModelReference]:
+    """Sort models by their kind, view or flow. Two of one kind are refused."""
+    references: dict[str, ModelReference] = {}
+    for reference in (as_reference(model, clip) for model in models):
+        kind, name, _ = describe(reference)
+        if kind in references:
+            raise UserError(
+                f"model: {describe(references[kind]).name} and {name} are both {kind} models; give one of them"
+            )
+        references[kind] = reference
+    return references
