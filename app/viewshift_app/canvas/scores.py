@@ -11,7 +11,7 @@ from viewshift_app.widgets.controls import paint_fitted, paint_message, tip
 
 
 class ScoresView(Layered):
-    """A bar for each of a clip's most likely classes, with its true class in a colour of its own."""
+    """A bar for each of a clip's most likely classes, and for its label, which has a colour of its own."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -35,15 +35,16 @@ class ScoresView(Layered):
         painter.setPen(theme.colour("muted"))
         flags = align.AlignBottom | Qt.TextFlag.TextWordWrap
         painter.drawText(room, flags, self.scores.caption)
-        height = (room.height() - painter.boundingRect(room, flags, self.scores.caption).height()) / TOP
+        bars = self.scores.bars
+        height = (room.height() - painter.boundingRect(room, flags, self.scores.caption).height()) / max(TOP, len(bars))
         height = min(height, 2 * metrics.height())
         painter.setPen(theme.colour("text"))
-        for place, (name, score) in enumerate(self.scores.top):
+        for place, line in enumerate(bars):
             bar = QRectF(room.left(), room.top() + place * height, room.width(), height - 3)
-            colour = theme.colour("truth" if name == self.scores.truth else "bar")
-            painter.fillRect(bar.adjusted(0, 0, (score - 1) * bar.width(), 0), colour)
-            share = f"{score:.0%}"
+            painter.fillRect(bar.adjusted(0, 0, (line.score - 1) * bar.width(), 0), theme.colour(line.ink))
+            if line.ink == "truth":  # its bar may be too short to see
+                painter.fillRect(QRectF(bar.left(), bar.top(), 2, bar.height()), theme.colour("truth"))
             text = bar.adjusted(4, -3, -4, 3)
-            spare = int(text.width()) - metrics.horizontalAdvance(share) - 4
-            painter.drawText(text, align.AlignVCenter | align.AlignRight, share)
-            paint_fitted(painter, QRectF(text.left(), bar.top() - 1, spare, height), name)
+            spare = int(text.width()) - metrics.horizontalAdvance(line.percent) - 4
+            painter.drawText(text, align.AlignVCenter | align.AlignRight, line.percent)
+            paint_fitted(painter, QRectF(text.left(), bar.top() - 1, spare, height), line.text)

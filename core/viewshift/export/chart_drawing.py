@@ -92,16 +92,20 @@ def cursor_mark(curves: Curves, frame: int, box: Box, style: Style) -> Mark:
 
 
 def score_marks(scores: Scores, box: Box, style: Style) -> list[Mark]:
-    """Draw a bar for each of the top classes, over their caption."""
-    step = min(1.7 * style.size, box.height / (len(scores.top) + 1.5))
+    """Draw a bar for each of the top classes and for the label, over their caption."""
+    bars = scores.bars
+    step = min(1.7 * style.size, box.height / (len(bars) + 1.5))
     style = style.scaled(0.5 * step / style.size)
     marks: list[Mark] = []
-    for index, (name, score) in enumerate(scores.top):
+    for index, bar in enumerate(bars):
         top = box.top + index * step
-        bar = Box(box.left, top, box.left + score * box.width, top + 0.86 * step)
+        length = bar.score * box.width
+        if bar.ink == "truth":  # its bar may be too short to see
+            length = max(length, 0.2 * style.size)
         y = top + 0.43 * step
-        marks.append(Fill(corners(bar), style.inks["truth" if name == scores.truth else "bar"]))
-        marks.append(style.fitting(name, box.width - 3.6 * style.size).left(name, box.left + 0.4 * style.size, y))
-        marks.append(style.right(f"{score:.0%}", box.right, y))
-    below = inset(box, 0, len(scores.top) * step, 0, max(box.height - (len(scores.top) + 1.5) * step, 0))
+        room = box.width - style.length(bar.percent) - style.size
+        marks.append(Fill(corners(Box(box.left, top, box.left + length, top + 0.86 * step)), style.inks[bar.ink]))
+        marks.append(style.fitting(bar.text, room).left(bar.text, box.left + 0.4 * style.size, y))
+        marks.append(style.right(bar.percent, box.right, y))
+    below = inset(box, 0, len(bars) * step, 0, max(box.height - (len(bars) + 1.5) * step, 0))
     return marks + style.paragraph(scores.caption, below, "muted")

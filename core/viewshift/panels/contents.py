@@ -3,12 +3,14 @@
 An ink is the name of a colour in a palette, so that one panel can be drawn in any theme.
 """
 
-from dataclasses import dataclass
-from typing import Literal
+from dataclasses import dataclass, field
+from typing import Literal, NamedTuple
 
 import numpy as np
 
 from viewshift.geometry.layouts import Layout
+
+INFERRED = "Thin, faint joints are those that the tracker inferred and did not see."
 
 
 @dataclass(frozen=True, eq=False)
@@ -19,6 +21,19 @@ class Bodies:
     layout: Layout
     faint: tuple[bool, ...]  # for each person
     inks: tuple[str, ...] = ()  # one for each whole person, in place of one for each side
+    # (T, P, J) bool: the joints that the tracker guessed, as `Skeleton.inferred`. None if no tracker tells.
+    inferred: np.ndarray | None = field(default=None, kw_only=True)
+
+    @property
+    def shows_inferred(self) -> bool:
+        """Whether any joint that is drawn was guessed by the tracker."""
+        return self.inferred is not None and bool(np.isfinite(self.points[self.inferred]).any())
+
+    def inferred_in(self, frame: int) -> np.ndarray:
+        """Tell (P, J) which joints of a frame are drawn faintly, each with the bone that ends in it."""
+        if self.inferred is None:
+            return np.zeros(self.points.shape[1:3], bool)
+        return self.inferred[frame]
 
     def ink(self, person: int, joint: int) -> str:
         """Name the colour of one joint of one person, and of the bone that ends in it."""
@@ -113,6 +128,21 @@ class Curves:
     dashed: tuple[str, ...] = ()  # the names of baselines
 
 
+class ScoreBar(NamedTuple):
+    """One line of a panel of scores."""
+
+    text: str
+    score: float
+    ink: str
+
+    @property
+    def percent(self) -> str:
+        """The score in words, which are never "0%" for a class that has a chance."""
+        if self.score >= 0.0095:
+            return f"{self.score:.0%}"
+        return f"{self.score:.1%}" if self.score >= 0.001 else "<0.1%"
+
+
 @dataclass(frozen=True, eq=False)
 class Scores:
     """The classes that a model finds most likely for a clip, each with its probability."""
@@ -120,6 +150,16 @@ class Scores:
     top: tuple[tuple[str, float], ...] = ()
     truth: str | None = None  # the clip's label, if it is among the model's classes
     caption: str = ""
+    truth_rank: int | None = None  # the label's place among all classes, from 1
+    truth_score: float = 0  # and its probability
+
+    @property
+    def bars(self) -> list[ScoreBar]:
+        """The lines to draw: the top classes and then, if it is not among them, the label with its rank."""
+        bars = [ScoreBar(name, score, "truth" if name == self.truth else "bar") for name, score in self.top]
+        if self.truth_rank is not None and self.truth not in dict(self.top):
+            bars.append(ScoreBar(f"#{self.truth_rank} {self.truth}", self.truth_score, "truth"))
+        return bars
 
 
 @dataclass(frozen=True, eq=False)
