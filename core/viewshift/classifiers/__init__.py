@@ -1,0 +1,1 @@
+"""Skeleton classifiers that other programs trained: their cards, their input conventions and their files."""
