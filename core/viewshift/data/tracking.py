@@ -26,7 +26,12 @@ class Track:
     frames: np.ndarray  # (N,) rising
     values: np.ndarray  # (N, J, 3) metres, or (N, J, 7) with the depth and colour pixels
     layout: Layout
-    trust: float = 1.0  # share of joints that the sensor tracked and did not infer
+    inferred: np.ndarray | None = None  # (N, J) bool, if the sensor tells which joints it guessed
+
+    @property
+    def trust(self) -> float:
+        """The share of joints that the sensor tracked and did not infer."""
+        return 1.0 if self.inferred is None else float((~self.inferred).mean())
 
     @cached_property
     def joints(self) -> np.ndarray:
@@ -40,8 +45,10 @@ class Track:
     def joined(self, other: "Track") -> "Track":
         frames = np.concatenate([self.frames, other.frames])
         order = np.argsort(frames)
-        trust = (self.trust * len(self.frames) + other.trust * len(other.frames)) / len(frames)
-        return Track(frames[order], np.concatenate([self.values, other.values])[order], self.layout, trust)
+        inferred = None
+        if self.inferred is not None and other.inferred is not None:
+            inferred = np.concatenate([self.inferred, other.inferred])[order]
+        return Track(frames[order], np.concatenate([self.values, other.values])[order], self.layout, inferred)
 
 
 def people_from_tracks(tracks: list[Track], frames: int, layout: Layout) -> Skeleton:
@@ -61,12 +68,18 @@ def people_from_tracks(tracks: list[Track], frames: int, layout: Layout) -> Skel
     values = np.full((frames, len(people), len(layout.joints), 7), np.nan, np.float32)
     values[..., :3] = 0
     present = np.zeros((frames, len(people)), bool)
+    inferred = np.zeros(values.shape[:3], bool)
     for person, track in enumerate(people):
         values[track.frames, person, :, : track.values.shape[-1]] = track.values
         present[track.frames, person] = True
-    if all(track.values.shape[-1] == 3 for track in people):
-        return _with_lost_filled(Skeleton(values[..., :3].copy(), present, layout, ghosts=ghosts))
-    skeleton = Skeleton(values[..., :3].copy(), present, layout, values[..., 3:5], values[..., 5:], ghosts)
+        if track.inferred is not None:
+            inferred[track.frames, person] = track.inferred
+    skeleton = Skeleton(values[..., :3].copy(), present, layout, ghosts=ghosts)
+    if any(track.values.shape[-1] > 3 for track in people):
+        skeleton = replace(skeleton, depth_pixels=values[..., 3:5], colour_pixels=values[..., 5:])
+    # A converter that knows no confidences writes zeros for them, so a clip without one tracked joint tells nothing.
+    if any(track.inferred is not None and track.trust > 0 for track in people):
+        skeleton = replace(skeleton, inferred=inferred)
     return _with_lost_filled(skeleton)
 
 
@@ -92,7 +105,20 @@ def _with_lost_filled(skeleton: Skeleton) -> Skeleton:
         colour_pixels=colour_pixels,
         lost=lost,
         as_stored=skeleton.joints,
+        inferred=None if skeleton.inferred is None else skeleton.inferred | lost,
     )
+
+
+def inferred_by(confidence: np.ndarray) -> np.ndarray | None:
+    """Tell which joints a tracker guessed, from its confidence in each. Gives None if the values say nothing.
+
+    A Kinect gives a state, which is 2 or more for a joint that it saw. Other trackers give a score from 0 to 1.
+    """
+    confidence = np.nan_to_num(confidence)
+    highest = confidence.max(initial=0)
+    if highest <= 0:
+        return None
+    return confidence < (2 if highest >= 2 else 0.5)
 
 
 def as_float32(values: np.ndarray) -> np.ndarray:
@@ -114,9 +140,9 @@ def people_from_bodies(
     bodies: Sequence[Body],
     values: np.ndarray,
     layout: Layout,
-    tracked: np.ndarray | None = None,
+    inferred: np.ndarray | None = None,
 ) -> Skeleton:
-    """Find the people among each frame's bodies: `values` (N, J, 3 or 7), of which `tracked` were not inferred."""
+    """Find the people among each frame's bodies: `values` (N, J, 3 or 7), of which `inferred` (N, J) are guesses."""
     values = as_float32(values)
     rows_of: dict[bytes, dict[int, int]] = defaultdict(dict)
     for row, (frame, name) in enumerate(bodies):
@@ -132,8 +158,8 @@ def people_from_bodies(
         rows = np.array(list(where.values()))
         kept = real[rows]
         if kept.any():
-            trust = 1.0 if tracked is None else float(tracked[rows[kept]].mean())
-            tracks.append(Track(when[kept], values[rows[kept]], layout, trust))
+            guesses = None if inferred is None else inferred[rows[kept]]
+            tracks.append(Track(when[kept], values[rows[kept]], layout, guesses))
     return people_from_tracks(tracks, frames, layout)
 
 
@@ -146,11 +172,13 @@ def people_from_slots(joints: np.ndarray, layout: Layout) -> Skeleton:
     return people_from_tracks(tracks, len(joints), layout)
 
 
-def people_as_given(joints: np.ndarray, layout: Layout) -> Skeleton:
+def people_as_given(joints: np.ndarray, layout: Layout, inferred: np.ndarray | None = None) -> Skeleton:
     """Make a skeleton of slots (T, P, J, 3) that are known to be people, and keep their order."""
     joints = as_float32(joints)
     present = found(joints)
-    skeleton = Skeleton(np.where(present[..., None, None], joints, 0), present, layout)
+    if inferred is not None:
+        inferred = inferred & present[..., None]
+    skeleton = Skeleton(np.where(present[..., None, None], joints, 0), present, layout, inferred=inferred)
     return _with_lost_filled(skeleton.only(np.flatnonzero(present.any(0)).tolist()))
 
 

@@ -16,8 +16,8 @@ from viewshift.geometry.layouts import NTU25
 JOINTS = 25
 COLUMNS = (0, 1, 2, 3, 4, 5, 6, 11)  # metres, depth pixel, colour pixel, tracking state; orientations are not used
 _CACHE = cache.Cache("skeletons", limit=5 * 10**9)  # holds all of NTU-60
-_CACHE_VERSION = 2  # raise it when parsing or tracking gives another result
-_HEADER = struct.Struct("<4i")
+_CACHE_VERSION = 3  # raise it when parsing or tracking gives another result
+_HEADER = struct.Struct("<5i")  # frames, people, ghosts, arrays of places, and whether `inferred` follows
 
 
 def read_skeleton(path: Path) -> Skeleton:
@@ -26,7 +26,7 @@ def read_skeleton(path: Path) -> Skeleton:
     if stored:
         return _unpacked(stored)
     frames, bodies, values = parse(path)
-    skeleton = people_from_bodies(path, frames, bodies, values[..., :7], NTU25, tracked=values[..., 7] == 2)
+    skeleton = people_from_bodies(path, frames, bodies, values[..., :7], NTU25, inferred=values[..., 7] != 2)
     _CACHE.put(key, _packed(skeleton))
     return skeleton
 
@@ -68,13 +68,13 @@ def parse(path: Path) -> tuple[int, list[Body], np.ndarray]:
 
 def _packed(skeleton: Skeleton) -> bytes:
     arrays = [a for a in (skeleton.joints, skeleton.depth_pixels, skeleton.colour_pixels) if a is not None]
-    header = _HEADER.pack(skeleton.frames, skeleton.people, skeleton.ghosts, len(arrays))
-    repairs = [array for array in (skeleton.lost, skeleton.as_stored) if array is not None]
-    return b"".join([header, *(array.tobytes() for array in (*arrays, skeleton.present, *repairs))])
+    header = _HEADER.pack(skeleton.frames, skeleton.people, skeleton.ghosts, len(arrays), skeleton.inferred is not None)
+    extras = [array for array in (skeleton.inferred, skeleton.lost, skeleton.as_stored) if array is not None]
+    return b"".join([header, *(array.tobytes() for array in (*arrays, skeleton.present, *extras))])
 
 
 def _unpacked(stored: bytes) -> Skeleton:
-    frames, people, ghosts, count = _HEADER.unpack_from(stored)
+    frames, people, ghosts, count, has_inferred = _HEADER.unpack_from(stored)
     arrays = []
     at = _HEADER.size
     for width in (3, 2, 2)[:count]:
@@ -82,10 +82,13 @@ def _unpacked(stored: bytes) -> Skeleton:
         at += arrays[-1].nbytes
     present = np.ndarray((frames, people), bool, stored, at).copy()
     at += present.nbytes
-    lost = as_stored = None
+    inferred = lost = as_stored = None
+    if has_inferred:
+        inferred = np.ndarray((frames, people, JOINTS), bool, stored, at).copy()
+        at += inferred.nbytes
     if at < len(stored):
         lost = np.ndarray((frames, people, JOINTS), bool, stored, at).copy()
         as_stored = np.ndarray((frames, people, JOINTS, 3), np.float32, stored, at + lost.nbytes).copy()
     joints, depth_pixels, colour_pixels = (*arrays, None, None)[:3]
     assert joints is not None
-    return Skeleton(joints, present, NTU25, depth_pixels, colour_pixels, ghosts, lost, as_stored)
+    return Skeleton(joints, present, NTU25, depth_pixels, colour_pixels, ghosts, lost, as_stored, inferred)

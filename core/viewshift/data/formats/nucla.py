@@ -15,7 +15,7 @@ from viewshift.data.io.images import depth_pictures
 from viewshift.data.io.text import CSV, TextLines, read_bytes, read_text
 from viewshift.data.limits import check_bodies, check_frames
 from viewshift.data.protocols import Masks, SplitProtocol, tested_on
-from viewshift.data.tracking import people_as_given, people_from_bodies
+from viewshift.data.tracking import inferred_by, people_as_given, people_from_bodies
 from viewshift.errors import BadFile
 from viewshift.geometry.cameras import FIRST_KINECT
 from viewshift.geometry.layouts import KINECT20
@@ -100,7 +100,7 @@ def _read_frames(folder: Path) -> Skeleton:
     numbers = sorted(numbered(folder, NUCLA_DEPTH) or names)
     check_frames(folder, len(numbers))
     bodies = []
-    joints = [np.zeros((0, 3))]
+    joints = [np.zeros((0, 4))]  # metres, and the confidence
     for frame, number in enumerate(numbers):
         if number not in names:
             continue
@@ -114,5 +114,6 @@ def _read_frames(folder: Path) -> Skeleton:
             )
         check_bodies(path, frame, len(lines) // 21)
         bodies += [(frame, name) for name in lines.first_words(range(0, len(lines), 21))]
-        joints.append(lines.table([line for line in range(len(lines)) if line % 21], 4, range(3)))
-    return people_from_bodies(folder, len(numbers), bodies, np.concatenate(joints).reshape(-1, 20, 3), KINECT20)
+        joints.append(lines.table([line for line in range(len(lines)) if line % 21], 4, range(4)))
+    values = np.concatenate(joints).reshape(-1, 20, 4)
+    return people_from_bodies(folder, len(numbers), bodies, values[..., :3], KINECT20, inferred_by(values[..., 3]))
