@@ -3,16 +3,15 @@
 To add a layout, write one `Layout` record and list it in `LAYOUTS`.
 """
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache
 
 import numpy as np
 
 from viewshift.errors import UserError
-
-# For each joint to be made, the weights of the joints that it is the sum of. They add up to 1.
-JointMap = Mapping[str, Mapping[str, float]]
+from viewshift.geometry import joint_maps
+from viewshift.geometry.joint_maps import JointMap
 
 
 @dataclass(frozen=True)
@@ -51,6 +50,11 @@ class Layout:
     from_ntu: JointMap = field(default_factory=dict, hash=False, repr=False)
     usual_lengths: tuple[float, ...] = field(default=(), repr=False)
     other_orders: Mapping[str, tuple[int, ...]] = field(default_factory=dict, hash=False, repr=False)
+
+    @property
+    def title(self) -> str:
+        """The name to show. A user's own layout has a short one, as its `name` spells out all its joints."""
+        return self.name.partition(":")[0]
 
     def pair(self, part: str) -> list[int]:
         """Find the left and the right joint of a part of the body, such as "knee", or those that stand in for it."""
@@ -183,7 +187,102 @@ OPENNI15 = Layout(
     other_orders={"CAD-60": (0, 1, 2, 3, 4, 11, 5, 6, 12, 7, 8, 13, 9, 10, 14)},
 )
 
-LAYOUTS = {layout.name: layout for layout in (NTU25, KINECT20, OPENNI15)}
+
+def layout_of(
+    name: str, joints: Sequence[str], bones: Sequence[tuple[int, int]], usual_lengths: tuple[float, ...] = ()
+) -> Layout:
+    """Make a layout whose roles and maps all follow from its joints' names, which are those that `joint_maps` knows."""
+
+    def first_of(*names: str) -> int:
+        return next(joints.index(name) for name in names if name in joints)
+
+    alike = {"hand": "wrist", "wrist": "hand", "foot": "ankle", "ankle": "foot"}
+    neck = first_of("neck", "left shoulder")
+    return Layout(
+        name=name,
+        joints=tuple(joints),
+        bones=tuple(bones),
+        centre=first_of("spine 2", "spine", "spine 1", "pelvis", "left hip"),
+        neck=neck,
+        head=first_of("head", "nose", "head top", "neck", "left shoulder"),
+        spine_base=(joints.index("left hip"), joints.index("right hip")),
+        spine_top=neck,
+        stand_ins={part: other for part, other in alike.items() if f"left {part}" not in joints},
+        to_ntu=joint_maps.to_ntu(joints),
+        from_ntu=joint_maps.from_ntu(joints, bones),
+        usual_lengths=usual_lengths,
+    )
+
+
+def _pairs(*parts: str) -> tuple[str, ...]:
+    """Name the left and then the right joint of each part in turn."""
+    return tuple(name for part in parts for name in sides(part))
+
+
+# The 17 joints of Human3.6M that VideoPose3D and MotionBERT give. They call the neck "thorax".
+H36M17 = layout_of(
+    "h36m17",
+    (
+        *("pelvis", "right hip", "right knee", "right ankle", "left hip", "left knee", "left ankle"),
+        *("spine", "neck", "nose", "head", *sides("shoulder", "elbow", "wrist")),
+    ),
+    chains((0, 7, 8, 9, 10), (8, 11, 12, 13), (8, 14, 15, 16), (0, 4, 5, 6), (0, 1, 2, 3)),
+    (24, 25, 11, 12) + 2 * (15, 28, 25) + 2 * (12, 44, 44),
+)
+
+# COCO and MediaPipe have no spine. The trunk is a frame of four bones, and the head hangs on the shoulders by the ears.
+COCO17 = layout_of(
+    "coco17",
+    ("nose", *_pairs("eye", "ear", "shoulder", "elbow", "wrist", "hip", "knee", "ankle")),
+    chains((11, 12), (11, 5, 3, 1, 0), (12, 6, 4, 2, 0), (5, 6), (5, 7, 9), (6, 8, 10), (11, 13, 15), (12, 14, 16)),
+    (20,) + 2 * (50, 22, 9, 5) + (33,) + 2 * (27, 24) + 2 * (41, 40),
+)
+
+MEDIAPIPE33 = layout_of(
+    "mediapipe33",
+    (
+        *("nose", *sides("inner eye", "eye", "outer eye")),
+        *_pairs("ear", "mouth", "shoulder", "elbow", "wrist", "pinky", "index", "thumb"),
+        *_pairs("hip", "knee", "ankle", "heel", "foot"),
+    ),
+    chains(
+        *((23, 24), (23, 11, 7, 3, 2, 1, 0), (24, 12, 8, 6, 5, 4, 0), (11, 12), (0, 9), (0, 10)),
+        *((11, 13, 15, 17), (15, 19), (15, 21), (12, 14, 16, 18), (16, 20), (16, 22)),
+        *((23, 25, 27, 29), (27, 31), (24, 26, 28, 30), (28, 32)),
+    ),
+    (21,) + 2 * (50, 20, 9, 1, 1, 4) + (33, 4, 4) + 2 * (25, 23, 7, 8, 4) + 2 * (40, 38, 5, 13),
+)
+
+AZURE32 = layout_of(
+    "azure32",
+    (
+        *("pelvis", "spine", "chest", "neck"),
+        *sides("collar", "shoulder", "elbow", "wrist", "hand", "hand tip", "thumb"),
+        *sides("hip", "knee", "ankle", "foot"),
+        *("head", "nose", *sides("eye", "ear")),
+    ),
+    chains(
+        *((0, 1, 2, 3, 26, 27), (26, 28), (26, 29), (26, 30), (26, 31)),
+        *((2, 4, 5, 6, 7, 8, 9), (7, 10), (2, 11, 12, 13, 14, 15, 16), (14, 17)),
+        *((0, 18, 19, 20, 21), (0, 22, 23, 24, 25)),
+    ),
+    (18, 14, 22, 8, 16) + 2 * (14, 10) + 2 * (19, 14, 28, 24, 10, 10, 12) + 2 * (9, 41, 39, 18),
+)
+
+_SMPL_JOINTS = (
+    *("pelvis", *sides("hip"), "spine 1", *sides("knee"), "spine 2", *sides("ankle"), "spine 3", *sides("foot")),
+    *("neck", *sides("collar"), "head", *_pairs("shoulder", "elbow", "wrist")),
+)
+_SMPL_BONES = chains((0, 3, 6, 9, 12, 15), (9, 13, 16, 18, 20), (9, 14, 17, 19, 21), (0, 1, 4, 7, 10), (0, 2, 5, 8, 11))
+_SMPL_LENGTHS = (12, 14, 6, 21, 9) + 2 * (14, 11, 26, 26) + 2 * (11, 38, 41, 14)
+SMPL22 = layout_of("smpl22", _SMPL_JOINTS, _SMPL_BONES, _SMPL_LENGTHS)
+SMPL24 = layout_of(
+    "smpl24", (*_SMPL_JOINTS, *sides("hand")), (*_SMPL_BONES, (20, 22), (21, 23)), (*_SMPL_LENGTHS, 9, 9)
+)
+
+LAYOUTS = {
+    layout.name: layout for layout in (NTU25, KINECT20, OPENNI15, H36M17, COCO17, MEDIAPIPE33, AZURE32, SMPL22, SMPL24)
+}
 
 
 def layout_named(name: str) -> Layout:

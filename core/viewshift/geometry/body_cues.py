@@ -1,0 +1,137 @@
+"""What a body tells of the numbers that it is written in: whether it is one, its size, which way is up, its handedness.
+
+Each function takes bodies (N, J, 3) of one person, in any unit and turned in any way.
+"""
+
+import numpy as np
+
+from viewshift.geometry.anatomy import bone_lengths
+from viewshift.geometry.layouts import NTU25, Layout, convert
+
+_SAMPLE = 32  # frames
+_STATURE = 1.32  # times the length of the trunk, a thigh and a shank
+_LIMBS = (("shoulder", "elbow"), ("elbow", "wrist"), ("hip", "shoulder"), ("hip", "knee"), ("knee", "ankle"))
+_USUAL_LIMBS = np.array([27, 24, 48, 41, 40] * 2 + [33, 19])  # centimetres; then across the shoulders and the hips
+_LIMB_ENDS = np.array(
+    [[NTU25.pair(part)[side] for part in limb] for side in (0, 1) for limb in _LIMBS] + [NTU25.shoulders, NTU25.hips]
+)
+
+
+def sample_bodies(joints: np.ndarray, layout: Layout) -> np.ndarray:
+    """Take a few bodies (N, J, C), evenly over time, of the first person that (T, P, J, C) has. There may be none.
+
+    Whole bodies are preferred. Where there is none, a joint that is NaN is put on its neighbour.
+    """
+    joints = joints[:: 1 + len(joints) // (32 * _SAMPLE)]
+    with np.errstate(over="ignore", invalid="ignore"):
+        for person in joints.swapaxes(0, 1):
+            bodies = person.astype(np.float32)
+            known = (np.abs(bodies) < 1e12).all(-1)
+            spread = (known[:, 1:] & known[:, :-1] & (bodies[:, 1:] != bodies[:, :-1]).any(-1)).mean(1)
+            is_seen = spread > 0.3
+            if not is_seen.any():
+                continue
+            is_whole = is_seen & known.all(1)
+            frames = np.flatnonzero(is_whole if is_whole.any() else is_seen)
+            frames = frames[np.linspace(0, len(frames) - 1, min(len(frames), _SAMPLE)).astype(int)]
+            return _filled(bodies[frames].astype(float), known[frames], layout)
+    return np.zeros((0, *joints.shape[2:]))
+
+
+def _filled(bodies: np.ndarray, known: np.ndarray, layout: Layout) -> np.ndarray:
+    if known.all():
+        return bodies
+    inwards = [(child, parent) for parent, child in reversed(layout.bones)]
+    for anchor, joint in (*layout.bones, *inwards, *layout.bones):
+        wanted = known[:, anchor] & ~known[:, joint]
+        bodies[wanted, joint] = bodies[wanted, anchor]
+        known[wanted, joint] = True
+    return bodies
+
+
+def misfit(bodies: np.ndarray, layout: Layout) -> float:
+    """Measure, from 0 to 2, how unlike a person's the bones are in a typical frame.
+
+    That is how far their shares of the total length are from the usual. So it grows when they change their length,
+    and when left does not match right. Bones of no length are lost, and left out.
+    """
+    if layout.usual_lengths:
+        lengths = bone_lengths(bodies, layout)
+        usual = np.array(layout.usual_lengths)
+    else:
+        lengths = _limb_lengths(bodies, layout)
+        usual = _USUAL_LIMBS
+    kept = usual * (lengths > 0)
+    errors = np.abs(_shares(lengths) - _shares(kept)).sum(1)
+    errors[kept.sum(1) < 0.6 * usual.sum()] = 2
+    return float(np.median(errors))
+
+
+def extents(bodies: np.ndarray) -> np.ndarray:
+    """Measure how far a typical body spreads along its three main directions, as shares of the longest."""
+    spreads = np.linalg.svd(bodies - bodies.mean(1, keepdims=True), compute_uv=False)
+    return np.median(spreads / spreads[:, :1].clip(1e-30), 0)
+
+
+def stature(bodies: np.ndarray, layout: Layout) -> float:
+    """Estimate how tall the person is when standing, in the bodies' own unit."""
+    lengths = np.median(_limb_lengths(bodies, layout), 0)
+    is_known = lengths > 0
+    if not is_known.any():
+        return 0
+    trunk_and_leg = _USUAL_LIMBS[2:5].sum()
+    return float(_STATURE * trunk_and_leg * lengths.sum() / _USUAL_LIMBS[is_known].sum())
+
+
+def rise(bodies: np.ndarray, layout: Layout) -> np.ndarray:
+    """Give the (N, 3) unit vectors that would be up if the person stood or sat: from the feet to the shoulders."""
+    shoulders, hips, knees, ankles = (
+        bodies[:, layout.pair(part)].mean(1) for part in ("shoulder", "hip", "knee", "ankle")
+    )
+    return _unit((shoulders - ankles) + (shoulders - hips) + (knees - ankles))
+
+
+def right_handedness(bodies: np.ndarray, layout: Layout) -> float:
+    """Weigh the signs that the axes are right-handed (above 0) or left-handed (below 0). About 1 is one clear sign.
+
+    The joints' names tell which way is the person's right, and the trunk which way is up. With right-handed axes,
+    those two give the front: knees bend towards it, and the feet, the nose and the forearms point to it.
+    """
+    shoulders, elbows, wrists, hips, knees, ankles, feet = (
+        convert(bodies, layout, NTU25)[:, NTU25.pair(part)]
+        for part in ("shoulder", "elbow", "wrist", "hip", "knee", "ankle", "foot")
+    )
+    right = _unit(shoulders[:, 1] - shoulders[:, 0] + hips[:, 1] - hips[:, 0])[:, None]
+    front = _unit(np.cross((shoulders - hips).mean(1, keepdims=True), right))
+    thighs = _unit(knees - hips)
+    shanks = _unit(ankles - knees)
+    signs = [
+        _sign(np.cross(shanks, thighs) * right, 0.35),
+        _sign(np.cross(_unit(elbows - shoulders), _unit(wrists - elbows)) * right, 0.4),
+        _sign(_unit(wrists - (shoulders + hips) / 2) * front, 0.4),
+        _sign(np.cross(shanks, _unit(feet - ankles)) * right, 0.5),
+    ]
+    if "nose" in layout.joints:
+        head = convert(bodies, layout, NTU25)[:, NTU25.head]
+        nose = bodies[:, layout.joints.index("nose")]
+        size = stature(bodies, layout)
+        signs.append(_sign(((nose - head) / size)[:, None] * front, 0.03))
+    return float(sum(signs))
+
+
+def _sign(products: np.ndarray, clear: float) -> float:
+    """Average the dot products whose terms are (N, sides, 3), as shares of a clear one, from -1 to 1."""
+    return float((products.sum(-1) / clear).clip(-1, 1).mean())
+
+
+def _limb_lengths(bodies: np.ndarray, layout: Layout) -> np.ndarray:
+    ends = convert(bodies, layout, NTU25)[:, _LIMB_ENDS]
+    return np.linalg.norm(ends[:, :, 0] - ends[:, :, 1], axis=-1)
+
+
+def _shares(lengths: np.ndarray) -> np.ndarray:
+    return lengths / lengths.sum(1, keepdims=True).clip(1e-30)
+
+
+def _unit(vectors: np.ndarray) -> np.ndarray:
+    return vectors / np.linalg.norm(vectors, axis=-1, keepdims=True).clip(1e-30)

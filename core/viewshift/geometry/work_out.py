@@ -1,0 +1,201 @@
+"""Working out from the body what a file does not state. docs/layouts.md has the rules, and how they fare."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, fields, replace
+from itertools import product
+
+import numpy as np
+
+from viewshift.geometry import array_axes, body_cues
+from viewshift.geometry.anatomy import has_confidence_for_depth
+from viewshift.geometry.conventions import BODY_UNIT, METRES_IN, OWN_ORDER, UP_AXES, Convention, Reading
+from viewshift.geometry.layouts import LAYOUTS, Layout, layout_named
+
+_FITS = 0.33  # the most misfit that a layout is taken with
+_FITS_IF_STATED = 0.45
+_FITS_IF_FLAT = 0.5  # a picture shortens the bones that point at the camera
+_RIVAL = 1.5  # a way to read the array stays in question up to this many times the best one's misfit
+_FLAT = 0.004  # a body that is thinner than this share of its length has no depth
+_LINE = 0.05  # one that is narrower than this is no body
+_STATURES = (0.95, 2.3)  # metres
+_STATED_STATURES = (0.4, 3.0)
+_CLEARLY_HANDED = 0.8
+_UP_DIRECTIONS = np.array([rows[1] for rows in UP_AXES.values()])
+_NEEDS_3D = "these are 2D keypoints, and 3D joints are needed"
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """The readings that fit an array, the likeliest first. With one it is settled, and with several it stays open."""
+
+    readings: tuple[Reading, ...] = ()
+    fault: str | None = None  # why there is no reading, in words that follow a file's name
+    is_2d: bool = False
+
+    @property
+    def is_settled(self) -> bool:
+        return len(self.readings) == 1
+
+    @property
+    def choices(self) -> dict[str, tuple[str, ...]]:
+        """For each field of `Convention` that stays open, its values in the readings, the likeliest first."""
+        values = {
+            field.name: tuple(dict.fromkeys(getattr(reading.convention, field.name) for reading in self.readings))
+            for field in fields(Convention)
+        }
+        return {name: found for name, found in values.items() if len(found) > 1}
+
+
+@dataclass(frozen=True)
+class _Arrangement:
+    """One way to see an array as joints of a layout, with a sample of the bodies that it gives."""
+
+    convention: Convention
+    channels: int
+    layout: Layout
+    bodies: np.ndarray  # (N, J, 3), with a depth of zero if the array has none
+    misfit: float
+
+
+def work_out(array: np.ndarray, stated: Convention = Convention()) -> Verdict:  # noqa: B008 (it is frozen)
+    """Find the ways to read one clip's array that agree with what is stated, and that make a person of it."""
+    if array.dtype.kind not in "fiu":
+        return Verdict(fault=f"holds {array.dtype}, not numbers")
+    found = sorted(_arrangements(array, stated), key=lambda arrangement: arrangement.misfit)
+    if not found:
+        return Verdict(fault=_shape_fault(array.shape, stated))
+    found = [arrangement for arrangement in found if len(arrangement.bodies)]
+    if not found:
+        return Verdict(fault="has no body in any frame")
+    limit = _FITS if stated.layout is None else _FITS_IF_STATED
+    fitting = [one for one in found if one.misfit <= limit and not _lack_of_depth(one)]
+    if not fitting:
+        return _why_nothing_fits(array, found, stated)
+    fitting = [one for one in fitting if one.misfit <= _RIVAL * fitting[0].misfit + 0.02]
+    readings = [reading for one in fitting for reading in _readings(one, stated)]
+    if not readings:
+        height = body_cues.stature(fitting[0].bodies, fitting[0].layout) * METRES_IN[str(stated.unit)]
+        return Verdict(fault=f"is not in the unit {stated.unit}: the person would be {height:.3g} m tall")
+    return Verdict(tuple(readings))
+
+
+def agreed(verdicts: Sequence[Verdict]) -> Verdict:
+    """Keep the readings that fit every one of several clips that were written alike. Those with none do not count."""
+    usable = [verdict for verdict in verdicts if verdict.readings]
+    if not usable:
+        return verdicts[0]
+    common = tuple(one for one in usable[0].readings if all(one in verdict.readings for verdict in usable))
+    return Verdict(common) if common else Verdict(fault="has clips that no one reading fits")
+
+
+def _arrangements(array: np.ndarray, stated: Convention) -> Iterator[_Arrangement]:
+    layouts = LAYOUTS.values() if stated.layout is None else [layout_named(stated.layout)]
+    orders = array_axes.orders_for(array.shape) if stated.axes is None else [stated.axes]
+    for axes, layout in product(orders, layouts):
+        joint_orders = [OWN_ORDER, *layout.other_orders]
+        if stated.layout or stated.joint_order:
+            joint_orders = [name for name in joint_orders if name == (stated.joint_order or OWN_ORDER)]
+        for sizes in array_axes.sizes_for(array.shape, axes, len(layout.joints)):
+            sample = body_cues.sample_bodies(array_axes.arranged(array, axes, sizes)[..., :3], layout)
+            if sizes["C"] == 2:
+                sample = np.dstack([sample, np.zeros(sample.shape[:2])])
+            for name in joint_orders:
+                bodies = sample if name == OWN_ORDER else sample[:, list(layout.other_orders[name])]
+                misfit = body_cues.misfit(bodies, layout) if len(bodies) else 2
+                if misfit <= _FITS_IF_STATED and body_cues.extents(bodies)[1] < _LINE:
+                    misfit = 2
+                yield _Arrangement(Convention(layout.name, axes, joint_order=name), sizes["C"], layout, bodies, misfit)
+
+
+def _readings(found: _Arrangement, stated: Convention) -> Iterator[Reading]:
+    """List the readings of an arrangement that agree with what is stated. There is none if the stated unit is wrong."""
+    height = body_cues.stature(found.bodies, found.layout)
+    unit = stated.unit or _unit_for(height)
+    if unit in METRES_IN and not _STATED_STATURES[0] <= height * METRES_IN[unit] <= _STATED_STATURES[1]:
+        return
+    ups = [stated.up] if stated.up else _up_axes(found.bodies / height, found.layout)
+    hands = [stated.handedness] if stated.handedness else _handednesses(found.bodies, found.layout)
+    for up, handedness in product(ups, hands):
+        yield Reading(replace(found.convention, up=up, handedness=handedness, unit=unit), found.channels)
+
+
+def _unit_for(height: float) -> str:
+    for unit in ("m", "cm", "mm"):
+        if _STATURES[0] <= height * METRES_IN[unit] <= _STATURES[1]:
+            return unit
+    return BODY_UNIT
+
+
+def _handednesses(bodies: np.ndarray, layout: Layout) -> list[str]:
+    evidence = body_cues.right_handedness(bodies, layout)
+    ranked = ["right", "left"] if evidence >= 0 else ["left", "right"]
+    return ranked[:1] if abs(evidence) >= _CLEARLY_HANDED else ranked
+
+
+def _up_axes(bodies: np.ndarray, layout: Layout) -> list[str]:
+    """List the axes that may point up, the likeliest first, for bodies (N, J, 3) that are scaled to a height of 1."""
+    names = list(UP_AXES)
+    along = body_cues.rise(bodies, layout) @ _UP_DIRECTIONS.T  # (N, axes)
+    typical = np.median(along, 0)
+    is_possible = (typical > 0.6) | (along.max(0) > 0.85) | (typical == typical.max())
+    possible = [names[axis] for axis in np.argsort(-typical) if is_possible[axis]]
+
+    # Motion capture has its floor at zero, which tells someone who lies from someone who stands.
+    heights = bodies @ _UP_DIRECTIONS.T  # (N, J, axes)
+    is_floor = (np.abs(np.median(heights.min(1), 0) - 0.03) < 0.06) & (heights.min((0, 1)) > -0.06)
+    floors = [name for name in ("y", "z") if is_floor[names.index(name)]]
+    if floors and possible == floors:
+        return possible
+    if possible[0] in floors and np.ptp(heights.min(1), axis=0)[names.index(possible[0])] < 0.1:
+        lying_on = [name for name in floors if name not in possible and heights[..., names.index(name)].max() < 0.25]
+        return [name for name in possible if name in floors] + lying_on
+    if possible[0] in ("y", "-y"):
+        is_lying_on_z = "z" in floors and heights[..., names.index("z")].max() < 0.3
+        return list(dict.fromkeys([*possible, "z"])) if is_lying_on_z else possible
+    # Standing along any other axis looks just like lying down with y or z up.
+    others = [name for name in ("y", "-y", "z") if typical[names.index(name)] > -0.5]
+    return list(dict.fromkeys([*possible, *others]))
+
+
+def _lack_of_depth(found: _Arrangement) -> str | None:
+    """Say why an arrangement's bodies are not in three dimensions, or give None if they are."""
+    bodies = found.bodies
+    spans = np.median(np.ptp(bodies, axis=1), 0)
+    if not spans.all():
+        return "has no depth"
+    is_in_pixels = spans[:2].max() > 4 and bodies[..., 2].min() >= 0 and bodies[..., 2].max() <= 1.05
+    if is_in_pixels or (len(bodies) > 2 and has_confidence_for_depth(bodies, found.layout)):
+        return "has confidences from 0 to 1 in place of depth"
+    return "has no depth" if spans.min() < _FLAT * spans.max() else None
+
+
+def _why_nothing_fits(array: np.ndarray, found: list[_Arrangement], stated: Convention) -> Verdict:
+    for one in found:
+        lack = _lack_of_depth(one)
+        flat = one.bodies * [1, 1, 0]
+        if lack and body_cues.misfit(flat, one.layout) <= _FITS_IF_FLAT and body_cues.extents(flat)[1] >= _LINE:
+            return Verdict(fault=f"{lack}: {_NEEDS_3D}", is_2d=True)
+    best = found[0]
+    if stated.layout is None:
+        return Verdict(
+            fault=f"has bones that fit no known layout; the nearest is {best.layout.title}. "
+            "If its joints are in an order of their own, give their names and parents in a layout file"
+        )
+    fault = f"has bones that do not fit layout {best.layout.title}"
+    others = work_out(array, replace(stated, layout=None, joint_order=None)).readings
+    if others:
+        other = others[0].convention
+        fault += f"; they fit {Convention(other.layout, joint_order=other.joint_order).describe()}"
+    return Verdict(fault=fault)
+
+
+def _shape_fault(shape: tuple[int, ...], stated: Convention) -> str:
+    with_axes = f" with the axes {stated.axes}" if stated.axes else ""
+    if stated.layout:
+        layout = layout_named(stated.layout)
+        return f"has shape {shape}, which{with_axes} is not the {len(layout.joints)} joints of layout {layout.title}"
+    counts = ", ".join(map(str, sorted({len(layout.joints) for layout in LAYOUTS.values()})))
+    return (
+        f"has shape {shape}, which{with_axes} is not the joints of a known layout: those have {counts} joints. "
+        "For any other, give the joints' names and parents in a layout file"
+    )
