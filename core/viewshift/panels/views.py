@@ -19,7 +19,10 @@ from viewshift.panels.camera_pictures import likely_ghosts
 from viewshift.panels.contents import Bodies, Curves, Frustum, Scene3D, Scores, Views
 
 TOP = 4
-SCORES = "The model's probability of each of its likeliest classes, in percent. The clip's label has the amber bar."
+SCORES = (
+    "The model's probability of each of its likeliest classes, in percent. The clip's label has the amber bar, and "
+    "comes last, with its rank, if it is not among them."
+)
 ANGLES = (
     "Degrees by which the virtual camera is turned from the real one: α tips it down, β takes it round the person, "
     "and γ rolls it."
@@ -85,7 +88,8 @@ def score_panel(clip: Clip, scores: np.ndarray, classes: Sequence[str], card: Ca
     """List the likeliest classes, and mark the clip's label if the model's classes are the data's."""
     top = tuple((classes[index], float(scores[index])) for index in np.argsort(-scores)[:TOP])
     if label := true_class(card, classes, clip):
-        return Scores(top, label, f"label: {label}")
+        score = float(scores[classes.index(label)])
+        return Scores(top, label, f"label: {label}", 1 + int((scores > score).sum()), score)
     whose = f"classes of {card.training.title}" if card else "the model's own classes"
     return Scores(top, None, f"{whose}; the clip has no label" if clip.label is None else f"{whose}, not of this data")
 
@@ -139,10 +143,18 @@ def side_by_side(joints: Sequence[np.ndarray], frames: int) -> np.ndarray:
     return np.concatenate(padded, 1).astype(np.float32)
 
 
+def inferred_side_by_side(skeletons: Sequence[Skeleton], frames: int) -> np.ndarray:
+    """Join the skeletons' inferred joints (T, P, J) as `side_by_side` joins their places."""
+    flags = [np.zeros(one.joints.shape[:3]) if one.inferred is None else one.inferred for one in skeletons]
+    return side_by_side([one[..., None].astype(float) for one in flags], frames)[..., 0] == 1
+
+
 def _there(owner: Skeleton | ViewAdaptation) -> np.ndarray:
     return owner.present[..., None, None]
 
 
 def _bodies(clip: Clip, skeletons: Sequence[Skeleton], joints: Sequence[np.ndarray]) -> Bodies:
     faint = likely_ghosts(clip, skeletons[0]) + (True,) * sum(skeleton.people for skeleton in skeletons[1:])
-    return Bodies(side_by_side(joints, skeletons[0].frames), skeletons[0].layout, faint)
+    frames = skeletons[0].frames
+    inferred = inferred_side_by_side(skeletons, frames)
+    return Bodies(side_by_side(joints, frames), skeletons[0].layout, faint, inferred=inferred)
