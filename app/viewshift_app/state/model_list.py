@@ -50,7 +50,10 @@ class ModelEntry:
     @staticmethod
     def of(reference: ModelReference) -> "ModelEntry":
         """Describe a model from the head of its file. Raises a UserError if that is no model."""
-        category, name, card = describe(reference)
+        described = describe(reference)
+        category = described.category
+        name = described.name
+        card = described.card
         if not isinstance(reference, str) or reference in (AUTO, *FIXED, *bundled()):
             return ModelEntry(reference, category, name, not isinstance(reference, str) and reference.stored)
         path = (locate(reference) if card else typed_path(reference)).absolute()

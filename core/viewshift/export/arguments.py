@@ -59,10 +59,11 @@ def models_by_kind(models: Sequence[Any], clip: Clip) -> dict[str, ModelReferenc
     """Sort models by their kind, view or flow. Two of one kind are refused."""
     references: dict[str, ModelReference] = {}
     for reference in (as_reference(model, clip) for model in models):
-        kind, name, _ = describe(reference)
+        kind = describe(reference).category
         if kind in references:
             raise UserError(
-                f"model: {describe(references[kind]).name} and {name} are both {kind} models; give one of them"
+                f"model: {describe(references[kind]).name} and {describe(reference).name} are both {kind} models; "
+                "give one of them"
             )
         references[kind] = reference
     return references

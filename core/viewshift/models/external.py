@@ -1,12 +1,12 @@
 """Models from outside viewshift: users' objects with a `predict(clip)`, and stored results that stand in for one."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from threading import Lock
 from traceback import extract_tb
-from typing import Any, ClassVar
+from typing import Any
 
 import numpy as np
 
@@ -17,6 +17,7 @@ from viewshift.data.io.arrays import in_npz
 from viewshift.errors import BadFile, Unfit, UserError
 from viewshift.files import refuse_newer, typed_path
 from viewshift.geometry.layouts import layout_named, layout_with_joint_count
+from viewshift.models.card import Training
 from viewshift.models.model_input import ModelInput, computed_once
 from viewshift.models.result_validation import ARRAY_NAMES, as_result
 from viewshift.models.results import VERSION, ClassScores, FlowPrediction, Prediction, ViewAdaptation
@@ -29,28 +30,51 @@ MAX_BYTES = 2 * 10**9
 _NOTES = ("version", "model", "provenance", "settings", "source")  # what `predict` writes beside any result
 
 
-@dataclass(frozen=True, eq=False)
 class ExternalModel:
     """A model that is known only by its answers. Its capabilities are those that its first answer shows."""
 
-    name: str
-    capabilities: frozenset[Capability]
-    ask: Callable[[Clip], Any]
-    stored: bool = False
-    _lock: Lock = field(default_factory=Lock)  # the window asks from several threads
+    weights_hash = ""
+    card = None
+    footage_format = None
 
-    weights_hash: ClassVar[str] = ""
-    card: ClassVar[None] = None
-    footage_format: ClassVar[None] = None
+    def __init__(
+        self,
+        name: str,
+        ask: Callable[[Clip], Any],
+        first: Prediction | None = None,
+        stored: bool = False,
+        training: Training | None = None,
+    ) -> None:
+        self.name = name
+        self.stored = stored
+        self.training = training
+        self._ask = ask
+        self._first = first
+        self._lock = Lock()  # the window asks from several threads
+
+    @staticmethod
+    def around(model: Any, name: str) -> "ExternalModel":
+        """Wrap a user's object without running it. `name` is for one that has none of its own."""
+        name = str(getattr(model, "name", name))
+        if not callable(getattr(model, "predict", None)):
+            raise UserError(f"{name} is not a model: it has no predict(clip)")
+        return ExternalModel(name, model.predict)
 
     @staticmethod
     def of(model: Any, clip: Clip) -> "ExternalModel":
         """Wrap a user's object. It is run once here, so that a fault shows in the user's own traceback."""
-        name = str(getattr(model, "name", type(model).__name__))
-        if not callable(getattr(model, "predict", None)):
-            raise UserError(f"{name} is not a model: it has no predict(clip)")
-        first = _checked(model.predict(clip), name, clip)
-        return ExternalModel(name, _capabilities(first), model.predict)
+        wrapped = ExternalModel.around(model, type(model).__name__)
+        wrapped._first = _checked(model.predict(clip), wrapped.name, clip)
+        return wrapped
+
+    @property
+    def identity(self) -> str:
+        """The name that its results carry."""
+        return self._first_answer().model
+
+    @property
+    def capabilities(self) -> frozenset[Capability]:
+        return _capabilities(self._first_answer())
 
     def about(self, given: ModelInput) -> str:
         result = self._answer(given)
@@ -61,14 +85,14 @@ class ExternalModel:
         """Ask for the clip's result, and check its arrays."""
         try:
             with self._lock:
-                answer = self.ask(clip)
+                answer = self._ask(clip)
         except UserError:
             raise
         except Exception as error:  # the user's own code, which may fail on some clips only
-            place = extract_tb(error.__traceback__)[-1]
-            where = f"{Path(place.filename).name}, line {place.lineno}"
-            raise Unfit(f"{self.name} raised {type(error).__name__} on {clip.name} ({where}): {error}") from error
-        return _checked(answer, self.name, clip)
+            raise Unfit(f"{self.name} {raised(error, f'on {clip.name}')}") from error
+        result = _checked(answer, self.name, clip)
+        self._first = self._first or result
+        return result
 
     def adapt(self, inputs: Sequence[ModelInput]) -> list[ViewAdaptation]:
         return [self._adaptation(given) for given in inputs]
@@ -81,6 +105,10 @@ class ExternalModel:
         if not isinstance(result, FlowPrediction):
             raise Unfit(f"{self.name} gives no flow for {given.clip.name}")
         return result
+
+    def _first_answer(self) -> Prediction:
+        """Give its first answer. One that has had no clip yet is tried on the demo."""
+        return self._first or self.predict(open_catalogue(DEMO).clips[0])
 
     def _answer(self, given: ModelInput) -> Prediction:
         return computed_once(self, [given], lambda _: [self.predict(given.clip)])[0]
@@ -114,6 +142,14 @@ class ExternalModel:
             transformed=fitted(result.transformed),
             present=fitted(result.present),
         )
+
+
+def raised(error: BaseException, when: str) -> str:
+    """Say what a user's code raised, when, and in which line."""
+    place = extract_tb(error.__traceback__)[-1]
+    if isinstance(error, SyntaxError):  # whose own text names the line
+        return f"raised {type(error).__name__} {when}: {error}"
+    return f"raised {type(error).__name__} {when} ({Path(place.filename).name}, line {place.lineno}): {error}"
 
 
 def result_files(path: str) -> dict[str, Path]:
@@ -157,7 +193,7 @@ def stored_model(name: str, results: Mapping[str, Path | Prediction]) -> Externa
         return _read(by_name[clip.name.lower()])
 
     first = _read(next(iter(results.values())))
-    return ExternalModel(name, _capabilities(first), ask, stored=True)
+    return ExternalModel(name, ask, first, stored=True)
 
 
 def catalogue_of_results(sets: Sequence[Mapping[str, Path | Prediction]], paths: Sequence[str]) -> Catalogue:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import ClassVar
 
-from viewshift.clip import Skeleton
+from viewshift.clip import Clip, Skeleton
 from viewshift.geometry import schemes
 from viewshift.models.model_input import ModelInput
 from viewshift.models.results import ViewAdaptation, adaptation, centred
@@ -20,12 +20,20 @@ class FixedScheme:
     capabilities: ClassVar[frozenset[Capability]] = frozenset({"adapt"})
     weights_hash: ClassVar[str] = ""
     card: ClassVar[None] = None
+    training: ClassVar[None] = None
     footage_format: ClassVar[None] = None
     stored: ClassVar[bool] = False
 
     @property
     def name(self) -> str:
         return schemes.title(self.scheme)
+
+    @property
+    def identity(self) -> str:
+        return self.name
+
+    def predict(self, clip: Clip) -> ViewAdaptation:
+        return apply_fixed(self.scheme, clip.bodies())
 
     def about(self, given: ModelInput) -> str:
         return f"{self.name}: a fixed rule, no model"

@@ -9,9 +9,10 @@ from typing import Any, Protocol, TypeGuard
 
 import numpy as np
 
-from viewshift.models.card import Card
+from viewshift.clip import Clip
+from viewshift.models.card import Card, Training
 from viewshift.models.model_input import ModelInput
-from viewshift.models.results import ClassScores, FlowPrediction, ViewAdaptation
+from viewshift.models.results import ClassScores, FlowPrediction, Prediction, ViewAdaptation
 from viewshift.models.seen_parts import SeenParts
 from viewshift.models.spec import Capability
 from viewshift.progress import Progress, silent
@@ -32,8 +33,16 @@ class Model(Protocol):
         """A hash of its weights. Empty if viewshift does not have them."""
 
     @property
+    def identity(self) -> str:
+        """Its name and the hash of its weights, as results store them."""
+
+    @property
     def card(self) -> Card | None:
         """Its card, if it comes from a checkpoint."""
+
+    @property
+    def training(self) -> Training | None:
+        """The data and the split that it was trained on, if those are known."""
 
     @property
     def capabilities(self) -> frozenset[Capability]:
@@ -52,6 +61,9 @@ class Model(Protocol):
 
     def about(self, given: ModelInput) -> str:
         """Say what it is and what it was trained on, to stand beside its result for that input."""
+
+    def predict(self, clip: Clip) -> Prediction:
+        """Give all that it says about a clip."""
 
 
 class Adapts(Model, Protocol):
@@ -123,6 +135,13 @@ class ClassifiesTransformed(Classifies, Protocol):
         """Score a skeleton that is already centred and turned, just as it is."""
 
 
+class ClassifiesAdapted(Classifies, Protocol):
+    """A classifier that stands behind a virtual camera, and can be put behind any other."""
+
+    def classify_adapted(self, given: ModelInput, result: ViewAdaptation) -> ClassScores:
+        """Score the input as the camera of that result sees it."""
+
+
 def can_adapt(model: Model) -> TypeGuard[Adapts]:
     """Tell whether the model places a virtual camera."""
     return "adapt" in model.capabilities
@@ -156,3 +175,8 @@ def can_show_parts(model: Model) -> TypeGuard[ShowsParts]:
 def can_classify_transformed(model: Model) -> TypeGuard[ClassifiesTransformed]:
     """Tell whether the model can score a skeleton that it did not transform itself."""
     return can_classify(model) and hasattr(model, "classify_transformed")
+
+
+def can_classify_adapted(model: Model) -> TypeGuard[ClassifiesAdapted]:
+    """Tell whether the model can score a clip through a virtual camera that it did not place itself."""
+    return can_classify(model) and hasattr(model, "classify_adapted")

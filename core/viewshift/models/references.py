@@ -1,25 +1,37 @@
 """From whatever a user calls a model to a `Model`. torch is imported only when a network must be loaded."""
 
 import os
-from functools import lru_cache
+import sys
+from collections.abc import Callable
+from functools import lru_cache, partial
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
 from viewshift import cache
 from viewshift.clip import Clip, Skeleton
 from viewshift.cores import cores
-from viewshift.errors import Unfit
+from viewshift.errors import BadFile, Unfit, UserError
+from viewshift.files import typed_path
 from viewshift.geometry import schemes
+from viewshift.models import spelling, user_code
+from viewshift.models.behind_camera import BehindCamera, pair_capabilities, pair_name, require_pair
 from viewshift.models.bundled import best_view_model
 from viewshift.models.card import Card, locate, read_card
 from viewshift.models.external import ExternalModel, result_files, stored_model
 from viewshift.models.fixed import FixedScheme
+from viewshift.models.imported import (
+    ImportedClassifier,
+    capabilities_of,
+    describe_classifier,
+    is_classifier_file,
+    load_classifier,
+)
 from viewshift.models.prediction import no_camera_message
 from viewshift.models.protocols import Model, PredictsFlow, can_adapt, can_flow
 from viewshift.models.spec import Capability
 from viewshift.models.trained import TrainedModel
 
-# A fixed scheme, a bundled name, the path of a checkpoint, a run or results; or a model that is loaded.
+# A model's name, as `spelling` describes it; or a model that is loaded.
 ModelReference = str | Model
 # The window and the films use two models at a time: one on the skeleton, and one for the flow.
 ModelCategory = Literal["view", "flow"]
@@ -33,54 +45,73 @@ SPARE_THREADS = max(1, min(cores() - 1, 8))  # one core is left to the window
 class ModelDescription(NamedTuple):
     """What can be told of a model without reading its weights."""
 
-    category: ModelCategory
     name: str  # to list it under
-    card: Card | None
+    capabilities: frozenset[Capability]
+    card: Card | None = None  # if it is one checkpoint
+    stored: bool = False  # it is results, which fit their own clips only
+
+    @property
+    def category(self) -> ModelCategory:
+        """Where it is shown. A plain classifier is shown with the skeleton."""
+        return "flow" if "flow" in self.capabilities else "view"
 
 
 def as_reference(model: Any, clip: Clip | None) -> ModelReference:
-    """Check what a script calls a model. A user's own object is tried on the clip."""
+    """Take in a model that the user names in a command or a script, or agrees to in the window.
+
+    This is the one way by which a FILE.py:NAME gets run, so never give it a name that was read from a file.
+    A user's own object is tried on the clip.
+    """
     if isinstance(model, str | os.PathLike):
+        _run_named_code(str(model), clip)
         describe(str(model))
         return str(model)
-    if isinstance(model, TrainedModel | FixedScheme | ExternalModel):
+    if isinstance(model, TrainedModel | FixedScheme | ExternalModel | ImportedClassifier | BehindCamera):
         return model
     assert clip
     return ExternalModel.of(model, clip)
 
 
-def category_of(capabilities: frozenset[Capability]) -> ModelCategory:
-    """Tell where a model with these capabilities is shown. A plain classifier is shown with the skeleton."""
-    return "flow" if "flow" in capabilities else "view"
+def load_model(name: str | Path, device: str = "auto", clip: Clip | None = None) -> Model:
+    """Load a model that the user names, as `as_reference` takes it in. A checkpoint goes to that device."""
+    if isinstance(name, Path) and spelling.is_built_in(str(name)):  # a Path is never a bundled name
+        name = name.absolute()
+    _run_named_code(str(name), clip)
+    model = _model_named(str(name), partial(_read_checkpoint, device=device))
+    if device not in ("auto", "cpu") and not any(map(_is_checkpoint, spelling.parts(str(name)))):
+        raise UserError(f"device {device}: only viewshift's own checkpoints can be moved, and {model.name} is none")
+    return model
 
 
 def describe(reference: ModelReference) -> ModelDescription:
-    """Give a model's category, name and card, and raise a `UserError` if it is no model. Reads no weights."""
+    """Give a model's name, capabilities and card, and raise a `UserError` if it is no model. Reads no weights."""
+    if not isinstance(reference, str):
+        if isinstance(reference, TrainedModel):
+            return _checkpoint_description(reference.card, is_bundled=False)
+        return ModelDescription(reference.name, reference.capabilities, stored=reference.stored)
     if reference == AUTO:
-        return ModelDescription("view", "Best bundled model", None)
-    if isinstance(reference, str) and reference in schemes.FIXED:
-        return ModelDescription("view", f"{schemes.title(reference)} (fixed)", None)
-    if isinstance(reference, str) and not result_files(reference):
+        return ModelDescription("Best bundled model", frozenset({"adapt", "classify", "embed"}))
+    if reference in schemes.FIXED:
+        return ModelDescription(f"{schemes.title(reference)} (fixed)", FixedScheme.capabilities)
+    if pair := spelling.split_pair(reference):
+        classifier, camera = map(describe, pair)
+        require_pair(classifier.name, classifier.capabilities, camera.name, camera.capabilities)
+        name = pair_name(classifier.name, camera.name.removesuffix(" (fixed)"))
+        return ModelDescription(name, pair_capabilities(classifier.capabilities), stored=camera.stored)
+    if is_classifier_file(path := typed_path(reference)):
+        classifier_card = describe_classifier(path)
+        return ModelDescription(classifier_card.name, capabilities_of(classifier_card))
+    if _is_checkpoint(reference):
         card = read_card(locate(reference))
-    else:
-        model = loaded(reference)
-        if model.card is None:
-            return ModelDescription(category_of(model.capabilities), model.name, None)
-        card = model.card
-    name = card.name if reference == card.name else f"{card.name}, step {card.training.step}"
-    return ModelDescription(category_of(card.architecture.capabilities), name, card)
+        return _checkpoint_description(card, is_bundled=reference == card.name)
+    return describe(loaded(reference))
 
 
 def loaded(reference: ModelReference) -> Model:
     """Give the model that a reference stands for. `AUTO` depends on the clip, and needs `view_model`."""
     if not isinstance(reference, str):
         return reference
-    if reference in schemes.FIXED:
-        return FixedScheme(reference)
-    if files := result_files(reference):
-        return stored_model(Path(reference).name, files)
-    path = locate(reference)
-    return _load(path, cache.identity(path))
+    return _model_named(reference, lambda path: _kept_checkpoint(path, cache.identity(path)))
 
 
 def view_model(reference: ModelReference, clip: Clip, skeleton: Skeleton) -> Model:
@@ -105,17 +136,57 @@ def no_flow_message(name: str, capabilities: frozenset[Capability]) -> str:
     return f"{name} {does}; it predicts no flow"
 
 
-@lru_cache(maxsize=8)
-def _load(path: Path, file_identity: tuple[Any, ...]) -> TrainedModel:
-    from viewshift.models.loading import load_model
+def _run_named_code(reference: str, clip: Clip | None) -> None:
+    for code in spelling.code_names(reference):
+        user_code.run(code, clip)
 
-    return load_model(path)
+
+def _model_named(reference: str, read_checkpoint: Callable[[Path], Model]) -> Model:
+    if reference in schemes.FIXED:
+        return FixedScheme(reference)
+    if pair := spelling.split_pair(reference):
+        return BehindCamera.of(*(_model_named(part, read_checkpoint) for part in pair))
+    if code := user_code.code_name(reference):
+        return user_code.model_of(code)
+    path = typed_path(reference)
+    if path.suffix.lower() == user_code.SUFFIX:
+        raise BadFile(path, f"name the model in it too, as in {path.name}:NAME")
+    if is_classifier_file(path):
+        return load_classifier(path)
+    if _is_checkpoint(reference):
+        return read_checkpoint(locate(reference))
+    return stored_model(Path(reference).name, result_files(reference))
+
+
+def _is_checkpoint(reference: str) -> bool:
+    """Tell whether a name that is no pair can only stand for one of viewshift's own checkpoints."""
+    if spelling.is_built_in(reference):
+        return reference not in schemes.FIXED
+    path = typed_path(reference)
+    is_code = user_code.code_name(reference) or path.suffix.lower() == user_code.SUFFIX
+    return not (is_code or is_classifier_file(path) or result_files(reference))
+
+
+def _checkpoint_description(card: Card, is_bundled: bool) -> ModelDescription:
+    name = card.name if is_bundled else f"{card.name}, step {card.training.step}"
+    return ModelDescription(name, card.architecture.capabilities, card)
+
+
+def _read_checkpoint(path: Path, device: str = "auto") -> TrainedModel:
+    from viewshift.models import loading
+
+    return loading.load_model(path, device)
+
+
+@lru_cache(maxsize=8)
+def _kept_checkpoint(path: Path, file_identity: tuple[Any, ...]) -> TrainedModel:
+    return _read_checkpoint(path)
 
 
 def _ready_to_run(reference: ModelReference) -> Model:
-    """Load a model and, if it is a network, keep torch off the window's core."""
+    """Load a model and, if torch may run it, keep torch off the window's core."""
     model = loaded(reference)
-    if model.card:
+    if model.weights_hash and "torch" in sys.modules:
         import torch
 
         torch.set_num_threads(SPARE_THREADS)  # each thread has a count of its own

@@ -10,7 +10,7 @@ import numpy as np
 
 from viewshift.clip import Clip
 from viewshift.models import prediction
-from viewshift.models.card import Card
+from viewshift.models.card import Card, Training
 from viewshift.models.model_input import ModelInput
 from viewshift.models.results import FlowPrediction, Prediction
 from viewshift.models.spec import Capability
@@ -49,6 +49,10 @@ class TrainedModel(Generic[NetworkT]):
     def identity(self) -> str:
         """Its name and the hash of its weights, as results store them."""
         return f"{self.name} {self.weights_hash}"
+
+    @property
+    def training(self) -> Training:
+        return self.card.training
 
     @property
     def capabilities(self) -> frozenset[Capability]:

@@ -110,13 +110,14 @@ def flows(
     In place of the clip's own camera, the model reads the rendered camera numbered `source`, or the `swapped` clip.
     `with_parts` adds the body parts that the model found, if it works through any.
     """
-    _, name, card = describe(reference)
+    described = describe(reference)
+    card = described.card
     if card is None:
         yield _given_flows(clip, flow_model(reference), swapped)
         return
     spec = card.architecture
     if "flow" not in spec.capabilities or spec.footage_format is None:
-        raise Unfit(no_flow_message(name, spec.capabilities))
+        raise Unfit(no_flow_message(described.name, spec.capabilities))
     # The card tells what to read, so the pictures are up before torch has loaded.
     footage_format = spec.footage_format
     takes_flow = footage_format.input == "flow"

@@ -10,7 +10,7 @@ from viewshift.errors import Unfit
 from viewshift.geometry.rotations import Rigid, apply_per_frame, from_angles, yaw
 from viewshift.models.labels import true_class
 from viewshift.models.model_input import ModelInput
-from viewshift.models.protocols import Model, can_classify, can_classify_transformed
+from viewshift.models.protocols import Model, can_classify, can_classify_adapted, can_classify_transformed
 from viewshift.models.results import ViewAdaptation
 from viewshift.panels.views import room_of
 from viewshift.progress import Progress, tracked
@@ -61,6 +61,8 @@ def with_angles(result: ViewAdaptation, model: Model, given: ModelInput, degrees
     rotation = np.broadcast_to(from_angles(np.radians(degrees)), result.rotation.shape).astype(np.float32)
     moved = apply_per_frame(rotation, result.translation, result.skeleton) * result.present[..., None, None]
     result = replace(result, rotation=rotation, transformed=moved)
+    if can_classify_adapted(model):
+        return replace(result, scores=model.classify_adapted(given, result).scores)
     if not can_classify_transformed(model):
         return replace(result, scores=np.zeros(0), classes=())
     scored = model.classify_transformed(given.with_skeleton(replace(given.skeleton(), joints=moved)))
@@ -76,7 +78,7 @@ def sweep_viewpoints(
     given = ModelInput(clip, skeleton)
     (recorded,) = model.classify([given])
     versions = turned(given, TURNS.tolist())
-    if model.card:  # a network takes them as one batch
+    if model.weights_hash:  # a network takes them as one batch
         results = model.classify(versions)
     else:
         results = [model.classify([version])[0] for version in tracked(versions, "Turning the clip", progress)]
