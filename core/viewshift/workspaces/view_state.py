@@ -22,12 +22,13 @@ class ViewState(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
 
     workspace: str = "overview"  # the name of one in the registry
-    # A model is a bundled name, a fixed scheme, or the path of a checkpoint or of results.
+    # A model is named as `models.spelling` describes.
     view_model: str = AUTO
     flow_model: str = FLOW_MODEL
     other_view_model: str = "s-trans+s-rota"  # what they are compared with
     other_flow_model: str = PAPER_FLOW_MODEL
     subject: Literal["view", "flow"] = "view"  # the kind of model that Compare and Data set show
+    other_classes: bool = False  # whether scores are shown though they are over another data set's classes
 
     kind: Literal["colour", "depth", "infrared"] = "colour"  # the stream that the cameras' pictures show
     whole: bool = False  # whether the pictures are shown whole, not cropped to the people
