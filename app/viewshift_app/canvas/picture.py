@@ -6,8 +6,10 @@ from PySide6.QtGui import QColor, QImage, QMouseEvent, QPainter, QPaintEvent, QP
 from PySide6.QtWidgets import QWidget
 
 from viewshift.drawing.palette import DARK
+from viewshift.drawing.projection import INFERRED_GIRTH, INFERRED_OPACITY
 from viewshift.export.faces import faceless
 from viewshift.panels.contents import Bodies, Picture
+from viewshift.panels.sheets import inferred_notes
 from viewshift_app import theme
 from viewshift_app.widgets.controls import paint_message, tip
 
@@ -37,7 +39,8 @@ class PictureView(QWidget):
         self.picture = picture
         self._overlay = overlay
         self._role = "source" if source else picture.role
-        self.setToolTip(tip(picture.detail or picture.message))
+        notes = inferred_notes([picture]) if overlay else []
+        self.setToolTip("".join(map(tip, [picture.detail or picture.message, *notes])))
         self.update()
 
     def show_frame(self, frame: int) -> None:
@@ -116,13 +119,20 @@ class PictureView(QWidget):
 
     def _paint_bodies(self, painter: QPainter, area: QRectF, bodies: Bodies) -> None:
         points = bodies.points[self.frame] * [area.width(), area.height()] + [area.left(), area.top()]
-        lines: dict[tuple[int, int, int], list[QLineF]] = {}
+        inferred = bodies.inferred_in(self.frame).tolist()
+        lines: dict[tuple[str, bool], list[QLineF]] = {}
         for person, joints in enumerate(points):
             for (_, child), ends in zip(bodies.layout.bones, joints[np.array(bodies.layout.bones)], strict=True):
                 if np.isfinite(ends).all():
-                    lines.setdefault(DARK[bodies.ink(person, child)], []).append(QLineF(*ends.ravel().tolist()))
-        for colour, own in lines.items():
-            painter.setPen(QPen(QColor(*colour), max(1.4, area.width() / 130), c=Qt.PenCapStyle.RoundCap))
+                    pen = bodies.ink(person, child), inferred[person][child]
+                    lines.setdefault(pen, []).append(QLineF(*ends.ravel().tolist()))
+        for (ink, is_inferred), own in lines.items():
+            colour = QColor(*DARK[ink])
+            width = max(1.4, area.width() / 130)
+            if is_inferred:
+                colour.setAlphaF(INFERRED_OPACITY)
+                width = max(1, INFERRED_GIRTH * width)
+            painter.setPen(QPen(colour, width, c=Qt.PenCapStyle.RoundCap))
             painter.drawLines(own)
 
     def _paint_tag(self, painter: QPainter, area: QRectF, text: str, colour: QColor, top: bool) -> None:

@@ -22,9 +22,10 @@ from viewshift.drawing import projection
 from viewshift.drawing.orbit_camera import OrbitCamera
 from viewshift.drawing.palette import Colour
 from viewshift.panels.contents import Scene3D
+from viewshift.panels.sheets import inferred_notes
 from viewshift_app import theme
 from viewshift_app.canvas.layered import Layered
-from viewshift_app.widgets.controls import paint_message
+from viewshift_app.widgets.controls import paint_message, tip
 
 _UNIT_SQUARE = QRectF(-1, -1, 2, 2)
 _DEGREES_PER_PIXEL = 0.5  # of a drag
@@ -65,6 +66,8 @@ class SceneView(Layered):
         same_floor = (
             orbit_camera == self.orbit_camera and scene.floor == self.scene.floor and bool(scene) == bool(self.scene)
         )
+        if scene is not self.scene:
+            self.setToolTip(tip(" ".join(inferred_notes([scene]))))
         self.scene = scene
         self.orbit_camera = orbit_camera
         self.frame = frame
@@ -137,10 +140,11 @@ class SceneView(Layered):
         if len(shapes.dots):
             painter.setPen(QPen(theme.colour("faint", 0.7), max(shapes.dot_width, 1.5), c=Qt.PenCapStyle.SquareCap))
             painter.drawPointsNp(*shapes.dots.T.copy())
+        colours = shapes.strokes.colours(theme.palette)
         is_solid = shapes.strokes.solid.tolist()
         for solid, run in groupby(range(len(is_solid)), lambda index: is_solid[index]):
             if solid:
-                _paint_solids(painter, shapes.strokes, np.fromiter(run, int))
+                _paint_solids(painter, shapes.strokes, colours, np.fromiter(run, int))
             else:
                 _paint_wires(painter, shapes.strokes, np.fromiter(run, int))
         self._paint_labels(painter, shapes.labels)
@@ -176,7 +180,7 @@ def _paint_wires(painter: QPainter, strokes: projection.Strokes, indices: np.nda
         painter.drawLines(lines)
 
 
-def _paint_solids(painter: QPainter, strokes: projection.Strokes, indices: np.ndarray) -> None:
+def _paint_solids(painter: QPainter, strokes: projection.Strokes, colours: list[Colour], indices: np.ndarray) -> None:
     """Paint those strokes as lit balls and bones. Each is the unit square, moved into place by a transform."""
     ends = strokes.ends[indices]
     radii = strokes.widths[indices, None] / 2
@@ -192,7 +196,7 @@ def _paint_solids(painter: QPainter, strokes: projection.Strokes, indices: np.nd
     painter.setPen(Qt.PenStyle.NoPen)
     for index, ball, matrix in zip(indices.tolist(), is_ball[:, 0].tolist(), matrices, strict=True):
         painter.setTransform(QTransform(*matrix) * base)
-        painter.setBrush(_lit_brush(theme.palette[strokes.inks[index]], ball))
+        painter.setBrush(_lit_brush(colours[index], ball))
         if ball:
             painter.drawEllipse(_UNIT_SQUARE)
         else:

@@ -7,6 +7,7 @@ from viewshift.clip import Clip
 from viewshift.drawing.orbit_camera import OrbitCamera
 from viewshift.file_names import escaped, printable, unescaped
 from viewshift.models.references import ModelCategory
+from viewshift.panels.sheets import inferred_notes
 from viewshift.workspaces.query import AnyQuery
 from viewshift.workspaces.view_state import ModelRole
 from viewshift_app.state.session import Session
@@ -81,4 +82,5 @@ class WorkspaceWidget(QWidget):
         """List what must be said beneath a picture of that panel."""
         workspace = self.session.workspace
         answers = self.session.answers
-        return [clip_line(clip), *workspace.models(answers), *workspace.remarks(answers)]
+        faint = inferred_notes(cell.panel for cell in workspace.cells(answers) if cell.overlay)
+        return [clip_line(clip), *workspace.models(answers), *workspace.remarks(answers), *faint]

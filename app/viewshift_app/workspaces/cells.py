@@ -5,16 +5,17 @@ from collections.abc import Sequence
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QVBoxLayout, QWidget
 
-from viewshift.panels.contents import Curves, Picture, Scene3D, Scores
+from viewshift.panels.contents import Curves, ImportanceMap, Picture, Scene3D, Scores
 from viewshift.panels.sheets import Cell, FlowKey, InkKey
 from viewshift.workspaces.query import AnyQuery
 from viewshift.workspaces.view_state import MODEL_ROLES
 from viewshift_app.canvas.curves import CurvesView
+from viewshift_app.canvas.importance import ImportanceView
 from viewshift_app.canvas.legend import FlowLegend
 from viewshift_app.canvas.picture import PictureView
 from viewshift_app.canvas.scores import ScoresView
 from viewshift_app.state.session import Session
-from viewshift_app.widgets.controls import controls, label
+from viewshift_app.widgets.controls import controls, label, tip
 from viewshift_app.widgets.scene_views import SceneViews
 from viewshift_app.widgets.titled import InkLegend, Titled
 from viewshift_app.workspaces.base import WorkspaceWidget
@@ -34,6 +35,8 @@ class CellView(QWidget):
                 self.view = SceneViews(session)
             case Curves():
                 self.view = CurvesView("", session.playback.seek)
+            case ImportanceMap():
+                self.view = ImportanceView(session.playback.seek)
             case Picture():
                 self.view = PictureView()
             case Scores():
@@ -44,7 +47,8 @@ class CellView(QWidget):
                 self.view = InkLegend()
             case None:
                 self.view = QWidget()
-        self._titled = Titled("", self.view, centred=True) if isinstance(cell.panel, Picture | Scores) else None
+        needs_title = isinstance(cell.panel, Picture | ImportanceMap | Scores)
+        self._titled = Titled("", self.view, centred=True) if needs_title else None
         layout = QVBoxLayout(self)
         layout.setContentsMargins(_GAP, _GAP, _GAP, _GAP)
         layout.addWidget(self._titled or self.view)
@@ -62,6 +66,9 @@ class CellView(QWidget):
                     view.views[0].set_title(cell.title)
             case CurvesView() as view, Curves() as curves:
                 view.show_curves(curves)
+            case ImportanceView() as view, ImportanceMap() as importance:
+                view.show_importance(importance)
+                view.setToolTip(tip(importance.about))
             case PictureView() as view, Picture() as picture:
                 view.show_picture(picture, overlay=cell.overlay)
             case ScoresView() as view, Scores() as scores:
@@ -73,7 +80,7 @@ class CellView(QWidget):
 
     def show_frame(self, frame: int) -> None:
         """Move to that frame, if the panel has frames."""
-        if isinstance(self.view, SceneViews | CurvesView | PictureView):
+        if isinstance(self.view, SceneViews | CurvesView | ImportanceView | PictureView):
             self.view.show_frame(frame)
 
 
@@ -114,12 +121,13 @@ class CellArea(QWidget):
 class CellsWidget(WorkspaceWidget):
     """Shows the session's workspace from its cells, under a box for each model that its queries use."""
 
-    def __init__(self, session: Session) -> None:
+    def __init__(self, session: Session, tools: Sequence[QWidget] = ()) -> None:
+        """`tools` are a subclass's own controls, which stand before the boxes."""
         super().__init__(session)
         self.about = label(style="muted", wrap=True)
         self.area = CellArea(session)
         self.boxes = {role: self.model_box(role) for role in MODEL_ROLES}
-        self.heading(self.about, controls(*self.boxes.values()))
+        self.heading(self.about, controls(*tools, *self.boxes.values()))
         self.column.addWidget(self.area, 1)
 
     def show_view_state(self) -> None:

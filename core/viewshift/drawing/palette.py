@@ -2,10 +2,13 @@
 
 from collections.abc import Mapping
 
+import numpy as np
+
 Colour = tuple[int, int, int]
 Palette = Mapping[str, Colour]
 
 SERIES = tuple(f"series {number}" for number in range(1, 11))  # for cameras, models and curves, in this order
+HEAT = tuple(f"heat {step}" for step in range(-16, 17))  # from what speaks most against a class to most for it
 
 _INKS: dict[str, tuple[Colour, Colour]] = {  # on dark, on light
     "background": ((24, 26, 32), (255, 255, 255)),
@@ -44,11 +47,33 @@ _INKS: dict[str, tuple[Colour, Colour]] = {  # on dark, on light
     "right hand": ((110, 226, 186), (110, 226, 186)),
     "right leg": ((84, 92, 214), (84, 92, 214)),
 }
-DARK: Palette = {name: pair[0] for name, pair in _INKS.items()}
-LIGHT: Palette = {name: pair[1] for name, pair in _INKS.items()}
+# Evenly spaced along `HEAT`. The further from zero, the more a colour stands out from the background.
+_HEAT_ON_DARK = ((170, 226, 255), (56, 132, 222), (76, 81, 96), (226, 96, 44), (255, 224, 110))
+_HEAT_ON_LIGHT = ((14, 66, 156), (104, 166, 224), (222, 224, 230), (244, 148, 56), (176, 24, 20))
+
+
+def _heat_inks(stops: tuple[Colour, ...]) -> dict[str, Colour]:
+    places = np.linspace(0, len(stops) - 1, len(HEAT))
+    channels = [np.interp(places, range(len(stops)), one).round().astype(int).tolist() for one in np.transpose(stops)]
+    return dict(zip(HEAT, zip(*channels, strict=True), strict=True))
+
+
+DARK: Palette = {name: pair[0] for name, pair in _INKS.items()} | _heat_inks(_HEAT_ON_DARK)
+LIGHT: Palette = {name: pair[1] for name, pair in _INKS.items()} | _heat_inks(_HEAT_ON_LIGHT)
 THEMES = {"dark": DARK, "light": LIGHT}
 
 
 def series(index: int) -> str:
     """Name the ink of the camera, model or curve at that place in a list."""
     return SERIES[index % len(SERIES)]
+
+
+def heat_steps(heat: np.ndarray) -> np.ndarray:
+    """Give the places in `HEAT` of values from -1 to 1. NaN counts as zero."""
+    return np.round((np.nan_to_num(heat) + 1) / 2 * (len(HEAT) - 1)).astype(int)
+
+
+def faded(colour: Colour, palette: Palette) -> Colour:
+    """Wash out the colour of a joint that the tracker inferred, towards the floor that it is seen against."""
+    red, green, blue = (round(0.42 * own + 0.58 * behind) for own, behind in zip(colour, palette["floor"], strict=True))
+    return red, green, blue

@@ -1,11 +1,12 @@
 """Projecting a 3D scene into flat shapes, in the order to paint them. Lengths are pixels, with y down."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache, lru_cache
 
 import numpy as np
 
 from viewshift.drawing.orbit_camera import OrbitCamera
+from viewshift.drawing.palette import HEAT, Colour, Palette, faded, heat_steps
 from viewshift.geometry.layouts import Layout
 from viewshift.panels.contents import Bodies, Cloud, Frustum, Scene3D
 
@@ -15,6 +16,8 @@ _CORNERS = np.array([(0, 0, 0), (-0.13, -0.1, 0.24), (0.13, -0.1, 0.24), (0.13, 
 _TOP = np.array([(-0.06, 0.1, 0.24), (0, 0.15, 0.24), (0.06, 0.1, 0.24)])  # a mark that says which way is up
 _EDGES = np.array([(0, 1), (0, 2), (0, 3), (0, 4), (1, 2), (2, 3), (3, 4), (4, 1), (5, 6), (6, 7)])
 _TRAIL = 40  # segments
+INFERRED_GIRTH = 0.6  # of a joint that the tracker inferred and of its bone, as a share of the usual one
+INFERRED_OPACITY = 0.45  # of such a bone over a picture
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,6 +28,14 @@ class Strokes:
     widths: np.ndarray  # (N,)
     inks: list[str]
     solid: np.ndarray  # (N,) part of a body, to be shaded or outlined; else a wire
+    faded: np.ndarray  # (N,) its ink is washed out
+
+    def colours(self, palette: Palette) -> list[Colour]:
+        """Give the colour of each line."""
+        colours = [palette[ink] for ink in self.inks]
+        for index in np.flatnonzero(self.faded).tolist():
+            colours[index] = faded(colours[index], palette)
+        return colours
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,6 +66,7 @@ class _Rods:
     radii: np.ndarray  # (N,) metres
     inks: list[str]
     solid: bool = False
+    faded: np.ndarray | None = None  # (N,) bool
 
 
 class _Screen:
@@ -76,12 +88,15 @@ class _Screen:
         radii = np.concatenate([part.radii for part in parts])
         inks = [ink for part in parts for ink in part.inks]
         solid = np.repeat([part.solid for part in parts], [len(part.inks) for part in parts])
+        washed = np.concatenate(
+            [np.zeros(len(part.inks), bool) if part.faded is None else part.faded for part in parts]
+        )
         # A bone counts from its far end, so that the balls at both of its ends cover it.
         far = depths.max(1, initial=0) - radii
         kept = np.flatnonzero(depths.min(1, initial=np.inf) > NEAR)
         order = kept[np.argsort(-far[kept], kind="stable")]
         widths = 2 * radii[order] * self.focal / depths[order].mean(1)
-        return Strokes(ends[order], widths, [inks[index] for index in order], solid[order])
+        return Strokes(ends[order], widths, [inks[index] for index in order], solid[order], washed[order])
 
 
 def floor(scene: Scene3D, camera: OrbitCamera, width: float, height: float) -> Floor:
@@ -145,15 +160,22 @@ def _parts(layout: Layout) -> tuple[np.ndarray, np.ndarray]:
 @lru_cache(maxsize=32)
 def _radii_and_inks(layout: Layout, faint: tuple[bool, ...], inks: tuple[str, ...]) -> tuple[np.ndarray, list[str]]:
     joints, radii = _parts(layout)
-    bodies = Bodies(np.zeros(0), layout, faint, inks)
+    bodies = Bodies(np.zeros(0), layout, faint, inks, inferred=None)
     girth = 0.6 if len(set(inks)) > 1 else 1  # skeletons that are laid over each other are thinner
     girths = [0.5 if one else girth for one in faint]
     return np.outer(girths, radii).ravel(), [bodies.ink(p, joint) for p in range(len(faint)) for joint in joints[:, 1]]
 
 
 def _body(bodies: Bodies, frame: int) -> _Rods:
-    ends = bodies.points[frame][:, _parts(bodies.layout)[0]].reshape(-1, 2, 3)
-    return _Rods(ends, *_radii_and_inks(bodies.layout, bodies.faint, bodies.inks), solid=True)
+    joints = _parts(bodies.layout)[0]
+    ends = bodies.points[frame][:, joints].reshape(-1, 2, 3)
+    radii, inks = _radii_and_inks(bodies.layout, bodies.faint, bodies.inks)
+    inferred = bodies.inferred_in(frame)[:, joints[:, 1]].ravel()
+    rods = _Rods(ends, np.where(inferred, INFERRED_GIRTH * radii, radii), inks, solid=True)
+    if bodies.heat is None:
+        return replace(rods, faded=inferred)
+    # Here a colour is a value, which fading would falsify.
+    return replace(rods, inks=[HEAT[step] for step in heat_steps(bodies.heat[frame][:, joints[:, 1]].ravel())])
 
 
 def _frustum(frustum: Frustum, at: int, size: float) -> _Rods:

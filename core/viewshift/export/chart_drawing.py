@@ -1,15 +1,17 @@
-"""Drawing curves, class scores and legends as the marks of a display list."""
+"""Drawing curves, maps of importance, class scores and legends as the marks of a display list."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 from matplotlib.ticker import MaxNLocator
 
 from viewshift.drawing.flow_colours import DIRECTIONS, to_rgb
+from viewshift.drawing.importance_chart import ImportanceChart, lay_out
 from viewshift.export.display_list import Fill, Image, Lines, Mark, corners, inset, line
 from viewshift.export.style import Style
 from viewshift.geometry.cameras import Box
-from viewshift.panels.contents import Curves, Scores
+from viewshift.panels.contents import Curves, ImportanceMap, Scores
 
 
 def key_marks(entries: Sequence[tuple[str, str, bool]], box: Box, style: Style) -> list[Mark]:
@@ -84,11 +86,30 @@ def curve_marks(curves: Curves, box: Box, style: Style) -> list[Mark]:
     return marks
 
 
-def cursor_mark(curves: Curves, frame: int, box: Box, style: Style) -> Mark:
+def cursor_mark(curves: Curves, frame: float, box: Box, style: Style) -> Mark:
     """Draw the line that marks one frame on the plot that `curve_marks` draws in the same box."""
     plot = plot_box(box, style)
     x = plot.left + plot.width * min(frame / max(len(curves.values) - 1, 1), 1)
     return Lines(line(x, plot.top, x, plot.bottom), style.size / 14, style.inks["text"])
+
+
+def importance_chart(importance: ImportanceMap, box: Box, style: Style) -> ImportanceChart:
+    """Lay out a map of joints against time in a box, for `importance_marks` and `importance_cursor`."""
+    return lay_out(importance, box, style.size, style.length)
+
+
+def importance_marks(chart: ImportanceChart, style: Style) -> list[Mark]:
+    """Draw a map of joints against time, with the joints' names, the frames' numbers and the key to its colours."""
+    marks: list[Mark] = [Image(pixels, box) for pixels, box in chart.images(style.inks)]
+    for label in chart.labels:
+        text = style.scaled(label.size).text(label.text, label.x, label.y, label.ink)
+        marks.append(replace(text, align=label.align))
+    return marks
+
+
+def importance_cursor(chart: ImportanceChart, frame: int, style: Style) -> Mark:
+    """Draw the line that marks one frame on a map of joints against time."""
+    return Lines(chart.cursors(frame), style.size / 14, style.inks["text"])
 
 
 def score_marks(scores: Scores, box: Box, style: Style) -> list[Mark]:

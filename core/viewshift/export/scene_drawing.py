@@ -8,6 +8,7 @@ from matplotlib.transforms import Bbox
 
 from viewshift.drawing import projection
 from viewshift.drawing.orbit_camera import OrbitCamera
+from viewshift.drawing.projection import INFERRED_GIRTH, INFERRED_OPACITY
 from viewshift.export.display_list import Clipped, Fill, Image, Lines, Mark, Text, corners, fitted
 from viewshift.export.faces import faceless
 from viewshift.export.style import Style, mixed
@@ -37,13 +38,21 @@ def picture_marks(picture: Picture, frame: int, box: Box, style: Style, overlay:
     bodies = picture.bodies
     if overlay and bodies and frame < len(bodies.points):
         points = bodies.points[frame] * [box.width, box.height] + [box.left, box.top]
-        bones: dict[str, list[np.ndarray]] = {}
+        inferred = bodies.inferred_in(frame)
+        bones: dict[tuple[str, bool], list[np.ndarray]] = {}
         for person, joints in enumerate(points):
             for parent, child in bodies.layout.bones:
-                bones.setdefault(bodies.ink(person, child), []).append(joints[[parent, child]])
+                bones.setdefault((bodies.ink(person, child), inferred[person, child]), []).append(
+                    joints[[parent, child]]
+                )
         width = box.height / 110
-        # Print's inks are dark, and would be lost on dark clothes.
-        lines = [Lines(np.array(ends), width, mixed(style.inks[ink], _WHITE, 0.3)) for ink, ends in bones.items()]
+        lines = []
+        for (ink, is_inferred), ends in bones.items():
+            colour = mixed(style.inks[ink], _WHITE, 0.3)  # print's inks are dark, and would be lost on dark clothes
+            if is_inferred:
+                lines.append(Lines(np.array(ends), INFERRED_GIRTH * width, colour, INFERRED_OPACITY))
+            else:
+                lines.append(Lines(np.array(ends), width, colour))
         marks.append(Clipped(box, lines))
     return marks
 
@@ -84,17 +93,21 @@ def scene_marks(scene: Scene3D, frame: int, camera: OrbitCamera, view: Box, styl
     if len(flat.dots):
         marks.append(Lines(flat.dots[:, None] + corner + _NUDGE, flat.dot_width, style.inks["faint"]))
     strokes = flat.strokes
-    edges = {ink: mixed(style.inks[ink], _BLACK, 0.5) for ink in set(strokes.inks)}
+    colours = strokes.colours(style.inks)
+    edges = {colour: mixed(colour, _BLACK, 0.5) for colour in set(colours)}
     rim = 0.18 * np.median(strokes.widths[strokes.solid]) if strokes.solid.any() else 0
-    parts = zip(strokes.ends + corner + _NUDGE, strokes.widths.tolist(), strokes.inks, strokes.solid, strict=True)
-    for ends, width, ink, solid in parts:
-        if solid:  # the rim shows which of two limbs is in front
+    lines = strokes.ends + corner + _NUDGE
+    parts = zip(lines, strokes.widths.tolist(), colours, strokes.solid, strokes.faded, strict=True)
+    for ends, width, colour, solid, faded in parts:
+        if faded:  # a dark rim would make it stand out again
+            marks.append(Lines(ends[None], width, colour))
+        elif solid:  # the rim shows which of two limbs is in front
             marks += [
-                Lines(ends[None], width + rim / 2, edges[ink]),
-                Lines(ends[None], max(width - rim, 0), style.inks[ink]),
+                Lines(ends[None], width + rim / 2, edges[colour]),
+                Lines(ends[None], max(width - rim, 0), colour),
             ]
         else:
-            marks.append(Lines(ends[None], max(width, style.size / 16), style.inks[ink]))
+            marks.append(Lines(ends[None], max(width, style.size / 16), colour))
     return [*marks, *_names(flat, view, style)]
 
 

@@ -63,7 +63,7 @@ def joints_and_arrows(seen: SeenParts, origin: np.ndarray, span: int, shortest: 
     arrows = np.stack([joints, joints + steps], -2).reshape(frames, -1, 2, 3)
     points = np.full((frames, people, len(NTU25.joints), 3), np.nan, np.float32)
     points[:, :, :count] = joints
-    return Bodies(points, NTU25, faint=(False,) * people), arrows.astype(np.float32)
+    return Bodies(points, NTU25, faint=(False,) * people, inferred=None), arrows.astype(np.float32)
 
 
 def _patch_colours(shares: np.ndarray) -> np.ndarray:

@@ -18,7 +18,7 @@ from viewshift.geometry.cameras import (
     is_colour_cameras_picture,
     is_on_depth_grid,
 )
-from viewshift.geometry.layouts import NTU25
+from viewshift.geometry.layouts import NTU25, convert
 from viewshift.panels.contents import Bodies, Cameras, Picture
 from viewshift.progress import Progress, silent
 from viewshift.sceneflow.recorded import Recording, has_depth
@@ -99,7 +99,8 @@ def _stand_in(source: Clip, camera: int, kind: PictureKind, whole: bool, progres
         rig = place_sensors(source)
         for sensor in rig.sensors:
             if sensor.camera == camera:
-                return _rendered(rig, sensor, kind, whole, f"skeleton of {source.camera_name}", (), progress)
+                caption = f"skeleton of {source.camera_name}"
+                return _rendered(source.bodies(), rig, sensor, kind, whole, caption, (), progress)
     return Picture(message="No file of this camera is in the data.")
 
 
@@ -139,7 +140,7 @@ def _recorded(
         raise error
     rig = place_sensors(clip)
     caption = "" if clip.view is None else VIEWS[clip.view]
-    return _rendered(rig, rig.sensors[0], kind, whole, caption, faint, progress)
+    return _rendered(skeleton, rig, rig.sensors[0], kind, whole, caption, faint, progress)
 
 
 def _real(
@@ -192,7 +193,7 @@ def _real(
         else:  # a usual lens comes near enough for an overlay, but not to find a face by
             points = skeleton.intrinsics().project(skeleton.joints)
             points = colour_map(points, np.maximum(skeleton.joints[..., 2], 0.1)) if of_colour_camera else points
-        overlay = Bodies(_within(points, skeleton.present, box), skeleton.layout, faint)
+        overlay = Bodies(_within(points, skeleton.present, box), skeleton.layout, faint, inferred=skeleton.inferred)
     stream = _STREAMS[modality]
     return Picture(
         frames,
@@ -207,6 +208,7 @@ def _real(
 
 
 def _rendered(
+    skeleton: Skeleton,
     rig: SensorRig,
     sensor: Sensor,
     kind: PictureKind,
@@ -215,6 +217,7 @@ def _rendered(
     faint: tuple[bool, ...],
     progress: Progress,
 ) -> Picture:
+    """Render the skeleton that `rig` was made from, as one of its sensors sees it."""
     seen = rig.mannequin.seen_from(sensor.pose)
     box = Box(0, -44, 512, 468) if whole else crop_box(seen.bodies, sensor.intrinsics)
     intrinsics = sensor.intrinsics.cropped(box, _side(len(seen)))
@@ -225,10 +228,17 @@ def _rendered(
     else:
         frames = _stacked(colour_frames(seen, intrinsics, sensor.pose.inverse(), cast), progress)
     points = _within(sensor.intrinsics.project(seen.joints), seen.present, box)
-    overlay = Bodies(points, NTU25, faint or (False,) * seen.present.shape[1])
+    overlay = Bodies(points, NTU25, faint or (False,) * seen.present.shape[1], inferred=_inferred_as_ntu(skeleton))
     detail = f"Rendered from the skeleton; {sensor.placed}"
     stream = "depth" if kind == "depth" else "colour"
     return Picture(frames, caption=caption, detail=detail, rendered=True, bodies=overlay, stream=stream)
+
+
+def _inferred_as_ntu(skeleton: Skeleton) -> np.ndarray | None:
+    """Tell (T, P, 25) which of the mannequin's joints are made mostly from joints that the tracker inferred."""
+    if skeleton.inferred is None:
+        return None
+    return convert(skeleton.inferred[..., None].astype(np.float32), skeleton.layout, NTU25)[..., 0] >= 0.5
 
 
 def _within(points: np.ndarray, present: np.ndarray, box: Box) -> np.ndarray:

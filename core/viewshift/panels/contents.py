@@ -4,6 +4,7 @@ An ink is the name of a colour in a palette, so that one panel can be drawn in a
 """
 
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -23,6 +24,7 @@ class Bodies:
     inks: tuple[str, ...] = ()  # one for each whole person, in place of one for each side
     # (T, P, J) bool: the joints that the tracker guessed, as `Skeleton.inferred`. None if no tracker tells.
     inferred: np.ndarray | None = field(default=None, kw_only=True)
+    heat: np.ndarray | None = field(default=None, kw_only=True)  # (T, P, J) from -1 to 1: colours in place of the inks
 
     @property
     def shows_inferred(self) -> bool:
@@ -126,6 +128,25 @@ class Curves:
     inks: tuple[str, ...]
     least_span: float = 0  # the axis covers this and zero, so that what is steady looks steady
     dashed: tuple[str, ...] = ()  # the names of baselines
+
+
+@dataclass(frozen=True, eq=False)
+class ImportanceMap:
+    """How much each joint in each frame speaks for a class, as a map of joints against time."""
+
+    values: np.ndarray  # (T, P, J) log-odds; negative against the class, and NaN where the person is absent
+    scale: float  # the size of a value that has full colour
+    layout: Layout
+    limbs: tuple[tuple[str, tuple[int, ...]], ...]  # the rows from the top: each limb's name, and its joints
+    about: str = ""  # a definition of the values, for a tooltip
+
+    def __len__(self) -> int:
+        return len(self.values)
+
+    @cached_property
+    def heat(self) -> np.ndarray:
+        """The values (T, P, J) as shares of full colour, from -1 to 1."""
+        return np.clip(self.values / self.scale, -1, 1)
 
 
 class ScoreBar(NamedTuple):

@@ -231,7 +231,8 @@ def _recorded_colours(
         assert joints is not None
         known = skeleton.present[..., None, None] & joints.any(-1, keepdims=True)  # 0, 0 stands for no pixel
         shares = (joints + 0.5 - pixels[0, 0]) / pixels.shape[1::-1]
-        bodies = Bodies(np.where(known, shares, np.nan), skeleton.layout, likely_ghosts(clip, skeleton))
+        faint = likely_ghosts(clip, skeleton)
+        bodies = Bodies(np.where(known, shares, np.nan), skeleton.layout, faint, inferred=skeleton.inferred)
     return RecordedColours(jpegs, faces=not clip.rendered, bodies=bodies)
 
 

@@ -1,11 +1,13 @@
 """A Sheet: panels laid out side by side, for a film to paint at any size."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
 from viewshift.drawing.orbit_camera import OrbitCamera
 from viewshift.geometry.cameras import Box
-from viewshift.panels.contents import Curves, Picture, Scene3D, Scores
+from viewshift.panels.contents import INFERRED, Curves, ImportanceMap, Picture, Scene3D, Scores
+from viewshift.panels.data_set_charts import Chart
+from viewshift.panels.point_cloud import PointCloud
 
 WHOLE = Box(0, 0, 1, 1)
 
@@ -24,7 +26,7 @@ class InkKey:
     entries: tuple[tuple[str, str], ...]  # names and inks
 
 
-Panel = Picture | Scene3D | Curves | Scores | FlowKey | InkKey
+Panel = Picture | Scene3D | Curves | ImportanceMap | Scores | FlowKey | InkKey | Chart
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,6 +37,7 @@ class Cell:
     title: str = ""  # above it; a Curves brings its own
     orbit_camera: OrbitCamera | None = None  # of a Scene3D. Those without one are framed alike, to fit their cells
     overlay: bool = True  # whether a Picture's skeleton is drawn
+    cloud: PointCloud | None = None  # that a film draws in a Scene3D, in place of the scene's own few dots
     box: Box = WHOLE  # in shares of the sheet
 
 
@@ -50,11 +53,22 @@ class Sheet:
     notes: tuple[str, ...] = ()  # at the foot: which models ran, and what is rendered
     fps: float = 30
 
+    @property
+    def footnotes(self) -> list[str]:
+        """All that is written at its foot: the notes, and what the panels' own marks mean."""
+        return [*self.notes, *inferred_notes(cell.panel for cell in self.cells if cell.overlay)]
+
     def __len__(self) -> int:
         """Count the frames of its longest panel. The others hold their last."""
         panels = [cell.panel for cell in self.cells]
-        lengths = [len(panel) for panel in panels if isinstance(panel, Picture | Scene3D)]
+        lengths = [len(panel) for panel in panels if isinstance(panel, Picture | Scene3D | ImportanceMap)]
         return max(lengths + [len(panel.values) for panel in panels if isinstance(panel, Curves)], default=0)
+
+
+def inferred_notes(panels: Iterable[Panel | None]) -> list[str]:
+    """Give the note that says what faint joints are, if any of these panels has some."""
+    bodies = [panel.bodies for panel in panels if isinstance(panel, Picture | Scene3D)]
+    return [INFERRED] if any(one and one.shows_inferred for one in bodies) else []
 
 
 def can_fly(panel: Panel | None) -> bool:
