@@ -19,7 +19,7 @@ _BEFORE_ANCHOR = {"left": 0, "center": 0.5, "right": 1}  # the share of a label'
 
 
 class ImportanceView(Layered):
-    """Paints an `ImportanceMap`, and tells the value under the pointer. `seek` is called with a frame that is picked."""
+    """Paints an `ImportanceMap`, and tells the value under the pointer. `seek` is given a frame that is picked."""
 
     def __init__(self, seek: Callable[[int], None]) -> None:
         super().__init__()

@@ -10,7 +10,7 @@ from viewshift.models.fixed import apply_fixed
 from viewshift.models.results import ViewAdaptation
 from viewshift.panels.camera_room import camera_ink, left_out
 from viewshift.panels.contents import Bodies, Curves, Scene3D
-from viewshift.panels.views import AdaptedTake, footing, remark, side_by_side
+from viewshift.panels.views import AdaptedTake, footing, inferred_side_by_side, remark, side_by_side
 
 SPREAD = (
     "Spread: centimetres between the same joint as two cameras saw it, the mean over the main actor's first 20 joints "
@@ -76,4 +76,5 @@ def _overlay(take: AdaptedTake, results: Sequence[ViewAdaptation], caption: str)
     actors = [np.where(one.present[:, :1, None, None], one.transformed[:, :1] - floor, np.nan) for one in results]
     points = side_by_side(actors, max(map(len, actors)))
     inks = tuple(map(camera_ink, take.clips))
-    return Scene3D(Bodies(points, take.skeletons[0].layout, (False,) * len(inks), inks), caption)
+    inferred = inferred_side_by_side([skeleton.only([0]) for skeleton in take.skeletons], len(points))
+    return Scene3D(Bodies(points, take.skeletons[0].layout, (False,) * len(inks), inks, inferred=inferred), caption)
