@@ -47,6 +47,8 @@ class ViewState(BaseModel):
     cloud: bool = True  # whether Cameras shows the clip's depth as points
     cloud_colouring: str = "error"  # the name of what colours the points in Flow error
     swapped: str = ""  # the name of a clip that the flow model reads in place of the source
+    robustness_clips: Annotated[int, Field(ge=1)] | Literal["quick", "all"] = "quick"  # that Robustness draws
+    robustness_point: tuple[str, int | str] = ("pitch", 60)  # the change, and its amount, that the clip is shown under
 
     def model_key(self, role: ModelRole) -> str:
         """Give the name or path of the model in that role."""
