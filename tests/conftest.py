@@ -80,3 +80,10 @@ def cli(capsys):
         return json.loads(out) if "--json" in words and not status else out + err
 
     return run
+
+
+@pytest.fixture
+def faultless_demo(monkeypatch):
+    """The demo without its trackers' faults: a take's cameras then see exactly one body, as in 0.1.0 and 0.2.0."""
+    monkeypatch.setattr("viewshift.demo.clips.tracked", lambda joints, rng: joints)
+    return viewshift.open("demo")

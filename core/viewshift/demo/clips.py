@@ -6,6 +6,7 @@ import numpy as np
 
 from viewshift.clip import Clip, DataSet, Skeleton, nearest_view
 from viewshift.demo.motions import FPS, MOTIONS, PERFORMERS, perform
+from viewshift.demo.tracker import tracked
 from viewshift.geometry.cameras import BEARINGS, on_circle
 from viewshift.geometry.layouts import NTU25
 
@@ -22,7 +23,7 @@ def clips() -> list[Clip]:
             take = f"{motion.replace(' ', '-')}-p{performer}"
             for camera, offset in BEARINGS.items():
                 bearing = _PLACES[performer][0] + offset
-                read = partial(_skeleton, motion, performer, bearing)
+                read = partial(_skeleton, motion, performer, camera, bearing)
                 view = nearest_view(bearing)
                 made.append(
                     Clip(
@@ -42,6 +43,7 @@ def clips() -> list[Clip]:
     return made
 
 
-def _skeleton(motion: str, performer: int, bearing: float) -> Skeleton:
-    joints = on_circle(bearing, *_PLACES[performer][1:])(_performed(motion, performer))
+def _skeleton(motion: str, performer: int, camera: int, bearing: float) -> Skeleton:
+    seen = on_circle(bearing, *_PLACES[performer][1:])(_performed(motion, performer))
+    joints = tracked(seen, np.random.default_rng([MOTIONS.index(motion), performer, camera]))
     return Skeleton(joints, np.ones(joints.shape[:2], bool), NTU25)

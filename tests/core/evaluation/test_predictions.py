@@ -56,14 +56,14 @@ def test_a_clip_opens_with_the_model_that_sees_its_people(demo):
     assert names == ["nucla-va", "sbu-va"]
 
 
-def test_the_measures_of_the_fixed_schemes_are_their_known_values(demo):
-    skeletons = [clip.skeleton() for clip in demo["walk-p2-c1"].take]
+def test_the_measures_of_the_fixed_schemes_are_their_known_values(faultless_demo):
+    skeletons = [clip.skeleton() for clip in faultless_demo["walk-p2-c1"].take]
 
     def under(scheme):
         return lambda some: [apply_fixed(scheme, skeleton) for skeleton in some]
 
     plain, turned, pinned = (under(scheme) for scheme in ("s-trans", "s-trans+s-rota", "f-trans"))
-    inputs = [ModelInput(clip) for clip in demo["walk-p2-c1"].take]
+    inputs = [ModelInput(clip) for clip in faultless_demo["walk-p2-c1"].take]
     assert measures.residual(FixedScheme("s-trans"), inputs) == pytest.approx(1)
     assert measures.residual(FixedScheme("s-trans+s-rota"), inputs) == pytest.approx(0, abs=1e-4)
     assert [measures.travel_kept(adapt(skeletons), NTU25) for adapt in (plain, pinned)] == [1, 0]

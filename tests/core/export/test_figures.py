@@ -226,9 +226,9 @@ def test_spread_frames_are_distinct_and_in_order(motion, count):
     assert frames[0] >= 0 and frames[-1] < len(motion)
 
 
-def test_picked_frames_skip_the_waiting_and_match_a_posture(demo):
-    skeleton = demo["kick-p1-c1"].bodies()
-    late = demo["kick-p1-c3"].bodies()
+def test_picked_frames_skip_the_waiting_and_match_a_posture(faultless_demo):
+    skeleton = faultless_demo["kick-p1-c1"].bodies()
+    late = faultless_demo["kick-p1-c3"].bodies()
     wait = np.maximum(np.arange(-100, late.frames), 0)
     late = replace(late, joints=late.joints[wait], present=late.present[wait])
     assert min(automatic_selection.motion_frames(late, 8)) > 100

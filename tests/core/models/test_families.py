@@ -61,7 +61,8 @@ def test_a_plain_classifier_fills_the_panels_that_it_can(toy, demo):
     assert views.scores.top[0][0] == views.scores.truth == "wave"
     assert views.before.bodies and "places no virtual camera" in views.after.message
     assert builders.what_if(clip, toy, 90, None).scores.top != views.scores.top
-    assert np.ptp(sweep_viewpoints(clip, clip.bodies(), loaded(toy), "toy", silent).scores) > 0.01
+    doubt = 1 - sweep_viewpoints(clip, clip.bodies(), loaded(toy), "toy", silent).scores
+    assert doubt.max() > 1.5 * doubt.min()
     for build in (builders.camera_room, builders.agreement):
         with pytest.raises(viewshift.UserError, match="only classifies"):
             build(clip, toy)

@@ -38,9 +38,9 @@ def second(tmp_path):
     return tmp_path
 
 
-def test_a_checkpoint_predicts_what_it_did(released, demo):
+def test_a_checkpoint_predicts_what_it_did(released, faultless_demo):
     model = viewshift.load_model(released / "flow-run")
-    predicted = model.predict(demo["sit-down-p1-c1"]).predicted
+    predicted = model.predict(faultless_demo["sit-down-p1-c1"]).predicted
     assert model.card.version == 1
     assert np.abs(predicted).sum((1, 2, 3, 4)) == pytest.approx([38.007, 48.175, 38.465], rel=2e-3)
 
