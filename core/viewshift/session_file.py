@@ -15,6 +15,7 @@ from viewshift.errors import BadFile, UserError, first_fault
 from viewshift.file_names import escaped
 from viewshift.files import refuse_newer, typed_path, write_whole
 from viewshift.geometry.schemes import FIXED
+from viewshift.models import spelling
 from viewshift.models.bundled import bundled_view_models
 from viewshift.models.bundled_weights import bundled_weights
 from viewshift.models.card import bundled
@@ -43,6 +44,7 @@ class SavedScene(BaseModel):
     eye: OrbitCamera | None = None  # None frames the scene anew for the window's size
     caption: str = Field(default="", max_length=2000)
     seconds: float | None = Field(default=None, gt=0, le=3600)  # after which a talk moves on by itself
+    speed: float = Field(default=1, ge=0.1, le=4)  # at which a talk plays it, as a share of life's
 
     @field_validator("choices")
     @classmethod
@@ -102,6 +104,7 @@ class SessionFile(SavedScene):
     def retrained(self) -> list[str]:
         """Name the bundled models that it uses, and whose weights have changed since it was saved."""
         used = {scene.choices.model_key(role) for scene in (self, *self.bookmarks) for role in MODEL_ROLES}
+        used |= {part for key in used for part in spelling.parts(key)}
         if AUTO in used:
             used |= set(bundled_view_models())
         return [name for name, now in bundled_weights().items() if name in used and self.weights.get(name, now) != now]
@@ -157,4 +160,4 @@ def _built_in(model: str) -> bool:
 
 
 def _moved(model: str, move: Callable[[str], str]) -> str:
-    return model if _built_in(model) or model.startswith(FROM_SCRIPT) else move(model)
+    return model if model == AUTO or model.startswith(FROM_SCRIPT) else spelling.moved(model, move)
