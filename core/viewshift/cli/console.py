@@ -2,8 +2,9 @@
 
 import json
 import signal
+import sys
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, redirect_stdout
 from dataclasses import asdict
 from threading import Event
 from typing import Any
@@ -22,6 +23,11 @@ from viewshift.training.run import Report, process
 def say(text: str) -> None:
     """Write a line on standard error. Users' text is never read as markup."""
     Console(stderr=True).print(Text(text), soft_wrap=True)
+
+
+def model_output_aside() -> AbstractContextManager[object]:
+    """Send whatever a user's own model prints to standard error, so that it cannot spoil a command's result."""
+    return redirect_stdout(sys.stderr)
 
 
 def print_json(content: Mapping[str, Any]) -> None:

@@ -1,14 +1,25 @@
 """Commands that run a model: predict and evaluate. They import torch only once their arguments are found good."""
 
+from pathlib import Path
 from typing import Annotated, Any, Literal
 
 from typer import Option
 
-from viewshift import load_model
-from viewshift.cli.console import ProgressBars, left_out_count, print_json, print_table, report_outcome, say_left_out
+from viewshift.cli.console import (
+    ProgressBars,
+    left_out_count,
+    model_output_aside,
+    print_json,
+    print_table,
+    report_outcome,
+    say_left_out,
+)
 from viewshift.cli.options import ClipName, Data, Device, Json, ModelName, Out, Paths
 from viewshift.data.catalogue import Problem, open_catalogue
-from viewshift.files import refuse_inside
+from viewshift.errors import BadFile
+from viewshift.files import refuse_inside, typed_path
+from viewshift.models import spelling
+from viewshift.models.references import load_model
 
 
 def predict(
@@ -23,12 +34,17 @@ def predict(
     """Write a model's result for each clip to DIR/<clip>.npz. Run it again to carry on."""
     refuse_inside(out, tuple(paths))
     catalogue = open_catalogue(*paths)
-    loaded = load_model(model, device)
-    from viewshift.evaluation.prediction_folder import predict_all
+    with model_output_aside():
+        loaded = load_model(model, device, catalogue.clips if clip is None else [catalogue[clip]])
+        if loaded.stored:
+            _refuse_own_folder(out, model)
+        from viewshift.evaluation.prediction_folder import predict_all
 
-    with ProgressBars() as bars:
-        outcome = predict_all(loaded, catalogue, out, clip, overwrite, bars)
-    done = f"Wrote {len(outcome.written)} clips to {out}, by {loaded.card.name} ({loaded.card.provenance})"
+        with ProgressBars() as bars:
+            outcome = predict_all(loaded, catalogue, out, clip, overwrite, bars)
+    done = f"Wrote {len(outcome.written)} clips to {out}, by {loaded.name}"
+    if loaded.card:
+        done += f" ({loaded.card.provenance})"
     report_outcome(outcome, done, as_json, model=loaded.identity)
 
 
@@ -45,15 +61,24 @@ def evaluate(
 ) -> None:
     """Give a model's figures on the held-out split, each beside its baseline."""
     catalogue = open_catalogue(*data)
-    loaded = load_model(model, device)
-    from viewshift.evaluation import evaluate
+    with model_output_aside():
+        loaded = load_model(model, device, catalogue.clips)
+        from viewshift.evaluation import evaluate
 
-    with ProgressBars() as bars:
-        result = evaluate.evaluate(loaded, catalogue, bars, protocol, depth)
+        with ProgressBars() as bars:
+            result = evaluate.evaluate(loaded, catalogue, bars, protocol, depth)
     if as_json:
         print_json(result)
     else:
         _print_evaluation(result)
+
+
+def _refuse_own_folder(out: Path, model: str) -> None:
+    """Refuse to write where stored results are being read."""
+    for path in map(typed_path, spelling.parts(model)):
+        folder = path.parent if path.suffix.lower() == ".npz" else path
+        if folder.resolve() == out.resolve():
+            raise BadFile(out, "holds the results that are given as the model; choose another folder")
 
 
 def _print_evaluation(result: dict[str, Any]) -> None:

@@ -11,7 +11,8 @@ from viewshift.data.io.arrays import in_npz
 from viewshift.errors import BadFile, UserError
 from viewshift.files import refuse_existing
 from viewshift.models.devices import enough_memory
-from viewshift.models.trained import TrainedModel
+from viewshift.models.external import training_note
+from viewshift.models.protocols import Model
 from viewshift.outcome import FolderOutcome, joints_key, listing_problems
 from viewshift.progress import Progress, silent, tracked
 
@@ -27,7 +28,7 @@ class _Origin:
 
 @enough_memory()
 def predict_all(
-    model: TrainedModel,
+    model: Model,
     catalogue: Catalogue,
     folder: Path,
     only: str | None = None,
@@ -37,7 +38,8 @@ def predict_all(
     """Write `<clip>.npz` for each clip, or for `only` one. Unless told to `overwrite`, keep what this model wrote."""
     clips = catalogue.clips if only is None else [catalogue[only]]
     targets = {clip: folder / f"{clip.name}.npz" for clip in clips}
-    settings = cache.key(model.card.architecture.model_dump(mode="json"))
+    settings = cache.key(model.card.architecture.model_dump(mode="json")) if model.card else ""
+    notes = {"training": training_note(model.training)} if model.training else {}
     for clip, path in targets.items():
         if path.resolve() in {file.resolve() for file in clip.files.values()}:
             raise BadFile(path, "is the clip's own file; choose another folder")
@@ -50,7 +52,8 @@ def predict_all(
         for clip in tracked(existing, "Checking earlier results", progress):
             stored = _stored_origin(targets[clip])
             _refuse_other(targets[clip], stored, model, settings, "add --overwrite, or choose another folder")
-            if stored != _Origin(model.identity, settings, _source(model, clip)):
+            # Without a hash of its weights, nothing tells that the model is still the one that wrote this.
+            if not model.weights_hash or stored != _Origin(model.identity, settings, _source(model, clip)):
                 refuse_existing(targets[clip], overwrite)
             outcome.kept.append(clip.name)
 
@@ -66,7 +69,7 @@ def predict_all(
         if overwrite and not outcome.written:  # all at once, so that an interruption leaves no old among the new
             for old in existing:
                 targets[old].unlink(missing_ok=True)
-        result.save(targets[clip], settings=settings, source=source)
+        result.save(targets[clip], settings=settings, source=source, **notes)
         outcome.written.append(clip.name)
     if len(faults) == len(targets):
         raise UserError(faults[0].cause)
@@ -74,7 +77,7 @@ def predict_all(
     return outcome
 
 
-def _refuse_other(path: Path, stored: _Origin, model: TrainedModel, settings: str, advice: str) -> None:
+def _refuse_other(path: Path, stored: _Origin, model: Model, settings: str, advice: str) -> None:
     if stored.model not in ("", model.identity):
         raise BadFile(path, f"already exists, from another model ({stored.model}); {advice}")
     if stored.settings not in ("", settings):
@@ -90,7 +93,7 @@ def _stored_origin(path: Path) -> _Origin:
         return _Origin()
 
 
-def _source(model: TrainedModel, clip: Clip) -> str:
+def _source(model: Model, clip: Clip) -> str:
     """Hash whatever the model is given of this clip."""
     inputs: list[object] = [version("viewshift"), joints_key(clip)]
     if model.footage_format:

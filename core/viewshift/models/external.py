@@ -1,6 +1,6 @@
 """Models from outside viewshift: users' objects with a `predict(clip)`, and stored results that stand in for one."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence, Set
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -9,12 +9,13 @@ from traceback import extract_tb
 from typing import Any
 
 import numpy as np
+from pydantic import ValidationError
 
 from viewshift.clip import Clip, DataSet, Skeleton
 from viewshift.data.catalogue import DEMO, Catalogue, open_catalogue
 from viewshift.data.formats import ntu
 from viewshift.data.io.arrays import in_npz
-from viewshift.errors import BadFile, Unfit, UserError
+from viewshift.errors import BadFile, Unfit, UserError, first_fault
 from viewshift.files import refuse_newer, typed_path
 from viewshift.geometry.layouts import layout_named, layout_with_joint_count
 from viewshift.models.card import Training
@@ -27,7 +28,21 @@ from viewshift.sceneflow.footage_sources import Depth
 
 RESULTS = DataSet("results", "A model's results, without their data", (), fps=30)
 MAX_BYTES = 2 * 10**9
-_NOTES = ("version", "model", "provenance", "settings", "source")  # what `predict` writes beside any result
+_MOST_NOTE_BYTES = 10**6
+_NOTES = (
+    "version",
+    "model",
+    "provenance",
+    "settings",
+    "source",
+    "training",
+    "importance",
+    "explained",
+)  # what `predict` writes beside any result
+
+
+class NoResult(Unfit):
+    """Stored results do not cover a clip."""
 
 
 class ExternalModel:
@@ -162,10 +177,19 @@ def result_files(path: str) -> dict[str, Path]:
         keys = in_npz(files[0]).keys()
     except BadFile:  # the scan of the data will name it
         return {}
-    scores_alone = "scores" in keys and keys <= {"scores", "classes", *_NOTES}
-    if scores_alone or keys & {"transformed", "rotation", "predicted"}:
+    if _are_scores_alone(keys) or keys & {"transformed", "rotation", "predicted"}:
         return {file.stem: file for file in files}
     return {}
+
+
+def holds_scores_alone(path: str) -> bool:
+    """Tell whether a path is results that have no skeletons or flows, and so need their data to be opened."""
+    files = result_files(path)
+    return bool(files) and _are_scores_alone(in_npz(next(iter(files.values()))).keys())
+
+
+def _are_scores_alone(keys: Set[str]) -> bool:
+    return "scores" in keys and keys <= {"scores", "classes", *_NOTES}
 
 
 def read_result(path: Path) -> Prediction:
@@ -189,11 +213,27 @@ def stored_model(name: str, results: Mapping[str, Path | Prediction]) -> Externa
 
     def ask(clip: Clip) -> Prediction:
         if clip.name.lower() not in by_name:
-            raise Unfit(f"{name} has no result for {clip.name}")
+            raise NoResult(f"{name} has no result for {clip.name}")
         return _read(by_name[clip.name.lower()])
 
-    first = _read(next(iter(results.values())))
-    return ExternalModel(name, ask, first, stored=True)
+    first = next(iter(results.values()))
+    training = _stored_training(first) if isinstance(first, Path) else None
+    return ExternalModel(name, ask, _read(first), stored=True, training=training)
+
+
+def training_note(training: Training) -> str:
+    """Write what a result says of its model's training, so that it is tested on the same clips as the model."""
+    return training.model_dump_json(exclude={"fingerprints", "pretraining", "started_from"})
+
+
+def _stored_training(path: Path) -> Training | None:
+    note = in_npz(path).get("training")
+    if note is None or note.nbytes > _MOST_NOTE_BYTES:
+        return None
+    try:
+        return Training.model_validate_json(str(note.values()))
+    except ValidationError as error:
+        raise BadFile(path, f"bad 'training': {first_fault(error)}") from None
 
 
 def catalogue_of_results(sets: Sequence[Mapping[str, Path | Prediction]], paths: Sequence[str]) -> Catalogue:

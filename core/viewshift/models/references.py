@@ -2,7 +2,7 @@
 
 import os
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import lru_cache, partial
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
@@ -16,8 +16,8 @@ from viewshift.geometry import schemes
 from viewshift.models import spelling, user_code
 from viewshift.models.behind_camera import BehindCamera, pair_capabilities, pair_name, require_pair
 from viewshift.models.bundled import best_view_model
-from viewshift.models.card import Card, locate, read_card
-from viewshift.models.external import ExternalModel, result_files, stored_model
+from viewshift.models.card import SUFFIX, Card, locate, read_card
+from viewshift.models.external import ExternalModel, holds_scores_alone, result_files, stored_model
 from viewshift.models.fixed import FixedScheme
 from viewshift.models.imported import (
     ImportedClassifier,
@@ -28,6 +28,7 @@ from viewshift.models.imported import (
 )
 from viewshift.models.prediction import no_camera_message
 from viewshift.models.protocols import Model, PredictsFlow, can_adapt, can_flow
+from viewshift.models.score_pickles import PICKLE_SUFFIXES, is_score_pickle, score_model
 from viewshift.models.spec import Capability
 from viewshift.models.trained import TrainedModel
 
@@ -63,7 +64,7 @@ def as_reference(model: Any, clip: Clip | None) -> ModelReference:
     A user's own object is tried on the clip.
     """
     if isinstance(model, str | os.PathLike):
-        _run_named_code(str(model), clip)
+        _run_named_code(str(model), [clip] if clip else [])
         describe(str(model))
         return str(model)
     if isinstance(model, TrainedModel | FixedScheme | ExternalModel | ImportedClassifier | BehindCamera):
@@ -72,11 +73,14 @@ def as_reference(model: Any, clip: Clip | None) -> ModelReference:
     return ExternalModel.of(model, clip)
 
 
-def load_model(name: str | Path, device: str = "auto", clip: Clip | None = None) -> Model:
-    """Load a model that the user names, as `as_reference` takes it in. A checkpoint goes to that device."""
+def load_model(name: str | Path, device: str = "auto", clips: Sequence[Clip] = ()) -> Model:
+    """Load a model that the user names, as `as_reference` takes it in. A checkpoint goes to that device.
+
+    A user's own code is tried on the first of the `clips` that it can take.
+    """
     if isinstance(name, Path) and spelling.is_built_in(str(name)):  # a Path is never a bundled name
         name = name.absolute()
-    _run_named_code(str(name), clip)
+    _run_named_code(str(name), clips)
     model = _model_named(str(name), partial(_read_checkpoint, device=device))
     if device not in ("auto", "cpu") and not any(map(_is_checkpoint, spelling.parts(str(name)))):
         raise UserError(f"device {device}: only viewshift's own checkpoints can be moved, and {model.name} is none")
@@ -105,6 +109,13 @@ def describe(reference: ModelReference) -> ModelDescription:
         card = read_card(locate(reference))
         return _checkpoint_description(card, is_bundled=reference == card.name)
     return describe(loaded(reference))
+
+
+def is_model_path(path: str) -> bool:
+    """Tell whether a path among those of data is a model's file, or scores that bring no clips of their own."""
+    place = typed_path(path)
+    is_checkpoint = place.suffix.lower() == SUFFIX
+    return is_checkpoint or is_classifier_file(place) or is_score_pickle(place) or holds_scores_alone(path)
 
 
 def loaded(reference: ModelReference) -> Model:
@@ -136,9 +147,9 @@ def no_flow_message(name: str, capabilities: frozenset[Capability]) -> str:
     return f"{name} {does}; it predicts no flow"
 
 
-def _run_named_code(reference: str, clip: Clip | None) -> None:
+def _run_named_code(reference: str, clips: Sequence[Clip]) -> None:
     for code in spelling.code_names(reference):
-        user_code.run(code, clip)
+        user_code.run(code, clips)
 
 
 def _model_named(reference: str, read_checkpoint: Callable[[Path], Model]) -> Model:
@@ -153,6 +164,8 @@ def _model_named(reference: str, read_checkpoint: Callable[[Path], Model]) -> Mo
         raise BadFile(path, f"name the model in it too, as in {path.name}:NAME")
     if is_classifier_file(path):
         return load_classifier(path)
+    if _is_pickle(path):
+        return score_model(path)
     if _is_checkpoint(reference):
         return read_checkpoint(locate(reference))
     return stored_model(Path(reference).name, result_files(reference))
@@ -164,7 +177,11 @@ def _is_checkpoint(reference: str) -> bool:
         return reference not in schemes.FIXED
     path = typed_path(reference)
     is_code = user_code.code_name(reference) or path.suffix.lower() == user_code.SUFFIX
-    return not (is_code or is_classifier_file(path) or result_files(reference))
+    return not (is_code or is_classifier_file(path) or _is_pickle(path) or result_files(reference))
+
+
+def _is_pickle(path: Path) -> bool:
+    return path.suffix.lower() in PICKLE_SUFFIXES and path.is_file()
 
 
 def _checkpoint_description(card: Card, is_bundled: bool) -> ModelDescription:

@@ -7,6 +7,8 @@ that file run. So a session, a talk or a figure may name any file, and opening i
 import ast
 import re
 import sys
+from collections.abc import Sequence
+from itertools import islice
 from pathlib import Path
 from types import ModuleType
 from typing import Any, NamedTuple
@@ -18,6 +20,7 @@ from viewshift.files import reading, typed_path
 from viewshift.models.external import ExternalModel, raised
 
 SUFFIX = ".py"
+_MOST_TRIES = 20  # clips
 _REFERENCE = re.compile(r"(.+\.py):([^\W\d]\w*)", re.IGNORECASE | re.DOTALL)
 
 
@@ -72,10 +75,11 @@ def model_of(code: CodeName) -> ExternalModel:
     return _models[code.resolved()]
 
 
-def run(code: CodeName, clip: Clip | None) -> None:
-    """Execute a file, and keep its model, tried on the clip if there is one. A class is called without arguments.
+def run(code: CodeName, clips: Sequence[Clip]) -> None:
+    """Execute a file, and keep its model, tried on the first of the clips that it can take.
 
-    Call this only with what the user has typed or has just agreed to, never with a name that was read from a file.
+    A class is called without arguments. Call this only with what the user has typed or has just agreed to, never
+    with a name that was read from a file.
     """
     _require_file(code.path)
     try:
@@ -85,8 +89,7 @@ def run(code: CodeName, clip: Clip | None) -> None:
     except (Exception, SystemExit) as error:  # a script that parses its own arguments exits
         raise UserError(f"{code.title} {raised(error, 'when it was loaded')}") from error
     model = ExternalModel.around(found, code.name)
-    if clip:
-        model.predict(clip)
+    _try_on(model, clips)
     _models[code.resolved()] = model
 
 
@@ -109,6 +112,20 @@ def likely_names(path: Path) -> list[str]:
             case ast.Assign(targets=[ast.Name(id=name)], value=ast.Call(func=ast.Name(id=called))) if called in classes:
                 objects.append(name)
     return [*objects, *classes]
+
+
+def _try_on(model: ExternalModel, clips: Sequence[Clip]) -> None:
+    """Get a first answer from the model, which shows what it can do. If it gives none, raise its first fault."""
+    faults = []
+    for clip in islice(clips, _MOST_TRIES):
+        try:
+            model.predict(clip)
+        except UserError as error:
+            faults.append(error)
+        else:
+            return
+    if faults:
+        raise faults[0]
 
 
 def _require_file(path: Path) -> None:

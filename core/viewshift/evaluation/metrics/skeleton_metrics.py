@@ -1,10 +1,11 @@
 """The metrics of a model that takes skeletons: the accuracy of its classifier, and the measures of its camera."""
 
-from collections.abc import Mapping, Sequence
-from typing import Any
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, TypeVar
 
 from viewshift.clip import Clip, Skeleton
 from viewshift.data.catalogue import Problem
+from viewshift.errors import BadFile, Unfit
 from viewshift.evaluation.leakage import Copies
 from viewshift.evaluation.metrics import view_measures as measures
 from viewshift.evaluation.metrics.baselines import NO_ACCURACY, accuracy, has_one_of, metric
@@ -14,6 +15,9 @@ from viewshift.models.protocols import Adapts, Model, can_adapt, can_classify
 from viewshift.models.results import ViewAdaptation
 from viewshift.progress import Progress
 
+T = TypeVar("T")
+
+_AT_ONCE = 64  # clips
 MOST_FOR_VIEWS = 3000  # clips. The view measures hold every frame in memory, and settle long before that
 _CENTRED = "centred only"
 
@@ -23,29 +27,36 @@ def skeleton_metrics(
     classes: Sequence[str],
     skeletons: Mapping[Clip, Skeleton],
     copies: Copies,
+    unusable: list[Problem],
     unscored: list[Problem],
     progress: Progress,
 ) -> dict[str, Any]:
     """Measure whatever the model can do on these test clips.
 
-    `classes` are the model's if the data set is its own, and else empty. The clips that the accuracy leaves out are
-    added to `unscored`.
+    `classes` are the model's if they are the data's, and else empty. The clips that the model fails on are added to
+    `unusable`, and those that only the accuracy leaves out to `unscored`.
     """
     notes: list[str] = []
     result: dict[str, Any] = {"rendered": any(clip.rendered for clip in skeletons), "figures": {}, "notes": notes}
     labelled = [clip for clip in skeletons if has_one_of(clip, classes)]
     if can_classify(model) and labelled:
-        answers = model.classify([ModelInput(clip, skeletons[clip]) for clip in labelled])
-        guesses = {clip: answer.top_class for clip, answer in zip(labelled, answers, strict=True)}
-        result |= accuracy(guesses, classes, copies)
+        answers = _answers(model.classify, labelled, skeletons, unusable, progress)
+        if answers:
+            result |= accuracy({clip: answer.top_class for clip, answer in answers}, classes, copies)
         for clip in skeletons:
-            if clip not in guesses:
+            if not has_one_of(clip, classes):
                 cause = f"{clip.name} is not in the accuracy: it has none of the model's classes ({clip.action})"
                 unscored.append(Problem(clip.name, cause))
     elif can_classify(model):
         notes.append(NO_ACCURACY)
 
     if not can_adapt(model):
+        return result
+    skeletons = _usable(skeletons, unusable)
+    if not model.weights_hash:  # a user's code or files may fail on some clips
+        _answers(lambda inputs: [None for _ in model.adapt(inputs)], list(skeletons), skeletons, unusable, progress)
+        skeletons = _usable(skeletons, unusable)
+    if not skeletons:
         return result
     if any(clip.aligned for clip in skeletons):
         notes.append("No view measures: this data was already turned to face the camera.")
@@ -58,6 +69,36 @@ def skeleton_metrics(
     return result
 
 
+def _answers(
+    ask: Callable[[Sequence[ModelInput]], Sequence[T]],
+    clips: Sequence[Clip],
+    skeletons: Mapping[Clip, Skeleton],
+    unusable: list[Problem],
+    progress: Progress,
+) -> list[tuple[Clip, T]]:
+    """Ask a model about the clips, some at a time. Those that it fails on are added to `unusable`."""
+    answers: list[tuple[Clip, T]] = []
+    for start in range(0, len(clips), _AT_ONCE):
+        progress("Running the model", start, len(clips))
+        chunk = clips[start : start + _AT_ONCE]
+        inputs = [ModelInput(clip, skeletons[clip]) for clip in chunk]
+        try:
+            answers += zip(chunk, ask(inputs), strict=True)
+        except (BadFile, Unfit):
+            for given in inputs:
+                try:
+                    answers.append((given.clip, ask([given])[0]))
+                except (BadFile, Unfit) as error:
+                    unusable.append(Problem(given.clip.name, str(error)))
+    progress("Running the model", len(clips), len(clips))
+    return answers
+
+
+def _usable(skeletons: Mapping[Clip, Skeleton], unusable: Sequence[Problem]) -> dict[Clip, Skeleton]:
+    failed = {problem.clip for problem in unusable}
+    return {clip: skeleton for clip, skeleton in skeletons.items() if clip.name not in failed}
+
+
 def _view_metrics(model: Adapts, skeletons: Mapping[Clip, Skeleton], notes: list[str]) -> dict[str, Any]:
     takes = list(dict.fromkeys(clip.take_name for clip in skeletons))
     chosen = set(takes[:: 1 + len(skeletons) // MOST_FOR_VIEWS])
@@ -68,8 +109,12 @@ def _view_metrics(model: Adapts, skeletons: Mapping[Clip, Skeleton], notes: list
     layout = inputs[0].skeleton().layout
     after = model.adapt(inputs)
     before = [apply_fixed("s-trans", skeleton) for skeleton in skeletons.values()]
-    metrics = {
-        "residual": metric(measures.residual(model, inputs), 1, _CENTRED),
+    metrics = {}
+    if model.stored:
+        notes.append("No residual: stored results cannot be asked about a turned input.")
+    else:
+        metrics["residual"] = metric(measures.residual(model, inputs), 1, _CENTRED)
+    metrics |= {
         "tilt_degrees": metric(measures.tilt(after, layout), measures.tilt(before, layout), _CENTRED),
         "facing_degrees": metric(measures.facing(after, layout), measures.facing(before, layout), _CENTRED),
         "swing_degrees": metric(measures.swing(after), 0, _CENTRED),

@@ -1,0 +1,137 @@
+"""The test scores that the ST-GCN family saves: a pickled dict from each clip's name, or its row, to its logits."""
+
+import pickletools
+import re
+from contextlib import suppress
+from functools import lru_cache
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from viewshift import cache
+from viewshift.clip import Clip
+from viewshift.data.clip_names import safe_name
+from viewshift.data.formats import ntu
+from viewshift.data.io.arrays import in_npz
+from viewshift.data.io.pickles import read_pickle
+from viewshift.errors import BadFile, Unfit
+from viewshift.models import ntu_test_order
+from viewshift.models.external import ExternalModel, NoResult
+from viewshift.models.results import ClassScores
+
+PICKLE_SUFFIXES = (".pkl", ".pickle")
+_ROW = re.compile(r"test_(\d+)")  # CTR-GCN's name for a row of its test array
+_CLIP_OF_ROW = re.compile(r".+_test_(\d{5,})")  # and viewshift's
+_FILE_ENDING = re.compile(r"\.(skeleton|npy|json|txt|csv|avi|mp4)$", re.IGNORECASE)
+_HEAD_BYTES = 1000
+
+
+def is_score_pickle(path: Path) -> bool:
+    """Tell scores from pickled data by how the file starts: with a dict, whose first value is a NumPy array."""
+    if path.suffix.lower() not in PICKLE_SUFFIXES or not path.is_file():
+        return False
+    steps = []
+    with suppress(ValueError, OSError), path.open("rb") as file:  # the head ends in the middle of a step
+        for opcode, argument, _ in pickletools.genops(file.read(_HEAD_BYTES)):
+            if opcode.name in ("EMPTY_DICT", "DICT", "EMPTY_LIST", "LIST") or isinstance(argument, str):
+                steps.append(opcode.name if argument is None else argument)
+    return bool(steps) and steps[0].endswith("DICT") and any(step.startswith("numpy") for step in steps[1:3])
+
+
+def score_model(path: Path) -> ExternalModel:
+    """Open a score pickle as a stored model. A file that has not changed gives the same object again."""
+    return _score_model(path, cache.identity(path))
+
+
+@lru_cache(maxsize=4)
+def _score_model(path: Path, file_identity: tuple[Any, ...]) -> ExternalModel:
+    table = _ScoreTable(path)
+    return ExternalModel(path.name, table.scores_of, table.result(0, is_ntu=False), stored=True)
+
+
+class _ScoreTable:
+    """A score pickle's probabilities, and which clip each of its rows belongs to."""
+
+    def __init__(self, path: Path) -> None:
+        self._path = path
+        names, self._scores = _read(path)
+        self._is_numbered = all(map(_ROW.fullmatch, names))
+        self._rows = {_clip_name(name): row for row, name in enumerate(names)}
+        if len(self._rows) < len(names):
+            raise BadFile(path, "has two sets of scores for one clip")
+        if self._is_numbered and self._rows.keys() != {f"test_{row}" for row in range(len(names))}:
+            raise BadFile(path, f"its {len(names):,} rows are not test_0 to test_{len(names) - 1}")
+        self._protocol = ntu_test_order.PROTOCOLS.get(self._scores.shape) if self._is_numbered else None
+        if self._protocol:
+            for number, name in enumerate(ntu_test_order.names_in_order(self._protocol)):
+                self._rows[name.lower()] = self._rows[f"test_{number}"]
+
+    def scores_of(self, clip: Clip) -> ClassScores:
+        """Give a clip's scores. Raises `NoResult` if it has none, and `Unfit` if the rows' clips are not known."""
+        row = self._rows.get(self._key(clip))
+        if row is None:
+            raise NoResult(f"{self._path.name} has no scores for {clip.name}")
+        return self.result(row, clip.dataset.key == ntu.NTU.key)
+
+    def result(self, row: int, is_ntu: bool) -> ClassScores:
+        """Give one row. The file does not name its classes, but on NTU their order is known."""
+        count = self._scores.shape[1]
+        if is_ntu and count in (60, 120):
+            classes = ntu.NTU.classes[:count]
+        else:
+            classes = tuple(f"class {number}" for number in range(count))
+        provenance = f"taken as the test side of {self._protocol} in CTR-GCN's order" if self._protocol else ""
+        return ClassScores(self._path.name, self._scores[row], classes, provenance=provenance)
+
+    def _key(self, clip: Clip) -> str:
+        if not self._is_numbered or (self._protocol and ntu.NAME.fullmatch(clip.name)):
+            return clip.name.lower()
+        count = len(self._scores)
+        array_file = clip.files.get("skeleton")
+        if array_file is None or array_file.suffix.lower() != ".npz" or not clip.dataset.has_converted_forms:
+            raise Unfit(
+                f"{self._path.name} names its {count:,} clips only by their rows, test_0 and so on, and they are not a "
+                "whole test side of NTU; open the .npz that the model was tested on"
+            )
+        shape = _test_shape(array_file, cache.identity(array_file))
+        if shape != self._scores.shape:
+            raise Unfit(
+                f"{self._path.name} has {count:,} rows of {self._scores.shape[1]} classes, but the test side of "
+                f"{array_file.name} has {shape[0]:,} of {shape[-1]}; open the .npz that the model was tested on"
+            )
+        match = _CLIP_OF_ROW.fullmatch(clip.name)
+        return f"test_{int(match[1])}" if match else ""
+
+
+@lru_cache(maxsize=8)
+def _test_shape(path: Path, file_identity: tuple[Any, ...]) -> tuple[int, ...]:
+    """Count the clips and the classes of the test side in one of CTR-GCN's arrays."""
+    labels = in_npz(path).get("y_test")
+    return labels.shape if labels else (0, 0)
+
+
+def _read(path: Path) -> tuple[list[str], np.ndarray]:
+    """Give the names, and the probabilities (clips, classes)."""
+    content = read_pickle(path)
+    if not isinstance(content, dict) or not content:
+        raise BadFile(path, "is not a dict from clips' names to their scores")
+    if not all(isinstance(name, str | bytes) for name in content):
+        raise BadFile(path, "numbers its clips in an order that only its feeder knows; use their names as the keys")
+    try:
+        logits = np.array([np.asarray(row, np.float32).ravel() for row in content.values()])
+    except (TypeError, ValueError):
+        raise BadFile(path, "is not a dict from clips' names to equally long arrays of scores") from None
+    if logits.shape[1] < 2 or not np.isfinite(logits).all():
+        raise BadFile(path, "needs a finite score for each of two or more classes")
+    names = [name.decode("latin1") if isinstance(name, bytes) else name for name in content]
+    if logits.min() >= 0 and np.allclose(logits.sum(1), 1, atol=0.01):  # they are probabilities already
+        return names, logits
+    odds = np.exp(logits - logits.max(1, keepdims=True))
+    return names, odds / odds.sum(1, keepdims=True)
+
+
+def _clip_name(stored: str) -> str:
+    """Give the name that viewshift has for a clip's file, in lower case."""
+    match = ntu.NAME.search(stored)
+    return (match[0] if match else safe_name(_FILE_ENDING.sub("", stored))).lower()
