@@ -39,7 +39,7 @@ def toy(tmp_path_factory):
 
 
 def test_a_new_family_is_listed_and_evaluated(toy, cli):
-    assert describe(toy)[:2] == ("view", "run, step 60")
+    assert (describe(toy).category, describe(toy).name) == ("view", "run, step 60")
     assert cli("info", toy, "--json")["architecture"]["gain"] == 8
     figures = cli("evaluate", "--model", toy, "--data", "demo", "--json")["figures"]
     assert figures.keys() == {"accuracy", "accuracy_without_copies", "confidence"}
