@@ -20,13 +20,13 @@ _LIMB_ENDS = np.array(
 def sample_bodies(joints: np.ndarray, layout: Layout) -> np.ndarray:
     """Take a few bodies (N, J, C), evenly over time, of the first person that (T, P, J, C) has. There may be none.
 
-    Whole bodies are preferred. Where there is none, a joint that is NaN is put on its neighbour.
+    Whole bodies are preferred. Where there is none, a joint that is lost is put on its neighbour.
     """
     joints = joints[:: 1 + len(joints) // (32 * _SAMPLE)]
     with np.errstate(over="ignore", invalid="ignore"):
         for person in joints.swapaxes(0, 1):
             bodies = person.astype(np.float32)
-            known = (np.abs(bodies) < 1e12).all(-1)
+            known = (np.abs(bodies) < 1e12).all(-1) & ~_is_lost_at_zero(bodies)
             spread = (known[:, 1:] & known[:, :-1] & (bodies[:, 1:] != bodies[:, :-1]).any(-1)).mean(1)
             is_seen = spread > 0.3
             if not is_seen.any():
@@ -36,6 +36,16 @@ def sample_bodies(joints: np.ndarray, layout: Layout) -> np.ndarray:
             frames = frames[np.linspace(0, len(frames) - 1, min(len(frames), _SAMPLE)).astype(int)]
             return _filled(bodies[frames].astype(float), known[frames], layout)
     return np.zeros((0, *joints.shape[2:]))
+
+
+def _is_lost_at_zero(bodies: np.ndarray) -> np.ndarray:
+    """Tell which joints (N, J) are zero because they are lost, and not because the body is centred on them."""
+    is_zero = ~bodies.any(-1)
+    if not is_zero.any():
+        return is_zero
+    distances = np.where(is_zero, np.nan, np.linalg.norm(bodies, axis=-1))
+    is_centred = np.fmin.reduce(distances, axis=1) < 0.3 * np.fmax.reduce(distances, axis=1)
+    return is_zero & ~(is_centred & (is_zero.sum(1) == 1))[:, None]
 
 
 def _filled(bodies: np.ndarray, known: np.ndarray, layout: Layout) -> np.ndarray:

@@ -113,9 +113,10 @@ class Reading:
         return self.convention.describe()
 
     def joints(self, array: np.ndarray) -> np.ndarray:
-        """Turn an array into (T, P, J, 3) float32 metres with y up. Zeros stay zeros, and a NaN stays in its joint."""
+        """Turn an array into (T, P, J, 3) float32 metres with y up. A joint with a NaN becomes 0 0 0: it is lost."""
         with np.errstate(over="ignore", invalid="ignore"):
             joints = self._arranged(array)[..., :3].astype(np.float32)
+            joints[~np.isfinite(joints).all(-1)] = 0
             turn = to_y_up(str(self.convention.up), str(self.convention.handedness))
             return joints @ (turn.T * np.float32(self._metres_in_unit(joints)))
 

@@ -11,7 +11,7 @@ ANKLE_HEIGHT = 0.08
 def level(bodies: np.ndarray, layout: Layout) -> Rigid:
     """Find the motion from camera space to the room: y up, and the origin on the floor below the bodies (N, J, 3)."""
     ankles = bodies[:, layout.ankles]
-    neck = bodies[:, layout.neck]
+    neck = layout.midpoint(bodies, layout.neck)
     hips = bodies[:, layout.pair("hip")].mean(1)
     knees = bodies[:, layout.pair("knee")].mean(1)
     feet = ankles.mean(1)
@@ -30,7 +30,7 @@ def level(bodies: np.ndarray, layout: Layout) -> Rigid:
     slope = np.linalg.solve(ground.T @ ground + 0.15 * len(steps) * np.eye(2), ground.T @ steps[:, 1])
     rotation = _upright(rotation.T @ [-slope[0], 1, -slope[1]])
 
-    origin = (bodies[:, layout.centre] @ rotation.T).mean(0)
+    origin = (layout.midpoint(bodies, layout.centre) @ rotation.T).mean(0)
     origin[1] = np.median(_lower(ankles @ rotation.T)[:, 1]) - ANKLE_HEIGHT
     return Rigid(rotation, rotation.T @ origin)
 

@@ -20,7 +20,7 @@ _SKULL = 0.15  # from the base of the skull to the middle of the head, in the sa
 
 
 def to_ntu(joints: Sequence[str]) -> JointMap:
-    """Make NTU's joints from those named, which include the shoulders, elbows, hips and knees."""
+    """Make NTU's joints from those named, which include three joints of each limb."""
     spine_shoulder = _between(_HIPS, _SHOULDERS, _SPINE_SHOULDER)
     head = _middle_of_head(joints)
     made = {
@@ -34,16 +34,14 @@ def to_ntu(joints: Sequence[str]) -> JointMap:
         elbow, wrist, hand, tip, thumb, knee, ankle, foot = (
             f"{side} {part}" for part in ("elbow", "wrist", "hand", "hand tip", "thumb", "knee", "ankle", "foot")
         )
-        made[wrist] = {wrist: 1} if wrist in joints else {hand: 0.78, elbow: 0.22}
         if hand in joints:
             made[hand] = {hand: 1}
         elif f"{side} index" in joints and f"{side} pinky" in joints:
             made[hand] = {f"{side} index": 0.5, f"{side} pinky": 0.5}
         else:
             made[hand] = {wrist: 1.28, elbow: -0.28}
-        made[tip] = {tip: 1} if tip in joints else _between(made[wrist], made[hand], 1.8)
+        made[tip] = {tip: 1} if tip in joints else _between({wrist: 1}, made[hand], 1.8)
         made[thumb] = {thumb: 1} if thumb in joints else made[hand]
-        made[ankle] = {ankle: 1} if ankle in joints else {foot: 0.9, knee: 0.1}
         made[foot] = {foot: 1} if foot in joints else {ankle: 1.1, knee: -0.1}
     return made
 
@@ -61,15 +59,15 @@ def from_ntu(joints: Sequence[str], bones: Sequence[tuple[int, int]]) -> JointMa
     for end in sorted(made, key=lambda name: name.startswith(SIDES)):
         between = []
         start = parent.get(end)
-        while start is not None and start not in made:
+        while start is not None and start not in made and start not in between:
             between.append(start)
             start = parent.get(start)
-        first = {"spine base": 1.0} if start is None else made[start]
+        first = _HIPS if start is None else made[start]
         for step, name in enumerate(between, 1):
             made[name] = _between(made[end], first, step / (len(between) + 1))
     for above, child in bones:
-        made.setdefault(joints[child], made.setdefault(joints[above], {"spine base": 1}))
-    return made
+        made.setdefault(joints[child], made.setdefault(joints[above], _HIPS))
+    return {name: made.get(name, _HIPS) for name in joints}
 
 
 def _middle_of_head(joints: Sequence[str]) -> Weights:

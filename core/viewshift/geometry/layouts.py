@@ -1,17 +1,26 @@
 """Joint layouts: which joint is which, for each sensor, and how one sensor's skeleton stands in for another's.
 
-To add a layout, write one `Layout` record and list it in `LAYOUTS`.
+To add a layout, give its joints and bones to `layout_of`, or write a whole `Layout` record, and list it in `LAYOUTS`.
 """
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cache
+from functools import cache, lru_cache
+
+from typing import Any, TypeVar
 
 import numpy as np
 
 from viewshift.errors import UserError
 from viewshift.geometry import joint_maps
-from viewshift.geometry.joint_maps import JointMap
+from viewshift.geometry.joint_maps import SIDES, JointMap
+
+MAX_JOINTS = 256
+NO_PARENT = -1
+_OWN = "own"
+_NEEDED_PARTS = ("shoulder", "elbow", "wrist", "hip", "knee", "ankle")
+
+Array = TypeVar("Array", bound=Any)  # of NumPy or of torch
 
 
 @dataclass(frozen=True)
@@ -24,9 +33,9 @@ class Layout:
     Attributes:
         name: What files, cards and results store.
         joints: The names of the joints, in the order that files have them.
-        bones: Each bone as (parent, child), parents first.
-        centre: The body centre of Zhang et al., which a sequence is centred on.
-        neck: The top of the trunk.
+        bones: Each bone as (parent, child), parents first. A joint's first bone is the one that it hangs by.
+        centre: The body centre of Zhang et al., which a sequence is centred on. See `midpoint`.
+        neck: The top of the trunk. See `midpoint`.
         head: The head, or the joint nearest to its middle.
         spine_base: The joints whose mean is the lower end of the spine.
         spine_top: The joint that gives the spine's direction, as seen from its base.
@@ -54,12 +63,22 @@ class Layout:
     @property
     def title(self) -> str:
         """The name to show. A user's own layout has a short one, as its `name` spells out all its joints."""
-        return self.name.partition(":")[0]
+        return f"{_OWN}{len(self.joints)}" if self.name.startswith(f"{_OWN}:") else self.name
 
     def pair(self, part: str) -> list[int]:
         """Find the left and the right joint of a part of the body, such as "knee", or those that stand in for it."""
         part = self.stand_ins.get(part, part)
         return [self.joints.index(f"{side} {part}") for side in ("left", "right")]
+
+    def midpoint(self, joints: Array, joint: int) -> Array:
+        """Give the place (..., 3) among joints (..., J, 3) of one that belongs in the middle of the body.
+
+        A layout without a spine has the left hip for its `centre`, and the left shoulder for its `neck`. The place is
+        then half way to the right one.
+        """
+        if self.side(joint) == "middle":
+            return joints[..., joint, :]
+        return (joints[..., joint, :] + joints[..., self.mirror[joint], :]) / 2
 
     def side(self, joint: int) -> str:
         """Tell which side of the body a joint is on: "left", "right" or "middle"."""
@@ -70,7 +89,8 @@ class Layout:
     def mirror(self) -> list[int]:
         """For each joint, its partner on the other side."""
         other = {"left": "right", "right": "left"}
-        return [self.joints.index(" ".join(other.get(w, w) for w in name.split())) for name in self.joints]
+        names = (name.partition(" ") for name in self.joints)
+        return [self.joints.index(other.get(first, first) + space + rest) for first, space, rest in names]
 
     @property
     def shoulders(self) -> list[int]:
@@ -152,7 +172,7 @@ KINECT20 = Layout(
     usual_lengths=(7, 33, 19) + 2 * (19, 25, 24, 8) + 2 * (10, 47, 37, 9),
     other_orders={
         "UTD-MHAD": (3, 2, 1, 0, *range(4, 20)),
-        "MSR Action3D": (6, 3, 2, 19, 1, 8, 10, 12, 0, 7, 9, 11, 5, 14, 16, 18, 4, 13, 15, 17),
+        "MSR Action3D": (6, 3, 2, 19, 0, 7, 9, 11, 1, 8, 10, 12, 4, 13, 15, 17, 5, 14, 16, 18),
     },
 )
 
@@ -196,13 +216,13 @@ def layout_of(
     def first_of(*names: str) -> int:
         return next(joints.index(name) for name in names if name in joints)
 
-    alike = {"hand": "wrist", "wrist": "hand", "foot": "ankle", "ankle": "foot"}
+    alike = {"hand": "wrist", "foot": "ankle"}
     neck = first_of("neck", "left shoulder")
     return Layout(
         name=name,
         joints=tuple(joints),
         bones=tuple(bones),
-        centre=first_of("spine 2", "spine", "spine 1", "pelvis", "left hip"),
+        centre=first_of("spine 2", "spine", "pelvis", "left hip"),
         neck=neck,
         head=first_of("head", "nose", "head top", "neck", "left shoulder"),
         spine_base=(joints.index("left hip"), joints.index("right hip")),
@@ -291,9 +311,68 @@ def layout_named(name: str) -> Layout:
     Raises:
         UserError: If there is no such layout. The message lists those that there are.
     """
+    if name.startswith(f"{_OWN}:"):
+        return _own_layout_named(name)
     if name.lower() not in LAYOUTS:
         raise UserError(f"unknown joint layout {name!r:.40}; the layouts are {', '.join(LAYOUTS)}")
     return LAYOUTS[name.lower()]
+
+
+def own_layout(joints: Sequence[str], parents: Sequence[int]) -> Layout:
+    """Make a user's layout, of joints that are named as `joint_names` names them.
+
+    Its name spells out its joints and their parents. So whatever stores that name, such as a checkpoint, opens in any
+    process and on any machine without the file that the layout came from.
+
+    Raises:
+        UserError: If a limb's joint is missing, or if the parents do not form a tree.
+    """
+    if len(parents) != len(joints):
+        raise UserError(f"there are {len(joints)} joints and {len(parents)} parents")
+    missing = [name for name in _pairs(*_NEEDED_PARTS) if name not in joints]
+    if missing:
+        raise UserError(
+            f"no joint is understood as the {', '.join(missing)}; "
+            "a layout needs both arms and both legs, under names such as LeftElbow, l_elbow or LeftForeArm"
+        )
+    name = f"{_OWN}:{','.join(joints)}:{','.join(map(str, parents))}"
+    bones = _bones_from(joints, parents)
+    if "neck" not in joints and "chest" not in joints:  # nothing else joins the shoulders
+        across = (joints.index("left shoulder"), joints.index("right shoulder"))
+        if parents[across[0]] != parents[across[1]] and not {across, across[::-1]} & set(bones):
+            bones.append(across)
+    return layout_of(name, joints, bones)
+
+
+def _bones_from(joints: Sequence[str], parents: Sequence[int]) -> list[tuple[int, int]]:
+    """List the bones, parents first."""
+    for name, parent in zip(joints, parents, strict=True):
+        if not NO_PARENT <= parent < len(joints):
+            raise UserError(f"the parent of {name} is joint {parent}, and the joints are 0 to {len(joints) - 1}")
+    reached = [joint for joint, parent in enumerate(parents) if parent == NO_PARENT]
+    for above in reached:
+        reached.extend(joint for joint, parent in enumerate(parents) if parent == above)
+    if len(reached) < len(joints):
+        stray = next(name for joint, name in enumerate(joints) if joint not in reached)
+        raise UserError(f"the parents of {stray} go round in a circle; count joints from 0, and give the root -1")
+    return [(parents[joint], joint) for joint in reached if parents[joint] != NO_PARENT]
+
+
+@lru_cache(maxsize=256)
+def _own_layout_named(name: str) -> Layout:
+    damaged = UserError(f"the joint layout {name!r:.40} is damaged")
+    try:
+        _, names, numbers = name.split(":")
+        parents = [int(number) for number in numbers.split(",")]
+    except ValueError:
+        raise damaged from None
+    joints = names.split(",")
+    if len(joints) > MAX_JOINTS or len(set(joints)) < len(joints) or not all(joint.strip() for joint in joints):
+        raise damaged
+    left, right = ({joint[len(side) :] for joint in joints if joint.split()[0] == side} for side in SIDES)
+    if left != right:
+        raise damaged
+    return own_layout(joints, parents)
 
 
 def layout_with_joint_count(count: int) -> Layout:

@@ -21,19 +21,19 @@ def title(scheme: str) -> str:
 
 def origin(scheme: str, joints: np.ndarray, layout: Layout) -> np.ndarray:
     """Give the point (..., 3) that a scheme first takes off joints (..., T, P, J, 3). It is zero for Raw."""
-    first = joints[..., 0, 0, layout.centre, :]
+    first = layout.midpoint(joints[..., 0, 0, :, :], layout.centre)
     return np.zeros_like(first) if scheme == "raw" else first
 
 
 def fixed_transform(scheme: str, joints: np.ndarray, layout: Layout) -> tuple[np.ndarray, np.ndarray]:
     """Rotation (..., T, 3, 3) and translation (..., T, 3) for centred joints (..., T, P, J, 3), from person 0."""
     body = joints[..., 0, :, :]
-    centre = body[..., layout.centre, :]
+    centre = layout.midpoint(body, layout.centre)
     rotation = np.eye(3)
     if scheme.endswith(("s-rota", "f-rota")):
         posed = body[..., :1, :, :] if scheme.endswith("s-rota") else body
         left, right = layout.shoulders
-        spine = posed[..., layout.spine_top, :]
+        spine = layout.midpoint(posed, layout.spine_top)
         base = posed[..., list(layout.spine_base), :].mean(-2)
         rotation = frame_from(posed[..., right, :] - posed[..., left, :], spine - base)
     translation = centre.copy() if scheme.startswith("f-trans") else np.zeros_like(centre)

@@ -20,7 +20,12 @@ _LINE = 0.05  # one that is narrower than this is no body
 _STATURES = (0.95, 2.3)  # metres
 _STATED_STATURES = (0.4, 3.0)
 _CLEARLY_HANDED = 0.8
-_UP_DIRECTIONS = np.array([rows[1] for rows in UP_AXES.values()])
+_UP_DIRECTIONS = {name: np.array(rows[1]) for name, rows in UP_AXES.items()}
+_USUAL_UPS = ("y", "-y", "z")
+_LEANING = 0.62  # the cosine of the angle from an axis that a body usually has, if that axis may be up
+_ERECT = 0.9  # or that it has at some moment
+_RESTING = 0.15  # statures that the hips of someone who lies may rise and fall
+_LYING_HEIGHT = 0.4  # statures
 _NEEDS_3D = "these are 2D keypoints, and 3D joints are needed"
 
 
@@ -63,7 +68,7 @@ def work_out(array: np.ndarray, stated: Convention = Convention()) -> Verdict:  
         return Verdict(fault=f"holds {array.dtype}, not numbers")
     found = sorted(_arrangements(array, stated), key=lambda arrangement: arrangement.misfit)
     if not found:
-        return Verdict(fault=_shape_fault(array.shape, stated))
+        return _as_keypoints(array) or Verdict(fault=_shape_fault(array.shape, stated))
     found = [arrangement for arrangement in found if len(arrangement.bodies)]
     if not found:
         return Verdict(fault="has no body in any frame")
@@ -134,27 +139,40 @@ def _handednesses(bodies: np.ndarray, layout: Layout) -> list[str]:
 
 def _up_axes(bodies: np.ndarray, layout: Layout) -> list[str]:
     """List the axes that may point up, the likeliest first, for bodies (N, J, 3) that are scaled to a height of 1."""
-    names = list(UP_AXES)
-    along = body_cues.rise(bodies, layout) @ _UP_DIRECTIONS.T  # (N, axes)
-    typical = np.median(along, 0)
-    is_possible = (typical > 0.6) | (along.max(0) > 0.85) | (typical == typical.max())
-    possible = [names[axis] for axis in np.argsort(-typical) if is_possible[axis]]
+    rise = body_cues.rise(bodies, layout)
+    along = {name: rise @ direction for name, direction in _UP_DIRECTIONS.items()}
+    heights = {name: bodies @ direction for name, direction in _UP_DIRECTIONS.items()}
+    typical = {name: float(np.median(cosines)) for name, cosines in along.items()}
+    ranked = sorted(typical, key=typical.__getitem__, reverse=True)
+    upright = [name for name in ranked if name == ranked[0] or typical[name] > _LEANING or along[name].max() > _ERECT]
 
-    # Motion capture has its floor at zero, which tells someone who lies from someone who stands.
-    heights = bodies @ _UP_DIRECTIONS.T  # (N, J, axes)
-    is_floor = (np.abs(np.median(heights.min(1), 0) - 0.03) < 0.06) & (heights.min((0, 1)) > -0.06)
-    floors = [name for name in ("y", "z") if is_floor[names.index(name)]]
-    if floors and possible == floors:
-        return possible
-    if possible[0] in floors and np.ptp(heights.min(1), axis=0)[names.index(possible[0])] < 0.1:
-        lying_on = [name for name in floors if name not in possible and heights[..., names.index(name)].max() < 0.25]
-        return [name for name in possible if name in floors] + lying_on
-    if possible[0] in ("y", "-y"):
-        is_lying_on_z = "z" in floors and heights[..., names.index("z")].max() < 0.3
-        return list(dict.fromkeys([*possible, "z"])) if is_lying_on_z else possible
-    # Standing along any other axis looks just like lying down with y or z up.
-    others = [name for name in ("y", "-y", "z") if typical[names.index(name)] > -0.5]
-    return list(dict.fromkeys([*possible, *others]))
+    # Someone who stands along one axis looks just like someone who lies down with another axis up.
+    lying = [
+        name
+        for name in _USUAL_UPS
+        if name not in upright and typical[name] > -0.5 and np.ptp(heights[name][:, layout.hips].mean(1)) < _RESTING
+    ]
+    # Motion capture has its floor at zero, which tells the two apart.
+    floors = [name for name in ("y", "z") if _has_floor_at_zero(heights[name])]
+    lying_on_floor = [name for name in lying if name in floors and heights[name].max() < _LYING_HEIGHT]
+    standing_on_floor = [name for name in upright if name in floors]
+    if standing_on_floor:
+        return (
+            standing_on_floor
+            + [name for name in upright if name in ("y", "-y") and name not in floors]
+            + lying_on_floor
+        )
+    if upright[0] in ("y", "-y"):
+        return upright + lying_on_floor
+    if upright[0] != "z" and not lying and len(upright) == 1:
+        return [*upright, "y"]  # too rare an axis to take unasked
+    return upright + lying
+
+
+def _has_floor_at_zero(heights: np.ndarray) -> bool:
+    """Whether joints at these (N, J) heights stay above zero, and the lowest is usually just above it."""
+    lowest = heights.min(1)
+    return bool(lowest.min() > -0.06 and np.median(lowest) < 0.2)
 
 
 def _lack_of_depth(found: _Arrangement) -> str | None:
@@ -175,6 +193,8 @@ def _why_nothing_fits(array: np.ndarray, found: list[_Arrangement], stated: Conv
         flat = one.bodies * [1, 1, 0]
         if lack and body_cues.misfit(flat, one.layout) <= _FITS_IF_FLAT and body_cues.extents(flat)[1] >= _LINE:
             return Verdict(fault=f"{lack}: {_NEEDS_3D}", is_2d=True)
+    if keypoints := _as_keypoints(array):
+        return keypoints
     best = found[0]
     if stated.layout is None:
         return Verdict(
@@ -187,6 +207,19 @@ def _why_nothing_fits(array: np.ndarray, found: list[_Arrangement], stated: Conv
         other = others[0].convention
         fault += f"; they fit {Convention(other.layout, joint_order=other.joint_order).describe()}"
     return Verdict(fault=fault)
+
+
+def _as_keypoints(array: np.ndarray) -> Verdict | None:
+    """Recognise 2D keypoints in any layout, as (..., J, 2), or as (..., J, 3) pixels with a confidence."""
+    if array.ndim < 3 or not array.size:
+        return None
+    if array.shape[-1] == 2 and array.shape[-2] > 10 and not {3, 4} & set(array.shape):
+        return Verdict(fault=f"has no depth: {_NEEDS_3D}", is_2d=True)
+    if array.shape[-1] == 3:
+        values = np.nan_to_num(array[:: 1 + len(array) // 32])
+        if values[..., :2].max() > 4 and values[..., 2].min() >= 0 and 0 < values[..., 2].max() <= 1.05:
+            return Verdict(fault=f"has confidences from 0 to 1 in place of depth: {_NEEDS_3D}", is_2d=True)
+    return None
 
 
 def _shape_fault(shape: tuple[int, ...], stated: Convention) -> str:

@@ -37,7 +37,7 @@ def resized(batch: SkeletonBatch, spec: VaSpec, settings: VaSettings, rng: np.ra
     clips, _, people, joints, _ = batch.joints.shape
     stretch = rng.uniform(-settings.limbs, settings.limbs, (clips, 1, people, joints))
     stretch = 1 + stretch[..., np.minimum(np.arange(joints), layout.mirror)]
-    stretch[..., layout.bones[0][0]] = 1
+    stretch[..., np.count_nonzero(to_bones, axis=1) == 1] = 1  # a joint without a parent has no bone to stretch
     stretch *= rng.uniform(1 - settings.scale, 1 + settings.scale, (clips, 1, 1, 1))
     return batch.moved_to(((to_joints * stretch[..., None, :]) @ to_bones).astype(np.float32) @ batch.joints)
 
@@ -50,7 +50,8 @@ def random_turns(count: int, settings: VaSettings, rng: np.random.Generator) -> 
 
 def turned(batch: SkeletonBatch, rotation: np.ndarray, spec: VaSpec) -> SkeletonBatch:
     """Turn each clip by its rotation about its first body centre, which stays where it was."""
-    pivot = batch.joints[:, 0, 0, layout_named(spec.layout).centre][:, None]
+    layout = layout_named(spec.layout)
+    pivot = layout.midpoint(batch.joints[:, 0, 0], layout.centre)[:, None]
     points = batch.joints.reshape(len(rotation), -1, 3)
     return batch.moved_to(((points - pivot) @ rotation.swapaxes(1, 2) + pivot).reshape(batch.joints.shape))
 
@@ -70,6 +71,7 @@ def sensor_error(batch: SkeletonBatch, settings: VaSettings, rng: np.random.Gene
 def _bone_basis(layout: Layout) -> tuple[np.ndarray, np.ndarray]:
     """Give the matrices from joints to the root and each joint's bone, and back."""
     to_bones = np.eye(len(layout.joints))
-    for parent, child in layout.bones:
+    parents = {child: parent for parent, child in reversed(layout.bones)}  # each joint's first bone
+    for child, parent in parents.items():
         to_bones[child, parent] = -1
     return to_bones, np.linalg.inv(to_bones)

@@ -59,13 +59,13 @@ def _off_upright(joints: Tensor, present: Tensor, layout: Layout) -> Tensor:
     left, right = layout.pair("shoulder")
     across = body[:, :, right] - body[:, :, left]
     if joints.shape[2] == 2:
-        centres = joints[:, :, :, layout.centre]
+        centres = layout.midpoint(joints, layout.centre)
         across = torch.where(present[:, :, 1:], centres[:, :, 1] - centres[:, :, 0], across)
     left_ankle, right_ankle = layout.ankles  # a list as an index would wait for the GPU
-    up = body[:, :, layout.neck] - (body[:, :, left_ankle] + body[:, :, right_ankle]) / 2
+    up = layout.midpoint(body, layout.neck) - (body[:, :, left_ankle] + body[:, :, right_ankle]) / 2
     axes = (normalize(torch.stack([across, up]), dim=-1) * real).sum((1, 2)) / real.sum()
     wanted = torch.eye(3, device=joints.device)[:2]
-    return (axes - wanted).square().sum() + body[:, 0, layout.centre].mean(0).square().sum()
+    return (axes - wanted).square().sum() + layout.midpoint(body[:, 0], layout.centre).mean(0).square().sum()
 
 
 def _off_facing(rotation: Tensor, joints: Tensor, present: Tensor) -> Tensor:
