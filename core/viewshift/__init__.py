@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from viewshift.export.api import figure, figures
     from viewshift.export.video.api import video
     from viewshift.models.card import Card
-    from viewshift.models.trained import TrainedModel
+    from viewshift.models.protocols import Model
 
 __all__ = ["UserError", "figure", "figures", "load_model", "new_network", "open", "save_model", "show", "video"]
 
@@ -33,11 +33,11 @@ _MODULE_OF = {
 }
 
 
-def load_model(name: str | Path, device: str = "auto") -> "TrainedModel":
-    """Load a bundled model, a run folder or a checkpoint, on CUDA where there is one. Imports torch."""
-    from viewshift.models import loading
+def load_model(name: str | Path, device: str = "auto") -> "Model":
+    """Load whatever `--model` takes. A checkpoint goes to CUDA where there is one, and a FILE.py:NAME is run."""
+    from viewshift.models import references
 
-    return loading.load_model(name, device)
+    return references.load_model(name, device)
 
 
 def new_network(card: "Card | Mapping[str, Any]", seed: int = 0) -> "nn.Module":
