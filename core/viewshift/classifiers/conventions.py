@@ -1,25 +1,93 @@
-"""Skeletons as each family of classifiers takes them. T frames, P people, J joints; an absent person is all zeros."""
+"""Skeletons as each family of classifiers takes them: what its authors' converter and feeder do together.
+
+Joints are (T, P, J, 3): frames, people, joints and coordinates. An absent person is all zeros.
+"""
+
+from collections.abc import Callable
+from typing import NamedTuple
 
 import numpy as np
 
-from viewshift.classifiers.card import ClassifierCard
+from viewshift.classifiers.card import BONE_STARTS, ClassifierCard, Convention
 from viewshift.clip import Skeleton
 from viewshift.geometry.layouts import Layout, convert, layout_named
 
+Inputs = tuple[np.ndarray, ...]
 
-def network_inputs(skeleton: Skeleton, card: ClassifierCard) -> tuple[np.ndarray, ...]:
-    """Prepare a skeleton of any layout as the card says. Each array is (card.frames, card.people, J, 3) float32."""
+
+def network_inputs(skeleton: Skeleton, card: ClassifierCard) -> Inputs:
+    """Prepare a skeleton of any layout as the card says. The arrays are float32, of `card.input_shapes`."""
+    joints = convert(skeleton.joints, skeleton.layout, layout_named(card.layout)) * skeleton.present[..., None, None]
+    inputs = CONVENTIONS[card.convention].prepare(joints[:, skeleton.present.any(0)], card)
+    if card.joints:
+        inputs = tuple(array[:, :, list(card.joints)] for array in inputs)
+    return tuple(array.astype(np.float32, copy=False) for array in inputs)
+
+
+def _st_gcn(joints: np.ndarray, card: ClassifierCard) -> Inputs:
+    """Give the joints as the camera saw them, followed by empty frames."""
+    joints = _thinned(_as_many_people(joints, card), card.frames)
+    return (_stream(_padded(joints, card.frames), card),)
+
+
+def _2s_agcn(joints: np.ndarray, card: ClassifierCard) -> Inputs:
+    """Loop each person, centre every frame on the first person, and turn all as their first frame asks."""
     layout = layout_named(card.layout)
-    joints = convert(skeleton.joints[:, : card.people], skeleton.layout, layout)
-    joints = joints * skeleton.present[:, : card.people, None, None]
-    joints = np.pad(joints, ((0, 0), (0, card.people - joints.shape[1]), (0, 0), (0, 0)))
-    return tuple(array.astype(np.float32, copy=False) for array in _hpgnet(joints, layout, card.frames))
+    joints = _as_many_people(_most_spread_first(joints, np.std), card)
+    joints = np.stack([_looped(person, card.frames) for person in joints.swapaxes(0, 1)], 1)
+    joints = _about(joints, joints[:, 0, layout.centre, None, None])
+    return (_stream(_upright(joints, layout), card),)
 
 
-def _hpgnet(joints: np.ndarray, layout: Layout, frames: int) -> tuple[np.ndarray, np.ndarray]:
+def _ctr_gcn(joints: np.ndarray, card: ClassifierCard) -> Inputs:
+    """Centre the clip on where the first person begins, and resize its middle."""
+    joints = _as_many_people(_most_spread_first(joints, np.var), card)
+    joints = joints[_present(joints).any(1)]
+    first_frame = _present(joints)[:, 0].argmax()
+    joints = _about(joints, joints[first_frame, 0, layout_named(card.layout).centre])
+    cut = int((1 - card.crop) * len(joints) / 2)
+    return (_stream(_resized(joints[cut : len(joints) - cut], card.frames), card),)
+
+
+def _ctr_gcn_120(joints: np.ndarray, card: ClassifierCard) -> Inputs:
+    """Do as for NTU 60, but give a lone person twice, as the authors' converter for NTU 120 does."""
+    if joints.shape[1] == 1:
+        joints = joints.repeat(2, 1)
+    return _ctr_gcn(joints, card)
+
+
+def _ctr_gcn_ucla(joints: np.ndarray, card: ClassifierCard) -> Inputs:
+    """Stretch each coordinate to run from -1 to 1 over the clip, and take evenly spaced frames."""
+    joints = _as_many_people(joints, card)
+    joints = joints[_present(joints).any(1)]
+    present = _present(joints)
+    points = joints[present].reshape(-1, 3)
+    scaled = 2 * (joints - points.min(0)) / np.maximum(np.ptp(points, axis=0), 1e-6) - 1
+    scaled *= present[..., None, None]
+    return (_stream(scaled[np.linspace(0, len(joints) - 1, card.frames).astype(int)], card),)
+
+
+def _pyskl(joints: np.ndarray, card: ClassifierCard) -> Inputs:
+    """Centre and turn the clip by its first frame. Loop it if it is short, and thin it if it is long."""
+    layout = layout_named(card.layout)
+    joints = _most_spread_first(joints, np.var)
+    present = _present(joints)
+    order = np.lexsort((~present[present.any(1).argmax()], -present.sum(0)))  # who stays longest, then who begins
+    joints = _as_many_people(joints[:, order], card)
+    joints = joints[_present(joints)[:, 0]]
+    joints = _stream(_upright(_about(joints, joints[0, 0, layout.centre]), layout), card)
+    joints = _thinned(joints, card.frames)
+    return (joints[np.arange(card.frames) % len(joints)],)
+
+
+def _hpgnet(joints: np.ndarray, card: ClassifierCard) -> Inputs:
     """Give each body about its own shoulders and facing one way; and the motion, as the camera saw it."""
+    layout = layout_named(card.layout)
+    frames = card.frames
+    joints = _as_many_people(joints, card)
+    between_shoulders = layout.joints.index("spine shoulder") if "spine shoulder" in layout.joints else layout.neck
     motion = np.diff(joints, axis=0, append=np.zeros_like(joints[:1]))  # the last step leads into the padding
-    places = _shrunk(joints - joints[:, :, [layout.joints.index("spine shoulder")]], frames)
+    places = _shrunk(joints - joints[:, :, [between_shoulders]], frames)
     left, right = layout.shoulders
     across = places[:, :, right] - places[:, :, left]
     cosine = across[..., 0] / (np.hypot(across[..., 0], across[..., 2]) + 1e-4)
@@ -30,6 +98,91 @@ def _hpgnet(joints: np.ndarray, layout: Layout, frames: int) -> tuple[np.ndarray
     x, y, z = np.moveaxis(places, -1, 0)
     turned = np.stack([cosine * x - sine * z, y, sine * x + cosine * z], -1)
     return _padded(turned, frames), _padded(_shrunk(motion, frames), frames)
+
+
+class Recipe(NamedTuple):
+    """A convention's steps, and the settings that its authors use unless told otherwise."""
+
+    prepare: Callable[[np.ndarray, ClassifierCard], Inputs]
+    frames: int
+    people: int = 2
+    crop: float = 1
+    axes: str = "NCTVM"  # of the network's input: clips, coordinates, frames, joints, people
+
+
+CONVENTIONS: dict[Convention, Recipe] = {
+    "st-gcn": Recipe(_st_gcn, 300),
+    "2s-agcn": Recipe(_2s_agcn, 300),
+    "ctr-gcn": Recipe(_ctr_gcn, 64, crop=0.95),
+    "ctr-gcn-120": Recipe(_ctr_gcn_120, 64, crop=0.95),
+    "ctr-gcn-ucla": Recipe(_ctr_gcn_ucla, 52, people=1),
+    "hpgnet": Recipe(_hpgnet, 200),
+    "pyskl": Recipe(_pyskl, 100, axes="NMTVC"),
+}
+
+
+def _stream(joints: np.ndarray, card: ClassifierCard) -> np.ndarray:
+    """Turn joints into bones, or into the change up to the next frame, or both, as the card's stream asks."""
+    if card.takes_bones:
+        joints = joints - joints[:, :, list(BONE_STARTS[card.layout])]
+    if card.takes_motion:
+        joints = np.diff(joints, axis=0, append=joints[-1:])
+    return joints
+
+
+def _present(joints: np.ndarray) -> np.ndarray:
+    """Tell which bodies of (..., J, 3) are there."""
+    return np.asarray(joints.any((-2, -1)))
+
+
+def _as_many_people(joints: np.ndarray, card: ClassifierCard) -> np.ndarray:
+    """Keep the first people, or add absent ones."""
+    joints = joints[:, : card.people]
+    return np.pad(joints, ((0, 0), (0, card.people - joints.shape[1]), (0, 0), (0, 0)))
+
+
+def _most_spread_first(joints: np.ndarray, spread: Callable[..., np.ndarray]) -> np.ndarray:
+    """Order the people by the spread of all their joints in all their frames, summed over x, y and z."""
+    spreads = [spread(person[_present(person)].reshape(-1, 3), axis=0).sum() for person in joints.swapaxes(0, 1)]
+    return joints[:, np.argsort(np.negative(spreads), kind="stable")]
+
+
+def _about(joints: np.ndarray, origin: np.ndarray) -> np.ndarray:
+    """Move the origin. Those who are absent stay zeros."""
+    return (joints - origin) * _present(joints)[..., None, None]
+
+
+def _upright(joints: np.ndarray, layout: Layout) -> np.ndarray:
+    """Turn the first body's spine to z, and then its shoulders to x, each by the shortest way."""
+    body = joints[0, 0].astype(float)
+    left, right = layout.shoulders
+    to_z = _shortest_turn(body[layout.spine_top] - body[list(layout.spine_base)].mean(0), np.array([0, 0, 1]))
+    to_x = _shortest_turn(to_z @ (body[right] - body[left]), np.array([1, 0, 0]))
+    return joints @ (to_x @ to_z).T.astype(np.float32)
+
+
+def _shortest_turn(direction: np.ndarray, target: np.ndarray) -> np.ndarray:
+    """Give the rotation of a direction onto a unit vector. Like the authors', it is none if they are in line."""
+    axis = np.cross(direction, target)
+    if np.abs(axis).sum() < 1e-6:
+        return np.eye(3)
+    angle = np.arctan2(np.linalg.norm(axis), direction @ target)
+    cross = np.cross(np.eye(3), axis / np.linalg.norm(axis))
+    return np.eye(3) + np.sin(angle) * cross + (1 - np.cos(angle)) * cross @ cross
+
+
+def _looped(person: np.ndarray, frames: int) -> np.ndarray:
+    """Repeat one person's frames (T, J, 3) up to that length. One who comes late is moved to the start."""
+    present = _present(person)
+    if present.any():
+        person = person[: np.flatnonzero(present)[-1] + 1] if present[0] else person[present]
+    person = _thinned(person, frames)
+    return person[np.arange(frames) % len(person)]
+
+
+def _thinned(joints: np.ndarray, frames: int) -> np.ndarray:
+    """Take evenly spaced frames of a clip that is longer than that, beginning with its first."""
+    return joints[np.arange(frames) * len(joints) // frames] if len(joints) > frames else joints
 
 
 def _padded(joints: np.ndarray, frames: int) -> np.ndarray:

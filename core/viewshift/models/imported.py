@@ -1,4 +1,4 @@
-"""Classifiers that other programs trained, as models: HPGNet's published checkpoints."""
+"""Classifiers that other programs trained, as models: imported ONNX files, and HPGNet's checkpoints."""
 
 import hashlib
 from collections.abc import Callable, Sequence
@@ -9,12 +9,11 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from viewshift import cache
-from viewshift.classifiers import hpgnet_file
-from viewshift.classifiers.card import ClassifierCard
+from viewshift.classifiers import hpgnet_file, onnx_file
+from viewshift.classifiers.card import DATA_SETS, ClassifierCard
 from viewshift.classifiers.conventions import network_inputs
 from viewshift.clip import Clip
 from viewshift.data import splits
-from viewshift.data.formats.ntu import NTU
 from viewshift.errors import Unfit
 from viewshift.models.card import NO_PROTOCOL, Training
 from viewshift.models.model_input import ModelInput, computed_once
@@ -24,7 +23,7 @@ from viewshift.models.spec import Capability
 # From a batch of each of `network_inputs` to the logits (N, classes) and the encodings (N, D), where D may be 0.
 Network = Callable[..., tuple[np.ndarray, np.ndarray]]
 
-_CHECKPOINT_SUFFIXES = (".pt", ".pth", ".ckpt")
+SUFFIXES = (onnx_file.SUFFIX, ".pt", ".pth", ".ckpt")
 _CHUNK = 32  # clips that are prepared at once
 
 
@@ -69,11 +68,12 @@ class ImportedClassifier:
     @property
     def training(self) -> Training | None:
         """The data set and the split that it was trained on, as a card would give them. None if they are unknown."""
-        if self.description.dataset != NTU.key:
+        if not self.description.dataset:
             return None
+        dataset = DATA_SETS[self.description.dataset]
         return Training(
-            dataset=NTU.key,
-            title=NTU.title,
+            dataset=dataset.key,
+            title=dataset.title,
             protocol=self.description.protocol or NO_PROTOCOL,
             fold=1,
             clips=0,
@@ -117,7 +117,7 @@ class ImportedClassifier:
 
 def is_classifier_file(path: Path) -> bool:
     """Tell by its name whether a file is for `describe_classifier` and `load_classifier` to open or to refuse."""
-    return path.suffix.lower() in _CHECKPOINT_SUFFIXES and path.is_file()
+    return path.suffix.lower() in SUFFIXES and path.is_file()
 
 
 def capabilities_of(description: ClassifierCard) -> frozenset[Capability]:
@@ -141,12 +141,19 @@ def load_classifier(path: Path) -> ImportedClassifier:
 
 @lru_cache(maxsize=64)
 def _describe(path: Path, file_identity: tuple[Any, ...]) -> ClassifierCard:
+    if path.suffix.lower() == onnx_file.SUFFIX:
+        return onnx_file.read_card(path)
     return hpgnet_file.read_card(path)
 
 
 @lru_cache(maxsize=8)
 def _load(path: Path, file_identity: tuple[Any, ...]) -> ImportedClassifier:
     description = describe_classifier(path)
-    from viewshift.classifiers.hpgnet import load_hpgnet
+    network: Network
+    if path.suffix.lower() == onnx_file.SUFFIX:
+        network = onnx_file.load_network(path)
+    else:
+        from viewshift.classifiers.hpgnet import load_hpgnet
 
-    return ImportedClassifier(load_hpgnet(path), description, hashlib.sha256(path.read_bytes()).hexdigest()[:12])
+        network = load_hpgnet(path)
+    return ImportedClassifier(network, description, hashlib.sha256(path.read_bytes()).hexdigest()[:12])
