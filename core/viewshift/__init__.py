@@ -10,6 +10,7 @@ from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from viewshift.classifiers.saving import save_classifier
 from viewshift.data.catalogue import open_catalogue as open
 from viewshift.errors import UserError
 from viewshift.files import typed_path
@@ -23,7 +24,18 @@ if TYPE_CHECKING:
     from viewshift.models.card import Card
     from viewshift.models.protocols import Model
 
-__all__ = ["UserError", "figure", "figures", "load_model", "new_network", "open", "save_model", "show", "video"]
+__all__ = [
+    "UserError",
+    "figure",
+    "figures",
+    "load_model",
+    "new_network",
+    "open",
+    "save_classifier",
+    "save_model",
+    "show",
+    "video",
+]
 
 # Where the functions are that import matplotlib. Each is imported when it is first used.
 _MODULE_OF = {
