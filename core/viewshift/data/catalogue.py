@@ -121,6 +121,7 @@ def open_catalogue(path: str | PathLike[str], *more: str | PathLike[str]) -> Cat
     for one in paths:
         if one != DEMO:
             scan(typed_path(one), found)
+    found.cut_recordings()
     files, studios, namesakes = _ntu_files(found)
     takes, unused = _gather(found, files, studios, demo.clips() if DEMO in paths else [])
     packed = [archive for archive in found.archives if not takes or archives.holds_more(archive, files)]

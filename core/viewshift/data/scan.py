@@ -7,7 +7,7 @@ from pathlib import Path
 from viewshift.clip import Clip
 from viewshift.data import archives
 from viewshift.data.differing_copies import Rival
-from viewshift.data.formats import converted, ntu, ntu_files, nucla
+from viewshift.data.formats import converted, ntu, ntu_files, nucla, pku, utd
 from viewshift.data.formats.registry import READERS
 from viewshift.data.io.arrays import Unrelated
 from viewshift.errors import BadFile
@@ -20,7 +20,8 @@ class Found:
     ntu: ntu_files.Finds = field(default_factory=ntu_files.Finds)
     # Own and converted clips, by their file. What they become depends on the other files.
     collections: dict[Path, list[Clip]] = field(default_factory=dict)
-    clips: dict[str, Clip] = field(default_factory=dict)  # all others, by name
+    pku_recordings: pku.Recordings = field(default_factory=pku.Recordings)
+    clips: dict[tuple[str, str], Clip] = field(default_factory=dict)  # all others, by data set and name
     rivals: list[Rival] = field(default_factory=list)  # of those
     archives: list[Path] = field(default_factory=list)
     faults: list[BadFile] = field(default_factory=list)
@@ -31,14 +32,21 @@ class Found:
             self.collections.setdefault(path.resolve(), clips)
             return
         for clip in clips:
-            earlier = self.clips.get(clip.name)
+            earlier = self.clips.get((clip.dataset.key, clip.name))
             if earlier:
                 # A skeleton that came with the depth is in step with it, which a separate copy need not be.
                 first, second = (clip, earlier) if len(clip.files) > len(earlier.files) else (earlier, clip)
                 self.rivals += _rivals(first, second)
                 read = first.read_skeleton or second.read_skeleton
                 clip = replace(first, files={**second.files, **first.files}, read_skeleton=read)
-            self.clips[clip.name] = clip
+            self.clips[clip.dataset.key, clip.name] = clip
+
+    def cut_recordings(self) -> None:
+        """Add PKU-MMD's clips. Call it after the last scan: their label files are in a folder of their own."""
+        clips, faults = self.pku_recordings.clips()
+        self.clips.update(((clip.dataset.key, clip.name), clip) for clip in clips)
+        self.faults += faults
+        self.rivals += self.pku_recordings.rivals
 
 
 def _rivals(used: Clip, unused: Clip) -> list[Rival]:
@@ -79,7 +87,7 @@ def _walk(top: Path, found: Found, visited: set[Path]) -> None:
     except OSError as error:
         found.faults.append(BadFile(top, error.strerror or str(error)))
         return
-    for name in sorted(names):
+    for name in sorted(names, key=utd.sort_key):
         if name.startswith(".") or name == "__MACOSX":
             continue
         path = top / name
@@ -121,6 +129,9 @@ def _add_file(path: Path, found: Found, asked_for: bool) -> None:
             if not asked_for:  # it is read along with its joints
                 return
             path = converted.data_beside(path)
+        if pku.FILE.fullmatch(path.name):
+            found.pku_recordings.add(path)
+            return
         for reader in READERS:
             if reader.file_name.fullmatch(path.name):
                 found.add(path, reader.list_clips(path))

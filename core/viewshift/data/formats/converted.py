@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import partial
 from itertools import islice
 from pathlib import Path
@@ -15,6 +15,7 @@ from viewshift.data import slots
 from viewshift.data.clip_names import PART, part_in, safe_name
 from viewshift.data.formats import ntu, own
 from viewshift.data.io.arrays import StoredArray, Unrelated, in_npy
+from viewshift.data.io.hdf5 import Hdf5Array
 from viewshift.data.io.pickles import read_pickle
 from viewshift.data.limits import check_bodies, check_clips, check_frames
 from viewshift.data.tracking import as_float32
@@ -27,38 +28,68 @@ DERIVED_FILE = re.compile(r".+_data_.*(bone|motion).*\.npy", re.IGNORECASE)
 _FILE_ENDING = re.compile(r"\.(skeleton|npy|json|txt|csv|avi|mp4)$", re.IGNORECASE)
 LABEL_FILE = re.compile(r"(.+)_label\.pkl", re.IGNORECASE)
 
+Rows = StoredArray | Hdf5Array  # an array with a row for each clip
 
-def npz_clips(path: Path, arrays: Mapping[str, StoredArray]) -> list[Clip]:
-    """List the clips of `x_train` (N, T, 150) in metres with one-hot `y_train`, and of the other parts."""
+
+@dataclass(frozen=True)
+class _Part:
+    """The keys of one part of a file's clips, and the side of the split that they are on."""
+
+    name: str
+    joints: str
+    labels: str
+    side: str | None
+
+
+def npz_clips(path: Path, arrays: Mapping[str, Rows]) -> list[Clip]:
+    """List the clips of CTR-GCN's `x_train` (N, T, 150) with one-hot `y_train`, and of the other parts."""
+    parts = [_Part(name, f"x_{name}", f"y_{name}", part_in(name)) for name in ("train", "val", "test")]
+    return _row_clips(path, arrays, parts)
+
+
+def hdf5_clips(path: Path, arrays: Mapping[str, Rows]) -> list[Clip]:
+    """List the same rows as the VA-LSTM authors and SGN name them. They cut `valid_x` from the training side."""
+    has_test = "test_x" in arrays and arrays["test_x"].shape[:1] != (0,)
+    parts = [
+        _Part("train", "x", "y", "train"),
+        _Part("valid", "valid_x", "valid_y", "train" if has_test else "test"),
+        _Part("test", "test_x", "test_y", "test"),
+    ]
+    return _row_clips(path, arrays, parts)
+
+
+def _row_clips(path: Path, arrays: Mapping[str, Rows], parts: list[_Part]) -> list[Clip]:
     made: list[Clip] = []
     note = "centred on the main actor's first frame; the converter left out frames without a body"
-    for part in ("train", "val", "test"):
-        x = arrays.get(f"x_{part}")
-        y = arrays.get(f"y_{part}")
+    for part in parts:
+        x = arrays.get(part.joints)
+        y = arrays.get(part.labels)
         if x is None or x.shape[:1] == (0,):
             continue
         if len(x.shape) != 3 or x.shape[2] != 150 or x.dtype.kind != "f":
-            raise Unrelated(path, f"'x_{part}' is {x.dtype} of shape {x.shape}, not NTU's floats (clips, frames, 150)")
+            raise Unrelated(
+                path, f"{part.joints!r} is {x.dtype} of shape {x.shape}, not NTU's floats (clips, frames, 150)"
+            )
         check_clips(path, x.shape[0])
         check_frames(path, x.shape[1])
         if y is None or y.dtype.kind not in "biuf" or y.shape not in ((x.shape[0], 60), (x.shape[0], 120)):
-            raise BadFile(path, f"'y_{part}' must be one-hot labels of shape ({x.shape[0]}, 60 or 120)")
+            raise BadFile(path, f"{part.labels!r} must be one-hot labels of shape ({x.shape[0]}, 60 or 120)")
         hot = np.asarray(y.values())
         wrong = np.flatnonzero((hot != 0).sum(1) != 1)
         if len(wrong):
-            raise BadFile(path, f"row {wrong[0]} of 'y_{part}' is not one-hot")
+            raise BadFile(path, f"row {wrong[0]} of {part.labels!r} is not one-hot")
         dataset = NTU60 if y.shape[1] == 60 else ntu.NTU
         for index, label in enumerate((hot != 0).argmax(1).tolist()):
-            name = f"{safe_name(path.stem)}_{part}_{index:05d}"
+            name = f"{safe_name(path.stem)}_{part.name}_{index:05d}"
             read = partial(_read_row, x, index)
-            made.append(Clip(name, dataset, name, label, {"skeleton": path}, read, group=part_in(part), note=note))
+            made.append(Clip(name, dataset, name, label, {"skeleton": path}, read, group=part.side, note=note))
     if not made:
-        raise BadFile(path, "'x_train' and 'x_test' hold no clips")
+        raise BadFile(path, f"{parts[0].joints!r} and {parts[-1].joints!r} hold no clips")
     return made
 
 
-def _read_row(x: StoredArray, index: int) -> Skeleton:
-    return slots.centred_people(x.values()[index].reshape(-1, 2, 25, 3))
+def _read_row(x: Rows, index: int) -> Skeleton:
+    return slots.centred_people(x.row(index).reshape(-1, 2, 25, 3))
 
 
 def npy_clips(path: Path) -> list[Clip]:

@@ -11,7 +11,7 @@ import numpy as np
 from viewshift.clip import Clip, DataSet, DepthFormat, Skeleton
 from viewshift.data.io.arrays import Unrelated
 from viewshift.data.io.frame_folders import MAX_FRAMES
-from viewshift.data.io.text import TextLines
+from viewshift.data.io.text import TextLines, first_lines
 from viewshift.data.limits import check_bodies, check_frames
 from viewshift.data.protocols import SplitProtocol, even_performers_test
 from viewshift.data.tracking import people_from_bodies
@@ -71,6 +71,8 @@ def clips(path: Path) -> list[Clip]:
     name = match[1].lower()
     action = int(match[2])
     performer = int(match[3])
+    if path.suffix.lower() == ".txt" and [len(line.split()) for line in first_lines(path)[:2]] == [4, 4]:
+        raise Unrelated(path, f"holds MSRAction3D's joints as pixels; those in metres are in {name}_skeleton3D.txt")
     if not 1 <= action <= len(_ACTIONS):
         raise Unrelated(path, f"MSRDailyActivity3D has actions a01 to a{len(_ACTIONS)} only")
     if path.suffix.lower() == ".bin":

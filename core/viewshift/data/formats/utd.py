@@ -53,6 +53,12 @@ UTD = DataSet(
 )
 
 
+def sort_key(file_name: str) -> str:
+    """Give what to sort a folder's names by, so that this data set's a2 comes before its a10."""
+    match = FILE.fullmatch(file_name)
+    return "a{:0>2}_s{:0>2}_t{:0>2}_{}".format(*match.groups()) if match else file_name
+
+
 def clips(path: Path) -> list[Clip]:
     """Make the clip that a skeleton or a depth file belongs to. The scan joins the two by their name."""
     match = FILE.fullmatch(path.name)

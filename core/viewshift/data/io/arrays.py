@@ -55,6 +55,10 @@ class StoredArray:
             with _LOADING:  # two threads must not both unpack several GB
                 return _load_large(self)
 
+    def row(self, index: int) -> np.ndarray:
+        """Give the values at one place of the first axis."""
+        return self.values()[index]
+
 
 def _read_header(file: IO[bytes]) -> tuple[tuple[int, ...], bool, np.dtype]:
     """The shape, Fortran order and type at the start of a `.npy` stream, which is left at the values."""

@@ -31,6 +31,16 @@ def read_text(path: Path) -> str:
     return _decoded(path, read_bytes(path)).replace("\r\n", "\n").replace("\r", "\n")
 
 
+def first_lines(path: Path) -> list[bytes]:
+    """Read the lines that are not blank in the first few kilobytes of a file. The last may be cut off."""
+    try:
+        with path.open("rb") as file:
+            start = file.read(8192)
+    except OSError as error:
+        raise BadFile(path, error.strerror or str(error)) from None
+    return [line for line in start.removeprefix(BOM_UTF8).splitlines() if line.strip()]
+
+
 def _decoded(path: Path, content: bytes) -> str:
     try:
         return content.decode("utf-8-sig")
