@@ -1,0 +1,1 @@
+"""How a classifier's answers hold up when its clips are changed. `measure.measure_robustness` is the way in."""

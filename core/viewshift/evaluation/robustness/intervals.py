@@ -1,0 +1,48 @@
+"""A share of some clips, with an interval that allows for the clips of one take being alike."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+_Z = 1.96  # standard deviations that hold 95%
+
+
+@dataclass(frozen=True)
+class Share:
+    """How many of some clips are hits, with the 95% interval of that share."""
+
+    hits: int
+    clips: int
+    low: float
+    high: float
+
+    @property
+    def value(self) -> float:
+        """The share, from 0 to 1."""
+        return self.hits / self.clips
+
+    def __str__(self) -> str:
+        return f"{self.value:.0%} ({self.low:.0%} to {self.high:.0%})"
+
+    @staticmethod
+    def of(hits: np.ndarray, takes: np.ndarray) -> "Share":
+        """Count the hits among one or more clips. Both arrays have an entry for each: a bool, and its take's number.
+
+        The interval is Wilson's, for as many independent clips as would vary as much as these takes do (Kish's
+        effective sample size). That is no more than there are clips, and no fewer than if each take's were all alike.
+        """
+        _, take, sizes = np.unique(takes, return_inverse=True, return_counts=True)
+        clips = len(hits)
+        share = float(hits.mean())
+        fewest = clips**2 / float(np.sum(sizes**2))
+        effective = fewest
+        if 0 < share < 1 and len(sizes) > 1:
+            residuals = np.bincount(take, hits) - share * sizes
+            variance = np.sum(residuals**2) / clips**2 * len(sizes) / (len(sizes) - 1)
+            effective = float(np.clip(share * (1 - share) / max(variance, 1e-12), fewest, clips))
+        weight = _Z**2 / effective
+        middle = (share + weight / 2) / (1 + weight)
+        reach = float(np.sqrt(weight * share * (1 - share) + weight**2 / 4)) / (1 + weight)
+        return Share(
+            int(hits.sum()), clips, float(np.clip(middle - reach, 0, share)), float(np.clip(middle + reach, share, 1))
+        )

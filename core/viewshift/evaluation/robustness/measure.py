@@ -1,0 +1,178 @@
+"""Testing classifiers on changed clips, from the choice of clips to the result."""
+
+import time
+from collections import deque
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+
+from viewshift.clip import Clip
+from viewshift.data.catalogue import Catalogue, Problem
+from viewshift.errors import Unfit, UserError
+from viewshift.evaluation.clip_measures import take_key
+from viewshift.evaluation.robustness.answers import UNCHANGED, CachedAnswers
+from viewshift.evaluation.robustness.result import ModelAnswers, Robustness, RobustnessOptions
+from viewshift.evaluation.robustness.retrieval import cross_camera_retrieval
+from viewshift.evaluation.robustness.sample import draw_sample
+from viewshift.models.protocols import Classifies, Model, can_classify, can_embed
+from viewshift.progress import Progress, silent, tracked
+
+_USUAL = RobustnessOptions()
+_TESTING = "Testing changed clips"
+
+
+def measure_robustness(
+    models: Sequence[Model], catalogue: Catalogue, options: RobustnessOptions = _USUAL, progress: Progress = silent
+) -> Robustness:
+    """Ask each model about the same test clips, unchanged and under every amount of each change in `options`.
+
+    Answers are cached clip by clip, so a test that `progress` ends by raising goes on from there the next time.
+    Raises a `UserError` for a model that cannot be given changed skeletons, or if no clip can be tested.
+    """
+    return deque(robustness_so_far(models, catalogue, options, progress), maxlen=1)[0]
+
+
+def robustness_so_far(
+    models: Sequence[Model], catalogue: Catalogue, options: RobustnessOptions, progress: Progress
+) -> Iterator[Robustness]:
+    """Do what `measure_robustness` does, and yield the result so far about once a second, and the whole at the end."""
+    test = _Test([testable(model) for model in models], catalogue, options, progress)
+    drawn = sum(map(len, test.sample.takes))
+    started = time.monotonic()
+    next_yield = started + 1
+    for take in test.sample.takes:
+        for clip in take:
+            test.add(clip, partial(progress, _TESTING, test.looked, drawn))
+        if not test.rows:
+            continue
+        now = time.monotonic()
+        if options.seconds is not None and now - started > options.seconds:
+            break
+        if now > next_yield and test.looked < drawn:
+            yield test.result(drawn)
+            next_yield = time.monotonic() + max(1, 10 * (time.monotonic() - now))  # a large result is slow to show
+    progress(_TESTING, drawn, drawn)
+    if not test.rows:
+        raise Unfit(f"{catalogue.title}: no clip can be tested: {test.problems[-1].cause}")
+    yield test.finished_result(progress)
+
+
+def testable(model: Model) -> Classifies:
+    """Refuse a model whose class scores would not follow a changed skeleton."""
+    if model.stored:
+        raise Unfit(
+            f"{model.name} holds stored results, which cannot answer for a changed clip; give the model that made them"
+        )
+    if model.footage_format:
+        raise Unfit(f"{model.name} takes pictures, and only skeletons can be changed")
+    if not can_classify(model):
+        raise Unfit(f"{model.name} has no classifier, so it has no answers that could change")
+    return model
+
+
+class _Test:
+    """A test under way. A clip that any model fails on is left out for all, so that they can be compared."""
+
+    def __init__(
+        self, models: list[Classifies], catalogue: Catalogue, options: RobustnessOptions, progress: Progress
+    ) -> None:
+        self.sample = draw_sample(models, catalogue, options, progress)
+        self.problems = list(self.sample.problems)
+        self.rows: dict[Clip, np.ndarray] = {}  # (models, 1 + conditions): the unchanged answer, then the others
+        self.looked = 0
+        self._models = models
+        self._answers = [CachedAnswers(model) for model in models]
+        self._options = options
+        self._classes: dict[str, int] = {}  # a number for each label and answer that has occurred
+
+    def add(self, clip: Clip, report: Callable[[], None]) -> None:
+        """Put a clip through every model under every condition, or note why that cannot be done."""
+        report()
+        conditions = [UNCHANGED, *self._options.conditions]
+        try:
+            skeleton = clip.bodies()
+            answers = [answers.top_classes(clip, skeleton, conditions, report) for answers in self._answers]
+            self.rows[clip] = np.array([list(map(self._number_of, of_model)) for of_model in answers], np.int32)
+        except UserError as error:
+            self.problems.append(Problem(clip.name, str(error)))
+        self.looked += 1
+
+    def result(self, drawn: int) -> Robustness:
+        """Give the unfinished result of the clips so far, out of `drawn`."""
+        sample = self.sample
+        clips = list(self.rows)
+        answers = np.stack(list(self.rows.values()), 1)
+        labels = [-1 if clip.label is None else self._number_of(clip.action) for clip in clips]
+        take_numbers: dict[object, int] = {}
+        takes = [take_numbers.setdefault(take_key(clip), len(take_numbers)) for clip in clips]
+        models = tuple(
+            ModelAnswers(
+                name,
+                about,
+                model.weights_hash,
+                unchanged=own[:, 0],
+                changed=own[:, 1:],
+                seen=np.array([clip in copies.found for clip in clips]),
+                seen_doubt=copies.doubt,
+            )
+            for model, name, about, own, copies in zip(
+                self._models, sample.model_names, sample.abouts, answers, sample.copies, strict=True
+            )
+        )
+        return Robustness(
+            self._options,
+            data=clips[0].dataset.title,
+            split=sample.split,
+            test_side=sample.test_side,
+            drawn=drawn,
+            looked=self.looked,
+            finished=False,
+            measure="agreement" if sample.why_agreement else "accuracy",
+            why_agreement=sample.why_agreement,
+            rendered=any(clip.rendered for clip in clips),
+            classes=tuple(self._classes),
+            names=np.array([clip.name for clip in clips]),
+            takes=np.array(takes),
+            labels=np.array(labels),
+            models=models,
+            problems=tuple(self.problems),
+        )
+
+    def finished_result(self, progress: Progress) -> Robustness:
+        """End the sample here, and add each model's retrieval."""
+        encodings = self._encodings(progress)
+        result = self.result(self.looked)
+        models = []
+        for place, model in enumerate(result.models):
+            if place not in encodings:
+                models.append(replace(model, no_retrieval="it gives no encodings"))
+            elif retrieval := cross_camera_retrieval(list(self.rows), encodings[place]):
+                models.append(replace(model, retrieval=retrieval))
+            else:
+                models.append(replace(model, no_retrieval="that needs several takes, and one from two cameras"))
+        return replace(result, models=tuple(models), finished=True)
+
+    def _encodings(self, progress: Progress) -> dict[int, dict[Clip, np.ndarray]]:
+        """Encode all cameras of the tested takes, as a test side may have only one. The keys are the models' places."""
+        places = [place for place, model in enumerate(self._models) if can_embed(model)]
+        encodings: dict[int, dict[Clip, np.ndarray]] = {place: {} for place in places}
+        if not places:
+            return encodings
+        left_out = {problem.clip for problem in self.problems}
+        of_takes = dict.fromkeys(other for clip in self.rows for other in (clip, *clip.take))
+        clips = [clip for clip in of_takes if clip.has("skeleton") and clip.name not in left_out]
+        for clip in tracked(clips, "Encoding the clips of every camera", progress):
+            try:
+                skeleton = clip.bodies()
+                vectors = [self._answers[place].encoding(clip, skeleton) for place in places]
+            except UserError as error:
+                self.problems.append(Problem(clip.name, f"{clip.name} is not in the retrieval: {error}"))
+                continue
+            for place, vector in zip(places, vectors, strict=True):
+                encodings[place][clip] = vector
+        return encodings
+
+    def _number_of(self, name: str) -> int:
+        return self._classes.setdefault(name, len(self._classes))
