@@ -15,6 +15,7 @@ from viewshift.workspaces.flow_error import FLOW_ERROR
 from viewshift.workspaces.overview import OVERVIEW
 from viewshift.workspaces.query import AnyQuery
 from viewshift.workspaces.registry import WORKSPACES
+from viewshift.workspaces.robustness import ROBUSTNESS
 from viewshift.workspaces.what_if import WHAT_IF
 from viewshift.workspaces.workspace import Workspace
 from viewshift_app.canvas.cloud_view import CloudView
@@ -29,6 +30,7 @@ from viewshift_app.workspaces.compare import CompareWidget
 from viewshift_app.workspaces.data_set import DataSetWidget
 from viewshift_app.workspaces.flow_error import FlowErrorWidget
 from viewshift_app.workspaces.overview import OverviewWidget
+from viewshift_app.workspaces.robustness import RobustnessWidget
 from viewshift_app.workspaces.what_if import WhatIfWidget
 
 # The workspaces that have controls or charts of their own. Any other is shown from its cells.
@@ -40,6 +42,7 @@ _OWN_WIDGETS: dict[Workspace, Callable[[Session], WorkspaceWidget]] = {
     COMPARE: CompareWidget,
     DATA_SET: DataSetWidget,
     FLOW_ERROR: FlowErrorWidget,
+    ROBUSTNESS: RobustnessWidget,
 }
 
 

@@ -16,6 +16,7 @@ from viewshift.cli import (
     flow_commands,
     import_commands,
     model_commands,
+    robustness_commands,
     studio_commands,
     training_commands,
 )
@@ -43,7 +44,11 @@ for module in (
     data_commands,
     studio_commands,
     model_commands,
+<<<<<<< Updated upstream
     import_commands,
+=======
+    robustness_commands,
+>>>>>>> Stashed changes
     training_commands,
     flow_commands,
     figure_commands,

@@ -48,6 +48,7 @@ class ViewState(BaseModel):
     cloud_colouring: str = "error"  # the name of what colours the points in Flow error
     swapped: str = ""  # the name of a clip that the flow model reads in place of the source
     robustness_clips: Annotated[int, Field(ge=1)] | Literal["quick", "all"] = "quick"  # that Robustness draws
+    robustness_all_sides: bool = False  # whether it draws them from every clip, and not from the test side
     robustness_point: tuple[str, int | str] = ("pitch", 60)  # the change, and its amount, that the clip is shown under
 
     def model_key(self, role: ModelRole) -> str:
