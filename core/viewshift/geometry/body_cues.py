@@ -105,28 +105,32 @@ def right_handedness(bodies: np.ndarray, layout: Layout) -> float:
     """Weigh the signs that the axes are right-handed (above 0) or left-handed (below 0). About 1 is one clear sign.
 
     The joints' names tell which way is the person's right, and the trunk which way is up. With right-handed axes,
-    those two give the front: knees bend towards it, and the feet, the nose and the forearms point to it.
+    those two give the front: knees bend towards it, and the feet, the nose and the forearms point to it. The feet
+    can cancel all the rest, since a Kinect takes someone's back for their front, and then only the feet look right.
     """
+    as_ntu = convert(bodies, layout, NTU25)
     shoulders, elbows, wrists, hips, knees, ankles, feet = (
-        convert(bodies, layout, NTU25)[:, NTU25.pair(part)]
-        for part in ("shoulder", "elbow", "wrist", "hip", "knee", "ankle", "foot")
+        as_ntu[:, NTU25.pair(part)] for part in ("shoulder", "elbow", "wrist", "hip", "knee", "ankle", "foot")
     )
     right = _unit(shoulders[:, 1] - shoulders[:, 0] + hips[:, 1] - hips[:, 0])[:, None]
     front = _unit(np.cross((shoulders - hips).mean(1, keepdims=True), right))
     thighs = _unit(knees - hips)
     shanks = _unit(ankles - knees)
+    of_feet = _sign(np.cross(shanks, _unit(feet - ankles)) * right, 0.5)
     signs = [
         _sign(np.cross(shanks, thighs) * right, 0.35),
         _sign(np.cross(_unit(elbows - shoulders), _unit(wrists - elbows)) * right, 0.4),
         _sign(_unit(wrists - (shoulders + hips) / 2) * front, 0.4),
-        _sign(np.cross(shanks, _unit(feet - ankles)) * right, 0.5),
+        of_feet,
     ]
     if "nose" in layout.joints:
-        head = convert(bodies, layout, NTU25)[:, NTU25.head]
+        head = as_ntu[:, NTU25.head]
         nose = bodies[:, layout.joints.index("nose")]
         size = stature(bodies, layout)
         signs.append(_sign(((nose - head) / size)[:, None] * front, 0.03))
-    return float(sum(signs))
+    total = sum(signs)
+    is_contradicted = abs(of_feet) > 0.1 and of_feet * total < 0
+    return 0 if is_contradicted else total
 
 
 def _sign(products: np.ndarray, clear: float) -> float:

@@ -6,7 +6,6 @@ To add a layout, give its joints and bones to `layout_of`, or write a whole `Lay
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache, lru_cache
-
 from typing import Any, TypeVar
 
 import numpy as np

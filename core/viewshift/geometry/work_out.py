@@ -19,7 +19,7 @@ _FLAT = 0.004  # a body that is thinner than this share of its length has no dep
 _LINE = 0.05  # one that is narrower than this is no body
 _STATURES = (0.95, 2.3)  # metres
 _STATED_STATURES = (0.4, 3.0)
-_CLEARLY_HANDED = 0.8
+_CLEARLY_HANDED = 1.0
 _UP_DIRECTIONS = {name: np.array(rows[1]) for name, rows in UP_AXES.items()}
 _USUAL_UPS = ("y", "-y", "z")
 _LEANING = 0.62  # the cosine of the angle from an axis that a body usually has, if that axis may be up
@@ -154,7 +154,7 @@ def _up_axes(bodies: np.ndarray, layout: Layout) -> list[str]:
     ]
     # Motion capture has its floor at zero, which tells the two apart.
     floors = [name for name in ("y", "z") if _has_floor_at_zero(heights[name])]
-    lying_on_floor = [name for name in lying if name in floors and heights[name].max() < _LYING_HEIGHT]
+    lying_on_floor = [name for name in lying if name in floors and _lies_on_floor(heights[name], layout)]
     standing_on_floor = [name for name in upright if name in floors]
     if standing_on_floor:
         return (
@@ -170,9 +170,14 @@ def _up_axes(bodies: np.ndarray, layout: Layout) -> list[str]:
 
 
 def _has_floor_at_zero(heights: np.ndarray) -> bool:
-    """Whether joints at these (N, J) heights stay above zero, and the lowest is usually just above it."""
+    """Whether joints at these (N, J) heights stay about above zero, and the lowest is usually just above it."""
     lowest = heights.min(1)
-    return bool(lowest.min() > -0.06 and np.median(lowest) < 0.2)
+    return bool(lowest.min() > -0.15 and np.median(lowest) < 0.2)
+
+
+def _lies_on_floor(heights: np.ndarray, layout: Layout) -> bool:
+    """Whether joints at these (N, J) heights are all low. A body that is centred on zero is not on a floor."""
+    return bool(heights.min() > -0.03 and heights.max() < _LYING_HEIGHT and heights[:, layout.hips].mean() > 0.02)
 
 
 def _lack_of_depth(found: _Arrangement) -> str | None:

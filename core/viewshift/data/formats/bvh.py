@@ -152,7 +152,7 @@ def _motion(path: Path, text: str, first_line: int, frames: int, columns: int) -
         try:
             motion[frame] = words
         except ValueError as error:
-            raise BadFile(path, f"line {number}: {str(error):.70}") from None
+            raise BadFile(path, f"line {number}: {error!s:.70}") from None
     return motion
 
 

@@ -92,7 +92,7 @@ def _body(points: _Points) -> tuple[np.ndarray, Layout]:
     markers = {name.upper(): places for name, places in points.items()}
     if c3d_markers.is_marker_set(set(markers)):
         return c3d_markers.joints_from(markers), c3d_markers.LAYOUT
-    joints = {name: places for name, places in zip(understood(list(points)), points.values(), strict=True)}
+    joints = dict(zip(understood(list(points)), points.values(), strict=True))
     names = [name for name in joints if name in KNOWN]
     try:
         layout = layout_from_names(names)
