@@ -44,11 +44,8 @@ for module in (
     data_commands,
     studio_commands,
     model_commands,
-<<<<<<< Updated upstream
     import_commands,
-=======
     robustness_commands,
->>>>>>> Stashed changes
     training_commands,
     flow_commands,
     figure_commands,
