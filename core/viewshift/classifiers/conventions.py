@@ -14,6 +14,8 @@ from viewshift.geometry.layouts import Layout, convert, layout_named
 
 Inputs = tuple[np.ndarray, ...]
 
+_CONVERTED_FRAMES = 300  # what the converters pad a clip to, which is the longest of NTU
+
 
 def network_inputs(skeleton: Skeleton, card: ClassifierCard) -> Inputs:
     """Prepare a skeleton of any layout as the card says. The arrays are float32, of `card.input_shapes`."""
@@ -86,8 +88,14 @@ def _hpgnet(joints: np.ndarray, card: ClassifierCard) -> Inputs:
     frames = card.frames
     joints = _as_many_people(joints, card)
     between_shoulders = layout.joints.index("spine shoulder") if "spine shoulder" in layout.joints else layout.neck
-    motion = np.diff(joints, axis=0, append=np.zeros_like(joints[:1]))  # the last step leads into the padding
-    places = _shrunk(joints - joints[:, :, [between_shoulders]], frames)
+    is_long = len(joints) > frames
+    joints = _padded(joints, max(len(joints), frames, _CONVERTED_FRAMES))
+    motion = np.diff(joints, axis=0, append=joints[-1:])  # so the last frame's step leads into the padding
+    places = joints - joints[:, :, [between_shoulders]]
+    if is_long:  # it is resized with its padding
+        places = _resized(places, frames)
+        motion = _resized(motion, frames)
+    places = places[:frames]
     left, right = layout.shoulders
     across = places[:, :, right] - places[:, :, left]
     cosine = across[..., 0] / (np.hypot(across[..., 0], across[..., 2]) + 1e-4)
@@ -97,7 +105,7 @@ def _hpgnet(joints: np.ndarray, card: ClassifierCard) -> Inputs:
     sine = sine[..., None]
     x, y, z = np.moveaxis(places, -1, 0)
     turned = np.stack([cosine * x - sine * z, y, sine * x + cosine * z], -1)
-    return _padded(turned, frames), _padded(_shrunk(motion, frames), frames)
+    return turned, motion[:frames]
 
 
 class Recipe(NamedTuple):
@@ -188,11 +196,6 @@ def _thinned(joints: np.ndarray, frames: int) -> np.ndarray:
 def _padded(joints: np.ndarray, frames: int) -> np.ndarray:
     """Add empty frames up to that length."""
     return np.pad(joints, ((0, frames - len(joints)), (0, 0), (0, 0), (0, 0)))
-
-
-def _shrunk(joints: np.ndarray, frames: int) -> np.ndarray:
-    """Resize a clip that is longer than that."""
-    return _resized(joints, frames) if len(joints) > frames else joints
 
 
 def _resized(joints: np.ndarray, frames: int) -> np.ndarray:
