@@ -42,6 +42,21 @@ class Halver:
         return {"predicted": target / 2, "target": target}
 
 
+class JointReader:
+    """A classifier whose log-odds for "high" are `gain` times one joint's mean height in some frames, plus `bias`."""
+
+    name = "joint reader"
+
+    def __init__(self, joint, frames=slice(None), person=0, gain=10, bias=0, classes=("high", "low")):
+        self.place, self.gain, self.bias, self.classes = (frames, person, joint, 1), gain, bias, classes
+        self.calls = 0
+
+    def predict(self, clip):
+        self.calls += 1
+        odds = np.exp(self.gain * float(clip.skeleton().joints[self.place].mean()) + self.bias)
+        return {"scores": np.array([odds, 1]) / (odds + 1), "classes": self.classes}
+
+
 class Scorer:
     """A plain classifier, which gives the label 70%."""
 

@@ -54,7 +54,7 @@ class ImportanceChart:
             images.append((np.ascontiguousarray(pixels), block.box))
         return images
 
-    def cursors(self, frame: int) -> np.ndarray:
+    def cursors(self, frame: float) -> np.ndarray:
         """Give the lines (P, 2, 2) that mark a frame."""
         frames = len(self.importance)
         share = (min(frame, frames - 1) + 0.5) / frames

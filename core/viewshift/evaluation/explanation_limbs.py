@@ -17,11 +17,13 @@ class Limb(NamedTuple):
 
 @cache
 def limbs(layout: Layout) -> tuple[Limb, ...]:
-    """Share a layout's joints out among its limbs. An arm is all that hangs on a shoulder, and a leg on a hip."""
-    limb_of = dict(zip([*layout.shoulders, *layout.hips], _NAMES[1:], strict=True))
+    """Share a layout's joints out among its limbs. An arm is a shoulder with its elbow and all that hangs on that."""
+    # Not all that hangs on a shoulder: a layout without a neck has its ears there.
+    limb_of = dict(zip([*layout.pair("elbow"), *layout.pair("knee")], _NAMES[1:], strict=True))
     for parent, child in layout.bones:
-        if parent in limb_of and layout.side(child) == layout.side(parent):
+        if parent in limb_of:
             limb_of.setdefault(child, limb_of[parent])
+    limb_of.update(zip([*layout.shoulders, *layout.hips], _NAMES[1:], strict=True))
     in_order = dict.fromkeys([*(joint for bone in layout.bones for joint in bone), *range(len(layout.joints))])
     members = {name: tuple(joint for joint in in_order if limb_of.get(joint, "trunk") == name) for name in _NAMES}
     return tuple(Limb(name, joints) for name, joints in members.items() if joints)

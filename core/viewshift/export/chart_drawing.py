@@ -107,7 +107,7 @@ def importance_marks(chart: ImportanceChart, style: Style) -> list[Mark]:
     return marks
 
 
-def importance_cursor(chart: ImportanceChart, frame: int, style: Style) -> Mark:
+def importance_cursor(chart: ImportanceChart, frame: float, style: Style) -> Mark:
     """Draw the line that marks one frame on a map of joints against time."""
     return Lines(chart.cursors(frame), style.size / 14, style.inks["text"])
 

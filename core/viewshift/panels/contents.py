@@ -149,6 +149,13 @@ class ImportanceMap:
         return np.clip(self.values / self.scale, -1, 1)
 
 
+def percent(score: float) -> str:
+    """Write a probability in percent, and never as "0%"."""
+    if score >= 0.0095:
+        return f"{score:.0%}"
+    return f"{score:.1%}" if score >= 0.001 else "<0.1%"
+
+
 class ScoreBar(NamedTuple):
     """One line of a panel of scores."""
 
@@ -158,10 +165,7 @@ class ScoreBar(NamedTuple):
 
     @property
     def percent(self) -> str:
-        """The score in words, which are never "0%" for a class that has a chance."""
-        if self.score >= 0.0095:
-            return f"{self.score:.0%}"
-        return f"{self.score:.1%}" if self.score >= 0.001 else "<0.1%"
+        return percent(self.score)
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,0 +1,51 @@
+"""The Explanation workspace: which joints, and when, speak for a class or against it."""
+
+from collections.abc import Iterator
+
+from viewshift.models.references import view_model
+from viewshift.panels.contents import Scene3D
+from viewshift.panels.explanation import ExplanationPanels, explanation_panels
+from viewshift.panels.sheets import Cell, across, down
+from viewshift.progress import Progress
+from viewshift.workspaces.query import Answers, Query, Request
+from viewshift.workspaces.workspace import Workspace
+
+
+def _explain(request: Request, progress: Progress) -> Iterator[ExplanationPanels]:
+    clip = request.clip
+    model = view_model(request.model("view_model"), clip, clip.bodies())
+    state = request.view_state
+    yield from explanation_panels(model, clip, state.explained, state.other_classes, progress, request.wants_preview)
+
+
+EXPLANATION_PANELS: Query[ExplanationPanels] = Query(
+    "explanation",
+    _explain,
+    blank=lambda _, message: ExplanationPanels(Scene3D(message=message)),
+    models=("view_model",),
+    depends=lambda request: (request.view_state.explained, request.view_state.other_classes),
+    heavy=True,
+)
+
+
+def _cells(answers: Answers) -> list[Cell]:
+    panels = answers[EXPLANATION_PANELS]
+    if not len(panels.scene):
+        return [Cell(panels.scene)]
+    if panels.importance is None:
+        return across(Cell(panels.scene), Cell(panels.scores, "Class scores"))
+    left = down(Cell(panels.scene), Cell(panels.scores, "Class scores"), weights=(5, 2))
+    right = down(
+        Cell(panels.importance, "Importance of each joint in each frame"), Cell(panels.unfolding), weights=(5, 2)
+    )
+    return across(left, right, weights=(2, 3))
+
+
+EXPLANATION = Workspace(
+    "explanation",
+    "Why did the model give this answer?",
+    queries=lambda state: [EXPLANATION_PANELS],
+    cells=_cells,
+    models=lambda answers: [answers[EXPLANATION_PANELS].model],
+    remarks=lambda answers: answers[EXPLANATION_PANELS].notes,
+)
