@@ -11,6 +11,7 @@ from viewshift.workspaces.agreement import AGREEMENT
 from viewshift.workspaces.cameras import CAMERAS
 from viewshift.workspaces.compare import COMPARE
 from viewshift.workspaces.data_set import DATA_SET
+from viewshift.workspaces.explanation import EXPLANATION
 from viewshift.workspaces.flow_error import FLOW_ERROR
 from viewshift.workspaces.overview import OVERVIEW
 from viewshift.workspaces.query import AnyQuery
@@ -28,6 +29,7 @@ from viewshift_app.workspaces.cameras import CamerasWidget
 from viewshift_app.workspaces.cells import CellsWidget
 from viewshift_app.workspaces.compare import CompareWidget
 from viewshift_app.workspaces.data_set import DataSetWidget
+from viewshift_app.workspaces.explanation import ExplanationWidget
 from viewshift_app.workspaces.flow_error import FlowErrorWidget
 from viewshift_app.workspaces.overview import OverviewWidget
 from viewshift_app.workspaces.robustness import RobustnessWidget
@@ -43,6 +45,7 @@ _OWN_WIDGETS: dict[Workspace, Callable[[Session], WorkspaceWidget]] = {
     DATA_SET: DataSetWidget,
     FLOW_ERROR: FlowErrorWidget,
     ROBUSTNESS: RobustnessWidget,
+    EXPLANATION: ExplanationWidget,
 }
 
 

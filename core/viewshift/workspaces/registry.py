@@ -1,7 +1,17 @@
 """The list of workspaces."""
 
 from viewshift.errors import UserError
-from viewshift.workspaces import agreement, cameras, compare, data_set, flow_error, overview, robustness, what_if
+from viewshift.workspaces import (
+    agreement,
+    cameras,
+    compare,
+    data_set,
+    explanation,
+    flow_error,
+    overview,
+    robustness,
+    what_if,
+)
 from viewshift.workspaces.workspace import Workspace
 
 WORKSPACES = [  # in the order of their tabs
@@ -13,6 +23,7 @@ WORKSPACES = [  # in the order of their tabs
     data_set.DATA_SET,
     flow_error.FLOW_ERROR,
     robustness.ROBUSTNESS,
+    explanation.EXPLANATION,
 ]
 _FILMS_ONLY = [overview.BEFORE_AFTER, overview.FLOW]
 

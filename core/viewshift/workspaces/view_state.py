@@ -47,6 +47,7 @@ class ViewState(BaseModel):
     cloud: bool = True  # whether Cameras shows the clip's depth as points
     cloud_colouring: str = "error"  # the name of what colours the points in Flow error
     swapped: str = ""  # the name of a clip that the flow model reads in place of the source
+    explained: str = ""  # the class that Explanation shows; by default the label, else the model's first choice
     robustness_clips: Annotated[int, Field(ge=1)] | Literal["quick", "all"] = "quick"  # that Robustness draws
     robustness_all_sides: bool = False  # whether it draws them from every clip, and not from the test side
     robustness_point: tuple[str, int | str] = ("pitch", 60)  # the change, and its amount, that the clip is shown under
@@ -64,4 +65,4 @@ class ViewState(BaseModel):
 
     def for_another_clip(self) -> Self:
         """Copy this state without the settings that make sense for one clip only."""
-        return self.changed(virtual_source=None, depth="auto", angles=None, swapped="")
+        return self.changed(virtual_source=None, depth="auto", angles=None, swapped="", explained="")
