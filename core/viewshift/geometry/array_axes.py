@@ -16,8 +16,8 @@ _MAX_CHANNELS = 12  # values for each joint, of which the first three are x, y a
 _SHARED_CHANNELS = (3, 4, 2)  # the numbers of values that are tried where joints and coordinates share an axis
 _OTHER_LETTERS = str.maketrans("VM", "JP")  # as ST-GCN names the joints and the people
 _FORMS = (
-    *(("J", "C"), ("T", "JC"), ("T", "CJ"), ("T", "PJC"), ("TJ", "C")),
-    *(("T", "J", "C"), ("T", "P", "JC"), ("T", "PJ", "C"), ("T", "P", "J", "C")),
+    *("T,J,C", "T,P,J,C", "T,JC", "T,CJ", "T,PJC", "TJ,C", "T,P,JC", "T,PJ,C"),
+    *("J,C", "JC", "CJ", "P,J,C", "PJC"),  # one frame
 )
 
 
@@ -41,11 +41,16 @@ def parse(text: str) -> str:
 def orders_for(shape: tuple[int, ...]) -> Iterator[str]:
     """List the orders that an array of this shape might have, the more usual first."""
     long_axes = [axis for axis, length in enumerate(shape) if length != 1]
+    short_axes = [axis for axis, length in enumerate(shape) if length == 1]
     for form in _FORMS:
-        if len(form) != len(long_axes):
+        groups = form.split(",")
+        lacks_room_for_frames = "T" not in form and form != "J,C" and not short_axes
+        if len(groups) != len(long_axes) or lacks_room_for_frames:
             continue
-        for groups in permutations(form):
-            named = dict(zip(long_axes, groups, strict=True))
+        for order in permutations(groups):
+            named = dict(zip(long_axes, order, strict=True))
+            if "T" not in form and short_axes:
+                named[short_axes[0]] = "T"
             yield ",".join(named.get(axis, "1") for axis in range(len(shape)))
 
 

@@ -63,14 +63,19 @@ def misfit(bodies: np.ndarray, layout: Layout) -> float:
     """Measure, from 0 to 2, how unlike a person's the bones are in a typical frame.
 
     That is how far their shares of the total length are from the usual. So it grows when they change their length,
-    and when left does not match right. Bones of no length are lost, and left out.
+    and when left does not match right. Bones of no length are lost, and left out. A body whose hips face
+    away from its shoulders has the sides of its arms or its legs mixed up, and does not fit at all.
     """
-    if layout.usual_lengths:
-        lengths = bone_lengths(bodies, layout)
-        usual = np.array(layout.usual_lengths)
-    else:
-        lengths = _limb_lengths(bodies, layout)
-        usual = _USUAL_LIMBS
+    across = [_unit(bodies[:, right] - bodies[:, left]) for left, right in (layout.shoulders, layout.hips)]
+    if np.median((across[0] * across[1]).sum(-1)) < -0.3:
+        return 2
+    of_limbs = _misfit_of(_limb_lengths(bodies, layout), _USUAL_LIMBS)
+    if not layout.usual_lengths:
+        return of_limbs
+    return max(of_limbs, _misfit_of(bone_lengths(bodies, layout), np.array(layout.usual_lengths)))
+
+
+def _misfit_of(lengths: np.ndarray, usual: np.ndarray) -> float:
     kept = usual * (lengths > 0)
     errors = np.abs(_shares(lengths) - _shares(kept)).sum(1)
     errors[kept.sum(1) < 0.6 * usual.sum()] = 2

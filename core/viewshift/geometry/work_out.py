@@ -11,7 +11,7 @@ from viewshift.geometry.anatomy import has_confidence_for_depth
 from viewshift.geometry.conventions import BODY_UNIT, METRES_IN, OWN_ORDER, UP_AXES, Convention, Reading
 from viewshift.geometry.layouts import LAYOUTS, Layout, layout_named
 
-_FITS = 0.33  # the most misfit that a layout is taken with
+_FITS = 0.31  # the most misfit that a layout is taken with
 _FITS_IF_STATED = 0.45
 _FITS_IF_FLAT = 0.5  # a picture shortens the bones that point at the camera
 _RIVAL = 1.5  # a way to read the array stays in question up to this many times the best one's misfit
@@ -20,12 +20,14 @@ _LINE = 0.05  # one that is narrower than this is no body
 _STATURES = (0.95, 2.3)  # metres
 _STATED_STATURES = (0.4, 3.0)
 _CLEARLY_HANDED = 1.0
+_CLEARLY_HANDED_WITHOUT_FEET = 1.5
 _UP_DIRECTIONS = {name: np.array(rows[1]) for name, rows in UP_AXES.items()}
 _USUAL_UPS = ("y", "-y", "z")
 _LEANING = 0.62  # the cosine of the angle from an axis that a body usually has, if that axis may be up
 _ERECT = 0.9  # or that it has at some moment
 _RESTING = 0.15  # statures that the hips of someone who lies may rise and fall
-_LYING_HEIGHT = 0.4  # statures
+_LYING_HEIGHT = 0.55  # statures
+_APART = 0.15  # statures: two people's joints are further apart than this, and those of two frames are not
 _NEEDS_3D = "these are 2D keypoints, and 3D joints are needed"
 
 
@@ -56,8 +58,8 @@ class _Arrangement:
     """One way to see an array as joints of a layout, with a sample of the bodies that it gives."""
 
     convention: Convention
-    channels: int
     layout: Layout
+    values: np.ndarray  # (T, P, J, C), a view of the array
     bodies: np.ndarray  # (N, J, 3), with a depth of zero if the array has none
     misfit: float
 
@@ -77,6 +79,8 @@ def work_out(array: np.ndarray, stated: Convention = Convention()) -> Verdict:  
     if not fitting:
         return _why_nothing_fits(array, found, stated)
     fitting = [one for one in fitting if one.misfit <= _RIVAL * fitting[0].misfit + 0.02]
+    if len(fitting) > 1:
+        fitting = [one for one in fitting if not _confuses_frames_and_people(one)] or fitting
     readings = [reading for one in fitting for reading in _readings(one, stated)]
     if not readings:
         height = body_cues.stature(fitting[0].bodies, fitting[0].layout) * METRES_IN[str(stated.unit)]
@@ -101,7 +105,8 @@ def _arrangements(array: np.ndarray, stated: Convention) -> Iterator[_Arrangemen
         if stated.layout or stated.joint_order:
             joint_orders = [name for name in joint_orders if name == (stated.joint_order or OWN_ORDER)]
         for sizes in array_axes.sizes_for(array.shape, axes, len(layout.joints)):
-            sample = body_cues.sample_bodies(array_axes.arranged(array, axes, sizes)[..., :3], layout)
+            values = array_axes.arranged(array, axes, sizes)
+            sample = body_cues.sample_bodies(values[..., :3], layout)
             if sizes["C"] == 2:
                 sample = np.dstack([sample, np.zeros(sample.shape[:2])])
             for name in joint_orders:
@@ -109,7 +114,17 @@ def _arrangements(array: np.ndarray, stated: Convention) -> Iterator[_Arrangemen
                 misfit = body_cues.misfit(bodies, layout) if len(bodies) else 2
                 if misfit <= _FITS_IF_STATED and body_cues.extents(bodies)[1] < _LINE:
                     misfit = 2
-                yield _Arrangement(Convention(layout.name, axes, joint_order=name), sizes["C"], layout, bodies, misfit)
+                yield _Arrangement(Convention(layout.name, axes, joint_order=name), layout, values, bodies, misfit)
+
+
+def _confuses_frames_and_people(found: _Arrangement) -> bool:
+    """Whether, in an array of very few frames, a person jumps from one frame to the next or two are in one place."""
+    if len(found.values) > array_axes.MAX_SLOTS:
+        return False
+    joints = np.nan_to_num(found.values[..., :3].astype(float)).clip(-1e12, 1e12)
+    limit = _APART * body_cues.stature(found.bodies, found.layout)
+    steps, gaps = (np.linalg.norm(np.diff(joints, axis=axis), axis=-1).mean(-1) for axis in (0, 1))
+    return bool((steps[:, 0] > limit).any() or (gaps < limit).any())
 
 
 def _readings(found: _Arrangement, stated: Convention) -> Iterator[Reading]:
@@ -121,7 +136,7 @@ def _readings(found: _Arrangement, stated: Convention) -> Iterator[Reading]:
     ups = [stated.up] if stated.up else _up_axes(found.bodies / height, found.layout)
     hands = [stated.handedness] if stated.handedness else _handednesses(found.bodies, found.layout)
     for up, handedness in product(ups, hands):
-        yield Reading(replace(found.convention, up=up, handedness=handedness, unit=unit), found.channels)
+        yield Reading(replace(found.convention, up=up, handedness=handedness, unit=unit), found.values.shape[-1])
 
 
 def _unit_for(height: float) -> str:
@@ -134,7 +149,9 @@ def _unit_for(height: float) -> str:
 def _handednesses(bodies: np.ndarray, layout: Layout) -> list[str]:
     evidence = body_cues.right_handedness(bodies, layout)
     ranked = ["right", "left"] if evidence >= 0 else ["left", "right"]
-    return ranked[:1] if abs(evidence) >= _CLEARLY_HANDED else ranked
+    has_feet = layout.pair("foot") != layout.ankles
+    needed = _CLEARLY_HANDED if has_feet else _CLEARLY_HANDED_WITHOUT_FEET
+    return ranked[:1] if abs(evidence) >= needed else ranked
 
 
 def _up_axes(bodies: np.ndarray, layout: Layout) -> list[str]:
@@ -186,10 +203,24 @@ def _lack_of_depth(found: _Arrangement) -> str | None:
     spans = np.median(np.ptp(bodies, axis=1), 0)
     if not spans.all():
         return "has no depth"
-    is_in_pixels = spans[:2].max() > 4 and bodies[..., 2].min() >= 0 and bodies[..., 2].max() <= 1.05
-    if is_in_pixels or (len(bodies) > 2 and has_confidence_for_depth(bodies, found.layout)):
+    if _has_confidences(found):
         return "has confidences from 0 to 1 in place of depth"
     return "has no depth" if spans.min() < _FLAT * spans.max() else None
+
+
+def _has_confidences(found: _Arrangement) -> bool:
+    """Whether the third values are from 0 to 1, and do nothing for the bones' steadiness or their proportions."""
+    bodies = found.bodies
+    third = bodies[..., 2]
+    if third.min() < 0 or third.max() > 1.05:
+        return False
+    if np.ptp(bodies[..., :2], axis=1).max() > 4:  # pixels
+        return True
+    if np.median(third) < 0.35:  # the heights of someone who lies on the floor
+        return False
+    if len(bodies) > 2 and has_confidence_for_depth(bodies, found.layout):
+        return True
+    return body_cues.misfit(bodies * [1, 1, 0], found.layout) < found.misfit
 
 
 def _why_nothing_fits(array: np.ndarray, found: list[_Arrangement], stated: Convention) -> Verdict:
