@@ -116,6 +116,8 @@ class Menus:
         add(menu, "Bookmark this scene", "Ctrl+B", self._bookmark)
         add(menu, "Present", "F5", window.talk.start)
         add(menu, "Present from the chosen bookmark", "Shift+F5", lambda: window.talk.start(from_chosen=True))
+        add(menu, "Export the talk…", "", window.export_actions.talk)
+        window.talk.export.clicked.connect(lambda: window.export_actions.talk())
         add(menu, "Take the tour", "F1", presenter.tour)
         add(menu, "End the talk", "Esc", presenter.end, in_talks=True)
         self._steps = []

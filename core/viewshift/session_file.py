@@ -8,7 +8,8 @@ from typing import Any, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator
 
-from viewshift.data.catalogue import DEMO
+from viewshift.clip import Clip
+from viewshift.data.catalogue import DEMO, Catalogue
 from viewshift.data.io.text import read_text
 from viewshift.drawing.orbit_camera import OrbitCamera
 from viewshift.errors import BadFile, UserError, first_fault
@@ -25,6 +26,7 @@ from viewshift.workspaces.view_state import MODEL_ROLES, ViewState
 
 VERSION = 2
 SUFFIX = ".viewshift"
+SPEEDS = (0.1, 0.25, 0.5, 1.0, 2.0, 4.0)  # at which a clip can be played, as shares of life's
 FROM_SCRIPT = "python:"  # begins the key of a model or data that a script gave, and that no file holds
 
 # Version 1 did not store the bundled models' weights. These are those of 0.2.0, the release that saved such sessions.
@@ -44,7 +46,7 @@ class SavedScene(BaseModel):
     eye: OrbitCamera | None = None  # None frames the scene anew for the window's size
     caption: str = Field(default="", max_length=2000)
     seconds: float | None = Field(default=None, gt=0, le=3600)  # after which a talk moves on by itself
-    speed: float = Field(default=1, ge=0.1, le=4)  # at which a talk plays it, as a share of life's
+    speed: float = 1  # one of SPEEDS, at which a talk plays it
 
     @field_validator("choices")
     @classmethod
@@ -54,6 +56,13 @@ class SavedScene(BaseModel):
         except UserError as error:
             raise ValueError(str(error)) from None
         return state
+
+    @field_validator("speed")
+    @classmethod
+    def _is_listed(cls, speed: float) -> float:
+        if speed not in SPEEDS:
+            raise ValueError(f"is not one of {', '.join(f'{one:g}' for one in SPEEDS)}")
+        return speed
 
     @field_validator("eye")
     @classmethod
@@ -67,6 +76,10 @@ class SavedScene(BaseModel):
         models: dict[str, str] = {role: _moved(self.choices.model_key(role), move) for role in MODEL_ROLES}
         paths = tuple(path if path == DEMO or path.startswith(FROM_SCRIPT) else move(path) for path in self.paths)
         return self.model_copy(update={"paths": paths, "choices": self.choices.changed(**models)})
+
+    def clip_in(self, catalogue: Catalogue) -> Clip:
+        """Find its clip in its data. A scene that names none shows the first."""
+        return catalogue[self.clip] if self.clip else catalogue.clips[0]
 
     @property
     def models(self) -> list[str]:

@@ -9,8 +9,8 @@ import toy_workspace
 import viewshift
 from driver import where
 from viewshift.errors import BadFile
-from viewshift.export.video.film import write_film
 from viewshift.export.video.settings import FilmSettings
+from viewshift.export.video.shots import write_film
 from viewshift.panels.sheets import Cell
 from viewshift.session_file import read_saved
 from viewshift.workspaces.registry import WORKSPACES
@@ -46,7 +46,7 @@ def test_a_new_workspace_is_in_the_window_in_sessions_and_in_both_kinds_of_film(
     bare.drop(tmp_path / "my.viewshift")
     assert bare.session.workspace is toy_workspace.BODY_HEIGHT and isinstance(stack.current, CellsWidget)
 
-    write_film(stack.sheet(), tmp_path / "window.gif", FilmSettings(size=(320, 240)))
+    write_film([stack.sheet()], tmp_path / "window.gif", FilmSettings(size=(320, 240)))
     viewshift.video(tmp_path / "data", tmp_path / "command.gif", layout="body-height", model="s-trans", size=(320, 240))
     assert (tmp_path / "window.gif").read_bytes() == (tmp_path / "command.gif").read_bytes()
     with Image.open(tmp_path / "command.gif") as film:

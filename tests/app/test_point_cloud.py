@@ -116,8 +116,9 @@ def test_faces_are_hidden_in_a_saved_panel_a_talk_and_a_film_but_not_at_the_desk
     assert view.shot is None  # at once, not when the next shot arrives
     assert red_pixels(drawn(bare, view)) == 0 and view.shot
     stack.present(False)
-    assert "depth thinned to grey dots" in stack.sheet().cells[0].title
-    assert red_pixels(np.asarray(Film(stack.sheet(), (640, 360), FilmSettings.of()).frame(0))) == 0
+    for hide_faces in (True, False):  # a film draws the cloud itself
+        filmed = Film(stack.sheet(), (640, 360), FilmSettings(hide_faces=hide_faces)).frame(0)
+        assert (red_pixels(filmed) == 0) == hide_faces and (filmed[..., 0] > filmed[..., 1] + 50.0).mean() > 0.15
     bare.session.set_hide_faces(False)
     assert red_pixels(saved()) > 10_000
 

@@ -19,9 +19,9 @@ from mpl_toolkits.mplot3d.art3d import Line3DCollection
 
 import viewshift
 from viewshift.drawing.palette import DARK
-from viewshift.export.video.film import write_film
 from viewshift.export.video.layouts import film_sheet
 from viewshift.export.video.settings import FilmSettings
+from viewshift.export.video.shots import write_film
 from viewshift.workspaces.overview import BEFORE_AFTER
 
 matplotlib.rcParams["animation.ffmpeg_path"] = imageio_ffmpeg.get_ffmpeg_exe()
@@ -30,7 +30,7 @@ sheet = film_sheet(BEFORE_AFTER, demo, demo["pick-up-p1-c1"], {"view_model": "s-
 
 
 def ours(path, orbit):
-    write_film(sheet, path, FilmSettings(orbit=orbit))
+    write_film([sheet], path, FilmSettings(orbit=orbit))
 
 
 def baseline(path, orbit):

@@ -21,9 +21,8 @@ from PySide6.QtGui import QGuiApplication
 
 from viewshift.drawing.orbit_camera import OrbitCamera
 from viewshift.drawing.projection import NEAR
-from viewshift.export.faces import faceless
-from viewshift.panels.contents import Picture
-from viewshift.panels.point_cloud import PointCloud, RecordedColours
+from viewshift.export.cloud_colours import cloud_colours
+from viewshift.panels.point_cloud import PointCloud
 
 
 class NoOpenGL(Exception):
@@ -39,11 +38,6 @@ class CloudShot:
     camera: OrbitCamera
     size: tuple[int, int]  # width and height in pixels
     hide_faces: bool = False
-
-
-def shows_faces(cloud: PointCloud) -> bool:
-    """Tell whether a cloud is in the recorded colours of real people."""
-    return isinstance(cloud.colouring, RecordedColours) and cloud.colouring.faces
 
 
 class CloudRenderer:
@@ -126,7 +120,7 @@ def _request(shot: CloudShot) -> dict[str, object]:
     film = shot.cloud.film
     frame = min(shot.frame, len(film) - 1)
     depth = film.depth[frame]
-    colours = _colours(shot.cloud, frame, shot.hide_faces)
+    colours = cloud_colours(shot.cloud, frame, shot.hide_faces)
     points = np.empty((*depth.shape, 4), np.float32)
     points[..., 0] = np.arange(depth.shape[1], dtype=np.float32)
     points[..., 1] = np.arange(depth.shape[0], dtype=np.float32)[:, None]
@@ -142,12 +136,3 @@ def _request(shot: CloudShot) -> dict[str, object]:
         "near": NEAR,
         "size": shot.size,
     }
-
-
-def _colours(cloud: PointCloud, frame: int, hide_faces: bool) -> np.ndarray:
-    colouring = cloud.colouring
-    colours = colouring.colours(cloud.film, frame)
-    if not (hide_faces and isinstance(colouring, RecordedColours) and colouring.faces):
-        return colours
-    frames = np.broadcast_to(colours, (frame + 1, *colours.shape))
-    return faceless(Picture(frames, bodies=colouring.bodies, faces=True, located=bool(colouring.bodies)), frame)

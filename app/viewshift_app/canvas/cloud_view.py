@@ -9,10 +9,11 @@ from PySide6.QtGui import QImage, QPainter, QResizeEvent, QShowEvent
 
 from viewshift.drawing import projection
 from viewshift.drawing.orbit_camera import OrbitCamera
+from viewshift.export.cloud_colours import shows_faces
 from viewshift.panels.contents import Scene3D
 from viewshift.panels.point_cloud import PointCloud
 from viewshift_app import theme
-from viewshift_app.canvas.cloud_renderer import CloudShot, NoOpenGL, shared_renderer, shows_faces
+from viewshift_app.canvas.cloud_renderer import CloudShot, NoOpenGL, shared_renderer
 from viewshift_app.canvas.scene_view import SceneView
 
 _NEEDS = (
@@ -101,7 +102,7 @@ class CloudView(SceneView):
             painter.drawImage(QRectF((self.width() - width) / 2, 0, width, self.height()), self._image)
             strokes = shapes.strokes
             thinner = replace(strokes, widths=np.where(strokes.solid, _BONE_WIDTH, 1) * strokes.widths)
-            no_shadows = projection.Strokes(np.zeros((0, 2, 2)), np.zeros(0), [], np.zeros(0, bool))
+            no_shadows = projection.Strokes(np.zeros((0, 2, 2)), np.zeros(0), [], np.zeros(0, bool), np.zeros(0, bool))
             shapes = replace(shapes, shadows=no_shadows, dots=shapes.dots[:0], strokes=thinner)
         super().paint_scene(painter, shapes)
         if self.shot:

@@ -1,4 +1,4 @@
-"""How what is on the screen leaves the window: as a picture of a panel, a figure or a film."""
+"""How what is on the screen leaves the window: as a picture of a panel, a figure, a film or a talk."""
 
 from collections.abc import Callable, Iterator
 from functools import partial
@@ -7,8 +7,10 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtWidgets import QMenu, QWidget
+from shiboken6 import isValid
 
 from viewshift.errors import UserError
+from viewshift.panels.sheets import Sheet
 from viewshift.progress import Progress
 from viewshift_app.export import save_location, snapshots
 from viewshift_app.state.session import Session
@@ -19,12 +21,14 @@ if TYPE_CHECKING:
 
 
 class ExportActions:
-    """What the menus and buttons that export do: copy or save a panel, or open the figure or the film dialog."""
+    """What the menus and buttons that export do: copy or save a panel, or open one of the dialogs."""
 
     def __init__(self, window: QWidget, session: Session, stack: WorkspaceStack) -> None:
         self._window = window
         self._session = session
         self._stack = stack
+        self._wants_sheet: Callable[[Sheet], None] | None = None  # once the workspace is computed
+        session.jobs.ended.connect(self._give_sheet)
 
     def offer(self, under: QWidget | None, place: QPoint) -> None:
         """Pop up a menu to copy or save the panel under the pointer, or the group that it is in."""
@@ -82,18 +86,59 @@ class ExportActions:
             session.jobs.start("figure dialog", load, _show_dialog, session.error.emit)
 
     def film(self) -> None:
-        """Open the dialog for a film of the workspace as it is now."""
+        """Open the dialog for a film of the workspace, once it is computed."""
+        self._ask_for_sheet(self._open_film_dialog)
+
+    def talk(self) -> None:
+        """Open the dialog that exports the bookmarks."""
         session = self._session
-        sheet = self._stack.sheet()
-        if not sheet:
-            return
+
+        def load(_: Progress) -> Iterator[Callable[[], QWidget]]:
+            from viewshift_app.export.talk_dialog import TalkDialog
+
+            yield lambda: TalkDialog(session, self._window)
+
+        if session.bookmarks:
+            session.jobs.start("talk dialog", load, _show_dialog, session.error.emit)
+        else:
+            session.error.emit("There is nothing to export yet. Bookmark a scene with Ctrl+B.")
+
+    def _open_film_dialog(self, sheet: Sheet) -> None:
+        session = self._session
 
         def load(_: Progress) -> Iterator[Callable[[], QWidget]]:
             from viewshift_app.export.film_dialog import FilmDialog
 
-            yield lambda: FilmDialog(session, sheet, self._window)
+            def build() -> QWidget:
+                dialog = FilmDialog(session, sheet, self._window)
+
+                def add(another: Sheet) -> None:
+                    if isValid(dialog):  # it may have been closed meanwhile
+                        dialog.add(another)
+
+                dialog.sheet_wanted.connect(lambda: self._ask_for_sheet(add))
+                return dialog
+
+            yield build
 
         session.jobs.start("film dialog", load, _show_dialog, session.error.emit)
+
+    def _ask_for_sheet(self, receive: Callable[[Sheet], None]) -> None:
+        """Hand over the workspace's sheet as soon as no panel is loading: a film would say "Loading…" for ever."""
+        self._wants_sheet = receive
+        self._session.status.emit("The film waits for this workspace to be computed…")
+        self._give_sheet()
+
+    def _give_sheet(self) -> None:
+        session = self._session
+        receive = self._wants_sheet
+        if receive is None or any(map(session.jobs.running, session.workspace.queries(session.view_state))):
+            return
+        self._wants_sheet = None
+        session.status.emit("")
+        sheet = self._stack.sheet()
+        if sheet is not None:
+            receive(sheet)
 
 
 def _show_dialog(build: Callable[[], QWidget]) -> None:

@@ -1,112 +1,113 @@
-"""A workspace as a film, with progress and a way to cancel."""
+"""The dialog for a film of one workspace and clip, or of several after one another."""
 
-from collections.abc import Iterator
+from dataclasses import replace
 
-from PySide6.QtGui import QImage
-from PySide6.QtWidgets import QProgressBar, QWidget
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtWidgets import QLineEdit, QListWidget, QWidget
 
-from viewshift.errors import UserError
-from viewshift.export.video.film import Film, write_film
-from viewshift.export.video.settings import FILM_SIZES, FilmSettings
+from viewshift.export.video.shots import Shot, clip_shot, write_film
+from viewshift.file_names import printable
 from viewshift.panels.contents import Scene3D
 from viewshift.panels.sheets import Sheet, can_fly
 from viewshift.progress import Progress
-from viewshift_app import theme
-from viewshift_app.export.dialog import ExportDialog
+from viewshift_app.export.writing_dialog import WritingDialog
 from viewshift_app.state.session import Session
-from viewshift_app.widgets.controls import button
+from viewshift_app.widgets.controls import button, row
 
-_PIXELS = 1280  # along the preview's longer side
 _ORBITS = [("None", None), ("Quarter turn", 90), ("Half turn", 180), ("Whole turn", 360)]
+_ADD = "Leave this dialog open, choose another clip or workspace in the window, and add it as the next shot."
 
 
-class FilmDialog(ExportDialog):
-    """The dialog that exports a film of a sheet of panels, as an MP4 or a GIF."""
+class FilmDialog(WritingDialog):
+    """Exports sheets of panels as an MP4 or a GIF. It begins with one, and the window can add more."""
+
+    sheet_wanted = Signal()  # whoever opened the dialog answers with `add`
 
     def __init__(self, session: Session, sheet: Sheet, parent: QWidget) -> None:
-        super().__init__(session, parent, "Export a film", {"theme": theme.name})
-        self._sheet = sheet
-        self._frame = min(session.playback.frame, max(len(sheet) - 1, 0))
+        super().__init__(session, parent, "Export a film")
+        self._sheets: list[Sheet] = []
+        self._captions: list[str] = []
+        self._frame = session.playback.frame
         self._name = session.clip.name if session.clip else "film"
-        self.bar = QProgressBar(format="%v of %m frames")
-        self.cancel_button = button("Cancel", "Stop, and leave no file.", self._cancel)
-        self.foot.insertWidget(1, self.bar, 1)
-        self.foot.insertWidget(2, self.cancel_button)
+        self.shots = QListWidget()
+        self.shots.setAccessibleName("Shots")
+        self.shots.setFixedHeight(5 * self.fontMetrics().lineSpacing() + 16)
+        self.shots.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.caption = QLineEdit(placeholderText="Of the chosen shot", maxLength=200)
+        self.add_button = button("Add what the window shows", _ADD, self.sheet_wanted.emit)
+        self.remove_button = button("Remove", "The chosen shot", self._remove)
 
         form = self.form
-        sizes = "1920x1080; a GIF, 960x540"
-        form.addRow(
-            "Size",
-            self.line("size", "Width x height, in pixels", sizes, lambda t: t.lower().replace("×", "x").split("x")),
-        )
-        form.addRow("Frames a second", self.line("fps", "Fewer is slow motion", f"{sheet.fps:g}"))
-        form.addRow("Title", self.line("title", "Written at the top; a space leaves it out", sheet.title))
-        form.addRow("Theme", self.choice("theme", "The theme", [("Dark", "dark"), ("Light", "light")]))
-        form.addRow("Orbit", self.choice("orbit", "How far the 3D views turn over the film", _ORBITS))
+        form.addRow(self.shots)
+        form.addRow(row(self.add_button, self.remove_button))
+        form.addRow("Caption", self.caption)
+        form.addRow("Title", self.line("title", "Written at the top; a space leaves it out", "The action and the clip"))
+        form.addRow("Times slower", self.line("slow", "Smooth slow motion, from 1 to 20", "1"))
+        form.addRow("Loops", self.line("loops", "How often each clip is played", "1"))
+        form.addRow("Hold, seconds", self.line("hold", "How long each clip's last frame stays", "0"))
+        form.addRow("Orbit", self.choice("orbit", "How far the 3D views turn over each shot", _ORBITS))
         form.addRow("", self.tick("flight", "Fly to the learned camera", "Needs the workspace that shows the cameras."))
-        form.addRow("", self.faces())
-        self.fields["orbit"].setEnabled(any(isinstance(cell.panel, Scene3D) for cell in sheet.cells))
-        self.fields["flight"].setEnabled(any(can_fly(cell.panel) for cell in sheet.cells))
-        self._writing(False)
-        self.ready(560)
+        form.addRow("Frames a second", self.line("fps", "Of the film", f"{sheet.fps:g}"))
+        self.add_look("1920x1080; a GIF, 960x540")
+        self.shots.currentRowChanged.connect(self._show_chosen)
+        self.caption.textEdited.connect(self._set_caption)
+        self.add(sheet)
+        self.timer.stop()
+        self.ready(600)
+
+    def add(self, sheet: Sheet) -> None:
+        """Add a shot at the end, unless the film is being written."""
+        if not self.side.isEnabled():
+            return
+        self._sheets.append(sheet)
+        self._captions.append("")
+        self.shots.addItem(printable(sheet.title))
+        self.shots.setCurrentRow(len(self._sheets) - 1)
 
     def redraw(self) -> None:
-        sheet = self._sheet
-        frame = self._frame
-        try:
-            settings = FilmSettings.of(**self.values)
-        except UserError as error:
-            self.refuse(str(error))
+        settings = self.settings()
+        if settings is None:
             return
+        sheets = list(self._sheets)
+        chosen = self.shots.currentRow()
+        frame = min(self._frame, max(len(sheets[chosen]) - 1, 0))
+        fps = settings.fps or sheets[0].fps
 
-        def work(_: Progress) -> Iterator[QImage]:
-            size = settings.size or FILM_SIZES[".mp4"]
-            width, height = (max(round(side * _PIXELS / max(size)), 1) for side in size)
-            pixels = Film(sheet, (width, height), settings).frame(frame)
-            yield QImage(pixels.data, width, height, QImage.Format.Format_RGBX8888).copy()
+        def find(_: Progress) -> tuple[Shot, str]:
+            shots = [clip_shot(sheet, index, settings, sheets[0].fps, fps) for index, sheet in enumerate(sheets)]
+            frames = sum(shot.length + shot.hold for shot in shots)
+            return replace(shots[chosen], start=frame), f"{frames} frames, {frames / fps:.1f} seconds."
 
-        def drawn(image: QImage) -> None:
-            self.preview.show_image(image)
-            self.save_button.setEnabled(True)
-            self.say(f"{len(sheet)} frames, {len(sheet) / (settings.fps or sheet.fps):.1f} seconds.")
-
-        self.session.jobs.start(self.queue, work, drawn, self.refuse)
+        self.draw_preview(settings, find, frame / max(len(sheets[chosen]), 1))
 
     def save(self) -> None:
+        settings = self.settings()
         path = self.where(self._name, "MP4 (*.mp4);;GIF (*.gif)")
-        if path is None:
+        if settings is None or path is None:
             return
-        sheet = self._sheet
-        settings = FilmSettings.of(**self.values)
+        sheets = list(self._sheets)
 
-        def done(size: tuple[int, int]) -> None:
-            self._writing(False)
-            self.say(f"Saved {path}: {len(sheet)} frames at {size[0]}x{size[1]}")
+        def work(progress: Progress) -> str:
+            film = write_film(sheets, path, settings, progress)
+            return f"Saved {path}: {film.frames} frames at {film.size[0]}x{film.size[1]}"
 
-        def failed(text: str) -> None:
-            self._writing(False)
-            self.fail(text)
+        self.write(work)
 
-        def work(progress: Progress) -> Iterator[tuple[int, int]]:
-            yield write_film(sheet, path, settings, progress)
+    def _show_chosen(self) -> None:
+        """Follow a change of the shots, or of which is chosen."""
+        self.caption.setText(self._captions[self.shots.currentRow()])
+        self.remove_button.setEnabled(len(self._sheets) > 1)
+        panels = [cell.panel for sheet in self._sheets for cell in sheet.cells]
+        self.fields["orbit"].setEnabled(any(isinstance(panel, Scene3D) for panel in panels))
+        self.fields["flight"].setEnabled(any(map(can_fly, panels)))
+        self.put(captions=tuple(self._captions))
 
-        def tell(what: str, frame: int, frames: int) -> None:
-            self.say(f"{what}…")
-            self.bar.setValue(frame)
+    def _set_caption(self, text: str) -> None:
+        self._captions[self.shots.currentRow()] = text
+        self.put(captions=tuple(self._captions))
 
-        self._writing(True)
-        self.session.jobs.start(self.queue, work, done, failed, tell)
-
-    def _cancel(self) -> None:
-        self.session.jobs.cancel(self.queue)
-        self._writing(False)
-        self.say("Cancelled.")
-
-    def _writing(self, writing: bool) -> None:
-        self.bar.setRange(0, len(self._sheet))
-        self.bar.setValue(0)
-        for widget in (self.bar, self.cancel_button):
-            widget.setVisible(writing)
-        for other in (self.save_button, self.close_button):
-            other.setVisible(not writing)
-        self.side.setEnabled(not writing)
+    def _remove(self) -> None:
+        chosen = self.shots.currentRow()
+        self.shots.takeItem(chosen)
+        del self._sheets[chosen], self._captions[chosen]
+        self._show_chosen()

@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 from PySide6.QtCore import QObject, Qt, QTimer, Signal
 
-SPEEDS = (0.1, 0.25, 0.5, 1.0, 2.0, 4.0)
+from viewshift.session_file import SPEEDS
 
 
 class Playback(QObject):

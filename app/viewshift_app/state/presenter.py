@@ -62,8 +62,7 @@ class Presenter(QObject):
                 try:
                     data = held.get(scene.paths) or OpenData.at(scene.paths)
                     held[scene.paths] = data
-                    clip = data.catalogue[scene.clip] if scene.clip else data.catalogue.clips[0]
-                    request = session.request(data.catalogue, clip, scene.choices)
+                    request = session.request(data.catalogue, scene.clip_in(data.catalogue), scene.choices)
                     _prepare(request, prepared, lambda *_: progress("", 0, 0))
                 except UserError as error:
                     raise UserError(f"Bookmark {number}: {error}") from None
@@ -71,7 +70,7 @@ class Presenter(QObject):
 
         def begin(prepared: PreparedAnswers) -> None:
             self.scenes = scenes
-            self._before = session.scene()
+            self._before = session.scene().model_copy(update={"speed": session.playback.speed})
             self._held = session.held
             if session.data:
                 held[session.catalogue.paths] = session.data
@@ -95,6 +94,7 @@ class Presenter(QObject):
             self.place = max(0, min(place, len(self.scenes) - 1))
             scene = self.scenes[self.place]
             self._session.restore(scene)
+            self._session.playback.set_speed(scene.speed)
             if scene.seconds:
                 self._timer.start(round(1000 * scene.seconds))
             else:
@@ -118,6 +118,7 @@ class Presenter(QObject):
             self.hold()
             self.scenes = ()
             session.restore(self._before)
+            session.playback.set_speed(self._before.speed)
             session.held = self._held
             session.scheduler.prepared = PreparedAnswers()
             self.moved.emit()

@@ -1,15 +1,17 @@
 """The bookmarks: scenes with captions, in the order of a talk."""
 
-from PySide6.QtWidgets import QLineEdit, QListWidget, QListWidgetItem, QVBoxLayout, QWidget
+from PySide6.QtCore import QSignalBlocker
+from PySide6.QtWidgets import QDoubleSpinBox, QLineEdit, QListWidget, QListWidgetItem, QPushButton, QVBoxLayout, QWidget
 
 from viewshift.file_names import printable
-from viewshift.session_file import SavedScene
+from viewshift.session_file import SPEEDS, SavedScene
 from viewshift.workspaces.registry import workspace_named
 from viewshift_app.state.presenter import Presenter
 from viewshift_app.state.session import Session
-from viewshift_app.widgets.controls import button, label, row
+from viewshift_app.widgets.controls import button, combo, label, row, tip
 
 _HINT = "Set up a scene in any workspace, and bookmark it. File > Save session keeps the talk."
+_SECONDS = "How long the chosen bookmark lasts. Untimed, it waits for a key, or in an MP4 until its caption is read."
 
 
 class TalkPanel(QWidget):
@@ -24,10 +26,18 @@ class TalkPanel(QWidget):
         self.list.setSpacing(2)
         self.list.setDragDropMode(QListWidget.DragDropMode.InternalMove)
         self.caption = QLineEdit(placeholderText="Caption of the chosen bookmark", maxLength=400)
+        self.speed = combo("The speed of the chosen bookmark", [(f"Speed {speed:g}×", speed) for speed in SPEEDS])
+        self.seconds = QDoubleSpinBox(decimals=1, maximum=3600, suffix=" s")
+        self.seconds.setSpecialValueText("Untimed")
+        self.seconds.setKeyboardTracking(False)
+        self.seconds.setAccessibleName("Seconds")
+        self.seconds.setToolTip(tip(_SECONDS))
+        self.export = QPushButton("Export…")  # the menus connect it
+        self.export.setToolTip("As a PowerPoint file, a PDF or an MP4")
         self.add = button("Bookmark this scene", "Ctrl+B", self.bookmark)
         self.up = button("Up", "", lambda: self._move(-1))
         self.down = button("Down", "", lambda: self._move(1))
-        self.renew = button("Replace", "With the scene on the screen; the caption stays", self._renew)
+        self.renew = button("Replace", "With the scene on the screen; the caption and the time stay", self._renew)
         self.remove = button("Remove", "", self._remove)
         self.present = button("Present", "Full screen, from the first bookmark (F5)", self.start)
 
@@ -36,15 +46,20 @@ class TalkPanel(QWidget):
             layout.addWidget(part, part is self.list)
         for part in (self.up, self.down, self.renew, self.remove):
             part.setMinimumWidth(10)
+        layout.addLayout(row(self.speed, self.seconds))
         layout.addLayout(row(self.up, self.down, self.renew, self.remove))
-        layout.addLayout(row(self.present, button("Take the tour", "Both papers in a minute (F1)", presenter.tour)))
+        layout.addLayout(
+            row(self.present, self.export, button("Take the tour", "Both papers in a minute (F1)", presenter.tour))
+        )
 
-        self.list.itemClicked.connect(lambda _: session.restore(session.bookmarks[self.list.currentRow()]))
+        self.list.itemClicked.connect(lambda _: self._show_scene())
         self.list.currentRowChanged.connect(self._show_chosen)
         self.list.model().rowsMoved.connect(
             lambda _, first, __, ___, to: self._put(first, to - 1 if to > first else to)
         )
-        self.caption.textEdited.connect(self._caption)
+        self.caption.textEdited.connect(lambda text: self._edit(caption=text))
+        self.speed.activated.connect(lambda _: self._set_speed())
+        self.seconds.valueChanged.connect(lambda seconds: self._edit(seconds=seconds or None))
         self.caption.returnPressed.connect(self.list.setFocus)
         session.bookmarks_changed.connect(self._show_bookmarks)
         self._show_bookmarks()
@@ -52,7 +67,7 @@ class TalkPanel(QWidget):
     def bookmark(self) -> None:
         """Add the scene that is on the screen to the end of the talk."""
         if self._session.clip:
-            self._session.set_bookmarks([*self._session.bookmarks, self._session.scene()])
+            self._session.set_bookmarks([*self._session.bookmarks, self._on_screen()])
             self.list.setCurrentRow(self.list.count() - 1)
             self.caption.setFocus()
 
@@ -76,12 +91,16 @@ class TalkPanel(QWidget):
         at = self.list.currentRow()
         bookmarks = self._session.bookmarks
         chosen = 0 <= at < len(bookmarks)
-        for part in (self.caption, self.up, self.down, self.renew, self.remove):
+        for part in (self.caption, self.speed, self.seconds, self.up, self.down, self.renew, self.remove):
             part.setEnabled(chosen)
         self.present.setEnabled(bool(bookmarks))
-        caption = bookmarks[at].caption if chosen else ""
-        if caption != self.caption.text():
-            self.caption.setText(caption)
+        self.export.setEnabled(bool(bookmarks))
+        scene = bookmarks[at] if chosen else SavedScene()
+        if scene.caption != self.caption.text():
+            self.caption.setText(scene.caption)
+        self.speed.setCurrentIndex(SPEEDS.index(scene.speed))
+        with QSignalBlocker(self.seconds):
+            self.seconds.setValue(scene.seconds or 0)
 
     def _change(self, *scenes: SavedScene) -> None:
         """Put these scenes in place of the chosen bookmark."""
@@ -89,11 +108,27 @@ class TalkPanel(QWidget):
         bookmarks = self._session.bookmarks
         self._session.set_bookmarks([*bookmarks[:at], *scenes, *bookmarks[at + 1 :]])
 
-    def _caption(self, text: str) -> None:
-        self._change(self._session.bookmarks[self.list.currentRow()].model_copy(update={"caption": text}))
+    @property
+    def _chosen(self) -> SavedScene:
+        return self._session.bookmarks[self.list.currentRow()]
+
+    def _on_screen(self) -> SavedScene:
+        return self._session.scene().model_copy(update={"speed": self._session.playback.speed})
+
+    def _show_scene(self) -> None:
+        self._session.restore(self._chosen)
+        self._session.playback.set_speed(self._chosen.speed)
+
+    def _edit(self, **changes: object) -> None:
+        self._change(self._chosen.model_copy(update=changes))
+
+    def _set_speed(self) -> None:
+        self._edit(speed=self.speed.currentData())
+        self._session.playback.set_speed(self._chosen.speed)
 
     def _renew(self) -> None:
-        self._change(self._session.scene().model_copy(update={"caption": self.caption.text()}))
+        kept = {"caption": self._chosen.caption, "seconds": self._chosen.seconds}
+        self._change(self._on_screen().model_copy(update=kept))
 
     def _remove(self) -> None:
         self._change()

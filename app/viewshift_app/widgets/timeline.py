@@ -3,7 +3,8 @@
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QCheckBox, QHBoxLayout, QPushButton, QWidget
 
-from viewshift_app.state.playback import SPEEDS, Playback
+from viewshift.session_file import SPEEDS
+from viewshift_app.state.playback import Playback
 from viewshift_app.widgets.controls import combo, label, slider
 
 

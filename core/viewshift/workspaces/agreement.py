@@ -3,11 +3,14 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
+import numpy as np
+
 from viewshift.clip import Clip
 from viewshift.errors import UserError
 from viewshift.panels import builders
 from viewshift.panels.agreement import Agreement
 from viewshift.panels.contents import Scene3D
+from viewshift.panels.in_between import scene_at
 from viewshift.panels.sheets import Cell, InkKey, down
 from viewshift.progress import Progress
 from viewshift.workspaces.common_cells import SceneRows, scene_cells
@@ -68,9 +71,20 @@ def scene_rows(answers: Answers) -> SceneRows:
     return [before, after]
 
 
+def _held(answers: Answers) -> SceneRows:
+    """Give the scenes, with each pinned clip cut down to its pinned frame if the pins are held."""
+    rows = [list(row) for row in scene_rows(answers)]
+    if answers.request.view_state.hold_pins:
+        for column, (_, frame) in enumerate(ready_pins(answers), 1):
+            for row in rows:
+                name, scene = row[column]
+                row[column] = (name, scene_at(scene, np.array([frame])))
+    return rows
+
+
 def _cells(answers: Answers) -> list[Cell]:
     agreement = answers[TAKE_AGREEMENT]
-    scenes = down(scene_cells(scene_rows(answers)), Cell(InkKey(agreement.cameras)), weights=(18, 1))
+    scenes = down(scene_cells(_held(answers)), Cell(InkKey(agreement.cameras)), weights=(18, 1))
     if agreement.spread is None:
         return scenes
     return down(scenes, Cell(agreement.spread), weights=(3, 1))

@@ -78,11 +78,9 @@ def _cells(answers: Answers) -> list[Cell]:
     title = f"The real and the learned cameras in {scene.caption}" if scene.caption else ""
     if not any(frustum.learned for frustum in scene.frusta):
         title = scene.caption[:1].upper() + scene.caption[1:]
-    # Films are drawn without OpenGL. Their dots have no colour, and so show no face.
-    if depth := _recorded_cloud(answers).scene:
-        scene = replace(scene, cloud=depth.cloud)
-        title += ", with its depth thinned to grey dots"
-    return down(Cell(scene, title), Cell(_room(answers).turns), weights=(4, 1))
+    room = Cell(scene, title, cloud=_recorded_cloud(answers).cloud)
+    turns = _room(answers).turns
+    return down(room, Cell(turns), weights=(4, 1)) if turns else [room]
 
 
 CAMERAS = Workspace(

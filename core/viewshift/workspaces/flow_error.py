@@ -11,7 +11,7 @@ from viewshift.panels.point_cloud import DepthFilm, PointCloud
 from viewshift.panels.point_cloud_flow import picture_cloud, take_depth_films
 from viewshift.panels.sheets import Cell, FlowKey, InkKey, Part, across, down
 from viewshift.progress import Progress
-from viewshift.workspaces.common_cells import scene_cells
+from viewshift.workspaces.common_cells import scene_title
 from viewshift.workspaces.common_queries import flow_frames, flow_runs
 from viewshift.workspaces.query import Answers, Query, Request
 from viewshift.workspaces.workspace import Workspace
@@ -134,7 +134,7 @@ def _cells(answers: Answers) -> list[Cell]:
         part_key = down(Cell(None), *(Cell(InkKey((entry,))) for entry in PART_INKS))
         below = across(below, Cell(panels.parts.outlined, "Body parts found"), part_key, weights=(4, 2, 1))
     scene, arrow_key = shown_scene(answers)
-    cloud = down(scene_cells([[("", scene)]]), Cell(arrow_key), weights=(14, 1))
+    cloud = down(Cell(scene, scene_title("", scene), cloud=target_cloud(answers)), Cell(arrow_key), weights=(14, 1))
     return across(down(across(*pictures), key, below, weights=(5, 1, 4)), cloud, weights=(5, 2))
 
 

@@ -7,7 +7,8 @@ from viewshift.drawing.orbit_camera import OrbitCamera
 from viewshift.panels.contents import Scene3D
 from viewshift.panels.sheets import Cell, Sheet
 from viewshift.workspaces.query import Answers, AnyQuery
-from viewshift.workspaces.view_state import ViewState
+from viewshift.workspaces.view_state import MODEL_ROLES, ViewState
+from viewshift.workspaces.without_paths import without_paths
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,5 +40,8 @@ class Workspace:
         ]
         notes = [f"Model: {model}." for model in dict.fromkeys(self.models(answers)) if model]
         notes += [f"{remark.removesuffix('.')}." for remark in self.remarks(answers) if remark]
-        clip = answers.request.clip
-        return Sheet(cells, f"{clip.action} · {clip.name}", tuple(notes), clip.dataset.fps)
+        request = answers.request
+        clip = request.clip
+        sheet = Sheet(cells, f"{clip.action} · {clip.name}", tuple(notes), clip.dataset.fps)
+        models = [model for model in map(request.model, MODEL_ROLES) if isinstance(model, str)]
+        return without_paths(sheet, [*request.catalogue.paths, *models])

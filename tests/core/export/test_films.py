@@ -10,9 +10,10 @@ from PIL import Image, ImageSequence
 import viewshift
 from viewshift.drawing.orbit_camera import through
 from viewshift.errors import UserError
-from viewshift.export.video.film import Film, write_film
+from viewshift.export.video.film import Film
 from viewshift.export.video.layouts import film_sheet
 from viewshift.export.video.settings import FilmSettings
+from viewshift.export.video.shots import write_film
 from viewshift.panels.contents import Picture
 from viewshift.panels.sheets import Cell, Sheet, across, down
 from viewshift.workspaces.cameras import CAMERAS
@@ -31,7 +32,7 @@ def read_mp4(path):
 @pytest.mark.parametrize(("asked", "size"), [((160, 90), (160, 90)), ((101, 77), (102, 78)), ((17, 301), (18, 302))])
 def test_an_mp4_is_h264_yuv420p_with_every_frame_once(asked, size, tmp_path):
     path = tmp_path / "f.mp4"
-    assert write_film(COUNTER, path, FilmSettings(size=asked)) == size
+    assert write_film([COUNTER], path, FilmSettings(size=asked)).size == size
     facts, frames = read_mp4(path)
     assert (facts["codec"], facts["size"], facts["fps"]) == ("h264", size, 29.97)
     assert facts["pix_fmt"].startswith("yuv420p(tv")
@@ -41,7 +42,7 @@ def test_an_mp4_is_h264_yuv420p_with_every_frame_once(asked, size, tmp_path):
 
 @pytest.mark.parametrize("fps", [None, 120])
 def test_a_gif_loops_at_any_size_with_every_frame_once(fps, tmp_path):
-    write_film(COUNTER, path := tmp_path / "f.gif", FilmSettings(size=(101, 77), fps=fps))
+    write_film([COUNTER], path := tmp_path / "f.gif", FilmSettings(size=(101, 77), fps=fps))
     image = Image.open(path)
     assert (image.size, image.info["loop"]) == ((101, 77), 0)
     frames = [(one.convert("L").getpixel((50, 38)), one.info["duration"]) for one in ImageSequence.Iterator(image)]
@@ -51,7 +52,7 @@ def test_a_gif_loops_at_any_size_with_every_frame_once(fps, tmp_path):
 
 def test_an_mp4_keeps_its_colours(tmp_path):
     sheet = Sheet([Cell(Picture(np.full((2, 8, 8, 3), (230, 140, 20), np.uint8)))])
-    write_film(sheet, path := tmp_path / "f.mp4", FilmSettings(size=(1280, 720)))
+    write_film([sheet], path := tmp_path / "f.mp4", FilmSettings(size=(1280, 720)))
     assert read_mp4(path)[1][0, 360, 640] == pytest.approx((230, 140, 20), abs=4)
 
 
@@ -63,7 +64,7 @@ def test_a_cancelled_film_leaves_the_folder_as_it_was(name, tmp_path):
 
     (path := tmp_path / name).write_text("the old film")
     with pytest.raises(KeyboardInterrupt):
-        write_film(COUNTER, path, FilmSettings(size=(64, 64)), stop)
+        write_film([COUNTER], path, FilmSettings(size=(64, 64)), stop)
     assert list(tmp_path.iterdir()) == [path] and path.read_text() == "the old film"
 
 
@@ -71,7 +72,7 @@ def test_a_failing_encoder_is_one_line_and_no_file(tmp_path, monkeypatch):
     popen = subprocess.Popen
     monkeypatch.setattr(subprocess, "Popen", lambda words, **more: popen([words[0], "-no-such", *words[1:]], **more))
     with pytest.raises(UserError, match=r"f\.mp4: cannot be written: ffmpeg stopped: \S"):
-        write_film(COUNTER, tmp_path / "f.mp4", FilmSettings(size=(640, 640)))
+        write_film([COUNTER], tmp_path / "f.mp4", FilmSettings(size=(640, 640)))
     assert not list(tmp_path.iterdir())
 
 
@@ -85,7 +86,7 @@ def test_every_layout_moves(layout, take, tmp_path):
 
 def test_an_orbit_turns_and_a_flight_goes_from_the_real_camera_to_the_learned_one(demo):
     def painted(cell, frame, **options):
-        return Film(Sheet([cell]), (240, 160), FilmSettings(**options)).frame(frame).astype(int)
+        return Film(Sheet([cell]), (240, 160), FilmSettings(**options)).frame(frame, frame / len(room)).astype(int)
 
     room = (
         film_sheet(CAMERAS, demo, demo["throw-p1-c1"], {"view_model": "s-trans+s-rota"}, FilmSettings()).cells[0].panel
@@ -105,7 +106,7 @@ def test_an_orbit_turns_and_a_flight_goes_from_the_real_camera_to_the_learned_on
         np.abs(turned - painted(Cell(room), 20, azimuth=50)).max() < 3 < np.abs(turned - painted(Cell(room), 20)).max()
     )
     with pytest.raises(UserError, match="flight: needs"):
-        Film(COUNTER, (64, 64), FilmSettings(flight=True))
+        painted(Cell(replace(room, frusta=room.frusta[1:])), 0, flight=True)
 
 
 def test_cells_nest():
@@ -121,9 +122,9 @@ def test_the_next_export_removes_what_a_killed_one_left(take, tmp_path):
     script = """
 import os, sys, numpy
 from pathlib import Path
-from viewshift.export.video.encoder import encode
+from viewshift.export.video.encoder import Segment, encode
 paint = lambda frame: os._exit(9) if frame else numpy.zeros((16, 16, 4), "uint8")
-encode(paint, 2, (16, 16), 30, Path(sys.argv[1]), lambda *_: None)
+encode([Segment(map(paint, range(2)), 2)], (16, 16), 30, Path(sys.argv[1]), lambda *_: None)
 """
     assert subprocess.run([sys.executable, "-c", script, tmp_path / "killed.mp4"], capture_output=True).returncode == 9
     assert list(tmp_path.glob("*.partial"))

@@ -1,72 +1,79 @@
-"""A Sheet as a film. What stands still is painted once."""
+"""Laying a Sheet out as the frames of a film. What stands still is painted once."""
 
 from collections.abc import Callable
 from dataclasses import replace
-from pathlib import Path
+from functools import cached_property
+from typing import assert_never
 
 import numpy as np
 
 from viewshift.drawing.orbit_camera import OrbitCamera, home
 from viewshift.drawing.palette import THEMES
-from viewshift.errors import BadFile, UserError
+from viewshift.errors import UserError
 from viewshift.export import chart_drawing, scene_drawing
-from viewshift.export.display_list import Clipped, Mark, Page, inset, middle
+from viewshift.export.cloud_colours import shows_faces
+from viewshift.export.display_list import Mark, Page, inset, middle
 from viewshift.export.painter import Canvas
 from viewshift.export.style import Style, recoloured
-from viewshift.export.video.encoder import encode
-from viewshift.export.video.settings import FILM_SIZES, FilmSettings
+from viewshift.export.video.moving_panels import MovingPicture, MovingScene
+from viewshift.export.video.settings import FilmSettings
 from viewshift.geometry.cameras import Box
-from viewshift.panels.camera_room import flight
-from viewshift.panels.contents import Curves, Picture, Scene3D, Scores
+from viewshift.panels.contents import Curves, ImportanceMap, Picture, Scene3D, Scores
+from viewshift.panels.data_set_charts import Chart
 from viewshift.panels.sheets import Cell, FlowKey, InkKey, Sheet, can_fly
-from viewshift.progress import Progress, silent
+from viewshift.workspaces.view_state import FLIGHT
 
-_FLIGHT = (0.2, 0.7)  # the shares of the film at which it leaves the real camera and reaches the learned one
-
-
-def write_film(sheet: Sheet, path: Path, settings: FilmSettings, progress: Progress = silent) -> tuple[int, int]:
-    """Write a sheet as a film, and give its size. An MP4's odd side gains a pixel, as yuv420p keeps colour in pairs."""
-    if not len(sheet):
-        raise UserError(f"{sheet.title or path}: there is nothing to film")
-    width, height = settings.size or FILM_SIZES[film_suffix(path)]
-    size = (width + width % 2, height + height % 2) if film_suffix(path) == ".mp4" else (width, height)
-    encode(Film(sheet, size, settings).frame, len(sheet), size, settings.fps or sheet.fps, path, progress)
-    return size
+NO_FLIGHT = "flight: needs the layout 'cameras', and a clip whose real camera's place is known"
 
 
-def film_suffix(path: Path) -> str:
-    """Give a film's suffix in lower case, or refuse a name that is not a film's."""
-    if path.suffix.lower() not in FILM_SIZES:
-        raise BadFile(path, f"a film's name ends in {' or '.join(FILM_SIZES)}")
-    return path.suffix.lower()
+def film_style(size: tuple[int, int], settings: FilmSettings) -> Style:
+    """Choose the colours and the type. It grows with the film, but stays legible in a small one while there is room."""
+    width, height = size
+    inks = recoloured(THEMES[settings.theme], settings.colours)
+    return Style(inks, "sans", max(min(width / 88, height / 48), min(11, width / 60, height / 36), 2))
+
+
+def caption_band(caption: str, size: tuple[int, int], style: Style) -> tuple[Box, Style]:
+    """Give the box of a caption across the top of a film, and type in which it fills no more than a quarter."""
+    width, height = size
+    margin = style.size
+    large = style.scaled(1.75)
+    while True:
+        needed = large.leading * len(large.wrapped(caption, width - 2 * margin))
+        if needed <= height / 4 or large.size < 2:
+            return Box(margin, margin, width - margin, margin + needed), large
+        large = large.scaled(0.9)
 
 
 class Film:
-    """Paints the frames of a sheet at one size."""
+    """Paints the frames of a sheet at one size.
 
-    def __init__(self, sheet: Sheet, size: tuple[int, int], settings: FilmSettings) -> None:
-        if settings.flight and not any(can_fly(cell.panel) for cell in sheet.cells):
-            raise UserError("flight: needs the layout 'cameras', and a clip whose real camera's place is known")
+    `caption` is written large at the top, and `pace` beside the title. `guide` is the view state's `through`.
+    """
+
+    def __init__(
+        self,
+        sheet: Sheet,
+        size: tuple[int, int],
+        settings: FilmSettings,
+        caption: str = "",
+        pace: str = "",
+        guide: str = "",
+    ) -> None:
+        rooms = [cell.panel for cell in sheet.cells if isinstance(cell.panel, Scene3D) and cell.panel.whole_room]
+        if settings.flight and not all(map(can_fly, rooms)):
+            raise UserError(NO_FLIGHT)
         self._settings = settings
-        self._frames = len(sheet)
-        (width, height) = size
-        inks = recoloured(THEMES[settings.theme], settings.colours)
-        # Type grows with the film, but stays legible in a small one for as long as there is room.
-        style = Style(inks, "sans", max(min(width / 88, height / 48), min(11, width / 60, height / 36), 2))
-        self._style = style
+        self._size = size
+        self._guide = FLIGHT if settings.flight else guide
+        self._style = film_style(size, settings)
         self._still: list[Mark] = []
-        self._moving: list[Callable[[int], list[Mark]]] = []
+        self._moving: list[Callable[[float], list[Mark]]] = []
+        self._scenes: list[MovingScene] = []
 
-        area = inset(Box(0, 0, width, height), *[style.size / 2] * 4)
-        title = sheet.title if settings.title is None else settings.title
-        if title:
-            self._still += style.scaled(1.25).paragraph(title, replace(area, bottom=area.top + 2 * style.size))
-            area = inset(area, 0, 2 * style.size, 0, 0)
-        small = style.scaled(0.85)
-        if notes := small.packed(sheet.notes, area.width):
-            room = small.leading * len(small.wrapped(notes, area.width))
-            self._still += small.paragraph(notes, replace(area, top=area.bottom - room), "muted")
-            area = inset(area, 0, 0, 0, room)
+        area = inset(Box(0, 0, *size), *[self._style.size / 2] * 4)
+        area = self._write_head(caption, sheet.title if settings.title is None else settings.title, pace, area)
+        area = self._write_notes(sheet.footnotes, area)
         boxes = {cell: self._place(cell, area) for cell in sheet.cells}
         scenes = {
             cell.panel: box for cell, box in boxes.items() if isinstance(cell.panel, Scene3D) and not cell.orbit_camera
@@ -74,14 +81,67 @@ class Film:
         shared = home(scenes, min((box.width / box.height for box in scenes.values()), default=1))
         for cell, box in boxes.items():
             self._add(cell, box, cell.orbit_camera or shared)
-        self._canvas = Canvas(Page(width, height, self._still, style.font, inks["background"]))
 
-    def frame(self, frame: int) -> np.ndarray:
-        """Paint a frame as (H, W, 4) RGBA. The array is valid until the next call."""
-        return self._canvas.frame([mark for marks in self._moving for mark in marks(frame)])
+    @property
+    def travels(self) -> bool:
+        """Whether a viewpoint orbits or flies, so that no two passes of the clip look alike."""
+        return any(scene.travels for scene in self._scenes)
+
+    def frame(self, time: float, share: float = 0) -> np.ndarray:
+        """Paint a frame as (H, W, 4) RGBA. The array is valid until the next call.
+
+        `time` is the index of a frame of the clip, or lies between two. `share` is how much of an orbit or a flight is
+        over, from 0 to 1.
+        """
+        return self._canvas.frame(self._moving_marks(time, share))
+
+    def page(self, time: float, share: float = 0) -> Page:
+        """Give that frame as a page, for a file of vectors."""
+        return self._page_of([*self._still, *self._moving_marks(time, share)])
+
+    @cached_property
+    def _canvas(self) -> Canvas:
+        return Canvas(self._page_of(self._still))
+
+    def _page_of(self, marks: list[Mark]) -> Page:
+        return Page(*self._size, marks, self._style.font, self._style.inks["background"])
+
+    def _moving_marks(self, time: float, share: float) -> list[Mark]:
+        marks = [mark for scene in self._scenes for mark in scene.marks(time, share)]
+        return marks + [mark for draw in self._moving for mark in draw(time)]
+
+    def _write_head(self, caption: str, title: str, pace: str, area: Box) -> Box:
+        """Write the caption, and under it the title and the pace. Give the room that is left."""
+        style = self._style
+        if caption:
+            band, large = caption_band(caption, self._size, style)
+            self._still += large.paragraph(caption, band)
+            area = inset(area, 0, band.bottom - area.top, 0, 0)
+        if not (title or pace):
+            return area
+        line = replace(area, bottom=area.top + 2 * style.size)
+        if pace:
+            self._still.append(style.right(pace, line.right - style.size / 2, middle(line)[1], "mark"))
+            room = style.length(pace) + style.size
+            line = inset(line, room, 0, room, 0)
+        if caption:
+            self._still += style.paragraph(title, line, "muted")
+        else:
+            self._still += style.scaled(1.25).paragraph(title, line)
+        return inset(area, 0, 2 * style.size, 0, 0)
+
+    def _write_notes(self, sentences: list[str], area: Box) -> Box:
+        """Write the notes at the foot, and give the room that is left."""
+        small = self._style.scaled(0.85)
+        notes = small.packed(sentences, area.width)
+        if not notes:
+            return area
+        room = small.leading * len(small.wrapped(notes, area.width))
+        self._still += small.paragraph(notes, replace(area, top=area.bottom - room), "muted")
+        return inset(area, 0, 0, 0, room)
 
     def _place(self, cell: Cell, area: Box) -> Box:
-        """Write the cell's title, and give the room that is left for its panel."""
+        """Write the cell's title and its remarks, and give the room that is left for its panel."""
         style = self._style
         share = cell.box
         xs = area.left + area.width * np.array([share.left, share.right])
@@ -90,68 +150,60 @@ class Film:
         box = inset(heading, 0, 1.4 * style.size if cell.title else 0, 0, 0)
         if isinstance(cell.panel, Picture):
             box = scene_drawing.picture_box(cell.panel, inset(box, 0, 0, 0, style.size))
-            remarks = []
-            if cell.panel.rendered:
-                remarks.append("rendered")
-            if cell.panel.caption:
-                remarks.append(cell.panel.caption)
-            if cell.panel.faces and self._settings.hide_faces:
-                remarks.append("faces hidden")
-            caption = " · ".join(remarks)
-            small = style.scaled(0.75).fitting(caption, 0.96 * heading.width)
-            self._still.append(small.text(caption, middle(box)[0], box.bottom + 0.6 * style.size, "muted"))
+            self._remark(cell.panel.rendered, cell.panel.caption, cell.panel.faces, box, heading.width)
+        elif cell.cloud:
+            box = inset(box, 0, 0, 0, 1.2 * style.size)
+            self._remark(cell.cloud.rendered, cell.cloud.caption, shows_faces(cell.cloud), box, heading.width)
         self._still.append(
             style.fitting(cell.title, heading.width).text(cell.title, middle(box)[0], box.top - 0.7 * style.size)
         )
         return box
 
+    def _remark(self, rendered: bool, caption: str, faces: bool, box: Box, width: float) -> None:
+        """Say under a picture or a cloud what it is, in a line no longer than `width`."""
+        remarks = []
+        if rendered:
+            remarks.append("rendered")
+        if caption:
+            remarks.append(caption)
+        if faces and self._settings.hide_faces:
+            remarks.append("faces hidden")
+        text = " · ".join(remarks)
+        small = self._style.scaled(0.75).fitting(text, 0.96 * width)
+        self._still.append(small.text(text, middle(box)[0], box.bottom + 0.6 * self._style.size, "muted"))
+
     def _add(self, cell: Cell, box: Box, orbit_camera: OrbitCamera) -> None:
         style = self._style
         settings = self._settings
         match cell.panel:
+            case Picture() as picture if len(picture):
+                self._moving.append(MovingPicture(picture, box, style, cell.overlay, settings.hide_faces).marks)
             case Picture() as picture:
-
-                def paint(at: int) -> list[Mark]:
-                    return scene_drawing.picture_marks(
-                        picture, at, box, style, overlay=cell.overlay, hide_faces=settings.hide_faces
-                    )
-
-                frame = [scene_drawing.border(box, style, picture.role)] if picture.role else []
-                if len(picture):
-                    self._moving.append(lambda at: [*paint(at), *frame])
-                else:
-                    self._still += paint(0)
+                self._still += scene_drawing.picture_marks(picture, 0, box, style, overlay=False, hide_faces=True)
             case Scene3D() as scene if len(scene):
-                self._add_scene(scene, box, settings.angled(orbit_camera))
+                viewpoint = settings.angled(orbit_camera)
+                moving = MovingScene(scene, cell.cloud, box, style, viewpoint, self._guide, settings)
+                self._still += moving.still_marks()
+                self._scenes.append(moving)
             case Scene3D(message=message):
                 self._still += style.paragraph(message, box, "muted")
             case Curves() as curves:
                 self._still += chart_drawing.curve_marks(curves, box, style)
-                self._moving.append(lambda at: [chart_drawing.cursor_mark(curves, at, box, style)])
+                self._moving.append(lambda time: [chart_drawing.cursor_mark(curves, time, box, style)])
+            case ImportanceMap() as importance:
+                heat_map = chart_drawing.importance_chart(importance, box, style)
+                self._still += chart_drawing.importance_marks(heat_map, style)
+                self._moving.append(lambda time: [chart_drawing.importance_cursor(heat_map, time, style)])
             case Scores() as scores:
                 self._still += chart_drawing.score_marks(scores, box, style)
+            case Chart() as chart:
+                self._still += style.paragraph(chart.lacks, box, "muted")
             case InkKey(entries):
                 self._still += chart_drawing.key_marks([(*entry, False) for entry in entries], box, style)
-            case FlowKey(scale) if scale:
-                self._still += chart_drawing.flow_key_marks(scale, box, style.scaled(0.8))
-
-    def _add_scene(self, scene: Scene3D, box: Box, first: OrbitCamera) -> None:
-        style = self._style
-        orbit = self._settings.orbit
-        flies = self._settings.flight and can_fly(scene)
-        if flies:  # the other cameras' learned ones stand where it lands, and would fill the picture
-            own = next(frustum for frustum in scene.frusta if frustum.learned)
-            scene = replace(scene, frusta=tuple(one for one in scene.frusta if one is own or not one.learned))
-        if not (flies or orbit):
-            self._still.append(Clipped(box, scene_drawing.floor_marks(scene, first, box, style)))
-
-        def marks(frame: int) -> list[Mark]:
-            # The last frame stops a step short of a whole orbit, so that a loop has no hitch.
-            share = frame / self._frames
-            orbit_camera = (
-                flight(scene, frame, float(np.interp(share, _FLIGHT, (0, 1)))) if flies else first.turned(share * orbit)
-            )
-            floor = scene_drawing.floor_marks(scene, orbit_camera, box, style) if flies or orbit else []
-            return [Clipped(box, floor + scene_drawing.scene_marks(scene, frame, orbit_camera, box, style))]
-
-        self._moving.append(marks)
+            case FlowKey(scale):
+                if scale:
+                    self._still += chart_drawing.flow_key_marks(scale, box, style.scaled(0.8))
+            case None:
+                pass
+            case _:
+                assert_never(cell.panel)

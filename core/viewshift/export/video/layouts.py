@@ -1,41 +1,93 @@
 """The layouts of the `video` command: a workspace's description, filled without a window."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from typing import Any
 
 from viewshift.clip import Clip
 from viewshift.data.catalogue import Catalogue
+from viewshift.data.checks import picture_faults
 from viewshift.errors import UserError
+from viewshift.export.arguments import LACKS
+from viewshift.export.figure import automatic_selection
+from viewshift.export.video.film import NO_FLIGHT
 from viewshift.export.video.settings import FilmSettings
-from viewshift.models.references import ModelReference
+from viewshift.models.references import ModelReference, as_reference, describe
 from viewshift.panels.sheets import Sheet
 from viewshift.progress import Progress, silent
 from viewshift.workspaces.cameras import CAMERAS
 from viewshift.workspaces.common_queries import CAMERA_PICTURES
-from viewshift.workspaces.overview import OVERVIEW
+from viewshift.workspaces.overview import BEFORE_AFTER, OVERVIEW
 from viewshift.workspaces.query import ComputedAnswers, Request
 from viewshift.workspaces.registry import film_layouts
 from viewshift.workspaces.view_state import ModelRole, ViewState
+from viewshift.workspaces.what_if import WHAT_IF
 from viewshift.workspaces.workspace import Workspace
 
-
-def film_layout(name: str | None, settings: FilmSettings) -> Workspace:
-    """Find the layout of that name, or choose the one that suits the settings."""
-    if not name:
-        return CAMERAS if settings.flight else OVERVIEW
-    layouts = film_layouts()
-    if name not in layouts:
-        raise UserError(f"layout: there is no {name!r}; there are {', '.join(layouts)}")
-    return layouts[name]
+# The roles that the models of each kind take, in the order in which they are given.
+_ROLES: dict[str, tuple[ModelRole, ...]] = {
+    "view": ("view_model", "other_view_model"),
+    "flow": ("flow_model", "other_flow_model"),
+}
 
 
-def model_roles(layout: Workspace) -> set[ModelRole]:
-    """Give the roles of the models that a film of this layout runs."""
-    return {role for query in layout.queries(ViewState()) for role in query.models}
+def film_layouts_named(names: Sequence[str], settings: FilmSettings) -> list[Workspace]:
+    """Find the layouts of those names, or without any choose the one that suits the settings."""
+    known = film_layouts()
+    for name in names:
+        if name not in known:
+            raise UserError(f"layout: there is no {name!r}; there are {', '.join(known)}")
+    layouts = [known[name] for name in names] or [CAMERAS if settings.flight else OVERVIEW]
+    if settings.flight and CAMERAS not in layouts:
+        raise UserError(NO_FLIGHT)
+    return layouts
+
+
+def model_roles(layouts: Sequence[Workspace]) -> set[ModelRole]:
+    """Give the roles of the models that a film of these layouts can show."""
+    roles: set[ModelRole] = set()
+    for layout in layouts:
+        queries = [*layout.queries(ViewState(subject="view")), *layout.queries(ViewState(subject="flow"))]
+        own = {role for query in queries for role in query.models}
+        if layout is WHAT_IF:  # its second model is only in the polar plot, which is the window's
+            own.discard("other_view_model")
+        roles |= own
+    return roles
 
 
 def shows_cameras(layout: Workspace) -> bool:
     """Tell whether a film of this layout has the cameras' pictures in it."""
     return CAMERA_PICTURES in layout.queries(ViewState())
+
+
+def film_faults(layout: Workspace, clip: Clip) -> list[str]:
+    """Name the files and cameras of the clip's take that a film of this layout has to leave out, or shows in part."""
+    faults = picture_faults(clip.take) if shows_cameras(layout) else ()
+    left_out = () if layout is BEFORE_AFTER else automatic_selection.skeleton_faults(clip.take)
+    return [*faults, *left_out]
+
+
+def film_models(
+    given: Sequence[Any], results: Sequence[str], roles: set[ModelRole], clip: Clip
+) -> dict[ModelRole, ModelReference]:
+    """Put each model in one of `roles`. Those that the user gave must have one, and go before stored results."""
+    references = [as_reference(model, clip) for model in given]
+    kinds = {describe(reference).category for reference in references}
+    models: dict[ModelRole, ModelReference] = {}
+    for reference in [*references, *(path for path in results if describe(path).category not in kinds)]:
+        about = describe(reference)
+        kind = about.category
+        name = about.name
+        first = _ROLES[kind][0]
+        free = [role for role in _ROLES[kind] if role in roles and role not in models]
+        if free:
+            models[free[0]] = reference
+        elif first in models:
+            other = describe(models[first]).name
+            raise UserError(f"model: {other} and {name} are both {kind} models, and this film has no place for both")
+        elif kind in kinds:
+            lack = LACKS["flow" if kind == "view" else "view"] if roles else "is not shown by this layout"
+            raise UserError(f"model: {name} {lack}")
+    return models
 
 
 def film_sheet(
@@ -46,9 +98,16 @@ def film_sheet(
     settings: FilmSettings,
     progress: Progress = silent,
 ) -> Sheet:
-    """Run what the layout needs, and lay out its panels. A role that `models` leaves out has the window's default."""
-    state = ViewState(kind=settings.picture, depth=settings.depth, overlay=settings.overlay)
+    """Run what the layout needs, and lay out its panels. A role that `models` leaves out has the window's default.
+
+    A layout that shows either kind of model shows the flow models, if more of those are given.
+    """
+    flow_models = len(models.keys() & _ROLES["flow"])
+    subject = "flow" if flow_models > len(models) - flow_models else "view"
     keys = {role: f"given as {role}" for role in models}
     given = {keys[role]: model for role, model in models.items()}
-    request = Request(catalogue, clip, state.changed(**keys), given)
+    state = ViewState(kind=settings.picture, depth=settings.depth, overlay=settings.overlay)
+    request = Request(
+        catalogue, clip, state.changed(subject=subject, other_classes=settings.other_classes, **keys), given
+    )
     return layout.sheet(ComputedAnswers(request, progress))

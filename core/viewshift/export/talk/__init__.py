@@ -1,0 +1,1 @@
+"""Talks as files: one film, a PDF or a PowerPoint file."""

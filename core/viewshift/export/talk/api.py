@@ -1,0 +1,78 @@
+"""A saved talk as a file, in one call. The command is a thin shell round it."""
+
+from collections.abc import Sequence
+from typing import Literal
+
+from viewshift.data.catalogue import Catalogue
+from viewshift.errors import BadFile, UserError
+from viewshift.export.arguments import Place, guard_output, listed, open_source, warn
+from viewshift.export.talk.slides import Slide, checked_slide, naming_bookmark
+from viewshift.export.talk.writing import talk_suffix, write_talk
+from viewshift.export.video.settings import FilmSettings
+from viewshift.files import typed_path
+from viewshift.models import spelling
+from viewshift.models.bundled_weights import retrained_note
+from viewshift.models.references import as_reference
+from viewshift.models.user_code import CodeName
+from viewshift.progress import Progress, silent
+from viewshift.session_file import SavedScene, read_saved
+from viewshift.workspaces.query import Request
+
+
+def talk(
+    session: Place,
+    out: Place,
+    *,
+    model: str | Sequence[str] | None = None,
+    size: tuple[int, int] | None = None,
+    theme: Literal["dark", "light"] | None = None,
+    hide_faces: bool = True,
+    overwrite: bool = False,
+    progress: Progress = silent,
+) -> int:
+    """Write the bookmarks of a `.viewshift` file to `out`, a PowerPoint file, a PDF or an MP4. Counts the slides.
+
+    `model` names each FILE.py:NAME of the bookmarks that may be run. No other is.
+    """
+    path = typed_path(str(out))
+    talk_suffix(path)
+    file = typed_path(str(session))
+    saved = read_saved(file)
+    settings = FilmSettings.of(size=size, theme=theme or saved.theme, hide_faces=hide_faces)
+    if not saved.bookmarks:
+        raise BadFile(file, "has no bookmarks; make some in the window's Talk tab, and save the session again")
+    to_run = _named_code(listed(model), saved.bookmarks)
+
+    catalogues: dict[tuple[str, ...], Catalogue] = {}
+    slides: list[Slide] = []
+    for number, scene in enumerate(saved.bookmarks, 1):
+        with naming_bookmark(number):
+            if scene.paths not in catalogues:
+                catalogues[scene.paths] = open_source(scene.paths)[0]
+            catalogue = catalogues[scene.paths]
+            for code in _code_of(scene) & to_run:
+                as_reference(str(code), scene.clip_in(catalogue))
+                to_run.remove(code)
+            slides.append(checked_slide(number, scene, catalogue, Request))
+    for catalogue in catalogues.values():
+        guard_output(path, catalogue, overwrite)
+    if retrained := saved.retrained():
+        warn([f"{file}: {retrained_note(retrained, 'session')}"])
+    warn(write_talk(slides, path, settings, progress))
+    return len(slides)
+
+
+def _named_code(names: Sequence[str], bookmarks: Sequence[SavedScene]) -> set[CodeName]:
+    """Read the models in Python files that the user has named. One that no bookmark uses is refused."""
+    used = {code for scene in bookmarks for code in _code_of(scene)}
+    allowed: set[CodeName] = set()
+    for name in map(str, names):
+        named = {code.resolved() for code in spelling.code_names(name)}
+        if not named or not named <= used:
+            raise UserError(f"model: {name} is no FILE.py:NAME of this talk; each bookmark keeps its own models")
+        allowed |= named
+    return allowed
+
+
+def _code_of(scene: SavedScene) -> set[CodeName]:
+    return {code.resolved() for key in scene.models for code in spelling.code_names(key)}
