@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from torch import Tensor, nn
 
     from viewshift.export.api import figure, figures
+    from viewshift.export.talk.api import talk
     from viewshift.export.video.api import video
     from viewshift.models.card import Card
     from viewshift.models.protocols import Model
@@ -34,6 +35,7 @@ __all__ = [
     "save_classifier",
     "save_model",
     "show",
+    "talk",
     "video",
 ]
 
@@ -41,6 +43,7 @@ __all__ = [
 _MODULE_OF = {
     "figure": "viewshift.export.api",
     "figures": "viewshift.export.api",
+    "talk": "viewshift.export.talk.api",
     "video": "viewshift.export.video.api",
 }
 
