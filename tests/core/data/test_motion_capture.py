@@ -1,0 +1,191 @@
+"""BVH and C3D files give the joints that they were written from, or a message."""
+
+import warnings
+
+import c3d as c3d_library
+import numpy as np
+import pytest
+from scipy.spatial.transform import Rotation
+
+from viewshift.data.formats import bvh, c3d
+from viewshift.errors import BadFile
+from viewshift.geometry.work_out import work_out
+
+
+# A figure in centimetres that faces +z: each joint's name in the file and in viewshift, its offset, and its children.
+def limbs(side, x):
+    arm = [("Arm", "shoulder", (18 * x, 0, 0)), ("ForeArm", "elbow", (28 * x, 0, 0)), ("Hand", "wrist", (25 * x, 0, 0))]
+    leg = [("UpLeg", "hip", (9 * x, 0, 0)), ("Leg", "knee", (0, -42, 0)), ("Foot", "ankle", (0, -41, 0))]
+    return [
+        chain([(f"rig:{side} {name}", f"{side.lower()} {ours}", offset) for name, ours, offset in limb])
+        for limb in (arm, leg)
+    ]
+
+
+def chain(links, last=()):
+    return (*links[0], [chain(links[1:], last)] if links[1:] else list(last))
+
+
+(LEFT_ARM, LEFT_LEG), (RIGHT_ARM, RIGHT_LEG) = limbs("Left", 1), limbs("Right", -1)
+TRUNK = chain(
+    [("Spine", "spine", (0, 25, 0)), ("Neck", "neck", (0, 24, 0))],
+    [("Head", "head", (0, 12, 0), []), LEFT_ARM, RIGHT_ARM],
+)
+FIGURE = ("Hips", "pelvis", (0, 90, 0), [TRUNK, LEFT_LEG, RIGHT_LEG])
+
+
+def bvh_text(seed, frames=6):
+    """Write the figure with random turns, orders of turning and position channels. Also give its joints' places."""
+    rng = np.random.default_rng(seed)
+    lines = ["HIERARCHY"]
+    columns = []
+    places = {}
+
+    def write(joint, origin, turn):
+        name, ours, offset, children = joint
+        order = "".join(rng.permutation(list("XYZ")))
+        angles = rng.uniform(-12, 12, (frames, 3))
+        channels = [f"{axis}rotation" for axis in order]
+        position = np.tile(offset, (frames, 1))
+        if joint is FIGURE or rng.random() < 0.3:
+            position = position + rng.uniform(-1, 1, (frames, 3))
+            channels = ["Xposition", "Yposition", "Zposition", *channels]
+            columns.append(position)
+        columns.append(angles)
+        places[ours] = origin + turn.apply(position.astype(float))
+        lines.extend([f"{'ROOT' if joint is FIGURE else 'JOINT'} {name}", "{", "OFFSET {} {} {}".format(*offset)])
+        lines.append(f"CHANNELS {len(channels)} {' '.join(channels)}")
+        for child in children:
+            write(child, places[ours], turn * Rotation.from_euler(order, angles, degrees=True))
+        lines.extend(["}"] if children else ["End Site", "{", "OFFSET 0 0 0", "}", "}"])
+
+    write(FIGURE, 0, Rotation.identity())
+    lines += ["MOTION", f"Frames: {frames}", "Frame Time: .0083333"]
+    lines += [" ".join(f"{value:.6f}" for value in row) for row in np.hstack(columns)]
+    return "\n".join(lines) + "\n", places
+
+
+def in_metres(capture):
+    reading = work_out(capture.joints, capture.stated).readings[0]
+    return reading, dict(zip(reading.layout.joints, np.moveaxis(reading.joints(capture.joints), 2, 0), strict=True))
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_bvh_joints_are_where_the_channels_put_them(seed, tmp_path):
+    text, places = bvh_text(seed)
+    if seed % 2:
+        text = "\ufeff" + text.replace("\n{", " {").replace("\n", "\r\n\r\n").replace("Hips", "Hüfte:Hips")
+    (tmp_path / "a.bvh").write_bytes(text.encode())
+    capture = bvh.read(tmp_path / "a.bvh")
+    reading, joints = in_metres(capture)
+    assert capture.fps == bvh.frame_rate(tmp_path / "a.bvh") == 120
+    assert (reading.convention.up, reading.convention.unit, set(joints)) == ("y", "cm", set(places))
+    for name, expected in places.items():
+        assert np.allclose(joints[name][:, 0], expected / 100, atol=1e-5)
+
+
+def test_a_leading_t_pose_is_left_out_and_named(tmp_path):
+    head, _, motion = bvh_text(0)[0].partition(".0083333\n")
+    first = motion.splitlines()[0].split()
+    moved = " ".join(["80", *first[1:]]) + "\n"
+    (tmp_path / "a.bvh").write_text(f"{head}.0083333\n{' '.join(first)}\n{moved * 5}")
+    capture = bvh.read(tmp_path / "a.bvh")
+    assert len(capture.joints) == 5 and "T-pose" in capture.note
+
+
+@pytest.mark.parametrize(
+    ("change", "cause"),
+    [
+        (lambda text: text[:400], "is cut short"),
+        (lambda text: text[:-40], r"line \d+ has \d+ values"),
+        (lambda text: text.replace("Frames: 6", "Frames: 9"), "has 9 frames, and has 6 lines"),
+        (lambda text: text.replace(".0083333", "0"), "Frame Time is '0'"),
+        (lambda text: text.replace("}", "", 1), "hierarchy cannot be read"),
+        (lambda text: text.replace("ForeArm", "Wing"), "understood as the left elbow"),
+    ],
+)
+def test_a_bad_bvh_file_names_the_cause(change, cause, tmp_path):
+    (tmp_path / "a.bvh").write_text(change(bvh_text(0)[0]))
+    with pytest.raises(BadFile, match=cause):
+        bvh.read(tmp_path / "a.bvh")
+
+
+def markers():
+    """Plug-in Gait's markers, in millimetres, on someone who stands on z = 0 and faces +x."""
+    left = {
+        **{"ASI": (90, 120, 990), "PSI": (-90, 45, 990), "KNE": (20, 140, 500), "ANK": (0, 125, 80)},
+        **{"TOE": (150, 100, 40), "SHO": (0, 180, 1450), "ELB": (0, 230, 1130), "WRA": (120, 210, 920)},
+        **{"WRB": (80, 230, 900), "FHD": (80, 60, 1650), "BHD": (-80, 60, 1650)},
+    }
+    return {
+        f"{side}{name}": (x, sign * y, z) for side, sign in (("L", 1), ("R", -1)) for name, (x, y, z) in left.items()
+    }
+
+
+def write_c3d(path, points, frames=8, gap=None):
+    writer = c3d_library.Writer(point_rate=100)
+    for frame in range(frames):
+        values = np.zeros((len(points), 5), np.float32)
+        values[:, :3] = np.add(list(points.values()), (10 * frame, 0, 0))
+        if gap and frame == 3:
+            values[list(points).index(gap), 3] = -1
+        writer.add_frames([(values, np.zeros((0, 0)))])
+    writer.set_point_labels(list(points))
+    with path.open("wb") as file, warnings.catch_warnings(action="ignore"):
+        writer.write(file)
+    return path
+
+
+def test_markers_give_joints_inside_the_body_and_a_gap_loses_only_its_joint(tmp_path):
+    capture = c3d.read(write_c3d(tmp_path / "a.c3d", markers(), gap="LKNE"))
+    reading, joints = in_metres(capture)
+    assert (capture.fps, reading.convention.up, reading.convention.unit) == (100, "z", "mm")
+    assert np.allclose(joints["left hip"][0, 0], (-0.044, 0.918, 0.086), atol=0.002)
+    assert np.allclose(joints["right knee"][0, 0], (-0.02, 0.5, -0.087), atol=0.002)
+    assert [name for name in joints if not joints[name][3].any()] == ["left knee"]
+
+
+def test_subjects_are_people_and_a_prop_is_named(tmp_path):
+    points = {
+        f"{who}:{name}": np.add(at, (0, y, 0)) for who, y in (("A", 0), ("B", 900)) for name, at in markers().items()
+    }
+    capture = c3d.read(write_c3d(tmp_path / "a.c3d", {**points, "Box:M1": (1, 2, 3)}))
+    assert np.allclose(capture.joints[:, 1] - capture.joints[:, 0], (0, 900, 0)) and capture.note.endswith("body: Box")
+
+
+def test_points_that_are_named_as_joints_are_the_joints(tmp_path):
+    places = {name: 10 * at[0] for name, at in bvh_text(0)[1].items()}
+    capture = c3d.read(
+        write_c3d(tmp_path / "a.c3d", {name.title().replace(" ", ""): at for name, at in places.items()})
+    )
+    joints = in_metres(capture)[1]
+    assert all(np.allclose(joints[name][0, 0], at / 1000, atol=1e-5) for name, at in places.items())
+
+
+def test_a_bad_c3d_file_names_the_cause(tmp_path):
+    with pytest.raises(BadFile, match="lacks the markers LELB; a whole body"):
+        c3d.read(write_c3d(tmp_path / "a.c3d", {name: at for name, at in markers().items() if name != "LELB"}))
+    with pytest.raises(BadFile, match=r"points \(M1, M2, ...\) are neither"):
+        c3d.read(write_c3d(tmp_path / "a.c3d", {"M1": (1, 2, 3), "M2": (4, 5, 6)}))
+    path = write_c3d(tmp_path / "a.c3d", markers(), frames=40)
+    path.write_bytes(path.read_bytes()[:-3000])
+    with pytest.raises(BadFile, match=r"is cut short: it has \d+ of its 40 frames"):
+        c3d.read(path)
+
+
+@pytest.mark.parametrize("reader", [bvh, c3d])
+def test_a_damaged_file_is_read_or_refused(reader, tmp_path):
+    path = tmp_path / "a"
+    whole = bvh_text(0)[0].encode() if reader is bvh else write_c3d(path, markers()).read_bytes()
+    rng = np.random.default_rng(0)
+    refused = 0
+    for _ in range(150):
+        damaged = bytearray(whole[: rng.integers(len(whole))] if rng.random() < 0.2 else whole)
+        for place in rng.integers(min(len(damaged), 2000) or 1, size=1 if damaged else 0):
+            damaged[place] = rng.choice(list(b"\n {}09-eX")) if reader is bvh else rng.integers(256)
+        path.write_bytes(damaged)
+        try:
+            assert reader.read(path).joints.ndim == 4
+        except BadFile:
+            refused += 1
+    assert 0 < refused < 150
