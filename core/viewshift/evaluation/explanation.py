@@ -165,6 +165,11 @@ class _CutLimb:
         """The number of frames up to which a stretch is not cut again."""
         return -(-len(self.frames) // STRETCHES)
 
+    @property
+    def cells(self) -> tuple[np.ndarray, int, np.ndarray]:
+        """The index of its (frames, joints) values in an array (T, P, J)."""
+        return self.frames[:, None], self.person, self.joints
+
     def pieces(self, axis: _Axis) -> list["_Piece"]:
         levels = self.levels[axis]
         return [_Piece(self, axis, a, b, levels[b] - levels[a]) for a, b in pairwise(sorted(levels))]
@@ -258,7 +263,7 @@ class _Search:
         for piece in pieces:
             limb = piece.limb
             before = self._first_limbs(self.limbs.index(limb))
-            before[np.ix_(limb.frames, [limb.person], limb.joints)] = limb.before(piece.axis, piece.middle)[:, None]
+            before[limb.cells] = limb.before(piece.axis, piece.middle)
             cuts.append(before)
         for piece, level in zip(pieces, self._levels(cuts), strict=True):
             piece.limb.levels[piece.axis][piece.middle] = level
@@ -267,7 +272,7 @@ class _Search:
         """Put together what has been measured so far."""
         importance = np.zeros(self._given.skeleton().joints.shape[:3], np.float32)
         for limb in self.limbs:
-            importance[np.ix_(limb.frames, [limb.person], limb.joints)] = limb.importance()[:, None]
+            importance[limb.cells] = limb.importance()
         resolution = tuple(limb.resolution() for limb in self.limbs)
         return Explanation(explained, importance, self.recorded, self.still, resolution, self.runs)
 
