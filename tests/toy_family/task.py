@@ -15,6 +15,7 @@ from viewshift.models.model_input import ModelInput
 class ToyTask:
     best_metric = ("accuracy", 1)
     studio = False
+    validation_cost = 0
 
     def __init__(self, settings, data, progress):
         skeletons, self.problems = read_bodies([*data.train, *data.validation], progress)

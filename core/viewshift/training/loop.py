@@ -31,6 +31,8 @@ from viewshift.training.state import State
 from viewshift.training.step_log import StepLog, require_finite, require_finite_weights
 from viewshift.training.steps import batches_per_epoch, take_steps
 from viewshift.training.task import Task, task_for
+from viewshift.training.tensorboard_log import WriteRow, tensorboard_log, write_nothing
+from viewshift.training.validation_schedule import steps_between_checks
 
 LOG_ROWS = 400  # about how many rows of metrics a run writes
 SAVE_SECONDS = 300  # the most that a kill can cost
@@ -76,10 +78,14 @@ def train(
             if group.is_rank_zero:
                 folder.begin(settings, state.step, problems)
                 if not state.step:
-                    saver.keep(card, check=0)
+                    saver.keep(card, check=0, checks=1)
                 message = _opening(run, card, state, group, problems)
                 report(Report(state.step, card.training.steps, message=message, problems=problems, notes=tuple(notes)))
-            return _loop(task, state, settings, card, saver, group, report, stop)
+            events = (
+                tensorboard_log(folder.tensorboard, state.step) if group.is_rank_zero else nullcontext(write_nothing)
+            )
+            with events as write_events:
+                return _loop(task, state, settings, card, saver, group, report, stop, write_events)
 
 
 def _opening(run: Run, card: Card, state: State, group: ProcessGroup, problems: Sequence[Problem]) -> str:
@@ -171,10 +177,11 @@ def _loop(
     group: ProcessGroup,
     report: Callable[[Report], None],
     stop: Callable[[], bool],
+    write_events: WriteRow,
 ) -> Report:
     """Take steps until the end or until `stop()`, and between them log, validate, save and report."""
     steps = card.training.steps
-    check_every = math.ceil(steps / settings.checks)
+    check_every = steps_between_checks(settings, steps, task.validation_cost)
     log = StepLog(group, state.step, row_steps=min(max(1, steps // LOG_ROWS), 50))
     first_step = state.step
     started = last_saved = last_read = time.monotonic()
@@ -192,6 +199,7 @@ def _loop(
     def log_row(step: int, loss: float | None, metrics: dict[str, float]) -> None:
         if loss is not None and group.is_rank_zero:
             saver.folder.log({"step": step, "loss": loss, **metrics})
+            write_events(step, loss, metrics)
 
     with closing(take_steps(task, state, settings, steps, group)) as stepping:
         while True:
@@ -226,7 +234,7 @@ def _loop(
             if group.is_rank_zero:
                 scored = card.after(step=state.step).model_copy(update={"scores": metrics})
                 if check and state.step < steps:
-                    saver.keep(scored, state.step // check_every)
+                    saver.keep(scored, state.step // check_every, math.ceil(steps / check_every))
                 if ended:
                     saver.finish(scored)
                 else:

@@ -44,6 +44,10 @@ class RunFolder:
         return self.path / "resume.state"
 
     @property
+    def tensorboard(self) -> Path:
+        return self.path / "tensorboard"
+
+    @property
     def lock(self) -> Path:
         return self.path / ".lock"
 

@@ -27,11 +27,11 @@ class Saver:
         self._best_metric = best_metric
         self._unwritten_best: tuple[float, Network, Card] | None = None
 
-    def keep(self, card: Card, check: int) -> None:
-        """Add that validation's checkpoint to steps/. Where `history` cannot hold them all, evenly spaced ones stay."""
+    def keep(self, card: Card, check: int, checks: int) -> None:
+        """Add a validation's checkpoint to steps/. If `history` cannot hold all `checks`, evenly spaced ones stay."""
         network = self._state.averaged
         room = int(self._settings.history * 1e6 / sum(value.nbytes for value in network.state_dict().values()))
-        if room > 0 and check % math.ceil(self._settings.checks / room) == 0:
+        if room > 0 and check % math.ceil(checks / room) == 0:
             # One that is there already has the same step, from before a kill.
             _replaced(self.folder.at(card.training.step), partial(save_checkpoint, network=network, card=card))
 

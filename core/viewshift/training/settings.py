@@ -55,7 +55,7 @@ class Settings(BaseModel):
     clip_norm: float = Field(0, ge=0)
     average: float = Field(0, ge=0, le=1)
     keep: Literal["last", "best"] = "last"
-    checks: int = Field(20, ge=1)
+    checks: Annotated[int, Field(ge=1)] | Literal["auto"] = "auto"
     history: float = Field(1000, ge=0)
     mirror: bool = False
     bf16: bool = False

@@ -38,6 +38,7 @@ class Task(Protocol):
     problems: list[Problem]  # the training and validation clips that could not be used
     studio: bool  # whether the studio renders the examples anew at each step
     best_metric: tuple[str, int]  # the validation metric that picks the best checkpoint, and +1 if more is better
+    validation_cost: float  # roughly how many training examples take as long as one validation
 
     @property
     def spec(self) -> Spec:

@@ -19,6 +19,7 @@ from viewshift.progress import Progress
 from viewshift.sceneflow.footage import CELLS
 from viewshift.training.rendered_motions import read_motions, validation_footage, variety_of
 from viewshift.training.task import TrainingData
+from viewshift.training.validation_schedule import FLOW_CLIP_COST, affordable_clips
 
 VALIDATION_CLIPS = 24
 
@@ -38,7 +39,9 @@ class BodyPartsTask:
         self.card_fields = {"rendered": True, "fingerprints": motions.fingerprints}
         pairs = FilmedPairs(motions.mannequins, self.spec, variety_of(settings), settings.sensor_noise, settings.seed)
         self.load = pairs.batch
-        self._held = validation_footage(motions.held, self.spec.footage_format, VALIDATION_CLIPS, progress)
+        most = affordable_clips(settings, VALIDATION_CLIPS, FLOW_CLIP_COST)
+        self._held = validation_footage(motions.held, self.spec.footage_format, most, progress)
+        self.validation_cost: float = FLOW_CLIP_COST * len(self._held)
 
     def network(self) -> nn.Module:
         return new_network(self.spec, self.settings.seed)

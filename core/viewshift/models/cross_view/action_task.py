@@ -24,8 +24,10 @@ from viewshift.models.model_input import ModelInput
 from viewshift.progress import Progress
 from viewshift.training.left_out import unlabelled
 from viewshift.training.task import TrainingData
+from viewshift.training.validation_schedule import affordable_clips
 
 VALIDATION_CLIPS = 200
+_CLIP_COST = 3  # training examples that take as long as validating on one clip
 
 
 def make_task(settings: ActionSettings, data: TrainingData, progress: Progress) -> "ActionTask":
@@ -69,7 +71,8 @@ class ActionTask:
             "untrained": before.untrained if before else PARTS,
             "pretraining": before,
         }
-        self.held = examples.validation(VALIDATION_CLIPS, progress)
+        self.held = examples.validation(affordable_clips(settings, VALIDATION_CLIPS, _CLIP_COST), progress)
+        self.validation_cost: float = _CLIP_COST * len(self.held)
 
     def network(self) -> CrossView:
         """Only the classifier learns. It has an encoder of its own, so the decoders keep the one that they know."""

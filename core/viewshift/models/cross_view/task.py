@@ -19,6 +19,7 @@ from viewshift.models.cross_view.spec import FlowSpec, NetworkPart
 from viewshift.models.devices import reduced_precision
 from viewshift.progress import Progress
 from viewshift.training.task import TrainingData
+from viewshift.training.validation_schedule import FLOW_CLIP_COST, affordable_clips
 
 VALIDATION_CLIPS = 24
 
@@ -58,7 +59,8 @@ class FlowTask:
             "fingerprints": tuple(sorted(examples.fingerprints)),
             "untrained": tuple(part for part, weight in weights.items() if not weight),
         }
-        self.held = examples.validation(VALIDATION_CLIPS, progress)
+        self.held = examples.validation(affordable_clips(settings, VALIDATION_CLIPS, FLOW_CLIP_COST), progress)
+        self.validation_cost: float = FLOW_CLIP_COST * len(self.held)
 
     def network(self) -> CrossView:
         network = new_network(self.spec, self.settings.seed)

@@ -80,6 +80,7 @@ class VaTask:
         )
         self.load = self.examples.batch
         self.held = skeletons
+        self.validation_cost: float = len(self.held) * settings.samplings
 
     def network(self) -> VaLstm:
         network = new_network(self.spec, self.settings.seed)
