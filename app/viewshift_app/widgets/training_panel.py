@@ -1,31 +1,45 @@
-"""Starting, watching and stopping a run."""
+"""Starting, watching and stopping a run, or following one that runs elsewhere."""
 
 from datetime import timedelta
 from pathlib import Path
 from typing import Any
 
 from PySide6.QtGui import QFontDatabase, QShowEvent
-from PySide6.QtWidgets import QApplication, QPlainTextEdit, QProgressBar, QPushButton, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QApplication, QFileDialog, QPlainTextEdit, QProgressBar, QPushButton, QVBoxLayout, QWidget
 
 from viewshift.drawing.line_chart import Line
 from viewshift.errors import UserError
 from viewshift.file_names import escaped
 from viewshift.progress import Progress
 from viewshift.training.run import Report, Run
+from viewshift.training.run_folder import RunFolder
+from viewshift.training.run_status import RunStatus
+from viewshift_app.background.run_follower import RunFollower
 from viewshift_app.background.trainer import Trainer
 from viewshift_app.canvas.line_plot import LinePlot
 from viewshift_app.state.model_list import ModelEntry
 from viewshift_app.state.session import Session
-from viewshift_app.widgets.controls import check, label, row, tip
+from viewshift_app.widgets.controls import button, check, label, row, tip
 from viewshift_app.widgets.left_out import LeftOut
 from viewshift_app.widgets.run_form import RunForm
 from viewshift_app.widgets.titled import Titled
-from viewshift_app.widgets.validation import metric_points, validation_lines, validation_text
+from viewshift_app.widgets.validation import metric_points, validation_lines, validation_text, validations
 
 _METRICS = (
     "On performers that are set aside. Accuracy: clips whose label is the top class. Residual: the share of a turn of "
     "the input that is left after the transform. The flow errors are shares of the error of predicting no motion."
 )
+_QUIET = 120  # seconds without a new row of metrics, after which a followed run may have been stopped
+
+
+def _followed_state(status: RunStatus) -> str:
+    """Say how far a run that is written elsewhere has come."""
+    if status.finished:
+        return f"Finished after {status.steps:,} steps."
+    state = f"Step {status.step:,} of {status.steps:,}" if status.steps else f"Step {status.step:,}"
+    if status.quiet_seconds < _QUIET:
+        return state
+    return f"{state}. Nothing new for {timedelta(seconds=round(status.quiet_seconds))}: it may have been stopped."
 
 
 def _devices() -> tuple[list[str], dict[str, str]]:
@@ -45,8 +59,14 @@ class TrainingPanel(QWidget):
         self._history: list[dict[str, Any]] = []  # rows like those of the run's metrics.jsonl
         self._last: Report | None = None
         self._following = ""  # the checkpoint that was last put on show
+        self._folder: Path | None = None  # of the run that is shown
+        self._status: RunStatus | None = None  # of that run, if it is written elsewhere
+        self._opened_run: Path | None = None  # the one that the user opened last
+        self._follower = RunFollower(self, session.jobs)
         self.form = RunForm(session)
         self.start, self.stop, self.resume = QPushButton("Start"), QPushButton("Stop"), QPushButton("Resume")
+        about = "Watch a run that a shell or a server is writing, in a folder that is mounted or synced here"
+        self.follow_other = button("Follow…", about, self._ask_for_run)
         about = "The open clip is run through each new checkpoint, until you choose another model"
         self.follow = check("Show the newest checkpoint", about, lambda _: self._list_newest())
         self.follow.setChecked(True)
@@ -76,7 +96,7 @@ class TrainingPanel(QWidget):
         layout = QVBoxLayout(self)
         layout.addWidget(self.form)
         layout.addWidget(self.gpus)
-        layout.addLayout(row(self.start, self.stop, self.resume))
+        layout.addLayout(row(self.start, self.stop, self.resume, self.follow_other))
         for part in (
             self.bar,
             self.state,
@@ -97,6 +117,9 @@ class TrainingPanel(QWidget):
         self.resume.clicked.connect(lambda: self._begin(resume=True))
         self.stop.clicked.connect(self._ask_to_stop)
         session.view_state_changed.connect(self._stop_following)
+        session.view_state_changed.connect(self._follow_opened_run)
+        self._follower.read.connect(self._show_status)
+        self._follower.unreadable.connect(self._show_unreadable)
         copy.clicked.connect(lambda: QApplication.clipboard().setText(self.command.toPlainText()))
         self.form.changed.connect(self._show_form)
         trainer.preparing.connect(self._show_preparation)
@@ -123,21 +146,83 @@ class TrainingPanel(QWidget):
         except UserError as error:
             self._show_end(str(error))
             return
+        self._follower.follow(None)
+        self._show_new_run(run.out, history)
+        self.follow.setChecked(True)
+        self.state.setText("Starting…")
+        self._session.error.emit("")
+        self._trainer.start(run)
+        self._show_form(run)
+
+    def follow_run(self, folder: Path, show_newest: bool = True) -> None:
+        """Show the progress of a run that is written elsewhere, and if asked each new checkpoint."""
+        self._show_new_run(folder, [])
+        self.follow.setChecked(show_newest)
+        self.data.setText(f"Following {escaped(str(folder))}")
+        self.state.setText("Reading…")
+        self._follower.follow(folder)
+        self._show_buttons()
+
+    def _ask_for_run(self) -> None:
+        folder = QFileDialog.getExistingDirectory(self, "Folder of the run to follow")
+        if folder:
+            self.follow_run(Path(folder))
+
+    def _follow_opened_run(self) -> None:
+        """Follow a run when the user opens it as a model, unless one is being trained here."""
+        newest = next(iter(self._session.model_list.runs), None)
+        if newest != self._opened_run:
+            self._opened_run = newest
+            if newest and newest != self._folder and not self._trainer.running:
+                self.follow_run(newest, show_newest=False)
+
+    def _show_status(self, status: RunStatus) -> None:
+        before = self._status
+        self._status = status
+        self.error.clear()
+        self.bar.setRange(0, max(status.steps, status.step, 1))
+        self.bar.setValue(status.step)
+        self.state.setText(_followed_state(status))
+        if status.history != self._history:
+            self._history = status.history
+            self._show_curves()
+            for step, metrics in validations(status.history)[-1:]:
+                self._show_validation(step, metrics)
+        if before is None:
+            self._show_first_status(status)
+        elif before.checkpoint is None or before.checkpoint_step != status.checkpoint_step:
+            self._list_newest()
+        self._show_buttons()
+
+    def _show_first_status(self, status: RunStatus) -> None:
+        """List the run. New checkpoints are shown if the user opened the newest, but not if an earlier one."""
+        self.left_out.show_problems(status.left_out)
+        self._session.model_list.add_run(status.folder)
+        view_state = self._session.view_state
+        if self.follow.isChecked():
+            self._list_newest()
+        elif str(status.checkpoint) in (view_state.view_model, view_state.flow_model):
+            self.follow.setChecked(True)
+            self._following = str(status.checkpoint)
+
+    def _show_unreadable(self, cause: str) -> None:
+        self.error.setText(f"{cause.removesuffix('.')}. Trying again.")
+        self._show_buttons()
+
+    def _show_new_run(self, folder: Path, history: list[dict[str, Any]]) -> None:
+        """Clear all that was shown of the run before."""
+        self._folder = folder.absolute()
         self._history = history
+        self._status = None
         self._last = None
         self.plot.reset_zoom()
         self.validation_plot.reset_zoom()
         self._following = ""
-        self.follow.setChecked(True)
         self._notes.clear()
         self.left_out.show_problems(())
         for text in (self.error, self.metrics, self.data, self.notes):
             text.clear()
-        self.state.setText("Starting…")
-        self._session.error.emit("")
         self._show_curves()
-        self._trainer.start(run)
-        self._show_form(run)
 
     def _ask_to_stop(self) -> None:
         self._trainer.stop()
@@ -154,7 +239,7 @@ class TrainingPanel(QWidget):
 
     def _show_buttons(self) -> None:
         running = self._trainer.running
-        for part in (self.form, self.start):
+        for part in (self.form, self.start, self.follow_other):
             part.setEnabled(not running)
         self.stop.setEnabled(running)
         self.resume.setEnabled(not running and self.form.holds_run())
@@ -179,7 +264,7 @@ class TrainingPanel(QWidget):
             self._history.append({"step": report.step, "loss": report.loss, **report.validation})
             self._show_curves()
         if report.validation:
-            self.metrics.setText(f"Validation at step {report.step:,}: {validation_text(report.validation)}")
+            self._show_validation(report.step, report.validation)
         if report.problems:
             self.left_out.show_problems(report.problems)
         if report.notes:
@@ -190,9 +275,14 @@ class TrainingPanel(QWidget):
             self._list_newest()
         self._show_buttons()
 
+    def _show_validation(self, step: int, metrics: dict[str, float]) -> None:
+        self.metrics.setText(f"Validation at step {step:,}: {validation_text(metrics)}")
+
     def _list_newest(self) -> None:
         """Put the run's newest checkpoint in the lists of models, and show it if the user wants that."""
-        folder = self.form.folder
+        if self._folder is None:
+            return
+        folder = RunFolder(self._folder)
         session = self._session
 
         def newest(_: Progress) -> list[ModelEntry]:

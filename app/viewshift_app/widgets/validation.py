@@ -19,6 +19,12 @@ def metric_points(history: History, metric: str) -> np.ndarray:
     return np.array(points, float).reshape(-1, 2)
 
 
+def validations(history: History) -> list[tuple[int, dict[str, float]]]:
+    """List the steps at which a run was validated, each with its metrics."""
+    rows = [(row["step"], {name: row[name] for name in row if name not in ("step", "loss")}) for row in history]
+    return [(step, metrics) for step, metrics in rows if metrics]
+
+
 def accuracy_companions(history: History) -> list[Line]:
     """Give the dashed curves that an accuracy is judged by: the baseline, and the mean over classes."""
     lines = [
