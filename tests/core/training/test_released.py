@@ -72,7 +72,9 @@ def test_a_comparison_gets_more_seeds_and_rows_of_its_preset_as_that_was(release
     for _ in range(2):
         lines = result_table.summarise(carry_out(study, lambda _: None, lambda: False, silent))
         assert [line.seeds for line in lines] == [2, 2]
-        assert "keeps split_rule=1, validation=0.15, bf16=false, zero_start=true" in " ".join(result_table.notes(lines))
+        assert "keeps split_rule=1, validation=0.15, checks=20, bf16=false, zero_start=true" in " ".join(
+            result_table.notes(lines)
+        )
     stored = [RunFolder(path).settings() for path in out.glob("runs/*/*/*")]
     assert {(s.validation, s.bf16, s.zero_start) for s in stored} == {(0.15, False, True)} and len(stored) == 4
 
