@@ -11,6 +11,22 @@ ANKLE_HEIGHT = 0.08
 def level(bodies: np.ndarray, layout: Layout) -> Rigid:
     """Find the motion from camera space to the room: y up, and the origin on the floor below the bodies (N, J, 3)."""
     ankles = bodies[:, layout.ankles]
+    rotation = np.eye(3) if _is_in_room_space(bodies, layout) else _levelling(bodies, layout)
+    origin = (layout.midpoint(bodies, layout.centre) @ rotation.T).mean(0)
+    origin[1] = np.median(_lower(ankles @ rotation.T)[:, 1]) - ANKLE_HEIGHT
+    return Rigid(rotation, rotation.T @ origin)
+
+
+def _is_in_room_space(bodies: np.ndarray, layout: Layout) -> bool:
+    """Whether the bodies are level already, as in motion capture: on a floor at y = 0, and not in front of a sensor."""
+    is_on_floor = abs(bodies[:, layout.ankles, 1].min() - ANKLE_HEIGHT) < 0.2
+    is_above_floor = bodies[:, layout.hips, 1].max() > 0.5
+    return bool(is_on_floor and is_above_floor and bodies[..., 2].mean(1).min() < 1)
+
+
+def _levelling(bodies: np.ndarray, layout: Layout) -> np.ndarray:
+    """Estimate the rotation that undoes a sensor's pitch and roll."""
+    ankles = bodies[:, layout.ankles]
     neck = layout.midpoint(bodies, layout.neck)
     hips = bodies[:, layout.pair("hip")].mean(1)
     knees = bodies[:, layout.pair("knee")].mean(1)
@@ -28,11 +44,7 @@ def level(bodies: np.ndarray, layout: Layout) -> Rigid:
     steps = steps - steps.mean(0)
     ground = steps[:, [0, 2]]
     slope = np.linalg.solve(ground.T @ ground + 0.15 * len(steps) * np.eye(2), ground.T @ steps[:, 1])
-    rotation = _upright(rotation.T @ [-slope[0], 1, -slope[1]])
-
-    origin = (layout.midpoint(bodies, layout.centre) @ rotation.T).mean(0)
-    origin[1] = np.median(_lower(ankles @ rotation.T)[:, 1]) - ANKLE_HEIGHT
-    return Rigid(rotation, rotation.T @ origin)
+    return _upright(rotation.T @ [-slope[0], 1, -slope[1]])
 
 
 def _upright(up: np.ndarray) -> np.ndarray:

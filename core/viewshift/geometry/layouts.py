@@ -17,6 +17,7 @@ from viewshift.geometry.joint_maps import SIDES, JointMap
 MAX_JOINTS = 256
 NO_PARENT = -1
 _OWN = "own"
+_DETAILS = ("hand", "finger", "thumb", "index", "pinky", "nose", "eye", " ear", "mouth", "head top")
 _NEEDED_PARTS = ("shoulder", "elbow", "wrist", "hip", "knee", "ankle")
 
 Array = TypeVar("Array", bound=Any)  # of NumPy or of torch
@@ -83,6 +84,13 @@ class Layout:
         """Tell which side of the body a joint is on: "left", "right" or "middle"."""
         word = self.joints[joint].split()[0]
         return word if word in ("left", "right") else "middle"
+
+    def is_detail(self, joint: int) -> bool:
+        """Whether a joint belongs to a hand beyond its wrist or to the face or the crown, where many lie close together."""
+        name = self.joints[joint]
+        if name.endswith("hand"):
+            return "left wrist" in self.joints
+        return any(word in name for word in _DETAILS)
 
     @property
     def mirror(self) -> list[int]:

@@ -175,3 +175,11 @@ def test_a_model_of_an_own_layout_opens_in_a_process_that_never_saw_it(demo, tmp
     )
     stored = model.card.architecture.model_dump_json()
     assert subprocess.check_output([sys.executable, "-c", script, stored], text=True).strip() == str(OWN.joints)
+
+
+def test_motion_capture_of_a_jump_down_keeps_its_own_floor(demo):
+    joints = demo["wave-p1-c1"].skeleton().joints[:, 0]
+    standing = level(joints, NTU25)(joints)
+    jumping = standing + np.linspace([0, 0.8, -1], [0, 0, 1], len(joints))[:, None]
+    assert np.array_equal(level(jumping, NTU25).rotation, np.eye(3))
+    assert not np.allclose(level(jumping + np.array([0, -1, 3]), NTU25).rotation, np.eye(3), atol=0.05)

@@ -112,7 +112,7 @@ def _hierarchy(path: Path, text: str) -> list[_Joint]:
 def _layout(path: Path, joints: list[_Joint]) -> tuple[list[int], Layout]:
     """Choose the joints whose names are understood, with those of the spine, and make their layout."""
     names = understood([joint.name for joint in joints])
-    kept = {place for place, name in enumerate(names) if name in KNOWN}
+    kept = {place for place, name in enumerate(names) if name in KNOWN and name != "head top"}
     kept -= {place for place in kept if joints[place].name.endswith("_End") and not joints[place].offset.any()}
     if "neck" in names:
         spine = _ancestors(joints, names.index("neck"))
