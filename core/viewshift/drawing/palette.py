@@ -48,7 +48,7 @@ _INKS: dict[str, tuple[Colour, Colour]] = {  # on dark, on light
     "right leg": ((84, 92, 214), (84, 92, 214)),
 }
 # Evenly spaced along `HEAT`. The further from zero, the more a colour stands out from the background.
-_HEAT_ON_DARK = ((170, 226, 255), (56, 132, 222), (76, 81, 96), (226, 96, 44), (255, 224, 110))
+_HEAT_ON_DARK = ((170, 226, 255), (56, 132, 222), (90, 96, 112), (226, 96, 44), (255, 224, 110))
 _HEAT_ON_LIGHT = ((14, 66, 156), (104, 166, 224), (222, 224, 230), (244, 148, 56), (176, 24, 20))
 
 

@@ -129,6 +129,8 @@ def shapes(scene: Scene3D, frame: int, camera: OrbitCamera, width: float, height
     if scene.bodies:
         body = _body(scene.bodies, frame)
         rods.append(body)
+        if scene.bodies.heat is not None:
+            labels += _people_labels(scene.bodies, frame, screen)
         if scene.floor:
             flat = body.ends + body.ends[..., 1:2] * [0.18, -1, 0.28]
             shadows.append(_Rods(flat, 0.7 * body.radii, ["shadow"] * len(flat)))
@@ -176,6 +178,18 @@ def _body(bodies: Bodies, frame: int) -> _Rods:
         return replace(rods, faded=inferred)
     # Here a colour is a value, which fading would falsify.
     return replace(rods, inks=[HEAT[step] for step in heat_steps(bodies.heat[frame][:, joints[:, 1]].ravel())])
+
+
+def _people_labels(bodies: Bodies, frame: int, screen: _Screen) -> list[tuple[str, float, float, str]]:
+    """Number the people below their feet, if there are several, as a map of their importance does."""
+    if len(bodies.faint) < 2:
+        return []
+    pixels, depths = screen(bodies.points[frame])
+    return [
+        (f"person {person + 1}", float(own[:, 0].mean()), float(own[:, 1].max()) + 8, "text")
+        for person, own in enumerate(pixels)
+        if depths[person].min() > NEAR
+    ]
 
 
 def _frustum(frustum: Frustum, at: int, size: float) -> _Rods:

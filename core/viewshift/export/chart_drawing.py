@@ -124,9 +124,9 @@ def score_marks(scores: Scores, box: Box, style: Style) -> list[Mark]:
         if bar.ink == "truth":  # its bar may be too short to see
             length = max(length, 0.2 * style.size)
         y = top + 0.43 * step
-        room = box.width - style.length(bar.percent) - style.size
+        room = box.width - style.length(bar.percent) - 1.4 * style.size
         marks.append(Fill(corners(Box(box.left, top, box.left + length, top + 0.86 * step)), style.inks[bar.ink]))
         marks.append(style.fitting(bar.text, room).left(bar.text, box.left + 0.4 * style.size, y))
-        marks.append(style.right(bar.percent, box.right, y))
+        marks.append(style.right(bar.percent, box.right - 0.4 * style.size, y))
     below = inset(box, 0, len(bars) * step, 0, max(box.height - (len(bars) + 1.5) * step, 0))
     return marks + style.paragraph(scores.caption, below, "muted")

@@ -7,6 +7,7 @@ from viewshift.panels.contents import Scene3D
 from viewshift.panels.explanation import ExplanationPanels, explanation_panels
 from viewshift.panels.sheets import Cell, across, down
 from viewshift.progress import Progress
+from viewshift.workspaces.common_cells import scene_cells
 from viewshift.workspaces.query import Answers, Query, Request
 from viewshift.workspaces.workspace import Workspace
 
@@ -30,11 +31,12 @@ EXPLANATION_PANELS: Query[ExplanationPanels] = Query(
 
 def _cells(answers: Answers) -> list[Cell]:
     panels = answers[EXPLANATION_PANELS]
+    scene = scene_cells([[("", panels.scene)]])
     if not len(panels.scene):
-        return [Cell(panels.scene)]
+        return scene
     if panels.importance is None:
-        return across(Cell(panels.scene), Cell(panels.scores, "Class scores"))
-    left = down(Cell(panels.scene), Cell(panels.scores, "Class scores"), weights=(5, 2))
+        return across(scene, Cell(panels.scores, "Class scores"))
+    left = down(scene, Cell(panels.scores, "Class scores"), weights=(5, 2))
     right = down(
         Cell(panels.importance, "Importance of each joint in each frame"), Cell(panels.unfolding), weights=(5, 2)
     )
