@@ -6,6 +6,7 @@ averaged over parts, frames and people. Each batch norm is folded into the layer
 Features are (B, T, V, C): bodies, frames, joints or parts, and channels.
 """
 
+import io
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
@@ -162,7 +163,7 @@ class Hpgnet:
 def load_hpgnet(path: Path) -> Hpgnet:
     """Build the network from a checkpoint. No code in the file is run."""
     with reading(path, "a checkpoint of plain tensors"):
-        weights = torch.load(path, map_location="cpu", weights_only=True)
+        weights = torch.load(io.BytesIO(path.read_bytes()), map_location="cpu", weights_only=True)
     try:
         return Hpgnet({name: value.detach().float() for name, value in weights.items()})
     except (AttributeError, KeyError, RuntimeError):  # tensors of other names or shapes: a changed network

@@ -2,6 +2,7 @@
 
 import argparse
 import importlib
+import io
 import pickle
 import sys
 from collections.abc import Iterator, Mapping
@@ -59,7 +60,7 @@ def read_weights(path: Path) -> Mapping[str, Tensor]:
     """Read the tensors of a checkpoint, by their names. No code in the file is run."""
     with reading(path, "a torch checkpoint"), torch.serialization.safe_globals(_HARMLESS):
         try:
-            content = torch.load(path, map_location="cpu", weights_only=True)
+            content = torch.load(io.BytesIO(path.read_bytes()), map_location="cpu", weights_only=True)
         except pickle.UnpicklingError:
             cause = "is not a checkpoint of plain tensors, and objects in it would run code"
             raise BadFile(path, f"{cause}; save the weights with torch.save(model.state_dict(), ...)") from None
