@@ -153,9 +153,11 @@ def shapes(scene: Scene3D, frame: int, camera: OrbitCamera, width: float, height
 @cache
 def _parts(layout: Layout) -> tuple[np.ndarray, np.ndarray]:
     """List the two joints (N, 2) and the radius (N,) of each bone and ball of a skeleton."""
-    small = [name.endswith(("hand", "tip", "thumb")) and len(layout.joints) > 15 for name in layout.joints]
+    small = [layout.is_detail(joint) for joint in range(len(layout.joints))]
     bones = [0.013 if small[child] else 0.023 for _, child in layout.bones]
-    balls = [0.08 if name == "head" else 0.017 if small[joint] else 0.032 for joint, name in enumerate(layout.joints)]
+    balls = [0.017 if is_small else 0.032 for is_small in small]
+    if layout.joints[layout.head] in ("head", "nose", "head top"):
+        balls[layout.head] = 0.08
     return np.array([*layout.bones, *((joint, joint) for joint in range(len(small)))]), np.array(bones + balls)
 
 
