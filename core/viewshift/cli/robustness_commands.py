@@ -4,7 +4,14 @@ from typing import Annotated
 
 from typer import Option
 
-from viewshift.cli.console import ProgressBars, left_out_count, print_json, print_table, say_left_out
+from viewshift.cli.console import (
+    ProgressBars,
+    left_out_count,
+    model_output_aside,
+    print_json,
+    print_table,
+    say_left_out,
+)
 from viewshift.cli.options import Data, Device, Json
 from viewshift.data.catalogue import open_catalogue
 from viewshift.errors import UserError
@@ -42,11 +49,12 @@ def robustness(
     """Give accuracy against the camera's angle, joint noise, a hidden limb and frame rate. Run it again to carry on."""
     options = robustness_options(changes, clips, seed, protocol)
     catalogue = open_catalogue(*data)
-    loaded = [load_model(model, device, catalogue.clips) for model in models]
     from viewshift.evaluation.robustness.measure import measure_robustness
 
-    with ProgressBars() as bars:
-        result = measure_robustness(loaded, catalogue, options, bars)
+    with model_output_aside():
+        loaded = [load_model(model, device, catalogue.clips) for model in models]
+        with ProgressBars() as bars:
+            result = measure_robustness(loaded, catalogue, options, bars)
     if as_json:
         print_json(report.as_json(result))
     else:
@@ -98,7 +106,7 @@ def _cell(result: Robustness, model: ModelAnswers, condition: Condition) -> str:
     text = f"{share.hits} of {share.clips}, {share}"
     without = report.share_without_copies(result, model, condition)
     if without and model.seen.any():
-        text += f"; not trained on: {without.value:.0%}"
+        text += f"; without copies {without.hits} of {without.clips}"
     return text
 
 

@@ -155,7 +155,7 @@ def changed_clip(
             tops = (f"{one.top_class} {one.scores.max():.0%}" for one in (before, after))
             answers.append(f"{model.name}: {' → '.join(tops)}")
     return ChangedClip(
-        _scene(clip, skeleton, room, skeleton.frames, f"as recorded{remark(clip)}"),
+        _scene(clip, skeleton, room, skeleton.frames, f"unchanged{remark(clip)}"),
         _scene(clip, changed, room, skeleton.frames, condition.title),
         tuple(answers),
         tuple(model.about(given) for model in models),

@@ -120,6 +120,7 @@ def test_intervals_hold_95_percent_when_the_clips_of_a_take_are_alike():
     assert 0.92 < clustered / 600 < 0.98
     assert naive / 600 < 0.87
     assert Share.of(np.ones(30, bool), np.arange(10).repeat(3)).low == pytest.approx(0.722, abs=0.001)  # 10 of 10
+    assert Share.of(np.arange(30) > 0, np.arange(10).repeat(3)).low < 0.722  # a miss cannot raise it
 
 
 def test_the_curve_the_classes_and_the_clips_that_changed_are_the_known_ones():

@@ -1,5 +1,6 @@
 """A robustness result in sentences, and as the JSON that docs/robustness.md describes."""
 
+from collections import defaultdict
 from dataclasses import asdict, replace
 from typing import Any
 
@@ -34,13 +35,16 @@ def summary(result: Robustness) -> str:
 def training_notes(result: Robustness) -> list[str]:
     """Say which models were trained on some of these clips, or may have been."""
     notes = []
+    names_by_doubt = defaultdict(list)
     for model in result.models:
         seen = int(model.seen.sum())
         if seen:
             at_least = "at least " if model.seen_doubt else ""
             notes.append(f"{model.name} was trained on {at_least}{seen:,} of these clips.")
         elif model.seen_doubt:
-            notes.append(f"Cannot tell whether {model.name} was trained on these clips: {model.seen_doubt}.")
+            names_by_doubt[model.seen_doubt].append(model.name)
+    for doubt, names in names_by_doubt.items():
+        notes.append(f"Cannot tell whether {' or '.join(names)} was trained on these clips: {doubt}.")
     return notes
 
 

@@ -104,6 +104,8 @@ class Robustness:
 
     def share(self, model: ModelAnswers, condition: Condition) -> Share:
         """Measure the model's accuracy, or its agreement, under a condition."""
+        if self.measure == "agreement" and condition.is_neutral:  # certain, on any clips
+            return Share(len(self), len(self), 1.0, 1.0)
         return Share.of(self.answers(model, condition) == self._expected(model), self.takes)
 
     def baseline(self, model: ModelAnswers) -> float:
