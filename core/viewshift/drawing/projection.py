@@ -16,6 +16,7 @@ _CORNERS = np.array([(0, 0, 0), (-0.13, -0.1, 0.24), (0.13, -0.1, 0.24), (0.13, 
 _TOP = np.array([(-0.06, 0.1, 0.24), (0, 0.15, 0.24), (0.06, 0.1, 0.24)])  # a mark that says which way is up
 _EDGES = np.array([(0, 1), (0, 2), (0, 3), (0, 4), (1, 2), (2, 3), (3, 4), (4, 1), (5, 6), (6, 7)])
 _TRAIL = 40  # segments
+_SWELLING = 0.022  # metres that a joint's radius gains at full heat: hands matter most, and are the smallest
 INFERRED_GIRTH = 0.6  # of a joint that the tracker inferred and of its bone, as a share of the usual one
 INFERRED_OPACITY = 0.45  # of such a bone over a picture
 
@@ -179,7 +180,9 @@ def _body(bodies: Bodies, frame: int) -> _Rods:
     if bodies.heat is None:
         return replace(rods, faded=inferred)
     # Here a colour is a value, which fading would falsify.
-    return replace(rods, inks=[HEAT[step] for step in heat_steps(bodies.heat[frame][:, joints[:, 1]].ravel())])
+    heat = np.nan_to_num(bodies.heat[frame][:, joints[:, 1]])
+    swelling = _SWELLING * np.abs(heat) * (joints[:, 0] == joints[:, 1])
+    return replace(rods, radii=rods.radii + swelling.ravel(), inks=[HEAT[step] for step in heat_steps(heat.ravel())])
 
 
 def _people_labels(bodies: Bodies, frame: int, screen: _Screen) -> list[tuple[str, float, float, str]]:
