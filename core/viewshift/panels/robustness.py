@@ -165,5 +165,6 @@ def changed_clip(
 def _scene(clip: Clip, skeleton: Skeleton, room: Rigid, frames: int, caption: str) -> Scene3D:
     """Put a skeleton in the room. One with fewer than `frames` holds each for longer, to stay in step."""
     joints = np.where(skeleton.present[..., None, None], room(skeleton.joints), np.nan)
-    held = joints[np.arange(frames) * skeleton.frames // frames]
-    return Scene3D(Bodies(held, skeleton.layout, likely_ghosts(clip, skeleton)), caption)
+    shown = np.arange(frames) * skeleton.frames // frames
+    inferred = None if skeleton.inferred is None else skeleton.inferred[shown]
+    return Scene3D(Bodies(joints[shown], skeleton.layout, likely_ghosts(clip, skeleton), inferred=inferred), caption)

@@ -91,7 +91,7 @@ def _with_joints(skeleton: Skeleton, joints: np.ndarray) -> Skeleton:
 
 def _orbited(skeleton: Skeleton, rotation: np.ndarray) -> Skeleton:
     """Turn the camera about the main actor's mean body centre, which stays where it is in the picture."""
-    centre = skeleton.joints[skeleton.present[:, 0], 0, skeleton.layout.centre].mean(0)
+    centre = skeleton.layout.midpoint(skeleton.joints[skeleton.present[:, 0], 0], skeleton.layout.centre).mean(0)
     return _with_joints(skeleton, (skeleton.joints - centre) @ rotation.T + centre)
 
 
