@@ -90,15 +90,16 @@ class ExportActions:
         self._ask_for_sheet(self._open_film_dialog)
 
     def talk(self) -> None:
-        """Open the dialog that exports the bookmarks."""
+        """Open the dialog that exports the bookmarks as they are now."""
         session = self._session
+        scenes = session.bookmarks
 
         def load(_: Progress) -> Iterator[Callable[[], QWidget]]:
             from viewshift_app.export.talk_dialog import TalkDialog
 
-            yield lambda: TalkDialog(session, self._window)
+            yield lambda: TalkDialog(session, scenes, self._window)
 
-        if session.bookmarks:
+        if scenes:
             session.jobs.start("talk dialog", load, _show_dialog, session.error.emit)
         else:
             session.error.emit("There is nothing to export yet. Bookmark a scene with Ctrl+B.")

@@ -1,5 +1,7 @@
 """The dialog that exports the bookmarks as a PowerPoint file, a PDF or one MP4."""
 
+from collections.abc import Sequence
+
 from PySide6.QtWidgets import QWidget
 
 from viewshift.export.talk.slides import FPS, Slide, checked_slide, naming_bookmark, slide_shot
@@ -7,6 +9,7 @@ from viewshift.export.talk.writing import write_talk
 from viewshift.export.video.shots import Shot
 from viewshift.files import refuse_inside
 from viewshift.progress import Progress
+from viewshift.session_file import SavedScene
 from viewshift.workspaces.registry import workspace_named
 from viewshift_app.export.writing_dialog import WritingDialog
 from viewshift_app.state.session import OpenData, Session
@@ -16,11 +19,11 @@ _FORMS = "PowerPoint (*.pptx);;PDF (*.pdf);;MP4 (*.mp4)"
 
 
 class TalkDialog(WritingDialog):
-    """Exports the talk as it was when the dialog opened, with a preview of any of its slides."""
+    """Exports one or more scenes as a talk, with a preview of any of its slides."""
 
-    def __init__(self, session: Session, parent: QWidget) -> None:
+    def __init__(self, session: Session, scenes: Sequence[SavedScene], parent: QWidget) -> None:
         super().__init__(session, parent, "Export the talk")
-        self._scenes = session.bookmarks
+        self._scenes = scenes
         self._data = dict(session.held)
         if session.data:
             self._data[session.catalogue.paths] = session.data

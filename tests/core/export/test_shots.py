@@ -171,5 +171,7 @@ def test_the_command_pairs_clips_with_layouts_and_captions(take, cli, tmp_path):
     assert "3 shots" in cli(*words, *["--caption", "a"] * 3, status=2) and not list(tmp_path.iterdir())
     said = cli(*words, "--caption", "a", "--caption", "b", "--slow", "2", "--loops", "2", "--hold", "0.5")
     assert f"122 frames of {first}, {second}" in said and len(middles(tmp_path / "f.mp4")) == 122
+    with pytest.raises(UserError, match="studio-depth places no virtual camera"):
+        viewshift.video(take, tmp_path / "g.mp4", layout="compare", model=["s-trans", "studio-depth"])
     with pytest.raises(UserError, match="flight: needs"):
         viewshift.video(take, tmp_path / "g.mp4", layout="agreement", flight=True)

@@ -36,18 +36,19 @@ def video(
     film_suffix(path)
     chosen = FilmSettings.of(**settings | {"captions": listed(settings.get("captions"))})
     layouts = film_layouts_named(listed(layout), chosen)
-    roles = model_roles(layouts)
     shots = _count_shots({"clip": listed(clip), "layout": layouts, "caption": chosen.captions})
     for caption in chosen.captions:  # a letter that no font has is refused now, not when its shot is reached
         fonts.font_for(caption.replace("\n", " "), "sans", 1)
     catalogue, results = open_source(data)
     guard_output(path, catalogue, overwrite)
     clips = [catalogue[one] if isinstance(one, str) else one for one in listed(clip)]
-    clips = clips or [automatic_selection.fitting_clip("flow" if roles == {"flow_model"} else "views", catalogue)]
+    if not clips:
+        shows_only_flow = model_roles(layouts) == {"flow_model"}
+        clips = [automatic_selection.fitting_clip("flow" if shows_only_flow else "views", catalogue)]
     if "picture" in settings:
         for one in clips:
             require_picture(one, chosen)
-    models = film_models(listed(model), results, roles, clips[0])
+    models = film_models(listed(model), results, layouts, clips[0])
     pairs = [(layouts[index % len(layouts)], clips[index % len(clips)]) for index in range(shots)]
 
     def sheets() -> Iterator[Sheet]:

@@ -1,6 +1,6 @@
 """The layouts of the `video` command: a workspace's description, filled without a window."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from viewshift.clip import Clip
@@ -11,7 +11,7 @@ from viewshift.export.arguments import LACKS
 from viewshift.export.figure import automatic_selection
 from viewshift.export.video.film import NO_FLIGHT
 from viewshift.export.video.settings import FilmSettings
-from viewshift.models.references import ModelReference, as_reference, describe
+from viewshift.models.references import ModelCategory, ModelReference, as_reference, describe
 from viewshift.panels.sheets import Sheet
 from viewshift.progress import Progress, silent
 from viewshift.workspaces.cameras import CAMERAS
@@ -42,12 +42,11 @@ def film_layouts_named(names: Sequence[str], settings: FilmSettings) -> list[Wor
     return layouts
 
 
-def model_roles(layouts: Sequence[Workspace]) -> set[ModelRole]:
-    """Give the roles of the models that a film of these layouts can show."""
+def model_roles(layouts: Sequence[Workspace], subject: ModelCategory = "view") -> set[ModelRole]:
+    """Give the roles of the models that these layouts show. One that can show either kind shows the `subject`."""
     roles: set[ModelRole] = set()
     for layout in layouts:
-        queries = [*layout.queries(ViewState(subject="view")), *layout.queries(ViewState(subject="flow"))]
-        own = {role for query in queries for role in query.models}
+        own = {role for query in layout.queries(ViewState(subject=subject)) for role in query.models}
         if layout is WHAT_IF:  # its second model is only in the polar plot, which is the window's
             own.discard("other_view_model")
         roles |= own
@@ -67,13 +66,15 @@ def film_faults(layout: Workspace, clip: Clip) -> list[str]:
 
 
 def film_models(
-    given: Sequence[Any], results: Sequence[str], roles: set[ModelRole], clip: Clip
+    given: Sequence[Any], results: Sequence[str], layouts: Sequence[Workspace], clip: Clip
 ) -> dict[ModelRole, ModelReference]:
-    """Put each model in one of `roles`. Those that the user gave must have one, and go before stored results."""
+    """Give each model a role in these layouts. Those that the user gave must have one, and go before stored results."""
     references = [as_reference(model, clip) for model in given]
-    kinds = {describe(reference).category for reference in references}
+    kinds = [describe(reference).category for reference in references]
+    references += [path for path in results if describe(path).category not in kinds]
+    roles = model_roles(layouts, _subject(references))
     models: dict[ModelRole, ModelReference] = {}
-    for reference in [*references, *(path for path in results if describe(path).category not in kinds)]:
+    for reference in references:
         about = describe(reference)
         kind = about.category
         name = about.name
@@ -90,6 +91,12 @@ def film_models(
     return models
 
 
+def _subject(models: Iterable[ModelReference]) -> ModelCategory:
+    """Choose the kind of model for a layout that can show either: flow models, if most of these are."""
+    kinds = [describe(model).category for model in models]
+    return "flow" if kinds.count("flow") > kinds.count("view") else "view"
+
+
 def film_sheet(
     layout: Workspace,
     catalogue: Catalogue,
@@ -98,16 +105,14 @@ def film_sheet(
     settings: FilmSettings,
     progress: Progress = silent,
 ) -> Sheet:
-    """Run what the layout needs, and lay out its panels. A role that `models` leaves out has the window's default.
-
-    A layout that shows either kind of model shows the flow models, if more of those are given.
-    """
-    flow_models = len(models.keys() & _ROLES["flow"])
-    subject = "flow" if flow_models > len(models) - flow_models else "view"
+    """Run what the layout needs, and lay out its panels. A role that `models` leaves out has the window's default."""
     keys = {role: f"given as {role}" for role in models}
     given = {keys[role]: model for role, model in models.items()}
     state = ViewState(kind=settings.picture, depth=settings.depth, overlay=settings.overlay)
     request = Request(
-        catalogue, clip, state.changed(subject=subject, other_classes=settings.other_classes, **keys), given
+        catalogue,
+        clip,
+        state.changed(subject=_subject(models.values()), other_classes=settings.other_classes, **keys),
+        given,
     )
     return layout.sheet(ComputedAnswers(request, progress))

@@ -8,6 +8,7 @@ from viewshift.export.video.encoder import GIF_FPS
 from viewshift.export.video.layouts import model_roles, shows_cameras
 from viewshift.export.video.settings import FilmSettings
 from viewshift.workspaces.cameras import CAMERAS
+from viewshift.workspaces.compare import COMPARE
 from viewshift.workspaces.workspace import Workspace
 
 
@@ -17,7 +18,8 @@ def refuse_for_film(typed: Collection[str], layouts: Sequence[Workspace], settin
     with_3d_views = {layout for layout in layouts if layout.has_3d_views}
     if not with_3d_views:
         refuse_options(typed, OF_3D_VIEWS, f"the layout {names} has no 3D view")
-    if "flow_model" not in model_roles(layouts):
+    may_compare_flows = COMPARE in layouts and "model" in typed
+    if "flow_model" not in model_roles(layouts) and not may_compare_flows:
         refuse_options(typed, ["depth"], f"the layout {names} shows no flow")
     if not any(map(shows_cameras, layouts)):
         refuse_options(typed, ["picture"], f"the layout {names} shows no camera's picture")
