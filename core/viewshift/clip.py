@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Literal
 
 import numpy as np
 
-from viewshift.errors import BadFile, Unfit
+from viewshift.errors import BadFile, Unfit, UserError
 from viewshift.geometry.anatomy import has_confidence_for_depth
 from viewshift.geometry.cameras import ColourMap, Intrinsics
 from viewshift.geometry.layouts import Layout
@@ -16,6 +16,7 @@ from viewshift.geometry.shape_fingerprint import nearby_shape_hashes, shape_hash
 
 if TYPE_CHECKING:
     from viewshift.data.protocols import SplitProtocol
+    from viewshift.data.worked_out import WorkedOut
 
 Modality = Literal["skeleton", "colour", "masked depth", "full depth", "infrared", "flow"]
 MODALITIES: tuple[Modality, ...] = ("skeleton", "colour", "masked depth", "full depth", "infrared")
@@ -36,6 +37,7 @@ class Skeleton:
     lost: np.ndarray | None = None  # (T, P, J) bool: joints that the sensor lost, whose places are estimates
     as_stored: np.ndarray | None = None  # (T, P, J, 3): the joints before any lost ones were filled in
     inferred: np.ndarray | None = None  # (T, P, J) bool: joints that the tracker guessed, if it tells its confidence
+    taken: str = ""  # how the file was read, in words, if it does not state that itself
 
     @property
     def frames(self) -> int:
@@ -142,6 +144,7 @@ class DataSet:
         is_demo: Whether it is the made-up motions that come with viewshift, which have no files.
         is_studio_output: Whether `viewshift studio` rendered it from other data, whose title it keeps.
         is_users_own: Whether it is a user's own skeletons, which may be copies from any data set.
+        labels_are_guessed: Whether its classes are only the names of the user's folders or files.
         has_converted_forms: Whether one file may hold many of its clips, which other files may hold again.
     """
 
@@ -158,6 +161,7 @@ class DataSet:
     is_demo: bool = False
     is_studio_output: bool = False
     is_users_own: bool = False
+    labels_are_guessed: bool = False
     has_converted_forms: bool = False
 
 
@@ -180,6 +184,7 @@ class Clip:
     aligned: bool = False  # already turned to face the camera, so view measures mean nothing
     note: str = ""  # what was done to the data before it got here
     split_key: str = field(default="", repr=False)  # names the take for a split, if other clips can change `take_name`
+    source: "WorkedOut | None" = field(default=None, repr=False)  # if how to read the file is worked out, or answered
     # Every take that was recorded with the cameras in the same places. The catalogue fills it in.
     neighbours: Mapping[str, "Take"] = field(default_factory=dict, repr=False)
 
@@ -211,6 +216,19 @@ class Clip:
         if fault:
             raise BadFile(self.files["skeleton"], f"{self.name} {fault}")
         return skeleton
+
+    def reading_key(self) -> str:
+        """Describe what, besides its files, decides this clip's joints and label. A cache's key must hold it.
+
+        A saved answer, or the other files of its folder, can change how a file is read without touching it.
+        """
+        if self.source is None:
+            return ""
+        try:
+            skeleton = self.skeleton()
+        except UserError:
+            return "unusable"
+        return f"{skeleton.fingerprint()} {skeleton.layout.name} {self.dataset.fps} {self.action}"
 
     def bodies(self) -> Skeleton:
         """Read the skeleton, which must have someone in it."""

@@ -8,10 +8,14 @@ from typer import Option
 
 from viewshift.cli.console import ProgressBars, print_json
 from viewshift.cli.options import ClipName, Json, Paths
-from viewshift.data.catalogue import open_catalogue
+from viewshift.data import answers
+from viewshift.data.answers import Answer
+from viewshift.data.catalogue import DEMO, Catalogue, open_answered
 from viewshift.data.checks import inspect
 from viewshift.errors import UserError
 from viewshift.files import typed_path
+from viewshift.geometry.conventions import METRES_IN, UP_AXES
+from viewshift.geometry.layouts import LAYOUTS
 from viewshift.launch_window import show
 from viewshift.models import card
 from viewshift.progress import tracked
@@ -31,16 +35,51 @@ def open_window(
     show(*paths, clip=clip, models=model or ())
 
 
-def info(paths: Paths, clip: ClipName = None, as_json: Json = False) -> None:
-    """Say what some data holds and what is wrong with it, or print a model's card."""
+def _answer_option(metavar: str, text: str) -> Any:
+    return Option(metavar=metavar, help=text, show_default=False)
+
+
+def info(
+    paths: Paths,
+    clip: ClipName = None,
+    as_json: Json = False,
+    layout: Annotated[str | None, _answer_option("NAME|FILE", f"{', '.join(LAYOUTS)}, or a layout file.")] = None,
+    joint_order: Annotated[str | None, _answer_option("NAME", "A data set that orders the joints otherwise.")] = None,
+    axes: Annotated[str | None, _answer_option("ORDER", "The array's axes, as T,J,C or C,T,J,P or T,JC.")] = None,
+    up: Annotated[str | None, _answer_option("AXIS", f"The axis that points up: {', '.join(UP_AXES)}.")] = None,
+    handedness: Annotated[str | None, _answer_option("right|left", "Of the file's x, y and z.")] = None,
+    unit: Annotated[str | None, _answer_option("UNIT", f"{', '.join(METRES_IN)}, or body for none.")] = None,
+    fps: Annotated[float | None, _answer_option("N", "Frames a second.")] = None,
+    labels: Annotated[str | None, _answer_option("folder|name|none", "What gives a bare file its class.")] = None,
+    save: Annotated[bool, Option("--save", help="Read these paths by the options above from now on.")] = False,
+    forget: Annotated[bool, Option("--forget", help="Delete what was saved for these paths, and below them.")] = False,
+) -> None:
+    """Say what some data holds and what is wrong with it, or print a model's card.
+
+    The options from --layout on tell how to read files that do not state it. They are only tried, unless saved.
+    """
+    answer = answers.typed(
+        layout=layout,
+        joint_order=joint_order,
+        axes=axes,
+        up=up,
+        handedness=handedness,
+        unit=unit,
+        fps=fps,
+        labels=labels,
+    )
+    if save and not answer.known():
+        raise UserError("--save needs something to save, such as --up z or --fps 50")
     first = typed_path(paths[0])
     if paths[0] in card.bundled() or first.suffix.lower() == card.SUFFIX or RunFolder(first).last.is_file():
         if len(paths) > 1 or clip is not None:
             raise UserError(f"{paths[0]} is a model, whose card is printed alone; give no other path and no --clip")
+        if answer.known() or forget:
+            raise UserError(f"{paths[0]} is a model, and the options for reading data do not apply to it")
         facts = card.read_card(card.locate(paths[0])).model_dump(mode="json")
         _drop_fingerprints(facts["training"])
     else:
-        facts = _data_facts(paths, clip)
+        facts = _answered_facts(paths, clip, answer, save, forget)
     if as_json:
         print_json(facts)
         return
@@ -60,27 +99,57 @@ def _drop_fingerprints(training: dict[str, Any]) -> None:
             _drop_fingerprints(earlier)
 
 
-def _data_facts(paths: list[str], name: str | None) -> dict[str, Any]:
-    catalogue = open_catalogue(*paths)
+def _answered_facts(paths: list[str], name: str | None, answer: Answer, save: bool, forget: bool) -> dict[str, Any]:
+    """Describe data as it is read under an answer, and save that or forget earlier ones if asked to."""
+    places = [typed_path(path) for path in paths if path != DEMO]
+    if forget and not sum(map(answers.forget, places)):
+        above = [str(place) for one in places for place in answers.saved_above(one)]
+        hint = f"; the answer that reaches it was saved for {above[0]}" if above else ""
+        raise UserError(f"no answer was saved for {', '.join(paths)}{hint}")
+    catalogue = open_answered(answer, *paths)
+    facts = _data_facts(catalogue, name)
+    if save:
+        for place in places:
+            answers.save(place, answer)
+    saved = {str(place): one.describe() for path in places for place, one in answers.saved_above(path).items()}
+    problems = facts.pop("problems")
+    if saved:
+        facts["saved_answers"] = saved
+    return facts | {"problems": problems}
+
+
+def _data_facts(catalogue: Catalogue, name: str | None) -> dict[str, Any]:
     clips = catalogue.clips if name is None else [catalogue[name]]
     problems = [problem for problem in catalogue.problems if not name or problem.clip == clips[0].name]
     with_lost_joints = []
+    readings: Counter[str] = Counter()
     with ProgressBars() as bars:
         for clip in tracked(clips, "Checking clips", bars):
             own, faults = inspect(clip, decode=len(clips) == 1)
             problems += faults
+            if "read_as" in own:
+                readings[own["read_as"]] += 1
             if own["lost_joints"]:
                 with_lost_joints.append(clip.name)
-    if len(clips) == 1 and faults and not own["frames"] and typed_path(paths[0]).is_file():
+    if len(clips) == 1 and faults and not own["frames"] and typed_path(catalogue.paths[0]).is_file():
         raise UserError(faults[0].cause)
     notes = list(dict.fromkeys(clip.note for clip in clips if clip.note and not clip.rendered))
+    summary: dict[str, Any] = {"notes": notes}
+    if readings:
+        summary["read_as"] = dict(readings.most_common())
+    if guessed := next((dataset for dataset in catalogue.datasets if dataset.labels_are_guessed), None):
+        summary["classes_from_names"] = list(guessed.classes)
+    if len(clips) == 1:
+        summary = own
+    if catalogue.passed_over and not name:
+        summary["passed_over"] = {"files": len(catalogue.passed_over), "such_as": catalogue.passed_over[0]}
     return {
         "data": list(dict.fromkeys(clip.dataset.title for clip in clips)),
         "clips": len(clips),
         "takes": len({clip.take for clip in clips}),
         "modalities": dict(Counter(modality for clip in clips for modality in clip.modalities)),
         "rendered": any(clip.rendered for clip in clips),
-        **(own if len(clips) == 1 else {"notes": notes}),
+        **summary,
         "lost_joints_filled_in": with_lost_joints,
         "problems": list(map(asdict, problems)),
     }

@@ -7,11 +7,13 @@ from difflib import get_close_matches
 from functools import cached_property
 from os import PathLike
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
 from viewshift.clip import Clip, DataSet, Take
-from viewshift.data import archives
+from viewshift.data import archives, loose_files
+from viewshift.data.answers import Answer, Answers, save, typed
 from viewshift.data.clip_table import ClipTable
 from viewshift.data.copies import best_copies, converted_rivals
 from viewshift.data.differing_copies import differing
@@ -38,7 +40,11 @@ class Catalogue:
     """The clips that were found under `paths`. Iterate it for clips, or index it by a clip's name."""
 
     def __init__(
-        self, clips: Iterable[Clip] | Takes, problems: Iterable[Problem] = (), paths: Iterable[str] = ()
+        self,
+        clips: Iterable[Clip] | Takes,
+        problems: Iterable[Problem] = (),
+        paths: Iterable[str] = (),
+        passed_over: Iterable[str] = (),
     ) -> None:
         if not isinstance(clips, Takes):
             distinct = _distinct(clips)
@@ -47,6 +53,7 @@ class Catalogue:
         self.clips = replace(clips.table, clip=clips.clip)  # take by take; each is made when it is first asked for
         self.paths = tuple(paths)
         self.problems = tuple(problems)
+        self.passed_over = tuple(passed_over)  # sound files that hold no clips, each with what it holds
 
     def __iter__(self) -> Iterator[Clip]:
         return iter(self.clips)
@@ -102,34 +109,82 @@ class Catalogue:
         return np.array([one == dataset for one in self.clips.datasets])[self.clips.dataset]
 
     def without_strays(self) -> "Catalogue":
-        """Leave out, as problems, a user's own clips that have no labels and lie among those of one data set."""
+        """Leave out, as problems, a user's own clips that state no labels and lie among those of one data set."""
         datasets = self.datasets
         kept = [dataset for dataset in datasets if dataset.classes or not dataset.is_users_own]
+        kept = [dataset for dataset in kept if not dataset.labels_are_guessed] or kept
         if len(kept) != 1 or len(datasets) == 1:
             return self
         belongs = self._belongs_to(kept[0])
-        cause = f"left out: it has no label, and is not a clip of {kept[0].title}"
+        cause = f"left out: it states no label, and is not a clip of {kept[0].title}"
         strays = [Problem(clip.name, f"{clip.files['skeleton']}: {cause}") for clip in self.clips.where(~belongs)]
         return Catalogue(self.clips.where(belongs), [*self.problems, *strays], self.paths)
 
 
 def open_catalogue(path: str | PathLike[str], *more: str | PathLike[str]) -> Catalogue:
     """List the clips at each path: a data folder, one clip's file or folder, or "demo". Reads no clip yet."""
+    return open_answered(Answer(), path, *more)
+
+
+def save_answer(path: str | PathLike[str], **options: Any) -> None:
+    """Save how to read a file, or all files in and below a folder, for every later use of them.
+
+    The options are those of `viewshift info`: layout, joint_order, axes, up, handedness, unit, fps and labels.
+    """
+    answer = typed(**options)
+    if not answer.known():
+        raise UserError("save_answer() needs something to save, such as up='z' or fps=50")
+    open_answered(answer, path)
+    save(typed_path(str(path)), answer)
+
+
+def open_answered(answer: Answer, path: str | PathLike[str], *more: str | PathLike[str]) -> Catalogue:
+    """List the clips at each path, to be read by an answer that comes before the saved ones.
+
+    Raises:
+        UserError: If the answer can apply to none of the clips.
+    """
+    answers = Answers(answer)
     # A Path named "demo" is a folder.
     paths = list(dict.fromkeys(f"./{p}" if p == Path(DEMO) else str(p) for p in (path, *more)))
-    found = Found()
-    for one in paths:
-        if one != DEMO:
-            scan(typed_path(one), found)
-    found.cut_recordings()
+    places = [typed_path(one) for one in paths if one != DEMO]
+    found = scan(places, answers)
     files, studios, namesakes = _ntu_files(found)
-    takes, unused = _gather(found, files, studios, demo.clips() if DEMO in paths else [])
+    takes, unused = _gather(
+        found, files, studios, demo.clips() if DEMO in paths else [], _own_clips(found, answers, places)
+    )
     packed = [archive for archive in found.archives if not takes or archives.holds_more(archive, files)]
     faults = [*found.faults, *map(archives.never_unpacked, packed)]
     if not takes:
         hint = "".join(f"; {fault.path.name}: {fault.cause}" for fault in found.passed_over[:1])
         raise faults[0] if faults else BadFile(paths[0], f"holds no clips in a format that viewshift reads{hint}")
-    return Catalogue(takes, [*(Problem(fault.path.name, str(fault)) for fault in faults), *namesakes, *unused], paths)
+    _refuse_unused(answer, found, paths)
+    problems = [*(Problem(fault.path.name, str(fault)) for fault in faults), *namesakes, *unused]
+    return Catalogue(takes, problems, paths, map(str, found.passed_over))
+
+
+def _refuse_unused(answer: Answer, found: Found, paths: list[str]) -> None:
+    has_own = any(clips[0].dataset.is_users_own for clips in found.collections.values())
+    if answer.known() and not (found.loose or found.ntu.sources or has_own):
+        raise UserError(
+            f"{', '.join(paths)}: is in a format that fixes how it is read, so {answer.describe()} cannot apply"
+        )
+    if answer.labels and not found.loose:
+        raise UserError(f"{', '.join(paths)}: its files state their labels, so those cannot come from elsewhere")
+
+
+def _own_clips(found: Found, answers: Answers, places: list[Path]) -> list[Clip]:
+    """Join the user's files that list their own clips into one data set. One with one clip gets its video."""
+    listed = []
+    for clips in found.collections.values():
+        if clips[0].dataset.is_users_own:
+            video = found.videos.beside(clips[0].files["skeleton"]) if len(clips) == 1 else None
+            listed += [replace(clips[0], files={**clips[0].files, "colour": video})] if video else clips
+
+    def top_of(file: Path) -> Path:
+        return next((place for place in places if place in file.parents), file.parent)
+
+    return own.unite(listed, answers, top_of)
 
 
 def _ntu_files(found: Found) -> tuple[NtuFiles, dict[Path, studio_folder.Studio], list[Problem]]:
@@ -148,7 +203,7 @@ def _ntu_files(found: Found) -> tuple[NtuFiles, dict[Path, studio_folder.Studio]
 
 
 def _gather(
-    found: Found, files: NtuFiles, studios: dict[Path, studio_folder.Studio], first: list[Clip]
+    found: Found, files: NtuFiles, studios: dict[Path, studio_folder.Studio], first: list[Clip], owned: list[Clip]
 ) -> tuple[Takes, list[Problem]]:
     """One clip for each name, and what that left out. NTU's plain clips, which may be very many, are not made yet."""
     listed = [clip for clips in found.collections.values() for clip in clips]
@@ -158,7 +213,6 @@ def _gather(
     free = ~np.isin(plain.name, [clip.name for clip in copies]) if copies else np.ones(len(plain), bool)
     in_studio = files.within(set(studios))
     marked = [studio_folder.marked(clip, studios) for clip in plain.where(free & in_studio)]
-    owned = own.unite([clip for clip in listed if clip.dataset.is_users_own])
     candidates = [*found.clips.values(), *owned]
     others = [clip for clip in candidates if clip.name.upper() not in files]
     made = _distinct([*first, *marked, *copies, *others])
@@ -169,7 +223,12 @@ def _gather(
     for clip in sorted(set(candidates).difference(made), key=lambda clip: clip.name):
         cause = f"left out: a clip of another data set is also named {clip.name}"
         unused.append(Problem(clip.name, f"{min(clip.files.values())}: {cause}"))
-    return Takes(plain.where(kept).followed_by(ClipTable.of(made)), numbers), unused
+    table = plain.where(kept).followed_by(ClipTable.of(made))
+    if found.loose:
+        loose = loose_files.clip_table(found.loose, found.videos, {clip.name.lower() for clip in made})
+        table = table.followed_by(loose)
+        numbers = np.concatenate([numbers, numbers.min(initial=0) - len(loose) + np.arange(len(loose))])
+    return Takes(table, numbers), unused
 
 
 def _distinct(clips: Iterable[Clip]) -> list[Clip]:

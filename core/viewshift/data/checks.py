@@ -8,7 +8,6 @@ from typing import Any
 from viewshift.clip import Clip, Modality
 from viewshift.data import pictures
 from viewshift.data.catalogue import Problem
-from viewshift.data.io import images
 from viewshift.errors import UserError
 
 
@@ -16,6 +15,7 @@ def inspect(clip: Clip, decode: bool) -> tuple[dict[str, Any], list[Problem]]:
     """Describe what a clip holds, and list its faults. Pictures are only counted unless `decode` is set."""
     lengths: dict[Modality, int] = {}
     people = ghosts = lost = 0
+    taken = ""
     problems = []
     for modality in clip.modalities:
         try:
@@ -23,6 +23,7 @@ def inspect(clip: Clip, decode: bool) -> tuple[dict[str, Any], list[Problem]]:
                 skeleton = clip.skeleton()
                 lengths[modality] = skeleton.frames
                 people = skeleton.people
+                taken = skeleton.taken
                 ghosts = skeleton.ghosts
                 lost = 0 if skeleton.lost is None else int(skeleton.lost.sum())
                 if not people:
@@ -36,6 +37,8 @@ def inspect(clip: Clip, decode: bool) -> tuple[dict[str, Any], list[Problem]]:
         problems.append(Problem(clip.name, fault))
     facts = {"clip": clip.name, "action": clip.action, "frames": max(lengths.values(), default=0), "people": people}
     facts |= {"ghosts": ghosts, "lost_joints": lost}
+    if taken:
+        facts["read_as"] = taken
     if clip.note:
         facts["note"] = clip.note
     return facts, problems
@@ -59,7 +62,7 @@ def out_of_step(clip: Clip) -> str | None:
 
 def _count_pictures(clip: Clip, modality: Modality, decode: bool) -> int:
     is_depth = modality.endswith("depth")
-    frames = pictures.depth_frames(clip, modality) if is_depth else images.colour_frames(clip.files[modality])
+    frames = pictures.depth_frames(clip, modality) if is_depth else pictures.colour_frames(clip, modality)
     if decode:
         return sum(1 for _ in frames)
     if is_depth:
@@ -75,5 +78,10 @@ def _mismatch(clip: Clip, lengths: dict[Modality, int]) -> str | None:
     for first, second in combinations(lengths, 2):
         if not -spare(first) <= lengths[second] - lengths[first] <= spare(second):
             other = f"the {first} in {clip.files[first].name} has {lengths[first]}"
+            if pictures.has_users_video(clip):
+                seconds = [f"{lengths[modality] / clip.dataset.fps:.1f} s" for modality in (second, first)]
+                other = f"{clip.files[first].name} lasts {seconds[1]} at {clip.dataset.fps:g} fps"
+                remedy = "if the skeleton has another rate, save that with `viewshift info --fps`"
+                return f"{clip.files[second]}: lasts {seconds[0]}, but {other}; they may be out of step: {remedy}"
             return f"{clip.files[second]}: has {lengths[second]} frames, but {other}; they are out of step"
     return None

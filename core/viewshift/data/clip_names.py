@@ -1,6 +1,7 @@
 """Clip names, which end up as the names of output files, and the side of a split that a name tells."""
 
 import re
+from collections.abc import Iterable
 
 _DEVICES = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\..*)?", re.IGNORECASE)
 PART = re.compile(r"(?<![a-z])(train|training|val|valid|validation|eval|test|testing)(?![a-z])", re.IGNORECASE)
@@ -21,8 +22,8 @@ def safe_name(text: str) -> str:
 class Names:
     """A source of unique names, which hands out each once, whatever its case, and numbers the repeats."""
 
-    def __init__(self) -> None:
-        self._count: dict[str, int] = {}
+    def __init__(self, taken: Iterable[str] = ()) -> None:
+        self._count = {name.lower(): 1 for name in taken}
 
     def fresh(self, wanted: str) -> str:
         name = wanted

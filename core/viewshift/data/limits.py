@@ -8,12 +8,18 @@ from viewshift.errors import BadFile
 MAX_BODIES = 6  # in one frame: as many as a Kinect follows
 MAX_BODY_IDS = 100  # in one clip
 MAX_CLIPS = 1_000_000  # in one file
+MAX_VALUES = 100_000_000  # in the array of one clip
 MAX_SIDE = 4096  # pixels
 
 
 def check_clips(path: Path, clips: int) -> None:
     if clips > MAX_CLIPS:
         raise BadFile(path, f"has {clips:,} clips; a file has at most {MAX_CLIPS:,}")
+
+
+def check_values(path: Path, values: int) -> None:
+    if values > MAX_VALUES:
+        raise BadFile(path, f"has an array of {values:,} values; a clip has at most {MAX_VALUES:,}")
 
 
 def check_frames(path: Path, frames: int, least: int = 1, most: int = MAX_FRAMES) -> None:

@@ -8,15 +8,60 @@ import numpy as np
 
 from viewshift.clip import Clip, DepthFormat, Modality
 from viewshift.data.io import images
-from viewshift.errors import BadFile
+from viewshift.data.io.frame_folders import MAX_FRAMES
+from viewshift.data.limits import check_frames
+from viewshift.errors import BadFile, UserError
 from viewshift.geometry.cameras import Intrinsics
+
+_END_SECONDS = 0.15  # a video and a skeleton that end within this of each other are taken to be equally long
 
 
 def frame_count(clip: Clip, modality: Modality) -> int:
     """Tell how many frames a clip's colour, infrared or depth says that it has, without decoding them."""
     if modality.endswith("depth"):
         return _depth_format(clip).count_frames(clip.files[modality])
+    if modality == "colour" and has_users_video(clip):
+        return len(_frames_in_step(clip))
     return images.frame_count(clip.files[modality])
+
+
+def has_users_video(clip: Clip) -> bool:
+    """Whether a clip's colour is a video beside the user's own skeleton, whose lens and frame rate may be any."""
+    if not clip.has("colour"):
+        return False
+    return clip.dataset.is_users_own or (clip.source is not None and clip.files["colour"].stem.upper() == clip.name)
+
+
+def colour_frames(clip: Clip, modality: Modality) -> Iterator[np.ndarray]:
+    """Read a clip's colour or infrared as (H, W, 3) uint8 blue, green and red, a picture for each skeleton frame."""
+    frames = images.colour_frames(clip.files[modality])
+    if modality != "colour" or not has_users_video(clip):
+        yield from frames
+        return
+    repeats = np.bincount(_frames_in_step(clip))
+    for count, frame in zip(repeats, frames, strict=False):
+        yield from [frame] * count
+
+
+def _frames_in_step(clip: Clip) -> np.ndarray:
+    """For each moment of the skeleton's clock until the video ends, find the video's frame. They start together.
+
+    A video with as many frames as the skeleton is what that was estimated from, whatever rate either claims.
+    """
+    path = clip.files["colour"]
+    recorded = images.frame_count(path)
+    try:
+        frames = clip.skeleton().frames
+    except UserError:  # which is reported as the skeleton's fault
+        return np.arange(recorded)
+    if abs(recorded - frames) <= 1:
+        return np.arange(min(recorded, frames))
+    step = images.frame_rate(path) / clip.dataset.fps
+    count = max(round(recorded / step), 1)
+    if abs(count - frames) <= _END_SECONDS * clip.dataset.fps:
+        count = frames
+    check_frames(path, count, most=MAX_FRAMES)
+    return (np.arange(count) * step).round().astype(int).clip(max=recorded - 1)
 
 
 def depth_frames(clip: Clip, modality: Modality) -> Iterator[np.ndarray]:

@@ -1,16 +1,27 @@
 """Finding clips under folders, by the names of their files: users name the folders as they like."""
 
 import os
+import re
+from collections import defaultdict
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import Path
 
 from viewshift.clip import Clip
-from viewshift.data import archives
+from viewshift.data import archives, loose_files
+from viewshift.data.answers import Answers
 from viewshift.data.differing_copies import Rival
-from viewshift.data.formats import converted, ntu, ntu_files, nucla, pku, utd
-from viewshift.data.formats.registry import READERS
+from viewshift.data.formats import bare, converted, ntu, ntu_files, nucla, pku, utd
+from viewshift.data.formats.registry import READERS, clips_by_content
 from viewshift.data.io.arrays import Unrelated
+from viewshift.data.loose_files import VIDEO_SUFFIXES, Batch, Videos
+from viewshift.data.worked_out import Group
 from viewshift.errors import BadFile
+
+# With more files of one suffix than this, a few of them stand for all: looking into each would take too long.
+_MOST_LOOKED_INTO = 100
+_MOST_BYTES_LOOKED_INTO = 2_000_000  # in a folder that has shown joints already
 
 
 @dataclass
@@ -23,9 +34,15 @@ class Found:
     pku_recordings: pku.Recordings = field(default_factory=pku.Recordings)
     clips: dict[tuple[str, str], Clip] = field(default_factory=dict)  # all others, by data set and name
     rivals: list[Rival] = field(default_factory=list)  # of those
+    loose: list[tuple[Batch, Group]] = field(default_factory=list)  # files of one clip, under the user's own names
+    videos: Videos = field(default_factory=Videos)
     archives: list[Path] = field(default_factory=list)
     faults: list[BadFile] = field(default_factory=list)
     passed_over: list[BadFile] = field(default_factory=list)  # sound files in a folder that hold no clips
+    visited: set[Path] = field(default_factory=set)  # folders
+    # Files whose names do not tell their format, by suffix. `finish` looks into them.
+    unsorted: dict[str, list[Batch]] = field(default_factory=lambda: defaultdict(list))
+    asked_for: set[Path] = field(default_factory=set)  # files that the user named
 
     def add(self, path: Path, clips: list[Clip]) -> None:
         if clips and (clips[0].dataset.is_users_own or clips[0].dataset.has_converted_forms):
@@ -41,12 +58,10 @@ class Found:
                 clip = replace(first, files={**second.files, **first.files}, read_skeleton=read)
             self.clips[clip.dataset.key, clip.name] = clip
 
-    def cut_recordings(self) -> None:
-        """Add PKU-MMD's clips. Call it after the last scan: their label files are in a folder of their own."""
-        clips, faults = self.pku_recordings.clips()
-        self.clips.update(((clip.dataset.key, clip.name), clip) for clip in clips)
-        self.faults += faults
-        self.rivals += self.pku_recordings.rivals
+    def note(self, path: Path, fault: BadFile) -> None:
+        """Keep a file's fault. That it holds no clips is one only if the user asked for it by name."""
+        is_passed_over = isinstance(fault, Unrelated) and path not in self.asked_for
+        (self.passed_over if is_passed_over else self.faults).append(fault)
 
 
 def _rivals(used: Clip, unused: Clip) -> list[Rival]:
@@ -60,43 +75,94 @@ def _rivals(used: Clip, unused: Clip) -> list[Rival]:
     return rivals
 
 
-def scan(path: Path, found: Found) -> None:
-    """Add what is at `path`, a folder or a file, to `found`."""
-    if not os.path.exists(path):  # noqa: PTH110 (pathlib's raises for a name that is too long)
-        raise BadFile(path, "no such file or folder")
-    if not path.is_file():
-        _walk(path, found, set())
-    elif path.suffix.lower() in (".png", ".jpg", ".jpeg"):  # one frame stands for its clip
-        _add_frames(path.absolute().parent, found)
-    elif archives.FILE.fullmatch(path.name):
-        found.faults.append(archives.never_unpacked(path))
-    elif found.ntu.add_files(path.parent, [path.name]):
-        _add_file(path, found, asked_for=True)
+def scan(paths: list[Path], answers: Answers) -> Found:
+    """Find what is at some paths, each a folder or a file."""
+    found = Found()
+    for path in paths:
+        if not os.path.exists(path):  # noqa: PTH110 (pathlib's raises for a name that is too long)
+            raise BadFile(path, "no such file or folder")
+        if not path.is_file():
+            _walk(path, path, found)
+        elif path.suffix.lower() in (".png", ".jpg", ".jpeg"):  # one frame stands for its clip
+            _add_frames(path.absolute().parent, found)
+        elif archives.FILE.fullmatch(path.name):
+            found.faults.append(archives.never_unpacked(path))
+        elif path not in found.asked_for:
+            _add_asked_for(path, found)
+    for batches in found.unsorted.values():
+        _sort_out(_without_repeats(batches), found, answers)
+    clips, faults = found.pku_recordings.clips()  # last, as their label files are in a folder of their own
+    found.clips.update(((clip.dataset.key, clip.name), clip) for clip in clips)
+    found.faults += faults
+    found.rivals += found.pku_recordings.rivals
+    return found
 
 
-def _walk(top: Path, found: Found, visited: set[Path]) -> None:
+def _walk(top: Path, folder: Path, found: Found) -> None:
     """Scan a folder and those below it. Links are followed, as data sets are often linked from several disks."""
     try:
-        if _add_frames(top, found):
+        if _add_frames(folder, found):
             return
-        real = top.resolve()
-        if real in visited:
+        real = folder.resolve()
+        if real in found.visited:
             return
-        visited.add(real)
-        names = found.ntu.add_files(top, os.listdir(top))  # noqa: PTH208 (a Path for each would take too long)
+        found.visited.add(real)
+        listing = os.listdir(folder)  # noqa: PTH208 (a Path for each would take too long)
     except OSError as error:
-        found.faults.append(BadFile(top, error.strerror or str(error)))
+        found.faults.append(BadFile(folder, error.strerror or str(error)))
         return
-    for name in sorted(names, key=utd.sort_key):
-        if name.startswith(".") or name == "__MACOSX":
+    one_by_one = []
+    for suffix, alike in _by_suffix(found.ntu.add_files(folder, listing)).items():
+        if suffix in VIDEO_SUFFIXES:
+            found.videos.add(folder, alike)
+            _add_ntus_videos(folder, alike, suffix, listing, found)
+        if suffix in bare.READERS:
+            others = set(filter(_named_formats().fullmatch, alike))
+            if len(alike) <= _MOST_LOOKED_INTO:
+                others.update(name for name in alike if os.path.isdir(folder / name))  # noqa: PTH112
+            unnamed = [name for name in alike if name not in others] if others else alike
+            if unnamed:
+                found.unsorted[suffix].append(Batch(top, folder, suffix, sorted(unnamed)))
+            one_by_one += others
+        elif suffix not in VIDEO_SUFFIXES or len(alike) <= _MOST_LOOKED_INTO:
+            one_by_one += alike
+    for name in sorted(one_by_one, key=utd.sort_key):
+        path = folder / name
+        if name == "__MACOSX":
             continue
-        path = top / name
         if os.path.isdir(path):  # noqa: PTH112 (pathlib's raises where it may not look)
-            _walk(path, found, visited)
+            _walk(top, path, found)
         elif archives.FILE.fullmatch(name):
             found.archives.append(path)
-        else:
-            _add_file(path, found, asked_for=False)
+        elif not converted.LABEL_FILE.fullmatch(name):  # that is read along with its joints
+            _add_file(path, found)
+
+
+def _add_ntus_videos(folder: Path, videos: list[str], suffix: str, others: list[str], found: Found) -> None:
+    """Add the videos that have just an NTU clip's name, if a skeleton of that clip is among the other files."""
+    named, _ = ntu_files.split_by_name(videos, suffix)
+    if named:
+        skeletons = (name for name in others if name.rpartition(".")[2].lower() in bare.READERS)
+        clips = {name.partition(".")[0].upper() for name in skeletons}
+        found.ntu.add(folder, "colour", [name for name in named if name.partition(".")[0].upper() in clips])
+
+
+def _by_suffix(names: list[str]) -> dict[str, list[str]]:
+    """Sort the names that are not hidden by their suffix, in lower case and without its dot."""
+    by_suffix = defaultdict(list)
+    for name in names:
+        stem, _, suffix = name.rpartition(".")
+        if name[0] != ".":
+            by_suffix[suffix if stem else ""].append(name)
+    for suffix in [suffix for suffix in by_suffix if suffix != suffix.lower()]:
+        by_suffix[suffix.lower()] += by_suffix.pop(suffix)
+    return dict(sorted(by_suffix.items()))
+
+
+def _named_formats() -> re.Pattern[str]:
+    """Give the pattern of all the file names that tell their format."""
+    patterns = [pku.FILE, *(reader.file_name for reader in READERS)]
+    return re.compile("|".join(pattern.pattern for pattern in patterns), re.IGNORECASE)
 
 
 def _add_frames(folder: Path, found: Found) -> bool:
@@ -122,19 +188,105 @@ def _add_frames(folder: Path, found: Found) -> bool:
     return modality is not None
 
 
-def _add_file(path: Path, found: Found, asked_for: bool) -> None:
-    """Add a file's clips. If it holds none, that is a fault only when the user `asked_for` it by name."""
+def _add_asked_for(path: Path, found: Found) -> None:
+    """Add a file that the user named. It is read as the files beside it are, and a video stands for its skeleton."""
+    found.asked_for.add(path)
+    folder = path.parent
+    suffix = path.suffix[1:].lower()
+    beside: dict[str, list[str]] = {}
+    with suppress(OSError):  # one may be allowed to read a file, and not to list its folder
+        beside = _by_suffix(os.listdir(folder))  # noqa: PTH208
+    found.videos.add(folder, [name for kind in VIDEO_SUFFIXES for name in beside.get(kind, ())])
+    for kind in VIDEO_SUFFIXES:
+        _add_ntus_videos(folder, beside.get(kind, []), kind, [path.name], found)
+    if not found.ntu.add_files(folder, [path.name]):
+        return
+    if suffix in VIDEO_SUFFIXES:
+        stems = {stem for stem, name in found.videos.in_folder(folder).items() if name == path.name}
+        names = (name for kind in bare.READERS for name in beside.get(kind, ()))
+        if skeleton := next((name for name in names if name.rpartition(".")[0].lower() in stems), None):
+            _add_asked_for(folder / skeleton, found)
+        else:
+            found.faults.append(BadFile(path, "a video, without a skeleton file of the same name beside it"))
+    elif suffix in bare.READERS and not _named_formats().fullmatch(path.name):
+        alike = sorted(name for name in beside.get(suffix, ()) if not _named_formats().fullmatch(name))
+        found.unsorted[suffix].append(Batch(folder, folder, suffix, [path.name], alike))
+    else:
+        _add_file(path, found)
+
+
+def _add_file(path: Path, found: Found) -> None:
+    """Add the clips of a file whose name tells its format."""
     try:
-        if converted.LABEL_FILE.fullmatch(path.name):
-            if not asked_for:  # it is read along with its joints
-                return
-            path = converted.data_beside(path)
-        if pku.FILE.fullmatch(path.name):
-            found.pku_recordings.add(path)
-            return
-        for reader in READERS:
-            if reader.file_name.fullmatch(path.name):
-                found.add(path, reader.list_clips(path))
-                return
+        data = converted.data_beside(path) if converted.LABEL_FILE.fullmatch(path.name) else path
+        if pku.FILE.fullmatch(data.name):
+            found.pku_recordings.add(data)
+        elif reader := next((reader for reader in READERS if reader.file_name.fullmatch(data.name)), None):
+            found.add(data, reader.list_clips(data))
     except BadFile as fault:
-        (found.passed_over if isinstance(fault, Unrelated) and not asked_for else found.faults).append(fault)
+        found.note(path, fault)
+
+
+def _without_repeats(batches: list[Batch]) -> list[Batch]:
+    """Drop the files that were asked for by name if they were also found in their folder."""
+    single = [batch for batch in batches if batch.beside]
+    walked = {batch.folder.resolve() for batch in batches if not batch.beside} if single else set()
+    return [batch for batch in batches if not (batch.beside and batch.folder.resolve() in walked)]
+
+
+def _sort_out(batches: list[Batch], found: Found, answers: Answers) -> None:
+    """Look into files of one suffix, and add those that hold clips."""
+    rate = None
+    is_bulk = False
+    if sum(len(batch.names) for batch in batches) > _MOST_LOOKED_INTO:
+        is_bulk, rate = _look_into_sample(batches, answers)
+    if not is_bulk:
+        batches, rate = _look_into_each(batches, found, answers)
+    with_ntus_names = []
+    others = []
+    for batch in batches:
+        names, rest = ntu_files.split_by_name(batch.names, batch.suffix)
+        with_ntus_names += [replace(batch, names=names)] if names else []
+        others += [replace(batch, names=rest)] if rest else []
+    found.loose += loose_files.grouped(others, rate, answers)
+    for batch, group in loose_files.grouped(with_ntus_names, rate, answers, has_ghosts=True):
+        found.ntu.add(batch.folder, "skeleton", batch.names, partial(loose_files.source_in, group))
+
+
+def _look_into_sample(batches: list[Batch], answers: Answers) -> tuple[bool, float | None]:
+    """Tell whether many files are one clip each, as the first sound one of a sample is, and give its frame rate."""
+    for path in loose_files.paths_spread_over(batches):
+        with suppress(BadFile):
+            if clips_by_content(path) is not None:
+                break
+            return True, bare.look_into(path, answers.at(path).convention)
+    return False, None
+
+
+def _look_into_each(batches: list[Batch], found: Found, answers: Answers) -> tuple[list[Batch], float | None]:
+    """Add the files that list their own clips. Give those of one clip, and the frame rate that most of them state."""
+    kept = []
+    rates: list[float | None] = []
+    for batch in batches:
+        names = []
+        for name in batch.names:
+            path = batch.folder / name
+            try:
+                clips = clips_by_content(path)
+                if clips is not None:
+                    found.add(path, clips)
+                    continue
+                if not (names and _is_large(path)):
+                    rates.append(bare.look_into(path, answers.at(path).convention, path in found.asked_for))
+                names.append(name)
+            except BadFile as fault:
+                found.note(path, fault)
+        if names:
+            kept.append(replace(batch, names=names))
+    return kept, max(rates, key=rates.count, default=None)
+
+
+def _is_large(path: Path) -> bool:
+    with suppress(OSError):
+        return path.stat().st_size > _MOST_BYTES_LOOKED_INTO
+    return False

@@ -163,11 +163,13 @@ def people_from_bodies(
     return people_from_tracks(tracks, frames, layout)
 
 
-def people_from_slots(joints: np.ndarray, layout: Layout) -> Skeleton:
+def people_from_slots(joints: np.ndarray, layout: Layout, inferred: np.ndarray | None = None) -> Skeleton:
     """Find the people in slots (T, P, J, 3) that may have ghosts among them."""
     present = found(joints)
     tracks = [
-        Track(np.flatnonzero(here), joints[here, slot], layout) for slot, here in enumerate(present.T) if here.any()
+        Track(np.flatnonzero(here), joints[here, slot], layout, None if inferred is None else inferred[here, slot])
+        for slot, here in enumerate(present.T)
+        if here.any()
     ]
     return people_from_tracks(tracks, len(joints), layout)
 

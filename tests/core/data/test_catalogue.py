@@ -83,14 +83,14 @@ def test_unrelated_files_are_explained_only_when_asked_for(tmp_path, monkeypatch
     for name in ("scores.pkl", "val_label.pkl"):
         (tmp_path / name).write_bytes(pickle.dumps({NAME: 1}))
     catalogue = open_catalogue(tmp_path)
-    assert len(catalogue) == 1 and not catalogue.problems
+    assert len(catalogue) == 1 and not catalogue.problems and len(catalogue.passed_over) == 7
     for name, cause in {
         f"{NAME}.npz": "a model's output",
-        "weights.npz": "its keys: 'w'",
-        "mnist.npz": "not NTU's",
-        "mean.npy": "not named",
+        "weights.npz": "it has 'w'",
+        "mnist.npz": "not floats as",
+        "mean.npy": "no array of joints",
         "val_data_bone.npy": "bones or motion",
-        "kinetics_data.npy": "not NTU's",
+        "kinetics_data.npy": "labels should be beside it",
         "scores.pkl": "not pyskl's",
         "val_label.pkl": "labels only",
     }.items():

@@ -74,9 +74,9 @@ def test_two_nameless_files_play_but_do_not_split(tmp_path, second):
 def test_bad_npz(tmp_path):
     path, x = tmp_path / "NTU60_CS.npz", np.zeros((2, 5, 150))
     for content, cause in [
-        ({"x_test": x}, "'y_test' must be one-hot"),
+        ({"x_test": x}, "'y_test' must have a label"),
         ({"x_test": x, "y_test": np.zeros((2, 60))}, "row 0"),
-        ({"x_test": x[..., :75], "y_test": np.eye(60)[:2]}, "not NTU's"),
+        ({"x_test": x[..., :28], "y_test": np.eye(60)[:2]}, "not floats as"),
         ({"x_test": x[:0]}, "no clips"),
     ]:
         np.savez(path, **content)

@@ -1,5 +1,7 @@
 """Files that open, but mean something other than they seem to."""
 
+import shlex
+
 import numpy as np
 import pytest
 
@@ -12,7 +14,7 @@ from viewshift.geometry.rotations import yaw
 
 NAME = "S001C001P001R001A001"
 UTD = [3, 2, 1, 0, *range(4, 20)]
-ACTION3D = [8, 4, 2, 1, 16, 12, 0, 9, 5, 10, 6, 11, 7, 17, 13, 18, 14, 19, 15, 3]
+ACTION3D = [4, 8, 2, 1, 12, 16, 0, 5, 9, 6, 10, 7, 11, 13, 17, 14, 18, 15, 19, 3]
 
 
 def read(path):
@@ -37,10 +39,8 @@ def test_a_true_depth_between_0_and_1_is_kept(tmp_path):
 @pytest.mark.parametrize(
     ("up", "axes", "signs"), [("-y", [0, 1, 2], [1, -1, 1]), ("z", [0, 2, 1], 1), ("-z", [0, 2, 1], [1, -1, -1])]
 )
-def test_another_up_axis_is_named_and_its_remedy_works(tmp_path, up, axes, signs):
+def test_a_stated_up_axis_is_used(tmp_path, up, axes, signs):
     stored = makers.person()[..., axes] * signs
-    with pytest.raises(BadFile, match=f'up="{up}"'):
-        read(makers.write_own(tmp_path / "a.npz", stored))
     np.testing.assert_array_equal(read(makers.write_own(tmp_path / "b.npz", stored, up=up)), makers.person())
     np.testing.assert_array_equal(read(makers.write_own(tmp_path / "c.npz", stored, up="y")), stored)
 
@@ -51,10 +51,13 @@ def test_an_unknown_up_axis_is_refused(tmp_path):
 
 
 @pytest.mark.parametrize(("order", "name"), [(UTD, "UTD-MHAD"), (ACTION3D, "MSR Action3D")])
-def test_a_known_joint_order_is_named_with_its_remedy(tmp_path, order, name):
+def test_a_known_joint_order_is_named_with_a_remedy_that_works(tmp_path, order, name, cli):
+    joints = makers.person(layout=KINECT20)
+    path = makers.write_own(tmp_path / "a.npz", joints[:, order], "kinect20")
     with pytest.raises(BadFile, match=f"do not fit layout kinect20.*{name}") as refusal:
-        read(makers.write_own(tmp_path / "a.npz", makers.person(layout=KINECT20)[:, order], "kinect20"))
-    assert str(np.argsort(order).tolist()) in str(refusal.value)
+        read(path)
+    cli(*shlex.split(str(refusal.value).split("`")[1])[1:])
+    np.testing.assert_array_equal(read(path), joints)
 
 
 @pytest.mark.parametrize("layout", LAYOUTS.values(), ids=LAYOUTS)
@@ -72,9 +75,13 @@ def test_ntus_text_under_a_users_own_name_is_a_clip(tmp_path):
     for name in (NAME, "my_take", f"{NAME} (1)"):
         makers.write_ntu(tmp_path, name, makers.person())
     catalogue = open_catalogue(tmp_path)
-    assert [(clip.name, clip.dataset.key) for clip in catalogue] == [(NAME, "ntu"), ("my_take", "own")]
+    assert [(clip.name, clip.dataset.key) for clip in catalogue] == [
+        (NAME, "ntu"),
+        (f"{NAME}_1", "own"),
+        ("my_take", "own"),
+    ]
     np.testing.assert_array_equal(catalogue["my_take"].skeleton().joints[:, 0], makers.person())
-    assert [problem.clip for problem in catalogue.problems] == [f"{NAME} (1).skeleton"]
+    assert [problem.clip for problem in catalogue.without_strays().problems] == [f"{NAME}_1", "my_take"]
 
 
 def test_real_clips_raise_no_alarm(real_data):

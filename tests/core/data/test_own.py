@@ -82,14 +82,13 @@ def test_any_text_makes_a_file_name(text):
 @pytest.mark.parametrize(
     ("entries", "cause"),
     [
-        ({"skeleton": np.ones((5, 75))}, r"shape \(5, 75\)"),
+        ({"skeleton": np.ones((5, 77))}, r"shape \(5, 77\)"),
         ({"skeleton": np.ones((0, 25, 3))}, r"shape \(0, 25, 3\)"),
         ({"skeleton": np.ones((5, 3, 25, 3))}, "3 people"),
         ({"skeleton": np.ones((MAX_FRAMES + 1, 25, 3), np.uint8)}, f"at most {MAX_FRAMES:,}"),
-        ({"skeleton": person() * 1000}, "not in metres"),
-        ({"skeleton": person() / 100}, "not in metres"),
+        ({"skeleton": person() * 1000, "unit": "m"}, "not in the unit m"),
         ({"skeleton": np.array([person(2), person(3)], object)}, "pad clips with zeros"),
-        ({"layout": "kinect20"}, "kinect20 needs"),
+        ({"layout": "kinect20"}, "they fit layout ntu25; to read it so, run"),
         ({"layout": "coco"}, "unknown joint layout 'coco'; the layouts are ntu25"),
         ({"version": 3}, "version 3"),
         ({"fps": np.nan}, "'fps' is nan"),

@@ -1,17 +1,19 @@
 """NTU as downloaded, a file or folder for each clip and modality. Names are handled in bulk: there are 114,480."""
 
+import re
 from collections import defaultdict
-from collections.abc import Container, Iterable, Iterator, Mapping
+from collections.abc import Callable, Container, Iterable, Iterator, Mapping
 from functools import partial
 from itertools import islice
 from pathlib import Path
 
 import numpy as np
 
-from viewshift.clip import Clip, Modality
+from viewshift.clip import Clip, Modality, Skeleton
 from viewshift.data.clip_table import NONE, ClipTable, bit
 from viewshift.data.differing_copies import Rival
 from viewshift.data.formats import ntu, ntu_npy
+from viewshift.data.worked_out import WorkedOut
 
 ENDINGS: dict[str, Modality] = {
     ".skeleton": "skeleton",
@@ -24,6 +26,18 @@ ENDINGS: dict[str, Modality] = {
 FOLDER_ENDINGS: dict[str, Modality] = {"_rgb": "colour", "_ir": "infrared"}
 DEPTH_FRAMES: dict[str, Modality] = {"mdepth-": "masked depth", "depth-": "full depth"}  # how their names start
 _LENGTH = 20  # of a clip's name
+_ANY_NAME = re.compile(r"/[Ss]\d{3}[Cc]")  # in names that follow a slash each
+
+Source = Callable[[Path], WorkedOut]  # for a skeleton file that is not in one of NTU's own forms
+
+
+def split_by_name(names: list[str], suffix: str) -> tuple[list[str], list[str]]:
+    """Part the names of files with one suffix into those that are an NTU clip's, and the others."""
+    if not _ANY_NAME.search("/" + "/".join(names)):
+        return [], names
+    pattern = re.compile(rf"{ntu.NAME.pattern}(?:\.skeleton)?\.{suffix}", ntu.NAME.flags)
+    own = list(filter(pattern.fullmatch, names))
+    return own, [] if len(own) == len(names) else sorted(set(names).difference(own))
 
 
 class Finds:
@@ -32,8 +46,11 @@ class Finds:
     def __init__(self) -> None:
         self.names: list[str] = []
         self.batches: list[tuple[Path, Modality, int]] = []  # where the next so many names are, and what they hold
+        self.sources: dict[int, Source] = {}  # by the place of their batch
 
-    def add(self, folder: Path, modality: Modality, names: list[str]) -> None:
+    def add(self, folder: Path, modality: Modality, names: list[str], source: Source | None = None) -> None:
+        if source:
+            self.sources[len(self.batches)] = source
         self.names += names
         self.batches.append((folder, modality, len(names)))
 
@@ -47,6 +64,7 @@ class Finds:
         elsewhere = {name[:_LENGTH].upper() for folder, _, some in batches if folder not in folders for name in some}
         elsewhere.update(name.upper() for name in others)
         kept = Finds()
+        kept.sources = self.sources
         dropped: dict[str, Path] = {}
         for folder, modality, some in batches:
             namesakes = {name for name in some if folder in folders and name[:_LENGTH].upper() in elsewhere}
@@ -55,8 +73,10 @@ class Finds:
             kept.add(folder, modality, [name for name in some if name not in namesakes])
         return kept, dropped
 
-    def add_files(self, folder: Path, names: Iterable[str]) -> list[str]:
+    def add_files(self, folder: Path, names: list[str]) -> list[str]:
         """Take the names that are NTU's files, and return the others."""
+        if not _ANY_NAME.search("/" + "/".join(names)):
+            return names
         by_ending = defaultdict(list)
         others: list[str] = []
         for name in names:
@@ -67,7 +87,7 @@ class Finds:
             if modality and own:
                 self.add(folder, modality, own)
             if len(own) < len(alike):
-                others += set(alike).difference(own)
+                others += set(alike).difference(own) if own else alike
         return others
 
 
@@ -103,18 +123,21 @@ class NtuFiles(Mapping[str, dict[Modality, Path]]):
         return self._files(row)
 
     def _files(self, row: int) -> dict[Modality, Path]:
-        """The first find of each modality, and a skeleton's text before its array: the text has the body IDs."""
+        """The first find of each modality, and a skeleton in NTU's own text before others: it has the body IDs."""
         files: dict[Modality, Path] = {}
-        for modality, path in self._all_files(row):
+        for modality, path, _ in self._all_files(row):
             files.setdefault(modality, path)
         return files
 
-    def _all_files(self, row: int) -> Iterator[tuple[Modality, Path]]:
+    def _all_files(self, row: int) -> Iterator[tuple[Modality, Path, Source | None]]:
         names = self._finds.names
+        sources = self._finds.sources
         finds = self._order[self._starts.item(row) : self._starts.item(row + 1)].tolist()
-        for find in sorted(finds, key=lambda find: (ntu_npy.is_npy(names[find]), find)):
+        for find in sorted(
+            finds, key=lambda find: (self._batch.item(find) in sources, ntu_npy.is_npy(names[find]), find)
+        ):
             folder, modality, _ = self._finds.batches[self._batch.item(find)]
-            yield modality, folder / names[find]
+            yield modality, folder / names[find], sources.get(self._batch.item(find))
 
     def rivals(self) -> list[Rival]:
         """The files that are not used because their clip has an earlier one of the same modality and form."""
@@ -123,11 +146,11 @@ class NtuFiles(Mapping[str, dict[Modality, Path]]):
         modalities = np.array([number.bit_count() for number in range(256)])[bits]
         rivals = []
         for row in np.flatnonzero(np.diff(self._starts) > modalities).tolist():
-            first: dict[Modality, Path] = {}
-            for modality, path in self._all_files(row):
-                used = first.setdefault(modality, path)
+            first: dict[Modality, tuple[Path, Source | None]] = {}
+            for modality, path, source in self._all_files(row):
+                used, used_source = first.setdefault(modality, (path, source))
                 if used != path and used.suffix.lower() == path.suffix.lower():
-                    readers = partial(ntu.read_skeleton, used), partial(ntu.read_skeleton, path)
+                    readers = _reader(used, used_source), _reader(path, source)
                     rivals.append(Rival(self._names.item(row), used, path, readers if modality == "skeleton" else None))
         return rivals
 
@@ -157,6 +180,12 @@ class NtuFiles(Mapping[str, dict[Modality, Path]]):
         name = self._names.item(row)
         files = self._files(row)
         path = files.get("skeleton")
+        make_source = next((source for kind, _, source in self._all_files(row) if kind == "skeleton"), None)
+        if path and make_source:
+            source = make_source(path)
+            return Clip(
+                dataset=ntu.NTU, files=files, read_skeleton=source.skeleton, source=source, **ntu.name_fields(name)
+            )
         read = partial(ntu.read_in_take, path, self._first_skeleton(name) or path) if path else None
         note = ntu_npy.NOTE if path and ntu_npy.is_npy(path.name) else ""
         return Clip(dataset=ntu.NTU, files=files, read_skeleton=read, note=note, **ntu.name_fields(name))
@@ -164,4 +193,9 @@ class NtuFiles(Mapping[str, dict[Modality, Path]]):
     def _first_skeleton(self, name: str) -> Path | None:
         """Find the skeleton file of the take's first camera that has one, among those before this clip's."""
         earlier = (self.get(f"{name[:5]}{camera:03d}{name[8:]}", {}) for camera in range(1, int(name[5:8])))
-        return next((files["skeleton"] for files in earlier if "skeleton" in files), None)
+        paths = (files["skeleton"] for files in earlier if "skeleton" in files)
+        return next((path for path in paths if path.name[_LENGTH:].lower() in ENDINGS), None)
+
+
+def _reader(path: Path, source: Source | None) -> Callable[[], Skeleton]:
+    return source(path).skeleton if source else partial(ntu.read_skeleton, path)

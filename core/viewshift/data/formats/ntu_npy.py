@@ -1,16 +1,21 @@
 """`<clip>.skeleton.npy`, which NTU's own script makes of a skeleton file: a pickled dict of arrays."""
 
+import math
 from pathlib import Path
 
 import numpy as np
 
 from viewshift.clip import Skeleton
-from viewshift.data.io.arrays import in_npy
+from viewshift.data import slots
+from viewshift.data.io.arrays import StoredArray, in_npy
 from viewshift.data.io.pickles import read_pickle
-from viewshift.data.limits import MAX_BODIES, check_frames
+from viewshift.data.limits import MAX_BODIES, check_frames, check_values
 from viewshift.data.tracking import Track, as_float32, found, people_from_tracks
+from viewshift.data.worked_out import if_upright
 from viewshift.errors import BadFile
+from viewshift.geometry.conventions import Convention
 from viewshift.geometry.layouts import NTU25
+from viewshift.geometry.work_out import work_out
 
 NOTE = "converted by NTU's script, which drops the body IDs"
 
@@ -19,9 +24,29 @@ def is_npy(name: str) -> bool:
     return name.lower().endswith(".npy")
 
 
+def _read_plain(stored: StoredArray) -> Skeleton:
+    """Read a bare array of NTU's joints that was saved under the script's name, in any usual order of axes."""
+    check_values(stored.path, math.prod(stored.shape))
+    values = stored.values()
+    verdict = work_out(values, Convention(NTU25.name, up="y", handedness="right", unit="m"))
+    if not verdict.is_settled:
+        cause = verdict.fault or "may have its axes in several orders"
+        raise BadFile(stored.path, f"not what NTU's script writes, and as a bare array it {cause}")
+    joints = verdict.readings[0].joints(values)
+    check_frames(stored.path, len(joints))
+    skeleton = slots.ntu_people(joints)
+    if not if_upright(skeleton):
+        raise BadFile(
+            stored.path, "is not upright as NTU's joints are; end its name in .npy alone to have that worked out"
+        )
+    return skeleton
+
+
 def read_skeleton(path: Path) -> Skeleton:
     stored = in_npy(path)
-    content = read_pickle(path, stored.offset or 0) if stored.dtype.hasobject else None
+    if not stored.dtype.hasobject:
+        return _read_plain(stored)
+    content = read_pickle(path, stored.offset or 0)
     entries = content.item() if isinstance(content, np.ndarray) and content.size == 1 else None
     if not isinstance(entries, dict) or "skel_body0" not in entries:
         raise BadFile(path, "not what NTU's script writes: it has no dict with 'skel_body0'")

@@ -1,9 +1,11 @@
-"""A user's own skeletons: a `.npz` with `skeleton` and `layout`, for one clip or many. See docs/data.md."""
+"""A user's own skeletons with their labels: a `.npz` with `skeleton` and `layout`, for one clip or many.
+
+docs/data.md describes the format. The own clips of other forms are joined with these into one data set here.
+"""
 
 import math
-import re
-from collections import Counter
-from collections.abc import Callable, Mapping, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
@@ -13,29 +15,28 @@ import numpy as np
 
 from viewshift.clip import Clip, DataSet, Skeleton
 from viewshift.data import slots
+from viewshift.data.answers import Answer, Answers
 from viewshift.data.clip_names import Names, part_in, safe_name
-from viewshift.data.formats import ntu, ntu_text
+from viewshift.data.formats import bare
 from viewshift.data.io.arrays import StoredArray
-from viewshift.data.io.text import MAX_BYTES
-from viewshift.data.limits import MAX_CLIPS, check_clips, check_frames
-from viewshift.data.tracking import MAX_PEOPLE, as_float32, people_as_given
+from viewshift.data.io.text import MAX_BYTES, read_text
+from viewshift.data.limits import MAX_CLIPS, check_clips, check_frames, check_values
+from viewshift.data.stored_joints import JointFile, StoredJoints
+from viewshift.data.tracking import MAX_PEOPLE, people_as_given
+from viewshift.data.worked_out import USUAL_FPS, Group, WorkedOut, if_upright, spread_over
 from viewshift.errors import BadFile, UserError
-from viewshift.geometry.anatomy import order_fault, other_up_axis
-from viewshift.geometry.layouts import LAYOUTS, Layout, layout_named
+from viewshift.geometry import body_cues
+from viewshift.geometry.conventions import Convention
+from viewshift.geometry.layouts import KINECT20, LAYOUTS, NTU25, OPENNI15, Layout, layout_named
 
 KEY = "own"
-VERSION = 2  # version 1 had no `up`
-TEXT_FILE = re.compile(r".+\.skeleton", re.IGNORECASE)
+VERSION = 2  # version 1 had only three layouts, in metres with y up
+KEYS = frozenset(["layout", "label", "labels", "classes", "performer", "take", "split", "up", "unit", "handedness"])
 MAX_CLASSES = 10_000
 _TITLE = "own skeletons"
-# For each axis that may point up in a file, the matrix that its rows of joints are multiplied by to have y up.
-# With y down, x is right and z is away, as in OpenCV, so only y changes. With z up, y is taken to point away.
-_UP = {
-    "y": np.eye(3, dtype=np.float32),
-    "-y": np.diag(np.array([1, -1, 1], np.float32)),
-    "z": np.array([[1, 0, 0], [0, 0, 1], [0, 1, 0]], np.float32),
-    "-z": np.array([[1, 0, 0], [0, 0, -1], [0, -1, 0]], np.float32),
-}
+_CONVENTION_KEYS = ("up", "handedness", "unit")
+_CLASS_LISTS = ("classes.txt", "label_map.txt")
+_FIRST_LAYOUTS = (NTU25, KINECT20, OPENNI15)  # whose files have always been read as right-handed
 
 
 @dataclass(frozen=True)
@@ -50,7 +51,7 @@ class _OneFile(DataSet):
 class _Entries:
     """The small arrays of a file, checked and as Python values."""
 
-    def __init__(self, path: Path, arrays: Mapping[str, StoredArray]) -> None:
+    def __init__(self, path: Path, arrays: Mapping[str, bare.Array]) -> None:
         self.path = path
         self.arrays = arrays
 
@@ -91,113 +92,120 @@ def _plain(value: object) -> object:
     return value.strip() if isinstance(value, str) else value
 
 
-def clips(path: Path, arrays: Mapping[str, StoredArray]) -> list[Clip]:
+def clips(path: Path, arrays: Mapping[str, bare.Array]) -> list[Clip]:
     """The clips of one file, with that file's classes. `unite` makes one data set of several files' clips."""
     entries = _Entries(path, arrays)
     version = entries.one("version", int)
     if version not in (None, 1, VERSION):
         raise BadFile(path, f"is in version {version} of the format, and this viewshift reads up to version {VERSION}")
-    named = entries.one("layout", str)
-    if named is None:
-        raise BadFile(path, f"has no 'layout'; the layouts are {', '.join(LAYOUTS)}")
-    try:
-        layout = layout_named(named)
-    except UserError as error:
-        raise BadFile(path, str(error)) from None
-    joints = arrays["skeleton"]
-    _check_shape(joints, layout)
-    up = entries.one("up", str)
-    if up is not None and up.lower() not in _UP:
-        raise BadFile(path, f"'up' is {up!r:.40}, not one of {', '.join(_UP)}")
-    many = len(joints.shape) == 5
+    joints = arrays["skeleton"] if "skeleton" in arrays else bare.joints_among(path, arrays)
+    stated = _stated(entries, joints.shape)
+    layout = None if stated.layout is None else layout_named(stated.layout)
+    many, is_documented = _check_shape(joints, layout)
     count = joints.shape[0] if many else 1
     check_clips(path, count)
     dataset, labels = _classes(entries, count)
+    fps = bare.stated_rate(path, arrays)
     names = entries.each("names", count, str, int)
     takes = entries.each("take", count, str, int)
     performers = entries.each("performer", count, int)
     cameras = entries.each("camera", count, int)
+    has_confidence = not many and "confidence" in arrays
     made = []
     for i, split in enumerate(entries.each("split", count, str)):
         if split and part_in(split) is None:
             raise BadFile(path, f"'split' has {split!r:.40}, not train, val or test")
         name = safe_name(str(names[i]) if names[i] is not None else f"{path.stem}_{i:05d}" if many else path.stem)
         take = "" if takes[i] in (None, "") else safe_name(str(takes[i]))
-        unchecked = partial(_read, joints, i if many else None, layout, up)
-        read = partial(checked, path, name, unchecked, is_up_stated=up is not None)
+        index = i if many else None
+        load = partial(_load, arrays, joints, index, stated, is_documented, fps)
+        documented = partial(_as_documented, joints, index, stated) if is_documented and not has_confidence else None
+        source = WorkedOut.alone(JointFile(path, load, documented))
         where = {"performer": performers[i], "camera": cameras[i], "group": part_in(split or "")}
-        clip = Clip(name, dataset, take, labels[i], {"skeleton": path}, read, **where)
+        clip = Clip(name, dataset, take, labels[i], {"skeleton": path}, source.skeleton, source=source, **where)
         if take:
             split_key = f"{take} {clip.action}"
         elif many or names[i] is not None:
             split_key = name
         else:  # a file's name may be that of many others, as in ann/wave.npz and bob/wave.npz
-            split_key = str(joints.checksum)
+            split_key = str(joints.checksum) if isinstance(joints, StoredArray) else name
         made.append(replace(clip, split_key=split_key))
     return made
 
 
-def text_clips(path: Path) -> list[Clip]:
-    """A file in NTU's text format under a name of the user's own: one clip, without a label."""
-    match = ntu.NAME.search(path.name)
-    if match:
-        raise BadFile(path, f"left out: it is read as that NTU clip only under the name {match[0].upper()}.skeleton")
-    name = safe_name(path.stem)
-    read = partial(checked, path, name, partial(ntu_text.read_skeleton, path))
-    return [Clip(name, _OneFile(KEY, _TITLE, (), 30), "", None, {"skeleton": path}, read, split_key=name)]
+def _stated(entries: _Entries, shape: tuple[int, ...]) -> Convention:
+    """Give what a file's keys state of its joints."""
+    values = {key: value.lower() for key in _CONVENTION_KEYS if (value := entries.one(key, str)) is not None}
+    named = entries.one("layout", str)
+    # A layout's name may lack its number of joints, as "mediapipe" does.
+    in_full = [name for name in (f"{named}{length}".lower() for length in shape) if name in LAYOUTS]
+    try:
+        return Convention(next(iter(in_full), named) or bare.stated_layout(entries.arrays), **values)
+    except BadFile:
+        raise
+    except UserError as error:
+        raise BadFile(entries.path, str(error)) from None
 
 
 def numbered_classes(path: Path, labels: Sequence[int]) -> DataSet:
-    """The data set of a file that has only numbers for its classes, and no frame rate."""
+    """The data set of a file that has only numbers for its classes. A text file beside it may have their names."""
     if min(labels) < 0 or max(labels) >= MAX_CLASSES:
         raise BadFile(path, f"its labels run from {min(labels)} to {max(labels)}, not within 0 to {MAX_CLASSES - 1}")
-    return _OneFile(KEY, _TITLE, tuple(f"class {number}" for number in range(max(labels) + 1)), 30, numbered=True)
+    listing = next(filter(Path.is_file, map(path.with_name, _CLASS_LISTS)), None)
+    if listing is None:
+        names = tuple(f"class {number}" for number in range(max(labels) + 1))
+        return _OneFile(KEY, _TITLE, names, USUAL_FPS, numbered=True)
+    names = tuple(filter(None, map(str.strip, read_text(listing).split("\n"))))
+    if len(set(names)) < len(names) or not max(labels) < len(names) <= MAX_CLASSES:
+        raise BadFile(listing, f"must name each class once, a line for each, as {path.name} has label {max(labels)}")
+    return _OneFile(KEY, _TITLE, names, USUAL_FPS, listed=True)
 
 
-def checked(path: Path, name: str, read: Callable[[], Skeleton], is_up_stated: bool = False) -> Skeleton:
-    """Read a user's skeleton, and refuse it if its main actor's joints are out of order, or if y is not up."""
-    skeleton = read()
-    if not skeleton.people or skeleton.fault():  # Clip.skeleton tells of such a fault, which would mislead these checks
-        return skeleton
-    body = skeleton.joints[skeleton.present[:, 0], 0]
-    fault = order_fault(body, skeleton.layout)
-    if fault:
-        raise BadFile(path, f"{name} {fault}")
-    axis = None if is_up_stated else other_up_axis(body, skeleton.layout)
-    if axis:
-        seen = "is upside down: y points down" if axis == "-y" else f"lies along z throughout, as if {axis} points up"
-        remedy = f'save it in a .npz with up="{axis}", or with up="y" if the person really is that way'
-        raise BadFile(path, f"{name} {seen}; {remedy}")
-    return skeleton
+def converted_clip(name: str, dataset: DataSet, label: int, file: JointFile, **fields: Any) -> Clip:
+    """Make one of the user's own clips in a file of many, for `unite`."""
+    source = WorkedOut.alone(file)
+    files: Any = {"skeleton": file.path}
+    return Clip(name, dataset, "", label, files, source.skeleton, split_key=name, source=source, **fields)
 
 
-def _check_shape(joints: StoredArray, layout: Layout) -> None:
+def _check_shape(joints: bare.Array, layout: Layout | None) -> tuple[bool, bool]:
+    """Tell whether an array holds several clips, and whether its axes are the documented ones of its layout."""
     path = joints.path
     shape = joints.shape
-    count = len(layout.joints)
     if joints.dtype.kind not in "fiu":
         raise BadFile(path, f"'skeleton' holds {joints.dtype}, not numbers; pad clips with zeros to one length")
-    if len(shape) > 2 and shape[-1] == 2:
+    if 0 in shape:
+        raise BadFile(path, f"'skeleton' has shape {shape}, and so no joints")
+    count = None if layout is None else len(layout.joints)
+    if 3 <= len(shape) <= 5 and shape[-2:] == (count, 3):
+        if len(shape) > 3 and shape[-3] > MAX_PEOPLE:
+            hint = "; several clips need five axes" if len(shape) == 4 else ""
+            raise BadFile(
+                path, f"'skeleton' of shape {shape} has {shape[-3]} people, and {MAX_PEOPLE} is the most{hint}"
+            )
+        check_frames(path, shape[1] if len(shape) == 5 else shape[0])
+        return len(shape) == 5, True
+    if len(shape) > 2 and shape[-2:] == (count, 2) and 3 not in shape[:2]:
         raise BadFile(path, f"'skeleton' of shape {shape} holds 2D keypoints, and 3D joints are needed")
-    if not 3 <= len(shape) <= 5 or shape[-2:] != (count, 3) or 0 in shape:
-        wanted = f"([clips,] frames, [people,] {count}, 3)"
-        raise BadFile(path, f"'skeleton' has shape {shape}; layout {layout.name} needs {wanted}")
-    if len(shape) > 3 and shape[-3] > MAX_PEOPLE:
-        hint = "; several clips need five axes" if len(shape) == 4 else ""
-        raise BadFile(path, f"'skeleton' of shape {shape} has {shape[-3]} people, and {MAX_PEOPLE} is the most{hint}")
-    check_frames(path, shape[1] if len(shape) == 5 else shape[0])
+    many = bare.holds_clips(shape, count)
+    if layout and not bare.may_be_one_clip(shape[1:] if many else shape, count):
+        wanted = f"([clips,] frames, [people,] {count}, 3); without 'layout' it is worked out"
+        raise BadFile(path, f"'skeleton' has shape {shape}; layout {layout.title} needs {wanted}")
+    check_values(path, math.prod(shape[1:] if many else shape))
+    return many, False
 
 
 def _classes(entries: _Entries, count: int) -> tuple[_OneFile, list[int | None]]:
     """A file's data set, and each clip's index into its classes."""
     path = entries.path
-    fps = entries.one("fps", int, float)
+    fps = entries.one("fps", int, float) or bare.stated_rate(path, entries.arrays)
     if fps is not None and not 1 <= fps <= 1000:
         raise BadFile(path, f"'fps' is {fps}, not between 1 and 1000")
     listed = [str(name) for name in entries.all("classes", str, int)]
     if len(set(listed)) < len(listed):
         raise BadFile(path, f"'classes' has {Counter(listed).most_common(1)[0][0]!r:.40} more than once")
-    labels = [None if label in ("", -1) else label for label in entries.each("label", count, str, int)]
+    label_key = "label" if "label" in entries.arrays else "labels"
+    labels = [None if label in ("", -1) else label for label in entries.each(label_key, count, str, int)]
     given = sorted({label for label in labels if label is not None})
     numbers = bool(given) and isinstance(given[0], int)
     if numbers:
@@ -213,22 +221,68 @@ def _classes(entries: _Entries, count: int) -> tuple[_OneFile, list[int | None]]
         if wrong:
             raise BadFile(path, f"label {wrong[0]!r:.40} is not in 'classes'")
         labels = [None if label is None else index[label] for label in labels]
-    dataset = _OneFile(KEY, _TITLE, tuple(classes), fps or 30, listed=bool(listed), numbered=numbers and not listed)
+    dataset = _OneFile(
+        KEY, _TITLE, tuple(classes), fps or USUAL_FPS, listed=bool(listed), numbered=numbers and not listed
+    )
     return dataset, labels
 
 
-def _read(stored: StoredArray, index: int | None, layout: Layout, up: str | None) -> Skeleton:
-    joints = stored.values() if index is None else stored.values()[index]
+def _load(
+    arrays: Mapping[str, bare.Array],
+    joints: bare.Array,
+    index: int | None,
+    stated: Convention,
+    is_documented: bool,
+    fps: float | None,
+) -> StoredJoints:
+    values = joints.values() if index is None else joints.row(index)
+    if is_documented:
+        stated = replace(stated, axes="T,J,C" if values.ndim == 3 else "T,P,J,C")
+    confidence = bare.stated_confidence(arrays, joints) if index is None else None
+    return StoredJoints(values, stated, fps, confidence, is_padded=index is not None or not is_documented)
+
+
+def _as_documented(stored: bare.Array, index: int | None, stated: Convention) -> Skeleton | None:
+    """Read a clip as metres with y up, or give None if its file or its body says otherwise."""
+    if not stated.known().items() <= Convention(stated.layout, up="y", handedness="right", unit="m").known().items():
+        return None
+    layout = layout_named(str(stated.layout))
+    joints = stored.values() if index is None else stored.row(index)
     joints = joints.reshape(len(joints), -1, len(layout.joints), 3)
     if index is not None:
         joints = slots.without_zero_padding(joints)
-    if up is not None:
-        joints = as_float32(joints) @ _UP[up.lower()]
-    return people_as_given(joints, layout)
+    skeleton = if_upright(people_as_given(joints, layout), is_up_stated=stated.up is not None)
+    if skeleton is None or layout in _FIRST_LAYOUTS or stated.handedness:
+        return skeleton
+    bodies = body_cues.sample_bodies(skeleton.joints, layout)
+    return None if len(bodies) and body_cues.right_handedness(bodies, layout) < -0.5 else skeleton
 
 
-def unite(found: Sequence[Clip]) -> list[Clip]:
-    """The clips of any number of files with one class list, and with names and takes that do not collide."""
+def dataset_at(fps: float, rates: Collection[float], classes: tuple[str, ...]) -> DataSet:
+    """Make the data set of own clips at one of some frame rates. Those at several cannot be trained on together."""
+    title = f"{_TITLE} at {fps:g} fps" if len(rates) > 1 else _TITLE
+    return DataSet(KEY, title, classes, fps, is_users_own=True)
+
+
+def _groups(found: Sequence[Clip], answers: Answers, top_of: Callable[[Path], Path]) -> list[Group]:
+    """Give each clip the group that reads it, which has those of the same suffix, answer and frame rate."""
+    paths = [clip.files["skeleton"] for clip in found]
+    answer_of = {path: answers.at(path) for path in set(paths)}
+    members: dict[tuple[str, Answer, float], list[JointFile]] = defaultdict(list)
+    keys = []
+    for clip, path in zip(found, paths, strict=True):
+        assert clip.source is not None
+        keys.append((path.suffix.lower(), answer_of[path], answer_of[path].fps or clip.dataset.fps))
+        members[keys[-1]].append(clip.source.file)
+    groups = {key: Group(top_of(files[0].path), tuple(spread_over(files)), *key[1:]) for key, files in members.items()}
+    return [groups[key] for key in keys]
+
+
+def unite(found: Sequence[Clip], answers: Answers, top_of: Callable[[Path], Path]) -> list[Clip]:
+    """The clips of any number of files with one class list, and with names and takes that do not collide.
+
+    `top_of` gives the folder that was opened to find a file.
+    """
     files = [dataset for dataset in dict.fromkeys(clip.dataset for clip in found) if isinstance(dataset, _OneFile)]
     lists = list(dict.fromkeys(file.classes for file in files if file.listed))
     # Where all the lists agree, bare numbers in the other files count along that list.
@@ -240,12 +294,9 @@ def unite(found: Sequence[Clip]) -> list[Clip]:
     others = sorted({name for file in files for name in names_of[file]})
     classes = tuple(dict.fromkeys([*(name for one in lists for name in one), *numbered, *others]))
     index = {name: number for number, name in enumerate(classes)}
-    # A data set has one frame rate. Files at several still play at their own, but cannot be trained on together.
-    rates = {file.fps for file in files}
-    datasets = {}
-    for fps in rates:
-        title = f"{_TITLE} at {fps:g} fps" if len(rates) > 1 else _TITLE
-        datasets[fps] = DataSet(KEY, title, classes, fps, is_users_own=True)
+    groups = _groups(found, answers, top_of)
+    rates = {group.fps for group in groups}
+    datasets = {fps: dataset_at(fps, rates, classes) for fps in rates}
 
     repeats = Counter(clip.name.lower() for clip in found)
     clip_names = Names()
@@ -253,8 +304,8 @@ def unite(found: Sequence[Clip]) -> list[Clip]:
     takes: dict[object, str] = {}
     seen: Counter[object] = Counter()
     united = []
-    for clip in found:
-        assert isinstance(clip.dataset, _OneFile)
+    for clip, group in zip(found, groups, strict=True):
+        assert isinstance(clip.dataset, _OneFile) and clip.source is not None
         label = None if clip.label is None else index[names_of[clip.dataset][clip.label]]
         folder = f"{clip.files['skeleton'].absolute().parent.name}_" if repeats[clip.name.lower()] > 1 else ""
         name = clip_names.fresh(safe_name(folder + clip.name))
@@ -264,5 +315,7 @@ def unite(found: Sequence[Clip]) -> list[Clip]:
         key = (performance, seen[performance, clip.camera])
         if key not in takes:
             takes[key] = take_names.fresh(clip.take_name or name)
-        united.append(replace(clip, name=name, take_name=takes[key], label=label, dataset=datasets[clip.dataset.fps]))
+        source = WorkedOut(clip.source.file, group)
+        read: dict[str, Any] = {"source": source, "read_skeleton": source.skeleton}
+        united.append(replace(clip, name=name, take_name=takes[key], label=label, dataset=datasets[group.fps], **read))
     return united

@@ -38,6 +38,15 @@ def frame_count(path: Path) -> int:
         return count
 
 
+def frame_rate(path: Path) -> float:
+    """Tell how many frames a second a video has."""
+    with _video(path) as (video, _):
+        fps = float(video.get(opencv().CAP_PROP_FPS))
+    if not 0.1 <= fps <= 2000:
+        raise BadFile(path, f"its frame rate is {fps:.4g}, so it cannot be put in step with the skeleton")
+    return fps
+
+
 def picture_size(path: Path) -> tuple[int, int]:
     """The width and height of a video, or of the first picture in a folder."""
     cv2 = opencv()

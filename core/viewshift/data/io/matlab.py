@@ -1,15 +1,59 @@
-"""Arrays of frames in MATLAB files, whose last axis is time."""
+"""Arrays in MATLAB files. The data sets' have time as their last axis."""
 
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import Path
 
 import numpy as np
 
+from viewshift.cache import last_touched
 from viewshift.clip import MAX_FRAMES
-from viewshift.data.limits import check_frames
+from viewshift.data.io.hdf5 import Hdf5Array, in_hdf5
+from viewshift.data.limits import check_frames, check_values
 from viewshift.errors import BadFile
 from viewshift.files import reading
 
 _KIND = "a MATLAB file of version 7 or older"
+_NUMBERS = ("double", "single", *(f"{sign}int{bits}" for sign in ("", "u") for bits in (8, 16, 32, 64)))
+
+
+@dataclass(frozen=True)
+class MatlabArray:
+    """Where a variable of numbers is, and what it looks like."""
+
+    path: Path
+    variable: str
+    shape: tuple[int, ...]
+    dtype: np.dtype
+
+    def values(self) -> np.ndarray:
+        from scipy.io import loadmat
+
+        with reading(self.path, _KIND), self.path.open("rb") as file:
+            return np.asarray(loadmat(file, variable_names=[self.variable])[self.variable])
+
+    def row(self, index: int) -> np.ndarray:
+        """Give the values at one place of the first axis."""
+        return _kept(self, last_touched(self.path))[index]
+
+
+@lru_cache(maxsize=2)
+def _kept(array: MatlabArray, touched: int) -> np.ndarray:
+    check_values(array.path, math.prod(array.shape))
+    return array.values()
+
+
+def in_matlab(path: Path) -> Mapping[str, MatlabArray | Hdf5Array]:
+    """Describe a file's arrays of numbers by their names. Those of a version 7.3 file have their axes reversed."""
+    from scipy.io.matlab import matfile_version, whosmat  # slow to import, and most data sets do not need it
+
+    with reading(path, "a MATLAB file"), path.open("rb") as file:
+        if matfile_version(file)[0] == 2:
+            return in_hdf5(path)
+        variables = [variable for variable in whosmat(file) if variable[2] in _NUMBERS]
+    return {name: MatlabArray(path, name, shape, np.dtype(kind)) for name, shape, kind in variables}
 
 
 def count_frames(path: Path, variable: str, frame_shape: tuple[int, int], most: int = MAX_FRAMES) -> int:

@@ -1,0 +1,198 @@
+"""Files that hold one clip's joints and little else: arrays, tables, NTU's text under any name, and motion capture."""
+
+import math
+import re
+from collections.abc import Callable, Mapping
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+
+from viewshift.clip import Skeleton
+from viewshift.data.answers import laid_over
+from viewshift.data.formats import bvh, c3d, joint_table, ntu_text
+from viewshift.data.formats.capture import Capture
+from viewshift.data.io.arrays import StoredArray, Unrelated, in_npy, in_npz
+from viewshift.data.io.hdf5 import Hdf5Array, in_hdf5
+from viewshift.data.io.matlab import MatlabArray, in_matlab
+from viewshift.data.io.text import first_lines
+from viewshift.data.limits import check_values
+from viewshift.data.stored_joints import JointFile, StoredJoints
+from viewshift.data.worked_out import if_upright
+from viewshift.errors import BadFile
+from viewshift.geometry import array_axes
+from viewshift.geometry.conventions import Convention
+from viewshift.geometry.layouts import LAYOUTS, NTU25
+from viewshift.geometry.work_out import work_out
+
+Array = StoredArray | Hdf5Array | MatlabArray
+
+# Where a file has several arrays that may be joints, the first of these keys is taken.
+_JOINT_KEYS = (
+    *("skeleton", "joints", "joints3d", "joints_3d", "keypoints3d", "keypoints_3d", "keypoints", "keypoint"),
+    *("positions_3d", "positions", "pose3d", "poses_3d", "reconstruction", "world_landmarks", "landmarks", "data"),
+)
+_RATE_KEYS = ("fps", "frame_rate", "framerate", "mocap_framerate")
+_CONFIDENCE_KEYS = ("confidence", "visibility", "keypoint_score", "keypoint_scores", "scores")
+_DIGITS = re.compile(rb"(?<![\w.])\d[\d.]*")
+_FEWEST_VALUES = 24  # of a body
+
+
+def arrays_in(path: Path) -> Mapping[str, Array] | None:
+    """Describe the arrays of a file by their keys, or give None for a kind of file that has none."""
+    suffix = path.suffix.lower()
+    if suffix == ".npy":
+        return {"joints": in_npy(path)}
+    lister = {".npz": in_npz, ".mat": in_matlab, ".h5": in_hdf5, ".hdf5": in_hdf5}.get(suffix)
+    return lister(path) if lister else None
+
+
+def joints_among(path: Path, arrays: Mapping[str, Array]) -> Array:
+    """Choose the array that holds the joints, by its key or else by its shape."""
+    numeric = {
+        key.lower(): array
+        for key, array in arrays.items()
+        if array.dtype.kind in "fiu" and len(array.shape) > 1 and math.prod(array.shape) >= _FEWEST_VALUES
+    }
+    likely = {key: array for key, array in numeric.items() if may_be_one_clip(array.shape) or holds_clips(array.shape)}
+    for choice in (likely, numeric):
+        key = next((key for key in _JOINT_KEYS if key in choice), None)
+        if key or len(choice) == 1:
+            return choice[key or next(iter(choice))]
+    if likely:
+        raise Unrelated(path, f"has several arrays that may be joints ({', '.join(likely)[:100]}); name one 'joints'")
+    if any(array.dtype.hasobject for array in arrays.values()):
+        raise Unrelated(path, "holds Python objects, and no array of joints; save plain numbers")
+    shapes = ", ".join(f"{key!r} {array.shape}" for key, array in arrays.items())
+    raise Unrelated(path, f"holds no array of joints; it has {shapes[:100] or 'no arrays'}")
+
+
+def may_be_one_clip(shape: tuple[int, ...], joints: int | None = None) -> bool:
+    """Whether an array of this shape can be one clip with so many joints, or by default of any known layout."""
+    counts = {joints} if joints else {len(layout.joints) for layout in LAYOUTS.values()}
+    orders = array_axes.orders_for(shape)
+    return any(any(array_axes.sizes_for(shape, axes, count)) for axes in orders for count in counts)
+
+
+def holds_clips(shape: tuple[int, ...], joints: int | None = None) -> bool:
+    """Whether an array of this shape has a clip in each place of its first axis."""
+    if sum(length > 1 for length in shape) == 5:
+        return True
+    return len(shape) > 2 and not may_be_one_clip(shape, joints) and may_be_one_clip(shape[1:], joints)
+
+
+def stated_rate(path: Path, arrays: Mapping[str, Array]) -> float | None:
+    for key, array in arrays.items():
+        if key.lower() in _RATE_KEYS and math.prod(array.shape) == 1 and array.dtype.kind in "fiu":
+            fps = float(array.values().item())
+            if not 1 <= fps <= 1000:
+                raise BadFile(path, f"{key!r} is {fps:g}, not between 1 and 1000")
+            return fps
+    return None
+
+
+def stated_layout(arrays: Mapping[str, Array]) -> str | None:
+    """Give the layout that the keys `joint_names` and, if there is one, `parents` describe."""
+    small = {key: array for key, array in arrays.items() if len(array.shape) == 1 and array.shape[0] <= 1000}
+    if "joint_names" not in small or small["joint_names"].dtype.kind not in "SU":
+        return None
+    names = small["joint_names"].values().astype(str).tolist()
+    return joint_table.layout_by_names(names, small["parents"].values().tolist() if "parents" in small else None)
+
+
+def stated_confidence(arrays: Mapping[str, Array], joints: Array) -> np.ndarray | None:
+    """Read the confidences that a file keeps beside joints of shape (frames, [people,] joints, 3)."""
+    if joints.shape[-1] != 3 or joints.shape[0] <= max(joints.shape[1:-2], default=0):
+        return None
+    for key in _CONFIDENCE_KEYS:
+        if key in arrays and arrays[key].shape == joints.shape[:-1] and arrays[key].dtype.kind in "biuf":
+            return arrays[key].values().astype(np.float32)
+    return None
+
+
+def _read_array(path: Path) -> StoredJoints:
+    arrays = arrays_in(path)
+    assert arrays is not None
+    if arrays.keys() & {"layout", "x_train", "x_test"}:
+        raise BadFile(path, "left out: it is in another form than the many files beside it; open it by itself")
+    array = joints_among(path, arrays)
+    check_values(path, math.prod(array.shape))
+    return StoredJoints(
+        array.values(),
+        Convention(stated_layout(arrays)),
+        stated_rate(path, arrays),
+        stated_confidence(arrays, array),
+        is_padded=len(array.shape) > 3,
+    )
+
+
+def _is_ntu_text(path: Path) -> bool:
+    """Whether a file starts as NTU's text does, with a line that counts the frames and one that counts bodies."""
+    start = first_lines(path)[:2]
+    return path.suffix.lower() == ".skeleton" or (len(start) == 2 and all(line.strip().isdigit() for line in start))
+
+
+def _read_text(path: Path) -> StoredJoints:
+    if not _is_ntu_text(path):
+        return joint_table.read(path)
+    skeleton = ntu_text.read_skeleton(path)
+    confidence = None if skeleton.inferred is None else (~skeleton.inferred).astype(np.float32)
+    return StoredJoints(skeleton.joints, Convention(NTU25.name, "T,P,J,C"), confidence=confidence)
+
+
+def _as_ntus_text(path: Path) -> Skeleton | None:
+    return if_upright(ntu_text.read_skeleton(path)) if _is_ntu_text(path) else None
+
+
+def _read_capture(read: Callable[[Path], Capture], path: Path) -> StoredJoints:
+    capture = read(path)
+    return StoredJoints(capture.joints, capture.stated, capture.fps, note=capture.note)
+
+
+# The suffixes of such files, each with what reads it.
+READERS: dict[str, Callable[[Path], StoredJoints]] = {
+    **dict.fromkeys(("npy", "npz", "mat", "h5", "hdf5"), _read_array),
+    **dict.fromkeys(("csv", "tsv"), joint_table.read),
+    **dict.fromkeys(("txt", "skeleton"), _read_text),
+    "bvh": partial(_read_capture, bvh.read),
+    "c3d": partial(_read_capture, c3d.read),
+}
+# Files with these suffixes hold nothing but joints. Each has what reads its frame rate.
+_ALWAYS_JOINTS: dict[str, Callable[[Path], float | None]] = {
+    "skeleton": lambda _: None,
+    "bvh": bvh.frame_rate,
+    "c3d": c3d.frame_rate,
+}
+
+
+def look_into(path: Path, answered: Convention, is_asked_for: bool = False) -> float | None:
+    """Check that a file holds joints, sound or not, and give the frame rate that it states.
+
+    Raises:
+        Unrelated: If it holds something else, such as scores, features or prose. A table of numbers that the user
+            asked for is let through, to be refused with the reason that its joints do not fit.
+    """
+    suffix = path.suffix[1:].lower()
+    if suffix in _ALWAYS_JOINTS:
+        return _ALWAYS_JOINTS[suffix](path)
+    if suffix == "txt" and _is_ntu_text(path) and any(len(line.split()) > 3 for line in first_lines(path)):
+        return None
+    if suffix in ("txt", "csv", "tsv") and not any(len(_DIGITS.findall(line)) > 2 for line in first_lines(path)):
+        raise Unrelated(path, "is no table of numbers")
+    try:
+        stored = READERS[suffix](path)
+    except BadFile as fault:
+        if suffix == "txt":  # notes and logs have numbers too
+            raise Unrelated(path, fault.cause) from None
+        raise
+    shape = [length for length in stored.values.shape if length > 1]
+    if not is_asked_for and (len(shape) < 3 or min(shape) > 12):
+        verdict = work_out(stored.values, laid_over(answered, stored.stated))
+        if not verdict.readings:
+            raise Unrelated(path, str(verdict.fault))
+    return stored.fps
+
+
+def joint_file(path: Path) -> JointFile:
+    read = READERS[path.suffix[1:].lower()]
+    return JointFile(path, partial(read, path), partial(_as_ntus_text, path) if read is _read_text else None)

@@ -1,0 +1,196 @@
+"""Files of one clip each, under names of the user's own. Names are handled in bulk, and only a few files are read."""
+
+import os
+import re
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import accumulate
+from pathlib import Path
+
+import numpy as np
+
+from viewshift.clip import Clip, Modality
+from viewshift.data.answers import Answer, Answers
+from viewshift.data.clip_names import PART, Names, part_in, safe_name
+from viewshift.data.clip_table import NONE, ClipTable, bit
+from viewshift.data.formats import bare, own
+from viewshift.data.worked_out import USUAL_FPS, Group, WorkedOut, spread_over
+
+VIDEO_SUFFIXES = ("mp4", "avi", "mov", "mkv", "webm")
+_VIDEO_ENDING = re.compile(r"[_.-](rgb|colou?r|video)$")
+# In names that stand between slashes, whatever `safe_name` might change.
+_UNSAFE_START = re.compile(r"/(?:[._/-]|(?i:con|prn|aux|nul|com\d|lpt\d)[./])")
+_SAFE_BYTES = b"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_.-/"
+_LONGEST_NAME = 120
+
+
+@dataclass(frozen=True, eq=False)
+class Batch:
+    """The files of one folder that have one suffix."""
+
+    top: Path  # the folder that the user opened, or that of the file
+    folder: Path
+    suffix: str  # in lower case, without its dot
+    names: list[str]  # sorted
+    beside: list[str] = field(default_factory=list)  # such files that were not opened, but are written alike
+
+
+def paths_spread_over(batches: Sequence[Batch], with_those_beside: bool = False) -> list[Path]:
+    """Choose a few of the batches' files at even steps."""
+    lists = [(batch.folder, (with_those_beside and batch.beside) or batch.names) for batch in batches]
+    ends = list(accumulate(len(names) for _, names in lists))
+    rows = spread_over(range(ends[-1]))
+    return [
+        lists[at][0] / lists[at][1][row - ends[at]]
+        for row, at in zip(rows, np.searchsorted(ends, rows, "right"), strict=True)
+    ]
+
+
+class Videos:
+    """The videos that a scan has found, which belong to the skeleton files of the same name beside them."""
+
+    def __init__(self) -> None:
+        self._by_folder: dict[Path, dict[str, str]] = {}
+
+    def add(self, folder: Path, names: Sequence[str]) -> None:
+        by_stem = self._by_folder.setdefault(folder, {})
+        for name in sorted(names, key=len):
+            stem = name.rpartition(".")[0].lower()
+            by_stem.setdefault(stem, name)
+            by_stem.setdefault(_VIDEO_ENDING.sub("", stem), name)
+
+    def in_folder(self, folder: Path) -> dict[str, str]:
+        """Give a folder's videos by the name of their skeleton, in lower case and without a suffix."""
+        return self._by_folder.get(folder, {})
+
+    def beside(self, path: Path) -> Path | None:
+        name = self.in_folder(path.parent).get(path.stem.lower())
+        return path.parent / name if name else None
+
+
+def grouped(
+    batches: Sequence[Batch], rate: float | None, answers: Answers, has_ghosts: bool = False
+) -> Iterator[tuple[Batch, Group]]:
+    """Give each of some batches with one suffix the group that reads it: those under one answer share theirs."""
+    by_answer: dict[Answer, list[Batch]] = defaultdict(list)
+    for batch in batches:
+        answered = answers.files_in(batch.folder)
+        others = batch.names
+        if answered:
+            others = [name for name in batch.names if name not in answered]
+            for name in sorted(answered.intersection(batch.names)):
+                by_answer[answers.at(batch.folder / name)].append(replace(batch, names=[name]))
+        if others:
+            by_answer[answers.at(batch.folder)].append(replace(batch, names=others))
+    for answer, alike in by_answer.items():
+        sample = tuple(map(bare.joint_file, paths_spread_over(alike, with_those_beside=True)))
+        fps = USUAL_FPS if has_ghosts else answer.fps or rate or USUAL_FPS
+        group = Group(alike[0].top, sample, answer, fps, has_ghosts)
+        yield from ((batch, group) for batch in alike)
+
+
+def source_in(group: Group, path: Path) -> WorkedOut:
+    return WorkedOut(bare.joint_file(path), group)
+
+
+def clip_table(listed: Sequence[tuple[Batch, Group]], videos: Videos, taken: Collection[str]) -> ClipTable:
+    """Make the clips of some files, with names that are not `taken` in lower case. Each is made on first use."""
+    counts = [len(batch.names) for batch, _ in listed]
+    stems = [[name[: -1 - len(batch.suffix)] for name in batch.names] for batch, _ in listed]
+    folders = [_folder_names(batch) for batch, _ in listed]
+    classes, labels = _labels(listed, stems, folders)
+    rates = sorted({group.fps for _, group in listed})
+    datasets = tuple(replace(own.dataset_at(fps, rates, classes), labels_are_guessed=bool(classes)) for fps in rates)
+    names = _clip_names(stems, [words[-1] for words in folders], taken)
+    sides = [_side(words) for words in folders]
+    modalities = np.full(len(names), bit("skeleton"))
+    starts = np.cumsum([0, *counts])
+    for (batch, _), start, own_stems in zip(listed, starts, stems, strict=False):
+        if filmed := videos.in_folder(batch.folder):
+            modalities[start : start + len(own_stems)] += [bit("colour") * (s.lower() in filmed) for s in own_stems]
+
+    def clip(row: int) -> Clip:
+        at = int(starts.searchsorted(row, "right")) - 1
+        batch, group = listed[at]
+        path = batch.folder / batch.names[row - starts[at]]
+        files: dict[Modality, Path] = {"skeleton": path}
+        if video := videos.beside(path):
+            files["colour"] = video
+        source = source_in(group, path)
+        return Clip(
+            names[row],
+            datasets[rates.index(group.fps)],
+            names[row],
+            None if labels[row] == NONE else int(labels[row]),
+            files,
+            source.skeleton,
+            group=sides[at] or None,
+            split_key=f"{folders[at][-1]}/{path.stem}",
+            source=source,
+        )
+
+    side_column = np.repeat(np.array(sides, str), counts)
+    dataset_column = np.repeat([rates.index(group.fps) for _, group in listed], counts)
+    unknown = np.full(len(names), NONE)
+    columns = (side_column, dataset_column, modalities, labels, unknown, unknown, unknown)
+    return ClipTable(clip, datasets, np.array(names, str), *columns)
+
+
+def _folder_names(batch: Batch) -> tuple[str, ...]:
+    """Name the folders from the one that was opened down to a batch's own."""
+    top = os.path.basename(os.path.abspath(batch.top))  # noqa: PTH100, PTH119 (it also resolves "..")
+    return top, *batch.folder.parts[len(batch.top.parts) :]
+
+
+def _side(folder_names: Sequence[str]) -> str:
+    """Give the side of the split that the nearest folder named like "train" or "test" stands for, or else ""."""
+    return next((part_in(name) or "" for name in reversed(folder_names) if PART.fullmatch(name)), "")
+
+
+def _labels(
+    listed: Sequence[tuple[Batch, Group]], stems: Sequence[list[str]], folders: Sequence[Sequence[str]]
+) -> tuple[tuple[str, ...], np.ndarray]:
+    """Give the classes, and each clip's index into them or NONE.
+
+    Unless the user says otherwise, folders are classes if there are several, and they do not hold one clip each.
+    """
+    by_folder = [next((name for name in reversed(words) if not PART.fullmatch(name)), "") for words in folders]
+    is_sorted_by_class = 1 < len(set(by_folder)) < sum(map(len, stems))
+    texts: list[list[str]] = []  # for each batch, one class for all its clips, or one for each
+    for (_, group), own_stems, folder in zip(listed, stems, by_folder, strict=True):
+        source = group.answer.labels or ("folder" if is_sorted_by_class else "none")
+        if source == "name":
+            texts.append([re.sub(r"[\W_]*\d.*", "", stem, flags=re.DOTALL) for stem in own_stems])
+        else:
+            texts.append([folder if source == "folder" else ""])
+    classes = tuple(sorted({text for some in texts for text in some} - {""}))
+    index = {name: number for number, name in enumerate(classes)}
+    numbers = [np.array([index.get(text, NONE) for text in some]) for some in texts]
+    return classes, np.concatenate([np.broadcast_to(some, len(s)) for some, s in zip(numbers, stems, strict=True)])
+
+
+def _clip_names(stems: Sequence[list[str]], folders: Sequence[str], taken: Collection[str]) -> list[str]:
+    """Name each clip after its file, and after its folder too where several files have one name."""
+    safe = [some if _are_safe(some) else list(map(safe_name, some)) for some in stems]
+    names = [name for some in safe for name in some]
+    lower = "/".join(names).lower().split("/")
+    if len(set(lower)) == len(names) and not (taken and any(name in taken for name in lower)):
+        return names
+    repeats = Counter(lower)
+    wanted = []
+    for some, folder in zip(safe, folders, strict=True):
+        start = safe_name(folder)[:40]
+        wanted += [f"{start}_{name}" if repeats[name.lower()] > 1 else name for name in some]
+    lower = "/".join(wanted).lower().split("/")
+    if len(set(lower)) == len(wanted) and not (taken and any(name in taken for name in lower)):
+        return wanted
+    return list(map(Names(taken).fresh, wanted))
+
+
+def _are_safe(stems: list[str]) -> bool:
+    """Whether `safe_name` would leave all these names as they are. Asking it of each would take too long."""
+    joined = f"/{'/'.join(stems)}/"
+    if not joined.isascii() or joined.encode().translate(None, _SAFE_BYTES) or _UNSAFE_START.search(joined):
+        return False
+    return max(map(len, stems)) <= _LONGEST_NAME and not any(ending in joined for ending in ("./", "_/", "-/"))

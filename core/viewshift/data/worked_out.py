@@ -1,0 +1,247 @@
+"""Reading clips whose files leave something unstated. Their bodies settle it, and a folder's clips do so together."""
+
+import shlex
+from collections import Counter
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import groupby
+from pathlib import Path
+from typing import TypeVar
+
+import numpy as np
+
+from viewshift.clip import Skeleton
+from viewshift.data import answers, slots
+from viewshift.data.answers import Answer
+from viewshift.data.limits import check_frames
+from viewshift.data.stored_joints import JointFile, StoredJoints
+from viewshift.data.tracking import MAX_PEOPLE, as_float32, found, inferred_by, people_as_given, people_from_slots
+from viewshift.errors import BadFile, UserError
+from viewshift.geometry import body_cues
+from viewshift.geometry.anatomy import order_fault, other_up_axis
+from viewshift.geometry.conventions import OWN_ORDER, Convention, Reading
+from viewshift.geometry.work_out import Verdict, work_out
+
+T = TypeVar("T")
+
+USUAL_FPS = 30
+_SAMPLE = 16  # clips of a group that settle how all are read
+_SAME_RATE = 0.02  # rates that differ by less than this share count as one
+
+
+class Unsettled(BadFile):
+    """A file that can be read in several ways, between which its body does not decide."""
+
+
+def spread_over(items: Sequence[T], most: int = _SAMPLE) -> list[T]:
+    """Choose some items at even steps, with the first and the last among them."""
+    places = np.linspace(0, len(items) - 1, min(len(items), most)).round().astype(int)
+    return [items[place] for place in places]
+
+
+def if_upright(skeleton: Skeleton, is_up_stated: bool = False) -> Skeleton | None:
+    """Give the skeleton if its main actor can be a person in metres with y up, and its joints are in order."""
+    if not skeleton.people:
+        return skeleton
+    body = skeleton.joints[skeleton.present[:, 0], 0]
+    if skeleton.fault() or order_fault(body, skeleton.layout):
+        return None
+    return None if not is_up_stated and other_up_axis(body, skeleton.layout) else skeleton
+
+
+@dataclass(frozen=True, eq=False)
+class Group:
+    """Clips that were opened together, from one kind of file. A sample of them is read when the first is needed."""
+
+    folder: Path  # that holds them all
+    sample: tuple[JointFile, ...]
+    answer: Answer
+    fps: float  # of their data set
+    has_ghosts: bool = False  # the bodies are as a Kinect reported them
+
+    @cached_property
+    def is_as_documented(self) -> bool:
+        """Whether at least half of the sample is what its format prescribes."""
+        agree = []
+        for file in self.sample:
+            with suppress(UserError):
+                agree.append(file.as_documented is not None and file.as_documented() is not None)
+        return 2 * sum(agree) >= len(agree)
+
+    @cached_property
+    def votes(self) -> Counter[Reading]:
+        """For each reading, the number of the sample's clips that it fits."""
+        votes: Counter[Reading] = Counter()
+        for file in self.sample:
+            with suppress(UserError):  # that file's fault is reported under its own clip
+                stored = file.load()
+                votes.update(_verdict(stored.values, _stated(stored, self.answer)).readings)
+        return votes
+
+
+@dataclass(frozen=True, eq=False)
+class WorkedOut:
+    """The source of a clip's skeleton, where the file does not settle how it is read."""
+
+    file: JointFile
+    group: Group
+
+    @staticmethod
+    def alone(file: JointFile) -> "WorkedOut":
+        """Make the source of a clip that has not joined a group yet."""
+        return WorkedOut(file, Group(file.path.parent, (file,), Answer(), USUAL_FPS))
+
+    def skeleton(self) -> Skeleton:
+        """Read the clip.
+
+        Raises:
+            Unsettled: If several readings fit. The message names them, and the option that settles it.
+            BadFile: If none does.
+        """
+        documented = self._documented()
+        if documented is not None:
+            return documented
+        stored = self.file.load()
+        verdict = self.verdict(stored)
+        if not verdict.readings:
+            raise BadFile(self.file.path, f"{verdict.fault}{self._remedy(stored)}")
+        if not verdict.is_settled:
+            raise Unsettled(self.file.path, self._question(verdict))
+        return self.read_as(stored, verdict.readings[0])
+
+    def with_answer(self, answer: Answer) -> "WorkedOut":
+        """Give the source that this would be under another answer."""
+        return WorkedOut(self.file, replace(self.group, answer=answer, fps=answer.fps or self.group.fps))
+
+    def verdict(self, stored: StoredJoints) -> Verdict:
+        """Find the readings that fit this clip and the most others of its group, or else those that fit it alone."""
+        stated = _stated(stored, self.group.answer)
+        shared = self._shared_readings(stored.values, stated)
+        if shared and (stated.up or all(_is_upright(stored.values, reading) for reading in shared)):
+            return Verdict(shared)
+        alone = _verdict(stored.values, stated)
+        if not shared:
+            return alone if alone.readings or alone.is_2d else _named_2d(stored.values, alone)
+        ups = {reading.convention.up for reading in alone.readings}
+        if any(reading.convention.up in ups for reading in shared):  # someone lies down
+            return Verdict(shared)
+        # Either the person is upside down throughout, or this file was written otherwise than the rest.
+        return Verdict(tuple(dict.fromkeys([*alone.readings, *shared])))
+
+    def read_as(self, stored: StoredJoints, reading: Reading) -> Skeleton:
+        """Make the skeleton of one reading, at the frame rate of its data set."""
+        joints = as_float32(reading.joints(stored.values))
+        check_frames(self.file.path, len(joints))
+        is_known = np.isfinite(joints).all(-1) & joints.any(-1)
+        # A few joints without values are lost, and are filled in. A body that lacks most is absent.
+        joints[~is_known | (is_known.mean(-1, keepdims=True) < 0.5)] = 0
+        frames = np.arange(len(slots.without_zero_padding(joints) if stored.is_padded else joints))
+        frames, rate = self._at_data_sets_rate(frames, stored.fps)
+        confidence = reading.confidence(stored.values) if stored.confidence is None else stored.confidence
+        inferred = None
+        if confidence is not None and confidence.size == is_known.size:
+            confidence = confidence.reshape(is_known.shape)
+            order = reading.layout.other_orders.get(str(reading.convention.joint_order))
+            if order and stored.confidence is not None:
+                confidence = confidence[..., list(order)]
+            inferred = inferred_by(confidence[frames])
+        joints = joints[frames]
+        is_crowded = found(joints).any(0).sum() > MAX_PEOPLE
+        people = people_from_slots if self.group.has_ghosts or is_crowded else people_as_given
+        taken = "; ".join(filter(None, [f"{reading.describe()}, {rate}", stored.note]))
+        return replace(people(joints, reading.layout, inferred), taken=taken)
+
+    def _documented(self) -> Skeleton | None:
+        group = self.group
+        if self.file.as_documented is None or group.answer.convention != Convention():
+            return None
+        return self.file.as_documented() if group.is_as_documented else None
+
+    def _shared_readings(self, values: np.ndarray, stated: Convention) -> tuple[Reading, ...]:
+        for _, level in groupby(self.group.votes.most_common(), key=lambda vote: vote[1]):
+            agreeing = (reading for reading, _ in level if _agrees(reading.convention, stated))
+            fitting = tuple(one for one in agreeing if one in _verdict(values, one.convention).readings)
+            if fitting:
+                return fitting
+        return ()
+
+    def _at_data_sets_rate(self, frames: np.ndarray, stated_fps: float | None) -> tuple[np.ndarray, str]:
+        """Choose the frames that play the clip at its data set's rate, and say in words what its own rate is."""
+        known = self.group.answer.fps or stated_fps
+        fps = known or USUAL_FPS
+        words = f"{fps:g} fps" if known else f"{fps:g} fps assumed"
+        step = fps / self.group.fps
+        if abs(step - 1) < _SAME_RATE:
+            return frames, words
+        count = max(round(len(frames) / step), 1)
+        check_frames(self.file.path, count)
+        nearest = (np.arange(count) * step).round().astype(int).clip(max=len(frames) - 1)
+        return nearest, f"{words}, resampled to {self.group.fps:g} as the other clips have"
+
+    def _question(self, verdict: Verdict) -> str:
+        if not verdict.choices:
+            return f"may have 3 or 4 values for each joint; save it with the axes {verdict.readings[0].convention.axes}"
+        options = {f"--{name.replace('_', '-')}": values for name, values in verdict.choices.items()}
+        points = "; ".join(f"{option} {' or '.join(values)}" for option, values in options.items())
+        command = self._command({name: values[0] for name, values in verdict.choices.items()})
+        return (
+            f"the body leaves open how to read it ({points}). Pick one in the window, or run `{command}`, "
+            "with its folder in place of the file to settle all of that"
+        )
+
+    def _command(self, fields: dict[str, str]) -> str:
+        """Write the command that saves some fields of a convention for this file."""
+        options = (word for name, value in fields.items() for word in (f"--{name.replace('_', '-')}", value))
+        return shlex.join(["viewshift", "info", str(self.file.path), *options, "--save"])
+
+    def _remedy(self, stored: StoredJoints) -> str:
+        """Say what to do about a clip that no reading fits, if a saved answer or a stated layout may be the cause."""
+        places = list(answers.saved_above(self.file.path)) if self.group.answer.convention != Convention() else []
+        if places:
+            return f"; `viewshift info {shlex.quote(str(places[0]))} --forget` undoes your saved answer"
+        stated = _stated(stored, self.group.answer)
+        others = work_out(stored.values, replace(stated, layout=None, joint_order=None)).readings
+        if not (stated.layout and others):
+            return ""
+        fields = {"layout": others[0].layout.name, "joint_order": str(others[0].convention.joint_order)}
+        return f"; to read it so, run `{self._command(fields)}`"
+
+
+def _stated(stored: StoredJoints, answer: Answer) -> Convention:
+    """Join what a file states with the user's answer, which comes first. Only the reader knows its own array's axes."""
+    stated = answers.laid_over(answer.convention, stored.stated)
+    return replace(stated, axes=stored.stated.axes or stated.axes)
+
+
+def _verdict(values: np.ndarray, stated: Convention) -> Verdict:
+    """Work out one clip's readings. A layout that is stated is judged leniently, so its order is checked here."""
+    verdict = work_out(values, stated)
+    if not verdict.readings:
+        return verdict
+    likeliest = verdict.readings[0]
+    if stated.layout is None or likeliest.convention.joint_order != OWN_ORDER:
+        return verdict
+    fault = order_fault(body_cues.sample_bodies(likeliest.joints(values), likeliest.layout), likeliest.layout)
+    return Verdict(fault=fault) if fault else verdict
+
+
+def _agrees(complete: Convention, stated: Convention) -> bool:
+    return stated.known().items() <= complete.known().items()
+
+
+def _is_upright(values: np.ndarray, reading: Reading) -> bool:
+    bodies = body_cues.sample_bodies(reading.joints(values), reading.layout)
+    return bool(body_cues.rise(bodies, reading.layout)[:, 1].max() > 0.5)
+
+
+def _named_2d(values: np.ndarray, verdict: Verdict) -> Verdict:
+    """Know 2D keypoints in a layout that is unknown too, as OpenPose's: two values a joint, or two and a score."""
+    is_2d = values.ndim > 2 and values.shape[-1] == 2 and 3 not in values.shape
+    for axis in np.flatnonzero(np.equal(values.shape, 3)) if values.dtype.kind == "f" and values.size else ():
+        x, _, third = np.nan_to_num(np.moveaxis(values, axis, 0))
+        is_2d = is_2d or bool(np.ptp(x) > 0 and third.min() >= 0 and third.max() <= 1.05)
+    if not is_2d:
+        return verdict
+    return Verdict(fault="has no depth: these are 2D keypoints, and 3D joints are needed", is_2d=True)
