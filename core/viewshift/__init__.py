@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any
 
 from viewshift.classifiers.saving import save_classifier
 from viewshift.data.catalogue import open_catalogue as open
+from viewshift.data.catalogue import save_answer
 from viewshift.errors import UserError
 from viewshift.files import typed_path
 from viewshift.launch_window import show
@@ -32,6 +33,7 @@ __all__ = [
     "load_model",
     "new_network",
     "open",
+    "save_answer",
     "save_classifier",
     "save_model",
     "show",
