@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 from viewshift.errors import UserError
 from viewshift.export.figure_models import find_model
 from viewshift.models.bundled_weights import retrained_note
+from viewshift.models.references import describe
 from viewshift.session_file import SavedScene
 from viewshift.training.run_folder import RunFolder
 from viewshift.workspaces.cameras import CAMERAS
@@ -36,36 +37,38 @@ def figure_scene(
 ) -> FigureScene | None:
     """Rebuild a figure's scene in the first of `places` that has its clip, or give None if none has. Slow.
 
-    Its model is looked for among `models` and the checkpoints of `runs`.
+    Its models are looked for among `models` and the checkpoints of `runs`.
     """
+    if recipe.kind == "training":
+        raise UserError("Training curves have no scene to open. Give `viewshift figure` this file and the runs.")
     data = _data_with_clip(recipe, places)
     if data is None:
         return None
     workspace = CAMERAS if recipe.kind == "camera" else OVERVIEW
     settings = recipe.settings
     state = ViewState(workspace=workspace.name, kind=settings.picture, overlay=settings.overlay, depth=settings.depth)
-    note = ""
-    if recipe.models:
-        used = recipe.models[0]
-        checkpoints = [str(path) for run in runs for path in RunFolder(run).checkpoints().values()]
+    checkpoints = [str(path) for run in runs for path in RunFolder(run).checkpoints().values()]
+    notes = []
+    for prefix, used in zip(("", "other_"), recipe.models, strict=False):  # as the window's A and B
         found = find_model(used, [*models, *checkpoints])
         if found is None:
-            note = f"This is not the figure's model. It was drawn with {used.name} {used.hash}: File > Open model."
-        elif recipe.kind == "flow":
-            state = state.changed(flow_model=found.key)
-        else:
-            state = state.changed(view_model=found.key)
-        if found and found.retrained:
-            note = retrained_note([used.name], "figure")
+            notes.append(
+                f"This is not the figure's model. It was drawn with {used.name} {used.hash}: File > Open model."
+            )
+            continue
+        category = describe(found.key).category
+        state = state.changed(**{f"{prefix}{category}_model": found.key}, subject=category)
+        if found.retrained:
+            notes.append(retrained_note([used.name], "figure"))
     scene = SavedScene(
         paths=data.catalogue.paths,
         clip=recipe.clips[0],
-        frame=recipe.frames[0][0] - 1,
+        frame=recipe.frames[0][0] - 1 if recipe.frames else 0,
         playing=False,
         choices=state,
         eye=recipe.eye,
     )
-    return FigureScene(data, scene, note)
+    return FigureScene(data, scene, " ".join(notes))
 
 
 def _data_with_clip(recipe: "FigureRecipe", places: Sequence[DataPlace]) -> OpenData | None:

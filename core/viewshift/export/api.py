@@ -5,7 +5,9 @@ from pathlib import Path
 from typing import Any
 
 from viewshift.clip import Clip
+from viewshift.data.catalogue import Catalogue
 from viewshift.data.selection import select
+from viewshift.drawing.palette import HEAT, LIGHT
 from viewshift.errors import BadFile, UserError
 from viewshift.export.arguments import (
     LACKS,
@@ -13,20 +15,21 @@ from viewshift.export.arguments import (
     Place,
     guard_output,
     listed,
-    models_by_kind,
     open_source,
     require_picture,
     warn,
 )
-from viewshift.export.figure.build import draw, figure_format
-from viewshift.export.figure.kinds import FigureCache
+from viewshift.export.figure.automatic_selection import first_tracked
+from viewshift.export.figure.build import DrawnFigure, draw, draw_training, figure_format
+from viewshift.export.figure.plots.training_plot import run_folders
 from viewshift.export.figure.recipe import SUFFIXES, FigureRecipe
+from viewshift.export.figure.request import FigureCache
 from viewshift.export.figure_models import find_model
 from viewshift.export.recipe import read_recipe
-from viewshift.export.settings import FIGURE_KINDS, FigureKind, FigureSettings
-from viewshift.files import typed_path
+from viewshift.export.settings import FIGURE_KINDS, OF_DATA_SETS, OF_FLOW_MODELS, OPTIONS, FigureKind, FigureSettings
+from viewshift.files import refuse_existing, typed_path
 from viewshift.models.bundled_weights import retrained_note
-from viewshift.models.references import AUTO, FLOW_MODEL, ModelReference, describe
+from viewshift.models.references import AUTO, FLOW_MODEL, ModelReference, as_reference, describe
 from viewshift.progress import Progress, silent, tracked
 
 EACH = "{clip}"
@@ -43,25 +46,39 @@ def figure(
     progress: Progress = silent,
     **settings: Any,
 ) -> FigureRecipe:
-    """Draw a figure to `out`, a PDF, SVG or PNG, and give its recipe. `settings` are FigureSettings' fields.
+    """Draw a figure to `out`, a PDF, SVG or PNG, and give its recipe. A plot's `out` may be a CSV, for its numbers.
 
-    `kind` is views, strip, camera or flow, or an earlier figure to draw again with whatever is given here.
+    `kind` is one of `FIGURE_KINDS`, or an earlier figure to draw again with whatever is given here. `model` is one
+    model or a list of them, and `settings` are FigureSettings' fields. For `training`, the data is run folders.
     """
     path = typed_path(str(out))
-    figure_format(path)
     name, chosen, old = figure_start(kind, settings)
-    catalogue, results = open_source(data)
-    guard_output(path, catalogue, overwrite)
-    named = listed(clip) or (old.clips if old else ())
-    clips = [catalogue[one] if isinstance(one, str) else one for one in named]
-    frames = old.frames if old and not clip and "frames" not in settings else ()
-    cache = FigureCache()
-    cache.progress = progress
-    reference = models_by_kind([model] if model else results or _old_model(old, kind), (clips or catalogue.clips)[0])
-    drawn = draw(name, catalogue, clips, _for_kind(name, reference, bool(model or results)), chosen, frames, cache)
-    if "picture" in settings:
-        for one in clips or [catalogue[drawn.recipe.clips[0]]]:
-            require_picture(one, chosen)
+    figure_format(path, name)
+    for argument, value in (("clip", listed(clip)), ("model", listed(model)), ("where", chosen.where)):
+        if value and argument not in OPTIONS[name]:
+            raise UserError(f"{argument}: {name} takes none")
+    if name == "training":
+        if isinstance(data, Catalogue):
+            raise UserError("training curves are drawn from run folders, not from data")
+        runs = run_folders([typed_path(str(one)) for one in listed(data)])
+        refuse_existing(path, overwrite)
+        drawn = draw_training(runs, chosen)
+    else:
+        catalogue, results = open_source(data)
+        guard_output(path, catalogue, overwrite)
+        named = listed(clip) or (old.clips if old and name not in OF_DATA_SETS else ())
+        clips = [catalogue[one] if isinstance(one, str) else one for one in named]
+        frames = old.frames if old and not clip and "frames" not in settings else ()
+        cache = FigureCache()
+        cache.progress = progress
+        first = clips[0] if clips else first_tracked(catalogue.clips)
+        models = _models(name, listed(model), results, first) or _old_models(old, kind) or [_usual_model(name)]
+        drawn = draw(name, catalogue, clips, models, chosen, frames, cache)
+        if "picture" in settings:
+            for one in clips or [catalogue[drawn.recipe.clips[0]]]:
+                require_picture(one, chosen)
+    if "colours" in settings:
+        _require_inks(drawn, chosen)
     drawn.save(path)
     warn(drawn.faults)
     return drawn.recipe
@@ -84,8 +101,10 @@ def figures(
     """
     if EACH not in str(out):
         raise BadFile(str(out), f"needs {EACH} in it, to name the figure of each clip, as in figures/{EACH}.pdf")
-    figure_format(Path(out))
     name = figure_start(kind, settings)[0]
+    figure_format(Path(out), name)
+    if "clip" not in OPTIONS[name]:
+        raise BadFile(str(out), f"cannot have {EACH} in it, as {name} is not a figure of one clip")
     catalogue, results = open_source(data)
     # A clip's name comes from the data, and must not lead out of the folder.
     paths = {
@@ -94,8 +113,7 @@ def figures(
     }
     for path in paths.values():
         guard_output(path, catalogue, overwrite)
-    if reference := models_by_kind([model] if model else results, next(iter(paths))):
-        model = _for_kind(name, reference, True)
+    model = _models(name, listed(model), results, next(iter(paths)))
     faults: dict[Path, UserError | None] = dict.fromkeys(paths.values())
     for clip in tracked(list(paths), "Drawing", progress):
         try:
@@ -116,25 +134,42 @@ def figure_start(kind: Place, settings: dict[str, Any]) -> tuple[FigureKind, Fig
     return old.kind, FigureSettings.of(**(old.settings.model_dump() | settings)), old
 
 
-def _old_model(old: FigureRecipe | None, path: Place) -> list[str]:
-    """Find an earlier figure's model again. Only a fixed scheme or a bundled model can be, as a recipe has no paths."""
+def _old_models(old: FigureRecipe | None, path: Place) -> list[str]:
+    """Find an earlier figure's models again. Only fixed schemes and bundled ones can be, as a recipe has no paths."""
     keys = []
-    for used in old.models if old else ():
+    used_models = old.models if old else ()
+    for used in used_models:
         found = find_model(used)
         if found is None:
             identity = f"{used.name} {used.hash}".rstrip()
-            raise BadFile(str(path), f"was drawn with {identity}, which is not bundled; give a model with --model")
+            advice = "give a model with --model" if len(used_models) == 1 else "give all its models with --model"
+            raise BadFile(str(path), f"was drawn with {identity}, which is not bundled; {advice}")
         if found.retrained:
             warn([f"{path}: {retrained_note([used.name], 'figure')}"])
         keys.append(found.key)
     return keys
 
 
-def _for_kind(kind: FigureKind, models: dict[str, ModelReference], asked: bool) -> ModelReference:
-    """Pick the model that this kind of figure needs. If the user `asked` for models, one of them must do."""
-    need = "flow" if kind == "flow" else "view"
-    usual = FLOW_MODEL if kind == "flow" else AUTO
-    if asked and need not in models:
-        name = describe(next(iter(models.values()))).name
-        raise UserError(f"model: {name} {LACKS[need]}")
-    return models.get(need, usual)
+def _models(kind: FigureKind, given: Sequence[Any], results: Sequence[str], clip: Clip) -> list[ModelReference]:
+    """Check the models that were given. Without any, take the stored results that suit this kind of figure."""
+    references = [as_reference(model, clip) for model in given or results]
+    if kind in ("confusion", "encodings"):  # which a model of either category may have
+        return references
+    need = "flow" if kind in OF_FLOW_MODELS else "view"
+    suited = [reference for reference in references if describe(reference).category == need]
+    for reference in references:
+        if reference not in suited and (given or not suited):
+            raise UserError(f"model: {describe(reference).name} {LACKS[need]}")
+    return suited
+
+
+def _usual_model(kind: FigureKind) -> str:
+    return FLOW_MODEL if kind in OF_FLOW_MODELS else AUTO
+
+
+def _require_inks(drawn: DrawnFigure, settings: FigureSettings) -> None:
+    """Refuse a colour for an ink that the figure is not drawn with."""
+    for ink in settings.colours:
+        if ink not in drawn.inks:
+            used = [name for name in LIGHT if name in drawn.inks and name not in HEAT]
+            raise UserError(f"colours: this figure draws nothing in {ink!r}; its inks are {', '.join(used)}")

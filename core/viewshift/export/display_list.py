@@ -43,7 +43,7 @@ class Image:
 
 @dataclass(frozen=True)
 class Text:
-    """A line of text whose middle is at the height `y`. If `turned`, it runs upwards, centred on `x` and `y`."""
+    """A line of text whose middle is at the height `y`. If `turned`, it runs upwards, with its middle at `x`."""
 
     text: str
     x: float

@@ -7,6 +7,9 @@ from viewshift.panels.contents import Bodies, Picture
 
 # Lengths in torsos, from the neck to the hips.
 _GIRTH, _HEAD = 0.42, 0.5
+_HELD = 0.3  # from a hand, within which it may hold something
+_SMALLEST_HELD = 0.085  # across, of a thing that is kept in front of a face. An eye or a row of teeth is narrower
+_FACE = 0.11  # from the head's joint, within which a picture has nothing but the head
 _CELLS = 26  # the blur keeps this many values from the top of the picture to the bottom, or fewer
 
 
@@ -25,8 +28,13 @@ def faceless(picture: Picture, frame: int) -> np.ndarray:
     if not (picture.located and picture.bodies and frame < len(picture.bodies.points)):
         return blurred
     sharp = _below_the_heads(picture.bodies, frame, torsos, width, height)
+    if not sharp.any():
+        return blurred
     # The seam is softened on its sharp side only.
     share = np.clip(cv2.GaussianBlur(sharp, (0, 0), height / 80) / np.float32(127) - 1, 0, 1) * (sharp > 0)
+    for person, torso in enumerate(torsos.tolist()):
+        if not picture.bodies.faint[person]:
+            share = np.maximum(share, _held_before_a_face(picture, frame, person, torso))
     return (blurred + share[..., None] * (pixels.astype(np.float32) - blurred)).astype(np.uint8)
 
 
@@ -34,7 +42,7 @@ def _torsos(bodies: Bodies, width: int, height: int) -> np.ndarray:
     """Measure each person's torso in pixels, or give 0. It is over the clip: a bow shortens the spine, not the face."""
     layout = bodies.layout
     people = bodies.points * [width, height]
-    spines = np.linalg.norm(people[:, :, layout.neck] - people[:, :, layout.pair("hip")].mean(2), axis=-1)
+    spines = np.linalg.norm(layout.midpoint(people, layout.neck) - people[:, :, layout.pair("hip")].mean(2), axis=-1)
     known = [spine[np.isfinite(spine)] for spine in spines.T]
     return np.array([np.percentile(spine, 90) if len(spine) else 0 for spine in known])
 
@@ -51,9 +59,60 @@ def _below_the_heads(bodies: Bodies, frame: int, torsos: np.ndarray, width: int,
                 continue
             return np.zeros_like(sharp)
         points = np.round(joints).astype(np.int32)
-        heads.append((points[layout.joints.index("head")].tolist(), round(_HEAD * torso)))  # a ghost may be a person
+        heads.append((points[layout.head].tolist(), round(_HEAD * torso)))  # a ghost may be a person
         if not faint:
             cv2.polylines(sharp, list(points[np.array(layout.bones)]), False, 255, 1 + round(2 * _GIRTH * torso))
     for centre, radius in heads:  # last, as one person's arm may cross another's face
         cv2.circle(sharp, centre, radius, 0, -1)
     return sharp
+
+
+def _held_before_a_face(picture: Picture, frame: int, person: int, torso: float) -> np.ndarray:
+    """Give a mask (H, W) that is 1 on what a person holds up to their own head, such as a cup.
+
+    Where the hand is cannot tell a cup from the face behind it. So only patches near the hand count that are wider
+    than an eye and have no colour of skin or hair, and only if this person's face is seen to have such colours.
+    """
+    assert picture.frames is not None and picture.bodies
+    cv2 = opencv()
+    layout = picture.bodies.layout
+    height, width = picture.frames.shape[1:3]
+    everyone = picture.bodies.points[: len(picture)] * [width, height]
+    heads = everyone[:, :, layout.head]
+    hands = everyone[:, person, layout.hands]
+    from_head = np.linalg.norm(hands - heads[:, [person]], axis=-1) / torso  # (T, 2)
+    raised = hands[frame, from_head[frame] < _HEAD + _HELD]
+    near = np.zeros((height, width), np.uint8)
+    uncovered = np.flatnonzero((from_head > _HEAD).all(1))
+    if not len(raised) or not _has_colours_of_a_head(picture.frames, uncovered, heads[:, person], _FACE * torso):
+        return near
+    for hand in np.round(raised).astype(int).tolist():
+        cv2.circle(near, hand, round(_HELD * torso), 1, -1)
+    for other in np.delete(heads[frame], person, 0):  # whose colours have not been checked
+        if np.abs(other).max() < 10 * width:
+            cv2.circle(near, np.round(other).astype(int).tolist(), round(1.2 * _HEAD * torso), 0, -1)
+    across = max(round(_SMALLEST_HELD * torso), 3) | 1
+    disc = cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (across, across))
+    patches = cv2.morphologyEx((~_is_skin_or_hair(picture.frames[frame])).astype(np.uint8), cv2.MORPH_OPEN, disc)
+    held = (patches * near).astype(np.float32)
+    return np.clip(2 * cv2.GaussianBlur(held, (0, 0), torso / 60) - 1, 0, 1) * held
+
+
+def _has_colours_of_a_head(frames: np.ndarray, uncovered: np.ndarray, heads: np.ndarray, radius: float) -> bool:
+    """Tell whether a head is all skin and hair by its colours, in the frames in which no hand is near it.
+
+    It is not so in infrared, under coloured light, or behind a mask. `heads` (T, 2) and `radius` are in pixels.
+    """
+    shares = []
+    for frame in uncovered[:: 1 + len(uncovered) // 8]:
+        left, top = np.maximum(np.round(heads[frame] - radius), 0).astype(int)
+        right, bottom = np.maximum(np.round(heads[frame] + radius) + 1, 0).astype(int)
+        face = frames[frame, top:bottom, left:right]
+        shares.append(_is_skin_or_hair(face).mean() if face.size and np.ptp(face, axis=-1).mean() > 4 else 0)
+    return bool(shares) and float(np.median(shares)) >= 0.9
+
+
+def _is_skin_or_hair(pixels: np.ndarray) -> np.ndarray:
+    """Tell which RGB pixels (H, W, 3) are reddish, as all skin is, or dark."""
+    red, green, blue = np.moveaxis(pixels.astype(np.int16), -1, 0)
+    return ((red > green + 12) & (red > blue + 12)) | (pixels.max(-1) < 90)

@@ -36,9 +36,9 @@ def _is_same(key: str, used: "UsedModel") -> bool:
     if key in schemes.FIXED:
         return schemes.title(key) == used.name and not used.hash
     try:
-        card = describe(key).card
-        if card is None or card.name != used.name:
+        if not used.hash or not describe(key).name.startswith(used.name.partition(" behind ")[0]):
             return False
-        return loaded(key).weights_hash == used.hash
+        model = loaded(key)
+        return (model.name, model.weights_hash) == (used.name, used.hash)
     except UserError:
         return False

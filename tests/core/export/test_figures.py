@@ -21,10 +21,10 @@ from viewshift.export.display_list import Clipped, Lines, Text
 from viewshift.export.faces import faceless
 from viewshift.export.figure import automatic_selection
 from viewshift.export.figure.build import draw
-from viewshift.export.figure.kinds import FigureCache
 from viewshift.export.figure.recipe import read_recipe
+from viewshift.export.figure.request import FigureCache
 from viewshift.export.painter import to_bytes
-from viewshift.export.settings import FIGURE_KINDS, FigureSettings
+from viewshift.export.settings import ROWS, FigureSettings
 from viewshift.export.style import PRINT, Style
 from viewshift.geometry.layouts import NTU25
 from viewshift.panels import builders
@@ -42,7 +42,7 @@ def marks_of(marks):
     return [inner for mark in marks for inner in (marks_of(mark.marks) if isinstance(mark, Clipped) else [mark])]
 
 
-@pytest.mark.parametrize("kind", FIGURE_KINDS)
+@pytest.mark.parametrize("kind", ROWS)
 def test_each_kind_needs_only_a_path_and_says_what_it_shows(kind, take, tmp_path):
     recipe = viewshift.figure(kind, take.paths[0], path := tmp_path / "f.pdf")
     (page,) = PdfReader(path).pages
@@ -57,7 +57,7 @@ def test_each_kind_needs_only_a_path_and_says_what_it_shows(kind, take, tmp_path
 
 @pytest.mark.parametrize(("width", "points"), [("cvpr", 234), ("cvpr-wide", 495), ("NeurIPS", 396), ("127mm", 360)])
 def test_pages_have_exact_widths_vector_skeletons_and_readable_type(width, points, take):
-    page = draw("strip", take, (), "", FigureSettings.of(width=width, title="long " * 30, **QUICK)).page
+    page = draw("strip", take, (), [""], FigureSettings.of(width=width, title="long " * 30, **QUICK)).page
     (pdf,) = PdfReader(io.BytesIO(to_bytes(page, "pdf", 300))).pages
     assert float(pdf.mediabox.width) == pytest.approx(points) and not pdf.images
     texts = [mark for mark in marks_of(page.marks) if isinstance(mark, Text)]
@@ -155,7 +155,7 @@ def test_a_preview_follows_a_checkpoint_that_is_written_anew(take, tmp_path):
     for seed in (0, 1):
         viewshift.save_model(viewshift.new_network(card, seed).state_dict(), card, path, overwrite=True)
         settings = FigureSettings.of(rows=["predicted"], frames=[1])
-        page = draw("flow", take, take.clips[:1], str(path), settings, cache=cache).page
+        page = draw("flow", take, take.clips[:1], [str(path)], settings, cache=cache).page
         maps.append(next(mark.pixels for mark in page.marks if hasattr(mark, "pixels")))
     assert not np.array_equal(*maps)
 
@@ -166,7 +166,7 @@ def test_the_file_has_the_windows_shapes_in_depth_order(angles, demo):
     views = builders.views(clip, "s-trans")
     eye = replace(home([views.before, views.after], 1), **angles)
     screen = shapes(replace(views.before, frusta=()), 39, eye, 500, 500).strokes
-    page = draw("strip", demo, [clip], "", FigureSettings.of(frames=[40], rows=["original"], **angles)).page
+    page = draw("strip", demo, [clip], [""], FigureSettings.of(frames=[40], rows=["original"], **angles)).page
     (cell,) = [mark for mark in page.marks if isinstance(mark, Clipped)]
     inks = {PRINT[ink]: ink for ink in ("left", "right", "middle")}
     limbs = [mark for mark in cell.marks if isinstance(mark, Lines) and mark.colour in inks]
@@ -196,7 +196,7 @@ def test_faces_are_hidden_with_and_without_a_skeleton():
     points = makers.person(2).reshape(2, 1, 25, 3)[..., :2]
     points = 0.5 + (points - points[0, 0, NTU25.centre]) * [0.4, -0.4]
     points[1] = np.nan
-    picture = Picture(noise, bodies=Bodies(points, NTU25, (False,)), faces=True, located=True)
+    picture = Picture(noise, bodies=Bodies(points, NTU25, (False,), inferred=None), faces=True, located=True)
 
     def detail(pixels, joint):
         x, y = (320 * points[0, 0, NTU25.joints.index(joint)]).astype(int)
@@ -205,7 +205,7 @@ def test_faces_are_hidden_with_and_without_a_skeleton():
     assert detail(faceless(picture, 0), "head") < 10 < 60 < detail(faceless(picture, 0), "spine base")
     assert faceless(picture, 0)[:40, :40].std() < 10  # where a bystander may be
     assert faceless(picture, 1).std() < 10 and faceless(replace(picture, bodies=None), 0).std() < 10
-    lost_partner = Bodies(np.concatenate([points, points[::-1]], 1), NTU25, (False, False))
+    lost_partner = Bodies(np.concatenate([points, points[::-1]], 1), NTU25, (False, False), inferred=None)
     assert faceless(replace(picture, bodies=lost_partner), 0).std() < 10
 
 
@@ -213,7 +213,7 @@ def test_real_faces_are_hidden_unless_asked_for(real_ntu):
     catalogue, heads = viewshift.open(real_ntu), []
     for options in ({}, {"hide_faces": False}):
         settings = FigureSettings.of(rows=["picture"], frames=[1], **options)
-        marks = draw("strip", catalogue, [catalogue["S001C001P001R001A001"]], "", settings).page.marks
+        marks = draw("strip", catalogue, [catalogue["S001C001P001R001A001"]], [""], settings).page.marks
         (pixels,) = [mark.pixels for mark in marks if hasattr(mark, "pixels")]
         heads.append(np.abs(np.diff(pixels[30:70, 140:180].astype(int), 2, axis=1)).mean())
     assert heads[0] < heads[1] / 3

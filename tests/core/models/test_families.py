@@ -72,12 +72,14 @@ def test_a_plain_classifier_fills_the_panels_that_it_can(toy, demo):
     assert drawn.headings.lacks and drawn.map.lacks
 
 
-def test_a_plain_classifier_is_filmed_but_has_no_row_in_a_figure(toy, cli, tmp_path):
+def test_a_plain_classifier_is_filmed_and_has_its_answer_in_a_figure(toy, cli, tmp_path):
     options = ("demo", "--clip", CLIP, "--model", toy)
     cli("video", *options, "--layout", "what-if", "--size", "320x180", "-o", tmp_path / "film.gif")
     with Image.open(tmp_path / "film.gif") as film:
         assert film.n_frames > 5
-    assert "places no virtual camera" in cli("figure", "views", *options, "-o", tmp_path / "f.png", status=2)
+    cli("figure", "views", *options, "--rows", "model", "-o", tmp_path / "f.svg")
+    assert any(mark in (tmp_path / "f.svg").read_text() for mark in "✓✗")
+    assert "places no virtual camera" in cli("figure", "camera", *options, "-o", tmp_path / "f.png", status=2)
 
 
 def test_cards_and_settings_are_checked_by_their_own_family(toy):

@@ -9,30 +9,35 @@ from viewshift.clip import Clip, Skeleton
 from viewshift.data.catalogue import Catalogue
 from viewshift.data.clip_table import ClipTable
 from viewshift.errors import Unfit, UserError
-from viewshift.export.settings import FigureKind
+from viewshift.export.settings import OF_FLOW_MODELS, FigureKind
 from viewshift.sceneflow.recorded import has_depth
 
 _TRIES = 24  # clips that are read before the search gives up
 _SHORTLISTED = 100
+# A glitch, in metres: a joint this far from where the frames round it have it, or a bone this far off its length.
+_JUMP = 0.04
+_STRETCH = 0.06
+_NEARBY = 5  # frames, within which the posture is much the same
 
 
 def fitting_clip(kind: FigureKind, catalogue: Catalogue) -> Clip:
     """Pick a well-tracked clip that fills the figure, by its cameras and then its real pictures. No model has a say."""
+    of_flow = kind in OF_FLOW_MODELS
 
     def fit(clip: Clip) -> tuple[int, bool]:
         """Count the cameras that the figure could show, and tell whether its pictures would be real."""
-        if kind == "flow" and has_depth(clip):
+        if of_flow and has_depth(clip):
             return sum(map(has_depth, clip.take)), True
         if not clip.has("skeleton"):
-            return 0, kind != "flow" and clip.has("colour")
-        if kind == "flow":  # the studio stands in for every camera of a skeleton
+            return 0, not of_flow and clip.has("colour")
+        if of_flow:  # the studio stands in for every camera of a skeleton
             return 3, False
         cameras = 1 if kind == "strip" else sum(one.has("skeleton") for one in clip.take)
         return cameras, clip.has("colour")
 
     ranked = sorted(_shortlist(catalogue.clips), key=fit, reverse=True)
     best = fit(ranked[0])
-    if kind == "flow" and has_depth(ranked[0]):
+    if of_flow and has_depth(ranked[0]):
         return ranked[0]
     firsts: dict[str, Clip] = {}  # of each take
     for clip in _readable(ranked):
@@ -41,6 +46,11 @@ def fitting_clip(kind: FigureKind, catalogue: Catalogue) -> Clip:
         firsts.setdefault(clip.take_name, clip)
     readable = list(firsts.values()) or ranked[:1]
     return min(readable, key=lambda clip: max(map(_wobble, _readable(clip.take)), default=0))
+
+
+def first_tracked(clips: Sequence[Clip]) -> Clip:
+    """Give the first clip that has a skeleton to draw, or else the first of all."""
+    return next(iter(_readable(clip for clip in clips if clip.has("skeleton"))), clips[0])
 
 
 def _shortlist(clips: ClipTable) -> ClipTable:
@@ -100,41 +110,92 @@ def checked(frames: Sequence[int], length: int, clip: Clip) -> list[int]:
     return [frame - 1 for frame in frames]
 
 
-def _postures(skeleton: Skeleton) -> tuple[np.ndarray, np.ndarray]:
-    """Give the frames that have the main actor, and the distances between joints in each, which no view changes."""
+def glitches(skeleton: Skeleton) -> np.ndarray:
+    """Rate how badly the main actor is tracked in each frame (T,): above 1 is a glitch, and infinite is absent.
+
+    A tracker that errs makes joints jump, stretches bones, or loses joints. Hands and feet do so all the time, and so
+    do not count.
+    """
+    layout = skeleton.layout
     frames = np.flatnonzero(skeleton.present[:, 0])
+    joints = skeleton.joints[frames, 0]
+    ends = [name.endswith(("hand", "tip", "thumb", "foot")) and len(layout.joints) > 15 for name in layout.joints]
+    counted = ~np.array(ends)
+    jumps = np.linalg.norm(joints - _steady(joints), axis=-1)[:, counted].max(1)
+    bones = np.array([bone for bone in layout.bones if counted[list(bone)].all()])
+    lengths = np.linalg.norm(joints[:, bones[:, 0]] - joints[:, bones[:, 1]], axis=-1)
+    stretches = np.abs(lengths - np.median(lengths, 0)).max(1)
+    ratings = np.full(skeleton.frames, np.inf)
+    ratings[frames] = np.maximum(jumps / _JUMP, stretches / _STRETCH)
+    if skeleton.lost is not None:
+        ratings += 2 * skeleton.lost[:, 0, counted].any(1)
+    return ratings
+
+
+def well_tracked(skeleton: Skeleton, others: Sequence[Skeleton] = ()) -> np.ndarray:
+    """List the frames that have no glitch, here or in `others` of the same take.
+
+    Trackers fail most where people move most. So that the action is not skipped, a frame that is the best of those
+    near it is kept too.
+    """
+    ratings = glitches(skeleton)
+    for other in others:
+        theirs = np.pad(glitches(other)[: len(ratings)], (0, max(len(ratings) - other.frames, 0)), constant_values=99)
+        ratings = np.maximum(ratings, np.minimum(theirs, 99))
+    near = np.clip(np.arange(len(ratings))[:, None] + np.arange(-_NEARBY, _NEARBY + 1), 0, len(ratings) - 1)
+    return np.flatnonzero(np.isfinite(ratings) & (ratings <= np.maximum(ratings[near].min(1), 1)))
+
+
+def _postures(skeleton: Skeleton) -> np.ndarray:
+    """Give each frame's distances between the main actor's joints (T, N), which no view changes."""
+    there = skeleton.present[:, 0]
     layout = skeleton.layout
     limbs = [joint for part in ("shoulder", "elbow", "hand", "hip", "knee", "foot") for joint in layout.pair(part)]
-    joints = _steady(skeleton.joints[frames, 0])[:, [layout.head, *limbs]]
-    return frames, np.linalg.norm(joints[:, :, None] - joints[:, None], axis=-1).reshape(len(frames), -1)
+    joints = _steady(skeleton.joints[there, 0])[:, [layout.head, *limbs]]
+    postures = np.linalg.norm(joints[:, :, None] - joints[:, None], axis=-1).reshape(len(joints), -1)
+    return postures[np.maximum(np.cumsum(there) - 1, 0)]  # a frame without the actor has the last that was seen
 
 
 def _steady(joints: np.ndarray) -> np.ndarray:
     """Take the median of five frames, which drops a tracker's jumps."""
-    near = np.clip(np.arange(len(joints))[:, None] + np.arange(-2, 3), 0, len(joints) - 1)
-    return np.median(joints[near], 1)
+    padded = np.pad(joints, ((2, 2), (0, 0), (0, 0)), mode="reflect")
+    return np.median(padded[np.arange(len(joints))[:, None] + np.arange(5)], 1)
 
 
-def telling_frame(skeleton: Skeleton) -> int:
-    """Find the frame whose posture is furthest from the first."""
-    frames, postures = _postures(skeleton)
+def telling_frame(skeleton: Skeleton, others: Sequence[Skeleton] = ()) -> int:
+    """Find the frame whose posture is furthest from the first, of those that `others` of its take track well too."""
+    frames = well_tracked(skeleton, others)
+    postures = _postures(skeleton)[frames]
     return int(frames[np.square(postures - postures[0]).sum(1).argmax()])
 
 
 def matching_frame(skeleton: Skeleton, reference: Skeleton, frame: int) -> int:
-    """Find the frame whose posture is most like that of `reference` at `frame`."""
-    frames, postures = _postures(skeleton)
-    reference_frames, reference_postures = _postures(reference)
-    wanted = reference_postures[np.abs(reference_frames - frame).argmin()]
-    return int(frames[np.square(postures - wanted).sum(1).argmin()])
+    """Find the well-tracked frame whose posture is most like that of `reference` at `frame`."""
+    frames = well_tracked(skeleton)
+    return int(frames[np.square(_postures(skeleton)[frames] - _postures(reference)[frame]).sum(1).argmin()])
 
 
 def motion_frames(skeleton: Skeleton, count: int) -> list[int]:
-    """Pick frames with equally much motion from each to the next, so that waiting takes no room."""
-    frames = np.flatnonzero(skeleton.present[:, 0])
-    joints = _steady(skeleton.joints[frames, 0])
+    """Pick well-tracked frames with about equally much motion from each to the next, so that waiting takes no room."""
+    there = np.flatnonzero(skeleton.present[:, 0])
+    joints = _steady(skeleton.joints[there, 0])
     speed = np.linalg.norm(np.diff(joints, axis=0, prepend=joints[:1]), axis=-1).mean(1)
-    return frames[spread(np.maximum(speed - np.percentile(speed, 15), 0), np.linspace(0.02, 0.98, count))].tolist()
+    even = spread(np.maximum(speed - np.percentile(speed, 15), 0), np.linspace(0.02, 0.98, count))
+    return there[off_glitches(even, glitches(skeleton)[there])].tolist()
+
+
+def off_glitches(frames: Sequence[int], ratings: np.ndarray) -> list[int]:
+    """Move each of some rising frames to the nearest that has no glitch, or else to the best tracked.
+
+    None goes further than 0.4 of the way to the next, so that they still cover the action.
+    """
+    moved = []
+    for index, frame in enumerate(frames):
+        back = int(0.4 * (frame - frames[index - 1])) if index else min(frame, _NEARBY)
+        ahead = int(0.4 * (frames[index + 1] - frame)) if index + 1 < len(frames) else _NEARBY
+        near = np.arange(frame - back, min(frame + ahead + 1, len(ratings)))
+        moved.append(int(near[np.lexsort((np.abs(near - frame), np.maximum(ratings[near], 1)))[0]]))
+    return moved
 
 
 def spread(motion: np.ndarray, shares: np.ndarray) -> list[int]:

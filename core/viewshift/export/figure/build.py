@@ -1,6 +1,6 @@
 """From what a user asks for to a figure: a page, with the recipe that draws it again."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -9,18 +9,50 @@ from viewshift.data.catalogue import Catalogue
 from viewshift.data.checks import picture_faults
 from viewshift.errors import BadFile, UserError
 from viewshift.export.display_list import Page
-from viewshift.export.figure import automatic_selection, kinds
-from viewshift.export.figure.page_layout import Table, lay_out
+from viewshift.export.figure import automatic_selection, camera_figure, flow_figure, relabelling, skeleton_figures
+from viewshift.export.figure.page_layout import lay_out
+from viewshift.export.figure.plots import clip_plots, data_set_plots, robustness_plot, training_plot
+from viewshift.export.figure.plots.contents import Numbers, Plot
+from viewshift.export.figure.plots.numbers import as_csv
+from viewshift.export.figure.plots.page import lay_out_plot
 from viewshift.export.figure.recipe import SUFFIXES, FigureRecipe, UsedModel
+from viewshift.export.figure.request import FigureCache, FigureContent, FigureRequest, chosen_clips
+from viewshift.export.figure.table import Table
+from viewshift.export.figure.used_inks import WatchedPalette
 from viewshift.export.painter import to_bytes
-from viewshift.export.settings import MAX_COLUMNS, ROWS, WIDE, FigureKind, FigureSettings, inches, usual_width
+from viewshift.export.settings import (
+    MAX_COLUMNS,
+    MAX_MODELS,
+    OF_DATA_SETS,
+    ROWS,
+    WIDE,
+    FigureKind,
+    FigureSettings,
+    inches,
+    is_plot,
+    usual_width,
+)
 from viewshift.export.style import PRINT, recoloured
 from viewshift.files import write_whole
 from viewshift.models.card import bundled
 from viewshift.models.protocols import Model
 from viewshift.models.references import ModelReference, loaded
+from viewshift.panels.contents import INFERRED, Picture
+from viewshift.training.run_folder import RunFolder
 
-_KINDS = {"views": kinds.views, "strip": kinds.strip, "camera": kinds.camera, "flow": kinds.flow}
+_KINDS: dict[FigureKind, Callable[[FigureRequest], FigureContent]] = {  # but for `training`, which needs no data
+    "views": skeleton_figures.views,
+    "strip": skeleton_figures.strip,
+    "camera": camera_figure.camera,
+    "flow": flow_figure.flow,
+    "angles": data_set_plots.angles,
+    "confusion": data_set_plots.confusion,
+    "encodings": data_set_plots.encodings,
+    "spread": clip_plots.spread,
+    "error": clip_plots.error,
+    "robustness": robustness_plot.robustness,
+    "importance": clip_plots.importance,
+}
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,17 +61,25 @@ class DrawnFigure:
 
     page: Page
     recipe: FigureRecipe
-    faults: tuple[str, ...]  # of the files that its pictures come from, and of the cameras that it had to leave out
+    faults: tuple[str, ...]  # of the files that it comes from, and of whatever it had to leave out
+    inks: frozenset[str]  # that it is drawn with
+    numbers: Numbers | None  # of a plot
 
     def save(self, path: Path) -> None:
         """Write it in the format that the path's suffix names."""
-        write_whole(path, to_bytes(self.page, figure_format(path), self.recipe.settings.dpi, self.recipe.stamp()))
+        form = figure_format(path, self.recipe.kind)
+        if form == "csv":
+            assert self.numbers
+            write_whole(path, as_csv(self.numbers))
+        else:
+            write_whole(path, to_bytes(self.page, form, self.recipe.settings.dpi, self.recipe.stamp()))
 
 
-def figure_format(path: Path) -> str:
-    """Give the format that a figure's file name stands for, such as "pdf"."""
-    if path.suffix.lower() not in SUFFIXES:
-        raise BadFile(path, f"a figure's name ends in one of {', '.join(SUFFIXES)}")
+def figure_format(path: Path, kind: FigureKind) -> str:
+    """Give the format that the file name of a figure of that kind stands for, such as "pdf"."""
+    suffixes = (*SUFFIXES, ".csv") if is_plot(kind) else SUFFIXES
+    if path.suffix.lower() not in suffixes:
+        raise BadFile(path, f"a figure's name ends in one of {', '.join(SUFFIXES)}; a plot's numbers go in a .csv")
     return path.suffix.lower()[1:]
 
 
@@ -47,46 +87,85 @@ def draw(
     kind: FigureKind,
     catalogue: Catalogue,
     clips: Sequence[Clip],
-    model: ModelReference,
+    models: Sequence[ModelReference],
     settings: FigureSettings,
     frames: Sequence[Sequence[int]] = (),
-    cache: kinds.FigureCache | None = None,
+    cache: FigureCache | None = None,
 ) -> DrawnFigure:
-    """Draw a figure. With no clips, pick one.
+    """Draw a figure of any kind but `training`. With no clips, pick one.
 
     `frames` are those of a recipe, which then stands for exactly these clips.
     """
     width = inches(settings.width or usual_width(kind))
-    inks = recoloured(PRINT, settings.colours)
-    rows = settings.rows_of(kind)
+    rows = settings.rows_of(kind, len(models))
     for row in rows:
-        if row not in ROWS[kind]:
-            raise UserError(f"rows: a {kind} figure has no row {row!r}; it has {', '.join(ROWS[kind])}")
+        if row not in ROWS.get(kind, ()):
+            raise UserError(f"rows: a {kind} figure has no row {row!r}; it has {', '.join(ROWS.get(kind, ['none']))}")
     if len(clips) > MAX_COLUMNS:
         raise UserError(f"clip: a figure shows up to {MAX_COLUMNS} clips")
+    if len(models) > MAX_MODELS:
+        raise UserError(f"model: a figure shows up to {MAX_MODELS} models")
+    if kind in OF_DATA_SETS:
+        clips = [automatic_selection.first_tracked(chosen_clips(catalogue, settings.where))]
     clips = clips or [automatic_selection.fitting_clip(kind, catalogue)]
-    left_out = automatic_selection.skeleton_faults(clips[0].take) if kind == "camera" else []
+    left_out = automatic_selection.skeleton_faults(clips[0].take) if kind in ("camera", "spread") else []
     if kind == "views" and len(clips) == 1 and not frames:
         left_out = automatic_selection.skeleton_faults(clips[0].take)
         clips = automatic_selection.companions(clips[0], catalogue, 6 if width >= WIDE else 3)
     frames = frames or _frames(kind, len(clips), settings.frames)
-    content = _KINDS[kind](
-        kinds.FigureRequest(clips, frames, rows, model, width, settings, cache or kinds.FigureCache())
-    )
+    request = FigureRequest(catalogue, clips, frames, rows, models, width, settings, cache or FigureCache())
+    content = _KINDS[kind](request)
+    shown = [one for clip in clips for one in (clip.take if kind == "flow" else [clip]) if "picture" in rows]
+    return _drawn(kind, clips, replace(content, faults=[*left_out, *picture_faults(shown), *content.faults]), settings)
 
+
+def draw_training(runs: Sequence[RunFolder], settings: FigureSettings) -> DrawnFigure:
+    """Draw the training curves of some runs."""
+    return _drawn("training", (), training_plot.training(runs, settings), settings)
+
+
+def _drawn(kind: FigureKind, clips: Sequence[Clip], content: FigureContent, settings: FigureSettings) -> DrawnFigure:
+    """Lay a figure's content out on its page, and write its recipe."""
+    body = content.body
+    inks = WatchedPalette(recoloured(PRINT, settings.colours))
+    notes = list(content.notes)
+    faults = list(dict.fromkeys(content.faults))
+    if isinstance(body, Plot):
+        width = inches(settings.width or ("cvpr-wide" if body.wide else usual_width(kind)))
+        page = lay_out_plot(relabelling.of_plot(body, settings), notes, 72 * width, inks, settings)
+    else:
+        if _shows_inferred_joints(body, settings):
+            notes.append(INFERRED)
+        width = inches(settings.width or usual_width(kind))
+        page = lay_out(relabelling.of_table(body, settings), notes, 72 * width, inks, settings)
+    if page.height > settings.height_in_points + 0.01:
+        needs = f"needs {page.height / 72 + 0.05:.1f}in to stay legible"
+        if settings.height:
+            raise UserError(f"height: this figure {needs}; allow that, or show less")
+        faults.append(f"this figure is taller than a page: it {needs}; choose fewer rows, clips or models")
     recipe = FigureRecipe(
         kind=kind,
-        dataset=clips[0].dataset.key,
-        dataset_title=clips[0].dataset.title,
+        dataset=clips[0].dataset.key if clips else "",
+        dataset_title=clips[0].dataset.title if clips else "",
         clips=tuple(clip.name for clip in clips),
         frames=tuple(tuple(frame + 1 for frame in own) for own in content.frames),
-        models=(_used(content.model),) if content.model else (),
+        models=tuple(map(_used, content.models)),
         eye=content.orbit_camera,
         settings=settings,
+        caption=" ".join(notes),
     )
-    shown = [one for clip in clips for one in (clip.take if kind == "flow" else [clip]) if "picture" in rows]
-    faults = tuple(dict.fromkeys([*left_out, *picture_faults(shown)]))
-    return DrawnFigure(lay_out(_relabelled(content.table, settings), 72 * width, inks, settings), recipe, faults)
+    numbers = body.numbers if isinstance(body, Plot) else None
+    return DrawnFigure(page, recipe, tuple(faults), frozenset(inks.used), numbers)
+
+
+def _shows_inferred_joints(table: Table, settings: FigureSettings) -> bool:
+    stills = [still for band in table.bands for block in band for row in block.rows for still in row.stills]
+    for still in stills:
+        bodies = still.panel.bodies
+        is_drawn = settings.overlay or not isinstance(still.panel, Picture)
+        if is_drawn and bodies and still.frame < len(bodies.points) and bodies.inferred_in(still.frame).any():
+            return True
+    return False
 
 
 def _used(model: Model) -> UsedModel:
@@ -102,26 +181,3 @@ def _frames(kind: FigureKind, clips: int, asked: Sequence[int]) -> list[Sequence
     if len(asked) != clips:
         raise UserError(f"frames: a views figure takes one frame, or one for each of its {clips} clips")
     return [[frame] for frame in asked]
-
-
-def _relabelled(table: Table, settings: FigureSettings) -> Table:
-    """Put the user's headings and labels in place of the first of ours. Every block has the same labels."""
-    blocks = [block for band in table.bands for block in band]
-    for name, given, places in (
-        ("headings", settings.headings, len(blocks)),
-        ("labels", settings.labels, max(len(block.labels) for block in blocks)),
-        ("row_labels", settings.row_labels, len(blocks[0].rows)),
-    ):
-        if len(given) > places:
-            raise UserError(f"{name}: {len(given)} are given, but this figure has places for {places}")
-
-    def worded(ours: Sequence[str], theirs: Sequence[str]) -> list[str]:
-        return [*theirs[: len(ours)], *ours[len(theirs) :]]
-
-    new = {}
-    for block, heading in zip(blocks, worded([block.heading for block in blocks], settings.headings), strict=True):
-        names = worded([row.label for row in block.rows], settings.row_labels)
-        rows = [replace(row, label=name) for row, name in zip(block.rows, names, strict=True)]
-        labels = worded(block.labels, settings.labels) if any(block.labels) or block is blocks[0] else block.labels
-        new[block] = replace(block, heading=heading, labels=labels, rows=rows)
-    return replace(table, bands=[[new[block] for block in band] for band in table.bands])

@@ -11,7 +11,7 @@ from pydantic import BaseModel, ConfigDict, Field, PositiveInt, ValidationError,
 
 from viewshift.drawing.orbit_camera import OrbitCamera
 from viewshift.errors import BadFile, first_fault
-from viewshift.export.settings import MAX_COLUMNS, FigureKind, FigureSettings
+from viewshift.export.settings import MAX_COLUMNS, FigureKind, FigureSettings, is_plot
 from viewshift.file_names import escaped
 from viewshift.files import refuse_newer, typed_path
 
@@ -31,7 +31,7 @@ class _RecipeSection(BaseModel):
 
 
 class UsedModel(_RecipeSection):
-    """The model that a figure was drawn with."""
+    """A model that a figure was drawn with."""
 
     name: str  # on its card, or the title of a fixed scheme
     hash: str  # of its weights; empty if viewshift has none
@@ -45,16 +45,24 @@ class FigureRecipe(_RecipeSection):
     kind: FigureKind
     dataset: str  # DataSet.key
     dataset_title: str
-    clips: tuple[str, ...] = Field(min_length=1)
-    frames: tuple[_Frames, ...]  # drawn of each clip, counted from 1
+    clips: tuple[str, ...]  # for a plot of a data set, one by which that is found again; none for training curves
+    frames: tuple[_Frames, ...]  # drawn of each clip, counted from 1; none in a plot
     models: tuple[UsedModel, ...]  # none if the model's row is left out
     eye: OrbitCamera | None  # of the 3D views
     settings: FigureSettings  # as they were asked for
+    caption: str = ""  # the note at its foot, even if that is turned off
+
+    @field_validator("clips")
+    @classmethod
+    def _some(cls, clips: tuple[str, ...], info: ValidationInfo) -> tuple[str, ...]:
+        if not clips and info.data.get("kind") != "training":
+            raise ValueError("needs a clip")
+        return clips
 
     @field_validator("frames")
     @classmethod
     def _of_each_clip(cls, frames: tuple[_Frames, ...], info: ValidationInfo) -> tuple[_Frames, ...]:
-        if len(frames) != len(info.data.get("clips", frames)):
+        if not is_plot(info.data.get("kind", "views")) and len(frames) != len(info.data.get("clips", frames)):
             raise ValueError("needs a list for each clip")
         return frames
 

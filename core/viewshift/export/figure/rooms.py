@@ -1,42 +1,85 @@
 """The room with its cameras, made readable as a still picture: nobody can turn it to see what is where."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import product
 
 import numpy as np
 
 from viewshift.drawing.orbit_camera import OrbitCamera, through
-from viewshift.panels.contents import Cloud, Frustum, Scene3D
+from viewshift.export.figure.annotations import Annotations, Name, Stroke
+from viewshift.panels.camera_room import SET_BACK
+from viewshift.panels.contents import Frustum, Scene3D
 
-_FAR = OrbitCamera(elevation=24, distance=30, field=10)  # a narrow field keeps near cameras from dwarfing the person
-_SHORT_OF = 0.55  # metres from the person at which a line of sight ends
-
-
-def annotated(room: Scene3D) -> Scene3D:
-    """Give each camera its line of sight, and name the learned ones with a prime, as in the paper."""
-    frusta = [replace(one, name=f"{one.camera}′") if one.learned else one for one in room.frusta]
-    sights = []
-    for one in frusta:
-        forward = one.rotation[:, 2]
-        reach = np.maximum(((OrbitCamera().centre - one.position) * forward).sum(1, keepdims=True) - _SHORT_OF, 0)
-        sights.append((one.ink, np.stack([one.position, one.position + reach * forward], 1)[:, None]))
-    return replace(room, frusta=tuple(frusta), cloud=Cloud(np.zeros((len(room), 0, 3)), tuple(sights)))
+FAR = OrbitCamera(elevation=24, distance=30, field=10)  # a narrow field keeps near cameras from dwarfing the person
+# Metres.
+_SET_BACKS = (SET_BACK, 1.6, 1.0, 2.8, 3.4)  # along its axis, at which a virtual camera may be drawn; the best first
+_APART = 0.55  # between two cameras that do not hide each other
+_SHORT_OF = 0.45  # from the person, at which a line of sight ends
+_TO_MIDDLE = 0.15  # from a camera's point to the middle of its drawing
 
 
-def clearest_viewpoint(room: Scene3D, frames: Sequence[int]) -> OrbitCamera:
-    """Find the place on the cameras' side of the room from which they hide each other and the person least."""
+def at_frame(room: Scene3D, frame: int) -> Scene3D:
+    """Stop the room's cameras at one frame, and move each virtual one along its own axis to where there is room.
 
-    def clearance(viewpoint: OrbitCamera, frame: int) -> float:
-        cameras = [one.position[min(frame, len(one.position) - 1)] for one in room.frusta]
-        flat = viewpoint.pose(np.array([*cameras, (0, 0.2, 0), (0, 1.5, 0)]))[:, :2]
-        gaps = np.linalg.norm(flat[:, None] - flat, axis=-1)[np.triu_indices(len(flat), 1)]
-        return float(np.clip(gaps, 0.3, 1.2).prod() / (np.ptp(flat, axis=0) * [1, 1.6]).max())
+    A model that works puts all of a take's virtual cameras in one place.
+    """
+    stopped = []
+    for one in room.frusta:
+        at = min(frame, len(one.position) - 1)
+        stopped.append(replace(one, rotation=one.rotation[at : at + 1], position=one.position[at : at + 1], name=""))
+    taken = [one.position[0] for one in stopped if not one.learned]
+    frusta = []
+    for one in stopped:
+        if one.learned:
+            places = np.array([one.position[0] + (SET_BACK - back) * one.rotation[0, 2] for back in _SET_BACKS])
+            gaps = [min((math.dist(place, other) for other in taken), default=_APART) for place in places]
+            taken.append(places[np.minimum(gaps, _APART).argmax()])
+            frusta.append(replace(one, position=taken[-1][None]))
+        else:
+            frusta.append(one)
+    return replace(room, frusta=tuple(frusta), whole_room=False)  # which draws the cameras smaller
 
-    viewpoints = [_FAR.turned(round(room.azimuth) + turn) for turn in range(-50, 91, 5)]
-    return max(viewpoints, key=lambda viewpoint: min(clearance(viewpoint, frame) for frame in frames))
+
+def camera_name(camera: Frustum) -> str:
+    """Name a camera. A virtual one has a prime, as in the paper."""
+    return f"{camera.camera}′" if camera.learned else camera.camera
+
+
+def sights_and_names(room: Scene3D) -> Annotations:
+    """Give each camera of a stopped room its name and its line of sight, which is dashed if the camera is virtual."""
+    strokes = []
+    names = []
+    for one in room.frusta:
+        position = one.position[0]
+        forward = one.rotation[0, 2]
+        reach = max(float((OrbitCamera().centre - position) @ forward) - _SHORT_OF, 0)
+        strokes.append(Stroke(np.array([position, position + reach * forward]), one.ink, 0.45, dashed=one.learned))
+        names.append(Name(camera_name(one), _middle(one), one.ink))
+    return Annotations(strokes, names)
+
+
+def clearest_viewpoint(rooms: Sequence[Scene3D]) -> OrbitCamera:
+    """Find the place from which the cameras of stopped rooms hide each other and the person least."""
+    things = [np.array([*map(_middle, room.frusta), (0, 0.2, 0), (0, 0.85, 0), (0, 1.5, 0)]) for room in rooms]
+
+    def clearance(viewpoint: OrbitCamera, points: np.ndarray) -> float:
+        """Rate a view by its size on the page, and by each gap that is too narrow."""
+        flat = viewpoint.pose(points)[:, :2]
+        gaps = np.linalg.norm(flat[:-3, None] - flat, axis=-1)[np.triu_indices(len(flat) - 3, 1, len(flat))]
+        return float(np.clip(gaps / _APART, 0.01, 1).prod() ** 2 / (np.ptp(flat, axis=0) * [1, 1.6]).max())
+
+    behind = round(rooms[0].azimuth)
+    viewpoints = [FAR.turned(behind + turn, rise) for rise, turn in product((0, 8, 16), range(-70, 101, 5))]
+    return max(viewpoints, key=lambda viewpoint: min(clearance(viewpoint, points) for points in things))
 
 
 def facing(camera: Frustum, frame: int) -> OrbitCamera:
     """Look from that camera's direction, but at one distance for all, so that the person is equally large."""
     aim = through(camera, frame)
     return OrbitCamera(aim.azimuth, aim.elevation, roll=aim.roll)
+
+
+def _middle(camera: Frustum) -> np.ndarray:
+    return camera.position[0] + _TO_MIDDLE * camera.rotation[0, 2]

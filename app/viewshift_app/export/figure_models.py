@@ -1,0 +1,97 @@
+"""The part of the figure dialog that chooses the models, or the runs, that a figure compares."""
+
+from collections.abc import Sequence
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QMenu, QPushButton, QWidget
+
+from viewshift.export.figure.recipe import UsedModel
+from viewshift.export.settings import OF_FLOW_MODELS, FigureKind
+from viewshift.geometry.schemes import FIXED, title
+from viewshift.models.references import AUTO, ModelCategory, ModelReference
+from viewshift_app.state.model_list import is_run, runs_folder
+from viewshift_app.state.session import Session
+from viewshift_app.widgets.controls import check, row, tip
+
+_USUAL_RUNS = 4  # the newest, that are drawn until the user chooses
+
+
+class FigureModels(QWidget):
+    """Chooses the window's model A, its B if that is ticked, and any others that the window lists."""
+
+    changed = Signal()
+
+    def __init__(self, session: Session, with_b: bool, used: Sequence[UsedModel]) -> None:
+        """`used` are the models of a figure that is opened again. The window shows the first two of them."""
+        super().__init__()
+        self._session = session
+        self._kind: FigureKind = "views"
+        self._others = [key for model in used[2:] if (key := self._key_of(model))]
+        self.runs = self._known_runs()[:_USUAL_RUNS]
+        self.with_b = check("A and B", "Adds the model that Compare has as B.", lambda _: self.changed.emit())
+        self.with_b.setChecked(with_b or len(used) > 1)
+        self.menu = QMenu(self)
+        self.menu.aboutToShow.connect(self.fill_menu)
+        self._more = QPushButton()
+        self._more.setMenu(self.menu)
+        layout = row(self.with_b, self._more, None)
+        layout.setContentsMargins(0, 0, 0, 0)
+        self.setLayout(layout)
+
+    def show_for(self, kind: FigureKind) -> None:
+        """Offer what that kind of figure can show."""
+        self._kind = kind
+        self.with_b.setVisible(kind != "training")
+        self._more.setText("Runs" if kind == "training" else "Others")
+        self._more.setToolTip(tip("Tick the runs to draw." if kind == "training" else "Tick more models to compare."))
+
+    def chosen(self) -> list[ModelReference]:
+        """Give the models for this kind of figure, each once."""
+        state = self._session.view_state
+        category = self._category()
+        keys = [state.flow_model if category == "flow" else state.view_model]
+        if self.with_b.isChecked():
+            keys.append(state.other_flow_model if category == "flow" else state.other_view_model)
+        keys += [key for key in self._others if self._session.model_list.entry(key).category == category]
+        return [self._session.model(key) for key in dict.fromkeys(keys)]
+
+    def fill_menu(self) -> None:
+        """List the runs or the models, with a tick on those that are added."""
+        self.menu.clear()
+        if self._kind == "training":
+            entries = [(run.name, run in self.runs, partial(self._toggle_run, run)) for run in self._known_runs()]
+        else:
+            listed = [(name, key) for name, key in self._session.model_list.listed(self._category(), AUTO) if key]
+            entries = [(name, key in self._others, partial(self._toggle_model, key)) for name, key in listed]
+        for name, is_ticked, toggle in entries:
+            action = self.menu.addAction(name.replace("&", "&&"))
+            action.setCheckable(True)
+            action.setChecked(is_ticked)
+            action.triggered.connect(toggle)
+
+    def _category(self) -> ModelCategory:
+        if self._kind in ("confusion", "encodings"):  # which a model of either category may have
+            return self._session.view_state.subject
+        return "flow" if self._kind in OF_FLOW_MODELS else "view"
+
+    def _known_runs(self) -> list[Path]:
+        own = sorted(filter(is_run, runs_folder().glob("*")), key=lambda run: -run.stat().st_mtime)
+        return list(dict.fromkeys([*self._session.model_list.runs, *own]))
+
+    def _key_of(self, model: UsedModel) -> str | None:
+        """Find a figure's model by its name. The dialog warns if its weights turn out to be others."""
+        if model.bundled:
+            return model.name
+        names: dict[str, str] = {title(scheme): scheme for scheme in FIXED}
+        names |= {entry.name.partition(", step ")[0]: key for key, entry in self._session.model_list.opened.items()}
+        return names.get(model.name)
+
+    def _toggle_run(self, run: Path, is_ticked: bool) -> None:
+        self.runs = [*self.runs, run] if is_ticked else [one for one in self.runs if one != run]
+        self.changed.emit()
+
+    def _toggle_model(self, key: str, is_ticked: bool) -> None:
+        self._others = [*self._others, key] if is_ticked else [one for one in self._others if one != key]
+        self.changed.emit()

@@ -1,0 +1,141 @@
+"""The figure `flow`: each camera's true scene flow above each model's prediction, on one scale."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from viewshift.clip import Clip
+from viewshift.evaluation.metrics.squared_error import squares
+from viewshift.export.figure import automatic_selection, wording
+from viewshift.export.figure.request import FigureContent, FigureRequest, model_labels
+from viewshift.export.figure.table import Caption, ColumnGroup, Row, Still, Table
+from viewshift.export.settings import WIDE
+from viewshift.models.protocols import Model
+from viewshift.panels.contents import Picture
+from viewshift.panels.flows import FlowRun, flow_panels
+
+_BOXES = (("source view, reconstructed", "source"), ("other view, predicted", "cross"))
+_ERROR = "Error: the squared error over the whole clip, as a share of that of predicting no motion."
+
+
+def flow(request: FigureRequest) -> FigureContent:
+    """Show the true and the predicted flow of each camera of each clip's take."""
+    models = request.flow_models()
+    labels = model_labels(models, request.settings)
+    runs = [[request.cache.flows(clip, model, request.settings.depth) for model in models] for clip in request.clips]
+    scale = max(own[0].scale or 1 for own in runs)
+    all_frames = []
+    bands = []
+    notes = wording.data_notes(request.clips)
+    for clip, asked, own in zip(request.clips, request.frames, runs, strict=True):
+        footage = own[0].footage
+        frames = _frames(request, clip, asked, own)
+        pictures = {}
+        if "picture" in request.rows:
+            every_camera = request.cache.cameras(clip, request.settings.picture).pictures
+            pictures = {view.camera: every_camera[view.camera] for view in footage if view.camera in every_camera}
+        blocks = _blocks(request, clip, list(zip(labels, models, own, strict=True)), pictures, frames, scale)
+        bands += [blocks] if request.inches >= WIDE else [[block] for block in blocks]
+        all_frames.append(frames)
+        notes += [f"C{view.camera:03d} has no true flow." for view in footage if view.flow is None]
+        notes += wording.rendered_notes(list(pictures.values()))
+        notes.append(depth_note(own[0]))
+    notes = [*dict.fromkeys(notes), *wording.model_notes(models, labels, [run.model for run in runs[0]])]
+    key: Sequence[tuple[str, str]] = ()
+    if "predicted" in request.rows:
+        key = _BOXES[: max(len(own[0].footage) for own in runs)]
+        if any(view.flow is not None for own in runs for view in own[0].footage):
+            notes.append(_ERROR)
+    return FigureContent(Table(bands, key, scale), notes, models, all_frames)
+
+
+def depth_note(run: FlowRun) -> str:
+    """Say which cameras' depth is recorded, and which is rendered."""
+    rendered = [f"C{view.camera:03d}" for view in run.footage if view.rendered]
+    if not rendered:
+        return "Recorded depth."
+    if len(rendered) == len(run.footage):
+        return "Depth and true flow are rendered."
+    return f"Recorded depth; the depth and true flow of {' and '.join(rendered)} are rendered."
+
+
+def camera_heading(run: FlowRun, index: int) -> str:
+    """Name one camera of a run, and say where its flow is predicted from."""
+    source = run.footage[0]
+    view = run.footage[index]
+    return f"C{view.camera:03d}, the source" if view is source else f"C{view.camera:03d}, from C{source.camera:03d}"
+
+
+def _frames(request: FigureRequest, clip: Clip, asked: Sequence[int], runs: Sequence[FlowRun]) -> list[int]:
+    """Give the frames asked for, else as many as fit, with equally much motion between them."""
+    first = runs[0]
+    assert first.predicted is not None
+    source = first.footage[0]
+    length = min(run.predicted.shape[1] for run in runs if run.predicted is not None)
+    motion = np.abs(first.predicted[0] if source.flow is None else source.flow).sum((1, 2, 3))[:length]
+    if asked:
+        return automatic_selection.checked(asked, len(motion), clip)
+    side_by_side = len(first.footage) if request.inches >= WIDE else 0.9
+    count = max(round(1.35 * request.inches / side_by_side), 1)
+    shares = (np.arange(count) + 0.5) / count
+    if not (source.rendered and clip.has("skeleton")):
+        return automatic_selection.spread(motion, shares)
+    # The flow is rendered from the skeleton, whose glitches would pass for the largest motions.
+    of_frames = automatic_selection.glitches(request.cache.skeleton(clip))
+    at = np.minimum(np.arange(length + 1), len(of_frames) - 1)
+    ratings = np.maximum(of_frames[at[:-1]], of_frames[at[1:]])
+    even = automatic_selection.spread(motion / np.maximum(ratings, 1), shares)
+    return automatic_selection.off_glitches(even, ratings)
+
+
+def _blocks(
+    request: FigureRequest,
+    clip: Clip,
+    models: Sequence[tuple[str, Model, FlowRun]],
+    pictures: dict[int, Picture],
+    frames: Sequence[int],
+    scale: int,
+) -> list[ColumnGroup]:
+    """Make a block for each camera of the first model's run. `models` has each one's label and run too."""
+    first = models[0][2]
+    panels = [flow_panels(clip, run, scale) for _, _, run in models]
+    has_truth = any(view.flow is not None for view in first.footage)
+    names = [name for name in request.rows if name != "true" or has_truth] or request.rows
+
+    def stills(film: Picture | None, may_say_rendered: bool = True) -> list[Still]:
+        film = replace(film or Picture(), message="none")
+        return [Still(film, frame, border=film.role, rendered=film.rendered and may_say_rendered) for frame in frames]
+
+    blocks = []
+    for index, view in enumerate(first.footage):
+        rows = []
+        for name in names:
+            if name == "picture":
+                rows.append(Row(wording.picture_label(list(pictures.values())), stills(pictures.get(view.camera))))
+            elif name == "true":
+                rows.append(Row("True", stills(panels[0].true.get(view.camera))))
+            else:
+                for (label, model, run), flows in zip(models, panels, strict=True):
+                    captions = _error_lines(run, view.camera)
+                    if index == 0:
+                        captions += wording.answer_lines(model, [clip], [run.scores])
+                    predicted = stills(flows.predicted.get(view.camera), may_say_rendered="true" not in names)
+                    rows.append(Row(label, predicted, captions=captions))
+        heading = camera_heading(first, index)
+        if len(request.clips) > 1:
+            heading = f"{clip.action}: {heading}"
+        times = wording.times(frames) if request.inches >= WIDE or index == 0 else [""] * len(frames)
+        blocks.append(ColumnGroup(heading, times, rows))
+    return blocks
+
+
+def _error_lines(run: FlowRun, camera: int) -> list[list[Caption]]:
+    """Give a line with the error of one camera's prediction, if that camera has a true flow and anything moves."""
+    assert run.predicted is not None
+    for view, predicted in zip(run.footage, run.predicted, strict=True):
+        if view.camera == camera and view.flow is not None:
+            error, zero = squares(predicted[: len(view.depth)], view.flow).sum((1, 2, 3))
+            if zero:
+                return [[Caption(f"error {error / zero:.2f}")]]
+    return []

@@ -1,0 +1,184 @@
+"""The plots of a clip over time: `spread`, `error` and `importance`."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from viewshift.clip import Clip
+from viewshift.drawing.palette import series
+from viewshift.errors import Unfit
+from viewshift.evaluation.metrics import view_measures
+from viewshift.evaluation.metrics.squared_error import squares
+from viewshift.export.figure import automatic_selection, wording
+from viewshift.export.figure.flow_figure import camera_heading, depth_note
+from viewshift.export.figure.plots.contents import Axis, ImportancePanel, Numbers, Plot, Series, Value, XYPanel
+from viewshift.export.figure.request import FigureContent, FigureRequest, model_labels
+from viewshift.geometry.schemes import title
+from viewshift.models.fixed import FixedScheme
+from viewshift.panels.agreement import agreement_panels
+from viewshift.panels.explanation import resolution_note
+
+_FRAMES = Axis("Frame", covers=(0,), whole_numbers=True)
+_BASELINE = "s-trans+s-rota"
+_SPREAD = (
+    "Spread is the distance between the same joint as two cameras saw it, as the mean over the main actor's first "
+    f"{view_measures.SPREAD_JOINTS} joints and the pairs of cameras. Original is only centred."
+)
+_ERROR = "The error is the root mean square over the picture of predicted minus true scene flow."
+_IMPORTANCE = (
+    "Importance is what a joint's motion adds to the class's log-odds, found by holding joints still. "
+    "The skeleton has each joint's sum over the clip, on a scale of its own."
+)
+
+
+def spread(request: FigureRequest) -> FigureContent:
+    """Plot how far apart the cameras of each clip's take see the person: as recorded, and after each model."""
+    models = request.view_models()
+    labels = model_labels(models, request.settings)
+    curves = [
+        (label, model, series(place), False) for place, (label, model) in enumerate(zip(labels, models, strict=True))
+    ]
+    for name, scheme, ink in ((title(_BASELINE), _BASELINE, "text"), ("Original", "s-trans", "series 9")):
+        if FixedScheme(scheme) not in models:
+            curves.insert(0, (name, FixedScheme(scheme), ink, True))
+    panels = []
+    notes = [_SPREAD]
+    rows: list[Sequence[Value]] = []
+    for index, clip in enumerate(request.clips):
+        drawn = []
+        for label, model, ink, is_baseline in curves:
+            take = request.cache.take(clip, model)
+            agreement = agreement_panels(take)
+            if agreement.lacks:
+                raise Unfit(f"{clip.name}: {agreement.lacks}")
+            notes += agreement.notes
+            centimetres = 100 * _mean_over_pairs(view_measures.distances(take.results))
+            mean = f" ({100 * view_measures.spread([take.results]):.1f} cm)" if len(request.clips) == 1 else ""
+            drawn.append(_over_time(label + mean, centimetres, ink, is_baseline))
+            rows += [(clip.name, label, frame, value) for frame, value in enumerate(centimetres.tolist(), 1)]
+        panels.append(
+            XYPanel(
+                _clip_heading(request, index),
+                _FRAMES,
+                Axis("Spread (cm)", covers=(0, 10)),
+                drawn,
+                rendered=clip.rendered,
+            )
+        )
+    if len(request.clips) == 1:
+        notes.append("In brackets is the mean.")
+    abouts = [request.cache.take(request.clips[0], model).about for model in models]
+    notes = [*dict.fromkeys(notes), *_clip_notes(request.clips), *wording.model_notes(models, labels, abouts)]
+    plot = Plot(panels, Numbers(("clip", "model", "frame", "spread_cm"), rows), wide=len(panels) > 2)
+    return FigureContent(plot, notes, models)
+
+
+def error(request: FigureRequest) -> FigureContent:
+    """Plot each model's error in every camera that has a true flow, beside that of predicting no motion."""
+    models = request.flow_models()
+    labels = model_labels(models, request.settings)
+    panels = []
+    notes = [_ERROR]
+    rows: list[Sequence[Value]] = []
+    for clip in request.clips:
+        runs = [request.cache.flows(clip, model, request.settings.depth) for model in models]
+        notes.append(depth_note(runs[0]))
+        for index, view in enumerate(runs[0].footage):
+            camera = f"C{view.camera:03d}"
+            if view.flow is None:
+                notes.append(f"{camera} has no true flow.")
+                continue
+            curves = [("No motion", _millimetres(np.zeros_like(view.flow), view.flow), "series 9", True)]
+            for place, (label, run) in enumerate(zip(labels, runs, strict=True)):
+                assert run.predicted is not None
+                for own, predicted in zip(run.footage, run.predicted, strict=True):
+                    if own.camera == view.camera and own.flow is not None:
+                        curves.append((label, _millimetres(predicted, own.flow), series(place), False))
+            for label, values, _, _ in curves:
+                of_frames = enumerate(values.tolist(), 1)
+                rows += [(clip.name, camera, view.rendered, label, frame, value) for frame, value in of_frames]
+            heading = camera_heading(runs[0], index)
+            if len(request.clips) > 1:
+                heading = f"{clip.action}: {heading}"
+            panels.append(
+                XYPanel(heading, _FRAMES, Axis(), [_over_time(*curve) for curve in curves], rendered=view.rendered)
+            )
+    if not panels:
+        raise Unfit(f"{request.clips[0].name}: no camera has a true flow, so there is no error")
+    highest = max(float(one.y.max()) for panel in panels for one in panel.series)
+    panels = [replace(panel, y=Axis("Error (mm/frame)", covers=(0, highest))) for panel in panels]
+    notes = [*dict.fromkeys(notes), *_clip_notes(request.clips)]
+    notes += wording.model_notes(models, labels, [run.model for run in runs])
+    numbers = Numbers(("clip", "camera", "rendered", "model", "frame", "error_mm_per_frame"), rows)
+    return FigureContent(Plot(panels, numbers, wide=len(panels) > 2), notes, models)
+
+
+def importance(request: FigureRequest) -> FigureContent:
+    """Map which joints in which frames speak for a class, with a panel for each clip and model."""
+    models = request.view_models()
+    labels = model_labels(models, request.settings)
+    wanted = request.settings.explained
+    panels = []
+    resolutions = []
+    rows: list[Sequence[Value]] = []
+    for clip in request.clips:
+        explained = [request.cache.explanation(clip, model, wanted) for model in models]
+        for label, model, own in zip(labels, models, explained, strict=True):
+            if not (own.explanation and own.importance and own.scene.bodies):
+                raise Unfit(f"model: the classes of {model.name} are not this data's; name one of its own with --class")
+            name = own.explanation.explained
+            if wanted and name != wanted:
+                raise Unfit(
+                    f"explained: {model.name} has no class {wanted!r}; it has {', '.join(sorted(dict(own.ranking)))}"
+                )
+            values = own.importance.values
+            totals = np.nansum(values, 0)
+            heat = np.broadcast_to(totals / (np.abs(totals).max() or 1), values.shape)
+            body = replace(own.scene, bodies=replace(own.scene.bodies, heat=heat))
+            heading = f"{label}: “{name}”, {dict(own.ranking)[name]:.0%}"
+            if own.scores.truth is None and clip.label is not None:
+                heading = f"{label}: its class “{name}”"
+            if len(request.clips) > 1:
+                heading = f"{clip.action}, by {heading}"
+            frame = automatic_selection.telling_frame(request.cache.skeleton(clip))
+            panels.append(
+                ImportancePanel(heading, Axis("Frame"), Axis(), own.importance, body, frame, rendered=clip.rendered)
+            )
+            resolutions.append(f"{resolution_note(own.explanation)}.")
+            joints = own.importance.layout.joints
+            for at, person, joint in np.argwhere(np.isfinite(values)).tolist():
+                rows.append(
+                    (clip.name, label, name, at + 1, person + 1, joints[joint], float(values[at, person, joint]))
+                )
+    notes = [
+        _IMPORTANCE,
+        resolutions[0] if len(set(resolutions)) == 1 else "It is measured in groups of joints and frames.",
+    ]
+    notes += [*_clip_notes(request.clips), *wording.model_notes(models, labels, [own.model for own in explained])]
+    numbers = Numbers(("clip", "model", "class", "frame", "person", "joint", "log_odds"), rows)
+    return FigureContent(Plot(panels, numbers, 220, wide=len(panels) > 3), notes, models)
+
+
+def _mean_over_pairs(distances: np.ndarray) -> np.ndarray:
+    """Average (pairs, T) in the frames that have the most pairs, or the curve would jump where one camera stops."""
+    known = np.isfinite(distances).sum(0)
+    return np.where(known == known.max(), np.nansum(distances, 0) / known.max(), np.nan)
+
+
+def _over_time(name: str, values: np.ndarray, ink: str, is_baseline: bool) -> Series:
+    return Series(name, np.arange(1.0, len(values) + 1), values, ink, "dashes" if is_baseline else "line")
+
+
+def _millimetres(predicted: np.ndarray, true: np.ndarray) -> np.ndarray:
+    """Give each frame's root mean square error (T,)."""
+    return 1000 * np.sqrt(squares(predicted, true)[0].mean((1, 2)))
+
+
+def _clip_heading(request: FigureRequest, index: int) -> str:
+    return wording.lettered(index, request.clips[index].action) if len(request.clips) > 1 else ""
+
+
+def _clip_notes(clips: Sequence[Clip]) -> list[str]:
+    """Name the clips and their data, as no picture shows them."""
+    return [*(f"{clip.name} ({clip.action})." for clip in clips), *wording.data_notes(clips)]

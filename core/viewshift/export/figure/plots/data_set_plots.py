@@ -1,0 +1,152 @@
+"""The plots of a whole data set: `angles`, `confusion` and `encodings`, with a panel for each model."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from typing import Generic, TypeVar
+
+import numpy as np
+
+from viewshift.errors import Unfit
+from viewshift.evaluation.data_set_inference import DataSetResults
+from viewshift.export.figure import wording
+from viewshift.export.figure.plots import charts as chart_panels
+from viewshift.export.figure.plots.contents import Numbers, Plot, Value
+from viewshift.export.figure.request import FigureContent, FigureRequest, chosen_clips, model_labels
+from viewshift.models.protocols import Model
+from viewshift.models.references import describe, flow_model, view_model
+from viewshift.panels.data_set_charts import Chart, Charts, Matrix, Scatter, accuracy, charts
+
+ChartT = TypeVar("ChartT", bound=Chart)
+_LEAST_SPAN = 30  # degrees, so that angles which are alike look alike
+_ANGLES = (
+    "Each point is a clip, at the mean over its frames of β, by which the virtual camera goes round the person. "
+    "The stroke is the median."
+)
+_MAP = "Each point is a clip's encoding, along its first two principal components."
+
+
+@dataclass(frozen=True, eq=False)
+class _Charted(Generic[ChartT]):
+    """One model's chart, with the results that it was made from."""
+
+    label: str
+    model: Model
+    results: DataSetResults
+    chart: ChartT
+    summary: str
+
+
+def angles(request: FigureRequest) -> FigureContent:
+    """Plot the angle that each model learned for each clip, by the clip's real view. All panels have one scale."""
+    charted = _charted(request, lambda four: four.headings, Scatter)
+    span = 1.08 * max(_LEAST_SPAN, *(float(np.ptp(one.chart.points[:, 0])) for one in charted))
+    panels = []
+    for one in charted:
+        panel = chart_panels.banded_panel(one.chart)
+        middle = float(one.chart.points[:, 0].min() + one.chart.points[:, 0].max()) / 2
+        x = replace(panel.x, limits=(middle - span / 2, middle + span / 2))
+        panels.append(replace(panel, title=_title(request, one), x=x, y=replace(panel.y, label="Real view")))
+    numbers = _of_each_clip(request, charted, ["beta_degrees"])
+    return _content(request, charted, Plot(panels, numbers), [_ANGLES])
+
+
+def encodings(request: FigureRequest) -> FigureContent:
+    """Map each model's encodings of the clips, coloured by their action or their view."""
+    charted = _charted(request, lambda four: four.map, Scatter)
+    keyed = chart_panels.keyed_groups([one.chart for one in charted])
+    panels = [replace(chart_panels.scatter_panel(one.chart, keyed), title=_title(request, one)) for one in charted]
+    notes = [_MAP]
+    groups = len({name for one in charted for name in one.chart.names})
+    if groups > len(keyed):
+        notes.append(f"The {len(keyed)} largest of {groups} groups are coloured.")
+    numbers = _of_each_clip(request, charted, ["axis_1", "axis_2"])
+    return _content(request, charted, Plot(panels, numbers, 110, wide=len(panels) > 2), notes)
+
+
+def confusion(request: FigureRequest) -> FigureContent:
+    """Count each model's top classes by the clips' labels, or by their actions if the model has other classes."""
+    charted = _charted(request, lambda four: four.confusion, Matrix)
+    panels = []
+    notes = []
+    rows: list[Sequence[Value]] = []
+    for one in charted:
+        chart = one.chart
+        title = _title(request, one)
+        kept = None
+        if chart.actions == chart.classes:
+            alike = [other.chart for other in charted if other.chart.actions == other.chart.classes == chart.classes]
+            kept = np.any([chart_panels.occurring_classes(other) for other in alike], axis=0)
+            if not kept.all():
+                notes.append(f"{np.count_nonzero(~kept)} classes that are no clip's label or answer are left out.")
+            if not chart.counts[kept].any(1).all():
+                notes.append("A grey row has no clips.")
+            if title:
+                title += f", {accuracy(one.results, chart.rows).value:.1%}"
+        panels.append(replace(chart_panels.matrix_panel(chart, kept), title=title))
+        notes.append(f"{one.label}: {one.summary}" if len(charted) > 1 else one.summary)
+        for action, counts in zip(chart.actions, chart.counts.tolist(), strict=True):
+            if total := sum(counts):
+                pairs = zip(chart.classes, counts, strict=True)
+                rows += [(one.label, action, name, count, 100 * count / total) for name, count in pairs]
+    numbers = Numbers(("model", "action", "top_class", "clips", "percent_of_action"), rows)
+    is_wide = len(panels) > 1 or max(max(panel.percent.shape) for panel in panels) > 16
+    return _content(request, charted, Plot(panels, numbers, 150, is_wide), list(dict.fromkeys(notes)))
+
+
+def _charted(request: FigureRequest, pick: Callable[[Charts], Chart], sort: type[ChartT]) -> list[_Charted[ChartT]]:
+    """Run each model on the chosen clips, and make one of its charts. A model that has no such chart is refused."""
+    settings = request.settings
+    first = request.clips[0]
+    models: list[Model] = []
+    for reference in request.models:
+        is_of_flow = describe(reference).category == "flow"
+        models.append(flow_model(reference) if is_of_flow else view_model(reference, first, first.bodies()))
+    charted = []
+    for label, model in zip(model_labels(models, settings), models, strict=True):
+        results = request.cache.data_set(request.catalogue, settings.where, model)
+        four = charts(results, settings.by, settings.unseen)
+        chart = pick(four)
+        if not isinstance(chart, sort):
+            raise Unfit(f"model: {model.name}: {chart.lacks}")
+        charted.append(_Charted(label, model, results, chart, four.summary))
+    return charted
+
+
+def _title(request: FigureRequest, one: _Charted[ChartT]) -> str:
+    return one.label if len(request.models) > 1 or request.settings.model_labels else ""
+
+
+def _of_each_clip(request: FigureRequest, charted: Sequence[_Charted[Scatter]], columns: Sequence[str]) -> Numbers:
+    """List each point with its clip, and with as many of its coordinates as there are `columns`."""
+    names = [clip.name for clip in chosen_clips(request.catalogue, request.settings.where)]
+    rows: list[Sequence[Value]] = []
+    for one in charted:
+        results = one.results
+        for row, point in zip(one.chart.rows.tolist(), one.chart.points[:, : len(columns)].tolist(), strict=True):
+            _, action = results.actions[results.action[row]]
+            rows.append((one.label, names[row], action, results.views[results.view[row]], *point))
+    return Numbers(("model", "clip", "action", "view", *columns), rows)
+
+
+def _content(
+    request: FigureRequest, charted: Sequence[_Charted[ChartT]], plot: Plot, notes: Sequence[str]
+) -> FigureContent:
+    """Add the sentences on which clips are shown and which are left out, and on the models."""
+    settings = request.settings
+    notes = [*notes, *wording.data_notes(request.clips)]
+    if settings.where:
+        notes.append(f"Filter: {settings.where}.")
+    if settings.unseen:
+        notes.append("Clips that a model is known to have been trained on are left out.")
+    panels = [replace(panel, rendered=one.results.rendered) for panel, one in zip(plot.panels, charted, strict=True)]
+    for one in charted:
+        if isinstance(one.chart, Scatter):
+            seen = int(one.results.seen[one.chart.rows].sum())
+            trained = f", {seen:,} of them trained on" if seen else ""
+            whose = f" for {one.label}" if seen and len(charted) > 1 else ""
+            notes.append(f"{len(one.chart.rows):,} clips{whose}{trained}.")
+    models = [one.model for one in charted]
+    notes += wording.model_notes(models, [one.label for one in charted], [one.results.model for one in charted])
+    causes = list(dict.fromkeys(problem.cause for one in charted for problem in one.results.problems))
+    faults = [f"left out of the plot: {len(causes):,}", *causes] if causes else []
+    return FigureContent(replace(plot, panels=panels), list(dict.fromkeys(notes)), models, faults=faults)

@@ -1,0 +1,51 @@
+"""Putting the user's headings and labels in place of the first of a figure's own."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from viewshift.errors import UserError
+from viewshift.export.figure.plots.contents import Plot
+from viewshift.export.figure.table import Table
+from viewshift.export.settings import FigureSettings
+
+
+def of_table(table: Table, settings: FigureSettings) -> Table:
+    """Relabel a table of stills. Every block has the same labels."""
+    blocks = [block for band in table.bands for block in band]
+    _require_places(settings, len(blocks), max(len(block.labels) for block in blocks), len(blocks[0].rows))
+    new = {}
+    for block, heading in zip(blocks, _worded([block.heading for block in blocks], settings.headings), strict=True):
+        names = _worded([row.label for row in block.rows], settings.row_labels)
+        rows = [replace(row, label=name) for row, name in zip(block.rows, names, strict=True)]
+        labels = _worded(block.labels, settings.labels) if any(block.labels) or block is blocks[0] else block.labels
+        new[block] = replace(block, heading=heading, labels=labels, rows=rows)
+    return replace(table, bands=[[new[block] for block in band] for band in table.bands])
+
+
+def of_plot(plot: Plot, settings: FigureSettings) -> Plot:
+    """Relabel a plot's panels in order. One of rendered data goes on saying so."""
+    count = len(plot.panels)
+    _require_places(settings, count, count, count)
+    titles = _worded([panel.title for panel in plot.panels], settings.headings)
+    x_labels = _worded([panel.x.label for panel in plot.panels], settings.labels)
+    y_labels = _worded([panel.y.label for panel in plot.panels], settings.row_labels)
+    panels = []
+    for panel, title, x, y in zip(plot.panels, titles, x_labels, y_labels, strict=True):
+        if panel.rendered and "rendered" not in title.lower():
+            title = f"{title} (rendered)" if title else "Rendered"
+        panels.append(replace(panel, title=title, x=replace(panel.x, label=x), y=replace(panel.y, label=y)))
+    return replace(plot, panels=panels)
+
+
+def _require_places(settings: FigureSettings, headings: int, labels: int, row_labels: int) -> None:
+    for name, given, places in (
+        ("headings", settings.headings, headings),
+        ("labels", settings.labels, labels),
+        ("row_labels", settings.row_labels, row_labels),
+    ):
+        if len(given) > places:
+            raise UserError(f"{name}: {len(given)} are given, but this figure has places for {places}")
+
+
+def _worded(ours: Sequence[str], theirs: Sequence[str]) -> list[str]:
+    return [*theirs[: len(ours)], *ours[len(theirs) :]]

@@ -1,0 +1,81 @@
+"""The words that several kinds of figure share: labels, models' answers, and the sentences of the note."""
+
+from collections.abc import Sequence
+
+from viewshift.clip import Clip
+from viewshift.export.figure.table import Caption
+from viewshift.models.labels import other_classes_note
+from viewshift.models.protocols import Model
+from viewshift.panels.contents import Picture, Scores
+
+NO_ANSWER = Caption("no answer: its classes are others", "muted")
+
+
+def times(frames: Sequence[int]) -> list[str]:
+    """Label frames that are counted from 0."""
+    return [f"t = {frame + 1}" for frame in frames]
+
+
+def lettered(index: int, text: str) -> str:
+    """Put (a), (b) and so on before a heading."""
+    return f"({chr(ord('a') + index)}) {text}"
+
+
+def picture_label(pictures: Sequence[Picture]) -> str:
+    """Name what the pictures of a row are, if they are all alike."""
+    kinds = {"rendered" if picture.rendered else picture.stream for picture in pictures}
+    if len(kinds) != 1 or "" in kinds:
+        return "Picture"
+    return kinds.pop().capitalize()
+
+
+def answer(model: Model, clip: Clip, scores: Scores | None) -> Caption | None:
+    """Give a model's top class, marked right or wrong if it knows the label. Another data set's class is none."""
+    if scores is None or not scores.top:
+        return None
+    name, score = scores.top[0]
+    text = f"{name} {score:.0%}"
+    if scores.truth is not None:
+        return Caption(f"✓ {text}", "correct") if name == scores.truth else Caption(f"✗ {text}", "wrong")
+    if other_classes_note(model.card, [name for name, _ in scores.top], clip):
+        return None
+    return Caption(text)
+
+
+def answer_lines(model: Model, clips: Sequence[Clip], scores: Sequence[Scores | None]) -> list[list[Caption]]:
+    """Give a line with the model's answer for each clip, or no line if it has no answer for any."""
+    answers = [answer(model, clip, own) for clip, own in zip(clips, scores, strict=True)]
+    if not any(answers):
+        return []
+    return [[one or NO_ANSWER for one in answers]]
+
+
+def model_notes(models: Sequence[Model], labels: Sequence[str], abouts: Sequence[str]) -> list[str]:
+    """Say what each model is and what it was trained on, under the label that the figure gives it."""
+    notes = []
+    for model, label, about in zip(models, labels, abouts, strict=True):
+        if label != model.name:
+            notes.append(f"{label}: {about}.")
+        else:
+            notes.append(f"Model: {about}." if len(labels) == 1 else f"{about}.")
+    return notes
+
+
+def rendered_notes(pictures: Sequence[Picture]) -> list[str]:
+    """Say so if any of the pictures is rendered."""
+    rendered = [picture.rendered for picture in pictures]
+    if not any(rendered):
+        return []
+    return [f"{'Pictures' if all(rendered) else 'Mannequins'} are rendered from skeletons."]
+
+
+def data_notes(clips: Sequence[Clip]) -> list[str]:
+    """Name each data set that the clips come from."""
+    return list(dict.fromkeys(map(_data_note, clips)))
+
+
+def _data_note(clip: Clip) -> str:
+    if clip.dataset.is_demo:
+        return "Motion made from key poses, with a tracker's faults added."
+    data = f"rendered {clip.dataset.title}" if clip.rendered else clip.dataset.title
+    return f"Data: {data}, already turned." if clip.aligned else f"Data: {data}."
