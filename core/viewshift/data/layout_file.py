@@ -19,11 +19,15 @@ _MAX_CHARACTERS = 100_000
 
 def read_layout(path: Path) -> Layout:
     """Read a layout from JSON, or from a table that has a joint's name and its parent in each row."""
-    text = read_text(path)
+    text = re.sub(
+        r"(?m)^[ \t]*(#|//|```|sep=).*", "", read_text(path)
+    )  # comments, and what programs put around a table
     if len(text) > _MAX_CHARACTERS:
         raise BadFile(path, "is too large for a list of joints")
     try:
         names, parents = _from_json(text) if text.lstrip().startswith(("{", "[")) else _from_table(text)
+        if not names:
+            raise UserError("names no joints")
         for name, count in Counter(names).items():
             if count > 1:
                 raise UserError(f"has the joint {name!r:.40} {count} times")
@@ -48,7 +52,7 @@ def _from_json(text: str) -> tuple[list[str], list[str] | None]:
 
 
 def _from_table(text: str) -> tuple[list[str], list[str] | None]:
-    lines = [line for line in text.split("\n") if line.strip() and not line.lstrip().startswith(("#", "sep="))]
+    lines = [line for line in text.split("\n") if line.strip()]
     delimiter = max(",;\t| ", key=lambda mark: (sum(mark in line for line in lines) > len(lines) / 2, mark != " "))
     if not any(delimiter in line for line in lines[1:]):
         delimiter = ","

@@ -11,9 +11,14 @@ ANKLE_HEIGHT = 0.08
 def level(bodies: np.ndarray, layout: Layout) -> Rigid:
     """Find the motion from camera space to the room: y up, and the origin on the floor below the bodies (N, J, 3)."""
     ankles = bodies[:, layout.ankles]
-    rotation = np.eye(3) if _is_in_room_space(bodies, layout) else _levelling(bodies, layout)
+    if _is_in_room_space(bodies, layout):
+        rotation = np.eye(3)
+        lowest = np.percentile(_lower(ankles)[:, 1], 5)
+    else:
+        rotation = _levelling(bodies, layout)
+        lowest = np.median(_lower(ankles @ rotation.T)[:, 1])
     origin = (layout.midpoint(bodies, layout.centre) @ rotation.T).mean(0)
-    origin[1] = np.median(_lower(ankles @ rotation.T)[:, 1]) - ANKLE_HEIGHT
+    origin[1] = lowest - ANKLE_HEIGHT
     return Rigid(rotation, rotation.T @ origin)
 
 

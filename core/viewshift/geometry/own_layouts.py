@@ -33,12 +33,12 @@ _USUAL_PARENTS = {
 
 
 def layout_from_names(names: Sequence[str], parents: Sequence[int] | None = None) -> Layout:
-    """Make the layout of joints with these names, in any usual spelling. It is a built-in one if that has them all.
+    """Make the layout of joints with these names, in any usual spelling.
 
     Args:
         names: The joints, in the order of the arrays.
         parents: The place in `names` of each joint's parent, or -1 for none. Without them, the joints that are
-            understood are joined as in any body.
+            understood are joined as in any body, and the names of a built-in layout give that layout.
 
     Raises:
         UserError: If a limb's joint is not among them, or if the parents do not form a tree.
@@ -46,10 +46,12 @@ def layout_from_names(names: Sequence[str], parents: Sequence[int] | None = None
     if len(names) > MAX_JOINTS:
         raise UserError(f"a layout has at most {MAX_JOINTS} joints, not {len(names):,}")
     joints = understood(names)
-    if parents is None:
-        parents = [_usual_parent(name, joints) for name in joints]
-    layout = own_layout(joints, parents)
-    return next((built_in for built_in in LAYOUTS.values() if built_in.joints == layout.joints), layout)
+    if parents is not None:
+        return own_layout(joints, parents)
+    for layout in LAYOUTS.values():
+        if layout.joints == tuple(joints):
+            return layout
+    return own_layout(joints, [_usual_parent(name, joints) for name in joints])
 
 
 def _usual_parent(name: str, joints: Sequence[str]) -> int:

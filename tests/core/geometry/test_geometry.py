@@ -90,7 +90,7 @@ def test_each_fixed_scheme_fixes_what_its_name_says(scheme, layout):
     rotation, translation = schemes.fixed_transform(scheme, centred, layout)
     body = apply_per_frame(rotation, translation, centred)[:, 0]
     left, right = layout.pair("shoulder")
-    at_origin = np.linalg.norm(body[:, layout.centre], axis=1) < 1e-6
+    at_origin = np.linalg.norm(layout.midpoint(body, layout.centre), axis=1) < 1e-6
     along_x = np.abs(body[:, right] - body[:, left])[:, 1:].max(1) < 1e-6
     assert at_origin.tolist() == [scheme != "raw"] + [scheme.startswith("f-trans")] * 4
     assert along_x.tolist() == ["rota" in scheme] + ["f-rota" in scheme] * 4

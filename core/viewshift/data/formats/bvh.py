@@ -20,6 +20,7 @@ _MOTION = re.compile(r"\bMOTION\s+Frames\s*:\s*(\d{1,12})\s+Frame\s+Time\s*:[ \t
 _NAMED = re.compile(r"^([ \t]*(?:ROOT|JOINT)[ \t]+)([^\n{]*[^\s{])", re.MULTILINE)
 _MAX_HEADER = 300_000  # characters: a figure with fingers and a face has a tenth of that
 _AXES = "xyz"
+_WITHIN_HEAD = {"head top", "left eye", "right eye"}  # left out, as they would stick out of the drawn head
 
 
 @dataclass(frozen=True)
@@ -42,7 +43,7 @@ def frame_rate(path: Path) -> float:
 
 def read(path: Path) -> Capture:
     """Read the places of the trunk's, the head's and the limbs' joints. A BVH file states no unit."""
-    text = read_text(path)
+    text = read_text(path).replace("\N{NO-BREAK SPACE}", " ")
     heading = _motion_heading(path, text[:_MAX_HEADER])
     fps = _rate(path, heading)
     frames = int(heading[1])
@@ -112,7 +113,7 @@ def _hierarchy(path: Path, text: str) -> list[_Joint]:
 def _layout(path: Path, joints: list[_Joint]) -> tuple[list[int], Layout]:
     """Choose the joints whose names are understood, with those of the spine, and make their layout."""
     names = understood([joint.name for joint in joints])
-    kept = {place for place, name in enumerate(names) if name in KNOWN and name != "head top"}
+    kept = {place for place, name in enumerate(names) if name in KNOWN - _WITHIN_HEAD}
     kept -= {place for place in kept if joints[place].name.endswith("_End") and not joints[place].offset.any()}
     if "neck" in names:
         spine = _ancestors(joints, names.index("neck"))
