@@ -10,7 +10,8 @@ from PySide6.QtWidgets import QApplication, QDialog, QMainWindow, QSplitter, QTa
 
 from viewshift.file_names import printable
 from viewshift.launch import is_document
-from viewshift.models import card
+from viewshift.models import user_code
+from viewshift.models.references import is_model_path
 from viewshift.workspaces.common_queries import CAMERA_PICTURES
 from viewshift.workspaces.query import AnyQuery
 from viewshift.workspaces.registry import workspace_named
@@ -23,6 +24,7 @@ from viewshift_app.state.presenter import Presenter
 from viewshift_app.state.session import Session
 from viewshift_app.state.session_io import SessionIO
 from viewshift_app.widgets.browser import Browser
+from viewshift_app.widgets.code_consent import CodeConsent
 from viewshift_app.widgets.controls import button, controls, label
 from viewshift_app.widgets.talk_panel import TalkPanel
 from viewshift_app.widgets.timeline import Timeline
@@ -30,7 +32,10 @@ from viewshift_app.widgets.training_panel import TrainingPanel
 from viewshift_app.workspaces.base import clip_line
 from viewshift_app.workspaces.stack import WorkspaceStack
 
-_WELCOME = "The demo: made-up motions before three virtual cameras. Drop a data folder or a clip here to see your own."
+_WELCOME = (
+    "The demo: made-up motions before three cameras, each with a tracker's faults. "
+    "Drop a data folder, a clip or a model here to see your own."
+)
 
 
 def _local_path(url: QUrl) -> str:
@@ -65,6 +70,7 @@ class MainWindow(QMainWindow):
         self.error_label = label("", "trouble", wrap=True)
         self.error_label.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self.unkept = label("", "trouble", wrap=True)  # apart from the error, which the next clip clears
+        self.code_consent = CodeConsent(session)
         self.tabs = QTabWidget()
         for name, panel in (("Clips", self.browser), ("Train", self.training), ("Talk", self.talk)):
             self.tabs.addTab(panel, name)
@@ -84,13 +90,14 @@ class MainWindow(QMainWindow):
             self.notes,
             self.error_label,
             self.unkept,
+            self.code_consent,
             self.workspace_stack.tabs,
             self.workspace_stack,
             self.timeline,
             self.place,
         ):
             layout.addWidget(part, stretch=1 if part is self.workspace_stack else 0)
-        for part in (self.caption, self.error_label, self.unkept, self.place):
+        for part in (self.caption, self.error_label, self.unkept, self.code_consent, self.place):
             part.hide()
         whole = QSplitter()
         whole.addWidget(self.tabs)
@@ -116,14 +123,23 @@ class MainWindow(QMainWindow):
 
     def open(self, paths: Sequence[str]) -> None:
         """Open whatever these paths are: data, results, models, runs, a session or a figure."""
-        models = [path for path in paths if path.lower().endswith(card.SUFFIX) or is_run(Path(path))]
-        documents = list(filter(is_document, paths))
-        if documents:
+        files_of_code = [path for path in paths if path.lower().endswith(user_code.SUFFIX)]
+        models = [path for path in paths if is_model_path(path) or is_run(Path(path))]
+        data = [path for path in paths if path not in (*models, *files_of_code)]
+        if documents := list(filter(is_document, paths)):
             self.session_io.open(Path(documents[0]), models)
-            return
-        self.session.open_models(models)
-        if data := [path for path in paths if path not in models]:
-            self.session.open(data)
+        elif data:
+            self.session.open(data, models=models)
+        else:
+            self.session.open_models(models)
+        self.open_models(files_of_code)
+
+    def open_models(self, paths: Sequence[str]) -> None:
+        """Open these files as models. A Python file is run only if the user then agrees."""
+        files_of_code = [path for path in paths if path.lower().endswith(user_code.SUFFIX)]
+        self.session.open_models([path for path in paths if path not in files_of_code])
+        for path in files_of_code:
+            self.code_consent.ask_about_file(Path(path))
 
     def show_theme(self, name: str) -> None:
         """Change the whole application to the dark or the light theme."""

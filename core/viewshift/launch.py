@@ -12,8 +12,8 @@ from viewshift.data.catalogue import DEMO, Catalogue, open_catalogue
 from viewshift.data.formats import ntu, nucla
 from viewshift.errors import BadFile, UserError
 from viewshift.files import typed_path
-from viewshift.models.external import catalogue_of_results, open_data, stored_model
-from viewshift.models.references import ModelReference, as_reference
+from viewshift.models.external import SCORES_ALONE, catalogue_of_results, open_data, stored_model
+from viewshift.models.references import ModelReference, as_reference, describe, is_model_path
 from viewshift.models.result_validation import ARRAY_NAMES, as_result
 
 FIGURES = (".pdf", ".svg", ".png")
@@ -51,7 +51,7 @@ def launch_request(
     """
     if unknown := arrays.keys() - ARRAY_NAMES:
         raise TypeError(f"show() got an unexpected keyword argument {min(unknown)!r}")
-    document, catalogue, result_paths = _open_paths([thing for thing in things if _is_path(thing)])
+    document, catalogue, model_paths = _open_paths([thing for thing in things if _is_path(thing)])
 
     objects = [thing for thing in things if not _is_path(thing)]
     given_results = _result_of_arrays([thing for thing in objects if _is_array(thing)], arrays)
@@ -73,10 +73,10 @@ def launch_request(
     if catalogue is None and not all(map(_is_path, models)):  # a user's object needs a clip to be tried on
         catalogue = open_catalogue(DEMO)
     if catalogue is None:
-        return LaunchRequest(None, clip, [as_reference(model, None) for model in models], document)
+        return LaunchRequest(None, clip, [as_reference(model, None) for model in (*model_paths, *models)], document)
 
     first = catalogue[clip] if clip else catalogue.clips[0]
-    references: list[ModelReference] = [*result_paths]
+    references: list[ModelReference] = [as_reference(path, first) for path in model_paths]
     references += [stored_model(result.model, {first.name: result}) for result in results]
     references += [as_reference(model, first) for model in models]
     if document and not clip:  # the document knows its own clip
@@ -93,16 +93,20 @@ def _is_array(thing: object) -> bool:
 
 
 def _open_paths(given: Sequence[Any]) -> tuple[Path | None, Catalogue | None, list[str]]:
-    """Give the session or figure among some paths, the clips at the others, and those that are results."""
+    """Give the session or figure among some paths, the clips at the others, and those that are models or results."""
     paths = [f"./{path}" if path == Path(DEMO) else str(path) for path in given]  # a Path named "demo" is a folder
     documents = [path for path in paths if is_document(path)]
     document = typed_path(documents[0]) if documents else None
     if document and not document.is_file():
         raise BadFile(document, "no such file")
-    data = [path for path in paths if path not in documents]
-    if not data:
-        return document, None, []
-    return document, *open_data(data)
+    models = [path for path in paths if is_model_path(path)]
+    data = [path for path in paths if path not in documents and path not in models]
+    if data:
+        catalogue, results = open_data(data)
+        return document, catalogue, [*results, *models]
+    if not document and any(describe(model).stored for model in models):
+        raise UserError(SCORES_ALONE)
+    return document, None, models
 
 
 def _result_of_arrays(skeletons: Sequence[Any], named: dict[str, Any]) -> list[Any]:

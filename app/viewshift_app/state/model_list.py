@@ -1,7 +1,7 @@
 """The models and runs that the window lists."""
 
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from platformdirs import user_data_path
@@ -9,9 +9,12 @@ from platformdirs import user_data_path
 from viewshift.errors import UserError
 from viewshift.files import typed_path
 from viewshift.geometry.schemes import FIXED
+from viewshift.models import spelling
+from viewshift.models.behind_camera import BehindCamera
 from viewshift.models.card import bundled, locate
-from viewshift.models.external import result_files
-from viewshift.models.references import AUTO, ModelCategory, ModelReference, describe
+from viewshift.models.references import AUTO, ModelCategory, ModelReference, describe, loaded
+from viewshift.models.spec import Capability
+from viewshift.models.user_code import NotRun
 from viewshift.session_file import FROM_SCRIPT
 from viewshift.training.run_folder import RunFolder
 from viewshift.workspaces.view_state import ModelRole
@@ -36,6 +39,9 @@ class ModelEntry:
     name: str
     stored: bool = False  # results, which fit their own clips only
     run: Path | None = None
+    capabilities: frozenset[Capability] = frozenset({"adapt", "classify"})  # assumed while it cannot be opened
+    pair: tuple[str, str] | None = None  # the keys of its classifier and its camera
+    waits: bool = False  # for the user to agree to running its Python file
 
     @property
     def role(self) -> ModelRole:
@@ -49,18 +55,37 @@ class ModelEntry:
 
     @staticmethod
     def of(reference: ModelReference) -> "ModelEntry":
-        """Describe a model from the head of its file. Raises a UserError if that is no model."""
-        described = describe(reference)
-        category = described.category
-        name = described.name
+        """Describe a model from the head of its file. Raises a UserError if that is no model. Runs no user's code."""
+        try:
+            described = describe(reference)
+        except NotRun:
+            assert isinstance(reference, str)
+            name = " behind ".join(Path(part).name for part in spelling.parts(reference))
+            return ModelEntry(spelling.moved(reference, _absolute), "view", name, waits=True)
+        entry = ModelEntry(
+            reference, described.category, described.name, described.stored, capabilities=described.capabilities
+        )
+        if not isinstance(reference, str) or reference == AUTO or spelling.is_built_in(reference):
+            return entry
+        if pair := spelling.split_pair(reference):
+            classifier, camera = (str(ModelEntry.of(part).reference) for part in pair)
+            return replace(entry, reference=spelling.joined(classifier, camera), pair=(classifier, camera))
         card = described.card
-        if not isinstance(reference, str) or reference in (AUTO, *FIXED, *bundled()):
-            return ModelEntry(reference, category, name, not isinstance(reference, str) and reference.stored)
         path = (locate(reference) if card else typed_path(reference)).absolute()
         run = next(filter(is_run, path.parents[:2]), None)
         if run and card and path.parent == run:
             path = RunFolder(run).checkpoints().get(card.training.step, path)  # which training will not write over
-        return ModelEntry(str(path), category, name, bool(result_files(reference)), run)
+        return replace(entry, reference=str(path), run=run)
+
+    def behind(self, camera: "ModelEntry", keys: tuple[str, str]) -> "ModelEntry":
+        """Describe this classifier behind a camera. `keys` are those of both. It may load them, so use a worker."""
+        if isinstance(self.reference, str) and isinstance(camera.reference, str):
+            return ModelEntry.of(spelling.joined(self.reference, camera.reference))
+        return replace(ModelEntry.of(BehindCamera.of(loaded(self.reference), loaded(camera.reference))), pair=keys)
+
+
+def _absolute(path: str) -> str:
+    return str(typed_path(path).absolute())
 
 
 class ModelList:
@@ -103,10 +128,20 @@ class ModelList:
         """Describe the model with that key, even one that is not listed or cannot be opened."""
         if key not in self.opened and key not in self._known:
             try:
-                self._known[key] = ModelEntry.of(key)
+                entry = ModelEntry.of(key)
             except UserError:  # the panels that use it say why
                 return ModelEntry(key, "view", Path(key).name)
+            if entry.waits:
+                return entry
+            self._known[key] = entry
         return self.opened.get(key) or self._known[key]
+
+    def cameras(self) -> list[tuple[str, str]]:
+        """Give the name and key of each model that can be put in front of a classifier."""
+        entries = [(name, key, self.entry(key)) for name, key in self.listed("view", AUTO) if key != AUTO]
+        return [
+            (name, key) for name, key, one in entries if "adapt" in one.capabilities and not (one.pair or one.waits)
+        ]
 
     def listed(self, category: ModelCategory, current: str) -> list[tuple[str, str]]:
         """Give the name and key of each model of one category, and of `current`. Names that repeat are numbered."""

@@ -1,6 +1,7 @@
 """All that the window shows. Widgets watch it and ask it for changes."""
 
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 
 import numpy as np
@@ -11,8 +12,11 @@ from viewshift.data.catalogue import DEMO, Catalogue
 from viewshift.data.selection import FilterIndex
 from viewshift.drawing.orbit_camera import OrbitCamera
 from viewshift.errors import UserError
+from viewshift.models import spelling
 from viewshift.models.external import open_data
-from viewshift.models.references import ModelReference
+from viewshift.models.references import ModelReference, as_reference
+from viewshift.models.spec import Capability
+from viewshift.models.user_code import CodeName, has_run
 from viewshift.panels.camera_pictures import columns
 from viewshift.panels.sheets import Sheet
 from viewshift.progress import Progress
@@ -23,7 +27,7 @@ from viewshift.workspaces.common_queries import CAMERA_PICTURES, FLOW_PANELS
 from viewshift.workspaces.data_set import inference_query
 from viewshift.workspaces.query import Answers, AnyQuery, Request
 from viewshift.workspaces.registry import workspace_named
-from viewshift.workspaces.view_state import MOST_PINS, ViewState
+from viewshift.workspaces.view_state import MODEL_ROLES, MOST_PINS, ModelRole, ViewState
 from viewshift.workspaces.workspace import Workspace
 from viewshift_app.background.clock import Clock
 from viewshift_app.background.jobs import Jobs
@@ -113,9 +117,18 @@ class Session(QObject):
         """Give the model that is listed under that key."""
         return self.model_list.opened[key].reference if key in self.model_list.opened else key
 
-    def open(self, paths: Sequence[str], clip: str | None = None) -> None:
-        """Open the data at these paths in a worker. What is open stays open if they cannot be."""
-        self._fetch(paths, lambda data: self.show(data, clip))
+    def can(self, role: ModelRole, capability: Capability) -> bool:
+        """Tell whether the model in that role has a capability, before it has run."""
+        return capability in self.model_list.entry(self.view_state.model_key(role)).capabilities
+
+    def open(self, paths: Sequence[str], clip: str | None = None, models: Sequence[ModelReference] = ()) -> None:
+        """Open the data at these paths in a worker, and then the models. What is open stays open if it cannot be."""
+
+        def enter(data: OpenData) -> None:
+            self.show(data, clip)
+            self.open_models(models)
+
+        self._fetch(paths, enter)
 
     def add(self, paths: Sequence[str]) -> None:
         """Add more folders of the same data, such as another modality."""
@@ -237,6 +250,50 @@ class Session(QObject):
 
         if models:
             self.jobs.start("models", lambda _: [list(map(ModelEntry.of, models))], use, self.error.emit)
+
+    def put_camera(self, role: ModelRole, camera: str | None) -> None:
+        """Put the model with that key in front of the classifier in that role, or with None take its camera away."""
+        key = self.view_state.model_key(role)
+        pair = self.model_list.entry(key).pair
+        classifier = pair[0] if pair else key
+        if camera is None:
+            self.jobs.cancel(("camera", role))
+            self.choose(**{role: classifier})
+            return
+        keys = (classifier, camera)
+        one, other = map(self.model_list.entry, keys)
+
+        def use(entry: ModelEntry) -> None:
+            self.choose(**{role: self.model_list.add(entry)})
+
+        self.jobs.start(("camera", role), lambda _: [one.behind(other, keys)], use, self.error.emit)
+
+    def waiting_code(self) -> list[CodeName]:
+        """List the Python models that the scene or a bookmark uses, and that the user has not agreed to run."""
+        states = [self.view_state, *(scene.choices for scene in self.bookmarks)]
+        keys = dict.fromkeys(state.model_key(role) for state in states for role in MODEL_ROLES)
+        named = (code for key in keys if not key.startswith(FROM_SCRIPT) for code in spelling.code_names(key))
+        return [code for code in dict.fromkeys(named) if not has_run(code) and code.path.is_file()]
+
+    def run_code(self, code: CodeName, and_show: bool) -> None:
+        """Run a model's Python file in a worker. Call it only when the user has just agreed to that."""
+        clip = self.clip
+        waiting = [key for key, entry in self.model_list.opened.items() if entry.waits]
+
+        def work(_: Progress) -> Iterator[list[ModelEntry]]:
+            entries = [ModelEntry.of(as_reference(str(code), clip))]
+            for key in waiting:
+                with suppress(UserError):  # the panels that use it say why
+                    entries.append(ModelEntry.of(key))
+            yield entries
+
+        def use(entries: list[ModelEntry]) -> None:
+            keys = [self.model_list.add(entry) for entry in entries]
+            changes: dict[str, str] = {entries[0].role: keys[0]} if and_show else {}
+            self.choose(**changes)
+            self.scheduler.renew()
+
+        self.jobs.start(code, work, use, self.error.emit)
 
     def request(self, catalogue: Catalogue, clip: Clip, view_state: ViewState) -> Request:
         """Make the request for a clip and a view state, with the models that are listed now."""

@@ -68,7 +68,7 @@ class FlowHalf(QWidget):
         self.scores.setVisible(flows.scores is not None)
         if flows.scores:
             top = ", ".join(f"{name} {score:.0%}" for name, score in flows.scores.top[:3])
-            self.scores.setText(f"Class scores: {top} ({flows.scores.caption})")
+            self.scores.setText(f"Class scores: {top} ({flows.scores.caption})" if top else flows.scores.caption)
 
     def show_frame(self, frame: int) -> None:
         self.pictures.show_frame(frame)

@@ -7,6 +7,7 @@ from viewshift.workspaces.agreement import TAKE_AGREEMENT, ready_pins, scene_row
 from viewshift.workspaces.query import AnyQuery
 from viewshift_app.canvas.curves import CurvesView
 from viewshift_app.state.session import Session
+from viewshift_app.widgets.camera_box import CameraBox
 from viewshift_app.widgets.controls import button, check, controls, label, tip
 from viewshift_app.widgets.scene_views import SceneViews, reset_button
 from viewshift_app.widgets.titled import InkLegend
@@ -40,7 +41,7 @@ class AgreementWidget(WorkspaceWidget):
         body = QHBoxLayout()
         body.addWidget(self.scenes, 5)
         body.addLayout(side, 2)
-        self.heading(self.about, controls(reset_button(session), self.model_box("view_model")))
+        self.heading(self.about, controls(reset_button(session), self.model_box("view_model"), CameraBox(session)))
         self.heading(self.key, controls(self.hold, self.unpin, self.pin))
         self.column.addLayout(body, 1)
 

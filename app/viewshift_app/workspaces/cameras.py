@@ -16,6 +16,7 @@ from viewshift.workspaces.view_state import FLIGHT
 from viewshift_app.canvas.cloud_view import CloudView
 from viewshift_app.canvas.curves import CurvesView
 from viewshift_app.state.session import Session
+from viewshift_app.widgets.camera_box import CameraBox
 from viewshift_app.widgets.controls import button, check, control_box, controls, label, tip
 from viewshift_app.widgets.scene_views import SceneViews, reset_button
 from viewshift_app.workspaces.base import WorkspaceWidget
@@ -68,7 +69,10 @@ class CamerasWidget(WorkspaceWidget):
         body = QHBoxLayout()
         body.addWidget(self.scenes, 7)
         body.addLayout(side, 2)
-        self.heading(self.about, controls(self.cloud_box, reset_button(session), self.model_box("view_model")))
+        self.heading(
+            self.about,
+            controls(self.cloud_box, reset_button(session), self.model_box("view_model"), CameraBox(session)),
+        )
         self.column.addLayout(body, 1)
 
     def show_view_state(self) -> None:

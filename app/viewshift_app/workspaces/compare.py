@@ -12,15 +12,20 @@ from viewshift.workspaces.compare import (
     scene_rows,
 )
 from viewshift.workspaces.query import AnyQuery
+from viewshift.workspaces.view_state import ModelRole
 from viewshift_app.canvas.curves import CurvesView
 from viewshift_app.canvas.scores import ScoresView
 from viewshift_app.state.session import Session
+from viewshift_app.widgets.camera_box import CameraBox
 from viewshift_app.widgets.controls import controls, label
 from viewshift_app.widgets.pictures import Pictures
 from viewshift_app.widgets.runs import Runs
 from viewshift_app.widgets.scene_views import SceneViews
+from viewshift_app.widgets.score_box import OtherClassesBox
 from viewshift_app.widgets.titled import Titled
 from viewshift_app.workspaces.base import WorkspaceWidget
+
+_VIEW_ROLES: tuple[ModelRole, ...] = ("view_model", "other_view_model")  # of A and B
 
 
 class CompareWidget(WorkspaceWidget):
@@ -39,12 +44,15 @@ class CompareWidget(WorkspaceWidget):
             "view": (self.model_box("view_model"), self.model_box("other_view_model")),
             "flow": (self.model_box("flow_model"), self.model_box("other_flow_model")),
         }
+        self.cameras = (CameraBox(session, "view_model"), CameraBox(session, "other_view_model"))
+        self.other_classes = OtherClassesBox(session)
+        self._titled = (Titled("Scores of A", self.scores[0]), Titled("Scores of B", self.scores[1]))
         self.pictures.picked.connect(session.choose_source)
 
         self._skeletons = QWidget()
         plots = QHBoxLayout()
         body = QHBoxLayout()
-        for plot in (self.angles, Titled("Scores of A", self.scores[0]), Titled("Scores of B", self.scores[1])):
+        for plot in (self.angles, *self._titled):
             plots.addWidget(plot, 1)
         layout = QVBoxLayout(self._skeletons)
         layout.setContentsMargins(0, 0, 0, 0)
@@ -53,8 +61,11 @@ class CompareWidget(WorkspaceWidget):
         for part, share in ((self._skeletons, 3), (self.pictures, 3), (self.runs, 1)):
             body.addWidget(part, share)
         (a, b), (flow_a, flow_b) = self.boxes.values()
-        self.column.addWidget(controls(self.subject, label("   A"), a, flow_a, label("   B"), b, flow_b, None))
-        self.column.addWidget(self.about)
+        of_a = (label("   A"), a, flow_a, self.cameras[0])
+        of_b = (label("   B"), b, flow_b, self.cameras[1])
+        self.column.addWidget(controls(self.subject, *of_a, *of_b, None))
+        self.heading(self.about, controls(self.other_classes))
+        self.other_classes.hide()
         self.column.addLayout(body, 1)
 
     def show_view_state(self) -> None:
@@ -63,6 +74,10 @@ class CompareWidget(WorkspaceWidget):
         for kind, boxes in self.boxes.items():
             for part in (*boxes, self._skeletons if kind == "view" else self.pictures):
                 part.setVisible(kind == subject)
+        for role, camera, titled in zip(_VIEW_ROLES, self.cameras, self._titled, strict=True):
+            camera.setVisible(subject == "view")
+            titled.setVisible(self.session.can(role, "classify"))
+        self.angles.setVisible(all(self._with_cameras()))
         self.runs.show_view_state()
 
     def show_answer(self, query: AnyQuery) -> None:
@@ -70,11 +85,13 @@ class CompareWidget(WorkspaceWidget):
         a, b = compared_models(answers)
         self.about.setText(f"A: {a or 'none has run'}.    B: {b or 'none has run'}.")
         if self.session.view_state.subject == "view":
-            self.scenes.show_scenes(scene_rows(answers))
+            self.scenes.show_scenes(scene_rows(answers, self._with_cameras()))
             self.angles.show_curves(both_headings(answers), "No transform.")
             self.scores[0].show_scores(answers[VIEW_PANELS].scores)
             self.scores[1].show_scores(answers[OTHER_VIEW_PANELS].scores)
+            self.other_classes.offer_for(answers[VIEW_PANELS].scores, answers[OTHER_VIEW_PANELS].scores)
         else:
+            self.other_classes.hide()
             flows = answers[FLOW_PANELS]
             self.pictures.name_columns(list(flows.true), self.session.source)
             for row, pictures in enumerate(flow_rows(answers)):
@@ -84,3 +101,6 @@ class CompareWidget(WorkspaceWidget):
     def show_frame(self, frame: int) -> None:
         for part in (self.scenes, self.angles, self.pictures):
             part.show_frame(frame)
+
+    def _with_cameras(self) -> list[bool]:
+        return [self.session.can(role, "adapt") for role in _VIEW_ROLES]

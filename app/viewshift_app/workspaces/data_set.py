@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 from PySide6.QtGui import QPainter
-from PySide6.QtWidgets import QGridLayout, QProgressBar, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QHBoxLayout, QProgressBar, QVBoxLayout, QWidget
 
 from viewshift.clip import Clip
 from viewshift.drawing.palette import series
@@ -17,9 +17,11 @@ from viewshift_app.canvas.scatter import MOST_NAMED, ScatterView, paint_points
 from viewshift_app.canvas.scores import ScoresView
 from viewshift_app.canvas.tallies import BarsView, MatrixView
 from viewshift_app.state.session import Session
+from viewshift_app.widgets.camera_box import CameraBox
 from viewshift_app.widgets.controls import button, check, combo, controls, label, tip
 from viewshift_app.widgets.left_out import LeftOut
 from viewshift_app.widgets.scene_views import SceneViews
+from viewshift_app.widgets.score_box import OtherClassesBox
 from viewshift_app.widgets.titled import InkLegend, Titled
 from viewshift_app.workspaces.base import WorkspaceWidget
 
@@ -52,6 +54,8 @@ class DataSetWidget(WorkspaceWidget):
         self.stop = button("Stop", "What is done is kept", self._stop)
         self.subject = self.subject_box()
         self.boxes = {"view": self.model_box("view_model"), "flow": self.model_box("flow_model")}
+        self.camera = CameraBox(session)
+        self.other_classes = OtherClassesBox(session)
         self.colours = combo("What colours the map", [(f"Map by {by}", by) for by in ("action", "view")])
         about = "Leave out the clips that the model was trained on"
         self.unseen = check("Unseen clips only", about, lambda on: session.choose(unseen_only=on))
@@ -60,25 +64,32 @@ class DataSetWidget(WorkspaceWidget):
         self._drawn: tuple[object, ...] = ()
 
         self._side = QWidget()
+        self._titled_scores = Titled("Its class scores", self.scores)
         self._side_model = label(style="muted", wrap=True)
-        grid = QGridLayout()
+        charts = QVBoxLayout()
+        body = QHBoxLayout()
         side = QVBoxLayout(self._side)
         side.setContentsMargins(0, 0, 0, 0)
-        for place, titled in enumerate(self.titled):
-            grid.addWidget(titled, *divmod(place, 2))
+        self._chart_rows = (QWidget(), QWidget())
+        for line, pair, share in zip(self._chart_rows, (self.titled[:2], self.titled[2:]), (2, 3), strict=True):
+            layout = QHBoxLayout(line)
+            layout.setContentsMargins(0, 0, 0, 0)
+            for titled in pair:
+                layout.addWidget(titled, 1)
+            charts.addWidget(line, share)
         side.addWidget(self.scenes, 3)
-        side.addWidget(Titled("Its class scores", self.scores), 0)
+        side.addWidget(self._titled_scores, 0)
         side.addWidget(self._side_model)
-        grid.addWidget(self._side, 0, 2, 2, 1)
-        for place, (column, row) in enumerate(((5, 2), (5, 3), (2, 0))):
-            grid.setColumnStretch(place, column)
-            grid.setRowStretch(place, row)
+        body.addLayout(charts, 5)
+        body.addWidget(self._side, 1)
         self.column.addWidget(
-            controls(self.subject, *self.boxes.values(), self.colours, self.unseen, None, self.bar, self.stop)
+            controls(
+                self.subject, *self.boxes.values(), self.camera, self.colours, self.unseen, None, self.bar, self.stop
+            )
         )
-        self.heading(self.summary, controls(self.unusable))
+        self.heading(self.summary, controls(self.other_classes, self.unusable))
         self.column.addWidget(self.about)
-        self.column.addLayout(grid, 1)
+        self.column.addLayout(body, 1)
 
         self.colours.activated.connect(lambda _: session.choose(colour_by=self.colours.currentData()))
         session.jobs.began.connect(self._show_progress)
@@ -97,6 +108,8 @@ class DataSetWidget(WorkspaceWidget):
         state = self.session.view_state
         for kind, box in self.boxes.items():
             box.setVisible(kind == state.subject)
+        self.camera.setVisible(state.subject == "view")
+        self._titled_scores.setVisible(session.can("view_model", "classify"))
         self.colours.setCurrentIndex(self.colours.findData(state.colour_by))
         self.unseen.setChecked(state.unseen_only)
         for view in (self.headings, self.map):
@@ -110,7 +123,10 @@ class DataSetWidget(WorkspaceWidget):
         views = self.session.answers[VIEW_PANELS]
         before = replace(views.before, caption="", frusta=())
         after = replace(views.after, caption="", frusta=())
-        self.scenes.show_scenes([[("The open clip", before)], [("After", after)]])
+        rows = [[("The open clip", before)]]
+        if self.session.can("view_model", "adapt"):
+            rows.append([("After", after)])
+        self.scenes.show_scenes(rows)
         self.scores.show_scores(views.scores)
         self._side_model.setText(f"By {views.model}" if views.model else "")
 
@@ -136,12 +152,12 @@ class DataSetWidget(WorkspaceWidget):
         results = self.session.answers[self.query]
         state = self.session.view_state
         self._show_progress()
-        drawn = (results, state.colour_by, state.unseen_only)
+        drawn = (results, state.colour_by, state.unseen_only, state.other_classes)
         if self._drawn == drawn:
             return
         self._drawn = drawn
         if isinstance(results, DataSetResults):
-            charts = data_set_charts.charts(results, state.colour_by, state.unseen_only)
+            charts = data_set_charts.charts(results, state.colour_by, state.unseen_only, state.other_classes)
         else:
             charts = data_set_charts.no_charts(results)
         for view, titled, chart in zip(
@@ -149,6 +165,11 @@ class DataSetWidget(WorkspaceWidget):
         ):
             view.show_chart(chart)
             titled.set_title(chart.title, chart.about)
+            titled.setVisible(not isinstance(chart, data_set_charts.NoChart))
+        for line, pair in zip(self._chart_rows, (self.titled[:2], self.titled[2:]), strict=True):
+            line.setVisible(not all(titled.isHidden() for titled in pair))
+        self.colours.setVisible(not self.titled[3].isHidden())
+        self.other_classes.setVisible(isinstance(results, DataSetResults) and bool(results.other_classes_note))
         if isinstance(charts.by_view, data_set_charts.Bars):
             self.titled[1].title.setText(f"{charts.by_view.title}. {charts.by_view.basis}")
         names = charts.map.names if isinstance(charts.map, data_set_charts.Scatter) else ()

@@ -33,6 +33,7 @@ class OverviewWidget(WorkspaceWidget):
             self.flow.show_cameras()
         elif query is FLOW_PANELS:
             self.flow.show_flows()
+            self.view.offer_other_classes()
         else:
             self.view.show_views()
 

@@ -9,14 +9,17 @@ from viewshift.drawing.palette import series
 from viewshift.panels.contents import Views
 from viewshift.panels.viewpoint_sweep import SWEEP_DEFINITION
 from viewshift.panels.views import ANGLES
+from viewshift.workspaces.common_cells import before_and_after
 from viewshift.workspaces.query import AnyQuery
-from viewshift.workspaces.what_if import SWEEPS, TURNED_VIEWS, scene_rows
+from viewshift.workspaces.what_if import SWEEPS, TURNED_VIEWS
 from viewshift_app.canvas.curves import CurvesView
 from viewshift_app.canvas.polar import PolarView
 from viewshift_app.canvas.scores import ScoresView
 from viewshift_app.state.session import Session
+from viewshift_app.widgets.camera_box import CameraBox
 from viewshift_app.widgets.controls import button, check, control_box, controls, label, slider, tip
 from viewshift_app.widgets.scene_views import SceneViews
+from viewshift_app.widgets.score_box import OtherClassesBox
 from viewshift_app.widgets.titled import Titled
 from viewshift_app.workspaces.base import WorkspaceWidget
 
@@ -30,6 +33,8 @@ class WhatIfWidget(WorkspaceWidget):
         super().__init__(session)
         self.scenes = SceneViews(session)
         self.scores = ScoresView()
+        self._titled_scores = Titled("Class scores", self.scores)
+        self.other_classes = OtherClassesBox(session)
         self.polar = PolarView()
         self.sweeps = Titled("Score all the way round", self.polar)
         self.sweeps.setToolTip(tip(SWEEP_DEFINITION))
@@ -63,11 +68,12 @@ class WhatIfWidget(WorkspaceWidget):
         body = QHBoxLayout()
         left.addWidget(self.scenes, 1)
         left.addWidget(sliders)
-        for panel, share in ((self.sweeps, 5), (Titled("Class scores", self.scores), 3), (self.angles, 3)):
+        for panel, share in ((self.sweeps, 5), (self._titled_scores, 3), (self.angles, 3)):
             right.addWidget(panel, share)
         body.addLayout(left, 5)
         body.addLayout(right, 2)
-        self.heading(self.about, controls(self.model_box("view_model")))
+        self.heading(self.about, controls(self.other_classes, self.model_box("view_model"), CameraBox(session)))
+        self.other_classes.hide()
         self.column.addLayout(body, 1)
 
         self.scenes.show_scenes([[("", self.views.before)] * 2])
@@ -84,7 +90,12 @@ class WhatIfWidget(WorkspaceWidget):
         super().show_view_state()
         state = self.session.view_state
         self.by_hand.setChecked(state.angles is not None)
+        has_camera = self.session.can("view_model", "adapt")
+        for part in (self.angles, self.by_hand, *self.sliders[1:], *self._degrees[1:]):
+            part.setVisible(has_camera)
+        self._titled_scores.setVisible(self.session.can("view_model", "classify"))
         self.polar.show_turn(state.turn)
+        self._name_sweeps()
         values = (state.turn, *(state.angles or (None,) * 3))
         for name, one, text, value in zip(("", "α", "β", "γ"), self.sliders, self._degrees, values, strict=True):
             one.setEnabled(value is not None)
@@ -94,25 +105,26 @@ class WhatIfWidget(WorkspaceWidget):
     def show_answer(self, query: AnyQuery) -> None:
         if query is SWEEPS:
             self.polar.show_sweeps(self.session.answers[SWEEPS])
-            entries = []
-            for index, sweep in enumerate(self.polar.sweeps):
-                text = f"{sweep.model}: {sweep.followed}"
-                if not sweep.true:
-                    text += " (its top class)"
-                entries.append((text, series(index)))
-            self.sweeps.key.show_entries(entries)
+            self._name_sweeps()
             return
         views = self.views
         framed = self.session.clip if len(self.views.before) else None
-        self.scenes.show_scenes(scene_rows(self.session.answers), framed is not self._framed)
+        scenes = before_and_after(views, self.session.can("view_model", "adapt"), "Input")
+        self.scenes.show_scenes([scenes], framed is not self._framed or len(scenes) != len(self.scenes.views))
         self._framed = framed  # the picture must not zoom while the input is dragged
         self.scores.show_scores(views.scores)
+        self.other_classes.offer_for(views.scores)
         self.angles.show_curves(views.angles, "No transform.")
         self.about.setText(f"Model: {views.model or 'none has run'}")
 
     def show_frame(self, frame: int) -> None:
         self.scenes.show_frame(frame)
         self.angles.show_frame(frame)
+
+    def _name_sweeps(self) -> None:
+        other_classes = self.session.view_state.other_classes
+        sweeps = enumerate(self.polar.sweeps)
+        self.sweeps.key.show_entries((sweep.legend(other_classes), series(index)) for index, sweep in sweeps)
 
     def _turn(self, degrees: float) -> None:
         self.session.choose(turn=_wrapped(degrees))

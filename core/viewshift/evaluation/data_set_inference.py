@@ -18,7 +18,7 @@ from viewshift.errors import Unfit, UserError
 from viewshift.evaluation.clip_measures import ClipMeasurer, ClipRow, take_key
 from viewshift.evaluation.leakage import joints_tell, seen_through_studio
 from viewshift.models.card import Card
-from viewshift.models.labels import true_class
+from viewshift.models.labels import other_classes_note, true_class
 from viewshift.models.model_input import ModelInput
 from viewshift.models.protocols import Model, can_carry_flow, can_classify
 from viewshift.models.references import ModelReference, describe, flow_model, view_model
@@ -56,6 +56,7 @@ class DataSetResults:
     looked: int = 0  # clips so far
     rendered: bool = False
     traced: bool = False  # the model's card can tell which of these clips it was trained on, so `seen` is complete
+    other_classes_note: str = ""  # says that the model's classes are another data set's, if they are
     problems: list[Problem] = field(default_factory=list)  # why each clip that is not usable was left out
 
     @staticmethod
@@ -98,7 +99,8 @@ def infer_data_set(clips: Sequence[Clip], reference: ModelReference, progress: P
     if model.card and model.card.training.fingerprints and total:
         results.traced = joints_tell(model.card.training, clips[0])
     measurer = ClipMeasurer(model)
-    model_key = cache.key(model.weights_hash, model.card.model_dump(mode="json")) if model.card else ""
+    card = model.card.model_dump(mode="json") if model.card else None
+    model_key = cache.key(model.weights_hash, card) if model.weights_hash else ""
     encodings = np.zeros((total, 0), np.float32)
     last_yield = time.monotonic()
     for chunk in _chunks(clips, 1 if model.footage_format else _SKELETONS_AT_ONCE):
@@ -126,6 +128,7 @@ def _begin(clips: Sequence[Clip], reference: ModelReference, progress: Progress)
         if not can_carry_flow(model):
             raise Unfit(f"{model.name} is known only by its predictions; a data set's charts need its encodings.")
         return _with_empty_results(model, ModelInput(clips[0]), len(clips))
+    cause = ""
     for clip in tracked(clips, "", progress):
         try:
             skeleton = clip.bodies()
@@ -134,9 +137,9 @@ def _begin(clips: Sequence[Clip], reference: ModelReference, progress: Progress)
         model = view_model(reference, clip, skeleton)
         try:
             return _with_empty_results(model, ModelInput(clip, skeleton), len(clips))
-        except Unfit:  # stored results may be of a few clips only
-            continue
-    raise Unfit("No clip of this data has a skeleton that the model can be run on.")
+        except Unfit as fault:  # stored results may be of a few clips only
+            cause = cause or f" {fault}."
+    raise Unfit(f"No clip of this data has a skeleton that the model can be run on.{cause}")
 
 
 def _with_empty_results(model: Model, first: ModelInput, clips: int) -> tuple[Model, DataSetResults]:
@@ -145,7 +148,10 @@ def _with_empty_results(model: Model, first: ModelInput, clips: int) -> tuple[Mo
         classes = model.card.architecture.classes
     elif can_classify(model):
         classes = model.classify([first])[0].classes
-    return model, DataSetResults.empty(model.about(first), model.capabilities, classes, clips)
+    results = DataSetResults.empty(model.about(first), model.capabilities, classes, clips)
+    if classes:
+        results.other_classes_note = other_classes_note(model.card, classes, first.clip)
+    return model, results
 
 
 def _chunks(clips: Sequence[Clip], size: int) -> Iterator[list[Clip]]:
@@ -161,7 +167,7 @@ def _chunks(clips: Sequence[Clip], size: int) -> Iterator[list[Clip]]:
 
 
 def _cached_rows(measurer: ClipMeasurer, model_key: str, chunk: Sequence[Clip], progress: Progress) -> list[ClipRow]:
-    """Measure the clips, or read their rows from the cache. Only a checkpoint and clips with files have keys."""
+    """Measure the clips, or read their rows from the cache. Only known weights and clips with files have keys."""
     if not model_key or not all(clip.files or clip.dataset.is_demo for clip in chunk):
         return measurer.measure(chunk, progress)
     # The other takes of a setup place the studio's cameras.

@@ -29,6 +29,8 @@ from viewshift.sceneflow.footage_sources import Depth
 RESULTS = DataSet("results", "A model's results, without their data", (), fps=30)
 MAX_BYTES = 2 * 10**9
 _MOST_NOTE_BYTES = 10**6
+_RESULT_FILES = "[!.]*.[nN][pP][zZ]"
+SCORES_ALONE = "these results hold scores alone; open their data, and give them as the model"
 _NOTES = (
     "version",
     "model",
@@ -170,7 +172,7 @@ def raised(error: BaseException, when: str) -> str:
 def result_files(path: str) -> dict[str, Path]:
     """List a file, or a folder's files, by clip name if they are results as `predict` writes them. Else list none."""
     place = typed_path(path)
-    files = sorted(place.glob("[!.]*.[nN][pP][zZ]")) if place.is_dir() else [place]
+    files = sorted(place.glob(_RESULT_FILES)) if place.is_dir() else [place]
     if path == DEMO or not files or files[0].suffix.lower() != ".npz" or not files[0].is_file():
         return {}
     try:
@@ -184,8 +186,14 @@ def result_files(path: str) -> dict[str, Path]:
 
 def holds_scores_alone(path: str) -> bool:
     """Tell whether a path is results that have no skeletons or flows, and so need their data to be opened."""
-    files = result_files(path)
-    return bool(files) and _are_scores_alone(in_npz(next(iter(files.values()))).keys())
+    place = typed_path(path)
+    file = next(place.glob(_RESULT_FILES), place) if place.is_dir() else place
+    if path == DEMO or file.suffix.lower() != ".npz" or not file.is_file():
+        return False
+    try:
+        return _are_scores_alone(in_npz(file).keys())
+    except BadFile:  # the scan of the data will name it
+        return False
 
 
 def _are_scores_alone(keys: Set[str]) -> bool:
@@ -247,7 +255,7 @@ def catalogue_of_results(sets: Sequence[Mapping[str, Path | Prediction]], paths:
         elif isinstance(first, FlowPrediction):
             others += [_clip(name, None) for name in results]
     if not with_skeletons and not others:
-        raise UserError("these results hold scores alone; open their data, and give them as the model")
+        raise UserError(SCORES_ALONE)
     return Catalogue([*with_skeletons, *others], paths=paths)
 
 

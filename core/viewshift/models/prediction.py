@@ -48,8 +48,10 @@ def adapt_and_classify(model: Model, inputs: Sequence[ModelInput]) -> list[ViewA
 
 def no_camera_message(model: Model) -> str:
     """Say why a model that cannot `adapt` has no transformed skeleton to show."""
-    does = "predicts flow" if can_flow(model) else "only classifies"
-    return f"{model.name} {does}; it places no virtual camera"
+    if can_flow(model):
+        return f"{model.name} predicts flow; it places no virtual camera"
+    advice = "" if model.stored or model.footage_format else " unless one is put in front of it, as in MODEL@nucla-va"
+    return f"{model.name} only classifies; it places no virtual camera{advice}"
 
 
 def take_flows(model: CarriesFlow, take: Sequence[Footage], wrong_source: Footage | None = None) -> np.ndarray:

@@ -4,6 +4,7 @@ import os
 import sys
 from collections.abc import Callable, Sequence
 from functools import lru_cache, partial
+from itertools import islice
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
@@ -64,7 +65,7 @@ def as_reference(model: Any, clip: Clip | None) -> ModelReference:
     A user's own object is tried on the clip.
     """
     if isinstance(model, str | os.PathLike):
-        _run_named_code(str(model), [clip] if clip else [])
+        _run_named_code(str(model), _clips_from(clip) if clip else [])
         describe(str(model))
         return str(model)
     if isinstance(model, TrainedModel | FixedScheme | ExternalModel | ImportedClassifier | BehindCamera):
@@ -145,6 +146,11 @@ def no_flow_message(name: str, capabilities: frozenset[Capability]) -> str:
     """Say why a model with these capabilities has no flow to show."""
     does = "places a virtual camera" if "adapt" in capabilities else "only classifies"
     return f"{name} {does}; it predicts no flow"
+
+
+def _clips_from(clip: Clip) -> list[Clip]:
+    """List a clip and some of those beside it, in case a user's code cannot take the first."""
+    return [clip, *(other for take in islice(clip.neighbours.values(), 10) for other in take if other is not clip)]
 
 
 def _run_named_code(reference: str, clips: Sequence[Clip]) -> None:

@@ -49,17 +49,24 @@ def _adapted_take(model: Model, given: ModelInput, others: bool) -> AdaptedTake:
     return AdaptedTake(clips, [one.skeleton() for one in inputs], results, model, model.about(given))
 
 
-def views(clip: Clip, reference: ModelReference, others: bool = False) -> Views:
-    """Show the skeleton before and after the model's camera, and its scores, as far as it has those."""
+def views(clip: Clip, reference: ModelReference, others: bool = False, other_classes: bool = False) -> Views:
+    """Show the skeleton before and after the model's camera, and its scores, as far as it has those.
+
+    A classifier without a camera also scores the take's other clips.
+    """
     given = ModelInput(clip)
-    return input_views(view_model(reference, clip, given.skeleton()), given, others)
-
-
-def input_views(model: Model, given: ModelInput, others: bool = False) -> Views:
-    """Make the panels of `views` with a model that is loaded."""
+    model = view_model(reference, clip, given.skeleton())
     if can_classify(model) and not can_adapt(model):
-        return classifier_views(model, given)
-    return view_panels(_adapted_take(model, given, others))
+        mates = [other for other in clip.take if other is not clip and not model.footage_format]
+        return classifier_views(model, given, mates, other_classes)
+    return input_views(model, given, others, other_classes)
+
+
+def input_views(model: Model, given: ModelInput, others: bool = False, other_classes: bool = False) -> Views:
+    """Make the panels of one input with a model that is loaded."""
+    if can_classify(model) and not can_adapt(model):
+        return classifier_views(model, given, other_classes=other_classes)
+    return view_panels(_adapted_take(model, given, others), other_classes)
 
 
 def camera_room(clip: Clip, reference: ModelReference) -> CameraRoom:
@@ -72,24 +79,29 @@ def agreement(clip: Clip, reference: ModelReference, others: bool = True) -> Agr
     return agreement_panels(adapt_take(clip, reference, others))
 
 
-def what_if(clip: Clip, reference: ModelReference, turn: float, angles: Sequence[float] | None) -> Views:
+def what_if(
+    clip: Clip, reference: ModelReference, turn: float, angles: Sequence[float] | None, other_classes: bool = False
+) -> Views:
     """Make `views` with the real camera `turn` degrees round the person and, if given, the virtual one at `angles`."""
     given = ModelInput(clip)
     model = view_model(reference, clip, given.skeleton())
     if turn:
         viewpoint_sweep.require_turnable(model)
         (given,) = viewpoint_sweep.turned(given, [turn])
-    panels = input_views(model, given) if angles is None else _views_at_angles(model, given, angles)
+    if angles is None or not can_adapt(model):
+        panels = input_views(model, given, other_classes=other_classes)
+    else:
+        panels = _views_at_angles(model, given, angles, other_classes)
     if turn:
         caption = f"{clip.camera_name} moved {turn:+.0f}° round the person{remark(clip)}"
         panels = replace(panels, before=replace(panels.before, caption=caption))
     return panels
 
 
-def _views_at_angles(model: Model, given: ModelInput, angles: Sequence[float]) -> Views:
+def _views_at_angles(model: Model, given: ModelInput, angles: Sequence[float], other_classes: bool) -> Views:
     take = _adapted_take(model, given, others=False)
     result = viewpoint_sweep.with_angles(take.results[0], model, given, angles)
-    panels = view_panels(replace(take, results=[result]))
+    panels = view_panels(replace(take, results=[result]), other_classes)
     panels = replace(panels, after=replace(panels.after, caption="with your angles"))
     if can_classify(model) and not result.classes:
         return replace(panels, scores=Scores(caption=f"{model.name} cannot be given angles, so there are no scores."))
@@ -104,6 +116,7 @@ def flows(
     progress: Progress = silent,
     swapped: Clip | None = None,
     with_parts: bool = False,
+    other_classes: bool = False,
 ) -> Iterator[FlowRun]:
     """Yield a take's footage, then that with the model's flows, and then with any true flow that took long to solve.
 
@@ -113,7 +126,7 @@ def flows(
     described = describe(reference)
     card = described.card
     if card is None:
-        yield _given_flows(clip, flow_model(reference), swapped)
+        yield _given_flows(clip, flow_model(reference), swapped, other_classes)
         return
     spec = card.architecture
     if "flow" not in spec.capabilities or spec.footage_format is None:
@@ -138,7 +151,7 @@ def flows(
         (wrong_source,) = take_footage(swapped, footage_format, kind, progress, alone=True)
         run = replace(run, predicted=take_flows(model, footage, wrong_source), swapped=swapped.name)
     else:
-        scores = _scores(model, ModelInput(clip, footage=footage[0]))
+        scores = _scores(model, ModelInput(clip, footage=footage[0]), other_classes)
         run = replace(run, predicted=take_flows(model, footage), scores=scores)
     if with_parts and can_show_parts(model):
         run = replace(run, parts=_seen_parts(model, footage, wrong_source))
@@ -153,16 +166,16 @@ def _seen_parts(model: ShowsParts, take: Sequence[Footage], wrong_source: Footag
     return [model.seen_parts(source, view) for view in take]
 
 
-def _given_flows(clip: Clip, model: PredictsFlow, swapped: Clip | None) -> FlowRun:
+def _given_flows(clip: Clip, model: PredictsFlow, swapped: Clip | None, other_classes: bool) -> FlowRun:
     """Show the flows of a model that reads the clip itself."""
     if swapped:
         raise Unfit(f"{model.name} is known only by its predictions, so its source cannot be swapped.")
     given = ModelInput(clip)
-    return replace(FlowRun.of(model.flow(given), model.about(given)), scores=_scores(model, given))
+    return replace(FlowRun.of(model.flow(given), model.about(given)), scores=_scores(model, given, other_classes))
 
 
-def _scores(model: Model, given: ModelInput) -> Scores | None:
+def _scores(model: Model, given: ModelInput, other_classes: bool) -> Scores | None:
     if not can_classify(model):
         return None
     (result,) = model.classify([given])
-    return score_panel(given.clip, result.scores, result.classes, model.card)
+    return score_panel(given.clip, result.scores, result.classes, model.card, other_classes)

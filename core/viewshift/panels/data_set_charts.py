@@ -40,6 +40,11 @@ class Chart:
     lacks: str = ""  # why it is empty
 
 
+@dataclass(frozen=True, eq=False)
+class NoChart(Chart):
+    """A chart that this model cannot fill on any data. It is left out."""
+
+
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Scatter(Chart):
     """A point for each clip, coloured by its group."""
@@ -87,8 +92,13 @@ class Charts:
     map: Chart
 
 
-def charts(results: DataSetResults, by: str = "action", unseen_only: bool = False) -> Charts:
-    """Chart the usable clips, or those that the model was not trained on. `by` colours the map: "action" or "view"."""
+def charts(
+    results: DataSetResults, by: str = "action", unseen_only: bool = False, other_classes: bool = False
+) -> Charts:
+    """Chart the usable clips, or those that the model was not trained on. `by` colours the map: "action" or "view".
+
+    The charts of scores over another data set's classes need `other_classes`.
+    """
     rows = np.flatnonzero(results.usable & ~(results.seen & unseen_only))
     if not len(rows):
         lacks = "The model was trained on all of these clips." if results.usable.any() else "No clip could be used."
@@ -99,7 +109,7 @@ def charts(results: DataSetResults, by: str = "action", unseen_only: bool = Fals
     actions = tuple(name for _, name in numbered)
 
     no_camera = "A flow model places no virtual camera." if results.flow else "This model places no virtual camera."
-    headings: Chart = Chart("Learned angle by real view", lacks=no_camera)
+    headings: Chart = NoChart("Learned angle by real view", lacks=no_camera)
     if "adapt" in results.capabilities:
         jitter = (rows * 0.6180339887 % 1 - 0.5) * 0.7  # even, and the same for a clip whatever else is shown
         points = np.stack([_unbroken(results.heading[rows]), view + jitter], 1)
@@ -107,7 +117,9 @@ def charts(results: DataSetResults, by: str = "action", unseen_only: bool = Fals
         headings = Scatter(
             headings.title, HEADING, points=points, rows=rows, groups=view, names=views, axes=axes, banded=True
         )
-    encodings: Chart = Chart("Map of the encodings", lacks="This model gives no encodings to map.")
+    encodings: Chart = NoChart("Map of the encodings", lacks="This model gives no encodings to map.")
+    if "embed" in results.capabilities:
+        encodings = Chart(encodings.title, lacks="A map needs three clips.")
     if results.shares:
         names, groups = (views, view) if by == "view" else (actions, action)
         x, y = (f"axis {number}, {share:.0%} of the variance" for number, share in enumerate(results.shares, 1))
@@ -115,7 +127,12 @@ def charts(results: DataSetResults, by: str = "action", unseen_only: bool = Fals
         encodings = Scatter(encodings.title, MAP, points=points, rows=rows, groups=groups, names=names, axes=(x, y))
     bars = _by_view(results, rows, views, view)
     confusion = _confusion(results, rows, numbered, action)
-    return Charts(_summary(results, rows), headings, bars, confusion, encodings)
+    summary = _summary(results, rows)
+    if results.other_classes_note and not other_classes:
+        summary += f" {results.other_classes_note}"
+        bars = NoChart(bars.title, lacks=results.other_classes_note)
+        confusion = NoChart(confusion.title, lacks=results.other_classes_note)
+    return Charts(summary, headings, bars, confusion, encodings)
 
 
 def no_charts(lacks: str) -> Charts:
@@ -201,7 +218,7 @@ def _by_view(results: DataSetResults, rows: np.ndarray, views: tuple[str, ...], 
             return Chart(title, about, "No clip has a second camera with a true flow.")
         compared = by_view(results.error[rows], actions, view, len(views), np.median)
     else:
-        return Chart("Accuracy by view", lacks="This model has no classifier.")
+        return NoChart("Accuracy by view", lacks="This model has no classifier.")
     if not compared.classes:
         return Chart(title, about, "These views have no class in common, so they cannot be compared.")
 
@@ -231,7 +248,7 @@ def _confusion(
     """Count the top classes: by label if the model's classes are the data's, and else by the data's actions."""
     scored = results.predicted[rows] >= 0
     if not scored.any():
-        return Chart("Confusion", lacks="This model has no classifier.")
+        return NoChart("Confusion", lacks="This model has no classifier.")
     title = "Top class by action, %"
     classes = results.classes
     labelled = results.label[rows] >= 0

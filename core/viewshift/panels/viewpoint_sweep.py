@@ -8,7 +8,7 @@ import numpy as np
 from viewshift.clip import Clip, Skeleton
 from viewshift.errors import Unfit
 from viewshift.geometry.rotations import Rigid, apply_per_frame, from_angles, yaw
-from viewshift.models.labels import true_class
+from viewshift.models.labels import other_classes_note, true_class
 from viewshift.models.model_input import ModelInput
 from viewshift.models.protocols import Model, can_classify, can_classify_adapted, can_classify_transformed
 from viewshift.models.results import ViewAdaptation
@@ -31,6 +31,15 @@ class ViewpointSweep:
     followed: str  # the class
     true: bool  # it is the clip's label, and not just the model's first choice
     scores: np.ndarray  # at each of TURNS
+    of_other_classes: bool = False  # the model's classes are another data set's
+
+    def legend(self, other_classes: bool) -> str:
+        """Name the model and the class. Another data set's class is named only with `other_classes`."""
+        if self.true:
+            return f"{self.model}: {self.followed}"
+        if self.of_other_classes and not other_classes:
+            return f"{self.model}: its top class, of other data"
+        return f"{self.model}: {self.followed} (its top class)"
 
 
 def turned(given: ModelInput, degrees: Sequence[float]) -> list[ModelInput]:
@@ -85,4 +94,6 @@ def sweep_viewpoints(
     label = true_class(model.card, recorded.classes, clip)
     followed = label or recorded.top_class
     column = recorded.classes.index(followed)
-    return ViewpointSweep(name, followed, label is not None, np.array([result.scores[column] for result in results]))
+    scores = np.array([result.scores[column] for result in results])
+    of_other_classes = bool(other_classes_note(model.card, recorded.classes, clip))
+    return ViewpointSweep(name, followed, label is not None, scores, of_other_classes)

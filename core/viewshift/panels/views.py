@@ -1,16 +1,18 @@
 """The skeleton before and after the virtual camera, and what the camera did."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 
 import numpy as np
 
 from viewshift.clip import Clip, Skeleton
 from viewshift.drawing.palette import SERIES
+from viewshift.errors import UserError
 from viewshift.geometry.floor import ANKLE_HEIGHT, level
 from viewshift.geometry.rotations import Rigid
 from viewshift.models.card import Card
-from viewshift.models.labels import true_class
+from viewshift.models.labels import has_classes_of, other_classes_note, true_class
 from viewshift.models.model_input import ModelInput
 from viewshift.models.prediction import no_camera_message
 from viewshift.models.protocols import Classifies, Model
@@ -41,6 +43,33 @@ class AdaptedTake:
     about: str  # the model's name, and what it was trained on
 
 
+@dataclass(frozen=True, eq=False)
+class OtherClassScores(Scores):
+    """Scores over another data set's classes. Unless the user has asked for them, they hold only a caption."""
+
+
+@dataclass(frozen=True, eq=False)
+class NoClassifier(Scores):
+    """Stands in for the scores of a model that has no classifier."""
+
+
+@dataclass(frozen=True, eq=False)
+class ClassifierViews(Views):
+    """The panels of a model that places no virtual camera, so that `after` holds only a message."""
+
+    of_other_cameras: tuple[tuple[str, Scores], ...] = ()  # the name of each other camera of the take, and its scores
+
+
+def has_camera(views: Views) -> bool:
+    """Tell whether the panels' model may place a virtual camera."""
+    return not isinstance(views, ClassifierViews)
+
+
+def has_classifier(views: Views) -> bool:
+    """Tell whether the panels' model may score a clip."""
+    return not isinstance(views.scores, NoClassifier)
+
+
 def no_views(message: str) -> Views:
     """Put a message in place of the skeleton."""
     return Views(
@@ -53,16 +82,16 @@ def waiting_views(clip: Clip, skeleton: Skeleton, message: str) -> Views:
     return Views(before_scene(clip, [skeleton], None), Scene3D(message=message))
 
 
-def view_panels(take: AdaptedTake) -> Views:
+def view_panels(take: AdaptedTake, other_classes: bool = False) -> Views:
     """Show the take's first clip before and after its virtual camera. The other cameras are drawn faintly."""
     clip = take.clips[0]
     result = take.results[0]
     floor = footing(clip, take.skeletons[0], result)
     joints = [np.where(_there(one), one.transformed - floor, np.nan) for one in take.results]
     if result.classes:
-        scores = score_panel(clip, result.scores, result.classes, take.model.card)
+        scores = score_panel(clip, result.scores, result.classes, take.model.card, other_classes)
     else:
-        scores = Scores(caption=f"{take.model.name} has no classifier.")
+        scores = NoClassifier(caption=f"{take.model.name} has no classifier.")
     return Views(
         before_scene(clip, take.skeletons, result),
         Scene3D(_bodies(clip, take.skeletons, joints), "as the virtual camera sees it"),
@@ -73,25 +102,47 @@ def view_panels(take: AdaptedTake) -> Views:
     )
 
 
-def classifier_views(model: Classifies, given: ModelInput) -> Views:
-    """Show the skeleton as recorded and the scores of a model that places no virtual camera."""
-    (result,) = model.classify([given])
-    return Views(
+def classifier_views(
+    model: Classifies, given: ModelInput, mates: Sequence[Clip] = (), other_classes: bool = False
+) -> ClassifierViews:
+    """Show the skeleton as recorded, and the scores of a model that places no virtual camera: for `mates` too."""
+
+    def scores_of(one: ModelInput) -> Scores:
+        (result,) = model.classify([one])
+        return score_panel(one.clip, result.scores, result.classes, model.card, other_classes)
+
+    scores = scores_of(given)
+    of_mates = []
+    for mate in mates if scores.top else ():
+        with suppress(UserError):  # the row of cameras says what is wrong with it
+            of_mates.append((mate.camera_name, scores_of(ModelInput(mate))))
+    return ClassifierViews(
         before_scene(given.clip, [given.skeleton()], None),
         Scene3D(message=f"{no_camera_message(model)}."),
-        scores=score_panel(given.clip, result.scores, result.classes, model.card),
+        scores=scores,
         model=model.about(given),
+        of_other_cameras=tuple(of_mates),
     )
 
 
-def score_panel(clip: Clip, scores: np.ndarray, classes: Sequence[str], card: Card | None) -> Scores:
-    """List the likeliest classes, and mark the clip's label if the model's classes are the data's."""
+def score_panel(
+    clip: Clip, scores: np.ndarray, classes: Sequence[str], card: Card | None, other_classes: bool = False
+) -> Scores:
+    """List the likeliest classes, with the label's rank and score. Another data set's classes need `other_classes`."""
     top = tuple((classes[index], float(scores[index])) for index in np.argsort(-scores)[:TOP])
     if label := true_class(card, classes, clip):
         score = float(scores[classes.index(label)])
         return Scores(top, label, f"label: {label}", 1 + int((scores > score).sum()), score)
-    whose = f"classes of {card.training.title}" if card else "the model's own classes"
-    return Scores(top, None, f"{whose}; the clip has no label" if clip.label is None else f"{whose}, not of this data")
+    if note := other_classes_note(card, classes, clip):
+        if not other_classes:
+            return OtherClassScores(caption=note)
+        whose = f"classes of {card.training.title}" if card else "the model's own classes"
+        return OtherClassScores(top, caption=f"{whose}, not of this data")
+    if clip.label is None:
+        return Scores(top, caption="the clip has no label")
+    if has_classes_of(card, classes, clip):
+        return Scores(top, caption=f"all wrong: its {len(classes)} classes lack the label, {clip.action}")
+    return Scores(top, caption="the model's own classes, which it does not name")
 
 
 def footing(clip: Clip, skeleton: Skeleton, result: ViewAdaptation) -> np.ndarray:

@@ -35,7 +35,7 @@ def view_query(role: ModelRole, may_add_other_cameras: bool) -> Query[Views]:
         is_quick = isinstance(model, str) and "torch" in sys.modules  # the wait would be too short to see
         if request.wants_preview and not is_quick:
             yield waiting_views(clip, clip.bodies(), "Running the model…")
-        yield builders.views(clip, model, with_others(request))
+        yield builders.views(clip, model, with_others(request), request.view_state.other_classes)
 
     return Query(
         f"panels of {role}",
@@ -43,7 +43,7 @@ def view_query(role: ModelRole, may_add_other_cameras: bool) -> Query[Views]:
         blank_views,
         frames=lambda views: len(views.before),
         models=(role,),
-        depends=with_others,
+        depends=lambda request: (with_others(request), request.view_state.other_classes),
         live=True,
     )
 
@@ -54,7 +54,10 @@ def flow_runs(
     """Run the flow model in that role on the take. The true flow alone comes first, if a preview is wanted."""
     state = request.view_state
     model = request.model(role)
-    for run in builders.flows(request.clip, model, state.depth, state.virtual_source, progress, swapped, with_parts):
+    runs = builders.flows(
+        request.clip, model, state.depth, state.virtual_source, progress, swapped, with_parts, state.other_classes
+    )
+    for run in runs:
         if request.wants_preview or run.predicted is not None:
             yield run
 
@@ -77,7 +80,11 @@ def flow_query(role: ModelRole) -> Query[Flows]:
         no_flows,
         frames=flow_frames,
         models=(role,),
-        depends=lambda request: (request.view_state.depth, request.view_state.virtual_source),
+        depends=lambda request: (
+            request.view_state.depth,
+            request.view_state.virtual_source,
+            request.view_state.other_classes,
+        ),
         heavy=True,
     )
 

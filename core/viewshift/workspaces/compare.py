@@ -1,12 +1,14 @@
 """The Compare workspace: two skeleton models, or two flow models, side by side as A and B."""
 
+from collections.abc import Sequence
 from dataclasses import replace
+from itertools import compress
 
 import numpy as np
 
 from viewshift.panels.contents import Curves, Flows, Picture
 from viewshift.panels.sheets import Cell, FlowKey, across, down
-from viewshift.panels.views import ANGLES
+from viewshift.panels.views import ANGLES, has_camera, has_classifier
 from viewshift.workspaces.common_cells import SceneRows, scene_cells
 from viewshift.workspaces.common_queries import FLOW_PANELS, VIEW_PANELS, flow_query, view_query
 from viewshift.workspaces.query import Answers, AnyQuery
@@ -30,15 +32,16 @@ def compared_models(answers: Answers) -> list[str]:
     return [answers[query].model for query in _queries(answers.request.view_state)]
 
 
-def scene_rows(answers: Answers) -> SceneRows:
-    """Put the input, with both virtual cameras in it, beside what each model makes of it."""
+def scene_rows(answers: Answers, with_cameras: Sequence[bool]) -> SceneRows:
+    """Put the input, with the virtual cameras in it, beside what those of A and B that have one make of it."""
     a = answers[VIEW_PANELS]
     b = answers[OTHER_VIEW_PANELS]
     frusta = []
     for views, name, ink in zip((a, b), "AB", _INKS, strict=True):
         frusta += [replace(frustum, name=name, ink=ink) for frustum in views.before.frusta]
     before = replace(a.before, frusta=tuple(frusta))
-    return [[("Before", before), ("After A", replace(a.after, caption="")), ("After B", replace(b.after, caption=""))]]
+    after = [("After A", replace(a.after, caption="")), ("After B", replace(b.after, caption=""))]
+    return [[("Before" if any(with_cameras) else "", before), *compress(after, with_cameras)]]
 
 
 def both_headings(answers: Answers) -> Curves | None:
@@ -71,14 +74,19 @@ def _rescaled(flows: Flows, scale: int | None) -> dict[int, Picture]:
     }
 
 
+def _view_cells(answers: Answers) -> list[Cell]:
+    both = (answers[VIEW_PANELS], answers[OTHER_VIEW_PANELS])
+    scenes = scene_cells(scene_rows(answers, [has_camera(views) for views in both]))
+    plots = [Cell(both_headings(answers))] if all(map(has_camera, both)) else []
+    for letter, views in zip("AB", both, strict=True):
+        if has_classifier(views):
+            plots.append(Cell(views.scores, f"Scores of {letter}"))
+    return down(scenes, across(*plots), weights=(5, 2))
+
+
 def _cells(answers: Answers) -> list[Cell]:
     if answers.request.view_state.subject == "view":
-        plots = across(
-            Cell(both_headings(answers)),
-            Cell(answers[VIEW_PANELS].scores, "Scores of A"),
-            Cell(answers[OTHER_VIEW_PANELS].scores, "Scores of B"),
-        )
-        return down(scene_cells(scene_rows(answers)), plots, weights=(5, 2))
+        return _view_cells(answers)
     rows = [
         across(*(Cell(picture, f"{title}, C{camera:03d}") for camera, picture in pictures.items()))
         for title, pictures in zip(FLOW_ROWS, flow_rows(answers), strict=True)

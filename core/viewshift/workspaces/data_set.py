@@ -34,6 +34,8 @@ DATA_SET = Workspace(
     "data set",
     "What happens over the whole data set?",
     queries=lambda state: [VIEW_PANELS, inference_query(state)],
-    cells=lambda answers: view_cells(answers[VIEW_PANELS]),  # the charts do not move, so a film has the clip alone
+    cells=lambda answers: view_cells(
+        answers[VIEW_PANELS], answers.request.clip
+    ),  # the charts do not move, so a film has the clip alone
     models=lambda answers: [answers[VIEW_PANELS].model],
 )

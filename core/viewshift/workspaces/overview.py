@@ -35,13 +35,13 @@ def _cells(answers: Answers) -> list[Cell]:
         pictures = answers[CAMERA_PICTURES].pictures
         recorded = [cell for camera, cell in _picture_cells(answers).items() if len(pictures[camera])]
         if not recorded:
-            return view_cells(answers[VIEW_PANELS])
+            return view_cells(answers[VIEW_PANELS], answers.request.clip)
         left = across(*recorded)
     else:
         left = _flow_cells(answers, wide=False)
     if answers.why_unavailable(VIEW_PANELS):
         return left
-    return across(left, view_cells(answers[VIEW_PANELS]), weights=(4, 5))
+    return across(left, view_cells(answers[VIEW_PANELS], answers.request.clip), weights=(4, 5))
 
 
 def _models(answers: Answers) -> list[str]:

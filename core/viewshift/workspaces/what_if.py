@@ -9,8 +9,9 @@ from viewshift.panels import builders
 from viewshift.panels.contents import Views
 from viewshift.panels.sheets import Cell, across, down
 from viewshift.panels.viewpoint_sweep import ViewpointSweep, sweep_viewpoints
+from viewshift.panels.views import has_camera, has_classifier
 from viewshift.progress import Progress
-from viewshift.workspaces.common_cells import SceneRows, scene_cells
+from viewshift.workspaces.common_cells import before_and_after, scene_cells
 from viewshift.workspaces.common_queries import blank_views
 from viewshift.workspaces.query import Answers, Query, Request
 from viewshift.workspaces.workspace import Workspace
@@ -20,7 +21,7 @@ _MOST_SWEEPS = 6
 
 def _turned_views(request: Request, _: Progress) -> Iterator[Views]:
     state = request.view_state
-    yield builders.what_if(request.clip, request.model("view_model"), state.turn, state.angles)
+    yield builders.what_if(request.clip, request.model("view_model"), state.turn, state.angles, state.other_classes)
 
 
 def _sweeps(request: Request, progress: Progress) -> Iterator[list[ViewpointSweep] | str]:
@@ -50,7 +51,7 @@ TURNED_VIEWS: Query[Views] = Query(
     blank_views,
     frames=lambda views: len(views.before),
     models=("view_model",),
-    depends=lambda request: (request.view_state.turn, request.view_state.angles),
+    depends=lambda request: (request.view_state.turn, request.view_state.angles, request.view_state.other_classes),
     live=True,
 )
 SWEEPS: Query[list[ViewpointSweep] | str] = Query(  # or why there are none
@@ -63,16 +64,13 @@ SWEEPS: Query[list[ViewpointSweep] | str] = Query(  # or why there are none
 )
 
 
-def scene_rows(answers: Answers) -> SceneRows:
-    """Put the turned input beside what the model makes of it."""
-    views = answers[TURNED_VIEWS]
-    return [[("Input", views.before), ("After", views.after)]]
-
-
 def _cells(answers: Answers) -> list[Cell]:
     views = answers[TURNED_VIEWS]
-    side = down(Cell(views.scores, "Class scores"), Cell(views.angles))
-    return across(scene_cells(scene_rows(answers)), side, weights=(5, 2))
+    side = [Cell(views.scores, "Class scores")] if has_classifier(views) else []
+    if has_camera(views):
+        side.append(Cell(views.angles))
+    scenes = scene_cells([before_and_after(views, has_camera(views), "Input")])
+    return across(scenes, down(*side), weights=(5, 2))
 
 
 def _remarks(answers: Answers) -> list[str]:
@@ -80,7 +78,7 @@ def _remarks(answers: Answers) -> list[str]:
     remarks = []
     if state.turn:
         remarks.append(f"The camera is moved {state.turn:+.0f}° round the person")
-    if state.angles is not None:
+    if state.angles is not None and has_camera(answers[TURNED_VIEWS]):
         remarks.append("The angles are set by hand, not by the model")
     return remarks
 
