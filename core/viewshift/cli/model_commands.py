@@ -28,6 +28,7 @@ def predict(
     out: Out,
     clip: ClipName = None,
     overwrite: Annotated[bool, Option("--overwrite", help="Replace results that are there.")] = False,
+    explain: Annotated[bool, Option("--explain", help="Add the importance of each joint in each frame.")] = False,
     as_json: Json = False,
     device: Device = "auto",
 ) -> None:
@@ -41,7 +42,7 @@ def predict(
         from viewshift.evaluation.prediction_folder import predict_all
 
         with ProgressBars() as bars:
-            outcome = predict_all(loaded, catalogue, out, clip, overwrite, bars)
+            outcome = predict_all(loaded, catalogue, out, clip, overwrite, bars, with_importance=explain)
     done = f"Wrote {len(outcome.written)} clips to {out}, by {loaded.name}"
     if loaded.card:
         done += f" ({loaded.card.provenance})"

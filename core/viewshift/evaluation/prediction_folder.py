@@ -3,15 +3,18 @@
 from dataclasses import dataclass
 from importlib.metadata import version
 from pathlib import Path
+from typing import Any
 
 from viewshift import cache
 from viewshift.clip import Clip
 from viewshift.data.catalogue import Catalogue, Problem
 from viewshift.data.io.arrays import in_npz
 from viewshift.errors import BadFile, UserError
+from viewshift.evaluation.explanation import explain, explainable
 from viewshift.files import refuse_existing
 from viewshift.models.devices import enough_memory
 from viewshift.models.external import training_note
+from viewshift.models.model_input import ModelInput
 from viewshift.models.protocols import Model
 from viewshift.outcome import FolderOutcome, joints_key, listing_problems
 from viewshift.progress import Progress, silent, tracked
@@ -34,8 +37,14 @@ def predict_all(
     only: str | None = None,
     overwrite: bool = False,
     progress: Progress = silent,
+    with_importance: bool = False,
 ) -> FolderOutcome:
-    """Write `<clip>.npz` for each clip, or for `only` one. Unless told to `overwrite`, keep what this model wrote."""
+    """Write `<clip>.npz` for each clip, or for `only` one. Unless told to `overwrite`, keep what this model wrote.
+
+    `with_importance` adds an explanation to each. A kept result that lacks one is then written again.
+    """
+    if with_importance:
+        explainable(model)
     clips = catalogue.clips if only is None else [catalogue[only]]
     targets = {clip: folder / f"{clip.name}.npz" for clip in clips}
     settings = cache.key(model.card.architecture.model_dump(mode="json")) if model.card else ""
@@ -55,7 +64,8 @@ def predict_all(
             # Without a hash of its weights, nothing tells that the model is still the one that wrote this.
             if not model.weights_hash or stored != _Origin(model.identity, settings, _source(model, clip)):
                 refuse_existing(targets[clip], overwrite)
-            outcome.kept.append(clip.name)
+            if not with_importance or "importance" in in_npz(targets[clip]):
+                outcome.kept.append(clip.name)
 
     kept = set(outcome.kept)
     faults = []
@@ -63,18 +73,24 @@ def predict_all(
         source = _source(model, clip)
         try:
             result = model.predict(clip)
+            explanation = _explanation_arrays(model, clip) if with_importance else {}
         except UserError as error:
             faults.append(Problem(clip.name, str(error)))
             continue
         if overwrite and not outcome.written:  # all at once, so that an interruption leaves no old among the new
             for old in existing:
                 targets[old].unlink(missing_ok=True)
-        result.save(targets[clip], settings=settings, source=source, **notes)
+        result.save(targets[clip], settings=settings, source=source, **notes, **explanation)
         outcome.written.append(clip.name)
     if len(faults) == len(targets):
         raise UserError(faults[0].cause)
     outcome.problems += faults
     return outcome
+
+
+def _explanation_arrays(model: Model, clip: Clip) -> dict[str, Any]:
+    explanation = explain(model, ModelInput(clip))
+    return {"importance": explanation.importance, "explained": explanation.explained}
 
 
 def _refuse_other(path: Path, stored: _Origin, model: Model, settings: str, advice: str) -> None:

@@ -20,9 +20,9 @@ class _StorableResult:
     model: str  # name and hash
     provenance: str = field(default="", kw_only=True)  # what it was trained on
 
-    def save(self, path: Path, **texts: str) -> None:
-        """Write the arrays as a `.npz`, with any `texts` beside them."""
-        arrays: dict[str, Any] = {part.name: getattr(self, part.name) for part in fields(self)} | texts
+    def save(self, path: Path, **others: str | np.ndarray) -> None:
+        """Write the arrays as a `.npz`, with any `others` beside them."""
+        arrays: dict[str, Any] = {part.name: getattr(self, part.name) for part in fields(self)} | others
         arrays = {name: value for name, value in arrays.items() if value is not None}
         buffer = io.BytesIO()
         np.savez_compressed(buffer, allow_pickle=False, version=VERSION, **arrays)
