@@ -68,7 +68,7 @@ def explanation_panels(
     order = np.argsort(-answer.scores, kind="stable")
     panels = ExplanationPanels(
         scene,
-        scores=score_panel(clip, answer.scores, answer.classes, model.card),
+        scores=score_panel(clip, answer.scores, answer.classes, model.card, other_classes),
         ranking=tuple((answer.classes[index], float(answer.scores[index])) for index in order),
         model=model.about(given),
     )

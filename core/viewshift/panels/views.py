@@ -181,7 +181,7 @@ def before_scene(clip: Clip, skeletons: Sequence[Skeleton], result: ViewAdaptati
 def remark(clip: Clip) -> str:
     """Give the words that end a caption where the skeleton is not as a sensor gave it."""
     if clip.dataset.is_demo:
-        return " (made from key poses)"
+        return " (made from key poses, with a tracker's faults)"
     if clip.rendered:
         return " (rendered)"
     return " (already turned)" if clip.aligned else ""
