@@ -59,12 +59,13 @@ def test_results_that_a_users_code_wrote_open_alone_and_beside_their_data(shown,
     name, joints = "S001C001P001R001A001", makers.person(9)
     makers.write_ntu(tmp_path / "data", name, joints)
     (tmp_path / "out").mkdir()
-    np.savez(tmp_path / f"out/{name}.npz", skeleton=joints, rotation=yaw(-20), scores=[0.2, 0.8], classes=["a", "b"])
+    np.savez(tmp_path / f"out/{name}.npz", skeleton=joints, rotation=yaw(-20), scores=[0.2, 0.8])
     viewshift.show(tmp_path / f"out/{name}.npz")
     viewshift.show(tmp_path / "data", models=[tmp_path / "out"])
     viewshift.show(viewshift.open(tmp_path / "data").clips[0], Turner(-20))
     assert all(np.allclose(panels["views"].angles.values[:, 1], -20, atol=0.01) for panels in shown)
-    assert shown[1]["views"].scores.top[0][0] == "b" and shown[1]["views"].model == f"{name}.npz, a stored result"
+    assert shown[1]["views"].scores.top[0][0] == "class 1"
+    assert shown[1]["views"].model == f"{name}.npz, a stored result"
 
 
 def test_the_examples_of_the_manual_run(shown, tmp_path, monkeypatch):

@@ -33,6 +33,9 @@ def test_the_demo_fills_every_panel(app):
         assert min(len(where(scene, DARK[side], lit=True)) for side in ("left", "right")) > 200
     for plot in (view.angles, view.translation):
         assert len(where(app.pixels(plot), DARK["series 2"])) > 60
+    assert not view.scores.scores.top and "those of N-UCLA" in view.scores.scores.caption
+    app.click(view.other_classes, x=0.05)
+    app.settle()
     assert len(where(app.pixels(view.scores), (59, 74, 110))) > 200
     assert "trained on N-UCLA" in view.about.text() and "trained on rendered N-UCLA" in flow.about.text()
 

@@ -105,7 +105,7 @@ def test_dragging_the_input_moves_the_transform_and_the_scores(bare, takes):
 
 
 def test_angles_by_hand_reach_the_classifier(bare):
-    scene = bare.enter("what if", clip="sit-down-p1-c1", frame=20)
+    scene = bare.enter("what if", clip="sit-down-p1-c1", frame=20, other_classes=True)
     learned = scene.scores.scores.top[0]
     assert learned[0] == "sit down" and not scene.polar.sweeps[0].true and scene.scores.scores.truth is None
     bare.click(scene.by_hand)

@@ -60,7 +60,7 @@ class ModelEntry:
             described = describe(reference)
         except NotRun:
             assert isinstance(reference, str)
-            name = " behind ".join(Path(part).name for part in spelling.parts(reference))
+            name = spelling.BEHIND.join(Path(part).name for part in spelling.parts(reference))
             return ModelEntry(spelling.moved(reference, _absolute), "view", name, waits=True)
         entry = ModelEntry(
             reference, described.category, described.name, described.stored, capabilities=described.capabilities
@@ -68,8 +68,10 @@ class ModelEntry:
         if not isinstance(reference, str) or reference == AUTO or spelling.is_built_in(reference):
             return entry
         if pair := spelling.split_pair(reference):
-            classifier, camera = (str(ModelEntry.of(part).reference) for part in pair)
-            return replace(entry, reference=spelling.joined(classifier, camera), pair=(classifier, camera))
+            classifier, camera = map(ModelEntry.of, pair)
+            name = spelling.joined(classifier.name, camera.name.removesuffix(" (fixed)"))  # short enough for a box
+            keys = (str(classifier.reference), str(camera.reference))
+            return replace(entry, reference=spelling.joined(*keys), name=name, pair=keys)
         card = described.card
         path = (locate(reference) if card else typed_path(reference)).absolute()
         run = next(filter(is_run, path.parents[:2]), None)

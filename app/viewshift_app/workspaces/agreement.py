@@ -82,4 +82,7 @@ class AgreementWidget(WorkspaceWidget):
         self.scenes.held = {}
         if self.session.view_state.hold_pins:
             self.scenes.held = {column: frame for column, (_, frame) in enumerate(ready_pins(answers), 1)}
-        self.scenes.show_scenes(scene_rows(answers))
+        rows = scene_rows(answers)
+        if not self.session.can("view_model", "adapt"):  # there is nothing after
+            rows = [rows[0][:1]] if len(rows) == 1 else rows[:1]
+        self.scenes.show_scenes(rows)

@@ -39,6 +39,7 @@ class CamerasWidget(WorkspaceWidget):
         self.turns = CurvesView("Turn, °", session.playback.seek)
         self.about = label(style="muted", wrap=True)
         self.notes = label(style="muted", wrap=True)
+        self._legend = label(_LEARNED_CAMERAS, "muted", wrap=True)
         self.cloud_box = check("Point cloud", _CLOUD, lambda shown: session.choose(cloud=shown))
         self.fly = button("Fly to the learned camera", "From where this clip's real camera stood", self._fly)
         # The flight rests at the real camera while its value is below 0.
@@ -63,9 +64,10 @@ class CamerasWidget(WorkspaceWidget):
         grid.addWidget(self.fly, _MOST_CAMERAS + 1, 0, 1, 2)
         side = QVBoxLayout()
         side.addWidget(buttons)
-        side.addWidget(label(_LEARNED_CAMERAS, "muted", wrap=True))
+        side.addWidget(self._legend)
         side.addWidget(self.notes)
         side.addWidget(self.turns, 1)
+        side.addStretch()
         body = QHBoxLayout()
         body.addWidget(self.scenes, 7)
         body.addLayout(side, 2)
@@ -79,6 +81,8 @@ class CamerasWidget(WorkspaceWidget):
         super().show_view_state()
         state = self.session.view_state
         self.cloud_box.setChecked(state.cloud)
+        for part in (self._legend, self.fly, self.turns):
+            part.setVisible(self.session.can("view_model", "adapt"))
         if state.through != self._through:
             self._through = state.through
             self.flight.stop()

@@ -16,7 +16,7 @@ from viewshift.clip import VIEWS, Clip
 from viewshift.data.catalogue import Problem
 from viewshift.errors import Unfit, UserError
 from viewshift.evaluation.clip_measures import ClipMeasurer, ClipRow, take_key
-from viewshift.evaluation.leakage import joints_tell, seen_through_studio
+from viewshift.evaluation.leakage import by_split_alone, joints_tell, seen_through_studio
 from viewshift.models.card import Card
 from viewshift.models.labels import other_classes_note, true_class
 from viewshift.models.model_input import ModelInput
@@ -98,6 +98,11 @@ def infer_data_set(clips: Sequence[Clip], reference: ModelReference, progress: P
     model, results = _begin(clips, reference, progress)
     if model.card and model.card.training.fingerprints and total:
         results.traced = joints_tell(model.card.training, clips[0])
+    elif model.training and model.weights_hash and not model.card:  # an imported classifier, whose split is published
+        side = by_split_alone(model.training, clips)
+        if side is not None:
+            results.seen[:] = [clip in side for clip in clips]
+            results.traced = True
     measurer = ClipMeasurer(model)
     card = model.card.model_dump(mode="json") if model.card else None
     model_key = cache.key(model.weights_hash, card) if model.weights_hash else ""
@@ -211,7 +216,7 @@ def _enter(results: DataSetResults, at: int, clip: Clip, row: ClipRow, card: Car
     results.action[at] = _index_of((action_number, clip.action), results.actions)
     results.view[at] = _index_of(clip.camera_name if clip.view is None else VIEWS[clip.view], results.views)
     results.usable[at] = True
-    results.seen[at] = row.get("seen", False)
+    results.seen[at] |= bool(row.get("seen", False))
     if card:
         results.seen[at] |= seen_through_studio(card.training, clip)
         results.traced = results.traced and joints_tell(card.training, clip)

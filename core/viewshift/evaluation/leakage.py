@@ -8,7 +8,7 @@ from viewshift.data import splits
 from viewshift.data.formats import own, studio_folder
 from viewshift.data.reading import read_bodies
 from viewshift.errors import UserError
-from viewshift.models.card import Training
+from viewshift.models.card import NO_PROTOCOL, Training
 from viewshift.progress import Progress, silent, tracked
 
 _EXACT_DIGITS = 12  # of a `Skeleton.fingerprint`; a `shape_fingerprint` has more
@@ -151,6 +151,13 @@ def _joints_doubt(training: Training, clip: Clip) -> str:
 def _may_share(training: Training, clip: Clip) -> bool:
     """Tell whether the clip's data set may hold training clips. A user's own files may hold those of any."""
     return training.dataset in (clip.dataset.key, own.KEY) or clip.dataset.is_users_own
+
+
+def by_split_alone(training: Training, clips: Sequence[Clip]) -> set[Clip] | None:
+    """Find the training clips of a model that names only its data set and protocol. None where those cannot tell."""
+    if training.protocol == NO_PROTOCOL or any(clip.dataset.key != training.dataset for clip in clips):
+        return None
+    return _training_side(training, clips)
 
 
 def _training_side(training: Training, clips: Sequence[Clip]) -> set[Clip] | None:

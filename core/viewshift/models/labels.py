@@ -46,7 +46,7 @@ def other_classes_note(card: Card | None, classes: Sequence[str], clip: Clip) ->
         return ""
     if not card and (not clip.dataset.classes or all(map(_NUMBERED.fullmatch, classes))):
         return ""
-    whose = f"those of {card.training.title}" if card else "not this data's"
+    whose = f"those of {card.training.title}" if card else "not named as this data's are"
     if clip.dataset.key == NTU.key:
         advice = "For NTU's, open HPGNet's weights or `viewshift import` your classifier (docs/classifiers.md)"
     else:

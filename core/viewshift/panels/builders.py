@@ -6,8 +6,9 @@ from dataclasses import replace
 
 from viewshift.clip import Clip
 from viewshift.errors import Unfit, UserError
+from viewshift.models.fixed import FixedScheme
 from viewshift.models.model_input import ModelInput
-from viewshift.models.prediction import adapt_and_classify, take_flows
+from viewshift.models.prediction import adapt_and_classify, no_camera_message, take_flows
 from viewshift.models.protocols import (
     Model,
     PredictsFlow,
@@ -22,7 +23,7 @@ from viewshift.models.seen_parts import SeenParts
 from viewshift.panels import viewpoint_sweep
 from viewshift.panels.agreement import Agreement, agreement_panels
 from viewshift.panels.camera_room import CameraRoom, camera_room_panels
-from viewshift.panels.contents import Scores, Views
+from viewshift.panels.contents import Scene3D, Scores, Views
 from viewshift.panels.flows import FlowRun
 from viewshift.panels.views import AdaptedTake, classifier_views, remark, score_panel, view_panels
 from viewshift.progress import Progress, silent
@@ -70,13 +71,32 @@ def input_views(model: Model, given: ModelInput, others: bool = False, other_cla
 
 
 def camera_room(clip: Clip, reference: ModelReference) -> CameraRoom:
-    """Show the room, with the take's real cameras and the model's."""
-    return camera_room_panels(adapt_take(clip, reference))
+    """Show the room, with the take's real cameras and, if it has any, the model's."""
+    take, lack = _take_or_centred(clip, reference, others=True)
+    room = camera_room_panels(take)
+    if not lack:
+        return room
+    real = tuple(frustum for frustum in room.scene.frusta if not frustum.learned)
+    return CameraRoom(replace(room.scene, frusta=real), None, (lack, *room.notes), room.model)
 
 
 def agreement(clip: Clip, reference: ModelReference, others: bool = True) -> Agreement:
-    """Lay the take's skeletons over each other, before and after the model's cameras."""
-    return agreement_panels(adapt_take(clip, reference, others))
+    """Lay the take's skeletons over each other, before and, if it has any, after the model's cameras."""
+    take, lack = _take_or_centred(clip, reference, others)
+    panels = agreement_panels(take)
+    if not lack:
+        return panels
+    return replace(panels, after=Scene3D(message=lack), spread=None, means=(), lacks=lack)
+
+
+def _take_or_centred(clip: Clip, reference: ModelReference, others: bool) -> tuple[AdaptedTake, str]:
+    """Adapt the take. For a model without a camera, only centre it, and give a sentence that says so."""
+    given = ModelInput(clip)
+    model = view_model(reference, clip, given.skeleton())
+    if can_adapt(model):
+        return _adapted_take(model, given, others), ""
+    centred = _adapted_take(FixedScheme("s-trans"), given, others)
+    return replace(centred, about=model.about(given)), f"{no_camera_message(model)}."
 
 
 def what_if(

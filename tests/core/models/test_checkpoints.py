@@ -59,7 +59,7 @@ def test_a_wrong_card_is_refused_with_the_cause(tmp_path, change, cause):
 def test_cut_files_and_pickles_are_refused(tmp_path):
     (tmp_path / "cut.safetensors").write_bytes(bundled()["nucla-va"].read_bytes()[:50_000])
     torch.save({}, tmp_path / "model.pt")
-    for name, cause in (("cut.safetensors", "cut short"), ("model.pt", "a pickled checkpoint of another program")):
+    for name, cause in (("cut.safetensors", "cut short"), ("model.pt", ".*viewshift import")):
         with pytest.raises(viewshift.UserError, match=f"{name}: {cause}"):
             viewshift.load_model(tmp_path / name)
 

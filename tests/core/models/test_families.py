@@ -63,9 +63,11 @@ def test_a_plain_classifier_fills_the_panels_that_it_can(toy, demo):
     assert builders.what_if(clip, toy, 90, None).scores.top != views.scores.top
     doubt = 1 - sweep_viewpoints(clip, clip.bodies(), loaded(toy), "toy", silent).scores
     assert doubt.max() > 1.5 * doubt.min()
-    for build in (builders.camera_room, builders.agreement):
-        with pytest.raises(viewshift.UserError, match="only classifies"):
-            build(clip, toy)
+    assert [camera for camera, _ in views.of_other_cameras] == [one.camera_name for one in clip.take if one is not clip]
+    room = builders.camera_room(clip, toy)
+    assert [frustum.learned for frustum in room.scene.frusta] == [False] * 3 and "only classifies" in room.notes[0]
+    agreement = builders.agreement(clip, toy)
+    assert agreement.before.bodies and not agreement.after.bodies and not agreement.means
     *_, results = infer_data_set(demo.clips[:12], toy, silent)
     drawn = charts(results)
     assert isinstance(drawn.confusion, Matrix) and drawn.confusion.counts.sum() == 12
