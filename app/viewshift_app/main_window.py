@@ -6,12 +6,22 @@ from urllib.parse import unquote
 
 from PySide6.QtCore import Qt, QUrl, Signal
 from PySide6.QtGui import QCloseEvent, QContextMenuEvent, QDragEnterEvent, QDropEvent
-from PySide6.QtWidgets import QApplication, QDialog, QMainWindow, QSplitter, QTabWidget, QVBoxLayout, QWidget
+from PySide6.QtWidgets import (
+    QApplication,
+    QDialog,
+    QFileDialog,
+    QMainWindow,
+    QSplitter,
+    QTabWidget,
+    QVBoxLayout,
+    QWidget,
+)
 
 from viewshift.file_names import printable
 from viewshift.launch import is_document
-from viewshift.models import user_code
+from viewshift.models import card, imported, user_code
 from viewshift.models.references import is_model_path
+from viewshift.models.score_pickles import PICKLE_SUFFIXES
 from viewshift.workspaces.common_queries import CAMERA_PICTURES
 from viewshift.workspaces.query import AnyQuery
 from viewshift.workspaces.registry import workspace_named
@@ -36,6 +46,7 @@ _WELCOME = (
     "The demo: made-up motions before three cameras, each with a tracker's faults. "
     "Drop a data folder, a clip or a model here to see your own."
 )
+_MODEL_SUFFIXES = (card.SUFFIX, *imported.SUFFIXES, user_code.SUFFIX, *PICKLE_SUFFIXES, ".npz")
 
 
 def _local_path(url: QUrl) -> str:
@@ -133,6 +144,11 @@ class MainWindow(QMainWindow):
         else:
             self.session.open_models(models)
         self.open_models(files_of_code)
+
+    def choose_models(self) -> None:
+        """Ask for the files of some models, and open them."""
+        kinds = f"Models, scores and results ({' '.join(f'*{suffix}' for suffix in _MODEL_SUFFIXES)})"
+        self.open_models(QFileDialog.getOpenFileNames(self, "Open models", filter=kinds)[0])
 
     def open_models(self, paths: Sequence[str]) -> None:
         """Open these files as models. A Python file is run only if the user then agrees."""

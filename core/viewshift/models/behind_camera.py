@@ -113,8 +113,9 @@ def as_recording(skeleton: Skeleton, result: ViewAdaptation) -> Skeleton:
     """
     present = skeleton.present & result.present
     first = int(present[:, 0].argmax())
-    centre = skeleton.layout.centre
-    shift = skeleton.joints[first, 0, centre] - result.transformed[first, 0, centre]
+    layout = skeleton.layout
+    stood = layout.midpoint(skeleton.joints[first, 0], layout.centre)
+    shift = stood - layout.midpoint(result.transformed[first, 0], layout.centre)
     joints = ((result.transformed + shift) * present[..., None, None]).astype(np.float32)
     return replace(skeleton, joints=joints, present=present, depth_pixels=None, colour_pixels=None, as_stored=None)
 

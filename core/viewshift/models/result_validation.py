@@ -103,7 +103,7 @@ def _skeleton(arrays: _Arrays) -> tuple[np.ndarray, Layout]:
     count = joints.shape[2]
     layout = layout_named(str(arrays["layout"])) if "layout" in arrays else layout_with_joint_count(count)
     if len(layout.joints) != count:
-        raise UserError(f"the skeleton has {count} joints, and the layout {layout.name} has {len(layout.joints)}")
+        raise UserError(f"the skeleton has {count} joints, and the layout {layout.title} has {len(layout.joints)}")
     return joints, layout
 
 

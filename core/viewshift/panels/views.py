@@ -132,7 +132,7 @@ def score_panel(
     top = tuple((classes[index], float(scores[index])) for index in np.argsort(-scores)[:TOP])
     if label := true_class(card, classes, clip):
         score = float(scores[classes.index(label)])
-        return Scores(top, label, f"label: {label}", 1 + int((scores > score).sum()), score)
+        return Scores(top, label, f"label: {label}", int((scores >= score).sum()), score)
     if note := other_classes_note(card, classes, clip):
         if not other_classes:
             return OtherClassScores(caption=note)

@@ -1,9 +1,10 @@
 """The Data set workspace: a model's results on every clip, beside the open clip."""
 
 from viewshift.evaluation.data_set_inference import DataSetResults, infer_data_set
-from viewshift.workspaces.common_cells import view_cells
+from viewshift.panels.contents import Views
 from viewshift.workspaces.common_queries import VIEW_PANELS
-from viewshift.workspaces.query import Query
+from viewshift.workspaces.data_set_cells import data_set_cells, data_set_models, data_set_remarks
+from viewshift.workspaces.query import Answers, Query
 from viewshift.workspaces.view_state import ModelRole, ViewState
 from viewshift.workspaces.workspace import Workspace
 
@@ -30,12 +31,20 @@ def inference_query(state: ViewState) -> InferenceQuery:
     return VIEW_INFERENCE if state.subject == "view" else FLOW_INFERENCE
 
 
+def _views(answers: Answers) -> Views | None:
+    """Give the open clip's panels, if it has a skeleton."""
+    return None if answers.why_unavailable(VIEW_PANELS) else answers[VIEW_PANELS]
+
+
+def _results(answers: Answers) -> DataSetResults | str:
+    return answers[inference_query(answers.request.view_state)]
+
+
 DATA_SET = Workspace(
     "data set",
     "What happens over the whole data set?",
     queries=lambda state: [VIEW_PANELS, inference_query(state)],
-    cells=lambda answers: view_cells(
-        answers[VIEW_PANELS], answers.request.clip
-    ),  # the charts do not move, so a film has the clip alone
-    models=lambda answers: [answers[VIEW_PANELS].model],
+    cells=lambda answers: data_set_cells(_results(answers), _views(answers), answers.request.view_state),
+    models=lambda answers: data_set_models(_results(answers), _views(answers)),
+    remarks=lambda answers: data_set_remarks(_results(answers), answers.request.view_state),
 )

@@ -73,7 +73,7 @@ def travel_kept(results: Sequence[ViewAdaptation], layout: Layout) -> float | No
     """Give the median share of a body's travel that the transform keeps. None where no clip travels."""
 
     def reach(joints: np.ndarray, result: ViewAdaptation) -> float:
-        path = joints[result.present[:, 0], 0, layout.centre]
+        path = layout.midpoint(joints[result.present[:, 0], 0], layout.centre)
         return float(np.linalg.norm(path - path[0], axis=-1).max())
 
     reaches = [(reach(one.skeleton, one), reach(one.transformed, one)) for one in results]
@@ -81,21 +81,21 @@ def travel_kept(results: Sequence[ViewAdaptation], layout: Layout) -> float | No
     return float(np.median(kept)) if kept else None
 
 
-def _median_angle(results: Sequence[ViewAdaptation], start: Sequence[int], end: int, axis: int) -> float:
+def _median_angle(results: Sequence[ViewAdaptation], start: Sequence[int], end: Sequence[int], axis: int) -> float:
     poses = np.array([result.transformed[result.present[:, 0], 0].mean(0) for result in results])
-    cosines = unit(poses[:, end] - poses[:, start].mean(1))[:, axis]
+    cosines = unit(poses[:, end].mean(1) - poses[:, start].mean(1))[:, axis]
     return float(np.degrees(np.median(np.arccos(np.clip(cosines, -1, 1)))))
 
 
 def tilt(results: Sequence[ViewAdaptation], layout: Layout) -> float:
     """Give the median degrees between +Y and the mean spine."""
-    return _median_angle(results, list(layout.spine_base), layout.neck, 1)
+    return _median_angle(results, list(layout.spine_base), [layout.neck, layout.mirror[layout.neck]], 1)
 
 
 def facing(results: Sequence[ViewAdaptation], layout: Layout) -> float:
     """Give the median degrees between +X and the mean shoulder line: 0 faces the viewer."""
     left, right = layout.shoulders
-    return _median_angle(results, [left], right, 0)
+    return _median_angle(results, [left], [right], 0)
 
 
 def swing(results: Sequence[ViewAdaptation]) -> float:
