@@ -37,7 +37,7 @@ def _2s_agcn(joints: np.ndarray, card: ClassifierCard) -> Inputs:
     layout = layout_named(card.layout)
     joints = _as_many_people(_most_spread_first(joints, np.std), card)
     joints = np.stack([_looped(person, card.frames) for person in joints.swapaxes(0, 1)], 1)
-    joints = _about(joints, joints[:, 0, layout.centre, None, None])
+    joints = _about(joints, layout.midpoint(joints[:, 0], layout.centre)[:, None, None])
     return (_stream(_upright(joints, layout), card),)
 
 
@@ -46,7 +46,8 @@ def _ctr_gcn(joints: np.ndarray, card: ClassifierCard) -> Inputs:
     joints = _as_many_people(_most_spread_first(joints, np.var), card)
     joints = joints[_present(joints).any(1)]
     first_frame = _present(joints)[:, 0].argmax()
-    joints = _about(joints, joints[first_frame, 0, layout_named(card.layout).centre])
+    layout = layout_named(card.layout)
+    joints = _about(joints, layout.midpoint(joints[first_frame, 0], layout.centre))
     cut = int((1 - card.crop) * len(joints) / 2)
     return (_stream(_resized(joints[cut : len(joints) - cut], card.frames), card),)
 
@@ -77,8 +78,8 @@ def _pyskl(joints: np.ndarray, card: ClassifierCard) -> Inputs:
     order = np.lexsort((~present[present.any(1).argmax()], -present.sum(0)))  # who stays longest, then who begins
     joints = _as_many_people(joints[:, order], card)
     joints = joints[_present(joints)[:, 0]]
-    joints = _stream(_upright(_about(joints, joints[0, 0, layout.centre]), layout), card)
-    joints = _thinned(joints, card.frames)
+    joints = _about(joints, layout.midpoint(joints[0, 0], layout.centre))
+    joints = _thinned(_stream(_upright(joints, layout), card), card.frames)
     return (joints[np.arange(card.frames) % len(joints)],)
 
 
@@ -91,7 +92,7 @@ def _hpgnet(joints: np.ndarray, card: ClassifierCard) -> Inputs:
     is_long = len(joints) > frames
     joints = _padded(joints, max(len(joints), frames, _CONVERTED_FRAMES))
     motion = np.diff(joints, axis=0, append=joints[-1:])  # so the last frame's step leads into the padding
-    places = joints - joints[:, :, [between_shoulders]]
+    places = joints - layout.midpoint(joints, between_shoulders)[:, :, None]
     if is_long:  # it is resized with its padding
         places = _resized(places, frames)
         motion = _resized(motion, frames)
@@ -164,7 +165,8 @@ def _upright(joints: np.ndarray, layout: Layout) -> np.ndarray:
     """Turn the first body's spine to z, and then its shoulders to x, each by the shortest way."""
     body = joints[0, 0].astype(float)
     left, right = layout.shoulders
-    to_z = _shortest_turn(body[layout.spine_top] - body[list(layout.spine_base)].mean(0), np.array([0, 0, 1]))
+    spine = layout.midpoint(body, layout.spine_top) - body[list(layout.spine_base)].mean(0)
+    to_z = _shortest_turn(spine, np.array([0, 0, 1]))
     to_x = _shortest_turn(to_z @ (body[right] - body[left]), np.array([1, 0, 0]))
     return joints @ (to_x @ to_z).T.astype(np.float32)
 

@@ -19,7 +19,7 @@ _PUBLISHED = {
     "4f8aeb2843192bc1": ("hpgnet-xsub", "ntu60-xsub"),
     "8453bc53667a52a6": ("hpgnet-complement-xsub", "ntu60-xsub"),
 }
-_SPLITS = {"ntu60-xview": "cross-view", "ntu60-xsub": "cross-subject"}
+_SPLITS = {"ntu60-xview": "the cross-view split", "ntu60-xsub": "the cross-subject split"}
 _MOST_BYTES = 4_000_000  # the published files have 2.6 MB
 # A checkpoint spells out its tensors' names. The published ones have the first, and those of the later source both.
 _OWN_TENSOR = b"fusion_net.motion_net.0.gcn.dw_gcn_weight"
@@ -40,7 +40,7 @@ def read_card(path: Path) -> ClassifierCard:
         raise needs_import(path)
     name, protocol = _PUBLISHED.get(hashlib.sha256(content).hexdigest()[:16], (path.stem, ""))
     if protocol:
-        provenance = f"trained on {NTU.title} 60, {_SPLITS[protocol]}, by its authors"
+        provenance = f"trained on {_SPLITS[protocol]} of {NTU.title} 60"
     else:
         provenance = f"an HPGNet that is not a published file; its classes are taken to be those of {NTU.title} 60"
     return ClassifierCard(

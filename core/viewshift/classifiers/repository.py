@@ -5,6 +5,7 @@ import importlib
 import io
 import pickle
 import sys
+import warnings
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
@@ -48,7 +49,8 @@ def repository_network(config: Config, weights_path: Path, root: Path) -> Iterat
     sys.path.insert(0, str(root))
     try:
         with dropped_names():
-            with reported_as(f"{config.model} could not be built"), OnCpu():
+            # An old repository warns of dozens of things that do not bear on its answers.
+            with reported_as(f"{config.model} could not be built"), OnCpu(), warnings.catch_warnings(action="ignore"):
                 network = getattr(importlib.import_module(module_name), class_name)(**config.model_args)
                 _set_weights(network, weights, weights_path)
             yield network
@@ -66,8 +68,9 @@ def read_weights(path: Path) -> Mapping[str, Tensor]:
             raise BadFile(path, f"{cause}; save the weights with torch.save(model.state_dict(), ...)") from None
     if isinstance(content, Mapping):
         for candidate in (content, *(content.get(key) for key in _WEIGHTS_KEYS)):
-            is_filled = isinstance(candidate, Mapping) and len(candidate) > 0
-            if is_filled and all(isinstance(value, Tensor) for value in candidate.values()):
+            if not isinstance(candidate, Mapping) or not candidate:
+                continue
+            if all(isinstance(value, Tensor) for value in candidate.values()):
                 return candidate
     raise BadFile(path, f"has no weights, at its top or under {', '.join(_WEIGHTS_KEYS)}")
 

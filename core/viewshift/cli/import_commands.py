@@ -11,6 +11,7 @@ from viewshift.cli.console import print_json, print_table, say
 from viewshift.cli.options import Json
 from viewshift.errors import UserError
 from viewshift.files import typed_path
+from viewshift.geometry.layouts import layout_named
 
 _CONVENTIONS = "st-gcn, 2s-agcn, ctr-gcn, ctr-gcn-120, ctr-gcn-ucla, hpgnet or pyskl."
 _CLASSES = "A text file with a name on each line; or ntu60, ntu120 or nucla."
@@ -66,13 +67,14 @@ def import_(
     if as_json:
         print_json({"path": str(path), "difference": difference, "card": card.model_dump(mode="json")})
         return
+    layout_title = layout_named(card.layout).title
     print_table(
         [
             ("wrote", str(path)),
             ("model", f"{card.name}, {card.provenance}"),
             ("classes", f"{len(card.classes)}, from {card.classes[0]!r} to {card.classes[-1]!r}"),
             ("convention", f"{card.convention}, {card.stream} stream"),
-            ("input", f"{card.frames} frames of {card.people} × {card.input_shapes[0][2]} joints of {card.layout}"),
+            ("input", f"{card.frames} frames of {card.people} × {card.input_shapes[0][2]} joints of {layout_title}"),
             ("encoding", "the input of its last layer" if card.has_encoding else "none: no one layer gives its scores"),
             ("check", f"the file's outputs are within {difference:.0e} of the network's"),
         ]
