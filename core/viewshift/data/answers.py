@@ -2,6 +2,7 @@
 
 import json
 import os
+from collections.abc import Collection
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -138,6 +139,15 @@ def forget(place: Path) -> int:
         if keys:
             _write({key: answer for key, answer in saved.items() if key not in keys})
         return len(keys)
+
+
+def withdraw(place: Path, points: Collection[str]) -> None:
+    """Take some points, named as in `Answer.known`, out of every saved answer that reaches a file or folder."""
+    with _locked():
+        saved = _read()
+        for above, answer in saved_above(place).items():
+            saved[str(above)] = Answer.of(**{name: v for name, v in answer.known().items() if name not in points})
+        _write({key: answer for key, answer in saved.items() if answer.known()})
 
 
 def saved_above(place: Path) -> dict[Path, Answer]:

@@ -186,10 +186,7 @@ class WorkedOut:
         options = {f"--{name.replace('_', '-')}": values for name, values in verdict.choices.items()}
         points = "; ".join(f"{option} {' or '.join(values)}" for option, values in options.items())
         command = self._command({name: values[0] for name, values in verdict.choices.items()})
-        return (
-            f"the body leaves open how to read it ({points}). Pick one in the window, or run `{command}`, "
-            "with its folder in place of the file to settle all of that"
-        )
+        return f"fits several readings ({points}); pick one in the window, or run `{command}` on it or its folder"
 
     def _command(self, fields: dict[str, str]) -> str:
         """Write the command that saves some fields of a convention for this file."""

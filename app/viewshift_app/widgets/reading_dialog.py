@@ -1,0 +1,265 @@
+"""The dialog that shows how a file is read, with a moving preview of each way that is open, and saves the answer."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+from pathlib import Path
+
+from PySide6.QtCore import QEvent, QObject, Qt
+from PySide6.QtWidgets import (
+    QButtonGroup,
+    QCheckBox,
+    QComboBox,
+    QDialog,
+    QDoubleSpinBox,
+    QFileDialog,
+    QGridLayout,
+    QPushButton,
+    QVBoxLayout,
+    QWidget,
+)
+
+from viewshift.clip import Clip
+from viewshift.data import answers
+from viewshift.data.answers import Answer
+from viewshift.data.layout_file import read_layout
+from viewshift.drawing.orbit_camera import OrbitCamera, home
+from viewshift.errors import UserError
+from viewshift.file_names import printable
+from viewshift.geometry.conventions import HANDEDNESSES, OWN_ORDER, UNITS, UP_AXES, Convention
+from viewshift.geometry.layouts import LAYOUTS, layout_named
+from viewshift.panels.contents import Scene3D
+from viewshift.panels.reading_choices import MOST_CHOICES, ReadingChoices, reading_choices
+from viewshift_app.canvas.scene_view import SceneView
+from viewshift_app.state.playback import Playback
+from viewshift_app.state.session import Session
+from viewshift_app.widgets.controls import button, combo, control_box, fill, label, row, tip
+from viewshift_app.widgets.titled import InkLegend
+
+_QUEUE = "reading choices"
+_COLUMNS = 4
+_WORKED_OUT = ("Worked out", None)
+_MIRRORS = "Views show people as a mirror does: someone who faces you has their right side on your right."
+
+
+class _Preview(QWidget):
+    """One way to read the file, moving, above the button that picks it. A click on the picture picks it too."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.view = SceneView()
+        self.view.setMinimumSize(200, 200)
+        self.view.installEventFilter(self)
+        self.pick = QPushButton(checkable=True, autoDefault=False)
+        layout = QVBoxLayout(self)
+        layout.setContentsMargins(0, 0, 0, 0)
+        layout.addWidget(self.view, 1)
+        layout.addWidget(self.pick)
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.MouseButtonPress:
+            self.pick.click()
+        return False
+
+
+class ReadingDialog(QDialog):
+    """Lets the user pick or change how a clip's file is read. Saving opens the data again."""
+
+    def __init__(self, parent: QWidget, session: Session, clip: Clip) -> None:
+        super().__init__(parent)
+        assert clip.source is not None
+        self._session = session
+        self._paths = session.catalogue.paths
+        self._clip = clip
+        self._source = clip.source
+        self._shown = ReadingChoices()
+        self._orbit_camera = OrbitCamera()
+        self.playback = Playback(self)
+        self.playback.moved.connect(self._paint)
+
+        self.heading = label("", "title", wrap=True)
+        self.taken = label(wrap=True)
+        key = InkLegend((("left side", "left"), ("right side", "right")))
+        self.sides = control_box(row(key, label(_MIRRORS, "muted", wrap=True)))
+        self.error_label = label("", "trouble", wrap=True)
+        self.previews = [_Preview() for _ in range(MOST_CHOICES)]
+        self._picks = QButtonGroup(self)
+        grid = QGridLayout()
+        for place, preview in enumerate(self.previews):
+            grid.addWidget(preview, *divmod(place, _COLUMNS))
+            self._picks.addButton(preview.pick, place)
+            preview.view.orbit_camera_asked.connect(self._look)
+            preview.setVisible(place == 0)
+        self._picks.idClicked.connect(self._show_pick)
+
+        folder = self._source.group.folder.absolute()
+        self.whole_folder = QCheckBox(printable(f"For the whole folder {folder.name:.40}").replace("&", "&&"))
+        self.whole_folder.setToolTip(tip(printable(f"All such files in and below {folder}. Nothing is written there.")))
+        # A file that was opened alone may lie among others that have nothing to do with it.
+        self.whole_folder.setChecked(len(session.catalogue) > 1)
+        self.save = button("Save", "Read the data this way from now on, in every command too", self._save)
+        self.forget = button("Forget saved answers", "Work it all out from the body again", self._forget)
+        self.forget.setVisible(bool(self._source.group.answer.known()))
+        cancel = button("Cancel", "", self.reject)
+
+        layout = QVBoxLayout(self)
+        layout.addWidget(self.heading)
+        layout.addLayout(grid, 1)
+        for part in (self.sides, self.taken, self.error_label):
+            layout.addWidget(part)
+        layout.addLayout(self._form(self._source.group.answer))
+        layout.addLayout(row(self.whole_folder, None, self.forget, cancel, self.save))
+        self.save.setDefault(True)
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self.setWindowTitle(printable(f"How to read {self._source.file.path.name}"))
+        self.resize(960, 680)
+        self._work_out()
+
+    def _form(self, saved: Answer) -> QGridLayout:
+        """Make the controls that state what would otherwise be worked out, set to the answer in force."""
+        convention = saved.convention
+        self.layout_box = combo("Joint layout")
+        self._list_layouts(convention.layout, convention.joint_order)
+        self.up = self._box("Which way is up", ((Convention(up=up).describe(), up) for up in UP_AXES), convention.up)
+        hands = ((f"{hand}-handed", hand) for hand in HANDEDNESSES)
+        self.handedness = self._box("Handedness", hands, convention.handedness)
+        units = ((Convention(unit=unit).describe().split(" (")[0], unit) for unit in UNITS)
+        self.unit = self._box("Unit", units, convention.unit)
+        self.fps = QDoubleSpinBox(minimum=0, maximum=1000, decimals=2, keyboardTracking=False)
+        self.fps.setSpecialValueText("As the file says, or 30")
+        self.fps.setAccessibleName("Frames a second")
+        self.fps.setValue(saved.fps or 0)
+        self.fps.valueChanged.connect(self._work_out)
+        self.layout_box.activated.connect(self._work_out)
+        form = QGridLayout()
+        for column, control in enumerate((self.layout_box, self.up, self.handedness, self.unit, self.fps)):
+            form.addWidget(label(control.accessibleName(), "muted"), 0, column)
+            form.addWidget(control, 1, column)
+        form.addWidget(button("Layout file…", "Your joints' names and parents", self._ask_for_layout), 1, 5)
+        return form
+
+    def _box(self, name: str, items: Iterable[tuple[str, str]], current: str | None) -> QComboBox:
+        box = combo(name)
+        fill(box, [_WORKED_OUT, *items], current)
+        box.activated.connect(self._work_out)
+        return box
+
+    def _list_layouts(self, current: str | None, joint_order: str | None) -> None:
+        """List each layout in each of its orders, and the user's own if that is the current one."""
+        self._layouts = [Convention()]
+        for name in dict.fromkeys(filter(None, [*LAYOUTS, current])):
+            orders = (OWN_ORDER, *layout_named(name).other_orders)
+            self._layouts += [Convention(name, joint_order=order) for order in orders]
+        texts = [one.describe().removeprefix("layout ") or _WORKED_OUT[0] for one in self._layouts]
+        chosen = self._layouts.index(Convention(current, joint_order=joint_order or OWN_ORDER)) if current else 0
+        fill(self.layout_box, zip(texts, range(len(texts)), strict=True), chosen)
+
+    def _ask_for_layout(self) -> None:
+        if path := QFileDialog.getOpenFileName(self, "Open a layout file")[0]:
+            try:
+                self._list_layouts(read_layout(Path(path)).name, None)
+            except UserError as error:
+                self._show_error(str(error))
+            else:
+                self._work_out()
+
+    def _stated(self) -> Answer:
+        """Give what the controls state. What they have no place for stays as it was saved."""
+        saved = self._source.group.answer
+        convention = replace(
+            self._layouts[self.layout_box.currentData()],
+            axes=saved.convention.axes,
+            up=self.up.currentData(),
+            handedness=self.handedness.currentData(),
+            unit=self.unit.currentData(),
+        )
+        return Answer(convention, max(self.fps.value(), 1) if self.fps.value() else None, saved.labels)
+
+    def _work_out(self) -> None:
+        self.save.setEnabled(False)
+        source = self._source
+        answer = self._stated()
+        self._session.jobs.start(
+            _QUEUE,
+            lambda _: [reading_choices(source, answer)],
+            self._show_choices,
+            lambda fault: self._show_choices(ReadingChoices(fault=fault)),
+        )
+
+    def _show_choices(self, shown: ReadingChoices) -> None:
+        self._shown = shown
+        count = len(shown.choices)
+        if count > 1:
+            more = f" {shown.left_out} more are not shown: narrow them down below." if shown.left_out else ""
+            self.heading.setText(f"The body fits {count + shown.left_out} readings. Pick the one that is right.{more}")
+        else:
+            self.heading.setText("The file is read like this." if count else "No reading fits.")
+        for place, preview in enumerate(self.previews):
+            preview.setVisible(place < max(count, 1))
+            preview.pick.setVisible(count > 1)
+        self._show_error(shown.fault)
+        self.sides.setVisible(bool(count))
+        self.save.setEnabled(bool(count))
+        self.previews[0].pick.setChecked(True)
+        self._show_pick()
+        self.playback.set_length(max((len(choice.scene) for choice in shown.choices), default=0), shown.fps)
+        self.playback.play(bool(count))
+        self._look(None)
+
+    def _show_pick(self) -> None:
+        for place, choice in enumerate(self._shown.choices):
+            mark = "✓ " if place == self._picks.checkedId() else ""
+            self.previews[place].pick.setText(mark + choice.answer.describe())
+        taken = self._shown.choices[self._picks.checkedId()].taken if self._shown.choices else ""
+        self.taken.setText(taken and f"Read as: {taken}.")
+
+    def _show_error(self, text: str) -> None:
+        self.error_label.setText(printable(text))
+        self.error_label.setVisible(bool(text))
+
+    def _look(self, orbit_camera: OrbitCamera | None) -> None:
+        """Move the viewpoint of all the previews, or with None frame their scenes anew."""
+        scenes = [choice.scene for choice in self._shown.choices]
+        rows = -(-len(scenes) // _COLUMNS)
+        aspect = self.width() / min(len(scenes) or 1, _COLUMNS) / (0.6 * self.height() / max(rows, 1))
+        self._orbit_camera = orbit_camera or home(scenes, aspect)
+        self._paint()
+
+    def _paint(self) -> None:
+        scenes = [choice.scene for choice in self._shown.choices] or [Scene3D()]
+        for preview, scene in zip(self.previews, scenes, strict=False):
+            preview.view.show_scene(scene, self._orbit_camera, self.playback.frame)
+
+    def _place(self) -> Path:
+        return self._source.group.folder if self.whole_folder.isChecked() else self._source.file.path
+
+    def _save(self) -> None:
+        stated = self._stated()
+        answer = self._shown.choices[self._picks.checkedId()].answer.over(stated)
+        dropped = self._source.group.answer.known().keys() - answer.known().keys()
+        try:
+            if dropped:
+                answers.withdraw(self._source.file.path, dropped)
+            if answer.known():
+                answers.save(self._place(), answer)
+        except (UserError, OSError) as error:
+            self._show_error(str(error))
+        else:
+            self._reopen()
+
+    def _forget(self) -> None:
+        try:
+            answers.withdraw(self._source.file.path, self._source.group.answer.known())
+        except (UserError, OSError) as error:
+            self._show_error(str(error))
+        else:
+            self._reopen()
+
+    def _reopen(self) -> None:
+        self._session.held.pop(self._paths, None)
+        self._session.open(self._paths, self._clip.name)
+        self.accept()
+
+    def done(self, result: int) -> None:
+        self._session.jobs.cancel(_QUEUE)
+        self.playback.play(False)
+        super().done(result)
