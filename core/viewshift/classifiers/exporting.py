@@ -5,6 +5,7 @@ import logging
 import warnings
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -193,13 +194,14 @@ def _tensors_in(answer: object) -> list[Tensor]:
 def _recording(network: nn.Module) -> Iterator[dict[str, tuple[Tensor, Tensor]]]:
     """Keep, by name, the latest input and output of each layer that could be the network's last."""
     calls = {}
-    names = {layer: name for name, layer in network.named_modules() if isinstance(layer, _LAST_LAYERS)}
+    layers = {name: layer for name, layer in network.named_modules() if isinstance(layer, _LAST_LAYERS)}
 
-    def record(layer: Any, inputs: tuple[Tensor, ...], output: Tensor) -> None:
+    def record(name: str, layer: nn.Module, inputs: tuple[Tensor, ...], output: Tensor) -> None:
         if inputs:  # a layer that is called with a keyword has none
-            calls[names[layer]] = (inputs[0], output)
+            calls[name] = (inputs[0], output)
 
-    hooks = [layer.register_forward_hook(record) for layer in names]
+    # A hook is told its name, as the exporter calls it with a stand-in for the layer if some layers are shared.
+    hooks = [layer.register_forward_hook(partial(record, name)) for name, layer in layers.items()]
     try:
         yield calls
     finally:

@@ -39,10 +39,12 @@ class Model(nn.Module):
         self.gain = nn.Parameter(torch.ones(1, device="cuda"))
         self.mix = nn.Conv2d(3, 4, (3, 1))
         self.fc = nn.Linear(4, num_class)
+        self.activation = nn.Tanh()
+        self.shared = nn.Sequential(self.activation)
 
     def forward(self, x):
         x = self.mix(x[..., 0] - x[..., 1]) @ self.graph.cuda(x.get_device()) * self.gain.to(x.get_device())
-        features = x.tanh().mean((2, 3))
+        features = self.shared(x).mean((2, 3))
         return features, self.fc(features).softmax(1)
 """
 CONFIG = """
