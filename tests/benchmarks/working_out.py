@@ -1,12 +1,14 @@
 """How often the body settles how an array is written, on real clips that are rewritten in random ways.
 
 Run as `python tests/benchmarks/working_out.py FOLDER...`. The thresholds were chosen on each folder's even clips, so
-this counts the odd ones, or the even ones with --even. docs/layouts.md has the figures.
+this counts the odd ones, or the even ones with --even. With --as-recorded the clips keep their layout and handedness,
+and have y up or down, as a camera gives them. docs/layouts.md has the figures.
 """
 
 import sys
 import time
 from collections import Counter
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -15,14 +17,14 @@ import viewshift
 from viewshift.geometry.work_out import work_out
 
 sys.path.insert(0, str(Path(__file__).parents[1]))
-from rewriting import rewritten
+from rewriting import rewritten, written
 
 MOST_CLIPS = 400  # of a folder
 OUTCOMES = ("right", "open", "refused", "wrong")
 
 
 def outcome(array, truth):
-    """Judge the verdict on an array, and name the fields that it leaves open or gets wrong. A person's size is not."""
+    """Judge the verdict on an array, and name the fields that it leaves open or gets wrong."""
     verdict = work_out(array)
     if not verdict.readings:
         return "refused", "2D" if verdict.is_2d else "no fit"
@@ -38,7 +40,7 @@ def outcome(array, truth):
     return ("right", "") if verdict.is_settled else ("open", "+".join(verdict.choices))
 
 
-def main(folders, first):
+def main(folders, first, as_recorded):
     for folder in folders:
         rng = np.random.default_rng(first)
         clips = [clip for clip in viewshift.open(folder) if clip.has("skeleton")][first::2]
@@ -48,6 +50,10 @@ def main(folders, first):
             skeleton = clip.skeleton()
             if skeleton.people:
                 array, truth, _ = rewritten(skeleton.joints, skeleton.layout, rng)
+                if as_recorded:
+                    up = str(rng.choice(["y", "-y"]))
+                    truth = replace(truth, layout=skeleton.layout.name, up=up, handedness="right")
+                    array = written(skeleton.joints, truth)
                 start = time.process_time()
                 counts[outcome(array, truth)] += 1
                 seconds += time.process_time() - start
@@ -57,4 +63,5 @@ def main(folders, first):
 
 
 if __name__ == "__main__":
-    main([word for word in sys.argv[1:] if word != "--even"], 0 if "--even" in sys.argv else 1)
+    paths = [word for word in sys.argv[1:] if not word.startswith("--")]
+    main(paths, 0 if "--even" in sys.argv else 1, "--as-recorded" in sys.argv)

@@ -40,7 +40,7 @@ def sample_bodies(joints: np.ndarray, layout: Layout) -> np.ndarray:
 
 def _is_lost_at_zero(bodies: np.ndarray) -> np.ndarray:
     """Tell which joints (N, J) are zero because they are lost, and not because the body is centred on them."""
-    is_zero = ~bodies.any(-1)
+    is_zero = ~np.asarray(bodies.any(-1))
     if not is_zero.any():
         return is_zero
     distances = np.where(is_zero, np.nan, np.linalg.norm(bodies, axis=-1))

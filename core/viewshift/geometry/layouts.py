@@ -86,7 +86,7 @@ class Layout:
         return word if word in ("left", "right") else "middle"
 
     def is_detail(self, joint: int) -> bool:
-        """Whether a joint belongs to a hand beyond its wrist or to the face or the crown, where many lie close together."""
+        """Whether a joint is beyond a wrist, or on the face or the crown, where many lie close together."""
         name = self.joints[joint]
         if name.endswith("hand"):
             return "left wrist" in self.joints

@@ -1,6 +1,6 @@
 """Working out from the body what a file does not state. docs/layouts.md has the rules, and how they fare."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass, fields, replace
 from itertools import product
 
@@ -86,15 +86,6 @@ def work_out(array: np.ndarray, stated: Convention = Convention()) -> Verdict:  
         height = body_cues.stature(fitting[0].bodies, fitting[0].layout) * METRES_IN[str(stated.unit)]
         return Verdict(fault=f"is not in the unit {stated.unit}: the person would be {height:.3g} m tall")
     return Verdict(tuple(readings))
-
-
-def agreed(verdicts: Sequence[Verdict]) -> Verdict:
-    """Keep the readings that fit every one of several clips that were written alike. Those with none do not count."""
-    usable = [verdict for verdict in verdicts if verdict.readings]
-    if not usable:
-        return verdicts[0]
-    common = tuple(one for one in usable[0].readings if all(one in verdict.readings for verdict in usable))
-    return Verdict(common) if common else Verdict(fault="has clips that no one reading fits")
 
 
 def _arrangements(array: np.ndarray, stated: Convention) -> Iterator[_Arrangement]:

@@ -11,7 +11,7 @@ from rewriting import TURNS, rewritten, written
 from viewshift.geometry.conventions import Convention
 from viewshift.geometry.floor import level
 from viewshift.geometry.layouts import COCO17, H36M17, KINECT20, NTU25, convert
-from viewshift.geometry.work_out import agreed, work_out
+from viewshift.geometry.work_out import work_out
 
 
 @pytest.fixture(scope="module")
@@ -64,13 +64,11 @@ def test_a_tilted_camera_leaves_y_up(wave, pitch):
     assert only_reading(wave @ Rotation.from_euler("x", pitch, degrees=True).as_matrix()).convention.up == "y"
 
 
-def test_lying_and_standing_along_z_stay_open_until_a_floor_or_another_clip_tells(wave):
+def test_lying_and_standing_along_z_stay_open_until_a_floor_tells(wave):
     along_z = wave[..., [0, 2, 1]] * [-1, 1, 1]
     assert {"z", "y"} <= set(work_out(along_z + np.array([0, 0, 4])).choices["up"])
     on_floor = along_z - [0, 0, along_z[..., 2].min()]
     assert only_reading(on_floor).convention.up == "z"
-    lying = work_out(along_z + np.array([0, -4, 4]))
-    assert [reading.convention.up for reading in agreed([lying, work_out(wave)]).readings] == ["y"]
 
 
 def test_someone_lying_along_y_on_the_floor_of_z_is_not_taken_to_stand(wave):
