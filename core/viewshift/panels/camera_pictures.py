@@ -8,7 +8,8 @@ import numpy as np
 
 from viewshift.clip import VIEWS, Clip, Modality, Skeleton
 from viewshift.data.io import images
-from viewshift.data.pictures import depth_frames, frame_count
+from viewshift.data.pictures import colour_frames as recorded_frames
+from viewshift.data.pictures import depth_frames, frame_count, has_users_video
 from viewshift.errors import BadFile, Unfit, UserError
 from viewshift.geometry.cameras import (
     COLOUR_SIZE,
@@ -119,12 +120,16 @@ def _recorded(
         error = fault
         faults.append(str(fault))
     faint = likely_ghosts(clip, skeleton) if skeleton else ()
+    if skeleton and skeleton.taken:
+        notes.append(f"Read as {skeleton.taken}.")
     if skeleton and skeleton.ghosts:
         notes.append(f"{clip.camera_name}: a ghost body (a chair or a reflection) is hidden.")
     if any(faint):
         notes.append(f"{clip.camera_name}: the grey body is likely a ghost, as this action has one person.")
 
     placed = skeleton if skeleton and skeleton.in_camera_space and not clip.aligned else None
+    if skeleton and has_users_video(clip) and not _has_pixels_in_video(clip, skeleton):
+        placed = None
     for modality in filter(clip.has, _PREFERRED[kind]):
         try:
             picture = _real(clip, modality, placed, faint, whole, progress)
@@ -134,6 +139,8 @@ def _recorded(
         else:
             if skeleton and not picture.bodies:
                 cause = "it was cropped or stretched" if placed else "they were centred or turned"
+                if has_users_video(clip):
+                    cause = "their places in it are not known"
                 notes.append(f"{clip.camera_name}: the joints are not drawn on the picture, as {cause}.")
             return picture
     if skeleton is None:
@@ -141,6 +148,18 @@ def _recorded(
     rig = place_sensors(clip)
     caption = "" if clip.view is None else VIEWS[clip.view]
     return _rendered(skeleton, rig, rig.sensors[0], kind, whole, caption, faint, progress)
+
+
+def _has_pixels_in_video(clip: Clip, skeleton: Skeleton) -> bool:
+    """Tell whether a user's skeleton says where its joints are in the video beside it. No usual lens can stand in."""
+    if skeleton.colour_pixels is None or not np.nan_to_num(skeleton.colour_pixels).any():
+        return False
+    try:
+        video = clip.files["colour"]
+        is_frame_for_frame = abs(images.frame_count(video) - skeleton.frames) <= 1
+        return is_frame_for_frame and is_colour_cameras_picture(*images.picture_size(video))
+    except UserError:  # which reading its pictures reports
+        return False
 
 
 def _real(
@@ -180,7 +199,7 @@ def _real(
         crops = _cropped(depth_frames(clip, modality), box, size, side)
         frames = _depth_colours(_stacked(crops, progress))
     else:
-        crops = _cropped(images.colour_frames(clip.files[modality]), box, size, side)
+        crops = _cropped(recorded_frames(clip, modality), box, size, side)
         frames = _stacked((crop[..., ::-1] for crop in crops), progress)
     overlay = None
     located = False
