@@ -43,6 +43,16 @@ def test_the_joint_that_a_model_reads_is_hot_on_the_skeleton_on_the_map_and_in_a
     assert "“drop”" in widget.about.text() and "right hand: -3 " in heat_map.readout(QPointF(column, row))
 
 
+def test_a_model_of_other_classes_is_explained_only_on_request(bare, tmp_path):
+    makers.write_ntu(tmp_path, "S001C001P001R001A001", makers.person(4))
+    widget = bare.enter("explanation", tmp_path, models=[JointReader(HAND)], view_model="s-trans")
+    assert "No scores" in widget.area.views[1].view.scores.caption and not widget.classes.isEnabled()
+    assert widget.other_classes.isVisible()
+    widget.other_classes.click()
+    bare.settle()
+    assert widget.area.views[2].view.importance.values[:, 0, HAND].any() and widget.classes.count() == 3
+
+
 def test_an_inferred_bone_is_fainter_over_a_picture_and_the_tooltip_says_why(qtbot):
     points = np.full((2, 1, 25, 2), np.nan)
     points[:, 0, :2] = (0.5, 0.1), (0.5, 0.9)

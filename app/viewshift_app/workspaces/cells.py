@@ -121,14 +121,17 @@ class CellArea(QWidget):
 class CellsWidget(WorkspaceWidget):
     """Shows the session's workspace from its cells, under a box for each model that its queries use."""
 
-    def __init__(self, session: Session, tools: Sequence[QWidget] = ()) -> None:
-        """`tools` are a subclass's own controls, which stand before the boxes."""
+    def __init__(self, session: Session) -> None:
         super().__init__(session)
         self.about = label(style="muted", wrap=True)
         self.area = CellArea(session)
         self.boxes = {role: self.model_box(role) for role in MODEL_ROLES}
-        self.heading(self.about, controls(*tools, *self.boxes.values()))
+        self.add_heading()
         self.column.addWidget(self.area, 1)
+
+    def add_heading(self) -> None:
+        """Put the notes and the models' boxes above the cells. A subclass adds its own controls here."""
+        self.heading(self.about, controls(*self.boxes.values()))
 
     def show_view_state(self) -> None:
         super().show_view_state()

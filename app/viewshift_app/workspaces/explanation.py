@@ -3,19 +3,23 @@
 from viewshift.panels.contents import percent
 from viewshift.workspaces.explanation import EXPLANATION_PANELS
 from viewshift.workspaces.query import AnyQuery
-from viewshift_app.state.session import Session
-from viewshift_app.widgets.controls import combo, fill
+from viewshift_app.widgets.camera_box import CameraBox
+from viewshift_app.widgets.controls import combo, controls, fill
+from viewshift_app.widgets.score_box import OtherClassesBox
 from viewshift_app.workspaces.cells import CellsWidget
 
 
 class ExplanationWidget(CellsWidget):
     """Shows the Explanation workspace's cells, under a box that chooses the class to explain."""
 
-    def __init__(self, session: Session) -> None:
-        classes = combo("The class to explain. The likeliest come first", characters=20)
-        super().__init__(session, [classes])
-        self.classes = classes
-        classes.activated.connect(lambda _: session.choose(explained=classes.currentData()))
+    def add_heading(self) -> None:
+        self.classes = combo("The class to explain. The likeliest come first", characters=24)
+        self.classes.activated.connect(lambda _: self.session.choose(explained=self.classes.currentData()))
+        self.other_classes = OtherClassesBox(self.session)
+        models = *self.boxes.values(), CameraBox(self.session)
+        self.column.addWidget(controls(self.classes, self.other_classes, None, *models))
+        self.column.addWidget(self.about)
+        self.other_classes.hide()
 
     def show_view_state(self) -> None:
         super().show_view_state()
@@ -23,6 +27,7 @@ class ExplanationWidget(CellsWidget):
 
     def show_answer(self, query: AnyQuery) -> None:
         super().show_answer(query)
+        self.other_classes.offer_for(self.session.answers[EXPLANATION_PANELS].scores)
         self._list_classes()
 
     def _list_classes(self) -> None:

@@ -23,7 +23,8 @@ class Bodies:
     faint: tuple[bool, ...]  # for each person
     inks: tuple[str, ...] = ()  # one for each whole person, in place of one for each side
     # (T, P, J) bool: the joints that the tracker guessed, as `Skeleton.inferred`. None if no tracker tells.
-    inferred: np.ndarray | None = field(default=None, kw_only=True)
+    # It has no default, so that no panel can forget it.
+    inferred: np.ndarray | None = field(kw_only=True)
     heat: np.ndarray | None = field(default=None, kw_only=True)  # (T, P, J) from -1 to 1: colours in place of the inks
 
     @property

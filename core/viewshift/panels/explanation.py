@@ -10,7 +10,6 @@ from viewshift.clip import Clip, Skeleton
 from viewshift.drawing.palette import series
 from viewshift.evaluation.explanation import Explanation, KnownScores, Unfolding, ever_finer, explainable, unfold
 from viewshift.evaluation.explanation_limbs import limbs
-from viewshift.models.labels import other_classes_note
 from viewshift.models.model_input import ModelInput
 from viewshift.models.protocols import Model
 from viewshift.panels.contents import Curves, ImportanceMap, Scene3D, Scores
@@ -60,15 +59,15 @@ def explanation_panels(
     given = ModelInput(clip)
     (answer,) = explainable(model).classify([given])
     scene = before_scene(clip, [given.skeleton()], None)
-    note = other_classes_note(model.card, answer.classes, clip)
-    if note and not other_classes:
-        yield ExplanationPanels(scene, scores=Scores(caption=note), model=model.about(given))
+    scores = score_panel(clip, answer.scores, answer.classes, model.card, other_classes)
+    if not scores.top:
+        yield ExplanationPanels(scene, scores=scores, model=model.about(given))
         return
 
     order = np.argsort(-answer.scores, kind="stable")
     panels = ExplanationPanels(
         scene,
-        scores=score_panel(clip, answer.scores, answer.classes, model.card, other_classes),
+        scores=scores,
         ranking=tuple((answer.classes[index], float(answer.scores[index])) for index in order),
         model=model.about(given),
     )
