@@ -88,10 +88,10 @@ class FigureModels(QWidget):
         names |= {entry.name.partition(", step ")[0]: key for key, entry in self._session.model_list.opened.items()}
         return names.get(model.name)
 
-    def _toggle_run(self, run: Path, is_ticked: bool) -> None:
-        self.runs = [*self.runs, run] if is_ticked else [one for one in self.runs if one != run]
+    def _toggle_run(self, run: Path) -> None:
+        self.runs = [one for one in self.runs if one != run] if run in self.runs else [*self.runs, run]
         self.changed.emit()
 
-    def _toggle_model(self, key: str, is_ticked: bool) -> None:
-        self._others = [*self._others, key] if is_ticked else [one for one in self._others if one != key]
+    def _toggle_model(self, key: str) -> None:
+        self._others = [one for one in self._others if one != key] if key in self._others else [*self._others, key]
         self.changed.emit()

@@ -1,7 +1,9 @@
 import imageio_ffmpeg
 import pytest
+from PySide6.QtGui import QGuiApplication
 
 import makers
+from figure_reading import rows_in
 from viewshift.drawing.orbit_camera import OrbitCamera
 from viewshift.export.figure.recipe import read_recipe
 from viewshift.export.video.layouts import film_sheet
@@ -66,3 +68,32 @@ def test_a_film_shows_progress_can_be_cancelled_and_is_written(app, save, tmp_pa
     save(dialog, path)
     app.wait(lambda: "162x90" in dialog.message.text())
     assert imageio_ffmpeg.count_frames_and_secs(path)[0] == len(sheet)
+
+
+def test_a_figure_from_compare_keeps_both_models_and_plots_save_their_numbers(app, save, tmp_path):
+    for camera in (1, 2):
+        makers.write_ntu(tmp_path / "data", f"S001C00{camera}P001R001A008", makers.person(6, x=camera / 5))
+    app.open(tmp_path / "data")
+    app.session.choose(workspace="compare", view_model="raw", other_view_model="f-trans")
+    dialog = FigureDialog(app.session, app.window)
+    dialog.rows["picture"].click()
+    dialog.show()
+    app.wait(dialog.save_button.isEnabled)
+    assert [model.name for model in dialog.figure.recipe.models] == ["Raw", "F-trans"]
+
+    app.choose(dialog.kind, "Plot: spread over time")
+    dialog.models.fill_menu()
+    next(action for action in dialog.models.menu.actions() if action.text() == "S-trans (fixed)").trigger()
+    dialog.fields["note"].click()
+    save(dialog, path := tmp_path / "f.csv")
+    app.wait(lambda: "Saved" in dialog.message.text())
+    assert {"Raw", "F-trans", "S-trans"} <= {row["model"] for row in rows_in(path)}
+    assert not dialog.fields["frames"].isVisible()
+    dialog.copy_caption.click()
+    assert QGuiApplication.clipboard().text().startswith("Spread is the distance")
+
+    again = FigureDialog(app.session, app.window, None, dialog.figure.recipe)
+    app.wait(lambda: again.figure)
+    assert again.figure.recipe == dialog.figure.recipe
+    app.choose(dialog.kind, "Plot: training curves")
+    app.wait(lambda: "No run is chosen" in dialog.message.text())

@@ -13,6 +13,7 @@ from pypdf import PdfReader
 
 import makers
 import viewshift
+from figure_reading import marks_of
 from viewshift.drawing.orbit_camera import home
 from viewshift.drawing.projection import shapes
 from viewshift.errors import FileWarning, UserError
@@ -36,10 +37,6 @@ LABEL = "$x_1$ <b>&amp; 50% \\a (Привет; αβ}"
 
 def fonts_of(page):
     return [font.get_object() for font in page["/Resources"]["/Font"].values()]
-
-
-def marks_of(marks):
-    return [inner for mark in marks for inner in (marks_of(mark.marks) if isinstance(mark, Clipped) else [mark])]
 
 
 @pytest.mark.parametrize("kind", ROWS)

@@ -17,7 +17,8 @@ _SMALLEST = 0.75  # the type of a class's name, as a share of the usual; 6 point
 _ONE_SIDED = 75  # classes, up to which all names stand on the left. Beyond, every other one stands on the right
 _MOST_NAMED_COLUMNS = 30  # beyond which columns have the numbers of the rows
 _LARGEST_CELL = 3.2  # in sizes of type
-_BAR = 2.9  # the room of a colour bar with its texts, likewise
+_BAR = 1.75  # the room of a colour bar with its texts, likewise
+_TOP = 0.25  # the room over the first row, whose name may be taller than it
 
 
 def matrix_height(panel: MatrixPanel, width: float, style: Style) -> float:
@@ -26,7 +27,7 @@ def matrix_height(panel: MatrixPanel, width: float, style: Style) -> float:
     names = _name_style(panel, style)
     left, right = _side_margins(panel, names, style)
     cell = min((width - left - right) / columns, _LARGEST_CELL * style.size)
-    return rows * max(cell, _least_pitch(panel, style)) + _bottom_margin(panel, names, style)
+    return rows * max(cell, 1.2 * _least_pitch(panel, style)) + _bottom_margin(panel, names, style) + _TOP * style.size
 
 
 def least_matrix_size(panel: MatrixPanel, style: Style) -> tuple[float, float]:
@@ -34,7 +35,7 @@ def least_matrix_size(panel: MatrixPanel, style: Style) -> tuple[float, float]:
     rows, columns = panel.percent.shape
     names = _name_style(panel, style)
     cell = 0.17 * style.size if _is_numbered(panel) else 0.95 * names.size
-    height = rows * _least_pitch(panel, style) + _bottom_margin(panel, names, style)
+    height = rows * _least_pitch(panel, style) + _bottom_margin(panel, names, style) + _TOP * style.size
     return sum(_side_margins(panel, names, style)) + columns * cell, height
 
 
@@ -45,7 +46,7 @@ def matrix_marks(panel: MatrixPanel, box: Box, style: Style) -> list[Mark]:
     left, right = _side_margins(panel, names, style)
     spare = max(box.width - left - right - columns * _LARGEST_CELL * style.size, 0) / 2
     box = inset(box, spare, 0, spare, 0)
-    plot = inset(box, left, 0, right, _bottom_margin(panel, names, style))
+    plot = inset(box, left, _TOP * style.size, right, _bottom_margin(panel, names, style))
     xs = np.linspace(plot.left, plot.right, columns + 1).tolist()
     ys = np.linspace(plot.top, plot.bottom, rows + 1).tolist()
     writes = min(plot.width / columns, 1.5 * plot.height / rows) >= names.length("100") + 0.1 * style.size
@@ -85,7 +86,7 @@ def importance_marks(panel: ImportancePanel, box: Box, style: Style) -> list[Mar
         for name, joints in importance.limbs
     ]
     stage = replace(box, right=box.left + min(0.2 * people, 0.3) * box.width, bottom=box.bottom - style.leading)
-    beside = replace(box, left=stage.right, bottom=box.bottom - 0.6 * _BAR * style.size)
+    beside = replace(box, left=stage.right, bottom=box.bottom - _BAR * style.size)
     left = max(small.length(name) for name, _ in groups) + 0.5 * style.size + (style.leading if panel.y.label else 0)
     plot = inset(beside, left, 0, 0.7 * style.size, small.leading + 0.3 * style.size + style.leading)
     colours = np.array([style.inks[ink] for ink in HEAT], np.uint8)

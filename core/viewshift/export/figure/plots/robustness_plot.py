@@ -44,12 +44,13 @@ def robustness(request: FigureRequest) -> FigureContent:
     notes += wording.model_notes(models, labels, [model.about for model in result.models])
     causes = [problem.cause for problem in result.problems if problem not in request.catalogue.problems]
     faults = [f"left out of the plot: {len(causes):,}", *causes] if causes else []
-    panels = [replace(_panel(chart, labels), rendered=result.rendered) for chart in charts]
+    panels = [replace(robustness_panel(chart, labels), rendered=result.rendered) for chart in charts]
     plot = Plot(panels, Numbers(columns, rows), wide=len(charts) > 2)
     return FigureContent(plot, notes, models, faults=faults)
 
 
-def _panel(chart: RobustnessChart, labels: Sequence[str]) -> XYPanel:
+def robustness_panel(chart: RobustnessChart, labels: Sequence[str]) -> XYPanel:
+    """Draw one change's curves with their intervals and baselines. `labels` name the models."""
     spare = 0.04 * float(np.ptp(chart.x)) if chart.joined else 0.5
     limits = (float(chart.x[0]) - spare, float(chart.x[-1]) + spare)
     drawn = []
