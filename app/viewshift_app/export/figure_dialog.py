@@ -373,6 +373,7 @@ def _seen(state: ViewState) -> dict[str, Any]:
         "unseen": state.unseen_only,
         "clips": robustness.clips or "all",
         "protocol": robustness.protocol,
+        "explained": state.explained or None,
     }
     return {name: value for name, value in seen.items() if value is not None}
 
