@@ -13,12 +13,13 @@ _ABOUT = "A view model or a fixed scheme that turns each skeleton before the cla
 class CameraBox(QWidget):
     """Chooses the camera in front of the model in one role. It is empty unless that is a classifier without its own."""
 
-    def __init__(self, session: Session, role: ModelRole = "view_model") -> None:
+    def __init__(self, session: Session, role: ModelRole = "view_model", title: str = "Camera in front") -> None:
         super().__init__()
         self._session = session
         self._role: ModelRole = role
-        self._label = label("Camera in front")
+        self._label = label(title)
         self.box = combo(_ABOUT, characters=9)
+        self.box.setMinimumWidth(80)  # it gives way before the window must grow
         layout = row(self._label, self.box)
         layout.setContentsMargins(0, 0, 0, 0)
         self.setLayout(layout)

@@ -44,7 +44,7 @@ class CompareWidget(WorkspaceWidget):
             "view": (self.model_box("view_model"), self.model_box("other_view_model")),
             "flow": (self.model_box("flow_model"), self.model_box("other_flow_model")),
         }
-        self.cameras = (CameraBox(session, "view_model"), CameraBox(session, "other_view_model"))
+        self.cameras = tuple(CameraBox(session, role, "Camera") for role in _VIEW_ROLES)
         self.other_classes = OtherClassesBox(session)
         self._titled = (Titled("Scores of A", self.scores[0]), Titled("Scores of B", self.scores[1]))
         self.pictures.picked.connect(session.choose_source)

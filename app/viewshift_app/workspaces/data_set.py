@@ -109,7 +109,6 @@ class DataSetWidget(WorkspaceWidget):
         for kind, box in self.boxes.items():
             box.setVisible(kind == state.subject)
         self.camera.setVisible(state.subject == "view")
-        self._titled_scores.setVisible(session.can("view_model", "classify"))
         self.colours.setCurrentIndex(self.colours.findData(state.colour_by))
         self.unseen.setChecked(state.unseen_only)
         for view in (self.headings, self.map):
@@ -128,6 +127,8 @@ class DataSetWidget(WorkspaceWidget):
             rows.append([("After", after)])
         self.scenes.show_scenes(rows)
         self.scores.show_scores(views.scores)
+        if views.model:  # the summary says why there are none
+            self._titled_scores.setVisible(bool(views.scores.top))
         self._side_model.setText(f"By {views.model}" if views.model else "")
 
     def show_frame(self, frame: int) -> None:

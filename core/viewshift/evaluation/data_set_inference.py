@@ -16,7 +16,7 @@ from viewshift.clip import VIEWS, Clip
 from viewshift.data.catalogue import Problem
 from viewshift.errors import Unfit, UserError
 from viewshift.evaluation.clip_measures import ClipMeasurer, ClipRow, take_key
-from viewshift.evaluation.leakage import by_split_alone, joints_tell, seen_through_studio
+from viewshift.evaluation.leakage import joints_tell, published_side, seen_through_studio
 from viewshift.models.card import Card
 from viewshift.models.labels import other_classes_note, true_class
 from viewshift.models.model_input import ModelInput
@@ -98,11 +98,9 @@ def infer_data_set(clips: Sequence[Clip], reference: ModelReference, progress: P
     model, results = _begin(clips, reference, progress)
     if model.card and model.card.training.fingerprints and total:
         results.traced = joints_tell(model.card.training, clips[0])
-    elif model.training and model.weights_hash and not model.card:  # an imported classifier, whose split is published
-        side = by_split_alone(model.training, clips)
-        if side is not None:
-            results.seen[:] = [clip in side for clip in clips]
-            results.traced = True
+    elif (side := published_side(model, clips)) is not None:
+        results.seen[:] = [clip in side for clip in clips]
+        results.traced = True
     measurer = ClipMeasurer(model)
     card = model.card.model_dump(mode="json") if model.card else None
     model_key = cache.key(model.weights_hash, card) if model.weights_hash else ""
@@ -177,7 +175,7 @@ def _cached_rows(measurer: ClipMeasurer, model_key: str, chunk: Sequence[Clip], 
         return measurer.measure(chunk, progress)
     # The other takes of a setup place the studio's cameras.
     files = [(clip.name, len(clip.neighbours), list(map(cache.identity, clip.files.values()))) for clip in chunk]
-    key = cache.key(version("viewshift"), _ROWS_VERSION, model_key, files)
+    key = cache.key(version("viewshift"), _ROWS_VERSION, model_key, files, [clip.reading_key() for clip in chunk])
     if stored := _STORE.get(key):
         with np.load(io.BytesIO(stored)) as file:
             rows = _unpacked(dict(file), len(chunk))

@@ -86,6 +86,9 @@ def trained_on(
         return leakage.Copies(set(), "")
     if model.training is None:
         return leakage.Copies(set(), "the model does not say what it was trained on")
+    side = leakage.published_side(model, clips)
+    if side is not None:
+        return leakage.Copies(side.intersection(test), "")
     return leakage.copies(model.training, test, clips, progress, skeletons)
 
 

@@ -9,6 +9,7 @@ from viewshift.data.formats import own, studio_folder
 from viewshift.data.reading import read_bodies
 from viewshift.errors import UserError
 from viewshift.models.card import NO_PROTOCOL, Training
+from viewshift.models.protocols import Model
 from viewshift.progress import Progress, silent, tracked
 
 _EXACT_DIGITS = 12  # of a `Skeleton.fingerprint`; a `shape_fingerprint` has more
@@ -153,9 +154,12 @@ def _may_share(training: Training, clip: Clip) -> bool:
     return training.dataset in (clip.dataset.key, own.KEY) or clip.dataset.is_users_own
 
 
-def by_split_alone(training: Training, clips: Sequence[Clip]) -> set[Clip] | None:
-    """Find the training clips of a model that names only its data set and protocol. None where those cannot tell."""
-    if training.protocol == NO_PROTOCOL or any(clip.dataset.key != training.dataset for clip in clips):
+def published_side(model: Model, clips: Sequence[Clip]) -> set[Clip] | None:
+    """Find an imported classifier's training clips by the published split that it names. None if that cannot tell."""
+    training = model.training
+    if model.card or model.stored or training is None or training.protocol == NO_PROTOCOL:
+        return None
+    if any(clip.dataset.key != training.dataset for clip in clips):
         return None
     return _training_side(training, clips)
 

@@ -47,8 +47,5 @@ def other_classes_note(card: Card | None, classes: Sequence[str], clip: Clip) ->
     if not card and (not clip.dataset.classes or all(map(_NUMBERED.fullmatch, classes))):
         return ""
     whose = f"those of {card.training.title}" if card else "not named as this data's are"
-    if clip.dataset.key == NTU.key:
-        advice = "For NTU's, open HPGNet's weights or `viewshift import` your classifier (docs/classifiers.md)"
-    else:
-        advice = "For this data's, train a model or `viewshift import` your classifier (docs/classifiers.md)"
-    return f"No scores: the model's classes are {whose}. {advice}."
+    advice = "For NTU's, open HPGNet" if clip.dataset.key == NTU.key else "For this data's, train a model"
+    return f"No scores: its classes are {whose}. {advice} or import a classifier; see classifiers.md."

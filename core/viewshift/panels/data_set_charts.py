@@ -28,6 +28,7 @@ _CONFIDENCE = f"Confidence: the score of the model's top class, in percent, as t
 _FLOW_ERROR = (
     f"The median over clips of the cross-view error, as a share of the error of predicting no motion. {_ALIKE}"
 )
+_OTHER_CLASSES = "The model's classes are not this data's, so nothing is right or wrong."
 _MATRIX = "The percentage of an action's clips (a row) that have each of the model's classes (a column) on top."
 
 
@@ -129,7 +130,7 @@ def charts(
     confusion = _confusion(results, rows, numbered, action)
     summary = _summary(results, rows)
     if results.other_classes_note and not other_classes:
-        summary += f" {results.other_classes_note}"
+        summary = _summary(results, rows, results.other_classes_note)
         bars = NoChart(bars.title, lacks=results.other_classes_note)
         confusion = NoChart(confusion.title, lacks=results.other_classes_note)
     return Charts(summary, headings, bars, confusion, encodings)
@@ -165,7 +166,8 @@ def _clips(count: int) -> str:
     return "1 clip" if count == 1 else f"{count:,} clips"
 
 
-def _summary(results: DataSetResults, rows: np.ndarray) -> str:
+def _summary(results: DataSetResults, rows: np.ndarray, lack: str = _OTHER_CLASSES) -> str:
+    """Sum the rows up. `lack` stands in for the accuracy where no label is among the model's classes."""
     labelled = rows[results.label[rows] >= 0]
     rendered = " (rendered)" if results.rendered else ""
     if len(labelled):
@@ -174,7 +176,6 @@ def _summary(results: DataSetResults, rows: np.ndarray) -> str:
         if unlabelled := len(rows) - len(labelled):
             sentences.append(f"Not scored, having none of the model's classes as a label: {_clips(unlabelled)}.")
     else:
-        lack = "The model's classes are not this data's, so nothing is right or wrong."
         sentences = [f"{_clips(len(rows))}{rendered}.", lack if results.classes else "The model has no classifier."]
     if unusable := results.looked - int(results.usable.sum()):
         sentences.append(f"Left out, as the model cannot be run on them: {_clips(unusable)}.")
