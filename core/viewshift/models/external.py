@@ -147,8 +147,8 @@ class ExternalModel:
             raise Unfit(f"{self.name} gives a skeleton of shape {theirs} for {given.clip.name}, whose own is {own}")
         layout = given.skeleton().layout
         if result.layout not in (layout.name, layout_with_joint_count(own[2]).name):  # the second is a mere default
-            theirs = layout_named(result.layout).title
-            raise Unfit(f"{self.name} gives {theirs} joints for {given.clip.name}, which has {layout.title}")
+            given_layout = layout_named(result.layout).title
+            raise Unfit(f"{self.name} gives {given_layout} joints for {given.clip.name}, which has {layout.title}")
 
         def fitted(array: np.ndarray) -> np.ndarray:
             return np.concatenate([array, np.zeros_like(array)], 1)[:, : own[1]]
