@@ -11,7 +11,6 @@ from PySide6.QtWidgets import QFileDialog, QMenu
 
 from viewshift import cache
 from viewshift.data.catalogue import DEMO
-from viewshift.models import card
 from viewshift.session_file import SUFFIX
 from viewshift.workspaces.registry import WORKSPACES
 from viewshift_app import theme
@@ -54,7 +53,7 @@ class Menus:
         add(menu, "Open folder…", "Ctrl+O", self.open_folder)
         add(menu, "Open file, session or figure…", "Ctrl+Shift+O", self._open_files)
         add(menu, "Add a folder to this data…", "Ctrl+Shift+A", self._add_folder)
-        add(menu, "Open model…", "Ctrl+M", self._open_model)
+        add(menu, "Open model…", "Ctrl+M", window.choose_models)
         add(menu, "Open the demo", "", lambda: session.open([DEMO]))
         menu.addSeparator()
         add(menu, "Save session", "Ctrl+S", lambda: self._save(window.session_io.path))
@@ -144,10 +143,6 @@ class Menus:
 
     def _open_files(self) -> None:
         self._window.open(QFileDialog.getOpenFileNames(self._window, "Open clips, results, a session or a figure")[0])
-
-    def _open_model(self) -> None:
-        kinds = f"Checkpoints and results (*{card.SUFFIX} *.npz)"
-        self._window.session.open_models(QFileDialog.getOpenFileNames(self._window, "Open models", filter=kinds)[0])
 
     def _save(self, path: Path | None) -> None:
         if path is None:

@@ -5,23 +5,28 @@ from functools import lru_cache
 
 from viewshift.evaluation.data_set_inference import DataSetResults
 from viewshift.panels.contents import Views
-from viewshift.panels.data_set_charts import Charts, charts, no_charts
+from viewshift.panels.data_set_charts import Charts, NoChart, charts, no_charts
 from viewshift.panels.sheets import Cell, across, down
+from viewshift.panels.views import has_camera
 from viewshift.workspaces.view_state import ViewState
 
 
 def data_set_cells(results: DataSetResults | str, views: Views | None, state: ViewState) -> list[Cell]:
-    """Lay out the four charts, and beside them the open clip before and after, if it has a skeleton."""
-    four = _charts(results, state.colour_by, state.unseen_only)
-    grid = across(
-        down(Cell(four.headings), Cell(four.confusion), weights=(1, 2)),
-        down(Cell(four.by_view), Cell(four.map), weights=(1, 2)),
-    )
-    if views is None or not len(views.before):
-        return grid
-    before = Cell(replace(views.before, frusta=()), "The clip")
-    after = Cell(replace(views.after, frusta=()), "After")
-    return across(grid, down(before, after), weights=(5, 1))
+    """Lay out the charts that the model can fill, and beside them the open clip, if it has a skeleton."""
+    four = _charts(results, state.colour_by, state.unseen_only, state.other_classes)
+    parts: list[tuple[list[Cell], float]] = []  # each with its share of the width
+    for upper, lower in ((four.headings, four.confusion), (four.by_view, four.map)):
+        shown = [Cell(chart) for chart in (upper, lower) if not isinstance(chart, NoChart)]
+        if shown:
+            parts.append((down(*shown, weights=(1, 2)[: len(shown)]), 5))
+    if views is not None and len(views.before):
+        scenes = [Cell(replace(views.before, frusta=()), "The clip")]
+        if has_camera(views):
+            scenes.append(Cell(replace(views.after, frusta=()), "After"))
+        parts.append((down(*scenes), 2))
+    if not parts:
+        return []
+    return across(*(cells for cells, _ in parts), weights=[weight for _, weight in parts])
 
 
 def data_set_models(results: DataSetResults | str, views: Views | None) -> list[str]:
@@ -34,7 +39,7 @@ def data_set_remarks(results: DataSetResults | str, state: ViewState) -> list[st
     """Sum the charts up, and say which clips they leave out."""
     if isinstance(results, str):
         return []
-    remarks = [_charts(results, state.colour_by, state.unseen_only).summary]
+    remarks = [_charts(results, state.colour_by, state.unseen_only, state.other_classes).summary]
     if results.looked < len(results.usable):
         remarks.append(f"Only the first {results.looked:,} of {len(results.usable):,} clips were run")
     if state.unseen_only and results.seen.any():
@@ -43,5 +48,5 @@ def data_set_remarks(results: DataSetResults | str, state: ViewState) -> list[st
 
 
 @lru_cache(maxsize=1)  # the window asks for the cells at every change, to measure its timeline
-def _charts(results: DataSetResults | str, by: str, unseen_only: bool) -> Charts:
-    return no_charts(results) if isinstance(results, str) else charts(results, by, unseen_only)
+def _charts(results: DataSetResults | str, by: str, unseen_only: bool, other_classes: bool) -> Charts:
+    return no_charts(results) if isinstance(results, str) else charts(results, by, unseen_only, other_classes)

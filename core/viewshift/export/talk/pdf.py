@@ -2,6 +2,7 @@
 
 import io
 from collections.abc import Iterable
+from dataclasses import replace
 from pathlib import Path
 
 from pypdf import PdfReader, PdfWriter
@@ -21,7 +22,8 @@ def write_pdf(shots: Iterable[Shot], path: Path, settings: FilmSettings, progres
     size = settings.size_for(".mp4")
     writer = PdfWriter()
     for shot in shots:
-        drawn = to_bytes(shot.film(size, settings).page(shot.start, 1), "pdf", 72)
+        still = replace(shot, step=0)  # a page has no speed to tell of
+        drawn = to_bytes(still.film(size, settings).page(shot.start, 1), "pdf", 72)
         writer.append(PdfReader(io.BytesIO(drawn)))
         page = writer.pages[-1]
         page.scale_by(PAGE_WIDTH / size[0])

@@ -17,6 +17,7 @@ from viewshift.export.painter import Canvas
 from viewshift.export.style import Style, recoloured
 from viewshift.export.video.moving_panels import MovingPicture, MovingScene
 from viewshift.export.video.settings import FilmSettings
+from viewshift.export.video.still_charts import still_chart_marks
 from viewshift.geometry.cameras import Box
 from viewshift.panels.contents import Curves, ImportanceMap, Picture, Scene3D, Scores
 from viewshift.panels.data_set_charts import Chart
@@ -197,7 +198,7 @@ class Film:
             case Scores() as scores:
                 self._still += chart_drawing.score_marks(scores, box, style)
             case Chart() as chart:
-                self._still += style.paragraph(chart.lacks, box, "muted")
+                self._still += still_chart_marks(chart, box, style)
             case InkKey(entries):
                 self._still += chart_drawing.key_marks([(*entry, False) for entry in entries], box, style)
             case FlowKey(scale):
