@@ -76,7 +76,7 @@ def work_out(array: np.ndarray, stated: Convention = Convention()) -> Verdict:  
         return Verdict(fault="has no body in any frame")
     limit = _FITS if stated.layout is None else _FITS_IF_STATED
     fitting = [one for one in found if one.misfit <= limit and not _lack_of_depth(one)]
-    if not fitting:
+    if not fitting or (fitting[0].misfit > _FITS and _fits_another_layout(array, stated, fitting[0].misfit)):
         return _why_nothing_fits(array, found, stated)
     fitting = [one for one in fitting if one.misfit <= _RIVAL * fitting[0].misfit + 0.02]
     if len(fitting) > 1:
@@ -106,6 +106,12 @@ def _arrangements(array: np.ndarray, stated: Convention) -> Iterator[_Arrangemen
                 if misfit <= _FITS_IF_STATED and body_cues.extents(bodies)[1] < _LINE:
                     misfit = 2
                 yield _Arrangement(Convention(layout.name, axes, joint_order=name), layout, values, bodies, misfit)
+
+
+def _fits_another_layout(array: np.ndarray, stated: Convention, misfit: float) -> bool:
+    """Whether the array fits some built-in layout far better than the stated one, which has that misfit."""
+    others = _arrangements(array, replace(stated, layout=None, joint_order=None))
+    return any(_RIVAL * other.misfit < misfit for other in others)
 
 
 def _confuses_frames_and_people(found: _Arrangement) -> bool:

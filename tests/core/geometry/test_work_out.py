@@ -141,6 +141,7 @@ def test_another_data_set_s_order_of_the_same_joints_is_undone(wave):
     joints = convert(wave, NTU25, KINECT20)
     for name, order in KINECT20.other_orders.items():
         array = joints[:, np.argsort(order)]
+        assert f"in the order of {name}" in work_out(array, Convention("kinect20")).fault
         reading = only_reading(array)
         assert reading.convention.joint_order == name and np.allclose(reading.joints(array)[:, 0], joints)
 
