@@ -27,6 +27,7 @@ _UNFOLDING = (
 _MOST_CURVES = 4
 _WORTH_A_CURVE = 0.1  # the score that a class must reach at some time, unless it is explained, the label or the first
 _FULL_COLOUR = 99  # the percentile of the sizes of importance, so that one spike does not leave the rest grey
+_LEAST_FULL_ROW = 0.5  # log-odds of a joint at full colour throughout, so that what hardly matters stays pale
 
 
 @dataclass(frozen=True, eq=False)
@@ -84,7 +85,8 @@ def explanation_panels(
 def importance_map(explanation: Explanation, skeleton: Skeleton) -> ImportanceMap:
     """Arrange an explanation as a map, on a scale of its own."""
     sizes = np.abs(explanation.importance[explanation.importance != 0])
-    scale = float(np.percentile(sizes, _FULL_COLOUR)) if len(sizes) else 1
+    largest = float(np.percentile(sizes, _FULL_COLOUR)) if len(sizes) else 0
+    scale = max(largest, _LEAST_FULL_ROW / skeleton.frames)
     values = np.where(skeleton.present[..., None], explanation.importance, np.nan)
     return ImportanceMap(values, scale, skeleton.layout, limbs(skeleton.layout), IMPORTANCE)
 

@@ -134,6 +134,13 @@ def test_a_second_class_of_one_clip_costs_one_run():
     assert "1 joint at a time" in label.notes[1] and "stretches of 2 frames" in label.notes[1]
 
 
+def test_a_model_that_hardly_minds_motion_gets_a_pale_map():
+    clip = wandering()
+    faint, strong = (ExternalModel.of(JointReader(HAND, gain=gain), clip) for gain in (0.1, 100))
+    heats = [np.abs(next(explanation_panels(model, clip)).importance.heat).max() for model in (faint, strong)]
+    assert 0 < heats[0] < 0.1 and heats[1] == 1
+
+
 def test_what_cannot_be_explained_says_why():
     clip = wandering()
     model = ExternalModel.of(JointReader(HAND), clip)
