@@ -1,5 +1,7 @@
 """Listing all of NTU against `os.walk`, filtering it, and how both grow with ten times the clips.
 
+Then listing 10,000 bare files of each kind, in one folder and in a folder for each of 50 classes.
+
 VIEWSHIFT_TEST_DATA=... python tests/benchmarks/listing.py
 """
 
@@ -7,8 +9,10 @@ import os
 import threading
 import time
 import tracemalloc
+from pathlib import Path
 from tempfile import TemporaryDirectory
 
+import numpy as np
 from many import NTU120, linked
 
 import viewshift
@@ -55,6 +59,27 @@ def measure(folder):
     print(f"  other threads wait {hold:.0f} ms at most")
 
 
+def measure_bare(suffix, folders, name):
+    joints = viewshift.open("demo").clips[0].skeleton().joints[:60, 0]
+    with TemporaryDirectory() as place:
+        first = Path(place, f".first{suffix}")
+        if suffix == ".csv":
+            np.savetxt(first, joints.reshape(len(joints), -1), "%.4f", ",")
+        else:
+            (np.save if suffix == ".npy" else np.savez)(first, joints)
+        for number in range(10_000):
+            folder = Path(place, f"class {number % folders}")
+            folder.mkdir(exist_ok=True)
+            os.link(first, folder / f"{name(number)}{suffix}")
+        walk, listing = least(lambda: list(os.walk(place)), lambda: viewshift.open(place))
+        print(f"{len(viewshift.open(place)):,} files such as {name(1)}{suffix} in {folders} folders")
+    print(f"  listing {listing:.0f} ms, against {walk:.0f} ms for os.walk: {listing / walk:.1f} times (goal: 3)")
+
+
+for suffix in (".npy", ".npz", ".csv"):
+    for folders in (1, 50):
+        measure_bare(suffix, folders, "take_{:05d}".format)
+measure_bare(".npy", 1, lambda number: f"S001C001P{number // 100:03d}R001A{number % 100 + 1:03d}")
 for count in (NTU120 // 10, NTU120):
     with TemporaryDirectory() as place:
         measure(linked(place, count))

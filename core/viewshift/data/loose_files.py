@@ -5,7 +5,8 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import accumulate
+from itertools import accumulate, chain
+from operator import itemgetter
 from pathlib import Path
 
 import numpy as np
@@ -97,7 +98,7 @@ def source_in(group: Group, path: Path) -> WorkedOut:
 def clip_table(listed: Sequence[tuple[Batch, Group]], videos: Videos, taken: Collection[str]) -> ClipTable:
     """Make the clips of some files, with names that are not `taken` in lower case. Each is made on first use."""
     counts = [len(batch.names) for batch, _ in listed]
-    stems = [[name[: -1 - len(batch.suffix)] for name in batch.names] for batch, _ in listed]
+    stems = [list(map(itemgetter(slice(-1 - len(batch.suffix))), batch.names)) for batch, _ in listed]
     folders = [_folder_names(batch) for batch, _ in listed]
     classes, labels = _labels(listed, stems, folders)
     rates = sorted({group.fps for _, group in listed})
@@ -134,7 +135,7 @@ def clip_table(listed: Sequence[tuple[Batch, Group]], videos: Videos, taken: Col
     dataset_column = np.repeat([rates.index(group.fps) for _, group in listed], counts)
     unknown = np.full(len(names), NONE)
     columns = (side_column, dataset_column, modalities, labels, unknown, unknown, unknown)
-    return ClipTable(clip, datasets, np.array(names, str), *columns)
+    return ClipTable(clip, datasets, np.array(names, f"U{max(map(len, names))}"), *columns)
 
 
 def _folder_names(batch: Batch) -> tuple[str, ...]:
@@ -173,19 +174,20 @@ def _labels(
 def _clip_names(stems: Sequence[list[str]], folders: Sequence[str], taken: Collection[str]) -> list[str]:
     """Name each clip after its file, and after its folder too where several files have one name."""
     safe = [some if _are_safe(some) else list(map(safe_name, some)) for some in stems]
-    names = [name for some in safe for name in some]
-    lower = "/".join(names).lower().split("/")
-    if len(set(lower)) == len(names) and not (taken and any(name in taken for name in lower)):
+    names = list(chain.from_iterable(safe))
+    if _are_distinct(names, taken):
         return names
-    repeats = Counter(lower)
+    repeats = Counter(map(str.lower, names))
     wanted = []
     for some, folder in zip(safe, folders, strict=True):
         start = safe_name(folder)[:40]
         wanted += [f"{start}_{name}" if repeats[name.lower()] > 1 else name for name in some]
-    lower = "/".join(wanted).lower().split("/")
-    if len(set(lower)) == len(wanted) and not (taken and any(name in taken for name in lower)):
-        return wanted
-    return list(map(Names(taken).fresh, wanted))
+    return wanted if _are_distinct(wanted, taken) else list(map(Names(taken).fresh, wanted))
+
+
+def _are_distinct(names: list[str], taken: Collection[str]) -> bool:
+    lower = set("/".join(names).lower().split("/"))
+    return len(lower) == len(names) and lower.isdisjoint(taken)
 
 
 def _are_safe(stems: list[str]) -> bool:

@@ -1,7 +1,6 @@
 """Finding clips under folders, by the names of their files: users name the folders as they like."""
 
 import os
-import re
 from collections import defaultdict
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
@@ -13,7 +12,7 @@ from viewshift.data import archives, loose_files
 from viewshift.data.answers import Answers
 from viewshift.data.differing_copies import Rival
 from viewshift.data.formats import bare, converted, ntu, ntu_files, nucla, pku, utd
-from viewshift.data.formats.registry import READERS, clips_by_content
+from viewshift.data.formats.registry import READERS, clips_by_content, with_telling_names
 from viewshift.data.io.arrays import Unrelated
 from viewshift.data.loose_files import VIDEO_SUFFIXES, Batch, Videos
 from viewshift.data.worked_out import Group
@@ -111,15 +110,15 @@ def _walk(top: Path, folder: Path, found: Found) -> None:
     except OSError as error:
         found.faults.append(BadFile(folder, error.strerror or str(error)))
         return
-    one_by_one = []
+    one_by_one: list[str] = []
     for suffix, alike in _by_suffix(found.ntu.add_files(folder, listing)).items():
         if suffix in VIDEO_SUFFIXES:
             found.videos.add(folder, alike)
             _add_ntus_videos(folder, alike, suffix, listing, found)
         if suffix in bare.READERS:
-            others = set(filter(_named_formats().fullmatch, alike))
+            others = with_telling_names(alike)
             if len(alike) <= _MOST_LOOKED_INTO:
-                others.update(name for name in alike if os.path.isdir(folder / name))  # noqa: PTH112
+                others.update(name for name in alike if os.path.isdir(os.path.join(folder, name)))  # noqa: PTH112, PTH118
             unnamed = [name for name in alike if name not in others] if others else alike
             if unnamed:
                 found.unsorted[suffix].append(Batch(top, folder, suffix, sorted(unnamed)))
@@ -149,6 +148,10 @@ def _add_ntus_videos(folder: Path, videos: list[str], suffix: str, others: list[
 
 def _by_suffix(names: list[str]) -> dict[str, list[str]]:
     """Sort the names that are not hidden by their suffix, in lower case and without its dot."""
+    joined = f"/{'/'.join(names)}/"
+    first = os.path.splitext(names[0])[1] if names else ""  # noqa: PTH122
+    if first and "/." not in joined and joined.count(f"{first}/") == len(names):  # as in most large folders
+        return {first[1:].lower(): names}
     by_suffix = defaultdict(list)
     for name in names:
         stem, _, suffix = name.rpartition(".")
@@ -157,12 +160,6 @@ def _by_suffix(names: list[str]) -> dict[str, list[str]]:
     for suffix in [suffix for suffix in by_suffix if suffix != suffix.lower()]:
         by_suffix[suffix.lower()] += by_suffix.pop(suffix)
     return dict(sorted(by_suffix.items()))
-
-
-def _named_formats() -> re.Pattern[str]:
-    """Give the pattern of all the file names that tell their format."""
-    patterns = [pku.FILE, *(reader.file_name for reader in READERS)]
-    return re.compile("|".join(pattern.pattern for pattern in patterns), re.IGNORECASE)
 
 
 def _add_frames(folder: Path, found: Found) -> bool:
@@ -208,8 +205,8 @@ def _add_asked_for(path: Path, found: Found) -> None:
             _add_asked_for(folder / skeleton, found)
         else:
             found.faults.append(BadFile(path, "a video, without a skeleton file of the same name beside it"))
-    elif suffix in bare.READERS and not _named_formats().fullmatch(path.name):
-        alike = sorted(name for name in beside.get(suffix, ()) if not _named_formats().fullmatch(name))
+    elif suffix in bare.READERS and not with_telling_names([path.name]):
+        alike = sorted({path.name, *beside.get(suffix, ())} - with_telling_names(beside.get(suffix, [])))
         found.unsorted[suffix].append(Batch(folder, folder, suffix, [path.name], alike))
     else:
         _add_file(path, found)
@@ -259,7 +256,7 @@ def _look_into_sample(batches: list[Batch], answers: Answers) -> tuple[bool, flo
         with suppress(BadFile):
             if clips_by_content(path) is not None:
                 break
-            return True, bare.look_into(path, answers.at(path).convention)
+            return True, bare.glance_at(path, answers.at(path).convention)
     return False, None
 
 
@@ -268,7 +265,7 @@ def _look_into_each(batches: list[Batch], found: Found, answers: Answers) -> tup
     kept = []
     rates: list[float | None] = []
     for batch in batches:
-        names = []
+        names: list[str] = []
         for name in batch.names:
             path = batch.folder / name
             try:

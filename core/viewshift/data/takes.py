@@ -28,10 +28,13 @@ class Takes:
     """A catalogue's takes in the order of their first clips, each sorted by camera. Threads may share it."""
 
     def __init__(self, clips: ClipTable, numbers: np.ndarray) -> None:
-        _, first, take = np.unique(numbers, return_index=True, return_inverse=True)
-        order = np.lexsort((clips.camera.clip(0), first[take]))
-        self.table = clips.at(order)
-        self._starts = np.flatnonzero(np.diff(take[order], prepend=-1, append=-1))  # each take's first row, and the end
+        self.table = clips
+        self._starts = np.arange(len(clips) + 1)  # each take's first row, and the end
+        if not (np.diff(numbers) > 0).all():  # else each clip is a take, and they are in order already
+            _, first, take = np.unique(numbers, return_index=True, return_inverse=True)
+            order = np.lexsort((clips.camera.clip(0), first[take]))
+            self.table = clips.at(order)
+            self._starts = np.flatnonzero(np.diff(take[order], prepend=-1, append=-1))
         self._made: dict[int, Take] = {}
         self._setups: dict[tuple[str, int | None], _Setup] = {}
 

@@ -172,7 +172,9 @@ def test_a_table_keeps_people_apart_and_skipped_frames_empty(tmp_path):
 def test_a_spreadsheets_table_with_a_title_decimal_commas_a_label_and_an_empty_cell(tmp_path):
     rows = [[*(str(value).replace(".", ",") for value in frame.ravel()), "wave"] for frame in A]
     rows[3][21:24] = "", "", ""
-    skeleton = skeleton_in(write_rows(tmp_path / "a.csv", [["Take 1"], [*WIDE_HEADERS["named"], "label"], *rows], ";"))
+    skeleton = skeleton_in(
+        write_rows(tmp_path / "a.csv", [["Take 1"], [*WIDE_HEADERS["named"], "label"], ["m"] * 75, *rows], ";")
+    )
     np.testing.assert_allclose(skeleton.joints[:, 0], A, atol=0.02)
     assert np.argwhere(skeleton.lost).tolist() == [[3, 0, 7]]
 
@@ -197,6 +199,14 @@ def test_a_low_visibility_marks_a_joint_as_inferred(tmp_path, form):
     [
         (lambda rows: [*rows[:-1], rows[-1][:40]], "cut short: line 20 has 40 values"),
         (lambda rows: [*rows[:5], ["oops", *rows[5][1:]], *rows[6:]], "line 6 has 'oops'"),
+        (lambda rows: [["#DIV/0!", *rows[0][1:]], *rows[1:]], "line 1 has '#DIV/0!'"),
+        (
+            lambda _: (
+                [["frame", "joint", *"xyz"], [0, "Haed", 1, 1, 1]]
+                + [[frame, name, 1, 1, 1] for frame in range(5) for name in NAMES]
+            ),
+            "line 2 names a joint, 'haed'",
+        ),
         (lambda rows: [["frame", *WIDE_HEADERS["named"]], *([n % 10, *r] for n, r in enumerate(rows))], "second time"),
         (
             lambda rows: [["frame", *WIDE_HEADERS["named"]], *([n + 10**6 * (n > 9), *r] for n, r in enumerate(rows))],

@@ -22,7 +22,7 @@ from viewshift.data.worked_out import if_upright
 from viewshift.errors import BadFile
 from viewshift.geometry import array_axes
 from viewshift.geometry.conventions import Convention
-from viewshift.geometry.layouts import LAYOUTS, NTU25
+from viewshift.geometry.layouts import LAYOUTS, NTU25, layout_named
 from viewshift.geometry.work_out import work_out
 
 Array = StoredArray | Hdf5Array | MatlabArray
@@ -157,12 +157,6 @@ READERS: dict[str, Callable[[Path], StoredJoints]] = {
     "bvh": partial(_read_capture, bvh.read),
     "c3d": partial(_read_capture, c3d.read),
 }
-# Files with these suffixes hold nothing but joints. Each has what reads its frame rate.
-_ALWAYS_JOINTS: dict[str, Callable[[Path], float | None]] = {
-    "skeleton": lambda _: None,
-    "bvh": bvh.frame_rate,
-    "c3d": c3d.frame_rate,
-}
 
 
 def look_into(path: Path, answered: Convention, is_asked_for: bool = False) -> float | None:
@@ -172,25 +166,61 @@ def look_into(path: Path, answered: Convention, is_asked_for: bool = False) -> f
         Unrelated: If it holds something else, such as scores, features or prose. A table of numbers that the user
             asked for is let through, to be refused with the reason that its joints do not fit.
     """
-    suffix = path.suffix[1:].lower()
-    if suffix in _ALWAYS_JOINTS:
-        return _ALWAYS_JOINTS[suffix](path)
-    if suffix == "txt" and _is_ntu_text(path) and any(len(line.split()) > 3 for line in first_lines(path)):
-        return None
-    if suffix in ("txt", "csv", "tsv") and not any(len(_DIGITS.findall(line)) > 2 for line in first_lines(path)):
-        raise Unrelated(path, "is no table of numbers")
-    try:
-        stored = READERS[suffix](path)
-    except BadFile as fault:
-        if suffix == "txt":  # notes and logs have numbers too
-            raise Unrelated(path, fault.cause) from None
-        raise
-    shape = [length for length in stored.values.shape if length > 1]
-    if not is_asked_for and (len(shape) < 3 or min(shape) > 12):
+    if _is_always_joints(path):
+        return _rate_in_header(path)
+    stored = _read_unless_prose(path, READERS[path.suffix[1:].lower()])
+    if not is_asked_for and not _has_axis_of_coordinates(stored.values.shape):
         verdict = work_out(stored.values, laid_over(answered, stored.stated))
         if not verdict.readings:
             raise Unrelated(path, str(verdict.fault))
     return stored.fps
+
+
+def glance_at(path: Path, answered: Convention) -> float | None:
+    """Do as `look_into` does, but quickly: judge by the file's shape, and read only the start of a table."""
+    if _is_always_joints(path):
+        return _rate_in_header(path)
+    arrays = arrays_in(path)
+    if arrays is None:
+        stored = _read_unless_prose(path, partial(joint_table.read, start_only=True))
+        shape = stored.values.shape
+    else:
+        shape = joints_among(path, arrays).shape
+    joints = len(layout_named(answered.layout).joints) if answered.layout else None
+    if not (_has_axis_of_coordinates(shape) or may_be_one_clip(shape, joints)):
+        raise Unrelated(path, f"has shape {shape}, which is not that of joints")
+    return stored.fps if arrays is None else stated_rate(path, arrays)
+
+
+def _is_always_joints(path: Path) -> bool:
+    suffix = path.suffix.lower()
+    if suffix == ".txt":
+        return _is_ntu_text(path) and any(len(line.split()) > 3 for line in first_lines(path))
+    return suffix in (".skeleton", ".bvh", ".c3d")
+
+
+def _rate_in_header(path: Path) -> float | None:
+    read = {".bvh": bvh.frame_rate, ".c3d": c3d.frame_rate}.get(path.suffix.lower())
+    return read(path) if read else None
+
+
+def _read_unless_prose(path: Path, read: Callable[[Path], StoredJoints]) -> StoredJoints:
+    suffix = path.suffix.lower()
+    if suffix in (".txt", ".csv", ".tsv") and not any(
+        len(_DIGITS.findall(line)) > 2 for line in first_lines(path, 65_536)
+    ):
+        raise Unrelated(path, "is no table of numbers in UTF-8 text")
+    try:
+        return read(path)
+    except BadFile as fault:
+        if suffix == ".txt":  # notes and logs have numbers too
+            raise Unrelated(path, fault.cause) from None
+        raise
+
+
+def _has_axis_of_coordinates(shape: tuple[int, ...]) -> bool:
+    lengths = [length for length in shape if length > 1]
+    return len(lengths) > 2 and min(lengths) <= 12
 
 
 def joint_file(path: Path) -> JointFile:

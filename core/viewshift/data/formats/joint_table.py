@@ -31,9 +31,9 @@ _MOST_JOINTS = 1000
 _LONG_WIDTH = 12  # columns; a wide table has more
 
 
-def read(path: Path) -> StoredJoints:
+def read(path: Path, start_only: bool = False) -> StoredJoints:
     """Read a table of either kind, with or without a header."""
-    table = read_table(path)
+    table = read_table(path, start_only)
     names = [_plain(name) for name in table.header]
     joints = max((_joint_columns(names, pattern) for pattern in _JOINT_COLUMNS), key=len)
     if len(joints) > 4:
@@ -88,21 +88,26 @@ def _long(table: Table, names: list[str], coordinates: list[int]) -> StoredJoint
     joint_column = _column(names, _JOINT)
     if joint_column is None:  # the joints of each frame follow each other, so only their number is missing
         return StoredJoints(values, Convention(axes="TJ,C"))
-    words = table.words(joint_column)
+    spellings = {word: _plain(word) for word in set(table.words(joint_column))}
+    words = [spellings[word] for word in table.words(joint_column)]
     joints = _in_order(list(dict.fromkeys(words)))
     if not 4 < len(joints) <= _MOST_JOINTS:
         raise Unrelated(table.path, f"its column {table.header[joint_column]!r:.40} names {len(joints):,} joints")
     place = {name: number for number, name in enumerate(joints)}
     joint = np.array([place[word] for word in words])
+    counts = np.bincount(joint)
+    if counts.min() == 1 and np.median(counts) > 3:
+        row = int(np.flatnonzero(counts[joint] == 1)[0])
+        raise BadFile(table.path, f"line {table.line(row)} names a joint, {words[row]!r:.40}, that no other line has")
     confidence_column = _column(names, re.compile(_CONFIDENCE))
     confidence = None if confidence_column is None else table.numbers([confidence_column])[:, 0]
     frame, fps = _frames(table, names, np.cumsum(joint == joint[0]) - 1)
-    return _placed(table, frame, _people(table, names), joint, list(map(_plain, joints)), values, confidence, fps)
+    return _placed(table, frame, _people(table, names), joint, joints, values, confidence, fps)
 
 
 def _unnamed(table: Table, names: list[str]) -> StoredJoints:
     """Read a table whose header names no joints, or that has none. Its order of axes is left to be worked out."""
-    columns = table.numeric_columns()
+    columns = table.numeric_columns
     if not names and table.width <= _LONG_WIDTH and _is_frame_and_joint(table):
         named = ["frame", "joint", "x", "y", "z", "confidence"][: table.width if table.width <= 6 else 5]
         return _long(table, named, [2, 3, 4])
@@ -128,7 +133,7 @@ def _unnamed(table: Table, names: list[str]) -> StoredJoints:
 
 def _is_frame_and_joint(table: Table) -> bool:
     """Whether the first two columns of a table without a header count the frames and name the joints."""
-    if table.width < 5 or 0 not in table.numeric_columns():
+    if table.width < 5 or 0 not in table.numeric_columns:
         return False
     joints = table.words(1)
     frames = table.words(0)
@@ -164,7 +169,7 @@ def _in_order(joints: list[str]) -> list[str]:
 
 def _frames(table: Table, names: list[str], by_position: np.ndarray) -> tuple[np.ndarray, float | None]:
     """Give each row's frame, and the frame rate if a column of times tells it. Frames that were skipped stay empty."""
-    numeric = table.numeric_columns()
+    numeric = table.numeric_columns
     frame_column, time_column = (_column(names, pattern) for pattern in (_FRAME, _TIME))
     clocks = [column for column in (frame_column, time_column) if column in numeric]
     if not clocks:

@@ -1,6 +1,6 @@
 """A user's own skeletons with their labels: a `.npz` with `skeleton` and `layout`, for one clip or many.
 
-docs/data.md describes the format. The own clips of other forms are joined with these into one data set here.
+docs/own-data.md describes the format. The own clips of other forms are joined with these into one data set here.
 """
 
 import math
@@ -62,8 +62,9 @@ class _Entries:
         stored = self.arrays[key]
         if sum(length > 1 for length in stored.shape) > 1:
             raise BadFile(self.path, f"{key!r} has shape {stored.shape}; it must be one value or a list")
-        if math.prod(stored.shape) > MAX_CLIPS or stored.nbytes > MAX_BYTES:
-            raise BadFile(self.path, f"{key!r} is too large: it has shape {stored.shape} and {stored.nbytes:,} bytes")
+        size = math.prod(stored.shape) * stored.dtype.itemsize
+        if math.prod(stored.shape) > MAX_CLIPS or size > MAX_BYTES:
+            raise BadFile(self.path, f"{key!r} is too large: it has shape {stored.shape} and {size:,} bytes")
         values = [_plain(value) for value in np.ravel(stored.values()).tolist()]
         for value in values:
             if not isinstance(value, kinds):

@@ -31,6 +31,7 @@ class FileReader:
     file_name: re.Pattern[str]
     list_clips: Callable[[Path], list[Clip]]
     dataset_key: str  # of the data set that such files usually hold
+    clue: str = ""  # text in lower case that each such name has, which spares matching all of a large folder's
 
 
 def clips_by_content(path: Path) -> list[Clip] | None:
@@ -55,16 +56,25 @@ def _has_rows_and_labels(arrays: Mapping[str, bare.Array]) -> bool:
 # The first whose pattern matches a file's name reads it. NTU's own files are taken out before, in bulk.
 # Files that none matches are told apart by `clips_by_content`, if `bare.READERS` has their suffix.
 READERS = [
-    FileReader(nucla.FILE, nucla.clips, nucla.NUCLA.key),
-    FileReader(msr.FILE, msr.clips, msr.MSR.key),
-    FileReader(msr_action3d.FILE, msr_action3d.clips, msr_action3d.ACTION3D.key),
-    FileReader(sbu.FILE, sbu.clips, sbu.SBU.key),
-    FileReader(sysu.FILE, sysu.clips, sysu.SYSU.key),
-    FileReader(utd.FILE, utd.clips, utd.UTD.key),
-    FileReader(converted.DATA_FILE, converted.npy_clips, ntu.NTU.key),
-    FileReader(converted.DERIVED_FILE, converted.derived, ntu.NTU.key),
-    FileReader(re.compile(r".*\.pkl", re.IGNORECASE), converted.pyskl_clips, ntu.NTU.key),
+    FileReader(nucla.FILE, nucla.clips, nucla.NUCLA.key, ".json"),
+    FileReader(msr.FILE, msr.clips, msr.MSR.key, "_e"),
+    FileReader(msr_action3d.FILE, msr_action3d.clips, msr_action3d.ACTION3D.key, "_skeleton3d"),
+    FileReader(sbu.FILE, sbu.clips, sbu.SBU.key, "skeleton_pos"),
+    FileReader(sysu.FILE, sysu.clips, sysu.SYSU.key, "sklworld"),
+    FileReader(utd.FILE, utd.clips, utd.UTD.key, ".mat"),
+    FileReader(converted.DATA_FILE, converted.npy_clips, ntu.NTU.key, "_data"),
+    FileReader(converted.DERIVED_FILE, converted.derived, ntu.NTU.key, "_data_"),
+    FileReader(re.compile(r".*\.pkl", re.IGNORECASE), converted.pyskl_clips, ntu.NTU.key, ".pkl"),
 ]
+
+
+def with_telling_names(names: list[str]) -> set[str]:
+    """Find the file names that tell their format."""
+    joined = "/".join(names).lower()
+    patterns = [reader.file_name for reader in READERS if reader.clue in joined]
+    if ".txt" in joined:
+        patterns.append(pku.FILE)
+    return {name for pattern in patterns for name in filter(pattern.fullmatch, names)}
 
 
 def dataset_keys() -> tuple[str, ...]:

@@ -6,17 +6,19 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
 
 from viewshift.data.io.arrays import Unrelated
-from viewshift.data.io.text import MAX_WORDS, read_text
+from viewshift.data.io.text import MAX_WORDS, read_start, read_text
 from viewshift.errors import BadFile
 
 _NUMBER = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d+)?|[-+]?(nan|inf)", re.IGNORECASE | re.ASCII)
 _NO_VALUE = frozenset(["", "na", "n/a", "#n/a", "null", "none", "-"])
-_ROWS_JUDGED = 50  # to tell the separator, the header and which columns hold numbers
+_ROWS_JUDGED = 50  # to tell the separator and the header
+_START = 8192  # bytes
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,9 +44,10 @@ class Table:
     def words(self, column: int) -> list[str]:
         return [row[column].strip() for row in self.rows]
 
+    @cached_property
     def numeric_columns(self) -> list[int]:
         """List the columns that hold mostly numbers, or nothing."""
-        sample = self.rows[:: 1 + len(self.rows) // _ROWS_JUDGED]
+        sample = self.rows[:: 1 + len(self.rows) // 5]
         return [c for c in range(self.width) if 2 * sum(_is_text(row[c]) for row in sample) < len(sample)]
 
     def numbers(self, columns: Sequence[int], kind: type = np.float32) -> np.ndarray:
@@ -67,9 +70,9 @@ class Table:
         return float(cell.replace(",", "."))
 
 
-def read_table(path: Path) -> Table:
+def read_table(path: Path, start_only: bool = False) -> Table:
     """Read a table whose cells are parted by commas, semicolons, tabs or spaces. Lines above its header are skipped."""
-    text = read_text(path).replace("\N{MINUS SIGN}", "-")
+    text = (read_start(path, _START) if start_only else read_text(path)).replace("\N{MINUS SIGN}", "-")
     sample = [line for line in text[:100_000].splitlines()[:_ROWS_JUDGED] if line.strip()]
     separator = next((mark for mark in "\t;,|" if 2 * sum(mark in line for line in sample) > len(sample)), " ")
     if text.count(separator) + text.count("\n") > MAX_WORDS:
@@ -82,7 +85,7 @@ def read_table(path: Path) -> Table:
     if start is None:
         raise Unrelated(path, "is no table of numbers")
     header = _header([row for _, row in rows[:start]], width)
-    body = [(line, row) for line, row in rows[start:] if not row[0].lstrip().startswith("#")]
+    body = [(line, row) for line, row in rows[start:] if not _is_comment(row)]
     for line, row in body:
         if len(row) < width or any(cell.strip() for cell in row[width:]):
             cause = "cut short: " if line == body[-1][0] and len(row) < width else ""
@@ -110,17 +113,22 @@ def _is_text(cell: str) -> bool:
     return cell.strip().lower() not in _NO_VALUE and not _NUMBER.fullmatch(cell.strip())
 
 
+def _is_comment(row: list[str]) -> bool:
+    """A spreadsheet's errors, such as #DIV/0!, start as comments do, but stand among numbers."""
+    return row[0].lstrip().startswith("#") and 2 * sum(map(_is_text, row)) > len(row)
+
+
 def _is_data(row: list[str], width: int) -> bool:
     """Whether a row holds values: it is no title, no header of names, and no header that only numbers the columns."""
     cells = [cell.strip() for cell in row if cell.strip()]
     texts = sum(map(_is_text, cells))
-    if 2 * len(row) <= width or 2 * texts > len(cells) or cells[0].startswith("#"):
+    if 2 * len(row) <= width or 2 * texts > len(cells) or _is_comment(row):
         return False
-    numbers = [cell for cell in cells if not _is_text(cell)]
+    numbers = [cell for cell in cells if _NUMBER.fullmatch(cell)]
     is_numbering = len(numbers) > 2 and any(
         numbers == [str(first + n) for n in range(len(numbers))] for first in (0, 1)
     )
-    return not is_numbering and (len(numbers) > 2 or not texts)
+    return not is_numbering and len(numbers) > (2 if texts else 0)
 
 
 def _header(rows: list[list[str]], width: int) -> list[str]:
@@ -131,7 +139,7 @@ def _header(rows: list[list[str]], width: int) -> list[str]:
         return []
     last = names[-1]
     if len(names) < 2 or [name.lower() for name in last].count("x") < 2:
-        return last
+        return max(reversed(names), key=lambda row: len(set(row)))  # a row of units repeats itself
     joined = []
     joint = ""
     for above, below in zip(names[-2], last, strict=True):

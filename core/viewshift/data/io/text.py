@@ -27,15 +27,21 @@ def read_bytes(path: Path) -> bytes:
         raise BadFile(path, error.strerror or str(error)) from None
 
 
+def read_start(path: Path, size: int) -> str:
+    """Read the whole lines in the first `size` bytes of a file that are not blank."""
+    lines = first_lines(path, size)
+    return _decoded(path, b"\n".join(lines[:-1] or lines))
+
+
 def read_text(path: Path) -> str:
     return _decoded(path, read_bytes(path)).replace("\r\n", "\n").replace("\r", "\n")
 
 
-def first_lines(path: Path) -> list[bytes]:
-    """Read the lines that are not blank in the first few kilobytes of a file. The last may be cut off."""
+def first_lines(path: Path, size: int = 8192) -> list[bytes]:
+    """Read the lines that are not blank in the first `size` bytes of a file. The last may be cut off."""
     try:
         with path.open("rb") as file:
-            start = file.read(8192)
+            start = file.read(size)
     except OSError as error:
         raise BadFile(path, error.strerror or str(error)) from None
     return [line for line in start.removeprefix(BOM_UTF8).splitlines() if line.strip()]
