@@ -18,7 +18,9 @@ _OFFSET_INK = "series 4"
 # Metres in the scene.
 _SET_BACK = 1.5  # of the virtual camera, along its axis
 _AXIS = 1.0
-_ENLARGED_OFFSET = 0.7  # the length of d in the close-up
+_VIRTUAL_AXIS = 0.6
+_ARC_AT = 0.62  # from the origin along an axis
+_ENLARGED_OFFSET = 1.05  # the length of d in the close-up
 _ARC_RADIUS = 0.13
 
 
@@ -60,7 +62,7 @@ class CoordinateSystems:
         """Draw the global axes on the person, and the observation axes on the camera."""
         place = self.camera().position[0]
         strokes, names = _axes(self.origin, _AXIS * self.axes, "", _GLOBAL_INK)
-        primed_strokes, primed_names = _axes(place, 0.65 * _AXIS * self.virtual_axes, "′", _VIRTUAL_INK)
+        primed_strokes, primed_names = _axes(place, _VIRTUAL_AXIS * self.virtual_axes, "′", _VIRTUAL_INK)
         sight = Stroke(np.array([place, self.virtual_origin]), _VIRTUAL_INK, 0.45, dashed=True)
         origin = Name("O", self.origin, _GLOBAL_INK)
         return Annotations([sight, *strokes, *primed_strokes], [*names, *primed_names, origin])
@@ -69,27 +71,27 @@ class CoordinateSystems:
         """Draw both sets of axes with d enlarged between them, and each angle round the axis that it turns about."""
         moved = self._enlarged_origin()
         strokes, names = _axes(self.origin, _AXIS * self.axes, "", _GLOBAL_INK)
-        primed_strokes, primed_names = _axes(moved, 0.65 * _AXIS * self.virtual_axes, "′", _VIRTUAL_INK)
+        primed_strokes, primed_names = _axes(moved, _VIRTUAL_AXIS * self.virtual_axes, "′", _VIRTUAL_INK)
         strokes += primed_strokes
         names += [*primed_names, Name("O", self.origin, _GLOBAL_INK), Name("O′", moved, _VIRTUAL_INK)]
         if not np.array_equal(moved, self.origin):
-            strokes.append(Stroke(np.array([self.origin, moved]), _OFFSET_INK, 1.1, arrow=True))
-            names.append(Name("d", (self.origin + moved) / 2, _OFFSET_INK))
+            strokes.append(Stroke(np.array([self.origin, moved]), _OFFSET_INK, 0.8, arrow=True, dashed=True))
+            names.append(Name("d", self.origin + 0.3 * (moved - self.origin), _OFFSET_INK))
         for axis, (name, degrees) in enumerate(zip("αβγ", self.degrees, strict=True)):
             along, first, second = np.roll(self.axes, -axis, 0)  # a positive angle turns the first towards the second
             turn = np.linspace(0, np.copysign(1.6 * np.pi, degrees), 16)[:, None]
-            centre = self.origin + 0.62 * _AXIS * along
+            centre = self.origin + _ARC_AT * along
             arc = centre + _ARC_RADIUS * (np.cos(turn) * first + np.sin(turn) * second)
             strokes.append(Stroke(arc, _VIRTUAL_INK, 0.55, arrow=True))
             names.append(Name(name, centre, _VIRTUAL_INK))
         return Annotations(strokes, names)
 
     def clearance(self, viewpoint: OrbitCamera) -> float:
-        """Rate a view: no axis should be seen end on, and no two tips should lie together."""
+        """Rate a view: no axis should be seen end on, and no two tips or arcs should lie together."""
         moved = self._enlarged_origin()
         place = self.camera().position[0]
-        tips = [self.origin, *(self.origin + _AXIS * self.axes)]
-        primed = 0.65 * _AXIS * self.virtual_axes
+        tips = [self.origin, *(self.origin + _AXIS * self.axes), *(self.origin + _ARC_AT * self.axes)]
+        primed = _VIRTUAL_AXIS * self.virtual_axes
         rating = 1.0
         for points in ([*tips, moved, *(moved + primed)], [*tips, place, *(place + primed)]):
             flat = viewpoint.pose(np.array(points))[:, :2]

@@ -48,7 +48,8 @@ def _with_rendered_rows_named(band: Sequence[ColumnGroup]) -> list[ColumnGroup]:
     blocks: list[list[Row]] = [[] for _ in band]
     for parts in zip(*(block.rows for block in band), strict=True):
         stills = [still for part in parts for still in part.stills]
-        label = parts[0].label
+        # Only a row of pictures has labels that differ between its blocks.
+        label = parts[0].label if len({part.label for part in parts}) == 1 else "Picture"
         is_rendered = bool(stills) and all(still.rendered for still in stills)
         if is_rendered and "rendered" not in label.lower():
             label = f"{label} (rendered)" if label else "Rendered"

@@ -40,10 +40,15 @@ def angles(request: FigureRequest) -> FigureContent:
     """Plot the angle that each model learned for each clip, by the clip's real view. All panels have one scale."""
     charted = _charted(request, lambda four: four.headings, Scatter)
     span = 1.08 * max(_LEAST_SPAN, *(float(np.ptp(one.chart.points[:, 0])) for one in charted))
+    every_angle = np.concatenate([one.chart.points[:, 0] for one in charted])
+    is_one_axis = np.ptp(every_angle) < 1.5 * span  # else one model looks from quite another side
+    if is_one_axis:
+        span = max(span, 1.08 * float(np.ptp(every_angle)))
     panels = []
     for one in charted:
         panel = chart_panels.banded_panel(one.chart)
-        middle = float(one.chart.points[:, 0].min() + one.chart.points[:, 0].max()) / 2
+        shown = every_angle if is_one_axis else one.chart.points[:, 0]
+        middle = float(shown.min() + shown.max()) / 2
         x = replace(panel.x, limits=(middle - span / 2, middle + span / 2))
         panels.append(replace(panel, title=_title(request, one), x=x, y=replace(panel.y, label="Real view")))
     numbers = _of_each_clip(request, charted, ["beta_degrees"])
