@@ -191,6 +191,9 @@ def test_a_model_with_one_answer_shows_no_skill_and_no_effect_of_view(bare, tmp_
 
 def test_other_classes_are_neither_right_nor_wrong_and_the_results_are_cached(bare, takes, monkeypatch):
     scene = bare.enter("data set", takes)
+    assert "those of N-UCLA" in scene.summary.text() and not scene.by_view.isVisible()
+    bare.click(scene.other_classes, x=0.05)
+    bare.settle()
     assert "nothing is right or wrong" in scene.summary.text() and scene.by_view.chart.title == "Confidence by view"
     assert len(scene.map.chart.points) == 9
     bare.choose(bare.window.browser.order, "Highest error")

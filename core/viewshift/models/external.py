@@ -17,7 +17,7 @@ from viewshift.data.formats import ntu
 from viewshift.data.io.arrays import in_npz
 from viewshift.errors import BadFile, Unfit, UserError, first_fault
 from viewshift.files import refuse_newer, typed_path
-from viewshift.geometry.layouts import layout_named, layout_with_joint_count
+from viewshift.geometry.layouts import LAYOUTS, layout_named, layout_with_joint_count
 from viewshift.models.card import Training
 from viewshift.models.model_input import ModelInput, computed_once
 from viewshift.models.result_validation import ARRAY_NAMES, as_result
@@ -146,9 +146,10 @@ class ExternalModel:
         if (theirs[0], theirs[2]) != (own[0], own[2]):
             raise Unfit(f"{self.name} gives a skeleton of shape {theirs} for {given.clip.name}, whose own is {own}")
         layout = given.skeleton().layout
-        if result.layout not in (layout.name, layout_with_joint_count(own[2]).name):  # the second is a mere default
-            given_layout = layout_named(result.layout).title
-            raise Unfit(f"{self.name} gives {given_layout} joints for {given.clip.name}, which has {layout.title}")
+        is_default = result.layout in LAYOUTS and result.layout == layout_with_joint_count(own[2]).name
+        if result.layout != layout.name and not is_default:
+            title = layout_named(result.layout).title
+            raise Unfit(f"{self.name} gives {title} joints for {given.clip.name}, which has {layout.title}")
 
         def fitted(array: np.ndarray) -> np.ndarray:
             return np.concatenate([array, np.zeros_like(array)], 1)[:, : own[1]]
