@@ -39,7 +39,8 @@ def data_set_remarks(results: DataSetResults | str, state: ViewState) -> list[st
     """Sum the charts up, and say which clips they leave out."""
     if isinstance(results, str):
         return []
-    remarks = [_charts(results, state.colour_by, state.unseen_only, state.other_classes).summary]
+    # Without `other_classes`, the summary advises the user on getting scores, which is not for an audience.
+    remarks = [_charts(results, state.colour_by, state.unseen_only, other_classes=True).summary]
     if results.looked < len(results.usable):
         remarks.append(f"Only the first {results.looked:,} of {len(results.usable):,} clips were run")
     if state.unseen_only and results.seen.any():
@@ -47,6 +48,6 @@ def data_set_remarks(results: DataSetResults | str, state: ViewState) -> list[st
     return remarks
 
 
-@lru_cache(maxsize=1)  # the window asks for the cells at every change, to measure its timeline
+@lru_cache(maxsize=2)  # the window asks for the cells at every change, to measure its timeline
 def _charts(results: DataSetResults | str, by: str, unseen_only: bool, other_classes: bool) -> Charts:
     return no_charts(results) if isinstance(results, str) else charts(results, by, unseen_only, other_classes)

@@ -12,6 +12,9 @@ import pptx
 from PIL import Image
 from pptx.dml.color import RGBColor
 from pptx.enum.text import MSO_ANCHOR, MSO_AUTO_SIZE, PP_ALIGN
+from pptx.opc.constants import RELATIONSHIP_TYPE
+from pptx.oxml import parse_xml
+from pptx.oxml.ns import nsdecls
 from pptx.presentation import Presentation
 from pptx.util import Emu, Pt
 
@@ -69,6 +72,7 @@ def write_powerpoint(
             _describe(slide, shape, shot)
             if scene.seconds:
                 advance_after(slide, scene.seconds)
+        _list_notes_master(deck)
         deck.save(str(draft))
         progress("Saving", 1, 1)
 
@@ -97,6 +101,14 @@ def _empty_deck(width: Emu | Pt, height: Emu) -> Presentation:
             if relation.reltype.endswith(("/thumbnail", "/printerSettings")):
                 part.drop_rel(key)
     return deck
+
+
+def _list_notes_master(deck: Presentation) -> None:
+    """Name the layout of the speaker's notes in the presentation, as PowerPoint does and python-pptx does not."""
+    relation = deck.part.relate_to(deck.notes_master.part, RELATIONSHIP_TYPE.NOTES_MASTER)
+    entry = f'<p:notesMasterId r:id="{relation}"/>'
+    listing = parse_xml(f"<p:notesMasterIdLst {nsdecls('p', 'r')}>{entry}</p:notesMasterIdLst>")
+    deck.element.sldMasterIdLst.addnext(listing)
 
 
 def _in_units(box: Box, unit: float) -> list[int]:
