@@ -18,6 +18,7 @@ from viewshift.geometry.conventions import METRES_IN, UP_AXES
 from viewshift.geometry.layouts import LAYOUTS
 from viewshift.launch_window import show
 from viewshift.models import card
+from viewshift.models.imported import describe_classifier, is_classifier_file
 from viewshift.progress import tracked
 from viewshift.training.run_folder import RunFolder
 
@@ -71,13 +72,17 @@ def info(
     if save and not answer.known():
         raise UserError("--save needs something to save, such as --up z or --fps 50")
     first = typed_path(paths[0])
-    if paths[0] in card.bundled() or first.suffix.lower() == card.SUFFIX or RunFolder(first).last.is_file():
+    has_card = paths[0] in card.bundled() or first.suffix.lower() == card.SUFFIX or RunFolder(first).last.is_file()
+    if has_card or is_classifier_file(first):
         if len(paths) > 1 or clip is not None:
             raise UserError(f"{paths[0]} is a model, whose card is printed alone; give no other path and no --clip")
         if answer.known() or forget:
             raise UserError(f"{paths[0]} is a model, and the options for reading data do not apply to it")
-        facts = card.read_card(card.locate(paths[0])).model_dump(mode="json")
-        _drop_fingerprints(facts["training"])
+        if has_card:
+            facts = card.read_card(card.locate(paths[0])).model_dump(mode="json")
+            _drop_fingerprints(facts["training"])
+        else:
+            facts = describe_classifier(first).model_dump(mode="json")
     else:
         facts = _answered_facts(paths, clip, answer, save, forget)
     if as_json:

@@ -5,6 +5,7 @@ from collections import defaultdict
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
+from itertools import groupby
 from pathlib import Path
 
 from viewshift.clip import Clip
@@ -39,7 +40,7 @@ class Found:
     faults: list[BadFile] = field(default_factory=list)
     passed_over: list[BadFile] = field(default_factory=list)  # sound files in a folder that hold no clips
     visited: set[Path] = field(default_factory=set)  # folders
-    # Files whose names do not tell their format, by suffix. `finish` looks into them.
+    # Files whose names do not tell their format, by suffix. They are looked into after the walk.
     unsorted: dict[str, list[Batch]] = field(default_factory=lambda: defaultdict(list))
     asked_for: set[Path] = field(default_factory=set)  # files that the user named
 
@@ -80,21 +81,32 @@ def scan(paths: list[Path], answers: Answers) -> Found:
     for path in paths:
         if not os.path.exists(path):  # noqa: PTH110 (pathlib's raises for a name that is too long)
             raise BadFile(path, "no such file or folder")
-        if not path.is_file():
-            _walk(path, path, found)
-        elif path.suffix.lower() in (".png", ".jpg", ".jpeg"):  # one frame stands for its clip
-            _add_frames(path.absolute().parent, found)
-        elif archives.FILE.fullmatch(path.name):
-            found.faults.append(archives.never_unpacked(path))
-        elif path not in found.asked_for:
-            _add_asked_for(path, found)
+    # A shell's `*` gives thousands of files of one folder, which is then listed once.
+    for folder, run in groupby(paths, lambda path: path.parent if path.is_file() else None):
+        if folder is None:
+            for top in run:
+                _walk(top, top, found)
+        else:
+            _add_asked_for(folder, [path.name for path in run], found)
     for batches in found.unsorted.values():
         _sort_out(_without_repeats(batches), found, answers)
+    _order_collections(paths, found)
     clips, faults = found.pku_recordings.clips()  # last, as their label files are in a folder of their own
     found.clips.update(((clip.dataset.key, clip.name), clip) for clip in clips)
     found.faults += faults
     found.rivals += found.pku_recordings.rivals
     return found
+
+
+def _order_collections(paths: list[Path], found: Found) -> None:
+    """Put files of many clips in the order of the paths, and then of their names. A resumed run relies on it."""
+    places = {path: place for place, path in enumerate(paths)}
+
+    def order(real: Path) -> tuple[int, tuple[str, ...]]:
+        file = found.collections[real][0].files["skeleton"]
+        return min((places[one] for one in (file, *file.parents) if one in places), default=len(paths)), file.parts
+
+    found.collections = {real: found.collections[real] for real in sorted(found.collections, key=order)}
 
 
 def _walk(top: Path, folder: Path, found: Found) -> None:
@@ -185,31 +197,51 @@ def _add_frames(folder: Path, found: Found) -> bool:
     return modality is not None
 
 
-def _add_asked_for(path: Path, found: Found) -> None:
-    """Add a file that the user named. It is read as the files beside it are, and a video stands for its skeleton."""
-    found.asked_for.add(path)
-    folder = path.parent
-    suffix = path.suffix[1:].lower()
+def _add_asked_for(folder: Path, names: list[str], found: Found) -> None:
+    """Add files that the user named. They are read as those beside them are, and a video stands for its skeleton."""
     beside: dict[str, list[str]] = {}
     with suppress(OSError):  # one may be allowed to read a file, and not to list its folder
         beside = _by_suffix(os.listdir(folder))  # noqa: PTH208
-    found.videos.add(folder, [name for kind in VIDEO_SUFFIXES for name in beside.get(kind, ())])
-    for kind in VIDEO_SUFFIXES:
-        _add_ntus_videos(folder, beside.get(kind, []), kind, [path.name], found)
-    if not found.ntu.add_files(folder, [path.name]):
-        return
-    if suffix in VIDEO_SUFFIXES:
-        stems = {stem for stem, name in found.videos.in_folder(folder).items() if name == path.name}
-        names = (name for kind in bare.READERS for name in beside.get(kind, ()))
-        if skeleton := next((name for name in names if name.rpartition(".")[0].lower() in stems), None):
-            _add_asked_for(folder / skeleton, found)
+    videos = [name for suffix in VIDEO_SUFFIXES for name in beside.get(suffix, ())]
+    found.videos.add(folder, videos)
+    named = found.ntu.add_files(folder, names)
+    skeletons = _skeletons_of_videos(folder, named, beside, found)
+    named += found.ntu.add_files(folder, [name for name in skeletons if name not in names])
+    for suffix in VIDEO_SUFFIXES:
+        _add_ntus_videos(folder, beside.get(suffix, []), suffix, [*names, *skeletons], found)
+    unsorted = defaultdict(list)
+    telling = with_telling_names(named)
+    for name in named:
+        path = folder / name
+        suffix = path.suffix[1:].lower()
+        if path in found.asked_for:
+            continue
+        found.asked_for.add(path)
+        if suffix in ("png", "jpg", "jpeg"):  # one frame stands for its clip
+            _add_frames(folder.absolute(), found)
+        elif archives.FILE.fullmatch(name):
+            found.faults.append(archives.never_unpacked(path))
+        elif suffix in bare.READERS and name not in telling:
+            unsorted[suffix].append(name)
         else:
-            found.faults.append(BadFile(path, "a video, without a skeleton file of the same name beside it"))
-    elif suffix in bare.READERS and not with_telling_names([path.name]):
-        alike = sorted({path.name, *beside.get(suffix, ())} - with_telling_names(beside.get(suffix, [])))
-        found.unsorted[suffix].append(Batch(folder, folder, suffix, [path.name], alike))
-    else:
-        _add_file(path, found)
+            _add_file(path, found)
+    for suffix, alike in unsorted.items():
+        others = beside.get(suffix, [])
+        written_alike = sorted({*alike, *others} - with_telling_names(others))
+        found.unsorted[suffix].append(Batch(folder, folder, suffix, sorted(alike), written_alike))
+
+
+def _skeletons_of_videos(folder: Path, names: list[str], beside: dict[str, list[str]], found: Found) -> list[str]:
+    """Name the skeleton file of each video among some names. A video that has none is a fault."""
+    videos = [name for name in names if name.rpartition(".")[2].lower() in VIDEO_SUFFIXES]
+    if not videos:
+        return []
+    by_stem = found.videos.in_folder(folder)
+    candidates = (name for suffix in bare.READERS for name in beside.get(suffix, ()))
+    skeleton_of = {by_stem.get(name.rpartition(".")[0].lower()): name for name in candidates}
+    cause = "a video, without a skeleton file of the same name beside it"
+    found.faults += [BadFile(folder / video, cause) for video in videos if video not in skeleton_of]
+    return [skeleton_of[video] for video in videos if video in skeleton_of]
 
 
 def _add_file(path: Path, found: Found) -> None:
@@ -233,12 +265,9 @@ def _without_repeats(batches: list[Batch]) -> list[Batch]:
 
 def _sort_out(batches: list[Batch], found: Found, answers: Answers) -> None:
     """Look into files of one suffix, and add those that hold clips."""
-    rate = None
-    is_bulk = False
-    if sum(len(batch.names) for batch in batches) > _MOST_LOOKED_INTO:
-        is_bulk, rate = _look_into_sample(batches, answers)
-    if not is_bulk:
-        batches, rate = _look_into_each(batches, found, answers)
+    is_many = sum(len(batch.names) for batch in batches) > _MOST_LOOKED_INTO
+    look = _look_into_sample if is_many else _look_into_each
+    batches, rate = look(batches, found, answers)
     with_ntus_names = []
     others = []
     for batch in batches:
@@ -250,14 +279,25 @@ def _sort_out(batches: list[Batch], found: Found, answers: Answers) -> None:
         found.ntu.add(batch.folder, "skeleton", batch.names, partial(loose_files.source_in, group))
 
 
-def _look_into_sample(batches: list[Batch], answers: Answers) -> tuple[bool, float | None]:
-    """Tell whether many files are one clip each, as the first sound one of a sample is, and give its frame rate."""
-    for path in loose_files.paths_spread_over(batches):
-        with suppress(BadFile):
+def _look_into_sample(batches: list[Batch], found: Found, answers: Answers) -> tuple[list[Batch], float | None]:
+    """Do as `_look_into_each` does, but take many files to be one clip each if the first sound one of a sample is."""
+    sample = loose_files.paths_spread_over(batches)
+    unrelated = []
+    for path in sample:
+        try:
             if clips_by_content(path) is not None:
                 break
-            return True, bare.glance_at(path, answers.at(path).convention)
-    return False, None
+            return batches, bare.glance_at(path, answers.at(path).convention)
+        except Unrelated as fault:
+            unrelated.append(fault)
+        except BadFile:  # it is reported when its turn comes
+            continue
+    # A whole data set may be one .npz among thousands of predictions, and their keys are quickly read.
+    if len(unrelated) < len(sample) or batches[0].suffix == "npz":
+        return _look_into_each(batches, found, answers)
+    cause = f"taken to be like {unrelated[0].path.name}, which {unrelated[0].cause}"
+    found.passed_over += [Unrelated(batch.folder / name, cause) for batch in batches for name in batch.names]
+    return [], None
 
 
 def _look_into_each(batches: list[Batch], found: Found, answers: Answers) -> tuple[list[Batch], float | None]:

@@ -137,8 +137,8 @@ class WorkedOut:
         is_known = np.isfinite(joints).all(-1) & joints.any(-1)
         # A few joints without values are lost, and are filled in. A body that lacks most is absent.
         joints[~is_known | (is_known.mean(-1, keepdims=True) < 0.5)] = 0
-        frames = np.arange(len(slots.without_zero_padding(joints) if stored.is_padded else joints))
-        frames, rate = self._at_data_sets_rate(frames, stored.fps)
+        frames = len(slots.without_zero_padding(joints) if stored.is_padded else joints)
+        moments, rate = self._at_data_sets_rate(frames, stored.fps)
         confidence = reading.confidence(stored.values) if stored.confidence is None else stored.confidence
         inferred = None
         if confidence is not None and confidence.size == is_known.size:
@@ -146,8 +146,8 @@ class WorkedOut:
             order = reading.layout.other_orders.get(str(reading.convention.joint_order))
             if order and stored.confidence is not None:
                 confidence = confidence[..., list(order)]
-            inferred = inferred_by(confidence[frames])
-        joints = joints[frames]
+            inferred = inferred_by(confidence[moments.round().astype(int)])
+        joints = _at_moments(joints, moments)
         is_crowded = found(joints).any(0).sum() > MAX_PEOPLE
         people = people_from_slots if self.group.has_ghosts or is_crowded else people_as_given
         taken = "; ".join(filter(None, [f"{reading.describe()}, {rate}", stored.note]))
@@ -167,18 +167,18 @@ class WorkedOut:
                 return fitting
         return ()
 
-    def _at_data_sets_rate(self, frames: np.ndarray, stated_fps: float | None) -> tuple[np.ndarray, str]:
-        """Choose the frames that play the clip at its data set's rate, and say in words what its own rate is."""
+    def _at_data_sets_rate(self, frames: int, stated_fps: float | None) -> tuple[np.ndarray, str]:
+        """Choose the moments, in frames, that play the clip at its data set's rate. Also give its own in words."""
         known = self.group.answer.fps or stated_fps
         fps = known or USUAL_FPS
         words = f"{fps:g} fps" if known else f"{fps:g} fps assumed"
         step = fps / self.group.fps
         if abs(step - 1) < _SAME_RATE:
-            return frames, words
-        count = max(round(len(frames) / step), 1)
+            return np.arange(frames), words
+        count = max(round(frames / step), 1)
         check_frames(self.file.path, count)
-        nearest = (np.arange(count) * step).round().astype(int).clip(max=len(frames) - 1)
-        return nearest, f"{words}, resampled to {self.group.fps:g} as the other clips have"
+        moments = (np.arange(count) * step).clip(max=frames - 1)
+        return moments, f"{words}, resampled to {self.group.fps:g} as the other clips have"
 
     def _question(self, verdict: Verdict) -> str:
         if not verdict.choices:
@@ -204,6 +204,15 @@ class WorkedOut:
             return ""
         fields = {"layout": others[0].layout.name, "joint_order": str(others[0].convention.joint_order)}
         return f"; to read it so, run `{self._command(fields)}`"
+
+
+def _at_moments(joints: np.ndarray, moments: np.ndarray) -> np.ndarray:
+    """Interpolate joints (T, P, J, 3) between frames. Beside a frame that lacks a joint, the nearer one is taken."""
+    before = joints[np.floor(moments).astype(int)]
+    after = joints[np.ceil(moments).astype(int)]
+    between = before + (after - before) * (moments % 1).astype(np.float32)[:, None, None, None]
+    is_in_both = before.any(-1, keepdims=True) & after.any(-1, keepdims=True)
+    return np.where(is_in_both, between, joints[moments.round().astype(int)])
 
 
 def _stated(stored: StoredJoints, answer: Answer) -> Convention:

@@ -287,6 +287,31 @@ def test_folders_give_classes_and_sides(tmp_path, count):
     np.testing.assert_array_equal(pickle.loads(pickle.dumps(clip)).skeleton().joints[:, 0], A)
 
 
+def test_many_unrelated_files_are_counted_without_each_being_read(tmp_path):
+    makers.write_ntu(tmp_path, NAME, A)
+    np.savez(tmp_path / "features.npz", features=np.ones((9, 7)), labels=np.arange(9))
+    for number in range(120):
+        np.save(tmp_path / f"inertial_{number}.npy", np.ones((9, 7)))
+    catalogue = open_catalogue(tmp_path)
+    assert (len(catalogue), catalogue.problems, len(catalogue.passed_over)) == (1, (), 121)
+
+
+def test_files_that_state_their_clips_are_listed_in_the_order_of_their_paths(tmp_path):
+    for name in ("b", "a/z", "c/y"):
+        makers.write_own(tmp_path / f"{name}.npz", A)
+    assert [clip.name for clip in open_catalogue(tmp_path)] == ["z", "b", "y"]
+    assert [clip.name for clip in open_catalogue(tmp_path / "c/y.npz", tmp_path)] == ["y", "z", "b"]
+
+
+def test_a_file_at_another_frame_rate_is_resampled_to_that_of_most(tmp_path):
+    for name, fps in {"a": 30, "b": 60, "c": 60}.items():
+        np.savez(tmp_path / f"{name}.npz", joints=A, fps=fps)
+    catalogue = open_catalogue(tmp_path)
+    skeleton = catalogue["a"].skeleton()
+    assert (catalogue.dataset.fps, skeleton.frames) == (60, 40) and "30 fps, resampled to 60" in skeleton.taken
+    np.testing.assert_allclose(skeleton.joints[:3, 0], [A[0], A[:2].mean(0), A[1]], atol=1e-6)
+
+
 def test_a_folder_for_each_clip_gives_no_classes(tmp_path):
     for video in ("a", "b"):
         (tmp_path / video).mkdir()

@@ -169,7 +169,7 @@ def look_into(path: Path, answered: Convention, is_asked_for: bool = False) -> f
     if _is_always_joints(path):
         return _rate_in_header(path)
     stored = _read_unless_prose(path, READERS[path.suffix[1:].lower()])
-    if not is_asked_for and not _has_axis_of_coordinates(stored.values.shape):
+    if not is_asked_for and not has_axis_of_coordinates(stored.values.shape):
         verdict = work_out(stored.values, laid_over(answered, stored.stated))
         if not verdict.readings:
             raise Unrelated(path, str(verdict.fault))
@@ -187,7 +187,7 @@ def glance_at(path: Path, answered: Convention) -> float | None:
     else:
         shape = joints_among(path, arrays).shape
     joints = len(layout_named(answered.layout).joints) if answered.layout else None
-    if not (_has_axis_of_coordinates(shape) or may_be_one_clip(shape, joints)):
+    if not (has_axis_of_coordinates(shape) or may_be_one_clip(shape, joints)):
         raise Unrelated(path, f"has shape {shape}, which is not that of joints")
     return stored.fps if arrays is None else stated_rate(path, arrays)
 
@@ -218,7 +218,8 @@ def _read_unless_prose(path: Path, read: Callable[[Path], StoredJoints]) -> Stor
         raise
 
 
-def _has_axis_of_coordinates(shape: tuple[int, ...]) -> bool:
+def has_axis_of_coordinates(shape: tuple[int, ...]) -> bool:
+    """Whether an array may be joints of some layout, known or not, without two of its axes being merged."""
     lengths = [length for length in shape if length > 1]
     return len(lengths) > 2 and min(lengths) <= 12
 

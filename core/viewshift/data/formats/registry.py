@@ -44,9 +44,11 @@ def clips_by_content(path: Path) -> list[Clip] | None:
     if path.suffix.lower() == ".npz":
         if "model" in arrays and "layout" not in arrays:  # a prediction has a `skeleton` too
             raise Unrelated(path, "holds a model's output, not clips; open the data that it was made from")
-        if arrays.keys() & own.KEYS:
+        if "layout" in arrays:
             return own.clips(path, arrays)
-    return own.clips(path, arrays) if bare.holds_clips(bare.joints_among(path, arrays).shape) else None
+    shape = bare.joints_among(path, arrays).shape
+    states_more = path.suffix.lower() == ".npz" and arrays.keys() & own.KEYS and bare.has_axis_of_coordinates(shape)
+    return own.clips(path, arrays) if states_more or bare.holds_clips(shape) else None
 
 
 def _has_rows_and_labels(arrays: Mapping[str, bare.Array]) -> bool:
