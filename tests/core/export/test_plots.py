@@ -103,13 +103,13 @@ def test_a_confusion_matrix_counts_and_shades_each_rows_answers(clips, tmp_path)
     assert "Accuracy 75.0%" in figure.recipe.caption and "118 classes" in figure.recipe.caption
 
 
-@pytest.mark.parametrize("count", [60, 120])
-def test_all_of_ntus_classes_are_named_legibly_on_one_page(count):
+@pytest.mark.parametrize(("count", "models"), [(60, 1), (60, 3), (120, 1)])
+def test_all_of_ntus_classes_are_named_legibly_on_one_page(count, models):
     names = NTU.classes[:count]
     numbers = tuple(range(1, count + 1))
     counts = np.eye(count, dtype=int)
     chart = Matrix("", actions=names, numbers=numbers, classes=names, counts=counts, rows=None, cells=None)
-    plot = Plot([charts.matrix_panel(chart)], Numbers((), ()))
+    plot = Plot([charts.matrix_panel(chart)] * models, Numbers((), ()))
     page = lay_out_plot(plot, ["A note."], 495, LIGHT, FigureSettings())
     texts = texts_of(page)
     assert {text.text.strip("0123456789 ") for text in texts} >= set(names)

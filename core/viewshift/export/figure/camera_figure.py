@@ -76,7 +76,7 @@ def _scenes(request: FigureRequest, shown: Sequence[_Shown], frames: Sequence[in
     """Show the room, with a row for each model and a column for each frame."""
     stopped = [[rooms.at_frame(one.room.scene, frame) for frame in frames] for one in shown]
     viewpoint = request.settings.angled(rooms.clearest_viewpoint([room for own in stopped for room in own]))
-    rendered = request.clips[0].rendered
+    rendered = wording.is_of_studio(request.clips[0])
     rows = []
     for one, own in zip(shown, stopped, strict=True):
         stills = [
@@ -96,7 +96,7 @@ def _axes(request: FigureRequest, shown: Sequence[_Shown], frames: Sequence[int]
         stills = []
         for system, frame in zip(own, frames, strict=True):
             room = Scene3D(one.room.scene.bodies, frusta=(system.camera(),))
-            rendered = request.clips[0].rendered
+            rendered = wording.is_of_studio(request.clips[0])
             stills.append(Still(room, frame, viewpoint, rendered=rendered, annotations=system.in_the_room()))
             stills.append(Still(Scene3D(), frame, viewpoint, annotations=system.close_up()))
         rows.append(Row(one.label, stills, 140, [[Caption(system.values()) for system in own]]))
@@ -115,7 +115,7 @@ def _through(request: FigureRequest, shown: Sequence[_Shown], frames: Sequence[i
                 cameras.append((f"From {rooms.camera_name(frustum)}{whose}", frustum))
     person = Scene3D(shown[0].room.scene.bodies)
     stills = [
-        Still(person, frame, rooms.facing(frustum, frame), rendered=clip.rendered)
+        Still(person, frame, rooms.facing(frustum, frame), rendered=wording.is_of_studio(clip))
         for frame in frames
         for _, frustum in cameras
     ]

@@ -180,7 +180,7 @@ class _SkeletonRows:
         stills = []
         for clip, frame in moments:
             scene = replace(panels[clip].before, frusta=()) if as_recorded else panels[clip].after
-            stills.append(Still(scene, frame, self._orbit_camera, rendered=clip.rendered))
+            stills.append(Still(scene, frame, self._orbit_camera, rendered=wording.is_of_studio(clip)))
         return Row(label, stills, captions=answers + self._spread_lines(model, clips))
 
     def _spread_lines(self, model: Model, clips: Sequence[Clip]) -> list[list[Caption]]:

@@ -61,6 +61,11 @@ def model_notes(models: Sequence[Model], labels: Sequence[str], abouts: Sequence
     return notes
 
 
+def is_of_studio(clip: Clip) -> bool:
+    """Tell whether a clip's skeleton comes from a rendered data set. The demo's is made up, as its note says."""
+    return clip.rendered and not clip.dataset.is_demo
+
+
 def rendered_notes(pictures: Sequence[Picture]) -> list[str]:
     """Say so if any of the pictures is rendered."""
     rendered = [picture.rendered for picture in pictures]

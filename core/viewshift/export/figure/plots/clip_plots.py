@@ -63,7 +63,7 @@ def spread(request: FigureRequest) -> FigureContent:
                 _FRAMES,
                 Axis("Spread (cm)", covers=(0, 10)),
                 drawn,
-                rendered=clip.rendered,
+                rendered=wording.is_of_studio(clip),
             )
         )
     if len(request.clips) == 1:
@@ -143,7 +143,9 @@ def importance(request: FigureRequest) -> FigureContent:
                 heading = f"{clip.action}, by {heading}"
             frame = automatic_selection.telling_frame(request.cache.skeleton(clip))
             panels.append(
-                ImportancePanel(heading, Axis("Frame"), Axis(), own.importance, body, frame, rendered=clip.rendered)
+                ImportancePanel(
+                    heading, Axis("Frame"), Axis(), own.importance, body, frame, rendered=wording.is_of_studio(clip)
+                )
             )
             resolutions.append(f"{resolution_note(own.explanation)}.")
             joints = own.importance.layout.joints

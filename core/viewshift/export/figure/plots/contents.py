@@ -59,6 +59,7 @@ class MatrixPanel(_Titled):
 
     percent: np.ndarray  # (rows, columns) of each row's clips; NaN in a row that has none
     numbers: tuple[int, ...] = ()  # of the classes, if rows and columns are the same ones
+    named_sides: tuple[bool, bool] = (True, True)  # left and right. Matrices side by side share their rows' names
 
 
 @dataclass(frozen=True, eq=False)

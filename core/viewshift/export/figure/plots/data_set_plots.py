@@ -143,7 +143,11 @@ def _content(
         notes.append(f"Filter: {settings.where}.")
     if settings.unseen:
         notes.append("Clips that a model is known to have been trained on are left out.")
-    panels = [replace(panel, rendered=one.results.rendered) for panel, one in zip(plot.panels, charted, strict=True)]
+    panels = []
+    for panel, one in zip(plot.panels, charted, strict=True):
+        takes_pictures = one.model.footage_format is not None
+        is_rendered = one.results.rendered if takes_pictures else wording.is_of_studio(request.clips[0])
+        panels.append(replace(panel, rendered=is_rendered))
     for one in charted:
         if isinstance(one.chart, Scatter):
             seen = int(one.results.seen[one.chart.rows].sum())

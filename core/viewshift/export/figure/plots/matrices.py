@@ -1,5 +1,6 @@
 """Drawing confusion matrices and maps of importance. Lengths go by the size of the type."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -34,9 +35,30 @@ def least_matrix_size(panel: MatrixPanel, style: Style) -> tuple[float, float]:
     """Give the width and the height below which a matrix's texts would run into each other."""
     rows, columns = panel.percent.shape
     names = _name_style(panel, style)
-    cell = 0.17 * style.size if _is_numbered(panel) else 0.95 * names.size
+    cell = 0.115 * style.size if _is_numbered(panel) else 0.95 * names.size
     height = rows * _least_pitch(panel, style) + _bottom_margin(panel, names, style) + _TOP * style.size
     return sum(_side_margins(panel, names, style)) + columns * cell, height
+
+
+def sharing_names(panels: Sequence[MatrixPanel], width: float, style: Style) -> list[tuple[MatrixPanel, float]]:
+    """Fit matrices of the same rows side by side in that width, with their names once, and give each one's width.
+
+    Gives none if their rows differ, or if they do not fit.
+    """
+    if any(panel.y.ticks != panels[0].y.ticks for panel in panels):
+        return []
+    shared = []
+    for index, panel in enumerate(panels):
+        y = panel.y if index == 0 else replace(panel.y, label="")
+        shared.append(replace(panel, y=y, named_sides=(index == 0, index == len(panels) - 1)))
+    least = [least_matrix_size(panel, style)[0] for panel in shared]
+    spare = (width - sum(least)) / len(shared)
+    return [(panel, own + spare) for panel, own in zip(shared, least, strict=True)] if spare >= 0 else []
+
+
+def names_margin(panel: MatrixPanel, style: Style) -> tuple[float, float]:
+    """Give the room that the rows' names take on the left and on the right."""
+    return _side_margins(panel, _name_style(panel, style), style)
 
 
 def matrix_marks(panel: MatrixPanel, box: Box, style: Style) -> list[Mark]:
@@ -154,7 +176,9 @@ def _row_texts(panel: MatrixPanel) -> list[tuple[str, bool]]:
     texts = []
     for row, (_, name) in enumerate(panel.y.ticks or ()):
         on_right = len(panel.percent) > _ONE_SIDED and row % 2 == 1
-        if not _is_numbered(panel):
+        if not panel.named_sides[on_right]:
+            texts.append(("", on_right))
+        elif not _is_numbered(panel):
             texts.append((name, on_right))
         else:
             texts.append((f"{panel.numbers[row]}  {name}" if on_right else f"{name}  {panel.numbers[row]}", on_right))
@@ -182,7 +206,8 @@ def _row_names(panel: MatrixPanel, plot: Box, names: Style) -> list[Mark]:
         y = plot.top + plot.height * (row + 0.5) / len(panel.percent)
         edge, tip = (plot.right, plot.right + reach) if on_right else (plot.left, plot.left - reach)
         marks.append(Lines(line(edge, y, tip, y), names.size / 16, names.inks["text"]))
-        marks.append(names.left(text, tip + reach / 2, y) if on_right else names.right(text, tip - reach / 2, y))
+        if text:
+            marks.append(names.left(text, tip + reach / 2, y) if on_right else names.right(text, tip - reach / 2, y))
     return marks
 
 

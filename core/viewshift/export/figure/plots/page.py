@@ -4,17 +4,17 @@ import math
 from collections.abc import Sequence
 from dataclasses import replace
 
-import numpy as np
-
 from viewshift.drawing.palette import Palette
 from viewshift.errors import UserError
 from viewshift.export.display_list import Mark, Page
-from viewshift.export.figure.page_frame import PAD, PageWriter
+from viewshift.export.figure.page_frame import EDGE, PAD, PageWriter
 from viewshift.export.figure.plots import axes, matrices
 from viewshift.export.figure.plots.contents import ImportancePanel, MatrixPanel, Panel, Plot, XYPanel
 from viewshift.export.settings import FigureSettings
 from viewshift.export.style import Style
 from viewshift.geometry.cameras import Box
+
+_Row = Sequence[tuple[Panel, float]]  # panels that stand side by side, each with its width
 
 # Points.
 _GUTTER = 8.0
@@ -25,25 +25,35 @@ _TALLEST = 190.0  # that lines or dots are drawn, unless a height is asked for
 def lay_out_plot(plot: Plot, notes: Sequence[str], width: float, inks: Palette, settings: FigureSettings) -> Page:
     """Lay a plot out on a page that is `width` points wide, and as tall as the settings say or as suits it."""
     style = PageWriter(width, inks, settings).style
-    count = len(plot.panels)
-    narrowest = max(plot.narrowest, *(_least_size(panel, style)[0] for panel in plot.panels))
-    if any(_least_size(panel, style)[0] > width for panel in plot.panels):
-        raise UserError(f"width: the names of these classes need {narrowest / 72 + 0.1:.1f}in; choose a wider one")
-    rows = math.ceil(count / max(int((width + _GUTTER) // (narrowest + _GUTTER)), 1))
-    columns = math.ceil(count / rows)
-    panel_width = (width - (columns - 1) * _GUTTER) / columns
+    rows = _arranged(plot, width - 2 * EDGE, style)
+    placed = [one for row in rows for one in row]
 
     def page(panel_height: float, draws: bool) -> Page:
         writer = PageWriter(width, inks, settings)
-        for start in range(0, count, columns):
-            _row(writer, plot, start, columns, panel_height, draws)
+        for row in rows:
+            _row(writer, row, rows, panel_height, draws)
         _key(writer, plot)
         return writer.finish(notes)
 
-    room = (settings.height_in_points - page(0, draws=False).height) / rows
-    usual = max(_usual_height(panel, panel_width, style) for panel in plot.panels)
-    lowest = max(_least_size(panel, style)[1] for panel in plot.panels)
+    room = (settings.height_in_points - page(0, draws=False).height) / len(rows)
+    usual = max(_usual_height(panel, own_width, style) for panel, own_width in placed)
+    lowest = max(_least_size(panel, style)[1] for panel, _ in placed)
     return page(max(room if settings.height else min(usual, room), lowest), draws=True)
+
+
+def _arranged(plot: Plot, width: float, style: Style) -> list[_Row]:
+    """Share the panels out among as few rows as they fit in."""
+    count = len(plot.panels)
+    squares = [panel for panel in plot.panels if isinstance(panel, MatrixPanel)]
+    if len(squares) > 1 and (shared := matrices.sharing_names(squares, width - (count - 1) * _GUTTER, style)):
+        return [shared]
+    least = max(_least_size(panel, style)[0] for panel in plot.panels)
+    if least > width:
+        raise UserError(f"width: the names of these classes need {least / 72 + 0.1:.1f}in; choose a wider one")
+    rows = math.ceil(count / max(int((width + _GUTTER) // (max(least, plot.narrowest) + _GUTTER)), 1))
+    columns = math.ceil(count / rows)
+    placed = [(panel, (width - (columns - 1) * _GUTTER) / columns) for panel in plot.panels]
+    return [placed[start : start + columns] for start in range(0, count, columns)]
 
 
 def _panel_marks(panel: Panel, box: Box, style: Style, margins: tuple[float, float]) -> list[Mark]:
@@ -78,28 +88,28 @@ def _usual_height(panel: Panel, width: float, style: Style) -> float:
             return max(1.45 * _least_size(panel, style)[1], 0.3 * width)
 
 
-def _row(writer: PageWriter, plot: Plot, start: int, columns: int, height: float, draws: bool) -> None:
-    """Add the panels from that one on, side by side under their titles."""
+def _row(writer: PageWriter, row: _Row, rows: Sequence[_Row], height: float, draws: bool) -> None:
+    """Add one of the rows of panels, under their titles. Axes line up with those beside, above and below them."""
     style = writer.style
-    whole = writer.whole_width
-    panels = plot.panels[start : start + columns]
-    step = (whole.width + _GUTTER) / columns
-    boxes = [Box(whole.left + at * step, 0, whole.left + (at + 1) * step - _GUTTER, 0) for at in range(len(panels))]
-    # Axes line up, so a panel has the left margin of its column, and the bottom margin of its row.
-    needed = np.zeros((len(plot.panels), 2))
-    for index, panel in enumerate(plot.panels):
-        if isinstance(panel, XYPanel):
-            needed[index] = axes.margins(panel, boxes[0].width, height, style)
-    lefts = [float(needed[column::columns, 0].max()) for column in range(len(panels))]
-    below = float(needed[start : start + columns, 1].max())
-    over_axes = [
-        replace(box, left=box.left + min(left, 0.15 * box.width)) for box, left in zip(boxes, lefts, strict=True)
-    ]
-    writer.write([panel.title for panel in panels], over_axes, style, after=1)
+
+    def margins(panel: Panel, width: float) -> tuple[float, float]:
+        return axes.margins(panel, width, height, style) if isinstance(panel, XYPanel) else (0, 0)
+
+    below = max(margins(*placed)[1] for placed in row)
+    lefts = [max(margins(*other[column])[0] for other in rows if column < len(other)) for column in range(len(row))]
+    boxes = []
+    over_axes = []
+    x = EDGE
+    for (panel, width), left in zip(row, lefts, strict=True):
+        boxes.append(Box(x, 0, x + width, 0))
+        before, after = matrices.names_margin(panel, style) if isinstance(panel, MatrixPanel) else (left, 0)
+        over_axes.append(Box(x + before, 0, x + width - after, 0))
+        x += width + _GUTTER
+    writer.write([panel.title for panel, _ in row], over_axes, style, after=1)
     room = writer.take(height)
     writer.y += PAD
     if draws:
-        for panel, box, left in zip(panels, boxes, lefts, strict=True):
+        for (panel, _), box, left in zip(row, boxes, lefts, strict=True):
             writer.marks += _panel_marks(panel, replace(box, top=room.top, bottom=room.bottom), style, (left, below))
 
 

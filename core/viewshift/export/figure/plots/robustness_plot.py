@@ -28,6 +28,8 @@ def robustness(request: FigureRequest) -> FigureContent:
     sample = None if settings.clips == "all" else settings.clips
     options = RobustnessOptions(changes, sample, settings.seed, settings.protocol)
     result = request.cache.robustness(request.catalogue, tuple(models), options)
+    named = (replace(model, name=label) for model, label in zip(result.models, labels, strict=True))
+    result = replace(result, models=tuple(named))
     charts = robustness_charts(result)
     rows: list[Sequence[Value]] = []
     for chart in charts:
@@ -44,7 +46,9 @@ def robustness(request: FigureRequest) -> FigureContent:
     notes += wording.model_notes(models, labels, [model.about for model in result.models])
     causes = [problem.cause for problem in result.problems if problem not in request.catalogue.problems]
     faults = [f"left out of the plot: {len(causes):,}", *causes] if causes else []
-    panels = [replace(robustness_panel(chart, labels), rendered=result.rendered) for chart in charts]
+    panels = [
+        replace(robustness_panel(chart, labels), rendered=wording.is_of_studio(request.clips[0])) for chart in charts
+    ]
     plot = Plot(panels, Numbers(columns, rows), wide=len(charts) > 2)
     return FigureContent(plot, notes, models, faults=faults)
 
