@@ -42,7 +42,7 @@ def caption_band(caption: str, size: tuple[int, int], style: Style) -> tuple[Box
     while True:
         needed = large.leading * len(large.wrapped(caption, width - 2 * margin))
         if needed <= height / 4 or large.size < 2:
-            return Box(margin, margin, width - margin, margin + needed), large
+            return Box(margin, margin, width - margin, margin + min(needed, height / 4)), large
         large = large.scaled(0.9)
 
 
