@@ -37,6 +37,11 @@ class Request:
         """The number of the camera that the flow is predicted from."""
         return self.view_state.virtual_source or self.clip.camera or 1
 
+    @property
+    def follows_any_class(self) -> bool:
+        """Whether What if and Explanation follow a class of another data set. No model has the demo's classes."""
+        return self.view_state.other_classes or self.clip.dataset.is_demo
+
 
 @dataclass(frozen=True, eq=False)
 class Query(Generic[T]):

@@ -1,0 +1,88 @@
+"""Which panels have nothing to show, and how the others share the room that those give up."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+
+from viewshift.panels.contents import Picture, Scene3D, Scores
+from viewshift.panels.data_set_charts import Chart, NoChart
+from viewshift.panels.sheets import WHOLE, Cell, FlowKey, InkKey, Panel, across, down
+
+_TOUCHING = 1e-6  # the share of a sheet by which neighbours may overlap, through rounding
+_ACROSS = ("left", "right")
+_DOWN = ("top", "bottom")
+
+
+def lack(panel: Panel | None) -> str | None:
+    """Say why a panel has nothing to show, which may be "". Give None if it has something."""
+    match panel:
+        case Picture() | Scene3D():
+            return None if len(panel) else panel.message
+        case Scores():
+            return None if panel.top else panel.caption
+        case Chart() if type(panel) in (Chart, NoChart):
+            return panel.lacks
+        case FlowKey(None) | InkKey(()) | None:
+            return ""
+    return None
+
+
+def is_waiting(message: str | None) -> bool:
+    """Tell whether an empty panel is yet to be filled. Such a panel's message, and no other, ends in an ellipsis."""
+    return message is not None and message.endswith("…")
+
+
+def lacks_line(messages: Iterable[str | None]) -> str:
+    """Join the reasons why panels are left out into sentences, each of them once."""
+    reasons = [message.removesuffix(".") for message in messages if message and not is_waiting(message)]
+    return " ".join(f"{reason}." for reason in dict.fromkeys(reasons))
+
+
+def packed(cells: Sequence[Cell]) -> tuple[list[Cell], str]:
+    """Leave out the cells that will stay empty, and let their neighbours grow. Also say why they are empty.
+
+    If no cell has anything to show, one is left, which holds the reasons.
+    """
+    lacks = [lack(cell.panel) for cell in cells]
+    reasons = lacks_line(lacks)
+    if not reasons:
+        return list(cells), ""
+    kept = [cell for cell, message in zip(cells, lacks, strict=True) if message is None or is_waiting(message)]
+    if all(isinstance(cell.panel, FlowKey | InkKey) for cell in kept):
+        return [Cell(Scene3D(message=reasons))], ""
+    return _side_by_side(_regrown(cells, kept)), reasons
+
+
+def _regrown(cells: Sequence[Cell], kept: Sequence[Cell]) -> list[Cell]:
+    """Undo `across` and `down`, and do them again with only the kept cells."""
+    if len(cells) == 1:
+        return [replace(cells[0], box=WHOLE)]
+    for sides, join in ((_ACROSS, across), (_DOWN, down)):
+        strips = _strips(cells, *sides)
+        if len(strips) > 1:
+            filled = [(strip, size) for strip, size in strips if any(cell in kept for cell in strip)]
+            return join(*(_regrown(strip, kept) for strip, _ in filled), weights=[size for _, size in filled])
+    return [cell for cell in cells if cell in kept]  # they were placed by hand, and stay where they are
+
+
+def _strips(cells: Sequence[Cell], first_side: str, last_side: str) -> list[tuple[list[Cell], float]]:
+    """Cut the cells apart wherever a straight line passes between them. Give each strip with its size."""
+    strips: list[list[Cell]] = []
+    edges: list[float] = []  # where each strip begins
+    end = -1.0
+    for cell in sorted(cells, key=lambda cell: getattr(cell.box, first_side)):
+        start = getattr(cell.box, first_side)
+        if start > end - _TOUCHING:
+            strips.append([])
+            edges.append(start)
+        strips[-1].append(cell)
+        end = max(end, getattr(cell.box, last_side))
+    return [(strip, stop - start) for strip, start, stop in zip(strips, edges, [*edges[1:], end], strict=True)]
+
+
+def _side_by_side(cells: list[Cell]) -> list[Cell]:
+    """Turn a sheet that is one column of pictures into a row of them, as screens are wide. Keys stay below."""
+    pictures = [replace(cell, box=WHOLE) for cell in cells if isinstance(cell.panel, Picture)]
+    keys = [replace(cell, box=WHOLE) for cell in cells if isinstance(cell.panel, FlowKey | InkKey)]
+    if len(pictures) + len(keys) < len(cells) or len(_strips(cells, *_DOWN)) < len(cells):
+        return cells
+    return down(across(*pictures), *keys, weights=(12, *[1] * len(keys)))
