@@ -312,6 +312,14 @@ def test_a_file_at_another_frame_rate_is_resampled_to_that_of_most(tmp_path):
     np.testing.assert_allclose(skeleton.joints[:3, 0], [A[0], A[:2].mean(0), A[1]], atol=1e-6)
 
 
+def test_a_matlab_file_with_a_damaged_type_is_refused_before_scipy_crashes_on_it(tmp_path):
+    savemat(path := tmp_path / "a.mat", {"who": "ann", "x": np.eye(2), "joints": A})
+    assert_holds(path, A)
+    path.write_bytes(path.read_bytes().replace(b"joints\0\0\7", b"joints\0\0\12"))
+    with pytest.raises(BadFile, match="damaged"):
+        skeleton_in(path)
+
+
 def test_a_folder_for_each_clip_gives_no_classes(tmp_path):
     for video in ("a", "b"):
         (tmp_path / video).mkdir()
