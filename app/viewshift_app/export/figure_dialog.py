@@ -23,6 +23,8 @@ from viewshift.export.style import PRINT, recoloured
 from viewshift.file_names import escaped, printable, unescaped
 from viewshift.geometry.schemes import FIXED, title
 from viewshift.models.bundled_weights import retrained_note
+from viewshift.models.card import bundled
+from viewshift.models.references import AUTO
 from viewshift.progress import Progress
 from viewshift.workspaces.robustness import has_second_model, robustness_options
 from viewshift.workspaces.view_state import ViewState
@@ -354,6 +356,8 @@ class FigureDialog(ExportDialog):
 def _kind_of(state: ViewState) -> FigureKind:
     """Choose the kind of figure that is nearest to what the workspace shows."""
     of_view_model, of_flow_model = _OF_WORKSPACE.get(state.workspace, ("views", "views"))
+    if of_view_model == "confusion" and state.view_model in (AUTO, *bundled(), *FIXED):
+        of_view_model = "angles"  # those seldom have the data's classes
     return of_flow_model if state.subject == "flow" else of_view_model
 
 

@@ -44,7 +44,7 @@ def camera(request: FigureRequest) -> FigureContent:
     for label, model in zip(labels, models, strict=True):
         views = request.cache.views(clip, model)
         abouts.append(views.model)
-        lines = wording.answer_lines(model, [clip], [views.scores])
+        lines = wording.answer_lines([views.scores])
         if can_adapt(model):
             take = request.cache.take(clip, model)
             shown.append(_Shown(label if is_labelled else "", take, camera_room_panels(take)))

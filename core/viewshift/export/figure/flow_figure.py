@@ -11,7 +11,6 @@ from viewshift.export.figure import automatic_selection, wording
 from viewshift.export.figure.request import FigureContent, FigureRequest, model_labels
 from viewshift.export.figure.table import Caption, ColumnGroup, Row, Still, Table
 from viewshift.export.settings import WIDE
-from viewshift.models.protocols import Model
 from viewshift.panels.contents import Picture
 from viewshift.panels.flows import FlowRun, flow_panels
 
@@ -35,7 +34,7 @@ def flow(request: FigureRequest) -> FigureContent:
         if "picture" in request.rows:
             every_camera = request.cache.cameras(clip, request.settings.picture).pictures
             pictures = {view.camera: every_camera[view.camera] for view in footage if view.camera in every_camera}
-        blocks = _blocks(request, clip, list(zip(labels, models, own, strict=True)), pictures, frames, scale)
+        blocks = _blocks(request, clip, list(zip(labels, own, strict=True)), pictures, frames, scale)
         bands += [blocks] if request.inches >= WIDE else [[block] for block in blocks]
         all_frames.append(frames)
         notes += [f"C{view.camera:03d} has no true flow." for view in footage if view.flow is None]
@@ -92,14 +91,14 @@ def _frames(request: FigureRequest, clip: Clip, asked: Sequence[int], runs: Sequ
 def _blocks(
     request: FigureRequest,
     clip: Clip,
-    models: Sequence[tuple[str, Model, FlowRun]],
+    models: Sequence[tuple[str, FlowRun]],
     pictures: dict[int, Picture],
     frames: Sequence[int],
     scale: int,
 ) -> list[ColumnGroup]:
-    """Make a block for each camera of the first model's run. `models` has each one's label and run too."""
-    first = models[0][2]
-    panels = [flow_panels(clip, run, scale) for _, _, run in models]
+    """Make a block for each camera of the first model's run. `models` has each one's label and run."""
+    first = models[0][1]
+    panels = [flow_panels(clip, run, scale) for _, run in models]
     has_truth = any(view.flow is not None for view in first.footage)
     names = [name for name in request.rows if name != "true" or has_truth] or request.rows
 
@@ -116,10 +115,10 @@ def _blocks(
             elif name == "true":
                 rows.append(Row("True", stills(panels[0].true.get(view.camera))))
             else:
-                for (label, model, run), flows in zip(models, panels, strict=True):
+                for (label, run), flows in zip(models, panels, strict=True):
                     captions = _error_lines(run, view.camera)
                     if index == 0:
-                        captions += wording.answer_lines(model, [clip], [run.scores])
+                        captions += wording.answer_lines([run.scores])
                     predicted = stills(flows.predicted.get(view.camera), may_say_rendered="true" not in names)
                     rows.append(Row(label, predicted, captions=captions))
         heading = camera_heading(first, index)

@@ -120,19 +120,18 @@ class _SkeletonRows:
         self._tells_spread = False
         self._models = request.view_models() if "model" in request.rows else []
         self._labels = model_labels(self._models, request.settings) if self._models else []
-        self._names = [row for row in request.rows if FixedScheme(row) not in self._models]  # none is drawn twice
         adapters = [model for model in self._models if can_adapt(model)]
         of_models = len(adapters) + len(self._models) / 4  # an answer is about a quarter as tall as a still
-        self.count = sum(of_models if row == "model" else 1 for row in self._names)
+        self.count = sum(of_models if row == "model" else 1 for row in request.rows)
         self._orbit_camera: OrbitCamera | None = None
-        if adapters or set(self._names) - {"picture", "model"}:
+        if adapters or set(request.rows) - {"picture", "model"}:
             first = request.cache.views(request.clips[0], adapters[0] if adapters else _CENTRED)
             self._orbit_camera = request.settings.angled(home([first.before, first.after], 1))
 
     def of(self, moments: Sequence[tuple[Clip, int]]) -> list[Row]:
         """Make the rows, with a column for each clip and frame."""
         rows = []
-        for name in self._names:
+        for name in self._request.rows:
             if name == "picture":
                 rows.append(self._picture_row(moments))
             elif name == "model":
@@ -173,7 +172,7 @@ class _SkeletonRows:
         if len(clips) > 1:
             clips = [clip for clip, _ in moments]
         panels = {clip: self._request.cache.views(clip, model) for clip in clips}
-        answers = wording.answer_lines(model, clips, [panels[clip].scores for clip in clips])
+        answers = wording.answer_lines([panels[clip].scores for clip in clips])
         if not can_adapt(model):
             return Row(label, (), captions=answers or [[wording.NO_ANSWER]])
         assert self._orbit_camera

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 
 from viewshift.clip import Clip
 from viewshift.export.figure.table import Caption
-from viewshift.models.labels import other_classes_note
 from viewshift.models.protocols import Model
 from viewshift.panels.contents import Picture, Scores
 
@@ -29,25 +28,19 @@ def picture_label(pictures: Sequence[Picture]) -> str:
     return kinds.pop().capitalize()
 
 
-def answer(model: Model, clip: Clip, scores: Scores | None) -> Caption | None:
-    """Give a model's top class, marked right or wrong if it knows the label. Another data set's class is none."""
-    if scores is None or not scores.top:
-        return None
+def answer_lines(scores: Sequence[Scores | None]) -> list[list[Caption]]:
+    """Give a line with a model's answer for each of some clips, or no line if it has no answer for any."""
+    answers = [_answer(own) if own and own.top else NO_ANSWER for own in scores]
+    return [] if all(one is NO_ANSWER for one in answers) else [answers]
+
+
+def _answer(scores: Scores) -> Caption:
+    """Give the top class, marked right or wrong if the clip's label is among the model's classes."""
     name, score = scores.top[0]
     text = f"{name} {score:.0%}"
-    if scores.truth is not None:
-        return Caption(f"✓ {text}", "correct") if name == scores.truth else Caption(f"✗ {text}", "wrong")
-    if other_classes_note(model.card, [name for name, _ in scores.top], clip):
-        return None
-    return Caption(text)
-
-
-def answer_lines(model: Model, clips: Sequence[Clip], scores: Sequence[Scores | None]) -> list[list[Caption]]:
-    """Give a line with the model's answer for each clip, or no line if it has no answer for any."""
-    answers = [answer(model, clip, own) for clip, own in zip(clips, scores, strict=True)]
-    if not any(answers):
-        return []
-    return [[one or NO_ANSWER for one in answers]]
+    if scores.truth is None:
+        return Caption(text)
+    return Caption(f"✓ {text}", "correct") if name == scores.truth else Caption(f"✗ {text}", "wrong")
 
 
 def model_notes(models: Sequence[Model], labels: Sequence[str], abouts: Sequence[str]) -> list[str]:

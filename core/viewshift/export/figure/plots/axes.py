@@ -133,9 +133,9 @@ def horizontal_ticks(scale: Scale, plot: Box, style: Style) -> list[Mark]:
 def key_marks(series: Sequence[Series], box: Box, style: Style) -> tuple[list[Mark], float]:
     """Draw the key to the named series from the top of a box, in as many centred lines as it needs, and its height."""
     named = [one for one in series if one.name]
-    lines_first = sorted(named, key=lambda one: one.form == "dots")
+    fullest_first = sorted(named, key=lambda one: (one.form == "dots", one.marker is None))
     entries = [
-        next(one for one in lines_first if one.name == name) for name in dict.fromkeys(one.name for one in named)
+        next(one for one in fullest_first if one.name == name) for name in dict.fromkeys(one.name for one in named)
     ]
     if all(entry.form == "dots" for entry in entries):  # which are listed in the order to paint them
         entries.sort(key=lambda entry: np.inf if entry.marker is None else entry.marker)

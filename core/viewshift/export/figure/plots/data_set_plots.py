@@ -69,7 +69,7 @@ def encodings(request: FigureRequest) -> FigureContent:
 
 
 def confusion(request: FigureRequest) -> FigureContent:
-    """Count each model's top classes by the clips' labels, or by their actions if the model has other classes."""
+    """Count each model's top classes by the clips' labels, or by their actions if its classes are only numbered."""
     charted = _charted(request, lambda four: four.confusion, Matrix)
     panels = []
     notes = []
