@@ -21,7 +21,7 @@ FOR = DARK[HEAT[-1]]
 
 def test_the_joint_that_a_model_reads_is_hot_on_the_skeleton_on_the_map_and_in_a_film(bare, tmp_path):
     joints = makers.person(16, stride=0)
-    joints[8:, HAND, 1] += 0.3
+    joints[12:, HAND, 1] += 0.3
     makers.write_ntu(tmp_path, "S001C001P001R001A001", joints)
     reader = JointReader(HAND, slice(12, 13), classes=("drink water", "drop"))
     widget = bare.enter("explanation", tmp_path, models=[reader], view_model="s-trans")

@@ -179,9 +179,7 @@ class _CutLimb:
         shape = len(self.frames), len(self.joints)
         if axis == "joints":
             return np.broadcast_to(np.arange(shape[1]) < cut, shape)
-        # A joint eases into its held place: a jump would be the fastest motion in the clip.
-        eased = np.clip(0.5 + (cut - 0.5 - np.arange(shape[0])) / self.shortest, 0, 1)
-        return np.broadcast_to(eased[:, None], shape)
+        return np.broadcast_to(np.arange(shape[0])[:, None] < cut, shape)
 
     def importance(self) -> np.ndarray:
         """Give (frames, joints) values that add up to what was measured for each group of joints and each stretch.

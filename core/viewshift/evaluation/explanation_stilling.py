@@ -1,10 +1,9 @@
 """The changed clips that an explanation shows to a model, and the number that it reads from each answer."""
 
-from dataclasses import replace
-
 import numpy as np
 
 from viewshift.clip import Skeleton
+from viewshift.models.model_input import with_joints
 
 _LEAST = float(np.finfo(np.float32).tiny)  # stands for a probability of 0
 
@@ -20,15 +19,17 @@ def log_odds(scores: np.ndarray, column: int) -> np.ndarray:
 
 
 def stilled(skeleton: Skeleton, shares: np.ndarray) -> Skeleton:
-    """Hold joints where they were on the body in the person's first frame. `shares` (T, P, J) is 1 for a held one.
+    """Take away joints' motion on the body. `shares` (T, P, J) is 1 where a joint's step into that frame is left out.
 
-    A held joint still travels with the middle of the shoulders and hips, or it would be torn from a person who walks.
+    A joint goes on from wherever it was held. Were it put back on its recorded path, the jump would be the fastest
+    motion in the clip. It still travels with the middle of the shoulders and hips, or it would be torn from a person
+    who walks.
     """
     layout = skeleton.layout
-    joints = skeleton.joints
-    trunk = joints[:, :, [*layout.shoulders, *layout.hips]].mean(2, keepdims=True)
-    first_pose = (joints - trunk)[skeleton.present.argmax(0), np.arange(skeleton.people)]
-    return _with_joints(skeleton, joints + shares[..., None] * (trunk + first_pose - joints))
+    joints = _as_last_seen(skeleton, skeleton.frames)
+    poses = joints - joints[:, :, [*layout.shoulders, *layout.hips]].mean(2, keepdims=True)
+    steps = np.diff(poses, axis=0, prepend=poses[:1])
+    return with_joints(skeleton, joints - np.cumsum(shares[..., None] * steps, 0))
 
 
 def frozen_after(skeleton: Skeleton, frame: int) -> Skeleton:
@@ -36,13 +37,12 @@ def frozen_after(skeleton: Skeleton, frame: int) -> Skeleton:
 
     The clip keeps its length, so a model that resizes clips sees the earlier frames at their usual speed.
     """
+    return with_joints(skeleton, _as_last_seen(skeleton, frame))
+
+
+def _as_last_seen(skeleton: Skeleton, frame: int) -> np.ndarray:
+    """Give joints (T, P, J, 3) that have each person as they were last seen, up to that frame, or else first seen."""
     frames = np.arange(skeleton.frames)[:, None]
     last_seen = np.maximum.accumulate(np.where(skeleton.present, frames, 0))
     shown = np.maximum(last_seen[np.minimum(frames[:, 0], frame)], skeleton.present.argmax(0))
-    return _with_joints(skeleton, skeleton.joints[shown, np.arange(skeleton.people)])
-
-
-def _with_joints(skeleton: Skeleton, joints: np.ndarray) -> Skeleton:
-    """Put other joints in a skeleton, and drop what would still tell where the old ones were."""
-    joints = (joints * skeleton.present[..., None, None]).astype(np.float32)
-    return replace(skeleton, joints=joints, depth_pixels=None, colour_pixels=None, as_stored=None)
+    return skeleton.joints[shown, np.arange(skeleton.people)]

@@ -12,7 +12,7 @@ from viewshift.errors import Unfit
 from viewshift.models import prediction
 from viewshift.models.card import Card, Training
 from viewshift.models.fixed import FixedScheme
-from viewshift.models.model_input import ModelInput, computed_once
+from viewshift.models.model_input import ModelInput, computed_once, with_joints
 from viewshift.models.protocols import Adapts, Classifies, Model, can_adapt, can_classify, can_embed
 from viewshift.models.results import ClassScores, ViewAdaptation
 from viewshift.models.spec import Capability
@@ -116,8 +116,7 @@ def as_recording(skeleton: Skeleton, result: ViewAdaptation) -> Skeleton:
     layout = skeleton.layout
     stood = layout.midpoint(skeleton.joints[first, 0], layout.centre)
     shift = stood - layout.midpoint(result.transformed[first, 0], layout.centre)
-    joints = ((result.transformed + shift) * present[..., None, None]).astype(np.float32)
-    return replace(skeleton, joints=joints, present=present, depth_pixels=None, colour_pixels=None, as_stored=None)
+    return with_joints(replace(skeleton, present=present), result.transformed + shift)
 
 
 def pair_name(classifier: str, camera: str) -> str:

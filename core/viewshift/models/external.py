@@ -31,16 +31,8 @@ MAX_BYTES = 2 * 10**9
 _MOST_NOTE_BYTES = 10**6
 _RESULT_FILES = "[!.]*.[nN][pP][zZ]"
 SCORES_ALONE = "these results hold scores alone; open their data, and give them as the model"
-_NOTES = (
-    "version",
-    "model",
-    "provenance",
-    "settings",
-    "source",
-    "training",
-    "importance",
-    "explained",
-)  # what `predict` writes beside any result
+# What `predict` may write beside any result.
+_NOTES = ("version", "model", "provenance", "settings", "source", "training", "importance", "explained")
 
 
 class NoResult(Unfit):
@@ -106,7 +98,10 @@ class ExternalModel:
         except UserError:
             raise
         except Exception as error:  # the user's own code, which may fail on some clips only
-            raise Unfit(f"{self.name} {raised(error, f'on {clip.name}')}") from error
+            cause = f"{self.name} {raised(error, f'on {clip.name}')}"
+            if isinstance(error, KeyError) and str(error) == "'skeleton'":
+                cause += "; a changed clip has no file, so read the joints with clip.skeleton()"
+            raise Unfit(cause) from error
         result = _checked(answer, self.name, clip)
         self._first = self._first or result
         return result

@@ -5,6 +5,8 @@ from dataclasses import replace
 from functools import partial
 from typing import Any, TypeVar
 
+import numpy as np
+
 from viewshift.clip import Clip, Skeleton
 from viewshift.progress import Progress
 from viewshift.sceneflow.footage import Footage
@@ -46,8 +48,18 @@ class ModelInput:
         return take
 
     def with_skeleton(self, skeleton: Skeleton) -> "ModelInput":
-        """Make an input of the same clip with other joints. A user's model finds them in `clip.skeleton()`."""
-        return ModelInput(replace(self.clip, read_skeleton=partial(replace, skeleton)), skeleton)
+        """Make an input of the same clip with other joints. A user's model finds them in `clip.skeleton()`.
+
+        The clip has no skeleton file, as a model that read it would seem to be untouched by any change.
+        """
+        files = {modality: path for modality, path in self.clip.files.items() if modality != "skeleton"}
+        return ModelInput(replace(self.clip, files=files, read_skeleton=partial(replace, skeleton)), skeleton)
+
+
+def with_joints(skeleton: Skeleton, joints: np.ndarray) -> Skeleton:
+    """Put other joints in a skeleton, and drop what would still tell where the old ones were. Absent is zero."""
+    joints = (joints * skeleton.present[..., None, None]).astype(np.float32)
+    return replace(skeleton, joints=joints, depth_pixels=None, colour_pixels=None, as_stored=None)
 
 
 def computed_once(

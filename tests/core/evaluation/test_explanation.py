@@ -38,10 +38,12 @@ def explained(reader, clip, **options):
 
 
 @pytest.mark.parametrize("layout", LAYOUTS.values(), ids=LAYOUTS)
-def test_a_model_that_reads_one_joint_in_one_stretch_gets_that_joint_and_that_stretch(layout):
+def test_a_model_that_reads_one_joint_gets_that_joint_and_the_stretch_in_which_it_moved_there(layout):
     rng = np.random.default_rng(len(layout.joints))
     joint, person, start = rng.integers(len(layout.joints)), rng.integers(2), rng.integers(4, 24)
-    result = explained(JointReader(joint, slice(start, start + 6), person), wandering(32, 2, layout))
+    skeleton = wandering(32, 2, layout).skeleton()
+    skeleton.joints[:start] = skeleton.joints[start - 1]
+    result = explained(JointReader(joint, slice(start + 5, start + 6), person), clip_of(skeleton))
     frames, people, joints = np.nonzero(result.importance)
     assert set(joints) == {joint} and set(people) == {person}
     assert set(range(start, start + 6)) <= set(frames) <= set(range(start - 2, start + 8))
@@ -54,6 +56,19 @@ def test_every_joint_is_in_one_limb_and_the_face_is_in_no_arm(layout):
     assert sorted(name for name, _ in limb_of) == sorted(layout.joints)
     assert {limb for name, limb in limb_of if name.endswith(("ear", "eye", "head"))} == {"trunk"}
     assert dict(limb_of)[layout.joints[layout.hands[1]]] == "right arm"
+
+
+def test_a_model_of_speed_gets_nothing_in_the_frames_after_the_motion():
+    joints = makers.person(1).repeat(32, 0)[:, None]
+    joints[:, 0, HAND, 1] += np.linspace(-1, 3, 32).clip(0, 1) / 2  # the hand rises in frames 8 to 16, and stays up
+
+    class Rising:
+        def predict(self, clip):
+            odds = np.exp(10 * np.diff(clip.skeleton().joints[:, 0, HAND, 1]).clip(0).sum())
+            return {"scores": np.array([odds, 1]) / (odds + 1), "classes": DATA.classes}
+
+    course = explained(Rising(), clip_of(Skeleton(joints, np.ones((32, 1), bool), NTU25))).importance.sum((1, 2))
+    assert course[8:18].sum() == pytest.approx(5, abs=0.01) and np.abs(course[18:]).max() < 1e-4
 
 
 def test_a_saturated_score_is_explained_as_a_moderate_one_is_and_the_other_class_gets_the_opposite():

@@ -11,6 +11,7 @@ from viewshift.clip import Skeleton
 from viewshift.geometry.floor import level
 from viewshift.geometry.layouts import Layout
 from viewshift.geometry.rotations import Rigid, from_angles, yaw
+from viewshift.models.model_input import with_joints
 
 ChangeName = Literal["yaw", "pitch", "roll", "noise", "limb", "frame-rate"]
 Amount = int | str  # degrees, centimetres, the name of a limb, or the step from one kept frame to the next
@@ -64,8 +65,7 @@ class Condition(NamedTuple):
         """Give the changed skeleton. It has no pixels, as it no longer matches the clip's pictures."""
         if self.is_neutral:
             return skeleton
-        bare = replace(skeleton, depth_pixels=None, colour_pixels=None, as_stored=None)
-        return CHANGES[self.change].apply(bare, self.amount)
+        return CHANGES[self.change].apply(with_joints(skeleton, skeleton.joints), self.amount)
 
 
 def main_actor_room(skeleton: Skeleton) -> Rigid:
@@ -85,14 +85,10 @@ def limb_joints(layout: Layout, limb: str) -> tuple[int, list[int]]:
     return anchor, beyond
 
 
-def _with_joints(skeleton: Skeleton, joints: np.ndarray) -> Skeleton:
-    return replace(skeleton, joints=(joints * skeleton.present[..., None, None]).astype(np.float32))
-
-
 def _orbited(skeleton: Skeleton, rotation: np.ndarray) -> Skeleton:
     """Turn the camera about the main actor's mean body centre, which stays where it is in the picture."""
     centre = skeleton.layout.midpoint(skeleton.joints[skeleton.present[:, 0], 0], skeleton.layout.centre).mean(0)
-    return _with_joints(skeleton, (skeleton.joints - centre) @ rotation.T + centre)
+    return with_joints(skeleton, (skeleton.joints - centre) @ rotation.T + centre)
 
 
 def _yawed(skeleton: Skeleton, degrees: int) -> Skeleton:
@@ -111,7 +107,7 @@ def _rolled(skeleton: Skeleton, degrees: int) -> Skeleton:
 def _noisy(skeleton: Skeleton, centimetres: int) -> Skeleton:
     """Add noise that is seeded by the joints, so that every model and every amount gets the same draw."""
     random = np.random.default_rng(zlib.crc32(skeleton.joints.tobytes()))
-    return _with_joints(skeleton, skeleton.joints + centimetres / 100 * random.standard_normal(skeleton.joints.shape))
+    return with_joints(skeleton, skeleton.joints + centimetres / 100 * random.standard_normal(skeleton.joints.shape))
 
 
 def _without_limb(skeleton: Skeleton, limb: str) -> Skeleton:
