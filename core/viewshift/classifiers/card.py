@@ -93,6 +93,11 @@ class ClassifierCard(BaseModel):
         return self
 
     @property
+    def is_of_ntu(self) -> bool:
+        """Whether it was trained on NTU, so that the rate and the distance of its training clips are known."""
+        return self.dataset == NTU.key
+
+    @property
     def takes_bones(self) -> bool:
         return self.stream in ("bone", "bone-motion")
 

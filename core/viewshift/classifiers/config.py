@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -11,15 +12,15 @@ import yaml
 from viewshift.classifiers.card import CROPPING, ClassifierCard, Convention
 from viewshift.classifiers.conventions import CONVENTIONS
 from viewshift.classifiers.describing import KNOWN_CLASSES, convention_named, new_card
+from viewshift.classifiers.spelled import has_word, protocol_spelled, stream_spelled
 from viewshift.data.io.text import read_text
-from viewshift.errors import BadFile
+from viewshift.errors import BadFile, UserError
 
 # Settings of a feeder that leave a test clip as it is, or that are read here.
 _KNOWN_SETTINGS = {"data_path", "label_path", "split", "debug", "mmap", "use_mmap", "repeat"}
 _KNOWN_SETTINGS |= {"window_size", "p_interval", "bone", "vel", "t_length"}
 _HPGNET_SETTINGS = {"data_type": "relative", "y_rotation": True, "displacement": 1, "sampling": "resize"}
-# For each split, how the repositories spell it in the paths of their data.
-_SPLITS = {"xview": "xview|cv|cross.view", "xsub": "xsub|cs|csub|cross.subject", "xset": "xset|xsetup|cset|cross.setup"}
+_RUN_CONFIG = "config.yaml"  # the settings that a run really had, which it leaves beside its checkpoints
 
 
 class _Loader(yaml.SafeLoader):
@@ -98,6 +99,24 @@ def card_from_config(config: Config, name: str, options: Mapping[str, Any]) -> C
         cause = f"its network has {config.model_args['num_class']} classes, and --classes names {len(card.classes)}"
         raise BadFile(config.path, cause)
     return card
+
+
+def check_against_run(card: ClassifierCard, weights: Path, options: Mapping[str, Any]) -> None:
+    """Refuse a config's stream or split if the checkpoint's run had another. What `options` give is not checked.
+
+    The streams and splits of one network have tensors of the same shapes, and CTR-GCN chooses the stream on its
+    command line. So the checkpoint is known by its run's own config, or else by its name and its folder's.
+    """
+    source = f"{weights.absolute().parent.name}/{weights.name}"
+    of_run = {"stream": stream_spelled(source), "protocol": protocol_spelled(source, len(card.classes))}
+    with suppress(UserError):  # there is none, or it tells too little
+        run = card_from_config(read_config(weights.with_name(_RUN_CONFIG)), card.name, options)
+        source = f"the {_RUN_CONFIG} beside it"
+        of_run = {"stream": run.stream, "protocol": run.protocol}
+    for option, of_config in (("stream", card.stream), ("protocol", card.protocol)):
+        if option not in options and of_config and of_run[option] not in ("", of_config):
+            cause = f"its {option} is {of_run[option]}, going by {source}, but the config says {of_config}"
+            raise BadFile(weights, f"{cause}; give the right one as --{option}")
 
 
 def _convention(config: Config) -> Convention:
@@ -187,15 +206,10 @@ def _protocol(config: Config, classes: str) -> str:
     """Name the split that the path of the data spells, if it spells just one."""
     if classes == "nucla" and config.feeder == "feeders.feeder_ucla.Feeder":
         return "nucla-view3"
-    spelled = [split for split, words in _SPLITS.items() if _has_word(words, config.data_path)]
-    protocol = f"{classes}-{'+'.join(spelled)}"
-    return protocol if protocol in ("ntu60-xview", "ntu60-xsub", "ntu120-xsub", "ntu120-xset") else ""
+    if classes in ("ntu60", "ntu120"):
+        return protocol_spelled(config.data_path, int(classes.removeprefix("ntu")))
+    return ""
 
 
 def _is_ntu(config: Config) -> bool:
-    return _has_word("ntu|nturgbd?", config.data_path)
-
-
-def _has_word(words: str, path: str) -> bool:
-    """Tell whether a path has one of these words on its own: "ubuntu" does not name NTU."""
-    return bool(re.search(f"(?<![a-z])({words})(?![a-z])", path))
+    return has_word("ntu|nturgbd?", config.data_path)

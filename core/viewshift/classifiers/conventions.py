@@ -10,17 +10,30 @@ import numpy as np
 
 from viewshift.classifiers.card import BONE_STARTS, ClassifierCard, Convention
 from viewshift.clip import Skeleton
+from viewshift.data.formats.ntu import NTU
 from viewshift.geometry.layouts import Layout, convert, layout_named
 
 Inputs = tuple[np.ndarray, ...]
 
 _CONVERTED_FRAMES = 300  # what the converters pad a clip to, which is the longest of NTU
+_USUAL_PLACE = np.array([0, 0, 3.5], np.float32)  # metres from the sensor: about where NTU's performers stand
 
 
-def network_inputs(skeleton: Skeleton, card: ClassifierCard) -> Inputs:
-    """Prepare a skeleton of any layout as the card says. The arrays are float32, of `card.input_shapes`."""
-    joints = convert(skeleton.joints, skeleton.layout, layout_named(card.layout)) * skeleton.present[..., None, None]
-    inputs = CONVENTIONS[card.convention].prepare(joints[:, skeleton.present.any(0)], card)
+def network_inputs(skeleton: Skeleton, card: ClassifierCard, fps: float = NTU.fps) -> Inputs:
+    """Prepare a skeleton of any layout as the card says. The arrays are float32, of `card.input_shapes`.
+
+    For a model of NTU, the clip is first made like NTU's: at its rate, and in front of the sensor if it was centred.
+    """
+    layout = layout_named(card.layout)
+    recipe = CONVENTIONS[card.convention]
+    joints = convert(skeleton.joints, skeleton.layout, layout) * skeleton.present[..., None, None]
+    if card.is_of_ntu:
+        joints = _at_rate(joints, NTU.fps / fps)
+    joints = joints[:, _present(joints).any(0)]
+    if card.is_of_ntu and recipe.sees_place and not skeleton.in_camera_space:
+        first_body = joints[_present(joints)[:, 0].argmax(), 0]
+        joints = _about(joints, layout.midpoint(first_body, layout.centre) - _USUAL_PLACE)
+    inputs = recipe.prepare(joints, card)
     if card.joints:
         inputs = tuple(array[:, :, list(card.joints)] for array in inputs)
     return tuple(array.astype(np.float32, copy=False) for array in inputs)
@@ -117,15 +130,16 @@ class Recipe(NamedTuple):
     people: int = 2
     crop: float = 1
     axes: str = "NCTVM"  # of the network's input: clips, coordinates, frames, joints, people
+    sees_place: bool = False  # the input depends on where the sensor is
 
 
 CONVENTIONS: dict[Convention, Recipe] = {
-    "st-gcn": Recipe(_st_gcn, 300),
+    "st-gcn": Recipe(_st_gcn, 300, sees_place=True),
     "2s-agcn": Recipe(_2s_agcn, 300),
     "ctr-gcn": Recipe(_ctr_gcn, 64, crop=0.95),
     "ctr-gcn-120": Recipe(_ctr_gcn_120, 64, crop=0.95),
     "ctr-gcn-ucla": Recipe(_ctr_gcn_ucla, 52, people=1),
-    "hpgnet": Recipe(_hpgnet, 200),
+    "hpgnet": Recipe(_hpgnet, 200, sees_place=True),
     "pyskl": Recipe(_pyskl, 100, axes="NMTVC"),
 }
 
@@ -198,6 +212,18 @@ def _thinned(joints: np.ndarray, frames: int) -> np.ndarray:
 def _padded(joints: np.ndarray, frames: int) -> np.ndarray:
     """Add empty frames up to that length."""
     return np.pad(joints, ((0, frames - len(joints)), (0, 0), (0, 0), (0, 0)))
+
+
+def _at_rate(joints: np.ndarray, ratio: float) -> np.ndarray:
+    """Interpolate to `ratio` times as many frames. Where someone comes or goes, the nearest frame stands for them."""
+    frames = max(round(len(joints) * ratio), 1)
+    if frames == len(joints):
+        return joints
+    nearest = joints[((np.arange(frames) + 0.5) * len(joints) / frames).astype(int)]
+    if not nearest.any():  # the only frames with a body would be dropped
+        return joints
+    is_in_both = _resized(_present(joints)[..., None, None], frames) > 1 - 1e-6
+    return np.where(is_in_both, _resized(joints, frames), nearest)
 
 
 def _resized(joints: np.ndarray, frames: int) -> np.ndarray:

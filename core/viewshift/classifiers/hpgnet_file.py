@@ -21,6 +21,7 @@ _PUBLISHED = {
 }
 _SPLITS = {"ntu60-xview": "the cross-view split", "ntu60-xsub": "the cross-subject split"}
 _MOST_BYTES = 4_000_000  # the published files have 2.6 MB
+_TORCH_STARTS = (b"PK", b"\x80")  # a zip, or the pickle that torch wrote before 1.6
 # A checkpoint spells out its tensors' names. The published ones have the first, and those of the later source both.
 _OWN_TENSOR = b"fusion_net.motion_net.0.gcn.dw_gcn_weight"
 _LATER_TENSOR = b"fusion_net.motion_net.0.gcn.bn.weight"
@@ -36,6 +37,8 @@ def read_card(path: Path) -> ClassifierCard:
     """Describe one of HPGNet's checkpoints. Any other file is answered with the `import` command."""
     with reading(path, "a checkpoint"), path.open("rb") as file:
         content = file.read(_MOST_BYTES)
+    if not content.startswith(_TORCH_STARTS):
+        raise BadFile(path, "is not a torch checkpoint; if it was saved from a web page, download the raw file instead")
     if len(content) == _MOST_BYTES or _OWN_TENSOR not in content or _LATER_TENSOR in content:
         raise needs_import(path)
     name, protocol = _PUBLISHED.get(hashlib.sha256(content).hexdigest()[:16], (path.stem, ""))

@@ -26,6 +26,7 @@ KEY = "viewshift"
 
 _FORM = "an ONNX file"
 _MOST_THREADS = 8
+_MOST_BYTES = 2**31
 
 # Without this, onnxruntime reports its use to its makers over the network. It reads the variable when it is imported.
 os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
@@ -101,6 +102,8 @@ def checked_card(path: Path, content: bytes) -> ClassifierCard:
 
 def _read(path: Path) -> bytes:
     with reading(path, _FORM):
+        if path.stat().st_size > _MOST_BYTES:
+            raise BadFile(path, "is larger than the 2 GB that an ONNX file can have")
         return path.read_bytes()
 
 

@@ -38,7 +38,7 @@ def import_(
 
     Run it in your repository's top folder: it runs your network's code. Options say what the config does not.
     """
-    from viewshift.classifiers.config import card_from_config, read_config
+    from viewshift.classifiers.config import card_from_config, check_against_run, read_config
 
     path = typed_path(out)
     options = {
@@ -55,6 +55,7 @@ def import_(
     given = {key: value for key, value in options.items() if value is not None}
     settings = read_config(typed_path(config))
     card = card_from_config(settings, path.stem if name is None else name, given)
+    check_against_run(card, typed_path(weights), given)
 
     from viewshift.classifiers.exporting import check_destination, write_classifier
     from viewshift.classifiers.repository import repository_network

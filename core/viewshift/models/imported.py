@@ -105,7 +105,7 @@ class ImportedClassifier:
         outputs = []
         for start in range(0, len(inputs), _CHUNK):
             chunk = inputs[start : start + _CHUNK]
-            prepared = [network_inputs(given.skeleton(), self.description) for given in chunk]
+            prepared = [network_inputs(given.skeleton(), self.description, given.clip.dataset.fps) for given in chunk]
             logits, encodings = self._network(*(np.stack(arrays) for arrays in zip(*prepared, strict=True)))
             for given, row, encoding in zip(chunk, logits, encodings, strict=True):
                 if not np.isfinite(row).all():

@@ -3,7 +3,7 @@
 import pytest
 import yaml
 
-from viewshift.classifiers.config import card_from_config, read_config
+from viewshift.classifiers.config import card_from_config, check_against_run, read_config
 from viewshift.errors import UserError
 
 CTR = "feeders.feeder_ntu.Feeder"
@@ -85,3 +85,27 @@ def test_what_is_no_config_is_refused(tmp_path, text):
     (tmp_path / "config.yaml").write_text(text)
     with pytest.raises(UserError, match=r"not plain YAML|has no `model`"):
         read_config(tmp_path / "config.yaml")
+
+
+@pytest.mark.parametrize(
+    ("weights", "option"),
+    [
+        ("ctrgcn_bone/runs-65.pt", "stream"),
+        ("runs/ntu_cs_agcn_joint_motion-49.pt", "stream"),
+        ("ntu_cv/runs-65.pt", "protocol"),
+    ],
+)
+def test_a_checkpoint_that_is_named_after_another_stream_or_split_is_refused(card, tmp_path, weights, option):
+    made = card(CTR, "data/ntu/NTU60_CS.npz")
+    with pytest.raises(UserError, match=f"give the right one as --{option}"):
+        check_against_run(made, tmp_path / weights, {})
+    check_against_run(made, tmp_path / weights, {option: getattr(made, option)})
+    check_against_run(made, tmp_path / "backbone_level2/runs-65.pt", {})
+
+
+def test_the_config_that_a_run_left_beside_its_checkpoint_tells_its_stream(card, tmp_path):
+    of_joints = card(CTR, "data/ntu/NTU60_CS.npz", {"bone": False})
+    of_bones = card(CTR, "data/ntu/NTU60_CS.npz", {"bone": True})
+    check_against_run(of_bones, tmp_path / "runs-65.pt", {})
+    with pytest.raises(UserError, match=r"its stream is bone, going by the config\.yaml beside it"):
+        check_against_run(of_joints, tmp_path / "runs-65.pt", {})

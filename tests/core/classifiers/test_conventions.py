@@ -132,3 +132,32 @@ def test_any_clip_gives_numbers_of_the_cards_shape(convention, frames, people, s
     assert [array.shape for array in inputs] == card.input_shapes
     assert all(array.dtype == np.float32 and np.isfinite(array).all() for array in inputs)
     assert inputs[0].any() or convention == "st-gcn"  # whose thinning may miss a person's only frame
+
+
+@pytest.mark.parametrize("fps", [15, 60, 120])
+def test_a_model_of_ntu_gets_any_clip_at_ntus_rate(fps):
+    def walk(rate):
+        seconds = (np.arange(2 * rate) + 0.5) / rate
+        return skeleton(makers.person(1, stride=0) + seconds[:, None, None] * [1, 0, 0])
+
+    card = new_card("m", classes="ntu60", convention="st-gcn")
+    (given,), (expected,) = network_inputs(walk(fps), card, fps), network_inputs(walk(30), card, 30)
+    close(given[1:59], expected[1:59])
+    assert given[59].any() and not given[60:].any()
+    own = new_card("m", classes=["a", "b"], convention="st-gcn")  # whose rate is not known
+    assert network_inputs(walk(fps), own, fps)[0].any((1, 2, 3)).sum() == 2 * fps
+
+
+def test_nobody_is_drawn_towards_the_sensor_where_they_come_at_another_rate():
+    joints = np.stack([makers.person(1), makers.person(1, x=1)], 1).repeat(8, 0)
+    joints[:4, 1] = 0
+    (given,) = network_inputs(skeleton(joints), new_card("m", classes="ntu60", convention="st-gcn"), 15)
+    assert not given[:8, 1].any()
+    close(given[8:16, 1], joints[4, 1])
+
+
+def test_a_centred_clip_is_put_before_the_sensor_for_a_model_that_saw_ntu_there():
+    joints = makers.person(8)
+    joints -= joints[0, NTU25.centre]
+    close(prepared(joints, "st-gcn")[0][:8, 0], joints + np.array([0, 0, 3.5]))
+    close(network_inputs(skeleton(joints), new_card("m", classes=["a", "b"], convention="st-gcn"))[0][:8, 0], joints)

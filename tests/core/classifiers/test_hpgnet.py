@@ -134,3 +134,9 @@ def test_the_published_weights_know_ntus_samples(real_data, real_ntu):
     clips = [clip for clip in clips if clip.camera == 1 and clip.skeleton().people]  # its test side
     scored = model.classify([ModelInput(clip) for clip in clips])
     assert np.mean([result.top_class == clip.action for result, clip in zip(scored, clips, strict=True)]) >= 0.9
+
+
+def test_a_web_page_that_was_saved_for_the_weights_says_so(tmp_path):
+    (tmp_path / "xview.pt").write_text("<!DOCTYPE html>")
+    with pytest.raises(BadFile, match="download the raw file"):
+        describe_classifier(tmp_path / "xview.pt")

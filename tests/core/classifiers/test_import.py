@@ -220,3 +220,10 @@ def test_what_is_no_such_classifier_is_refused(tmp_path, network, message):
     with pytest.raises(UserError, match=message):
         viewshift.save_classifier(network, tmp_path / "m.onnx", classes=["a", "b"], convention="st-gcn")
     assert list(tmp_path.iterdir()) == []
+
+
+def test_a_huge_file_is_refused_unread(tmp_path):
+    with (tmp_path / "huge.onnx").open("wb") as file:
+        file.truncate(3 * 10**9)
+    with pytest.raises(BadFile, match="larger than"):
+        describe_classifier(tmp_path / "huge.onnx")

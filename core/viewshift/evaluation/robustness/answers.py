@@ -15,7 +15,7 @@ from viewshift.models.protocols import Classifies, can_embed
 
 UNCHANGED = Condition("yaw", 0)
 _STORE = cache.Cache("robustness", limit=10**9)
-_ENTRY_VERSION = 1  # raise it when a change, or a model's preparing of a skeleton, computes something else
+_ENTRY_VERSION = 2  # raise it when a change, or a model's preparing of a skeleton, computes something else
 _BATCH = 17  # versions of a clip. A stop has to wait for one batch
 _ENCODING = "encoding"
 
