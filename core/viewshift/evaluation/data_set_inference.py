@@ -16,7 +16,8 @@ from viewshift.clip import VIEWS, Clip
 from viewshift.data.catalogue import Problem
 from viewshift.errors import Unfit, UserError
 from viewshift.evaluation.clip_measures import ClipMeasurer, ClipRow, take_key
-from viewshift.evaluation.leakage import joints_tell, published_side, seen_through_studio
+from viewshift.evaluation.leakage import joints_tell, may_share, published_side, seen_through_studio
+from viewshift.models.behind_camera import BehindCamera
 from viewshift.models.card import Card
 from viewshift.models.labels import other_classes_note, true_class
 from viewshift.models.model_input import ModelInput
@@ -101,6 +102,8 @@ def infer_data_set(clips: Sequence[Clip], reference: ModelReference, progress: P
     elif (side := published_side(model, clips)) is not None:
         results.seen[:] = [clip in side for clip in clips]
         results.traced = True
+    if isinstance(model, BehindCamera) and model.camera.training and may_share(model.camera.training, clips[0]):
+        results.traced = False  # `seen` has the classifier's training clips, and not the camera's
     measurer = ClipMeasurer(model)
     card = model.card.model_dump(mode="json") if model.card else None
     model_key = cache.key(model.weights_hash, card) if model.weights_hash else ""

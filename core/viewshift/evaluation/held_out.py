@@ -17,9 +17,11 @@ from viewshift.models.fixed import FixedScheme
 from viewshift.models.labels import has_classes_of, same_data
 from viewshift.models.model_input import ModelInput
 from viewshift.models.protocols import Model, can_classify
+from viewshift.models.score_pickles import ScoreModel
 from viewshift.progress import Progress, tracked
 
 _MOST_FAULTS = 50  # clips that a model may fail on before it is given up
+_NEARLY_ALL = 0.9  # results for more than this share of some data cannot be those of a test side alone
 
 
 @dataclass(frozen=True)
@@ -38,7 +40,8 @@ def held_out(model: Model, catalogue: Catalogue, protocol: str | None, progress:
     """Choose the test side of `protocol`, or with "all" every clip.
 
     The default is the model's own protocol on its own data set, and all clips on any other. If its training is not
-    known, it is the data's usual protocol for a classifier of these classes, and for stored results their own clips.
+    known, it is the data's usual protocol for a classifier of these classes. A score pickle, and stored results of
+    only a part of the data, are tested on their own clips.
     """
     training = model.training
     catalogue = model_data(catalogue, training)
@@ -55,9 +58,12 @@ def held_out(model: Model, catalogue: Catalogue, protocol: str | None, progress:
         return HeldOut(catalogue, list(clips), title, [], known, classes)
 
     if protocol is None and model.stored and not training:
-        return whole(_with_results(model, catalogue, progress), "the clips that it has results for")
+        covered = _with_results(model, catalogue, progress)
+        is_whole = len(covered) > _NEARLY_ALL * sum(clip.has("skeleton") for clip in catalogue)
+        if isinstance(model, ScoreModel) or not is_whole or not classes:
+            return whole(covered, "the clips that it has results for")
     if protocol is None and training and known:
-        protocol = "auto" if training.protocol == NO_PROTOCOL else training.protocol
+        protocol = "auto" if training.protocol == NO_PROTOCOL else leakage.protocol_in(training, catalogue.clips)
     elif protocol is None and classes:
         protocol = "auto"
     if protocol is None or protocol.lower() == "all":

@@ -3,9 +3,11 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
+from viewshift.classifiers.spelled import protocol_spelled
 from viewshift.clip import Clip, Skeleton
 from viewshift.data import splits
 from viewshift.data.formats import own, studio_folder
+from viewshift.data.formats.ntu import NTU
 from viewshift.data.reading import read_bodies
 from viewshift.errors import UserError
 from viewshift.models.card import NO_PROTOCOL, Training
@@ -140,7 +142,7 @@ def _copies_of_run(
 
 def _joints_doubt(training: Training, clip: Clip) -> str:
     """Say why the card's fingerprints may miss training clips in this clip's data set. Empty if they will not."""
-    if not _may_share(training, clip):
+    if not may_share(training, clip):
         return ""
     if not training.fingerprints:
         return "the model's card has no fingerprints of its training clips"
@@ -149,9 +151,21 @@ def _joints_doubt(training: Training, clip: Clip) -> str:
     return ""
 
 
-def _may_share(training: Training, clip: Clip) -> bool:
+def may_share(training: Training, clip: Clip) -> bool:
     """Tell whether the clip's data set may hold training clips. A user's own files may hold those of any."""
     return training.dataset in (clip.dataset.key, own.KEY) or clip.dataset.is_users_own
+
+
+def protocol_in(training: Training, clips: Sequence[Clip]) -> str:
+    """Name a model's protocol as these clips know it.
+
+    An array such as NTU60_CS.npz has no performers or cameras to split by, but its name says which split it gives.
+    """
+    if training.dataset != NTU.key or training.protocol in (known.name for known in splits.protocols(clips)):
+        return training.protocol
+    names = {clip.files["skeleton"].name if "skeleton" in clip.files else "" for clip in clips}
+    spelled = {protocol_spelled(name, len(clips[0].dataset.classes)) for name in names}
+    return splits.GIVEN.name if spelled == {training.protocol} else training.protocol
 
 
 def published_side(model: Model, clips: Sequence[Clip]) -> set[Clip] | None:
@@ -174,11 +188,11 @@ def _training_side(training: Training, clips: Sequence[Clip]) -> set[Clip] | Non
         if dataset.key != training.dataset:  # a studio folder keeps the title and the performers of what it rendered
             return theirs if training.performers else None
     if dataset.key != training.dataset:
-        return None if _may_share(training, clips[0]) else set()
+        return None if may_share(training, clips[0]) else set()
     if training.protocol == splits.PERFORMERS.name and len(training.performers) > 1:
         return theirs
     try:
-        protocol = splits.protocol_named(training.protocol, clips)
+        protocol = splits.protocol_named(protocol_in(training, clips), clips)
         side = splits.split(clips, protocol, training.fold, training.split_rule)[0]
     except UserError:
         return None

@@ -27,6 +27,10 @@ _FILE_ENDING = re.compile(r"\.(skeleton|npy|json|txt|csv|avi|mp4)$", re.IGNORECA
 _HEAD_BYTES = 1000
 
 
+class ScoreModel(ExternalModel):
+    """A score pickle as a model. All the clips that it covers are test clips."""
+
+
 def is_score_pickle(path: Path) -> bool:
     """Tell scores from pickled data by how the file starts: with a dict, whose first value is a NumPy array."""
     if path.suffix.lower() not in PICKLE_SUFFIXES or not path.is_file():
@@ -39,15 +43,15 @@ def is_score_pickle(path: Path) -> bool:
     return bool(steps) and steps[0].endswith("DICT") and any(step.startswith("numpy") for step in steps[1:3])
 
 
-def score_model(path: Path) -> ExternalModel:
+def score_model(path: Path) -> ScoreModel:
     """Open a score pickle as a stored model. A file that has not changed gives the same object again."""
     return _score_model(path, cache.identity(path))
 
 
 @lru_cache(maxsize=4)
-def _score_model(path: Path, file_identity: tuple[Any, ...]) -> ExternalModel:
+def _score_model(path: Path, file_identity: tuple[Any, ...]) -> ScoreModel:
     table = _ScoreTable(path)
-    return ExternalModel(path.name, table.scores_of, table.result(0, is_ntu=False), stored=True)
+    return ScoreModel(path.name, table.scores_of, table.result(0, is_ntu=False), stored=True)
 
 
 class _ScoreTable:

@@ -10,12 +10,16 @@ import pytest
 import makers
 import viewshift
 from stubs import JointReader, Scorer, Turner
+from viewshift.classifiers.describing import new_card
 from viewshift.data.formats.ntu import NTU
+from viewshift.errors import UserError
+from viewshift.evaluation.evaluate import evaluate
 from viewshift.geometry.layouts import KINECT20
 from viewshift.geometry.rotations import yaw
 from viewshift.models import ntu_test_order, spelling
 from viewshift.models.behind_camera import BehindCamera
 from viewshift.models.external import ExternalModel
+from viewshift.models.imported import ImportedClassifier
 from viewshift.models.references import describe, is_model_path, loaded
 from viewshift.models.user_code import NotRun, likely_names
 from viewshift.panels import builders
@@ -254,3 +258,41 @@ def test_scores_of_other_classes_wait_to_be_asked_for(ntu, demo):
     beyond = score_panel(replace(clip, label=70), scores, NTU.classes[:60], None)
     assert beyond.top and beyond.truth is None and NTU.classes[70] in beyond.caption
     assert not score_panel(demo.clips[0], scores, NTU.classes[:60], None).top
+
+
+def test_predictions_for_all_the_data_are_tested_on_the_side_that_their_model_is(code, cli, tmp_path):
+    cli("predict", "demo", "--model", f"{code}:mine", "-o", tmp_path / "out")
+    live, stored = (
+        cli("evaluate", "--model", model, "--data", "demo", "--json") for model in (f"{code}:mine", tmp_path / "out")
+    )
+    assert stored["split"].startswith("test side of") and stored["clips"] == live["clips"]
+
+
+def test_a_model_that_reads_the_file_does_not_seem_untouched_by_changes(ntu, cli, tmp_path):
+    (tmp_path / "m.py").write_text(
+        "import stubs\nclass M(stubs.Scorer):\n"
+        "    def predict(self, clip):\n        return clip.files['skeleton'].read_text() and super().predict(clip)"
+    )
+    said = cli("robustness", "--model", f"{tmp_path}/m.py:M", "--data", ntu, "--protocol", "all", status=2)
+    assert "clip.skeleton()" in said
+
+
+def test_an_import_is_tested_on_the_array_that_is_named_after_its_split(tmp_path):
+    card = new_card("m", classes="ntu60", convention="ctr-gcn", protocol="ntu60-xsub")
+    model = ImportedClassifier(lambda joints: (np.zeros((len(joints), 60)),) * 2, card, "hash")
+    rows = [(makers.person(5, seed=label), label) for label in (7, 3, 5)]
+    for name in ("NTU60_CS.npz", "NTU60_CV.npz"):
+        makers.write_ntu_npz(tmp_path / name, rows[:1], rows[1:])
+    result = evaluate(model, viewshift.open(tmp_path / "NTU60_CS.npz"))
+    assert (result["clips"], result["copies"], result["copies_unknown"]) == (2, [], None)
+    with pytest.raises(UserError, match="cannot split"):
+        evaluate(model, viewshift.open(tmp_path / "NTU60_CV.npz"))
+
+
+def test_a_figure_of_a_python_file_is_not_drawn_again_by_running_it(code, cli, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    code.write_text(f"{CODE}\nmine.name = 'model.py:mine'")  # the recipe has the model's name
+    cli("figure", "confusion", "demo", "--model", "model.py:mine", "-o", "old.svg")
+    code.with_name("ran").unlink()
+    assert "give a model with --model" in cli("figure", "old.svg", "demo", "-o", "new.svg", status=2)
+    assert not code.with_name("ran").exists()

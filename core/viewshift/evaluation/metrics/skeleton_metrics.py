@@ -47,6 +47,8 @@ def skeleton_metrics(
             if not has_one_of(clip, classes):
                 cause = f"{clip.name} is not in the accuracy: it has none of the model's classes ({clip.action})"
                 unscored.append(Problem(clip.name, cause))
+        if not model.card and not model.stored and any(clip.aligned for clip in labelled):
+            notes.append("This data was already centred and turned, so the accuracy on the original files will differ.")
     elif can_classify(model):
         notes.append(NO_ACCURACY)
 
