@@ -54,7 +54,7 @@ def test_train_while_playing_stop_load_and_resume(app, panel, tmp_path):
     app.wait(panel.resume.isEnabled)
     step = viewshift.load_model(tmp_path / "my run").card.training.step
     assert 0 < step < 150 and f"Stopped at step {step}" in panel.state.text()
-    assert len(where(app.pixels(panel.plot), DARK["series 2"])) > 50
+    assert len(where(app.pixels(panel.plot), DARK["text"])) > 50
 
     app.playback.play(False)
     app.playback.seek(0)

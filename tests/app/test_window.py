@@ -15,7 +15,7 @@ Key = Qt.Key
 
 
 def frames_of(app, views):
-    colours = {"blue": DARK["source"], "red": DARK["cross"]}
+    colours = {"source": DARK["source"], "cross": DARK["cross"]}
     pictures = [app.pixels(view) for view in views]
     return [next((name for name, c in colours.items() if len(where(p, c)) > 1200), None) for p in pictures]
 
@@ -32,11 +32,11 @@ def test_the_demo_fills_every_panel(app):
     for scene in app.spaces():
         assert min(len(where(scene, DARK[side], lit=True)) for side in ("left", "right")) > 200
     for plot in (view.angles, view.translation):
-        assert len(where(app.pixels(plot), DARK["series 2"])) > 60
+        assert len(where(app.pixels(plot), DARK["lens"])) > 60
     assert not view.scores.scores.top and "those of N-UCLA" in view.scores.scores.caption
     app.click(view.other_classes, x=0.05)
     app.settle()
-    assert len(where(app.pixels(view.scores), (59, 74, 110))) > 200
+    assert len(where(app.pixels(view.scores), DARK["bar"])) > 200
     assert "trained on N-UCLA" in view.about.text() and "trained on rendered N-UCLA" in flow.about.text()
 
 
@@ -100,11 +100,11 @@ def test_the_clock_follows_the_wall_and_not_the_ticks(qapp):
 
 def test_clicking_a_camera_makes_it_the_source(app):
     flow = app.overview.flow
-    assert frames_of(app, flow.cameras + flow.predicted) == ["blue", None, None, "blue", "red", "red"]
+    assert frames_of(app, flow.cameras + flow.predicted) == ["source", None, None, "source", "cross", "cross"]
     app.playback.seek(20)
     app.click(flow.cameras[2])
     app.settle()
-    assert frames_of(app, flow.cameras + flow.predicted) == [None, None, "blue", "red", "red", "blue"]
+    assert frames_of(app, flow.cameras + flow.predicted) == [None, None, "source", "cross", "cross", "source"]
     assert (app.session.clip.name, app.playback.frame) == ("pick-up-p1-c3", 20)
 
 
@@ -153,11 +153,10 @@ def test_a_bad_file_is_named_and_the_others_open(bare, tmp_path):
     bare.open(tmp_path)
     error_label, cameras = bare.window.error_label, bare.overview.flow.cameras
     assert error_label.isVisible() and "S001C003P001R001A001.skeleton: line 1" in error_label.text()
-    bright = [bare.pixels(camera).mean() for camera in cameras]
-    bare.playback.seek(20)
-    assert (
-        bare.pixels(cameras[0]).mean() > 0.9 * bright[0] and bare.pixels(cameras[1]).mean() < 0.6 * bright[1]
-    )  # ended
+    assert [len(camera.picture) for camera in cameras] == [30, 30, 0]
+    bright = bare.pixels(cameras[1]).mean()
+    cameras[1].show_frame(30)
+    assert bare.pixels(cameras[1]).mean() < 0.6 * bright  # ended
     bare.open(tmp_path / "nothing")
     assert "no such file" in error_label.text() and len(bare.session.catalogue) == 3
 
@@ -168,7 +167,7 @@ def test_a_dropped_file_opens_and_a_virtual_camera_can_be_the_source(bare, tmp_p
     assert bare.session.clip.action == "drink water"
     bare.click(bare.overview.flow.cameras[0])
     bare.settle()
-    assert frames_of(bare, bare.overview.flow.predicted) == ["blue", "red", "red"]
+    assert frames_of(bare, bare.overview.flow.predicted) == ["source", "cross", "cross"]
 
 
 def test_folders_add_up_and_real_depth_is_used_where_it_is(bare, studio_folder, tmp_path):
@@ -176,7 +175,7 @@ def test_folders_add_up_and_real_depth_is_used_where_it_is(bare, studio_folder, 
     shutil.copytree(studio_folder / "nturgb+d_depth_masked" / name, tmp_path / "disk1" / name)
     shutil.copytree(studio_folder / "nturgb+d_skeletons", tmp_path / "disk2")
     bare.open(tmp_path / "disk1")
-    assert "no skeleton" in bare.overview.view.scenes.views[0].scene.message
+    assert "need a skeleton" in bare.overview.view.scenes.views[0].scene.message
     bare.session.add([str(tmp_path / "disk2")])
     bare.settle()
     assert bare.session.clip.modalities == ("skeleton", "masked depth")

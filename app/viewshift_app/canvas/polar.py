@@ -6,7 +6,7 @@ import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QMouseEvent, QPainter, QPen
 
-from viewshift.drawing.palette import series
+from viewshift.drawing.palette import spare
 from viewshift.panels.viewpoint_sweep import TURNS, ViewpointSweep
 from viewshift_app import theme
 from viewshift_app.canvas.layered import Layered
@@ -80,7 +80,7 @@ class PolarView(Layered):
             at = self.place(degrees, score)
             painter.drawText(QRectF(at.x() - 60, at.y() - line, 120, 2 * line), Qt.AlignmentFlag.AlignCenter, text)
         for index, one in enumerate(self.sweeps):
-            painter.setPen(QPen(theme.colour(series(index)), 2.5, j=Qt.PenJoinStyle.RoundJoin))
+            painter.setPen(QPen(theme.colour(spare(index)), 2.5, j=Qt.PenJoinStyle.RoundJoin))
             painter.drawPolygon(list(map(self.place, TURNS.tolist(), one.scores.tolist())))
 
     def paint_moving(self, painter: QPainter) -> None:

@@ -99,11 +99,17 @@ class ScatterView(Plot):
         width, height = int(area.width() * ratio), int(area.height() * ratio)
         size = round(2 * ratio)  # of a point
         inside = np.flatnonzero((x >= 0) & (y >= 0) & (x < width - size) & (y < height - size))
+        if self.chart.banded:  # its bands have names, and the hues are left to the map beside it
+            inks = ["muted"] * len(SERIES)
+            groups = np.zeros_like(groups)
+        else:
+            inks = list(SERIES)
         if len(inside) <= _FEW:
             for group in np.unique(groups[inside]).tolist():
-                paint_points(painter, pixels[inside[groups[inside] == group]], group, 5 if len(inside) > 300 else 7)
+                own = pixels[inside[groups[inside] == group]]
+                paint_points(painter, own, group, 5 if len(inside) > 300 else 7, inks[group % len(inks)])
             return
-        colours = np.array([theme.colour(series(group)).rgba() for group in range(len(SERIES))], np.uint32)
+        colours = np.array([theme.colour(ink).rgba() for ink in inks], np.uint32)
         image = np.zeros(height * width, np.uint32)
         places = y[inside].astype(int) * width + x[inside].astype(int)
         shades = colours[groups[inside] % len(SERIES)]
@@ -168,9 +174,9 @@ class ScatterView(Plot):
         return self.chart.rows[near[np.argsort(squares[near])]] if self.chart else near
 
 
-def paint_points(painter: QPainter, pixels: np.ndarray, group: int, size: float) -> None:
+def paint_points(painter: QPainter, pixels: np.ndarray, group: int, size: float, ink: str = "") -> None:
     """Paint one group's points as discs, squares or rings, so that colour is not all that tells groups apart."""
-    colour = theme.colour(series(group), 0.85)
+    colour = theme.colour(ink or series(group), 0.85)
     shape = group % 3
     painter.setPen(QPen(colour, 1.3) if shape == 2 else QPen(Qt.PenStyle.NoPen))
     painter.setBrush(QColor(0, 0, 0, 0) if shape == 2 else colour)

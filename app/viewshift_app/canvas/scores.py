@@ -11,7 +11,7 @@ from viewshift_app.widgets.controls import paint_fitted, paint_message, tip
 
 
 class ScoresView(Layered):
-    """A bar for each of a clip's most likely classes, and for its label, which has a colour of its own."""
+    """A bar for each of a clip's most likely classes, and for its label, whose bar is the stronger."""
 
     def __init__(self) -> None:
         super().__init__()

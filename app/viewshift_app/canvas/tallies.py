@@ -84,7 +84,7 @@ class MatrixView(_Tally):
         area = first.united(self.cell(rows - 1, columns - 1))
         line = self.fontMetrics().height()
         shares = chart.counts / np.maximum(chart.counts.sum(1, keepdims=True), 1)
-        empty, full = (np.array(theme.palette[ink]) for ink in ("stripe", "series 2"))
+        empty, full = (np.array(theme.palette[ink]) for ink in ("stripe", "text"))
         pixels = (empty + (full - empty) * np.sqrt(shares)[..., None]).astype(np.uint8).repeat(4, 0).repeat(4, 1)
         painter.drawImage(area, QImage(pixels.data, 4 * columns, 4 * rows, 12 * columns, QImage.Format.Format_RGB888))
 

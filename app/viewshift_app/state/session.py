@@ -189,7 +189,7 @@ class Session(QObject):
     def choose(self, **changes: object) -> None:
         """Change fields of the view state, such as `choose(turn=30)`."""
         if changes.get("depth", self.view_state.depth) != self.view_state.depth:
-            changes["virtual_source"] = None
+            changes["studio_source"] = None
         self.view_state = self.view_state.changed(**changes)
         self._update()
 
@@ -201,9 +201,9 @@ class Session(QObject):
         predicted = self.answers[FLOW_PANELS].predicted.get(camera)
         if recorded:
             self.select(recorded)
-            self.choose(virtual_source=None)
+            self.choose(studio_source=None)
         elif predicted and predicted.rendered:
-            self.choose(virtual_source=camera)
+            self.choose(studio_source=camera)
 
     def pin(self, clip: Clip) -> None:
         """Pin a clip at the frame that is showing, and show it in Agreement. The oldest pin gives way."""

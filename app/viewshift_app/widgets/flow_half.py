@@ -9,7 +9,7 @@ from viewshift_app.widgets.controls import check, combo, controls, label, row, t
 from viewshift_app.widgets.pictures import Pictures
 
 _SCORES = "The model's probability of each of its likeliest classes, in percent."
-_WHAT = "From the camera that you click (blue), the model predicts the 3D motion that the others see (red)."
+_WHAT = "From the camera that you click, the source, the model predicts the 3D motion that the others see."
 
 
 class FlowHalf(QWidget):

@@ -11,7 +11,7 @@ from PySide6.QtGui import QHideEvent, QIcon, QPixmap, QShowEvent
 from PySide6.QtWidgets import QFileDialog, QListWidget, QListWidgetItem, QSizePolicy, QVBoxLayout, QWidget
 
 from viewshift.drawing.line_chart import Line
-from viewshift.drawing.palette import series
+from viewshift.drawing.palette import spare
 from viewshift.errors import UserError
 from viewshift.training.run_folder import RunFolder
 from viewshift_app import theme
@@ -122,7 +122,7 @@ class Runs(QWidget):
         lines = []
         for index, run in enumerate(self.runs):
             width = 2.5 if run is chosen else 1
-            lines.append(Line(metric_points(run.history, metric), series(index), width=width, name=run.folder.name))
+            lines.append(Line(metric_points(run.history, metric), spare(index), width=width, name=run.folder.name))
         companions = []
         validations = [row for row in chosen.history if "accuracy" in row] if chosen else []
         if metric == "accuracy" and validations:
@@ -145,7 +145,7 @@ class Runs(QWidget):
             self.list.clear()
             for index, folder in enumerate(folders):
                 swatch = QPixmap(12, 12)
-                swatch.fill(theme.colour(series(index)))
+                swatch.fill(theme.colour(spare(index)))
                 QListWidgetItem(QIcon(swatch), folder.name, self.list).setToolTip(tip(str(folder)))
             kept = chosen and chosen.folder in folders and folders[:1] == before[:1]
             self.list.setCurrentRow(folders.index(chosen.folder) if chosen and kept else 0)

@@ -307,7 +307,7 @@ class TrainingPanel(QWidget):
             self.follow.setChecked(False)
 
     def _show_curves(self) -> None:
-        loss = Line(metric_points(self._history, "loss"), "series 2", width=1.5, name="loss")
+        loss = Line(metric_points(self._history, "loss"), "text", width=1.5, name="loss")
         self.plot.show_lines([loss], "No loss has been reported yet.", logarithmic=True)
         self.losses.set_title("Loss, on a log axis" if self.plot.logarithmic else "Loss")
         lines = validation_lines(self._history)

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from viewshift.drawing.line_chart import Line
-from viewshift.drawing.palette import series
+from viewshift.drawing.palette import spare
 
 History = Sequence[Mapping[str, Any]]  # a row for each report of a run, with its step, loss and any validation metrics
 ACCURACIES = ("accuracy", "commonest_class", "class_mean")  # the metrics that are never shown apart
@@ -38,10 +38,10 @@ def validation_lines(history: History) -> list[Line]:
     """Give a run's validation curves beside their baseline: its accuracy if it has one, or else its other metrics."""
     accuracy = metric_points(history, "accuracy")
     if len(accuracy):
-        return [*accuracy_companions(history), Line(accuracy, series(0), name="accuracy")]
+        return [*accuracy_companions(history), Line(accuracy, spare(0), name="accuracy")]
     metrics = dict.fromkeys(name for row in history for name in row if name not in ("step", "loss"))
     lines = [
-        Line(metric_points(history, metric), series(index), name=metric.replace("_", " "))
+        Line(metric_points(history, metric), spare(index), name=metric.replace("_", " "))
         for index, metric in enumerate(metrics)
     ]
     if any(metric in _FLOW_ERRORS for metric in metrics):

@@ -2,6 +2,7 @@
 
 from PySide6.QtWidgets import QComboBox, QHBoxLayout, QVBoxLayout, QWidget
 
+from viewshift.panels.contents import side_key
 from viewshift.workspaces.common_cells import before_and_after, scores_by_camera
 from viewshift.workspaces.common_queries import FLOW_PANELS, VIEW_PANELS
 from viewshift_app.canvas.curves import CurvesView
@@ -16,7 +17,6 @@ from viewshift_app.widgets.titled import InkLegend, Titled
 _MOST_CAMERAS = 3
 _VIEW_MODEL = "VA-LSTM moves a virtual camera so that an action looks alike from any side that it was filmed from."
 _CLASSIFIER = "A classifier that the view does not sway gives the same answer from every camera of a take."
-_SIDES = [("left", "left"), ("right", "right")]
 
 
 class ViewHalf(QWidget):
@@ -65,7 +65,6 @@ class ViewHalf(QWidget):
         self.others.setEnabled(session.clip is not None and len(session.clip.take) > 1)
         self.heading.setText("Learned viewpoint" if has_camera else "Classifier")
         self._what.setText(_VIEW_MODEL if has_camera else _CLASSIFIER)
-        self._key.show_entries([*_SIDES, ("virtual camera", "lens")] if has_camera else _SIDES)
         for part in (self.others, self.angles, self.translation):
             part.setVisible(has_camera)
         self._titled[0].setVisible(session.can("view_model", "classify"))
@@ -74,6 +73,8 @@ class ViewHalf(QWidget):
         answers = self._session.answers
         views = answers[VIEW_PANELS]
         self.scenes.show_scenes([before_and_after(views, self._session.can("view_model", "adapt"))])
+        viewpoint = [(views.viewpoint, "lens")] if self._session.can("view_model", "adapt") else []
+        self._key.show_entries([*side_key([views.before.bodies]), *viewpoint])
         self.angles.show_curves(views.angles, "No transform.")
         self.translation.show_curves(views.translation, "No transform.")
         panels = scores_by_camera(views, answers.request.clip)

@@ -37,7 +37,7 @@ class WorkspaceWidget(QWidget):
         """Make a box that lists the models for that role, and follows the view state."""
         category: ModelCategory = "view" if role in ("view_model", "other_view_model") else "flow"
         if category == "view":
-            box = combo("The model, or a fixed scheme, that places the virtual camera", characters=18)
+            box = combo("The model, or a fixed scheme, that chooses the viewpoint", characters=18)
         else:
             box = combo("The flow model", characters=14)
         box.activated.connect(lambda _: self.session.choose(**{role: unescaped(box.currentData())}))

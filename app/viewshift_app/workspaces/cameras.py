@@ -10,7 +10,7 @@ from viewshift.drawing.orbit_camera import OrbitCamera, through
 from viewshift.panels.camera_room import SET_BACK, flight
 from viewshift.panels.contents import Frustum, Scene3D
 from viewshift.panels.sheets import can_fly
-from viewshift.workspaces.cameras import CAMERA_ROOM, room_scene, shown_cloud
+from viewshift.workspaces.cameras import CAMERA_ROOM, placed_as, room_scene, shown_cloud
 from viewshift.workspaces.query import LOADING, AnyQuery
 from viewshift.workspaces.view_state import FLIGHT
 from viewshift_app.canvas.cloud_view import CloudView
@@ -22,8 +22,8 @@ from viewshift_app.widgets.scene_views import SceneViews, reset_button
 from viewshift_app.workspaces.base import WorkspaceWidget
 
 _LEARNED_CAMERAS = (
-    f"A learned camera has the colour of the real one that it replaces, and leaves a trail. It stands within the body, "
-    f"so it is drawn {SET_BACK} m back along its axis."
+    f"A learned or fixed camera has the colour of the real one that it replaces, and leaves a trail. It stands "
+    f"within the body, so it is drawn {SET_BACK} m back along its axis."
 )
 _CLOUD = "Show the clip's depth, or a rendered take's mannequin, as points in the room."
 _MOST_CAMERAS = 3
@@ -127,9 +127,10 @@ class CamerasWidget(WorkspaceWidget):
                 camera_button.setToolTip("")
                 camera_button.setChecked(False)
             else:
-                camera_button.setText("learned" if frustum.learned else frustum.camera)
+                camera_button.setText(placed_as(self._scene) if frustum.learned else frustum.camera)
                 camera_button.setToolTip(tip(frustum.detail))
                 camera_button.setChecked(frustum.name == self.session.view_state.through)
+        self.fly.setText(f"Fly to the {placed_as(self._scene)} camera")
         self.fly.setEnabled(can_fly(self._scene))
 
     def _look_through(self, place: tuple[int, int]) -> None:

@@ -12,6 +12,7 @@ from viewshift.evaluation.data_set_inference import DataSetResults
 from viewshift.panels import data_set_charts
 from viewshift.workspaces.common_queries import VIEW_PANELS
 from viewshift.workspaces.data_set import InferenceQuery, inference_query
+from viewshift.workspaces.data_set_cells import clip_scene
 from viewshift.workspaces.query import AnyQuery
 from viewshift_app.canvas.scatter import MOST_NAMED, ScatterView, paint_points
 from viewshift_app.canvas.scores import ScoresView
@@ -120,8 +121,8 @@ class DataSetWidget(WorkspaceWidget):
             self._show_results()
             return
         views = self.session.answers[VIEW_PANELS]
-        before = replace(views.before, caption="", frusta=())
-        after = replace(views.after, caption="", frusta=())
+        before = replace(clip_scene(views.before), caption="")
+        after = replace(clip_scene(views.after), caption="")
         rows = [[("The open clip", before)]]
         if self.session.can("view_model", "adapt"):
             rows.append([("After", after)])

@@ -5,7 +5,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QGridLayout, QHBoxLayout, QVBoxLayout
 
 from viewshift.clip import Clip
-from viewshift.drawing.palette import series
+from viewshift.drawing.palette import spare
 from viewshift.panels.contents import Views
 from viewshift.panels.viewpoint_sweep import SWEEP_DEFINITION
 from viewshift.panels.views import ANGLES
@@ -124,7 +124,7 @@ class WhatIfWidget(WorkspaceWidget):
     def _name_sweeps(self) -> None:
         other_classes = self.session.view_state.other_classes
         sweeps = enumerate(self.polar.sweeps)
-        self.sweeps.key.show_entries((sweep.legend(other_classes), series(index)) for index, sweep in sweeps)
+        self.sweeps.key.show_entries((sweep.legend(other_classes), spare(index)) for index, sweep in sweeps)
 
     def _turn(self, degrees: float) -> None:
         self.session.choose(turn=_wrapped(degrees))

@@ -1,4 +1,9 @@
-"""What each ink looks like. Inks that meet in a panel differ for colour-blind eyes too (after Okabe and Ito)."""
+"""What each ink looks like. On one screen a hue means one thing, and a grey means nothing by itself.
+
+Warm is a body's left, blue its right, and pink the virtual camera. Curves that stand beside such a body take the
+`SPARE` inks. A screen that needs the `SERIES`, which have every hue, draws its bodies plain. Inks that meet in a panel
+differ for colour-blind eyes too (after Okabe and Ito).
+"""
 
 from collections.abc import Mapping
 
@@ -7,7 +12,9 @@ import numpy as np
 Colour = tuple[int, int, int]
 Palette = Mapping[str, Colour]
 
-SERIES = tuple(f"series {number}" for number in range(1, 11))  # for cameras, models and curves, in this order
+SERIES = tuple(f"series {number}" for number in range(1, 11))  # for cameras, models or classes, in this order
+SPARE = ("green", "text", "lime", "muted", "deep green", "mint")  # for curves beside a body's sides, in this order
+AXES = ("pale lens", "lens", "deep lens")  # the virtual camera's motion along or about x, y and z
 HEAT = tuple(f"heat {step}" for step in range(-16, 17))  # from what speaks most against a class to most for it
 
 _INKS: dict[str, tuple[Colour, Colour]] = {  # on dark, on light
@@ -20,17 +27,30 @@ _INKS: dict[str, tuple[Colour, Colour]] = {  # on dark, on light
     "left": ((255, 176, 59), (230, 140, 0)),
     "right": ((72, 196, 226), (0, 114, 178)),
     "middle": ((226, 229, 236), (128, 135, 150)),
+    # The second person is the deeper one. On each person, the left is lighter than the right.
+    "left 2": ((255, 112, 72), (208, 62, 20)),
+    "right 2": ((84, 104, 250), (34, 36, 130)),
+    "middle 2": ((122, 129, 148), (44, 48, 60)),
+    "plain left": ((240, 242, 246), (186, 191, 202)),
+    "plain right": ((150, 157, 174), (84, 90, 106)),
     "faint": ((120, 126, 140), (188, 192, 201)),  # a likely ghost, or another camera's skeleton
     "lens": ((236, 150, 205), (186, 78, 146)),  # the virtual camera
-    "source": ((66, 133, 244), (40, 100, 220)),
-    "cross": ((234, 77, 43), (213, 64, 20)),
-    "mark": ((255, 213, 110), (150, 100, 0)),  # the word "rendered"
-    "bar": ((59, 74, 110), (200, 214, 240)),
-    "truth": ((150, 104, 20), (250, 208, 120)),
+    "pale lens": ((252, 226, 242), (236, 160, 208)),
+    "deep lens": ((184, 70, 146), (96, 16, 70)),
+    "source": ((255, 255, 255), (10, 12, 16)),  # the frame of the camera that a flow model reads
+    "cross": ((70, 76, 92), (196, 200, 210)),  # that of the cameras that it predicts
+    "mark": ((255, 255, 255), (10, 12, 16)),  # the word "rendered"
+    "bar": ((56, 61, 76), (222, 225, 232)),
+    "truth": ((104, 112, 134), (164, 171, 188)),  # the bar of a clip's label
+    "true motion": ((240, 242, 246), (176, 182, 196)),  # it must show on a dark cloud in either theme
+    "green": ((52, 200, 124), (0, 150, 84)),
+    "lime": ((196, 240, 110), (136, 196, 40)),
+    "deep green": ((24, 132, 76), (0, 84, 44)),
+    "mint": ((170, 244, 204), (110, 214, 160)),
     "series 1": ((240, 170, 40), (224, 144, 0)),
     "series 2": ((86, 180, 233), (0, 114, 178)),
-    "series 3": ((226, 140, 190), (196, 98, 156)),
-    "series 4": ((40, 190, 145), (0, 150, 108)),
+    "series 3": ((36, 182, 130), (16, 156, 104)),
+    "series 4": ((226, 140, 190), (196, 98, 156)),
     "series 5": ((240, 228, 90), (110, 100, 20)),
     "series 6": ((232, 104, 40), (190, 70, 0)),
     "series 7": ((235, 237, 242), (30, 30, 36)),
@@ -44,7 +64,7 @@ _INKS: dict[str, tuple[Colour, Colour]] = {  # on dark, on light
     "left hand": ((244, 226, 80), (244, 226, 80)),
     "left leg": ((206, 92, 40), (206, 92, 40)),
     "right arm": ((70, 170, 230), (70, 170, 230)),
-    "right hand": ((110, 226, 186), (110, 226, 186)),
+    "right hand": ((176, 230, 252), (176, 230, 252)),
     "right leg": ((84, 92, 214), (84, 92, 214)),
 }
 # Evenly spaced along `HEAT`. The further from zero, the more a colour stands out from the background.
@@ -66,6 +86,11 @@ THEMES = {"dark": DARK, "light": LIGHT}
 def series(index: int) -> str:
     """Name the ink of the camera, model or curve at that place in a list."""
     return SERIES[index % len(SERIES)]
+
+
+def spare(index: int) -> str:
+    """Name the ink of the curve at that place in a list, on a screen whose bodies show their sides or their heat."""
+    return SPARE[index % len(SPARE)]
 
 
 def heat_steps(heat: np.ndarray) -> np.ndarray:

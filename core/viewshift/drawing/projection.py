@@ -130,7 +130,7 @@ def shapes(scene: Scene3D, frame: int, camera: OrbitCamera, width: float, height
     if scene.bodies:
         body = _body(scene.bodies, frame)
         rods.append(body)
-        if scene.bodies.heat is not None:
+        if scene.bodies.heat is not None or scene.bodies.plain:
             labels += _people_labels(scene.bodies, frame, screen)
         if scene.floor:
             flat = body.ends + body.ends[..., 1:2] * [0.18, -1, 0.28]
@@ -143,7 +143,7 @@ def shapes(scene: Scene3D, frame: int, camera: OrbitCamera, width: float, height
         rods.append(wires)
         pixels, depths = screen(wires.ends[: len(_EDGES)])
         if frustum.name and depths.min() > NEAR:
-            labels.append((frustum.name, float(pixels[..., 0].mean()), float(pixels[..., 1].max()) + 3, frustum.ink))
+            labels.append((frustum.label, float(pixels[..., 0].mean()), float(pixels[..., 1].max()) + 3, frustum.ink))
     if scene.cloud:
         pixels, depths = screen(scene.cloud.points[frame])
         dots = pixels[depths > NEAR]
@@ -163,9 +163,11 @@ def _parts(layout: Layout) -> tuple[np.ndarray, np.ndarray]:
 
 
 @lru_cache(maxsize=32)
-def _radii_and_inks(layout: Layout, faint: tuple[bool, ...], inks: tuple[str, ...]) -> tuple[np.ndarray, list[str]]:
+def _radii_and_inks(
+    layout: Layout, faint: tuple[bool, ...], inks: tuple[str, ...], plain: bool
+) -> tuple[np.ndarray, list[str]]:
     joints, radii = _parts(layout)
-    bodies = Bodies(np.zeros(0), layout, faint, inks, inferred=None)
+    bodies = Bodies(np.zeros(0), layout, faint, inks, inferred=None, plain=plain)
     girth = 0.6 if len(set(inks)) > 1 else 1  # skeletons that are laid over each other are thinner
     girths = [0.5 if one else girth for one in faint]
     return np.outer(girths, radii).ravel(), [bodies.ink(p, joint) for p in range(len(faint)) for joint in joints[:, 1]]
@@ -174,7 +176,7 @@ def _radii_and_inks(layout: Layout, faint: tuple[bool, ...], inks: tuple[str, ..
 def _body(bodies: Bodies, frame: int) -> _Rods:
     joints = _parts(bodies.layout)[0]
     ends = bodies.points[frame][:, joints].reshape(-1, 2, 3)
-    radii, inks = _radii_and_inks(bodies.layout, bodies.faint, bodies.inks)
+    radii, inks = _radii_and_inks(bodies.layout, bodies.faint, bodies.inks, bodies.plain)
     inferred = bodies.inferred_in(frame)[:, joints[:, 1]].ravel()
     rods = _Rods(ends, np.where(inferred, INFERRED_GIRTH * radii, radii), inks, solid=True)
     if bodies.heat is None:
@@ -186,14 +188,15 @@ def _body(bodies: Bodies, frame: int) -> _Rods:
 
 
 def _people_labels(bodies: Bodies, frame: int, screen: _Screen) -> list[tuple[str, float, float, str]]:
-    """Number the people below their feet, if there are several, as a map of their importance does."""
-    if len(bodies.faint) < 2:
+    """Number the people below their feet, if there are several whose colours do not tell them apart."""
+    people = bodies.people if bodies.heat is None else list(range(len(bodies.faint)))
+    if len(people) < 2:
         return []
     pixels, depths = screen(bodies.points[frame])
     return [
         (f"person {person + 1}", float(own[:, 0].mean()), float(own[:, 1].max()) + 8, "text")
         for person, own in enumerate(pixels)
-        if depths[person].min() > NEAR
+        if person in people and depths[person].min() > NEAR
     ]
 
 

@@ -19,7 +19,7 @@ SPREAD = (
 _ROWS = {
     "before": "The skeletons are only centred.",
     "S-rota": "Each skeleton is turned so that its first frame faces the viewer.",
-    "after": "Each skeleton is as its virtual camera sees it.",
+    "after": "Each skeleton is as the chosen model or scheme transforms it.",
     "whole-clip fit": (
         "Each pair is aligned by one rigid motion for the whole clip, fitted to both skeletons by least squares. "
         "It is no bound: a virtual camera moves in every frame, and can do better."
@@ -47,7 +47,9 @@ def agreement_panels(take: AdaptedTake) -> Agreement:
     centred = [apply_fixed("s-trans", skeleton) for skeleton in take.skeletons]
     panels = Agreement(
         _overlay(take, centred, f"centred only{remark(source)}"),
-        _overlay(take, take.results, "as the virtual cameras see it"),
+        _overlay(
+            take, take.results, f"as {take.scheme} places them" if take.scheme else "as the virtual cameras see it"
+        ),
         tuple(sorted((clip.camera_name, camera_ink(clip)) for clip in take.clips)),
         model=take.about,
         notes=tuple(left_out(take.clips)),
@@ -66,8 +68,8 @@ def agreement_panels(take: AdaptedTake) -> Agreement:
         return replace(panels, lacks="No spread: no two cameras have the main actor in the same frame.")
     distances = [np.ma.masked_invalid(measures.distances(results, fit=fit)) for results, fit in versions]
     values = 100 * np.stack([of_pairs.mean(0).filled(np.nan) for of_pairs in distances], 1)
-    inks = ("muted", "series 4", "text", "series 6")
-    curves = Curves("Spread, cm", SPREAD, tuple(_ROWS), values, inks, 10, ("before", "S-rota", "whole-clip fit"))
+    inks = ("muted", "text", "lens", "muted")  # the other hues are the cameras'
+    curves = Curves("Spread, cm", SPREAD, tuple(_ROWS), values, inks, 10, ("S-rota", "whole-clip fit"))
     return replace(panels, spread=curves, means=tuple(zip(_ROWS, means, _ROWS.values(), strict=True)))
 
 

@@ -10,7 +10,6 @@ from viewshift.models.seen_parts import SeenParts
 from viewshift.panels.contents import Bodies, Picture
 from viewshift.sceneflow.footage import Footage
 
-VELOCITY_INK = "text"
 # The model tells 21 joints apart, which are too many colours to read. Each group's name is also its ink.
 PARTS = {
     "head": (2, 3),

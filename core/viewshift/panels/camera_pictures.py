@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
@@ -10,6 +11,7 @@ from viewshift.clip import VIEWS, Clip, Modality, Skeleton
 from viewshift.data.io import images
 from viewshift.data.pictures import colour_frames as recorded_frames
 from viewshift.data.pictures import depth_frames, frame_count, has_users_video
+from viewshift.drawing.depth_colours import depth_colours
 from viewshift.errors import BadFile, Unfit, UserError
 from viewshift.geometry.cameras import (
     COLOUR_SIZE,
@@ -22,20 +24,40 @@ from viewshift.geometry.cameras import (
 from viewshift.geometry.layouts import NTU25, convert
 from viewshift.panels.contents import Bodies, Cameras, Picture
 from viewshift.progress import Progress, silent
-from viewshift.sceneflow.recorded import Recording, has_depth
+from viewshift.sceneflow.recorded import Recording
 from viewshift.studio.render import chunks, colour_frames
 from viewshift.studio.sensor_rig import Sensor, SensorRig, cameras_of, crop_box, place_sensors
 from viewshift.studio.uncompiled import cast
 
 PictureKind = Literal["colour", "depth", "infrared"]
 SIZE = 320  # of a picture's longer side
+_LARGE_SIZE = 800
+NO_CAMERA = "Another camera needs its own files, or a skeleton to render it from."
 _PREFERRED: dict[PictureKind, tuple[Modality, ...]] = {
     "colour": ("colour", "masked depth", "full depth", "infrared"),
     "depth": ("masked depth", "full depth", "colour", "infrared"),
     "infrared": ("infrared", "colour", "masked depth", "full depth"),
 }
-_STREAMS = {"colour": "colour", "masked depth": "depth", "full depth": "depth", "infrared": "infrared"}
-_NEAR_TO_FAR = np.array([(253, 231, 150), (94, 201, 140), (40, 140, 160), (62, 74, 150), (50, 30, 90)])
+_STREAMS: dict[Modality, str] = {
+    "colour": "colour",
+    "masked depth": "depth",
+    "full depth": "depth",
+    "infrared": "infrared",
+}
+
+
+@dataclass(frozen=True)
+class _Look:
+    """How a picture is to be made."""
+
+    kind: PictureKind
+    whole: bool  # it is not cropped to the people
+    large: bool = False
+
+    def side(self, frames: int) -> int:
+        """Choose the pictures' side. A long clip gets a smaller one, and takes no more memory."""
+        size, most_frames = (_LARGE_SIZE, 100) if self.large else (SIZE, 300)
+        return round(size * min(1, np.sqrt(most_frames / frames)))
 
 
 def columns(clip: Clip) -> dict[int, Clip | None]:
@@ -59,19 +81,16 @@ def likely_ghosts(clip: Clip, skeleton: Skeleton) -> tuple[bool, ...]:
 def camera_panels(
     clip: Clip, kind: PictureKind = "colour", whole: bool = False, progress: Progress = silent
 ) -> Cameras:
-    """Make the picture of each of the take's cameras. With `whole`, they are not cropped to the people."""
+    """Make the picture of each of the take's cameras. With `whole`, they are not cropped to the people.
+
+    A camera with no pictures is rendered from the clip's skeleton, as its flow is, so that a column shows one pose.
+    """
     pictures: dict[int, Picture] = {}
     notes: list[str] = []
     faults: list[str] = []
-    for done, (camera, own) in enumerate(columns(clip).items()):
+    for done, camera in enumerate(columns(clip)):
         progress("Reading the cameras", done, 3)
-        try:
-            if own is None or _is_rendered_from_source(own, clip):
-                pictures[camera] = _stand_in(clip, camera, kind, whole, progress)
-            else:
-                pictures[camera] = _recorded(own, kind, whole, notes, faults, progress)
-        except UserError as error:
-            pictures[camera] = Picture(message=_short(error), detail=str(error))
+        pictures[camera] = _column(clip, camera, _Look(kind, whole), notes, faults, progress)
     if clip.note:
         notes.append(f"{clip.note[0].upper()}{clip.note[1:]}.")
     if not clip.dataset.cameras_in_step and len(clip.take) > 1:
@@ -81,58 +100,91 @@ def camera_panels(
 
 def camera_picture(clip: Clip, kind: PictureKind = "colour", whole: bool = False) -> Picture:
     """Make the picture of the clip's own camera alone."""
-    return _recorded(clip, kind, whole, [], [], silent)
+    return _recorded(clip, _Look(kind, whole), [], [], silent)
 
 
-def _is_rendered_from_source(mate: Clip, source: Clip) -> bool:
-    """Tell whether a mate's picture is to be rendered from the source's skeleton, as its flow is, not from its own."""
-    has_pictures = any(map(mate.has, _PREFERRED["colour"]))
-    return mate is not source and not has_pictures and has_depth(source) and source.has("skeleton")
+def large_picture(clip: Clip, camera: int, kind: PictureKind, whole: bool, progress: Progress = silent) -> Picture:
+    """Make one of the pictures of `camera_panels` again, with enough pixels to fill the window."""
+    return _column(clip, camera, _Look(kind, whole, large=True), [], [], progress)
+
+
+def unfilled(clip: Clip, message: str) -> dict[int, Picture]:
+    """Put a message in each camera's column. One that nothing could fill says that instead."""
+    return {
+        camera: Picture(message=NO_CAMERA if own is None and not clip.has("skeleton") else message)
+        for camera, own in columns(clip).items()
+    }
+
+
+def _column(source: Clip, camera: int, look: _Look, notes: list[str], faults: list[str], progress: Progress) -> Picture:
+    """Make the picture of one camera of the source's take, and add to `notes` and `faults`."""
+    own = columns(source)[camera]
+    if own is None:
+        return _stand_in(source, camera, look, progress) or Picture(message=NO_CAMERA)
+    try:
+        if own is not source and not any(map(own.has, _STREAMS)):
+            stand_in = _stand_in(source, camera, look, progress)
+            if stand_in:
+                _reported_skeleton(own, notes, faults)  # other panels use it, and leave it to this row to report on it
+                return stand_in
+        return _recorded(own, look, notes, faults, progress)
+    except UserError as error:
+        return Picture(message=_short(error), detail=str(error))
 
 
 def _short(error: UserError) -> str:
     return f"{error.path.name}: {error.cause}" if isinstance(error, BadFile) else str(error)
 
 
-def _stand_in(source: Clip, camera: int, kind: PictureKind, whole: bool, progress: Progress) -> Picture:
-    """Render the source's skeleton from the place of another camera."""
+def _stand_in(source: Clip, camera: int, look: _Look, progress: Progress) -> Picture | None:
+    """Render the source's skeleton from the place of another camera, if the source has one that can be rendered."""
     with suppress(UserError):
         rig = place_sensors(source)
         for sensor in rig.sensors:
             if sensor.camera == camera:
                 caption = f"skeleton of {source.camera_name}"
-                return _rendered(source.bodies(), rig, sensor, kind, whole, caption, (), progress)
-    return Picture(message="No file of this camera is in the data.")
+                skeleton = source.bodies()
+                return _rendered(skeleton, rig, sensor, look, caption, likely_ghosts(source, skeleton), progress)
+    return None
 
 
-def _recorded(
-    clip: Clip, kind: PictureKind, whole: bool, notes: list[str], faults: list[str], progress: Progress
-) -> Picture:
+def _reported_skeleton(clip: Clip, notes: list[str], faults: list[str]) -> Skeleton | None:
+    """Read the clip's skeleton if it has one, and add to `notes` and `faults`. An error is added, and then raised."""
+    if not clip.has("skeleton"):
+        return None
+    try:
+        skeleton = clip.bodies()
+    except Unfit as lack:
+        notes.append(f"{lack}.")
+        raise
+    except UserError as fault:
+        faults.append(str(fault))
+        raise
+    if skeleton.taken:
+        notes.append(f"Read as {skeleton.taken}.")
+    if skeleton.ghosts:
+        notes.append(f"{clip.camera_name}: a ghost body (a chair or a reflection) is hidden.")
+    if any(likely_ghosts(clip, skeleton)):
+        notes.append(f"{clip.camera_name}: the grey body is likely a ghost, as this action has one person.")
+    return skeleton
+
+
+def _recorded(clip: Clip, look: _Look, notes: list[str], faults: list[str], progress: Progress) -> Picture:
     """Show whatever of the clip can be shown, and add to `notes` and `faults`. One bad file leaves the others."""
     skeleton = None
     error = UserError(f"{clip.name} has no pictures and no skeleton")
     try:
-        skeleton = clip.bodies() if clip.has("skeleton") else None
-    except Unfit as lack:
-        error = lack
-        notes.append(f"{lack}.")
+        skeleton = _reported_skeleton(clip, notes, faults)
     except UserError as fault:
         error = fault
-        faults.append(str(fault))
     faint = likely_ghosts(clip, skeleton) if skeleton else ()
-    if skeleton and skeleton.taken:
-        notes.append(f"Read as {skeleton.taken}.")
-    if skeleton and skeleton.ghosts:
-        notes.append(f"{clip.camera_name}: a ghost body (a chair or a reflection) is hidden.")
-    if any(faint):
-        notes.append(f"{clip.camera_name}: the grey body is likely a ghost, as this action has one person.")
 
     placed = skeleton if skeleton and skeleton.in_camera_space and not clip.aligned else None
     if skeleton and has_users_video(clip) and not _has_pixels_in_video(clip, skeleton):
         placed = None
-    for modality in filter(clip.has, _PREFERRED[kind]):
+    for modality in filter(clip.has, _PREFERRED[look.kind]):
         try:
-            picture = _real(clip, modality, placed, faint, whole, progress)
+            picture = _real(clip, modality, placed, faint, look, progress)
         except UserError as fault:
             error = fault
             faults.append(str(fault))
@@ -147,7 +199,7 @@ def _recorded(
         raise error
     rig = place_sensors(clip)
     caption = "" if clip.view is None else VIEWS[clip.view]
-    return _rendered(skeleton, rig, rig.sensors[0], kind, whole, caption, faint, progress)
+    return _rendered(skeleton, rig, rig.sensors[0], look, caption, faint, progress)
 
 
 def _has_pixels_in_video(clip: Clip, skeleton: Skeleton) -> bool:
@@ -163,11 +215,12 @@ def _has_pixels_in_video(clip: Clip, skeleton: Skeleton) -> bool:
 
 
 def _real(
-    clip: Clip, modality: Modality, skeleton: Skeleton | None, faint: tuple[bool, ...], whole: bool, progress: Progress
+    clip: Clip, modality: Modality, skeleton: Skeleton | None, faint: tuple[bool, ...], look: _Look, progress: Progress
 ) -> Picture:
     """Read the recorded pictures. `skeleton` must be in the camera's space, as it places the crop and the overlay."""
     size = DEPTH_SIZE if modality.endswith("depth") else images.picture_size(clip.files[modality])
     of_colour_camera = modality == "colour" and is_colour_cameras_picture(*size)
+    whole = look.whole
     if of_colour_camera:
         size = COLOUR_SIZE
     elif is_on_depth_grid(*size):
@@ -194,10 +247,10 @@ def _real(
     elif of_colour_camera:
         box = colour_map.box(box, float(distance))
 
-    side = _side(frame_count(clip, modality))
+    side = look.side(frame_count(clip, modality))
     if modality.endswith("depth"):
         crops = _cropped(depth_frames(clip, modality), box, size, side)
-        frames = _depth_colours(_stacked(crops, progress))
+        frames = _depth_pictures(_stacked(crops, progress))
     else:
         crops = _cropped(recorded_frames(clip, modality), box, size, side)
         frames = _stacked((crop[..., ::-1] for crop in crops), progress)
@@ -230,27 +283,28 @@ def _rendered(
     skeleton: Skeleton,
     rig: SensorRig,
     sensor: Sensor,
-    kind: PictureKind,
-    whole: bool,
+    look: _Look,
     caption: str,
     faint: tuple[bool, ...],
     progress: Progress,
 ) -> Picture:
     """Render the skeleton that `rig` was made from, as one of its sensors sees it."""
     seen = rig.mannequin.seen_from(sensor.pose)
-    box = Box(0, -44, 512, 468) if whole else crop_box(seen.bodies, sensor.intrinsics)
-    intrinsics = sensor.intrinsics.cropped(box, _side(len(seen)))
-    if kind == "depth":
+    box = Box(0, -44, 512, 468) if look.whole else crop_box(seen.bodies, sensor.intrinsics)
+    intrinsics = sensor.intrinsics.cropped(box, look.side(len(seen)))
+    if look.kind == "depth":
         surfaces = (cast(seen.at(frames), intrinsics) for frames in chunks(len(seen), intrinsics))
         depths = (depth for surface in surfaces for depth in surface.image((1000 * surface.z).astype(np.uint16)))
-        frames = _depth_colours(_stacked(depths, progress))
+        frames = _depth_pictures(_stacked(depths, progress))
     else:
         frames = _stacked(colour_frames(seen, intrinsics, sensor.pose.inverse(), cast), progress)
     points = _within(sensor.intrinsics.project(seen.joints), seen.present, box)
-    overlay = Bodies(points, NTU25, faint or (False,) * seen.present.shape[1], inferred=_inferred_as_ntu(skeleton))
+    overlay = Bodies(points, NTU25, faint, inferred=_inferred_as_ntu(skeleton))
     detail = f"Rendered from the skeleton; {sensor.placed}"
-    stream = "depth" if kind == "depth" else "colour"
-    return Picture(frames, caption=caption, detail=detail, rendered=True, bodies=overlay, stream=stream)
+    stream = "depth" if look.kind == "depth" else "colour"
+    return Picture(
+        frames, caption=caption, detail=detail, rendered=True, bodies=overlay, stream=stream, posed_by=rig.source_camera
+    )
 
 
 def _inferred_as_ntu(skeleton: Skeleton) -> np.ndarray | None:
@@ -263,11 +317,6 @@ def _inferred_as_ntu(skeleton: Skeleton) -> np.ndarray | None:
 def _within(points: np.ndarray, present: np.ndarray, box: Box) -> np.ndarray:
     shares = (points + 0.5 - [box.left, box.top]) / [box.width, box.height]
     return np.where(present[..., None, None], shares, np.nan)
-
-
-def _side(frames: int) -> int:
-    """Choose the pictures' side. A clip longer than any of NTU's gets a smaller one, and takes no more memory."""
-    return round(SIZE * min(1, np.sqrt(300 / frames)))
 
 
 def _stacked(frames: Iterable[np.ndarray], progress: Progress) -> np.ndarray:
@@ -293,11 +342,10 @@ def _cropped(frames: Iterable[np.ndarray], box: Box, size: tuple[int, int], side
         yield cv2.resize(part, shape, interpolation=cv2.INTER_NEAREST if frame.ndim == 2 else cv2.INTER_AREA)
 
 
-def _depth_colours(depth: np.ndarray) -> np.ndarray:
+def _depth_pictures(depth: np.ndarray) -> np.ndarray:
     """Colour depth (T, H, W) in uint16 millimetres: light where near, on one scale for the clip."""
     sample = depth[:: 1 + len(depth) // 8]
     near, far = np.percentile(sample[sample > 0], [1, 99]).tolist() if sample.any() else (1000, 4000)
-    stops = np.linspace(near, max(far, near + 500), len(_NEAR_TO_FAR))
-    table = np.stack([np.interp(np.arange(2**16), stops, channel) for channel in _NEAR_TO_FAR.T], -1).astype(np.uint8)
+    table = depth_colours((np.arange(2**16) - near) / max(far - near, 500))
     table[0] = 16, 17, 21
     return np.stack([table[frame] for frame in depth])

@@ -16,7 +16,7 @@ from viewshift.studio.sensor_rig import cameras_of
 
 SET_BACK = 2.2  # metres, from where a whole person is in view
 _NEAREST_BODY = 0.8  # metres. A body that is usually nearer to the sensor than this was centred
-_TURN = "Degrees between each real camera and the learned one that replaces it, about whichever axis."
+_TURN = "Degrees between each real camera and the viewpoint that replaces it, about whichever axis."
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,7 +49,7 @@ def camera_room_panels(take: AdaptedTake) -> CameraRoom:
     frusta, notes = _cameras(take)
     bodies = before_scene(source, take.skeletons[:1], None).bodies
     assert bodies
-    bodies = replace(bodies, inks=("middle",) * len(bodies.faint))  # here a colour means a camera
+    bodies = replace(bodies, plain=True)  # here a hue means a camera
     places = np.array([frustum.position.mean(0) for frustum in frusta])
     behind = float(np.degrees(np.arctan2(-places[:, 0].mean(), -places[:, 2].mean())))
     radius = max(3.5, float(np.hypot(places[:, 0], places[:, 2]).max()) + 1.5)
@@ -76,7 +76,7 @@ def _cameras(take: AdaptedTake) -> tuple[list[Frustum], list[str]]:
     skeleton = take.skeletons[0]
     room = room_of(source, skeleton)
     if np.median(skeleton.joints[skeleton.present][..., 2]) < _NEAREST_BODY:
-        note = "This data was centred, so its real cameras are lost, and only this clip's learned one can be placed."
+        note = "This data was centred, so its real cameras are lost, and only this clip's new viewpoint can be placed."
         return [_learned_camera(take, 0, room)], [note]
 
     frusta = [_real_camera(source, room, "Placed by the floor under its own skeleton."), _learned_camera(take, 0, room)]
@@ -116,6 +116,7 @@ def _learned_camera(take: AdaptedTake, index: int, to_room: Rigid) -> Frustum:
         learned_camera(take.skeletons[index], take.results[index], to_room, SET_BACK),
         ink=camera_ink(clip),
         name=f"learned from {clip.camera_name}",
-        detail=f"The model's camera for {clip.camera_name}, drawn {SET_BACK} m back along its axis.",
+        detail=f"The {take.viewpoint} for {clip.camera_name}, drawn {SET_BACK} m back along its axis.",
         camera=clip.camera_name,
+        scheme=take.scheme,
     )

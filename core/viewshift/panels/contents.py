@@ -3,7 +3,8 @@
 An ink is the name of a colour in a palette, so that one panel can be drawn in any theme.
 """
 
-from dataclasses import dataclass, field
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Literal, NamedTuple
 
@@ -26,6 +27,12 @@ class Bodies:
     # It has no default, so that no panel can forget it.
     inferred: np.ndarray | None = field(kw_only=True)
     heat: np.ndarray | None = field(default=None, kw_only=True)  # (T, P, J) from -1 to 1: colours in place of the inks
+    plain: bool = field(default=False, kw_only=True)  # in greys, on a screen whose hues mean something else
+
+    @property
+    def people(self) -> list[int]:
+        """The people who are told apart: not the faint ones, nor one person's skeletons from several cameras."""
+        return [] if self.inks else [person for person, faint in enumerate(self.faint) if not faint]
 
     @property
     def shows_inferred(self) -> bool:
@@ -44,7 +51,17 @@ class Bodies:
             return "faint"
         if self.inks:
             return self.inks[person]
-        return self.layout.side(joint)
+        side = self.layout.side(joint)
+        if self.plain and side != "middle":
+            return f"plain {side}"
+        return f"{side} 2" if person % 2 else side
+
+
+def side_key(all_bodies: Iterable[Bodies | None]) -> list[tuple[str, str]]:
+    """Give the names and inks of a legend of left and right: for each person, if any of these has two."""
+    if not any(bodies and len(bodies.people) > 1 for bodies in all_bodies):
+        return [("left", "left"), ("right", "right")]
+    return [("person 1: left", "left"), ("right", "right"), ("person 2: left", "left 2"), ("right", "right 2")]
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,6 +78,7 @@ class Picture:
     faces: bool = False  # it shows real people
     located: bool = False  # the sensor measured `bodies` in these very frames, so they tell where the heads are
     stream: str = ""  # "colour", "depth" or "infrared"; empty for a map of flow or error
+    posed_by: int | None = None  # the camera whose skeleton it was rendered from just now
 
     def __len__(self) -> int:
         return 0 if self.frames is None else len(self.frames)
@@ -82,10 +100,16 @@ class Frustum:
     rotation: np.ndarray  # (T, 3, 3); the rows are its right, up and forward
     position: np.ndarray  # (T, 3)
     ink: str = "lens"
-    name: str = ""  # written beside it
+    name: str = ""  # without one, nothing is written beside it
     detail: str = ""  # how it was placed
     learned: bool = True
     camera: str = ""  # the real camera that it is, or that it was learned from, such as "C001"
+    scheme: str = ""  # the fixed scheme that placed it, where a model would have learned it
+
+    @property
+    def label(self) -> str:
+        """What is written beside it. Sessions know it by its name, which is the same whatever placed it."""
+        return f"{self.scheme} from {self.camera}" if self.scheme else self.name
 
 
 @dataclass(frozen=True, eq=False)
@@ -116,6 +140,10 @@ class Scene3D:
         if self.cloud:
             return len(self.cloud.points)
         return 0
+
+    def plain(self) -> "Scene3D":
+        """Copy this scene with its bodies in greys, for a screen whose hues mean something else."""
+        return replace(self, bodies=replace(self.bodies, plain=True)) if self.bodies else self
 
 
 @dataclass(frozen=True, eq=False)
@@ -197,6 +225,7 @@ class Flows:
     scale: int | None = None  # mm per frame at full colour
     model: str = ""  # its name, and what it was trained on
     scores: Scores | None = None  # of a model that has an action classifier
+    notes: tuple[str, ...] = ()  # what a reader of an export must know of the true flow
 
 
 @dataclass(frozen=True, eq=False)
@@ -209,3 +238,4 @@ class Views:
     translation: Curves | None = None
     scores: Scores = Scores()
     model: str = ""
+    viewpoint: str = "virtual camera"  # what the pyramid in `before` is called

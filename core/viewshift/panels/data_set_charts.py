@@ -11,7 +11,7 @@ from viewshift.evaluation.metrics.accuracy import Accuracy, by_view
 
 T = TypeVar("T")
 HEADING = (
-    "Each point is a clip. Its learned angle is β, by which the virtual camera went round the person, in degrees, as "
+    "Each point is a clip. Its learned angle is β, by which the viewpoint went round the person, in degrees, as "
     "the mean over frames. A model that undoes the view gives each real view an angle of its own."
 )
 MAP = (

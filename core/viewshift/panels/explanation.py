@@ -7,13 +7,13 @@ from functools import lru_cache
 import numpy as np
 
 from viewshift.clip import Clip, Skeleton
-from viewshift.drawing.palette import series
+from viewshift.drawing.palette import spare
 from viewshift.evaluation.explanation import Explanation, KnownScores, Unfolding, ever_finer, explainable, unfold
 from viewshift.evaluation.explanation_limbs import limbs
 from viewshift.models.model_input import ModelInput
 from viewshift.models.protocols import Model
 from viewshift.panels.contents import Curves, ImportanceMap, Scene3D, Scores
-from viewshift.panels.views import before_scene, remark, score_panel
+from viewshift.panels.views import OtherClassScores, before_scene, remark, score_panel
 from viewshift.progress import Progress, silent
 
 IMPORTANCE = (
@@ -121,6 +121,8 @@ def _with_importance(panels: ExplanationPanels, explanation: Explanation, given:
     )
     recorded, still = (f"{value:+.1f}".replace("-", "−") for value in (explanation.recorded, explanation.still))
     whole = f"The log-odds of “{explanation.explained}” are {recorded}, and {still} with every joint stilled"
+    if isinstance(panels.scores, OtherClassScores):
+        whole += ". That class is of the model's own data, not of this"
     notes = (whole, resolution_note(explanation))
     return replace(panels, scene=scene, importance=importance, explanation=explanation, notes=notes)
 
@@ -135,7 +137,7 @@ def _unfolding_curves(unfolding: Unfolding, explained: str, label: str | None) -
     frames = np.arange(unfolding.frames[-1] + 1)
     values = [np.interp(frames, unfolding.frames, unfolding.scores[:, classes.index(name)]) for name in names]
     about = _UNFOLDING.format(len(unfolding.frames))
-    inks = tuple(map(series, range(len(names))))
+    inks = tuple(map(spare, range(len(names))))
     return Curves("Score as the clip unfolds, %", about, names, 100 * np.stack(values, 1), inks, 100)
 
 

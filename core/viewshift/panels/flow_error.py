@@ -7,12 +7,13 @@ import numpy as np
 from viewshift.drawing.flow_colours import to_heat
 from viewshift.evaluation.metrics.squared_error import squares
 from viewshift.models.seen_parts import SeenParts
-from viewshift.panels.body_parts import VELOCITY_INK, PartPictures, joints_and_arrows, part_pictures
+from viewshift.panels.body_parts import PartPictures, joints_and_arrows, part_pictures
 from viewshift.panels.contents import Cloud, Curves, Picture, Scene3D
 from viewshift.panels.flows import FlowRun
 from viewshift.sceneflow.footage import Footage
 
-TRUE_INK, PREDICTED_INK = "series 2", "series 1"
+TRUE_INK = "true motion"
+PREDICTED_INK = "green"
 _MAP = "The length of predicted minus true flow in each patch, in mm per frame."
 _OVER_TIME = (
     "The root mean square over the picture's patches of predicted minus true flow, in mm per frame. "
@@ -75,7 +76,7 @@ def _with_joints(scene: Scene3D, seen: SeenParts, origin: np.ndarray, scale: int
     assert scene.cloud
     bodies, arrows = joints_and_arrows(seen, origin, _arrow_span(scale), _SHORTEST)
     bodies = replace(bodies, points=bodies.points[: len(scene)])
-    return replace(scene, bodies=bodies, cloud=replace(scene.cloud, arrows=((VELOCITY_INK, arrows),)))
+    return replace(scene, bodies=bodies, cloud=replace(scene.cloud, arrows=((PREDICTED_INK, arrows),)))
 
 
 def _scene(view: Footage, predicted: np.ndarray, scale: int) -> tuple[Scene3D, np.ndarray]:

@@ -12,11 +12,12 @@ from viewshift.evaluation.metrics.squared_error import squares
 from viewshift.geometry.cameras import Box
 from viewshift.models.results import FlowPrediction
 from viewshift.models.seen_parts import SeenParts
-from viewshift.panels.camera_pictures import columns
+from viewshift.panels.camera_pictures import columns, unfilled
 from viewshift.panels.contents import Flows, Picture, Scores
 from viewshift.sceneflow.footage import Footage
 
 ERROR = "The error is the squared error as a share of that of predicting no motion: 0 is perfect, 1 is no use."
+RENDERED_FLOW = "Rendered flow is exact for the mannequin, and includes the body tracker's jitter."
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,7 +55,7 @@ class FlowRun:
 
 def no_flows(clip: Clip, message: str) -> Flows:
     """Put a message in every picture of both rows."""
-    pictures = dict.fromkeys(columns(clip), Picture(message=message))
+    pictures = unfilled(clip, message)
     return Flows(pictures, pictures)
 
 
@@ -63,21 +64,26 @@ def flow_panels(clip: Clip, run: FlowRun, scale: int | None = None) -> Flows:
     scale = scale or run.scale
     cameras = list(columns(clip))
     if run.has_depth:
-        no_truth = "No depth from this camera, so no true flow."
-        no_prediction = "No depth from this camera. The model needs it to know where the person is in this view."
+        true = unfilled(clip, "Another camera's flow needs its depth.")
     else:
-        no_truth = "No flow was given for this camera."
-        no_prediction = no_truth
         given = sorted(view.camera for view in run.footage)
         if not set(given) <= set(cameras):
             cameras = given
-    true = dict.fromkeys(cameras, Picture(message=no_truth))
-    predicted = dict.fromkeys(cameras, Picture(message=no_prediction))
+        true = dict.fromkeys(cameras, Picture(message="No flow was given for this camera."))
+    predicted = dict(true)
     for index, view in enumerate(run.footage):
         if view.camera in cameras:
             true[view.camera] = _true_picture(run, view, scale)
             predicted[view.camera] = _predicted_picture(run, index, scale)
-    return Flows(true, predicted, scale, run.model, run.scores)
+    is_rendered = run.has_depth and any(view.rendered and view.flow is not None for view in run.footage)
+    return Flows(true, predicted, scale, run.model, run.scores, (RENDERED_FLOW,) if is_rendered else ())
+
+
+def what_moves(view: Footage) -> str:
+    """Say in a few words what rendered flow is the motion of."""
+    if view.posed_by is None:
+        return "the mannequin"
+    return f"C{view.posed_by:03d}'s skeleton"
 
 
 def _camera_numbers(names: Sequence[str]) -> list[int]:
@@ -92,13 +98,15 @@ def _camera_numbers(names: Sequence[str]) -> list[int]:
 def _true_picture(run: FlowRun, view: Footage, scale: int | None) -> Picture:
     if view.flow is None or scale is None:
         return Picture(message=view.lacks or "Solving the true flow from colour and depth…")
-    if view.rendered:
-        caption = "exact"
-    elif run.has_depth:
-        caption = "solved from colour and depth"
-    else:
+    detail = view.detail
+    if not run.has_depth:
         caption = "as given"
-    return Picture(to_rgb(view.flow, scale), caption=caption, detail=view.detail, rendered=view.rendered)
+    elif view.rendered:
+        caption = f"{what_moves(view)}, with jitter"
+        detail = f"{RENDERED_FLOW} {detail}"
+    else:
+        caption = "solved from colour and depth"
+    return Picture(to_rgb(view.flow, scale), caption=caption, detail=detail, rendered=view.rendered)
 
 
 def _predicted_picture(run: FlowRun, index: int, scale: int | None) -> Picture:
@@ -118,7 +126,7 @@ def _predicted_picture(run: FlowRun, index: int, scale: int | None) -> Picture:
         whose = f" of {run.swapped}" if run.swapped else ""
         sentences.append(f"From {'rendered' if source.rendered else 'real'} depth{whose}.")
         if view.rendered and not source.rendered:
-            sentences.append("This camera's own depth is rendered from the skeleton.")
+            sentences.append("This camera's own depth is rendered from the source's skeleton.")
     if view.flow is not None:
         error, zero = squares(flow, view.flow).sum((1, 2, 3))
         if zero:

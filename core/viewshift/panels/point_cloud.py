@@ -10,12 +10,14 @@ from typing import Protocol
 import numpy as np
 
 from viewshift.data.io.images import opencv
+from viewshift.drawing.depth_colours import depth_colours
 from viewshift.geometry.cameras import Intrinsics
 from viewshift.geometry.rotations import Rigid, unit
 from viewshift.panels.contents import Bodies, Cloud
 
 _LIGHT = unit(np.array([-0.45, 0.6, -0.65]))  # towards the light, from the sensor's upper left
 _BRIGHTER = np.round(255 * np.linspace(0, 1, 256) ** 0.8).astype(np.uint8)  # dark clothes stand on a dark background
+_DEPTH_TABLE = depth_colours(np.linspace(0, 1, 256))[:, None]
 _MOST_DOTS = 6000  # in a frame of a thinned cloud: on its grid, and again on its outlines
 _OUTLINE_STEP = 300  # millimetres between an outline and its background
 
@@ -112,7 +114,7 @@ class LitColours:
 
 @dataclass(frozen=True, eq=False)
 class DistanceColours:
-    """Warm where near to the sensor and cool where far, and lit."""
+    """Light where near to the sensor and dark where far, and lit."""
 
     near: float  # millimetres
     far: float
@@ -120,7 +122,7 @@ class DistanceColours:
     def colours(self, film: DepthFilm, frame: int) -> np.ndarray:
         cv2 = opencv()
         shares = (film.depth[frame].astype(np.float32) - self.near) * (255 / (self.far - self.near))
-        picture = cv2.applyColorMap(np.clip(shares, 0, 255).astype(np.uint8), _NEAR_TO_FAR)
+        picture = cv2.applyColorMap(np.clip(shares, 0, 255).astype(np.uint8), _DEPTH_TABLE)
         return _lit(picture, film.light(frame), 0.75)
 
 
@@ -132,16 +134,6 @@ class PointCloud:
     colouring: Colouring
     caption: str  # what the points and their colours are
     rendered: bool = False
-
-
-def _ramp(*stops: tuple[int, int, int]) -> np.ndarray:
-    """Give a table (256, 1, 3) that runs evenly through these colours."""
-    places = np.linspace(0, 255, len(stops))
-    channels = [np.interp(np.arange(256), places, channel) for channel in np.transpose(stops)]
-    return np.stack(channels, -1).astype(np.uint8)[:, None]
-
-
-_NEAR_TO_FAR = _ramp((255, 226, 170), (240, 170, 140), (130, 190, 200), (96, 136, 200), (96, 96, 160))
 
 
 def _lit(picture: np.ndarray, light: np.ndarray, shadow: float) -> np.ndarray:

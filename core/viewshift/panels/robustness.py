@@ -167,4 +167,5 @@ def _scene(clip: Clip, skeleton: Skeleton, room: Rigid, frames: int, caption: st
     joints = np.where(skeleton.present[..., None, None], room(skeleton.joints), np.nan)
     shown = np.arange(frames) * skeleton.frames // frames
     inferred = None if skeleton.inferred is None else skeleton.inferred[shown]
-    return Scene3D(Bodies(joints[shown], skeleton.layout, likely_ghosts(clip, skeleton), inferred=inferred), caption)
+    bodies = Bodies(joints[shown], skeleton.layout, likely_ghosts(clip, skeleton), inferred=inferred)
+    return Scene3D(bodies, caption).plain()  # beside the charts, a hue means a model

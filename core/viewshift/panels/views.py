@@ -7,11 +7,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from viewshift.clip import Clip, Skeleton
-from viewshift.drawing.palette import SERIES
+from viewshift.drawing.palette import AXES
 from viewshift.errors import UserError
 from viewshift.geometry.floor import ANKLE_HEIGHT, level
 from viewshift.geometry.rotations import Rigid
+from viewshift.models.behind_camera import BehindCamera
 from viewshift.models.card import Card
+from viewshift.models.fixed import FixedScheme
 from viewshift.models.labels import has_classes_of, other_classes_note, true_class
 from viewshift.models.model_input import ModelInput
 from viewshift.models.prediction import no_camera_message
@@ -22,14 +24,14 @@ from viewshift.panels.contents import Bodies, Curves, Frustum, Scene3D, Scores, 
 
 TOP = 4
 SCORES = (
-    "The model's probability of each of its likeliest classes, in percent. The clip's label has the amber bar, and "
+    "The model's probability of each of its likeliest classes, in percent. The clip's label has the stronger bar, and "
     "comes last, with its rank, if it is not among them."
 )
 ANGLES = (
-    "Degrees by which the virtual camera is turned from the real one: α tips it down, β takes it round the person, "
+    "Degrees by which the new viewpoint is turned from the real camera: α tips it down, β takes it round the person, "
     "and γ rolls it."
 )
-_PLACE = "Centimetres from the main actor's first body centre to the virtual camera: x right, y up, z away."
+_PLACE = "Centimetres from the main actor's first body centre to the new viewpoint: x right, y up, z away."
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,6 +43,17 @@ class AdaptedTake:
     results: Sequence[ViewAdaptation]
     model: Model
     about: str  # the model's name, and what it was trained on
+
+    @property
+    def scheme(self) -> str:
+        """The name of the fixed scheme that chose the viewpoint. It is empty if a model did."""
+        camera = self.model.camera if isinstance(self.model, BehindCamera) else self.model
+        return camera.name if isinstance(camera, FixedScheme) else ""
+
+    @property
+    def viewpoint(self) -> str:
+        """What the chosen viewpoint is called. Only a learned one is a virtual camera."""
+        return "fixed viewpoint" if self.scheme else "virtual camera"
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,9 +85,7 @@ def has_classifier(views: Views) -> bool:
 
 def no_views(message: str) -> Views:
     """Put a message in place of the skeleton."""
-    return Views(
-        Scene3D(message=message), Scene3D(message="Nothing to transform."), scores=Scores(caption="No scores.")
-    )
+    return Views(Scene3D(message=message), Scene3D(message=message), scores=Scores(caption=message))
 
 
 def waiting_views(clip: Clip, skeleton: Skeleton, message: str) -> Views:
@@ -92,13 +103,15 @@ def view_panels(take: AdaptedTake, other_classes: bool = False) -> Views:
         scores = score_panel(clip, result.scores, result.classes, take.model.card, other_classes)
     else:
         scores = NoClassifier(caption=f"{take.model.name} has no classifier.")
+    caption = f"as {take.scheme} places it" if take.scheme else "as the virtual camera sees it"
     return Views(
         before_scene(clip, take.skeletons, result),
-        Scene3D(_bodies(clip, take.skeletons, joints), "as the virtual camera sees it"),
-        Curves("Rotation, °", ANGLES, ("α", "β", "γ"), np.degrees(result.angles), SERIES[:3], 30),
-        Curves("Translation, cm", _PLACE, ("x", "y", "z"), 100 * result.translation, SERIES[:3], 20),
+        Scene3D(_bodies(clip, take.skeletons, joints), caption),
+        Curves("Rotation, °", ANGLES, ("α", "β", "γ"), np.degrees(result.angles), AXES, 30),
+        Curves("Translation, cm", _PLACE, ("x", "y", "z"), 100 * result.translation, AXES, 20),
         scores,
         take.about,
+        take.viewpoint,
     )
 
 

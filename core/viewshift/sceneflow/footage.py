@@ -23,6 +23,9 @@ class Footage:
     intrinsics: Intrinsics = field(default_factory=Intrinsics)  # of the whole picture that `box` is cut from
     view: int | None = None  # index into VIEWS
     rendered: bool = False  # the studio made it from a skeleton, and no sensor recorded it
+    posed_by: int | None = (
+        None  # the camera whose skeleton that is, if it was rendered just now and not read from files
+    )
 
 
 def spans(frames: int, gap: int) -> tuple[np.ndarray, int]:

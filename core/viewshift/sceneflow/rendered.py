@@ -1,4 +1,4 @@
-"""Footage from the studio, whose flow is exact."""
+"""Footage from the studio, whose flow is exact for the mannequin, and so includes the body tracker's jitter."""
 
 import numpy as np
 
@@ -38,4 +38,5 @@ def _render(rig: SensorRig, sensor: Sensor, size: int, gap: int, colour: bool) -
         intrinsics=sensor.intrinsics,
         view=view_of(seen),
         rendered=True,
+        posed_by=rig.source_camera,
     )

@@ -44,7 +44,7 @@ def solved(
 
 
 def stored(path: Path, frames: int, box: Box) -> np.ndarray:
-    """Read the exact flow that the studio wrote beside a clip, as patch means within `box`."""
+    """Read the mannequin's flow that the studio wrote beside a clip, as patch means within `box`."""
     try:
         with np.load(path) as arrays:
             flow = arrays["flow"]

@@ -62,10 +62,16 @@ def room_scene(answers: Answers) -> Scene3D:
         scene = shown_cloud(answers).scene or scene
     through = answers.request.view_state.through
     if through == FLIGHT and any(frustum.learned for frustum in scene.frusta):
-        return replace(scene, caption=f"{scene.caption}, from the real camera to the learned one")
-    if any(frustum.name == through for frustum in scene.frusta):
-        return replace(scene, caption=f"{scene.caption}, through the camera {through}")
+        return replace(scene, caption=f"{scene.caption}, from the real camera to the {placed_as(scene)} one")
+    for frustum in scene.frusta:
+        if frustum.name == through:
+            return replace(scene, caption=f"{scene.caption}, through the camera {frustum.label}")
     return scene
+
+
+def placed_as(room: Scene3D) -> str:
+    """Give the word for the room's cameras that are not real: "learned", or "fixed" if a scheme placed them."""
+    return "fixed" if any(frustum.scheme for frustum in room.frusta) else "learned"
 
 
 def _recorded_cloud(answers: Answers) -> RoomCloud:
@@ -75,7 +81,7 @@ def _recorded_cloud(answers: Answers) -> RoomCloud:
 
 def _cells(answers: Answers) -> list[Cell]:
     scene = room_scene(answers)
-    title = f"The real and the learned cameras in {scene.caption}" if scene.caption else ""
+    title = f"The real and the {placed_as(scene)} cameras in {scene.caption}" if scene.caption else ""
     if not any(frustum.learned for frustum in scene.frusta):
         title = scene.caption[:1].upper() + scene.caption[1:]
     room = Cell(scene, title, cloud=_recorded_cloud(answers).cloud)

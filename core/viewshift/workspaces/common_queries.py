@@ -7,8 +7,8 @@ from dataclasses import replace
 from viewshift.clip import Clip
 from viewshift.data.checks import out_of_step
 from viewshift.panels import builders
-from viewshift.panels.camera_pictures import camera_panels, columns
-from viewshift.panels.contents import Cameras, Flows, Picture, Scene3D, Views
+from viewshift.panels.camera_pictures import camera_panels, unfilled
+from viewshift.panels.contents import Cameras, Flows, Scene3D, Views
 from viewshift.panels.flows import FlowRun, flow_panels, no_flows
 from viewshift.panels.views import no_views, waiting_views
 from viewshift.progress import Progress
@@ -18,6 +18,8 @@ from viewshift.workspaces.view_state import ModelRole
 
 def blank_views(clip: Clip, message: str) -> Views:
     """Make the before and after panels with only a message in them."""
+    if not clip.has("skeleton"):
+        return no_views("The virtual camera and the class scores need a skeleton, which this clip lacks.")
     if message == LOADING:
         return Views(Scene3D(message=LOADING), Scene3D(message=LOADING))
     return no_views(message)
@@ -55,7 +57,7 @@ def flow_runs(
     state = request.view_state
     model = request.model(role)
     runs = builders.flows(
-        request.clip, model, state.depth, state.virtual_source, progress, swapped, with_parts, state.other_classes
+        request.clip, model, state.depth, state.studio_source, progress, swapped, with_parts, state.other_classes
     )
     for run in runs:
         if request.wants_preview or run.predicted is not None:
@@ -82,7 +84,7 @@ def flow_query(role: ModelRole) -> Query[Flows]:
         models=(role,),
         depends=lambda request: (
             request.view_state.depth,
-            request.view_state.virtual_source,
+            request.view_state.studio_source,
             request.view_state.other_classes,
         ),
         heavy=True,
@@ -100,7 +102,7 @@ FLOW_PANELS = flow_query("flow_model")
 CAMERA_PICTURES: Query[Cameras] = Query(
     "camera pictures",
     _camera_pictures,
-    blank=lambda clip, message: Cameras(dict.fromkeys(columns(clip), Picture(message=message))),
+    blank=lambda clip, message: Cameras(unfilled(clip, message)),
     frames=lambda cameras: max(map(len, cameras.pictures.values())),
     depends=lambda request: (request.view_state.kind, request.view_state.whole),
     heavy=True,

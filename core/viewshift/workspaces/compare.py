@@ -18,7 +18,7 @@ from viewshift.workspaces.workspace import Workspace
 OTHER_VIEW_PANELS = view_query("other_view_model", may_add_other_cameras=False)
 OTHER_FLOW_PANELS = flow_query("other_flow_model")
 FLOW_ROWS = ("True flow", "A", "B")
-_INKS = ("lens", "series 4")  # of A and B
+_INKS = ("lens", "deep lens")  # of A and B. The other hues are the sides' and the runs'
 
 
 def _queries(state: ViewState) -> list[AnyQuery]:
@@ -98,4 +98,8 @@ def _models(answers: Answers) -> list[str]:
     return [f"{letter} is {model}" for letter, model in zip("AB", compared_models(answers), strict=True) if model]
 
 
-COMPARE = Workspace("compare", "How do two models differ?", _queries, _cells, _models)
+def _remarks(answers: Answers) -> Sequence[str]:
+    return () if answers.request.view_state.subject == "view" else answers[FLOW_PANELS].notes
+
+
+COMPARE = Workspace("compare", "How do two models differ?", _queries, _cells, _models, _remarks)

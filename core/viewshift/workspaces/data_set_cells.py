@@ -4,7 +4,7 @@ from dataclasses import replace
 from functools import lru_cache
 
 from viewshift.evaluation.data_set_inference import DataSetResults
-from viewshift.panels.contents import Views
+from viewshift.panels.contents import Scene3D, Views
 from viewshift.panels.data_set_charts import Charts, NoChart, charts, no_charts
 from viewshift.panels.sheets import Cell, across, down
 from viewshift.panels.views import has_camera
@@ -20,13 +20,18 @@ def data_set_cells(results: DataSetResults | str, views: Views | None, state: Vi
         if shown:
             parts.append((down(*shown, weights=(1, 2)[: len(shown)]), 5))
     if views is not None and len(views.before):
-        scenes = [Cell(replace(views.before, frusta=()), "The clip")]
+        scenes = [Cell(clip_scene(views.before), "The clip")]
         if has_camera(views):
-            scenes.append(Cell(replace(views.after, frusta=()), "After"))
+            scenes.append(Cell(clip_scene(views.after), "After"))
         parts.append((down(*scenes), 2))
     if not parts:
         return []
     return across(*(cells for cells, _ in parts), weights=[weight for _, weight in parts])
+
+
+def clip_scene(scene: Scene3D) -> Scene3D:
+    """Prepare a scene of the open clip to stand beside the charts, where a hue means a group of clips."""
+    return replace(scene, frusta=()).plain()
 
 
 def data_set_models(results: DataSetResults | str, views: Views | None) -> list[str]:

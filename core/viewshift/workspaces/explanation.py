@@ -15,8 +15,8 @@ from viewshift.workspaces.workspace import Workspace
 def _explain(request: Request, progress: Progress) -> Iterator[ExplanationPanels]:
     clip = request.clip
     model = view_model(request.model("view_model"), clip, clip.bodies())
-    state = request.view_state
-    yield from explanation_panels(model, clip, state.explained, state.other_classes, progress, request.wants_preview)
+    explained = request.view_state.explained
+    yield from explanation_panels(model, clip, explained, request.follows_any_class, progress, request.wants_preview)
 
 
 EXPLANATION_PANELS: Query[ExplanationPanels] = Query(
@@ -24,7 +24,7 @@ EXPLANATION_PANELS: Query[ExplanationPanels] = Query(
     _explain,
     blank=lambda _, message: ExplanationPanels(Scene3D(message=message)),
     models=("view_model",),
-    depends=lambda request: (request.view_state.explained, request.view_state.other_classes),
+    depends=lambda request: (request.view_state.explained, request.follows_any_class),
     heavy=True,
 )
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from viewshift.panels.body_parts import PART_INKS, VELOCITY_INK
+from viewshift.panels.body_parts import PART_INKS
 from viewshift.panels.contents import Flows, Picture, Scene3D
 from viewshift.panels.flow_error import PREDICTED_INK, TRUE_INK, FlowErrorPanels, flow_error_panels
 from viewshift.panels.flows import flow_panels, no_flows
@@ -41,7 +41,7 @@ FLOW_ERRORS: Query[TakeFlowErrors] = Query(
     blank=lambda clip, message: TakeFlowErrors(no_flows(clip, message), {}),
     frames=lambda errors: flow_frames(errors.flows),
     models=("flow_model",),
-    depends=lambda request: (request.view_state.depth, request.view_state.virtual_source, request.view_state.swapped),
+    depends=lambda request: (request.view_state.depth, request.view_state.studio_source, request.view_state.swapped),
     heavy=True,
 )
 
@@ -104,7 +104,7 @@ def shown_scene(answers: Answers) -> tuple[Scene3D, InkKey]:
     """Give the 3D scene that goes with the colouring, and the key to its arrows: of joints, or of patches."""
     panels = target_panels(answers)
     if panels.joint_scene is not None and shown_colouring(answers) == BODY_PARTS:
-        return panels.joint_scene, InkKey((("joint velocity, from the source", VELOCITY_INK),))
+        return panels.joint_scene, InkKey((("joint velocity, from the source", PREDICTED_INK),))
     return panels.scene, InkKey((("true", TRUE_INK), ("predicted", PREDICTED_INK)))
 
 
@@ -144,7 +144,7 @@ def _remarks(answers: Answers) -> list[str]:
     remark = f"C{camera:03d} from {source}"
     if answers[FLOW_ERRORS].flows.predicted[camera].rendered:
         remark += ", on rendered depth"
-    return [remark]
+    return [remark, *answers[FLOW_ERRORS].flows.notes]
 
 
 FLOW_ERROR = Workspace(

@@ -53,6 +53,12 @@ def _models(answers: Answers) -> list[str]:
     return models
 
 
+def _remarks(answers: Answers) -> list[str]:
+    no_flow = answers.why_unavailable(FLOW_PANELS)
+    of_flow = [no_flow] if no_flow else answers[FLOW_PANELS].notes
+    return [*of_flow, answers.why_unavailable(VIEW_PANELS)]
+
+
 def _before_after_cells(answers: Answers) -> list[Cell]:
     views = answers[VIEW_PANELS]
     return scene_cells([[("Before", replace(views.before, frusta=())), ("After", views.after)]])
@@ -64,7 +70,7 @@ OVERVIEW = Workspace(
     queries=lambda state: [VIEW_PANELS, CAMERA_PICTURES, FLOW_PANELS],
     cells=_cells,
     models=_models,
-    remarks=lambda answers: [answers.why_unavailable(FLOW_PANELS), answers.why_unavailable(VIEW_PANELS)],
+    remarks=_remarks,
 )
 BEFORE_AFTER = Workspace(
     "before-after",
@@ -79,5 +85,6 @@ FLOW = Workspace(
     queries=lambda state: [CAMERA_PICTURES, FLOW_PANELS],
     cells=lambda answers: _flow_cells(answers, wide=True),
     models=lambda answers: [answers[FLOW_PANELS].model],
+    remarks=lambda answers: answers[FLOW_PANELS].notes,
     has_3d_views=False,
 )

@@ -35,7 +35,7 @@ class Request:
     @property
     def source_camera(self) -> int:
         """The number of the camera that the flow is predicted from."""
-        return self.view_state.virtual_source or self.clip.camera or 1
+        return self.view_state.studio_source or self.clip.camera or 1
 
     @property
     def follows_any_class(self) -> bool:

@@ -16,8 +16,8 @@ from viewshift.panels.contents import Scene3D
 from viewshift.panels.robustness import ChangedClip, changed_clip
 from viewshift.panels.sheets import Cell
 from viewshift.progress import Progress, tracked
-from viewshift.workspaces.common_cells import scene_cells
 from viewshift.workspaces.query import LOADING, Answers, Query, Request
+from viewshift.workspaces.robustness_cells import robustness_cells, robustness_remarks
 from viewshift.workspaces.view_state import ModelRole, ViewState
 from viewshift.workspaces.workspace import Workspace
 
@@ -96,16 +96,24 @@ CHANGED_CLIP: Query[ChangedClip] = Query(
 )
 
 
+def _result(answers: Answers) -> Robustness | str:
+    return answers.why_unavailable(ROBUSTNESS_TEST) or answers[ROBUSTNESS_TEST]
+
+
 def _cells(answers: Answers) -> list[Cell]:
-    shown = answers[CHANGED_CLIP]
-    return scene_cells([[("", shown.recorded), ("", shown.changed)]])
+    return robustness_cells(_result(answers), answers[CHANGED_CLIP], answers.request.view_state.unseen_only)
+
+
+def _remarks(answers: Answers) -> list[str]:
+    of_charts = robustness_remarks(_result(answers), answers.request.view_state.unseen_only)
+    return [*of_charts, *answers[CHANGED_CLIP].answers]
 
 
 ROBUSTNESS = Workspace(
     "robustness",
     "How does it stand up to another view?",
     queries=lambda state: [CHANGED_CLIP, ROBUSTNESS_TEST],
-    cells=_cells,  # the charts do not move, so a film has the clip alone
+    cells=_cells,
     models=lambda answers: answers[CHANGED_CLIP].models,
-    remarks=lambda answers: answers[CHANGED_CLIP].answers,
+    remarks=_remarks,
 )

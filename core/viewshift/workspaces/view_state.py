@@ -2,7 +2,7 @@
 
 from typing import Annotated, Literal, Self, get_args
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import AliasChoices, BaseModel, ConfigDict, Field
 
 from viewshift.models.references import AUTO, FLOW_MODEL, PAPER_FLOW_MODEL
 
@@ -35,7 +35,8 @@ class ViewState(BaseModel):
     overlay: bool = True  # whether the skeleton is drawn over the pictures
     others: bool = False  # whether the overview's 3D views add the skeletons of the take's other cameras
     depth: Literal["auto", "rendered"] = "auto"  # the flow model reads real depth where there is any, or never
-    virtual_source: int | None = None  # a camera that only the studio has, chosen as the source of the flow
+    # A camera that only the studio has, chosen as the source of the flow. Released sessions have the second key.
+    studio_source: int | None = Field(default=None, validation_alias=AliasChoices("studio_source", "virtual_source"))
     through: str = ""  # the camera that Cameras looks through, by name; FLIGHT flies from the real to the learned one
     pins: tuple[_Pin, ...] = Field(default=(), max_length=MOST_PINS)
     hold_pins: bool = False  # whether each pinned clip stays at the frame at which it was pinned
@@ -65,4 +66,4 @@ class ViewState(BaseModel):
 
     def for_another_clip(self) -> Self:
         """Copy this state without the settings that make sense for one clip only."""
-        return self.changed(virtual_source=None, depth="auto", angles=None, swapped="", explained="")
+        return self.changed(studio_source=None, depth="auto", angles=None, swapped="", explained="")

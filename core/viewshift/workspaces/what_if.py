@@ -21,7 +21,9 @@ _MOST_SWEEPS = 6
 
 def _turned_views(request: Request, _: Progress) -> Iterator[Views]:
     state = request.view_state
-    yield builders.what_if(request.clip, request.model("view_model"), state.turn, state.angles, state.other_classes)
+    yield builders.what_if(
+        request.clip, request.model("view_model"), state.turn, state.angles, request.follows_any_class
+    )
 
 
 def _sweeps(request: Request, progress: Progress) -> Iterator[list[ViewpointSweep] | str]:
@@ -51,7 +53,7 @@ TURNED_VIEWS: Query[Views] = Query(
     blank_views,
     frames=lambda views: len(views.before),
     models=("view_model",),
-    depends=lambda request: (request.view_state.turn, request.view_state.angles, request.view_state.other_classes),
+    depends=lambda request: (request.view_state.turn, request.view_state.angles, request.follows_any_class),
     live=True,
 )
 SWEEPS: Query[list[ViewpointSweep] | str] = Query(  # or why there are none

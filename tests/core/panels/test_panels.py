@@ -38,7 +38,7 @@ def test_a_bad_file_is_named_and_the_other_modalities_play(studio_folder, tmp_pa
 def test_infrared_alone_plays(studio_folder, tmp_path):
     shutil.copy(next(studio_folder.glob("*/*_rgb.avi")), tmp_path / "S001C001P001R001A001_ir.avi")
     pictures = camera_panels(viewshift.open(tmp_path).clips[0]).pictures
-    assert (pictures[1].caption, len(pictures[1])) == ("infrared", 8) and "No file" in pictures[2].message
+    assert (pictures[1].caption, len(pictures[1])) == ("infrared", 8) and "its own files" in pictures[2].message
 
 
 @pytest.mark.parametrize(("action", "faint"), [(23, True), (55, False)])
