@@ -23,12 +23,15 @@ from viewshift.export.video.shots import clip_shot, write_film
 from viewshift.geometry.cameras import Intrinsics
 from viewshift.geometry.rotations import Rigid, yaw
 from viewshift.panels.contents import Curves, Frustum, Picture, Scene3D
+from viewshift.panels.data_set_charts import Chart
 from viewshift.panels.in_between import scene_at, values_at
 from viewshift.panels.point_cloud import DepthFilm
 from viewshift.panels.sheets import Cell, FlowKey, Sheet, down
 from viewshift.workspaces.agreement import AGREEMENT
+from viewshift.workspaces.data_set import DATA_SET
 from viewshift.workspaces.overview import BEFORE_AFTER
 from viewshift.workspaces.query import ComputedAnswers, Request
+from viewshift.workspaces.robustness import ROBUSTNESS
 from viewshift.workspaces.view_state import ViewState
 from viewshift.workspaces.without_paths import without_paths
 
@@ -126,6 +129,14 @@ def test_a_held_pin_stays_at_its_frame(take):
         return AGREEMENT.sheet(ComputedAnswers(Request(take, take.clips[0], state))).cells[1].panel.bodies.points
 
     assert pinned(hold_pins=True) == pytest.approx(pinned()[7:8])
+
+
+@pytest.mark.parametrize(("layout", "words"), [(DATA_SET, "Learned angle by real view"), (ROBUSTNESS, "95% intervals")])
+def test_a_workspace_of_charts_is_filmed_with_them(layout, words, take):
+    sheet = film_sheet(layout, take, take.clips[0], {}, FilmSettings())
+    written = " ".join(texts(Film(sheet, (1280, 720), FilmSettings()).page(0)))
+    titles = [cell.panel.title for cell in sheet.cells if isinstance(cell.panel, Chart)]
+    assert len(titles) >= 2 and all(title in written for title in titles) and words in written and len(sheet) == 12
 
 
 def test_a_gif_keeps_the_colours_of_the_flow_legend(tmp_path):
