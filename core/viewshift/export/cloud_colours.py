@@ -19,4 +19,5 @@ def cloud_colours(cloud: PointCloud, frame: int, hide_faces: bool) -> np.ndarray
     if not (hide_faces and isinstance(colouring, RecordedColours) and colouring.faces):
         return colours
     frames = np.broadcast_to(colours, (frame + 1, *colours.shape))
-    return faceless(Picture(frames, bodies=colouring.bodies, faces=True, located=bool(colouring.bodies)), frame)
+    picture = Picture(frames, bodies=colouring.bodies, faces=True, located=bool(colouring.bodies))
+    return faceless(picture, frame, keep_held=False)  # these colours are brightened and lit, and of one frame

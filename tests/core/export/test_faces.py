@@ -12,6 +12,9 @@ from viewshift.panels.camera_pictures import camera_picture
 from viewshift.panels.contents import Bodies, Picture
 
 NAME = "S001C001P001R001A008"
+PALE = (224, 172, 140)
+GREY = (150, 150, 150)
+BLUE = (120, 150, 200)
 
 
 def film_noise(folder, frames, size=(480, 270)):
@@ -60,16 +63,23 @@ def test_colour_that_is_aligned_to_depth_has_the_skeleton_where_depth_has_it(tmp
 
 
 @pytest.mark.parametrize(
-    ("skin", "keeps_cup"),
-    [((224, 172, 140), True), ((110, 70, 50), True), ((150, 150, 150), False), ((120, 150, 200), False)],
+    ("before", "skin", "keeps_cup"),
+    [
+        (PALE, PALE, True),
+        ((110, 70, 50), (110, 70, 50), True),
+        (GREY, GREY, False),
+        (BLUE, BLUE, False),
+        (PALE, BLUE, False),  # the light changes
+        ((50, 35, 25), GREY, False),  # the head turns round, from its hair to a face in cold light
+    ],
 )
-def test_a_cup_before_the_face_is_kept_only_if_colour_tells_them_apart(skin, keeps_cup):
+def test_a_cup_before_the_face_is_kept_only_if_colour_tells_them_apart(before, skin, keeps_cup):
     points = makers.person(2, stride=0)[:, None, :, :2]
     points = 0.5 + (points - points[0, 0, NTU25.centre]) * [0.4, -0.4]
     x, y = (320 * points[0, 0, NTU25.head]).astype(int)
     points[1, 0, NTU25.hands[1]] = np.array([x + 6, y + 8]) / 320
     frames = np.full((2, 320, 320, 3), 40, np.uint8)
-    frames[:, y - 16 : y + 16, x - 12 : x + 12] = skin
+    frames[:, y - 16 : y + 16, x - 12 : x + 12] = np.reshape([before, skin], (2, 1, 1, 3))
     frames[:, y - 6 : y - 3, x - 2 : x + 2] = 255  # an eye
     cup = (1, slice(y + 2, y + 16), slice(x, x + 14))
     frames[cup] = (20, 120, 240)
