@@ -85,4 +85,7 @@ def _class_names(classes: Classes) -> tuple[str, ...]:
     path = typed_path(os.fspath(classes))
     if not path.is_file():
         raise BadFile(path, f"no such file of class names, and not one of {', '.join(KNOWN_CLASSES)}")
-    return tuple(line.strip() for line in read_text(path).splitlines() if line.strip())
+    names = tuple(line.strip() for line in read_text(path).splitlines() if line.strip())
+    if len(names) < 2:
+        raise BadFile(path, "must name two or more classes, each on a line of its own")
+    return names

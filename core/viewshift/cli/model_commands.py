@@ -17,6 +17,7 @@ from viewshift.cli.console import (
 from viewshift.cli.options import ClipName, Data, Device, Json, ModelName, Out, Paths
 from viewshift.data.catalogue import Problem, open_catalogue
 from viewshift.errors import BadFile
+from viewshift.evaluation.robustness.report import clip_count
 from viewshift.files import refuse_inside, typed_path
 from viewshift.models import spelling
 from viewshift.models.references import load_model
@@ -43,7 +44,7 @@ def predict(
 
         with ProgressBars() as bars:
             outcome = predict_all(loaded, catalogue, out, clip, overwrite, bars, with_importance=explain)
-    done = f"Wrote {len(outcome.written)} clips to {out}, by {loaded.name}"
+    done = f"Wrote {clip_count(len(outcome.written))} to {out}, by {loaded.name}"
     if loaded.card:
         done += f" ({loaded.card.provenance})"
     report_outcome(outcome, done, as_json, model=loaded.identity)
@@ -96,7 +97,8 @@ def _print_evaluation(result: dict[str, Any]) -> None:
         more = ", ".join(f"{key.replace('_', ' ')} {_number(value)}" for key, value in others.items())
         numbers = (f"{figure[key]:.{5 if name.endswith('loss') else 3}f}" for key in ("value", "baseline"))
         rows.append([name.replace("_", " "), *numbers, figure["baseline_is"], more])
-    print_table(rows)
+    if result["figures"]:
+        print_table(rows)
     if "per_class" in result:
         print()
         print_table([["class", "accuracy"], *([name, f"{share:.3f}"] for name, share in result["per_class"].items())])

@@ -16,7 +16,7 @@ from viewshift.clip import VIEWS, Clip
 from viewshift.data.catalogue import Problem
 from viewshift.errors import Unfit, UserError
 from viewshift.evaluation.clip_measures import ClipMeasurer, ClipRow, take_key
-from viewshift.evaluation.leakage import joints_tell, may_share, published_side, seen_through_studio
+from viewshift.evaluation.leakage import joints_tell, may_share, published_side, seen_clips, seen_through_studio
 from viewshift.models.behind_camera import BehindCamera
 from viewshift.models.card import Card
 from viewshift.models.labels import other_classes_note, true_class
@@ -102,6 +102,9 @@ def infer_data_set(clips: Sequence[Clip], reference: ModelReference, progress: P
     elif (side := published_side(model, clips)) is not None:
         results.seen[:] = [clip in side for clip in clips]
         results.traced = True
+    elif model.stored and model.training:
+        seen = seen_clips(model.training, clips, clips, progress)
+        results.seen[:] = [clip in seen for clip in clips]
     if isinstance(model, BehindCamera) and model.camera.training and may_share(model.camera.training, clips[0]):
         results.traced = False  # `seen` has the classifier's training clips, and not the camera's
     measurer = ClipMeasurer(model)

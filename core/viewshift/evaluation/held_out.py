@@ -92,6 +92,8 @@ def trained_on(
         return leakage.Copies(set(), "")
     if model.training is None:
         return leakage.Copies(set(), "the model does not say what it was trained on")
+    if not model.card and model.training.protocol == NO_PROTOCOL and leakage.may_share(model.training, clips[0]):
+        return leakage.Copies(set(), "the model does not say which split it was trained on")
     side = leakage.published_side(model, clips)
     if side is not None:
         return leakage.Copies(side.intersection(test), "")

@@ -11,7 +11,7 @@ from viewshift.data.formats.ntu import NTU
 from viewshift.data.reading import read_bodies
 from viewshift.errors import UserError
 from viewshift.models.card import NO_PROTOCOL, Training
-from viewshift.models.protocols import Model
+from viewshift.models.protocols import Model, can_adapt
 from viewshift.progress import Progress, silent, tracked
 
 _EXACT_DIGITS = 12  # of a `Skeleton.fingerprint`; a `shape_fingerprint` has more
@@ -171,7 +171,9 @@ def protocol_in(training: Training, clips: Sequence[Clip]) -> str:
 def published_side(model: Model, clips: Sequence[Clip]) -> set[Clip] | None:
     """Find an imported classifier's training clips by the published split that it names. None if that cannot tell."""
     training = model.training
-    if model.card or model.stored or training is None or training.protocol == NO_PROTOCOL:
+    if model.card or training is None or training.protocol == NO_PROTOCOL:
+        return None
+    if model.stored and (training.clips or can_adapt(model)):  # of viewshift's own model, or of a pair with one
         return None
     if any(clip.dataset.key != training.dataset for clip in clips):
         return None

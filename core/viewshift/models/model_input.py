@@ -52,7 +52,8 @@ class ModelInput:
 
         The clip has no skeleton file, as a model that read it would seem to be untouched by any change.
         """
-        files = {modality: path for modality, path in self.clip.files.items() if modality != "skeleton"}
+        files = dict(self.clip.files)
+        files.pop("skeleton", None)
         return ModelInput(replace(self.clip, files=files, read_skeleton=partial(replace, skeleton)), skeleton)
 
 

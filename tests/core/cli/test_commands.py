@@ -38,7 +38,7 @@ def test_predict_writes_the_documented_arrays_and_goes_past_a_bad_clip(cli, data
         with np.load(tmp_path / model / f"{GOOD}.npz", allow_pickle=False) as result:
             assert dict(result).keys() >= names | {"version", "model"} and str(result["model"]).startswith(model)
     again = ("predict", data, "--model", "nucla-va", "-o", tmp_path / "nucla-va")
-    assert "Wrote 1 clips" in cli(*again, "--overwrite", "--clip", GOOD.lower())
+    assert "Wrote 1 clip to" in cli(*again, "--overwrite", "--clip", GOOD.lower())
 
 
 def test_train_then_evaluate_with_copies_found(cli, tmp_path):

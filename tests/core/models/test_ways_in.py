@@ -11,9 +11,12 @@ import makers
 import viewshift
 from stubs import JointReader, Scorer, Turner
 from viewshift.classifiers.describing import new_card
+from viewshift.data.catalogue import Catalogue
 from viewshift.data.formats.ntu import NTU
 from viewshift.errors import UserError
+from viewshift.evaluation.data_set_inference import infer_data_set
 from viewshift.evaluation.evaluate import evaluate
+from viewshift.evaluation.prediction_folder import predict_all
 from viewshift.geometry.layouts import KINECT20
 from viewshift.geometry.rotations import yaw
 from viewshift.models import ntu_test_order, spelling
@@ -24,6 +27,7 @@ from viewshift.models.references import describe, is_model_path, loaded
 from viewshift.models.user_code import NotRun, likely_names
 from viewshift.panels import builders
 from viewshift.panels.views import score_panel
+from viewshift.progress import silent
 from viewshift.session_file import SessionFile, read_saved, write_saved
 from viewshift.workspaces.view_state import ViewState
 
@@ -64,6 +68,12 @@ def pickled(path, answers, protocol=4):
     rows = 5 * np.eye(60, dtype=np.float32) - 1
     path.write_bytes(pickle.dumps({name: rows[answer] for name, answer in answers.items()}, protocol))
     return path
+
+
+def imported(classes, protocol):
+    """An imported classifier that scores all classes alike."""
+    card = new_card("m", classes=classes, convention="ctr-gcn", protocol=protocol)
+    return ImportedClassifier(lambda joints: (np.zeros((len(joints), len(card.classes))),) * 2, card, "hash")
 
 
 def test_a_python_file_is_evaluated_without_spoiling_the_json(code, cli):
@@ -278,13 +288,13 @@ def test_a_model_that_reads_the_file_does_not_seem_untouched_by_changes(ntu, cli
 
 
 def test_an_import_is_tested_on_the_array_that_is_named_after_its_split(tmp_path):
-    card = new_card("m", classes="ntu60", convention="ctr-gcn", protocol="ntu60-xsub")
-    model = ImportedClassifier(lambda joints: (np.zeros((len(joints), 60)),) * 2, card, "hash")
+    model = imported("ntu60", "ntu60-xsub")
     rows = [(makers.person(5, seed=label), label) for label in (7, 3, 5)]
     for name in ("NTU60_CS.npz", "NTU60_CV.npz"):
         makers.write_ntu_npz(tmp_path / name, rows[:1], rows[1:])
     result = evaluate(model, viewshift.open(tmp_path / "NTU60_CS.npz"))
     assert (result["clips"], result["copies"], result["copies_unknown"]) == (2, [], None)
+    assert "imported, trained on" in result["notes"][0]
     with pytest.raises(UserError, match="cannot split"):
         evaluate(model, viewshift.open(tmp_path / "NTU60_CV.npz"))
 
@@ -296,3 +306,36 @@ def test_a_figure_of_a_python_file_is_not_drawn_again_by_running_it(code, cli, t
     code.with_name("ran").unlink()
     assert "give a model with --model" in cli("figure", "old.svg", "demo", "-o", "new.svg", status=2)
     assert not code.with_name("ran").exists()
+
+
+@pytest.mark.parametrize("camera", [None, "nucla-va"])
+def test_a_data_set_knows_the_training_clips_of_predictions_and_doubts_those_of_a_camera(tmp_path, camera):
+    for seed, name in enumerate(("a01_s01_e00_v01", "a01_s02_e00_v03")):
+        makers.write_nucla(tmp_path / "data", name, makers.person(8, seed=seed, layout=KINECT20))
+    data = viewshift.open(tmp_path / "data")
+    model = imported("nucla", "nucla-view3")
+    if camera:
+        model = BehindCamera.of(model, loaded(camera))
+    predict_all(model, data, tmp_path / "out")
+    for reference in (model, str(tmp_path / "out")):
+        *_, results = infer_data_set(data.clips, reference, silent)
+        assert results.seen.tolist() == [True, False] and results.traced == (camera is None)
+
+
+def test_an_import_is_told_the_rate_of_a_clip(demo):
+    lengths = []
+
+    def network(joints):
+        lengths.append(joints.any((2, 3, 4)).sum())
+        return np.zeros((1, 60)), np.zeros((1, 0))
+
+    model = ImportedClassifier(network, new_card("m", classes="ntu60", convention="st-gcn"), "hash")
+    clip = demo.clips[0]
+    for fps in (30, 15):
+        model.predict(replace(clip, dataset=replace(clip.dataset, fps=fps)))
+    assert lengths == [clip.skeleton().frames, 2 * clip.skeleton().frames]
+
+
+def test_an_imports_accuracy_on_turned_data_says_so(ntu):
+    turned = Catalogue([replace(clip, aligned=True) for clip in viewshift.open(ntu)])
+    assert "already centred and turned" in evaluate(imported("ntu60", "ntu60-xview"), turned)["notes"][-1]

@@ -43,6 +43,8 @@ def skeleton_metrics(
         answers = _answers(model.classify, labelled, skeletons, unusable, progress)
         if answers:
             result |= accuracy({clip: answer.top_class for clip, answer in answers}, classes, copies)
+            if not model.card and (provenance := answers[0][1].provenance):
+                notes.append(f"The model: {provenance}.")
         for clip in skeletons:
             if not has_one_of(clip, classes):
                 cause = f"{clip.name} is not in the accuracy: it has none of the model's classes ({clip.action})"

@@ -8,6 +8,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from viewshift.clip import Skeleton
+from viewshift.evaluation.explanation_limbs import limbs
 from viewshift.geometry.floor import level
 from viewshift.geometry.layouts import Layout
 from viewshift.geometry.rotations import Rigid, from_angles, yaw
@@ -15,7 +16,6 @@ from viewshift.models.model_input import with_joints
 
 ChangeName = Literal["yaw", "pitch", "roll", "noise", "limb", "frame-rate"]
 Amount = int | str  # degrees, centimetres, the name of a limb, or the step from one kept frame to the next
-_ANCHOR_AND_HINGE = {"arm": ("shoulder", "elbow"), "leg": ("hip", "knee")}
 
 
 @dataclass(frozen=True)
@@ -75,14 +75,9 @@ def main_actor_room(skeleton: Skeleton) -> Rigid:
 
 def limb_joints(layout: Layout, limb: str) -> tuple[int, list[int]]:
     """Find the shoulder or hip that a limb such as "left arm" hangs from, and the joints beyond it."""
-    side, kind = limb.split()
-    in_pair = ("left", "right").index(side)
-    anchor, hinge = (layout.pair(part)[in_pair] for part in _ANCHOR_AND_HINGE[kind])
-    beyond = [hinge]
-    for parent, child in layout.bones:
-        if parent in beyond:
-            beyond.append(child)
-    return anchor, beyond
+    joints = next(one.joints for one in limbs(layout) if one.name == limb)
+    (anchor,) = set(joints) & {*layout.shoulders, *layout.hips}
+    return anchor, [joint for joint in joints if joint != anchor]
 
 
 def _orbited(skeleton: Skeleton, rotation: np.ndarray) -> Skeleton:
