@@ -12,9 +12,11 @@ from pathlib import Path
 import numpy as np
 
 from viewshift.clip import Clip, Modality
+from viewshift.data import folder_names
 from viewshift.data.answers import Answer, Answers
-from viewshift.data.clip_names import PART, Names, part_in, safe_name
+from viewshift.data.clip_names import Names, safe_name
 from viewshift.data.clip_table import NONE, ClipTable, bit
+from viewshift.data.folder_names import Folders
 from viewshift.data.formats import bare, own
 from viewshift.data.worked_out import USUAL_FPS, Group, WorkedOut, spread_over
 
@@ -83,7 +85,7 @@ def grouped(
             for name in sorted(answered.intersection(batch.names)):
                 by_answer[answers.at(batch.folder / name)].append(replace(batch, names=[name]))
         if others:
-            by_answer[answers.at(batch.folder)].append(replace(batch, names=others))
+            by_answer[answers.at(batch.folder)].append(replace(batch, names=others) if answered else batch)
     for answer, alike in by_answer.items():
         sample = tuple(map(bare.joint_file, paths_spread_over(alike, with_those_beside=True)))
         fps = USUAL_FPS if has_ghosts else answer.fps or rate or USUAL_FPS
@@ -99,12 +101,14 @@ def clip_table(listed: Sequence[tuple[Batch, Group]], videos: Videos, taken: Col
     """Make the clips of some files, with names that are not `taken` in lower case. Each is made on first use."""
     counts = [len(batch.names) for batch, _ in listed]
     stems = [list(map(itemgetter(slice(-1 - len(batch.suffix))), batch.names)) for batch, _ in listed]
-    folders = [_folder_names(batch) for batch, _ in listed]
-    classes, labels = _labels(listed, stems, folders)
+    folders = _folders([batch for batch, _ in listed])
+    by_folder = _classes_by_folder(listed, folders)
+    classes, labels = _labels(listed, stems, by_folder)
     rates = sorted({group.fps for _, group in listed})
     datasets = tuple(replace(own.dataset_at(fps, rates, classes), labels_are_guessed=bool(classes)) for fps in rates)
-    names = _clip_names(stems, [words[-1] for words in folders], taken)
-    sides = [_side(words) for words in folders]
+    names = _clip_names(stems, folders, taken)
+    sides = list(map(folder_names.side, folders))
+    performers = list(map(folder_names.performer, folders, by_folder))
     modalities = np.full(len(names), bit("skeleton"))
     starts = np.cumsum([0, *counts])
     for (batch, _), start, own_stems in zip(listed, starts, stems, strict=False):
@@ -126,63 +130,74 @@ def clip_table(listed: Sequence[tuple[Batch, Group]], videos: Videos, taken: Col
             None if labels[row] == NONE else int(labels[row]),
             files,
             source.skeleton,
+            performer=performers[at],
             group=sides[at] or None,
-            split_key=f"{folders[at][-1]}/{path.stem}",
+            split_key=f"{folder_names.of_take(folders[at])}/{path.stem}",
             source=source,
         )
 
     side_column = np.repeat(np.array(sides, str), counts)
     dataset_column = np.repeat([rates.index(group.fps) for _, group in listed], counts)
     unknown = np.full(len(names), NONE)
-    columns = (side_column, dataset_column, modalities, labels, unknown, unknown, unknown)
+    performer_column = np.repeat([NONE if number is None else number for number in performers], counts)
+    columns = (side_column, dataset_column, modalities, labels, performer_column, unknown, unknown)
     return ClipTable(clip, datasets, np.array(names, f"U{max(map(len, names))}"), *columns)
 
 
-def _folder_names(batch: Batch) -> tuple[str, ...]:
-    """Name the folders from the one that was opened down to a batch's own."""
-    top = os.path.basename(os.path.abspath(batch.top))  # noqa: PTH100, PTH119 (it also resolves "..")
-    return top, *batch.folder.parts[len(batch.top.parts) :]
+def _folders(batches: Sequence[Batch]) -> list[Folders]:
+    """Name the folders from the one that was opened down to each batch's own."""
+    tops = {batch.top for batch in batches}
+    names = {top: os.path.basename(os.path.abspath(top)) for top in tops}  # noqa: PTH100, PTH119 (it resolves "..")
+    return [(names[batch.top], *batch.folder.parts[len(batch.top.parts) :]) for batch in batches]
 
 
-def _side(folder_names: Sequence[str]) -> str:
-    """Give the side of the split that the nearest folder named like "train" or "test" stands for, or else ""."""
-    return next((part_in(name) or "" for name in reversed(folder_names) if PART.fullmatch(name)), "")
+def _classes_by_folder(listed: Sequence[tuple[Batch, Group]], folders: Sequence[Folders]) -> list[str]:
+    """Name the class that its folders give to each batch, or "" if they give none."""
+    classes = folder_names.likely_classes(folders, sum(len(batch.names) for batch, _ in listed))
+    for place, (_, group) in enumerate(listed):
+        if group.answer.labels == "folder":
+            classes[place] = folder_names.nearest_class(folders[place])
+        elif group.answer.labels:
+            classes[place] = ""
+    return classes
 
 
 def _labels(
-    listed: Sequence[tuple[Batch, Group]], stems: Sequence[list[str]], folders: Sequence[Sequence[str]]
+    listed: Sequence[tuple[Batch, Group]], stems: Sequence[list[str]], by_folder: Sequence[str]
 ) -> tuple[tuple[str, ...], np.ndarray]:
-    """Give the classes, and each clip's index into them or NONE.
-
-    Unless the user says otherwise, folders are classes if there are several, and they do not hold one clip each.
-    """
-    by_folder = [next((name for name in reversed(words) if not PART.fullmatch(name)), "") for words in folders]
-    is_sorted_by_class = 1 < len(set(by_folder)) < sum(map(len, stems))
-    texts: list[list[str]] = []  # for each batch, one class for all its clips, or one for each
+    """Give the classes, and each clip's index into them or NONE. Names that differ only in case are one class."""
+    texts = []  # each is the class of so many clips in a row
+    counts = []
     for (_, group), own_stems, folder in zip(listed, stems, by_folder, strict=True):
-        source = group.answer.labels or ("folder" if is_sorted_by_class else "none")
-        if source == "name":
-            texts.append([re.sub(r"[\W_]*\d.*", "", stem, flags=re.DOTALL) for stem in own_stems])
+        if group.answer.labels == "name":
+            texts += [re.sub(r"[\W_]*\d.*", "", stem, flags=re.DOTALL) for stem in own_stems]
+            counts += [1] * len(own_stems)
         else:
-            texts.append([folder if source == "folder" else ""])
-    classes = tuple(sorted({text for some in texts for text in some} - {""}))
-    index = {name: number for number, name in enumerate(classes)}
-    numbers = [np.array([index.get(text, NONE) for text in some]) for some in texts]
-    return classes, np.concatenate([np.broadcast_to(some, len(s)) for some, s in zip(numbers, stems, strict=True)])
+            texts.append(folder)
+            counts.append(len(own_stems))
+    spellings = {text.casefold(): text for text in sorted(set(texts) - {""})}
+    classes = tuple(sorted(spellings.values()))
+    index = {name.casefold(): number for number, name in enumerate(classes)}
+    return classes, np.repeat([index.get(text.casefold(), NONE) for text in texts], counts)
 
 
-def _clip_names(stems: Sequence[list[str]], folders: Sequence[str], taken: Collection[str]) -> list[str]:
-    """Name each clip after its file, and after its folder too where several files have one name."""
-    safe = [some if _are_safe(some) else list(map(safe_name, some)) for some in stems]
-    names = list(chain.from_iterable(safe))
+def _clip_names(stems: Sequence[list[str]], folders: Sequence[Folders], taken: Collection[str]) -> list[str]:
+    """Name each clip after its file, and where several files have one name, after its folder or folders too."""
+    names = list(chain.from_iterable(stems))
+    if not _are_safe(names):
+        stems = [some if _are_safe(some) else list(map(safe_name, some)) for some in stems]
+        names = list(chain.from_iterable(stems))
     if _are_distinct(names, taken):
         return names
     repeats = Counter(map(str.lower, names))
-    wanted = []
-    for some, folder in zip(safe, folders, strict=True):
-        start = safe_name(folder)[:40]
-        wanted += [f"{start}_{name}" if repeats[name.lower()] > 1 else name for name in some]
-    return wanted if _are_distinct(wanted, taken) else list(map(Names(taken).fresh, wanted))
+    for depth in (1, 3):
+        names = []
+        for some, above in zip(stems, folders, strict=True):
+            start = safe_name("_".join((above[1:] or above)[-depth:]))[: 40 * depth]
+            names += [f"{start}_{name}" if repeats[name.lower()] > 1 else name for name in some]
+        if _are_distinct(names, taken):
+            return names
+    return list(map(Names(taken).fresh, names))
 
 
 def _are_distinct(names: list[str], taken: Collection[str]) -> bool:

@@ -39,7 +39,7 @@ class Found:
     archives: list[Path] = field(default_factory=list)
     faults: list[BadFile] = field(default_factory=list)
     passed_over: list[BadFile] = field(default_factory=list)  # sound files in a folder that hold no clips
-    visited: set[Path] = field(default_factory=set)  # folders
+    visited: set[str] = field(default_factory=set)  # the real paths of folders
     # Files whose names do not tell their format, by suffix. They are looked into after the walk.
     unsorted: dict[str, list[Batch]] = field(default_factory=lambda: defaultdict(list))
     asked_for: set[Path] = field(default_factory=set)  # files that the user named
@@ -85,7 +85,7 @@ def scan(paths: list[Path], answers: Answers) -> Found:
     for folder, run in groupby(paths, lambda path: path.parent if path.is_file() else None):
         if folder is None:
             for top in run:
-                _walk(top, top, found)
+                _walk(top, top, os.path.realpath(top), found)
         else:
             _add_asked_for(folder, [path.name for path in run], found)
     for batches in found.unsorted.values():
@@ -109,12 +109,11 @@ def _order_collections(paths: list[Path], found: Found) -> None:
     found.collections = {real: found.collections[real] for real in sorted(found.collections, key=order)}
 
 
-def _walk(top: Path, folder: Path, found: Found) -> None:
+def _walk(top: Path, folder: Path, real: str, found: Found) -> None:
     """Scan a folder and those below it. Links are followed, as data sets are often linked from several disks."""
     try:
         if _add_frames(folder, found):
             return
-        real = folder.resolve()
         if real in found.visited:
             return
         found.visited.add(real)
@@ -142,7 +141,8 @@ def _walk(top: Path, folder: Path, found: Found) -> None:
         if name == "__MACOSX":
             continue
         if os.path.isdir(path):  # noqa: PTH112 (pathlib's raises where it may not look)
-            _walk(top, path, found)
+            inner = os.path.realpath(path) if path.is_symlink() else os.path.join(real, name)  # noqa: PTH118
+            _walk(top, path, inner, found)
         elif archives.FILE.fullmatch(name):
             found.archives.append(path)
         elif not converted.LABEL_FILE.fullmatch(name):  # that is read along with its joints
@@ -272,8 +272,10 @@ def _sort_out(batches: list[Batch], found: Found, answers: Answers) -> None:
     others = []
     for batch in batches:
         names, rest = ntu_files.split_by_name(batch.names, batch.suffix)
-        with_ntus_names += [replace(batch, names=names)] if names else []
-        others += [replace(batch, names=rest)] if rest else []
+        if names:
+            with_ntus_names.append(replace(batch, names=names))
+        if rest:
+            others.append(replace(batch, names=rest) if names else batch)
     found.loose += loose_files.grouped(others, rate, answers)
     for batch, group in loose_files.grouped(with_ntus_names, rate, answers, has_ghosts=True):
         found.ntu.add(batch.folder, "skeleton", batch.names, partial(loose_files.source_in, group))

@@ -1,13 +1,17 @@
 """The published ways of splitting each data set, and validation data carved from the training side."""
 
+import filecmp
 import hashlib
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import compress
+from pathlib import Path
 
 import numpy as np
 
 from viewshift.clip import Clip
+from viewshift.data import folder_names
 from viewshift.data.catalogue import Problem
 from viewshift.data.clip_table import NONE, ClipTable
 from viewshift.data.copies import origin
@@ -36,6 +40,21 @@ def _refuse_copies(clips: ClipTable) -> None:
         raise UserError(f"{min(files)} and {others} may hold the same recordings, split differently; open only one")
 
 
+def _refuse_blended_folders(clips: ClipTable) -> None:
+    """Refuse a user's files that are on both sides because several splits were opened, as xsub/ beside xview/."""
+    if not any(dataset.is_users_own for dataset in clips.datasets):
+        return
+    train, test = ({clip.files["skeleton"] for clip in clips.where(clips.group == side)} for side in ("train", "test"))
+    namesakes: dict[tuple[str, ...], list[Path]] = defaultdict(list)
+    for path in train:
+        namesakes[folder_names.around_side(path.parts)[1]].append(path)
+    for path in sorted(test):
+        above, below = folder_names.around_side(path.parts)
+        for other in namesakes.get(below, ()):
+            if folder_names.around_side(other.parts)[0] != above and filecmp.cmp(path, other, shallow=False):
+                raise UserError(f"{other} and {path} are one recording on the sides of two splits; open only one split")
+
+
 def _last_performers(clips: ClipTable, fold: int, rule: int = RULE) -> Masks:
     _refuse_copies(clips)
     performers = np.unique(clips.performer[clips.performer != NONE])
@@ -48,6 +67,7 @@ def _last_performers(clips: ClipTable, fold: int, rule: int = RULE) -> Masks:
 
 def _as_given(clips: ClipTable, fold: int) -> Masks:
     _refuse_copies(clips)
+    _refuse_blended_folders(clips)
     train = clips.group == "train"
     test = clips.group == "test"
     lost = clips.name[clips.has("skeleton") & ~train & ~test]

@@ -22,7 +22,7 @@ from viewshift.errors import BadFile, UserError
 from viewshift.geometry import body_cues
 from viewshift.geometry.anatomy import order_fault, other_up_axis
 from viewshift.geometry.conventions import OWN_ORDER, Convention, Reading
-from viewshift.geometry.work_out import Verdict, work_out
+from viewshift.geometry.work_out import Verdict, handednesses, work_out
 
 T = TypeVar("T")
 
@@ -119,15 +119,14 @@ class WorkedOut:
         """Find the readings that fit this clip and the most others of its group, or else those that fit it alone."""
         stated = _stated(stored, self.group.answer)
         shared = self._shared_readings(stored.values, stated)
-        if shared and (stated.up or all(_is_upright(stored.values, reading) for reading in shared)):
+        if shared and all(_looks_right(stored.values, reading, stated) for reading in shared):
             return Verdict(shared)
         alone = _verdict(stored.values, stated)
         if not shared:
-            return alone if alone.readings or alone.is_2d else _named_2d(stored.values, alone)
-        ups = {reading.convention.up for reading in alone.readings}
-        if any(reading.convention.up in ups for reading in shared):  # someone lies down
+            return alone
+        if any(_stance(one) == _stance(other) for one in shared for other in alone.readings):  # someone lies down
             return Verdict(shared)
-        # Either the person is upside down throughout, or this file was written otherwise than the rest.
+        # Either the person is upside down or mirrored throughout, or this file was written otherwise than the rest.
         return Verdict(tuple(dict.fromkeys([*alone.readings, *shared])))
 
     def read_as(self, stored: StoredJoints, reading: Reading) -> Skeleton:
@@ -237,17 +236,12 @@ def _agrees(complete: Convention, stated: Convention) -> bool:
     return stated.known().items() <= complete.known().items()
 
 
-def _is_upright(values: np.ndarray, reading: Reading) -> bool:
+def _looks_right(values: np.ndarray, reading: Reading, stated: Convention) -> bool:
+    """Whether a reading has the person upright at some time, and not mirrored. What is stated is not doubted."""
     bodies = body_cues.sample_bodies(reading.joints(values), reading.layout)
-    return bool(body_cues.rise(bodies, reading.layout)[:, 1].max() > 0.5)
+    is_upright = stated.up or body_cues.rise(bodies, reading.layout)[:, 1].max() > 0.5
+    return bool(is_upright and (stated.handedness or "right" in handednesses(bodies, reading.layout)))
 
 
-def _named_2d(values: np.ndarray, verdict: Verdict) -> Verdict:
-    """Know 2D keypoints in a layout that is unknown too, as OpenPose's: two values a joint, or two and a score."""
-    is_2d = values.ndim > 2 and values.shape[-1] == 2 and 3 not in values.shape
-    for axis in np.flatnonzero(np.equal(values.shape, 3)) if values.dtype.kind == "f" and values.size else ():
-        x, _, third = np.nan_to_num(np.moveaxis(values, axis, 0))
-        is_2d = is_2d or bool(np.ptp(x) > 0 and third.min() >= 0 and third.max() <= 1.05)
-    if not is_2d:
-        return verdict
-    return Verdict(fault="has no depth: these are 2D keypoints, and 3D joints are needed", is_2d=True)
+def _stance(reading: Reading) -> tuple[str | None, str | None]:
+    return reading.convention.up, reading.convention.handedness

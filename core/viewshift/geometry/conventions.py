@@ -1,6 +1,6 @@
 """How a file's numbers stand for joints, and turning them into viewshift's: metres, y up, right-handed."""
 
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, fields
 
 import numpy as np
 
@@ -76,10 +76,6 @@ class Convention:
         values = {field.name: getattr(self, field.name) for field in fields(self)}
         return {name: value for name, value in values.items() if value is not None}
 
-    def filled_from(self, other: "Convention") -> "Convention":
-        """Take from another convention what this one does not know."""
-        return replace(other, **self.known())
-
     def describe(self) -> str:
         """Put what is known in words, as "layout h36m17, axes T,J,C, y down, right-handed, metres"."""
         words = []
@@ -121,11 +117,15 @@ class Reading:
             return joints @ (turn.T * np.float32(self._metres_in_unit(joints)))
 
     def confidence(self, array: np.ndarray) -> np.ndarray | None:
-        """Give the (T, P, J) confidences, if each joint has a fourth or also a fifth value, and it is from 0 to 1."""
+        """Give the (T, P, J) confidences, if each joint has a fourth or also a fifth value.
+
+        The fourth must be a score from 0 to 1, or a Kinect's state from 0 to 3.
+        """
         if self.channels not in (4, 5):
             return None
         fourth = self._arranged(array)[..., 3]
-        if (fourth < 0).any() or (fourth > 1.05).any() or not (fourth > 0).any():
+        is_score = not ((fourth < 0).any() or (fourth > 1.05).any())
+        if not (is_score or np.isin(np.nan_to_num(fourth), range(4)).all()) or not (fourth > 0).any():
             return None
         return fourth.astype(np.float32)
 

@@ -9,7 +9,7 @@ import numpy as np
 from viewshift.geometry import array_axes, body_cues
 from viewshift.geometry.anatomy import has_confidence_for_depth
 from viewshift.geometry.conventions import BODY_UNIT, METRES_IN, OWN_ORDER, UP_AXES, Convention, Reading
-from viewshift.geometry.layouts import LAYOUTS, Layout, layout_named
+from viewshift.geometry.layouts import KINECT20, LAYOUTS, MEDIAPIPE33, OPENNI15, Layout, layout_named
 
 _FITS = 0.31  # the most misfit that a layout is taken with
 _FITS_IF_STATED = 0.45
@@ -26,8 +26,14 @@ _USUAL_UPS = ("y", "-y", "z")
 _LEANING = 0.62  # the cosine of the angle from an axis that a body usually has, if that axis may be up
 _ERECT = 0.9  # or that it has at some moment
 _RESTING = 0.15  # statures that the hips of someone who lies may rise and fall
-_LYING_HEIGHT = 0.55  # statures
+_LYING_HEIGHT = 0.35  # statures: the most that the hips and shoulders of someone who lies are above the floor
+_ASKEW = 0.3  # the sine of a sideways lean that hardly anyone keeps up throughout a clip
+_FIRST_KINECT = (KINECT20, OPENNI15)
 _APART = 0.15  # statures: two people's joints are further apart than this, and those of two frames are not
+_PICTURE_LANDMARKS = (
+    "holds MediaPipe's pose_landmarks, which are places in the picture and distort the body; save its "
+    "pose_world_landmarks, or read these as they are with `--layout mediapipe33 --unit body --up -y`"
+)
 _NEEDS_3D = "these are 2D keypoints, and 3D joints are needed"
 
 
@@ -74,6 +80,8 @@ def work_out(array: np.ndarray, stated: Convention = Convention()) -> Verdict:  
     found = [arrangement for arrangement in found if len(arrangement.bodies)]
     if not found:
         return Verdict(fault="has no body in any frame")
+    if stated.unit is None and any(map(_are_picture_landmarks, found)):
+        return Verdict(fault=_PICTURE_LANDMARKS)
     limit = _FITS if stated.layout is None else _FITS_IF_STATED
     fitting = [one for one in found if one.misfit <= limit and not _lack_of_depth(one)]
     if not fitting or (fitting[0].misfit > _FITS and _fits_another_layout(array, stated, fitting[0].misfit)):
@@ -131,7 +139,7 @@ def _readings(found: _Arrangement, stated: Convention) -> Iterator[Reading]:
     if unit in METRES_IN and not _STATED_STATURES[0] <= height * METRES_IN[unit] <= _STATED_STATURES[1]:
         return
     ups = [stated.up] if stated.up else _up_axes(found.bodies / height, found.layout)
-    hands = [stated.handedness] if stated.handedness else _handednesses(found.bodies, found.layout)
+    hands = [stated.handedness] if stated.handedness else handednesses(found.bodies, found.layout)
     for up, handedness in product(ups, hands):
         yield Reading(replace(found.convention, up=up, handedness=handedness, unit=unit), found.values.shape[-1])
 
@@ -143,9 +151,12 @@ def _unit_for(height: float) -> str:
     return BODY_UNIT
 
 
-def _handednesses(bodies: np.ndarray, layout: Layout) -> list[str]:
+def handednesses(bodies: np.ndarray, layout: Layout) -> list[str]:
+    """List the handednesses that the axes of some bodies (N, J, 3) may have, the likelier first."""
     evidence = body_cues.right_handedness(bodies, layout)
     ranked = ["right", "left"] if evidence >= 0 else ["left", "right"]
+    if evidence < 0 and layout in _FIRST_KINECT:  # it gives a mirror image of someone who turns their back to it
+        return ranked
     has_feet = layout.pair("foot") != layout.ankles
     needed = _CLEARLY_HANDED if has_feet else _CLEARLY_HANDED_WITHOUT_FEET
     return ranked[:1] if abs(evidence) >= needed else ranked
@@ -168,7 +179,7 @@ def _up_axes(bodies: np.ndarray, layout: Layout) -> list[str]:
     ]
     # Motion capture has its floor at zero, which tells the two apart.
     floors = [name for name in ("y", "z") if _has_floor_at_zero(heights[name])]
-    lying_on_floor = [name for name in lying if name in floors and _lies_on_floor(heights[name], layout)]
+    lying_on_floor = [name for name in lying if name != "-y" and _lies_on_floor(heights[name], layout)]
     standing_on_floor = [name for name in upright if name in floors]
     if standing_on_floor:
         return (
@@ -177,7 +188,7 @@ def _up_axes(bodies: np.ndarray, layout: Layout) -> list[str]:
             + lying_on_floor
         )
     if upright[0] in ("y", "-y"):
-        return upright + lying_on_floor
+        return upright + (["z"] if "z" in lying and _lies_askew(bodies, layout) else lying_on_floor)
     if upright[0] != "z" and not lying and len(upright) == 1:
         return [*upright, "y"]  # too rare an axis to take unasked
     return upright + lying
@@ -191,7 +202,26 @@ def _has_floor_at_zero(heights: np.ndarray) -> bool:
 
 def _lies_on_floor(heights: np.ndarray, layout: Layout) -> bool:
     """Whether joints at these (N, J) heights are all low. A body that is centred on zero is not on a floor."""
-    return bool(heights.min() > -0.03 and heights.max() < _LYING_HEIGHT and heights[:, layout.hips].mean() > 0.02)
+    trunk = np.median(heights[:, [*layout.hips, *layout.shoulders]], 0)
+    is_above_zero = np.median(heights.min(1)) > -0.03 and heights[:, layout.hips].mean() > 0.02
+    return bool(is_above_zero and trunk.max() < _LYING_HEIGHT)
+
+
+def _lies_askew(bodies: np.ndarray, layout: Layout) -> bool:
+    """Whether bodies are flat across z, and at a slant to y. Someone who stood so would fall sideways."""
+    x, _, z = np.median(body_cues.rise(bodies, layout), 0)
+    across = np.median(np.diff(bodies[:, layout.shoulders, 2]))
+    return bool(abs(x) > _ASKEW and abs(z) < 0.15 and abs(across) < 0.08)
+
+
+def _are_picture_landmarks(found: _Arrangement) -> bool:
+    """Whether joints are MediaPipe's in the picture: x and y count from its corner, and z from between the hips."""
+    if len(found.layout.joints) != len(MEDIAPIPE33.joints) or found.misfit >= 2 or _lack_of_depth(found):
+        return False
+    size = body_cues.stature(found.bodies, found.layout)
+    x, y, z = found.bodies[:, found.layout.hips].mean(1).T / size
+    is_head_at_top = np.median(body_cues.rise(found.bodies, found.layout)[:, 1]) < 0.5
+    return bool(np.abs(z).max() < 0.005 and np.median(x) > 0.02 and np.median(y) > 0.02 and is_head_at_top)
 
 
 def _lack_of_depth(found: _Arrangement) -> str | None:
@@ -243,14 +273,14 @@ def _why_nothing_fits(array: np.ndarray, found: list[_Arrangement], stated: Conv
 
 
 def _as_keypoints(array: np.ndarray) -> Verdict | None:
-    """Recognise 2D keypoints in any layout, as (..., J, 2), or as (..., J, 3) pixels with a confidence."""
+    """Recognise 2D keypoints in any layout, as OpenPose's: two values for each joint, or two and a confidence."""
     if array.ndim < 3 or not array.size:
         return None
-    if array.shape[-1] == 2 and array.shape[-2] > 10 and not {3, 4} & set(array.shape):
+    if array.shape[-1] == 2 and 3 not in array.shape:
         return Verdict(fault=f"has no depth: {_NEEDS_3D}", is_2d=True)
-    if array.shape[-1] == 3:
-        values = np.nan_to_num(array[:: 1 + len(array) // 32])
-        if values[..., :2].max() > 4 and values[..., 2].min() >= 0 and 0 < values[..., 2].max() <= 1.05:
+    for axis in np.flatnonzero(np.equal(array.shape, 3)):
+        x, _, third = np.nan_to_num(np.moveaxis(array, axis, 0))
+        if x.max() > x.min() and third.min() >= 0 and third.max() <= 1.05:
             return Verdict(fault=f"has confidences from 0 to 1 in place of depth: {_NEEDS_3D}", is_2d=True)
     return None
 

@@ -13,7 +13,7 @@ import makers
 from viewshift.clip import MAX_FRAMES
 from viewshift.data import splits
 from viewshift.data.catalogue import open_catalogue
-from viewshift.errors import BadFile
+from viewshift.errors import BadFile, UserError
 from viewshift.geometry.layouts import LAYOUTS, NTU25, convert
 
 NAME = "S001C001P001R001A023"
@@ -318,6 +318,108 @@ def test_a_matlab_file_with_a_damaged_type_is_refused_before_scipy_crashes_on_it
     path.write_bytes(path.read_bytes().replace(b"joints\0\0\7", b"joints\0\0\12"))
     with pytest.raises(BadFile, match="damaged"):
         skeleton_in(path)
+
+
+def saved_as(folder, names):
+    """Save a different clip under each name, and open them."""
+    for seed, name in enumerate(names):
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        np.save(folder / name, makers.person(seed=seed))
+    return open_catalogue(folder)
+
+
+def sides_of(catalogue):
+    return splits.split(catalogue.clips, splits.protocol_named("auto", catalogue.clips), 1)
+
+
+@pytest.mark.parametrize("form", ["{action}/subject_{n}/a", "S0{n}/{action}/a", "{action}/P{n}/take1/a"])
+def test_folders_of_performers_are_no_classes_and_stay_on_one_side(tmp_path, form):
+    catalogue = saved_as(tmp_path, [form.format(action=a, n=n) for a in ("kick", "wave") for n in range(1, 6)])
+    assert catalogue.dataset.classes == ("kick", "wave")
+    assert sorted((clip.action, clip.performer) for clip in sides_of(catalogue)[1]) == [("kick", 5), ("wave", 5)]
+    assert all(clip.action in clip.name for clip in catalogue)
+
+
+def test_the_cameras_of_a_take_stay_on_one_side(tmp_path):
+    names = [f"{action}/cam{camera}/{take}" for action in ("kick", "wave") for camera in (1, 2) for take in range(8)]
+    train, test = sides_of(saved_as(tmp_path, names))
+    takes = [{(clip.action, clip.files["skeleton"].name) for clip in side} for side in (train, test)]
+    assert all(takes) and not takes[0] & takes[1]
+
+
+def test_sides_and_classes_may_be_spelled_in_several_ways(tmp_path):
+    names = ["train_set/weight training/a", "train_set/Wave/b", "TestData/wave/c", "TestData/weight training/d"]
+    catalogue = saved_as(tmp_path, names)
+    assert catalogue.dataset.classes == ("wave", "weight training")
+    assert [{clip.name for clip in side} for side in sides_of(catalogue)] == [{"a", "b"}, {"c", "d"}]
+
+
+def test_the_class_may_be_above_a_folder_for_each_clip(tmp_path):
+    catalogue = saved_as(tmp_path, ["kick/ann/X3D", "kick/bob/X3D", "wave/cy/X3D"])
+    assert [clip.action for clip in catalogue] == ["kick", "kick", "wave"]
+
+
+def test_two_splits_of_the_same_files_are_not_blended(tmp_path):
+    assert all(sides_of(saved_as(tmp_path, ["xsub/train/0", "xview/test/0"])))
+    (tmp_path / "xview/test/0.npy").write_bytes((tmp_path / "xsub/train/0.npy").read_bytes())
+    with pytest.raises(UserError, match="two splits; open only one"):
+        sides_of(open_catalogue(tmp_path))
+
+
+@pytest.mark.parametrize("count", [3, 8])
+def test_an_array_of_a_few_motions_is_as_many_clips_and_not_a_crowd(tmp_path, count):
+    motions = np.stack([makers.person(seed=seed) for seed in range(count)])
+    np.save(tmp_path / "results.npy", motions.transpose(0, 2, 3, 1))
+    np.testing.assert_allclose([clip.skeleton().joints[:, 0] for clip in open_catalogue(tmp_path)], motions, atol=1e-5)
+
+
+@pytest.mark.parametrize(
+    ("odd", "cause"),
+    [
+        ({"joints": A, "label": "wave", "up": "z"}, "in another form"),
+        ({"joints": np.stack([A] * 4)}, "in another form"),
+        ({"skeleton": A, "model": "va"}, "a model's output"),
+        ({"joints": A[:, ::-1]}, "fit no known layout"),
+        ({"joints": crouching() * [-1, 1, 1]}, "--handedness left or right"),
+        ({"joints": crouching() * Y_DOWN}, "--up -y or y"),
+    ],
+    ids=["labelled", "several clips", "a prediction", "a tangle", "mirrored", "upside down"],
+)
+def test_an_odd_file_among_many_is_caught_when_it_is_read(tmp_path, odd, cause):
+    np.savez(tmp_path / "0.npz", joints=crouching())
+    for number in range(1, 120):
+        (tmp_path / f"{number}.npz").hardlink_to(tmp_path / "0.npz")
+    np.savez(tmp_path / "50_odd.npz", **odd)
+    with pytest.raises(BadFile, match=cause):
+        open_catalogue(tmp_path)["50_odd"].skeleton()
+
+
+def test_mediapipes_places_in_the_picture_are_named_and_its_world_columns_preferred(tmp_path):
+    world = (MEDIAPIPE - MEDIAPIPE[:, 23:25].mean(1, keepdims=True)) * Y_DOWN
+    in_picture = world * [0.25, 0.4, 0.5] + [0.5, 0.6, 0]
+    np.save(tmp_path / "a.npy", in_picture)
+    with pytest.raises(BadFile, match="MediaPipe's pose_landmarks"):
+        skeleton_in(tmp_path / "a.npy")
+    rows = [[f, j, *in_picture[f, j], *world[f, j]] for f in range(20) for j in range(33)]
+    header = ["frame", "landmark", *"xyz", "world_x", "world_y", "world_z"]
+    assert_holds(write_rows(tmp_path / "b.csv", [header, *rows]), world * Y_DOWN)
+
+
+def test_an_azure_table_keeps_its_navel_its_rate_and_one_person_through_new_ids(tmp_path):
+    azure = LAYOUTS["azure32"]
+    joints = crouching(layout=azure)
+    names = ["SPINE_NAVEL" if name == "spine" else name for name in azure.joints]
+    header = ["frame", "fps", "body_id", *(f"{name}_{axis}" for name in names for axis in "xyz")]
+    write_rows(tmp_path / "a.csv", [header, *([f, 15, f // 2, *(joints[f] * Y_DOWN).ravel()] for f in range(20))])
+    assert_holds(tmp_path, joints)
+    assert open_catalogue(tmp_path).dataset.fps == 15
+
+
+def test_a_kinects_states_as_fourth_values_mark_inferred_joints(tmp_path):
+    states = np.full((20, 25, 1), 2)
+    states[4, 7] = 1
+    np.save(tmp_path / "a.npy", np.dstack([A, states]))
+    assert np.argwhere(skeleton_in(tmp_path).inferred).tolist() == [[4, 0, 7]]
 
 
 def test_a_folder_for_each_clip_gives_no_classes(tmp_path):

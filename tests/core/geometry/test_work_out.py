@@ -75,6 +75,17 @@ def test_someone_lying_along_y_on_the_floor_of_z_is_not_taken_to_stand(wave):
     assert "z" in work_out(wave - [0, 0, wave[..., 2].min()]).choices["up"]
 
 
+def test_someone_centred_who_lies_askew_to_y_is_not_taken_to_stand(wave):
+    x, _, z = np.diff(wave[0, NTU25.shoulders], axis=0)[0]
+    joints = (wave - wave[:, :1]) @ Rotation.from_euler("yz", [np.arctan2(z, x), 0.5]).as_matrix().T
+    assert "z" in work_out(joints).choices["up"]
+
+
+def test_a_mirror_image_from_the_first_kinect_stays_open(wave):
+    assert only_reading(wave * [-1, 1, 1]).convention.handedness == "left"
+    assert work_out(convert(wave * [-1, 1, 1], NTU25, KINECT20)).choices == {"handedness": ("left", "right")}
+
+
 def test_a_body_without_a_front_leaves_the_handedness_open(wave):
     flat = convert(wave, NTU25, COCO17) * [1, 1, 0]
     turned = flat @ Rotation.from_euler("y", 40, degrees=True).as_matrix() + [0, 0, 3]

@@ -5,6 +5,7 @@ import re
 from collections.abc import Callable, Mapping
 from functools import partial
 from pathlib import Path
+from typing import Literal
 
 import numpy as np
 
@@ -30,8 +31,10 @@ Array = StoredArray | Hdf5Array | MatlabArray
 # Where a file has several arrays that may be joints, the first of these keys is taken.
 _JOINT_KEYS = (
     *("skeleton", "joints", "joints3d", "joints_3d", "keypoints3d", "keypoints_3d", "keypoints", "keypoint"),
-    *("positions_3d", "positions", "pose3d", "poses_3d", "reconstruction", "world_landmarks", "landmarks", "data"),
+    *("positions_3d", "positions", "pose3d", "poses_3d", "reconstruction"),
+    *("pose_world_landmarks", "world_landmarks", "landmarks", "data"),
 )
+_OWN_KEYS = frozenset(["label", "labels", "classes", "performer", "take", "split", "up", "unit", "handedness"])
 _RATE_KEYS = ("fps", "frame_rate", "framerate", "mocap_framerate")
 _CONFIDENCE_KEYS = ("confidence", "visibility", "keypoint_score", "keypoint_scores", "scores")
 _DIGITS = re.compile(rb"(?<![\w.])\d[\d.]*")
@@ -45,6 +48,25 @@ def arrays_in(path: Path) -> Mapping[str, Array] | None:
         return {"joints": in_npy(path)}
     lister = {".npz": in_npz, ".mat": in_matlab, ".h5": in_hdf5, ".hdf5": in_hdf5}.get(suffix)
     return lister(path) if lister else None
+
+
+def form_of(path: Path, arrays: Mapping[str, Array]) -> Literal["rows", "own", "bare"]:
+    """Tell what a file's arrays are: CTR-GCN's or SGN's "rows", clips in viewshift's "own" form, or one "bare" clip.
+
+    Raises:
+        Unrelated: If they are none of these.
+    """
+    has_rows_and_labels = arrays.keys() >= {"x", "y"} and len(arrays["x"].shape) > 2 >= len(arrays["y"].shape)
+    if has_rows_and_labels or arrays.keys() & {"x_train", "x_test", "test_x"}:
+        return "rows"
+    is_npz = path.suffix.lower() == ".npz"
+    if is_npz and "layout" in arrays:
+        return "own"
+    if is_npz and "model" in arrays:  # a prediction has a `skeleton` too
+        raise Unrelated(path, "holds a model's output, not clips; open the data that it was made from")
+    shape = joints_among(path, arrays).shape
+    states_more = is_npz and arrays.keys() & _OWN_KEYS and has_axis_of_coordinates(shape)
+    return "own" if states_more or holds_clips(shape) else "bare"
 
 
 def joints_among(path: Path, arrays: Mapping[str, Array]) -> Array:
@@ -64,7 +86,7 @@ def joints_among(path: Path, arrays: Mapping[str, Array]) -> Array:
     if any(array.dtype.hasobject for array in arrays.values()):
         raise Unrelated(path, "holds Python objects, and no array of joints; save plain numbers")
     shapes = ", ".join(f"{key!r} {array.shape}" for key, array in arrays.items())
-    raise Unrelated(path, f"holds no array of joints; it has {shapes[:100] or 'no arrays'}")
+    raise Unrelated(path, f"holds no array of joints at its top level; it has {shapes[:100] or 'none there'}")
 
 
 def may_be_one_clip(shape: tuple[int, ...], joints: int | None = None) -> bool:
@@ -78,7 +100,11 @@ def holds_clips(shape: tuple[int, ...], joints: int | None = None) -> bool:
     """Whether an array of this shape has a clip in each place of its first axis."""
     if sum(length > 1 for length in shape) == 5:
         return True
-    return len(shape) > 2 and not may_be_one_clip(shape, joints) and may_be_one_clip(shape[1:], joints)
+    if len(shape) < 3 or not may_be_one_clip(shape[1:], joints):
+        return False
+    # Three or more whole motions are clips. As people of one clip, all but two of them would be dropped.
+    is_whole_motion = 3 in shape[1:] and sum(length > array_axes.MAX_SLOTS for length in shape[1:]) == 2
+    return (shape[0] > 2 and is_whole_motion) or not may_be_one_clip(shape, joints)
 
 
 def stated_rate(path: Path, arrays: Mapping[str, Array]) -> float | None:
@@ -113,7 +139,7 @@ def stated_confidence(arrays: Mapping[str, Array], joints: Array) -> np.ndarray 
 def _read_array(path: Path) -> StoredJoints:
     arrays = arrays_in(path)
     assert arrays is not None
-    if arrays.keys() & {"layout", "x_train", "x_test"}:
+    if form_of(path, arrays) != "bare":  # only a few of many files are looked into on opening
         raise BadFile(path, "left out: it is in another form than the many files beside it; open it by itself")
     array = joints_among(path, arrays)
     check_values(path, math.prod(array.shape))

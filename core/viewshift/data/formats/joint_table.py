@@ -22,7 +22,9 @@ _JOINT_COLUMNS = (
     re.compile(rf"(?P<joint>.+?)_?{_POSITION}{_VALUE}(?:_(?:m|cm|mm))?"),
     re.compile(rf"{_VALUE}_?(?P<joint>.+?)"),
 )
-_ROTATION = re.compile(r".*(rot|rotation|orient|orientation|ori|quat|quaternion|_q|angle|vel|velocity)")
+_ROTATION = re.compile(r".*(rot|rotation|orient|orientation|ori|quat|quaternion|_q|angle|(?<!na)vel|velocity)")
+_WORLD = re.compile(r"^world_|_world(?=_|$)")
+_RATE = re.compile(r"fps|frame_?rate")
 _FRAME = re.compile(r"frames?_?(id|idx|index|no|nr|num|number|count)?")
 _TIME = re.compile(r"(t|time|time_?stamp|seconds|elapsed)(_.*)?")
 _PERSON = re.compile(r"(person|body|track|tracking|skeleton|user)_?(id|idx|index|no|number)?")
@@ -35,6 +37,8 @@ def read(path: Path, start_only: bool = False) -> StoredJoints:
     """Read a table of either kind, with or without a header."""
     table = read_table(path, start_only)
     names = [_plain(name) for name in table.header]
+    if any(map(_WORLD.search, names)):
+        names = _preferring_world(names)
     joints = max((_joint_columns(names, pattern) for pattern in _JOINT_COLUMNS), key=len)
     if len(joints) > 4:
         return _wide(table, names, joints)
@@ -47,6 +51,12 @@ def read(path: Path, start_only: bool = False) -> StoredJoints:
 def _plain(name: str) -> str:
     """Write a column's name in lower case, with "_" between its words."""
     return re.sub(r"[\W_]+", "_", re.sub(r"(?<=[a-z])(?=[A-Z])", "_", name).lower()).strip("_")
+
+
+def _preferring_world(names: list[str]) -> list[str]:
+    """Put columns such as "world_x" in the place of "x". MediaPipe's users often save the picture's beside them."""
+    replaced = {_WORLD.sub("", name) for name in names if _WORLD.search(name)}
+    return ["" if name in replaced else _WORLD.sub("", name) for name in names]
 
 
 def _column(names: list[str], pattern: re.Pattern[str]) -> int | None:
@@ -79,7 +89,8 @@ def _wide(table: Table, names: list[str], joints: dict[str, dict[str, int]]) -> 
         confidence = table.numbers([joints[joint]["confidence"] for joint in ordered])
     every_joint = np.arange(len(ordered))[None]
     frame, fps = _frames(table, names, np.arange(len(table)))
-    return _placed(table, frame[:, None], _people(table, names)[:, None], every_joint, ordered, values, confidence, fps)
+    person = _people(table, names, frame)
+    return _placed(table, frame[:, None], person[:, None], every_joint, ordered, values, confidence, fps)
 
 
 def _long(table: Table, names: list[str], coordinates: list[int]) -> StoredJoints:
@@ -102,7 +113,7 @@ def _long(table: Table, names: list[str], coordinates: list[int]) -> StoredJoint
     confidence_column = _column(names, re.compile(_CONFIDENCE))
     confidence = None if confidence_column is None else table.numbers([confidence_column])[:, 0]
     frame, fps = _frames(table, names, np.cumsum(joint == joint[0]) - 1)
-    return _placed(table, frame, _people(table, names), joint, joints, values, confidence, fps)
+    return _placed(table, frame, _people(table, names, frame), joint, joints, values, confidence, fps)
 
 
 def _unnamed(table: Table, names: list[str]) -> StoredJoints:
@@ -112,7 +123,9 @@ def _unnamed(table: Table, names: list[str]) -> StoredJoints:
         named = ["frame", "joint", "x", "y", "z", "confidence"][: table.width if table.width <= 6 else 5]
         return _long(table, named, [2, 3, 4])
     names = names or [""] * table.width
-    columns = [column for column in columns if not any(p.fullmatch(names[column]) for p in (_FRAME, _TIME, _PERSON))]
+    columns = [
+        column for column in columns if not any(p.fullmatch(names[column]) for p in (_FRAME, _TIME, _PERSON, _RATE))
+    ]
     if len(columns) < 3:
         raise Unrelated(table.path, "is no table of joints: it has fewer than three columns of numbers")
     values = table.numbers(columns)
@@ -122,9 +135,9 @@ def _unnamed(table: Table, names: list[str]) -> StoredJoints:
         names[columns.pop(0)] = "frame" if is_frame else "time"
         values = values[:, 1:]
     if values.shape[1] <= _LONG_WIDTH or (_column(names, _FRAME) is None and _column(names, _TIME) is None):
-        return StoredJoints(values)
+        return StoredJoints(values, fps=_stated_rate(table, names))
     frame, fps = _frames(table, names, np.arange(len(table)))
-    person = _people(table, names)
+    person = _people(table, names, frame)
     _refuse_repeats(table, frame * MAX_BODIES + person)
     placed = np.zeros((frame.max() + 1, person.max() + 1, values.shape[1]), values.dtype)
     placed[frame, person] = values
@@ -172,8 +185,9 @@ def _frames(table: Table, names: list[str], by_position: np.ndarray) -> tuple[np
     numeric = table.numeric_columns
     frame_column, time_column = (_column(names, pattern) for pattern in (_FRAME, _TIME))
     clocks = [column for column in (frame_column, time_column) if column in numeric]
+    fps = _stated_rate(table, names)
     if not clocks:
-        return by_position, None
+        return by_position, fps
     readings = table.numbers(clocks, np.float64)
     unknown = np.flatnonzero(~np.isfinite(readings).all(1))
     if len(unknown):
@@ -181,13 +195,23 @@ def _frames(table: Table, names: list[str], by_position: np.ndarray) -> tuple[np
     ticks, first_row, tick_of_row = np.unique(readings[:, 0], return_index=True, return_inverse=True)
     steps = np.diff(ticks)
     if not len(steps):
-        return tick_of_row, None
+        return tick_of_row, fps
     places = np.cumsum([0, *(steps / np.median(steps)).round().clip(1, 1e9)])
     check_frames(table.path, int(places[-1]) + 1)
-    fps = None
     if time_column in clocks:
         fps = _rate((readings[first_row[-1], -1] - readings[first_row[0], -1]) / places[-1])
+    elif fps:
+        fps /= max(float(np.median(steps)), 1)  # only every so many frames were kept
     return places.astype(int)[tick_of_row], fps
+
+
+def _stated_rate(table: Table, names: list[str]) -> float | None:
+    """Give the frame rate in a column named "fps", if there is one."""
+    column = _column(names, _RATE)
+    if column is None or column not in table.numeric_columns:
+        return None
+    fps = round(float(np.median(table.numbers([column]))), 2)
+    return fps if 1 <= fps <= 1000 else None
 
 
 def _rate(step: float) -> float | None:
@@ -198,13 +222,27 @@ def _rate(step: float) -> float | None:
     return None
 
 
-def _people(table: Table, names: list[str]) -> np.ndarray:
-    """Number each row's person from 0, in the order that they first appear."""
+def _people(table: Table, names: list[str], frame: np.ndarray) -> np.ndarray:
+    """Number each row's person from 0, in the order that they first appear.
+
+    A tracker that loses someone gives them a new ID, so an ID takes the number of the one that ended last.
+    """
     column = _column(names, _PERSON)
-    words = [""] * len(table) if column is None else table.words(column)
-    numbers = {word: number for number, word in enumerate(dict.fromkeys(words))}
-    if len(numbers) > MAX_BODIES:
-        raise BadFile(table.path, f"has {len(numbers):,} people; a table has at most {MAX_BODIES}")
+    if column is None:
+        return np.zeros(len(table), int)
+    words = table.words(column)
+    frames_of = defaultdict(list)
+    for word, number in zip(words, frame.tolist(), strict=True):
+        frames_of[word].append(number)
+    last_frames = [-1] * MAX_BODIES
+    numbers = {}
+    for word, frames in sorted(frames_of.items(), key=lambda track: min(track[1])):
+        start = min(frames)
+        free = [number for number, last in enumerate(last_frames) if last < start]
+        if not free:
+            raise BadFile(table.path, f"has over {MAX_BODIES} people at once, more than a table may have")
+        numbers[word] = max(free, key=last_frames.__getitem__)
+        last_frames[numbers[word]] = max(frames)
     return np.array([numbers[word] for word in words])
 
 

@@ -31,7 +31,6 @@ from viewshift.geometry.layouts import KINECT20, LAYOUTS, NTU25, OPENNI15, Layou
 
 KEY = "own"
 VERSION = 2  # version 1 had only three layouts, in metres with y up
-KEYS = frozenset(["layout", "label", "labels", "classes", "performer", "take", "split", "up", "unit", "handedness"])
 MAX_CLASSES = 10_000
 _TITLE = "own skeletons"
 _CONVENTION_KEYS = ("up", "handedness", "unit")

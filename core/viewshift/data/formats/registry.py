@@ -1,7 +1,7 @@
 """The file formats that a scan knows. To add a data set, write its module and give it a line in `READERS`."""
 
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -20,7 +20,6 @@ from viewshift.data.formats import (
     sysu,
     utd,
 )
-from viewshift.data.io.arrays import Unrelated
 from viewshift.demo.clips import DEMO
 
 
@@ -39,20 +38,10 @@ def clips_by_content(path: Path) -> list[Clip] | None:
     arrays = bare.arrays_in(path)
     if arrays is None:
         return None
-    if "x_train" in arrays or "x_test" in arrays or "test_x" in arrays or _has_rows_and_labels(arrays):
+    form = bare.form_of(path, arrays)
+    if form == "rows":
         return converted.row_clips(path, arrays)
-    if path.suffix.lower() == ".npz":
-        if "model" in arrays and "layout" not in arrays:  # a prediction has a `skeleton` too
-            raise Unrelated(path, "holds a model's output, not clips; open the data that it was made from")
-        if "layout" in arrays:
-            return own.clips(path, arrays)
-    shape = bare.joints_among(path, arrays).shape
-    states_more = path.suffix.lower() == ".npz" and arrays.keys() & own.KEYS and bare.has_axis_of_coordinates(shape)
-    return own.clips(path, arrays) if states_more or bare.holds_clips(shape) else None
-
-
-def _has_rows_and_labels(arrays: Mapping[str, bare.Array]) -> bool:
-    return "x" in arrays and "y" in arrays and len(arrays["x"].shape) > 2 and len(arrays["y"].shape) <= 2
+    return own.clips(path, arrays) if form == "own" else None
 
 
 # The first whose pattern matches a file's name reads it. NTU's own files are taken out before, in bulk.

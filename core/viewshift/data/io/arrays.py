@@ -1,5 +1,6 @@
 """Arrays in `.npy` and `.npz` files: their shapes without their values, and their values without a copy."""
 
+import io
 import math
 import struct
 import threading
@@ -17,6 +18,7 @@ from viewshift.errors import BadFile
 from viewshift.files import reading
 
 _SMALL = 1_000_000  # bytes; smaller arrays are read outright, so that one-clip files are not kept open
+_TINY = 1000  # bytes; such arrays of a .npz, as its labels are, are read along with their shapes
 _LOADING = threading.Lock()
 
 
@@ -37,6 +39,7 @@ class StoredArray:
     stamp: tuple[int, int]  # the file's size and time when the rest was noted
     touched: int  # tells a replacement of the same size and time from what `_load_large` has kept
     checksum: int | None = None  # the CRC-32 that a .npz keeps of each array
+    content: bytes | None = None  # the values of a tiny array
 
     @property
     def nbytes(self) -> int:
@@ -48,6 +51,8 @@ class StoredArray:
             what = repr(self.member.removesuffix(".npy")) if self.member else "the array"
             raise BadFile(self.path, f"{what} holds Python objects; save plain numbers or text")
         with reading(self.path, "a NumPy file"):
+            if self.content:
+                return np.ndarray(self.shape, self.dtype, self.content, order="F" if self.fortran else "C")
             if _stamp(self.path) != self.stamp:
                 raise BadFile(self.path, "has changed since it was opened; open it again")
             if self.nbytes < _SMALL:
@@ -63,6 +68,13 @@ class StoredArray:
 def _read_header(file: IO[bytes]) -> tuple[tuple[int, ...], bool, np.dtype]:
     """The shape, Fortran order and type at the start of a `.npy` stream, which is left at the values."""
     first = npy.read_magic(file) == (1, 0)
+    length = file.read(2 if first else 4)
+    return _parsed_header(length + file.read(min(int.from_bytes(length, "little"), _SMALL)), first)
+
+
+@lru_cache(maxsize=1024)  # parsing is most of the time that listing a file takes, and a folder's headers repeat
+def _parsed_header(header: bytes, first: bool) -> tuple[tuple[int, ...], bool, np.dtype]:
+    file = io.BytesIO(header)
     shape, fortran, dtype = npy.read_array_header_1_0(file) if first else npy.read_array_header_2_0(file)
     if min(shape, default=0) < 0:
         raise ValueError(f"its shape is {shape}")
@@ -85,12 +97,14 @@ def in_npz(path: Path) -> dict[str, StoredArray]:
     arrays = {}
     touched = last_touched(path)
     with reading(path, "a .npz file"), path.open("rb") as file, zipfile.ZipFile(path) as archive:
+        stamp = _stamp(path)
         for entry in archive.infolist():
             if not entry.filename.endswith(".npy"):
                 continue
             with archive.open(entry) as member:
                 shape, fortran, dtype = _read_header(member)
                 header = member.tell()
+                content = member.read() if entry.file_size <= _TINY else None
             offset = None
             if entry.compress_type == zipfile.ZIP_STORED:
                 # A member's own zip header has 30 bytes, a name and an extra field unlike the directory's.
@@ -98,7 +112,7 @@ def in_npz(path: Path) -> dict[str, StoredArray]:
                 offset = entry.header_offset + 30 + sum(struct.unpack("<HH", file.read(4))) + header
             key = entry.filename.removesuffix(".npy")
             arrays[key] = StoredArray(
-                path, entry.filename, shape, dtype, fortran, offset, _stamp(path), touched, entry.CRC
+                path, entry.filename, shape, dtype, fortran, offset, stamp, touched, entry.CRC, content
             )
             if not dtype.hasobject and header + arrays[key].nbytes > entry.file_size:
                 raise BadFile(path, f"{key!r} is cut short")

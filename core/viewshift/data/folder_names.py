@@ -1,0 +1,83 @@
+"""What the names of a user's folders say of the bare files in them: their class, their performer and their side."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+
+from viewshift.data.clip_names import PART, part_in
+
+# A class may be called "weight training", so only some words may stand beside that of the side.
+_SET = r"(?:set|data|dataset|split|files|clips|samples|skeletons|xsub|xview|x)"
+_SIDE = re.compile(rf"(?:{_SET}[ _-]?)?(?P<side>[a-z]+?)(?:[ _-]?{_SET})?", re.IGNORECASE)
+_NUMBER = r"[ _-]?(\d{1,9})"
+_PERFORMER = re.compile(rf"(?:s|p|sub|subj|subject|person|performer|participant|actor|user){_NUMBER}", re.IGNORECASE)
+_CAMERA = re.compile(rf"(?:cam|camera|view|kinect){_NUMBER}", re.IGNORECASE)
+_RECORDING = re.compile(rf"(?:take|trial|rep|session|day|video|clip|seq|sequence|recording){_NUMBER}", re.IGNORECASE)
+
+Folders = Sequence[str]  # the names of the folders from the one that was opened down to a file's own
+
+
+@dataclass(frozen=True)
+class _Meaning:
+    """What one folder's name stands for."""
+
+    side: str = ""
+    performer: int | None = None
+    is_camera: bool = False
+    may_be_class: bool = False
+
+
+@lru_cache(maxsize=1024)
+def _meaning(name: str) -> _Meaning:
+    if (match := _SIDE.fullmatch(name)) and PART.fullmatch(match["side"]):
+        return _Meaning(side=part_in(match["side"]) or "")
+    if match := _PERFORMER.fullmatch(name):
+        return _Meaning(performer=int(match[1]))
+    if _CAMERA.fullmatch(name):
+        return _Meaning(is_camera=True)
+    return _Meaning(may_be_class=not _RECORDING.fullmatch(name))
+
+
+def side(folders: Folders) -> str:
+    """Give "train" or "test" for the nearest folder that is named like one of them, or else ""."""
+    return next((meaning.side for meaning in map(_meaning, reversed(folders)) if meaning.side), "")
+
+
+def around_side(parts: tuple[str, ...]) -> tuple[tuple[str, ...], tuple[str, ...]]:
+    """Part a path into what is above and what is below the nearest folder that is named like a side."""
+    place = max((place for place, name in enumerate(parts) if _meaning(name).side), default=0)
+    return parts[:place], parts[place + 1 :]
+
+
+def performer(folders: Folders, class_name: str) -> int | None:
+    """Give the number of the nearest folder named like "S01" or "subject 1", unless that folder is the class."""
+    numbers = (_meaning(name).performer for name in reversed(folders) if name != class_name)
+    return next((number for number in numbers if number is not None), None)
+
+
+def of_take(folders: Folders) -> str:
+    """Name the nearest folder that is not a camera's. Files of one name below it are views of one take."""
+    return next((name for name in reversed(folders) if not _meaning(name).is_camera), "")
+
+
+def nearest_class(folders: Folders) -> str:
+    """Name the nearest folder that is not a side's, for a user who has said that folders are classes."""
+    return next((name for name in reversed(folders) if not _meaning(name).side), "")
+
+
+def likely_classes(places: Sequence[Folders], clips: int) -> list[str]:
+    """Name the class of each place where the folders look like classes, or else give "" for each.
+
+    That is the nearest folder that is not named like a side, a performer, a camera or a numbered recording. There
+    must be several. If there is one for each clip, those above them are tried.
+    """
+    candidates = [[name for name in folders if _meaning(name).may_be_class] for folders in places]
+    for level in (1, 2):
+        names = [some[-level] if len(some) >= level else "" for some in candidates]
+        count = len(set(names) - {""})
+        if 1 < count < clips:
+            return names
+        if count < clips:
+            break
+    return [""] * len(places)
