@@ -83,6 +83,10 @@ class Catalogue:
     def takes(self) -> tuple[Take, ...]:
         return tuple(map(self._takes.take, range(len(self._takes))))
 
+    def take_sizes(self) -> np.ndarray:
+        """Count, for each clip, the cameras of its take. It makes no clip."""
+        return self._takes.sizes()
+
     @property
     def title(self) -> str:
         return ", ".join(self.paths) or "the data"

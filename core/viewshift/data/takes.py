@@ -41,6 +41,11 @@ class Takes:
     def __len__(self) -> int:
         return max(len(self._starts) - 1, 0)
 
+    def sizes(self) -> np.ndarray:
+        """Count, for each row of the table, the clips of its take."""
+        counts = np.diff(self._starts)
+        return np.repeat(counts, counts)
+
     def clip(self, row: int) -> Clip:
         place = int(self._starts.searchsorted(row, "right")) - 1
         return self.take(place).clips[row - self._starts.item(place)]
