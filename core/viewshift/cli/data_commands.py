@@ -19,6 +19,7 @@ from viewshift.geometry.layouts import LAYOUTS
 from viewshift.launch_window import show
 from viewshift.models import card
 from viewshift.models.imported import describe_classifier, is_classifier_file
+from viewshift.models.score_pickles import is_score_pickle
 from viewshift.progress import tracked
 from viewshift.training.run_folder import RunFolder
 
@@ -72,6 +73,8 @@ def info(
     if save and not answer.known():
         raise UserError("--save needs something to save, such as --up z or --fps 50")
     first = typed_path(paths[0])
+    if is_score_pickle(first):
+        raise UserError(f"{paths[0]} holds a model's scores; give it to `viewshift evaluate` as --model, with its data")
     has_card = paths[0] in card.bundled() or first.suffix.lower() == card.SUFFIX or RunFolder(first).last.is_file()
     if has_card or is_classifier_file(first):
         if len(paths) > 1 or clip is not None:
