@@ -18,7 +18,15 @@ from viewshift.export.figure.plots.training_plot import run_folders
 from viewshift.export.figure.recipe import FigureRecipe, UsedModel
 from viewshift.export.figure.request import FigureCache
 from viewshift.export.painter import to_bytes
-from viewshift.export.settings import OF_DATA_SETS, OPTIONS, ROWS, FigureKind, FigureSettings, is_plot
+from viewshift.export.settings import (
+    OF_DATA_SETS,
+    OPTIONS,
+    ROWS,
+    FigureKind,
+    FigureSettings,
+    is_plot,
+    options_of_others,
+)
 from viewshift.export.style import PRINT, recoloured
 from viewshift.file_names import escaped, printable, unescaped
 from viewshift.geometry.schemes import FIXED, title
@@ -138,7 +146,7 @@ class FigureDialog(ExportDialog):
         cache = self._cache
         frames = self._recipe.frames if self._recipe else ()
         self.save_button.setEnabled(False)
-        of_other_kinds = {option for options in OPTIONS.values() for option in options} - set(OPTIONS[kind])
+        of_other_kinds = options_of_others(kind)
         try:
             settings = FigureSettings.of(
                 **{name: value for name, value in self.values.items() if name not in of_other_kinds}

@@ -26,7 +26,15 @@ from viewshift.export.figure.recipe import SUFFIXES, FigureRecipe
 from viewshift.export.figure.request import FigureCache
 from viewshift.export.figure_models import find_model
 from viewshift.export.recipe import read_recipe
-from viewshift.export.settings import FIGURE_KINDS, OF_DATA_SETS, OF_FLOW_MODELS, OPTIONS, FigureKind, FigureSettings
+from viewshift.export.settings import (
+    FIGURE_KINDS,
+    OF_DATA_SETS,
+    OF_FLOW_MODELS,
+    OPTIONS,
+    FigureKind,
+    FigureSettings,
+    options_of_others,
+)
 from viewshift.files import refuse_existing, typed_path
 from viewshift.models.bundled_weights import retrained_note
 from viewshift.models.references import AUTO, FLOW_MODEL, ModelReference, as_reference, describe
@@ -54,9 +62,13 @@ def figure(
     path = typed_path(str(out))
     name, chosen, old = figure_start(kind, settings)
     figure_format(path, name)
-    for argument, value in (("clip", listed(clip)), ("model", listed(model)), ("where", chosen.where)):
-        if value and argument not in OPTIONS[name]:
+    given = [argument for argument, value in (("clip", clip), ("model", model)) if listed(value)]
+    changed = chosen.model_dump(include=set(settings), exclude_defaults=True)
+    for argument in [*given, *changed]:
+        if argument in options_of_others(name):
             raise UserError(f"{argument}: {name} takes none")
+    if old and "model" in given and len(listed(model)) != len(old.models) and "model_labels" not in settings:
+        chosen = chosen.model_copy(update={"model_labels": ()})  # they were for other models
     if name == "training":
         if isinstance(data, Catalogue):
             raise UserError("training curves are drawn from run folders, not from data")

@@ -62,6 +62,11 @@ OPTIONS: dict[FigureKind, tuple[str, ...]] = {  # that a kind takes, besides tho
 }
 
 
+def options_of_others(kind: FigureKind) -> set[str]:
+    """Give the options that some kinds of figure take, but not this one."""
+    return {option for options in OPTIONS.values() for option in options} - set(OPTIONS[kind])
+
+
 def is_plot(kind: FigureKind) -> bool:
     """Tell whether this kind of figure is a plot of numbers, and not a table of pictures."""
     return kind not in ROWS
@@ -125,6 +130,11 @@ class FigureSettings(SharedSettings):
     seed: int = 0  # of that sample
     protocol: Label | None = None  # the split that the sample is drawn from
     explained: Label | None = None  # the class that importance is measured for; None is the clip's label
+
+    @field_validator("rows", "labels", "row_labels", "headings", "model_labels", "metrics", "changes", mode="before")
+    @classmethod
+    def _one_or_several(cls, texts: object) -> object:
+        return (texts,) if isinstance(texts, str) else texts
 
     @field_validator("width")
     @classmethod

@@ -17,6 +17,7 @@ from viewshift.errors import UserError
 from viewshift.evaluation.robustness.measure import measure_robustness
 from viewshift.evaluation.robustness.result import RobustnessOptions
 from viewshift.export.display_list import Fill
+from viewshift.export.figure import wording
 from viewshift.export.figure.build import draw, draw_training
 from viewshift.export.figure.plots import charts
 from viewshift.export.figure.plots.axes import Scale
@@ -159,11 +160,46 @@ def test_training_curves_of_several_runs_keep_names_as_text(tmp_path, cli):
     assert not overlapping(draw_training(run_folders([tmp_path / "study"]), FigureSettings()).page)
     cli("figure", old, tmp_path / "study", "-o", tmp_path / "t.csv", "--metric", "accuracy")
     assert rows_in(tmp_path / "t.csv") == [
-        {"run": "'=SUM(A1) seed0", "metric": "accuracy", "step": "40", "value": "0.5"}
+        {"run": "'=SUM(A1) seed0", "metric": "accuracy_percent", "step": "40", "value": "50.0"},
+        {"run": "'=SUM(A1) seed0", "metric": "commonest_class_percent", "step": "40", "value": "10.0"},
     ]
     assert "they have loss, accuracy" in cli(
         "figure", old, tmp_path, "-o", tmp_path / "u.pdf", "--metric", "f1", status=2
     )
+
+
+@pytest.mark.parametrize("other", ["home/bob", "mnt/cluster/bob"])
+def test_runs_of_one_name_are_not_told_apart_by_whose_they_are(other, tmp_path, monkeypatch):
+    monkeypatch.setenv("HOME", str(tmp_path / "home/alice"))
+    runs = [write_run(tmp_path / folder / "run", [2, 1]) for folder in ("home/alice", other)]
+    figure = draw_training(run_folders(runs), FigureSettings())
+    assert {row[0] for row in figure.numbers.rows} == {"run", "run (2)"}
+
+
+def test_python_refuses_what_the_command_does_and_other_models_lose_the_old_labels(clips, tmp_path):
+    with pytest.raises(UserError, match="azimuth: spread takes none"):
+        viewshift.figure("spread", clips, tmp_path / "a.svg", model="raw", azimuth=20)
+    viewshift.figure(
+        "spread", clips, tmp_path / "a.svg", model=["raw", "s-trans"], model_labels="Ours", hide_faces=True
+    )
+    assert "Ours: Raw" in read_recipe(tmp_path / "a.svg").caption
+    assert "Ours" not in viewshift.figure(tmp_path / "a.svg", clips, tmp_path / "b.svg", model="s-trans").caption
+
+
+def test_a_note_tells_each_fact_once(clips):
+    pairs = ["nucla-va@raw", "nucla-va@s-trans"]
+    models = [as_reference(model, clips.clips[0]) for model in ("nucla-va", *pairs)]
+    caption = draw("spread", clips, (), models, FigureSettings.of(model_labels=["A", "B", "C"])).recipe.caption
+    assert caption.count("trained on N-UCLA") == 1 and "B: nucla-va behind Raw" in caption
+    same_clips = ["Accuracy 50.0% (baseline 10.0%) on 4 clips.", "Accuracy 75.0% (baseline 10.0%) on 4 clips."]
+    assert wording.summary_notes("AB", same_clips) == ["Accuracy 50.0% / 75.0% (baseline 10.0%) on 4 clips."]
+    assert wording.summary_notes("AB", ["4 clips.", "5 clips."]) == ["A: 4 clips.", "B: 5 clips."]
+
+
+def test_an_accuracy_keeps_its_baseline_without_the_note(clips):
+    settings = FigureSettings.of(model_labels="Ours", note=False)
+    page = draw("confusion", clips, (), [as_reference(Biased(), clips.clips[0])], settings).page
+    assert {"Ours, 75.0%", "commonest class 50.0%"} <= {text.text for text in texts_of(page)}
 
 
 @pytest.mark.parametrize(

@@ -1,5 +1,6 @@
 """The words that several kinds of figure share: labels, models' answers, and the sentences of the note."""
 
+import re
 from collections.abc import Sequence
 
 from viewshift.clip import Clip
@@ -8,6 +9,8 @@ from viewshift.models.protocols import Model
 from viewshift.panels.contents import Picture, Scores
 
 NO_ANSWER = Caption("no answer: its classes are others", "muted")
+_BEHIND = "; behind "  # between what is said of a classifier and of the camera in front of it
+_PERCENTAGE = re.compile(r"([\d.]+%)")
 
 
 def times(frames: Sequence[int]) -> list[str]:
@@ -44,14 +47,34 @@ def _answer(scores: Scores) -> Caption:
 
 
 def model_notes(models: Sequence[Model], labels: Sequence[str], abouts: Sequence[str]) -> list[str]:
-    """Say what each model is and what it was trained on, under the label that the figure gives it."""
+    """Say what each model is and what it was trained on, under the label that the figure gives it.
+
+    A classifier or a camera that several models share is described once, and after that only named.
+    """
     notes = []
+    told: set[str] = set()
     for model, label, about in zip(models, labels, abouts, strict=True):
+        parts = about.split(_BEHIND)
+        names = model.name.split(" behind ")
+        if len(names) == len(parts) and told.intersection(parts):
+            about = " behind ".join(name if part in told else part for name, part in zip(names, parts, strict=True))
+        told.update(parts)
         if label != model.name:
             notes.append(f"{label}: {about}.")
-        else:
+        elif about != model.name:
             notes.append(f"Model: {about}." if len(labels) == 1 else f"{about}.")
     return notes
+
+
+def summary_notes(labels: Sequence[str], summaries: Sequence[str]) -> list[str]:
+    """Give each model's summary under its label; or, if they differ only in their percentages, one for all."""
+    if len(summaries) < 2:
+        return list(summaries)
+    pieces = [_PERCENTAGE.split(summary) for summary in summaries]  # words and percentages by turns
+    if any(own[::2] != pieces[0][::2] for own in pieces):
+        return [f"{label}: {summary}" for label, summary in zip(labels, summaries, strict=True)]
+    merged = "".join(alike[0] if len(set(alike)) == 1 else " / ".join(alike) for alike in zip(*pieces, strict=True))
+    return [merged.replace("The model ", "Each model ").replace(" it has ", " they have ")]
 
 
 def is_of_studio(clip: Clip) -> bool:

@@ -86,16 +86,27 @@ def confusion(request: FigureRequest) -> FigureContent:
             if not chart.counts[kept].any(1).all():
                 notes.append("A grey row has no clips.")
             if title:
-                title += f", {accuracy(one.results, chart.rows).value:.1%}"
+                title += f", {_accuracy_heading(one, request.settings.note)}"
         panels.append(replace(chart_panels.matrix_panel(chart, kept), title=title))
-        notes.append(f"{one.label}: {one.summary}" if len(charted) > 1 else one.summary)
         for action, counts in zip(chart.actions, chart.counts.tolist(), strict=True):
             if total := sum(counts):
                 pairs = zip(chart.classes, counts, strict=True)
                 rows += [(one.label, action, name, count, 100 * count / total) for name, count in pairs]
+    notes += wording.summary_notes([one.label for one in charted], [one.summary for one in charted])
     numbers = Numbers(("model", "action", "top_class", "clips", "percent_of_action"), rows)
     is_wide = len(panels) > 1 or max(max(panel.percent.shape) for panel in panels) > 16
     return _content(request, charted, Plot(panels, numbers, 150, is_wide), list(dict.fromkeys(notes)))
+
+
+def _accuracy_heading(one: _Charted[Matrix], has_note: bool) -> str:
+    """Give a model's accuracy. Where no note says so, add its baseline and the clips that it was trained on."""
+    score = accuracy(one.results, one.chart.rows)
+    if has_note:
+        return f"{score.value:.1%}"
+    heading = f"{score.value:.1%}\ncommonest class {score.baseline:.1%}"
+    if seen := int(one.results.seen[one.chart.rows].sum()):
+        heading += f"\n{seen:,} of {score.clips:,} clips trained on"
+    return heading
 
 
 def _charted(request: FigureRequest, pick: Callable[[Charts], Chart], sort: type[ChartT]) -> list[_Charted[ChartT]]:
@@ -148,14 +159,15 @@ def _content(
         takes_pictures = one.model.footage_format is not None
         is_rendered = one.results.rendered if takes_pictures else wording.is_of_studio(request.clips[0])
         panels.append(replace(panel, rendered=is_rendered))
-    for one in charted:
-        if isinstance(one.chart, Scatter):
-            seen = int(one.results.seen[one.chart.rows].sum())
-            trained = f", {seen:,} of them trained on" if seen else ""
-            whose = f" for {one.label}" if seen and len(charted) > 1 else ""
-            notes.append(f"{len(one.chart.rows):,} clips{whose}{trained}.")
+    counts = {one.label: _count(one.results, one.chart) for one in charted if isinstance(one.chart, Scatter)}
+    notes += wording.summary_notes(list(counts), list(counts.values()))
     models = [one.model for one in charted]
     notes += wording.model_notes(models, [one.label for one in charted], [one.results.model for one in charted])
     causes = list(dict.fromkeys(problem.cause for one in charted for problem in one.results.problems))
     faults = [f"left out of the plot: {len(causes):,}", *causes] if causes else []
     return FigureContent(replace(plot, panels=panels), list(dict.fromkeys(notes)), models, faults=faults)
+
+
+def _count(results: DataSetResults, chart: Scatter) -> str:
+    seen = int(results.seen[chart.rows].sum())
+    return f"{len(chart.rows):,} clips, {seen:,} of them trained on." if seen else f"{len(chart.rows):,} clips."

@@ -1,5 +1,6 @@
 """The plot `training`: the curves of some runs, with a panel for each metric."""
 
+import os
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -8,7 +9,7 @@ import numpy as np
 
 from viewshift.drawing.palette import SERIES, series
 from viewshift.errors import BadFile, UserError
-from viewshift.export.figure.plots.contents import Axis, Numbers, Plot, Series, Value, XYPanel
+from viewshift.export.figure.plots.contents import Axis, Numbers, Plot, Series, XYPanel
 from viewshift.export.figure.request import FigureContent, labelled
 from viewshift.export.settings import FigureSettings
 from viewshift.models.card import read_card
@@ -58,7 +59,6 @@ def training(runs: Sequence[RunFolder], settings: FigureSettings) -> FigureConte
     metrics = list(dict.fromkeys(metrics or [name for name in ("loss", "accuracy", "cross_view") if name in known]))
     notes = []
     panels = []
-    rows: list[Sequence[Value]] = []
     for metric in metrics:
         if metric not in known:
             raise UserError(f"metrics: no run has {metric!r}; they have {', '.join(known)}")
@@ -67,10 +67,15 @@ def training(runs: Sequence[RunFolder], settings: FigureSettings) -> FigureConte
         if any(one.faint for one in panel.series):
             notes.append("The loss is drawn faintly, under its running mean over a twentieth of the run.")
         for label, history in zip(labels, histories, strict=True):
-            points = _points(history, metric).tolist()
-            rows += [(label, metric, int(step), value) for step, value in points]
-            if not points:
+            if not len(_points(history, metric)):
                 notes.append(f"{label} has no {metric.replace('_', ' ')}.")
+    drawn = dict.fromkeys([*metrics, "commonest_class"] if "accuracy" in metrics else metrics)
+    rows = [
+        (label, f"{metric}_percent" if metric in _PERCENT else metric, int(step), value)
+        for metric in drawn
+        for label, history in zip(labels, histories, strict=True)
+        for step, value in _points(history, metric).tolist()
+    ]
     if any(metric in _FLOW_ERRORS for metric in metrics):
         notes.append("Errors are on validation data, as shares of the error of predicting no motion.")
     by_provenance: dict[str, list[str]] = {}
@@ -83,9 +88,12 @@ def training(runs: Sequence[RunFolder], settings: FigureSettings) -> FigureConte
 
 
 def _names(runs: Sequence[RunFolder]) -> list[str]:
-    """Name each run by its folder. Where names repeat, as in a comparison, add the nearest folder that differs."""
+    """Name each run by its folder. Where names repeat, as in a comparison, add the nearest folder that differs.
+
+    Runs that lie so far apart that this folder could be someone's home keep their own names.
+    """
     names = [run.path.name for run in runs]
-    if len(set(names)) == len(names):
+    if len(set(names)) == len(names) or Path(os.path.commonpath([run.path for run in runs])) in Path.home().parents:
         return names
     for parents in zip(*(run.path.parents for run in runs), strict=False):
         if len({parent.name for parent in parents}) > 1:
@@ -94,18 +102,18 @@ def _names(runs: Sequence[RunFolder]) -> list[str]:
 
 
 def _points(history: _History, metric: str) -> np.ndarray:
-    """Give the steps at which a run has a metric, and its values there, as (N, 2)."""
-    points = [(row["step"], row[metric]) for row in history if isinstance(row.get(metric), int | float)]
+    """Give the steps at which a run has a metric, and its values there, as (N, 2). Shares are in percent."""
+    factor = 100 if metric in _PERCENT else 1
+    points = [(row["step"], factor * row[metric]) for row in history if isinstance(row.get(metric), int | float)]
     return np.array(points, float).reshape(-1, 2)
 
 
 def _panel(metric: str, labels: Sequence[str], histories: Sequence[_History]) -> XYPanel:
-    factor = 100 if metric in _PERCENT else 1
     beneath = []
     curves = []
     for place, (label, history) in enumerate(zip(labels, histories, strict=True)):
         steps, values = _points(history, metric).T
-        values = np.where(np.isfinite(values), factor * values, np.nan)
+        values = np.where(np.isfinite(values), values, np.nan)
         if metric == "loss" and len(steps) >= _SMOOTHED_FROM:
             beneath.append(Series("", steps, values, series(place), faint=True))
             values = _running_mean(values, len(values) // 40)
@@ -114,9 +122,7 @@ def _panel(metric: str, labels: Sequence[str], histories: Sequence[_History]) ->
             curves.append(Series(label, steps, values, series(place), marker=marker))
     last = max((float(curve.x.max()) for curve in curves), default=1)
     if metric == "accuracy":
-        levels = {
-            round(100 * value, 1) for own in histories for value in _points(own, "commonest_class")[:, 1].tolist()
-        }
+        levels = {round(value, 1) for own in histories for value in _points(own, "commonest_class")[:, 1].tolist()}
         curves += [_level("Always the commonest class", level, last) for level in sorted(levels)]
     elif metric in _FLOW_ERRORS:
         curves.append(_level("No motion", 1, last))
