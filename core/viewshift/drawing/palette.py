@@ -28,7 +28,7 @@ _INKS: dict[str, tuple[Colour, Colour]] = {  # on dark, on light
     "right": ((72, 196, 226), (0, 114, 178)),
     "middle": ((226, 229, 236), (128, 135, 150)),
     # The second person is the deeper one. On each person, the left is lighter than the right.
-    "left 2": ((255, 112, 72), (208, 62, 20)),
+    "left 2": ((240, 84, 60), (208, 62, 20)),
     "right 2": ((84, 104, 250), (34, 36, 130)),
     "middle 2": ((122, 129, 148), (44, 48, 60)),
     "plain left": ((240, 242, 246), (186, 191, 202)),

@@ -1,0 +1,177 @@
+"""A hue means one thing on a screen, two people differ, and a column shows one pose."""
+
+import colorsys
+from dataclasses import replace
+from itertools import combinations
+
+import numpy as np
+import pytest
+
+import makers
+import viewshift
+from viewshift.drawing.orbit_camera import OrbitCamera
+from viewshift.drawing.palette import AXES, DARK, HEAT, THEMES, series
+from viewshift.drawing.projection import shapes
+from viewshift.panels import builders
+from viewshift.panels.camera_pictures import camera_panels, large_picture
+from viewshift.panels.contents import Curves, ImportanceMap, Picture, Scene3D, Scores
+from viewshift.panels.data_set_charts import Scatter
+from viewshift.panels.flows import RENDERED_FLOW
+from viewshift.panels.robustness import RobustnessChart
+from viewshift.panels.sheets import InkKey
+from viewshift.workspaces.common_queries import FLOW_PANELS
+from viewshift.workspaces.query import ComputedAnswers, Request
+from viewshift.workspaces.registry import film_layouts
+from viewshift.workspaces.view_state import ViewState
+
+# Linear RGB as the two commonest kinds of colour-blind eye see it (Viénot, Brettel and Mollon 1999).
+PROTAN = np.array([[0.11238, 0.88762, 0], [0.11238, 0.88762, 0], [0.00401, -0.00401, 1]])
+DEUTAN = np.array([[0.29275, 0.70725, 0], [0.29275, 0.70725, 0], [-0.02234, 0.02234, 1]])
+SAME_THING = {
+    **dict.fromkeys(["α", "β", "γ", "x", "y", "z", "A", "B", "after"], "viewpoint"),
+    **dict.fromkeys(["model", "joint velocity, from the source"], "predicted"),
+    **{f"{side} {part}": side for side in ("left", "right") for part in ("arm", "hand", "leg")},
+}
+
+
+@pytest.fixture(scope="module")
+def take(tmp_path_factory):
+    """Two people who hug, as three cameras tracked them. The second camera's tracker raised a hand."""
+    folder = tmp_path_factory.mktemp("take")
+    for camera in (1, 2, 3):
+        joints = makers.pair(6, seed=camera)
+        if camera == 2:
+            joints[:, 0, [6, 7, 21, 22], 1] += 0.8
+        makers.write_ntu(folder, f"S001C00{camera}P001R001A055", joints)
+    return viewshift.open(folder)
+
+
+def answers_for(catalogue, **choices):
+    return ComputedAnswers(Request(catalogue, catalogue.clips[0], ViewState(**choices)))
+
+
+def meanings(panel):
+    """Yield each ink of a panel with what it stands for. Maps of flow and of its error have keys, and no inks."""
+    bodies = getattr(panel, "bodies", None)
+    if bodies and bodies.heat is None and not bodies.inks:  # those with inks are named by a key
+        for person, joint in np.ndindex(bodies.points.shape[1:3]):
+            yield bodies.ink(person, joint), bodies.layout.side(joint)
+    match panel:
+        case Picture():
+            if panel.role:
+                yield panel.role, panel.role
+            if panel.rendered:
+                yield "mark", "rendered"
+        case Scene3D():
+            yield from ((frustum.ink, frustum.camera or "viewpoint") for frustum in panel.frusta)
+        case Curves() if panel.title.startswith("Score as"):
+            yield from ((ink, "a class") for ink in panel.inks)
+        case Curves():
+            yield from zip(panel.inks, panel.names, strict=True)
+        case InkKey():
+            yield from ((ink, name) for name, ink in panel.entries if not name.endswith("(dashed)"))
+        case Scores():
+            yield from ((bar.ink, bar.ink) for bar in panel.bars)
+        case ImportanceMap():
+            yield from ((ink, "against" if "-" in ink else "for") for ink in HEAT)
+        case Scatter(banded=False):
+            yield from ((series(group), name) for group, name in enumerate(panel.names))
+        case RobustnessChart():
+            yield from ((curve.ink, curve.name) for curve in panel.curves)
+
+
+def clashes(panels, palette):
+    """The pairs of meanings whose hues are under 25° apart. Greys have no hue."""
+    hues = set()
+    for ink, meaning in {pair for panel in panels for pair in meanings(panel)}:
+        if np.ptp(palette[ink]) > 35:
+            hues.add((SAME_THING.get(meaning, meaning), 360 * colorsys.rgb_to_hsv(*palette[ink])[0]))
+    pairs = combinations(sorted(hues), 2)
+    return {(a, b) for (a, first), (b, second) in pairs if a != b and abs((first - second + 180) % 360 - 180) < 25}
+
+
+@pytest.mark.parametrize(
+    ("layout", "choices"),
+    [
+        *((layout, {}) for layout in film_layouts()),
+        ("compare", {"subject": "flow", "other_flow_model": "studio-parts"}),
+        ("flow-error", {"cloud_colouring": "body parts"}),
+    ],
+)
+def test_a_hue_means_one_thing_on_a_screen(take, layout, choices):
+    answers = answers_for(take, other_classes=True, robustness_all_sides=True, colour_by="view", **choices)
+    panels = [cell.panel for cell in film_layouts()[layout].cells(answers)]
+    assert len({ink for panel in panels for ink, _ in meanings(panel)}) > 2
+    for palette in THEMES.values():
+        assert not clashes(panels, palette)
+
+
+def test_angles_in_the_hues_of_the_sides_would_be_noticed(take):
+    views = builders.views(take.clips[0], "raw")
+    angles = replace(views.angles, inks=tuple(map(series, range(3))))
+    assert clashes([views.before, angles], DARK) == {("left", "viewpoint"), ("right", "viewpoint")}
+
+
+@pytest.mark.parametrize(
+    "inks",
+    [
+        AXES,
+        ("left", "right"),
+        ("left 2", "right 2"),
+        ("left", "left 2"),
+        ("right", "right 2"),
+        ("middle", "middle 2"),
+        ("plain left", "plain right"),
+        ("source", "cross"),
+        ("bar", "truth"),
+        ("true motion", "green"),
+    ],
+)
+@pytest.mark.parametrize("theme", THEMES)
+def test_inks_that_meet_differ_for_colour_blind_eyes(inks, theme):
+    linear = (np.array([THEMES[theme][ink] for ink in inks]) / 255) ** 2.2
+    for eye in (np.eye(3), PROTAN, DEUTAN):
+        seen = 255 * np.clip(linear @ eye.T, 0, 1) ** (1 / 2.2)
+        assert min(np.linalg.norm(a - b) for a, b in combinations(seen, 2)) > 60
+
+
+def test_two_people_share_no_ink_or_are_numbered(take):
+    scene = builders.views(take.clips[0], "raw").before
+    for bodies in (scene.bodies, camera_panels(take.clips[0]).pictures[2].bodies):
+        first, second = ({bodies.ink(person, joint) for joint in range(25)} for person in (0, 1))
+        assert len(first) == len(second) == 3 and not first & second
+    labels = shapes(scene.plain(), 0, OrbitCamera(), 400, 400).labels
+    assert [label[0] for label in labels] == ["person 1", "person 2"]
+
+
+def test_a_rendered_column_shows_the_sources_pose_and_says_so(take):
+    def hand_is_raised(picture):
+        heights = picture.bodies.points[0, 0, :, 1]
+        return heights[7] < heights[1]
+
+    first, second, _ = take.clips
+    picture = camera_panels(first).pictures[2]
+    assert not hand_is_raised(picture) and picture.caption == "skeleton of C001"
+    assert all(map(hand_is_raised, camera_panels(second).pictures.values()))
+    large = large_picture(first, 2, "colour", False)
+    assert large.frames.shape[1] == 800 and np.array_equal(large.bodies.points, picture.bodies.points)
+
+    answers = answers_for(take)
+    assert answers[FLOW_PANELS].true[2].caption == "C001's skeleton, with jitter"
+    assert RENDERED_FLOW in film_layouts()["flow"].sheet(answers).notes
+
+
+@pytest.mark.parametrize("layout", ["overview", "cameras", "agreement", "what-if"])
+def test_a_fixed_scheme_is_not_called_a_virtual_camera(take, layout):
+    def words(model):
+        cells = film_layouts()[layout].cells(answers_for(take, view_model=model))
+        labels = [one.label for cell in cells for one in getattr(cell.panel, "frusta", ())]
+        return " ".join([*labels, *(cell.title for cell in cells)])
+
+    assert "virtual" in words("sbu-va") or "learned" in words("sbu-va")
+    assert "virtual" not in words("s-trans+s-rota") and "learned" not in words("s-trans+s-rota")
+
+
+def test_the_released_key_of_the_studio_source_still_opens():
+    state = ViewState.model_validate({"virtual_source": 3})
+    assert state.studio_source == 3 and ViewState.model_validate_json(state.model_dump_json()) == state
