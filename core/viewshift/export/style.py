@@ -12,6 +12,8 @@ from viewshift.export.display_list import Mark, Text, middle
 from viewshift.geometry.cameras import Box
 
 LEADING = 1.2  # from one line to the next, in sizes of type
+_BLACK = (0, 0, 0)
+_WHITE = (255, 255, 255)
 # Inks that meet in a figure differ in lightness as well as in hue, so that grey print keeps them apart.
 PRINT: Palette = {
     **LIGHT,
@@ -24,13 +26,23 @@ PRINT: Palette = {
     "right": (12, 84, 160),
     "middle": (138, 142, 152),
     "faint": (222, 224, 229),
-    "source": (10, 50, 190),
-    "cross": (250, 70, 40),
+    "left 2": (232, 92, 36),
+    "right 2": (66, 24, 122),
+    "middle 2": (30, 32, 40),
+    "source": (0, 0, 0),
+    "cross": (190, 194, 204),
     "series 1": (240, 165, 20),
     "series 2": (10, 70, 140),
-    "series 3": (200, 84, 140),
+    "series 3": (20, 146, 104),
     "correct": (0, 110, 70),
     "wrong": (190, 30, 30),
+}
+# For an ink, those that follow it when a user replaces it: each is that share of the way to black or white.
+_SHADES = {
+    "left": (("left 2", _BLACK, 0.4),),
+    "right": (("right 2", _BLACK, 0.4),),
+    "middle": (("middle 2", _BLACK, 0.6), ("plain left", _WHITE, 0.35), ("plain right", _BLACK, 0.35)),
+    "lens": (("pale lens", _WHITE, 0.5), ("deep lens", _BLACK, 0.45)),
 }
 
 
@@ -42,6 +54,9 @@ def recoloured(palette: Palette, colours: Mapping[str, str]) -> Palette:
             raise UserError(f"colours: {colour!r} is not a colour; give one such as #0072b2 or navy")
         red, green, blue = (round(255 * part) for part in to_rgb(colour))
         changed[ink] = red, green, blue
+        for shade, towards, share in _SHADES.get(ink, ()):
+            if shade not in colours:
+                changed[shade] = mixed(changed[ink], towards, share)
     return changed
 
 

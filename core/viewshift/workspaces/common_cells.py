@@ -42,7 +42,7 @@ def view_cells(views: Views, clip: Clip) -> list[Cell]:
     scenes = scene_cells([before_and_after(views, has_camera(views))])
     plots = [Cell(curves) for curves in (views.angles, views.translation) if curves]
     if views.model and has_classifier(views):
-        plots += [Cell(scores, title) for title, scores in scores_by_camera(views, clip)]
+        plots += [Cell(scores, title) for title, scores in scores_by_camera(views, clip) if scores.top]
     if not plots:
         return scenes
     return down(scenes, across(*plots), weights=(3, 1))

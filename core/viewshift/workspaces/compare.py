@@ -8,7 +8,7 @@ import numpy as np
 
 from viewshift.panels.contents import Curves, Flows, Picture
 from viewshift.panels.sheets import Cell, FlowKey, across, down
-from viewshift.panels.views import ANGLES, has_camera, has_classifier
+from viewshift.panels.views import ANGLES, has_camera
 from viewshift.workspaces.common_cells import SceneRows, scene_cells
 from viewshift.workspaces.common_queries import FLOW_PANELS, VIEW_PANELS, flow_query, view_query
 from viewshift.workspaces.query import Answers, AnyQuery
@@ -79,7 +79,7 @@ def _view_cells(answers: Answers) -> list[Cell]:
     scenes = scene_cells(scene_rows(answers, [has_camera(views) for views in both]))
     plots = [Cell(both_headings(answers))] if all(map(has_camera, both)) else []
     for letter, views in zip("AB", both, strict=True):
-        if has_classifier(views):
+        if views.scores.top:
             plots.append(Cell(views.scores, f"Scores of {letter}"))
     return down(scenes, across(*plots), weights=(5, 2))
 

@@ -9,7 +9,7 @@ from viewshift.panels import builders
 from viewshift.panels.contents import Views
 from viewshift.panels.sheets import Cell, across, down
 from viewshift.panels.viewpoint_sweep import ViewpointSweep, sweep_viewpoints
-from viewshift.panels.views import has_camera, has_classifier
+from viewshift.panels.views import has_camera
 from viewshift.progress import Progress
 from viewshift.workspaces.common_cells import before_and_after, scene_cells
 from viewshift.workspaces.common_queries import blank_views
@@ -68,7 +68,7 @@ SWEEPS: Query[list[ViewpointSweep] | str] = Query(  # or why there are none
 
 def _cells(answers: Answers) -> list[Cell]:
     views = answers[TURNED_VIEWS]
-    side = [Cell(views.scores, "Class scores")] if has_classifier(views) else []
+    side = [Cell(views.scores, "Class scores")] if views.scores.top else []
     if has_camera(views):
         side.append(Cell(views.angles))
     scenes = scene_cells([before_and_after(views, has_camera(views), "Input")])

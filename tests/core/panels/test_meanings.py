@@ -1,6 +1,7 @@
 """A hue means one thing on a screen, two people differ, and a column shows one pose."""
 
 import colorsys
+import shutil
 from dataclasses import replace
 from itertools import combinations
 
@@ -12,6 +13,7 @@ import viewshift
 from viewshift.drawing.orbit_camera import OrbitCamera
 from viewshift.drawing.palette import AXES, DARK, HEAT, THEMES, series
 from viewshift.drawing.projection import shapes
+from viewshift.export.style import PRINT, recoloured
 from viewshift.panels import builders
 from viewshift.panels.camera_pictures import camera_panels, large_picture
 from viewshift.panels.contents import Curves, ImportanceMap, Picture, Scene3D, Scores
@@ -127,9 +129,9 @@ def test_angles_in_the_hues_of_the_sides_would_be_noticed(take):
         ("true motion", "green"),
     ],
 )
-@pytest.mark.parametrize("theme", THEMES)
-def test_inks_that_meet_differ_for_colour_blind_eyes(inks, theme):
-    linear = (np.array([THEMES[theme][ink] for ink in inks]) / 255) ** 2.2
+@pytest.mark.parametrize("palette", [*THEMES.values(), PRINT], ids=[*THEMES, "print"])
+def test_inks_that_meet_differ_for_colour_blind_eyes(inks, palette):
+    linear = (np.array([palette[ink] for ink in inks]) / 255) ** 2.2
     for eye in (np.eye(3), PROTAN, DEUTAN):
         seen = 255 * np.clip(linear @ eye.T, 0, 1) ** (1 / 2.2)
         assert min(np.linalg.norm(a - b) for a, b in combinations(seen, 2)) > 60
@@ -142,6 +144,19 @@ def test_two_people_share_no_ink_or_are_numbered(take):
         assert len(first) == len(second) == 3 and not first & second
     labels = shapes(scene.plain(), 0, OrbitCamera(), 400, 400).labels
     assert [label[0] for label in labels] == ["person 1", "person 2"]
+
+
+def test_a_users_colour_for_a_side_reaches_both_people():
+    inks = recoloured(PRINT, {"left": "#00ff00", "right 2": "black", "right": "red"})
+    assert [inks[ink] for ink in ("left", "left 2", "right 2")] == [(0, 255, 0), (0, 153, 0), (0, 0, 0)]
+
+
+def test_a_figure_names_the_skeleton_whose_flow_stands_under_a_recorded_picture(studio_folder, tmp_path):
+    for camera in (1, 2):
+        makers.write_ntu(tmp_path / "data", f"S001C00{camera}P001R001A001", makers.person(8))
+    shutil.copy(next(studio_folder.glob("*/*_rgb.avi")), tmp_path / "data" / "S001C002P001R001A001_rgb.avi")
+    viewshift.figure("flow", tmp_path / "data", tmp_path / "f.svg", clip="S001C001P001R001A001", frames=[2])
+    assert (tmp_path / "f.svg").read_text().count("flow of C001") == 1
 
 
 def test_a_rendered_column_shows_the_sources_pose_and_says_so(take):

@@ -16,7 +16,7 @@ from viewshift.panels.contents import Scene3D
 from viewshift.panels.views import AdaptedTake
 
 _AXES = (
-    "O is the origin that the clip is centred on, with the sensor's axes. The virtual camera's axes stand at d from "
+    "O is the origin that the clip is centred on, with the sensor's axes. The {}'s axes stand at d from "
     "it, turned by α, β and γ about X, Y and Z."
 )
 
@@ -63,9 +63,10 @@ def camera(request: FigureRequest) -> FigureContent:
     blocks = [block for block, _ in made]
     blocks[-1] = replace(blocks[-1], rows=[*blocks[-1].rows, *answers])
     orbit_camera = next((viewpoint for _, viewpoint in made if viewpoint), None)
-    notes = [f"{clip.camera_name}′ is the virtual camera of {clip.camera_name}, drawn set back along its axis."]
+    viewpoint = " or ".join(dict.fromkeys(one.take.viewpoint for one in shown))
+    notes = [f"{clip.camera_name}′ is the {viewpoint} of {clip.camera_name}, drawn set back along its axis."]
     if "axes" in request.rows:
-        notes.append(_AXES)
+        notes.append(_AXES.format(viewpoint))
     if "scene" in request.rows:
         notes += dict.fromkeys(note for one in shown for note in one.room.notes)
     notes += [*wording.data_notes([clip]), *wording.model_notes(models, labels, abouts)]

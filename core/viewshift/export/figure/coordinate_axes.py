@@ -14,7 +14,7 @@ from viewshift.panels.views import AdaptedTake, learned_camera, room_of
 
 _GLOBAL_INK = "text"
 _VIRTUAL_INK = "lens"
-_OFFSET_INK = "series 4"
+_OFFSET_INK = "deep lens"
 # Metres in the scene.
 _SET_BACK = 1.5  # of the virtual camera, along its axis
 _AXIS = 1.0

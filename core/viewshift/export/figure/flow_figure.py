@@ -12,7 +12,8 @@ from viewshift.export.figure.request import FigureContent, FigureRequest, model_
 from viewshift.export.figure.table import Caption, ColumnGroup, Row, Still, Table
 from viewshift.export.settings import WIDE
 from viewshift.panels.contents import Picture
-from viewshift.panels.flows import FlowRun, flow_panels
+from viewshift.panels.flows import RENDERED_FLOW, FlowRun, flow_panels, what_moves
+from viewshift.sceneflow.footage import Footage
 
 _BOXES = (("source view, reconstructed", "source"), ("other view, predicted", "cross"))
 _ERROR = "Error: the squared error over the whole clip, as a share of that of predicting no motion."
@@ -55,8 +56,8 @@ def depth_note(run: FlowRun) -> str:
     if not rendered:
         return "Recorded depth."
     if len(rendered) == len(run.footage):
-        return "Depth and true flow are rendered."
-    return f"Recorded depth; the depth and true flow of {' and '.join(rendered)} are rendered."
+        return f"Depth and true flow are rendered. {RENDERED_FLOW}"
+    return f"Recorded depth; the depth and true flow of {' and '.join(rendered)} are rendered. {RENDERED_FLOW}"
 
 
 def camera_heading(run: FlowRun, index: int) -> str:
@@ -113,7 +114,8 @@ def _blocks(
             if name == "picture":
                 rows.append(Row(wording.picture_label(list(pictures.values())), stills(pictures.get(view.camera))))
             elif name == "true":
-                rows.append(Row("True", stills(panels[0].true.get(view.camera))))
+                whose = _whose_lines(view, pictures.get(view.camera))
+                rows.append(Row("True", stills(panels[0].true.get(view.camera)), captions=whose))
             else:
                 for (label, run), flows in zip(models, panels, strict=True):
                     captions = _error_lines(run, view.camera)
@@ -127,6 +129,13 @@ def _blocks(
         times = wording.times(frames) if request.inches >= WIDE or index == 0 else [""] * len(frames)
         blocks.append(ColumnGroup(heading, times, rows))
     return blocks
+
+
+def _whose_lines(view: Footage, picture: Picture | None) -> list[list[Caption]]:
+    """Give a line that names the skeleton which rendered flow is of, if the picture above it is not of that one."""
+    if view.posed_by is None or picture is None or picture.posed_by == view.posed_by:
+        return []
+    return [[Caption(f"flow of {what_moves(view)}", "muted")]]
 
 
 def _error_lines(run: FlowRun, camera: int) -> list[list[Caption]]:

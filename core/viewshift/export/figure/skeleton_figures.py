@@ -15,9 +15,8 @@ from viewshift.export.settings import WIDE
 from viewshift.geometry.schemes import title
 from viewshift.models.fixed import FixedScheme
 from viewshift.models.protocols import Model, can_adapt
-from viewshift.panels.contents import Picture
+from viewshift.panels.contents import Picture, side_key
 
-_SIDES = (("left side", "left"), ("right side", "right"))
 _CENTRED = FixedScheme("s-trans")
 _COMFORTABLE = 66  # points: the height of a row, below which clips had better stand side by side
 _SPREAD = "Spread: the mean distance between the same joint as two cameras of the take saw it."
@@ -152,7 +151,9 @@ class _SkeletonRows:
         if self._tells_spread:
             notes.append(_SPREAD)
         overlaid = request.settings.overlay and any(picture.bodies for picture in self._pictures)
-        table = Table(bands, _SIDES if self._orbit_camera or overlaid else (), even=True)
+        stills = [still for band in bands for block in band for row in block.rows for still in row.stills]
+        key = side_key(still.panel.bodies for still in stills)
+        table = Table(bands, key if self._orbit_camera or overlaid else (), even=True)
         return FigureContent(table, notes, self._models, frames, self._orbit_camera)
 
     def _picture_row(self, moments: Sequence[tuple[Clip, int]]) -> Row:

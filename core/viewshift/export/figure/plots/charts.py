@@ -17,12 +17,16 @@ _MOST_GROUPS = len(SERIES) - 2  # that have a colour each, where there are more 
 
 
 def chart_marks(chart: Chart, box: Box, style: Style) -> list[Mark]:
-    """Draw a chart in a box, between its title and its key; or say why it is empty."""
+    """Draw a chart in a box, between its title and its key; or say why it is empty.
+
+    Such charts share a screen, so only the map of encodings has hues.
+    """
     top = replace(box, bottom=box.top + 1.2 * style.leading)
     marks = style.paragraph(chart.title, top)
     box = replace(box, top=top.bottom)
     if isinstance(chart, Matrix):
         matrix = matrix_panel(chart)
+        style = replace(style, inks={**style.inks, "series 2": style.inks["muted"]})
         width, height = matrices.least_matrix_size(matrix, style)
         return marks + matrices.matrix_marks(matrix, box, style.scaled(min(1, box.width / width, box.height / height)))
     if isinstance(chart, Scatter):
@@ -31,6 +35,9 @@ def chart_marks(chart: Chart, box: Box, style: Style) -> list[Mark]:
         panel = _bars_panel(chart)
     else:
         return marks + style.paragraph(chart.lacks, box, "muted")
+    if isinstance(chart, Bars) or chart.banded:
+        greys = [replace(one, ink="muted") if one.ink in SERIES else one for one in panel.series]
+        panel = replace(panel, series=greys)
     small = style.scaled(axes.TICK_TYPE)
     _, height = axes.key_marks(panel.series, box, small)
     key, _ = axes.key_marks(panel.series, replace(box, top=box.bottom - height), small)

@@ -19,7 +19,7 @@ from viewshift.panels.data_set_charts import Chart, Charts, Matrix, Scatter, acc
 ChartT = TypeVar("ChartT", bound=Chart)
 _LEAST_SPAN = 30  # degrees, so that angles which are alike look alike
 _ANGLES = (
-    "Each point is a clip, at the mean over its frames of β, by which the virtual camera goes round the person. "
+    "Each point is a clip, at the mean over its frames of β, by which the viewpoint goes round the person. "
     "The stroke is the median."
 )
 _MAP = "Each point is a clip's encoding, along its first two principal components."
