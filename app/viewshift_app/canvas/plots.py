@@ -55,7 +55,8 @@ class Plot(Layered):
         line = self.fontMetrics().height()
         centred = Qt.AlignmentFlag.AlignCenter
         painter.setPen(theme.colour("muted"))
-        painter.drawText(QRectF(area.left(), area.bottom() + line + 3, area.width(), line), centred, self.x_name)
+        width = max(area.width(), self.fontMetrics().horizontalAdvance(self.x_name))  # a long name runs on to the left
+        painter.drawText(QRectF(area.right() - width, area.bottom() + line + 3, width, line), centred, self.x_name)
         painter.rotate(-90)
         painter.drawText(QRectF(-self.height(), 2, self.height(), line), centred, self.y_name)
         painter.rotate(90)

@@ -194,7 +194,7 @@ def _people_labels(bodies: Bodies, frame: int, screen: _Screen) -> list[tuple[st
         return []
     pixels, depths = screen(bodies.points[frame])
     return [
-        (f"person {person + 1}", float(own[:, 0].mean()), float(own[:, 1].max()) + 8, "text")
+        (str(person + 1), float(own[:, 0].mean()), float(own[:, 1].max()) + 8, "text")
         for person, own in enumerate(pixels)
         if person in people and depths[person].min() > NEAR
     ]

@@ -8,6 +8,7 @@ import numpy as np
 from viewshift.clip import VIEWS
 from viewshift.evaluation.data_set_inference import DataSetResults
 from viewshift.evaluation.metrics.accuracy import Accuracy, by_view
+from viewshift.evaluation.robustness.report import clip_count
 
 T = TypeVar("T")
 HEADING = (
@@ -162,23 +163,19 @@ def _unbroken(degrees: np.ndarray) -> np.ndarray:
     return (degrees - cut) % 360 + cut
 
 
-def _clips(count: int) -> str:
-    return "1 clip" if count == 1 else f"{count:,} clips"
-
-
 def _summary(results: DataSetResults, rows: np.ndarray, lack: str = _OTHER_CLASSES) -> str:
     """Sum the rows up. `lack` stands in for the accuracy where no label is among the model's classes."""
     labelled = rows[results.label[rows] >= 0]
     rendered = " (rendered)" if results.rendered else ""
     if len(labelled):
-        sentences = [f"Accuracy {accuracy(results, labelled)} on {_clips(len(labelled))}{rendered}."]
+        sentences = [f"Accuracy {accuracy(results, labelled)} on {clip_count(len(labelled))}{rendered}."]
         sentences += _on_training(results, labelled)
         if unlabelled := len(rows) - len(labelled):
-            sentences.append(f"Not scored, having none of the model's classes as a label: {_clips(unlabelled)}.")
+            sentences.append(f"Not scored, having none of the model's classes as a label: {clip_count(unlabelled)}.")
     else:
-        sentences = [f"{_clips(len(rows))}{rendered}.", lack if results.classes else "The model has no classifier."]
+        sentences = [f"{clip_count(len(rows))}{rendered}.", lack if results.classes else "The model has no classifier."]
     if unusable := results.looked - int(results.usable.sum()):
-        sentences.append(f"Left out, as the model cannot be run on them: {_clips(unusable)}.")
+        sentences.append(f"Left out, as the model cannot be run on them: {clip_count(unusable)}.")
     return " ".join(sentences)
 
 
@@ -230,12 +227,12 @@ def _by_view(results: DataSetResults, rows: np.ndarray, views: tuple[str, ...], 
     if scored:
         basis.append(f"one answer for all gives {1 / compared.classes:.1%}")
     if uncounted := int((~compared.counted).sum()):
-        basis.append(f"{_clips(uncounted)} not counted")
+        basis.append(f"{clip_count(uncounted)} not counted")
     members = tuple(rows[compared.counted & (view == index)] for index in range(len(views)))
     texts = []
     for value, own in zip(compared.values, members, strict=True):
         seen = f", {results.seen[own].mean():.0%} trained on" if results.seen[own].any() else ""
-        texts.append(f"{form.format(value) if np.isfinite(value) else 'none'} ({_clips(len(own))}{seen})")
+        texts.append(f"{form.format(value) if np.isfinite(value) else 'none'} ({clip_count(len(own))}{seen})")
     heights = np.nan_to_num(compared.values)
     top = max(1.0, float(heights.max()))
     return Bars(

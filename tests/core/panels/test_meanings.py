@@ -143,7 +143,7 @@ def test_two_people_share_no_ink_or_are_numbered(take):
         first, second = ({bodies.ink(person, joint) for joint in range(25)} for person in (0, 1))
         assert len(first) == len(second) == 3 and not first & second
     labels = shapes(scene.plain(), 0, OrbitCamera(), 400, 400).labels
-    assert [label[0] for label in labels] == ["person 1", "person 2"]
+    assert [label[0] for label in labels] == ["1", "2"]
 
 
 def test_a_users_colour_for_a_side_reaches_both_people():
