@@ -38,6 +38,7 @@ class Skeleton:
     as_stored: np.ndarray | None = None  # (T, P, J, 3): the joints before any lost ones were filled in
     inferred: np.ndarray | None = None  # (T, P, J) bool: joints that the tracker guessed, if it tells its confidence
     taken: str = ""  # how the file was read, in words, if it does not state that itself
+    is_x_reversed: bool = False  # from the file's, so that views show the mirror image of an ordinary video
 
     @property
     def frames(self) -> int:

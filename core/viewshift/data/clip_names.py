@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable
 
 _DEVICES = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\..*)?", re.IGNORECASE)
+FILE_ENDING = re.compile(r"\.(skeleton|npy|json|txt|csv|avi|mp4)$", re.IGNORECASE)  # that a stored name may have
 PART = re.compile(r"(?<![a-z])(train|training|val|valid|validation|eval|test|testing)(?![a-z])", re.IGNORECASE)
 
 

@@ -39,8 +39,17 @@ def colour_frames(clip: Clip, modality: Modality) -> Iterator[np.ndarray]:
         yield from frames
         return
     repeats = np.bincount(_frames_in_step(clip))
+    is_mirrored = is_shown_mirrored(clip)
     for count, frame in zip(repeats, frames, strict=False):
-        yield from [frame] * count
+        yield from [images.opencv().flip(frame, 1) if is_mirrored else frame] * count
+
+
+def is_shown_mirrored(clip: Clip) -> bool:
+    """Whether a user's video is mirrored to agree with its skeleton. Views show people as a Kinect's video does."""
+    try:
+        return has_users_video(clip) and clip.skeleton().is_x_reversed
+    except UserError:  # which is reported as the skeleton's fault
+        return False
 
 
 def _frames_in_step(clip: Clip) -> np.ndarray:

@@ -150,7 +150,7 @@ class WorkedOut:
         is_crowded = found(joints).any(0).sum() > MAX_PEOPLE
         people = people_from_slots if self.group.has_ghosts or is_crowded else people_as_given
         taken = "; ".join(filter(None, [f"{reading.describe()}, {rate}", stored.note]))
-        return replace(people(joints, reading.layout, inferred), taken=taken)
+        return replace(people(joints, reading.layout, inferred), taken=taken, is_x_reversed=reading.reverses_x)
 
     def _documented(self) -> Skeleton | None:
         group = self.group

@@ -105,6 +105,10 @@ class Reading:
     def layout(self) -> Layout:
         return layout_named(str(self.convention.layout))
 
+    @property
+    def reverses_x(self) -> bool:
+        return bool(to_y_up(str(self.convention.up), str(self.convention.handedness))[0, 0] < 0)
+
     def describe(self) -> str:
         return self.convention.describe()
 

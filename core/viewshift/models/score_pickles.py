@@ -11,7 +11,7 @@ import numpy as np
 
 from viewshift import cache
 from viewshift.clip import Clip
-from viewshift.data.clip_names import safe_name
+from viewshift.data.clip_names import FILE_ENDING, safe_name
 from viewshift.data.formats import ntu
 from viewshift.data.io.arrays import in_npz
 from viewshift.data.io.pickles import read_pickle
@@ -23,7 +23,6 @@ from viewshift.models.results import ClassScores
 PICKLE_SUFFIXES = (".pkl", ".pickle")
 _ROW = re.compile(r"test_(\d+)")  # CTR-GCN's name for a row of its test array
 _CLIP_OF_ROW = re.compile(r".+_test_(\d{5,})")  # and viewshift's
-_FILE_ENDING = re.compile(r"\.(skeleton|npy|json|txt|csv|avi|mp4)$", re.IGNORECASE)
 _HEAD_BYTES = 1000
 
 
@@ -138,4 +137,4 @@ def _read(path: Path) -> tuple[list[str], np.ndarray]:
 def _clip_name(stored: str) -> str:
     """Give the name that viewshift has for a clip's file, in lower case."""
     match = ntu.NAME.search(stored)
-    return (match[0] if match else safe_name(_FILE_ENDING.sub("", stored))).lower()
+    return (match[0] if match else safe_name(FILE_ENDING.sub("", stored))).lower()

@@ -101,6 +101,9 @@ def test_a_leading_t_pose_is_left_out_and_named(tmp_path):
         (lambda text: text.replace("Frames: 6", "Frames: 9"), "has 9 frames, and has 6 lines"),
         (lambda text: text.replace(".0083333", "0"), "Frame Time is '0'"),
         (lambda text: text.replace("}", "", 1), "hierarchy cannot be read"),
+        (lambda text: text.replace("MOTION", "}\nMOTION"), "hierarchy cannot be read at line"),
+        (lambda text: text.replace("OFFSET 0 90", "OFFSET 0 ninety"), "at line 4: 'OFFSET 0 ninety"),
+        (lambda text: text.replace("Xposition", "Wobble", 1), "at line 5: 'Wobble'"),
         (lambda text: text.replace("ForeArm", "Wing"), "understood as the left elbow"),
     ],
 )

@@ -37,6 +37,18 @@ def test_it_plays_in_step_by_time_or_else_frame_for_frame(tmp_path, frames, fps,
         assert shown(clip) == expected and not inspect(clip, decode=True)[1]
 
 
+@pytest.mark.parametrize(("signs", "column"), [([1, 1, 1], -1), ([-1, -1, 1], 0)], ids=["Kinect", "OpenCV"])
+def test_what_is_on_the_right_of_the_skeleton_is_on_the_right_of_the_video(tmp_path, signs, column):
+    np.save(tmp_path / "take.npy", makers.person(2) * signs)
+    picture = np.zeros((54, 96, 3), np.uint8)
+    picture[:, column] = 255  # the side that viewshift's x points to, in that camera's picture
+    writer = opencv().VideoWriter(str(tmp_path / "take.avi"), opencv().VideoWriter_fourcc(*"MJPG"), 30, (96, 54))
+    writer.write(picture)
+    writer.release()
+    first = next(pictures.colour_frames(open_catalogue(tmp_path).clips[0], "colour"))
+    assert first[:, -1].mean() > 200 > first[:, 0].mean()
+
+
 def test_a_video_of_another_length_is_a_problem_until_the_skeletons_rate_is_saved(tmp_path):
     makers.write_own(tmp_path / "take.npz", makers.person())
     write_video(tmp_path / "take_rgb.avi", 40, 30)

@@ -1,15 +1,17 @@
-"""BVH motion capture: a hierarchy of joints with their offsets, and each joint's turn in every frame."""
+"""BVH motion capture: a hierarchy of joints with their offsets, and each joint's turn in every frame.
+
+No library serves: bvhio never returns from a file that ends early, and pybvh refuses position channels below the root.
+"""
 
 import re
-import tempfile
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import numpy as np
 
 from viewshift.data.formats.capture import Capture, checked_rate
 from viewshift.data.io.text import read_text
-from viewshift.data.limits import check_frames
+from viewshift.data.limits import check_frames, check_values
 from viewshift.errors import BadFile, UserError
 from viewshift.geometry.body_cues import stature
 from viewshift.geometry.conventions import Convention
@@ -17,19 +19,26 @@ from viewshift.geometry.joint_names import KNOWN, understood
 from viewshift.geometry.layouts import NO_PARENT, Layout, own_layout
 
 _MOTION = re.compile(r"\bMOTION\s+Frames\s*:\s*(\d{1,12})\s+Frame\s+Time\s*:[ \t]*(\S+)", re.IGNORECASE)
-_NAMED = re.compile(r"^([ \t]*(?:ROOT|JOINT)[ \t]+)([^\n{]*[^\s{])", re.MULTILINE)
+# One statement of the hierarchy. A name runs to the end of its line, or to a brace.
+_STATEMENT = re.compile(
+    r"(?:ROOT|JOINT)[ \t]+(?P<name>[^\n{]{1,200}+)\s*\{|(?P<end>End[ \t]+Site)[^\n{]{0,200}+\s*\{|(?P<close>\})"
+    r"|OFFSET(?P<offset>(?:\s+[^\s{}]+){3})|CHANNELS\s+\d+(?P<channels>(?:\s+[xyz](?:position|rotation|scale))*)"
+    r"|HIERARCHY|(?P<other>\S+)",
+    re.IGNORECASE,
+)
+_MAX_JOINTS = 2000
 _MAX_HEADER = 300_000  # characters: a figure with fingers and a face has a tenth of that
 _AXES = "xyz"
 _WITHIN_HEAD = {"head top", "left eye", "right eye"}  # left out, as they would stick out of the drawn head
 
 
-@dataclass(frozen=True)
+@dataclass
 class _Joint:
     name: str
     parent: int
-    offset: np.ndarray  # (3,) from the parent, at rest
-    channels: tuple[str, ...]  # such as "xposition" and "zrotation", in the order of the file's columns
-    first_column: int
+    offset: np.ndarray = field(default_factory=lambda: np.zeros(3))  # from the parent, at rest
+    channels: tuple[str, ...] = ()  # such as "xposition" and "zrotation", in the order of the file's columns
+    first_column: int = 0
 
 
 def frame_rate(path: Path) -> float:
@@ -76,37 +85,31 @@ def _rate(path: Path, heading: re.Match[str]) -> float:
 
 def _hierarchy(path: Path, text: str) -> list[_Joint]:
     """List the joints, parents first. The end of a limb counts as a joint, named after its parent."""
-    import bvhio  # slow to load
-
-    # bvhio reads only from a path, cuts a name at its first space, and never returns from a file that ends early.
-    # So it gets the hierarchy alone, with a proper end. It would also take seconds over the motion.
-    text = _NAMED.sub(lambda line: line[1] + "_".join(line[2].split()), text).replace("{", "\n{\n")
-    with tempfile.TemporaryDirectory() as folder:
-        copy = Path(folder, "hierarchy.bvh")
-        copy.write_text(f"{text}\nMOTION\nFrames: 1\nFrame Time: 1\n", "ascii", "backslashreplace")
-        try:
-            root = bvhio.readAsBvh(str(copy), loadKeyFrames=False).Root
-        except SyntaxError as error:
-            raise BadFile(
-                path, f"its hierarchy cannot be read at {str(error.text).strip()!r:.60}: {error.msg}"
-            ) from None
-        except (IndexError, RecursionError):
-            raise BadFile(path, "its hierarchy has a joint without a name, or is nested too deeply") from None
     joints: list[_Joint] = []
+    current = NO_PARENT  # the joint whose braces are open
     column = 0
-    waiting = [(root, NO_PARENT)]
-    while waiting:
-        node, parent = waiting.pop()
-        channels = tuple(channel.lower() for channel in node.Channels)
-        for channel in channels:
-            if channel[0] not in _AXES or channel[1:] not in ("position", "rotation", "scale"):
-                raise BadFile(path, f"joint {node.Name!r:.40} has the unknown channel {channel!r:.30}")
-        place = len(joints)
-        joints.append(_Joint(node.Name, parent, np.array(node.Offset, float), channels, column))
-        column += len(channels)
-        waiting.extend((child, place) for child in reversed(node.Children))
-        if not node.Children:
-            joints.append(_Joint(f"{node.Name}_End", place, np.array(node.EndSite, float), (), column))
+    for statement in _STATEMENT.finditer(text):
+        try:
+            if statement["other"] or (current == NO_PARENT and statement.lastgroup not in ("name", None)):
+                raise ValueError
+            if statement["name"] or statement["end"]:
+                joints.append(_Joint((statement["name"] or f"{joints[current].name}_End").strip(), current))
+                current = len(joints) - 1
+            elif statement["offset"]:
+                joints[current].offset = np.array(statement["offset"].split(), float)
+            elif statement["channels"]:
+                joints[current].channels = tuple(statement["channels"].lower().split())
+                joints[current].first_column = column
+                column += len(joints[current].channels)
+            elif statement["close"]:
+                current = joints[current].parent
+        except ValueError:
+            line = text.count("\n", 0, statement.start()) + 1
+            raise BadFile(path, f"its hierarchy cannot be read at line {line}: {statement[0]!r:.60}") from None
+    if current != NO_PARENT:
+        raise BadFile(path, f"its hierarchy cannot be read: the brace of {joints[current].name!r:.40} is not closed")
+    if len(joints) > _MAX_JOINTS:
+        raise BadFile(path, f"has {len(joints):,} joints; a hierarchy has at most {_MAX_JOINTS:,}")
     return joints
 
 
@@ -145,6 +148,7 @@ def _motion(path: Path, text: str, first_line: int, frames: int, columns: int) -
     rows = [(number, line) for number, line in enumerate(text.split("\n"), first_line) if line.strip()]
     if len(rows) != frames:
         raise BadFile(path, f"says that it has {frames:,} frames, and has {len(rows):,} lines of motion")
+    check_values(path, frames * columns)
     motion = np.empty((frames, columns))
     for frame, (number, line) in enumerate(rows):
         words = line.split()

@@ -16,7 +16,7 @@ import numpy as np
 
 from viewshift.clip import Clip, Skeleton
 from viewshift.data import slots
-from viewshift.data.clip_names import PART, part_in, safe_name
+from viewshift.data.clip_names import FILE_ENDING, PART, part_in, safe_name
 from viewshift.data.formats import bare, ntu, own
 from viewshift.data.io.arrays import StoredArray, Unrelated, in_npy
 from viewshift.data.io.pickles import read_pickle
@@ -31,7 +31,6 @@ from viewshift.geometry.conventions import Convention
 NTU60 = replace(ntu.NTU, title="NTU RGB+D 60", classes=ntu.NTU.classes[:60])
 DATA_FILE = re.compile(r"(.+)_data(_joint)?\.npy", re.IGNORECASE)
 DERIVED_FILE = re.compile(r".+_data_.*(bone|motion).*\.npy", re.IGNORECASE)
-_FILE_ENDING = re.compile(r"\.(skeleton|npy|json|txt|csv|avi|mp4)$", re.IGNORECASE)
 LABEL_FILE = re.compile(r"(.+)_label\.pkl", re.IGNORECASE)
 
 Rows = bare.Array  # an array with a row for each clip
@@ -150,7 +149,7 @@ def npy_clips(path: Path) -> list[Clip]:
     dataset = own.numbered_classes(path, labels)
     clips = []
     for index, (stored_name, label, read) in enumerate(zip(names, labels, reads, strict=True)):
-        name = safe_name(_FILE_ENDING.sub("", stored_name) or f"{match[1]}_{index:05d}")
+        name = safe_name(FILE_ENDING.sub("", stored_name) or f"{match[1]}_{index:05d}")
         load = partial(_stored_row, data, index, Convention(axes="C,T,J,P"))
         file = JointFile(path, load, partial(_if_upright, read) if has_ntus_joints else None)
         clips.append(own.converted_clip(name, dataset, label, file, **shared))
@@ -308,7 +307,7 @@ def _own_pyskl_clips(
         file = JointFile(
             path, partial(_stored_keypoints, path, np.asarray(entry["keypoint"]), entry.get("keypoint_score"))
         )
-        clip_name = safe_name(_FILE_ENDING.sub("", name))
+        clip_name = safe_name(FILE_ENDING.sub("", name))
         clips.append(own.converted_clip(clip_name, dataset, entry["label"], file, group=sides.get(name, group)))
     return clips
 
