@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, QPoint, Qt
-from PySide6.QtWidgets import QApplication, QGridLayout, QHeaderView, QLineEdit, QMenu, QTableView, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QApplication, QGridLayout, QLineEdit, QMenu, QTableView, QVBoxLayout, QWidget
 
 from viewshift.clip import Clip
 from viewshift.data.selection import FIELDS, Filter
@@ -17,11 +17,23 @@ from viewshift.workspaces.data_set import inference_query
 from viewshift.workspaces.flow_error import FLOW_ERROR
 from viewshift_app import theme
 from viewshift_app.state.session import OpenData, Session
+from viewshift_app.widgets.clip_table import ClipTableView
 from viewshift_app.widgets.controls import button, combo, fill, label, row, tip
 from viewshift_app.widgets.left_out import LeftOut
 
 _ModelIndex = QModelIndex | QPersistentModelIndex
 _TOP = QModelIndex()
+_ANY = {
+    "people": "One or two people",
+    "cameras": "Any take",
+}  # the first entry of a filter, where "Any FIELD" will not do
+_FILTER_NAMES = {
+    "people": "Filter by the number of people",
+    "cameras": "Filter by the number of cameras of a clip's take",
+}
+_VERDICTS = [("Right or wrong", None), ("Right only", True), ("Wrong only", False)]
+_NO_VERDICT = "None is right or wrong: that needs a classifier of this data's classes, and labels."
+_COUNTING = "counting people"  # a queue of jobs
 
 
 @dataclass(frozen=True)
@@ -123,41 +135,35 @@ class Browser(QWidget):
         self._following = False
         self._ranked: object = None
         self.search = QLineEdit(placeholderText="Search actions and clip names", clearButtonEnabled=True)
-        self.filters = {name: combo(f"Filter by {name}", characters=8) for name in FIELDS}
+        self.filters = {name: combo(_FILTER_NAMES.get(name, f"Filter by {name}"), characters=8) for name in FIELDS}
+        about = "Filter by whether the model's top class is the label, which runs it over every clip"
+        self.verdict = combo(about, _VERDICTS, characters=8)
         orders = [("In order", None), *((order.title, index) for index, order in enumerate(_ORDERS))]
-        self.order = combo("Sort by the model's results, which runs it over every clip", orders)
+        self.order = combo("Sort by the model's results, which runs it over every clip", orders, characters=8)
         self.count = label(style="muted", wrap=True)
         self.everything = button("Show all", "", self._show_all)
         self.left_out = LeftOut("Left out of this data")
         self.clips = ClipListModel(self)
-        table = QTableView(showGrid=False, wordWrap=False)
+        table = ClipTableView(self.clips)
         self.table = table
-        table.setAlternatingRowColors(True)
-        table.setModel(self.clips)
-        table.setTabKeyNavigation(False)
-        table.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
-        table.setSelectionMode(QTableView.SelectionMode.SingleSelection)
         table.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
-        table.verticalHeader().hide()
-        table.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 8)
-        table.horizontalHeader().hide()
-        table.horizontalHeader().setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
 
         grid = QGridLayout()
-        for place, box in enumerate(self.filters.values()):
+        for place, box in enumerate([*self.filters.values(), self.verdict, self.order]):
             grid.addWidget(box, *divmod(place, 2))
-            box.activated.connect(self._list)
         layout = QVBoxLayout(self)
         layout.addWidget(self.search)
         layout.addLayout(grid)
-        layout.addWidget(self.order)
         layout.addWidget(table, 1)
         layout.addLayout(row(self.count, self.everything))
         layout.addWidget(self.left_out)
         self.everything.hide()
 
         self.search.textChanged.connect(self._list)
-        self.search.returnPressed.connect(table.setFocus)
+        self.search.returnPressed.connect(self._enter)
+        for box in self.filters.values():
+            box.activated.connect(self._filter)
+        self.verdict.activated.connect(self._sort)
         self.order.activated.connect(self._sort)
         table.selectionModel().selectionChanged.connect(self._pick)
         table.customContextMenuRequested.connect(self._offer)
@@ -171,6 +177,21 @@ class Browser(QWidget):
         """Open the clip that many rows further down the list, going round at its ends."""
         if count := len(self.clips.rows):
             self.table.selectRow((self.table.currentIndex().row() + rows) % count)
+
+    def _enter(self) -> None:
+        """Go on to the list, and open its clip if it has only one."""
+        self.table.setFocus()
+        if len(self.clips.rows) == 1:
+            self._session.select(self.clips.clip(0))
+
+    def _filter(self) -> None:
+        """List the clips. If that needs skeletons to be read, it is done in the background, and the list grows."""
+        session = self._session
+        if session.data and session.data.index.uncounted and self.filters["people"].currentData():
+            session.jobs.start(_COUNTING, session.data.index.count_people, self._list_in_place, session.error.emit)
+        else:
+            session.jobs.cancel(_COUNTING)
+        self._list()
 
     def _pick(self) -> None:
         if self._following:
@@ -199,25 +220,26 @@ class Browser(QWidget):
         index = self._session.data.index
         self.left_out.show_problems(self._session.catalogue.problems)
         for name, box in self.filters.items():
-            fill(box, [(f"Any {name}", None), *index.options(name)])
+            fill(box, [(_ANY.get(name, f"Any {name}"), None), *index.options(name)])
             box.setEnabled(box.count() > 1)
-        self.table.setColumnWidth(1, min(self.fontMetrics().horizontalAdvance(index.longest_name) + 12, 170))
-        self._picked = "", np.zeros(0, int)
-        self.search.clear()
-        self._list()
+        self.table.make_room_for([action for action, _ in index.options("action")], index.longest_name)
+        self._show_all()
 
     def _show_picked(self, name: str, rows: np.ndarray) -> None:
         self._picked = name, rows
         for box in self.filters.values():
             box.setCurrentIndex(0)
         self.search.clear()
-        self._list()
+        if self.verdict.currentIndex():
+            self.verdict.setCurrentIndex(0)
+            self._session.rank(self._needs_results())
+        self._filter()
 
     def _show_all(self) -> None:
         self._show_picked("", np.zeros(0, int))
 
     def _sort(self) -> None:
-        self._session.rank(self._chosen_order() is not None)
+        self._session.rank(self._needs_results())
         self._list()
         self.table.scrollToTop()
 
@@ -225,17 +247,24 @@ class Browser(QWidget):
         index = self.order.currentData()
         return None if index is None else _ORDERS[index]
 
+    def _needs_results(self) -> bool:
+        return self._chosen_order() is not None or self.verdict.currentData() is not None
+
     def _results(self) -> DataSetResults | str | None:
-        """Give the results to sort by, or why there are none. None if the clips are to stay in their own order."""
-        if not (self._chosen_order() and self._session.clip):
+        """Give the results to sort or filter by, or why there are none. None if the list does not need any."""
+        if not (self._needs_results() and self._session.clip):
             return None
         return self._session.answers[inference_query(self._session.view_state)]
 
     def _follow_results(self) -> None:
         if self._results() is not self._ranked:
-            scrolled = self.table.verticalScrollBar().value()
-            self._list()
-            self.table.verticalScrollBar().setValue(scrolled)
+            self._list_in_place()
+
+    def _list_in_place(self, _: object = None) -> None:
+        """List the clips again, because more is known of them, and stay where the user has scrolled to."""
+        scrolled = self.table.verticalScrollBar().value()
+        self._list()
+        self.table.verticalScrollBar().setValue(scrolled)
 
     def _filtered_rows(self, data: OpenData) -> np.ndarray:
         """Give the catalogue's rows that pass the filters and the search, and are among any that a chart picked."""
@@ -255,29 +284,40 @@ class Browser(QWidget):
         if data is None:
             return
         rows = self._filtered_rows(data)
+        order = self._chosen_order()
+        right = self.verdict.currentData()
+        results = self._results()
+        self._ranked = results
+        values = np.zeros(0)
+        remarks = []
+        if self.filters["people"].currentData() and data.index.uncounted:
+            remarks.append(f"Counting the people of {data.index.uncounted:,} more…")
+        if isinstance(results, DataSetResults) and len(results.usable) == len(data.catalogue):
+            if right is not None:
+                is_judged = results.label >= 0
+                rows = rows[(is_judged & ((results.predicted == results.label) == right))[rows]]
+                if not is_judged.any():
+                    remarks.append(_NO_VERDICT)
+            if order:
+                values = order.values(results)
+                ranks = -values[rows] if order.greatest_first else values[rows]
+                rows = rows[np.argsort(ranks, kind="stable")]
+                if not np.isfinite(values).any():
+                    remarks.append(order.lack)
+            if results.looked < len(results.usable):
+                remarks.append(f"The model has run on {results.looked:,} so far.")
+        elif right is not None:
+            rows = rows[:0]
+        if isinstance(results, str):
+            remarks.append(results)
+        self.clips.show_rows(data.catalogue.clips, rows, values, order)
+        self.table.show_values(order.widest if order and np.isfinite(values).any() else "")
+
         picked_name, _ = self._picked
         count = f"{len(rows):,} of {len(data.catalogue):,} clips"
         if picked_name:
             count += f": {picked_name}"
-        order = self._chosen_order()
-        results = self._results()
-        self._ranked = results
-        values = np.zeros(0)
-        if isinstance(results, str):
-            count += f". {results}"
-        elif order and results is not None and len(results.usable) == len(data.catalogue):
-            values = order.values(results)
-            ranks = -values[rows] if order.greatest_first else values[rows]
-            rows = rows[np.argsort(ranks, kind="stable")]
-            if not np.isfinite(values).any():
-                count += f". {order.lack}"
-            elif results.looked < len(values):
-                count += f", {results.looked:,} ranked so far"
-        self.clips.show_rows(data.catalogue.clips, rows, values, order)
-        self.table.setColumnHidden(2, not np.isfinite(values).any())
-        if order:
-            self.table.setColumnWidth(2, self.fontMetrics().horizontalAdvance(order.widest) + 10)
-        self.count.setText(count)
+        self.count.setText(f"{count}. {' '.join(remarks)}" if remarks else count)
         self.everything.setVisible(bool(picked_name))
         self._show_clip()
 

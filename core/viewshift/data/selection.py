@@ -1,21 +1,28 @@
 """Choosing the clips of a catalogue by their fields, in the window and on the command line."""
 
 import shlex
+import time
 from collections import defaultdict
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
-from viewshift.clip import MODALITIES, Clip
+from viewshift.clip import MODALITIES, Clip, DataSet
 from viewshift.data import splits
 from viewshift.data.catalogue import Catalogue
 from viewshift.data.clip_table import NONE
 from viewshift.data.io.text import split_words
 from viewshift.errors import UserError
+from viewshift.progress import Progress, silent, tracked
 
-FIELDS = ("action", "performer", "camera", "setup", "split", "modality")
+FIELDS = ("action", "performer", "camera", "setup", "split", "modality", "people", "cameras")
 _LETTERS = {"performer": "P", "camera": "C", "setup": "S"}
+_COUNTS = ("people", "cameras")
+_PEOPLE = [("One person", 1), ("Two people", 2)]
+_CAMERAS = {1: "One camera", 2: "Two cameras", 3: "Three cameras"}
+_UNCOUNTED = -1
 
 
 @dataclass(frozen=True)
@@ -28,6 +35,8 @@ class Filter:
     setup: int | None = None
     split: str | None = None  # as in ntu60-xsub:test, or with a fold sbu-folds:2:train
     modality: str | None = None
+    people: int | None = None  # 1, or 2 for more than one. The action tells, where the data set says who performs it
+    cameras: int | None = None  # of the clip's take that are in the data
     words: str = ""
 
     @staticmethod
@@ -44,8 +53,9 @@ class Filter:
                 raise UserError(f"filter {text!r}: there is no field {name!r}; the fields are {', '.join(FIELDS)}")
             if name in fields or not value:
                 raise UserError(f"filter {text!r}: give {name} one value")
+            is_number = name in (*_LETTERS, *_COUNTS)
             try:
-                fields[name] = int(value.upper().removeprefix(_LETTERS[name])) if name in _LETTERS else value
+                fields[name] = int(value.upper().removeprefix(_LETTERS.get(name, ""))) if is_number else value
             except ValueError:
                 raise UserError(f"filter {text!r}: {name} must be a number, not {value!r}") from None
         return Filter(**fields, words=" ".join(term for term in terms if "=" not in term))
@@ -75,6 +85,13 @@ class FilterIndex:
         for field, letter in _LETTERS.items():
             values = np.unique(getattr(clips, field)).tolist()
             self._options[field] = [(f"{letter}{value:03d}", value) for value in values if value != NONE]
+        self._cameras = catalogue.take_sizes()
+        sizes = np.unique(self._cameras).tolist()
+        self._options["cameras"] = [(_CAMERAS.get(size, f"{size} cameras"), size) for size in sizes]
+        by_action = [count for dataset in clips.datasets for count in (_UNCOUNTED, *_people_by_action(dataset))]
+        self._people = np.array(by_action, int)[self._action]
+        self._people[(self._people == _UNCOUNTED) & ~clips.has("skeleton")] = 0
+        self._options["people"] = [one for one in _PEOPLE if self.uncounted or one[1] in self._people]
         self._sides: dict[str, np.ndarray] = defaultdict(lambda: np.zeros(len(clips), bool))
         self._refused: dict[str, str] = {}
         labels: dict[str, str] = {}
@@ -102,6 +119,27 @@ class FilterIndex:
         """The label and the value of each choice that this data has for one of FIELDS."""
         return self._options[field]
 
+    @property
+    def uncounted(self) -> int:
+        """The number of clips that a filter by people passes over, until `count_people` has read them."""
+        return int((self._people == _UNCOUNTED).sum())
+
+    def count_people(self, progress: Progress = silent) -> Iterator[int]:
+        """Read the skeletons whose action does not tell how many people they have. One that cannot be read has none.
+
+        Yields `uncounted` about once a second, and at the end. Another thread may filter meanwhile.
+        """
+        last_yield = time.monotonic()
+        for row in tracked(np.flatnonzero(self._people == _UNCOUNTED).tolist(), "Counting people", progress):
+            try:
+                self._people[row] = min(self._clips[row].skeleton().people, 2)
+            except UserError:
+                self._people[row] = 0
+            if time.monotonic() - last_yield > 1:
+                yield self.uncounted
+                last_yield = time.monotonic()
+        yield self.uncounted
+
     def row(self, clip: Clip) -> int | None:
         return self._clips.row(clip)
 
@@ -121,6 +159,10 @@ class FilterIndex:
     def _having(self, field: str, value: Any) -> np.ndarray | bool:
         if field in _LETTERS:
             return getattr(self._clips, field) == value
+        if field == "people":
+            return (self._people == value) & (value > 0)
+        if field == "cameras":
+            return self._cameras == value
         value = value.lower()
         if field == "modality":  # "depth" is either kind
             return np.any([self._clips.has(kind) for kind in MODALITIES if value in (kind, *kind.split())], axis=0)
@@ -134,10 +176,19 @@ class FilterIndex:
         ]
 
 
+def _people_by_action(dataset: DataSet) -> list[int]:
+    """Give the number of people who perform each of a data set's actions, if it says."""
+    if not dataset.solo:
+        return [_UNCOUNTED] * len(dataset.classes)
+    return [1 if label in dataset.solo else 2 for label in range(len(dataset.classes))]
+
+
 def select(catalogue: Catalogue, text: str) -> list[Clip]:
     """The clips that match a filter's text. There must be some."""
     index = FilterIndex(catalogue)
     wanted = Filter.parse(text)
+    if wanted.people is not None:
+        list(index.count_people())
     rows = index.rows(wanted)
     if len(rows):
         return list(catalogue.clips.at(rows))

@@ -2,11 +2,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from makers import person, write_ntu_npz
+from makers import pair, person, write_ntu, write_ntu_npz, write_own
 from viewshift.data import splits
 from viewshift.data.catalogue import Catalogue, open_catalogue
 from viewshift.data.selection import FIELDS, Filter, FilterIndex, select
 from viewshift.errors import UserError
+
+OF_MANY = ("split", "people", "cameras")  # the fields that are no attribute of a clip
 
 
 @pytest.fixture(scope="module")
@@ -22,7 +24,7 @@ def mixed(tmp_path_factory):
 @given(st.data())
 def test_rows_are_the_clips_that_match(mixed, data):
     index = FilterIndex(mixed)
-    fields = data.draw(st.lists(st.sampled_from([field for field in FIELDS if field != "split"]), max_size=2))
+    fields = data.draw(st.lists(st.sampled_from([field for field in FIELDS if field not in OF_MANY]), max_size=2))
     chosen = {field: data.draw(st.sampled_from(index.options(field)))[1] for field in fields}
     wanted = Filter(**chosen, words=data.draw(st.sampled_from(["", "WAV", "a02 c002", "up p1", "unlab"])))
     expected = [
@@ -72,6 +74,22 @@ def test_text(mixed):
 def test_bad_text(mixed, text, cause):
     with pytest.raises(UserError, match=cause):
         select(mixed, text)
+
+
+def test_takes_are_chosen_by_their_number_of_cameras(mixed):
+    for cameras in (1, 3):
+        assert select(mixed, f"cameras={cameras}") == [clip for clip in mixed if len(clip.take) == cameras]
+
+
+def test_the_action_tells_the_people_where_it_can_and_else_the_skeleton_is_read(tmp_path):
+    write_ntu(tmp_path, "S001C001P001R001A001", pair(4))  # one person drinks, so the other is a ghost
+    (tmp_path / "S001C001P001R001A058_rgb.avi").touch()
+    write_own(tmp_path / "two.npz", pair(4))
+    write_own(tmp_path / "one.npz", person(4))
+    catalogue = open_catalogue(tmp_path)
+    assert FilterIndex(catalogue).uncounted == 2
+    assert {clip.name for clip in select(catalogue, "people=2")} == {"S001C001P001R001A058", "two"}
+    assert {clip.name for clip in select(catalogue, "people=1")} == {"S001C001P001R001A001", "one"}
 
 
 def test_no_clips():
