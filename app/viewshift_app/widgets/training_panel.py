@@ -4,8 +4,18 @@ from datetime import timedelta
 from pathlib import Path
 from typing import Any
 
-from PySide6.QtGui import QFontDatabase, QShowEvent
-from PySide6.QtWidgets import QApplication, QFileDialog, QPlainTextEdit, QProgressBar, QPushButton, QVBoxLayout, QWidget
+from PySide6.QtGui import QShowEvent
+from PySide6.QtWidgets import (
+    QApplication,
+    QFileDialog,
+    QFrame,
+    QProgressBar,
+    QPushButton,
+    QScrollArea,
+    QSizePolicy,
+    QVBoxLayout,
+    QWidget,
+)
 
 from viewshift.drawing.line_chart import Line
 from viewshift.errors import UserError
@@ -19,6 +29,7 @@ from viewshift_app.background.trainer import Trainer
 from viewshift_app.canvas.line_plot import LinePlot
 from viewshift_app.state.model_list import ModelEntry
 from viewshift_app.state.session import Session
+from viewshift_app.widgets.command_box import CommandBox
 from viewshift_app.widgets.controls import button, check, label, row, tip
 from viewshift_app.widgets.left_out import LeftOut
 from viewshift_app.widgets.run_form import RunForm
@@ -88,12 +99,19 @@ class TrainingPanel(QWidget):
         self.validation = Titled("", self.validation_plot)
         self.validation.set_title("Validation", _METRICS)
         self.validation.hide()
-        self.command = QPlainTextEdit(readOnly=True)
-        self.command.setFont(QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont))
-        self.command.setFixedHeight(4 * self.fontMetrics().height())
+        for plot in (self.plot, self.validation_plot):  # they shrink before the tab must scroll
+            plot.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Ignored)
+        self.command = CommandBox()
         copy = QPushButton("Copy")
 
-        layout = QVBoxLayout(self)
+        page = QWidget()
+        scroller = QScrollArea(widgetResizable=True)  # for a low window
+        scroller.setFrameShape(QFrame.Shape.NoFrame)
+        scroller.setWidget(page)
+        outer = QVBoxLayout(self)
+        outer.setContentsMargins(0, 0, 0, 0)
+        outer.addWidget(scroller)
+        layout = QVBoxLayout(page)
         layout.addWidget(self.form)
         layout.addWidget(self.gpus)
         layout.addLayout(row(self.start, self.stop, self.resume, self.follow_other))
@@ -241,6 +259,7 @@ class TrainingPanel(QWidget):
         running = self._trainer.running
         for part in (self.form, self.start, self.follow_other):
             part.setEnabled(not running)
+        self.form.setVisible(not running)  # the command says all that it does, and the curves need the room
         self.stop.setEnabled(running)
         self.resume.setEnabled(not running and self.form.holds_run())
         for text in (self.error, self.data, self.metrics, self.notes, self.gpus):
