@@ -1,16 +1,18 @@
 """The window: where the parts stand, in use and in a talk, and what closing it does."""
 
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 from urllib.parse import unquote
 
-from PySide6.QtCore import Qt, QUrl, Signal
-from PySide6.QtGui import QCloseEvent, QContextMenuEvent, QDragEnterEvent, QDropEvent
+from PySide6.QtCore import QPoint, Qt, QUrl, Signal
+from PySide6.QtGui import QCloseEvent, QContextMenuEvent, QCursor, QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import (
     QApplication,
     QDialog,
     QFileDialog,
     QMainWindow,
+    QMenu,
     QSplitter,
     QTabWidget,
     QVBoxLayout,
@@ -37,6 +39,7 @@ from viewshift_app.widgets.browser import Browser
 from viewshift_app.widgets.code_consent import CodeConsent
 from viewshift_app.widgets.controls import button, controls, label
 from viewshift_app.widgets.reading_button import ReadingButton
+from viewshift_app.widgets.room import panels_in
 from viewshift_app.widgets.talk_panel import TalkPanel
 from viewshift_app.widgets.timeline import Timeline
 from viewshift_app.widgets.training_panel import TrainingPanel
@@ -89,6 +92,7 @@ class MainWindow(QMainWindow):
         self.menus = Menus(self)
         self._closing = False
         self._before_talk = (self.windowState(), True)
+        self._around_panel: list[QWidget] = []  # what an enlarged panel has hidden
 
         tour = button("Tour", "Both papers in a minute (F1)", self.presenter.tour)
         figure = button("Figure…", "A figure of this clip, ready to print (Ctrl+E)", self.export_actions.figure)
@@ -132,6 +136,8 @@ class MainWindow(QMainWindow):
         self.session_io.unkept.connect(self._show_unkept)
         self.session_io.themed.connect(self.show_theme)
         self.session_io.figure_opened.connect(self.export_actions.figure)
+        self.workspace_stack.enlarged.changed.connect(self._lay_out_for_panel)
+        self.workspace_stack.enlarge_button.watch(panels_in(self.training))
         self.presenter.prepared.connect(self._begin_talk)
         self.presenter.moved.connect(self._show_talk)
 
@@ -166,6 +172,32 @@ class MainWindow(QMainWindow):
         if name != theme.name and isinstance(application, QApplication):
             theme.apply(application, name)
 
+    def enlarge(self) -> None:
+        """Fill the window with the panel under the pointer, or else with the largest. If one does, go back."""
+        enlarged = self.workspace_stack.enlarged
+        panels = [panel for panel in panels_in(self.workspace_stack) if panel.isVisible()]
+        if enlarged.panel:
+            enlarged.give_back()
+        elif pointed := self._panel_at(QCursor.pos()):
+            enlarged.borrow(pointed)
+        elif panels:
+            enlarged.borrow(max(panels, key=lambda panel: panel.width() * panel.height()))
+
+    def _panel_at(self, place: QPoint) -> QWidget | None:
+        """Find the panel at a place on the screen, in the workspace or in the Train tab."""
+        for panel in (*panels_in(self.workspace_stack), *panels_in(self.training)):
+            if panel.isVisible() and panel.rect().contains(panel.mapFromGlobal(place)):
+                return panel
+        return None
+
+    def _lay_out_for_panel(self) -> None:
+        """Leave only the title and the timeline around an enlarged panel, or bring the rest back."""
+        is_enlarged = self.workspace_stack.enlarged.panel is not None
+        if is_enlarged:
+            self._around_panel = [part for part in (self.tabs, self.workspace_stack.tabs) if part.isVisible()]
+        for part in self._around_panel:
+            part.setVisible(not is_enlarged)
+
     def _follow_answer(self, query: AnyQuery) -> None:
         if query is CAMERA_PICTURES:  # whose notes stand under the title
             self._show_clip()
@@ -187,6 +219,7 @@ class MainWindow(QMainWindow):
         self.unkept.setVisible(bool(text))
 
     def _begin_talk(self) -> None:
+        self.workspace_stack.enlarged.give_back()
         for scene in self.presenter.scenes:
             self.workspace_stack.widget(workspace_named(scene.choices.workspace))
         self._before_talk = self.windowState(), self.tabs.isVisible()
@@ -227,7 +260,30 @@ class MainWindow(QMainWindow):
             self.close()
 
     def contextMenuEvent(self, event: QContextMenuEvent) -> None:
-        self.export_actions.offer(self.childAt(event.pos()), event.globalPos())
+        enlarged = self.workspace_stack.enlarged
+        panel = self._panel_at(event.globalPos())
+        menu = QMenu(self)
+        menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        if enlarged.panel:
+            menu.addAction("Back to all panels\tEsc", enlarged.give_back)
+        elif panel and not self.presenter.scenes:
+            menu.addAction("Enlarge this panel\tF", partial(enlarged.borrow, panel))
+        self._offer_pictures(self.childAt(event.pos()), menu)
+        if menu.isEmpty():
+            menu.deleteLater()
+        else:
+            menu.popup(event.globalPos())
+
+    def _offer_pictures(self, under: QWidget | None, menu: QMenu) -> None:
+        """Add entries that copy or save the panel under the pointer, and the group that it is in."""
+        panels = []
+        while under:
+            if under.property("panel"):
+                panels.append(under)
+            under = under.parentWidget()
+        for name, panel in zip(("this panel", "its group"), dict.fromkeys(panels[:1] + panels[-1:]), strict=False):
+            menu.addAction(f"Copy {name}", partial(self.export_actions.copy, panel))
+            menu.addAction(f"Save {name}…", partial(self.export_actions.save, panel))
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         if any(url.isLocalFile() for url in event.mimeData().urls()):
@@ -237,6 +293,7 @@ class MainWindow(QMainWindow):
         self.open([_local_path(url) for url in event.mimeData().urls() if url.isLocalFile()])
 
     def closeEvent(self, event: QCloseEvent) -> None:
+        self.workspace_stack.enlarged.give_back()
         self.presenter.end()
         if self.trainer.running:
             self._closing = True

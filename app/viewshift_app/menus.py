@@ -101,6 +101,7 @@ class Menus:
             add(menu, workspace.question, f"Ctrl+{number}", partial(session.choose, workspace=workspace.name))
         menu.addSeparator()
         add(menu, "Reset the 3D view", "R", lambda: session.look(None), in_talks=True)
+        add(menu, "Enlarge a panel, or go back", "F", window.enlarge)
         other = {"dark": "light", "light": "dark"}
         add(menu, "Light or dark", "Ctrl+T", lambda: window.show_theme(other[theme.name]), in_talks=True)
         add(menu, "Show or hide the side panel", "F9", lambda: window.tabs.setVisible(not window.tabs.isVisible()))
@@ -118,7 +119,7 @@ class Menus:
         add(menu, "Export the talk…", "", window.export_actions.talk)
         window.talk.export.clicked.connect(lambda: window.export_actions.talk())
         add(menu, "Take the tour", "F1", presenter.tour)
-        add(menu, "End the talk", "Esc", presenter.end, in_talks=True)
+        add(menu, "End the talk", "Esc", self._escape, in_talks=True)
         self._steps = []
         for keys, scenes in (
             ("Right Down PgDown Return", 1),
@@ -156,6 +157,11 @@ class Menus:
         self._window.tabs.show()
         self._window.tabs.setCurrentWidget(self._window.talk)
         self._window.talk.bookmark()
+
+    def _escape(self) -> None:
+        """End the talk. Its key also brings back the panels around an enlarged one."""
+        self._window.workspace_stack.enlarged.give_back()
+        self._window.presenter.end()
 
     def _toggle(self) -> None:
         self._window.presenter.hold()

@@ -46,7 +46,7 @@ def test_the_joint_that_a_model_reads_is_hot_on_the_skeleton_on_the_map_and_in_a
 def test_a_model_of_other_classes_is_explained_only_on_request(bare, tmp_path):
     makers.write_ntu(tmp_path, "S001C001P001R001A001", makers.person(4))
     widget = bare.enter("explanation", tmp_path, models=[JointReader(HAND)], view_model="s-trans")
-    assert "No scores" in widget.area.views[1].view.scores.caption and not widget.classes.isEnabled()
+    assert "No scores" in widget.about.text() and len(widget.area.views) == 1 and not widget.classes.isEnabled()
     assert widget.other_classes.isVisible()
     widget.other_classes.click()
     bare.settle()

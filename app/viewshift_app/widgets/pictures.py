@@ -4,13 +4,17 @@ from collections.abc import Mapping, Sequence
 from functools import partial
 
 from PySide6.QtCore import QSize, Qt, Signal
-from PySide6.QtGui import QPainter, QPaintEvent
+from PySide6.QtGui import QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QGridLayout, QSizePolicy, QWidget
 
 from viewshift.panels.contents import Picture
 from viewshift_app.canvas.legend import FlowLegend
 from viewshift_app.canvas.picture import PictureView
 from viewshift_app.widgets.controls import label
+from viewshift_app.widgets.enlarged import bring_along
+from viewshift_app.widgets.room import Fitting, above
+
+_COLUMNS = 3
 
 
 class _RowName(QWidget):
@@ -30,31 +34,46 @@ class _RowName(QWidget):
             painter.drawText(-self.height(), 0, self.height(), self.width(), Qt.AlignmentFlag.AlignCenter, self._text)
 
 
-class Pictures(QWidget):
-    """A grid of moving pictures with three columns, one for each camera, above the legend of the flow's colours."""
+class Pictures(Fitting):
+    """A grid of moving pictures with a column for each camera, above the legend of the flow's colours.
+
+    Rows and columns without pictures are left out. One camera's pictures stand side by side, if that makes them larger.
+    `first_flow_row` is the first row that the legend is for.
+    """
 
     picked = Signal(int)  # a camera
 
-    def __init__(self, titles: Sequence[str]) -> None:
+    def __init__(self, titles: Sequence[str], first_flow_row: int = 0) -> None:
         super().__init__()
-        self.names = [label(style="heading") for _ in range(3)]
+        self.names = [label(style="heading") for _ in range(_COLUMNS)]
         self.legend = FlowLegend()
-        self.rows = [[PictureView() for _ in range(3)] for _ in titles]
+        self.rows = [[PictureView() for _ in range(_COLUMNS)] for _ in titles]
+        self._titles = titles
+        self._first_flow_row = first_flow_row
         self._cameras: list[int] = []
-        grid = QGridLayout(self)
-        grid.setContentsMargins(0, 0, 0, 0)
-        grid.setSpacing(4)
-        for column, name in enumerate(self.names, 1):
-            grid.addWidget(name, 0, column, Qt.AlignmentFlag.AlignHCenter)
-            grid.setColumnStretch(column, 1)
-        for place, (title, views) in enumerate(zip(titles, self.rows, strict=True), 1):
-            grid.addWidget(_RowName(title), place, 0)
-            grid.setRowStretch(place, 1)
+        self._side_names = [_RowName(title) for title in titles]
+        self._top_names = [label(title) for title in titles]
+        # The grid holds slots, which stay when their widgets are enlarged.
+        self._slots = [[above((view, 1)) for view in views] for views in self.rows]
+        self._legend_slot = above((self.legend, 0))
+        self._arrangement: object = None
+        self._grid = QGridLayout(self)
+        self._grid.setContentsMargins(0, 0, 0, 0)
+        self._grid.setSpacing(4)
+        for text in (*self.names, *self._top_names):
+            text.setAlignment(Qt.AlignmentFlag.AlignHCenter)
+        for row, views in enumerate(self.rows):
             for column, view in enumerate(views):
-                grid.addWidget(view, place, column + 1)
                 view.clicked.connect(partial(self._pick, column))
-        grid.addWidget(self.legend, len(titles) + 1, 1, 1, 3)
+                if row >= first_flow_row:
+                    bring_along(view, self.legend)
         self.setProperty("panel", True)
+        self._arrange(list(range(len(titles))), list(range(_COLUMNS)), in_a_row=False)
+
+    @property
+    def has_flow(self) -> bool:
+        """Whether any picture of flow is shown, or awaited."""
+        return any(not slot.isHidden() for slots in self._slots[self._first_flow_row :] for slot in slots)
 
     def show_row(
         self, row: int, pictures: Mapping[int, Picture], source: int | None = None, overlay: bool = True
@@ -64,6 +83,7 @@ class Pictures(QWidget):
         for column, view in enumerate(self.rows[row]):
             if column < len(cameras):
                 view.show_picture(pictures[cameras[column]], cameras[column] == source, overlay)
+                view.setAccessibleName(f"{self._titles[row]}, C{cameras[column]:03d}")
             else:
                 view.show_picture(Picture())
 
@@ -82,6 +102,45 @@ class Pictures(QWidget):
         for views in self.rows:
             for view in views:
                 view.show_frame(frame)
+
+    def fit(self) -> None:
+        is_shown = [[not slot.isHidden() for slot in slots] for slots in self._slots]
+        rows = [row for row, line in enumerate(is_shown) if any(line)]
+        columns = [column for column in range(_COLUMNS) if any(line[column] for line in is_shown)]
+        if rows:
+            self._arrange(rows, columns, in_a_row=len(columns) == 1 and self.width() > self.height())
+        self._legend_slot.setVisible(self.has_flow)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self.fit()
+
+    def _arrange(self, rows: list[int], columns: list[int], in_a_row: bool) -> None:
+        if (rows, columns, in_a_row) == self._arrangement:
+            return
+        self._arrangement = (rows, columns, in_a_row)
+        grid = self._grid
+        while grid.count():
+            grid.takeAt(0)
+        width = len(rows) if in_a_row else len(columns)
+        for place in range(max(len(self.rows), _COLUMNS)):
+            grid.setColumnStretch(1 + place, place < width)
+            grid.setRowStretch(2 + place, place < (1 if in_a_row else len(rows)))
+        for across, column in enumerate(columns):
+            grid.addWidget(self.names[column], 0, 1 + across, 1, width if in_a_row else 1)
+        for down, row in enumerate(rows):
+            if in_a_row:
+                grid.addWidget(self._top_names[row], 1, 1 + down)
+                grid.addWidget(self._slots[row][columns[0]], 2, 1 + down)
+            else:
+                grid.addWidget(self._side_names[row], 2 + down, 0)
+                for across, column in enumerate(columns):
+                    grid.addWidget(self._slots[row][column], 2 + down, 1 + across)
+        grid.addWidget(self._legend_slot, 2 + len(self.rows), 1, 1, width)
+        for column, name in enumerate(self.names):
+            name.setVisible(column in columns)
+        for row, (side_name, top_name) in enumerate(zip(self._side_names, self._top_names, strict=True)):
+            side_name.setVisible(row in rows and not in_a_row)
+            top_name.setVisible(row in rows and in_a_row)
 
     def _pick(self, column: int) -> None:
         if column < len(self._cameras):

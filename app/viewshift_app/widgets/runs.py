@@ -18,7 +18,7 @@ from viewshift_app import theme
 from viewshift_app.canvas.line_plot import LinePlot
 from viewshift_app.state.model_list import is_run, runs_folder
 from viewshift_app.state.session import Session
-from viewshift_app.widgets.controls import CONTROLS, button, combo, fill, label, row, slider, tip
+from viewshift_app.widgets.controls import CONTROLS, combo, fill, label, row, slider, tip
 from viewshift_app.widgets.titled import Titled
 from viewshift_app.widgets.validation import ACCURACIES, accuracy_companions, accuracy_text, metric_points
 
@@ -63,11 +63,13 @@ class Runs(QWidget):
         self.curves = Titled("", self.plot)
         self._watch = QTimer(self, interval=2000)  # a run may be going, here or in a shell
 
-        layout = QVBoxLayout(self)
+        self._body = QWidget()
+        outer = QVBoxLayout(self)
+        outer.setContentsMargins(0, 0, 0, 0)
+        outer.addWidget(self._body)
+        layout = QVBoxLayout(self._body)
         layout.setContentsMargins(0, 0, 0, 0)
-        layout.addLayout(
-            row(label("Runs", "heading"), None, self.metric_box, button("Add…", "Open a run's folder", self._add))
-        )
+        layout.addLayout(row(label("Runs", "heading"), None, self.metric_box))
         for part, share in ((self.list, 2), (self.curves, 4), (self.slider, 0), (self.step, 0)):
             layout.addWidget(part, share)
         self._watch.timeout.connect(self.read)
@@ -99,8 +101,9 @@ class Runs(QWidget):
         ):
             self.read()
         self._show_curves()
-        for part in (self.list, self.metric_box, self.slider):
-            part.setVisible(bool(self.runs))
+        # Without runs it takes no room, but is not hidden: it must go on looking for some.
+        self._body.setVisible(bool(self.runs))
+        self.setMaximumWidth(self._body.maximumWidth() if self.runs else 0)
 
         view_state = self._session.view_state
         checkpoints = self.run.checkpoints if self.run else {}
@@ -130,7 +133,7 @@ class Runs(QWidget):
             companions = accuracy_companions(validations)
         names = tuple(line.name for line in companions)
         self.curves.key.show_entries([(line.name, line.ink) for line in companions], dashed=names)
-        lack = "No runs yet. Train a model, or add a run's folder."
+        lack = "Nothing has been reported yet."
         self.plot.show_lines([*lines, *companions], lack, logarithmic=metric == "loss")
         if self.plot.logarithmic:
             title += ", on a log axis"
@@ -161,7 +164,8 @@ class Runs(QWidget):
             kind = self._session.model_list.entry(key).category
             self._session.choose(**{f"{kind}_model": key}, subject=kind)
 
-    def _add(self) -> None:
+    def add(self) -> None:
+        """Ask for a run's folder, and open it."""
         folder = QFileDialog.getExistingDirectory(self, "Open a run's folder")
         if folder:
             self._session.open_models([folder])

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from PySide6.QtGui import QResizeEvent
-from PySide6.QtWidgets import QGridLayout, QPushButton, QWidget
+from PySide6.QtWidgets import QGridLayout, QPushButton
 
 from viewshift.drawing.orbit_camera import OrbitCamera, home
 from viewshift.panels.contents import Scene3D
@@ -11,6 +11,7 @@ from viewshift.workspaces.common_cells import SceneRows, scene_title
 from viewshift_app.canvas.scene_view import SceneView
 from viewshift_app.state.session import Session
 from viewshift_app.widgets.controls import button
+from viewshift_app.widgets.room import Fitting, is_withheld, offer
 
 
 def reset_button(session: Session) -> QPushButton:
@@ -19,7 +20,7 @@ def reset_button(session: Session) -> QPushButton:
     return button("Reset view", about, lambda: session.look(None))
 
 
-class SceneViews(QWidget):
+class SceneViews(Fitting):
     """A grid of 3D views that share one orbit camera."""
 
     def __init__(self, session: Session, make_view: Callable[[], SceneView] = SceneView) -> None:
@@ -30,6 +31,7 @@ class SceneViews(QWidget):
         self._session = session
         self._rows: list[list[tuple[str, Scene3D]]] = []
         self._home = OrbitCamera()
+        self._shape = (1, 1)  # the numbers of rows and columns that are not hidden
         self._make_view = make_view
         self._cells: dict[tuple[int, int], SceneView] = {}
         self._grid = QGridLayout(self)
@@ -51,14 +53,17 @@ class SceneViews(QWidget):
             self._cells[place] = view
             view.orbit_camera_asked.connect(self._session.look)
             self._grid.addWidget(view, *place)
+            view.show()
         for (r, c), view in self._cells.items():
-            view.setVisible((r, c) in places)
-            self._grid.setRowStretch(r, r < len(rows))
-            self._grid.setColumnStretch(c, c < len(rows[0]))
+            is_used = (r, c) in places
+            if is_used == is_withheld(view):
+                offer(view, is_used)
+                view.setVisible(is_used)
             title, scene = places.get((r, c), ("", Scene3D()))
             view.set_title(scene_title(title, scene))
             view.show_scene(scene, view.orbit_camera, view.frame)
         self.views = [self._cells[place] for place in places]
+        self.fit()
         if reframe:
             self._reframe()
         else:
@@ -69,11 +74,23 @@ class SceneViews(QWidget):
         for (_, column), view in self._cells.items():
             view.show_scene(view.scene, orbit_camera, self.held.get(column, frame))
 
+    def fit(self) -> None:
+        shown = [place for place, view in self._cells.items() if not view.isHidden()]
+        rows = {r for r, _ in shown}
+        columns = {c for _, c in shown}
+        for r, c in self._cells:
+            self._grid.setRowStretch(r, r in rows)
+            self._grid.setColumnStretch(c, c in columns)
+        if shown and self._shape != (len(rows), len(columns)):
+            self._shape = (len(rows), len(columns))
+            self._reframe()
+
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._reframe()
 
     def _reframe(self) -> None:
         scenes = [scene for row in self._rows for _, scene in row]
         if any(map(len, scenes)):
-            self._home = home(scenes, self.width() * len(self._rows) / len(self._rows[0]) / max(self.height(), 1))
+            rows, columns = self._shape
+            self._home = home(scenes, self.width() * rows / columns / max(self.height(), 1))
         self.show_frame(self._session.playback.frame)

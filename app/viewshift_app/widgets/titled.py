@@ -88,6 +88,7 @@ class Titled(QWidget):
     def __init__(self, title: str, content: QWidget, centred: bool = False, key: InkLegend | None = None) -> None:
         super().__init__()
         self.title = label(title, wrap=True)
+        self.content = content
         self.key = key or InkLegend()
         self.title.setAlignment(Qt.AlignmentFlag.AlignCenter if centred else Qt.AlignmentFlag.AlignLeft)
         layout = QVBoxLayout(self)

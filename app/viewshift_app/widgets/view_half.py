@@ -1,8 +1,9 @@
 """The overview's right half: the skeleton before and after the virtual camera, its motion, and the class scores."""
 
-from PySide6.QtWidgets import QComboBox, QHBoxLayout, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QComboBox, QVBoxLayout, QWidget
 
-from viewshift.panels.contents import side_key
+from viewshift.geometry.schemes import FIXED
+from viewshift.panels.contents import Scores, side_key
 from viewshift.workspaces.common_cells import before_and_after, scores_by_camera
 from viewshift.workspaces.common_queries import FLOW_PANELS, VIEW_PANELS
 from viewshift_app.canvas.curves import CurvesView
@@ -10,12 +11,14 @@ from viewshift_app.canvas.scores import ScoresView
 from viewshift_app.state.session import Session
 from viewshift_app.widgets.camera_box import CameraBox
 from viewshift_app.widgets.controls import check, controls, label, row
+from viewshift_app.widgets.room import beside, offer
 from viewshift_app.widgets.scene_views import SceneViews, reset_button
 from viewshift_app.widgets.score_box import OtherClassesBox
 from viewshift_app.widgets.titled import InkLegend, Titled
 
 _MOST_CAMERAS = 3
 _VIEW_MODEL = "VA-LSTM moves a virtual camera so that an action looks alike from any side that it was filmed from."
+_FIXED_SCHEME = "A fixed scheme moves each skeleton by a rule, and learns nothing."
 _CLASSIFIER = "A classifier that the view does not sway gives the same answer from every camera of a take."
 
 
@@ -44,45 +47,56 @@ class ViewHalf(QWidget):
         self._key = InkLegend()
         self._what = label(style="muted", wrap=True)
 
-        plots = QHBoxLayout()
-        for plot in (self.angles, self.translation, *self._titled):
-            plots.addWidget(plot, 1)
+        plots = beside(*((plot, 1) for plot in (self.angles, self.translation, *self._titled)))
         layout = QVBoxLayout(self)
+        self._plots = plots
+        self._layout = layout
         layout.setContentsMargins(4, 0, 0, 0)
         layout.addLayout(row(self.heading, None, controls(model, self.camera)))
         layout.addWidget(controls(self._what))
         layout.addWidget(self.about)
         layout.addLayout(row(self._key, None, controls(self.other_classes, self.others, reset_button(session))))
         layout.addWidget(self.scenes, 5)
-        layout.addLayout(plots, 2)
-        for part in (self.other_classes, *self._titled[1:]):
-            part.hide()
+        layout.addWidget(plots, 2)
+        self.other_classes.hide()
 
     def show_view_state(self) -> None:
         session = self._session
         has_camera = session.can("view_model", "adapt")
         self.others.setChecked(session.view_state.others)
         self.others.setEnabled(session.clip is not None and len(session.clip.take) > 1)
-        self.heading.setText("Learned viewpoint" if has_camera else "Classifier")
-        self._what.setText(_VIEW_MODEL if has_camera else _CLASSIFIER)
-        for part in (self.others, self.angles, self.translation):
-            part.setVisible(has_camera)
-        self._titled[0].setVisible(session.can("view_model", "classify"))
+        if session.view_state.view_model in FIXED:
+            heading, what = "Fixed viewpoint", _FIXED_SCHEME
+        elif has_camera:
+            heading, what = "Learned viewpoint", _VIEW_MODEL
+        else:
+            heading, what = "Classifier", _CLASSIFIER
+        self.heading.setText(heading)
+        self._what.setText(what)
+        self.others.setVisible(has_camera)
+        self._layout.setStretchFactor(self._plots, 2 if has_camera else 3)  # long class names take two lines
+        for part in (self.angles, self.translation):
+            offer(part, has_camera)
+        offer(self._titled[0], session.can("view_model", "classify"))
 
     def show_views(self) -> None:
         answers = self._session.answers
         views = answers[VIEW_PANELS]
         self.scenes.show_scenes([before_and_after(views, self._session.can("view_model", "adapt"))])
-        viewpoint = [(views.viewpoint, "lens")] if self._session.can("view_model", "adapt") else []
-        self._key.show_entries([*side_key([views.before.bodies]), *viewpoint])
-        self.angles.show_curves(views.angles, "No transform.")
-        self.translation.show_curves(views.translation, "No transform.")
+        if views.model or not self._key.entries:  # while a clip loads, the key stays
+            viewpoint = [(views.viewpoint, "lens")] if self._session.can("view_model", "adapt") else []
+            self._key.show_entries([*side_key([views.before.bodies]), *viewpoint])
+        self.angles.show_curves(views.angles, views.after.message)
+        self.translation.show_curves(views.translation, views.after.message)
         panels = scores_by_camera(views, answers.request.clip)
         for titled, view, (title, scores) in zip(self._titled, self.all_scores, panels, strict=False):
             titled.set_title(title)
             view.show_scores(scores)
-        for place, titled in enumerate(self._titled[1:], 1):
-            titled.setVisible(place < len(panels))
+        cameras = 1 if self._session.can("view_model", "adapt") else len(answers.request.clip.take)
+        for place in range(1, _MOST_CAMERAS):
+            offer(self._titled[place], place < max(cameras, len(panels)))
+            if place >= len(panels):
+                self.all_scores[place].show_scores(Scores())
         self.about.setText(f"Model: {views.model or 'none has run'}")
         self.offer_other_classes()
 

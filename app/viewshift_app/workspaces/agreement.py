@@ -1,6 +1,6 @@
 """Do the cameras agree afterwards?"""
 
-from PySide6.QtWidgets import QGridLayout, QHBoxLayout, QVBoxLayout
+from PySide6.QtWidgets import QGridLayout, QWidget
 
 from viewshift.panels import agreement
 from viewshift.workspaces.agreement import TAKE_AGREEMENT, ready_pins, scene_rows
@@ -9,6 +9,7 @@ from viewshift_app.canvas.curves import CurvesView
 from viewshift_app.state.session import Session
 from viewshift_app.widgets.camera_box import CameraBox
 from viewshift_app.widgets.controls import button, check, controls, label, tip
+from viewshift_app.widgets.room import above, beside
 from viewshift_app.widgets.scene_views import SceneViews, reset_button
 from viewshift_app.widgets.titled import InkLegend
 from viewshift_app.workspaces.base import WorkspaceWidget
@@ -30,20 +31,17 @@ class AgreementWidget(WorkspaceWidget):
         about = "Keep each pinned clip at the frame at which it was pinned, to compare a posture."
         self.hold = check("Hold their frames", about, lambda on: session.choose(hold_pins=on))
 
-        table = QGridLayout()
+        means = QWidget()
+        table = QGridLayout(means)
+        table.setContentsMargins(0, 0, 0, 0)
         for place, pair in enumerate(self.means):
             for column, part in enumerate(pair):
                 table.addWidget(part, place, column)
         table.setColumnStretch(0, 1)
-        side = QVBoxLayout()
-        side.addWidget(self.spread, 1)
-        side.addLayout(table)
-        body = QHBoxLayout()
-        body.addWidget(self.scenes, 5)
-        body.addLayout(side, 2)
+        body = beside((self.scenes, 5), (above((self.spread, 1), (means, 0)), 2))
         self.heading(self.about, controls(reset_button(session), self.model_box("view_model"), CameraBox(session)))
         self.heading(self.key, controls(self.hold, self.unpin, self.pin))
-        self.column.addLayout(body, 1)
+        self.column.addWidget(body, 1)
 
     @property
     def panels(self) -> agreement.Agreement:
@@ -59,7 +57,7 @@ class AgreementWidget(WorkspaceWidget):
 
     def show_answer(self, query: AnyQuery) -> None:
         panels = self.panels
-        self.spread.show_curves(panels.spread, panels.lacks)
+        self.spread.show_curves(panels.spread, panels.lacks or panels.before.message)
         self.key.show_entries(panels.cameras)
         self.about.setText("    ".join([f"Model: {panels.model or 'none has run'}", *panels.notes]))
         for title, value in self.means:

@@ -12,6 +12,7 @@ from viewshift.workspaces.query import AnyQuery
 from viewshift.workspaces.view_state import ModelRole
 from viewshift_app.state.session import Session
 from viewshift_app.widgets.controls import combo, fill, row
+from viewshift_app.widgets.room import Fitting
 
 
 def clip_line(clip: Clip) -> str:
@@ -20,10 +21,14 @@ def clip_line(clip: Clip) -> str:
     return f"{line} (rendered)" if clip.rendered else line
 
 
-class WorkspaceWidget(QWidget):
-    """Shows a workspace in the window. A subclass lays out its widgets in `column`, and fills them when told to."""
+class WorkspaceWidget(Fitting):
+    """Shows a workspace in the window. A subclass lays out its widgets in `column`, and fills them when told to.
+
+    The panels that stay empty are hidden for it: see `widgets.room`.
+    """
 
     panels_built = Signal()  # after its construction; they must be told whether to hide faces
+    panels_replaced = Signal()  # before any is deleted, as it may be enlarged
 
     def __init__(self, session: Session) -> None:
         super().__init__()
@@ -73,6 +78,9 @@ class WorkspaceWidget(QWidget):
     def show_frame(self, frame: int) -> None:
         """Move every panel to that frame. Also called when the orbit camera has moved."""
         raise NotImplementedError
+
+    def show_enlarged(self, panel: QWidget | None) -> None:
+        """Take note that this panel now fills the window, or with None that none does."""
 
     def film_camera(self) -> OrbitCamera | None:
         """Give the orbit camera for a film of this workspace, or None to let the film frame the scenes."""

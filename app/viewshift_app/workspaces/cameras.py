@@ -4,20 +4,21 @@ from functools import partial
 from itertools import product
 
 from PySide6.QtCore import QVariantAnimation
-from PySide6.QtWidgets import QGridLayout, QHBoxLayout, QPushButton, QVBoxLayout
+from PySide6.QtWidgets import QGridLayout, QHBoxLayout, QPushButton, QVBoxLayout, QWidget
 
 from viewshift.drawing.orbit_camera import OrbitCamera, through
 from viewshift.panels.camera_room import SET_BACK, flight
 from viewshift.panels.contents import Frustum, Scene3D
 from viewshift.panels.sheets import can_fly
 from viewshift.workspaces.cameras import CAMERA_ROOM, placed_as, room_scene, shown_cloud
-from viewshift.workspaces.query import LOADING, AnyQuery
+from viewshift.workspaces.query import AnyQuery
 from viewshift.workspaces.view_state import FLIGHT
 from viewshift_app.canvas.cloud_view import CloudView
 from viewshift_app.canvas.curves import CurvesView
 from viewshift_app.state.session import Session
 from viewshift_app.widgets.camera_box import CameraBox
 from viewshift_app.widgets.controls import button, check, control_box, controls, label, tip
+from viewshift_app.widgets.room import offer
 from viewshift_app.widgets.scene_views import SceneViews, reset_button
 from viewshift_app.workspaces.base import WorkspaceWidget
 
@@ -68,21 +69,22 @@ class CamerasWidget(WorkspaceWidget):
         side.addWidget(self.notes)
         side.addWidget(self.turns, 1)
         side.addStretch()
-        body = QHBoxLayout()
-        body.addWidget(self.scenes, 7)
-        body.addLayout(side, 2)
+        body = QWidget()
+        self._columns = QHBoxLayout(body)
+        self._columns.setContentsMargins(0, 0, 0, 0)
+        self._columns.addWidget(self.scenes, 7)
+        self._columns.addLayout(side, 2)
         self.heading(
             self.about,
             controls(self.cloud_box, reset_button(session), self.model_box("view_model"), CameraBox(session)),
         )
-        self.column.addLayout(body, 1)
+        self.column.addWidget(body, 1)
 
     def show_view_state(self) -> None:
         super().show_view_state()
         state = self.session.view_state
         self.cloud_box.setChecked(state.cloud)
-        for part in (self._legend, self.fly, self.turns):
-            part.setVisible(self.session.can("view_model", "adapt"))
+        offer(self.turns, self.session.can("view_model", "adapt"))
         if state.through != self._through:
             self._through = state.through
             self.flight.stop()
@@ -92,13 +94,18 @@ class CamerasWidget(WorkspaceWidget):
 
     def show_answer(self, query: AnyQuery) -> None:
         room = self.session.answers[CAMERA_ROOM]
-        self.turns.show_curves(room.turns, "No transform.")
+        self.turns.show_curves(room.turns, room.scene.message)
         self.about.setText(f"Model: {room.model or 'none has run'}")
         self._show_room()
 
     def show_frame(self, frame: int) -> None:
         self.scenes.show_frame(frame)
         self.turns.show_frame(frame)
+
+    def fit(self) -> None:
+        for part in (self._legend, self.fly):
+            part.setVisible(not self.turns.isHidden())
+        self._columns.setStretch(1, 1 if self.turns.isHidden() else 2)
 
     def film_camera(self) -> OrbitCamera | None:
         return self._guided_camera(self.session.playback.frame) or self.session.orbit_camera
@@ -109,8 +116,6 @@ class CamerasWidget(WorkspaceWidget):
         depth = shown_cloud(answers)
         self._scene = room_scene(answers)
         notes = [*room.notes, *depth.notes]
-        if depth.scene and room.scene.message not in ("", LOADING):
-            notes.insert(0, f"There is no learned camera: {room.scene.message.rstrip('.')}.")
         self.notes.setText(" ".join(notes))
         self._show_buttons()
         self.scenes.show_scenes([[("", self._scene)]])
@@ -122,6 +127,8 @@ class CamerasWidget(WorkspaceWidget):
         for place, camera_button in self.camera_buttons.items():
             frustum = self._frusta.get(place)
             camera_button.setEnabled(frustum is not None)
+            if len(self._scene):  # else it is loading, and the buttons keep their places
+                camera_button.setVisible(frustum is not None)
             if frustum is None:
                 camera_button.setText("–")
                 camera_button.setToolTip("")

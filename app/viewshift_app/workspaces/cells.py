@@ -1,11 +1,15 @@
 """The widget of any workspace that has none of its own: it shows the workspace's cells, as a film of it would."""
 
 from collections.abc import Sequence
+from dataclasses import replace
+from itertools import zip_longest
 
+from PySide6.QtCore import Signal
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QVBoxLayout, QWidget
 
 from viewshift.panels.contents import Curves, ImportanceMap, Picture, Scene3D, Scores
+from viewshift.panels.packing import is_waiting, lack
 from viewshift.panels.sheets import Cell, FlowKey, InkKey
 from viewshift.workspaces.query import AnyQuery
 from viewshift.workspaces.view_state import MODEL_ROLES
@@ -16,6 +20,7 @@ from viewshift_app.canvas.picture import PictureView
 from viewshift_app.canvas.scores import ScoresView
 from viewshift_app.state.session import Session
 from viewshift_app.widgets.controls import controls, label, tip
+from viewshift_app.widgets.room import PACKED
 from viewshift_app.widgets.scene_views import SceneViews
 from viewshift_app.widgets.titled import InkLegend, Titled
 from viewshift_app.workspaces.base import WorkspaceWidget
@@ -56,6 +61,7 @@ class CellView(QWidget):
     def show_cell(self, cell: Cell) -> None:
         """Show another cell with the same kind of panel."""
         self.cell = cell
+        self.view.show()
         if self._titled:
             self._titled.set_title(cell.title)
         match self.view, cell.panel:
@@ -78,6 +84,14 @@ class CellView(QWidget):
             case InkLegend() as view, InkKey(entries):
                 view.show_entries(entries)
 
+    def clear(self) -> None:
+        """Show nothing until the next cell."""
+        self.hide()
+        if isinstance(self.view, CurvesView):  # these two may be enlarged, and are then not hidden with this widget
+            self.view.show_curves(None)
+        elif self._titled:
+            self.view.hide()
+
     def show_frame(self, frame: int) -> None:
         """Move to that frame, if the panel has frames."""
         if isinstance(self.view, SceneViews | CurvesView | ImportanceView | PictureView):
@@ -87,22 +101,35 @@ class CellView(QWidget):
 class CellArea(QWidget):
     """Places each cell's view at the cell's share of this widget."""
 
+    replacing = Signal()  # a view is about to be deleted
+
     def __init__(self, session: Session) -> None:
         super().__init__()
         self.views: list[CellView] = []
         self._session = session
+        self.setObjectName(PACKED)
 
     def show_cells(self, cells: Sequence[Cell]) -> bool:
-        """Show these cells. Tell whether views had to be built, because the kinds of panel have changed."""
-        must_build = [type(cell.panel) for cell in cells] != [type(view.cell.panel) for view in self.views]
+        """Show these cells. Tell whether views had to be built, because the kinds of panel have changed.
+
+        Cells that are waiting keep the layout of those before them, if they fit into it, so that nothing jumps.
+        """
+        pairs = list(zip(cells, self.views, strict=False))
+        fits = all(cell.panel is None or type(cell.panel) is type(view.cell.panel) for cell, view in pairs)
+        keeps_layout = len(cells) < len(self.views) and any(is_waiting(lack(cell.panel)) for cell in cells)
+        must_build = not fits or (len(cells) != len(self.views) and not keeps_layout)
         if must_build:
+            self.replacing.emit()
             for view in self.views:
                 view.hide()
                 view.deleteLater()
             self.views = [CellView(self._session, cell, self) for cell in cells]
-        for view, cell in zip(self.views, cells, strict=True):
-            view.show_cell(cell)
-            view.show()
+        for view, cell in zip_longest(self.views, cells):
+            if cell is None or cell.panel is None:
+                view.clear()
+            else:
+                view.show_cell(replace(cell, box=view.cell.box) if keeps_layout and not must_build else cell)
+                view.show()
         self._place_views()
         return must_build
 
@@ -125,6 +152,7 @@ class CellsWidget(WorkspaceWidget):
         super().__init__(session)
         self.about = label(style="muted", wrap=True)
         self.area = CellArea(session)
+        self.area.replacing.connect(self.panels_replaced)
         self.boxes = {role: self.model_box(role) for role in MODEL_ROLES}
         self.add_heading()
         self.column.addWidget(self.area, 1)

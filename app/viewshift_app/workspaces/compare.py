@@ -1,6 +1,6 @@
 """How do two models differ?"""
 
-from PySide6.QtWidgets import QHBoxLayout, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QHBoxLayout
 
 from viewshift.workspaces.common_queries import FLOW_PANELS, VIEW_PANELS
 from viewshift.workspaces.compare import (
@@ -17,8 +17,9 @@ from viewshift_app.canvas.curves import CurvesView
 from viewshift_app.canvas.scores import ScoresView
 from viewshift_app.state.session import Session
 from viewshift_app.widgets.camera_box import CameraBox
-from viewshift_app.widgets.controls import controls, label
+from viewshift_app.widgets.controls import button, controls, label
 from viewshift_app.widgets.pictures import Pictures
+from viewshift_app.widgets.room import above, beside, offer
 from viewshift_app.widgets.runs import Runs
 from viewshift_app.widgets.scene_views import SceneViews
 from viewshift_app.widgets.score_box import OtherClassesBox
@@ -49,22 +50,17 @@ class CompareWidget(WorkspaceWidget):
         self._titled = (Titled("Scores of A", self.scores[0]), Titled("Scores of B", self.scores[1]))
         self.pictures.picked.connect(session.choose_source)
 
-        self._skeletons = QWidget()
-        plots = QHBoxLayout()
+        plots = beside(*((plot, 1) for plot in (self.angles, *self._titled)))
+        self._skeletons = above((self.scenes, 5), (plots, 2))
         body = QHBoxLayout()
-        for plot in (self.angles, *self._titled):
-            plots.addWidget(plot, 1)
-        layout = QVBoxLayout(self._skeletons)
-        layout.setContentsMargins(0, 0, 0, 0)
-        layout.addWidget(self.scenes, 5)
-        layout.addLayout(plots, 2)
         for part, share in ((self._skeletons, 3), (self.pictures, 3), (self.runs, 1)):
             body.addWidget(part, share)
         (a, b), (flow_a, flow_b) = self.boxes.values()
         of_a = (label("   A"), a, flow_a, self.cameras[0])
         of_b = (label("   B"), b, flow_b, self.cameras[1])
         self.column.addWidget(controls(self.subject, *of_a, *of_b, None))
-        self.heading(self.about, controls(self.other_classes))
+        add_run = button("Add a run…", "Open a run's folder, to see its curves and checkpoints", self.runs.add)
+        self.heading(self.about, controls(self.other_classes, add_run))
         self.other_classes.hide()
         self.column.addLayout(body, 1)
 
@@ -72,12 +68,13 @@ class CompareWidget(WorkspaceWidget):
         super().show_view_state()
         subject = self.session.view_state.subject
         for kind, boxes in self.boxes.items():
-            for part in (*boxes, self._skeletons if kind == "view" else self.pictures):
-                part.setVisible(kind == subject)
+            offer(self._skeletons if kind == "view" else self.pictures, kind == subject)
+            for box in boxes:
+                box.setVisible(kind == subject)
         for role, camera, titled in zip(_VIEW_ROLES, self.cameras, self._titled, strict=True):
             camera.setVisible(subject == "view")
-            titled.setVisible(self.session.can(role, "classify"))
-        self.angles.setVisible(all(self._with_cameras()))
+            offer(titled, self.session.can(role, "classify"))
+        offer(self.angles, all(self._with_cameras()))
         self.runs.show_view_state()
 
     def show_answer(self, query: AnyQuery) -> None:
@@ -86,7 +83,8 @@ class CompareWidget(WorkspaceWidget):
         self.about.setText(f"A: {a or 'none has run'}.    B: {b or 'none has run'}.")
         if self.session.view_state.subject == "view":
             self.scenes.show_scenes(scene_rows(answers, self._with_cameras()))
-            self.angles.show_curves(both_headings(answers), "No transform.")
+            lack = answers[VIEW_PANELS].after.message or answers[OTHER_VIEW_PANELS].after.message
+            self.angles.show_curves(both_headings(answers), lack)
             self.scores[0].show_scores(answers[VIEW_PANELS].scores)
             self.scores[1].show_scores(answers[OTHER_VIEW_PANELS].scores)
             self.other_classes.offer_for(answers[VIEW_PANELS].scores, answers[OTHER_VIEW_PANELS].scores)

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 from PySide6.QtGui import QPainter
-from PySide6.QtWidgets import QHBoxLayout, QProgressBar, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QProgressBar, QWidget
 
 from viewshift.clip import Clip
 from viewshift.drawing.palette import series
@@ -21,6 +21,7 @@ from viewshift_app.state.session import Session
 from viewshift_app.widgets.camera_box import CameraBox
 from viewshift_app.widgets.controls import button, check, combo, controls, label, tip
 from viewshift_app.widgets.left_out import LeftOut
+from viewshift_app.widgets.room import above, beside
 from viewshift_app.widgets.scene_views import SceneViews
 from viewshift_app.widgets.score_box import OtherClassesBox
 from viewshift_app.widgets.titled import InkLegend, Titled
@@ -64,25 +65,11 @@ class DataSetWidget(WorkspaceWidget):
         self.unusable.clicked.connect(self._list_unusable)
         self._drawn: tuple[object, ...] = ()
 
-        self._side = QWidget()
         self._titled_scores = Titled("Its class scores", self.scores)
         self._side_model = label(style="muted", wrap=True)
-        charts = QVBoxLayout()
-        body = QHBoxLayout()
-        side = QVBoxLayout(self._side)
-        side.setContentsMargins(0, 0, 0, 0)
-        self._chart_rows = (QWidget(), QWidget())
-        for line, pair, share in zip(self._chart_rows, (self.titled[:2], self.titled[2:]), (2, 3), strict=True):
-            layout = QHBoxLayout(line)
-            layout.setContentsMargins(0, 0, 0, 0)
-            for titled in pair:
-                layout.addWidget(titled, 1)
-            charts.addWidget(line, share)
-        side.addWidget(self.scenes, 3)
-        side.addWidget(self._titled_scores, 0)
-        side.addWidget(self._side_model)
-        body.addLayout(charts, 5)
-        body.addWidget(self._side, 1)
+        self._side = above((self.scenes, 3), (self._titled_scores, 2), (self._side_model, 0))
+        upper, lower = (beside(*((titled, 1) for titled in pair)) for pair in (self.titled[:2], self.titled[2:]))
+        body = beside((above((upper, 2), (lower, 3)), 4), (self._side, 1))
         self.column.addWidget(
             controls(
                 self.subject, *self.boxes.values(), self.camera, self.colours, self.unseen, None, self.bar, self.stop
@@ -90,7 +77,7 @@ class DataSetWidget(WorkspaceWidget):
         )
         self.heading(self.summary, controls(self.other_classes, self.unusable))
         self.column.addWidget(self.about)
-        self.column.addLayout(body, 1)
+        self.column.addWidget(body, 1)
 
         self.colours.activated.connect(lambda _: session.choose(colour_by=self.colours.currentData()))
         session.jobs.began.connect(self._show_progress)
@@ -128,12 +115,13 @@ class DataSetWidget(WorkspaceWidget):
             rows.append([("After", after)])
         self.scenes.show_scenes(rows)
         self.scores.show_scores(views.scores)
-        if views.model:  # the summary says why there are none
-            self._titled_scores.setVisible(bool(views.scores.top))
         self._side_model.setText(f"By {views.model}" if views.model else "")
 
     def show_frame(self, frame: int) -> None:
         self.scenes.show_frame(frame)
+
+    def fit(self) -> None:
+        self.colours.setVisible(not self.titled[3].isHidden())
 
     def credit(self, clip: Clip, panel: QWidget) -> list[str]:
         results = self.session.answers[self.query]
@@ -167,10 +155,6 @@ class DataSetWidget(WorkspaceWidget):
         ):
             view.show_chart(chart)
             titled.set_title(chart.title, chart.about)
-            titled.setVisible(not isinstance(chart, data_set_charts.NoChart))
-        for line, pair in zip(self._chart_rows, (self.titled[:2], self.titled[2:]), strict=True):
-            line.setVisible(not all(titled.isHidden() for titled in pair))
-        self.colours.setVisible(not self.titled[3].isHidden())
         self.other_classes.setVisible(isinstance(results, DataSetResults) and bool(results.other_classes_note))
         if isinstance(charts.by_view, data_set_charts.Bars):
             self.titled[1].title.setText(f"{charts.by_view.title}. {charts.by_view.basis}")

@@ -27,7 +27,11 @@ class ExplanationWidget(CellsWidget):
 
     def show_answer(self, query: AnyQuery) -> None:
         super().show_answer(query)
-        self.other_classes.offer_for(self.session.answers[EXPLANATION_PANELS].scores)
+        answers = self.session.answers
+        if answers.request.clip.dataset.is_demo:
+            self.other_classes.hide()
+        else:
+            self.other_classes.offer_for(answers[EXPLANATION_PANELS].scores)
         self._list_classes()
 
     def _list_classes(self) -> None:

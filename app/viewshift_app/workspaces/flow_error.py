@@ -3,7 +3,7 @@
 from itertools import chain, islice
 
 import numpy as np
-from PySide6.QtWidgets import QGridLayout, QHBoxLayout, QWidget
+from PySide6.QtWidgets import QBoxLayout, QWidget
 
 from viewshift.panels.body_parts import PART_INKS
 from viewshift.panels.contents import Picture
@@ -25,6 +25,8 @@ from viewshift_app.canvas.legend import FlowLegend
 from viewshift_app.canvas.picture import PictureView
 from viewshift_app.state.session import Session
 from viewshift_app.widgets.controls import button, combo, controls, fill, label, tip
+from viewshift_app.widgets.enlarged import bring_along
+from viewshift_app.widgets.room import above, beside
 from viewshift_app.widgets.scene_views import SceneViews
 from viewshift_app.widgets.titled import InkLegend, Titled
 from viewshift_app.workspaces.base import WorkspaceWidget
@@ -45,6 +47,7 @@ class FlowErrorWidget(WorkspaceWidget):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self.pictures = [PictureView() for _ in _TITLES]
+        self._titled = [Titled(title, view, centred=True) for title, view in zip(_TITLES, self.pictures, strict=True)]
         self.legends = FlowLegend(), FlowLegend(heat=True)
         self.parts = PictureView()
         self.parts.clicked.connect(lambda: session.choose(cloud_colouring=BODY_PARTS))
@@ -65,24 +68,12 @@ class FlowErrorWidget(WorkspaceWidget):
         self.swap.setCheckable(True)
         self._pointer: tuple[float, float] | None = None
 
-        below_cloud = QHBoxLayout()
-        below_cloud.addWidget(controls(self.colouring))
-        below_cloud.addStretch(1)
-        below_cloud.addWidget(self.arrow_key)
-        below_pictures = QHBoxLayout()
-        below_pictures.addWidget(self.over_time, 3)
-        below_pictures.addWidget(self.parts_panel, 2)
-        body = QGridLayout()
-        body.addWidget(self._picture_panel(), 0, 0)
-        body.addLayout(below_pictures, 1, 0, 2, 1)
-        body.addWidget(self.scenes, 0, 1, 2, 1)
-        body.addLayout(below_cloud, 2, 1)
-        for index, share in enumerate((3, 2)):
-            body.setColumnStretch(index, share)
-        body.setRowStretch(0, 6)
-        body.setRowStretch(1, 5)
+        below_cloud = beside((controls(self.colouring, None), 1), (self.arrow_key, 0))
+        below_pictures = beside((self.over_time, 3), (self.parts_panel, 2))
+        self._left = above((self._picture_panel(), 6), (below_pictures, 5))
+        body = beside((self._left, 3), (above((self.scenes, 1), (below_cloud, 0)), 2))
         self.heading(self.about, controls(self.target, self.swap, self.model_box("flow_model")))
-        self.column.addLayout(body, 1)
+        self.column.addWidget(body, 1)
 
     def show_view_state(self) -> None:
         super().show_view_state()
@@ -101,7 +92,6 @@ class FlowErrorWidget(WorkspaceWidget):
         for legend in self.legends:
             legend.show_scale(flows.scale)
         self.over_time.show_curves(panels.over_time, panels.map.message)
-        self.parts_panel.setVisible(panels.parts is not None)
         self.parts.show_picture(panels.parts.outlined if panels.parts else Picture())
 
         cloud = target_cloud(answers)
@@ -126,21 +116,26 @@ class FlowErrorWidget(WorkspaceWidget):
         if self._pointer:
             self._point_at(self._pointer)
 
+    def fit(self) -> None:
+        """Without the error, the two pictures that are left are larger side by side."""
+        layout = self._left.layout()
+        assert isinstance(layout, QBoxLayout)
+        directions = QBoxLayout.Direction
+        has_error = not self.over_time.isHidden()
+        layout.setDirection(directions.TopToBottom if has_error else directions.LeftToRight)
+        layout.setStretch(1, 5 if has_error else 3)
+
     def _picture_panel(self) -> QWidget:
         """Lay out the three pictures, with their legends and the values under the pointer."""
-        panel = QWidget()
-        panel.setProperty("panel", True)
-        grid = QGridLayout(panel)
-        grid.setContentsMargins(0, 0, 0, 0)
-        for column, (title, view) in enumerate(zip(_TITLES, self.pictures, strict=True)):
-            grid.addWidget(Titled(title, view, centred=True), 0, column)
-            grid.setColumnStretch(column, 1)
+        for titled, view, legend in zip(self._titled, self.pictures, (self.legends[0], *self.legends), strict=True):
             view.setMouseTracking(True)
             view.pointed.connect(self._point_at)
-        grid.addWidget(self.legends[0], 1, 0, 1, 2)
-        grid.addWidget(self.legends[1], 1, 2)
-        grid.addWidget(self.values, 2, 0, 1, 3)
-        grid.setRowStretch(0, 1)
+            bring_along(titled, legend)
+        true, predicted, error = self._titled
+        flows = above((beside((true, 1), (predicted, 1)), 1), (self.legends[0], 0))
+        pictures = beside((flows, 2), (above((error, 1), (self.legends[1], 0)), 1))
+        panel = above((pictures, 1), (self.values, 0))
+        panel.setProperty("panel", True)
         return panel
 
     def _list_cameras(self, cameras: list[int], target: int) -> None:

@@ -1,7 +1,7 @@
 """How does it stand up to another view?"""
 
 import numpy as np
-from PySide6.QtWidgets import QGridLayout, QHBoxLayout, QProgressBar, QStackedLayout, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QGridLayout, QProgressBar, QWidget
 
 from viewshift.clip import Clip
 from viewshift.evaluation.robustness import report
@@ -20,8 +20,11 @@ from viewshift.workspaces.view_state import ViewState
 from viewshift_app.canvas.robustness_plot import RobustnessPlot
 from viewshift_app.canvas.tallies import BarsView
 from viewshift_app.state.session import Session
+from viewshift_app.widgets.camera_box import CameraBox
 from viewshift_app.widgets.controls import button, check, combo, controls, fill, label, tip
+from viewshift_app.widgets.enlarged import bring_along
 from viewshift_app.widgets.left_out import LeftOut
+from viewshift_app.widgets.room import above, beside, offer
 from viewshift_app.widgets.scene_views import SceneViews
 from viewshift_app.widgets.titled import InkLegend, Titled
 from viewshift_app.workspaces.base import WorkspaceWidget
@@ -61,11 +64,12 @@ class RobustnessWidget(WorkspaceWidget):
         self._titled_classes = Titled("", self.classes)
         for titled in self._titles.values():
             titled.setProperty("panel", False)
+            bring_along(titled, self.key)
 
         choices = (self.first, self.second, self.size_box, self.all_sides, self.unseen)
         self.column.addWidget(controls(*choices, None, self.bar, self.stop))
-        self.heading(self.summary, controls(self.left_out))
-        self.column.addLayout(self._panels(), 1)
+        self.heading(self.summary, controls(CameraBox(session), self.left_out))
+        self.column.addWidget(self._panels(), 1)
         self.column.addWidget(self.notes)
 
         for plot in self.plots.values():
@@ -90,7 +94,7 @@ class RobustnessWidget(WorkspaceWidget):
         self.stop = button("Stop", "The charts keep what is done", self._stop_or_go_on)
         self.left_out = LeftOut("Left out")
 
-    def _panels(self) -> QHBoxLayout:
+    def _panels(self) -> QWidget:
         self._charts = QWidget()
         self._charts.setProperty("panel", True)  # the charts are copied together, as they share one key
         grid = QGridLayout(self._charts)
@@ -102,17 +106,8 @@ class RobustnessWidget(WorkspaceWidget):
             grid.setColumnStretch(column, 1)
         grid.addWidget(self.key, grid.rowCount(), 0, 1, _COLUMNS)
         self.message = RobustnessPlot()  # in place of all the charts, while there is nothing to chart
-        self._charts_or_message = QStackedLayout()
-        self._charts_or_message.addWidget(self.message)
-        self._charts_or_message.addWidget(self._charts)
-        side = QVBoxLayout()
-        side.addWidget(self.scenes, 1)
-        side.addWidget(self.answers)
-        side.addWidget(self._titled_classes, 1)
-        panels = QHBoxLayout()
-        panels.addLayout(self._charts_or_message, 9)
-        panels.addLayout(side, 4)
-        return panels
+        side = above((self.scenes, 1), (self.answers, 0), (self._titled_classes, 1))
+        return beside((self.message, 9), (self._charts, 9), (side, 4))
 
     def show_view_state(self) -> None:
         super().show_view_state()
@@ -177,7 +172,10 @@ class RobustnessWidget(WorkspaceWidget):
     def _show_message(self, message: str) -> None:
         self.result = None
         self.message.show_chart(Chart("", lacks=message))
-        self._charts_or_message.setCurrentWidget(self.message)
+        offer(self.message, True)
+        offer(self._charts, False)
+        for plot in self.plots.values():  # one may be enlarged
+            plot.show_chart(self.message.chart)
         self.summary.clear()
         self.notes.clear()
 
@@ -188,7 +186,9 @@ class RobustnessWidget(WorkspaceWidget):
         for name, chart in zip(result.options.changes, charts, strict=True):
             self.plots[name].show_chart(chart)
             self._titles[name].set_title(chart.title, chart.about)
-        self._charts_or_message.setCurrentWidget(self._charts)
+        self.message.show_chart(Chart(""))
+        offer(self.message, False)
+        offer(self._charts, True)
         curves = [(model.about, curve.ink) for model, curve in zip(result.models, charts[0].curves, strict=True)]
         baselines = [(baseline.name, baseline.ink) for baseline in charts[0].baselines]
         self.key.show_entries([*curves, *baselines], dashed=tuple(name for name, _ in baselines))
@@ -202,7 +202,7 @@ class RobustnessWidget(WorkspaceWidget):
     def _show_choice(self) -> None:
         """Ring the chosen point, and list the classes that break first under its change."""
         result = self.result
-        chart = Chart("The classes that break first")
+        chart = Chart("The classes that break first", lacks=self.message.chart.lacks)
         if result is not None:
             condition = shown_condition(self.session.view_state)
             model = min(self._chosen_model, len(result.models) - 1)

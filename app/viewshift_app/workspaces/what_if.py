@@ -18,6 +18,7 @@ from viewshift_app.canvas.scores import ScoresView
 from viewshift_app.state.session import Session
 from viewshift_app.widgets.camera_box import CameraBox
 from viewshift_app.widgets.controls import button, check, control_box, controls, label, slider, tip
+from viewshift_app.widgets.room import above, offer, state_lack
 from viewshift_app.widgets.scene_views import SceneViews
 from viewshift_app.widgets.score_box import OtherClassesBox
 from viewshift_app.widgets.titled import Titled
@@ -48,6 +49,7 @@ class WhatIfWidget(WorkspaceWidget):
 
         grid = QGridLayout()
         sliders = control_box(grid)
+        self._sliders_box = above((sliders, 0))
         grid.addWidget(label("Turn the input, or drag it"), 0, 0)
         grid.addWidget(self.sliders[0], 0, 1, 1, 4)
         grid.addWidget(reset, 0, 6)
@@ -64,14 +66,11 @@ class WhatIfWidget(WorkspaceWidget):
                 grid.addWidget(text, 1, 2 * place - 1)
                 grid.addWidget(one, 1, 2 * place)
         left = QVBoxLayout()
-        right = QVBoxLayout()
         body = QHBoxLayout()
         left.addWidget(self.scenes, 1)
-        left.addWidget(sliders)
-        for panel, share in ((self.sweeps, 5), (self._titled_scores, 3), (self.angles, 3)):
-            right.addWidget(panel, share)
+        left.addWidget(self._sliders_box)
         body.addLayout(left, 5)
-        body.addLayout(right, 2)
+        body.addWidget(above((self.sweeps, 5), (self._titled_scores, 3), (self.angles, 3)), 2)
         self.heading(self.about, controls(self.other_classes, self.model_box("view_model"), CameraBox(session)))
         self.other_classes.hide()
         self.column.addLayout(body, 1)
@@ -89,11 +88,13 @@ class WhatIfWidget(WorkspaceWidget):
     def show_view_state(self) -> None:
         super().show_view_state()
         state = self.session.view_state
+        self._sliders_box.setVisible(self.session.answers.request.clip.has("skeleton"))
         self.by_hand.setChecked(state.angles is not None)
         has_camera = self.session.can("view_model", "adapt")
-        for part in (self.angles, self.by_hand, *self.sliders[1:], *self._degrees[1:]):
+        for part in (self.by_hand, *self.sliders[1:], *self._degrees[1:]):
             part.setVisible(has_camera)
-        self._titled_scores.setVisible(self.session.can("view_model", "classify"))
+        offer(self.angles, has_camera)
+        offer(self._titled_scores, self.session.can("view_model", "classify"))
         self.polar.show_turn(state.turn)
         self._name_sweeps()
         values = (state.turn, *(state.angles or (None,) * 3))
@@ -104,7 +105,9 @@ class WhatIfWidget(WorkspaceWidget):
 
     def show_answer(self, query: AnyQuery) -> None:
         if query is SWEEPS:
-            self.polar.show_sweeps(self.session.answers[SWEEPS])
+            sweeps = self.session.answers[SWEEPS]
+            self.polar.show_sweeps(sweeps)
+            state_lack(self.polar, sweeps if isinstance(sweeps, str) else None)
             self._name_sweeps()
             return
         views = self.views
@@ -113,8 +116,11 @@ class WhatIfWidget(WorkspaceWidget):
         self.scenes.show_scenes([scenes], framed is not self._framed or len(scenes) != len(self.scenes.views))
         self._framed = framed  # the picture must not zoom while the input is dragged
         self.scores.show_scores(views.scores)
-        self.other_classes.offer_for(views.scores)
-        self.angles.show_curves(views.angles, "No transform.")
+        if self.session.answers.request.clip.dataset.is_demo:
+            self.other_classes.hide()
+        else:
+            self.other_classes.offer_for(views.scores)
+        self.angles.show_curves(views.angles, views.after.message)
         self.about.setText(f"Model: {views.model or 'none has run'}")
 
     def show_frame(self, frame: int) -> None:
@@ -122,7 +128,7 @@ class WhatIfWidget(WorkspaceWidget):
         self.angles.show_frame(frame)
 
     def _name_sweeps(self) -> None:
-        other_classes = self.session.view_state.other_classes
+        other_classes = self.session.answers.request.follows_any_class
         sweeps = enumerate(self.polar.sweeps)
         self.sweeps.key.show_entries((sweep.legend(other_classes), spare(index)) for index, sweep in sweeps)
 

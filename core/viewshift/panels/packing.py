@@ -31,24 +31,24 @@ def is_waiting(message: str | None) -> bool:
     return message is not None and message.endswith("…")
 
 
-def lacks_line(messages: Iterable[str | None]) -> str:
-    """Join the reasons why panels are left out into sentences, each of them once."""
-    reasons = [message.removesuffix(".") for message in messages if message and not is_waiting(message)]
-    return " ".join(f"{reason}." for reason in dict.fromkeys(reasons))
+def sentences(messages: Iterable[str | None]) -> list[str]:
+    """Turn the messages of the panels that will stay empty into sentences, each of them once."""
+    final = [message for message in messages if message and not is_waiting(message)]
+    return list(dict.fromkeys(f"{message.removesuffix('.')}." for message in final))
 
 
-def packed(cells: Sequence[Cell]) -> tuple[list[Cell], str]:
+def packed(cells: Sequence[Cell]) -> tuple[list[Cell], list[str]]:
     """Leave out the cells that will stay empty, and let their neighbours grow. Also say why they are empty.
 
     If no cell has anything to show, one is left, which holds the reasons.
     """
     lacks = [lack(cell.panel) for cell in cells]
-    reasons = lacks_line(lacks)
+    reasons = sentences(lacks)
     if not reasons:
-        return list(cells), ""
+        return list(cells), []
     kept = [cell for cell, message in zip(cells, lacks, strict=True) if message is None or is_waiting(message)]
     if all(isinstance(cell.panel, FlowKey | InkKey) for cell in kept):
-        return [Cell(Scene3D(message=reasons))], ""
+        return [Cell(Scene3D(message=" ".join(reasons)))], []
     return _side_by_side(_regrown(cells, kept)), reasons
 
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 from viewshift.drawing.orbit_camera import OrbitCamera
 from viewshift.panels.contents import Scene3D
+from viewshift.panels.packing import packed
 from viewshift.panels.sheets import Cell, Sheet
 from viewshift.workspaces.query import Answers, AnyQuery
 from viewshift.workspaces.view_state import MODEL_ROLES, ViewState
@@ -33,15 +34,19 @@ class Workspace:
         return self.name.capitalize()
 
     def sheet(self, answers: Answers, orbit_camera: OrbitCamera | None = None) -> Sheet:
-        """Lay out a film. Without `orbit_camera`, the film frames the 3D scenes to suit its own shape."""
+        """Lay out a film. Without `orbit_camera`, the film frames the 3D scenes to suit its own shape.
+
+        The cells with nothing to show are left out, and the notes say why.
+        """
+        filled, lacks = packed(self.cells(answers))
         cells = [
             replace(cell, orbit_camera=cell.orbit_camera or orbit_camera) if isinstance(cell.panel, Scene3D) else cell
-            for cell in self.cells(answers)
+            for cell in filled
         ]
         notes = [f"Model: {model}." for model in dict.fromkeys(self.models(answers)) if model]
         notes += [f"{remark.removesuffix('.')}." for remark in self.remarks(answers) if remark]
         request = answers.request
         clip = request.clip
-        sheet = Sheet(cells, f"{clip.action} · {clip.name}", tuple(notes), clip.dataset.fps)
+        sheet = Sheet(cells, f"{clip.action} · {clip.name}", tuple(dict.fromkeys([*notes, *lacks])), clip.dataset.fps)
         models = [model for model in map(request.model, MODEL_ROLES) if isinstance(model, str)]
         return without_paths(sheet, [*request.catalogue.paths, *models])

@@ -1,0 +1,54 @@
+"""Cells with nothing to show give up their room."""
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from viewshift.panels.contents import Picture, Scores
+from viewshift.panels.packing import packed
+from viewshift.panels.sheets import Cell, FlowKey, across, down
+
+FRAMES = np.zeros((1, 2, 2, 3), np.uint8)
+FULL = Scores((("walk", 1.0),))
+EMPTY = Scores(caption="it needs a label")
+
+
+def edges(cell):
+    return pytest.approx((cell.box.left, cell.box.top, cell.box.right, cell.box.bottom))
+
+
+def _joined(parts):
+    pairs = st.lists(st.tuples(parts, st.integers(1, 5)), min_size=1, max_size=3)
+    return st.builds(
+        lambda join, pairs: join(*(part for part, _ in pairs), weights=[weight for _, weight in pairs]),
+        st.sampled_from([across, down]),
+        pairs,
+    )
+
+
+@given(st.recursive(st.sampled_from([FULL, EMPTY]).map(lambda panel: [Cell(panel)]), _joined, max_leaves=10))
+def test_the_filled_cells_of_any_layout_cover_the_sheet_once(cells):
+    filled = sum(cell.panel is FULL for cell in cells)
+    result, _ = packed(cells)
+    assert len(result) == max(filled, 1)
+    for x, y in np.random.default_rng(0).random((20, 2)):
+        assert sum(c.box.left < x < c.box.right and c.box.top < y < c.box.bottom for c in result) == 1
+
+
+def test_neighbours_keep_their_proportions_and_a_waiting_cell_keeps_its_place():
+    waiting = Cell(Picture(message="Predicting…"))
+    cells, lacks = packed(across(Cell(FULL), down(Cell(EMPTY), Cell(EMPTY)), waiting, weights=(3, 4, 1)))
+    assert [edges(cell) for cell in cells] == [(0, 0, 0.75, 1), (0.75, 0, 1, 1)]
+    assert lacks == ["it needs a label."]
+
+
+def test_one_column_of_pictures_becomes_a_row_above_its_key():
+    columns = [down(Cell(one), Cell(one)) for one in (Picture(FRAMES), Picture(message="No file."))]
+    (first, second, key), _ = packed(down(across(*columns), Cell(FlowKey(8)), weights=(12, 1)))
+    assert first.box.right == second.box.left == 0.5 and first.box.bottom == second.box.bottom == key.box.top
+
+
+def test_a_sheet_with_nothing_to_show_says_why():
+    (cell,), lacks = packed(down(Cell(EMPTY), Cell(FlowKey(8))))
+    assert cell.panel.message == "it needs a label." and not lacks
