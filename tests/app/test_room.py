@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 from PySide6.QtCore import QEvent, QObject, QPoint, Qt
 from PySide6.QtGui import QContextMenuEvent
-from PySide6.QtWidgets import QApplication, QMenu
+from PySide6.QtWidgets import QApplication, QMenu, QScrollBar
 
 import makers
 import tiny
@@ -72,6 +72,15 @@ def test_nothing_moves_while_paging_through_like_clips(bare, data, workspace):
     bare.session.select(bare.session.catalogue["S001C001P001R001A002"])
     bare.settle()
     assert shown(bare) == before and not moves.count
+
+
+def test_leaving_an_empty_workspace_does_not_stretch_the_window(bare, data):
+    bare.enter("what if", data, FILM, view_model="s-trans")
+    assert not shown(bare)
+    size = bare.window.size()
+    bare.session.select(bare.session.catalogue["S001C001P001R001A001"])
+    bare.settle()
+    assert shown(bare) and bare.window.size() == size
 
 
 def test_a_model_that_empties_its_half_can_still_be_changed(bare, data):
@@ -159,6 +168,7 @@ def test_no_text_is_cut_short_on_a_small_screen(bare, data, tmp_path):
         bare.settle()
         bare.qtbot.wait(30)
         assert not clipped(window) and window.size().toTuple() == SMALL, what
+        assert not any(bar.isVisible() for bar in window.training.findChildren(QScrollBar)), what
 
     window.resize(*SMALL)
     makers.write_ntu(data, "S001C001P002R001A057", makers.pair(6))

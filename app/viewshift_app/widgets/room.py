@@ -23,6 +23,7 @@ from viewshift_app.widgets.titled import Titled
 PACKED = "packed"  # names a widget that leaves out its empty panels itself
 _WITHHELD = "withheld"
 _LACK = "lack"
+_MOST_HELD_LINES = 4  # a label that is taller was stretched, and holding that would make the window grow
 _ALL_THE_ROOM = 1000  # a stretch factor
 
 
@@ -83,14 +84,16 @@ def _view_of(widget: QWidget) -> QWidget | None:
     return view if isinstance(view, Layered | PictureView) else None
 
 
-def _lack(view: QWidget) -> str | None:
+def _lack(view: QWidget, for_audience: bool) -> str | None:
     match view:
         case PictureView():
             return lack(view.picture)
         case SceneView():
             return lack(view.scene)
-        case ScoresView():
+        case ScoresView() if for_audience:
             return lack(view.scores)
+        case ScoresView():
+            return None if view.scores.top else view.scores.caption
         case RobustnessPlot() | BarsView() | MatrixView():
             return lack(view.chart)
         case Plot():
@@ -98,14 +101,14 @@ def _lack(view: QWidget) -> str | None:
     return view.property(_LACK)
 
 
-def _lacks(widget: QWidget) -> Iterator[tuple[QWidget, str | None]]:
+def _lacks(widget: QWidget, for_audience: bool) -> Iterator[tuple[QWidget, str | None]]:
     """Yield each panel within a widget, with the reason why it is empty, or None."""
     for child in _children(widget):
         view = _view_of(child)
         if view is not None:
-            yield child, _lack(view)
+            yield child, _lack(view, for_audience)
         elif child.objectName() not in (CONTROLS, PACKED) and not is_withheld(child):
-            yield from _lacks(child)
+            yield from _lacks(child, for_audience)
 
 
 class Room:
@@ -119,26 +122,29 @@ class Room:
         self._shown: dict[Hashable, dict[QWidget, bool]] = {}  # by sort of clip: which panels had something last
         column.addWidget(self.line)
 
-    def share(self, sort: Hashable) -> None:
-        """Hide what is empty, and show what is not.
+    def share(self, sort: Hashable, for_audience: bool) -> None:
+        """Hide what is empty, and show what is not. With `for_audience`, the line gives no advice.
 
         A panel that is waiting stays as it last was for the same `sort` of clip and models, and no text shrinks
         meanwhile. So nothing moves while one pages through like clips.
         """
-        lacks = dict(_lacks(self._workspace))
+        lacks = dict(_lacks(self._workspace, for_audience))
         is_loading = any(is_waiting(message) for panel, message in lacks.items() if not is_withheld(panel))
         shown = self._shown.setdefault(sort, {})
         for panel, message in lacks.items():
             is_undecided = is_waiting(message) or (message == "" and is_loading)
             if not is_undecided:
                 shown[panel] = message is None
-        for text in self._workspace.findChildren(QLabel):
-            if text.wordWrap():
-                text.setMinimumHeight(text.height() if is_loading and sort == self._sort and text.isVisible() else 0)
+        texts = [text for text in self._workspace.findChildren(QLabel) if text.wordWrap()]
+        for text in texts:
+            is_held = is_loading and sort == self._sort and text.isVisible()
+            height = min(text.height(), _MOST_HELD_LINES * text.fontMetrics().lineSpacing())
+            text.setMinimumHeight(height if is_held else 0)
         self._sort = sort
 
         is_empty = self._show(self._workspace, shown) is False
-        self.line.setText(" ".join(sentences(lacks.values())))
+        said = " ".join(text.text() for text in texts if text is not self.line and text.isVisibleTo(self._workspace))
+        self.line.setText(" ".join(one for one in sentences(lacks.values()) if one not in said))
         self.line.setVisible(bool(self.line.text() or self.line.minimumHeight()))
         self.line.setAlignment(Qt.AlignmentFlag.AlignCenter if is_empty else Qt.AlignmentFlag.AlignLeft)
         self._column.setStretchFactor(self.line, _ALL_THE_ROOM if is_empty else 0)

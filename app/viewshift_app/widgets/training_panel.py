@@ -130,6 +130,7 @@ class TrainingPanel(QWidget):
             layout.addWidget(part, 1 if isinstance(part, Titled) else 0)
         layout.addLayout(row(label("The same run from a shell"), None, copy))
         layout.addWidget(self.command)
+        scroller.setMinimumWidth(page.minimumSizeHint().width() + scroller.verticalScrollBar().sizeHint().width())
 
         self.start.clicked.connect(lambda: self._begin(resume=False))
         self.resume.clicked.connect(lambda: self._begin(resume=True))

@@ -185,7 +185,7 @@ class WorkspaceStack(QWidget):
             return
         panel = self.enlarged.panel
         if panel is None:
-            self._rooms[self.current].share(self._sort_of_scene())
+            self._rooms[self.current].share(self._sort_of_scene(), for_audience=self._presenting)
             self.enlarge_button.watch(panels_in(self.current))
         elif is_withheld(panel):
             self.enlarged.give_back()

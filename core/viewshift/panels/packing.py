@@ -6,6 +6,7 @@ from dataclasses import replace
 from viewshift.panels.contents import Picture, Scene3D, Scores
 from viewshift.panels.data_set_charts import Chart, NoChart
 from viewshift.panels.sheets import WHOLE, Cell, FlowKey, InkKey, Panel, across, down
+from viewshift.panels.views import OtherClassScores
 
 _TOUCHING = 1e-6  # the share of a sheet by which neighbours may overlap, through rounding
 _ACROSS = ("left", "right")
@@ -17,6 +18,8 @@ def lack(panel: Panel | None) -> str | None:
     match panel:
         case Picture() | Scene3D():
             return None if len(panel) else panel.message
+        case OtherClassScores() if not panel.top:  # its caption advises the user, which is not for an audience
+            return "No scores: the model's classes are another data set's."
         case Scores():
             return None if panel.top else panel.caption
         case Chart() if type(panel) in (Chart, NoChart):

@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 from viewshift.panels.contents import Picture, Scores
 from viewshift.panels.packing import packed
 from viewshift.panels.sheets import Cell, FlowKey, across, down
+from viewshift.panels.views import OtherClassScores
 
 FRAMES = np.zeros((1, 2, 2, 3), np.uint8)
 FULL = Scores((("walk", 1.0),))
@@ -47,6 +48,11 @@ def test_one_column_of_pictures_becomes_a_row_above_its_key():
     columns = [down(Cell(one), Cell(one)) for one in (Picture(FRAMES), Picture(message="No file."))]
     (first, second, key), _ = packed(down(across(*columns), Cell(FlowKey(8)), weights=(12, 1)))
     assert first.box.right == second.box.left == 0.5 and first.box.bottom == second.box.bottom == key.box.top
+
+
+def test_advice_to_the_user_stays_out_of_a_film():
+    _, (reason,) = packed(across(Cell(FULL), Cell(OtherClassScores(caption="No scores; see classifiers.md."))))
+    assert "another data set's" in reason and ".md" not in reason
 
 
 def test_a_sheet_with_nothing_to_show_says_why():
