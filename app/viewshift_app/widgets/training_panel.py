@@ -311,7 +311,7 @@ class TrainingPanel(QWidget):
         def show(entry: ModelEntry) -> None:
             key = session.model_list.add_newest(entry)
             if not self.follow.isChecked():
-                session.view_state_changed.emit()
+                session.choose()  # What if sweeps every listed model
                 return
             self._following = key
             session.choose(**{f"{entry.category}_model": key})

@@ -155,6 +155,8 @@ class CellsWidget(WorkspaceWidget):
         self.area.replacing.connect(self.panels_replaced)
         self.boxes = {role: self.model_box(role) for role in MODEL_ROLES}
         self.add_heading()
+        for box in self.boxes.values():  # all four at once would widen the window
+            box.hide()
         self.column.addWidget(self.area, 1)
 
     def add_heading(self) -> None:

@@ -93,9 +93,12 @@ def down(*parts: Part, weights: Sequence[float] = ()) -> list[Cell]:
 
 
 def _shares(parts: Sequence[Part], weights: Sequence[float]) -> list[tuple[Cell, float, float]]:
-    sizes = [weight / sum(weights) for weight in weights] or [1 / len(parts)] * len(parts)
+    """Give each cell with the start and the size of its part. A group of no cells takes no room."""
+    filled = [(part, weight) for part, weight in zip(parts, weights or [1] * len(parts), strict=True) if part]
+    total = sum(weight for _, weight in filled)
+    sizes = [weight / total for _, weight in filled]
     return [
-        (cell, sum(sizes[:index]), size)
-        for index, (part, size) in enumerate(zip(parts, sizes, strict=True))
+        (cell, sum(sizes[:index]), sizes[index])
+        for index, (part, _) in enumerate(filled)
         for cell in ([part] if isinstance(part, Cell) else part)
     ]
