@@ -12,8 +12,6 @@ from viewshift.models.bundled_weights import retrained_note
 from viewshift.models.references import describe
 from viewshift.session_file import SavedScene
 from viewshift.training.run_folder import RunFolder
-from viewshift.workspaces.cameras import CAMERAS
-from viewshift.workspaces.overview import OVERVIEW
 from viewshift.workspaces.view_state import ViewState
 from viewshift_app.state.session import OpenData
 
@@ -21,6 +19,16 @@ if TYPE_CHECKING:
     from viewshift.export.figure.recipe import FigureRecipe
 
 DataPlace = OpenData | tuple[str, ...]  # data that is open, or the paths of some that is not
+_WORKSPACES = {  # that show what each kind of figure does, where that is not the overview
+    "camera": "cameras",
+    "angles": "data set",
+    "confusion": "data set",
+    "encodings": "data set",
+    "spread": "agreement",
+    "error": "flow error",
+    "robustness": "robustness",
+    "importance": "explanation",
+}
 
 
 @dataclass(frozen=True)
@@ -40,13 +48,11 @@ def figure_scene(
     Its models are looked for among `models` and the checkpoints of `runs`.
     """
     if recipe.kind == "training":
-        raise UserError("Training curves have no scene to open. Give `viewshift figure` this file and the runs.")
+        raise UserError("Training curves have no scene to open. Open their runs, then use File > Make a figure.")
     data = _data_with_clip(recipe, places)
     if data is None:
         return None
-    workspace = CAMERAS if recipe.kind == "camera" else OVERVIEW
-    settings = recipe.settings
-    state = ViewState(workspace=workspace.name, kind=settings.picture, overlay=settings.overlay, depth=settings.depth)
+    state = _view_state(recipe)
     checkpoints = [str(path) for run in runs for path in RunFolder(run).checkpoints().values()]
     notes = []
     for prefix, used in zip(("", "other_"), recipe.models, strict=False):  # as the window's A and B
@@ -69,6 +75,19 @@ def figure_scene(
         eye=recipe.eye,
     )
     return FigureScene(data, scene, " ".join(notes))
+
+
+def _view_state(recipe: "FigureRecipe") -> ViewState:
+    settings = recipe.settings
+    return ViewState(
+        workspace=_WORKSPACES.get(recipe.kind, "overview"),
+        kind=settings.picture,
+        overlay=settings.overlay,
+        depth=settings.depth,
+        colour_by=settings.by,
+        unseen_only=settings.unseen,
+        explained=settings.explained or "",
+    )
 
 
 def _data_with_clip(recipe: "FigureRecipe", places: Sequence[DataPlace]) -> OpenData | None:

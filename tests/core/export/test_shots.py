@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 from PIL import Image, ImageSequence
 
 import viewshift
+from figure_reading import texts_of
 from viewshift.drawing.orbit_camera import OrbitCamera
 from viewshift.errors import UserError
 from viewshift.export.display_list import Clipped, Lines, Text
@@ -23,7 +24,7 @@ from viewshift.export.video.shots import clip_shot, write_film
 from viewshift.geometry.cameras import Intrinsics
 from viewshift.geometry.rotations import Rigid, yaw
 from viewshift.panels.contents import Curves, Frustum, Picture, Scene3D
-from viewshift.panels.data_set_charts import Chart
+from viewshift.panels.data_set_charts import Chart, Matrix
 from viewshift.panels.in_between import scene_at, values_at
 from viewshift.panels.point_cloud import DepthFilm
 from viewshift.panels.sheets import Cell, FlowKey, Sheet, down
@@ -137,6 +138,16 @@ def test_a_workspace_of_charts_is_filmed_with_them(layout, words, take):
     written = " ".join(texts(Film(sheet, (1280, 720), FilmSettings()).page(0)))
     titles = [cell.panel.title for cell in sheet.cells if isinstance(cell.panel, Chart)]
     assert len(titles) >= 2 and all(title in written for title in titles) and words in written and len(sheet) == 12
+
+
+def test_a_large_confusion_matrix_names_its_commonest_mistakes_in_type_that_can_be_read():
+    names = tuple(f"class {number}" for number in range(60))
+    counts = 9 * np.eye(60, dtype=int)
+    counts[3, 40], counts[7, 2] = 2, 5
+    chart = Matrix("", actions=names, numbers=tuple(range(60)), classes=names, counts=counts, rows=None, cells=None)
+    page = Film(Sheet(down(Cell(chart), Cell(None))), (1280, 720), FilmSettings()).page(0)
+    assert {"5 × class 7 → class 2", "2 × class 3 → class 40"} <= set(texts(page))
+    assert min(text.size for text in texts_of(page) if text.text) > 11
 
 
 def test_a_gif_keeps_the_colours_of_the_flow_legend(tmp_path):

@@ -16,7 +16,7 @@ from viewshift.panels.contents import Scene3D
 from viewshift.panels.views import AdaptedTake
 
 _AXES = (
-    "O is the origin that the clip is centred on, with the sensor's axes. The {}'s axes stand at d from "
+    "O is the origin that the clip is centred on, with the sensor's axes. The primed axes stand at d from "
     "it, turned by α, β and γ about X, Y and Z."
 )
 
@@ -65,8 +65,10 @@ def camera(request: FigureRequest) -> FigureContent:
     orbit_camera = next((viewpoint for _, viewpoint in made if viewpoint), None)
     viewpoint = " or ".join(dict.fromkeys(one.take.viewpoint for one in shown))
     notes = [f"{clip.camera_name}′ is the {viewpoint} of {clip.camera_name}, drawn set back along its axis."]
+    if set(request.rows) == {"axes"}:  # which names no camera
+        notes = [f"The {viewpoint} is drawn set back along its axis."]
     if "axes" in request.rows:
-        notes.append(_AXES.format(viewpoint))
+        notes.append(_AXES)
     if "scene" in request.rows:
         notes += dict.fromkeys(note for one in shown for note in one.room.notes)
     notes += [*wording.data_notes([clip]), *wording.model_notes(models, labels, abouts)]
@@ -89,20 +91,21 @@ def _scenes(request: FigureRequest, shown: Sequence[_Shown], frames: Sequence[in
 
 
 def _axes(request: FigureRequest, shown: Sequence[_Shown], frames: Sequence[int]) -> tuple[ColumnGroup, OrbitCamera]:
-    """Show both coordinate systems, with a row for each model, and for each frame the room beside a close-up."""
+    """Show both coordinate systems about a pale person, with a row for each model and a column for each frame."""
     systems = [[CoordinateSystems.of(one.take, frame) for frame in frames] for one in shown]
     viewpoint = request.settings.angled(coordinate_axes.clearest_viewpoint([one for own in systems for one in own]))
+    rendered = wording.is_of_studio(request.clips[0])
     rows = []
     for one, own in zip(shown, systems, strict=True):
+        bodies = one.room.scene.bodies
+        assert bodies
+        pale = replace(bodies, inks=("floor",) * len(bodies.faint), inferred=None)
         stills = []
         for system, frame in zip(own, frames, strict=True):
-            room = Scene3D(one.room.scene.bodies, frusta=(system.camera(),))
-            rendered = wording.is_of_studio(request.clips[0])
-            stills.append(Still(room, frame, viewpoint, rendered=rendered, annotations=system.in_the_room()))
-            stills.append(Still(Scene3D(), frame, viewpoint, annotations=system.close_up()))
-        rows.append(Row(one.label, stills, 140, [[Caption(system.values()) for system in own]]))
-    labels = [label for time in wording.times(frames) for label in (time, "With d enlarged")]
-    return ColumnGroup("", labels, rows), viewpoint
+            room = Scene3D(pale, frusta=(system.camera(),))
+            stills.append(Still(room, frame, viewpoint, rendered=rendered, annotations=system.annotations()))
+        rows.append(Row(one.label, stills, 185, [[Caption(system.values()) for system in own]]))
+    return ColumnGroup("", wording.times(frames) if len(frames) > 1 else [""], rows), viewpoint
 
 
 def _through(request: FigureRequest, shown: Sequence[_Shown], frames: Sequence[int]) -> tuple[ColumnGroup, None]:

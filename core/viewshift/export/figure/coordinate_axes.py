@@ -16,12 +16,12 @@ _GLOBAL_INK = "text"
 _VIRTUAL_INK = "lens"
 _OFFSET_INK = "deep lens"
 # Metres in the scene.
-_SET_BACK = 1.5  # of the virtual camera, along its axis
-_AXIS = 1.0
-_VIRTUAL_AXIS = 0.6
-_ARC_AT = 0.62  # from the origin along an axis
-_ENLARGED_OFFSET = 1.05  # the length of d in the close-up
-_ARC_RADIUS = 0.13
+_SET_BACK = 2.0  # of the virtual camera, along its axis
+_AXIS = 1.15
+_VIRTUAL_AXIS = 0.7
+_ARC_AT = 0.85  # from the origin along an axis
+_ARC_RADIUS = 0.11
+_SHORTEST_OFFSET = 0.02  # that is drawn
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,25 +58,16 @@ class CoordinateSystems:
         offset = ", ".join(str(round(100 * float(value))) for value in self.offset)
         return f"{', '.join(angles)}, d = ({offset}) cm".replace("-", "−")
 
-    def in_the_room(self) -> Annotations:
-        """Draw the global axes on the person, and the observation axes on the camera."""
+    def annotations(self) -> Annotations:
+        """Draw the global axes with each angle round the one that it turns about, d, and the camera's own axes."""
         place = self.camera().position[0]
         strokes, names = _axes(self.origin, _AXIS * self.axes, "", _GLOBAL_INK)
         primed_strokes, primed_names = _axes(place, _VIRTUAL_AXIS * self.virtual_axes, "′", _VIRTUAL_INK)
-        sight = Stroke(np.array([place, self.virtual_origin]), _VIRTUAL_INK, 0.45, dashed=True)
-        origin = Name("O", self.origin, _GLOBAL_INK)
-        return Annotations([sight, *strokes, *primed_strokes], [*names, *primed_names, origin])
-
-    def close_up(self) -> Annotations:
-        """Draw both sets of axes with d enlarged between them, and each angle round the axis that it turns about."""
-        moved = self._enlarged_origin()
-        strokes, names = _axes(self.origin, _AXIS * self.axes, "", _GLOBAL_INK)
-        primed_strokes, primed_names = _axes(moved, _VIRTUAL_AXIS * self.virtual_axes, "′", _VIRTUAL_INK)
-        strokes += primed_strokes
-        names += [*primed_names, Name("O", self.origin, _GLOBAL_INK), Name("O′", moved, _VIRTUAL_INK)]
-        if not np.array_equal(moved, self.origin):
-            strokes.append(Stroke(np.array([self.origin, moved]), _OFFSET_INK, 0.8, arrow=True, dashed=True))
-            names.append(Name("d", self.origin + 0.3 * (moved - self.origin), _OFFSET_INK))
+        strokes += [Stroke(np.array([place, self.virtual_origin]), _VIRTUAL_INK, 0.45, dashed=True), *primed_strokes]
+        names += [*primed_names, Name("O", self.origin, _GLOBAL_INK)]
+        if np.linalg.norm(self.offset) > _SHORTEST_OFFSET:
+            strokes.append(Stroke(np.array([self.origin, self.virtual_origin]), _OFFSET_INK, 1.2, arrow=True))
+            names.append(Name("d", self.virtual_origin, _OFFSET_INK))
         for axis, (name, degrees) in enumerate(zip("αβγ", self.degrees, strict=True)):
             along, first, second = np.roll(self.axes, -axis, 0)  # a positive angle turns the first towards the second
             turn = np.linspace(0, np.copysign(1.6 * np.pi, degrees), 16)[:, None]
@@ -87,27 +78,17 @@ class CoordinateSystems:
         return Annotations(strokes, names)
 
     def clearance(self, viewpoint: OrbitCamera) -> float:
-        """Rate a view: no axis should be seen end on, and no two tips or arcs should lie together."""
-        moved = self._enlarged_origin()
+        """Rate a view: no axis should be seen end on, and no tip should lie on another or on the person's legs."""
         place = self.camera().position[0]
-        tips = [self.origin, *(self.origin + _AXIS * self.axes), *(self.origin + _ARC_AT * self.axes)]
-        primed = _VIRTUAL_AXIS * self.virtual_axes
-        rating = 1.0
-        for points in ([*tips, moved, *(moved + primed)], [*tips, place, *(place + primed)]):
-            flat = viewpoint.pose(np.array(points))[:, :2]
-            rating *= np.prod([np.clip(np.linalg.norm(a - b), 0.01, 0.5) / 0.5 for a, b in combinations(flat, 2)])
-        return float(rating)
-
-    def _enlarged_origin(self) -> np.ndarray:
-        length = float(np.linalg.norm(self.offset))
-        if length < 0.005:
-            return self.origin
-        return self.origin + (self.virtual_origin - self.origin) * _ENLARGED_OFFSET / length
+        legs = [self.origin - [0, down, 0] for down in (0, 0.5, 1)]
+        points = [*legs, *(self.origin + _AXIS * self.axes), place, *(place + _VIRTUAL_AXIS * self.virtual_axes)]
+        flat = viewpoint.pose(np.array(points))[:, :2]
+        return float(np.prod([np.clip(np.linalg.norm(a - b), 0.01, 0.8) for a, b in combinations(flat, 2)]))
 
 
 def clearest_viewpoint(systems: list[CoordinateSystems]) -> OrbitCamera:
     """Find the place on the sensor's side of the room from which the axes are told apart best."""
-    viewpoints = [FAR.turned(turn, rise) for rise, turn in product((0, 8), range(-75, 76, 5))]
+    viewpoints = [FAR.turned(turn, rise) for rise, turn in product((-8, 0), range(-90, 91, 5))]
     return max(viewpoints, key=lambda viewpoint: min(one.clearance(viewpoint) for one in systems))
 
 

@@ -16,7 +16,7 @@ from viewshift.panels.flows import RENDERED_FLOW, FlowRun, flow_panels, what_mov
 from viewshift.sceneflow.footage import Footage
 
 _BOXES = (("source view, reconstructed", "source"), ("other view, predicted", "cross"))
-_ERROR = "Error: the squared error over the whole clip, as a share of that of predicting no motion."
+_ERROR = "The error is squared, and over the whole clip."
 
 
 def flow(request: FigureRequest) -> FigureContent:
@@ -145,5 +145,5 @@ def _error_lines(run: FlowRun, camera: int) -> list[list[Caption]]:
         if view.camera == camera and view.flow is not None:
             error, zero = squares(predicted[: len(view.depth)], view.flow).sum((1, 2, 3))
             if zero:
-                return [[Caption(f"error {error / zero:.2f}")]]
+                return [[Caption(f"error {error / zero:.2f} of no motion's")]]
     return []

@@ -1,47 +1,14 @@
 """The charts of the Data set workspace as panels, for figures and films."""
 
 import re
-from dataclasses import replace
 
 import numpy as np
 
 from viewshift.drawing.palette import SERIES, series
-from viewshift.export.display_list import Mark
-from viewshift.export.figure.plots import axes, matrices
 from viewshift.export.figure.plots.contents import Axis, MatrixPanel, Series, XYPanel, named_ticks
-from viewshift.export.style import Style
-from viewshift.geometry.cameras import Box
-from viewshift.panels.data_set_charts import Bars, Chart, Matrix, Scatter
+from viewshift.panels.data_set_charts import Bars, Matrix, Scatter
 
 _MOST_GROUPS = len(SERIES) - 2  # that have a colour each, where there are more than inks. The next ink is grey
-
-
-def chart_marks(chart: Chart, box: Box, style: Style) -> list[Mark]:
-    """Draw a chart in a box, between its title and its key; or say why it is empty.
-
-    Such charts share a screen, so only the map of encodings has hues.
-    """
-    top = replace(box, bottom=box.top + 1.2 * style.leading)
-    marks = style.paragraph(chart.title, top)
-    box = replace(box, top=top.bottom)
-    if isinstance(chart, Matrix):
-        matrix = matrix_panel(chart)
-        style = replace(style, inks={**style.inks, "series 2": style.inks["muted"]})
-        width, height = matrices.least_matrix_size(matrix, style)
-        return marks + matrices.matrix_marks(matrix, box, style.scaled(min(1, box.width / width, box.height / height)))
-    if isinstance(chart, Scatter):
-        panel = banded_panel(chart) if chart.banded else scatter_panel(chart, keyed_groups([chart]))
-    elif isinstance(chart, Bars):
-        panel = _bars_panel(chart)
-    else:
-        return marks + style.paragraph(chart.lacks, box, "muted")
-    if isinstance(chart, Bars) or chart.banded:
-        greys = [replace(one, ink="muted") if one.ink in SERIES else one for one in panel.series]
-        panel = replace(panel, series=greys)
-    small = style.scaled(axes.TICK_TYPE)
-    _, height = axes.key_marks(panel.series, box, small)
-    key, _ = axes.key_marks(panel.series, replace(box, top=box.bottom - height), small)
-    return marks + axes.xy_marks(panel, replace(box, bottom=box.bottom - height), style) + key
 
 
 def banded_panel(chart: Scatter) -> XYPanel:
@@ -111,7 +78,8 @@ def printed_label(text: str) -> str:
     return text[:1].upper() + text[1:]
 
 
-def _bars_panel(chart: Bars) -> XYPanel:
+def bars_panel(chart: Bars) -> XYPanel:
+    """Draw a bar for each view, under its name and value."""
     places = np.arange(len(chart.names), dtype=float)
     bars = [Series("", chart.values[[at]], places[[at]], series(at), "bars") for at in range(len(places))]
     names = [f"{name}: {text}" for name, text in zip(chart.names, chart.texts, strict=True)]

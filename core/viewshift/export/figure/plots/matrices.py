@@ -195,7 +195,8 @@ def _side_margins(panel: MatrixPanel, names: Style, style: Style) -> tuple[float
 
 
 def _bottom_margin(panel: MatrixPanel, names: Style, style: Style) -> float:
-    longest = names.size if _is_numbered(panel) else max(names.length(name) for _, name in panel.x.ticks or ())
+    lengths = (names.length(name) for _, name in panel.x.ticks or ())
+    longest = names.size if _is_numbered(panel) else max(lengths, default=0)
     return longest + 0.6 * style.size + (style.leading if panel.x.label else 0)
 
 
