@@ -1,12 +1,11 @@
 """How what is on the screen leaves the window: as a picture of a panel, a figure, a film or a talk."""
 
 from collections.abc import Callable, Iterator
-from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QPoint, Qt
-from PySide6.QtWidgets import QMenu, QWidget
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QWidget
 from shiboken6 import isValid
 
 from viewshift.errors import UserError
@@ -29,22 +28,6 @@ class ExportActions:
         self._stack = stack
         self._wants_sheet: Callable[[Sheet], None] | None = None  # once the workspace is computed
         session.jobs.ended.connect(self._give_sheet)
-
-    def offer(self, under: QWidget | None, place: QPoint) -> None:
-        """Pop up a menu to copy or save the panel under the pointer, or the group that it is in."""
-        panels = []
-        while under and under is not self._window:
-            if under.property("panel"):
-                panels.append(under)
-            under = under.parentWidget()
-        if not panels:
-            return
-        menu = QMenu(self._window)
-        menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        for name, panel in zip(("this panel", "its group"), dict.fromkeys([panels[0], panels[-1]]), strict=False):
-            menu.addAction(f"Copy {name}", partial(self.copy, panel))
-            menu.addAction(f"Save {name}…", partial(self.save, panel))
-        menu.popup(place)
 
     def copy(self, panel: QWidget) -> None:
         """Put a picture of the panel on the clipboard, with its credit line."""

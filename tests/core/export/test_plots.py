@@ -196,6 +196,20 @@ def test_a_note_tells_each_fact_once(clips):
     assert wording.summary_notes("AB", ["4 clips.", "5 clips."]) == ["A: 4 clips.", "B: 5 clips."]
 
 
+def test_a_plot_counts_all_that_it_leaves_out_but_names_only_the_first(tmp_path):
+    class Fussy(Biased):
+        def predict(self, clip):
+            if clip.performer > 1:
+                raise UserError(f"no scores for {clip.name}")
+            return super().predict(clip)
+
+    for performer in range(1, 14):
+        makers.write_ntu(tmp_path, f"S001C001P{performer:03d}R001A001", makers.person(3))
+    data = viewshift.open(tmp_path)
+    faults = draw("confusion", data, (), [as_reference(Fussy(), data.clips[0])], FigureSettings()).faults
+    assert faults[0].startswith("left out of the plot: 12") and len(faults) == 11
+
+
 def test_an_accuracy_keeps_its_baseline_without_the_note(clips):
     settings = FigureSettings.of(model_labels="Ours", note=False)
     page = draw("confusion", clips, (), [as_reference(Biased(), clips.clips[0])], settings).page

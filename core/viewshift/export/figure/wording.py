@@ -1,14 +1,16 @@
 """The words that several kinds of figure share: labels, models' answers, and the sentences of the note."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from viewshift.clip import Clip
+from viewshift.data.catalogue import Problem
 from viewshift.export.figure.table import Caption
 from viewshift.models.protocols import Model
 from viewshift.panels.contents import Picture, Scores
 
 NO_ANSWER = Caption("no answer: its classes are others", "muted")
+_MOST_CAUSES = 10
 _BEHIND = "; behind "  # between what is said of a classifier and of the camera in front of it
 _PERCENTAGE = re.compile(r"([\d.]+%)")
 
@@ -75,6 +77,14 @@ def summary_notes(labels: Sequence[str], summaries: Sequence[str]) -> list[str]:
         return [f"{label}: {summary}" for label, summary in zip(labels, summaries, strict=True)]
     merged = "".join(alike[0] if len(set(alike)) == 1 else " / ".join(alike) for alike in zip(*pieces, strict=True))
     return [merged.replace("The model ", "Each model ").replace(" it has ", " they have ")]
+
+
+def left_out_of_plot(problems: Iterable[Problem]) -> list[str]:
+    """Count the clips that a plot has to leave out, and give the causes of the first few."""
+    causes = list(dict.fromkeys(problem.cause for problem in problems))
+    if len(causes) > _MOST_CAUSES:
+        return [f"left out of the plot: {len(causes):,}, of which these are the first", *causes[:_MOST_CAUSES]]
+    return [f"left out of the plot: {len(causes):,}", *causes] if causes else []
 
 
 def is_of_studio(clip: Clip) -> bool:

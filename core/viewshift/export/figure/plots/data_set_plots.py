@@ -163,8 +163,7 @@ def _content(
     notes += wording.summary_notes(list(counts), list(counts.values()))
     models = [one.model for one in charted]
     notes += wording.model_notes(models, [one.label for one in charted], [one.results.model for one in charted])
-    causes = list(dict.fromkeys(problem.cause for one in charted for problem in one.results.problems))
-    faults = [f"left out of the plot: {len(causes):,}", *causes] if causes else []
+    faults = wording.left_out_of_plot(problem for one in charted for problem in one.results.problems)
     return FigureContent(replace(plot, panels=panels), list(dict.fromkeys(notes)), models, faults=faults)
 
 

@@ -44,8 +44,7 @@ def robustness(request: FigureRequest) -> FigureContent:
     if request.clips[0].dataset.is_demo:
         notes += wording.data_notes(request.clips)
     notes += wording.model_notes(models, labels, [model.about for model in result.models])
-    causes = [problem.cause for problem in result.problems if problem not in request.catalogue.problems]
-    faults = [f"left out of the plot: {len(causes):,}", *causes] if causes else []
+    faults = wording.left_out_of_plot(one for one in result.problems if one not in request.catalogue.problems)
     panels = [
         replace(robustness_panel(chart, labels), rendered=wording.is_of_studio(request.clips[0])) for chart in charts
     ]
