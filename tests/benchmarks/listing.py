@@ -1,6 +1,6 @@
 """Listing all of NTU against `os.walk`, filtering it, and how both grow with ten times the clips.
 
-Then listing 10,000 bare files of each kind, in one folder and in a folder for each of 50 classes.
+Then listing 10,000 bare files of each kind, in one folder, in one for each of 50 classes, and in one for each file.
 
 VIEWSHIFT_TEST_DATA=... python tests/benchmarks/listing.py
 """
@@ -79,6 +79,7 @@ def measure_bare(suffix, folders, name):
 for suffix in (".npy", ".npz", ".csv"):
     for folders in (1, 50):
         measure_bare(suffix, folders, "take_{:05d}".format)
+measure_bare(".npy", 10_000, "take_{:05d}".format)
 measure_bare(".npy", 1, lambda number: f"S001C001P{number // 100:03d}R001A{number % 100 + 1:03d}")
 for count in (NTU120 // 10, NTU120):
     with TemporaryDirectory() as place:

@@ -52,6 +52,8 @@ class Answer:
 
     def over(self, other: "Answer") -> "Answer":
         """Take from another answer whatever this one leaves open."""
+        if self is other or self == _NOTHING:
+            return other
         convention = laid_over(self.convention, other.convention)
         return Answer(convention, self.fps or other.fps, self.labels or other.labels)
 
@@ -62,6 +64,9 @@ class Answer:
         if self.labels:
             words.append(f"labels: {self.labels}")
         return ", ".join(filter(None, words))
+
+
+_NOTHING = Answer()
 
 
 def typed(layout: str | os.PathLike[str] | None = None, **fields: Any) -> Answer:
@@ -88,6 +93,7 @@ class Answers:
     def __init__(self, tried: Answer | None = None) -> None:
         self._tried = tried or Answer()
         self._inherited: dict[str, Answer] = {}
+        self._real_paths: dict[str, str] = {}
 
     @cached_property
     def _saved(self) -> dict[str, Answer]:
@@ -99,20 +105,30 @@ class Answers:
             return self._tried
         # A data folder's parts are often links to other disks, so the folders above both ends of a link count.
         as_typed = self._along(os.path.abspath(place))  # noqa: PTH100 (it also removes "..")
-        return self._tried.over(as_typed.over(self._along(os.path.realpath(place))))
+        return self._tried.over(as_typed.over(self._along(self._real(str(place.absolute())))))
 
     def files_in(self, folder: Path) -> set[str]:
         """Name what has an answer of its own directly in a folder."""
-        real = os.path.realpath(folder) if self._saved else ""
+        real = self._real(str(folder.absolute())) if self._saved else ""
         return {name for parent, name in map(os.path.split, self._saved) if parent == real}
 
     def _along(self, place: str) -> Answer:
         if place not in self._inherited:
             parent = os.path.dirname(place)  # noqa: PTH120
             above = Answer() if parent == place else self._along(parent)
-            own = self._saved.get(_key(Path(place)))
+            real = self._real(place)
+            own = self._saved.get(real if real == place else _key(Path(place)))
             self._inherited[place] = own.over(above) if own else above
         return self._inherited[place]
+
+    def _real(self, place: str) -> str:
+        """Resolve the links in an absolute path. Those above are resolved once for thousands of folders."""
+        if place not in self._real_paths:
+            parent, name = os.path.split(place)
+            is_plain = name not in ("", "..") and not os.path.islink(place)  # noqa: PTH114
+            real = os.path.join(self._real(parent), name) if is_plain else os.path.realpath(place)  # noqa: PTH118
+            self._real_paths[place] = real
+        return self._real_paths[place]
 
 
 def store() -> Path:

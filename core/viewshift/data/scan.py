@@ -287,9 +287,10 @@ def _look_into_sample(batches: list[Batch], found: Found, answers: Answers) -> t
     unrelated = []
     for path in sample:
         try:
-            if clips_by_content(path) is not None:
+            answered = answers.at(path).convention
+            if clips_by_content(path, answered) is not None:
                 break
-            return batches, bare.glance_at(path, answers.at(path).convention)
+            return batches, bare.glance_at(path, answered)
         except Unrelated as fault:
             unrelated.append(fault)
         except BadFile:  # it is reported when its turn comes
@@ -310,13 +311,14 @@ def _look_into_each(batches: list[Batch], found: Found, answers: Answers) -> tup
         names: list[str] = []
         for name in batch.names:
             path = batch.folder / name
+            answered = answers.at(path).convention
             try:
-                clips = clips_by_content(path)
+                clips = clips_by_content(path, answered)
                 if clips is not None:
                     found.add(path, clips)
                     continue
                 if not (names and _is_large(path)):
-                    rates.append(bare.look_into(path, answers.at(path).convention, path in found.asked_for))
+                    rates.append(bare.look_into(path, answered, path in found.asked_for))
                 names.append(name)
             except BadFile as fault:
                 found.note(path, fault)

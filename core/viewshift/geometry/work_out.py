@@ -278,8 +278,9 @@ def _as_keypoints(array: np.ndarray) -> Verdict | None:
         return None
     if array.shape[-1] == 2 and 3 not in array.shape:
         return Verdict(fault=f"has no depth: {_NEEDS_3D}", is_2d=True)
+    sample = array[tuple(slice(None, None, 1 + length // 64) for length in array.shape)]
     for axis in np.flatnonzero(np.equal(array.shape, 3)):
-        x, _, third = np.nan_to_num(np.moveaxis(array, axis, 0))
+        x, _, third = np.nan_to_num(np.moveaxis(sample, axis, 0))
         if x.max() > x.min() and third.min() >= 0 and third.max() <= 1.05:
             return Verdict(fault=f"has confidences from 0 to 1 in place of depth: {_NEEDS_3D}", is_2d=True)
     return None

@@ -243,10 +243,11 @@ def test_what_cannot_be_drawn_is_a_problem_of_its_folder(tmp_path, cli, array, c
 def test_files_that_hold_no_joints_are_passed_over_and_counted(tmp_path, cli):
     np.save(tmp_path / "take.npy", A)
     np.save(tmp_path / "scores.npy", np.random.default_rng(0).random((40, 60)))
+    np.save(tmp_path / "features.npy", np.random.default_rng(0).random((40, 30, 75)))
     (tmp_path / "notes.txt").write_text("Recorded on 3 4 2025, with 2 people.\n")
     write_rows(tmp_path / "labels.csv", [["file", "label"], ["take", 1]])
     facts = cli("info", tmp_path, "--json")
-    assert (facts["clips"], facts["problems"], facts["passed_over"]["files"]) == (1, [], 3)
+    assert (facts["clips"], facts["problems"], facts["passed_over"]["files"]) == (1, [], 4)
 
 
 @pytest.mark.parametrize("form", ["st-gcn", "ctr-gcn", "pyskl"])

@@ -17,7 +17,7 @@ from viewshift.data.io.arrays import StoredArray, Unrelated, in_npy, in_npz
 from viewshift.data.io.hdf5 import Hdf5Array, in_hdf5
 from viewshift.data.io.matlab import MatlabArray, in_matlab
 from viewshift.data.io.text import first_lines
-from viewshift.data.limits import check_values
+from viewshift.data.limits import check_frames, check_values
 from viewshift.data.stored_joints import JointFile, StoredJoints
 from viewshift.data.worked_out import if_upright
 from viewshift.errors import BadFile
@@ -50,8 +50,8 @@ def arrays_in(path: Path) -> Mapping[str, Array] | None:
     return lister(path) if lister else None
 
 
-def form_of(path: Path, arrays: Mapping[str, Array]) -> Literal["rows", "own", "bare"]:
-    """Tell what a file's arrays are: CTR-GCN's or SGN's "rows", clips in viewshift's "own" form, or one "bare" clip.
+def form_of(path: Path, arrays: Mapping[str, Array]) -> Literal["rows", "own", "stack", "bare"]:
+    """Tell what a file's arrays are: CTR-GCN's "rows", viewshift's "own" form, a "stack" of bare clips, or one "bare".
 
     Raises:
         Unrelated: If they are none of these.
@@ -65,8 +65,9 @@ def form_of(path: Path, arrays: Mapping[str, Array]) -> Literal["rows", "own", "
     if is_npz and "model" in arrays:  # a prediction has a `skeleton` too
         raise Unrelated(path, "holds a model's output, not clips; open the data that it was made from")
     shape = joints_among(path, arrays).shape
-    states_more = is_npz and arrays.keys() & _OWN_KEYS and has_axis_of_coordinates(shape)
-    return "own" if states_more or holds_clips(shape) else "bare"
+    if is_npz and arrays.keys() & _OWN_KEYS and has_axis_of_coordinates(shape):
+        return "own"
+    return "stack" if holds_clips(shape) else "bare"
 
 
 def joints_among(path: Path, arrays: Mapping[str, Array]) -> Array:
@@ -143,6 +144,8 @@ def _read_array(path: Path) -> StoredJoints:
         raise BadFile(path, "left out: it is in another form than the many files beside it; open it by itself")
     array = joints_among(path, arrays)
     check_values(path, math.prod(array.shape))
+    if has_axis_of_coordinates(array.shape):  # so its longest axis is that of the frames
+        check_frames(path, max(array.shape))
     return StoredJoints(
         array.values(),
         Convention(stated_layout(arrays)),
@@ -195,11 +198,17 @@ def look_into(path: Path, answered: Convention, is_asked_for: bool = False) -> f
     if _is_always_joints(path):
         return _rate_in_header(path)
     stored = _read_unless_prose(path, READERS[path.suffix[1:].lower()])
-    if not is_asked_for and not has_axis_of_coordinates(stored.values.shape):
-        verdict = work_out(stored.values, laid_over(answered, stored.stated))
+    if not is_asked_for:
+        refuse_features(path, stored.values, laid_over(answered, stored.stated))
+    return stored.fps
+
+
+def refuse_features(path: Path, values: np.ndarray, stated: Convention) -> None:
+    """Raise `Unrelated` for one clip's numbers if neither their shape nor a body in them shows that they are joints."""
+    if not has_axis_of_coordinates(values.shape):
+        verdict = work_out(values, stated)
         if not verdict.readings:
             raise Unrelated(path, str(verdict.fault))
-    return stored.fps
 
 
 def glance_at(path: Path, answered: Convention) -> float | None:

@@ -21,6 +21,7 @@ from viewshift.data.formats import (
     utd,
 )
 from viewshift.demo.clips import DEMO
+from viewshift.geometry.conventions import Convention
 
 
 @dataclass(frozen=True)
@@ -33,7 +34,7 @@ class FileReader:
     clue: str = ""  # text in lower case that each such name has, which spares matching all of a large folder's
 
 
-def clips_by_content(path: Path) -> list[Clip] | None:
+def clips_by_content(path: Path, answered: Convention) -> list[Clip] | None:
     """List the clips of a file that users may have renamed, by its keys. Gives None for one clip's bare joints."""
     arrays = bare.arrays_in(path)
     if arrays is None:
@@ -41,7 +42,13 @@ def clips_by_content(path: Path) -> list[Clip] | None:
     form = bare.form_of(path, arrays)
     if form == "rows":
         return converted.row_clips(path, arrays)
-    return own.clips(path, arrays) if form == "own" else None
+    if form == "bare":
+        return None
+    clips = own.clips(path, arrays)
+    joints = bare.joints_among(path, arrays) if form == "stack" else None
+    if joints and not bare.has_axis_of_coordinates(joints.shape[1:]):
+        bare.refuse_features(path, joints.row(0), answered)
+    return clips
 
 
 # The first whose pattern matches a file's name reads it. NTU's own files are taken out before, in bulk.
