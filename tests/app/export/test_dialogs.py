@@ -3,6 +3,7 @@ import pytest
 from PySide6.QtGui import QGuiApplication
 
 import makers
+import viewshift
 from figure_reading import rows_in
 from viewshift.drawing.orbit_camera import OrbitCamera
 from viewshift.export.figure.recipe import read_recipe
@@ -97,3 +98,18 @@ def test_a_figure_from_compare_keeps_both_models_and_plots_save_their_numbers(ap
     assert again.figure.recipe == dialog.figure.recipe
     app.choose(dialog.kind, "Plot: training curves")
     app.wait(lambda: "No run is chosen" in dialog.message.text())
+
+
+def test_a_dropped_plot_opens_its_workspace_and_training_curves_say_what_to_do(bare, tmp_path):
+    for camera in (1, 2):
+        makers.write_ntu(tmp_path / "data", f"S001C00{camera}P001R001A008", makers.person(6, x=camera / 5))
+    viewshift.figure("spread", tmp_path / "data", tmp_path / "spread.pdf", model="raw")
+    (tmp_path / "metrics.jsonl").write_text('{"step": 1, "loss": 2.0}\n')
+    viewshift.figure("training", tmp_path, tmp_path / "training.pdf")
+    bare.enter("agreement", tmp_path / "data", view_model="raw")
+    errors = []
+    bare.session.error.connect(errors.append)
+    bare.drop(tmp_path / "training.pdf")
+    assert "Open their runs" in errors[-1]
+    bare.drop(tmp_path / "spread.pdf")
+    assert bare.session.view_state.workspace == "agreement" and bare.window.findChild(FigureDialog)

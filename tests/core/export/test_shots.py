@@ -132,12 +132,20 @@ def test_a_held_pin_stays_at_its_frame(take):
     assert pinned(hold_pins=True) == pytest.approx(pinned()[7:8])
 
 
-@pytest.mark.parametrize(("layout", "words"), [(DATA_SET, "Learned angle by real view"), (ROBUSTNESS, "95% intervals")])
-def test_a_workspace_of_charts_is_filmed_with_them(layout, words, take):
+@pytest.mark.parametrize(
+    ("layout", "charts", "words"), [(DATA_SET, 1, "A map needs three clips"), (ROBUSTNESS, 6, "95% intervals")]
+)
+def test_a_workspace_of_charts_is_filmed_with_them(layout, charts, words, take):
     sheet = film_sheet(layout, take, take.clips[0], {}, FilmSettings())
     written = " ".join(texts(Film(sheet, (1280, 720), FilmSettings()).page(0)))
     titles = [cell.panel.title for cell in sheet.cells if isinstance(cell.panel, Chart)]
-    assert len(titles) >= 2 and all(title in written for title in titles) and words in written and len(sheet) == 12
+    assert len(titles) == charts and all(title in written for title in titles)
+    assert words in written and len(sheet) == 12
+
+
+def test_python_refuses_an_orbit_where_nothing_would_turn(take, tmp_path):
+    with pytest.raises(UserError, match="has no 3D view"):
+        viewshift.video(take, tmp_path / "f.mp4", layout="flow", orbit=90)
 
 
 def test_a_large_confusion_matrix_names_its_commonest_mistakes_in_type_that_can_be_read():

@@ -11,6 +11,7 @@ from viewshift.export.figure import automatic_selection
 from viewshift.export.video.layouts import film_faults, film_layouts_named, film_models, film_sheet, model_roles
 from viewshift.export.video.settings import FilmSettings, film_suffix
 from viewshift.export.video.shots import Filmed, write_film
+from viewshift.export.video.unused_options import refuse_for_film
 from viewshift.files import typed_path
 from viewshift.panels.sheets import Sheet
 from viewshift.progress import Progress, silent
@@ -36,6 +37,8 @@ def video(
     film_suffix(path)
     chosen = FilmSettings.of(**settings | {"captions": listed(settings.get("captions"))})
     layouts = film_layouts_named(listed(layout), chosen)
+    changed = chosen.model_dump(exclude_defaults=True)
+    refuse_for_film([*changed, "model"] if listed(model) else changed, layouts, chosen, path)
     shots = _count_shots({"clip": listed(clip), "layout": layouts, "caption": chosen.captions})
     for caption in chosen.captions:  # a letter that no font has is refused now, not when its shot is reached
         fonts.font_for(caption.replace("\n", " "), "sans", 1)

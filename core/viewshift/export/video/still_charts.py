@@ -57,7 +57,9 @@ def _matrix_marks(chart: Matrix, box: Box, style: Style) -> list[Mark]:
     width, height = matrices.least_matrix_size(panel, style)
     scale = min(1, box.width / width, box.height / height)
     if scale >= _LEAST_SCALE:
-        return matrices.matrix_marks(panel, box, style.scaled(scale))
+        style = style.scaled(scale)
+        spare = max(box.height - matrices.matrix_height(panel, box.width, style), 0)
+        return matrices.matrix_marks(panel, inset(box, 0, 0, 0, spare), style)
     small = style.scaled(axes.TICK_TYPE)
     marks: list[Mark] = []
     for text in reversed(_largest_cells(chart)):

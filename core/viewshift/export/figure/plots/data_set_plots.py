@@ -8,6 +8,7 @@ import numpy as np
 
 from viewshift.errors import Unfit
 from viewshift.evaluation.data_set_inference import DataSetResults
+from viewshift.evaluation.robustness.report import clip_count
 from viewshift.export.figure import wording
 from viewshift.export.figure.plots import charts as chart_panels
 from viewshift.export.figure.plots.contents import Numbers, Plot, Value
@@ -169,4 +170,5 @@ def _content(
 
 def _count(results: DataSetResults, chart: Scatter) -> str:
     seen = int(results.seen[chart.rows].sum())
-    return f"{len(chart.rows):,} clips, {seen:,} of them trained on." if seen else f"{len(chart.rows):,} clips."
+    clips = clip_count(len(chart.rows))
+    return f"{clips}, {seen:,} of them trained on." if seen else f"{clips}."
