@@ -146,6 +146,9 @@ class MainWindow(QMainWindow):
         files_of_code = [path for path in paths if path.lower().endswith(user_code.SUFFIX)]
         models = [path for path in paths if is_model_path(path) or is_run(Path(path))]
         data = [path for path in paths if path not in (*models, *files_of_code)]
+        for run in [path for path in models if is_run(Path(path)) and not any(Path(path).glob(f"*{card.SUFFIX}"))]:
+            models.remove(run)
+            self._await_checkpoint(Path(run))
         if documents := list(filter(is_document, paths)):
             self.session_io.open(Path(documents[0]), models)
         elif data:
@@ -197,6 +200,14 @@ class MainWindow(QMainWindow):
             self._around_panel = [part for part in (self.tabs, self.workspace_stack.tabs) if part.isVisible()]
         for part in self._around_panel:
             part.setVisible(not is_enlarged)
+
+    def _await_checkpoint(self, run: Path) -> None:
+        """Follow a run that has no checkpoint to open yet."""
+        if self.trainer.running:
+            self._show_error(f"{run} has no checkpoint yet, and cannot be followed while this window trains.")
+        else:
+            self.tabs.setCurrentWidget(self.training)
+            self.training.follow_run(run)
 
     def _follow_answer(self, query: AnyQuery) -> None:
         if query is CAMERA_PICTURES:  # whose notes stand under the title

@@ -60,3 +60,10 @@ def test_a_folder_can_be_followed_before_its_run_begins(app, stages, tmp_path):
     app.wait(lambda: "holds no run" in panel.error.text())
     shutil.copytree(stages / "early", tmp_path / "synced")
     app.wait(lambda: shown_step(app) == "5")
+
+
+def test_a_dropped_run_without_a_checkpoint_is_followed(app, stages, tmp_path):
+    synced = shutil.copytree(stages / "early", tmp_path / "synced", ignore=shutil.ignore_patterns("*.safetensors"))
+    app.drop(synced)
+    app.wait(lambda: "Validation at step 4" in app.window.training.metrics.text())
+    assert app.window.training.isVisible() and not app.window.error_label.text()

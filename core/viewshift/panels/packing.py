@@ -45,14 +45,25 @@ def packed(cells: Sequence[Cell]) -> tuple[list[Cell], list[str]]:
 
     If no cell has anything to show, one is left, which holds the reasons.
     """
-    lacks = [lack(cell.panel) for cell in cells]
-    reasons = sentences(lacks)
+    filled = [cell for cell in cells if lack(cell.panel) is None or is_waiting(lack(cell.panel))]
+    kept = [cell for cell in cells if cell in filled or _is_gap_in_grid(cell, filled)]
+    reasons = sentences(lack(cell.panel) for cell in cells if cell not in kept)
     if not reasons:
         return list(cells), []
-    kept = [cell for cell, message in zip(cells, lacks, strict=True) if message is None or is_waiting(message)]
     if all(isinstance(cell.panel, FlowKey | InkKey) for cell in kept):
         return [Cell(Scene3D(message=" ".join(reasons)))], []
     return _side_by_side(_regrown(cells, kept)), reasons
+
+
+def _is_gap_in_grid(cell: Cell, filled: Sequence[Cell]) -> bool:
+    """Tell whether a picture has filled ones in its row and in its column, which would be out of line without it."""
+    boxes = [other.box for other in filled if isinstance(other.panel, Picture)]
+
+    def is_in_line(sides: tuple[str, str]) -> bool:
+        offsets = ([abs(getattr(box, side) - getattr(cell.box, side)) for side in sides] for box in boxes)
+        return any(max(both) < _TOUCHING for both in offsets)
+
+    return isinstance(cell.panel, Picture) and is_in_line(_ACROSS) and is_in_line(_DOWN)
 
 
 def _regrown(cells: Sequence[Cell], kept: Sequence[Cell]) -> list[Cell]:

@@ -50,6 +50,13 @@ def test_one_column_of_pictures_becomes_a_row_above_its_key():
     assert first.box.right == second.box.left == 0.5 and first.box.bottom == second.box.bottom == key.box.top
 
 
+def test_pictures_stay_in_their_columns_when_a_row_is_partly_filled():
+    full, empty = Picture(FRAMES), Picture(message="A broken file.")
+    grid = across(down(Cell(full), Cell(full)), down(Cell(empty), Cell(full)), down(Cell(empty), Cell(empty)))
+    cells, _ = packed(grid)
+    assert [edges(cell) for cell in cells] == [(0, 0, 0.5, 0.5), (0, 0.5, 0.5, 1), (0.5, 0, 1, 0.5), (0.5, 0.5, 1, 1)]
+
+
 def test_advice_to_the_user_stays_out_of_a_film():
     _, (reason,) = packed(across(Cell(FULL), Cell(OtherClassScores(caption="No scores; see classifiers.md."))))
     assert "another data set's" in reason and ".md" not in reason
