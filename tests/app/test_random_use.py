@@ -52,6 +52,8 @@ def folders(tmp_path):
 
 
 def same(a, b):
+    if isinstance(a, np.ndarray) and a.dtype.kind == "U":
+        return np.array_equal(a, b)
     if isinstance(a, np.ndarray):
         return a.shape == b.shape and np.allclose(a, b, atol=1.01 if a.dtype == np.uint8 else 1e-3, equal_nan=True)
     if isinstance(a, dict):

@@ -155,7 +155,7 @@ def test_a_panel_is_copied_and_saved_as_it_is_seen_with_its_credit(bare, tmp_pat
     middle = view.rect().center()
     QApplication.sendEvent(view, QContextMenuEvent(QContextMenuEvent.Reason.Mouse, middle, view.mapToGlobal(middle)))
     (menu,) = (menu for menu in bare.window.findChildren(QMenu) if menu.isVisible())
-    menu.actions()[0].trigger()
+    next(action for action in menu.actions() if action.text() == "Copy this panel").trigger()
     menu.close()
     image, seen = QApplication.clipboard().image(), bare.pixels(view)
     copied = np.array(image.constBits()).reshape(image.height(), -1, 4)[: 2 * len(seen) : 2, ::2, 2::-1]
