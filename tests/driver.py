@@ -83,6 +83,7 @@ class Driver:
     def pixels(self, widget):
         """(H, W, 3) of the screen where the widget is."""
         self.qtbot.wait(20)
+        self.window.workspace_stack.enlarge_button.hide()  # the display's own pointer may rest on any panel
         self.window.repaint()
         corner = widget.mapTo(self.window, QPoint())
         shot = self.window.screen().grabWindow(self.window.winId(), *corner.toTuple(), *widget.size().toTuple())
