@@ -88,9 +88,10 @@ def assert_nothing_is_stale(app):
         except UserError as error:
             fresh = query.blank(request.clip, str(error))
         assert same(session.answers[query], fresh), query.name
-    made = [scene.bodies or scene.cloud for query in queries for scene in spaces_in(session.answers[query])]
+    scenes = [scene for query in queries for scene in spaces_in(session.answers[query]) if len(scene)]
+    made = [(scene.bodies or scene.cloud).points for scene in scenes]  # a workspace may give them other inks
     for view in (view for view in stack.current.findChildren(Layered) if view.isVisible() and hasattr(view, "scene")):
-        assert not len(view.scene) or any((view.scene.bodies or view.scene.cloud) is one for one in made)
+        assert not len(view.scene) or any((view.scene.bodies or view.scene.cloud).points is one for one in made)
     assert stack.current is stack.widget(session.workspace) and session.clip.name in app.window.title.text()
 
 
