@@ -135,7 +135,7 @@ class FigureDialog(ExportDialog):
         self._followed = self.models.chosen()
         session.view_state_changed.connect(self._follow)
         session.data_changed.connect(self.close)
-        self.ready(740)
+        self.ready(660)
 
     def redraw(self) -> None:
         kind = self.kind.currentData()

@@ -8,7 +8,7 @@ from viewshift.models.references import view_model
 from viewshift.panels import builders
 from viewshift.panels.contents import Views
 from viewshift.panels.sheets import Cell, across, down
-from viewshift.panels.viewpoint_sweep import ViewpointSweep, sweep_viewpoints
+from viewshift.panels.viewpoint_sweep import SweepChart, ViewpointSweep, sweep_viewpoints
 from viewshift.panels.views import has_camera
 from viewshift.progress import Progress
 from viewshift.workspaces.common_cells import before_and_after, scene_cells
@@ -66,13 +66,25 @@ SWEEPS: Query[list[ViewpointSweep] | str] = Query(  # or why there are none
 )
 
 
+def _swept(answers: Answers) -> list[ViewpointSweep]:
+    sweeps = answers[SWEEPS]
+    return [] if isinstance(sweeps, str) else sweeps
+
+
 def _cells(answers: Answers) -> list[Cell]:
     views = answers[TURNED_VIEWS]
-    side = [Cell(views.scores, "Class scores")] if views.scores.top else []
+    state = answers.request.view_state
+    side = []
+    if sweeps := _swept(answers):
+        legends = [sweep.legend(state.other_classes) for sweep in sweeps]
+        side.append(Cell(SweepChart("Score all the way round", sweeps=sweeps, legends=legends, turn=state.turn)))
+    if views.scores.top:
+        side.append(Cell(views.scores, "Class scores"))
     if has_camera(views):
         side.append(Cell(views.angles))
     scenes = scene_cells([before_and_after(views, has_camera(views), "Input")])
-    return across(scenes, down(*side), weights=(5, 2))
+    heights = [2 if isinstance(cell.panel, SweepChart) else 1 for cell in side]
+    return across(scenes, down(*side, weights=heights), weights=(5, 2))
 
 
 def _remarks(answers: Answers) -> list[str]:
@@ -90,6 +102,6 @@ WHAT_IF = Workspace(
     "What if the camera had stood elsewhere?",
     queries=lambda state: [TURNED_VIEWS, SWEEPS],
     cells=_cells,
-    models=lambda answers: [answers[TURNED_VIEWS].model],
+    models=lambda answers: [answers[TURNED_VIEWS].model, *(sweep.about for sweep in _swept(answers))],
     remarks=_remarks,
 )

@@ -170,7 +170,7 @@ def test_cameras_that_agree_and_their_names_do_not_pile_up(faultless_demo):
     places = [camera.position[0] for camera in stopped.frusta]
     assert min(np.linalg.norm(a - b) for a, b in itertools.combinations(places, 2)) > 0.5
     page = draw("camera", faultless_demo, [clip], ["s-trans+s-rota"], FigureSettings.of(rows=["scene", "axes"])).page
-    assert {"C001′", "C002′", "C003′", "X", "X′", "α", "β", "γ", "O′"} <= {text.text for text in texts_of(page)}
+    assert {"C001′", "C002′", "C003′", "X", "X′", "α", "β", "γ", "O"} <= {text.text for text in texts_of(page)}
     assert not overlapping(page)
 
 

@@ -17,23 +17,26 @@ from viewshift.errors import UserError
 from viewshift.export.display_list import Clipped, Lines, Text
 from viewshift.export.display_list import Image as ImageMark
 from viewshift.export.video.cloud_drawing import paint_cloud
-from viewshift.export.video.film import Film
-from viewshift.export.video.layouts import film_sheet
+from viewshift.export.video.film import Film, film_style
+from viewshift.export.video.layouts import film_models, film_sheet
+from viewshift.export.video.polar_drawing import polar_marks
 from viewshift.export.video.settings import FilmSettings
 from viewshift.export.video.shots import clip_shot, write_film
-from viewshift.geometry.cameras import Intrinsics
+from viewshift.geometry.cameras import Box, Intrinsics
 from viewshift.geometry.rotations import Rigid, yaw
 from viewshift.panels.contents import Curves, Frustum, Picture, Scene3D
 from viewshift.panels.data_set_charts import Chart, Matrix
 from viewshift.panels.in_between import scene_at, values_at
 from viewshift.panels.point_cloud import DepthFilm
 from viewshift.panels.sheets import Cell, FlowKey, Sheet, down
+from viewshift.panels.viewpoint_sweep import TURNS, SweepChart, ViewpointSweep
 from viewshift.workspaces.agreement import AGREEMENT
 from viewshift.workspaces.data_set import DATA_SET
 from viewshift.workspaces.overview import BEFORE_AFTER
 from viewshift.workspaces.query import ComputedAnswers, Request
 from viewshift.workspaces.robustness import ROBUSTNESS
 from viewshift.workspaces.view_state import ViewState
+from viewshift.workspaces.what_if import WHAT_IF
 from viewshift.workspaces.without_paths import without_paths
 
 
@@ -146,6 +149,20 @@ def test_a_workspace_of_charts_is_filmed_with_them(layout, charts, words, take):
 def test_python_refuses_an_orbit_where_nothing_would_turn(take, tmp_path):
     with pytest.raises(UserError, match="has no 3D view"):
         viewshift.video(take, tmp_path / "f.mp4", layout="flow", orbit=90)
+
+
+def test_what_if_is_filmed_with_the_polar_plot_of_both_models(take):
+    models = film_models(["nucla-va", "sbu-va"], [], [WHAT_IF], take.clips[0])
+    sheet = film_sheet(WHAT_IF, take, take.clips[0], models, FilmSettings())
+    written = " ".join(texts(Film(sheet, (1280, 720), FilmSettings()).page(0)))
+    assert "sbu-va: its top class, of other data" in written and written.count("trained on") == 2
+
+    sweep = ViewpointSweep("m", "c", True, (TURNS == 90).astype(float))
+    chart = SweepChart("", sweeps=[sweep], legends=["m"], turn=90)
+    marks = polar_marks(chart, Box(0, 0, 200, 200), film_style((1280, 720), FilmSettings()))
+    curve, hand, _ = [mark.points[0] for mark in marks if isinstance(mark, Lines)][-3:]
+    label = next(mark for mark in marks if getattr(mark, "text", "") == "+90°")
+    assert curve[np.argmax(sweep.scores)] == pytest.approx(hand[1]) and label.x < hand[1, 0] < hand[0, 0] == 100
 
 
 def test_a_large_confusion_matrix_names_its_commonest_mistakes_in_type_that_can_be_read():

@@ -20,7 +20,6 @@ from viewshift.workspaces.overview import BEFORE_AFTER, OVERVIEW
 from viewshift.workspaces.query import ComputedAnswers, Request
 from viewshift.workspaces.registry import film_layouts
 from viewshift.workspaces.view_state import ModelRole, ViewState
-from viewshift.workspaces.what_if import WHAT_IF
 from viewshift.workspaces.workspace import Workspace
 
 # The roles that the models of each kind take, in the order in which they are given.
@@ -44,13 +43,8 @@ def film_layouts_named(names: Sequence[str], settings: FilmSettings) -> list[Wor
 
 def model_roles(layouts: Sequence[Workspace], subject: ModelCategory = "view") -> set[ModelRole]:
     """Give the roles of the models that these layouts show. One that can show either kind shows the `subject`."""
-    roles: set[ModelRole] = set()
-    for layout in layouts:
-        own = {role for query in layout.queries(ViewState(subject=subject)) for role in query.models}
-        if layout is WHAT_IF:  # its second model is only in the polar plot, which is the window's
-            own.discard("other_view_model")
-        roles |= own
-    return roles
+    state = ViewState(subject=subject)
+    return {role for layout in layouts for query in layout.queries(state) for role in query.models}
 
 
 def shows_cameras(layout: Workspace) -> bool:

@@ -10,9 +10,11 @@ from viewshift.export.figure.plots import axes, charts, matrices
 from viewshift.export.figure.plots.contents import Axis, XYPanel
 from viewshift.export.figure.plots.robustness_plot import robustness_panel
 from viewshift.export.style import Style
+from viewshift.export.video.polar_drawing import polar_marks
 from viewshift.geometry.cameras import Box
 from viewshift.panels.data_set_charts import Bars, Chart, Matrix, Scatter
 from viewshift.panels.robustness import RobustnessChart
+from viewshift.panels.viewpoint_sweep import SweepChart
 
 _LEAST_SCALE = 0.8  # to which a matrix's type may shrink before its names are left out
 _MISTAKES = 3  # that are then named
@@ -27,6 +29,8 @@ def still_chart_marks(chart: Chart, box: Box, style: Style) -> list[Mark]:
     match chart:
         case RobustnessChart():  # these share one key, which is a cell of its own
             marks = axes.xy_marks(robustness_panel(chart, [curve.name for curve in chart.curves]), box, style)
+        case SweepChart():
+            marks = polar_marks(chart, box, style)
         case Matrix():
             marks = _matrix_marks(chart, box, replace(style, inks={**style.inks, "series 2": style.inks["muted"]}))
         case Scatter(banded=True):
