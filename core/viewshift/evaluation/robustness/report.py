@@ -34,15 +34,19 @@ def summary(result: Robustness) -> str:
 
 def training_notes(result: Robustness) -> list[str]:
     """Say which models were trained on some of these clips, or may have been."""
-    notes = []
+    names_by_count = defaultdict(list)
     names_by_doubt = defaultdict(list)
     for model in result.models:
         seen = int(model.seen.sum())
         if seen:
             at_least = "at least " if model.seen_doubt else ""
-            notes.append(f"{model.name} was trained on {at_least}{seen:,} of these clips.")
+            names_by_count[f"{at_least}{seen:,}"].append(model.name)
         elif model.seen_doubt:
             names_by_doubt[model.seen_doubt].append(model.name)
+    notes = []
+    for count, names in names_by_count.items():
+        who = f"{names[0]} was" if len(names) == 1 else f"{', '.join(names[:-1])} and {names[-1]} were each"
+        notes.append(f"{who} trained on {count} of these clips.")
     for doubt, names in names_by_doubt.items():
         notes.append(f"Cannot tell whether {' or '.join(names)} was trained on these clips: {doubt}.")
     return notes
