@@ -10,7 +10,7 @@ import numpy as np
 from viewshift.clip import VIEWS, Clip, Modality, Skeleton
 from viewshift.data.io import images
 from viewshift.data.pictures import colour_frames as recorded_frames
-from viewshift.data.pictures import depth_frames, frame_count, has_users_video
+from viewshift.data.pictures import depth_frames, frame_count, has_users_video, is_shown_mirrored
 from viewshift.drawing.depth_colours import depth_colours
 from viewshift.errors import BadFile, Unfit, UserError
 from viewshift.geometry.cameras import (
@@ -269,7 +269,7 @@ def _real(
     stream = _STREAMS[modality]
     return Picture(
         frames,
-        caption=modality,
+        caption="colour, mirrored" if modality == "colour" and is_shown_mirrored(clip) else modality,
         detail=str(clip.files[modality]),
         rendered=clip.rendered,
         bodies=overlay,
