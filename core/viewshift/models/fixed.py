@@ -1,4 +1,4 @@
-"""The schemes that place a virtual camera by a rule, and need no training."""
+"""The schemes that give a fixed viewpoint by a rule, and need no training."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass

@@ -10,6 +10,7 @@ from typing import Any, Protocol, TypeGuard
 import numpy as np
 
 from viewshift.clip import Clip
+from viewshift.errors import Unfit
 from viewshift.models.card import Card, Training
 from viewshift.models.model_input import ModelInput
 from viewshift.models.results import ClassScores, FlowPrediction, Prediction, ViewAdaptation
@@ -180,3 +181,20 @@ def can_classify_transformed(model: Model) -> TypeGuard[ClassifiesTransformed]:
 def can_classify_adapted(model: Model) -> TypeGuard[ClassifiesAdapted]:
     """Tell whether the model can score a clip through a virtual camera that it did not place itself."""
     return can_classify(model) and hasattr(model, "classify_adapted")
+
+
+def skeleton_classifier(model: Model) -> Classifies:
+    """Give the model back if its class scores would follow a changed skeleton, as robustness and explanations need.
+
+    Raises:
+        Unfit: With the reason why they would not.
+    """
+    if not can_classify(model):
+        raise Unfit(f"{model.name} has no classifier, so it has no answers that could change")
+    if model.stored:
+        raise Unfit(
+            f"{model.name} holds stored results, which cannot answer for a changed clip; give the model that made them"
+        )
+    if model.footage_format:
+        raise Unfit(f"{model.name} takes pictures, and only skeletons can be changed")
+    return model

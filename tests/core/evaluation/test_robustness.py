@@ -7,7 +7,7 @@ import pytest
 import makers
 from stubs import Scorer
 from viewshift.clip import Clip, DataSet, Skeleton
-from viewshift.data.catalogue import Catalogue
+from viewshift.data.catalogue import Catalogue, open_catalogue
 from viewshift.errors import Unfit
 from viewshift.evaluation.robustness import report
 from viewshift.evaluation.robustness.changes import CHANGES, Condition, limb_joints
@@ -213,6 +213,16 @@ def test_retrieval_finds_takes_through_other_cameras_only():
     assert (perfect.chance, perfect.chance_within_class) == pytest.approx((1 / 6, 1 / 2))
     assert found(lambda clip: np.ones(3)).found.value == 0
     assert cross_camera_retrieval(clips, {clip: of_take(clip) for clip in clips if clip.camera == 1}) is None
+
+
+def test_a_camera_that_only_the_retrieval_lacks_is_told_from_a_clip_that_is_not_tested(tmp_path):
+    for take in (1, 2):
+        for camera in (1, 3):
+            makers.write_nucla(tmp_path, f"a0{take}_s01_e00_v0{camera}", makers.person(8, layout=LAYOUTS["kinect20"]))
+    next(tmp_path.rglob("a01*v01.json")).write_text("{")
+    result = measure_robustness([load_model("nucla-va")], open_catalogue(tmp_path), RobustnessOptions(("noise",)))
+    assert len(result) == 2 and result.problems == result.not_in_retrieval
+    assert [problem.clip for problem in result.not_in_retrieval] == ["a01_s01_e00_v01"]
 
 
 def test_what_cannot_be_given_a_changed_skeleton_is_refused():

@@ -80,6 +80,7 @@ class _Test:
     ) -> None:
         self.sample = draw_sample(models, catalogue, options, progress)
         self.problems = list(self.sample.problems)
+        self.not_in_retrieval: list[Problem] = []
         self.rows: dict[Clip, np.ndarray] = {}  # (models, 1 + conditions): the unchanged answer, then the others
         self.looked = 0
         self._models = models
@@ -137,7 +138,8 @@ class _Test:
             takes=np.array(takes),
             labels=np.array(labels),
             models=models,
-            problems=tuple(self.problems),
+            problems=(*self.problems, *self.not_in_retrieval),
+            not_in_retrieval=tuple(self.not_in_retrieval),
         )
 
     def finished_result(self, progress: Progress) -> Robustness:
@@ -168,7 +170,7 @@ class _Test:
                 skeleton = clip.bodies()
                 vectors = [self._answers[place].encoding(clip, skeleton) for place in places]
             except UserError as error:
-                self.problems.append(Problem(clip.name, f"{clip.name} is not in the retrieval: {error}"))
+                self.not_in_retrieval.append(Problem(clip.name, f"{clip.name} is not in the retrieval: {error}"))
                 continue
             for place, vector in zip(places, vectors, strict=True):
                 encodings[place][clip] = vector

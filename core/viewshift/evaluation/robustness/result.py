@@ -81,6 +81,7 @@ class Robustness:
     labels: np.ndarray  # (N,) index into `classes`; -1 for a clip without one
     models: tuple[ModelAnswers, ...]
     problems: tuple[Problem, ...]  # each clip or file that was left out, with the cause
+    not_in_retrieval: tuple[Problem, ...] = ()  # those of the problems that take no clip from the curves
 
     def __len__(self) -> int:
         return len(self.names)
