@@ -125,9 +125,15 @@ class Catalogue:
         return Catalogue(self.clips.where(belongs), [*self.problems, *strays], self.paths)
 
 
-def open_catalogue(path: str | PathLike[str], *more: str | PathLike[str]) -> Catalogue:
-    """List the clips at each path: a data folder, one clip's file or folder, or "demo". Reads no clip yet."""
-    return open_answered(Answer(), path, *more)
+def open_catalogue(path: str | PathLike[str] | Iterable[str | PathLike[str]], *more: str | PathLike[str]) -> Catalogue:
+    """List the clips at each path: a data folder, one clip's file or folder, or "demo". Reads no clip yet.
+
+    Several paths may be given one by one, or as a list.
+    """
+    paths = [path, *more] if isinstance(path, str | PathLike) else [*path, *more]
+    if not paths:
+        raise UserError("nothing to open: the list of paths is empty")
+    return open_answered(Answer(), *paths)
 
 
 def save_answer(path: str | PathLike[str], **options: Any) -> None:

@@ -8,13 +8,14 @@ from viewshift.errors import BadFile
 MAX_BODIES = 6  # in one frame: as many as a Kinect follows
 MAX_BODY_IDS = 100  # in one clip
 MAX_CLIPS = 1_000_000  # in one file
+MAX_BARE_CLIPS = 100_000  # in an array without names or labels; listing these takes seconds
 MAX_VALUES = 100_000_000  # in the array of one clip
 MAX_SIDE = 4096  # pixels
 
 
-def check_clips(path: Path, clips: int) -> None:
-    if clips > MAX_CLIPS:
-        raise BadFile(path, f"has {clips:,} clips; a file has at most {MAX_CLIPS:,}")
+def check_clips(path: Path, clips: int, most: int = MAX_CLIPS) -> None:
+    if clips > most:
+        raise BadFile(path, f"has {clips:,} clips; such a file has at most {most:,}")
 
 
 def check_values(path: Path, values: int) -> None:

@@ -16,6 +16,7 @@ from viewshift.data.formats import bare, converted, ntu, ntu_files, nucla, pku, 
 from viewshift.data.formats.registry import READERS, clips_by_content, with_telling_names
 from viewshift.data.io.arrays import Unrelated
 from viewshift.data.loose_files import VIDEO_SUFFIXES, Batch, Videos
+from viewshift.data.twin_files import without_twins
 from viewshift.data.worked_out import Group
 from viewshift.errors import BadFile
 
@@ -91,6 +92,8 @@ def scan(paths: list[Path], answers: Answers) -> Found:
     for batches in found.unsorted.values():
         _sort_out(_without_repeats(batches), found, answers)
     _order_collections(paths, found)
+    found.collections, found.loose, twins = without_twins(found.collections, found.loose)
+    found.faults += twins
     clips, faults = found.pku_recordings.clips()  # last, as their label files are in a folder of their own
     found.clips.update(((clip.dataset.key, clip.name), clip) for clip in clips)
     found.faults += faults

@@ -19,6 +19,7 @@ class StoredJoints:
     fps: float | None = None
     confidence: np.ndarray | None = None  # a value for each frame, person and joint, if the file keeps them apart
     is_padded: bool = False  # frames of zeros at its end only make it as long as other clips
+    may_be_clips: bool = False  # nothing but its numbers says that it is one clip
     note: str = ""  # what its reader estimated or left out
 
 

@@ -19,7 +19,7 @@ from viewshift.data.limits import check_frames
 from viewshift.data.stored_joints import JointFile, StoredJoints
 from viewshift.data.tracking import MAX_PEOPLE, as_float32, found, inferred_by, people_as_given, people_from_slots
 from viewshift.errors import BadFile, UserError
-from viewshift.geometry import body_cues
+from viewshift.geometry import array_axes, body_cues, two_bodies
 from viewshift.geometry.anatomy import order_fault, other_up_axis
 from viewshift.geometry.conventions import OWN_ORDER, Convention, Reading
 from viewshift.geometry.work_out import Verdict, handednesses, work_out
@@ -109,6 +109,8 @@ class WorkedOut:
             raise BadFile(self.file.path, f"{verdict.fault}{self._remedy(stored)}")
         if not verdict.is_settled:
             raise Unsettled(self.file.path, self._question(verdict))
+        if array_axes.has_clips(verdict.readings[0].convention.axes):  # it was not looked into on opening
+            raise BadFile(self.file.path, "left out: it holds several clips, unlike those beside it; open it by itself")
         return self.read_as(stored, verdict.readings[0])
 
     def with_answer(self, answer: Answer) -> "WorkedOut":
@@ -116,8 +118,16 @@ class WorkedOut:
         return WorkedOut(self.file, replace(self.group, answer=answer, fps=answer.fps or self.group.fps))
 
     def verdict(self, stored: StoredJoints) -> Verdict:
-        """Find the readings that fit this clip and the most others of its group, or else those that fit it alone."""
+        """Find the readings of this clip. Two people along a bare array's first axis may also be two clips."""
         stated = _stated(stored, self.group.answer)
+        verdict = self._verdict_in_group(stored, stated)
+        if stated.axes or not stored.may_be_clips:
+            return verdict
+        as_clips = (two_bodies.as_clips(stored.values, reading) for reading in verdict.readings)
+        return replace(verdict, readings=(*verdict.readings, *filter(None, as_clips)))
+
+    def _verdict_in_group(self, stored: StoredJoints, stated: Convention) -> Verdict:
+        """Find the readings that fit this clip and the most others of its group, or else those that fit it alone."""
         shared = self._shared_readings(stored.values, stated)
         if shared and all(_looks_right(stored.values, reading, stated) for reading in shared):
             return Verdict(shared)
@@ -184,6 +194,8 @@ class WorkedOut:
             return f"may have 3 or 4 values for each joint; save it with the axes {verdict.readings[0].convention.axes}"
         options = {f"--{name.replace('_', '-')}": values for name, values in verdict.choices.items()}
         points = "; ".join(f"{option} {' or '.join(values)}" for option, values in options.items())
+        if any(map(array_axes.has_clips, verdict.choices.get("axes", ()))):
+            points += "; P is two people of one clip, and N two clips"
         command = self._command({name: values[0] for name, values in verdict.choices.items()})
         return f"fits several readings ({points}); pick one in the window, or run `{command}` on it or its folder"
 
@@ -217,7 +229,7 @@ def _at_moments(joints: np.ndarray, moments: np.ndarray) -> np.ndarray:
 def _stated(stored: StoredJoints, answer: Answer) -> Convention:
     """Join what a file states with the user's answer, which comes first. Only the reader knows its own array's axes."""
     stated = answers.laid_over(answer.convention, stored.stated)
-    return replace(stated, axes=stored.stated.axes or stated.axes)
+    return replace(stated, axes=stored.stated.axes or array_axes.fitted_to(stored.values.shape, stated.axes))
 
 
 def _verdict(values: np.ndarray, stated: Convention) -> Verdict:

@@ -2,6 +2,7 @@
 
 Commas part the array's axes. Letters that stand together share one axis, so "T,JC" is a table with a row for each
 frame, and the columns x, y and z of the first joint, then of the second. "1" is an axis of length 1 that means nothing.
+A first axis "N", as in "N,T,J,C", has a whole clip in each place.
 """
 
 from collections.abc import Iterator
@@ -29,13 +30,26 @@ def parse(text: str) -> str:
     """
     letters = text.upper().translate(_OTHER_LETTERS).replace(" ", "").strip("()")
     groups = letters.split(",") if "," in letters else list(letters)
-    used = "".join(group for group in groups if group != "1")
+    of_one_clip = groups[1:] if groups[:1] == ["N"] else groups
+    used = "".join(group for group in of_one_clip if group != "1")
     if not all(groups) or len(set(used)) < len(used) or not {"J", "C"} <= set(used) <= set("TPJC"):
         raise UserError(
             f"{text!r:.40} is no order of axes; write one as T,J,C or C,T,J,P or T,JC, "
-            "with T for frames, P for people, J for joints and C for coordinates"
+            "with T for frames, P for people, J for joints and C for coordinates, and a first N for several clips"
         )
     return ",".join(groups)
+
+
+def has_clips(axes: str | None) -> bool:
+    """Whether an order of axes starts with one of whole clips."""
+    return axes is not None and axes.startswith("N,")
+
+
+def fitted_to(shape: tuple[int, ...], axes: str | None) -> str | None:
+    """Leave out the axis of clips for an array that lacks it, as each one of those clips does."""
+    if axes and has_clips(axes) and axes.count(",") == len(shape):
+        return axes.removeprefix("N,")
+    return axes
 
 
 def orders_for(shape: tuple[int, ...]) -> Iterator[str]:
@@ -76,7 +90,12 @@ def sizes_for(shape: tuple[int, ...], axes: str, joints: int) -> Iterator[dict[s
 
 
 def arranged(array: np.ndarray, axes: str, sizes: dict[str, int]) -> np.ndarray:
-    """Rearrange an array with these axes, whose lengths `sizes_for` gave, as (T, P, J, C)."""
+    """Rearrange an array with these axes, whose lengths `sizes_for` gave, as (T, P, J, C).
+
+    Of several clips, that gives the first.
+    """
+    if has_clips(axes):
+        array = array[0]
     letters = [letter for letter in axes if letter in "TPJC"]
     letters += [letter for letter in "TP" if letter not in letters]
     split = array.reshape([sizes.get(letter, 1) for letter in letters])

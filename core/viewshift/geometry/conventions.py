@@ -84,7 +84,9 @@ class Convention:
         if self.joint_order not in (None, OWN_ORDER):
             words.append(f"joints in the order of {self.joint_order}")
         if self.axes:
-            words.append(f"axes {self.axes}")
+            words.append(
+                f"axes {self.axes} (separate clips)" if array_axes.has_clips(self.axes) else f"axes {self.axes}"
+            )
         if self.up:
             words.append(f"{self.up[1]} down" if self.up.startswith("-") else f"{self.up} up")
         if self.handedness:

@@ -428,3 +428,53 @@ def test_a_folder_for_each_clip_gives_no_classes(tmp_path):
         (tmp_path / video).mkdir()
         np.save(tmp_path / video / "X3D.npy", H36M)
     assert [(clip.name, clip.label) for clip in open_catalogue(tmp_path)] == [("a_X3D", None), ("b_X3D", None)]
+
+
+def test_two_bodies_along_the_first_axis_are_people_or_clips_as_the_user_answers(tmp_path, cli):
+    two = makers.pair().swapaxes(0, 1)
+    np.save(path := tmp_path / "two.npy", two)
+    with pytest.raises(BadFile, match="--axes P,T,J,C or N,T,J,C"):
+        skeleton_in(path)
+    assert cli("info", path, "--axes", "P,T,J,C", "--json")["people"] == 2
+    cli("info", path, "--axes", "N,T,J,C", "--save")
+    np.testing.assert_allclose([clip.skeleton().joints[:, 0] for clip in open_catalogue(path)], two, atol=1e-5)
+
+
+def test_bodies_inside_each_other_are_two_clips_and_an_empty_slot_is_nobody(tmp_path):
+    np.save(tmp_path / "both.npy", [A, makers.person(seed=1)])
+    np.save(tmp_path / "one.npy", [A, 0 * A])
+    people = {clip.name: clip.skeleton().people for clip in open_catalogue(tmp_path)}
+    assert people == {"both_00000": 1, "both_00001": 1, "one": 1}
+
+
+def test_a_take_in_two_formats_counts_once_and_the_other_file_is_named(tmp_path):
+    for name in ("take", "other", "labelled"):
+        np.save(tmp_path / f"{name}.npy", A)
+    write_rows(tmp_path / "take.csv", A.reshape(20, 75))
+    makers.write_own(tmp_path / "labelled.npz", A, label="wave")
+    catalogue = open_catalogue(tmp_path)
+    assert {clip.files["skeleton"].name for clip in catalogue} == {"take.npy", "other.npy", "labelled.npz"}
+    assert {problem.clip for problem in catalogue.problems} == {"take.csv", "labelled.npy"}
+
+
+def test_2d_keypoints_do_not_displace_the_joints_of_the_same_name(tmp_path):
+    np.savez(tmp_path / "take.npz", keypoints=H36M[..., :2] * 300)
+    np.save(tmp_path / "take.npy", H36M)
+    assert [clip.files["skeleton"].name for clip in open_catalogue(tmp_path)] == ["take.npy"]
+
+
+def test_too_many_rows_or_bare_clips_are_refused_on_opening(tmp_path):
+    (tmp_path / "long.csv").write_text(("1," * 44 + "1\n") * (MAX_FRAMES + 1))
+    with h5py.File(tmp_path / "many.h5", "w") as file:
+        file.create_dataset("joints", (900_000, 8, 25, 3), "f4", chunks=True)
+    for name, cause in {"long.csv": "20,001 frames", "many.h5": "900,000 clips"}.items():
+        with pytest.raises(BadFile, match=cause):
+            open_catalogue(tmp_path / name)
+
+
+def test_paths_may_be_given_as_a_list(tmp_path):
+    for name in "ab":
+        np.save(tmp_path / name, A)
+    assert [clip.name for clip in open_catalogue([tmp_path / "a.npy", str(tmp_path / "b.npy")])] == ["a", "b"]
+    with pytest.raises(UserError, match="list of paths is empty"):
+        open_catalogue([])

@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Callable, Mapping
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Literal
@@ -11,7 +12,7 @@ import numpy as np
 
 from viewshift.clip import Skeleton
 from viewshift.data.answers import laid_over
-from viewshift.data.formats import bvh, c3d, joint_table, ntu_text
+from viewshift.data.formats import bvh, c3d, joint_table, ntu, ntu_text
 from viewshift.data.formats.capture import Capture
 from viewshift.data.io.arrays import StoredArray, Unrelated, in_npy, in_npz
 from viewshift.data.io.hdf5 import Hdf5Array, in_hdf5
@@ -21,7 +22,7 @@ from viewshift.data.limits import check_frames, check_values
 from viewshift.data.stored_joints import JointFile, StoredJoints
 from viewshift.data.worked_out import if_upright
 from viewshift.errors import BadFile
-from viewshift.geometry import array_axes
+from viewshift.geometry import array_axes, two_bodies
 from viewshift.geometry.conventions import Convention
 from viewshift.geometry.layouts import LAYOUTS, NTU25, layout_named
 from viewshift.geometry.work_out import work_out
@@ -108,6 +109,22 @@ def holds_clips(shape: tuple[int, ...], joints: int | None = None) -> bool:
     return (shape[0] > 2 and is_whole_motion) or not may_be_one_clip(shape, joints)
 
 
+def is_stack_after_all(path: Path, arrays: Mapping[str, Array], answered: Convention) -> bool:
+    """Whether an array with the shape of one clip holds several: the user says so, or its two bodies do."""
+    shape = joints_among(path, arrays).shape
+    if ntu.NAME.match(path.name):
+        return False
+    if answered.axes:
+        return array_axes.has_clips(array_axes.fitted_to(shape, answered.axes))
+    if len(shape) < 3 or shape[0] != 2:
+        return False
+    stored = _read_array(path)
+    readings = work_out(stored.values, laid_over(answered, stored.stated)).readings
+    if not readings or not all(two_bodies.as_clips(stored.values, reading) for reading in readings):
+        return False
+    return two_bodies.stand_in_each_other(stored.values, readings[0])
+
+
 def stated_rate(path: Path, arrays: Mapping[str, Array]) -> float | None:
     for key, array in arrays.items():
         if key.lower() in _RATE_KEYS and math.prod(array.shape) == 1 and array.dtype.kind in "fiu":
@@ -152,6 +169,7 @@ def _read_array(path: Path) -> StoredJoints:
         stated_rate(path, arrays),
         stated_confidence(arrays, array),
         is_padded=len(array.shape) > 3,
+        may_be_clips=not ntu.NAME.match(path.name),
     )
 
 
@@ -206,7 +224,7 @@ def look_into(path: Path, answered: Convention, is_asked_for: bool = False) -> f
 def refuse_features(path: Path, values: np.ndarray, stated: Convention) -> None:
     """Raise `Unrelated` for one clip's numbers if neither their shape nor a body in them shows that they are joints."""
     if not has_axis_of_coordinates(values.shape):
-        verdict = work_out(values, stated)
+        verdict = work_out(values, replace(stated, axes=array_axes.fitted_to(values.shape, stated.axes)))
         if not verdict.readings:
             raise Unrelated(path, str(verdict.fault))
 

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
+from viewshift.clip import MAX_FRAMES
 from viewshift.data.io.arrays import Unrelated
 from viewshift.data.io.tables import Table, read_table
 from viewshift.data.limits import MAX_BODIES, check_frames
@@ -31,6 +32,7 @@ _PERSON = re.compile(r"(person|body|track|tracking|skeleton|user)_?(id|idx|index
 _JOINT = re.compile(r"((joint|landmark|keypoint|marker|body_?part)_?(id|idx|index|no|number|name|type)?|name|id)")
 _MOST_JOINTS = 1000
 _LONG_WIDTH = 12  # columns; a wide table has more
+_BODY_WIDTH = 36  # columns; a row with so many holds a whole body
 
 
 def read(path: Path, start_only: bool = False) -> StoredJoints:
@@ -82,23 +84,22 @@ def _wide(table: Table, names: list[str], joints: dict[str, dict[str, int]]) -> 
     for joint, columns in joints.items():
         if "z" not in columns:
             raise BadFile(table.path, f"has columns for the x and y of {joint!r:.40}, but none for its z")
+    frame, fps = _frames(table, names, np.arange(len(table)))
     ordered = _in_order(list(joints))
     values = table.numbers([joints[joint][axis] for joint in ordered for axis in "xyz"]).reshape(len(table), -1, 3)
     confidence = None
     if all("confidence" in columns for columns in joints.values()):
         confidence = table.numbers([joints[joint]["confidence"] for joint in ordered])
     every_joint = np.arange(len(ordered))[None]
-    frame, fps = _frames(table, names, np.arange(len(table)))
     person = _people(table, names, frame)
     return _placed(table, frame[:, None], person[:, None], every_joint, ordered, values, confidence, fps)
 
 
 def _long(table: Table, names: list[str], coordinates: list[int]) -> StoredJoints:
     _refuse_2d(table, has_depth=len(coordinates) == 3)
-    values = table.numbers(coordinates)
     joint_column = _column(names, _JOINT)
     if joint_column is None:  # the joints of each frame follow each other, so only their number is missing
-        return StoredJoints(values, Convention(axes="TJ,C"))
+        return StoredJoints(table.numbers(coordinates), Convention(axes="TJ,C"))
     spellings = {word: _plain(word) for word in set(table.words(joint_column))}
     words = [spellings[word] for word in table.words(joint_column)]
     joints = _in_order(list(dict.fromkeys(words)))
@@ -110,9 +111,10 @@ def _long(table: Table, names: list[str], coordinates: list[int]) -> StoredJoint
     if counts.min() == 1 and np.median(counts) > 3:
         row = int(np.flatnonzero(counts[joint] == 1)[0])
         raise BadFile(table.path, f"line {table.line(row)} names a joint, {words[row]!r:.40}, that no other line has")
+    frame, fps = _frames(table, names, np.cumsum(joint == joint[0]) - 1)
+    values = table.numbers(coordinates)
     confidence_column = _column(names, re.compile(_CONFIDENCE))
     confidence = None if confidence_column is None else table.numbers([confidence_column])[:, 0]
-    frame, fps = _frames(table, names, np.cumsum(joint == joint[0]) - 1)
     return _placed(table, frame, _people(table, names, frame), joint, joints, values, confidence, fps)
 
 
@@ -128,6 +130,8 @@ def _unnamed(table: Table, names: list[str]) -> StoredJoints:
     ]
     if len(columns) < 3:
         raise Unrelated(table.path, "is no table of joints: it has fewer than three columns of numbers")
+    if len(columns) >= _BODY_WIDTH and len(table) > MAX_FRAMES:
+        _frames(table, names, np.arange(len(table)))  # refuses too many before their joints are converted
     values = table.numbers(columns)
     while len(table) > 2 and values.shape[1] > _LONG_WIDTH and _is_counter(values[:, 0], values.shape[1]):
         is_frame = (values[:, 0] % 1 == 0).all() and np.median(np.diff(values[:, 0])) < 4
@@ -187,6 +191,7 @@ def _frames(table: Table, names: list[str], by_position: np.ndarray) -> tuple[np
     clocks = [column for column in (frame_column, time_column) if column in numeric]
     fps = _stated_rate(table, names)
     if not clocks:
+        check_frames(table.path, int(by_position[-1]) + 1)
         return by_position, fps
     readings = table.numbers(clocks, np.float64)
     unknown = np.flatnonzero(~np.isfinite(readings).all(1))

@@ -92,8 +92,11 @@ def _plain(value: object) -> object:
     return value.strip() if isinstance(value, str) else value
 
 
-def clips(path: Path, arrays: Mapping[str, bare.Array]) -> list[Clip]:
-    """The clips of one file, with that file's classes. `unite` makes one data set of several files' clips."""
+def clips(path: Path, arrays: Mapping[str, bare.Array], is_stack: bool = False) -> list[Clip]:
+    """The clips of one file, with that file's classes. `unite` makes one data set of several files' clips.
+
+    `is_stack` says that each place of the first axis is a clip, whatever the shape suggests.
+    """
     entries = _Entries(path, arrays)
     version = entries.one("version", int)
     if version not in (None, 1, VERSION):
@@ -101,7 +104,7 @@ def clips(path: Path, arrays: Mapping[str, bare.Array]) -> list[Clip]:
     joints = arrays["skeleton"] if "skeleton" in arrays else bare.joints_among(path, arrays)
     stated = _stated(entries, joints.shape)
     layout = None if stated.layout is None else layout_named(stated.layout)
-    many, is_documented = _check_shape(joints, layout)
+    many, is_documented = _check_shape(joints, layout, is_stack)
     count = joints.shape[0] if many else 1
     check_clips(path, count)
     dataset, labels = _classes(entries, count)
@@ -168,7 +171,7 @@ def converted_clip(name: str, dataset: DataSet, label: int, file: JointFile, **f
     return Clip(name, dataset, "", label, files, source.skeleton, split_key=name, source=source, **fields)
 
 
-def _check_shape(joints: bare.Array, layout: Layout | None) -> tuple[bool, bool]:
+def _check_shape(joints: bare.Array, layout: Layout | None, is_stack: bool) -> tuple[bool, bool]:
     """Tell whether an array holds several clips, and whether its axes are the documented ones of its layout."""
     path = joints.path
     shape = joints.shape
@@ -177,7 +180,8 @@ def _check_shape(joints: bare.Array, layout: Layout | None) -> tuple[bool, bool]
     if 0 in shape:
         raise BadFile(path, f"'skeleton' has shape {shape}, and so no joints")
     count = None if layout is None else len(layout.joints)
-    if 3 <= len(shape) <= 5 and shape[-2:] == (count, 3):
+    has_documented_rank = len(shape) == 5 if is_stack else 3 <= len(shape) <= 5
+    if has_documented_rank and shape[-2:] == (count, 3):
         if len(shape) > 3 and shape[-3] > MAX_PEOPLE:
             hint = "; several clips need five axes" if len(shape) == 4 else ""
             raise BadFile(
@@ -187,7 +191,7 @@ def _check_shape(joints: bare.Array, layout: Layout | None) -> tuple[bool, bool]
         return len(shape) == 5, True
     if len(shape) > 2 and shape[-2:] == (count, 2) and 3 not in shape[:2]:
         raise BadFile(path, f"'skeleton' of shape {shape} holds 2D keypoints, and 3D joints are needed")
-    many = bare.holds_clips(shape, count)
+    many = is_stack or bare.holds_clips(shape, count)
     if layout and not bare.may_be_one_clip(shape[1:] if many else shape, count):
         wanted = f"([clips,] frames, [people,] {count}, 3); without 'layout' it is worked out"
         raise BadFile(path, f"'skeleton' has shape {shape}; layout {layout.title} needs {wanted}")

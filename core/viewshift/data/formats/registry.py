@@ -1,5 +1,6 @@
 """The file formats that a scan knows. To add a data set, write its module and give it a line in `READERS`."""
 
+import math
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -20,6 +21,7 @@ from viewshift.data.formats import (
     sysu,
     utd,
 )
+from viewshift.data.limits import MAX_BARE_CLIPS, check_clips, check_values
 from viewshift.demo.clips import DEMO
 from viewshift.geometry.conventions import Convention
 
@@ -42,13 +44,16 @@ def clips_by_content(path: Path, answered: Convention) -> list[Clip] | None:
     form = bare.form_of(path, arrays)
     if form == "rows":
         return converted.row_clips(path, arrays)
-    if form == "bare":
+    if form == "own":
+        return own.clips(path, arrays)
+    if form == "bare" and not bare.is_stack_after_all(path, arrays, answered):
         return None
-    clips = own.clips(path, arrays)
-    joints = bare.joints_among(path, arrays) if form == "stack" else None
-    if joints and not bare.has_axis_of_coordinates(joints.shape[1:]):
+    joints = bare.joints_among(path, arrays)
+    check_clips(path, joints.shape[0], MAX_BARE_CLIPS)
+    check_values(path, math.prod(joints.shape[1:]))
+    if 0 not in joints.shape and not bare.has_axis_of_coordinates(joints.shape[1:]):
         bare.refuse_features(path, joints.row(0), answered)
-    return clips
+    return own.clips(path, arrays, is_stack=True)
 
 
 # The first whose pattern matches a file's name reads it. NTU's own files are taken out before, in bulk.
