@@ -7,6 +7,7 @@ from typing import Annotated, Any
 from typer import Option
 
 from viewshift.cli.console import ProgressBars, print_json
+from viewshift.cli.model_facts import facts_of_model
 from viewshift.cli.options import ClipName, Json, Paths
 from viewshift.data import answers
 from viewshift.data.answers import Answer
@@ -17,11 +18,8 @@ from viewshift.files import typed_path
 from viewshift.geometry.conventions import METRES_IN, UP_AXES
 from viewshift.geometry.layouts import LAYOUTS
 from viewshift.launch_window import show
-from viewshift.models import card
-from viewshift.models.imported import describe_classifier, is_classifier_file
 from viewshift.models.score_pickles import is_score_pickle
 from viewshift.progress import tracked
-from viewshift.training.run_folder import RunFolder
 
 _PROBLEMS_SHOWN = 20
 
@@ -75,17 +73,12 @@ def info(
     first = typed_path(paths[0])
     if is_score_pickle(first):
         raise UserError(f"{paths[0]} holds a model's scores; give it to `viewshift evaluate` as --model, with its data")
-    has_card = paths[0] in card.bundled() or first.suffix.lower() == card.SUFFIX or RunFolder(first).last.is_file()
-    if has_card or is_classifier_file(first):
+    if model_facts := facts_of_model(paths[0]):
         if len(paths) > 1 or clip is not None:
             raise UserError(f"{paths[0]} is a model, whose card is printed alone; give no other path and no --clip")
         if answer.known() or forget:
             raise UserError(f"{paths[0]} is a model, and the options for reading data do not apply to it")
-        if has_card:
-            facts = card.read_card(card.locate(paths[0])).model_dump(mode="json")
-            _drop_fingerprints(facts["training"])
-        else:
-            facts = describe_classifier(first).model_dump(mode="json")
+        facts = model_facts
     else:
         facts = _answered_facts(paths, clip, answer, save, forget)
     if as_json:
@@ -97,14 +90,6 @@ def info(
         print(f"problems: {len(problems)}", *(f"  {p['cause']}" for p in problems[:_PROBLEMS_SHOWN]), sep="\n")
         if len(problems) > _PROBLEMS_SHOWN:
             print("  ... --json lists them all")
-
-
-def _drop_fingerprints(training: dict[str, Any]) -> None:
-    """Leave out the hashes of the training clips, which may be thousands, here and in the runs that came before."""
-    del training["fingerprints"]
-    for earlier in (training["pretraining"], training["started_from"]):
-        if earlier:
-            _drop_fingerprints(earlier)
 
 
 def _answered_facts(paths: list[str], name: str | None, answer: Answer, save: bool, forget: bool) -> dict[str, Any]:

@@ -61,9 +61,9 @@ def form_of(path: Path, arrays: Mapping[str, Array]) -> Literal["rows", "own", "
     if has_rows_and_labels or arrays.keys() & {"x_train", "x_test", "test_x"}:
         return "rows"
     is_npz = path.suffix.lower() == ".npz"
-    if is_npz and "layout" in arrays:
+    if is_npz and "layout" in arrays and not arrays.keys() >= {"model", "transformed"}:
         return "own"
-    if is_npz and "model" in arrays:  # a prediction has a `skeleton` too
+    if is_npz and "model" in arrays:  # a prediction has a `skeleton` and a `layout` too
         raise Unrelated(path, "holds a model's output, not clips; open the data that it was made from")
     shape = joints_among(path, arrays).shape
     if is_npz and arrays.keys() & _OWN_KEYS and has_axis_of_coordinates(shape):
