@@ -28,7 +28,7 @@ class _Meaning:
     may_be_class: bool = False
 
 
-@lru_cache(maxsize=1024)
+@lru_cache(maxsize=2**16)  # each clip may have a folder of its own, whose name is asked about several times
 def _meaning(name: str) -> _Meaning:
     if (match := _SIDE.fullmatch(name)) and PART.fullmatch(match["side"]):
         return _Meaning(side=part_in(match["side"]) or "")

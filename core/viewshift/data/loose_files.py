@@ -65,7 +65,7 @@ class Videos:
 
     def in_folder(self, folder: Path) -> dict[str, str]:
         """Give a folder's videos by the name of their skeleton, in lower case and without a suffix."""
-        return self._by_folder.get(folder, {})
+        return self._by_folder.get(folder, {}) if self._by_folder else {}  # hashing thousands of paths takes long
 
     def beside(self, path: Path) -> Path | None:
         name = self.in_folder(path.parent).get(path.stem.lower())

@@ -5,7 +5,7 @@ from collections import defaultdict
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
-from itertools import groupby
+from itertools import groupby, islice
 from pathlib import Path
 
 from viewshift.clip import Clip
@@ -23,6 +23,8 @@ from viewshift.errors import BadFile
 # With more files of one suffix than this, a few of them stand for all: looking into each would take too long.
 _MOST_LOOKED_INTO = 100
 _MOST_BYTES_LOOKED_INTO = 2_000_000  # in a folder that has shown joints already
+
+Entries = dict[str, os.DirEntry[str]]  # by name; they tell a folder from a file without asking the disk again
 
 
 @dataclass
@@ -120,7 +122,7 @@ def _walk(top: Path, folder: Path, real: str, found: Found) -> None:
         if real in found.visited:
             return
         found.visited.add(real)
-        listing = os.listdir(folder)  # noqa: PTH208 (a Path for each would take too long)
+        listing, entries = _list(folder)
     except OSError as error:
         found.faults.append(BadFile(folder, error.strerror or str(error)))
         return
@@ -132,24 +134,46 @@ def _walk(top: Path, folder: Path, real: str, found: Found) -> None:
         if suffix in bare.READERS:
             others = with_telling_names(alike)
             if len(alike) <= _MOST_LOOKED_INTO:
-                others.update(name for name in alike if os.path.isdir(os.path.join(folder, name)))  # noqa: PTH112, PTH118
+                others.update(name for name in alike if _is_folder(folder, name, entries))
             unnamed = [name for name in alike if name not in others] if others else alike
             if unnamed:
                 found.unsorted[suffix].append(Batch(top, folder, suffix, sorted(unnamed)))
             one_by_one += others
         elif suffix not in VIDEO_SUFFIXES or len(alike) <= _MOST_LOOKED_INTO:
             one_by_one += alike
+    if len(one_by_one) > _MOST_LOOKED_INTO:
+        with suppress(OSError):
+            entries = _entries(folder)
     for name in sorted(one_by_one, key=utd.sort_key):
         path = folder / name
         if name == "__MACOSX":
             continue
-        if os.path.isdir(path):  # noqa: PTH112 (pathlib's raises where it may not look)
-            inner = os.path.realpath(path) if path.is_symlink() else os.path.join(real, name)  # noqa: PTH118
+        if _is_folder(folder, name, entries):
+            inner = os.path.realpath(path) if entries.get(name, path).is_symlink() else os.path.join(real, name)  # noqa: PTH118
             _walk(top, path, inner, found)
         elif archives.FILE.fullmatch(name):
             found.archives.append(path)
         elif not converted.LABEL_FILE.fullmatch(name):  # that is read along with its joints
             _add_file(path, found)
+
+
+def _list(folder: Path) -> tuple[list[str], Entries]:
+    """List a folder's names, with the entries of its first few. Names alone come much faster in a large folder."""
+    entries = _entries(folder, _MOST_LOOKED_INTO)
+    return list(entries) if len(entries) < _MOST_LOOKED_INTO else os.listdir(folder), entries  # noqa: PTH208
+
+
+def _entries(folder: Path, most: int | None = None) -> Entries:
+    with os.scandir(folder) as entries:
+        return {entry.name: entry for entry in islice(entries, most)}
+
+
+def _is_folder(folder: Path, name: str, entries: Entries) -> bool:
+    """Whether a name in a folder is that of a folder, or of a link to one, that can be looked at."""
+    try:
+        return (entries.get(name) or folder / name).is_dir()
+    except OSError:
+        return False
 
 
 def _add_ntus_videos(folder: Path, videos: list[str], suffix: str, others: list[str], found: Found) -> None:
@@ -164,7 +188,7 @@ def _add_ntus_videos(folder: Path, videos: list[str], suffix: str, others: list[
 def _by_suffix(names: list[str]) -> dict[str, list[str]]:
     """Sort the names that are not hidden by their suffix, in lower case and without its dot."""
     joined = f"/{'/'.join(names)}/"
-    first = os.path.splitext(names[0])[1] if names else ""  # noqa: PTH122
+    first = names[0][names[0].rfind(".") :] if names and "." in names[0] else ""
     if first and "/." not in joined and joined.count(f"{first}/") == len(names):  # as in most large folders
         return {first[1:].lower(): names}
     by_suffix = defaultdict(list)
