@@ -72,12 +72,24 @@ class Group:
 
     @cached_property
     def votes(self) -> Counter[Reading]:
-        """For each reading, the number of the sample's clips that it fits."""
+        """For each reading, the number of the sample's clips that it fits.
+
+        Someone who lies along y with z up seems to stand, and so fits only y. That must not outvote those who stand
+        along z, who fit both. So where they are the most, z up is counted as fitting whatever y up does.
+        """
         votes: Counter[Reading] = Counter()
+        likeliest_ups: Counter[str | None] = Counter()
         for file in self.sample:
             with suppress(UserError):  # that file's fault is reported under its own clip
                 stored = file.load()
-                votes.update(_verdict(stored.values, _stated(stored, self.answer)).readings)
+                readings = _verdict(stored.values, _stated(stored, self.answer)).readings
+                votes.update(readings)
+                likeliest_ups.update(reading.convention.up for reading in readings[:1])
+        if likeliest_ups["z"] <= likeliest_ups["y"] + likeliest_ups["-y"]:
+            return votes
+        for reading in [reading for reading in votes if reading.convention.up == "z"]:
+            alike = (replace(reading, convention=replace(reading.convention, up=up)) for up in ("z", "y", "-y"))
+            votes[reading] = max(votes[one] for one in alike)
         return votes
 
 

@@ -21,7 +21,7 @@ def as_clips(array: np.ndarray, reading: Reading) -> Reading | None:
 def stand_in_each_other(array: np.ndarray, reading: Reading) -> bool:
     """Whether the two people of a reading have their hips in one place for most of the time, as no two people can."""
     joints = reading.joints(array)
-    together = joints[joints.any((2, 3)).all(1)]
+    together = joints[np.all(joints.any((2, 3)), axis=1)]
     bodies = body_cues.sample_bodies(together, reading.layout)
     if not len(bodies):
         return False

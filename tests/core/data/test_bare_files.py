@@ -463,11 +463,12 @@ def test_2d_keypoints_do_not_displace_the_joints_of_the_same_name(tmp_path):
     assert [clip.files["skeleton"].name for clip in open_catalogue(tmp_path)] == ["take.npy"]
 
 
-def test_too_many_rows_or_bare_clips_are_refused_on_opening(tmp_path):
+def test_too_many_rows_columns_or_bare_clips_are_refused_on_opening(tmp_path):
     (tmp_path / "long.csv").write_text(("1," * 44 + "1\n") * (MAX_FRAMES + 1))
+    (tmp_path / "wide.csv").write_text("1," * 100_000 + "1\n")
     with h5py.File(tmp_path / "many.h5", "w") as file:
         file.create_dataset("joints", (900_000, 8, 25, 3), "f4", chunks=True)
-    for name, cause in {"long.csv": "20,001 frames", "many.h5": "900,000 clips"}.items():
+    for name, cause in {"long.csv": "20,001 frames", "wide.csv": "100,001 columns", "many.h5": "900,000 clips"}.items():
         with pytest.raises(BadFile, match=cause):
             open_catalogue(tmp_path / name)
 
@@ -478,3 +479,13 @@ def test_paths_may_be_given_as_a_list(tmp_path):
     assert [clip.name for clip in open_catalogue([tmp_path / "a.npy", str(tmp_path / "b.npy")])] == ["a", "b"]
     with pytest.raises(UserError, match="list of paths is empty"):
         open_catalogue([])
+
+
+def test_one_who_lies_along_y_does_not_lay_down_all_who_stand_along_z(tmp_path):
+    centred = H36M - H36M[:, :1]
+    np.save(tmp_path / "lies.npy", centred)
+    for name in ("stands", "stands too"):
+        np.save(tmp_path / name, centred[..., [0, 2, 1]] * [1, -1, 1])
+    for clip in open_catalogue(tmp_path):
+        with pytest.raises(BadFile, match=r"--up (z or y|y or z)"):
+            clip.skeleton()

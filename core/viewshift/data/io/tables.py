@@ -18,6 +18,7 @@ from viewshift.errors import BadFile
 _NUMBER = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d+)?|[-+]?(nan|inf)", re.IGNORECASE | re.ASCII)
 _NO_VALUE = frozenset(["", "na", "n/a", "#n/a", "null", "none", "-"])
 _ROWS_JUDGED = 50  # to tell the separator and the header
+_MOST_COLUMNS = 100_000
 _START = 8192  # bytes
 
 
@@ -81,6 +82,8 @@ def read_table(path: Path, start_only: bool = False) -> Table:
     if not rows:
         raise Unrelated(path, "the file is empty")
     width = Counter(len(row) for _, row in rows).most_common(1)[0][0]
+    if width > _MOST_COLUMNS:
+        raise BadFile(path, f"has {width:,} columns; a table has at most {_MOST_COLUMNS:,}")
     start = next((at for at, (_, row) in enumerate(rows[:_ROWS_JUDGED]) if _is_data(row, width)), None)
     if start is None:
         raise Unrelated(path, "is no table of numbers")
