@@ -46,7 +46,7 @@ _KINDS: dict[FigureKind, str] = {
     "strip": "Strip: frames over time",
     "camera": "Camera: the real and the virtual ones",
     "flow": "Flow: true above predicted",
-    "angles": "Plot: learned angle by view",
+    "angles": "Plot: viewpoint's angle by view",
     "confusion": "Plot: confusion",
     "encodings": "Plot: map of the encodings",
     "spread": "Plot: spread over time",

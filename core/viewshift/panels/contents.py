@@ -35,6 +35,11 @@ class Bodies:
         return [] if self.inks else [person for person, faint in enumerate(self.faint) if not faint]
 
     @property
+    def shows_sides(self) -> bool:
+        """Whether anyone is drawn in the hues of left and right."""
+        return bool(self.people) and not self.plain and self.heat is None
+
+    @property
     def shows_inferred(self) -> bool:
         """Whether any joint that is drawn was guessed by the tracker."""
         return self.inferred is not None and bool(np.isfinite(self.points[self.inferred]).any())
@@ -60,7 +65,7 @@ class Bodies:
 def side_key(all_bodies: Iterable[Bodies | None]) -> list[tuple[str, str]]:
     """Give the names and inks of a legend of left and right: for each person, if any of these has two."""
     if not any(bodies and len(bodies.people) > 1 for bodies in all_bodies):
-        return [("left", "left"), ("right", "right")]
+        return [("body: left", "left"), ("right", "right")]
     return [("person 1: left", "left"), ("right", "right"), ("person 2: left", "left 2"), ("right", "right 2")]
 
 

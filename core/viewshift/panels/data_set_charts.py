@@ -11,8 +11,9 @@ from viewshift.evaluation.metrics.accuracy import Accuracy, by_view
 from viewshift.evaluation.robustness.report import clip_count
 
 T = TypeVar("T")
+_HEADING_TITLE = "Viewpoint's angle by real view"  # a fixed scheme has one too, which is not learned
 HEADING = (
-    "Each point is a clip. Its learned angle is β, by which the viewpoint went round the person, in degrees, as "
+    "Each point is a clip. Its angle is β, by which the viewpoint went round the person, in degrees, as "
     "the mean over frames. A model that undoes the view gives each real view an angle of its own."
 )
 MAP = (
@@ -111,11 +112,11 @@ def charts(
     actions = tuple(name for _, name in numbered)
 
     no_camera = "A flow model places no virtual camera." if results.flow else "This model places no virtual camera."
-    headings: Chart = NoChart("Learned angle by real view", lacks=no_camera)
+    headings: Chart = NoChart(_HEADING_TITLE, lacks=no_camera)
     if "adapt" in results.capabilities:
         jitter = (rows * 0.6180339887 % 1 - 0.5) * 0.7  # even, and the same for a clip whatever else is shown
         points = np.stack([_unbroken(results.heading[rows]), view + jitter], 1)
-        axes = ("learned angle β, °", "")
+        axes = ("angle round the person β, °", "")
         headings = Scatter(
             headings.title, HEADING, points=points, rows=rows, groups=view, names=views, axes=axes, banded=True
         )
@@ -139,7 +140,7 @@ def charts(
 
 def no_charts(lacks: str) -> Charts:
     """Give four empty charts that say why they are empty."""
-    titles = ("Learned angle by real view", "Accuracy by view", "Confusion", "Map of the encodings")
+    titles = (_HEADING_TITLE, "Accuracy by view", "Confusion", "Map of the encodings")
     return Charts("", *(Chart(title, lacks=lacks) for title in titles))
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from viewshift.drawing.orbit_camera import OrbitCamera
 from viewshift.geometry.cameras import Box
-from viewshift.panels.contents import INFERRED, Curves, ImportanceMap, Picture, Scene3D, Scores
+from viewshift.panels.contents import INFERRED, Curves, ImportanceMap, Picture, Scene3D, Scores, side_key
 from viewshift.panels.data_set_charts import Chart
 from viewshift.panels.point_cloud import PointCloud
 
@@ -57,6 +57,14 @@ class Sheet:
     def footnotes(self) -> list[str]:
         """All that is written at its foot: the notes, and what the panels' own marks mean."""
         return [*self.notes, *inferred_notes(cell.panel for cell in self.cells if cell.overlay)]
+
+    @property
+    def side_key(self) -> list[tuple[str, str]]:
+        """The names and inks of the sides and people in its panels. It is empty if no body is coloured by its sides."""
+        panels = [cell.panel for cell in self.cells if cell.overlay]
+        all_bodies = [panel.bodies for panel in panels if isinstance(panel, Picture | Scene3D)]
+        with_sides = [bodies for bodies in all_bodies if bodies and bodies.shows_sides]
+        return side_key(with_sides) if with_sides else []
 
     def __len__(self) -> int:
         """Count the frames of its longest panel. The others hold their last."""

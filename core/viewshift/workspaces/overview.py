@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from viewshift.panels.packing import lack
 from viewshift.panels.sheets import Cell, FlowKey, across, down
 from viewshift.workspaces.common_cells import scene_cells, view_cells
 from viewshift.workspaces.common_queries import CAMERA_PICTURES, FLOW_PANELS, VIEW_PANELS
@@ -20,8 +21,10 @@ def _flow_cells(answers: Answers, wide: bool) -> list[Cell]:
     flows = answers[FLOW_PANELS]
     columns = []
     for camera, picture in _picture_cells(answers).items():
-        true = Cell(flows.true.get(camera), "True flow")
-        predicted = Cell(flows.predicted.get(camera), "Predicted flow")
+        # A camera with no picture may lose the cell that names its column.
+        whose = "" if lack(picture.panel) is None else f", {picture.title}"
+        true = Cell(flows.true.get(camera), f"True flow{whose}")
+        predicted = Cell(flows.predicted.get(camera), f"Predicted flow{whose}")
         if wide:
             columns.append(down(picture, across(true, predicted), weights=(3, 2)))
         else:

@@ -146,6 +146,12 @@ def test_two_people_share_no_ink_or_are_numbered(take):
     assert [label[0] for label in labels] == ["1", "2"]
 
 
+def test_a_film_has_a_key_to_sides_and_people_only_where_it_shows_them(take):
+    answers = answers_for(take, view_model="raw")
+    keys = {name: film_layouts()[name].sheet(answers).side_key for name in ("before-after", "agreement")}
+    assert [ink for _, ink in keys["before-after"]] == ["left", "right", "left 2", "right 2"] and not keys["agreement"]
+
+
 def test_a_users_colour_for_a_side_reaches_both_people():
     inks = recoloured(PRINT, {"left": "#00ff00", "right 2": "black", "right": "red"})
     assert [inks[ink] for ink in ("left", "left 2", "right 2")] == [(0, 255, 0), (0, 153, 0), (0, 0, 0)]

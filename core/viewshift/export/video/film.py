@@ -25,6 +25,7 @@ from viewshift.panels.sheets import Cell, FlowKey, InkKey, Sheet, can_fly
 from viewshift.workspaces.view_state import FLIGHT
 
 NO_FLIGHT = "flight: needs the layout 'cameras', and a clip whose real camera's place is known"
+_SMALLEST_TITLE = 0.8  # of the usual type. A 3D scene's title that would have to be smaller takes two lines
 
 
 def film_style(size: tuple[int, int], settings: FilmSettings) -> Style:
@@ -75,6 +76,7 @@ class Film:
         area = inset(Box(0, 0, *size), *[self._style.size / 2] * 4)
         area = self._write_head(caption, sheet.title if settings.title is None else settings.title, pace, area)
         area = self._write_notes(sheet.footnotes, area)
+        area = self._draw_key(sheet.side_key, area)
         boxes = {cell: self._place(cell, area) for cell in sheet.cells}
         scenes = {
             cell.panel: box for cell, box in boxes.items() if isinstance(cell.panel, Scene3D) and not cell.orbit_camera
@@ -141,6 +143,15 @@ class Film:
         self._still += small.paragraph(notes, replace(area, top=area.bottom - room), "muted")
         return inset(area, 0, 0, 0, room)
 
+    def _draw_key(self, entries: list[tuple[str, str]], area: Box) -> Box:
+        """Draw a legend of names and inks in one line at the foot, and give the room that is left."""
+        if not entries:
+            return area
+        small = self._style.scaled(0.85)
+        line = replace(area, top=area.bottom - small.leading)
+        self._still += chart_drawing.key_marks([(*entry, False) for entry in entries], line, small)
+        return inset(area, 0, 0, 0, small.leading)
+
     def _place(self, cell: Cell, area: Box) -> Box:
         """Write the cell's title and its remarks, and give the room that is left for its panel."""
         style = self._style
@@ -155,9 +166,12 @@ class Film:
         elif cell.cloud:
             box = inset(box, 0, 0, 0, 1.2 * style.size)
             self._remark(cell.cloud.rendered, cell.cloud.caption, shows_faces(cell.cloud), box, heading.width)
-        self._still.append(
-            style.fitting(cell.title, heading.width).text(cell.title, middle(box)[0], box.top - 0.7 * style.size)
-        )
+        one_line = style.fitting(cell.title, heading.width)
+        if isinstance(cell.panel, Scene3D) and one_line.size < _SMALLEST_TITLE * style.size:
+            two_lines = replace(heading, bottom=heading.top + 2 * _SMALLEST_TITLE * style.leading)  # into its empty sky
+            self._still += style.scaled(_SMALLEST_TITLE).paragraph(cell.title, two_lines)
+        else:
+            self._still.append(one_line.text(cell.title, middle(box)[0], box.top - 0.7 * style.size))
         return box
 
     def _remark(self, rendered: bool, caption: str, faces: bool, box: Box, width: float) -> None:

@@ -38,7 +38,7 @@ class _Charted(Generic[ChartT]):
 
 
 def angles(request: FigureRequest) -> FigureContent:
-    """Plot the angle that each model learned for each clip, by the clip's real view. All panels have one scale."""
+    """Plot the angle that each model chose for each clip, by the clip's real view. All panels have one scale."""
     charted = _charted(request, lambda four: four.headings, Scatter)
     span = 1.08 * max(_LEAST_SPAN, *(float(np.ptp(one.chart.points[:, 0])) for one in charted))
     every_angle = np.concatenate([one.chart.points[:, 0] for one in charted])
