@@ -17,7 +17,7 @@ from viewshift.files import refuse_inside
 from viewshift.models.card import Card, Training
 from viewshift.models.devices import enough_memory
 from viewshift.progress import Progress, silent
-from viewshift.training import left_out, revisions, warm_start
+from viewshift.training import left_out, revisions, tensorboard_log, warm_start
 from viewshift.training.config import command, presets, storable, without_paths
 from viewshift.training.distributed import ProcessGroup, process_group
 from viewshift.training.identity import identity
@@ -31,7 +31,7 @@ from viewshift.training.state import State
 from viewshift.training.step_log import StepLog, require_finite, require_finite_weights
 from viewshift.training.steps import batches_per_epoch, take_steps
 from viewshift.training.task import Task, task_for
-from viewshift.training.tensorboard_log import WriteRow, tensorboard_log, write_nothing
+from viewshift.training.tensorboard_log import WriteRow, event_writer, write_nothing
 from viewshift.training.validation_schedule import steps_between_checks
 
 LOG_ROWS = 400  # about how many rows of metrics a run writes
@@ -79,11 +79,10 @@ def train(
                 folder.begin(settings, state.step, problems)
                 if not state.step:
                     saver.keep(card, check=0, checks=1)
+                notes += tensorboard_log.notes(folder.tensorboard)
                 message = _opening(run, card, state, group, problems)
                 report(Report(state.step, card.training.steps, message=message, problems=problems, notes=tuple(notes)))
-            events = (
-                tensorboard_log(folder.tensorboard, state.step) if group.is_rank_zero else nullcontext(write_nothing)
-            )
+            events = event_writer(folder.tensorboard, state.step) if group.is_rank_zero else nullcontext(write_nothing)
             with events as write_events:
                 return _loop(task, state, settings, card, saver, group, report, stop, write_events)
 
