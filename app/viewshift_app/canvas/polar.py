@@ -21,7 +21,7 @@ class PolarView(Layered):
     def __init__(self) -> None:
         super().__init__()
         self.sweeps: Sequence[ViewpointSweep] = ()
-        self._lack = ""
+        self.lack: str | None = ""  # why the plot is empty; None if it is not
         self._turn = 0.0
         self.setMinimumSize(180, 160)
         self.setCursor(Qt.CursorShape.PointingHandCursor)
@@ -30,10 +30,10 @@ class PolarView(Layered):
         """Plot each model's score against the viewing angle, or show why there is no plot."""
         if isinstance(sweeps, str):
             self.sweeps = ()
-            self._lack = sweeps
+            self.lack = sweeps
         else:
             self.sweeps = sweeps
-            self._lack = ""
+            self.lack = None
         self.renew()
 
     def show_turn(self, degrees: float) -> None:
@@ -55,8 +55,8 @@ class PolarView(Layered):
             self.picked.emit(round(np.degrees(np.arctan2(-offset.x(), offset.y()))))
 
     def paint_still(self, painter: QPainter) -> None:
-        if not self.sweeps:
-            paint_message(painter, QRectF(self.rect()), self._lack)
+        if self.lack is not None:
+            paint_message(painter, QRectF(self.rect()), self.lack)
             return
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         middle = self.place(0, 0)

@@ -13,6 +13,7 @@ from viewshift.panels.packing import is_waiting, lack, sentences
 from viewshift_app.canvas.layered import Layered
 from viewshift_app.canvas.picture import PictureView
 from viewshift_app.canvas.plots import Plot
+from viewshift_app.canvas.polar import PolarView
 from viewshift_app.canvas.robustness_plot import RobustnessPlot
 from viewshift_app.canvas.scene_view import SceneView
 from viewshift_app.canvas.scores import ScoresView
@@ -22,7 +23,6 @@ from viewshift_app.widgets.titled import Titled
 
 PACKED = "packed"  # names a widget that leaves out its empty panels itself
 _WITHHELD = "withheld"
-_LACK = "lack"
 _MOST_HELD_LINES = 4  # a label that is taller was stretched, and holding that would make the window grow
 _ALL_THE_ROOM = 1000  # a stretch factor
 
@@ -42,11 +42,6 @@ def offer(widget: QWidget, is_offered: bool) -> None:
 def is_withheld(widget: QWidget) -> bool:
     """Tell whether `offer` has taken the widget's place away."""
     return bool(widget.property(_WITHHELD))
-
-
-def state_lack(view: QWidget, message: str | None) -> None:
-    """Say why a view is empty, or with None that it is not, if that cannot be read from the view."""
-    view.setProperty(_LACK, message)
 
 
 def beside(*parts: tuple[QWidget, int]) -> QWidget:
@@ -96,9 +91,9 @@ def _lack(view: QWidget, for_audience: bool) -> str | None:
             return None if view.scores.top else view.scores.caption
         case RobustnessPlot() | BarsView() | MatrixView():
             return lack(view.chart)
-        case Plot():
+        case Plot() | PolarView():
             return view.lack
-    return view.property(_LACK)
+    return None
 
 
 def _lacks(widget: QWidget, for_audience: bool) -> Iterator[tuple[QWidget, str | None]]:

@@ -12,9 +12,10 @@ from viewshift.geometry.schemes import FIXED
 from viewshift.models import spelling
 from viewshift.models.bundled import bundled_view_models
 from viewshift.models.references import AUTO
+from viewshift.panels.contents import Waiting
 from viewshift.panels.data_set_charts import Chart
 from viewshift.panels.robustness import class_chart, robustness_charts
-from viewshift.workspaces.query import LOADING, AnyQuery
+from viewshift.workspaces.query import AnyQuery
 from viewshift.workspaces.robustness import CHANGED_CLIP, QUICK_LOOK, ROBUSTNESS_TEST, shown_condition
 from viewshift.workspaces.view_state import ViewState
 from viewshift_app.canvas.robustness_plot import RobustnessPlot
@@ -227,8 +228,8 @@ class RobustnessWidget(WorkspaceWidget):
         self.bar.setVisible(not is_finished and (running or isinstance(answer, Robustness)))
         self.stop.setText("Stop" if running else "Go on")
         self.stop.setVisible(not (has_failed or is_finished))
-        if answer == LOADING:
-            self._show_message("Testing the first clips…" if running else "No clip has been tested yet.")
+        if isinstance(answer, Waiting):
+            self._show_message(Waiting("Testing the first clips…") if running else "No clip has been tested yet.")
 
     def _stop_or_go_on(self) -> None:
         jobs = self.session.jobs

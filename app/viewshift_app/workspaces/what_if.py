@@ -18,7 +18,7 @@ from viewshift_app.canvas.scores import ScoresView
 from viewshift_app.state.session import Session
 from viewshift_app.widgets.camera_box import CameraBox
 from viewshift_app.widgets.controls import button, check, control_box, controls, label, slider, tip
-from viewshift_app.widgets.room import above, offer, state_lack
+from viewshift_app.widgets.room import above, offer
 from viewshift_app.widgets.scene_views import SceneViews
 from viewshift_app.widgets.score_box import OtherClassesBox
 from viewshift_app.widgets.titled import Titled
@@ -107,7 +107,6 @@ class WhatIfWidget(WorkspaceWidget):
         if query is SWEEPS:
             sweeps = self.session.answers[SWEEPS]
             self.polar.show_sweeps(sweeps)
-            state_lack(self.polar, sweeps if isinstance(sweeps, str) else None)
             self._name_sweeps()
             return
         views = self.views

@@ -15,6 +15,10 @@ from viewshift.geometry.layouts import Layout
 INFERRED = "Thin, faint joints are those that the tracker inferred and did not see."
 
 
+class Waiting(str):
+    """The message of a panel that is yet to be filled. Any other message says why a panel will stay empty."""
+
+
 @dataclass(frozen=True, eq=False)
 class Bodies:
     """Skeletons over time, in a picture or in a 3D scene."""

@@ -9,7 +9,7 @@ from viewshift.evaluation.metrics.squared_error import squares
 from viewshift.models.seen_parts import SeenParts
 from viewshift.panels.body_parts import PartPictures, joints_and_arrows, part_pictures
 from viewshift.panels.contents import Cloud, Curves, Picture, Scene3D
-from viewshift.panels.flows import FlowRun
+from viewshift.panels.flows import PREDICTING, FlowRun
 from viewshift.sceneflow.footage import Footage
 
 TRUE_INK = "true motion"
@@ -43,7 +43,7 @@ def flow_error_panels(run: FlowRun, index: int) -> FlowErrorPanels:
     view = run.footage[index]
     scale = run.scale
     if run.predicted is None or scale is None:
-        return FlowErrorPanels(Picture(message="Predicting…"), Scene3D(message="Predicting…"))
+        return FlowErrorPanels(Picture(message=PREDICTING), Scene3D(message=PREDICTING))
     predicted = run.predicted[index, : len(view.depth)]
     origin = None
     if view.depth.any():

@@ -13,10 +13,11 @@ from viewshift.geometry.cameras import Box
 from viewshift.models.results import FlowPrediction
 from viewshift.models.seen_parts import SeenParts
 from viewshift.panels.camera_pictures import columns, unfilled
-from viewshift.panels.contents import Flows, Picture, Scores
+from viewshift.panels.contents import Flows, Picture, Scores, Waiting
 from viewshift.sceneflow.footage import Footage
 
 ERROR = "The error is the squared error as a share of that of predicting no motion: 0 is perfect, 1 is no use."
+PREDICTING = Waiting("Predicting…")
 RENDERED_FLOW = "Rendered flow is exact for the mannequin, and includes the body tracker's jitter."
 
 
@@ -97,7 +98,7 @@ def _camera_numbers(names: Sequence[str]) -> list[int]:
 
 def _true_picture(run: FlowRun, view: Footage, scale: int | None) -> Picture:
     if view.flow is None or scale is None:
-        return Picture(message=view.lacks or "Solving the true flow from colour and depth…")
+        return Picture(message=view.lacks or Waiting("Solving the true flow from colour and depth…"))
     detail = view.detail
     if not run.has_depth:
         caption = "as given"
@@ -111,7 +112,7 @@ def _true_picture(run: FlowRun, view: Footage, scale: int | None) -> Picture:
 
 def _predicted_picture(run: FlowRun, index: int, scale: int | None) -> Picture:
     if run.predicted is None or scale is None:
-        return Picture(message="Predicting…")
+        return Picture(message=PREDICTING)
     source = run.footage[0]
     view = run.footage[index]
     flow = run.predicted[index, : len(view.depth)]

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
-from viewshift.panels.contents import Picture, Scene3D, Scores
+from viewshift.panels.contents import Picture, Scene3D, Scores, Waiting
 from viewshift.panels.data_set_charts import Chart, NoChart
 from viewshift.panels.sheets import WHOLE, Cell, FlowKey, InkKey, Panel, across, down
 from viewshift.panels.views import OtherClassScores
@@ -30,8 +30,8 @@ def lack(panel: Panel | None) -> str | None:
 
 
 def is_waiting(message: str | None) -> bool:
-    """Tell whether an empty panel is yet to be filled. Such a panel's message, and no other, ends in an ellipsis."""
-    return message is not None and message.endswith("…")
+    """Tell whether an empty panel is yet to be filled."""
+    return isinstance(message, Waiting)
 
 
 def sentences(messages: Iterable[str | None]) -> list[str]:

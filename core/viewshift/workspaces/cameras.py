@@ -7,10 +7,11 @@ from viewshift.errors import UserError
 from viewshift.panels import builders
 from viewshift.panels.camera_room import CameraRoom
 from viewshift.panels.contents import Scene3D
+from viewshift.panels.packing import is_waiting
 from viewshift.panels.point_cloud_room import RoomCloud, recorded_depth, room_cloud
 from viewshift.panels.sheets import Cell, down
 from viewshift.progress import Progress
-from viewshift.workspaces.query import LOADING, Answers, Query, Request
+from viewshift.workspaces.query import Answers, Query, Request
 from viewshift.workspaces.view_state import FLIGHT
 from viewshift.workspaces.workspace import Workspace
 
@@ -33,7 +34,7 @@ def _room_cloud(request: Request, progress: Progress) -> Iterator[RoomCloud]:
 ROOM_CLOUD: Query[RoomCloud] = Query(
     "room cloud",
     _room_cloud,
-    blank=lambda _, message: RoomCloud(notes=() if message == LOADING else (message,)),
+    blank=lambda _, message: RoomCloud(notes=() if is_waiting(message) else (message,)),
     frames=lambda answer: len(answer.cloud.film) if answer.cloud else 0,
     heavy=True,
 )

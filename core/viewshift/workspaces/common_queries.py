@@ -8,11 +8,12 @@ from viewshift.clip import Clip
 from viewshift.data.checks import out_of_step
 from viewshift.panels import builders
 from viewshift.panels.camera_pictures import camera_panels, unfilled
-from viewshift.panels.contents import Cameras, Flows, Scene3D, Views
+from viewshift.panels.contents import Cameras, Flows, Scene3D, Views, Waiting
 from viewshift.panels.flows import FlowRun, flow_panels, no_flows
+from viewshift.panels.packing import is_waiting
 from viewshift.panels.views import no_views, waiting_views
 from viewshift.progress import Progress
-from viewshift.workspaces.query import LOADING, Query, Request
+from viewshift.workspaces.query import Query, Request
 from viewshift.workspaces.view_state import ModelRole
 
 
@@ -20,8 +21,8 @@ def blank_views(clip: Clip, message: str) -> Views:
     """Make the before and after panels with only a message in them."""
     if not clip.has("skeleton"):
         return no_views("The virtual camera and the class scores need a skeleton, which this clip lacks.")
-    if message == LOADING:
-        return Views(Scene3D(message=LOADING), Scene3D(message=LOADING))
+    if is_waiting(message):
+        return Views(Scene3D(message=message), Scene3D(message=message))
     return no_views(message)
 
 
@@ -36,7 +37,7 @@ def view_query(role: ModelRole, may_add_other_cameras: bool) -> Query[Views]:
         model = request.model(role)
         is_quick = isinstance(model, str) and "torch" in sys.modules  # the wait would be too short to see
         if request.wants_preview and not is_quick:
-            yield waiting_views(clip, clip.bodies(), "Running the model…")
+            yield waiting_views(clip, clip.bodies(), Waiting("Running the model…"))
         yield builders.views(clip, model, with_others(request), request.view_state.other_classes)
 
     return Query(

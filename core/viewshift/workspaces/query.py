@@ -9,11 +9,12 @@ from viewshift.clip import Clip
 from viewshift.data.catalogue import Catalogue
 from viewshift.errors import Unfit
 from viewshift.models.references import ModelReference
+from viewshift.panels.contents import Waiting
 from viewshift.progress import Progress, silent
 from viewshift.workspaces.view_state import ModelRole, ViewState
 
 T = TypeVar("T")
-LOADING = "Loading…"
+LOADING = Waiting("Loading…")
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from viewshift.panels.contents import Picture, Scores
+from viewshift.panels.contents import Picture, Scores, Waiting
 from viewshift.panels.packing import packed
 from viewshift.panels.sheets import Cell, FlowKey, across, down
 from viewshift.panels.views import OtherClassScores
@@ -38,10 +38,15 @@ def test_the_filled_cells_of_any_layout_cover_the_sheet_once(cells):
 
 
 def test_neighbours_keep_their_proportions_and_a_waiting_cell_keeps_its_place():
-    waiting = Cell(Picture(message="Predicting…"))
+    waiting = Cell(Picture(message=Waiting("Predicting…")))
     cells, lacks = packed(across(Cell(FULL), down(Cell(EMPTY), Cell(EMPTY)), waiting, weights=(3, 4, 1)))
     assert [edges(cell) for cell in cells] == [(0, 0, 0.75, 1), (0.75, 0, 1, 1)]
     assert lacks == ["it needs a label."]
+
+
+def test_a_reason_that_ends_in_an_ellipsis_is_not_taken_for_waiting():
+    cells, lacks = packed(across(Cell(FULL), Cell(Picture(message="There is no clip named and so on…"))))
+    assert len(cells) == len(lacks) == 1
 
 
 def test_one_column_of_pictures_becomes_a_row_above_its_key():
