@@ -23,6 +23,8 @@ class ScoresView(Layered):
 
     def show_scores(self, scores: Scores) -> None:
         self.scores = scores
+        in_full = "; ".join(f"{bar.text} {bar.percent}" for bar in scores.bars)  # a narrow panel shortens names
+        self.setToolTip("".join(map(tip, filter(None, [in_full, SCORES]))))
         self.renew()
 
     def paint_still(self, painter: QPainter) -> None:

@@ -1,6 +1,6 @@
 """The overview's right half: the skeleton before and after the virtual camera, its motion, and the class scores."""
 
-from PySide6.QtWidgets import QComboBox, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QBoxLayout, QComboBox, QVBoxLayout, QWidget
 
 from viewshift.geometry.schemes import FIXED
 from viewshift.panels.contents import Scores, side_key
@@ -11,12 +11,14 @@ from viewshift_app.canvas.scores import ScoresView
 from viewshift_app.state.session import Session
 from viewshift_app.widgets.camera_box import CameraBox
 from viewshift_app.widgets.controls import check, controls, label, row
-from viewshift_app.widgets.room import beside, offer
+from viewshift_app.widgets.room import offer
 from viewshift_app.widgets.scene_views import SceneViews, reset_button
 from viewshift_app.widgets.score_box import OtherClassesBox
 from viewshift_app.widgets.titled import InkLegend, Titled
 
 _MOST_CAMERAS = 3
+_ACROSS = QBoxLayout.Direction.LeftToRight
+_DOWN = QBoxLayout.Direction.TopToBottom
 _VIEW_MODEL = "VA-LSTM moves a virtual camera so that an action looks alike from any side that it was filmed from."
 _FIXED_SCHEME = "A fixed scheme moves each skeleton by a rule, and learns nothing."
 _CLASSIFIER = "A classifier that the view does not sway gives the same answer from every camera of a take."
@@ -25,7 +27,7 @@ _CLASSIFIER = "A classifier that the view does not sway gives the same answer fr
 class ViewHalf(QWidget):
     """The skeleton before and after the virtual camera, above that camera's curves and the class scores.
 
-    A classifier without a camera has the one skeleton, above its scores from each camera of the take.
+    A classifier without a camera has the one skeleton, with its scores from each camera of the take.
     """
 
     def __init__(self, session: Session, model: QComboBox) -> None:
@@ -47,17 +49,23 @@ class ViewHalf(QWidget):
         self._key = InkLegend()
         self._what = label(style="muted", wrap=True)
 
-        plots = beside(*((plot, 1) for plot in (self.angles, self.translation, *self._titled)))
+        plots = QWidget()
+        self._plots = QBoxLayout(_ACROSS, plots)
+        self._plots.setContentsMargins(0, 0, 0, 0)
+        for plot in (self.angles, self.translation, *self._titled):
+            self._plots.addWidget(plot, 1)
+        self._panels = QBoxLayout(_DOWN)
+        self._panels.addWidget(self.scenes, 5)
+        self._panels.addWidget(plots, 2)
+
         layout = QVBoxLayout(self)
-        self._plots = plots
-        self._layout = layout
         layout.setContentsMargins(4, 0, 0, 0)
         layout.addLayout(row(self.heading, None, controls(model, self.camera)))
         layout.addWidget(controls(self._what))
         layout.addWidget(self.about)
-        layout.addLayout(row(self._key, None, controls(self.other_classes, self.others, reset_button(session))))
-        layout.addWidget(self.scenes, 5)
-        layout.addWidget(plots, 2)
+        layout.addWidget(controls(self.other_classes, self.others, None, reset_button(session)))
+        layout.addWidget(self._key)
+        layout.addLayout(self._panels, 1)
         self.other_classes.hide()
 
     def show_view_state(self) -> None:
@@ -74,7 +82,6 @@ class ViewHalf(QWidget):
         self.heading.setText(heading)
         self._what.setText(what)
         self.others.setVisible(has_camera)
-        self._layout.setStretchFactor(self._plots, 2 if has_camera else 3)  # long class names take two lines
         for part in (self.angles, self.translation):
             offer(part, has_camera)
         offer(self._titled[0], session.can("view_model", "classify"))
@@ -93,12 +100,19 @@ class ViewHalf(QWidget):
             titled.set_title(title)
             view.show_scores(scores)
         cameras = 1 if self._session.can("view_model", "adapt") else len(answers.request.clip.take)
+        self._arrange(scores_beside=max(cameras, len(panels)) > 1)
         for place in range(1, _MOST_CAMERAS):
             offer(self._titled[place], place < max(cameras, len(panels)))
             if place >= len(panels):
                 self.all_scores[place].show_scores(Scores())
         self.about.setText(f"Model: {views.model or 'none has run'}")
         self.offer_other_classes()
+
+    def _arrange(self, scores_beside: bool) -> None:
+        """Put the plots in a row under the scenes, or several cameras' scores in a column, where long names fit."""
+        self._panels.setDirection(_ACROSS if scores_beside else _DOWN)
+        self._plots.setDirection(_DOWN if scores_beside else _ACROSS)
+        self._panels.setStretch(1, 7 if scores_beside else 2)
 
     def offer_other_classes(self) -> None:
         """Show the switch for scores over other classes, if either of the overview's models has such scores."""

@@ -103,8 +103,9 @@ def _true_picture(run: FlowRun, view: Footage, scale: int | None) -> Picture:
     if not run.has_depth:
         caption = "as given"
     elif view.rendered:
-        caption = f"{what_moves(view)}, with jitter"
-        detail = f"{RENDERED_FLOW} {detail}"
+        # It must fit one line of a small picture, or it covers the legs.
+        caption = "mannequin, with jitter" if view.posed_by is None else f"with C{view.posed_by:03d}'s jitter"
+        detail = f"The motion of {what_moves(view)}. {RENDERED_FLOW} {detail}"
     else:
         caption = "solved from colour and depth"
     return Picture(to_rgb(view.flow, scale), caption=caption, detail=detail, rendered=view.rendered)

@@ -35,9 +35,13 @@ def is_waiting(message: str | None) -> bool:
 
 
 def sentences(messages: Iterable[str | None]) -> list[str]:
-    """Turn the messages of the panels that will stay empty into sentences, each of them once."""
+    """Turn the messages of the panels that will stay empty into sentences, each of them once.
+
+    One that another holds whole is left out, as when a file is named both with its folder and without.
+    """
     final = [message for message in messages if message and not is_waiting(message)]
-    return list(dict.fromkeys(f"{message.removesuffix('.')}." for message in final))
+    distinct = dict.fromkeys(f"{message.removesuffix('.')}." for message in final)
+    return [one for one in distinct if not any(one in other for other in distinct if other != one)]
 
 
 def packed(cells: Sequence[Cell]) -> tuple[list[Cell], list[str]]:

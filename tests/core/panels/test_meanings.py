@@ -178,7 +178,7 @@ def test_a_rendered_column_shows_the_sources_pose_and_says_so(take):
     assert large.frames.shape[1] == 800 and np.array_equal(large.bodies.points, picture.bodies.points)
 
     answers = answers_for(take)
-    assert answers[FLOW_PANELS].true[2].caption == "C001's skeleton, with jitter"
+    assert answers[FLOW_PANELS].true[2].caption == "with C001's jitter"
     assert RENDERED_FLOW in film_layouts()["flow"].sheet(answers).notes
 
 

@@ -49,6 +49,11 @@ def test_a_reason_that_ends_in_an_ellipsis_is_not_taken_for_waiting():
     assert len(cells) == len(lacks) == 1
 
 
+def test_a_fault_is_told_once_however_its_file_is_named():
+    faults = [Cell(Picture(message=f"{name}: cut short")) for name in ("a.npy", "data/a.npy", "b.npy")]
+    assert packed(across(Cell(FULL), *faults))[1] == ["data/a.npy: cut short.", "b.npy: cut short."]
+
+
 def test_one_column_of_pictures_becomes_a_row_above_its_key():
     columns = [down(Cell(one), Cell(one)) for one in (Picture(FRAMES), Picture(message="No file."))]
     (first, second, key), _ = packed(down(across(*columns), Cell(FlowKey(8)), weights=(12, 1)))
