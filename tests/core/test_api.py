@@ -1,11 +1,15 @@
 """What `show` and `save_model` refuse, before there is a window."""
 
+import sys
+from types import SimpleNamespace
+
 import numpy as np
 import pytest
 import torch
 
 import makers
 import viewshift
+from viewshift.geometry.layouts import LAYOUTS
 from viewshift.geometry.rotations import yaw
 from viewshift.models.external import read_result
 from viewshift.models.result_validation import as_result
@@ -19,7 +23,8 @@ CARD = {"name": "mine", "architecture": {"layout": "ntu25", "hidden": 8, "classe
     [
         ((JOINTS,), {}, "two arrays"),
         ((JOINTS, JOINTS[:3]), {}, "'transformed' has shape"),
-        ((JOINTS[:, :17], JOINTS[:, :17]), {}, r"25 \(ntu25\)"),
+        ((JOINTS[:, :18], JOINTS[:, :18]), {}, r"25 \(ntu25\)"),
+        ((JOINTS[:, :17], JOINTS[:, :17]), {}, "h36m17 or coco17; name their 'layout'"),
         ((JOINTS[..., :2], JOINTS[..., :2]), {}, "joints, 3"),
         ((1000 * JOINTS, 1000 * JOINTS), {}, "in metres"),
         ((JOINTS, JOINTS), {"scores": [3, -1]}, "not logits"),
@@ -31,9 +36,20 @@ CARD = {"name": "mine", "architecture": {"layout": "ntu25", "hidden": 8, "classe
         (("demo",), {"models": [object()]}, "no predict"),
     ],
 )
-def test_show_names_what_is_wrong(things, more, cause):
+def test_show_names_what_is_wrong(things, more, cause, monkeypatch):
+    window = SimpleNamespace(run=lambda _: pytest.fail("a window would have opened"))
+    monkeypatch.setitem(sys.modules, "viewshift_app.main", window)
     with pytest.raises(viewshift.UserError, match=cause):
         viewshift.show(*things, **more)
+
+
+@pytest.mark.parametrize("layout", ["h36m17", "coco17"])
+def test_17_joints_without_a_layout_take_their_clips_or_else_that_of_their_bones(layout, tmp_path):
+    joints = makers.person(6, layout=LAYOUTS[layout])
+    assert as_result({"skeleton": joints, "transformed": joints}, "").layout == layout
+    (clip,) = viewshift.open(makers.write_own(tmp_path / "a.npz", joints, layout, handedness="right"))
+    tangle = np.random.default_rng(0).random(joints.shape)
+    assert as_result({"skeleton": tangle, "transformed": tangle}, "", clip).layout == layout
 
 
 def test_a_result_comes_back_as_it_was_saved_and_never_unpickles(demo, tmp_path):

@@ -142,7 +142,7 @@ class ExternalModel:
             raise Unfit(f"{self.name} gives a skeleton of shape {theirs} for {given.clip.name}, whose own is {own}")
         layout = given.skeleton().layout
         is_default = result.layout in LAYOUTS and result.layout == layout_with_joint_count(own[2]).name
-        if result.layout != layout.name and not is_default:
+        if result.layout != layout.name and (layout.name in LAYOUTS or not is_default):
             title = layout_named(result.layout).title
             raise Unfit(f"{self.name} gives {title} joints for {given.clip.name}, which has {layout.title}")
 
@@ -268,7 +268,7 @@ def open_data(paths: Sequence[str]) -> tuple[Catalogue, list[str]]:
 
 def _checked(answer: Any, model: str, clip: Clip) -> Prediction:
     try:
-        return as_result(answer, model)
+        return as_result(answer, model, clip)
     except UserError as error:
         raise Unfit(f"{model}, on {clip.name}: {error}") from None
 

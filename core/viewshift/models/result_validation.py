@@ -6,10 +6,12 @@ from typing import Any
 
 import numpy as np
 
-from viewshift.clip import MAX_FRAMES
+from viewshift.clip import MAX_FRAMES, Clip
 from viewshift.errors import UserError
-from viewshift.geometry.layouts import Layout, layout_named, layout_with_joint_count
+from viewshift.geometry.conventions import Convention
+from viewshift.geometry.layouts import LAYOUTS, Layout, layout_named, layout_with_joint_count
 from viewshift.geometry.rotations import apply_per_frame, rigid_fit
+from viewshift.geometry.work_out import work_out
 from viewshift.models.results import ClassScores, FlowPrediction, Prediction, ViewAdaptation
 
 ARRAY_NAMES = frozenset(field.name for kind in (ViewAdaptation, FlowPrediction) for field in fields(kind))
@@ -18,10 +20,10 @@ _TEXTS = ("model", "provenance", "views", "classes", "layout")
 _Arrays = Mapping[str, np.ndarray]
 
 
-def as_result(given: Any, model: str) -> Prediction:
+def as_result(given: Any, model: str, clip: Clip | None = None) -> Prediction:
     """Check a dict or an object with the arrays of `predict`. The skeletons, the flow or the scores are enough.
 
-    `model` names it, unless it has a name of its own.
+    `model` names it, unless it has a name of its own. `clip` is the one that it answers for, if that is known.
     """
     if isinstance(given, Mapping):
         found = {name: given.get(name) for name in ARRAY_NAMES}
@@ -33,7 +35,7 @@ def as_result(given: Any, model: str) -> Prediction:
     if "predicted" in arrays:
         result = _flow(arrays, model)
     elif "skeleton" in arrays and ("transformed" in arrays or "rotation" in arrays):
-        result = _adaptation(arrays, model)
+        result = _adaptation(arrays, model, clip)
     elif np.size(arrays.get("scores", ())) and not arrays.keys() & {"transformed", "rotation", "target"}:
         result = ClassScores(model, *_scores(arrays))
     else:
@@ -64,8 +66,8 @@ def _each_frame(name: str, array: np.ndarray, shape: tuple[int, ...]) -> np.ndar
     return np.broadcast_to(array, shape) if array.shape == shape[1:] else _shaped(name, array, shape)
 
 
-def _adaptation(arrays: _Arrays, model: str) -> ViewAdaptation:
-    before, layout = _skeleton(arrays)
+def _adaptation(arrays: _Arrays, model: str, clip: Clip | None) -> ViewAdaptation:
+    before, layout = _skeleton(arrays, clip)
     present = np.isfinite(before).all((2, 3)) & before.any((2, 3))
     if "present" in arrays:
         present &= _shaped("present", arrays["present"], present.shape) > 0
@@ -88,8 +90,8 @@ def _adaptation(arrays: _Arrays, model: str) -> ViewAdaptation:
     return ViewAdaptation(model, before, after, rotation, translation, present, layout.name, *_scores(arrays))
 
 
-def _skeleton(arrays: _Arrays) -> tuple[np.ndarray, Layout]:
-    """Give the joints as (T, P, J, 3), and their layout: the named one, else the usual one of that many joints."""
+def _skeleton(arrays: _Arrays, clip: Clip | None) -> tuple[np.ndarray, Layout]:
+    """Give the joints as (T, P, J, 3), and their layout."""
     joints = arrays["skeleton"]
     if joints.ndim == 3:
         joints = joints[:, None]
@@ -101,10 +103,25 @@ def _skeleton(arrays: _Arrays) -> tuple[np.ndarray, Layout]:
     if len(joints) > MAX_FRAMES:
         raise UserError(f"the skeleton has {len(joints)} frames; a clip may have {MAX_FRAMES} at most")
     count = joints.shape[2]
-    layout = layout_named(str(arrays["layout"])) if "layout" in arrays else layout_with_joint_count(count)
+    layout = layout_named(str(arrays["layout"])) if "layout" in arrays else _unnamed_layout(joints, clip)
     if len(layout.joints) != count:
         raise UserError(f"the skeleton has {count} joints, and the layout {layout.title} has {len(layout.joints)}")
     return joints, layout
+
+
+def _unnamed_layout(joints: np.ndarray, clip: Clip | None) -> Layout:
+    """Choose the layout with as many joints as (T, P, J, 3). Among several, the clip decides, or else the bones do."""
+    count = joints.shape[2]
+    names = [name for name, layout in LAYOUTS.items() if len(layout.joints) == count]
+    if len(names) < 2:
+        return layout_with_joint_count(count)
+    if clip and clip.has("skeleton") and len((layout := clip.skeleton().layout).joints) == count:
+        return layout
+    fitting = {reading.layout.name for reading in work_out(joints, Convention(axes="T,P,J,C")).readings}
+    if len(fitting) != 1:
+        choices = " or ".join(names)
+        raise UserError(f"the bones do not tell whether these {count} joints are {choices}; name their 'layout'")
+    return layout_named(fitting.pop())
 
 
 def _given_camera(arrays: _Arrays, frames: int) -> tuple[np.ndarray, np.ndarray]:
