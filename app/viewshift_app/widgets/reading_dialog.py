@@ -25,6 +25,7 @@ from viewshift.data.layout_file import read_layout
 from viewshift.drawing.orbit_camera import OrbitCamera, home
 from viewshift.errors import UserError
 from viewshift.file_names import printable
+from viewshift.geometry.array_axes import has_clips
 from viewshift.geometry.conventions import HANDEDNESSES, OWN_ORDER, UNITS, UP_AXES, Convention
 from viewshift.geometry.layouts import LAYOUTS, layout_named
 from viewshift.panels.contents import Scene3D
@@ -246,7 +247,7 @@ class ReadingDialog(QDialog):
         except (UserError, OSError) as error:
             self._show_error(str(error))
         else:
-            self._reopen()
+            self._reopen(becomes_several=has_clips(answer.convention.axes))
 
     def _forget(self) -> None:
         try:
@@ -256,9 +257,10 @@ class ReadingDialog(QDialog):
         else:
             self._reopen()
 
-    def _reopen(self) -> None:
+    def _reopen(self, becomes_several: bool = False) -> None:
+        """Open the data again at this clip, unless its file is now read as several under other names."""
         self._session.held.pop(self._paths, None)
-        self._session.open(self._paths, self._clip.name)
+        self._session.open(self._paths, None if becomes_several else self._clip.name)
         self.accept()
 
     def done(self, result: int) -> None:

@@ -21,7 +21,7 @@ from viewshift.evaluation.explanation_limbs import limbs
 from viewshift.evaluation.explanation_stilling import frozen_after, log_odds, stilled
 from viewshift.models.labels import true_class
 from viewshift.models.model_input import ModelInput
-from viewshift.models.protocols import Classifies, Model, can_classify
+from viewshift.models.protocols import Classifies, Model, skeleton_classifier
 from viewshift.progress import Progress, silent
 
 RUNS = 200  # of the model on stilled clips, which is enough for the finest cuts of one person with 25 joints
@@ -65,24 +65,6 @@ class Unfolding:
     classes: tuple[str, ...]
 
 
-def explainable(model: Model) -> Classifies:
-    """Give the model back if it can be asked about a changed skeleton.
-
-    Raises:
-        Unfit: With the reason why it cannot.
-    """
-    if not can_classify(model):
-        raise Unfit(f"{model.name} has no classifier, so there is no answer to explain.")
-    if model.stored:
-        raise Unfit(
-            f"{model.name} is a stored result, which cannot be explained: that takes new answers for changed clips. "
-            "Open the model that gave it."
-        )
-    if model.footage_format:
-        raise Unfit(f"{model.name} takes pictures, and only a model of skeletons can be explained.")
-    return model
-
-
 def explain(
     model: Model, given: ModelInput, explained: str | None = None, progress: Progress = silent, runs: int = RUNS
 ) -> Explanation:
@@ -110,7 +92,7 @@ def ever_finer(
     runs: int = RUNS,
 ) -> Iterator[Explanation]:
     """Yield what `explain` has found after each batch. Scores are looked up in `known` first, and added to it."""
-    classifier = explainable(model)
+    classifier = skeleton_classifier(model)
     (answer,) = classifier.classify([given])
     explained = explained or true_class(model.card, answer.classes, given.clip) or answer.top_class
     if explained not in answer.classes:
@@ -131,7 +113,7 @@ def unfold(model: Model, given: ModelInput, known: KnownScores) -> Unfolding:
     """Score the clip as if everyone had stopped at each of a few evenly spaced frames."""
     skeleton = given.skeleton()
     frames = np.unique(np.linspace(0, skeleton.frames - 1, MOMENTS).round().astype(int))
-    classifier = explainable(model)
+    classifier = skeleton_classifier(model)
     (answer,) = classifier.classify([given])
     scores = _scores(classifier, given, [frozen_after(skeleton, frame) for frame in frames[:-1]], known)
     return Unfolding(frames, np.stack([*scores, answer.scores]), answer.classes)

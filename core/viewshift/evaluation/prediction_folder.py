@@ -10,12 +10,12 @@ from viewshift.clip import Clip
 from viewshift.data.catalogue import Catalogue, Problem
 from viewshift.data.io.arrays import in_npz
 from viewshift.errors import BadFile, UserError
-from viewshift.evaluation.explanation import explain, explainable
+from viewshift.evaluation.explanation import explain
 from viewshift.files import refuse_existing
 from viewshift.models.devices import enough_memory
 from viewshift.models.external import training_note
 from viewshift.models.model_input import ModelInput
-from viewshift.models.protocols import Model
+from viewshift.models.protocols import Model, skeleton_classifier
 from viewshift.outcome import FolderOutcome, joints_key, listing_problems
 from viewshift.progress import Progress, silent, tracked
 
@@ -44,7 +44,7 @@ def predict_all(
     `with_importance` adds an explanation to each. A kept result that lacks one is then written again.
     """
     if with_importance:
-        explainable(model)
+        skeleton_classifier(model)
     clips = catalogue.clips if only is None else [catalogue[only]]
     targets = {clip: folder / f"{clip.name}.npz" for clip in clips}
     settings = cache.key(model.card.architecture.model_dump(mode="json")) if model.card else ""

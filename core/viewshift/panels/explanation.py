@@ -8,10 +8,10 @@ import numpy as np
 
 from viewshift.clip import Clip, Skeleton
 from viewshift.drawing.palette import spare
-from viewshift.evaluation.explanation import Explanation, KnownScores, Unfolding, ever_finer, explainable, unfold
+from viewshift.evaluation.explanation import Explanation, KnownScores, Unfolding, ever_finer, unfold
 from viewshift.evaluation.explanation_limbs import limbs
 from viewshift.models.model_input import ModelInput
-from viewshift.models.protocols import Model
+from viewshift.models.protocols import Model, skeleton_classifier
 from viewshift.panels.contents import Curves, ImportanceMap, Scene3D, Scores
 from viewshift.panels.views import OtherClassScores, before_scene, remark, score_panel
 from viewshift.progress import Progress, silent
@@ -58,7 +58,7 @@ def explanation_panels(
     of another data set's classes is explained only with `other_classes`. Without, its scores' caption says so.
     """
     given = ModelInput(clip)
-    (answer,) = explainable(model).classify([given])
+    (answer,) = skeleton_classifier(model).classify([given])
     scene = before_scene(clip, [given.skeleton()], None)
     scores = score_panel(clip, answer.scores, answer.classes, model.card, other_classes)
     if not scores.top:

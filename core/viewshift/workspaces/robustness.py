@@ -7,10 +7,10 @@ from dataclasses import replace
 from viewshift.clip import Clip, Skeleton
 from viewshift.errors import Unfit, UserError
 from viewshift.evaluation.robustness.changes import CHANGES, Condition
-from viewshift.evaluation.robustness.measure import robustness_so_far, testable
+from viewshift.evaluation.robustness.measure import robustness_so_far
 from viewshift.evaluation.robustness.result import Robustness, RobustnessOptions
 from viewshift.geometry.schemes import FIXED
-from viewshift.models.protocols import Classifies, Model
+from viewshift.models.protocols import Classifies, Model, skeleton_classifier
 from viewshift.models.references import view_model
 from viewshift.panels.contents import Scene3D
 from viewshift.panels.robustness import ChangedClip, changed_clip
@@ -74,7 +74,7 @@ def _changed_clip(request: Request, progress: Progress) -> Iterator[ChangedClip]
     models: list[Classifies] = []
     for model in _models(request, *_first_body(request, progress)):
         with suppress(Unfit):  # the charts say why
-            models.append(testable(model))
+            models.append(skeleton_classifier(model))
     yield changed_clip(clip, skeleton, condition, models)
 
 

@@ -16,7 +16,7 @@ def test_importance_is_added_and_stored_results_are_refused(cli, tmp_path):
         assert result["importance"].shape == (8, 1, 25) and set(np.nonzero(result["importance"])[2]) == {11}
         assert result["explained"] == result["classes"][result["scores"].argmax()]
     said = cli("predict", tmp_path / "data", "--model", tmp_path / "out", "-o", tmp_path / "b", "--explain", status=2)
-    assert "cannot be explained" in " ".join(said.split())
+    assert "cannot answer for a changed clip" in " ".join(said.split())
 
 
 def test_results_without_importance_gain_it_and_then_keep_it(cli, tmp_path):

@@ -159,7 +159,7 @@ def test_a_model_that_hardly_minds_motion_gets_a_pale_map():
 def test_what_cannot_be_explained_says_why():
     clip = wandering()
     model = ExternalModel.of(JointReader(HAND), clip)
-    with pytest.raises(Unfit, match="stored result, which cannot be explained"):
+    with pytest.raises(Unfit, match="holds stored results"):
         explain(stored_model("kept", {"clip": model.predict(clip)}), ModelInput(clip))
     with pytest.raises(Unfit, match="has no classifier"):
         explain(FixedScheme("s-trans"), ModelInput(clip))

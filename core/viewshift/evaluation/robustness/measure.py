@@ -16,7 +16,7 @@ from viewshift.evaluation.robustness.answers import UNCHANGED, CachedAnswers
 from viewshift.evaluation.robustness.result import ModelAnswers, Robustness, RobustnessOptions
 from viewshift.evaluation.robustness.retrieval import cross_camera_retrieval
 from viewshift.evaluation.robustness.sample import draw_sample
-from viewshift.models.protocols import Classifies, Model, can_classify, can_embed
+from viewshift.models.protocols import Classifies, Model, can_embed, skeleton_classifier
 from viewshift.progress import Progress, silent, tracked
 
 _USUAL = RobustnessOptions()
@@ -38,7 +38,7 @@ def robustness_so_far(
     models: Sequence[Model], catalogue: Catalogue, options: RobustnessOptions, progress: Progress
 ) -> Iterator[Robustness]:
     """Do what `measure_robustness` does, and yield the result so far about once a second, and the whole at the end."""
-    test = _Test([testable(model) for model in models], catalogue, options, progress)
+    test = _Test([skeleton_classifier(model) for model in models], catalogue, options, progress)
     drawn = sum(map(len, test.sample.takes))
     started = time.monotonic()
     next_yield = started + 1
@@ -57,19 +57,6 @@ def robustness_so_far(
     if not test.rows:
         raise Unfit(f"{catalogue.title}: no clip can be tested: {test.problems[-1].cause}")
     yield test.finished_result(progress)
-
-
-def testable(model: Model) -> Classifies:
-    """Refuse a model whose class scores would not follow a changed skeleton."""
-    if model.stored:
-        raise Unfit(
-            f"{model.name} holds stored results, which cannot answer for a changed clip; give the model that made them"
-        )
-    if model.footage_format:
-        raise Unfit(f"{model.name} takes pictures, and only skeletons can be changed")
-    if not can_classify(model):
-        raise Unfit(f"{model.name} has no classifier, so it has no answers that could change")
-    return model
 
 
 class _Test:

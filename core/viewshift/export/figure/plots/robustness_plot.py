@@ -44,7 +44,8 @@ def robustness(request: FigureRequest) -> FigureContent:
     if request.clips[0].dataset.is_demo:
         notes += wording.data_notes(request.clips)
     notes += wording.model_notes(models, labels, [model.about for model in result.models])
-    faults = wording.left_out_of_plot(one for one in result.problems if one not in request.catalogue.problems)
+    elsewhere = {*request.catalogue.problems, *result.not_in_retrieval}
+    faults = wording.left_out_of_plot(one for one in result.problems if one not in elsewhere)
     panels = [
         replace(robustness_panel(chart, labels), rendered=wording.is_of_studio(request.clips[0])) for chart in charts
     ]
