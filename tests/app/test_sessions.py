@@ -339,7 +339,7 @@ def test_all_that_is_left_out_of_the_data_stays_counted_and_is_named(bare, data)
     assert "C003 is left out" in scene.about.text() and "C003 is left out" in bare.window.workspace_stack.credit(scene)
     bare.click_row(1)
     button = bare.window.browser.left_out
-    assert button.isVisible() and ": 3" in button.text()
+    assert button.isVisible() and "(3)" in button.text()
     bare.click(button)
     named = bare.window.findChild(QDialog).findChild(QPlainTextEdit).toPlainText()
     assert all(f"{name}.npz" in named for name in "abc")

@@ -45,16 +45,16 @@ def test_train_while_playing_stop_load_and_resume(app, panel, tmp_path):
     after = app.spaces()[1]
     app.playback.play()
     start(app, panel, "steps=150", "checks=15")
-    app.wait(lambda: "Validation" in panel.metrics.text())
+    app.wait(lambda: "Validation" in panel.progress.metrics.text())
     frame = app.playback.frame
     app.wait(lambda: app.playback.frame != frame)
-    assert "left" in panel.state.text()
+    assert "left" in panel.progress.state.text()
     command = panel.command.toPlainText()
     app.click(panel.stop)
     app.wait(panel.resume.isEnabled)
     step = viewshift.load_model(tmp_path / "my run").card.training.step
-    assert 0 < step < 150 and f"Stopped at step {step}" in panel.state.text()
-    assert len(where(app.pixels(panel.plot), DARK["text"])) > 50
+    assert 0 < step < 150 and f"Stopped at step {step}" in panel.progress.state.text()
+    assert len(where(app.pixels(panel.progress.plot), DARK["text"])) > 50
 
     app.playback.play(False)
     app.playback.seek(0)
@@ -63,7 +63,7 @@ def test_train_while_playing_stop_load_and_resume(app, panel, tmp_path):
     assert not np.array_equal(after, app.spaces()[1])
 
     app.click(panel.resume)
-    app.wait(lambda: "Finished" in panel.state.text())
+    app.wait(lambda: "Finished" in panel.progress.state.text())
     with pytest.raises(SystemExit, match="0"):
         main([word.replace("my run", "shell") for word in shlex.split(command)[1:]])
     hashes = {viewshift.load_model(tmp_path / name).identity.split()[-1] for name in ("my run", "shell")}
@@ -74,7 +74,7 @@ def test_train_while_playing_stop_load_and_resume(app, panel, tmp_path):
 def test_a_trained_model_stays_listed_when_another_is_chosen(followed, app, panel):
     start(app, panel)
     panel.follow.setChecked(followed)
-    app.wait(lambda: "Finished" in panel.state.text())
+    app.wait(lambda: "Finished" in panel.progress.state.text())
     app.settle()
     app.choose(box := app.overview.view.model, "nucla-va")
     assert [text for at in range(box.count()) if "my run" in (text := box.itemText(at))] == ["my run, step 12"]
@@ -86,11 +86,15 @@ def test_a_trained_model_stays_listed_when_another_is_chosen(followed, app, pane
 def test_a_run_shows_its_accuracy_with_baselines_and_counts_what_it_left_out(app, panel, tmp_path):
     (tmp_path / "data/S001C001P001R002A001.skeleton").write_text("6\n1\n")
     start(app, panel, "validation=0.5")
-    app.wait(lambda: "Finished" in panel.state.text())
+    app.wait(lambda: "Finished" in panel.progress.state.text())
     beside = "(always the commonest class 50.0%, mean over classes "
-    assert beside in panel.metrics.text() and panel.left_out.isVisible() and ": 1" in panel.left_out.text()
-    curves = {line.name: line.points for line in panel.validation_plot.lines}
-    assert panel.validation.isVisible() and panel.plot.logarithmic
+    assert (
+        beside in panel.progress.metrics.text()
+        and panel.progress.left_out.isVisible()
+        and "(1)" in panel.progress.left_out.text()
+    )
+    curves = {line.name: line.points for line in panel.progress.validation_plot.lines}
+    assert panel.progress.validation.isVisible() and panel.progress.plot.logarithmic
     assert curves["accuracy"][-1, 0] == 12 and curves["commonest class"][-1].tolist() == [12, 0.5]
     app.session.choose(workspace="compare")
     app.settle()
@@ -103,7 +107,7 @@ def test_the_flow_model_trains_and_loads(app, panel):
     app.choose(panel.form.model, "Cross-view flow")
     panel.form.changes.setText(" ".join([*tiny.FLOW, "validation=0"]))
     app.click(panel.start)
-    app.wait(lambda: "Finished" in panel.state.text())
+    app.wait(lambda: "Finished" in panel.progress.state.text())
     app.settle()
     assert app.overview.flow.model.currentText() == "my run, step 4" and app.session.answers[
         FLOW_PANELS
@@ -112,7 +116,7 @@ def test_the_flow_model_trains_and_loads(app, panel):
 
 def test_closing_in_mid_run_saves_a_checkpoint(app, panel, tmp_path):
     start(app, panel, "steps=100000", "checks=1")
-    app.wait(lambda: panel.bar.maximum() == 100_000 and panel.bar.value())
+    app.wait(lambda: panel.progress.bar.maximum() == 100_000 and panel.progress.bar.value())
     assert not (tmp_path / "my run/last.safetensors").exists()
     app.window.close()
     app.wait(lambda: not app.window.isVisible())
@@ -121,16 +125,16 @@ def test_closing_in_mid_run_saves_a_checkpoint(app, panel, tmp_path):
 
 def test_an_error_is_shown_and_the_window_lives_on(app, panel, monkeypatch, caplog):
     start(app, panel, "epohcs=1")
-    app.wait(panel.error.isVisible)
-    assert "did you mean 'epochs'" in panel.error.text()
+    app.wait(panel.progress.error.isVisible)
+    assert "did you mean 'epochs'" in panel.progress.error.text()
     with monkeypatch.context() as patch:
         patch.setattr("viewshift.training.state.State.advance", lambda *_: 1 / 0)
         start(app, panel)
-        app.wait(lambda: "ZeroDivisionError" in panel.error.text())
+        app.wait(lambda: "ZeroDivisionError" in panel.progress.error.text())
     assert caplog.records.pop().exc_info[0] is ZeroDivisionError
     start(app, panel)
-    app.wait(lambda: "Finished" in panel.state.text())
-    assert panel.form.folder.path.name == "my run-1" and not panel.error.isVisible()
+    app.wait(lambda: "Finished" in panel.progress.state.text())
+    assert panel.form.folder.path.name == "my run-1" and not panel.progress.error.isVisible()
 
 
 def test_the_command_opens_the_demo_without_opengl_and_closes_cleanly(monkeypatch):

@@ -28,7 +28,7 @@ class LeftOut(QPushButton):
     def show_problems(self, problems: Sequence[Problem]) -> None:
         """Count these. With none, the button is hidden."""
         self._problems = problems
-        self.setText(f"{self._title}: {len(problems):,}…")
+        self.setText(f"{self._title} ({len(problems):,})…")
         self.setVisible(bool(problems))
 
     def _name_them(self) -> None:

@@ -6,12 +6,12 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from PySide6.QtCore import QTimer
-from PySide6.QtGui import QHideEvent, QIcon, QPixmap, QShowEvent
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtGui import QHideEvent, QIcon, QPainter, QPixmap, QShowEvent
 from PySide6.QtWidgets import QFileDialog, QListWidget, QListWidgetItem, QSizePolicy, QVBoxLayout, QWidget
 
 from viewshift.drawing.line_chart import Line
-from viewshift.drawing.palette import spare
+from viewshift.drawing.palette import SPARE, spare
 from viewshift.errors import UserError
 from viewshift.training.run_folder import RunFolder
 from viewshift_app import theme
@@ -35,6 +35,21 @@ class ListedRun:
     folder: Path
     history: list[dict[str, Any]]
     checkpoints: dict[int, Path]
+
+
+def _is_dashed(index: int) -> bool:
+    """Tell whether the run at that place in the list has a dashed curve, as an earlier run has its ink."""
+    return index >= len(SPARE)
+
+
+def _swatch(index: int) -> QIcon:
+    """Draw the sample of a run's curve that stands beside its name."""
+    swatch = QPixmap(12, 12)
+    swatch.fill(Qt.GlobalColor.transparent)
+    with QPainter(swatch) as painter:
+        for left, width in ((0, 4), (8, 4)) if _is_dashed(index) else ((0, 12),):
+            painter.fillRect(left, 4, width, 4, theme.colour(spare(index)))
+    return QIcon(swatch)
 
 
 def _read(opened: Sequence[Path]) -> Iterator[list[ListedRun]]:
@@ -125,7 +140,8 @@ class Runs(QWidget):
         lines = []
         for index, run in enumerate(self.runs):
             width = 2.5 if run is chosen else 1
-            lines.append(Line(metric_points(run.history, metric), spare(index), width=width, name=run.folder.name))
+            points = metric_points(run.history, metric)
+            lines.append(Line(points, spare(index), _is_dashed(index), width, run.folder.name))
         companions = []
         validations = [row for row in chosen.history if "accuracy" in row] if chosen else []
         if metric == "accuracy" and validations:
@@ -147,9 +163,7 @@ class Runs(QWidget):
         if folders != before:
             self.list.clear()
             for index, folder in enumerate(folders):
-                swatch = QPixmap(12, 12)
-                swatch.fill(theme.colour(spare(index)))
-                QListWidgetItem(QIcon(swatch), folder.name, self.list).setToolTip(tip(str(folder)))
+                QListWidgetItem(_swatch(index), folder.name, self.list).setToolTip(tip(str(folder)))
             kept = chosen and chosen.folder in folders and folders[:1] == before[:1]
             self.list.setCurrentRow(folders.index(chosen.folder) if chosen and kept else 0)
         names = dict.fromkeys(name for run in runs for row in run.history for name in row)

@@ -1,0 +1,162 @@
+"""How far a run has come, and its loss and validation, whether it is trained here or elsewhere."""
+
+from datetime import timedelta
+from typing import Any
+
+from PySide6.QtWidgets import (
+    QProgressBar,
+    QSizePolicy,
+    QVBoxLayout,
+    QWidget,
+)
+
+from viewshift.drawing.line_chart import Line
+from viewshift.training.run import Report
+from viewshift.training.run_status import RunStatus
+from viewshift_app.canvas.line_plot import LinePlot
+from viewshift_app.widgets.controls import label, tip
+from viewshift_app.widgets.left_out import LeftOut
+from viewshift_app.widgets.titled import Titled
+from viewshift_app.widgets.validation import metric_points, validation_lines, validation_text, validations
+
+_METRICS = (
+    "On performers that are set aside. Accuracy: clips whose label is the top class. Residual: the share of a turn of "
+    "the input that is left after the transform. The flow errors are shares of the error of predicting no motion."
+)
+_QUIET = 120  # seconds without a new row of metrics, after which a followed run may have been stopped
+
+
+def _followed_state(status: RunStatus) -> str:
+    """Say how far a run that is written elsewhere has come."""
+    if status.finished:
+        return f"Finished after {status.steps:,} steps."
+    state = f"Step {status.step:,} of {status.steps:,}" if status.steps else f"Step {status.step:,}"
+    if status.quiet_seconds < _QUIET:
+        return state
+    return f"{state}. Nothing new for {timedelta(seconds=round(status.quiet_seconds))}: it may have been stopped."
+
+
+class RunProgress(QWidget):
+    """Shows one run: from the trainer's reports, or from the status of a folder that another process writes."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._history: list[dict[str, Any]] = []  # rows like those of the run's metrics.jsonl
+        self._last: Report | None = None
+        self.bar = QProgressBar(textVisible=False)
+        self.bar.setMaximumHeight(8)
+        self.state = label("Training runs in the background; the clips play on.", "muted", wrap=True)
+        self.data = label(style="muted", wrap=True)
+        self.metrics = label(wrap=True)
+        self.error = label(style="error", wrap=True)
+        self.notes = label(wrap=True)
+        self._notes: dict[str, None] = {}  # each once, in the order in which they came
+        self.left_out = LeftOut("Left out of this run")
+        self.metrics.setToolTip(tip(_METRICS))
+        self.plot = LinePlot()
+        self.plot.lack = "No run has been started."
+        self.losses = Titled("Loss", self.plot)
+        self.validation_plot = LinePlot()
+        self.validation = Titled("", self.validation_plot)
+        self.validation.set_title("Validation", _METRICS)
+        self.validation.hide()
+        for plot in (self.plot, self.validation_plot):  # they shrink before the tab must scroll
+            plot.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Ignored)
+
+        layout = QVBoxLayout(self)
+        layout.setContentsMargins(0, 0, 0, 0)
+        for part in (self.bar, self.state, self.error, self.data, self.notes, self.left_out):
+            layout.addWidget(part)
+        layout.addWidget(self.losses, 1)
+        layout.addWidget(self.validation, 1)
+        layout.addWidget(self.metrics)
+        self._hide_empty_texts()
+
+    def show_new_run(self, state: str, history: list[dict[str, Any]], about: str = "") -> None:
+        """Clear all that was shown of the run before. `history` holds the rows that this one has already."""
+        self._history = history
+        self._last = None
+        self.plot.reset_zoom()
+        self.validation_plot.reset_zoom()
+        self._notes.clear()
+        self.left_out.show_problems(())
+        for text in (self.error, self.metrics, self.notes):
+            text.clear()
+        self.state.setText(state)
+        self.data.setText(about)
+        self._show_curves()
+        self._hide_empty_texts()
+
+    def show_error(self, error: str) -> None:
+        """Show an error, or with "" take it away."""
+        self.error.setText(error)
+        self._hide_empty_texts()
+
+    def show_status(self, status: RunStatus) -> None:
+        """Show a run that is written elsewhere, as its folder was last read."""
+        self.error.clear()
+        self.bar.setRange(0, max(status.steps, status.step, 1))
+        self.bar.setValue(status.step)
+        self.state.setText(_followed_state(status))
+        if status.history != self._history:
+            self._history = status.history
+            self._show_curves()
+            for step, metrics in validations(status.history)[-1:]:
+                self._show_validation(step, metrics)
+        self._hide_empty_texts()
+
+    def show_preparation(self, what: str, done: int, total: int) -> None:
+        """Show how far the work before the first step has come."""
+        self.state.setText(f"{what}: {done:,} of {total:,}")
+        self.bar.setRange(0, max(total, 1))
+        self.bar.setValue(done)
+
+    def show_report(self, report: Report) -> None:
+        """Add a report of the run that is trained here."""
+        self._last = report
+        self.bar.setRange(0, report.steps)
+        self.bar.setValue(report.step)
+        left = "" if report.seconds_left is None else f", {timedelta(seconds=round(report.seconds_left))} left"
+        self.state.setText(f"Step {report.step:,} of {report.steps:,}{left}")
+        if report.message:
+            self.data.setText(report.message)
+            self._history = [row for row in self._history if row["step"] <= report.step]
+        if report.loss is not None or report.validation:
+            self._history.append({"step": report.step, "loss": report.loss, **report.validation})
+            self._show_curves()
+        if report.validation:
+            self._show_validation(report.step, report.validation)
+        if report.problems:
+            self.left_out.show_problems(report.problems)
+        if report.notes:
+            self._notes.update(dict.fromkeys(report.notes))
+            self.notes.setText(" ".join(self._notes))
+        self._hide_empty_texts()
+
+    def show_end(self, error: str) -> None:
+        """Say how the run that was trained here has ended. `error` is empty if it did not fail."""
+        self.show_error(error)
+        last = self._last
+        if error or last is None:
+            self.state.setText("The run failed." if error else "Stopped before the first step.")
+        elif last.step == last.steps:
+            self.state.setText(f"Finished after {last.steps:,} steps.")
+        else:
+            self.state.setText(f"Stopped at step {last.step:,} of {last.steps:,}, with a checkpoint.")
+
+    def _show_validation(self, step: int, metrics: dict[str, float]) -> None:
+        self.metrics.setText(f"Validation at step {step:,}: {validation_text(metrics)}")
+
+    def _show_curves(self) -> None:
+        loss = Line(metric_points(self._history, "loss"), "text", width=1.5, name="loss")
+        self.plot.show_lines([loss], "No loss has been reported yet.", logarithmic=True)
+        self.losses.set_title("Loss, on a log axis" if self.plot.logarithmic else "Loss")
+        lines = validation_lines(self._history)
+        dashed = tuple(line.name for line in lines if line.dashed)
+        self.validation_plot.show_lines(lines, least_span=0.1)
+        self.validation.key.show_entries([(line.name, line.ink) for line in lines], dashed)
+        self.validation.setVisible(bool(lines))
+
+    def _hide_empty_texts(self) -> None:
+        for text in (self.error, self.data, self.metrics, self.notes):
+            text.setVisible(bool(text.text()))
