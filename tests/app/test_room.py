@@ -111,11 +111,11 @@ def test_the_button_the_menu_and_the_key_enlarge_a_picture_which_plays_on_sharpl
     stack = bare.window.workspace_stack
     bare.enter("overview", data, FILM, view_model="s-trans")
     (picture,) = shown(bare)
-    small = picture.picture.frames.shape[2]
+    assert picture.picture.frames.shape[2] == 1200  # a lone video fills the window as it is
     QApplication.sendEvent(picture, QEvent(QEvent.Type.Enter))
     stack.enlarge_button.button.click()
     bare.settle()
-    assert stack.enlarged.panel is picture and picture.picture.frames.shape[2] > 2 * small
+    assert stack.enlarged.panel is picture
     dark = bare.pixels(picture).mean()
     bare.playback.seek(5)
     assert bare.pixels(picture).mean() > dark + 50
@@ -134,6 +134,12 @@ def test_the_button_the_menu_and_the_key_enlarge_a_picture_which_plays_on_sharpl
     assert stack.enlarged.panel is picture
     bare.session.choose(workspace="cameras")
     assert stack.enlarged.panel is None and stack.tabs.isVisible()
+
+    bare.enter("overview", data, "S001C001P001R001A001", view_model="s-trans")
+    assert picture.picture.frames.shape[2] == 320
+    stack.enlarged.borrow(picture)
+    bare.settle()
+    assert picture.picture.frames.shape[2] == 800
 
 
 def test_the_list_filters_by_people_cameras_and_the_models_answer(bare):

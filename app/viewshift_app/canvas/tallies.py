@@ -102,9 +102,10 @@ class MatrixView(_Tally):
                 paint_fitted(painter, box, name, _ALIGN.AlignRight)
             painter.rotate(90)
         else:
-            for column in range(0, columns, int(np.ceil((0.7 * line * len(str(columns))) / first.width()))):
+            numbers = chart.numbers if chart.actions == chart.classes else range(1, columns + 1)
+            for column in range(0, columns, int(np.ceil((0.7 * line * len(str(max(numbers)))) / first.width()))):
                 box = QRectF(self.cell(0, column).center().x() - 20, area.bottom() + 2, 40, line)
-                painter.drawText(box, _ALIGN.AlignCenter, str(column + 1))
+                painter.drawText(box, _ALIGN.AlignCenter, str(numbers[column]))
         if first.height() > 0.8 * line and first.width() > 1.3 * line:
             for row, column in np.argwhere(chart.counts).tolist():
                 painter.setPen(theme.colour("background" if shares[row, column] > 0.45 else "text"))

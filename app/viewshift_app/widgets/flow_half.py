@@ -35,7 +35,7 @@ class FlowHalf(Fitting):
         self.pictures = Pictures(("Camera", "True flow", "Predicted flow"), first_flow_row=1)
         self.cameras, self.true, self.predicted = self.pictures.rows
         self._enlarged: int | None = None  # the column whose camera's picture fills the window
-        self._large: dict[Picture, Picture] = {}  # for that picture, the same with more pixels once it is made
+        self._large: dict[Picture, Picture] = {}  # for a picture shown large, the same with more pixels
 
         layout = QVBoxLayout(self)
         layout.setContentsMargins(0, 0, 4, 0)
@@ -74,10 +74,19 @@ class FlowHalf(Fitting):
         self._enlarged = next((column for column, view in enumerate(self.cameras) if view is panel), None)
         self.show_cameras()
 
-    def _make_large(self, pictures: dict[int, Picture]) -> None:
-        """Have the enlarged picture made again in a worker, if it is new, and let go of any other."""
+    def _shown_large(self, pictures: dict[int, Picture]) -> tuple[int, Picture]:
+        """Find the camera and picture that fill the window: the enlarged one, or a lone one with no skeleton."""
         columns = dict(enumerate(pictures.items()))
-        camera, picture = (0, Picture()) if self._enlarged not in columns else columns[self._enlarged]
+        if self._enlarged in columns:
+            return columns[self._enlarged]
+        filled = [(camera, picture) for camera, picture in pictures.items() if len(picture)]
+        if len(filled) == 1 and not self._session.answers.request.clip.has("skeleton"):
+            return filled[0]
+        return 0, Picture()
+
+    def _make_large(self, pictures: dict[int, Picture]) -> None:
+        """Have a picture that is shown large made again in a worker, if it is new, and let go of any other."""
+        camera, picture = self._shown_large(pictures)
         if picture in self._large:
             return
         session = self._session

@@ -15,6 +15,10 @@ from viewshift_app.widgets.enlarged import bring_along
 from viewshift_app.widgets.room import Fitting, above
 
 _COLUMNS = 3
+# The grid's rows. The first, and the one after the legend, take the room that a row of pictures cannot use.
+_CAMERA_NAMES, _TOP_NAMES, _FIRST_PICTURES = 1, 2, 3
+_ALL_THE_ROOM = 1000  # a stretch factor
+_ANY_HEIGHT = 2**24 - 1  # Qt's greatest
 
 
 class _RowName(QWidget):
@@ -108,11 +112,22 @@ class Pictures(Fitting):
         rows = [row for row, line in enumerate(is_shown) if any(line)]
         columns = [column for column in range(_COLUMNS) if any(line[column] for line in is_shown)]
         if rows:
-            self._arrange(rows, columns, in_a_row=len(columns) == 1 and self.width() > self.height())
+            in_a_row = len(columns) == 1 and self.width() > self.height()
+            self._arrange(rows, columns, in_a_row)
+            height = self._height_in_a_row(rows, columns[0]) if in_a_row else _ANY_HEIGHT
+            for slots in self._slots:
+                for slot in slots:
+                    slot.setMaximumHeight(height)
         self._legend_slot.setVisible(self.has_flow)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self.fit()
+
+    def _height_in_a_row(self, rows: list[int], column: int) -> int:
+        """Give the height that a camera's pictures can fill side by side. More would part them from their names."""
+        films = [self.rows[row][column].picture.frames for row in rows]
+        tallest = max(1 if frames is None else frames.shape[1] / frames.shape[2] for frames in films)
+        return max(round(tallest * self.width() / len(rows)), self.rows[0][0].minimumHeight())
 
     def _arrange(self, rows: list[int], columns: list[int], in_a_row: bool) -> None:
         if (rows, columns, in_a_row) == self._arrangement:
@@ -122,20 +137,24 @@ class Pictures(Fitting):
         while grid.count():
             grid.takeAt(0)
         width = len(rows) if in_a_row else len(columns)
+        legend_row = _FIRST_PICTURES + max(len(self.rows), _COLUMNS)
+        for margin in (0, legend_row + 1):
+            grid.setRowStretch(margin, 1 if in_a_row else 0)
         for place in range(max(len(self.rows), _COLUMNS)):
             grid.setColumnStretch(1 + place, place < width)
-            grid.setRowStretch(2 + place, place < (1 if in_a_row else len(rows)))
+            is_filled = place < (1 if in_a_row else len(rows))
+            grid.setRowStretch(_FIRST_PICTURES + place, _ALL_THE_ROOM if is_filled else 0)
         for across, column in enumerate(columns):
-            grid.addWidget(self.names[column], 0, 1 + across, 1, width if in_a_row else 1)
+            grid.addWidget(self.names[column], _CAMERA_NAMES, 1 + across, 1, width if in_a_row else 1)
         for down, row in enumerate(rows):
             if in_a_row:
-                grid.addWidget(self._top_names[row], 1, 1 + down)
-                grid.addWidget(self._slots[row][columns[0]], 2, 1 + down)
+                grid.addWidget(self._top_names[row], _TOP_NAMES, 1 + down)
+                grid.addWidget(self._slots[row][columns[0]], _FIRST_PICTURES, 1 + down)
             else:
-                grid.addWidget(self._side_names[row], 2 + down, 0)
+                grid.addWidget(self._side_names[row], _FIRST_PICTURES + down, 0)
                 for across, column in enumerate(columns):
-                    grid.addWidget(self._slots[row][column], 2 + down, 1 + across)
-        grid.addWidget(self._legend_slot, 2 + len(self.rows), 1, 1, width)
+                    grid.addWidget(self._slots[row][column], _FIRST_PICTURES + down, 1 + across)
+        grid.addWidget(self._legend_slot, legend_row, 1, 1, width)
         for column, name in enumerate(self.names):
             name.setVisible(column in columns)
         for row, (side_name, top_name) in enumerate(zip(self._side_names, self._top_names, strict=True)):

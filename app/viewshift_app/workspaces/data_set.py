@@ -150,8 +150,11 @@ class DataSetWidget(WorkspaceWidget):
             charts = data_set_charts.charts(results, state.colour_by, state.unseen_only, state.other_classes)
         else:
             charts = data_set_charts.no_charts(results)
+        confusion = charts.confusion
+        if isinstance(confusion, data_set_charts.Matrix):
+            confusion = confusion.without_absent_classes()
         for view, titled, chart in zip(
-            self.views, self.titled, (charts.headings, charts.by_view, charts.confusion, charts.map), strict=True
+            self.views, self.titled, (charts.headings, charts.by_view, confusion, charts.map), strict=True
         ):
             view.show_chart(chart)
             titled.set_title(chart.title, chart.about)

@@ -69,7 +69,7 @@ class Bodies:
 def side_key(all_bodies: Iterable[Bodies | None]) -> list[tuple[str, str]]:
     """Give the names and inks of a legend of left and right: for each person, if any of these has two."""
     if not any(bodies and len(bodies.people) > 1 for bodies in all_bodies):
-        return [("body: left", "left"), ("right", "right")]
+        return [("body's left", "left"), ("body's right", "right")]
     return [("person 1: left", "left"), ("right", "right"), ("person 2: left", "left 2"), ("right", "right 2")]
 
 

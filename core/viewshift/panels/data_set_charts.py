@@ -1,6 +1,6 @@
 """A model's results on a data set as four charts. Each point, bar and cell knows its clips, by their rows."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TypeVar
 
 import numpy as np
@@ -82,6 +82,27 @@ class Matrix(Chart):
     counts: np.ndarray  # (actions, classes)
     rows: np.ndarray  # (N,)
     cells: np.ndarray  # (N,) index into the flattened counts
+
+    def occurring_classes(self) -> np.ndarray:
+        """Tell which classes of a square matrix are some clip's label or top class."""
+        return (self.counts + self.counts.T).sum(0) > 0
+
+    def without_absent_classes(self) -> "Matrix":
+        """Leave out of a confusion matrix the classes that are no clip's label or top class, and say so."""
+        if self.actions != self.classes or self.occurring_classes().all():
+            return self
+        kept = np.flatnonzero(self.occurring_classes())
+        names = tuple(self.classes[index] for index in kept)
+        row, column = np.searchsorted(kept, np.divmod(self.cells, len(self.classes)))
+        return replace(
+            self,
+            title=f"{self.title} (the {len(kept)} of {len(self.classes)} classes that occur)",
+            actions=names,
+            numbers=tuple(self.numbers[index] for index in kept),
+            classes=names,
+            counts=self.counts[np.ix_(kept, kept)],
+            cells=row * len(kept) + column,
+        )
 
 
 @dataclass(frozen=True, eq=False)

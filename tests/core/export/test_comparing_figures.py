@@ -75,7 +75,7 @@ def test_each_flow_model_has_its_error(take, tmp_path):
 
     viewshift.figure("flow", take, path := tmp_path / "f.svg", model=[stubs.Halver(), Still()], rows=["predicted"])
     shown = [word for word in words_in(path) if word in ("halver", "still") or word.startswith("error")]
-    assert shown == ["halver", *["error 0.25 of no motion's"] * 3, "still", *["error 1.00 of no motion's"] * 3]
+    assert shown == ["halver", *["error 0.25 (no motion: 1)"] * 3, "still", *["error 1.00 (no motion: 1)"] * 3]
     with pytest.raises(UserError, match="predicts no flow"):
         viewshift.figure("flow", take, tmp_path / "g.svg", model=[stubs.Halver(), "raw"])
 

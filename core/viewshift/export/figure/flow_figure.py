@@ -145,5 +145,5 @@ def _error_lines(run: FlowRun, camera: int) -> list[list[Caption]]:
         if view.camera == camera and view.flow is not None:
             error, zero = squares(predicted[: len(view.depth)], view.flow).sum((1, 2, 3))
             if zero:
-                return [[Caption(f"error {error / zero:.2f} of no motion's")]]
+                return [[Caption(f"error {error / zero:.2f} (no motion: 1)")]]
     return []

@@ -56,7 +56,7 @@ def matrix_panel(chart: Matrix, kept: np.ndarray | None = None) -> MatrixPanel:
     numbers: tuple[int, ...] = ()
     labels = ("Top class, of the model's own", "Action")
     if rows == columns:
-        at = np.flatnonzero(occurring_classes(chart) if kept is None else kept)
+        at = np.flatnonzero(chart.occurring_classes() if kept is None else kept)
         counts = counts[np.ix_(at, at)]
         rows = columns = tuple(columns[index] for index in at)
         numbers = tuple(chart.numbers[index] for index in at)
@@ -65,11 +65,6 @@ def matrix_panel(chart: Matrix, kept: np.ndarray | None = None) -> MatrixPanel:
     percent = np.where(totals > 0, 100 * counts / np.maximum(totals, 1), np.nan)
     x = Axis(labels[0], ticks=named_ticks(columns))
     return MatrixPanel(chart.title, x, Axis(labels[1], ticks=named_ticks(rows)), percent, numbers)
-
-
-def occurring_classes(chart: Matrix) -> np.ndarray:
-    """Tell which classes of a square matrix are some clip's label or top class."""
-    return (chart.counts + chart.counts.T).sum(0) > 0
 
 
 def printed_label(text: str) -> str:

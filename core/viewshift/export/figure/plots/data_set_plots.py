@@ -81,7 +81,7 @@ def confusion(request: FigureRequest) -> FigureContent:
         kept = None
         if chart.actions == chart.classes:
             alike = [other.chart for other in charted if other.chart.actions == other.chart.classes == chart.classes]
-            kept = np.any([chart_panels.occurring_classes(other) for other in alike], axis=0)
+            kept = np.any([other.occurring_classes() for other in alike], axis=0)
             if not kept.all():
                 notes.append(f"{np.count_nonzero(~kept)} classes that are no clip's label or answer are left out.")
             if not chart.counts[kept].any(1).all():
