@@ -29,6 +29,7 @@ from driver import LEFT
 from viewshift.errors import UserError
 from viewshift.panels.contents import Scene3D
 from viewshift.workspaces.data_set import inference_query
+from viewshift.workspaces.robustness import ROBUSTNESS_TEST
 from viewshift_app.canvas.layered import Layered
 from viewshift_app.canvas.picture import PictureView
 
@@ -82,6 +83,8 @@ def assert_nothing_is_stale(app):
     queries = [
         one for one in session.workspace.queries(request.view_state) if one is not inference_query(request.view_state)
     ]
+    if ROBUSTNESS_TEST in queries and not stack.current.stop.isHidden():  # so may this, which can then go on
+        queries.remove(ROBUSTNESS_TEST)
     for query in queries:
         try:
             fresh = query.final_answer(request)
