@@ -8,7 +8,6 @@ import numpy as np
 
 from viewshift.geometry.layouts import NTU25
 from viewshift.geometry.rotations import unit
-from viewshift.geometry.smoothing import blurred
 
 _TURN_TO_SENSOR = 0.5  # the share of the shoulders' and hips' turn away from the sensor that the tracker misses
 _DRIFT_FRAMES = 7
@@ -38,13 +37,14 @@ def tracked(joints: np.ndarray, rng: np.random.Generator) -> np.ndarray:
 
     Each bone has faults of its own, and carries them to the joints beyond it. So a limb stays in one piece.
     """
+    parts = [NTU25.joints[child].removeprefix("left ").removeprefix("right ") for _, child in NTU25.bones]
+    errors = _errors([_FAULTS[part] for part in parts], *joints.shape[:2], rng)
     result = joints.astype(float)
-    for parent, child in NTU25.bones:
-        part = NTU25.joints[child].removeprefix("left ").removeprefix("right ")
+    for (parent, child), part, error in zip(NTU25.bones, parts, errors, strict=True):
         bone = joints[:, :, child] - joints[:, :, parent]
         if part in ("shoulder", "hip"):
             bone = _flattened(bone)
-        result[:, :, child] = result[:, :, parent] + bone + _error(bone.shape, _FAULTS[part], rng)
+        result[:, :, child] = result[:, :, parent] + bone + error
     return result.astype(np.float32)
 
 
@@ -53,11 +53,16 @@ def _flattened(bone: np.ndarray) -> np.ndarray:
     return unit(bone * [1, 1, 1 - _TURN_TO_SENSOR]) * np.linalg.norm(bone, axis=-1, keepdims=True)
 
 
-def _error(shape: tuple[int, ...], spreads: tuple[float, float, float], rng: np.random.Generator) -> np.ndarray:
-    """Draw (T, P, 3) metres of error for one bone."""
-    offset, drift, jitter = spreads
+def _errors(
+    spreads: list[tuple[float, float, float]], frames: int, people: int, rng: np.random.Generator
+) -> np.ndarray:
+    """Draw (bones, T, P, 3) metres of error, given each bone's spreads of offset, drift and jitter."""
     margin = 4 * _DRIFT_FRAMES  # so that the first and last frames drift no more than the others
-    slow = blurred(rng.standard_normal((shape[0] + 2 * margin, *shape[1:])), _DRIFT_FRAMES)[margin:-margin]
-    slow *= np.sqrt(2 * np.sqrt(np.pi) * _DRIFT_FRAMES)  # back to a spread of 1
-    error = offset * rng.standard_normal(shape[1:]) + drift * slow + jitter * rng.standard_normal(shape)
-    return error * _ALONG_AXES / 100
+    longer = frames + 2 * margin
+    draws = rng.standard_normal((len(spreads), longer + 1 + frames, people * 3))
+    wandering, steady, quick = np.split(draws, [longer, longer + 1], axis=1)
+    apart = np.arange(frames)[:, None] + margin - np.arange(longer)
+    blur = unit(np.exp(-0.5 * (apart / _DRIFT_FRAMES) ** 2))  # rows of length 1 keep the spread at 1
+    offset, drift, jitter = np.transpose(spreads)[..., None, None]
+    errors = offset * steady + drift * (blur @ wandering) + jitter * quick
+    return errors.reshape(-1, frames, people, 3) * _ALONG_AXES / 100
