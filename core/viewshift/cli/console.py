@@ -1,4 +1,7 @@
-"""How the commands talk: results on standard output, everything else on standard error."""
+"""How the commands talk: results on standard output, everything else on standard error.
+
+rich is imported where it is used, so that opening the window does not wait for it.
+"""
 
 import json
 import signal
@@ -9,11 +12,6 @@ from dataclasses import asdict
 from threading import Event
 from typing import Any
 
-from rich import progress
-from rich.console import Console
-from rich.table import Table
-from rich.text import Text
-
 from viewshift.data.catalogue import Problem
 from viewshift.outcome import FolderOutcome
 from viewshift.progress import Progress
@@ -22,6 +20,9 @@ from viewshift.training.run import Report, process
 
 def say(text: str) -> None:
     """Write a line on standard error. Users' text is never read as markup."""
+    from rich.console import Console
+    from rich.text import Text
+
     Console(stderr=True).print(Text(text), soft_wrap=True)
 
 
@@ -61,6 +62,10 @@ def report_outcome(outcome: FolderOutcome, done: str, as_json: bool, **facts: st
 
 def print_table(rows: Sequence[Sequence[str]]) -> None:
     """Write a table on standard output. Its first row is the headings."""
+    from rich.console import Console
+    from rich.table import Table
+    from rich.text import Text
+
     table = Table(box=None, pad_edge=False)
     for heading in rows[0]:
         table.add_column(Text(heading), overflow="fold")
@@ -76,6 +81,9 @@ class ProgressBars:
     """A progress bar for each thing under way. Call it as a `Progress`."""
 
     def __init__(self) -> None:
+        from rich import progress
+        from rich.console import Console
+
         console = Console(stderr=True)
         columns = (progress.BarColumn(), progress.MofNCompleteColumn(), progress.TimeRemainingColumn())
         label = progress.TextColumn("{task.description}", markup=False)
@@ -102,6 +110,8 @@ class ProgressBars:
 
     def say(self, text: str) -> None:
         """Write a line above the bars."""
+        from rich.text import Text
+
         self._display.console.print(Text(text), soft_wrap=True)
 
     def training(self, report: Report, quiet: bool = False) -> None:
