@@ -89,7 +89,7 @@ class MatrixView(_Tally):
         painter.drawImage(area, QImage(pixels.data, 4 * columns, 4 * rows, 12 * columns, QImage.Format.Format_RGB888))
 
         painter.setPen(theme.colour("muted"))
-        every = int(np.ceil(0.7 * line / first.height()))
+        every = int(np.ceil(0.8 * line / first.height()))
         for row, name in list(enumerate(self._row_names(chart)))[::every]:
             box = QRectF(4, self.cell(row, 0).top(), area.left() - 8, first.height())
             paint_fitted(painter, box, name, _ALIGN.AlignRight)

@@ -73,7 +73,7 @@ class TrainingPanel(QWidget):
         layout.addLayout(row(self.start, self.stop, self.resume, self.follow_other))
         layout.addWidget(self.progress, 1)
         layout.addWidget(self.follow)
-        layout.addLayout(row(label("The same run from a shell"), None, copy))
+        layout.addLayout(row(label("The command for Start"), None, copy))
         layout.addWidget(self.command)
         scroller.setMinimumWidth(page.minimumSizeHint().width() + scroller.verticalScrollBar().sizeHint().width())
 

@@ -48,4 +48,4 @@ def other_classes_note(card: Card | None, classes: Sequence[str], clip: Clip) ->
         return ""
     whose = f"those of {card.training.title}" if card else "not named as this data's are"
     advice = "For NTU's, open HPGNet" if clip.dataset.key == NTU.key else "For this data's, train a model"
-    return f"No scores: its classes are {whose}. {advice} or import a classifier; see classifiers.md."
+    return f"No scores: the model's classes are {whose}. {advice} or import a classifier; see classifiers.md."
