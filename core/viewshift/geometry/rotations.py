@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 UP = np.array([0.0, 1.0, 0.0])
+_MOST_ALPHA = np.radians(135)
 
 
 def from_angles(angles: np.ndarray) -> np.ndarray:
@@ -27,6 +28,20 @@ def to_angles(rotation: np.ndarray) -> np.ndarray:
     beta = np.arctan2(-rest[..., 0, 2], rest[..., 2, 2])
     gamma = np.arctan2(-rest[..., 1, 0], rest[..., 1, 1])
     return np.stack([alpha, beta, gamma], -1)
+
+
+def to_angle_curves(rotations: np.ndarray) -> np.ndarray:
+    """Find the radians (T, 3) of a series of rotations (T, 3, 3), as curves that do not jump needlessly.
+
+    (α + 180°, 180° - β, γ + 180°) is the same rotation. `to_angles` switches between the two whenever α passes ±90°,
+    about which it can hover when β is near ±90°. Here α may go a little further before it switches.
+    """
+    angles = to_angles(rotations)
+    others = angles * [1, -1, 1] + np.pi
+    for frame in np.flatnonzero(np.abs(angles[1:, 0]) > np.pi - _MOST_ALPHA) + 1:
+        if np.cos(angles[frame, 0] - angles[frame - 1, 0]) < 0:
+            angles[frame] = (others[frame] + np.pi) % (2 * np.pi) - np.pi
+    return np.unwrap(angles, axis=0)
 
 
 def yaw(degrees: float) -> np.ndarray:

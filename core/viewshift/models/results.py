@@ -10,7 +10,7 @@ import numpy as np
 from viewshift.clip import Skeleton
 from viewshift.files import write_whole
 from viewshift.geometry import schemes
-from viewshift.geometry.rotations import apply_per_frame, to_angles
+from viewshift.geometry.rotations import apply_per_frame, to_angle_curves
 
 VERSION = 2  # 2 added `layout`, `rendered_views`, and results that have scores alone
 
@@ -61,7 +61,7 @@ class ViewAdaptation(_StorableResult):
     @property
     def angles(self) -> np.ndarray:
         """(T, 3) radians: α, β and γ, free of jumps by a whole turn."""
-        return np.unwrap(to_angles(self.rotation), axis=0)
+        return to_angle_curves(self.rotation)
 
 
 @dataclass(frozen=True, eq=False)

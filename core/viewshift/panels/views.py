@@ -29,7 +29,7 @@ SCORES = (
 )
 ANGLES = (
     "Degrees by which the new viewpoint is turned from the real camera: α tips it down, β takes it round the person, "
-    "and γ rolls it."
+    "and γ rolls it. Where β is near ±90°, α and γ turn about nearly one axis, so both can be large and cancel."
 )
 _PLACE = "Centimetres from the main actor's first body centre to the new viewpoint: x right, y up, z away."
 

@@ -10,7 +10,15 @@ from viewshift.geometry import schemes, smoothing
 from viewshift.geometry.cameras import Box, ColourMap, Intrinsics, on_circle
 from viewshift.geometry.floor import level
 from viewshift.geometry.layouts import LAYOUTS, NTU25, convert
-from viewshift.geometry.rotations import Rigid, angle_of, apply_per_frame, from_angles, rigid_fit, to_angles
+from viewshift.geometry.rotations import (
+    Rigid,
+    angle_of,
+    apply_per_frame,
+    from_angles,
+    rigid_fit,
+    to_angle_curves,
+    to_angles,
+)
 
 triples = st.tuples(*[st.floats(-3, 3)] * 3).map(np.array)
 rigids = st.builds(lambda angles, origin: Rigid(from_angles(angles), origin), triples, triples)
@@ -110,3 +118,15 @@ def test_curves_are_those_of_scipy(seed):
     np.testing.assert_allclose(
         smoothing.blurred(keys, 2.5), gaussian_filter1d(keys, 2.5, 0, mode="nearest"), atol=1e-12
     )
+
+
+def test_angle_curves_do_not_jump_while_alpha_hovers_about_a_right_angle():
+    angles = np.radians([[alpha, -75, 80] for alpha in (-70, -88, -95, -110, -92, -85, -93, -60)])
+    assert np.allclose(to_angle_curves(from_angles(angles)), angles)
+
+
+def test_angle_curves_of_a_whole_turn_keep_the_heading_in_beta():
+    rotations = np.array([from_angles([0, beta, 0]) @ from_angles([0.2, 0, 0]) for beta in np.radians(range(361))])
+    curves = to_angle_curves(rotations)
+    assert np.allclose(from_angles(curves), rotations)
+    assert np.degrees(curves[[0, 180, 360], 1]) == pytest.approx([0, 180, 360])

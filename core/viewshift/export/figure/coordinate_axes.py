@@ -8,7 +8,6 @@ import numpy as np
 from viewshift.drawing.orbit_camera import OrbitCamera
 from viewshift.export.figure.annotations import Annotations, Name, Stroke
 from viewshift.export.figure.rooms import FAR
-from viewshift.geometry.rotations import to_angles
 from viewshift.panels.contents import Frustum
 from viewshift.panels.views import AdaptedTake, learned_camera, room_of
 
@@ -44,7 +43,7 @@ class CoordinateSystems:
         axes = room.rotation.T
         offset = result.translation[frame]
         place = camera.position[frame]
-        degrees = np.degrees(to_angles(result.rotation[frame]))
+        degrees = np.degrees(result.angles[frame])
         return CoordinateSystems(place - offset @ axes, axes, place, camera.rotation[frame], degrees, offset)
 
     def camera(self) -> Frustum:
