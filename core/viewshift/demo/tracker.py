@@ -38,7 +38,7 @@ def tracked(joints: np.ndarray, rng: np.random.Generator) -> np.ndarray:
     Each bone has faults of its own, and carries them to the joints beyond it. So a limb stays in one piece.
     """
     parts = [NTU25.joints[child].removeprefix("left ").removeprefix("right ") for _, child in NTU25.bones]
-    errors = _errors([_FAULTS[part] for part in parts], *joints.shape[:2], rng)
+    errors = _errors([_FAULTS[part] for part in parts], joints.shape[0], joints.shape[1], rng)
     result = joints.astype(float)
     for (parent, child), part, error in zip(NTU25.bones, parts, errors, strict=True):
         bone = joints[:, :, child] - joints[:, :, parent]
