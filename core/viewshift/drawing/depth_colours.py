@@ -2,7 +2,7 @@
 
 import numpy as np
 
-_NEAR_TO_FAR = np.array([(186, 176, 160), (134, 132, 136), (96, 102, 122), (66, 72, 104)])
+_NEAR_TO_FAR = np.array([(226, 216, 200), (186, 182, 180), (116, 117, 124), (66, 68, 80)])
 
 
 def depth_colours(shares: np.ndarray) -> np.ndarray:
