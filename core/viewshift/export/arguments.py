@@ -12,7 +12,6 @@ from viewshift.errors import FileWarning, UserError
 from viewshift.export.shared_settings import SharedSettings
 from viewshift.files import refuse_existing, refuse_inside
 from viewshift.models.external import open_data
-from viewshift.models.references import ModelReference, as_reference, describe
 from viewshift.panels.camera_pictures import can_show
 
 Place = str | PathLike[str]
@@ -53,17 +52,3 @@ def guard_output(path: Path, catalogue: Catalogue, overwrite: bool) -> None:
     """Refuse to write into a data folder, or over a file unless `overwrite` allows it."""
     refuse_inside(path, catalogue.paths)
     refuse_existing(path, overwrite)
-
-
-def models_by_kind(models: Sequence[Any], clip: Clip) -> dict[str, ModelReference]:
-    """Sort models by their kind, view or flow. Two of one kind are refused."""
-    references: dict[str, ModelReference] = {}
-    for reference in (as_reference(model, clip) for model in models):
-        kind = describe(reference).category
-        if kind in references:
-            raise UserError(
-                f"model: {describe(references[kind]).name} and {describe(reference).name} are both {kind} models; "
-                "give one of them"
-            )
-        references[kind] = reference
-    return references

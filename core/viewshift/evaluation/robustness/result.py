@@ -54,7 +54,6 @@ class ClassLoss:
     clips: np.ndarray  # places in the result
     lost: float  # the share of them that are misses, as the mean over the amounts
     breaks_at: Condition | None  # the mildest that loses half of them or more; of the limbs, the worst
-    worst: Condition  # the one that loses most
 
 
 @dataclass(frozen=True, eq=False)
@@ -135,7 +134,7 @@ class Robustness:
             lost = dict(zip(conditions, misses[clips].mean(0).tolist(), strict=True))
             worst_first = sorted(conditions, key=lambda one: (-lost[one], _severity(one)))
             breaks_at = min((one for one in worst_first if lost[one] >= 0.5), key=_severity, default=None)
-            losses.append(ClassLoss(self.classes[index], clips, float(misses[clips].mean()), breaks_at, worst_first[0]))
+            losses.append(ClassLoss(self.classes[index], clips, float(misses[clips].mean()), breaks_at))
         return sorted(losses, key=lambda one: (len(one.clips) < FEW_CLIPS, _severity(one.breaks_at), -one.lost))
 
     def _expected(self, model: ModelAnswers) -> np.ndarray:
