@@ -11,7 +11,7 @@ import numpy as np
 from viewshift.errors import BadFile, Unfit, UserError
 from viewshift.geometry.anatomy import has_confidence_for_depth
 from viewshift.geometry.cameras import ColourMap, Intrinsics
-from viewshift.geometry.layouts import Layout
+from viewshift.geometry.layout_record import Layout
 from viewshift.geometry.shape_fingerprint import nearby_shape_hashes, shape_hash
 
 if TYPE_CHECKING:

@@ -11,7 +11,8 @@ import numpy as np
 from viewshift.classifiers.card import BONE_STARTS, ClassifierCard, Convention
 from viewshift.clip import Skeleton
 from viewshift.data.formats.ntu import NTU
-from viewshift.geometry.layouts import Layout, convert, layout_named
+from viewshift.geometry.layout_record import Layout
+from viewshift.geometry.layouts import convert, layout_named
 
 Inputs = tuple[np.ndarray, ...]
 

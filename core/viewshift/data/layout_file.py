@@ -8,7 +8,8 @@ from pathlib import Path
 
 from viewshift.data.io.text import read_text
 from viewshift.errors import BadFile, UserError
-from viewshift.geometry.layouts import NO_PARENT, Layout
+from viewshift.geometry.layout_record import Layout
+from viewshift.geometry.layout_trees import NO_PARENT
 from viewshift.geometry.own_layouts import layout_from_names
 
 _NAME_HEADINGS = ("joints", "joint", "names", "name", "joint_names", "joint_name", "keypoints")

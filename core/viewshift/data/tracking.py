@@ -11,7 +11,7 @@ import numpy as np
 from viewshift.clip import Skeleton
 from viewshift.data.limits import MAX_BODY_IDS
 from viewshift.errors import BadFile
-from viewshift.geometry.layouts import Layout
+from viewshift.geometry.layout_record import Layout
 from viewshift.geometry.lost_joints import repaired
 from viewshift.geometry.rotations import angle_of, rigid_fit
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from viewshift.drawing.orbit_camera import OrbitCamera
 from viewshift.drawing.palette import HEAT, Colour, Palette, faded, heat_steps
-from viewshift.geometry.layouts import Layout
+from viewshift.geometry.layout_record import Layout
 from viewshift.panels.contents import Bodies, Cloud, Frustum, Scene3D
 
 NEAR = 0.15  # metres; what is closer to the camera is left out

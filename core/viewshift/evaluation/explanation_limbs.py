@@ -3,7 +3,7 @@
 from functools import cache
 from typing import NamedTuple
 
-from viewshift.geometry.layouts import Layout
+from viewshift.geometry.layout_record import Layout
 
 _NAMES = ("trunk", "left arm", "right arm", "left leg", "right leg")
 

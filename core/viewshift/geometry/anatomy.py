@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from viewshift.geometry.layouts import Layout
+from viewshift.geometry.layout_record import Layout
 
 _REAL_MISFIT = 0.3  # the worst of 3,800 real clips has 0.26
 _TANGLE_MISFIT = 0.4

@@ -6,7 +6,8 @@ Each function takes bodies (N, J, 3) of one person, in any unit and turned in an
 import numpy as np
 
 from viewshift.geometry.anatomy import bone_lengths
-from viewshift.geometry.layouts import NTU25, Layout, convert
+from viewshift.geometry.layout_record import Layout
+from viewshift.geometry.layouts import NTU25, convert
 
 _SAMPLE = 32  # frames
 _STATURE = 1.32  # times the length of the trunk, a thigh and a shank

@@ -7,7 +7,8 @@ import numpy as np
 from viewshift.errors import UserError
 from viewshift.geometry import array_axes
 from viewshift.geometry.body_cues import sample_bodies, stature
-from viewshift.geometry.layouts import Layout, layout_named
+from viewshift.geometry.layout_record import Layout
+from viewshift.geometry.layouts import layout_named
 
 # For each axis that may point up, where viewshift's x, y and z come from in a right-handed file. A camera's z still
 # points away from it afterwards. A left-handed file has x reversed as well.

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from viewshift.geometry.layouts import Layout
+from viewshift.geometry.layout_record import Layout
 from viewshift.geometry.rotations import UP, Rigid, frame_from, unit
 
 ANKLE_HEIGHT = 0.08

@@ -3,135 +3,14 @@
 To add a layout, give its joints and bones to `layout_of`, or write a whole `Layout` record, and list it in `LAYOUTS`.
 """
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
-from functools import cache, lru_cache
-from typing import Any, TypeVar
+from functools import cache
 
 import numpy as np
 
 from viewshift.errors import UserError
-from viewshift.geometry import joint_maps
-from viewshift.geometry.joint_maps import SIDES, JointMap
-
-MAX_JOINTS = 256
-NO_PARENT = -1
-_OWN = "own"
-_DETAILS = ("hand", "finger", "thumb", "index", "pinky", "nose", "eye", " ear", "mouth", "head top")
-_NEEDED_PARTS = ("shoulder", "elbow", "wrist", "hip", "knee", "ankle")
-
-Array = TypeVar("Array", bound=Any)  # of NumPy or of torch
-
-
-@dataclass(frozen=True)
-class Layout:
-    """Everything that is known of one way to list a body's joints. Joints are referred to by their place in `joints`.
-
-    Paired joints are found by name, as "left knee" and "right knee". A layout needs the pairs shoulder, elbow, hand,
-    hip, knee, ankle and foot, or a stand-in for each that it lacks.
-
-    Attributes:
-        name: What files, cards and results store.
-        joints: The names of the joints, in the order that files have them.
-        bones: Each bone as (parent, child), parents first. A joint's first bone is the one that it hangs by.
-        centre: The body centre of Zhang et al., which a sequence is centred on. See `midpoint`.
-        neck: The top of the trunk. See `midpoint`.
-        head: The head, or the joint nearest to its middle.
-        spine_base: The joints whose mean is the lower end of the spine.
-        spine_top: The joint that gives the spine's direction, as seen from its base.
-        stand_ins: For each pair that the layout lacks, the pair that plays its part, as {"ankle": "foot"}.
-        to_ntu: How to make NTU's joints from these. One that is not listed is the joint of the same name.
-        from_ntu: How to make these joints from NTU's, likewise.
-        usual_lengths: Centimetres for each of `bones`, by which joints in a wrong order are noticed. May be empty.
-        other_orders: For data sets that list the same joints in another order, the place of each joint in theirs.
-    """
-
-    name: str
-    joints: tuple[str, ...]
-    bones: tuple[tuple[int, int], ...]
-    centre: int
-    neck: int
-    head: int
-    spine_base: tuple[int, ...]
-    spine_top: int
-    stand_ins: Mapping[str, str] = field(default_factory=dict, hash=False, repr=False)
-    to_ntu: JointMap = field(default_factory=dict, hash=False, repr=False)
-    from_ntu: JointMap = field(default_factory=dict, hash=False, repr=False)
-    usual_lengths: tuple[float, ...] = field(default=(), repr=False)
-    other_orders: Mapping[str, tuple[int, ...]] = field(default_factory=dict, hash=False, repr=False)
-
-    @property
-    def title(self) -> str:
-        """The name to show. A user's own layout has a short one, as its `name` spells out all its joints."""
-        return f"{_OWN}{len(self.joints)}" if self.name.startswith(f"{_OWN}:") else self.name
-
-    def pair(self, part: str) -> list[int]:
-        """Find the left and the right joint of a part of the body, such as "knee", or those that stand in for it."""
-        part = self.stand_ins.get(part, part)
-        return [self.joints.index(f"{side} {part}") for side in ("left", "right")]
-
-    def midpoint(self, joints: Array, joint: int) -> Array:
-        """Give the place (..., 3) among joints (..., J, 3) of one that belongs in the middle of the body.
-
-        A layout without a spine has the left hip for its `centre`, and the left shoulder for its `neck`. The place is
-        then half way to the right one.
-        """
-        if self.side(joint) == "middle":
-            return joints[..., joint, :]
-        return (joints[..., joint, :] + joints[..., self.mirror[joint], :]) / 2
-
-    def side(self, joint: int) -> str:
-        """Tell which side of the body a joint is on: "left", "right" or "middle"."""
-        word = self.joints[joint].split()[0]
-        return word if word in ("left", "right") else "middle"
-
-    def is_detail(self, joint: int) -> bool:
-        """Whether a joint is beyond a wrist, or on the face or the crown, where many lie close together."""
-        name = self.joints[joint]
-        if name.endswith("hand"):
-            return "left wrist" in self.joints
-        return any(word in name for word in _DETAILS)
-
-    @property
-    def mirror(self) -> list[int]:
-        """For each joint, its partner on the other side."""
-        other = {"left": "right", "right": "left"}
-        names = (name.partition(" ") for name in self.joints)
-        return [self.joints.index(other.get(first, first) + space + rest) for first, space, rest in names]
-
-    @property
-    def shoulders(self) -> list[int]:
-        return self.pair("shoulder")
-
-    @property
-    def hands(self) -> list[int]:
-        return self.pair("hand")
-
-    @property
-    def hips(self) -> list[int]:
-        return self.pair("hip")
-
-    @property
-    def ankles(self) -> list[int]:
-        return self.pair("ankle")
-
-
-def sides(*parts: str) -> tuple[str, ...]:
-    """Name the left joint of each part, and then the right joint of each."""
-    return tuple(f"{side} {part}" for side in ("left", "right") for part in parts)
-
-
-def chains(*paths: tuple[int, ...]) -> tuple[tuple[int, int], ...]:
-    """List the bones along paths of joints, each of which runs from the trunk outwards."""
-    return tuple((path[i], path[i + 1]) for path in paths for i in range(len(path) - 1))
-
-
-def on_both_sides(part: str, weights: Mapping[str, float]) -> JointMap:
-    """Make the left and the right joint of a part by the same weights. In a joint's name, `{}` stands for the side."""
-    return {
-        f"{side} {part}": {name.format(side): weight for name, weight in weights.items()} for side in ("left", "right")
-    }
-
+from viewshift.geometry.joint_maps import JointMap
+from viewshift.geometry.layout_record import OWN_PREFIX, Layout, chains, layout_of, on_both_sides, pairs, sides
+from viewshift.geometry.layout_trees import own_layout_named
 
 _KINECT_JOINTS = (
     *("spine base", "mid spine", "neck", "head"),
@@ -215,37 +94,6 @@ OPENNI15 = Layout(
 )
 
 
-def layout_of(
-    name: str, joints: Sequence[str], bones: Sequence[tuple[int, int]], usual_lengths: tuple[float, ...] = ()
-) -> Layout:
-    """Make a layout whose roles and maps all follow from its joints' names, which are those that `joint_maps` knows."""
-
-    def first_of(*names: str) -> int:
-        return next(joints.index(name) for name in names if name in joints)
-
-    alike = {"hand": "wrist", "foot": "ankle"}
-    neck = first_of("neck", "left shoulder")
-    return Layout(
-        name=name,
-        joints=tuple(joints),
-        bones=tuple(bones),
-        centre=first_of("spine 2", "spine", "pelvis", "left hip"),
-        neck=neck,
-        head=first_of("head", "nose", "head top", "neck", "left shoulder"),
-        spine_base=(joints.index("left hip"), joints.index("right hip")),
-        spine_top=neck,
-        stand_ins={part: other for part, other in alike.items() if f"left {part}" not in joints},
-        to_ntu=joint_maps.to_ntu(joints),
-        from_ntu=joint_maps.from_ntu(joints, bones),
-        usual_lengths=usual_lengths,
-    )
-
-
-def _pairs(*parts: str) -> tuple[str, ...]:
-    """Name the left and then the right joint of each part in turn."""
-    return tuple(name for part in parts for name in sides(part))
-
-
 # The 17 joints of Human3.6M that VideoPose3D and MotionBERT give. They call the neck "thorax".
 H36M17 = layout_of(
     "h36m17",
@@ -260,7 +108,7 @@ H36M17 = layout_of(
 # COCO and MediaPipe have no spine. The trunk is a frame of four bones, and the head hangs on the shoulders by the ears.
 COCO17 = layout_of(
     "coco17",
-    ("nose", *_pairs("eye", "ear", "shoulder", "elbow", "wrist", "hip", "knee", "ankle")),
+    ("nose", *pairs("eye", "ear", "shoulder", "elbow", "wrist", "hip", "knee", "ankle")),
     chains((11, 12), (11, 5, 3, 1, 0), (12, 6, 4, 2, 0), (5, 6), (5, 7, 9), (6, 8, 10), (11, 13, 15), (12, 14, 16)),
     (20,) + 2 * (50, 22, 9, 5) + (33,) + 2 * (27, 24) + 2 * (41, 40),
 )
@@ -269,8 +117,8 @@ MEDIAPIPE33 = layout_of(
     "mediapipe33",
     (
         *("nose", *sides("inner eye", "eye", "outer eye")),
-        *_pairs("ear", "mouth", "shoulder", "elbow", "wrist", "pinky", "index", "thumb"),
-        *_pairs("hip", "knee", "ankle", "heel", "foot"),
+        *pairs("ear", "mouth", "shoulder", "elbow", "wrist", "pinky", "index", "thumb"),
+        *pairs("hip", "knee", "ankle", "heel", "foot"),
     ),
     chains(
         *((23, 24), (23, 11, 7, 3, 2, 1, 0), (24, 12, 8, 6, 5, 4, 0), (11, 12), (0, 9), (0, 10)),
@@ -298,7 +146,7 @@ AZURE32 = layout_of(
 
 _SMPL_JOINTS = (
     *("pelvis", *sides("hip"), "spine 1", *sides("knee"), "spine 2", *sides("ankle"), "spine 3", *sides("foot")),
-    *("neck", *sides("collar"), "head", *_pairs("shoulder", "elbow", "wrist")),
+    *("neck", *sides("collar"), "head", *pairs("shoulder", "elbow", "wrist")),
 )
 _SMPL_BONES = chains((0, 3, 6, 9, 12, 15), (9, 13, 16, 18, 20), (9, 14, 17, 19, 21), (0, 1, 4, 7, 10), (0, 2, 5, 8, 11))
 _SMPL_LENGTHS = (12, 14, 6, 21, 9) + 2 * (14, 11, 26, 26) + 2 * (11, 38, 41, 14)
@@ -318,68 +166,11 @@ def layout_named(name: str) -> Layout:
     Raises:
         UserError: If there is no such layout. The message lists those that there are.
     """
-    if name.startswith(f"{_OWN}:"):
-        return _own_layout_named(name)
+    if name.startswith(f"{OWN_PREFIX}:"):
+        return own_layout_named(name)
     if name.lower() not in LAYOUTS:
         raise UserError(f"unknown joint layout {name!r:.40}; the layouts are {', '.join(LAYOUTS)}")
     return LAYOUTS[name.lower()]
-
-
-def own_layout(joints: Sequence[str], parents: Sequence[int]) -> Layout:
-    """Make a user's layout, of joints that are named as `joint_names` names them.
-
-    Its name spells out its joints and their parents. So whatever stores that name, such as a checkpoint, opens in any
-    process and on any machine without the file that the layout came from.
-
-    Raises:
-        UserError: If a limb's joint is missing, or if the parents do not form a tree.
-    """
-    if len(parents) != len(joints):
-        raise UserError(f"there are {len(joints)} joints and {len(parents)} parents")
-    missing = [name for name in _pairs(*_NEEDED_PARTS) if name not in joints]
-    if missing:
-        raise UserError(
-            f"no joint is understood as the {', '.join(missing)}; "
-            "a layout needs both arms and both legs, under names such as LeftElbow, l_elbow or LeftForeArm"
-        )
-    name = f"{_OWN}:{','.join(joints)}:{','.join(map(str, parents))}"
-    bones = _bones_from(joints, parents)
-    if "neck" not in joints and "chest" not in joints:  # nothing else joins the shoulders
-        across = (joints.index("left shoulder"), joints.index("right shoulder"))
-        if parents[across[0]] != parents[across[1]] and not {across, across[::-1]} & set(bones):
-            bones.append(across)
-    return layout_of(name, joints, bones)
-
-
-def _bones_from(joints: Sequence[str], parents: Sequence[int]) -> list[tuple[int, int]]:
-    """List the bones, parents first."""
-    for name, parent in zip(joints, parents, strict=True):
-        if not NO_PARENT <= parent < len(joints):
-            raise UserError(f"the parent of {name} is joint {parent}, and the joints are 0 to {len(joints) - 1}")
-    reached = [joint for joint, parent in enumerate(parents) if parent == NO_PARENT]
-    for above in reached:
-        reached.extend(joint for joint, parent in enumerate(parents) if parent == above)
-    if len(reached) < len(joints):
-        stray = next(name for joint, name in enumerate(joints) if joint not in reached)
-        raise UserError(f"the parents of {stray} go round in a circle; count joints from 0, and give the root -1")
-    return [(parents[joint], joint) for joint in reached if parents[joint] != NO_PARENT]
-
-
-@lru_cache(maxsize=256)
-def _own_layout_named(name: str) -> Layout:
-    damaged = UserError(f"the joint layout {name!r:.40} is damaged")
-    try:
-        _, names, numbers = name.split(":")
-        parents = [int(number) for number in numbers.split(",")]
-    except ValueError:
-        raise damaged from None
-    joints = names.split(",")
-    if len(joints) > MAX_JOINTS or len(set(joints)) < len(joints) or not all(joint.strip() for joint in joints):
-        raise damaged
-    left, right = ({joint[len(side) :] for joint in joints if joint.split()[0] == side} for side in SIDES)
-    if left != right:
-        raise damaged
-    return own_layout(joints, parents)
 
 
 def layout_with_joint_count(count: int) -> Layout:

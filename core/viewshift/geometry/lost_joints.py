@@ -3,7 +3,7 @@
 import numpy as np
 
 from viewshift.geometry.anatomy import bone_lengths
-from viewshift.geometry.layouts import Layout
+from viewshift.geometry.layout_record import Layout
 
 _WITHIN_BODY = 0.5  # metres: every joint has another nearer than this
 _STRETCH = 1.5  # times the body's longest bone

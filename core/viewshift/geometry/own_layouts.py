@@ -5,7 +5,9 @@ from collections.abc import Sequence
 from viewshift.errors import UserError
 from viewshift.geometry.joint_maps import SIDES
 from viewshift.geometry.joint_names import understood
-from viewshift.geometry.layouts import LAYOUTS, MAX_JOINTS, NO_PARENT, Layout, own_layout
+from viewshift.geometry.layout_record import Layout
+from viewshift.geometry.layout_trees import MAX_JOINTS, NO_PARENT, own_layout
+from viewshift.geometry.layouts import LAYOUTS
 
 # Where a joint hangs if no parents are given: on the first of these that the layout has. `{}` is the joint's side.
 _USUAL_PARENTS = {

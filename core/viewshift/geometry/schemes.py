@@ -4,7 +4,7 @@ from typing import Literal, get_args
 
 import numpy as np
 
-from viewshift.geometry.layouts import Layout
+from viewshift.geometry.layout_record import Layout
 from viewshift.geometry.rotations import frame_from
 
 Scheme = Literal[

@@ -9,7 +9,7 @@ from itertools import product
 
 import numpy as np
 
-from viewshift.geometry.layouts import Layout
+from viewshift.geometry.layout_record import Layout
 
 _CELL = 2e-4  # metres
 _TOLERANCE = 1e-5  # metres: above float32's error, far below a sensor's jitter

@@ -9,7 +9,8 @@ import numpy as np
 from viewshift.geometry import array_axes, body_cues
 from viewshift.geometry.anatomy import has_confidence_for_depth
 from viewshift.geometry.conventions import BODY_UNIT, METRES_IN, OWN_ORDER, UP_AXES, Convention, Reading
-from viewshift.geometry.layouts import KINECT20, LAYOUTS, MEDIAPIPE33, OPENNI15, Layout, layout_named
+from viewshift.geometry.layout_record import Layout
+from viewshift.geometry.layouts import KINECT20, LAYOUTS, MEDIAPIPE33, OPENNI15, layout_named
 
 _FITS = 0.31  # the most misfit that a layout is taken with
 _FITS_IF_STATED = 0.45

@@ -9,7 +9,8 @@ import numpy as np
 from viewshift.clip import MAX_FRAMES, Clip
 from viewshift.errors import UserError
 from viewshift.geometry.conventions import Convention
-from viewshift.geometry.layouts import LAYOUTS, Layout, layout_named, layout_with_joint_count
+from viewshift.geometry.layout_record import Layout
+from viewshift.geometry.layouts import LAYOUTS, layout_named, layout_with_joint_count
 from viewshift.geometry.rotations import apply_per_frame, rigid_fit
 from viewshift.geometry.work_out import work_out
 from viewshift.models.results import ClassScores, FlowPrediction, Prediction, ViewAdaptation

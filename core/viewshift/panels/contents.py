@@ -10,7 +10,7 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from viewshift.geometry.layouts import Layout
+from viewshift.geometry.layout_record import Layout
 
 INFERRED = "Thin, faint joints are those that the tracker inferred and did not see."
 

@@ -8,18 +8,8 @@ import pytest
 import viewshift
 from makers import write_own
 from tiny import VA, sets
-from viewshift.geometry.layouts import (
-    KINECT20,
-    LAYOUTS,
-    NTU25,
-    Layout,
-    chains,
-    convert,
-    layout_named,
-    layout_with_joint_count,
-    on_both_sides,
-    sides,
-)
+from viewshift.geometry.layout_record import Layout, chains, on_both_sides, sides
+from viewshift.geometry.layouts import KINECT20, LAYOUTS, NTU25, convert, layout_named, layout_with_joint_count
 from viewshift.studio.mannequin import Mannequin
 
 # It has no spine, hands or feet, its legs come first, and it has as many joints as openni15.

@@ -16,7 +16,8 @@ from viewshift.errors import BadFile, UserError
 from viewshift.geometry.body_cues import stature
 from viewshift.geometry.conventions import Convention
 from viewshift.geometry.joint_names import KNOWN, understood
-from viewshift.geometry.layouts import NO_PARENT, Layout, own_layout
+from viewshift.geometry.layout_record import Layout
+from viewshift.geometry.layout_trees import NO_PARENT, own_layout
 
 _MOTION = re.compile(r"\bMOTION\s+Frames\s*:\s*(\d{1,12})\s+Frame\s+Time\s*:[ \t]*(\S+)", re.IGNORECASE)
 # One statement of the hierarchy. A name runs to the end of its line, or to a brace.

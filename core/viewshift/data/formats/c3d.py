@@ -15,7 +15,7 @@ from viewshift.data.limits import check_bodies, check_frames
 from viewshift.errors import BadFile, UserError
 from viewshift.geometry.conventions import METRES_IN, Convention
 from viewshift.geometry.joint_names import KNOWN, understood
-from viewshift.geometry.layouts import Layout
+from viewshift.geometry.layout_record import Layout
 from viewshift.geometry.own_layouts import layout_from_names
 
 _Points = dict[str, np.ndarray]  # for each name, (T, 3) places that are NaN where the point was not seen

@@ -27,7 +27,8 @@ from viewshift.data.worked_out import USUAL_FPS, Group, WorkedOut, if_upright, s
 from viewshift.errors import BadFile, UserError
 from viewshift.geometry import body_cues
 from viewshift.geometry.conventions import Convention
-from viewshift.geometry.layouts import KINECT20, LAYOUTS, NTU25, OPENNI15, Layout, layout_named
+from viewshift.geometry.layout_record import Layout
+from viewshift.geometry.layouts import KINECT20, LAYOUTS, NTU25, OPENNI15, layout_named
 
 KEY = "own"
 VERSION = 2  # version 1 had only three layouts, in metres with y up

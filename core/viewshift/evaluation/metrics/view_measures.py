@@ -7,7 +7,7 @@ from itertools import combinations
 import numpy as np
 
 from viewshift.clip import Clip
-from viewshift.geometry.layouts import Layout
+from viewshift.geometry.layout_record import Layout
 from viewshift.geometry.rotations import angle_of, rigid_fit, unit, yaw
 from viewshift.models.model_input import ModelInput
 from viewshift.models.protocols import Adapts

@@ -10,7 +10,7 @@ import numpy as np
 from viewshift.clip import Skeleton
 from viewshift.evaluation.explanation_limbs import limbs
 from viewshift.geometry.floor import level
-from viewshift.geometry.layouts import Layout
+from viewshift.geometry.layout_record import Layout
 from viewshift.geometry.rotations import Rigid, from_angles, yaw
 from viewshift.models.model_input import with_joints
 

@@ -4,7 +4,8 @@ from functools import cache
 
 import numpy as np
 
-from viewshift.geometry.layouts import Layout, layout_named
+from viewshift.geometry.layout_record import Layout
+from viewshift.geometry.layouts import layout_named
 from viewshift.geometry.rotations import from_angles
 from viewshift.models.va_lstm.sequences import SkeletonBatch, at_times, mirrored, swapped
 from viewshift.models.va_lstm.settings import VaSettings

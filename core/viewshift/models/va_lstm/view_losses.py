@@ -4,7 +4,7 @@ import torch
 from torch import Tensor
 from torch.nn.functional import normalize, pad
 
-from viewshift.geometry.layouts import Layout
+from viewshift.geometry.layout_record import Layout
 from viewshift.models.va_lstm.network import rotation_from, transform
 from viewshift.models.va_lstm.settings import VaSettings
 
