@@ -1,6 +1,8 @@
 """A body of capsules, posed by a skeleton of any layout."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -63,17 +65,43 @@ CAPSULE_MATERIALS = np.array([worn for *_, worn in _PARTS])  # (K,) SKIN, SHIRT,
 PART_JOINTS = 21  # NTU's first joints name the body's parts; its hand tips and thumbs belong to the hands
 
 
-def _end_shares() -> np.ndarray:
-    """Give the (K, 2, 21) shares that the joints have in the two ends of each capsule. They add up to 1."""
-    weights = _ENDS.copy()
-    for side in ("left", "right"):
-        hand, tip = (NTU25.joints.index(f"{side} {part}") for part in ("hand", "hand tip"))
-        weights[..., hand] += weights[..., tip]
-    shares = weights[..., :PART_JOINTS].clip(0)
-    return shares / shares.sum(-1, keepdims=True)
+@dataclass(frozen=True, eq=False)
+class Prop:
+    """A capsule that is no part of a body. Each end is a weighted sum of one person's joints, plus an offset.
+
+    A thing that is worn or held has weights that add up to 1. Furniture has none, so its offsets are its place.
+    """
+
+    offsets: np.ndarray  # (2, 3) metres
+    radius: float
+    weights: np.ndarray = field(default_factory=lambda: np.zeros((2, 25)))
+    person: int = 0
 
 
-END_SHARES = _end_shares()
+class Props(NamedTuple):
+    """The fields of M props, as arrays."""
+
+    offsets: np.ndarray  # (M, 2, 3)
+    radii: np.ndarray  # (M,)
+    weights: np.ndarray  # (M, 2, 25)
+    people: np.ndarray  # (M,)
+
+    @staticmethod
+    def of(props: Sequence[Prop]) -> "Props":
+        return Props(
+            np.array([prop.offsets for prop in props], np.float32).reshape(-1, 2, 3),
+            np.array([prop.radius for prop in props], np.float32),
+            np.array([prop.weights for prop in props], np.float32).reshape(-1, 2, 25),
+            np.array([prop.person for prop in props], int),
+        )
+
+    def seen_from(self, pose: Rigid) -> "Props":
+        """An offset from a joint only turns, and one from the room's origin moves too."""
+        unattached = 1 - self.weights.sum(-1, keepdims=True)
+        return self._replace(offsets=self.offsets @ pose.rotation.T + unattached * pose(np.zeros(3)))
+
+
+NO_PROPS = Props.of([])
 
 
 @dataclass(frozen=True, eq=False)
@@ -83,6 +111,7 @@ class Mannequin:
     joints: np.ndarray  # (T, P, 25, 3) metres
     present: np.ndarray  # (T, P)
     girth: np.ndarray | float = 1.0  # factor on the radius of all capsules, or (K,) of each of a person's
+    props: Props = NO_PROPS
 
     @staticmethod
     def of(skeleton: Skeleton) -> "Mannequin":
@@ -95,7 +124,7 @@ class Mannequin:
         return len(self.joints)
 
     def seen_from(self, pose: Rigid) -> "Mannequin":
-        return replace(self, joints=pose(self.joints))
+        return replace(self, joints=pose(self.joints), props=self.props.seen_from(pose))
 
     def at(self, times: np.ndarray) -> "Mannequin":
         """The poses at these times, in frames, which may fall between frames."""
@@ -104,7 +133,7 @@ class Mannequin:
         after = np.ceil(times).astype(int)
         share = (times - before).astype(np.float32)[:, None, None, None]
         joints = self.joints[before] + share * (self.joints[after] - self.joints[before])
-        return Mannequin(joints, self.present[before] & self.present[after], self.girth)
+        return replace(self, joints=joints, present=self.present[before] & self.present[after])
 
     def mirrored(self) -> "Mannequin":
         return replace(self, joints=self.joints[:, :, NTU25.mirror] * np.array([-1, 1, 1], np.float32))
@@ -115,15 +144,32 @@ class Mannequin:
         return self.joints[self.present]
 
     def capsules(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """Ends (T, K, 2, 3), radii (K,) and visibility (T, K) of the K capsules of all people."""
-        ends = (_ENDS.reshape(-1, 25) @ self.joints).reshape(len(self), -1, 2, 3)
-        radii = np.tile(_RADII * self.girth, self.present.shape[1]).astype(np.float32)
-        return ends, radii, self.present.repeat(len(_PARTS), axis=1)
+        """Ends (T, K, 2, 3), radii (K,) and visibility (T, K) of the K capsules of all people, and then the props."""
+        props = self.props
+        of_bodies = (_ENDS.reshape(-1, 25) @ self.joints).reshape(len(self), -1, 2, 3)
+        of_props = props.weights @ self.joints[:, props.people] + props.offsets
+        radii = np.concatenate([np.tile(_RADII * self.girth, self.present.shape[1]), props.radii], dtype=np.float32)
+        visible = self.present[:, self.owners()]
+        visible[:, of_bodies.shape[1] :] |= ~props.weights.any((1, 2))
+        return np.concatenate([of_bodies, of_props], 1, dtype=of_bodies.dtype), radii, visible
+
+    def owners(self) -> np.ndarray:
+        """(K,): the person that each capsule belongs to. Furniture counts as the first one's."""
+        return np.concatenate([np.arange(self.present.shape[1]).repeat(len(_PARTS)), self.props.people])
+
+    def end_shares(self) -> np.ndarray:
+        """(K, 2, 21): the joints' shares in the two ends of each capsule. They add up to 1, and for furniture to 0."""
+        weights = np.concatenate([*[_ENDS] * self.present.shape[1], self.props.weights])
+        for side in ("left", "right"):
+            hand, tip = (NTU25.joints.index(f"{side} {part}") for part in ("hand", "hand tip"))
+            weights[..., hand] += weights[..., tip]
+        shares = weights[..., :PART_JOINTS].clip(0)
+        return shares / np.maximum(shares.sum(-1, keepdims=True), 1e-6)
 
     def wears(self) -> np.ndarray:
-        """(K,): skin, shirt, trousers or shoes, from 0."""
-        return np.tile(CAPSULE_MATERIALS, self.present.shape[1])
+        """(K,): SKIN, SHIRT, TROUSERS or SHOES. Props are of the trousers' cloth."""
+        return np.append(np.tile(CAPSULE_MATERIALS, self.present.shape[1]), np.full(len(self.props.radii), TROUSERS))
 
     def colours(self) -> np.ndarray:
         """(K, 3) RGB, 0 to 255."""
-        return _OUTFITS[: self.present.shape[1], CAPSULE_MATERIALS].reshape(-1, 3)
+        return _OUTFITS[self.owners(), self.wears()]

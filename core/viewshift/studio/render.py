@@ -1,7 +1,7 @@
 """Ray casting of the mannequin. Each pixel belongs to a known capsule, so its motion is known exactly."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 
 import numpy as np
@@ -34,12 +34,16 @@ class Surface:
         out[self.pixel] = values
         return out.reshape(*self.shape, *values.shape[1:])
 
+    def only(self, kept: np.ndarray | slice) -> "Surface":
+        """Keep some of the N pixels."""
+        arrays = self.pixel, self.capsule, self.along, self.offset, self.z
+        return Surface(self.shape, *(array[kept] for array in arrays))
+
     def first_frames(self, frames: int) -> "Surface":
         """Keep the pixels of the first frames. Pixels are stored frame by frame."""
         _, height, width = self.shape
         kept = slice(np.count_nonzero(self.pixel < frames * height * width))
-        arrays = self.pixel, self.capsule, self.along, self.offset, self.z
-        return Surface((frames, height, width), *(array[kept] for array in arrays))
+        return replace(self.only(kept), shape=(frames, height, width))
 
     def patch_means(self, values: np.ndarray, cells: int) -> np.ndarray:
         """Average (N, C) values over square patches, the background counted as zero: (T, cells, cells, C)."""

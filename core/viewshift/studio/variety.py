@@ -5,9 +5,10 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from viewshift.geometry.layouts import NTU25
-from viewshift.geometry.rotations import UP, from_angles, unit, yaw
+from viewshift.geometry.rotations import UP, Rigid, from_angles, unit, yaw
 from viewshift.geometry.smoothing import blurred
 from viewshift.studio.mannequin import CAPSULE_MATERIALS, SMOOTHING, Mannequin
+from viewshift.studio.walking import walk
 
 _PARENTS, _CHILDREN = np.array(NTU25.bones).T
 _MIRROR = np.minimum(np.arange(25), NTU25.mirror)
@@ -20,7 +21,9 @@ _LEGS = [[NTU25.joints.index(f"{side} {part}") for part in ("knee", "ankle", "fo
 _LIMBS = [*_ARMS, *_LEGS]
 _HEAD = [NTU25.joints.index(part) for part in ("neck", "head")]
 _UPPER_BODY = [*range(1, 12), *range(20, 25)]
-_AROUND = 40  # frames on each side of a window, at most, which widen the crop as the rest of a clip does
+_AROUND = (
+    40  # frames on each side of a window, at most, which widen the crop as the rest of a clip does. A walk has more
+)
 
 
 def _tremble() -> np.ndarray:
@@ -52,21 +55,34 @@ class Variety:
     mirror: bool = False
     gestures: float = 0  # the chance that the body all but stops, and limbs move by themselves
     jitter: float = 0  # the chance of a body tracker's faults
-    pairs: float = 0  # the chance that a second person joins someone who is alone
+    pairs: float = 0  # the chance that a second person joins someone who is alone; twice that for a walk
+    walks: float = 0  # the chance that a made-up walk takes the place of the motion
+    sensor_noise: float = 0  # the chance that it looks like a recording, and not like a mannequin
+    props: float = 0  # the chance that such a recording has furniture, and things that are worn or held
 
 
 def varied(
     mannequin: Mannequin, partner: Mannequin, span: int, variety: Variety, rng: np.random.Generator
 ) -> tuple[Mannequin, int]:
     """Make a new motion from a recorded one, and give the frame at which a window of `span` frames starts in it."""
-    start = int(rng.integers(_AROUND + 1))
-    frames = np.arange(-start, span + 1 + rng.integers(_AROUND + 1))
-    motion = _performed(mannequin, frames, span, variety, rng)
-    if motion.present.shape[1] == 1 and rng.random() < variety.pairs:
-        motion = together(motion, _performed(partner, frames, span, variety, rng), rng)
-    if rng.random() < variety.jitter:
-        motion = jittered(motion, rng)
+    walks = rng.random() < variety.walks
+    start, after = (rng.integers(_AROUND + 1, size=2) + (_AROUND // 2 if walks else 0)).tolist()
+    frames = np.arange(-start, span + 1 + after)
+    motion = _walking(mannequin, frames, rng) if walks else _performed(mannequin, frames, span, variety, rng)
+    if motion.present.shape[1] == 1 and rng.random() < variety.pairs * (2 if walks else 1):
+        both_walk = walks and rng.random() < 0.7
+        other = _walking(partner, frames, rng) if both_walk else _performed(partner, frames, span, variety, rng)
+        motion = together(motion, other, rng)
+    elif walks:
+        motion = motion.seen_from(Rigid(yaw(rng.uniform(-120, 120)), np.zeros(3)))
     return motion, start
+
+
+def _walking(mannequin: Mannequin, frames: np.ndarray, rng: np.random.Generator) -> Mannequin:
+    """Send someone like the main actor on a walk, with the trunk that the actor has when most upright."""
+    poses = mannequin.joints[mannequin.present[:, 0], 0]
+    upright = poses[(poses[:, NTU25.neck, 1] - poses[:, 0, 1]).argmax()]
+    return rebuilt(Mannequin(walk(upright, frames, rng)[:, None], np.ones((len(frames), 1), bool)), rng)
 
 
 def _performed(
@@ -103,8 +119,8 @@ def rebuilt(mannequin: Mannequin, rng: np.random.Generator) -> Mannequin:
 def gesturing(mannequin: Mannequin, frame: int, rng: np.random.Generator) -> Mannequin:
     """All but stop the body at that frame. Each arm stops too, moves as it did, or makes a made-up gesture.
 
-    Now and then a leg swings, the head nods or the trunk sways. In a data set of whole-body actions a limb never moves
-    alone, and a model learns to move the trunk along with it.
+    Now and then the person sits, a leg swings, the head nods or the trunk sways. In a data set of whole-body actions a
+    limb never moves alone, and a model learns to move the trunk along with it.
     """
     frames = len(mannequin)
     bones = _bones(mannequin.joints)
@@ -114,6 +130,7 @@ def gesturing(mannequin: Mannequin, frame: int, rng: np.random.Generator) -> Man
     across = unit((right - left) * [1, 0, 1])
     forward = across[:, ::-1] * [1, 0, -1]
     both_arms = _arm_gesture(frames, rng) if rng.random() < 0.2 else None
+    sits = rng.random() < 0.15
     for arm, leg, outward in zip(_ARMS, _LEGS, (-across, across), strict=True):
         axes = np.stack([outward, np.broadcast_to(UP, across.shape), forward], 1)  # (P, 3, 3)
         kind = rng.random()
@@ -125,14 +142,19 @@ def gesturing(mannequin: Mannequin, frame: int, rng: np.random.Generator) -> Man
             moved[:, :, arm] = _arm_gesture(frames, rng)[:, None] @ axes
         elif kind < 0.85:
             moved[:, :, arm] = rng.normal([[0.15, -1, 0], *[[0.05, -1, 0.2]] * 4], 0.08) @ axes  # it hangs
-        if rng.random() < 0.08:
+        if sits:
+            moved[:, :, leg[:2]] = rng.normal([[0.15, -0.15, 1], [0, -1, 0]], [[0.15, 0.08, 0], [0.1, 0, 0.3]]) @ axes
+        elif rng.random() < 0.08:
             moved[:, :, leg[:2]] = _leg_gesture(frames, rng)[:, None] @ axes
-    for joints, chance, reach in ((_HEAD, 0.2, 0.5), (_UPPER_BODY, 0.25, 0.4)):
+    for part, chance, reach in ((_HEAD, 0.2, 0.5), (_UPPER_BODY, 0.25, 0.4)):
         if rng.random() < chance:
             angles = _swings(frames, 1, _log_uniform(rng, 0.05, reach), _log_uniform(rng, 25, 100), rng)
-            moved[:, :, joints] = moved[:, :, joints] @ from_angles(angles)
+            moved[:, :, part] = moved[:, :, part] @ from_angles(angles)
     moved[:, :, 1:] = unit(moved[:, :, 1:]) * np.linalg.norm(pose[:, 1:], axis=-1, keepdims=True)
-    return Mannequin(_joints(moved), np.tile(mannequin.present[frame], (frames, 1)), mannequin.girth)
+    joints = _joints(moved)
+    if sits:
+        joints[..., 1] -= (joints - mannequin.joints)[frame][:, NTU25.ankles, 1].mean(1, keepdims=True)
+    return Mannequin(joints, np.tile(mannequin.present[frame], (frames, 1)), mannequin.girth)
 
 
 def jittered(mannequin: Mannequin, rng: np.random.Generator) -> Mannequin:
@@ -152,13 +174,14 @@ def jittered(mannequin: Mannequin, rng: np.random.Generator) -> Mannequin:
 
 
 def together(one: Mannequin, other: Mannequin, rng: np.random.Generator) -> Mannequin:
-    """Put the main actors of two motions of equal length a step apart, as a rule facing each other."""
-    apart = rng.uniform(0.3, 0.8)
+    """Put the main actors of two motions of equal length a step apart where nearest, as a rule facing each other."""
+    apart = rng.uniform(0.25, 0.7)
     placed = []
     for side, person in ((-1, one), (1, other)):
-        heading = side * 90 + rng.normal(0, 30) if rng.random() < 0.8 else rng.uniform(-180, 180)
+        heading = -side * 90 + rng.normal(0, 30) if rng.random() < 0.8 else rng.uniform(-180, 180)
         turned = person.joints[:, 0] @ yaw(heading).T
-        placed.append(turned - turned[:, 0].mean(0) * [1, 0, 1] + [side * apart, 0, 0])
+        nearest = turned[(side * turned[:, 0, 0]).argmin(), 0]
+        placed.append(turned - nearest * [1, 0, 1] + [side * apart, 0, 0])
     present = np.stack([one.present[:, 0], other.present[:, 0]], 1)
     return Mannequin(np.stack(placed, 1).astype(np.float32), present, one.girth)
 

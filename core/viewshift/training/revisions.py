@@ -12,7 +12,10 @@ class Revision:
     change: str
 
 
-REVISIONS = (Revision(2, True, "version 0.3 changed the motions that the studio renders for training"),)
+REVISIONS = (
+    Revision(2, True, "version 0.3 changed the motions that the studio renders for training"),
+    Revision(3, True, "version 0.4 changed the rooms and the sensors that the studio renders for training"),
+)
 NEWEST = REVISIONS[-1].number
 
 

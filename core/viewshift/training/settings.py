@@ -110,3 +110,9 @@ class RenderedMotionSettings(Settings):
     gestures: float = Field(0, ge=0, le=1)
     jitter: float = Field(0, ge=0, le=1)
     pairs: float = Field(0, ge=0, le=1)
+    walks: float = Field(0, ge=0, le=1)
+    props: float = Field(0, ge=0, le=1)
+
+    def requirements(self) -> dict[str, Requirement]:
+        noisy = Requirement("sensor_noise", self.sensor_noise > 0 or not self.props, "sensor_noise above 0")
+        return super().requirements() | {"props": noisy}

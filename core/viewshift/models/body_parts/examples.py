@@ -6,18 +6,17 @@ from typing import NamedTuple
 
 import numpy as np
 
-from viewshift.geometry.cameras import Intrinsics, on_circle
+from viewshift.geometry.cameras import Intrinsics
 from viewshift.geometry.layouts import NTU25
-from viewshift.geometry.rotations import Rigid, from_angles, unit
+from viewshift.geometry.rotations import Rigid, unit
 from viewshift.models.body_parts.patches import Patches, find_patches
 from viewshift.models.body_parts.spec import SIZE, BodyPartsSpec
 from viewshift.models.card import FLOW_GAIN
 from viewshift.sceneflow.footage import CELLS
-from viewshift.studio.mannequin import END_SHARES, PART_JOINTS, Mannequin
-from viewshift.studio.noise import as_sensed
-from viewshift.studio.render import Surface, cast, motion
-from viewshift.studio.sensor_rig import crop_box
-from viewshift.studio.variety import Variety, varied
+from viewshift.studio.mannequin import PART_JOINTS, Mannequin
+from viewshift.studio.render import Surface, motion
+from viewshift.studio.scene import TrainingScene
+from viewshift.studio.variety import Variety
 
 MOMENTS = 2  # frames of each motion that are learned from
 _TO_FLOW_AXES = np.array([1, -1, 1], np.float32)  # y is up in a sensor's space, and down in a flow
@@ -54,7 +53,6 @@ class FilmedPairs:
     mannequins: Sequence[Mannequin]
     spec: BodyPartsSpec
     variety: Variety
-    sensor_noise: float
     seed: int
 
     def batch(self, examples: np.ndarray, step: int, _rng: np.random.Generator) -> PairBatch:
@@ -63,59 +61,45 @@ class FilmedPairs:
         for example in examples:
             rng = np.random.default_rng([self.seed, 2, step, example])
             partner = self.mannequins[int(rng.integers(len(self.mannequins)))]
-            pairs.append(film(self.mannequins[example], partner, self.spec, self.variety, self.sensor_noise, rng))
+            pairs.append(film(self.mannequins[example], partner, self.spec, self.variety, rng))
         return as_batch(pairs)
 
 
 def film(
-    mannequin: Mannequin,
-    partner: Mannequin,
-    spec: BodyPartsSpec,
-    variety: Variety,
-    sensor_noise: float,
-    rng: np.random.Generator,
+    mannequin: Mannequin, partner: Mannequin, spec: BodyPartsSpec, variety: Variety, rng: np.random.Generator
 ) -> tuple[LabelledShot, LabelledShot]:
     """Vary a motion that is given in the room, and film it with two sensors in random places."""
     apart = 3 * spec.gap  # so the moments share a frame of their contexts, and little else
     moments = spec.gap + apart * np.arange(MOMENTS)
-    moving, start = varied(mannequin, partner, int(moments[-1]) + 2 * spec.gap, variety, rng)
+    scene = TrainingScene.draw(mannequin, partner, int(moments[-1]) + 2 * spec.gap, variety, rng)
     # People face the sensors as a rule, but not always.
     middle = rng.uniform(-70, 70) if rng.random() < 0.85 else rng.uniform(-180, 180)
-    between = rng.uniform(25, 100)
-    distance, height = rng.uniform([2.3, 0.6], [4.5, 2.4])
-    shots = []
-    for bearing in (middle - between / 2, middle + between / 2):
-        pose = on_circle(bearing, distance + rng.uniform(-0.3, 0.3), height + rng.normal(0, 0.1))
-        pose = pose.then(Rigid(from_angles(rng.normal(0, [0.07, 0.12, 0.03])), np.zeros(3)))  # not aimed exactly
-        shots.append(_shot(moving, start + moments, pose, spec, rng.random() < sensor_noise, rng))
-    return shots[0], shots[1]
+    first, second = scene.sensor_poses(middle + rng.uniform(25, 100) * np.array([-0.5, 0.5]), rng)
+    return _shot(scene, scene.start + moments, first, spec, rng), _shot(scene, scene.start + moments, second, spec, rng)
 
 
 def _shot(
-    mannequin: Mannequin, moments: np.ndarray, pose: Rigid, spec: BodyPartsSpec, noisy: bool, rng: np.random.Generator
+    scene: TrainingScene, moments: np.ndarray, pose: Rigid, spec: BodyPartsSpec, rng: np.random.Generator
 ) -> LabelledShot:
-    seen = mannequin.seen_from(pose)
-    bodies = seen.bodies
-    intrinsics = Intrinsics().cropped(crop_box(bodies[:: 1 + len(bodies) // 24], Intrinsics()), SIZE)
     # The moments come first, so that their pixels are the first of the surface.
     contexts = moments[:, None] + spec.context
     frames = list(dict.fromkeys([*moments.tolist(), *contexts.ravel().tolist()]))
-    surface = cast(seen.at(np.array(frames)), intrinsics)
-    depth = as_sensed(surface, seen, intrinsics, pose.inverse(), rng) if noisy else surface.image(surface.z)
-    depth = depth[[[frames.index(frame) for frame in context] for context in contexts.tolist()]]
+    rendering = scene.render(pose, np.array(frames), SIZE, rng)
+    depth = rendering.depth[[[frames.index(frame) for frame in context] for context in contexts.tolist()]]
 
-    surface = surface.first_frames(len(moments))
-    now = seen.at(moments)
-    flow = motion(surface, now, seen.at(moments + spec.gap)) * np.float32(FLOW_GAIN / spec.gap)
-    truth = surface.patch_means(np.column_stack([flow, *_labels(surface, now.present.shape[1])]), CELLS)
-    return LabelledShot(depth, intrinsics, _TO_FLOW_AXES[:, None] * pose.rotation, truth, _poses(now))
+    surface = rendering.surface.first_frames(len(moments))
+    now = rendering.seen.at(moments)
+    flow = motion(surface, now, rendering.seen.at(moments + spec.gap)) * np.float32(FLOW_GAIN / spec.gap)
+    truth = surface.patch_means(np.column_stack([flow, *_labels(surface, now)]), CELLS)
+    return LabelledShot(depth, rendering.intrinsics, _TO_FLOW_AXES[:, None] * pose.rotation, truth, _poses(now))
 
 
-def _labels(surface: Surface, people: int) -> tuple[np.ndarray, np.ndarray]:
+def _labels(surface: Surface, mannequin: Mannequin) -> tuple[np.ndarray, np.ndarray]:
     """Give each pixel's (N, 21) shares, which blend its capsule's two ends, and whether it is the second person."""
-    person, capsule = np.divmod(surface.capsule % (people * len(END_SHARES)), len(END_SHARES))
+    shares = mannequin.end_shares()
+    capsule = surface.capsule % len(shares)
     along = surface.along[:, None]
-    return (1 - along) * END_SHARES[capsule, 0] + along * END_SHARES[capsule, 1], person.astype(np.float32)
+    return (1 - along) * shares[capsule, 0] + along * shares[capsule, 1], mannequin.owners()[capsule].astype(np.float32)
 
 
 def _poses(mannequin: Mannequin) -> np.ndarray:

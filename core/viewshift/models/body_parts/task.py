@@ -37,7 +37,7 @@ class BodyPartsTask:
         self.clips = motions.clips
         self.problems = motions.problems
         self.card_fields = {"rendered": True, "fingerprints": motions.fingerprints}
-        pairs = FilmedPairs(motions.mannequins, self.spec, variety_of(settings), settings.sensor_noise, settings.seed)
+        pairs = FilmedPairs(motions.mannequins, self.spec, variety_of(settings), settings.seed)
         self.load = pairs.batch
         most = affordable_clips(settings, VALIDATION_CLIPS, FLOW_CLIP_COST)
         self._held = validation_footage(motions.held, self.spec.footage_format, most, progress)
@@ -69,7 +69,8 @@ def loss_terms(network: BodyPartsNetwork, batch: Any, quiet: float) -> dict[str,
         of_partner = motion.joint_velocities.unflatten(0, (-1, 2)).flip(1).flatten(0, 1)
         cross = spread(patches, parts.shares, batch.people, of_partner @ batch.turn[:, None].mT)
         weight = (batch.energy + quiet).rsqrt()[batch.frame] / (3 * CELLS**2 * len(batch.energy))
-        covered = patches.coverage / patches.coverage.sum().clamp(min=1)
+        body = 1 - batch.shares[:, -1]
+        covered = patches.coverage / (patches.coverage @ body).clamp(min=1)  # so that a wall does not thin it out
         pose = torch.cat([parts.to_centre, parts.across, parts.upward], 1)
         pose_error = (pose - batch.pose).square()
         # Where the centre is tells two people apart, so it counts for more than the directions.
@@ -78,5 +79,5 @@ def loss_terms(network: BodyPartsNetwork, batch: Any, quiet: float) -> dict[str,
             "own": (motion.flow - batch.flow).square().sum(1) @ weight,
             "cross": (cross - batch.flow).square().sum(1) @ weight,
             "shares": -(batch.shares * parts.logits.log_softmax(1)).sum(1) @ covered,
-            "pose": (pose_error * (1 - batch.shares[:, -1])) @ covered,
+            "pose": (pose_error * body) @ covered,
         }

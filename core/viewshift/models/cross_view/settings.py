@@ -1,6 +1,7 @@
 """The settings of a cross-view run and of an action classifier's. docs/training.md describes each key."""
 
 from collections.abc import Mapping, Set
+from dataclasses import fields
 from typing import ClassVar, Literal, Self, get_args
 
 from pydantic import Field
@@ -10,6 +11,7 @@ from viewshift.files import typed_path
 from viewshift.models.card import Training, locate, read_card
 from viewshift.models.cross_view.spec import FlowSpec
 from viewshift.sceneflow.footage_format import InputModality
+from viewshift.studio.variety import Variety
 from viewshift.training.settings import RenderedMotionSettings, Requirement
 
 Mode = Literal["scratch", "fix", "fine-tune"]
@@ -35,8 +37,9 @@ class EncoderSettings(RenderedMotionSettings):
     decoded: int = Field(0, ge=0)
 
     def requirements(self) -> dict[str, Requirement]:
-        keys = ("slowest", "fastest", "sensor_noise", "gestures", "jitter", "pairs", "mirror")
-        return super().requirements() | {key: self._needs_studio(key) for key in keys}
+        if self.depth != "recorded":
+            return super().requirements()
+        return super().requirements() | {field.name: self._needs_studio(field.name) for field in fields(Variety)}
 
     def _needs_studio(self, key: str) -> Requirement:
         """Give the requirement of a setting that only the studio uses. At its default, such a setting is off."""

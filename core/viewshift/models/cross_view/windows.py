@@ -5,17 +5,17 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from viewshift.geometry.cameras import BEARINGS, Intrinsics, on_circle
+from viewshift.geometry.cameras import BEARINGS
+from viewshift.geometry.rotations import Rigid
 from viewshift.models.cross_view.inputs import encoder_input, network_input
 from viewshift.models.cross_view.settings import EncoderSettings
 from viewshift.models.cross_view.spec import FlowSpec
 from viewshift.sceneflow.footage import CELLS, Footage
 from viewshift.sceneflow.prepared import Prepared
 from viewshift.studio.mannequin import Mannequin
-from viewshift.studio.noise import as_sensed
-from viewshift.studio.render import cast, colour_frames, motion
-from viewshift.studio.sensor_rig import crop_box, headings, view_of
-from viewshift.studio.variety import varied
+from viewshift.studio.render import colour_frames, motion
+from viewshift.studio.scene import TrainingScene
+from viewshift.studio.sensor_rig import headings, view_of
 from viewshift.training.rendered_motions import variety_of
 
 
@@ -52,31 +52,24 @@ def rendered_window(
     The `partner` may join it as a second person.
     """
     steps = np.arange(spec.window) * spec.step
-    mannequin, start = varied(mannequin, partner, int(steps[-1]) + spec.gap, variety_of(settings), rng)
-    middle, distance, height = rng.uniform([-70, 2.4, 0.6], [70, 4.5, 2.3])
-    noisy = rng.random() < settings.sensor_noise
+    scene = TrainingScene.draw(mannequin, partner, int(steps[-1]) + spec.gap, variety_of(settings), rng)
 
-    def film(bearing: float, offsets: np.ndarray, colour: bool = False) -> tuple[Footage, np.ndarray]:
-        pose = on_circle(middle + bearing + rng.normal(0, 6), distance + rng.uniform(-0.3, 0.3), height)
-        seen = mannequin.seen_from(pose)
-        times = start + offsets
-        bodies = seen.bodies
-        box = crop_box(bodies[:: 1 + len(bodies) // 24], Intrinsics())
-        intrinsics = Intrinsics().cropped(box, spec.size)
-        now = seen.at(times)
-        surface = cast(now, intrinsics)
-        flow = surface.patch_means(motion(surface, now, seen.at(times + spec.gap)) / spec.gap, CELLS)
-        depth = as_sensed(surface, seen, intrinsics, pose.inverse(), rng) if noisy else surface.image(surface.z)
-        pictures = np.stack(list(colour_frames(now, intrinsics, pose.inverse()))) if colour else None
-        return Footage(0, box, depth, flow, colour=pictures, view=view_of(seen)), headings(now)
+    def film(pose: Rigid, offsets: np.ndarray, colour: bool = False) -> tuple[Footage, np.ndarray]:
+        times = scene.start + offsets
+        shot = scene.render(pose, times, spec.size, rng)
+        now = shot.seen.at(times)
+        flow = shot.surface.patch_means(motion(shot.surface, now, shot.seen.at(times + spec.gap)) / spec.gap, CELLS)
+        pictures = np.stack(list(colour_frames(now, shot.intrinsics, pose.inverse()))) if colour else None
+        return Footage(0, shot.box, shot.depth, flow, colour=pictures, view=view_of(shot.seen)), headings(now)
 
-    first, *bearings = rng.permutation(list(BEARINGS.values()))
+    bearings = rng.uniform(-70, 70) + rng.uniform(0.6, 1.1) * rng.normal(rng.permutation(list(BEARINGS.values())), 6)
+    first, *poses = scene.sensor_poses(bearings, rng)
     offsets, own, later = _distinct_frames(steps, steps + _change_gap(spec))
     source, heading = film(first, offsets, spec.input == "colour")
     shots = []
-    for bearing in bearings[:others]:
+    for pose in poses[:others]:
         moments = _moments(spec, settings, rng)
-        footage, theirs = film(bearing, steps[moments])
+        footage, theirs = film(pose, steps[moments])
         shots.append(Shot(moments, network_input(footage.depth), footage.flow, theirs))
     return _window(spec, source, own, later, heading[own], shots)
 
