@@ -6,10 +6,12 @@ import pytest
 from hypothesis import settings
 
 import makers
+import recordings
 import viewshift
 from viewshift.cli.main import main
 from viewshift.progress import silent
 from viewshift.studio.folder_writer import export
+from viewshift.studio.sensor_rig import place_sensors
 
 settings.register_profile("seeded", derandomize=True, max_examples=40, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -36,6 +38,13 @@ def real_ntu(real_data):
     if not (real_data / "ntu").is_dir():
         pytest.skip("VIEWSHIFT_TEST_DATA has no ntu folder")
     return real_data / "ntu"
+
+
+@pytest.fixture(scope="session")
+def real_two_cameras(real_data):
+    if not (real_data / "ntu-s001").is_dir():
+        pytest.skip("VIEWSHIFT_TEST_DATA has no ntu-s001 folder")
+    return real_data / "ntu-s001"
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -67,6 +76,19 @@ def studio_folder(tmp_path_factory):
     for performer in (1, 2):
         makers.write_ntu(source, f"S001C001P00{performer}R001A008", makers.person(8, stride=0.12, seed=performer))
     export(viewshift.open(source), None, folder, silent)
+    return folder
+
+
+@pytest.fixture(scope="session")
+def walkers(demo):
+    return recordings.two_walkers(place_sensors(demo["wave-p1-c1"]).mannequin.joints[0, 0])
+
+
+@pytest.fixture(scope="session")
+def two_cameras(walkers, tmp_path_factory):
+    """One take of those walkers, as masked depth from two cameras and nothing else."""
+    folder = tmp_path_factory.mktemp("two-cameras")
+    recordings.write_take(folder, walkers)
     return folder
 
 

@@ -7,17 +7,18 @@ It finds the data through VIEWSHIFT_TEST_DATA. The models must take the same foo
 
 import os
 import sys
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
 import viewshift
-from viewshift.evaluation.metrics.pooled_flow_error import FlowErrors
+from viewshift.evaluation.metrics.pooled_flow_error import FlowErrors, ScoredTake
 from viewshift.sceneflow.footage_sources import take_footage
 
 HAND_WAVING = 22
 models = {name: viewshift.load_model(name) for name in sys.argv[1:] or ["studio-parts", "studio-depth"]}
-(footage_format,) = {model.footage_format for model in models.values()}
+(footage_format,) = {replace(model.footage_format, poses=False) for model in models.values()}
 data = Path(os.environ["VIEWSHIFT_TEST_DATA"])
 ntu, utd = viewshift.open(data / "ntu"), viewshift.open(data / "utd")
 
@@ -45,7 +46,7 @@ for title, (clips, depth) in SETS.items():
             continue
         used += 1
         for name, model in models.items():
-            errors[name].add(take, model.read_source(take[0]))
+            errors[name].add(ScoredTake.by_true_flow(take), model.read_source(take[0]))
     print(f"{title}: {used} clips")
     for name, pooled in errors.items():
         figures = (f"{kind} {one.relative:.3f} (median {one.median_clip:.3f})" for kind, one in pooled.finish().items())

@@ -3,22 +3,15 @@
 import numpy as np
 
 from viewshift.geometry.cameras import Intrinsics
-from viewshift.geometry.layouts import NTU25
-from viewshift.geometry.rotations import Rigid, unit
+from viewshift.geometry.rotations import unit
 from viewshift.studio.mannequin import Mannequin
-from viewshift.studio.render import NEAR, Surface, floor_points
+from viewshift.studio.render import NEAR, Surface
 
 _EDGE = 0.05  # metres between neighbouring pixels that lie on different surfaces
 
 
-def as_sensed(
-    surface: Surface, seen: Mannequin, intrinsics: Intrinsics, room: Rigid, rng: np.random.Generator
-) -> np.ndarray:
-    """Depth (T, H, W) with creased clothes, a strip of floor, noise, and ragged edges.
-
-    `seen` is the whole clip's mannequin in the sensor's space, and `room` leads from there to the room.
-    """
-    wears = seen.wears()
+def as_sensed(surface: Surface, wears: np.ndarray, floor: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    """Depth (T, H, W) with creased clothes, a floor (H, W) that breaks up far off, noise, and ragged edges."""
     part = surface.capsule % len(wears)
     height, waves, slant, phase = rng.uniform([0, 4, -40, 0], [0.008, 16, 40, 7], (len(wears), 4))[part].T
     creases = height * np.sin(waves * surface.along + slant * surface.offset[:, 0] + phase)
@@ -26,15 +19,17 @@ def as_sensed(
     noise = np.exp(rng.uniform(np.log(0.0015), np.log([0.005, 0.012, 0.035, 0.035, 0.035]))).astype(np.float32)
     depth, spread = surface.image((surface.z + creases).astype(np.float32)), surface.image(noise[wears[part]])
 
-    floor = _floor_strip(intrinsics, room, room(seen.bodies[:, NTU25.ankles]).reshape(-1, 3), rng)
-    bare = (depth == 0) & (floor > 0)
+    bare = (depth == 0) & (floor > 0) & (rng.random() < 0.7)
+    bare[bare] = (
+        rng.random(bare.sum()) < np.broadcast_to((floor.max() - floor) / rng.uniform(0.02, 0.7), bare.shape)[bare]
+    )
     depth, spread = np.where(bare, floor, depth), np.where(bare, noise[-1], spread)
 
     flat, some = depth.ravel(), np.flatnonzero(depth)
     sensed = flat.copy()
     sensed[some] += spread.ravel()[some] * rng.standard_normal(len(some), np.float32)
     # At an edge a pixel may see either surface, or a mixture that the sensor drops.
-    beside = np.clip(some + rng.choice([-1, 1, -intrinsics.width, intrinsics.width], len(some)), 0, len(flat) - 1)
+    beside = np.clip(some + rng.choice([-1, 1, -surface.shape[2], surface.shape[2]], len(some)), 0, len(flat) - 1)
     edge = np.abs(flat[beside] - flat[some]) > _EDGE
     edge &= beside // depth[0].size == some // depth[0].size  # the last row's neighbour is in the next frame
     here, there = some[edge], beside[edge]
@@ -42,16 +37,6 @@ def as_sensed(
     sensed[there[luck < flicker]] = sensed[here[luck < flicker]]
     sensed[here[luck > 1 - flicker]] = 0
     return sensed.reshape(depth.shape)
-
-
-def _floor_strip(intrinsics: Intrinsics, room: Rigid, feet: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-    """(H, W): the depth of the floor about the feet (N, 3), which NTU's masks keep as a rule."""
-    z, ground = floor_points(intrinsics, room)
-    across = room.rotation[[0, 2], 0] / np.linalg.norm(room.rotation[[0, 2], 0])
-    axes = np.array([across, [-across[1], across[0]]]).T
-    reach, ground, feet = rng.uniform(0.15, 0.5, 2), ground @ axes, feet[:, [0, 2]] @ axes
-    strip = ((ground > feet.min(0) - reach) & (ground < feet.max(0) + reach)).all(-1)
-    return (z * strip * (rng.random() < 0.8)).astype(np.float32)
 
 
 def patch_means(surface, values: np.ndarray, cells: int) -> np.ndarray:

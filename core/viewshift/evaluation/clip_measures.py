@@ -10,7 +10,7 @@ from viewshift.clip import Clip
 from viewshift.errors import UserError
 from viewshift.evaluation.leakage import stored_fingerprints
 from viewshift.evaluation.metrics import view_measures as measures
-from viewshift.evaluation.metrics.pooled_flow_error import PooledError, cross_view_flows
+from viewshift.evaluation.metrics.pooled_flow_error import PooledError, ScoredTake
 from viewshift.models.model_input import ModelInput
 from viewshift.models.protocols import Model, can_adapt, can_carry_flow, can_classify, can_embed
 from viewshift.models.results import ViewAdaptation
@@ -61,7 +61,7 @@ class ClipMeasurer:
             row["rendered"] = take[0].rendered
             if can_carry_flow(model):
                 pooled = PooledError()
-                pooled.add_clip(cross_view_flows(model, model.read_source(take[0]), take))
+                pooled.add_clip(ScoredTake.by_true_flow(take).cross_view(model, model.read_source(take[0])))
                 row["error"] = pooled.relative if pooled.zero else np.nan
                 row["rendered"] = any(view.rendered for view in take)
         if self._fingerprints:

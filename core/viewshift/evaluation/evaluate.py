@@ -8,7 +8,7 @@ from viewshift.data.reading import read_bodies
 from viewshift.errors import UserError
 from viewshift.evaluation.held_out import held_out, trained_on
 from viewshift.evaluation.metrics.baselines import NO_ACCURACY
-from viewshift.evaluation.metrics.footage_metrics import EvaluatedDepth, flow_metrics, footage_accuracy, usual_depth
+from viewshift.evaluation.metrics.footage_metrics import EvaluatedDepth, flow_metrics, footage_accuracy
 from viewshift.evaluation.metrics.given_flow_metrics import given_flow_metrics
 from viewshift.evaluation.metrics.skeleton_metrics import skeleton_metrics
 from viewshift.models.devices import enough_memory
@@ -49,13 +49,11 @@ def evaluate(
     else:
         assert card, "only a checkpoint asks for footage"
         copies = trained_on(model, test, catalogue.clips, progress)
-        if depth == "auto":
-            depth = usual_depth(card, test)
         # On another data set a classifier's classes mean nothing, but the flow that it came from can be judged.
         if side.known and can_classify(model):
             measured = footage_accuracy(model, card, test, copies, depth, unusable, progress)
         elif can_carry_flow(model):
-            measured = flow_metrics(model, test, copies, depth, unusable, progress)
+            measured = flow_metrics(model, card, test, copies, depth, unusable, progress)
         else:
             measured = {"rendered": False, "figures": {}, "notes": [NO_ACCURACY]}
         measured["untrained"] = list(card.training.untrained)

@@ -28,7 +28,9 @@ from viewshift.panels.flows import FlowRun
 from viewshift.panels.views import AdaptedTake, classifier_views, remark, score_panel, view_panels
 from viewshift.progress import Progress, silent
 from viewshift.sceneflow.footage import Footage
+from viewshift.sceneflow.footage_format import FootageFormat
 from viewshift.sceneflow.footage_sources import Depth, take_footage, uses_studio
+from viewshift.sceneflow.placement import with_poses
 
 
 def adapt_take(clip: Clip, reference: ModelReference, others: bool = True) -> AdaptedTake:
@@ -155,13 +157,16 @@ def flows(
     footage_format = spec.footage_format
     takes_flow = footage_format.input == "flow"
 
-    def take(solve: bool) -> list[Footage]:
+    def take(footage_format: FootageFormat, solve: bool) -> list[Footage]:
         footage = take_footage(clip, footage_format, depth, progress, solve)
         return sorted(footage, key=lambda view: view.camera != source)
 
-    footage = take(solve=takes_flow)
+    footage = take(replace(footage_format, poses=False), solve=takes_flow)
     run = FlowRun(footage, None, f"{card.name}, {card.provenance}")
     yield run
+    if footage_format.poses:
+        footage = with_poses(clip, footage, progress)
+        run = replace(run, footage=footage)
 
     model = flow_model(reference)
     assert can_carry_flow(model)
@@ -177,7 +182,7 @@ def flows(
         run = replace(run, parts=_seen_parts(model, footage, wrong_source))
     yield run
     if any(view.flow is None and not view.lacks for view in footage):
-        yield replace(run, footage=take(solve=True))
+        yield replace(run, footage=take(footage_format, solve=True))
 
 
 def _seen_parts(model: ShowsParts, take: Sequence[Footage], wrong_source: Footage | None) -> list[SeenParts]:

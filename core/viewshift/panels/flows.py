@@ -129,6 +129,8 @@ def _predicted_picture(run: FlowRun, index: int, scale: int | None) -> Picture:
         sentences.append(f"From {'rendered' if source.rendered else 'real'} depth{whose}.")
         if view.rendered and not source.rendered:
             sentences.append("This camera's own depth is rendered from the source's skeleton.")
+        if view.placed:
+            sentences.append(view.placed)
     if view.flow is not None:
         error, zero = squares(flow, view.flow).sum((1, 2, 3))
         if zero:

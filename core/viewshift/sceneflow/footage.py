@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from viewshift.geometry.cameras import Box, Intrinsics
+from viewshift.geometry.rotations import Rigid
 
 CELLS = 28  # a flow is this many patches square
 
@@ -23,9 +24,9 @@ class Footage:
     intrinsics: Intrinsics = field(default_factory=Intrinsics)  # of the whole picture that `box` is cut from
     view: int | None = None  # index into VIEWS
     rendered: bool = False  # the studio made it from a skeleton, and no sensor recorded it
-    posed_by: int | None = (
-        None  # the camera whose skeleton that is, if it was rendered just now and not read from files
-    )
+    posed_by: int | None = None  # the camera whose skeleton that is, unless the rendering was read from files
+    pose: Rigid | None = None  # from a space that the take's cameras share to this one's, if their depth tells it
+    placed: str = ""  # a sentence on how that pose was found, or why none was
 
 
 def spans(frames: int, gap: int) -> tuple[np.ndarray, int]:

@@ -13,3 +13,4 @@ class FootageFormat:
     size: int  # the side of the square crop, in pixels
     gap: int  # how many frames one flow spans
     input: InputModality = "depth"  # what the model reads of its source camera. Depth is always there
+    poses: bool = False  # whether it uses where the real cameras stood, which takes seconds to find for a new setup

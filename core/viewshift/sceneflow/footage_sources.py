@@ -11,6 +11,7 @@ from viewshift.errors import BadFile, Unfit, UserError
 from viewshift.progress import Progress, silent
 from viewshift.sceneflow.footage import Footage
 from viewshift.sceneflow.footage_format import FootageFormat
+from viewshift.sceneflow.placement import with_poses
 from viewshift.sceneflow.prepared import prepare
 from viewshift.sceneflow.prepared_store import PreparedStore
 from viewshift.sceneflow.recorded import has_depth
@@ -46,7 +47,7 @@ def take_footage(
 
     Args:
         clip: The source.
-        spec: The size and the gap that the model takes, and whether it needs colour.
+        spec: The size and the gap that the model takes, and whether it needs colour and the cameras' poses.
         depth: With "auto", a real source keeps its real mates, and the other cameras are rendered from its skeleton.
             With "recorded" no camera is rendered, and with "rendered" all are.
         progress: Is told of the solving of true flow.
@@ -72,10 +73,8 @@ def take_footage(
         return replace(footage, view=one.view, rendered=one.rendered, detail=f"{origin} {footage.detail}".strip())
 
     source = read(clip)
-    if alone:
-        return [source]
     others = []
-    for mate in clip.take:
+    for mate in () if alone else clip.take:
         if mate is clip or (mates is not None and mate not in mates):
             continue
         try:
@@ -87,14 +86,15 @@ def take_footage(
                 raise
 
     missing = set(cameras_of(clip)) - {footage.camera for footage in (source, *others)}
-    if depth == "auto" and missing and clip.has("skeleton"):
+    if depth == "auto" and not alone and missing and clip.has("skeleton"):
         try:
             rig = _rig_around(clip, len(source.depth), missing)
         except UserError as error:
             source = replace(source, detail=f"{source.detail} No other camera is rendered: {error}.")
         else:
             others += rendered_footage(rig, spec.size, spec.gap, colour)
-    return [source, *sorted(others, key=lambda footage: footage.camera)]
+    take = [source, *sorted(others, key=lambda footage: footage.camera)]
+    return with_poses(clip, take, progress) if spec.poses else take
 
 
 def _rig_around(clip: Clip, depth_frames: int, cameras: Container[int]) -> SensorRig:

@@ -65,6 +65,12 @@ class Prepared:
         detail = self.archives["flow"].facts["detail"] if self.has_flow else ""
         return Footage(self.camera, box, depth, flow, self.lacks, detail, colour=colour, intrinsics=intrinsics)
 
+    def whole_depth(self) -> tuple[np.ndarray, Box, Intrinsics]:
+        """Read all frames at the sensor's resolution, as (T, S, S) millimetres, with their box and the intrinsics."""
+        archive = self.archives["depth"]
+        box = Box(*archive.facts["box"])
+        return _crops(archive), box, Intrinsics(*archive.facts["lens"])
+
     def _flow(self, frames: np.ndarray) -> np.ndarray:
         first, gap = spans(len(self), self.gap)
         packed = self.archives["flow"].read((first[frames, None] + np.arange(gap)).ravel())
@@ -187,7 +193,7 @@ def _made(
     cv2 = images.opencv()
     side = int(box.width)
     colour_map, source = _colour_map(clip, depth)
-    crops = np.stack([unpack_depth(packed, side) for packed in depth.read(range(len(depth)))])
+    crops = _crops(depth)
     what = f"{'Solving the flow' if 'flow' in parts else 'Reading the colour'} of {clip.name}"
     jpegs = []
 
@@ -211,6 +217,11 @@ def _made(
     if "colour" in parts:
         yield "colour", FrameArchive.pack(jpegs, **sources["colour"])
     progress(what, len(crops), len(crops))
+
+
+def _crops(depth: FrameArchive) -> np.ndarray:
+    side = int(Box(*depth.facts["box"]).width)
+    return np.stack([unpack_depth(packed, side) for packed in depth.read(range(len(depth)))])
 
 
 def _flow_archive(flow: np.ndarray, sources: dict[str, Any], detail: str = "") -> bytes:

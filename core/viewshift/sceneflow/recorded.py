@@ -23,6 +23,11 @@ def has_depth(clip: Clip) -> bool:
     return clip.has("masked depth") or (clip.has("full depth") and usable)
 
 
+def has_real_depth(clip: Clip) -> bool:
+    """Whether a sensor recorded the clip's depth, and not the studio."""
+    return has_depth(clip) and not clip.rendered
+
+
 def depth_kind(clip: Clip) -> Modality:
     if not has_depth(clip):
         raise Unfit(f"{clip.name} has no masked depth, nor full depth with a skeleton to cut the person out")

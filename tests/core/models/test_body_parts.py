@@ -6,11 +6,12 @@ import torch
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+import recordings
 import viewshift
 from viewshift.evaluation.metrics.pooled_flow_error import flow_errors
 from viewshift.geometry.cameras import Intrinsics
 from viewshift.geometry.layouts import NTU25
-from viewshift.geometry.rotations import angle_of, from_angles
+from viewshift.geometry.rotations import from_angles
 from viewshift.models.body_parts.examples import FilmedPairs
 from viewshift.models.body_parts.patches import SAMPLE_PLACES, find_patches
 from viewshift.models.body_parts.people import Poses, match_cameras, tell_people_apart
@@ -35,12 +36,17 @@ def wave(demo, model):
     return take_footage(demo["wave-p1-c1"], model.footage_format)
 
 
+@pytest.fixture(scope="module")
+def walk(two_cameras, model):
+    return take_footage(viewshift.open(two_cameras).clips[0], model.footage_format)
+
+
 def tensors(batch):
     return type(batch)(*map(tensors, batch)) if isinstance(batch, tuple) else torch.from_numpy(batch)
 
 
 def pair_batch(demo, name, variety):
-    pairs = FilmedPairs([place_sensors(demo[name]).mannequin], SMALL, variety, sensor_noise=0, seed=0)
+    pairs = FilmedPairs([place_sensors(demo[name]).mannequin], SMALL, variety, seed=0)
     return pairs.batch(np.zeros(1, int), 3, None)
 
 
@@ -89,9 +95,8 @@ def test_cameras_are_matched_whichever_person_comes_first(heading, pitch, swappe
     joints = rng.normal(0, 0.3, (5, 2, 21, 3)) + np.array([[[-0.5, 0, 3]], [[0.5, 0, 3]]])
     source = Poses(joints, np.ones((5, 2, 21)), rng.normal(size=(5, 2, 2, 3)))
     rotation, order = from_angles(np.array([pitch, heading, 0])), [1, 0] if swapped else [0, 1]
-    other = Poses(joints @ rotation.T + 1, source.seen, source.directions @ rotation.T).pick(np.arange(4), order)
-    found, who = match_cameras(source, other)
-    assert who == order and angle_of(found @ rotation.T) < 0.2
+    other = Poses(joints @ rotation.T + 1, source.seen, source.directions @ rotation.T).at(np.arange(4), order)
+    assert np.allclose(match_cameras(source, other)(joints), joints @ rotation.T + 1, atol=0.01)
 
 
 def test_people_keep_their_places_as_they_walk_round_each_other():
@@ -120,10 +125,47 @@ def test_a_clips_vector_is_nearer_to_another_cameras_than_to_another_actions(dem
     assert np.linalg.norm(wave - from_the_side) < 0.5 * np.linalg.norm(wave - kick)
 
 
-def test_nothing_of_the_other_cameras_own_motion_reaches_its_prediction(model, wave):
-    still = replace(wave[0], depth=wave[0].depth[[30] * len(wave[0].depth)])
-    predicted = model.cross_flow(model.read_source(still), wave[1])
-    assert np.square(predicted).sum() < 0.02 * np.square(wave[1].flow).sum()
+@pytest.mark.parametrize("name", ["studio-parts", "studio-depth"])
+def test_nothing_of_the_other_cameras_own_motion_reaches_its_prediction(name, wave, walk):
+    model = viewshift.load_model(name)
+    for source, other, *_ in (wave, walk):
+        moving, still = (
+            np.square(model.cross_flow(model.read_source(one), other)).sum()
+            for one in (source, recordings.frozen(source, 10))
+        )
+        assert still < 0.02 * moving
+
+
+def patch_points(view):
+    """(T, 28, 28, 3) the nearest point of each patch, in the room, and the share of the patch that has depth."""
+    patches = view.depth.reshape(-1, 28, 4, 28, 4)
+    nearest = np.where(patches > 0, patches, 99).min((2, 4))
+    points = view.intrinsics.cropped(view.box, 28).rays() * nearest[..., None]
+    return recordings.POSES[view.camera].inverse()(points), (patches > 0).mean((2, 4))
+
+
+@pytest.mark.parametrize("placed", [True, False])
+def test_each_walker_gets_their_own_motion_and_the_seat_and_the_floor_none(model, walk, placed):
+    source, other = walk if placed else (replace(view, pose=None) for view in walk)
+    in_room = model.cross_flow(model.read_source(source), other) * [1, -1, 1] @ recordings.POSES[2].rotation
+    points, covered = patch_points(other)
+    velocity = in_room / np.maximum(covered, 0.01)[..., None]
+    x, y, z = np.moveaxis(points, -1, 0)
+    for side in (-1, 1):
+        trunk = (covered > 0.5) & (y > 0.9) & (side * x > 0.3) & (z < 0.5)
+        assert velocity[trunk].mean(0) == pytest.approx([-0.03 * side, 0, 0], abs=0.009)
+    seat = (covered > 0) & (np.linalg.norm(points - recordings.SEAT, axis=-1) < 0.45)
+    floor = (covered > 0) & (y < 0.03) & (np.abs(x) < 0.2)
+    for still in (seat, floor):
+        assert still.sum() > 50 and np.linalg.norm(velocity[still], axis=-1).mean() < 0.002
+
+
+def test_someone_whom_the_source_does_not_see_is_not_given_anothers_motion(model, walk):
+    source, other = walk
+    alone = replace(source, depth=source.depth * (np.arange(112) < 50))
+    speeds = np.linalg.norm(model.cross_flow(model.read_source(alone), other), axis=-1)
+    x = patch_points(other)[0][..., 0]
+    assert speeds[x > 0.3].sum() < 0.02 * speeds[x < -0.3].sum()
 
 
 @pytest.mark.parametrize("frames", [1, 2, 40])

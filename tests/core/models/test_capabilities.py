@@ -10,7 +10,7 @@ import viewshift
 from stubs import Facer
 from viewshift.data.catalogue import Catalogue
 from viewshift.evaluation.data_set_inference import infer_data_set
-from viewshift.evaluation.metrics.pooled_flow_error import FlowErrors
+from viewshift.evaluation.metrics.pooled_flow_error import FlowErrors, ScoredTake
 from viewshift.export.figure.automatic_selection import fitting_clip
 from viewshift.geometry.layouts import KINECT20, NTU25, convert
 from viewshift.models.external import ExternalModel, read_result
@@ -41,7 +41,7 @@ def test_the_median_clip_is_not_swayed_by_one_large_motion():
     errors = FlowErrors(Copier())
     for frames, speed in ((2, 1), (3, 0.5), (4, 10)):
         take = [Footage(n, None, np.ones((frames, 2, 2)), np.full((frames, 2, 2, 3), speed)) for n in (1, 2)]
-        errors.add(take, Copier().read_source(take[0]))
+        errors.add(ScoredTake.by_true_flow(take), Copier().read_source(take[0]))
     pooled = errors.finish()
     energy = 2 * 1 + 3 * 0.25 + 4 * 100
     assert pooled["cross_view"].relative == pytest.approx(4 * 81 / energy)

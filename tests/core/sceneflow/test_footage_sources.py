@@ -2,7 +2,6 @@
 
 import shutil
 from dataclasses import replace
-from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -11,9 +10,10 @@ from makers import person, write_utd
 from viewshift.data.catalogue import open_catalogue
 from viewshift.geometry.layouts import KINECT20
 from viewshift.geometry.rotations import yaw
+from viewshift.sceneflow.footage_format import FootageFormat
 from viewshift.sceneflow.footage_sources import take_footage
 
-SPEC = SimpleNamespace(input="depth", size=56, gap=1)
+SPEC = FootageFormat(size=56, gap=1)
 
 
 @pytest.fixture

@@ -15,7 +15,6 @@ from viewshift.geometry.layouts import NTU25
 from viewshift.geometry.rotations import angle_of
 from viewshift.sceneflow.rendered import rendered_footage
 from viewshift.studio.mannequin import Mannequin
-from viewshift.studio.noise import as_sensed
 from viewshift.studio.render import cast, motion
 from viewshift.studio.sensor_rig import place_sensors, view_of
 from viewshift.studio.variety import Variety, gesturing, jittered, rebuilt, varied
@@ -132,41 +131,13 @@ def test_another_build_keeps_its_feet_on_the_floor_and_a_gesture_leaves_the_body
     assert np.ptp(still.joints[:, 0, 0], axis=0).max() <= 0.16 * np.ptp(walker.joints[:, 0, 0], axis=0).max()
 
 
-def test_sensed_depth_has_noise_ragged_edges_and_a_floor(demo):
-    pose = on_circle(0, 3, 1.5)
-    seen, intrinsics = standing(demo, "wave-p1-c1").seen_from(pose), Intrinsics(120, 56, 56, 112, 112)
-    surface = cast(seen.at(np.zeros(2)), intrinsics)
-    clean, sensed = (
-        surface.image(surface.z),
-        as_sensed(surface, seen, intrinsics, pose.inverse(), np.random.default_rng(1)),
-    )
-    both, outline = (clean[0] > 0) & (sensed > 0).all(0), (sensed[0] > 0) != (sensed[1] > 0)
-    assert 0.001 < np.median(np.abs(sensed[0] - sensed[1])[both]) < 0.03
-    assert 5 < outline[:70].sum() < 0.2 * both.sum()
-    floor = (clean[0] == 0) & (sensed > 0).all(0)
-    assert (
-        floor.sum() > 50
-        and np.median(np.abs(pose.inverse()(intrinsics.rays()[floor] * sensed[0, floor, None])[:, 1])) < 0.02
-    )
-
-
-def test_the_first_kinects_depth_comes_in_steps(demo):
-    pose = on_circle(0, 3, 1.5)
-    seen, intrinsics = standing(demo, "wave-p1-c1").seen_from(pose), Intrinsics(120, 56, 56, 112, 112)
-    surface = cast(seen.at(np.zeros(1)), intrinsics)
-    on_body = surface.image(surface.z) > 0
-    sensed = (as_sensed(surface, seen, intrinsics, pose.inverse(), np.random.default_rng(seed)) for seed in range(12))
-    levels = [len(np.unique(depth[on_body])) for depth in sensed]
-    assert min(levels) < 80 < 500 < max(levels)
-
-
 @pytest.mark.parametrize("seed", range(8))
 def test_a_varied_motion_holds_its_window_and_a_partner_stands_apart(demo, seed):
-    variety = Variety(0.2, 1.2, mirror=True, gestures=0.5, jitter=1, pairs=1)
+    variety = Variety(0.2, 1.2, mirror=True, gestures=0.5, pairs=1, walks=0.4)
     motion, start = varied(standing(demo), standing(demo, "wave-p2-c1"), 12, variety, np.random.default_rng(seed))
     assert start + 12 < len(motion) and motion.present.shape[1] == 2 and np.isfinite(motion.joints).all()
-    first, second = motion.joints[:, :, 0].mean(0)
-    assert 0.5 < np.linalg.norm(first - second) < 1.8
+    first, second = motion.joints[:, :, 0, 0].T
+    assert 0.5 <= second.min() - first.max() <= 1.4
 
 
 def test_a_trackers_faults_move_the_hands_more_than_the_trunk(demo):

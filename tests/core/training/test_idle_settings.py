@@ -10,7 +10,7 @@ from viewshift.training.loop import train
 from viewshift.training.resuming import settings_of
 from viewshift.training.run import Run
 
-STUDIO_ONLY = ("jitter", "pairs", "gestures", "sensor_noise", "slowest", "fastest", "heading")
+STUDIO_ONLY = ("jitter", "pairs", "walks", "props", "gestures", "sensor_noise", "slowest", "fastest", "heading")
 
 
 @pytest.mark.parametrize(

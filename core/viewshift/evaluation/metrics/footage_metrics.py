@@ -10,7 +10,8 @@ from viewshift.data.catalogue import Problem
 from viewshift.errors import BadFile, Unfit
 from viewshift.evaluation.leakage import Copies
 from viewshift.evaluation.metrics.baselines import accuracy, has_one_of, metric
-from viewshift.evaluation.metrics.pooled_flow_error import FlowErrors
+from viewshift.evaluation.metrics.next_frame_error import by_next_frames, next_frame_metrics
+from viewshift.evaluation.metrics.pooled_flow_error import FlowErrors, ScoredTake
 from viewshift.evaluation.metrics.view_probe import FOLDS, MOST_CLIPS, ViewProbe
 from viewshift.models.card import FLOW_GAIN, Card
 from viewshift.models.model_input import ModelInput
@@ -19,16 +20,20 @@ from viewshift.progress import Progress, tracked
 from viewshift.sceneflow.footage import Footage
 from viewshift.sceneflow.footage_format import FootageFormat
 from viewshift.sceneflow.footage_sources import Depth, take_footage, uses_studio
+from viewshift.sceneflow.recorded import has_real_depth
 
 # Only "mixed" puts rendered cameras beside a real source. "auto" gives a take all real or all rendered cameras.
 EvaluatedDepth = Literal["auto", "rendered", "recorded", "mixed"]
+_MOST_PLACEMENTS = 3  # that are told in the notes: those of one setup
 
 
-def usual_depth(card: Card, test: Sequence[Clip]) -> EvaluatedDepth:
+def _chosen_depth(card: Card, test: Sequence[Clip], depth: EvaluatedDepth) -> EvaluatedDepth:
     """Choose the depth that a model is judged on if the user names none.
 
     A model that has only seen the studio is judged there, unless the data has nothing to pose a mannequin with.
     """
+    if depth != "auto":
+        return depth
     if card.training.rendered:
         return "rendered" if all(clip.has("skeleton") and not clip.rendered for clip in test) else "auto"
     return "recorded" if card.architecture.classes else "auto"
@@ -36,25 +41,39 @@ def usual_depth(card: Card, test: Sequence[Clip]) -> EvaluatedDepth:
 
 def flow_metrics(
     model: CarriesFlow,
+    card: Card,
     test: Sequence[Clip],
     copies: Copies,
     depth: EvaluatedDepth,
     problems: list[Problem],
     progress: Progress,
 ) -> dict[str, Any]:
-    """Measure a model's flow on the test clips that it was not trained on. The others are added to `problems`."""
+    """Measure a model's flow on the test clips that it was not trained on. The others are added to `problems`.
+
+    Unless the user asks for rendered depth, a clip's real depth gets the next-frame error, whatever else is measured.
+    """
     for clip in test:
         if clip in copies.found:
             problems.append(Problem(clip.name, f"{clip.name} is a copy of a training clip"))
     unseen = [clip for clip in test if clip not in copies.found]
     errors = FlowErrors(model)
+    next_frame_errors = FlowErrors(model)
+    placements: dict[str, None] = {}
+    mates = set(unseen)
     probe = ViewProbe()
     has_encodings = False
 
     def judge(clip: Clip, take: list[Footage]) -> None:
         nonlocal has_encodings
         source = model.read_source(take[0])
-        errors.add(take, source)
+        if depth != "rendered" and has_real_depth(clip):
+            real = take
+            if take[0].rendered:
+                takes_flow = model.footage_format.input == "flow"
+                real = take_footage(clip, model.footage_format, "recorded", solve=takes_flow, mates=mates)
+            next_frame_errors.add(by_next_frames(clip, real), source if real is take else model.read_source(real[0]))
+            placements.update((view.placed, None) for view in real if view.placed and view.camera > real[0].camera)
+        errors.add(ScoredTake.by_true_flow(take, clip.take_name), source)
         encodings = model.frame_encodings(source)
         if encodings is not None:
             has_encodings = True
@@ -62,7 +81,9 @@ def flow_metrics(
 
     # Shuffled, so that the wrong source of a clip is not another camera of the same take.
     shuffled = [unseen[index] for index in np.random.default_rng(0).permutation(len(unseen))]
-    result = _judge_each(shuffled, model.footage_format, depth, False, judge, problems, progress)
+    result = _judge_each(
+        shuffled, model.footage_format, _chosen_depth(card, test, depth), False, judge, problems, progress
+    )
     notes = result["notes"]
     pooled = errors.finish()
     metrics = {name: metric(one.relative, 1, "zero flow", median_clip=one.median_clip) for name, one in pooled.items()}
@@ -70,7 +91,13 @@ def flow_metrics(
         to_loss = FLOW_GAIN**2 / cross.elements
         metrics["cross_view_loss"] = metric(cross.error * to_loss, cross.zero * to_loss, "zero flow")
     else:
-        notes.append("No cross-view error: no take has two cameras with a true flow among these clips.")
+        notes.append("No cross-view error against a true flow: no take has two cameras with one among these clips.")
+    if of_real_depth := next_frame_metrics(next_frame_errors.finish()):
+        metrics |= of_real_depth
+        notes.append("The next-frame errors are of real depth. Its noise keeps even a right flow well above 0.")
+        notes += list(placements)[:_MOST_PLACEMENTS]
+        if len(placements) > _MOST_PLACEMENTS:
+            notes.append(f"{len(placements) - _MOST_PLACEMENTS} more pairs of cameras are not listed.")
     if probed := probe.finish():
         metrics["view_probe"] = metric(*probed, "chance")
         if len(unseen) > MOST_CLIPS:
@@ -105,7 +132,9 @@ def footage_accuracy(
     def judge(clip: Clip, take: list[Footage]) -> None:
         guesses[clip] = model.classify([ModelInput(clip, footage=take[0])])[0].top_class
 
-    result = _judge_each(labelled, model.footage_format, depth, True, judge, problems, progress)
+    result = _judge_each(
+        labelled, model.footage_format, _chosen_depth(card, test, depth), True, judge, problems, progress
+    )
     if guesses:
         result |= accuracy(guesses, classes, copies)
     return result

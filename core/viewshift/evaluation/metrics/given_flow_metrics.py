@@ -1,6 +1,7 @@
 """The metrics of a flow model that is known only by its results, each of which holds the true flow too."""
 
 from collections.abc import Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -10,17 +11,25 @@ from viewshift.data.catalogue import Problem
 from viewshift.errors import UserError
 from viewshift.evaluation.leakage import Copies
 from viewshift.evaluation.metrics.baselines import metric
-from viewshift.evaluation.metrics.pooled_flow_error import PooledError
+from viewshift.evaluation.metrics.next_frame_error import next_frame_metrics, next_frame_scorer
+from viewshift.evaluation.metrics.pooled_flow_error import PooledError, Scorer
+from viewshift.evaluation.metrics.squared_error import squares
+from viewshift.geometry.cameras import Box
 from viewshift.models.model_input import ModelInput
 from viewshift.models.protocols import PredictsFlow
+from viewshift.models.results import FlowPrediction
 from viewshift.progress import Progress, tracked
 
 
 def given_flow_metrics(
     model: PredictsFlow, test: Sequence[Clip], copies: Copies, problems: list[Problem], progress: Progress
 ) -> dict[str, Any]:
-    """Pool each result's errors against its own `target`. The clips that cannot be used are added to `problems`."""
-    pooled = {"cross_view": PooledError(), "reconstruction": PooledError()}
+    """Pool each result's errors against its own `target`, and on the next frames of any real depth.
+
+    The clips that cannot be used are added to `problems`.
+    """
+    against_target = {"cross_view": PooledError(), "reconstruction": PooledError()}
+    on_next_frames = {"cross_view": PooledError(), "reconstruction": PooledError()}
     rendered = False
     for clip in tracked(test, "Evaluating", progress):
         if clip in copies.found:
@@ -28,20 +37,33 @@ def given_flow_metrics(
             continue
         try:
             result = model.flow(ModelInput(clip))
+            by_depth = _next_frame_scorers(clip, result)
         except UserError as error:
             problems.append(Problem(clip.name, str(error)))
             continue
         rendered |= result.rendered
-        cameras = list(zip(result.predicted, result.target, strict=True))
-        for name, some in (("reconstruction", cameras[:1]), ("cross_view", cameras[1:])):
-            pooled[name].add_clip((predicted, true) for predicted, true in some if np.isfinite(true).all())
+        by_target = [partial(squares, target=true) if np.isfinite(true).all() else None for true in result.target]
+        for pooled, scorers in ((against_target, by_target), (on_next_frames, by_depth)):
+            cameras = list(zip(result.predicted, scorers, strict=True))
+            for name, some in (("reconstruction", cameras[:1]), ("cross_view", cameras[1:])):
+                pooled[name].add_clip(score(predicted) for predicted, score in some if score)
     figures = {
         name: metric(one.relative, 1, "zero flow", median_clip=one.median_clip)
-        for name, one in pooled.items()
+        for name, one in against_target.items()
         if one.zero > 0
     }
     if figures:
         note = "The errors are over all the cameras that the results hold, against the true flow that they hold."
     else:
-        note = "No errors: the results hold no true flow, as 'target'."
-    return {"rendered": rendered, "figures": figures, "notes": [note]}
+        note = "No errors against a true flow: the results hold none, as 'target'."
+    return {"rendered": rendered, "figures": figures | next_frame_metrics(on_next_frames), "notes": [note]}
+
+
+def _next_frame_scorers(clip: Clip, result: FlowPrediction) -> list[Scorer | None]:
+    """Give a scorer for each camera that is real, and whose result says which pixels it is of."""
+    scorers = []
+    for camera, corners, rendered in zip(result.views, result.box.tolist(), result.rendered_views, strict=True):
+        box = Box(*corners)
+        is_known = min(box.width, box.height) > 1
+        scorers.append(next_frame_scorer(clip, camera, box) if is_known and not rendered else None)
+    return scorers

@@ -1,7 +1,8 @@
 """Flow is mostly zero, so a small error proves nothing. Each error here stands beside that of predicting zero."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -9,6 +10,9 @@ import numpy as np
 from viewshift.evaluation.metrics.squared_error import squares
 from viewshift.models.protocols import CarriesFlow
 from viewshift.sceneflow.footage import Footage
+
+# Takes one camera's predicted flow (T, h, w, 3), and gives the squared errors (2, ...) of it and of no motion, in m².
+Scorer = Callable[[np.ndarray], np.ndarray]
 
 
 @dataclass
@@ -20,12 +24,11 @@ class PooledError:
     elements: int = 0
     of_clips: list[float] = field(default_factory=list)  # the `relative` error of each clip that moves
 
-    def add_clip(self, flows: Iterable[tuple[np.ndarray, np.ndarray]]) -> None:
-        """Add one clip, as the predicted and the true flow (T, h, w, 3) of each of its cameras."""
+    def add_clip(self, cameras: Iterable[np.ndarray]) -> None:
+        """Add one clip, as what a `Scorer` gave for each of its cameras."""
         error = 0.0
         zero = 0.0
-        for predicted, target in flows:
-            of_prediction, of_zero = squares(predicted, target)
+        for of_prediction, of_zero in cameras:
             error += float(of_prediction.sum())
             zero += float(of_zero.sum())
             self.elements += 3 * of_zero.size
@@ -45,9 +48,27 @@ class PooledError:
         return float(np.median(self.of_clips))
 
 
-def cross_view_flows(model: CarriesFlow, source: Any, take: Sequence[Footage]) -> list[tuple[np.ndarray, np.ndarray]]:
-    """Give the predicted and the true flow of each camera after the take's first, as far as they have a true one."""
-    return [(model.cross_flow(source, view), view.flow) for view in take[1:] if view.flow is not None]
+@dataclass(frozen=True, eq=False)
+class ScoredTake:
+    """A take's footage, the source first, with a way to score the flow of each camera that has one."""
+
+    footage: Sequence[Footage]
+    scorers: Sequence[Scorer | None]
+    name: str = ""  # of the take, if it may come up again with another source
+
+    @staticmethod
+    def by_true_flow(take: Sequence[Footage], name: str = "") -> "ScoredTake":
+        scorers = [None if view.flow is None else partial(squares, target=view.flow) for view in take]
+        return ScoredTake(take, scorers, name)
+
+    def own(self, model: CarriesFlow, source: Any) -> list[np.ndarray]:
+        """Score the first camera's flow, if it can be."""
+        return [score(model.own_flow(source, self.footage[0])) for score in self.scorers[:1] if score]
+
+    def cross_view(self, model: CarriesFlow, source: Any) -> list[np.ndarray]:
+        """Score the flow of each other camera that can be."""
+        others = zip(self.footage[1:], self.scorers[1:], strict=True)
+        return [score(model.cross_flow(source, view)) for view, score in others if score]
 
 
 class FlowErrors:
@@ -59,36 +80,35 @@ class FlowErrors:
     def __init__(self, model: CarriesFlow) -> None:
         self._model = model
         self._errors = {name: PooledError() for name in ("cross_view", "wrong_source", "reconstruction")}
-        self._first_take: Sequence[Footage] = ()
-        self._previous_source: Any = None
-        self._takes = 0
+        self._first: ScoredTake | None = None
+        self._previous: tuple[ScoredTake, Any] | None = None
 
-    def add(self, take: Sequence[Footage], source: Any) -> None:
+    def add(self, take: ScoredTake, source: Any) -> None:
         """Add a take, whose first camera the model has read as `source`."""
-        if take[0].flow is not None:
-            self._errors["reconstruction"].add_clip([(self._model.own_flow(source, take[0]), take[0].flow)])
-        self._errors["cross_view"].add_clip(cross_view_flows(self._model, source, take))
-        if self._takes:
-            self._add_wrong_source(take)
-        else:
-            self._first_take = take
-        self._previous_source = source
-        self._takes += 1
+        self._errors["reconstruction"].add_clip(take.own(self._model, source))
+        self._errors["cross_view"].add_clip(take.cross_view(self._model, source))
+        self._add_wrong_source(take)
+        self._first = self._first or take
+        self._previous = take, source
 
     def finish(self) -> dict[str, PooledError]:
         """Give the errors by name. One that the takes cannot give is left out."""
-        if self._takes > 1:
-            self._add_wrong_source(self._first_take)
+        if self._first:
+            self._add_wrong_source(self._first)
         return {name: pooled for name, pooled in self._errors.items() if pooled.zero > 0}
 
-    def _add_wrong_source(self, take: Sequence[Footage]) -> None:
-        wrong = self._model.loop_source(self._previous_source, len(take[0].depth))
-        self._errors["wrong_source"].add_clip(cross_view_flows(self._model, wrong, take))
+    def _add_wrong_source(self, take: ScoredTake) -> None:
+        if self._previous is None:
+            return
+        other, source = self._previous
+        if other is not take and not (take.name and take.name == other.name):
+            wrong = self._model.loop_source(source, len(take.footage[0].depth))
+            self._errors["wrong_source"].add_clip(take.cross_view(self._model, wrong))
 
 
 def flow_errors(model: CarriesFlow, takes: Iterable[Sequence[Footage]]) -> dict[str, float]:
     """Give each pooled error as a share of the error of predicting zero, as a run's validation does."""
     errors = FlowErrors(model)
     for take in takes:
-        errors.add(take, model.read_source(take[0]))
+        errors.add(ScoredTake.by_true_flow(take), model.read_source(take[0]))
     return {name: pooled.relative for name, pooled in errors.finish().items()}

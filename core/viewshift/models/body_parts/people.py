@@ -4,11 +4,11 @@ Points and directions are in the axes of a flow: right, down and away.
 """
 
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import combinations, pairwise, permutations
 
 import numpy as np
 
-from viewshift.geometry.rotations import nearest_rotation
+from viewshift.geometry.rotations import Rigid, nearest_rotation
 
 APART = 0.4  # metres between two groups of guessed centres, above which they are two people
 _LEAST_PATCH_SHARE = 0.2  # of the body's patches, that the smaller of two people has
@@ -82,45 +82,56 @@ class Poses:
         """Pool N patches: their points (N, 3), directions (N, 6), joints' shares (N, 21) and people's shares (N, P)."""
         inside = points * (1 + _BODY_RADIUS / np.linalg.norm(points, axis=1, keepdims=True))
         values = np.column_stack([inside, directions, np.ones(len(points), np.float32)])
-        weights = (people[:, :, None] * shares[:, None]).reshape(len(points), people.shape[1] * shares.shape[1])
-        starts = np.searchsorted(frame, np.arange(frames + 1))
-        sums = np.stack([weights[a:b].T @ values[a:b] for a, b in pairwise(starts)])
-        sums = sums.reshape(frames, people.shape[1], shares.shape[1], -1)
+        sums = joint_sums(values, shares, people, frame, frames)
         seen = sums[..., -1]
         whole = sums.sum(2)
         mean_directions = whole[..., 3:9] / (whole[..., -1:] + 3)
         return Poses(sums[..., :3] / (seen[..., None] + 1e-6), seen, mean_directions.reshape(frames, -1, 2, 3))
 
-    def pick(self, frames: np.ndarray, people: list[int]) -> "Poses":
+    def at(self, frames: np.ndarray, people: list[int] | slice = slice(None)) -> "Poses":
         """Keep those frames and people, in that order."""
         return Poses(*(values[frames][:, people] for values in (self.joints, self.seen, self.directions)))
 
 
-def match_cameras(source: Poses, other: Poses) -> tuple[np.ndarray, list[int]]:
-    """Give the one rotation (3, 3) from the source's axes to the other camera's that fits their common frames best.
+def joint_sums(
+    values: np.ndarray, shares: np.ndarray, people: np.ndarray, frame: np.ndarray, frames: int
+) -> np.ndarray:
+    """Add up the values (N, C) of patches, by the joints' and the people's shares in them: (T, P, 21, C)."""
+    weights = (people[:, :, None] * shares[:, None]).reshape(len(values), people.shape[1] * shares.shape[1])
+    starts = np.searchsorted(frame, np.arange(frames + 1))
+    sums = np.stack([weights[a:b].T @ values[a:b] for a, b in pairwise(starts)])
+    return sums.reshape(frames, people.shape[1], shares.shape[1], -1)
 
-    Also give, for each of the other camera's people, which of the source's they are.
+
+def match_cameras(source: Poses, other: Poses) -> Rigid:
+    """Give the one motion from the source's space to the other camera's that fits their common frames best.
+
+    Each way of pairing the two cameras' people is tried.
     """
     frames = np.arange(min(len(source.joints), len(other.joints)))
-    theirs = list(range(other.joints.shape[1]))
-    possible = [[0, 0]] if source.joints.shape[1] == 1 else [[0, 1], [1, 0]]
-    orders = [order[: len(theirs)] for order in possible]
-    fits = [_fit(source.pick(frames, order), other.pick(frames, theirs)) for order in orders]
-    best = int(np.argmin([cost for _, cost in fits]))
-    return fits[best][0], orders[best]
+    count = min(source.joints.shape[1], other.joints.shape[1])
+    fits = [
+        _fit(source.at(frames, list(ours)), other.at(frames, list(theirs)))
+        for ours in permutations(range(source.joints.shape[1]), count)
+        for theirs in combinations(range(other.joints.shape[1]), count)
+    ]
+    return min(fits, key=lambda fit: fit[1])[0]
 
 
-def _fit(source: Poses, other: Poses) -> tuple[np.ndarray, float]:
-    """Give the rotation that takes one camera's joints and directions nearest to the other's, and how far off it is."""
+def _fit(source: Poses, other: Poses) -> tuple[Rigid, float]:
+    """Give the motion that takes one camera's joints and directions nearest to the other's, and how far off it is."""
     weights = np.minimum(np.minimum(source.seen, other.seen), 3).reshape(-1, 1)
     weights = weights / max(weights.sum(), 1e-6)
+    middles = []
     sticks = []
     for poses in (source, other):
         joints = poses.joints.reshape(-1, 3)
         directions = poses.directions.reshape(-1, 3)
-        centred = (joints - (weights * joints).sum(0)) * np.sqrt(weights)
+        middles.append((weights * joints).sum(0))
+        centred = (joints - middles[-1]) * np.sqrt(weights)
         sticks.append(np.concatenate([centred, directions * _DIRECTION_LENGTH * np.sqrt(2 / len(directions))]))
     rotation = nearest_rotation(sticks[1].T @ sticks[0])
     # Two people who face each other look much the same from the far side, where no camera of a take stands.
     behind = max(-rotation[2, 2], 0)
-    return rotation.astype(np.float32), float(np.square(sticks[0] @ rotation.T - sticks[1]).sum() * (1 + behind))
+    cost = float(np.square(sticks[0] @ rotation.T - sticks[1]).sum() * (1 + behind))
+    return Rigid(rotation, middles[0] - rotation.T @ middles[1]), cost

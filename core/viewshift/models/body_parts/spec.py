@@ -27,7 +27,7 @@ class BodyPartsSpec(Spec):
 
     @property
     def footage_format(self) -> FootageFormat:
-        return FootageFormat(SIZE, self.gap)
+        return FootageFormat(SIZE, self.gap, poses=True)
 
     def provenance_remark(self, parts: Sequence[str]) -> str:
         return "our own design, not the paper's, taught by the studio's labels"
