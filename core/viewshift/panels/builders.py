@@ -27,10 +27,10 @@ from viewshift.panels.contents import Scene3D, Scores, Views
 from viewshift.panels.flows import FlowRun
 from viewshift.panels.views import AdaptedTake, classifier_views, remark, score_panel, view_panels
 from viewshift.progress import Progress, silent
+from viewshift.sceneflow.camera_placement import with_poses
 from viewshift.sceneflow.footage import Footage
 from viewshift.sceneflow.footage_format import FootageFormat
 from viewshift.sceneflow.footage_sources import Depth, take_footage, uses_studio
-from viewshift.sceneflow.placement import with_poses
 
 
 def adapt_take(clip: Clip, reference: ModelReference, others: bool = True) -> AdaptedTake:

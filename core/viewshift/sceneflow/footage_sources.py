@@ -9,9 +9,9 @@ import numpy as np
 from viewshift.clip import Clip
 from viewshift.errors import BadFile, Unfit, UserError
 from viewshift.progress import Progress, silent
+from viewshift.sceneflow.camera_placement import with_poses
 from viewshift.sceneflow.footage import Footage
 from viewshift.sceneflow.footage_format import FootageFormat
-from viewshift.sceneflow.placement import with_poses
 from viewshift.sceneflow.prepared import prepare
 from viewshift.sceneflow.prepared_store import PreparedStore
 from viewshift.sceneflow.recorded import has_depth

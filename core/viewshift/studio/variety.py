@@ -143,7 +143,7 @@ def gesturing(mannequin: Mannequin, frame: int, rng: np.random.Generator) -> Man
         elif kind < 0.85:
             moved[:, :, arm] = rng.normal([[0.15, -1, 0], *[[0.05, -1, 0.2]] * 4], 0.08) @ axes  # it hangs
         if sits:
-            moved[:, :, leg[:2]] = rng.normal([[0.15, -0.15, 1], [0, -1, 0]], [[0.15, 0.08, 0], [0.1, 0, 0.3]]) @ axes
+            moved[:, :, leg[:2]] = rng.normal([[0.15, -0.15, 1], [0, -1.0, 0]], [[0.15, 0.08, 0], [0.1, 0, 0.3]]) @ axes
         elif rng.random() < 0.08:
             moved[:, :, leg[:2]] = _leg_gesture(frames, rng)[:, None] @ axes
     for part, chance, reach in ((_HEAD, 0.2, 0.5), (_UPPER_BODY, 0.25, 0.4)):

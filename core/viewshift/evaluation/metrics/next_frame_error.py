@@ -56,7 +56,7 @@ class NextFrames:
         self._box = box
         side = millimetres.shape[1]
         crop = intrinsics.cropped(box, side)
-        rays = (crop.rays() * np.float32([1, -1, 1])).reshape(-1, 3)
+        rays = (crop.rays() * np.array([1, -1, 1], np.float32)).reshape(-1, 3)
         depth = millimetres[::GAP] / np.float32(1000)
         depth[depth > floor_depth(millimetres, crop)] = 0
         sampled = np.zeros((side, side), bool)

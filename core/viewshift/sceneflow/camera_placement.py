@@ -30,7 +30,7 @@ _CACHE = Cache("placements", 10**7)
 
 
 @dataclass(frozen=True, eq=False)
-class Placement:
+class CameraPlacement:
     """The pose of one real camera as seen from another, and how sure it is."""
 
     pose: Rigid  # from the first camera's space to the second's
@@ -70,7 +70,7 @@ def with_poses(clip: Clip, take: Sequence[Footage], progress: Progress = silent)
     return list(map(placed, take))
 
 
-def place_camera(source: Clip, camera: int, progress: Progress = silent) -> Placement | None:
+def place_camera(source: Clip, camera: int, progress: Progress = silent) -> CameraPlacement | None:
     """Find where a camera stood as seen from the source's, or give None if no take has the depth of both in step.
 
     It reads up to `MOST_TAKES` takes, spread over the source's setup, and the answer is cached.
@@ -90,7 +90,7 @@ def place_camera(source: Clip, camera: int, progress: Progress = silent) -> Plac
     if facts is None:
         return None
     pose = Rigid(np.array(facts.pop("rotation")), np.array(facts.pop("origin")))
-    return Placement(pose if source.camera == first else pose.inverse(), **facts)
+    return CameraPlacement(pose if source.camera == first else pose.inverse(), **facts)
 
 
 def _depth_pair(take: Take, first: int, second: int) -> tuple[Clip, Clip] | None:
@@ -103,7 +103,7 @@ def _files(clip: Clip) -> list[Path]:
 
 
 def _fitted(pairs: Sequence[tuple[Clip, Clip]], progress: Progress) -> dict[str, Any] | None:
-    """Fit the pose to some moments of each pair of clips, and give the facts of a `Placement` as plain data."""
+    """Fit the pose to some moments of each pair of clips, and give the facts of a `CameraPlacement` as plain data."""
     from viewshift.geometry.cloud_fit import fit_clouds  # SciPy is slow to import
 
     readable = []

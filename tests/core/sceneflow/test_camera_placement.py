@@ -12,7 +12,7 @@ import viewshift
 from viewshift.geometry import cloud_fit
 from viewshift.geometry.cameras import Box, Intrinsics, on_circle
 from viewshift.geometry.rotations import angle_of
-from viewshift.sceneflow import placement
+from viewshift.sceneflow import camera_placement
 from viewshift.sceneflow.footage_format import FootageFormat
 from viewshift.sceneflow.footage_sources import take_footage
 from viewshift.studio.render import cast
@@ -52,12 +52,12 @@ def test_a_setup_is_placed_once_from_a_bounded_sample_and_again_when_a_file_chan
     fits = []
     fit_clouds = cloud_fit.fit_clouds
     monkeypatch.setattr(cloud_fit, "fit_clouds", lambda *given: fits.append(given) or fit_clouds(*given))
-    monkeypatch.setattr(placement, "MOST_TAKES", 2)
-    monkeypatch.setattr(placement, "_MOMENTS", 6)
-    placed = [placement.place_camera(clip, 3 - clip.camera) for clip in viewshift.open(tmp_path)]
+    monkeypatch.setattr(camera_placement, "MOST_TAKES", 2)
+    monkeypatch.setattr(camera_placement, "_MOMENTS", 6)
+    placed = [camera_placement.place_camera(clip, 3 - clip.camera) for clip in viewshift.open(tmp_path)]
     assert len(fits) == 1 and {one.takes for one in placed} == {2}
     next((tmp_path / "S001C002P001R001A001").iterdir()).touch()
-    placement.place_camera(viewshift.open(tmp_path).clips[0], 2)
+    camera_placement.place_camera(viewshift.open(tmp_path).clips[0], 2)
     assert len(fits) == 2
 
 
@@ -75,6 +75,6 @@ def test_rendered_cameras_keep_their_places_from_the_model(demo, studio_folder):
 
 
 def test_ntus_first_setup(real_two_cameras):
-    found = placement.place_camera(viewshift.open(real_two_cameras)["S001C001P001R001A008"], 2)
-    assert found.sure and found.takes == placement.MOST_TAKES
+    found = camera_placement.place_camera(viewshift.open(real_two_cameras)["S001C001P001R001A008"], 2)
+    assert found.sure and found.takes == camera_placement.MOST_TAKES
     assert (angle_of(found.pose.rotation), np.linalg.norm(found.pose.origin)) == pytest.approx((31.5, 2.15), rel=0.04)
