@@ -71,6 +71,15 @@ def studio_folder(tmp_path_factory):
 
 
 @pytest.fixture
+def gpus():
+    """Two pretended GPUs and Apple's, for this test and its threads."""
+    from pretended_gpu import pretended_gpus
+
+    with pretended_gpus() as pretended:
+        yield pretended
+
+
+@pytest.fixture
 def cli(capsys):
     def run(*words, status=0):
         with pytest.raises(SystemExit) as exit_:

@@ -74,3 +74,10 @@ def load_checkpoint(path: Path, device: torch.device) -> tuple[Network, Card]:
     weights = {name: stored[name].to(value.dtype, copy=True) for name, value in network.state_dict().items()}
     network.load_state_dict(weights, assign=True)
     return network.to(device).eval(), card
+
+
+def network_on_cpu(network: Network, spec: Spec) -> Network:
+    """Copy a GPU's network to the CPU. Unlike a `deepcopy`, this takes none of the GPU's memory."""
+    copy = _meta_network(spec)
+    copy.load_state_dict({name: value.cpu() for name, value in network.state_dict().items()}, assign=True)
+    return copy.eval()

@@ -2,6 +2,7 @@
 
 import logging
 import re
+import shutil
 import threading
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
@@ -10,8 +11,11 @@ from functools import cache
 import torch
 
 from viewshift.errors import UserError
+from viewshift.models.placement import GpuFull, device_name
 
 _ADVICE = "docs/install.md says how to choose another build of torch"
+# Only torch's own allocator raises OutOfMemoryError. The driver, cuBLAS, cuDNN and mps raise errors with these words.
+_LACK_OF_MEMORY = re.compile(r"(CUDA error:|MPS backend) out of memory|CU(BLAS|DNN|SOLVER)_STATUS_\w*ALLOC\w*_FAILED")
 
 
 def choose_device(name: str = "auto") -> torch.device:
@@ -23,6 +27,7 @@ def choose_device(name: str = "auto") -> torch.device:
     Raises:
         UserError: If the named device is not on this machine, or torch cannot run on it.
     """
+    name = device_name(name)
     if name == "cpu":
         return torch.device(name)
     if name == "mps" and torch.backends.mps.is_available():
@@ -40,6 +45,8 @@ def choose_device(name: str = "auto") -> torch.device:
     if name in gpus:
         return torch.device(name)
     cause = unusable.get("cuda:0" if name == "cuda" else name, "")
+    if name.startswith("cuda") and not torch.backends.cuda.is_built():
+        cause = _without_cuda()
     if cause:
         raise UserError(f"device {name!r} cannot be used: {cause}; {_ADVICE}")
     raise UserError(f"device {name!r} is not on this machine, which has {', '.join(devices())}")
@@ -53,6 +60,8 @@ def devices() -> list[str]:
 
 def unusable_gpus() -> dict[str, str]:
     """Name each GPU that is installed but that this build of torch cannot run on, with the cause."""
+    if not torch.backends.cuda.is_built():  # such a build counts no GPU, but NVIDIA's driver comes with this program
+        return {"the GPU": _without_cuda()} if shutil.which("nvidia-smi") else {}
     gpus = _installed_gpus()
     if not gpus:
         return {}
@@ -73,6 +82,10 @@ def unusable_gpus() -> dict[str, str]:
     return causes
 
 
+def _without_cuda() -> str:
+    return f"torch {torch.__version__} is a build without CUDA"
+
+
 def _installed_gpus() -> list[str]:
     """List the GPUs that the driver reports. torch counts them even if that driver is too old for it."""
     return [f"cuda:{index}" for index in range(torch.cuda.device_count())]
@@ -86,12 +99,12 @@ def _say_once(text: str) -> None:
 def reduced_precision(device: torch.device, wanted: bool) -> AbstractContextManager[object]:
     """Run a block in bfloat16 if it is wanted and the hardware has it. Emulated, it is far slower than float32."""
     if device.type == "cuda":
-        native = torch.cuda.is_bf16_supported(including_emulation=False)
-    elif device.type == "cpu":
-        native = torch.cpu._is_avx512_bf16_supported()
-    else:
-        return nullcontext()
-    return torch.autocast(device.type, torch.bfloat16, enabled=wanted and native)
+        with torch.cuda.device(device):  # both of these calls ask the current GPU
+            native = torch.cuda.is_bf16_supported(including_emulation=False)
+            return torch.autocast("cuda", torch.bfloat16, enabled=wanted and native)
+    if device.type == "cpu":
+        return torch.autocast("cpu", torch.bfloat16, enabled=wanted and torch.cpu._is_avx512_bf16_supported())
+    return nullcontext()
 
 
 class _LstmPrecision:
@@ -129,5 +142,7 @@ def enough_memory(advice: str = "free some of it, or choose the device cpu") -> 
     """Turn a GPU's lack of memory into a short message with that advice. torch's own is a paragraph."""
     try:
         yield
-    except torch.OutOfMemoryError:
-        raise UserError(f"the GPU is out of memory; {advice}") from None
+    except RuntimeError as error:
+        if isinstance(error, torch.OutOfMemoryError) or _LACK_OF_MEMORY.search(str(error)):
+            raise GpuFull(f"the GPU is out of memory; {advice}") from None
+        raise

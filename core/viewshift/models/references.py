@@ -3,12 +3,11 @@
 import os
 import sys
 from collections.abc import Callable, Sequence
-from functools import lru_cache, partial
+from functools import partial
 from itertools import islice
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
-from viewshift import cache
 from viewshift.clip import Clip, Skeleton
 from viewshift.cores import cores
 from viewshift.errors import BadFile, Unfit, UserError
@@ -27,6 +26,7 @@ from viewshift.models.imported import (
     is_classifier_file,
     load_classifier,
 )
+from viewshift.models.placement import GpuModel, current_placement
 from viewshift.models.prediction import no_camera_message
 from viewshift.models.protocols import Model, PredictsFlow, can_adapt, can_flow
 from viewshift.models.score_pickles import PICKLE_SUFFIXES, is_score_pickle, score_model
@@ -68,7 +68,7 @@ def as_reference(model: Any, clip: Clip | None) -> ModelReference:
         _run_named_code(str(model), _clips_from(clip) if clip else [])
         describe(str(model))
         return str(model)
-    if isinstance(model, TrainedModel | FixedScheme | ExternalModel | ImportedClassifier | BehindCamera):
+    if isinstance(model, TrainedModel | GpuModel | FixedScheme | ExternalModel | ImportedClassifier | BehindCamera):
         return model
     assert clip
     return ExternalModel.of(model, clip)
@@ -91,7 +91,7 @@ def load_model(name: str | Path, device: str = "auto", clips: Sequence[Clip] = (
 def describe(reference: ModelReference) -> ModelDescription:
     """Give a model's name, capabilities and card, and raise a `UserError` if it is no model. Reads no weights."""
     if not isinstance(reference, str):
-        if isinstance(reference, TrainedModel):
+        if isinstance(reference, TrainedModel | GpuModel):
             return _checkpoint_description(reference.card, is_bundled=False)
         return ModelDescription(reference.name, reference.capabilities, stored=reference.stored)
     if reference == AUTO:
@@ -120,10 +120,21 @@ def is_model_path(path: str) -> bool:
 
 
 def loaded(reference: ModelReference) -> Model:
-    """Give the model that a reference stands for. `AUTO` depends on the clip, and needs `view_model`."""
+    """Give the model that a reference stands for. `AUTO` depends on the clip, and needs `view_model`.
+
+    A checkpoint goes where the `Placement` in force says. A model that is loaded already stays where it is.
+    """
     if not isinstance(reference, str):
         return reference
-    return _model_named(reference, lambda path: _kept_checkpoint(path, cache.identity(path)))
+    return _model_named(reference, _placed_checkpoint)
+
+
+def require_device(name: str) -> None:
+    """Refuse a GPU that was asked for by name and cannot be used. Only for that is torch imported."""
+    if name not in ("auto", "cpu"):
+        from viewshift.models import loading
+
+        loading.require_device(name)
 
 
 def view_model(reference: ModelReference, clip: Clip, skeleton: Skeleton) -> Model:
@@ -195,15 +206,16 @@ def _checkpoint_description(card: Card, is_bundled: bool) -> ModelDescription:
     return ModelDescription(name, card.architecture.capabilities, card)
 
 
-def _read_checkpoint(path: Path, device: str = "auto") -> TrainedModel:
+def _read_checkpoint(path: Path, device: str) -> TrainedModel:
     from viewshift.models import loading
 
     return loading.load_model(path, device)
 
 
-@lru_cache(maxsize=8)
-def _kept_checkpoint(path: Path, file_identity: tuple[Any, ...]) -> TrainedModel:
-    return _read_checkpoint(path)
+def _placed_checkpoint(path: Path) -> Model:
+    from viewshift.models import loading
+
+    return loading.placed_model(path, current_placement())
 
 
 def _ready_to_run(reference: ModelReference) -> Model:

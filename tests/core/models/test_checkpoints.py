@@ -64,7 +64,7 @@ def test_cut_files_and_pickles_are_refused(tmp_path):
             viewshift.load_model(tmp_path / name)
 
 
-def test_a_device_that_is_not_here_is_named():
+def test_a_device_that_is_not_here_is_named(gpus):
     with pytest.raises(viewshift.UserError, match="'cuda:99' is not on this machine"):
         viewshift.load_model("nucla-va", "cuda:99")
 

@@ -1,18 +1,22 @@
 """Choosing a device on machines whose GPUs torch cannot run on. torch's answers about them are stood in for."""
 
+import re
+
 import pytest
 import torch
 
 import viewshift
 from viewshift.cli.flow_commands import _slots
 from viewshift.models import devices as module
-from viewshift.models.devices import choose_device, devices
+from viewshift.models.devices import choose_device, devices, enough_memory, reduced_precision
+from viewshift.models.placement import GpuFull
 
 TOO_OLD = "The NVIDIA driver on your system is too old (found version 12040)"
 
 
 def install_gpus(monkeypatch, *capabilities):
     module._say_once.cache_clear()
+    monkeypatch.setattr(torch.backends.cuda, "is_built", lambda: True)
     monkeypatch.setattr(torch.cuda, "device_count", lambda: len(capabilities))
     monkeypatch.setattr(torch.cuda, "init", lambda: None)
     monkeypatch.setattr(torch.cuda, "get_arch_list", lambda: ["sm_75", "sm_90a", "sm_120", "compute_120"])
@@ -59,6 +63,42 @@ def test_working_gpus_are_used_in_silence(monkeypatch, caplog):
     assert devices() == ["cuda:0", "cuda:1", "cpu"]
     assert choose_device() == torch.device("cuda") and choose_device("cuda:1").index == 1
     assert not caplog.messages
+
+
+@pytest.mark.parametrize("driver", ["/usr/bin/nvidia-smi", None])
+def test_a_build_without_cuda_is_named_and_the_machine_is_not_blamed(driver, monkeypatch, caplog):
+    install_gpus(monkeypatch)
+    monkeypatch.setattr(torch.backends.cuda, "is_built", lambda: False)
+    monkeypatch.setattr(module.shutil, "which", {"nvidia-smi": driver}.get)
+    cause = f"torch {torch.__version__} is a build without CUDA; docs/install.md"
+    for name in ("cuda", "cuda:1"):
+        with pytest.raises(viewshift.UserError, match=re.escape(cause)):
+            choose_device(name)
+    assert choose_device().type == "cpu"
+    assert (cause in caplog.text) == bool(driver)
+
+
+@pytest.mark.parametrize(("capabilities", "is_used"), [([(7, 5), (8, 0)], True), ([(8, 0), (7, 5)], False)])
+def test_the_chosen_gpu_is_asked_about_bfloat16(gpus, capabilities, is_used):
+    gpus.capabilities = capabilities
+    ones = torch.ones(2, 2, device="cuda:1")
+    with reduced_precision(ones.device, wanted=True):
+        assert ((ones @ ones).dtype == torch.bfloat16) == is_used
+
+
+@pytest.mark.parametrize(
+    ("text", "raised"),
+    [
+        ("CUDA error: out of memory\nCUDA kernel errors might be asynchronously reported", GpuFull),
+        ("CUDA error: CUBLAS_STATUS_ALLOC_FAILED when calling `cublasCreate(handle)`", GpuFull),
+        ("cuDNN error: CUDNN_STATUS_INTERNAL_ERROR_DEVICE_ALLOCATION_FAILED", GpuFull),
+        ("MPS backend out of memory (MPS allocated: 8.00 GB)", GpuFull),
+        ("CUDA error: an illegal memory access was encountered", RuntimeError),
+    ],
+)
+def test_a_gpu_that_another_process_has_filled_is_known_by_the_errors_words(text, raised):
+    with pytest.raises(raised), enough_memory():
+        raise RuntimeError(text)
 
 
 def test_mps_is_taken_only_by_name_and_said_to_be_untested(monkeypatch, caplog):

@@ -26,12 +26,16 @@ BANDS = 3  # of height, that a clip's vector keeps apart
 class FlowModel(TrainedFlowModel[CrossView]):
     """A cross-view network with the capabilities `flow` and `embed`, and `classify` if it has an action classifier.
 
-    Its source is a tensor of encodings (T, 2k, 7, 7).
+    Its source is a tensor of encodings (T, 2k, 7, 7), on the CPU.
     """
 
     @property
     def spec(self) -> FlowSpec:
         return self.network.spec
+
+    @property
+    def _device(self) -> torch.device:
+        return next(self.network.parameters()).device
 
     @torch.no_grad()
     @enough_memory()
@@ -46,7 +50,7 @@ class FlowModel(TrainedFlowModel[CrossView]):
         place = np.minimum(steps_before, np.maximum((spec.window - 1) // 2, spec.window - 1 - steps_after))
         windows = np.minimum(now[:, None] + (np.arange(spec.window) - place[:, None]) * spec.step, frames - 1)
         encodings = [self.network.encode(features[windows[chunk]]) for chunk in _chunks(frames)]
-        return torch.cat(encodings)[now, place]
+        return torch.cat(encodings)[now, place].cpu()
 
     def loop_source(self, source: Tensor, frames: int) -> Tensor:
         return source[np.arange(frames) % len(source)]
@@ -58,7 +62,7 @@ class FlowModel(TrainedFlowModel[CrossView]):
         return self._decode(source, footage, own=False)
 
     def frame_encodings(self, source: Tensor) -> np.ndarray:
-        return source.cpu().numpy()
+        return source.numpy()
 
     @torch.no_grad()
     @enough_memory()
@@ -74,7 +78,8 @@ class FlowModel(TrainedFlowModel[CrossView]):
     def embed(self, inputs: Sequence[ModelInput]) -> np.ndarray:
         """Give (N, 6k): each clip's mean encoding in three bands of height; the classifier's, if there is one."""
         means = [encodings.mean((0, 1)) for encodings in computed_once(self, inputs, self._encode_windows)]
-        return adaptive_avg_pool2d(torch.stack(means), (BANDS, 1)).flatten(1).cpu().numpy()
+        # On the CPU, as mps cannot pool 7 rows into 3.
+        return adaptive_avg_pool2d(torch.stack(means).cpu(), (BANDS, 1)).flatten(1).numpy()
 
     def _encode_windows(self, inputs: Sequence[ModelInput]) -> Iterator[Tensor]:
         """Give each input's encodings (WINDOWS, window, 2k, 7, 7)."""
@@ -98,6 +103,7 @@ class FlowModel(TrainedFlowModel[CrossView]):
     @enough_memory()
     def _decode(self, encodings: Tensor, footage: Footage, own: bool) -> np.ndarray:
         decoder = self.network.own_flow if own else self.network.cross_flow
+        encodings = encodings.to(self._device)
         depth = to_length(footage.depth, len(encodings))
         flows = [decoder(encodings[chunk], self._tensor(network_input(depth[chunk]))) for chunk in _chunks(len(depth))]
         flow = torch.cat(flows).permute(0, 2, 3, 1) / FLOW_GAIN
@@ -105,7 +111,7 @@ class FlowModel(TrainedFlowModel[CrossView]):
         return flow.cpu().numpy()[first_frames]
 
     def _tensor(self, pictures: np.ndarray) -> Tensor:
-        return channels_last(torch.from_numpy(pictures).to(next(self.network.parameters()).device))
+        return channels_last(torch.from_numpy(pictures).to(self._device))
 
 
 def _chunks(frames: int) -> list[slice]:
