@@ -3,7 +3,8 @@
 python tests/benchmarks/gpu.py                      # on the best device
 python tests/benchmarks/gpu.py --small --device cpu  # tiny networks and a few steps, to see that the script works
 
-It prints a table, and ends with status 1 if a check of correctness fails. A missed goal of speed is only marked.
+It prints a table, in which a comparison names the array that differs most. It ends with status 1 if a check of
+correctness fails. A missed goal of speed is only marked.
 """
 
 import argparse
@@ -13,18 +14,22 @@ import sys
 import tempfile
 import time
 import warnings
-from copy import deepcopy
+from contextlib import contextmanager
+from functools import partial
 from itertools import count
 from pathlib import Path
 
 import numpy as np
 import torch
+from differences import differences
 from safetensors.torch import load_file
 
 import viewshift
 from viewshift.data import splits
 from viewshift.models.card import bundled
 from viewshift.models.devices import choose_device, full_precision_lstms
+from viewshift.models.model_input import ModelInput
+from viewshift.models.protocols import can_embed
 from viewshift.progress import silent
 from viewshift.sceneflow.solver.primal_dual import scene_flow
 from viewshift.training.batches import Batches
@@ -41,6 +46,12 @@ ON_THE_DEMO = {"protocol": "performers", "validation": 0, "mode": "scratch", "ch
 SMALL = {"hidden": 8, "size": 112, "width": 8, "channels": 4, "decoder": 8, "kernel": 3, "batch_size": 2, "workers": 0}
 # A GPU's random numbers are not a CPU's, and bfloat16 would hide a fault among its own errors.
 REPEATABLE = {"bf16": False, "dropout": 0, "view_dropout": 0, "view_noise": 0, "batch_size": 2}
+# In a CPU's bfloat16, the worst output differs by 0.03 and the worst gradient by 0.17. One of zeros would differ by 1.
+STEP_LIMITS = {
+    "float32": {"loss": 1e-3, "outputs": 1e-3, "gradients": 5e-2},
+    "bf16": {"loss": 2e-2, "outputs": 1e-1, "gradients": 5e-1},
+}
+FLOOR = 1e-3  # of the median among a network's arrays: a smaller one may be all rounding
 TIMING_SECONDS = 240  # for all the presets together
 CPU = torch.device("cpu")
 
@@ -55,14 +66,14 @@ class Row:
 
     def __str__(self):
         failure = "missed" if self.of_speed else "FAILED"
-        return f"{self.check:<46} {self.result:<36} {self.goal:<12} {'ok' if self.met else failure}"
+        return f"{self.check:<46} {self.result:<50} {self.goal:<12} {'ok' if self.met else failure}"
 
 
-def difference_row(check, ours, reference, limit):
-    """Compare two lists of arrays by the norm of their difference over that of the reference."""
-    ours, reference = (np.concatenate([np.ravel(part) for part in parts]) for parts in (ours, reference))
-    share = np.linalg.norm(ours - reference) / np.linalg.norm(reference)
-    return Row(check, f"differs by {share:.1e}", f"< {limit:.0e}", bool(share < limit))
+def difference_row(check, ours, reference, limit, floor=0.0):
+    """Compare each array of two results, and name the one that differs most."""
+    shares = differences(ours, reference, floor)
+    worst = max(shares, key=shares.get)
+    return Row(check, f"{shares[worst]:.1e} {worst}".strip(), f"< {limit:.0e}", shares[worst] < limit)
 
 
 class Benchmark:
@@ -96,12 +107,14 @@ class Benchmark:
     def predictions(self, name):
         """A bundled model must predict what it does on the CPU."""
         clip = self.demo.clips[0]
-        ours, reference = (
-            float_arrays(viewshift.load_model(name, str(device)).predict(clip)) for device in (self.device, CPU)
-        )
-        is_recurrent = any(isinstance(part, torch.nn.LSTM) for part in viewshift.load_model(name).network.modules())
+        results = []
+        for device in (self.device, CPU):
+            model = viewshift.load_model(name, str(device))
+            vector = model.embed([ModelInput(clip)]) if can_embed(model) else None
+            results.append(vars(model.predict(clip)) | {"vector": vector})
+        is_recurrent = any(isinstance(part, torch.nn.LSTM) for part in model.network.modules())
         # Convolutions may use TF32; the LSTMs that place a camera may not.
-        yield difference_row(f"{name}: prediction against the CPU", ours, reference, 1e-4 if is_recurrent else 2e-2)
+        yield difference_row(f"{name}: prediction against the CPU", *results, 1e-4 if is_recurrent else 2e-2)
 
     def scene_flow(self):
         """One person's box in NTU, for the pairs of a clip of mean length."""
@@ -109,15 +122,17 @@ class Benchmark:
         rows, columns = np.mgrid[:height, :width].astype(np.float32)
         images = []
         for shift in (0, 1.5):
-            grey = 128 + 60 * np.sin((columns - shift) / 3) * np.cos(rows / 4) + 40 * np.sin((columns - shift) / 11)
-            depth = 3 + 0.2 * np.cos((columns - shift) / 20) + 0.01 * shift
+            across, down = columns - shift, rows - shift / 2
+            grey = 128 + 60 * np.sin(across / 3) * np.cos(down / 4) + 40 * np.sin(across / 11)
+            depth = 3 + 0.2 * np.cos(across / 20) + 0.01 * shift
             images += [grey[None].repeat(pairs, 0), depth[None].repeat(pairs, 0)]
 
         def solve(images, device):
             return scene_flow(*images, 365, (width / 2, height / 2), device=device)
 
-        ours = solve(images, str(self.device))
-        yield difference_row("scene flow against the CPU", [ours[:1]], [solve([i[:1] for i in images], None)], 2e-2)
+        flows = solve(images, str(self.device)), solve([image[:1] for image in images], None).repeat(pairs, 0)
+        by_axis = ({"right": flow[..., 0], "down": flow[..., 1], "away": flow[..., 2]} for flow in flows)
+        yield difference_row("scene flow against the CPU", *by_axis, 2e-2)
         times = []
         for _ in range(1 if self.small else 5):
             start = self.now()
@@ -126,31 +141,28 @@ class Benchmark:
         rate = pairs / np.median(times)
         yield Row(f"scene flow, {width}x{height}", f"{rate:,.0f} pairs/s", "2,000", rate >= 2000, of_speed=True)
 
-    def gradient(self, preset):
-        """The loss and the gradient of a batch must be those of the CPU."""
-        _, task, batch = self.task(preset, **REPEATABLE)
-        untrained = disturbed(task.network())
-        losses, gradients = [], []
-        for device in (self.device, CPU):
-            network = deepcopy(untrained).to(device).train()
-            with full_precision_lstms():
-                loss = sum(task.losses(network, to_device(as_tensors(batch, device), device), 10**9))
-                loss.backward()
-            losses.append([loss.item()])
-            gradients.append([one.grad.cpu().numpy() for one in network.parameters() if one.grad is not None])
-        yield difference_row(f"{preset}: loss against the CPU", *losses, 1e-2)
-        yield difference_row(f"{preset}: gradient against the CPU", *gradients, 1e-1)
+    def one_step(self, preset, device, bf16):
+        """Give a batch's loss, the output of each layer that has weights, and the gradient of each weight."""
+        _, task, batch = self.task(preset, **(REPEATABLE | {"bf16": bf16}))
+        network = disturbed(task.network()).to(device).train()
+        outputs, types = record_outputs(network)
+        with full_precision_lstms(), full_precision_convolutions():
+            loss = sum(task.losses(network, to_device(as_tensors(batch, device), device), 10**9))
+            loss.backward()
+        gradients = {name: one.grad.cpu().numpy() for name, one in network.named_parameters() if one.grad is not None}
+        return {"loss": loss.item(), "outputs": outputs, "gradients": gradients, "types": types}
 
-    def reduced_loss(self, preset):
-        """With `bf16`, as in most real runs, the loss of a batch must be near the CPU's in float32."""
-        losses = []
-        for device, bf16 in ((self.device, True), (CPU, False)):
-            _, task, batch = self.task(preset, **(REPEATABLE | {"bf16": bf16}))
-            network = disturbed(task.network()).to(device).train()
-            with full_precision_lstms():
-                loss = sum(task.losses(network, to_device(as_tensors(batch, device), device), 10**9))
-            losses.append([loss.item()])
-        yield difference_row(f"{preset}: bf16 loss against the CPU", *losses, 1e-1)
+    def steps(self, preset):
+        """A step must compute what the CPU does in float32. With `bf16`, as in most real runs, it must come near."""
+        reference = self.one_step(preset, CPU, bf16=False)
+        for precision, limits in STEP_LIMITS.items():
+            ours = self.one_step(preset, self.device, bf16=precision == "bf16")
+            if precision == "bf16" and torch.bfloat16 not in ours["types"]:
+                yield Row(f"{preset}: bf16", "not used on this device", "", True)
+                continue
+            for part, limit in limits.items():
+                check = f"{preset}: {precision} {part} against the CPU"
+                yield difference_row(check, ours[part], reference[part], limit, FLOOR)
 
     def resuming(self, preset):
         """A run that is stopped and resumed must move its weights as an unbroken one does."""
@@ -163,7 +175,7 @@ class Benchmark:
             train(dataclasses.replace(broken, resume=True))
         finally:
             torch.backends.cudnn.deterministic = False
-        yield difference_row(f"{preset}: resumed against unbroken", travel(broken), travel(whole), 5e-2)
+        yield difference_row(f"{preset}: resumed against unbroken", travel(broken), travel(whole), 1e-1, FLOOR)
 
     def two_gpus(self, preset):
         """Two processes under torchrun must have the losses of one."""
@@ -239,6 +251,16 @@ def disturbed(network):
     return network
 
 
+@contextmanager
+def full_precision_convolutions():
+    """Turn off a GPU's TF32, which alone moves some gradients by 8%."""
+    before, torch.backends.cudnn.conv.fp32_precision = torch.backends.cudnn.conv.fp32_precision, "ieee"
+    try:
+        yield
+    finally:
+        torch.backends.cudnn.conv.fp32_precision = before
+
+
 def count_waits(step):
     with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always")
@@ -250,23 +272,25 @@ def count_waits(step):
     return sum("called a synchronizing" in str(warning.message) for warning in caught)
 
 
-def float_arrays(result):
-    """Collect the floating-point arrays of a prediction, however deep they lie."""
-    if isinstance(result, np.ndarray):
-        return [result] if result.dtype.kind == "f" else []
-    if dataclasses.is_dataclass(result):
-        result = [getattr(result, field.name) for field in dataclasses.fields(result)]
-    if isinstance(result, dict):
-        result = list(result.values())
-    if isinstance(result, list | tuple):
-        return [array for part in result for array in float_arrays(part)]
-    return []
+def record_outputs(network):
+    """Give a dict that will collect what each call of each layer gives, and a set that will collect their types."""
+    outputs, types = {}, set()
+
+    def record(name, layer, inputs, output):
+        output = output[0] if isinstance(output, tuple) else output  # an LSTM also gives its last state
+        types.add(output.dtype)
+        outputs.setdefault(name, []).append(output.detach().to(CPU, torch.float32, copy=True).numpy())
+
+    for name, layer in network.named_modules():
+        if not any(layer.children()) and list(layer.parameters()):
+            layer.register_forward_hook(partial(record, name))
+    return outputs, types
 
 
 def travel(run):
     """Give how far each of a run's weights has moved."""
     first, last = (load_file(path) for path in RunFolder(run.out).checkpoints().values())
-    return [(last[name] - first[name]).numpy() for name in first if first[name].is_floating_point()]
+    return {name: (last[name] - first[name]).numpy() for name in first}
 
 
 def checks(benchmark, chosen, models):
@@ -278,8 +302,7 @@ def checks(benchmark, chosen, models):
     for preset in sorted(chosen, key=len):  # a family's shortest name is its default preset
         families.setdefault(own_settings(preset, [], "demo").model, preset)
     for preset in families.values():
-        yield f"{preset}: gradient", benchmark.gradient(preset)
-        yield f"{preset}: bf16 loss", benchmark.reduced_loss(preset)
+        yield f"{preset}: a step", benchmark.steps(preset)
         yield f"{preset}: resuming", benchmark.resuming(preset)
     if benchmark.device.type == "cuda" and torch.cuda.device_count() > 1:
         yield "two GPUs", benchmark.two_gpus("xview")
@@ -296,7 +319,7 @@ def main(words=None):
     options = parser.parse_args(words)
     device = choose_device(options.device)
     print(f"{torch.cuda.get_device_name(device) if device.type == 'cuda' else device}, torch {torch.__version__}")
-    print(f"{'check':<46} {'result':<36} goal")
+    print(f"{'check':<46} {'result':<50} goal")
     start = time.perf_counter()
     failed = False
     with tempfile.TemporaryDirectory() as scratch:

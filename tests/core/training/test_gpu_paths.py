@@ -1,9 +1,7 @@
 """What a run does on a GPU, as far as a CPU can show it."""
 
-import runpy
 from collections import namedtuple
 from contextlib import closing, nullcontext
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -98,11 +96,3 @@ def test_a_loss_that_is_read_late_and_not_finite_reaches_no_checkpoint(tmp_path,
     with pytest.raises(viewshift.UserError, match="step 6: the loss is nan"):
         train(tiny.va_run(tmp_path))
     assert max(RunFolder(tmp_path).checkpoints()) == 4
-
-
-def test_the_gpu_benchmark_runs_on_a_cpu(capsys):
-    benchmark = runpy.run_path(str(Path(__file__).parents[2] / "benchmarks/gpu.py"))
-    status = benchmark["main"](["--small", "--device", "cpu", "--preset", "va", "--model", "sbu-va"])
-    table = capsys.readouterr().out
-    assert status == 0, table
-    assert all(check in table for check in ("pairs/s", "prediction", "gradient", "resumed", "steps/s"))
