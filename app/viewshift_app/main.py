@@ -46,7 +46,7 @@ def start(asked: LaunchRequest) -> MainWindow:
     application = QApplication.instance() or QApplication(["viewshift"])
     assert isinstance(application, QApplication)
     theme.apply(application, theme.name)
-    window = MainWindow()
+    window = MainWindow(asked.device)
     window.resize(QSize(1600, 920).boundedTo(window.screen().availableSize() * 0.96))
     window.session_io.recall(not (asked.catalogue or asked.document), asked.models)
     if asked.catalogue:

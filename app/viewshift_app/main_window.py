@@ -64,9 +64,9 @@ class MainWindow(QMainWindow):
 
     closed = Signal()
 
-    def __init__(self) -> None:
+    def __init__(self, device: str = "auto") -> None:
         super().__init__()
-        session = Session(self)
+        session = Session(self, device)
         trainer = Trainer(self)
         self.session = session
         self.trainer = trainer
@@ -85,6 +85,7 @@ class MainWindow(QMainWindow):
         self.error_label = label("", "trouble", wrap=True)
         self.error_label.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self.unkept = label("", "trouble", wrap=True)  # apart from the error, which the next clip clears
+        self.device_notice = label("", "trouble", wrap=True)
         self.code_consent = CodeConsent(session)
         self.tabs = QTabWidget()
         for name, panel in (("Clips", self.browser), ("Train", self.training), ("Talk", self.talk)):
@@ -108,6 +109,7 @@ class MainWindow(QMainWindow):
             self.notes,
             self.error_label,
             self.unkept,
+            self.device_notice,
             self.code_consent,
             self.workspace_stack.tabs,
             self.workspace_stack,
@@ -115,7 +117,7 @@ class MainWindow(QMainWindow):
             self.place,
         ):
             layout.addWidget(part, stretch=1 if part is self.workspace_stack else 0)
-        for part in (self.caption, self.error_label, self.unkept, self.code_consent, self.place):
+        for part in (self.caption, self.error_label, self.unkept, self.device_notice, self.code_consent, self.place):
             part.hide()
         whole = QSplitter()
         whole.addWidget(self.tabs)
@@ -132,6 +134,7 @@ class MainWindow(QMainWindow):
         session.scheduler.answered.connect(self._follow_answer)
         session.error.connect(self._show_error)
         session.status.connect(lambda text: self.notes.setText(text) if text else self._show_clip())
+        session.left_gpu.connect(self._show_device_notice)
         trainer.ended.connect(self._after_training)
         self.session_io.unkept.connect(self._show_unkept)
         self.session_io.themed.connect(self.show_theme)
@@ -229,6 +232,10 @@ class MainWindow(QMainWindow):
         self.unkept.setText(text)
         self.unkept.setVisible(bool(text))
 
+    def _show_device_notice(self, text: str) -> None:
+        self.device_notice.setText(text)
+        self.device_notice.setVisible(not self.caption.isVisible())  # an audience need not read it
+
     def _begin_talk(self) -> None:
         self.workspace_stack.enlarged.give_back()
         for scene in self.presenter.scenes:
@@ -256,6 +263,7 @@ class MainWindow(QMainWindow):
             part.setVisible(not presenting)
         for part in (self.caption, self.place):
             part.setVisible(presenting)
+        self.device_notice.setVisible(bool(self.device_notice.text()) and not presenting)
         height = self.screen().size().height()
         self.workspace_stack.setStyleSheet(f"* {{ font-size: {max(height // 54, 14)}px }}" if presenting else "")
         self.caption.setStyleSheet(f"font-size: {height // 28}px; font-weight: 600")

@@ -28,6 +28,7 @@ class LaunchRequest:
     clip: str | None = None
     models: list[ModelReference] = field(default_factory=list)
     document: Path | None = None  # a saved session or an exported figure
+    device: str = "auto"  # where its checkpoints run
 
 
 def is_document(path: str) -> bool:

@@ -39,9 +39,15 @@ def app(bare):
 
 
 @pytest.fixture
-def bare(qtbot, caplog):
+def device():
+    """That of the window. A test gives another by parametrising this name."""
+    return "auto"
+
+
+@pytest.fixture
+def bare(qtbot, caplog, device):
     """The real window, on nothing yet. Fails a test in which a job crashes."""
-    window = MainWindow()
+    window = MainWindow(device)
     main.share_the_interpreter(window)
     window.resize(1500, 900)
     with qtbot.waitExposed(window):

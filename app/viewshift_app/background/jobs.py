@@ -11,6 +11,7 @@ from typing import TypeVar
 from PySide6.QtCore import QObject, Qt, QTimer, Signal
 
 from viewshift.errors import UserError
+from viewshift.models.placement import Placement
 from viewshift.progress import Progress
 from viewshift_app.background.clock import Clock
 
@@ -40,8 +41,10 @@ class Jobs(QObject):
     ended = Signal(object)  # the queue that has no more to do
     _posted = Signal(object)  # a call for the GUI thread to make
 
-    def __init__(self, parent: QObject | None, clock: Clock) -> None:
+    def __init__(self, parent: QObject | None, clock: Clock, placement: Placement | None = None) -> None:
+        """`placement` says where the checkpoints run that any job opens."""
         super().__init__(parent)
+        self._placement = placement or Placement()
         self._clock = clock
         self._threads: dict[Hashable, ThreadPoolExecutor] = {}
         self._generation = Counter[Hashable]()  # a job is stale once its queue's number has moved on
@@ -102,6 +105,7 @@ class Jobs(QObject):
                 if painted.wait(0.01) or is_stale():
                     break
 
+        @self._placement.in_force()
         def run() -> None:
             try:
                 check()

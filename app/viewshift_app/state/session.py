@@ -14,6 +14,7 @@ from viewshift.drawing.orbit_camera import OrbitCamera
 from viewshift.errors import UserError
 from viewshift.models import spelling
 from viewshift.models.external import open_data
+from viewshift.models.placement import Placement
 from viewshift.models.references import ModelReference, as_reference
 from viewshift.models.spec import Capability
 from viewshift.models.user_code import CodeName, has_run
@@ -69,11 +70,12 @@ class Session(QObject):
     picked = Signal(str, object)  # a name for some clips, and their rows in the catalogue
     error = Signal(str)  # a line for the user; empty once it no longer applies
     status = Signal(str)
+    left_gpu = Signal(str)  # a line for the user, which holds until the window closes
 
-    def __init__(self, parent: QObject | None = None) -> None:
+    def __init__(self, parent: QObject | None = None, device: str = "auto") -> None:
         super().__init__(parent)
         clock = Clock(self)
-        self.jobs = Jobs(self, clock)
+        self.jobs = Jobs(self, clock, Placement(device, self.left_gpu.emit))
         self.scheduler = Scheduler(self, self.jobs, clock)
         self.playback = Playback(self)
         self.model_list = ModelList()

@@ -20,7 +20,7 @@ from viewshift.cli.export_options import (
     bars_and_warnings,
     given,
 )
-from viewshift.cli.options import Paths
+from viewshift.cli.options import Device, Paths
 from viewshift.errors import UserError
 from viewshift.file_names import printable
 
@@ -89,6 +89,7 @@ def figure(
     explained: Annotated[
         str | None, Option("--class", metavar="NAME", help="That importance is for.", rich_help_panel=_OF_PLOTS)
     ] = None,
+    device: Device = "auto",
     overwrite: OverwriteOption = False,
 ) -> None:
     """Draw a figure for a paper, as PDF, SVG or PNG; or give a plot's numbers as CSV."""
@@ -106,9 +107,11 @@ def figure(
         options |= given(where=where)
     options |= given(model=model, overwrite=overwrite)
     unused_options.refuse_for_figure(options | given(clip=clip), name, settings.rows_of(name), out)
+    if name == "training" and device != "auto":
+        raise UserError("--device cannot be used: training curves run no model")
     if api.EACH not in str(out) and (where is None or not is_of_clips):
         with bars_and_warnings() as bars:
-            recipe = api.figure(kind, paths, out, clip=clip or (), progress=bars, **options)
+            recipe = api.figure(kind, paths, out, clip=clip or (), device=device, progress=bars, **options)
         shown = recipe.dataset_title if name in OF_DATA_SETS else ", ".join(recipe.clips) or "training curves"
         models = ", ".join(f"{model.name} {model.hash}".rstrip() for model in recipe.models)
         say(f"Wrote {out}: {shown}, by {models}" if models else f"Wrote {out}: {shown}")
@@ -120,7 +123,7 @@ def figure(
     if clip:
         raise UserError(f"--clip names the clips of one figure; choose those of {api.EACH} with --where")
     with bars_and_warnings() as bars:
-        drawn = api.figures(kind, paths, out, where or "", progress=bars, **options)
+        drawn = api.figures(kind, paths, out, where or "", device=device, progress=bars, **options)
     faults = [fault for fault in drawn.values() if fault]
     if len(faults) == len(drawn) and len(set(map(str, faults))) == 1:
         raise faults[0]

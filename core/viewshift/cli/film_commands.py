@@ -21,7 +21,7 @@ from viewshift.cli.export_options import (
     bars_and_warnings,
     given,
 )
-from viewshift.cli.options import Paths
+from viewshift.cli.options import Device, Paths
 
 ThemeOption = Annotated[str | None, Option(metavar="NAME", help="dark or light.")]
 
@@ -57,6 +57,7 @@ def video(
     depth: DepthOption = None,
     overlay: OverlayOption = None,
     hide_faces: FacesOption = None,
+    device: Device = "auto",
     overwrite: OverwriteOption = False,
 ) -> None:
     """Write the window's panels as a film: an MP4, or a looping GIF."""
@@ -72,7 +73,7 @@ def video(
     options |= given(clip=clip, model=model, layout=layout, overwrite=overwrite)
     unused_options.refuse_for_film(options, film_layouts_named(layout or (), settings), settings, out)
     with bars_and_warnings() as bars, stop_on_signal(bars) as (_, progress):
-        film = api.video(paths, out, progress=progress, **options)
+        film = api.video(paths, out, device=device, progress=progress, **options)
     width, height = film.size
     say(f"Wrote {out}: {film.frames} frames of {', '.join(film.clips)} at {width}x{height}, {film.seconds:.1f} s")
 
@@ -86,6 +87,7 @@ def talk(
     size: Annotated[str | None, Option(metavar="WxH", help="Of a slide; 1920x1080 by default.")] = None,
     theme: ThemeOption = None,
     hide_faces: FacesOption = None,
+    device: Device = "auto",
     overwrite: OverwriteOption = False,
 ) -> None:
     """Write a session's bookmarks as a PowerPoint file, a PDF or one MP4."""
@@ -94,7 +96,7 @@ def talk(
 
     options = given(size=None if size is None else read_size(size), theme=theme, hide_faces=hide_faces)
     with bars_and_warnings() as bars, stop_on_signal(bars) as (_, progress):
-        slides = api.talk(session, out, model=model, overwrite=overwrite, progress=progress, **options)
+        slides = api.talk(session, out, model=model, device=device, overwrite=overwrite, progress=progress, **options)
     say(f"Wrote {out}: {'1 slide' if slides == 1 else f'{slides} slides'}")
 
 

@@ -19,7 +19,9 @@ from viewshift.cli import (
     robustness_commands,
     studio_commands,
     training_commands,
+    window_commands,
 )
+from viewshift.cli.options import Device
 from viewshift.errors import UserError
 from viewshift.launch_window import show
 
@@ -39,7 +41,7 @@ class _Command(TyperCommand):
 
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
-app.command("open", cls=_Command)(data_commands.open_window)
+app.command("open", cls=_Command)(window_commands.open_window)
 for module in (
     data_commands,
     studio_commands,
@@ -57,7 +59,9 @@ for module in (
 
 @app.callback(invoke_without_command=True)
 def start(
-    context: typer.Context, show_version: Annotated[bool, typer.Option("--version", help="Print the version.")] = False
+    context: typer.Context,
+    show_version: Annotated[bool, typer.Option("--version", help="Print the version.")] = False,
+    device: Device = "auto",
 ) -> None:
     """See what view-invariant action models have learned. With no command, opens the window."""
     if show_version and context.invoked_subcommand:
@@ -66,7 +70,9 @@ def start(
         print(f"viewshift {version('viewshift')}")
         raise typer.Exit
     if context.invoked_subcommand is None:
-        show()
+        show(device=device)
+    elif device != "auto":
+        raise UserError(f"--device before a command is for the window alone; give `{context.invoked_subcommand}` first")
 
 
 def main(arguments: list[str] | None = None) -> None:

@@ -15,6 +15,7 @@ from viewshift.export.arguments import (
     Place,
     guard_output,
     listed,
+    on_device,
     open_source,
     require_picture,
     warn,
@@ -50,6 +51,7 @@ def figure(
     *,
     clip: str | Clip | Sequence[str | Clip] = (),
     model: Any = None,
+    device: str = "auto",
     overwrite: bool = False,
     progress: Progress = silent,
     **settings: Any,
@@ -58,7 +60,22 @@ def figure(
 
     `kind` is one of `FIGURE_KINDS`, or an earlier figure to draw again with whatever is given here. `model` is one
     model or a list of them, and `settings` are FigureSettings' fields. For `training`, the data is run folders.
+    `device` is where the checkpoints run, and is no part of the recipe.
     """
+    with on_device(device):
+        return _figure(kind, data, out, clip, model, overwrite, progress, settings)
+
+
+def _figure(
+    kind: Place,
+    data: DataSource,
+    out: Place,
+    clip: str | Clip | Sequence[str | Clip],
+    model: Any,
+    overwrite: bool,
+    progress: Progress,
+    settings: dict[str, Any],
+) -> FigureRecipe:
     path = typed_path(str(out))
     name, chosen, old = figure_start(kind, settings)
     figure_format(path, name)
@@ -103,6 +120,7 @@ def figures(
     where: str = "",
     *,
     model: Any = None,
+    device: str = "auto",
     overwrite: bool = False,
     progress: Progress = silent,
     **settings: Any,
@@ -125,13 +143,14 @@ def figures(
     }
     for path in paths.values():
         guard_output(path, catalogue, overwrite)
-    model = _models(name, listed(model), results, next(iter(paths)))
-    faults: dict[Path, UserError | None] = dict.fromkeys(paths.values())
-    for clip in tracked(list(paths), "Drawing", progress):
-        try:
-            figure(kind, catalogue, paths[clip], clip=clip, model=model, overwrite=overwrite, **settings)
-        except UserError as fault:
-            faults[paths[clip]] = fault
+    with on_device(device):
+        model = _models(name, listed(model), results, next(iter(paths)))
+        faults: dict[Path, UserError | None] = dict.fromkeys(paths.values())
+        for clip in tracked(list(paths), "Drawing", progress):
+            try:
+                _figure(kind, catalogue, paths[clip], clip, model, overwrite, silent, settings)
+            except UserError as fault:
+                faults[paths[clip]] = fault
     return faults
 
 

@@ -1,7 +1,8 @@
-"""Reading the arguments that figures and films share: the data, the models and the file to write."""
+"""Reading the arguments that figures and films share: the data, the models, the device and the file to write."""
 
 import warnings
 from collections.abc import Sequence
+from contextlib import AbstractContextManager
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -12,6 +13,8 @@ from viewshift.errors import FileWarning, UserError
 from viewshift.export.shared_settings import SharedSettings
 from viewshift.files import refuse_existing, refuse_inside
 from viewshift.models.external import open_data
+from viewshift.models.placement import Placement
+from viewshift.models.references import require_device
 from viewshift.panels.camera_pictures import can_show
 
 Place = str | PathLike[str]
@@ -29,6 +32,13 @@ def warn(faults: Sequence[str]) -> None:
     """Warn of each thing that had to be left out."""
     for fault in faults:
         warnings.warn(fault, FileWarning, stacklevel=3)
+
+
+def on_device(device: str) -> AbstractContextManager[None]:
+    """Run a block's checkpoints on that device. If it is a GPU and is full, warn and go on with the CPU."""
+    placement = Placement(device, lambda notice: warn([notice]))
+    require_device(placement.device)
+    return placement.in_force()
 
 
 def listed(given: Any) -> Sequence[Any]:

@@ -5,7 +5,7 @@ from typing import Literal
 
 from viewshift.data.catalogue import Catalogue
 from viewshift.errors import BadFile, UserError
-from viewshift.export.arguments import Place, guard_output, listed, open_source, warn
+from viewshift.export.arguments import Place, guard_output, listed, on_device, open_source, warn
 from viewshift.export.talk.slides import Slide, checked_slide, naming_bookmark
 from viewshift.export.talk.writing import talk_suffix, write_talk
 from viewshift.export.video.settings import FilmSettings
@@ -27,12 +27,14 @@ def talk(
     size: tuple[int, int] | None = None,
     theme: Literal["dark", "light"] | None = None,
     hide_faces: bool = True,
+    device: str = "auto",
     overwrite: bool = False,
     progress: Progress = silent,
 ) -> int:
     """Write the bookmarks of a `.viewshift` file to `out`, a PowerPoint file, a PDF or an MP4. Counts the slides.
 
     `model` names each FILE.py:NAME of the bookmarks that may be run. No other is.
+    `device` is where the checkpoints run.
     """
     path = typed_path(str(out))
     talk_suffix(path)
@@ -58,7 +60,8 @@ def talk(
         guard_output(path, catalogue, overwrite)
     if retrained := saved.retrained():
         warn([f"{file}: {retrained_note(retrained, 'session')}"])
-    warn(write_talk(slides, path, settings, progress))
+    with on_device(device):
+        warn(write_talk(slides, path, settings, progress))
     return len(slides)
 
 

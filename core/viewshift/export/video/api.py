@@ -6,7 +6,16 @@ from typing import Any
 from viewshift.clip import Clip
 from viewshift.errors import UserError
 from viewshift.export import fonts
-from viewshift.export.arguments import DataSource, Place, guard_output, listed, open_source, require_picture, warn
+from viewshift.export.arguments import (
+    DataSource,
+    Place,
+    guard_output,
+    listed,
+    on_device,
+    open_source,
+    require_picture,
+    warn,
+)
 from viewshift.export.figure import automatic_selection
 from viewshift.export.video.layouts import film_faults, film_layouts_named, film_models, film_sheet, model_roles
 from viewshift.export.video.settings import FilmSettings, film_suffix
@@ -24,6 +33,7 @@ def video(
     clip: str | Clip | Sequence[str | Clip] | None = None,
     model: Any = (),
     layout: str | Sequence[str] | None = None,
+    device: str = "auto",
     overwrite: bool = False,
     progress: Progress = silent,
     **settings: Any,
@@ -32,6 +42,7 @@ def video(
 
     `clip`, `layout` and `captions` each give one for all shots, or one for each. `layout` is a word that `--layout`
     takes. `model` is a view model, a flow model, or a list of one of each; `compare` takes two of a kind.
+    `device` is where the checkpoints run.
     """
     path = typed_path(str(out))
     film_suffix(path)
@@ -58,7 +69,8 @@ def video(
         for workspace, one in pairs:
             yield film_sheet(workspace, catalogue, one, models, chosen, progress)
 
-    filmed = write_film(sheets(), path, chosen, progress)
+    with on_device(device):
+        filmed = write_film(sheets(), path, chosen, progress)
     warn(list(dict.fromkeys(fault for pair in pairs for fault in film_faults(*pair))))
     return filmed._replace(clips=tuple(dict.fromkeys(one.name for one in clips)))
 
