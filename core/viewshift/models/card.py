@@ -88,7 +88,7 @@ class Card(_Section):
         words = f"trained on {training.data}"
         if training.step < training.steps:
             words += f", step {training.step} of {training.steps}"
-        if training.started_from:
+        if training.started_from and training.started_from.data != training.data:
             words += f"; started from a model of {training.started_from.data}"
         if training.pretraining and training.pretraining.data != training.data:
             words += f"; flow on {training.pretraining.data}"

@@ -98,7 +98,8 @@ class PredictsFlow(Model, Protocol):
 class CarriesFlow(PredictsFlow, Protocol):
     """A flow model whose steps can be taken one by one, so that it can be measured and given a wrong source.
 
-    A `source` is the model's own record of what it saw. Only the model looks inside it.
+    A `source` is the model's own record of what it saw. Only the model looks inside it, and it holds nothing on a
+    GPU, so that the CPU can take over.
     Flows are (T, 28, 28, 3) metres per frame, for the T frames of the source.
     """
 

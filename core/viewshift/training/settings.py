@@ -10,7 +10,8 @@ from viewshift.files import typed_path
 from viewshift.models.card import Training, locate, read_card
 
 # 2 added settings, whose defaults are what 1 did. 3 added more, and made `encoder` relative to the file.
-VERSION = 3
+# 4 added `walks` and `props`.
+VERSION = 4
 
 
 class Requirement(NamedTuple):
