@@ -20,4 +20,4 @@ def cloud_colours(cloud: PointCloud, frame: int, hide_faces: bool) -> np.ndarray
         return colours
     frames = np.broadcast_to(colours, (frame + 1, *colours.shape))
     picture = Picture(frames, bodies=colouring.bodies, faces=True, located=bool(colouring.bodies))
-    return faceless(picture, frame, keep_held=False)  # these colours are brightened and lit, and of one frame
+    return faceless(picture, frame)

@@ -23,6 +23,7 @@ from viewshift.geometry.cameras import (
 )
 from viewshift.geometry.layouts import NTU25, convert
 from viewshift.panels.contents import Bodies, Picture
+from viewshift.panels.original_video import is_original_video
 from viewshift.progress import Progress
 from viewshift.sceneflow.recorded import Recording
 from viewshift.studio.render import chunks, colour_frames
@@ -100,8 +101,7 @@ def recorded_picture(
         points = skeleton.colour_pixels if of_colour_camera else skeleton.depth_pixels
         if points is not None:
             points = np.where(points.any(-1, keepdims=True), points, np.nan)  # 0, 0 stands for no pixel
-            # Colour in the depth's shape is taken to be aligned with it, but may only have been stretched.
-            located = (of_colour_camera or modality != "colour") and abs(len(frames) - skeleton.frames) <= 1
+            located = is_original_video(clip.files[modality]) and abs(len(frames) - skeleton.frames) <= 1
         else:  # a usual lens comes near enough for an overlay, but not to find a face by
             points = skeleton.intrinsics().project(skeleton.joints)
             points = colour_map(points, np.maximum(skeleton.joints[..., 2], 0.1)) if of_colour_camera else points

@@ -14,6 +14,7 @@ from viewshift.geometry.rotations import UP, Rigid, frame_from, unit
 from viewshift.panels.camera_pictures import likely_ghosts
 from viewshift.panels.camera_room import camera_ink
 from viewshift.panels.contents import Bodies, Frustum, Scene3D
+from viewshift.panels.original_video import is_original_video
 from viewshift.panels.point_cloud import Colouring, DepthFilm, DistanceColours, LitColours, PointCloud, RecordedColours
 from viewshift.panels.views import before_scene, remark, room_of
 from viewshift.progress import Progress, silent
@@ -226,7 +227,7 @@ def _recorded_colours(
 
     # Only joints that the sensor measured in both of these very films tell where the heads are.
     bodies = None
-    if skeleton and own_map and not is_aligned and abs(len(jpegs) - skeleton.frames) <= 1:
+    if skeleton and own_map and is_original_video(video) and abs(len(jpegs) - skeleton.frames) <= 1:
         joints = skeleton.depth_pixels
         assert joints is not None
         known = skeleton.present[..., None, None] & joints.any(-1, keepdims=True)  # 0, 0 stands for no pixel

@@ -6,6 +6,7 @@ from PIL import Image
 
 import makers
 import viewshift
+from ntu_videos import write_video
 from viewshift.geometry.cameras import Intrinsics, on_circle
 from viewshift.geometry.rotations import Rigid
 from viewshift.panels import point_cloud_room
@@ -125,7 +126,10 @@ def test_the_head_that_is_blurred_is_where_the_cloud_has_it(tmp_path):
     column, row = makers.pixels(joints)[0, 3, :2].round().astype(int)
     depth[row - 2 : row + 3, column - 2 : column + 3] = 2980
     write_frames(tmp_path / NAME, "MDepth-{:08d}.png", [depth] * 3)
-    write_frames(tmp_path / f"{NAME}_rgb", "{}.png", [np.zeros((108, 192, 3), np.uint8)] * 3)
+    video = [np.zeros((1080, 1920, 3), np.uint8)] * 3
+    write_video(tmp_path / f"{NAME}_rgb.avi", video, original=False)
+    assert room_cloud(viewshift.open(tmp_path)[NAME]).cloud.colouring.bodies is None  # so it is blurred whole
+    write_video(tmp_path / f"{NAME}_rgb.avi", video, original=True)
     cloud = room_cloud(viewshift.open(tmp_path)[NAME]).cloud
     head = cloud.colouring.bodies.points[0, 0, 3] * [cloud.film.intrinsics.width, cloud.film.intrinsics.height]
     assert np.allclose(head - 0.5, np.argwhere(cloud.film.depth[0] == 2980).mean(0)[::-1], atol=0.6)
