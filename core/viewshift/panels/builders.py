@@ -23,7 +23,7 @@ from viewshift.models.seen_parts import SeenParts
 from viewshift.panels import viewpoint_sweep
 from viewshift.panels.agreement import Agreement, agreement_panels
 from viewshift.panels.camera_room import CameraRoom, camera_room_panels
-from viewshift.panels.contents import Scene3D, Scores, Views
+from viewshift.panels.contents import Scene3D, Scores, Shareable, Views
 from viewshift.panels.flows import FlowRun
 from viewshift.panels.views import AdaptedTake, classifier_views, remark, score_panel, view_panels
 from viewshift.progress import Progress, silent
@@ -96,7 +96,7 @@ def _take_or_centred(clip: Clip, reference: ModelReference, others: bool) -> tup
     if can_adapt(model):
         return _adapted_take(model, given, others), ""
     centred = _adapted_take(FixedScheme("s-trans"), given, others)
-    return replace(centred, about=model.about(given)), f"{no_camera_message(model)}."
+    return replace(centred, about=model.about(given)), Shareable(f"{no_camera_message(model)}.")
 
 
 def what_if(
@@ -124,7 +124,8 @@ def _views_at_angles(model: Model, given: ModelInput, angles: Sequence[float], o
     panels = view_panels(replace(take, results=[result]), other_classes)
     panels = replace(panels, after=replace(panels.after, caption="with your angles"))
     if can_classify(model) and not result.classes:
-        return replace(panels, scores=Scores(caption=f"{model.name} cannot be given angles, so there are no scores."))
+        lack = Shareable(f"{model.name} cannot be given angles, so there are no scores.")
+        return replace(panels, scores=Scores(caption=lack))
     return panels
 
 

@@ -11,12 +11,12 @@ from viewshift.errors import BadFile, Unfit, UserError
 from viewshift.geometry.cameras import (
     is_colour_cameras_picture,
 )
-from viewshift.panels.contents import Cameras, Picture
+from viewshift.panels.contents import Cameras, Picture, Shareable
 from viewshift.panels.picture_frames import STREAMS, Look, PictureKind, recorded_picture, rendered_picture
 from viewshift.progress import Progress, silent
 from viewshift.studio.sensor_rig import cameras_of, place_sensors
 
-NO_CAMERA = "Another camera needs its own files, or a skeleton to render it from."
+NO_CAMERA = Shareable("Another camera needs its own files, or a skeleton to render it from.")
 _PREFERRED: dict[PictureKind, tuple[Modality, ...]] = {
     "colour": ("colour", "masked depth", "full depth", "infrared"),
     "depth": ("masked depth", "full depth", "colour", "infrared"),
@@ -118,8 +118,8 @@ def _reported_skeleton(clip: Clip, notes: list[str], faults: list[str]) -> Skele
         return None
     try:
         skeleton = clip.bodies()
-    except Unfit as lack:
-        notes.append(f"{lack}.")
+    except Unfit:
+        notes.append(f"{clip.name} has no body in any frame.")
         raise
     except UserError as fault:
         faults.append(str(fault))

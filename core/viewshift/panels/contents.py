@@ -15,7 +15,11 @@ from viewshift.geometry.layout_record import Layout
 INFERRED = "Thin, faint joints are those that the tracker inferred and did not see."
 
 
-class Waiting(str):
+class Shareable(str):
+    """The message of an empty panel that holds no text of an error. Only such a message may go into an export."""
+
+
+class Waiting(Shareable):
     """The message of a panel that is yet to be filled. Any other message says why a panel will stay empty."""
 
 

@@ -9,6 +9,7 @@ from viewshift.clip import VIEWS
 from viewshift.evaluation.data_set_inference import DataSetResults
 from viewshift.evaluation.metrics.accuracy import Accuracy, by_view
 from viewshift.evaluation.robustness.report import clip_count
+from viewshift.panels.contents import Shareable
 
 T = TypeVar("T")
 _HEADING_TITLE = "Viewpoint's angle by real view"  # a fixed scheme has one too, which is not learned
@@ -126,7 +127,7 @@ def charts(
     rows = np.flatnonzero(results.usable & ~(results.seen & unseen_only))
     if not len(rows):
         lacks = "The model was trained on all of these clips." if results.usable.any() else "No clip could be used."
-        return no_charts(lacks)
+        return no_charts(Shareable(lacks))
     order = sorted(results.views, key=lambda name: (VIEWS.index(name) if name in VIEWS else len(VIEWS), name))
     views, view = _present(results.views, results.view[rows], order)
     numbered, action = _present(results.actions, results.action[rows], sorted(results.actions))
@@ -143,7 +144,7 @@ def charts(
         )
     encodings: Chart = NoChart("Map of the encodings", lacks="This model gives no encodings to map.")
     if "embed" in results.capabilities:
-        encodings = Chart(encodings.title, lacks="A map needs three clips.")
+        encodings = Chart(encodings.title, lacks=Shareable("A map needs three clips."))
     if results.shares:
         names, groups = (views, view) if by == "view" else (actions, action)
         x, y = (f"axis {number}, {share:.0%} of the variance" for number, share in enumerate(results.shares, 1))

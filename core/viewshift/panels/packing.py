@@ -3,11 +3,12 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
-from viewshift.panels.contents import Picture, Scene3D, Scores, Waiting
+from viewshift.panels.contents import Picture, Scene3D, Scores, Shareable, Waiting
 from viewshift.panels.data_set_charts import Chart, NoChart
 from viewshift.panels.sheets import WHOLE, Cell, FlowKey, InkKey, Panel, across, down
 from viewshift.panels.views import OtherClassScores
 
+NOT_FILLED = Shareable("A panel could not be filled.")
 _TOUCHING = 1e-6  # the share of a sheet by which neighbours may overlap, through rounding
 _ACROSS = ("left", "right")
 _DOWN = ("top", "bottom")
@@ -19,7 +20,7 @@ def lack(panel: Panel | None) -> str | None:
         case Picture() | Scene3D():
             return None if len(panel) else panel.message
         case OtherClassScores() if not panel.top:  # its caption advises the user, which is not for an audience
-            return "No scores: the model's classes are another data set's."
+            return Shareable("No scores: the model's classes are another data set's.")
         case Scores():
             return None if panel.top else panel.caption
         case Chart() if type(panel) in (Chart, NoChart):
@@ -27,6 +28,17 @@ def lack(panel: Panel | None) -> str | None:
         case FlowKey(None) | InkKey(()) | None:
             return ""
     return None
+
+
+def fault(panel: Panel | None) -> str:
+    """Give an empty panel's message if it is for the user alone, as it may be the text of an error. Else give ""."""
+    message = lack(panel)
+    return "" if message is None or isinstance(message, Shareable) else message
+
+
+def for_others(message: str | None) -> str | None:
+    """Give what an export or an audience is told in place of a panel's message."""
+    return NOT_FILLED if message and not isinstance(message, Shareable) else message
 
 
 def is_waiting(message: str | None) -> bool:

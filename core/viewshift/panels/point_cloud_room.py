@@ -41,6 +41,7 @@ class RoomCloud:
     cloud: PointCloud | None = None
     scene: Scene3D | None = None  # the thinned cloud with its sensor and any skeleton; it needs no model
     notes: tuple[str, ...] = ()  # on what is left out
+    faults: tuple[str, ...] = ()  # the errors behind the notes, for the user alone
 
 
 def recorded_depth(clip: Clip) -> Modality | None:
@@ -63,12 +64,13 @@ def room_cloud(clip: Clip, progress: Progress = silent) -> RoomCloud:
         return RoomCloud(notes=("The joints were centred or turned, so no depth can be placed about them.",))
 
     notes: list[str] = []
+    faults: list[str] = []
     if kind is None:
         assert skeleton
         cloud = _mannequin_cloud(clip, skeleton, progress)
     else:
-        cloud = _recorded_cloud(clip, kind, skeleton, notes, progress)
-    return RoomCloud(cloud, _sensor_scene(clip, skeleton, cloud), tuple(notes))
+        cloud = _recorded_cloud(clip, kind, skeleton, notes, faults, progress)
+    return RoomCloud(cloud, _sensor_scene(clip, skeleton, cloud), tuple(notes), tuple(faults))
 
 
 def pixel_step(frames: int, pixels: float) -> int:
@@ -146,9 +148,9 @@ def _mannequin_cloud(clip: Clip, skeleton: Skeleton, progress: Progress) -> Poin
 
 
 def _recorded_cloud(
-    clip: Clip, kind: Modality, skeleton: Skeleton | None, notes: list[str], progress: Progress
+    clip: Clip, kind: Modality, skeleton: Skeleton | None, notes: list[str], faults: list[str], progress: Progress
 ) -> PointCloud:
-    """Read the depth and its colours. What has to be left out is added to `notes`."""
+    """Read the depth and its colours. What has to be left out is added to `notes`, and why to `faults`."""
     depth, step = _read_depth(clip, kind, progress)
     ever_seen = depth.max(0) > 0
     if not ever_seen.any():
@@ -185,7 +187,8 @@ def _recorded_cloud(
             colouring = _recorded_colours(clip, skeleton, depth, window, progress)
             caption = f"{kind} in its own colours"
         except UserError as error:
-            notes.append(f"The cloud is not in its own colours: {error}.")
+            notes.append("The cloud is not in its own colours, as the video could not be laid over the depth.")
+            faults.append(str(error))
     return PointCloud(replace(film, to_room=to_room), colouring, caption, clip.rendered)
 
 

@@ -52,6 +52,7 @@ class Sheet:
     title: str = ""
     notes: tuple[str, ...] = ()  # at the foot: which models ran, and what is rendered
     fps: float = 30
+    faults: tuple[str, ...] = ()  # why parts are left out. They are told to the user, and never drawn
 
     @property
     def footnotes(self) -> list[str]:

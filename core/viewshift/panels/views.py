@@ -20,7 +20,7 @@ from viewshift.models.prediction import no_camera_message
 from viewshift.models.protocols import Classifies, Model
 from viewshift.models.results import ViewAdaptation
 from viewshift.panels.camera_pictures import likely_ghosts
-from viewshift.panels.contents import Bodies, Curves, Frustum, Scene3D, Scores, Views
+from viewshift.panels.contents import Bodies, Curves, Frustum, Scene3D, Scores, Shareable, Views
 
 TOP = 4
 SCORES = (
@@ -131,7 +131,7 @@ def classifier_views(
             of_mates.append((mate.camera_name, scores_of(ModelInput(mate))))
     return ClassifierViews(
         before_scene(given.clip, [given.skeleton()], None),
-        Scene3D(message=f"{no_camera_message(model)}."),
+        Scene3D(message=Shareable(f"{no_camera_message(model)}.")),
         scores=scores,
         model=model.about(given),
         of_other_cameras=tuple(of_mates),

@@ -24,17 +24,21 @@ CAMERA_ROOM: Query[CameraRoom] = Query(
 )
 
 
+def _no_cloud(fault: str) -> RoomCloud:
+    return RoomCloud(notes=("There is no point cloud, as the depth could not be used.",), faults=(fault,))
+
+
 def _room_cloud(request: Request, progress: Progress) -> Iterator[RoomCloud]:
     try:
         yield room_cloud(request.clip, progress)
     except UserError as error:  # the room is still worth showing, and filming
-        yield RoomCloud(notes=(f"There is no point cloud: {error}.",))
+        yield _no_cloud(str(error))
 
 
 ROOM_CLOUD: Query[RoomCloud] = Query(
     "room cloud",
     _room_cloud,
-    blank=lambda _, message: RoomCloud(notes=() if is_waiting(message) else (message,)),
+    blank=lambda _, message: RoomCloud() if is_waiting(message) else _no_cloud(message),
     frames=lambda answer: len(answer.cloud.film) if answer.cloud else 0,
     heavy=True,
 )
@@ -97,4 +101,5 @@ CAMERAS = Workspace(
     cells=_cells,
     models=lambda answers: [_room(answers).model],
     remarks=lambda answers: [*_room(answers).notes, *_recorded_cloud(answers).notes],
+    faults=lambda answers: _recorded_cloud(answers).faults,
 )

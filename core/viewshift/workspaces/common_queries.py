@@ -8,7 +8,7 @@ from viewshift.clip import Clip
 from viewshift.data.checks import out_of_step
 from viewshift.panels import builders
 from viewshift.panels.camera_pictures import camera_panels, unfilled
-from viewshift.panels.contents import Cameras, Flows, Scene3D, Views, Waiting
+from viewshift.panels.contents import Cameras, Flows, Scene3D, Shareable, Views, Waiting
 from viewshift.panels.flows import FlowRun, flow_panels, no_flows
 from viewshift.panels.packing import is_waiting
 from viewshift.panels.views import no_views, waiting_views
@@ -20,7 +20,7 @@ from viewshift.workspaces.view_state import ModelRole
 def blank_views(clip: Clip, message: str) -> Views:
     """Make the before and after panels with only a message in them."""
     if not clip.has("skeleton"):
-        return no_views("The virtual camera and the class scores need a skeleton, which this clip lacks.")
+        return no_views(Shareable("The virtual camera and the class scores need a skeleton, which this clip lacks."))
     if is_waiting(message):
         return Views(Scene3D(message=message), Scene3D(message=message))
     return no_views(message)

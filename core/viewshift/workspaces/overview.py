@@ -57,9 +57,9 @@ def _models(answers: Answers) -> list[str]:
 
 
 def _remarks(answers: Answers) -> list[str]:
-    no_flow = answers.why_unavailable(FLOW_PANELS)
-    of_flow = [no_flow] if no_flow else answers[FLOW_PANELS].notes
-    return [*of_flow, answers.why_unavailable(VIEW_PANELS)]
+    of_flow = ["No flow could be shown"] if answers.why_unavailable(FLOW_PANELS) else answers[FLOW_PANELS].notes
+    no_views = "No virtual camera or class scores could be shown" if answers.why_unavailable(VIEW_PANELS) else ""
+    return [*of_flow, no_views]
 
 
 def _before_after_cells(answers: Answers) -> list[Cell]:
@@ -74,6 +74,7 @@ OVERVIEW = Workspace(
     cells=_cells,
     models=_models,
     remarks=_remarks,
+    faults=lambda answers: [answers.why_unavailable(FLOW_PANELS), answers.why_unavailable(VIEW_PANELS)],
 )
 BEFORE_AFTER = Workspace(
     "before-after",

@@ -116,4 +116,5 @@ ROBUSTNESS = Workspace(
     cells=_cells,
     models=lambda answers: answers[CHANGED_CLIP].models,
     remarks=_remarks,
+    faults=lambda answers: [answers.why_unavailable(ROBUSTNESS_TEST)],
 )

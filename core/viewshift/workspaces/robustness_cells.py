@@ -4,6 +4,7 @@ from functools import lru_cache
 
 from viewshift.evaluation.robustness import report
 from viewshift.evaluation.robustness.result import Robustness
+from viewshift.panels.packing import is_waiting
 from viewshift.panels.robustness import ChangedClip, RobustnessChart, robustness_charts
 from viewshift.panels.sheets import Cell, InkKey, across, down
 from viewshift.workspaces.common_cells import scene_cells
@@ -26,9 +27,9 @@ def robustness_cells(result: Robustness | str, clip: ChangedClip, unseen_only: b
 
 
 def robustness_remarks(result: Robustness | str, unseen_only: bool) -> list[str]:
-    """Say what the charts measure and on which clips, or why there are none."""
+    """Say what the charts measure and on which clips, or that there are none."""
     if isinstance(result, str):
-        return [result]
+        return [result if is_waiting(result) else "There are no charts, as the test could not be run"]
     shown, charts = _charted(result, unseen_only)
     if shown is None or not charts:
         return ["There are no charts, as no clip is left to test"]

@@ -5,11 +5,11 @@ from dataclasses import dataclass, replace
 
 from viewshift.drawing.orbit_camera import OrbitCamera
 from viewshift.panels.contents import Scene3D
-from viewshift.panels.packing import packed
+from viewshift.panels.packing import fault, packed
 from viewshift.panels.sheets import Cell, Sheet
 from viewshift.workspaces.query import Answers, AnyQuery
-from viewshift.workspaces.view_state import MODEL_ROLES, ViewState
-from viewshift.workspaces.without_paths import without_paths
+from viewshift.workspaces.view_state import ViewState
+from viewshift.workspaces.without_errors import without_errors
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,6 +26,7 @@ class Workspace:
     cells: Callable[[Answers], Sequence[Cell]]  # must also lay out blank answers
     models: Callable[[Answers], Sequence[str]] = lambda answers: ()  # the name and provenance of each that is shown
     remarks: Callable[[Answers], Sequence[str]] = lambda answers: ()  # what else a reader of an export must know
+    faults: Callable[[Answers], Sequence[str]] = lambda answers: ()  # the errors behind remarks, which quote none
     has_3d_views: bool = True  # else the options that turn them are refused
 
     @property
@@ -36,17 +37,22 @@ class Workspace:
     def sheet(self, answers: Answers, orbit_camera: OrbitCamera | None = None) -> Sheet:
         """Lay out a film. Without `orbit_camera`, the film frames the 3D scenes to suit its own shape.
 
-        The cells with nothing to show are left out, and the notes say why.
+        The cells with nothing to show are left out, and the notes say so. Only its `faults` quote any error.
         """
-        filled, lacks = packed(self.cells(answers))
+        all_cells = self.cells(answers)
+        filled, lacks = packed([without_errors(cell) for cell in all_cells])
         cells = [
             replace(cell, orbit_camera=cell.orbit_camera or orbit_camera) if isinstance(cell.panel, Scene3D) else cell
             for cell in filled
         ]
         notes = [f"Model: {model}." for model in dict.fromkeys(self.models(answers)) if model]
         notes += [f"{remark.removesuffix('.')}." for remark in self.remarks(answers) if remark]
-        request = answers.request
-        clip = request.clip
-        sheet = Sheet(cells, f"{clip.action} · {clip.name}", tuple(dict.fromkeys([*notes, *lacks])), clip.dataset.fps)
-        models = [model for model in map(request.model, MODEL_ROLES) if isinstance(model, str)]
-        return without_paths(sheet, [*request.catalogue.paths, *models])
+        faults = filter(None, [*(fault(cell.panel) for cell in all_cells), *self.faults(answers)])
+        clip = answers.request.clip
+        return Sheet(
+            cells,
+            f"{clip.action} · {clip.name}",
+            tuple(dict.fromkeys([*notes, *lacks])),
+            clip.dataset.fps,
+            tuple(dict.fromkeys(faults)),
+        )

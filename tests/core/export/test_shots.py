@@ -37,7 +37,6 @@ from viewshift.workspaces.query import ComputedAnswers, Request
 from viewshift.workspaces.robustness import ROBUSTNESS
 from viewshift.workspaces.view_state import ViewState
 from viewshift.workspaces.what_if import WHAT_IF
-from viewshift.workspaces.without_paths import without_paths
 
 
 def greys(*values, fps=30):
@@ -201,14 +200,6 @@ def test_a_cloud_shows_its_nearest_points_in_their_places_and_leaves_no_gaps():
     assert not pixels[:45].any()
     paint_cloud(film, 0, colours, replace(camera, centre=(-0.4, 0, 3)), pixels := np.zeros_like(pixels))
     assert tuple(pixels[80, 160]) == (250, 10, 20)  # from the left, the square hides what was the wall's right half
-
-
-def test_folders_are_cut_from_what_a_film_says(tmp_path):
-    data = tmp_path / "Some One" / "clips"
-    notes = (f"{data / 'rgb/a.avi'}: cut short.", "No /var/cache/x/b.npy, 3 / 4 mm/frame.", f"({data.parent / 'm.pt'})")
-    sheet = without_paths(Sheet([Cell(Picture(message=notes[0]))], notes=notes), [str(data), "s-trans"])
-    assert sheet.notes == ("a.avi: cut short.", "No b.npy, 3 / 4 mm/frame.", "(m.pt)")
-    assert sheet.cells[0].panel.message == "a.avi: cut short."
 
 
 def test_the_command_pairs_clips_with_layouts_and_captions(take, cli, tmp_path):

@@ -90,7 +90,7 @@ def test_colour_is_laid_over_the_depth_and_colour_that_does_not_fit_is_named(tmp
 
     write_frames(tmp_path / "bad" / f"{NAME}_rgb", "{}.png", [picture[:100]] * 3)
     answer = room_cloud(depth_clip(tmp_path / "bad"))
-    assert not isinstance(answer.cloud.colouring, RecordedColours) and "512x100" in answer.notes[0]
+    assert not isinstance(answer.cloud.colouring, RecordedColours) and "512x100" in answer.faults[0]
 
 
 def test_the_mannequin_stands_about_its_skeleton_and_a_recorded_skeleton_has_none(demo):

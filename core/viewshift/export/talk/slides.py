@@ -35,7 +35,7 @@ class Slide:
 
 
 class SlideAnswers(ComputedAnswers):
-    """Answers as a talk in the window has them: a panel that does not suit the clip says why."""
+    """Answers as a talk in the window has them: a panel that does not suit the clip is left empty."""
 
     def __init__(self, request: Request, progress: Progress) -> None:
         super().__init__(request, progress)
@@ -84,7 +84,8 @@ def slide_shot(slide: Slide, progress: Progress) -> tuple[Shot, list[str]]:
         caption=_plain(scene.caption),
         guide=scene.choices.through,
     )
-    return shot, [f"Bookmark {slide.number} has an empty panel: {reason}" for reason in sorted(answers.empty)]
+    reasons = sorted(answers.empty.union(sheet.faults))
+    return shot, [f"Bookmark {slide.number} has an empty panel: {reason}" for reason in reasons]
 
 
 def _length(scene: SavedScene, one_pass: int) -> int:
