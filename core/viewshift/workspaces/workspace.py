@@ -34,13 +34,14 @@ class Workspace:
         """The text of its tab."""
         return self.name.capitalize()
 
-    def sheet(self, answers: Answers, orbit_camera: OrbitCamera | None = None) -> Sheet:
+    def sheet(self, answers: Answers, orbit_camera: OrbitCamera | None = None, with_errors: bool = False) -> Sheet:
         """Lay out a film. Without `orbit_camera`, the film frames the 3D scenes to suit its own shape.
 
-        The cells with nothing to show are left out, and the notes say so. Only its `faults` quote any error.
+        The cells with nothing to show are left out, and the notes say so. Only its `faults` quote any error, unless
+        it is for the user's own screen and `with_errors` is set.
         """
         all_cells = self.cells(answers)
-        filled, lacks = packed([without_errors(cell) for cell in all_cells])
+        filled, lacks = packed(all_cells if with_errors else [without_errors(cell) for cell in all_cells])
         cells = [
             replace(cell, orbit_camera=cell.orbit_camera or orbit_camera) if isinstance(cell.panel, Scene3D) else cell
             for cell in filled
