@@ -45,6 +45,8 @@ def held_out(model: Model, catalogue: Catalogue, protocol: str | None, progress:
     """
     training = model.training
     catalogue = model_data(catalogue, training)
+    if isinstance(model, ScoreModel):
+        model.require_one_clip_a_row(catalogue.clips)
     first = catalogue.clips[0]
     if model.card:
         known = same_data(model.card, first)

@@ -14,6 +14,7 @@ from viewshift.evaluation.explanation import explain
 from viewshift.files import refuse_existing
 from viewshift.models.devices import enough_memory
 from viewshift.models.external import training_note
+from viewshift.models.input_note import input_note
 from viewshift.models.model_input import ModelInput
 from viewshift.models.protocols import Model, skeleton_classifier
 from viewshift.outcome import FolderOutcome, joints_key, listing_problems
@@ -80,7 +81,8 @@ def predict_all(
         if overwrite and not outcome.written:  # all at once, so that an interruption leaves no old among the new
             for old in existing:
                 targets[old].unlink(missing_ok=True)
-        result.save(targets[clip], settings=settings, source=source, **notes, **explanation)
+        made_from = {} if model.stored else input_note(clip)  # nothing tells what a stored result was made from
+        result.save(targets[clip], settings=settings, source=source, **made_from, **notes, **explanation)
         outcome.written.append(clip.name)
     if len(faults) == len(targets):
         raise UserError(faults[0].cause)

@@ -1,6 +1,7 @@
 """Models from outside viewshift: users' objects with a `predict(clip)`, and stored results that stand in for one."""
 
 from collections.abc import Callable, Mapping, Sequence, Set
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -13,14 +14,15 @@ from pydantic import ValidationError
 
 from viewshift.clip import Clip, DataSet, Skeleton
 from viewshift.data.catalogue import DEMO, Catalogue, open_catalogue
-from viewshift.data.formats import ntu
+from viewshift.data.formats import ntu, own
 from viewshift.data.io.arrays import in_npz
 from viewshift.errors import BadFile, Unfit, UserError, first_fault
 from viewshift.files import refuse_newer, typed_path
 from viewshift.geometry.layouts import LAYOUTS, layout_named, layout_with_joint_count
+from viewshift.models import input_note
 from viewshift.models.card import Training
 from viewshift.models.model_input import ModelInput, computed_once
-from viewshift.models.result_validation import ARRAY_NAMES, as_result
+from viewshift.models.result_validation import ARRAY_NAMES, as_result, numbered_classes
 from viewshift.models.results import VERSION, ClassScores, FlowPrediction, Prediction, ViewAdaptation
 from viewshift.models.spec import Capability
 from viewshift.progress import Progress, silent
@@ -137,17 +139,17 @@ class ExternalModel:
         if not isinstance(result, ViewAdaptation):
             raise Unfit(f"{self.name} gives no transformed skeleton for {given.clip.name}")
         theirs = result.skeleton.shape
-        own = given.skeleton().joints.shape
-        if (theirs[0], theirs[2]) != (own[0], own[2]):
-            raise Unfit(f"{self.name} gives a skeleton of shape {theirs} for {given.clip.name}, whose own is {own}")
+        ours = given.skeleton().joints.shape
+        if (theirs[0], theirs[2]) != (ours[0], ours[2]):
+            raise Unfit(f"{self.name} gives a skeleton of shape {theirs} for {given.clip.name}, whose own is {ours}")
         layout = given.skeleton().layout
-        is_default = result.layout in LAYOUTS and result.layout == layout_with_joint_count(own[2]).name
+        is_default = result.layout in LAYOUTS and result.layout == layout_with_joint_count(ours[2]).name
         if result.layout != layout.name and (layout.name in LAYOUTS or not is_default):
             title = layout_named(result.layout).title
             raise Unfit(f"{self.name} gives {title} joints for {given.clip.name}, which has {layout.title}")
 
         def fitted(array: np.ndarray) -> np.ndarray:
-            return np.concatenate([array, np.zeros_like(array)], 1)[:, : own[1]]
+            return np.concatenate([array, np.zeros_like(array)], 1)[:, : ours[1]]
 
         return replace(
             result,
@@ -194,7 +196,7 @@ def holds_scores_alone(path: str) -> bool:
 
 
 def _are_scores_alone(keys: Set[str]) -> bool:
-    return "scores" in keys and keys <= {"scores", "classes", *_NOTES}
+    return "scores" in keys and keys <= {"scores", "classes", *_NOTES, *input_note.NAMES}
 
 
 def read_result(path: Path) -> Prediction:
@@ -219,7 +221,10 @@ def stored_model(name: str, results: Mapping[str, Path | Prediction]) -> Externa
     def ask(clip: Clip) -> Prediction:
         if clip.name.lower() not in by_name:
             raise NoResult(f"{name} has no result for {clip.name}")
-        return _read(by_name[clip.name.lower()])
+        result = by_name[clip.name.lower()]
+        if isinstance(result, Path):
+            input_note.require_same_joints(result, clip)
+        return _read(result)
 
     first = next(iter(results.values()))
     training = _stored_training(first) if isinstance(first, Path) else None
@@ -268,9 +273,18 @@ def open_data(paths: Sequence[str]) -> tuple[Catalogue, list[str]]:
 
 def _checked(answer: Any, model: str, clip: Clip) -> Prediction:
     try:
-        return as_result(answer, model, clip)
+        result = as_result(answer, model, clip)
     except UserError as error:
         raise Unfit(f"{model}, on {clip.name}: {error}") from None
+    return replace(result, classes=_named_classes(result.classes, clip)) if result.classes else result
+
+
+def _named_classes(classes: tuple[str, ...], clip: Clip) -> tuple[str, ...]:
+    """Name classes that are only numbered as the clip's own numbered labels are: by the list beside its file."""
+    if clip.dataset.is_users_own and "skeleton" in clip.files and classes == numbered_classes(len(classes)):
+        with suppress(BadFile):  # the list is of another number of classes, so these are not the data's
+            return own.numbered_classes(clip.files["skeleton"], range(len(classes))).classes[: len(classes)]
+    return classes
 
 
 def _capabilities(result: Prediction) -> frozenset[Capability]:

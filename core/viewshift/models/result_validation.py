@@ -44,6 +44,11 @@ def as_result(given: Any, model: str, clip: Clip | None = None) -> Prediction:
     return replace(result, provenance=str(arrays.get("provenance", "")))
 
 
+def numbered_classes(count: int) -> tuple[str, ...]:
+    """Give the stand-ins for the names of classes that a model does not name."""
+    return tuple(f"class {number}" for number in range(count))
+
+
 def _array(name: str, value: Any) -> np.ndarray:
     if hasattr(value, "detach"):  # a tensor, perhaps on a GPU or in a precision that NumPy lacks
         value = value.detach().cpu().float()
@@ -151,8 +156,7 @@ def _scores(arrays: _Arrays) -> tuple[np.ndarray, tuple[str, ...]]:
     scores = arrays.get("scores", np.zeros(0, np.float32)).ravel()
     if not len(scores):
         return scores, ()
-    numbered = np.array([f"class {number}" for number in range(len(scores))])
-    classes = _shaped("classes", arrays.get("classes", numbered), scores.shape)
+    classes = _shaped("classes", arrays.get("classes", np.array(numbered_classes(len(scores)))), scores.shape)
     if not (scores.min() >= 0 and abs(scores.sum() - 1) < 0.02):
         raise UserError(f"'scores' sum to {scores.sum():.3g}, not 1; give probabilities, not logits")
     return scores, tuple(classes.tolist())

@@ -12,7 +12,8 @@ from viewshift.files import write_whole
 from viewshift.geometry import schemes
 from viewshift.geometry.rotations import apply_per_frame, to_angle_curves
 
-VERSION = 2  # 2 added `layout`, `rendered_views`, and results that have scores alone
+# 2 added `layout`, `rendered_views`, and results that have scores alone; 3 added `input_layout` and `input_digest`.
+VERSION = 3
 
 
 @dataclass(frozen=True, eq=False)

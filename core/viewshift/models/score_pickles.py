@@ -2,6 +2,7 @@
 
 import pickletools
 import re
+from collections.abc import Iterable
 from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
@@ -18,6 +19,7 @@ from viewshift.data.io.pickles import read_pickle
 from viewshift.errors import BadFile, Unfit
 from viewshift.models import ntu_test_order
 from viewshift.models.external import ExternalModel, NoResult
+from viewshift.models.result_validation import numbered_classes
 from viewshift.models.results import ClassScores
 
 PICKLE_SUFFIXES = (".pkl", ".pickle")
@@ -28,6 +30,22 @@ _HEAD_BYTES = 1000
 
 class ScoreModel(ExternalModel):
     """A score pickle as a model. All the clips that it covers are test clips."""
+
+    def __init__(self, path: Path) -> None:
+        self._table = _ScoreTable(path)
+        super().__init__(path.name, self._table.scores_of, self._table.result(0, is_ntu=False), stored=True)
+
+    def require_one_clip_a_row(self, clips: Iterable[Clip]) -> None:
+        """Refuse data in which two clips have the name of one row, as only one of them can have been scored."""
+        owners: dict[int, Clip] = {}
+        for clip in clips:
+            row = self._table.row_of(clip)
+            if row is not None and (first := owners.setdefault(row, clip)) is not clip:
+                files = " and ".join(dict.fromkeys(str(one.files["skeleton"]) for one in (first, clip)))
+                raise Unfit(
+                    f"{self.name} has one row for both {first.name} and {clip.name}, which have the same name in "
+                    f"{files}; open only the file that the model was tested on"
+                )
 
 
 def is_score_pickle(path: Path) -> bool:
@@ -49,8 +67,7 @@ def score_model(path: Path) -> ScoreModel:
 
 @lru_cache(maxsize=4)
 def _score_model(path: Path, file_identity: tuple[Any, ...]) -> ScoreModel:
-    table = _ScoreTable(path)
-    return ScoreModel(path.name, table.scores_of, table.result(0, is_ntu=False), stored=True)
+    return ScoreModel(path)
 
 
 class _ScoreTable:
@@ -72,18 +89,22 @@ class _ScoreTable:
 
     def scores_of(self, clip: Clip) -> ClassScores:
         """Give a clip's scores. Raises `NoResult` if it has none, and `Unfit` if the rows' clips are not known."""
-        row = self._rows.get(self._key(clip))
+        row = self.row_of(clip)
         if row is None:
             raise NoResult(f"{self._path.name} has no scores for {clip.name}")
         return self.result(row, clip.dataset.key == ntu.NTU.key)
 
+    def row_of(self, clip: Clip) -> int | None:
+        """Find a clip's row. One that was renamed, as several of the user's files have its name, is a test clip's."""
+        row = self._rows.get(self._key(clip))
+        if row is None and not self._is_numbered and clip.dataset.is_users_own and clip.group == "test":
+            return self._rows.get(clip.split_key.lower())
+        return row
+
     def result(self, row: int, is_ntu: bool) -> ClassScores:
         """Give one row. The file does not name its classes, but on NTU their order is known."""
         count = self._scores.shape[1]
-        if is_ntu and count in (60, 120):
-            classes = ntu.NTU.classes[:count]
-        else:
-            classes = tuple(f"class {number}" for number in range(count))
+        classes = ntu.NTU.classes[:count] if is_ntu and count in (60, 120) else numbered_classes(count)
         provenance = f"taken as the test side of {self._protocol} in CTR-GCN's order" if self._protocol else ""
         return ClassScores(self._path.name, self._scores[row], classes, provenance=provenance)
 
@@ -92,26 +113,27 @@ class _ScoreTable:
             return clip.name.lower()
         count = len(self._scores)
         array_file = clip.files.get("skeleton")
-        if array_file is None or array_file.suffix.lower() != ".npz" or not clip.dataset.has_converted_forms:
+        is_array = array_file is not None and array_file.suffix.lower() == ".npz"
+        shape = _test_shape(array_file, cache.identity(array_file)) if array_file and is_array else ()
+        if array_file is None or not shape:
             raise Unfit(
                 f"{self._path.name} names its {count:,} clips only by their rows, test_0 and so on, and they are not a "
                 "whole test side of NTU; open the .npz that the model was tested on"
             )
-        shape = _test_shape(array_file, cache.identity(array_file))
-        if shape != self._scores.shape:
+        if shape != self._scores.shape[: len(shape)]:
             raise Unfit(
-                f"{self._path.name} has {count:,} rows of {self._scores.shape[1]} classes, but the test side of "
-                f"{array_file.name} has {shape[0]:,} of {shape[-1]}; open the .npz that the model was tested on"
+                f"{self._path.name} has {count:,} rows of {self._scores.shape[1]} classes, but the test labels of "
+                f"{array_file.name} have the shape {shape}; open the .npz that the model was tested on"
             )
-        match = _CLIP_OF_ROW.fullmatch(clip.name)
+        match = _CLIP_OF_ROW.fullmatch(clip.split_key or clip.name)
         return f"test_{int(match[1])}" if match else ""
 
 
 @lru_cache(maxsize=8)
 def _test_shape(path: Path, file_identity: tuple[Any, ...]) -> tuple[int, ...]:
-    """Count the clips and the classes of the test side in one of CTR-GCN's arrays."""
+    """Count the test clips in one of CTR-GCN's arrays, and its classes if the labels are one-hot."""
     labels = in_npz(path).get("y_test")
-    return labels.shape if labels else (0, 0)
+    return (labels.shape[:1] if labels.shape[1:] == (1,) else labels.shape) if labels else ()
 
 
 def _read(path: Path) -> tuple[list[str], np.ndarray]:
