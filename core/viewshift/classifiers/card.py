@@ -14,7 +14,7 @@ VERSION = 1
 DATA_SETS = {dataset.key: dataset for dataset in (NTU, NUCLA)}  # those that a card can name
 
 # How joints are centred, turned and brought to a fixed length. Each is named after the repository that defines it.
-Convention = Literal["st-gcn", "2s-agcn", "ctr-gcn", "ctr-gcn-120", "ctr-gcn-ucla", "hpgnet", "pyskl"]
+Convention = Literal["st-gcn", "2s-agcn", "ctr-gcn", "ctr-gcn-120", "ctr-gcn-ucla", "hpgnet", "pyskl", "sgn"]
 Stream = Literal["joint", "bone", "joint-motion", "bone-motion"]
 CROPPING = ("ctr-gcn", "ctr-gcn-120")
 
@@ -88,6 +88,8 @@ class ClassifierCard(BaseModel):
             raise ValueError(f"the bone streams are known only for all the joints of {' and '.join(BONE_STARTS)}")
         if self.convention == "hpgnet" and self.stream != "joint":
             raise ValueError("the hpgnet convention has only the joint stream")
+        if self.convention == "sgn" and self.people != 1:
+            raise ValueError("the sgn convention has one body in each frame of its input, so people must be 1")
         if self.crop != 1 and self.convention not in CROPPING:
             raise ValueError(f"only the conventions {' and '.join(CROPPING)} crop a clip")
         return self

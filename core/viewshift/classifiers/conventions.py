@@ -57,11 +57,7 @@ def _2s_agcn(joints: np.ndarray, card: ClassifierCard) -> Inputs:
 
 def _ctr_gcn(joints: np.ndarray, card: ClassifierCard) -> Inputs:
     """Centre the clip on where the first person begins, and resize its middle."""
-    joints = _as_many_people(_most_spread_first(joints, np.var), card)
-    joints = joints[_present(joints).any(1)]
-    first_frame = _present(joints)[:, 0].argmax()
-    layout = layout_named(card.layout)
-    joints = _about(joints, layout.midpoint(joints[first_frame, 0], layout.centre))
+    joints = _about_the_start(_as_many_people(_most_spread_first(joints, np.var), card), card)
     cut = int((1 - card.crop) * len(joints) / 2)
     return (_stream(_resized(joints[cut : len(joints) - cut], card.frames), card),)
 
@@ -123,6 +119,19 @@ def _hpgnet(joints: np.ndarray, card: ClassifierCard) -> Inputs:
     return turned, motion[:frames]
 
 
+def _sgn(joints: np.ndarray, card: ClassifierCard) -> Inputs:
+    """Centre the clip as CTR-GCN does, let two people's bodies take turns, and draw a body from each equal segment.
+
+    The draw is the same for every clip. Evenly spaced frames would often show only one of the two people.
+    """
+    joints = _about_the_start(_most_spread_first(joints, np.var)[:, :2], card)
+    bodies = joints[_present(joints)][:, None]
+    bodies = _padded(bodies, max(len(bodies), card.frames))
+    length = len(bodies) // card.frames  # of a segment. What is left over at the end is never drawn
+    offsets = (length * np.random.RandomState(0).random(card.frames)).astype(int)  # NumPy keeps this stream fixed
+    return (_stream(bodies[length * np.arange(card.frames) + offsets], card),)
+
+
 class Recipe(NamedTuple):
     """A convention's steps, and the settings that its authors use unless told otherwise."""
 
@@ -130,7 +139,7 @@ class Recipe(NamedTuple):
     frames: int
     people: int = 2
     crop: float = 1
-    axes: str = "NCTVM"  # of the network's input: clips, coordinates, frames, joints, people
+    axes: str = "NCTVM"  # of the network's input: clips, coordinates, frames, joints, people. Brackets merge axes
     sees_place: bool = False  # the input depends on where the sensor is
 
 
@@ -142,6 +151,7 @@ CONVENTIONS: dict[Convention, Recipe] = {
     "ctr-gcn-ucla": Recipe(_ctr_gcn_ucla, 52, people=1),
     "hpgnet": Recipe(_hpgnet, 200, sees_place=True),
     "pyskl": Recipe(_pyskl, 100, axes="NMTVC"),
+    "sgn": Recipe(_sgn, 20, people=1, axes="NT(MVC)"),
 }
 
 
@@ -174,6 +184,14 @@ def _most_spread_first(joints: np.ndarray, spread: Callable[..., np.ndarray]) ->
 def _about(joints: np.ndarray, origin: np.ndarray) -> np.ndarray:
     """Move the origin. Those who are absent stay zeros."""
     return (joints - origin) * _present(joints)[..., None, None]
+
+
+def _about_the_start(joints: np.ndarray, card: ClassifierCard) -> np.ndarray:
+    """Drop the frames without a body, and move the origin to where the first person's centre is at first."""
+    layout = layout_named(card.layout)
+    joints = joints[_present(joints).any(1)]
+    first_frame = _present(joints)[:, 0].argmax()
+    return _about(joints, layout.midpoint(joints[first_frame, 0], layout.centre))
 
 
 def _upright(joints: np.ndarray, layout: Layout) -> np.ndarray:

@@ -2,6 +2,8 @@
 
 import copy
 import logging
+import math
+import re
 import warnings
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -24,6 +26,7 @@ from viewshift.files import refuse_existing, write_whole
 _FILE_AXES = "NTMVC"  # clips, frames, people, joints and coordinates, in the letters of ST-GCN
 _TOLERANCE = 1e-3  # as a share of the largest output. Rounding gives about 1e-6
 _LAST_LAYERS = (nn.Linear, nn.Conv1d, nn.Conv2d)
+_SGNS_CODES = ("spa", "tem")  # of the joints and the frames. SGN repeats them for a fixed batch, and the file takes one
 
 
 class _Adapter(nn.Module):
@@ -39,7 +42,7 @@ class _Adapter(nn.Module):
         self.network = network
         self.last_layer: str | None = None
         self.gives_probabilities = False
-        self._order = [_FILE_AXES.index(axis) for axis in axes]
+        self._axes = [[_FILE_AXES.index(letter) for letter in group] for group in _axis_groups(axes)]
         self._class_count = class_count
 
     def forward(self, *inputs: Tensor) -> tuple[Tensor, ...]:
@@ -50,9 +53,15 @@ class _Adapter(nn.Module):
             return (logits,)
         return logits, calls[self.last_layer][0].reshape(1, -1)
 
+    def arranged(self, given: Tensor) -> Tensor:
+        """Copy one of the file's inputs into the network's own axes."""
+        ordered = given.permute([axis for group in self._axes for axis in group])
+        shape = [math.prod(given.shape[axis] for axis in group) for group in self._axes]
+        return ordered.clone(memory_format=torch.contiguous_format).reshape(shape)
+
     def scores(self, inputs: Sequence[Tensor]) -> Tensor:
         """Give the network's own scores (1, classes) for one clip."""
-        ordered = [given.permute(self._order).clone(memory_format=torch.contiguous_format) for given in inputs]
+        ordered = [self.arranged(given) for given in inputs]
         with OnCpu():
             answer = self.network(ordered[0] if len(ordered) == 1 else ordered)
         outputs = _tensors_in(answer)
@@ -94,15 +103,11 @@ def write_classifier(
     """
     check_destination(path, overwrite)
     axes = axes or CONVENTIONS[card.convention].axes
-    if sorted(axes) != sorted(_FILE_AXES):
-        raise UserError(
-            f"axes is {axes!r}, but must be the letters N, C, T, V and M in the order of the network's input"
-        )
     with reported_as("the network could not be copied"):
         adapter = _Adapter(_plain_copy(network), axes, len(card.classes)).eval()
     clips = _trial_clips(card)
     example = clips[0]
-    shape = tuple(example[0].shape[_FILE_AXES.index(axis)] for axis in axes)
+    shape = tuple(adapter.arranged(example[0]).shape)
     with reported_as(f"the network failed on an input of {shape} ({axes})"), torch.no_grad():
         adapter.study(clips)
         expected = [adapter(*inputs) for inputs in clips]
@@ -123,6 +128,17 @@ def write_classifier(
     return card, difference
 
 
+def _axis_groups(axes: str) -> list[str]:
+    """Give the letters of each axis of a network's input: "NT(MVC)" has "N", "T" and "MVC"."""
+    groups = [group.strip("()") for group in re.findall(r"\(\w+\)|.", axes)]
+    if not all(groups) or sorted("".join(groups)) != sorted(_FILE_AXES):
+        raise UserError(
+            f"axes is {axes!r}, but must be the letters N, C, T, V and M in the order of the network's input, "
+            'with brackets round those that share an axis, as in "NT(MVC)"'
+        )
+    return groups
+
+
 def _plain_copy(network: nn.Module) -> nn.Module:
     """Copy a network to the CPU, without the wrappers of training."""
     if not isinstance(network, nn.Module):
@@ -135,7 +151,11 @@ def _plain_copy(network: nn.Module) -> nn.Module:
     is_recognizer = any(base.__name__ == "BaseRecognizer" for base in type(network).__mro__)
     if is_recognizer:  # of pyskl or MMAction2, whose own forward wants labels and gives NumPy arrays
         network = nn.Sequential(*(children[name] for name in ("backbone", "neck", "cls_head") if name in children))
-    return copy.deepcopy(network).cpu().float()
+    network = copy.deepcopy(network).cpu().float()
+    for name in _SGNS_CODES:
+        if isinstance(codes := vars(network).get(name), Tensor) and (codes == codes[:1]).all():
+            setattr(network, name, codes[:1].cpu())
+    return network
 
 
 def _trial_clips(card: ClassifierCard) -> list[tuple[Tensor, ...]]:

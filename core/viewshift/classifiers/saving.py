@@ -37,14 +37,15 @@ def save_classifier(
         path: The file to write.
         classes: "ntu60", "ntu120" or "nucla"; or the names; or a text file with a name on each line.
         convention: How its clips were prepared: "st-gcn", "2s-agcn", "ctr-gcn", "ctr-gcn-120", "ctr-gcn-ucla",
-            "hpgnet" or "pyskl".
+            "hpgnet", "pyskl" or "sgn".
         stream: "joint", "bone", "joint-motion" or "bone-motion".
         layout: The joint layout that it takes.
         joints: The joints of that layout that it takes, counted from 0, if it does not take all in their order.
         frames: The length of its input.
         people: How many bodies its input has.
         crop: The share of a clip that CTR-GCN's conventions for NTU keep.
-        axes: The order of its input's axes, as "NCTVM": clips, coordinates, frames, joints and people.
+        axes: The order of its input's axes, as "NCTVM": clips, coordinates, frames, joints and people. Brackets
+            merge axes, as in "NT(MVC)".
         protocol: The split that it was trained on, such as "ntu60-xview".
         name: What lists and figures call it. By default, the file's name.
         overwrite: Whether to replace a file that is there.

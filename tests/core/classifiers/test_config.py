@@ -62,7 +62,7 @@ def test_ucla(card):
         ({}, {"num_class": 12}, {}, "give --classes"),
         ({}, {"num_class": 12}, {"classes": "ntu60"}, "has 12 classes, and --classes names 60"),
         ({}, {"num_point": 21}, {}, "takes 21 joints"),
-        ({}, {}, {"convention": "sgn"}, "unknown convention"),
+        ({}, {}, {"convention": "va-cnn"}, "unknown convention"),
         ({}, {}, {"crop": 0.9}, "only the conventions ctr-gcn"),
         ({}, {}, {"joints": [25]}, "from 0 to 24"),
         ({}, {}, {"protocol": "xview"}, "those of ntu60 are"),

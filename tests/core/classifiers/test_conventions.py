@@ -72,6 +72,23 @@ def test_ctr_gcn_for_ntu_120_gives_a_lone_person_twice():
     close(prepared(makers.pair(), "ctr-gcn-120")[0], prepared(makers.pair(), "ctr-gcn")[0])
 
 
+def test_sgn_takes_a_frame_from_each_segment_and_pads_a_short_clip():
+    joints = makers.person(67)
+    (result,) = prepared(joints, "sgn")
+    distances = np.abs(result - (joints - joints[0, 1])).max((2, 3))  # of each of its frames from each of the clip's
+    assert distances.min(1).max() < 1e-5 and (distances.argmin(1) // 3).tolist() == list(range(20))
+    (short,) = prepared(joints[:8], "sgn")
+    close(short[:8, 0], joints[:8] - joints[0, 1])
+    assert not short[8:].any()
+
+
+@pytest.mark.parametrize("frames", [10, 20, 30, 40])
+def test_sgn_shows_both_of_two_people_in_turns(frames):
+    (result,) = prepared(makers.pair(frames), "sgn")
+    is_second = np.abs(result[:, 0, 1, 0]) > np.abs(result[:, 0, 1, 0]).max() / 2
+    assert 4 <= is_second.sum() <= 16 and np.abs(np.diff(is_second.astype(int))).sum() > 4
+
+
 def test_ctr_gcn_for_ucla_fills_a_cube():
     (result,) = prepared(makers.person(20), "ctr-gcn-ucla", layout="kinect20")
     assert result.shape == (52, 1, 20, 3)
@@ -127,6 +144,7 @@ def test_any_clip_gives_numbers_of_the_cards_shape(convention, frames, people, s
     absent = np.random.default_rng(frames).random((frames, 2)) < share_absent
     absent[frames // 2, 0] = False
     joints[absent] = 0
+    people = 1 if convention == "sgn" else people
     card = new_card("m", classes="ntu60", convention=convention, people=people, layout=layout)
     inputs = network_inputs(skeleton(joints), card)
     assert [array.shape for array in inputs] == card.input_shapes

@@ -227,3 +227,35 @@ def test_a_huge_file_is_refused_unread(tmp_path):
         file.truncate(3 * 10**9)
     with pytest.raises(BadFile, match="larger than"):
         describe_classifier(tmp_path / "huge.onnx")
+
+
+class LikeSgn(nn.Module):
+    """It takes (N, 20, 75), and keeps codes for a fixed batch in attributes that are no buffers."""
+
+    def __init__(self):
+        super().__init__()
+        self.spa = torch.eye(25).repeat(160, 20, 1, 1)
+        self.tem = torch.arange(20.0).repeat(160, 1)
+        self.fc = nn.Linear(25 * 28, 60)
+
+    def forward(self, x):
+        clips, frames, _ = x.size()
+        joints = torch.cat([x.view(clips, frames, 25, 3), self.spa], -1).flatten(2)
+        return self.fc((joints * self.tem[..., None]).mean(1) / 10)
+
+
+def test_sgn_is_saved_as_it_was_built_and_gives_its_own_scores(tmp_path, demo):
+    network = LikeSgn()
+    viewshift.save_classifier(network, tmp_path / "sgn.onnx", classes="ntu60", convention="sgn")
+    model, clip = load_classifier(tmp_path / "sgn.onnx"), demo["kick-p1-c1"]
+    (joints,) = network_inputs(clip.bodies(), model.description)
+    expected = network(torch.tensor(joints).reshape(1, 20, 75).repeat(160, 1, 1))[0].softmax(0)
+    np.testing.assert_allclose(model.predict(clip).scores, expected.detach(), atol=1e-6)
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"), [({"axes": "NT(VC)"}, "axes"), ({"axes": "NT(MVC"}, "axes"), ({"people": 2}, "people")]
+)
+def test_what_sgn_cannot_take_is_refused(options, cause, tmp_path):
+    with pytest.raises(UserError, match=f"{cause} .*must be"):
+        viewshift.save_classifier(LikeSgn(), tmp_path / "sgn.onnx", classes="ntu60", convention="sgn", **options)
