@@ -154,6 +154,12 @@ def test_va_paper_is_the_papers(data, hidden, batch):
     assert not any((s.frames, s.yaw, s.tilt, s.mirror, s.swap, s.agreement, s.likeness, s.average, s.weight_decay))
 
 
+@pytest.mark.parametrize("data", ["ntu", "sbu", "sysu", "own"])
+def test_va_paper_follows_the_authors_code_on_ntu_alone(data):
+    s = load_settings("va-paper", [], data)
+    assert (s.recurrent_gain, s.view_noise, s.view_dropout) == ((0.001, 0.075, 0.5) if data == "ntu" else (1, 0, 0))
+
+
 def test_a_file_extends_a_preset_and_beats_its_data_set_tables(tmp_path):
     (tmp_path / "mine.toml").write_text('\ufeffextends = "VA-paper"\r\nhidden = 20\r\n', encoding="utf-8")
     settings = load_settings(str(tmp_path / "mine.toml"), ["scheme=S-trans & S-rota"], "sbu")
