@@ -117,6 +117,23 @@ def test_all_of_ntus_classes_are_named_legibly_on_one_page(count, models):
     assert page.height <= 8 * 72 + 0.01 and min(text.size for text in texts) >= 6 and not overlapping(page)
 
 
+def test_a_matrix_too_large_for_any_page_still_gives_its_numbers(tmp_path, recwarn):
+    classes = [f"c{number}" for number in range(1000)]
+
+    class OneOff:
+        def predict(self, clip):
+            return {"scores": np.eye(1, 1000, 2 * clip.label + 1), "classes": classes}
+
+    joints = np.broadcast_to(makers.person(2)[:, None], (500, 2, 1, 25, 3))
+    (tmp_path / "data").mkdir()
+    np.savez(tmp_path / "data/all.npz", skeleton=joints, layout="ntu25", label=np.arange(500), classes=classes)
+    with pytest.raises(UserError, match=r"width: .* NAME\.csv"):
+        viewshift.figure("confusion", tmp_path / "data", tmp_path / "c.pdf", model=OneOff())
+    viewshift.figure("confusion", tmp_path / "data", tmp_path / "c.csv", model=OneOff())
+    counted = [line for line in (tmp_path / "c.csv").read_text().splitlines() if line.endswith(",1,100.0")]
+    assert len(counted) == 500 and '"c499","c999"' in counted[-1] and not recwarn
+
+
 def test_spread_and_error_have_their_known_values(clips, tmp_path):
     viewshift.figure("spread", clips, tmp_path / "s.csv", model="raw")
     spreads = {(row["model"], round(float(row["spread_cm"]), 2)) for row in rows_in(tmp_path / "s.csv")}

@@ -1,7 +1,8 @@
 """From what a user asks for to a figure: a page, with the recipe that draws it again."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
+from functools import cached_property
 from pathlib import Path
 
 from viewshift.clip import Clip
@@ -55,15 +56,47 @@ _KINDS: dict[FigureKind, Callable[[FigureRequest], FigureContent]] = {  # but fo
 }
 
 
-@dataclass(frozen=True, eq=False)
 class DrawnFigure:
-    """A page that is ready to be saved, with the recipe that draws it again."""
+    """A figure that is ready to be saved, with the recipe that draws it again.
 
-    page: Page
-    recipe: FigureRecipe
-    faults: tuple[str, ...]  # of the files that it comes from, and of whatever it had to leave out
-    inks: frozenset[str]  # that it is drawn with
-    numbers: Numbers | None  # of a plot
+    Its page is laid out when it is first asked for, as a plot's numbers need none, and may be too many for any page.
+
+    Attributes:
+        numbers: Those of a plot.
+        faults: Of the files that it comes from, of whatever it had to leave out, and of its page once that is laid out.
+    """
+
+    def __init__(self, body: Plot | Table, notes: Sequence[str], recipe: FigureRecipe, faults: Sequence[str]) -> None:
+        self.recipe = recipe
+        self.numbers: Numbers | None = body.numbers if isinstance(body, Plot) else None
+        self.faults = tuple(dict.fromkeys(faults))
+        self._body = body
+        self._notes = notes
+        self._inks = WatchedPalette(recoloured(PRINT, recipe.settings.colours))
+
+    @cached_property
+    def page(self) -> Page:
+        """Its marks, on a page of the size that its settings ask for. Raises a `UserError` if they do not fit."""
+        body = self._body
+        settings = self.recipe.settings
+        is_wide = isinstance(body, Plot) and body.wide
+        width = 72 * inches(settings.width or ("cvpr-wide" if is_wide else usual_width(self.recipe.kind)))
+        if isinstance(body, Plot):
+            page = lay_out_plot(relabelling.of_plot(body, settings), self._notes, width, self._inks, settings)
+        else:
+            page = lay_out(relabelling.of_table(body, settings), self._notes, width, self._inks, settings)
+        if page.height > settings.height_in_points + 0.01:
+            needs = f"needs {page.height / 72 + 0.05:.1f}in to stay legible"
+            if settings.height:
+                raise UserError(f"height: this figure {needs}; allow that, or show less")
+            self.faults += (f"this figure is taller than a page: it {needs}; choose fewer rows, clips or models",)
+        return page
+
+    @property
+    def inks(self) -> frozenset[str]:
+        """The inks that its page is drawn with."""
+        _ = self.page
+        return frozenset(self._inks.used)
 
     def save(self, path: Path) -> None:
         """Write it in the format that the path's suffix names."""
@@ -125,24 +158,11 @@ def draw_training(runs: Sequence[RunFolder], settings: FigureSettings) -> DrawnF
 
 
 def _drawn(kind: FigureKind, clips: Sequence[Clip], content: FigureContent, settings: FigureSettings) -> DrawnFigure:
-    """Lay a figure's content out on its page, and write its recipe."""
+    """Complete a figure's notes, and write its recipe."""
     body = content.body
-    inks = WatchedPalette(recoloured(PRINT, settings.colours))
     notes = list(content.notes)
-    faults = list(dict.fromkeys(content.faults))
-    if isinstance(body, Plot):
-        width = inches(settings.width or ("cvpr-wide" if body.wide else usual_width(kind)))
-        page = lay_out_plot(relabelling.of_plot(body, settings), notes, 72 * width, inks, settings)
-    else:
-        if _shows_inferred_joints(body, settings):
-            notes.append(INFERRED)
-        width = inches(settings.width or usual_width(kind))
-        page = lay_out(relabelling.of_table(body, settings), notes, 72 * width, inks, settings)
-    if page.height > settings.height_in_points + 0.01:
-        needs = f"needs {page.height / 72 + 0.05:.1f}in to stay legible"
-        if settings.height:
-            raise UserError(f"height: this figure {needs}; allow that, or show less")
-        faults.append(f"this figure is taller than a page: it {needs}; choose fewer rows, clips or models")
+    if isinstance(body, Table) and _shows_inferred_joints(body, settings):
+        notes.append(INFERRED)
     recipe = FigureRecipe(
         kind=kind,
         dataset=clips[0].dataset.key if clips else "",
@@ -154,8 +174,7 @@ def _drawn(kind: FigureKind, clips: Sequence[Clip], content: FigureContent, sett
         settings=settings,
         caption=" ".join(notes),
     )
-    numbers = body.numbers if isinstance(body, Plot) else None
-    return DrawnFigure(page, recipe, tuple(faults), frozenset(inks.used), numbers)
+    return DrawnFigure(body, notes, recipe, content.faults)
 
 
 def _shows_inferred_joints(table: Table, settings: FigureSettings) -> bool:

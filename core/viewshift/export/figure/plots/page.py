@@ -49,7 +49,8 @@ def _arranged(plot: Plot, width: float, style: Style) -> list[_Row]:
         return [shared]
     least = max(_least_size(panel, style)[0] for panel in plot.panels)
     if least > width:
-        raise UserError(f"width: the names of these classes need {least / 72 + 0.1:.1f}in; choose a wider one")
+        advice = "choose a wider one, or write the numbers with `viewshift figure -o NAME.csv`"
+        raise UserError(f"width: the names of these classes need {least / 72 + 0.1:.1f}in; {advice}")
     rows = math.ceil(count / max(int((width + _GUTTER) // (max(least, plot.narrowest) + _GUTTER)), 1))
     columns = math.ceil(count / rows)
     placed = [(panel, (width - (columns - 1) * _GUTTER) / columns) for panel in plot.panels]
