@@ -12,6 +12,7 @@ from uuid import uuid4
 from viewshift.errors import BadFile, UserError
 
 READER_SECONDS = 30  # how long a file that is to be replaced may stay open in another thread or program
+ABANDONED_SECONDS = 24 * 3600  # after which a draft that nothing has written to is taken to be a killed writer's
 
 
 @contextmanager
@@ -62,18 +63,12 @@ def replacing(path: Path, durable: bool = False) -> Iterator[Path]:
 
 @contextmanager
 def _partial(path: Path) -> Iterator[Path]:
-    """Give an unused hidden name beside `path`, and remove what is there afterwards.
-
-    Its lock, which a kill releases, tells `_sweep` in other processes that the writer is alive.
-    """
-    from filelock import FileLock  # slow to import, and the window starts without writing
-
+    """Give an unused hidden name beside `path`, and remove what is there afterwards."""
     partial = path.with_name(f".viewshift-{uuid4().hex[:12]}.partial")
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         try:
-            with FileLock(partial.with_suffix(".lock")):
-                yield partial
+            yield partial
         finally:
             _remove(partial)
     except OSError as error:
@@ -81,14 +76,12 @@ def _partial(path: Path) -> Iterator[Path]:
 
 
 def _sweep(folder: Path) -> None:
-    """Remove what killed writers left in a folder."""
-    from filelock import FileLock
-
+    """Remove what killed writers left in a folder. Its age tells, as some disks have no locks."""
     for partial in list(folder.glob(".viewshift-*.partial")):
-        with suppress(OSError):  # its writer is alive, or it is another user's
-            with FileLock(partial.with_suffix(".lock"), timeout=0):
-                pass
-            _remove(partial)
+        with suppress(OSError):  # its writer has just finished, or it is another user's
+            touched = max(part.stat().st_mtime for part in (partial, *partial.glob("*")))
+            if time.time() - touched > ABANDONED_SECONDS:
+                _remove(partial)
 
 
 _sweep_once = lru_cache(maxsize=64)(_sweep)
@@ -96,9 +89,8 @@ _sweep_once = lru_cache(maxsize=64)(_sweep)
 
 def _remove(partial: Path) -> None:
     shutil.rmtree(partial, ignore_errors=True)
-    for file in (partial, partial.with_suffix(".lock")):
-        with suppress(OSError):
-            file.unlink()
+    with suppress(OSError):
+        partial.unlink()
 
 
 def _replace(source: Path, path: Path) -> None:

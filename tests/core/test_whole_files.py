@@ -1,7 +1,9 @@
 """A file is whole or absent, and nothing of a writer stays behind."""
 
+import os
 import subprocess
 import sys
+import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -34,12 +36,15 @@ def test_the_next_writer_removes_what_a_killed_one_left_and_spares_a_live_one(tm
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
     with (
         subprocess.Popen([sys.executable, "-c", WRITER, tmp_path / "live.mp4"], **pipes) as live,
-        subprocess.Popen([sys.executable, "-c", WRITER, tmp_path / "killed.mp4"], **pipes) as killed,
+        subprocess.Popen([sys.executable, "-c", WRITER, tmp_path / "killed.gif"], **pipes) as killed,
     ):
         assert live.stdout.readline() and killed.stdout.readline()
         killed.kill()
         killed.wait()
         assert len(list(tmp_path.glob(".*.partial"))) == 2
+        long_ago = (time.time() - files.ABANDONED_SECONDS - 60,) * 2
+        for part in [*tmp_path.glob(".*.partial"), *tmp_path.glob(".*.partial/draft.gif")]:
+            os.utime(part, long_ago)  # the live one began as long ago, and is still writing its draft
         write(tmp_path / "next.pdf", b"whole")
         live.communicate(b"\n")
     assert names(tmp_path) == ["live.mp4", "next.pdf"]

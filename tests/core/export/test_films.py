@@ -118,7 +118,7 @@ def test_cells_nest():
     ]
 
 
-def test_the_next_export_removes_what_a_killed_one_left(take, tmp_path):
+def test_the_next_export_removes_what_a_killed_one_left(take, tmp_path, monkeypatch):
     script = """
 import os, sys, numpy
 from pathlib import Path
@@ -128,5 +128,6 @@ encode([Segment(map(paint, range(2)), 2)], (16, 16), 30, Path(sys.argv[1]), lamb
 """
     assert subprocess.run([sys.executable, "-c", script, tmp_path / "killed.mp4"], capture_output=True).returncode == 9
     assert list(tmp_path.glob("*.partial"))
+    monkeypatch.setattr("viewshift.files.ABANDONED_SECONDS", -60)
     viewshift.video(take, tmp_path / "film.mp4", layout="before-after", model="s-trans", size=(64, 36))
     assert [path.name for path in tmp_path.iterdir()] == ["film.mp4"]
