@@ -85,6 +85,31 @@ def test_a_renderer_whose_qt_aborts_raises_and_the_program_goes_on(qapp):
             draw(cloud, OrbitCamera(), renderer=renderer)
 
 
+def test_a_process_that_dies_is_started_again_and_opengl_is_not_blamed(qapp, bare, monkeypatch):
+    renderer = CloudRenderer(qapp.platformName())
+    monkeypatch.setattr(cloud_view, "shared_renderer", lambda: renderer)
+    widget = bare.enter("cameras", frame=30, view_model="s-trans")
+    view = widget.cloud_view
+
+    def after_a_kill(frame):
+        drawn(bare, view)
+        renderer._process.kill()
+        bare.playback.seek(frame)
+        drawn(bare, view)
+
+    after_a_kill(31)
+    assert view.shot.frame == 31 and not view.failure
+    with monkeypatch.context() as patch:
+        patch.setattr(renderer, "_platform", "no-such-platform")  # so that the new one dies too
+        after_a_kill(32)
+    assert view.shot is None and "process stopped" in view.failure and "OpenGL" not in view.failure
+    for _ in range(2):
+        bare.click(widget.cloud_box, 0.05)
+        drawn(bare, view)
+    assert view.shot.frame == 32 and not view.failure
+    renderer.stop()
+
+
 def test_without_opengl_the_room_plays_as_with_no_cloud_and_says_what_is_needed(bare, monkeypatch):
     renderer = CloudRenderer("minimal")  # a platform that has no OpenGL
     monkeypatch.setattr(cloud_view, "shared_renderer", lambda: renderer)

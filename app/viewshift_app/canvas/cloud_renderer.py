@@ -1,7 +1,7 @@
 """Turns a frame of a point cloud into pixels, away from the GUI thread.
 
 One thread colours the points and hands them to the OpenGL process of `cloud_gl`. Every view shares the two, which start
-when the first cloud is wanted and end with the program.
+when the first cloud is wanted and end with the program. A process that dies is started again.
 """
 
 import atexit
@@ -25,8 +25,12 @@ from viewshift.export.cloud_colours import cloud_colours
 from viewshift.panels.point_cloud import PointCloud
 
 
-class NoOpenGL(Exception):
-    """Point clouds cannot be drawn on this display. The text says why."""
+class NotDrawn(Exception):
+    """A shot failed twice, the second time in a new process. The text says why."""
+
+
+class NoOpenGL(NotDrawn):
+    """No shot has ever been drawn on this display, so no more are tried."""
 
 
 @dataclass(frozen=True)
@@ -46,13 +50,14 @@ class CloudRenderer:
     def __init__(self, platform: str) -> None:
         self._platform = platform
         self._process: subprocess.Popen[bytes] | None = None
-        self._failure = ""
+        self._has_drawn = False
+        self._failure = ""  # why no more shots are tried
         self._waiting: SimpleQueue[tuple[CloudShot, Future[bytes]]] = SimpleQueue()
         threading.Thread(target=self._serve, name="point clouds", daemon=True).start()
         atexit.register(self.stop)
 
     def submit(self, shot: CloudShot) -> Future[bytes]:
-        """Ask for a shot's RGBA rows, from the top. The future raises NoOpenGL if they cannot be drawn."""
+        """Ask for a shot's RGBA rows, from the top. The future raises NotDrawn if they cannot be drawn."""
         future: Future[bytes] = Future()
         self._waiting.put((shot, future))
         return future
@@ -60,9 +65,13 @@ class CloudRenderer:
     def stop(self) -> None:
         """End the OpenGL process. No later shot is drawn."""
         self._failure = self._failure or "its process stopped"
-        if self._process:
-            self._process.kill()
-            with suppress(OSError), self._process:  # leaving it closes the pipes and waits
+        self._end_process()
+
+    def _end_process(self) -> None:
+        process, self._process = self._process, None
+        if process:
+            process.kill()
+            with suppress(OSError), process:  # leaving it closes the pipes and waits
                 pass
 
     def _serve(self) -> None:
@@ -76,23 +85,32 @@ class CloudRenderer:
             future.set_exception(error)
 
     def _draw(self, shot: CloudShot) -> bytes:
-        if self._failure:
-            raise NoOpenGL(self._failure)
         request = _request(shot)
+        for _ in range(2):
+            if self._failure:
+                raise NoOpenGL(self._failure)
+            answer = self._ask(request)
+            if isinstance(answer, bytes):
+                self._has_drawn = True
+                return answer
+            self._end_process()
+        if self._has_drawn:
+            raise NotDrawn(answer)
+        self._failure = answer
+        raise NoOpenGL(answer)
+
+    def _ask(self, request: dict[str, object]) -> bytes | str:
+        """Give the process's pixels, or why there are none. It is started if none is running."""
         try:
-            self._process = self._process or self._start()
-            assert self._process.stdin
-            assert self._process.stdout
+            process = self._process = self._process or self._start()
+            assert process.stdin
+            assert process.stdout
             with suppress(BrokenPipeError):  # it has ended, and may have said why
-                pickle.dump(request, self._process.stdin, pickle.HIGHEST_PROTOCOL)
-                self._process.stdin.flush()
-            answer: bytes | str = pickle.load(self._process.stdout)
+                pickle.dump(request, process.stdin, pickle.HIGHEST_PROTOCOL)
+                process.stdin.flush()
+            answer: bytes | str = pickle.load(process.stdout)
         except (OSError, EOFError, ValueError, pickle.UnpicklingError):
-            answer = "its process stopped"
-        if isinstance(answer, str):
-            self._failure = answer
-            self.stop()
-            raise NoOpenGL(self._failure)
+            return "its process stopped"
         return answer
 
     def _start(self) -> subprocess.Popen[bytes]:

@@ -13,12 +13,13 @@ from viewshift.export.cloud_colours import shows_faces
 from viewshift.panels.contents import Scene3D
 from viewshift.panels.point_cloud import PointCloud
 from viewshift_app import theme
-from viewshift_app.canvas.cloud_renderer import CloudShot, NoOpenGL, shared_renderer
+from viewshift_app.canvas.cloud_renderer import CloudShot, NoOpenGL, NotDrawn, shared_renderer
 from viewshift_app.canvas.scene_view import SceneView
 
 _NEEDS = (
     "The point cloud needs OpenGL 2.1, and here {}. A graphics driver gives it, or on Linux Mesa (libgl1-mesa-dri)."
 )
+_FAILED = "The point cloud could not be drawn: {}. Turn it off and on, or open another clip, to try again."
 _BONE_WIDTH = 0.35  # of a skeleton's usual width, so that the person's own surface shows about it
 _SAVED_ZOOM = 2  # pixels of a saved cloud to one of the window
 _PATIENCE = 20  # seconds that a picture which is being saved waits for its cloud
@@ -35,7 +36,7 @@ class CloudView(SceneView):
         super().__init__()
         self.cloud: PointCloud | None = None
         self.shot: CloudShot | None = None  # the one on the screen
-        self.failure = ""  # why no cloud can be drawn
+        self.failure = ""  # why its cloud is not drawn
         self._hide_faces = False
         self._image = QImage()
         self._pending: tuple[CloudShot, Future[bytes]] | None = None
@@ -65,6 +66,7 @@ class CloudView(SceneView):
         if cloud is self.cloud:
             return
         self.cloud = cloud
+        self.failure = ""
         if self.shot and not self._may_show(self.shot):
             self._take_down()
         self._ask()
@@ -167,8 +169,8 @@ class CloudView(SceneView):
         self._pending = None
         try:
             pixels = future.result()
-        except NoOpenGL as error:
-            self.failure = _NEEDS.format(error)
+        except NotDrawn as error:
+            self.failure = (_NEEDS if isinstance(error, NoOpenGL) else _FAILED).format(error)
             self._take_down()
             return
         except Exception:  # a fault of the program's: report it once, not for every frame
