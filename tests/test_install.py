@@ -54,9 +54,11 @@ def write_wheel(folder, name, version, requires=(), files=()):
             wheel.writestr(path, text)
 
 
-@pytest.mark.skipif(sys.platform == "win32", reason="the script needs a Unix shell")
-def test_the_run_script_keeps_a_chosen_torch_when_the_pins_change(tmp_path):
-    """A copy of the script installs a toy project, whose one command prints the version of a toy torch."""
+@pytest.fixture
+def run(tmp_path):
+    """Run a copy of the script. It installs a toy project, whose one command prints the version of a toy torch."""
+    if sys.platform == "win32":
+        pytest.skip("the script needs a Unix shell")
     for version in ("2.13.0", "2.14.0"):
         write_wheel(tmp_path / "index", "torch", version)
     write_wheel(tmp_path / "other", "torch", "2.12.0+cpu")
@@ -70,16 +72,43 @@ def test_the_run_script_keeps_a_chosen_torch_when_the_pins_change(tmp_path):
         "import os, shutil\n"
         "def build_editable(folder, *_, **__): return os.path.basename(shutil.copy('toy-1-py3-none-any.whl', folder))"
     )
-    (pins := tmp_path / ".ci" / "pins.txt").parent.mkdir()
+    (tmp_path / ".ci").mkdir()
+    (tmp_path / ".ci" / "pins.txt").write_text("# pins\ntorch==2.13.0\n")
     script = shutil.copy(ROOT / "run", tmp_path)
     environment = os.environ | {"PIP_NO_INDEX": "1", "PIP_FIND_LINKS": str(tmp_path / "index"), "PYTHONPATH": ""}
+    environment["PATH"] = f"{tmp_path / 'bin'}{os.pathsep}{environment['PATH']}"
 
-    def run(*words):
+    def run(*words, status=0):
         done = subprocess.run([script, *words], env=environment, capture_output=True, text=True)
-        assert done.returncode == 0, done.stderr
-        return done.stdout.strip()
+        assert done.returncode == status, done.stderr
+        return (done.stderr if status else done.stdout).strip()
 
-    pins.write_text("# pins\ntorch==2.13.0\n")
+    return run
+
+
+def write_python(path, minor):
+    """Write a program that passes for Python 3.`minor` when it is given a line of code, and can do nothing else."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.unlink(missing_ok=True)
+    claim = f"import sys; sys.version_info = (3, {minor}, 0)"
+    path.write_text(f'#!/bin/sh\n[ "$1" = -c ] && exec "{sys.executable}" -c "{claim}; $2"\n')
+    path.chmod(0o755)
+
+
+def test_the_run_script_takes_only_a_python_that_the_pins_support(run, tmp_path):
+    write_python(tmp_path / ".venv/bin/python", 15)  # as an install that failed has left it
+    write_python(tmp_path / "bin/python3", 15)
+    for minor in range(11, 15):
+        write_python(tmp_path / f"bin/python3.{minor}", 10)
+    assert "needs Python 3.11 to 3.14" in run("--version", status=2)
+    (supported := tmp_path / "bin/python3.12").write_text(f'#!/bin/sh\nexec "{sys.executable}" "$@"\n')
+    assert run("--version") == "2.13.0"
+    write_python(supported, 10)
+    assert run("--version") == "2.13.0"  # the environment's own Python is enough
+
+
+def test_the_run_script_keeps_a_chosen_torch_when_the_pins_change(run, tmp_path):
+    pins = tmp_path / ".ci" / "pins.txt"
     assert run("use-torch", "torch==2.12.0", "--find-links", tmp_path / "other") == "2.12.0+cpu"
     pins.write_text("# pins\ntorch==2.14.0\nrich==15.0.0\n")
     assert run("--version") == "2.12.0+cpu"
