@@ -96,8 +96,8 @@ class CloudRenderer:
             self._end_process()
         if self._has_drawn:
             raise NotDrawn(answer)
-        self._failure = answer
-        raise NoOpenGL(answer)
+        self._failure = str(answer)
+        raise NoOpenGL(self._failure)
 
     def _ask(self, request: dict[str, object]) -> bytes | str:
         """Give the process's pixels, or why there are none. It is started if none is running."""

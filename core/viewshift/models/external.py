@@ -105,6 +105,8 @@ class ExternalModel:
                 cause += "; a changed clip has no file, so read the joints with clip.skeleton()"
             raise Unfit(cause) from error
         result = _checked(answer, self.name, clip)
+        if self.stored and result.classes:  # code is also asked about changed clips, which have no file
+            result = replace(result, classes=_named_classes(result.classes, clip))
         self._first = self._first or result
         return result
 
@@ -273,10 +275,9 @@ def open_data(paths: Sequence[str]) -> tuple[Catalogue, list[str]]:
 
 def _checked(answer: Any, model: str, clip: Clip) -> Prediction:
     try:
-        result = as_result(answer, model, clip)
+        return as_result(answer, model, clip)
     except UserError as error:
         raise Unfit(f"{model}, on {clip.name}: {error}") from None
-    return replace(result, classes=_named_classes(result.classes, clip)) if result.classes else result
 
 
 def _named_classes(classes: tuple[str, ...], clip: Clip) -> tuple[str, ...]:
