@@ -6,6 +6,7 @@ from PIL import Image
 
 import makers
 import viewshift
+from ntu_videos import write_video
 from viewshift.geometry.cameras import Intrinsics, on_circle
 from viewshift.geometry.rotations import Rigid
 from viewshift.panels import point_cloud_room
@@ -89,7 +90,7 @@ def test_colour_is_laid_over_the_depth_and_colour_that_does_not_fit_is_named(tmp
 
     write_frames(tmp_path / "bad" / f"{NAME}_rgb", "{}.png", [picture[:100]] * 3)
     answer = room_cloud(depth_clip(tmp_path / "bad"))
-    assert not isinstance(answer.cloud.colouring, RecordedColours) and "512x100" in answer.notes[0]
+    assert not isinstance(answer.cloud.colouring, RecordedColours) and "512x100" in answer.faults[0]
 
 
 def test_the_mannequin_stands_about_its_skeleton_and_a_recorded_skeleton_has_none(demo):
@@ -125,7 +126,10 @@ def test_the_head_that_is_blurred_is_where_the_cloud_has_it(tmp_path):
     column, row = makers.pixels(joints)[0, 3, :2].round().astype(int)
     depth[row - 2 : row + 3, column - 2 : column + 3] = 2980
     write_frames(tmp_path / NAME, "MDepth-{:08d}.png", [depth] * 3)
-    write_frames(tmp_path / f"{NAME}_rgb", "{}.png", [np.zeros((108, 192, 3), np.uint8)] * 3)
+    video = [np.zeros((1080, 1920, 3), np.uint8)] * 3
+    write_video(tmp_path / f"{NAME}_rgb.avi", video, original=False)
+    assert room_cloud(viewshift.open(tmp_path)[NAME]).cloud.colouring.bodies is None  # so it is blurred whole
+    write_video(tmp_path / f"{NAME}_rgb.avi", video, original=True)
     cloud = room_cloud(viewshift.open(tmp_path)[NAME]).cloud
     head = cloud.colouring.bodies.points[0, 0, 3] * [cloud.film.intrinsics.width, cloud.film.intrinsics.height]
     assert np.allclose(head - 0.5, np.argwhere(cloud.film.depth[0] == 2980).mean(0)[::-1], atol=0.6)
