@@ -9,7 +9,7 @@ from collections.abc import Hashable, Iterator
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QBoxLayout, QLabel, QWidget
 
-from viewshift.panels.packing import is_waiting, lack, sentences
+from viewshift.panels.packing import for_others, is_waiting, lack, sentences
 from viewshift_app.canvas.layered import Layered
 from viewshift_app.canvas.picture import PictureView
 from viewshift_app.canvas.plots import Plot
@@ -96,12 +96,20 @@ def _lack(view: QWidget, for_audience: bool) -> str | None:
     return None
 
 
+def shows_fault(panel: QWidget) -> bool:
+    """Tell whether a panel is empty, with a message that may be the text of an error."""
+    view = _view_of(panel)
+    message = _lack(view, for_audience=True) if view else None
+    return for_others(message) != message
+
+
 def _lacks(widget: QWidget, for_audience: bool) -> Iterator[tuple[QWidget, str | None]]:
     """Yield each panel within a widget, with the reason why it is empty, or None."""
     for child in _children(widget):
         view = _view_of(child)
         if view is not None:
-            yield child, _lack(view, for_audience)
+            message = _lack(view, for_audience)
+            yield child, for_others(message) if for_audience else message
         elif child.objectName() not in (CONTROLS, PACKED) and not is_withheld(child):
             yield from _lacks(child, for_audience)
 
@@ -118,7 +126,7 @@ class Room:
         column.addWidget(self.line)
 
     def share(self, sort: Hashable, for_audience: bool) -> None:
-        """Hide what is empty, and show what is not. With `for_audience`, the line gives no advice.
+        """Hide what is empty, and show what is not. With `for_audience`, the line has no advice or error.
 
         A panel that is waiting stays as it last was for the same `sort` of clip and models, and no text shrinks
         meanwhile. So nothing moves while one pages through like clips.

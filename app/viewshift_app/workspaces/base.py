@@ -33,6 +33,7 @@ class WorkspaceWidget(Fitting):
     def __init__(self, session: Session) -> None:
         super().__init__()
         self.session = session
+        self.is_public = False  # in a talk, or while a picture of it is taken
         self.column = QVBoxLayout(self)
         self._boxes: list[tuple[QComboBox, ModelCategory, ModelRole]] = []
         self._subject: QComboBox | None = None
@@ -78,6 +79,10 @@ class WorkspaceWidget(Fitting):
     def show_frame(self, frame: int) -> None:
         """Move every panel to that frame. Also called when the orbit camera has moved."""
         raise NotImplementedError
+
+    def show_to_others(self, public: bool) -> None:
+        """Take note of whether others see the panels, which must then show no text of an error."""
+        self.is_public = public
 
     def show_enlarged(self, panel: QWidget | None) -> None:
         """Take note that this panel now fills the window, or with None that none does."""

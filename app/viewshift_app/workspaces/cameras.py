@@ -10,7 +10,7 @@ from viewshift.drawing.orbit_camera import OrbitCamera, through
 from viewshift.panels.camera_room import SET_BACK, flight
 from viewshift.panels.contents import Frustum, Scene3D
 from viewshift.panels.sheets import can_fly
-from viewshift.workspaces.cameras import CAMERA_ROOM, placed_as, room_scene, shown_cloud
+from viewshift.workspaces.cameras import CAMERA_ROOM, ROOM_CLOUD, placed_as, room_scene, shown_cloud
 from viewshift.workspaces.query import AnyQuery
 from viewshift.workspaces.view_state import FLIGHT
 from viewshift_app.canvas.cloud_view import CloudView
@@ -96,6 +96,8 @@ class CamerasWidget(WorkspaceWidget):
         room = self.session.answers[CAMERA_ROOM]
         self.turns.show_curves(room.turns, room.scene.message)
         self.about.setText(f"Model: {room.model or 'none has run'}")
+        if query is ROOM_CLOUD and (faults := self.session.answers[ROOM_CLOUD].faults):
+            self.session.error.emit("; ".join(faults))
         self._show_room()
 
     def show_frame(self, frame: int) -> None:

@@ -177,8 +177,12 @@ class CellsWidget(WorkspaceWidget):
         for view in self.area.views:
             view.show_frame(frame)
 
+    def show_to_others(self, public: bool) -> None:
+        super().show_to_others(public)
+        self._show_cells()
+
     def _show_cells(self) -> None:
-        sheet = self.session.workspace.sheet(self.session.answers)
+        sheet = self.session.workspace.sheet(self.session.answers, with_errors=not self.is_public)
         self.about.setText(" ".join(sheet.notes))
         if self.area.show_cells(sheet.cells):
             self.panels_built.emit()

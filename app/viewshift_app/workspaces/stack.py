@@ -26,7 +26,7 @@ from viewshift_app.canvas.picture import PictureView
 from viewshift_app.state.session import Session
 from viewshift_app.widgets.controls import CONTROLS
 from viewshift_app.widgets.enlarged import EnlargeButton, Enlarged
-from viewshift_app.widgets.room import Room, is_withheld, panels_in
+from viewshift_app.widgets.room import Room, is_withheld, panels_in, shows_fault
 from viewshift_app.workspaces.agreement import AgreementWidget
 from viewshift_app.workspaces.base import WorkspaceWidget
 from viewshift_app.workspaces.cameras import CamerasWidget
@@ -126,6 +126,9 @@ class WorkspaceStack(QWidget):
         self._show_to_others(self._presenting)
 
     def _show_to_others(self, public: bool) -> None:
+        if self.current and self.current.is_public != public:
+            self.current.show_to_others(public)
+            self._share_room()
         for view in self.findChildren(PictureView):
             view.hide_faces = public and self._session.hide_faces
             view.update()
@@ -165,6 +168,7 @@ class WorkspaceStack(QWidget):
         if not self._is_up_to_date():
             self.enlarged.give_back()
             self.current = widget
+            widget.is_public = self._presenting
             self._queries = self._wanted_queries()
             self._stack.setCurrentWidget(widget)
             for query in self._queries:
@@ -185,9 +189,9 @@ class WorkspaceStack(QWidget):
             return
         panel = self.enlarged.panel
         if panel is None:
-            self._rooms[self.current].share(self._sort_of_scene(), for_audience=self._presenting)
+            self._rooms[self.current].share(self._sort_of_scene(), for_audience=self.current.is_public)
             self.enlarge_button.watch(panels_in(self.current))
-        elif is_withheld(panel):
+        elif is_withheld(panel) or shows_fault(panel):  # the room's line tells the fault, and only to the user
             self.enlarged.give_back()
         else:
             self.enlarged.show_name()

@@ -13,7 +13,7 @@ from viewshift.errors import UserError
 from viewshift.files import typed_path
 from viewshift.geometry.layouts import layout_named
 
-_CONVENTIONS = "st-gcn, 2s-agcn, ctr-gcn, ctr-gcn-120, ctr-gcn-ucla, hpgnet or pyskl."
+_CONVENTIONS = "st-gcn, 2s-agcn, ctr-gcn, ctr-gcn-120, ctr-gcn-ucla, hpgnet, pyskl or sgn."
 _CLASSES = "A text file with a name on each line; or ntu60, ntu120 or nucla."
 
 

@@ -107,6 +107,7 @@ def compare(
         say(f"Wrote {written}, with .csv and .tex beside it")
     else:
         say(f"Other processes are still on {len(outcome.elsewhere)} of the runs; the last to finish writes the table")
+        say(f"If they were killed, run this again; on a disk without locks, first delete .*lock* in each run of {out}")
 
 
 COMMANDS = (train, compare)

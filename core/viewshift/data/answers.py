@@ -184,9 +184,9 @@ def _at_or_below(place: Path, saved: dict[str, Answer]) -> list[str]:
 
 
 def _locked() -> Any:
-    from filelock import FileLock  # slow to import, and opening data saves nothing
+    from viewshift.locks import locked  # slow to import, and opening data saves nothing
 
-    return FileLock(store().with_suffix(".lock"))
+    return locked(store().with_suffix(".lock"), wait=True)
 
 
 def _read() -> dict[str, Answer]:

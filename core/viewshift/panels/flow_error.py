@@ -8,7 +8,7 @@ from viewshift.drawing.flow_colours import to_heat
 from viewshift.evaluation.metrics.squared_error import squares
 from viewshift.models.seen_parts import SeenParts
 from viewshift.panels.body_parts import PartPictures, joints_and_arrows, part_pictures
-from viewshift.panels.contents import Cloud, Curves, Picture, Scene3D
+from viewshift.panels.contents import Cloud, Curves, Picture, Scene3D, Shareable
 from viewshift.panels.flows import PREDICTING, FlowRun
 from viewshift.sceneflow.footage import Footage
 
@@ -49,9 +49,10 @@ def flow_error_panels(run: FlowRun, index: int) -> FlowErrorPanels:
     if view.depth.any():
         scene, origin = _scene(view, predicted, scale)
     else:
-        scene = Scene3D(message="These results come without depth, so there are no points to draw arrows on.")
+        lack = Shareable("These results come without depth, so there are no points to draw arrows on.")
+        scene = Scene3D(message=lack)
     panels = FlowErrorPanels(
-        Picture(message="Without a true flow there is no error."), scene, predicted=predicted, origin=origin
+        Picture(message=Shareable("Without a true flow there is no error.")), scene, predicted=predicted, origin=origin
     )
     if run.parts and origin is not None:
         seen = run.parts[index]

@@ -13,7 +13,7 @@ from viewshift.geometry.cameras import Box
 from viewshift.models.results import FlowPrediction
 from viewshift.models.seen_parts import SeenParts
 from viewshift.panels.camera_pictures import columns, unfilled
-from viewshift.panels.contents import Flows, Picture, Scores, Waiting
+from viewshift.panels.contents import Flows, Picture, Scores, Shareable, Waiting
 from viewshift.sceneflow.footage import Footage
 
 ERROR = "The error is the squared error as a share of that of predicting no motion: 0 is perfect, 1 is no use."
@@ -65,12 +65,12 @@ def flow_panels(clip: Clip, run: FlowRun, scale: int | None = None) -> Flows:
     scale = scale or run.scale
     cameras = list(columns(clip))
     if run.has_depth:
-        true = unfilled(clip, "Another camera's flow needs its depth.")
+        true = unfilled(clip, Shareable("Another camera's flow needs its depth."))
     else:
         given = sorted(view.camera for view in run.footage)
         if not set(given) <= set(cameras):
             cameras = given
-        true = dict.fromkeys(cameras, Picture(message="No flow was given for this camera."))
+        true = dict.fromkeys(cameras, Picture(message=Shareable("No flow was given for this camera.")))
     predicted = dict(true)
     for index, view in enumerate(run.footage):
         if view.camera in cameras:

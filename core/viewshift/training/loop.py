@@ -14,6 +14,7 @@ from viewshift.errors import BadFile, UserError
 from viewshift.evaluation.leakage import seen_clips
 from viewshift.evaluation.model_data import model_data
 from viewshift.files import refuse_inside
+from viewshift.locks import locked
 from viewshift.models.card import Card, Training
 from viewshift.models.devices import enough_memory
 from viewshift.progress import Progress, silent
@@ -21,7 +22,6 @@ from viewshift.training import left_out, revisions, tensorboard_log, warm_start
 from viewshift.training.config import command, presets, storable, without_paths
 from viewshift.training.distributed import ProcessGroup, process_group
 from viewshift.training.identity import identity
-from viewshift.training.locks import locked
 from viewshift.training.resuming import as_begun, settings_of
 from viewshift.training.run import Report, Run
 from viewshift.training.run_folder import RunFolder

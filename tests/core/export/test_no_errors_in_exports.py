@@ -62,6 +62,14 @@ def test_a_models_error_is_in_the_warnings_and_on_no_slide(home):
     assert told.count("/home/Jane Doe/secret project/weights.pt") >= 6
 
 
+def test_a_film_warns_of_the_error_that_it_does_not_show(home):
+    (home / "data" / f"{NAME}.skeleton").unlink()
+    write_video(home / "data" / f"{NAME}_rgb.avi", [np.zeros((54, 96, 3), np.uint8)] * 6, original=False)
+    with pytest.warns(UserWarning) as told:
+        viewshift.video(home / "data", home / "f.gif", clip=NAME, size=(96, 64))
+    assert any("flow needs masked depth" in str(warning.message) for warning in told)
+
+
 @pytest.mark.parametrize(("bad", "cause"), [("depth", "cut short"), ("colour", "512x100")])
 def test_a_files_fault_is_in_the_warnings_and_on_no_slide(bad, cause, home):
     (depth := home / "data" / NAME).mkdir()

@@ -11,12 +11,12 @@ import makers
 import tiny
 import viewshift
 from viewshift.geometry.layouts import OPENNI15
+from viewshift.locks import locked
 from viewshift.progress import silent
 from viewshift.training.compare import result_table
 from viewshift.training.compare.execution import TAKEN, carry_out
 from viewshift.training.compare.papers import SIDES, whole_split
 from viewshift.training.compare.study import Study
-from viewshift.training.locks import locked
 
 
 @pytest.fixture

@@ -10,8 +10,9 @@ from pathlib import Path
 import pytest
 
 import tiny
+from viewshift import locks
+from viewshift.data import answers
 from viewshift.files import replacing, write_whole
-from viewshift.training import locks
 from viewshift.training.loop import train
 from viewshift.training.run_folder import RunFolder
 
@@ -22,7 +23,7 @@ import fcntl, os, pathlib, socket, sys
 def refuse(*_): raise OSError(int(sys.argv[2]), "no locks")
 fcntl.flock = refuse
 socket.gethostname = lambda: "another-node"
-from viewshift.training.locks import locked
+from viewshift.locks import locked
 with locked(pathlib.Path(sys.argv[1])):
     os._exit(9)
 """
@@ -44,6 +45,11 @@ def test_ordinary_files_are_written(refusal, tmp_path):
     assert {path.name: path.read_bytes() for path in tmp_path.iterdir()} == dict.fromkeys(
         ("table.csv", "film.mp4"), b"whole"
     )
+
+
+def test_an_answer_is_saved(refusal, tmp_path):
+    answers.save(tmp_path, answers.Answer.of(up="z"))
+    assert answers.forget(tmp_path) == 1
 
 
 def test_a_run_has_one_writer_and_is_free_afterwards(refusal, tmp_path):

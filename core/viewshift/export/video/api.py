@@ -22,6 +22,7 @@ from viewshift.export.video.settings import FilmSettings, film_suffix
 from viewshift.export.video.shots import Filmed, write_film
 from viewshift.export.video.unused_options import refuse_for_film
 from viewshift.files import typed_path
+from viewshift.panels.packing import sentences
 from viewshift.panels.sheets import Sheet
 from viewshift.progress import Progress, silent
 
@@ -65,13 +66,17 @@ def video(
     models = film_models(listed(model), results, layouts, clips[0])
     pairs = [(layouts[index % len(layouts)], clips[index % len(clips)]) for index in range(shots)]
 
+    faults: list[str] = []
+
     def sheets() -> Iterator[Sheet]:
         for workspace, one in pairs:
-            yield film_sheet(workspace, catalogue, one, models, chosen, progress)
+            sheet = film_sheet(workspace, catalogue, one, models, chosen, progress)
+            faults.extend([*film_faults(workspace, one), *sheet.faults])
+            yield sheet
 
     with on_device(device):
         filmed = write_film(sheets(), path, chosen, progress)
-    warn(list(dict.fromkeys(fault for pair in pairs for fault in film_faults(*pair))))
+    warn([fault.removesuffix(".") for fault in sentences(faults)])
     return filmed._replace(clips=tuple(dict.fromkeys(one.name for one in clips)))
 
 

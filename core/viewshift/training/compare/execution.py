@@ -13,6 +13,7 @@ from viewshift.errors import UserError
 from viewshift.evaluation.evaluate import evaluate
 from viewshift.evaluation.model_data import model_data
 from viewshift.files import refuse_inside, write_whole
+from viewshift.locks import Locked, locked
 from viewshift.models.loading import load_model
 from viewshift.models.registry import objective_of
 from viewshift.progress import Progress
@@ -21,7 +22,6 @@ from viewshift.training.compare.manifest import claim, read_json
 from viewshift.training.compare.rows import EVALUATION
 from viewshift.training.compare.study import PlannedRow, Study
 from viewshift.training.left_out import only_camera
-from viewshift.training.locks import Locked, locked
 from viewshift.training.loop import train
 from viewshift.training.resuming import settings_of
 from viewshift.training.run import Report, Run, process

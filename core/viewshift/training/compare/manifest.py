@@ -8,10 +8,10 @@ from viewshift.data.catalogue import Catalogue
 from viewshift.data.io.text import read_text
 from viewshift.errors import BadFile
 from viewshift.files import refuse_newer, require_empty, write_whole
+from viewshift.locks import locked
 from viewshift.progress import Progress
 from viewshift.training import revisions
 from viewshift.training.identity import difference, identity
-from viewshift.training.locks import locked
 
 MANIFEST = "comparison.json"
 LOCK = ".lock"  # held while the manifest or the tables are written

@@ -13,13 +13,13 @@ import numpy as np
 
 from viewshift.data.catalogue import Problem
 from viewshift.files import write_whole
+from viewshift.locks import locked
 from viewshift.models.registry import objective_of
 from viewshift.training.compare.execution import ComparisonOutcome, FinishedRun
 from viewshift.training.compare.manifest import LOCK
 from viewshift.training.compare.papers import whole_split
 from viewshift.training.compare.rows import title
 from viewshift.training.compare.study import PlannedRow
-from viewshift.training.locks import locked
 
 # The figures that a table shows: heading, factor, decimals.
 _COLUMNS = {
