@@ -5,7 +5,7 @@ frame, and the columns x, y and z of the first joint, then of the second. "1" is
 A first axis "N", as in "N,T,J,C", has a whole clip in each place.
 """
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from itertools import permutations
 
 import numpy as np
@@ -68,11 +68,16 @@ def orders_for(shape: tuple[int, ...]) -> Iterator[str]:
             yield ",".join(named.get(axis, "1") for axis in range(len(shape)))
 
 
-def sizes_for(shape: tuple[int, ...], axes: str, joints: int) -> Iterator[dict[str, int]]:
-    """List the ways to give each letter a length, so that an array of this shape has that many joints."""
+def sizes_for(shape: tuple[int, ...], axes: str, joints: int, longer: Collection[int] = ()) -> Iterator[dict[str, int]]:
+    """List the ways to give each letter a length, so that an array of this shape has that many joints.
+
+    An axis that is the joints' alone may also have one of the `longer` lengths.
+    """
     groups = axes.split(",")
     if len(groups) != len(shape) or 0 in shape:
         return
+    if "J" in groups and shape[groups.index("J")] in longer:
+        joints = shape[groups.index("J")]
     for channels in (shape[groups.index("C")],) if "C" in groups else _SHARED_CHANNELS:
         sizes = {"J": joints, "C": channels, "1": 1}
         for group, length in zip(groups, shape, strict=True):

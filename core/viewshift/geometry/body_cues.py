@@ -12,7 +12,7 @@ from viewshift.geometry.layouts import NTU25, convert
 _SAMPLE = 32  # frames
 _STATURE = 1.32  # times the length of the trunk, a thigh and a shank
 _LIMBS = (("shoulder", "elbow"), ("elbow", "wrist"), ("hip", "shoulder"), ("hip", "knee"), ("knee", "ankle"))
-_USUAL_LIMBS = np.array([27, 24, 48, 41, 40] * 2 + [33, 19])  # centimetres; then across the shoulders and the hips
+USUAL_LIMBS = np.array([27, 24, 48, 41, 40] * 2 + [33, 19])  # centimetres; then across the shoulders and the hips
 _LIMB_ENDS = np.array(
     [[NTU25.pair(part)[side] for part in limb] for side in (0, 1) for limb in _LIMBS] + [NTU25.shoulders, NTU25.hips]
 )
@@ -70,7 +70,7 @@ def misfit(bodies: np.ndarray, layout: Layout) -> float:
     across = [_unit(bodies[:, right] - bodies[:, left]) for left, right in (layout.shoulders, layout.hips)]
     if np.median((across[0] * across[1]).sum(-1)) < -0.3:
         return 2
-    of_limbs = _misfit_of(_limb_lengths(bodies, layout), _USUAL_LIMBS)
+    of_limbs = _misfit_of(limb_lengths(bodies, layout), USUAL_LIMBS)
     if not layout.usual_lengths:
         return of_limbs
     return max(of_limbs, _misfit_of(bone_lengths(bodies, layout), np.array(layout.usual_lengths)))
@@ -91,12 +91,12 @@ def extents(bodies: np.ndarray) -> np.ndarray:
 
 def stature(bodies: np.ndarray, layout: Layout) -> float:
     """Estimate how tall the person is when standing, in the bodies' own unit."""
-    lengths = np.median(_limb_lengths(bodies, layout), 0)
+    lengths = np.median(limb_lengths(bodies, layout), 0)
     is_known = lengths > 0
     if not is_known.any():
         return 0
-    trunk_and_leg = _USUAL_LIMBS[2:5].sum()
-    return float(_STATURE * trunk_and_leg * lengths.sum() / _USUAL_LIMBS[is_known].sum())
+    trunk_and_leg = USUAL_LIMBS[2:5].sum()
+    return float(_STATURE * trunk_and_leg * lengths.sum() / USUAL_LIMBS[is_known].sum())
 
 
 def rise(bodies: np.ndarray, layout: Layout) -> np.ndarray:
@@ -144,9 +144,14 @@ def _sign(products: np.ndarray, clear: float) -> float:
     return float((products.sum(-1) / clear).clip(-1, 1).mean())
 
 
-def _limb_lengths(bodies: np.ndarray, layout: Layout) -> np.ndarray:
+def limbs(bodies: np.ndarray, layout: Layout) -> np.ndarray:
+    """Give the (N, 12, 3) vectors along the limbs and the trunk, in the order of `USUAL_LIMBS`."""
     ends = convert(bodies, layout, NTU25)[:, _LIMB_ENDS]
-    return np.linalg.norm(ends[:, :, 0] - ends[:, :, 1], axis=-1)
+    return ends[:, :, 0] - ends[:, :, 1]
+
+
+def limb_lengths(bodies: np.ndarray, layout: Layout) -> np.ndarray:
+    return np.linalg.norm(limbs(bodies, layout), axis=-1)
 
 
 def _shares(lengths: np.ndarray) -> np.ndarray:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, fields
 import numpy as np
 
 from viewshift.errors import UserError
-from viewshift.geometry import array_axes
+from viewshift.geometry import array_axes, body_size
 from viewshift.geometry.body_cues import sample_bodies, stature
 from viewshift.geometry.layout_record import Layout
 from viewshift.geometry.layouts import layout_named
@@ -26,6 +26,7 @@ BODY_UNIT = "body"  # for numbers in no unit of length: each clip is scaled to m
 UNITS = (*METRES_IN, BODY_UNIT)
 USUAL_STATURE = 1.7  # metres
 OWN_ORDER = "own"
+_STATURES = (0.95, 2.3)  # metres
 _UNIT_WORDS = {
     "m": "metres",
     "cm": "centimetres",
@@ -120,8 +121,23 @@ class Reading:
         with np.errstate(over="ignore", invalid="ignore"):
             joints = self._arranged(array)[..., :3].astype(np.float32)
             joints[~np.isfinite(joints).all(-1)] = 0
+            if self._changes_size(joints):
+                joints = body_size.at_one_size(joints, self.layout)
             turn = to_y_up(str(self.convention.up), str(self.convention.handedness))
             return joints @ (turn.T * np.float32(self._metres_in_unit(joints)))
+
+    def remarks(self, array: np.ndarray) -> list[str]:
+        """Say what this reading leaves out of an array or changes in it, and why it has no unit."""
+        remarks = []
+        if extra := self._sizes(array)["J"] - len(self.layout.joints):
+            remarks.append(f"the {extra} further joints are left out")
+        if self.convention.unit == BODY_UNIT:
+            bodies = sample_bodies(self._arranged(array)[..., :3], self.layout)
+            if body_size.changes_size(bodies, self.layout):
+                remarks.append("the body changes size, as in a picture, so each frame is scaled to one size")
+            if len(bodies) and body_size.is_stretched(bodies, self.layout):
+                remarks.append("the body lacks a person's proportions, as if each axis had another scale")
+        return remarks
 
     def confidence(self, array: np.ndarray) -> np.ndarray | None:
         """Give the (T, P, J) confidences, if each joint has a fourth or also a fifth value.
@@ -137,13 +153,20 @@ class Reading:
         return fourth.astype(np.float32)
 
     def _arranged(self, array: np.ndarray) -> np.ndarray:
+        values = array_axes.arranged(array, str(self.convention.axes), self._sizes(array))
+        order = self.layout.other_orders.get(str(self.convention.joint_order))
+        return values[:, :, : len(self.layout.joints)] if order is None else values[:, :, list(order)]
+
+    def _sizes(self, array: np.ndarray) -> dict[str, int]:
         axes = str(self.convention.axes)
-        for sizes in array_axes.sizes_for(array.shape, axes, len(self.layout.joints)):
+        for sizes in array_axes.sizes_for(array.shape, axes, len(self.layout.joints), self.layout.longer_lists):
             if sizes["C"] == self.channels:
-                values = array_axes.arranged(array, axes, sizes)
-                order = self.layout.other_orders.get(str(self.convention.joint_order))
-                return values if order is None else values[:, :, list(order)]
+                return sizes
         raise UserError(f"an array of shape {array.shape} does not have the axes {axes} of layout {self.layout.title}")
+
+    def _changes_size(self, joints: np.ndarray) -> bool:
+        has_no_unit = self.convention.unit == BODY_UNIT
+        return has_no_unit and body_size.changes_size(sample_bodies(joints, self.layout), self.layout)
 
     def _metres_in_unit(self, joints: np.ndarray) -> float:
         if self.convention.unit != BODY_UNIT:
@@ -151,6 +174,14 @@ class Reading:
         bodies = sample_bodies(joints, self.layout)
         height = stature(bodies, self.layout) if len(bodies) else 0
         return USUAL_STATURE / height if height else 1
+
+
+def unit_for(height: float) -> str:
+    """Choose the unit in which a person can be so tall."""
+    for unit in ("m", "cm", "mm"):
+        if _STATURES[0] <= height * METRES_IN[unit] <= _STATURES[1]:
+            return unit
+    return BODY_UNIT
 
 
 def to_y_up(up: str, handedness: str) -> np.ndarray:

@@ -34,6 +34,7 @@ class Layout:
         from_ntu: How to make these joints from NTU's, likewise.
         usual_lengths: Centimetres for each of `bones`, by which joints in a wrong order are noticed. May be empty.
         other_orders: For data sets that list the same joints in another order, the place of each joint in theirs.
+        longer_lists: The lengths of usual lists of joints that start with these.
     """
 
     name: str
@@ -49,6 +50,7 @@ class Layout:
     from_ntu: JointMap = field(default_factory=dict, hash=False, repr=False)
     usual_lengths: tuple[float, ...] = field(default=(), repr=False)
     other_orders: Mapping[str, tuple[int, ...]] = field(default_factory=dict, hash=False, repr=False)
+    longer_lists: tuple[int, ...] = field(default=(), repr=False)
 
     @property
     def title(self) -> str:
@@ -124,7 +126,11 @@ def on_both_sides(part: str, weights: Mapping[str, float]) -> JointMap:
 
 
 def layout_of(
-    name: str, joints: Sequence[str], bones: Sequence[tuple[int, int]], usual_lengths: tuple[float, ...] = ()
+    name: str,
+    joints: Sequence[str],
+    bones: Sequence[tuple[int, int]],
+    usual_lengths: tuple[float, ...] = (),
+    longer_lists: tuple[int, ...] = (),
 ) -> Layout:
     """Make a layout whose roles and maps all follow from its joints' names, which are those that `joint_maps` knows."""
 
@@ -146,6 +152,7 @@ def layout_of(
         to_ntu=joint_maps.to_ntu(joints),
         from_ntu=joint_maps.from_ntu(joints, bones),
         usual_lengths=usual_lengths,
+        longer_lists=longer_lists,
     )
 
 

@@ -1,6 +1,6 @@
 """A layout that is made from a tree of joints, and whose name spells that tree out."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import lru_cache
 
 from viewshift.errors import UserError
@@ -10,6 +10,7 @@ from viewshift.geometry.layout_record import OWN_PREFIX, Layout, layout_of, pair
 MAX_JOINTS = 256
 NO_PARENT = -1
 _NEEDED_PARTS = ("shoulder", "elbow", "wrist", "hip", "knee", "ankle")
+_MIDDLE = ("chest", "neck", "head", "nose")
 
 
 def own_layout(joints: Sequence[str], parents: Sequence[int]) -> Layout:
@@ -35,7 +36,15 @@ def own_layout(joints: Sequence[str], parents: Sequence[int]) -> Layout:
         across = (joints.index("left shoulder"), joints.index("right shoulder"))
         if parents[across[0]] != parents[across[1]] and not {across, across[::-1]} & set(bones):
             bones.append(across)
-    return layout_of(name, joints, bones)
+    return layout_of(name, joints, [*bones, *_balancing_bones(joints, bones)])
+
+
+def _balancing_bones(joints: Sequence[str], bones: Sequence[tuple[int, int]]) -> Iterator[tuple[int, int]]:
+    """A joint in the middle that hangs on a left one, as a neck does without a pelvis, hangs on the right one too."""
+    for parent, child in bones:
+        partner = joints[parent].replace("left ", "right ", 1)
+        if joints[parent].startswith("left ") and joints[child] in _MIDDLE and partner in joints:
+            yield joints.index(partner), child
 
 
 def _bones_from(joints: Sequence[str], parents: Sequence[int]) -> list[tuple[int, int]]:

@@ -150,9 +150,10 @@ _SMPL_JOINTS = (
 )
 _SMPL_BONES = chains((0, 3, 6, 9, 12, 15), (9, 13, 16, 18, 20), (9, 14, 17, 19, 21), (0, 1, 4, 7, 10), (0, 2, 5, 8, 11))
 _SMPL_LENGTHS = (12, 14, 6, 21, 9) + 2 * (14, 11, 26, 26) + 2 * (11, 38, 41, 14)
-SMPL22 = layout_of("smpl22", _SMPL_JOINTS, _SMPL_BONES, _SMPL_LENGTHS)
+# SMPL-H and SMPL-X go on with fingers, and all three may end with points on the face, the feet and the fingertips.
+SMPL22 = layout_of("smpl22", _SMPL_JOINTS, _SMPL_BONES, _SMPL_LENGTHS, (52, 55, 73, 127, 144))
 SMPL24 = layout_of(
-    "smpl24", (*_SMPL_JOINTS, *sides("hand")), (*_SMPL_BONES, (20, 22), (21, 23)), (*_SMPL_LENGTHS, 9, 9)
+    "smpl24", (*_SMPL_JOINTS, *sides("hand")), (*_SMPL_BONES, (20, 22), (21, 23)), (*_SMPL_LENGTHS, 9, 9), (45,)
 )
 
 LAYOUTS = {
