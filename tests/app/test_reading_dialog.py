@@ -34,7 +34,7 @@ def test_an_open_choice_is_picked_from_moving_previews_and_can_be_changed_and_un
     bare.click(bare.window.findChild(ReadingButton))
     dialog = dialog_of(bare)
     dialog.whole_folder.setChecked(False)
-    dialog.fps.setValue(50)
+    dialog.form.fps.setValue(50)
     bare.settle()
     bare.click(dialog.save)
     bare.settle()

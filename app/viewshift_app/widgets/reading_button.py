@@ -6,6 +6,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QPushButton
 
 from viewshift.clip import Clip
+from viewshift.data.joints_in import Unlocated
 from viewshift.data.worked_out import Unsettled
 from viewshift.errors import UserError
 from viewshift.session_file import FROM_SCRIPT
@@ -19,7 +20,7 @@ _QUEUE = "reading"
 def _if_unsettled(clip: Clip) -> Iterator[Clip]:
     try:
         clip.skeleton()
-    except Unsettled:
+    except (Unsettled, Unlocated):
         yield clip
     except UserError:  # the cameras' panel reports it
         return
@@ -32,7 +33,9 @@ class ReadingButton(QPushButton):
         super().__init__("Read as…")
         self._session = session
         self._has_asked = False  # about this data: someone who cancels is not asked again at each clip
-        self.setToolTip(tip("See or change this file's layout, up axis, handedness, unit and frame rate"))
+        self.setToolTip(
+            tip("See or change this file's columns or key, layout, up axis, handedness, unit and frame rate")
+        )
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.hide()
         self.clicked.connect(lambda: self._ask(session.clip))

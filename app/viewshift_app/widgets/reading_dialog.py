@@ -1,17 +1,12 @@
 """The dialog that shows how a file is read, with a moving preview of each way that is open, and saves the answer."""
 
-from collections.abc import Iterable
-from dataclasses import replace
 from pathlib import Path
 
 from PySide6.QtCore import QEvent, QObject, Qt
 from PySide6.QtWidgets import (
     QButtonGroup,
     QCheckBox,
-    QComboBox,
     QDialog,
-    QDoubleSpinBox,
-    QFileDialog,
     QGridLayout,
     QPushButton,
     QVBoxLayout,
@@ -20,25 +15,21 @@ from PySide6.QtWidgets import (
 
 from viewshift.clip import Clip
 from viewshift.data import answers
-from viewshift.data.answers import Answer
-from viewshift.data.layout_file import read_layout
 from viewshift.drawing.orbit_camera import OrbitCamera, home
 from viewshift.errors import UserError
 from viewshift.file_names import printable
 from viewshift.geometry.array_axes import has_clips
-from viewshift.geometry.conventions import HANDEDNESSES, OWN_ORDER, UNITS, UP_AXES, Convention
-from viewshift.geometry.layouts import LAYOUTS, layout_named
 from viewshift.panels.contents import Scene3D
 from viewshift.panels.reading_choices import MOST_CHOICES, ReadingChoices, reading_choices
 from viewshift_app.canvas.scene_view import SceneView
 from viewshift_app.state.playback import Playback
 from viewshift_app.state.session import Session
-from viewshift_app.widgets.controls import button, combo, control_box, fill, label, row, tip
+from viewshift_app.widgets.controls import button, control_box, label, row, tip
+from viewshift_app.widgets.reading_form import ReadingForm
 from viewshift_app.widgets.titled import InkLegend
 
 _QUEUE = "reading choices"
 _COLUMNS = 4
-_WORKED_OUT = ("Worked out", None)
 _MIRRORS = "Views show people as a mirror does: someone who faces you has their right side on your right."
 
 
@@ -93,9 +84,11 @@ class ReadingDialog(QDialog):
             preview.setVisible(place == 0)
         self._picks.idClicked.connect(self._show_pick)
 
-        folder = self._source.group.folder.absolute()
-        self.whole_folder = QCheckBox(printable(f"For the whole folder {folder.name:.40}").replace("&", "&&"))
-        self.whole_folder.setToolTip(tip(printable(f"All such files in and below {folder}. Nothing is written there.")))
+        self.form = ReadingForm(self._source.group.answer)
+        self.form.changed.connect(self._work_out)
+        self.form.failed.connect(self._show_error)
+        self.whole_folder = QCheckBox()
+        self._name_folder(self._source.group.folder)
         # A file that was opened alone may lie among others that have nothing to do with it.
         self.whole_folder.setChecked(len(session.catalogue) > 1)
         self.save = button("Save", "Read the data this way from now on, in every command too", self._save)
@@ -108,7 +101,7 @@ class ReadingDialog(QDialog):
         layout.addLayout(grid, 1)
         for part in (self.sides, self.taken, self.error_label):
             layout.addWidget(part)
-        layout.addLayout(self._form(self._source.group.answer))
+        layout.addWidget(self.form)
         layout.addLayout(row(self.whole_folder, None, self.forget, cancel, self.save))
         self.save.setDefault(True)
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
@@ -116,71 +109,17 @@ class ReadingDialog(QDialog):
         self.resize(960, 680)
         self._work_out()
 
-    def _form(self, saved: Answer) -> QGridLayout:
-        """Make the controls that state what would otherwise be worked out, set to the answer in force."""
-        convention = saved.convention
-        self.layout_box = combo("Joint layout")
-        self._list_layouts(convention.layout, convention.joint_order)
-        self.up = self._box("Which way is up", ((Convention(up=up).describe(), up) for up in UP_AXES), convention.up)
-        hands = ((f"{hand}-handed", hand) for hand in HANDEDNESSES)
-        self.handedness = self._box("Handedness", hands, convention.handedness)
-        units = ((Convention(unit=unit).describe().split(" (")[0], unit) for unit in UNITS)
-        self.unit = self._box("Unit", units, convention.unit)
-        self.fps = QDoubleSpinBox(minimum=0, maximum=1000, decimals=2)
-        self.fps.setKeyboardTracking(False)
-        self.fps.setSpecialValueText("As the file says, or 30")
-        self.fps.setAccessibleName("Frames a second")
-        self.fps.setValue(saved.fps or 0)
-        self.fps.valueChanged.connect(self._work_out)
-        self.layout_box.activated.connect(self._work_out)
-        form = QGridLayout()
-        for column, control in enumerate((self.layout_box, self.up, self.handedness, self.unit, self.fps)):
-            form.addWidget(label(control.accessibleName(), "muted"), 0, column)
-            form.addWidget(control, 1, column)
-        form.addWidget(button("Layout file…", "Your joints' names and parents", self._ask_for_layout), 1, 5)
-        return form
-
-    def _box(self, name: str, items: Iterable[tuple[str, str]], current: str | None) -> QComboBox:
-        box = combo(name)
-        fill(box, [_WORKED_OUT, *items], current)
-        box.activated.connect(self._work_out)
-        return box
-
-    def _list_layouts(self, current: str | None, joint_order: str | None) -> None:
-        """List each layout in each of its orders, and the user's own if that is the current one."""
-        self._layouts = [Convention()]
-        for name in dict.fromkeys(filter(None, [*LAYOUTS, current])):
-            orders = (OWN_ORDER, *layout_named(name).other_orders)
-            self._layouts += [Convention(name, joint_order=order) for order in orders]
-        texts = [one.describe().removeprefix("layout ") or _WORKED_OUT[0] for one in self._layouts]
-        chosen = self._layouts.index(Convention(current, joint_order=joint_order or OWN_ORDER)) if current else 0
-        fill(self.layout_box, zip(texts, range(len(texts)), strict=True), chosen)
-
-    def _ask_for_layout(self) -> None:
-        if path := QFileDialog.getOpenFileName(self, "Open a layout file")[0]:
-            try:
-                self._list_layouts(read_layout(Path(path)).name, None)
-            except UserError as error:
-                self._show_error(str(error))
-            else:
-                self._work_out()
-
-    def _stated(self) -> Answer:
-        """Give what the controls state. What they have no place for stays as it was saved."""
-        saved = self._source.group.answer
-        convention = replace(
-            self._layouts[self.layout_box.currentData()],
-            axes=saved.convention.axes,
-            up=self.up.currentData(),
-            handedness=self.handedness.currentData(),
-            unit=self.unit.currentData(),
-        )
-        return Answer(convention, max(self.fps.value(), 1) if self.fps.value() else None, saved.labels)
+    def _name_folder(self, folder: Path) -> None:
+        """Say which folder an answer may be saved for. A subfolder that is unlike the rest gets its own."""
+        self._folder = folder
+        folder = folder.absolute()
+        self.whole_folder.setText(printable(f"For the whole folder {folder.name:.40}").replace("&", "&&"))
+        self.whole_folder.setToolTip(tip(printable(f"All such files in and below {folder}. Nothing is written there.")))
 
     def _work_out(self) -> None:
         self.save.setEnabled(False)
         source = self._source
-        answer = self._stated()
+        answer = self.form.stated()
         self._session.jobs.start(
             _QUEUE,
             lambda _: [reading_choices(source, answer)],
@@ -190,6 +129,9 @@ class ReadingDialog(QDialog):
 
     def _show_choices(self, shown: ReadingChoices) -> None:
         self._shown = shown
+        self.form.offer(shown.contents)
+        if shown.folder and shown.folder != self._source.group.folder:  # it stays so once a control settles the doubt
+            self._name_folder(shown.folder)
         count = len(shown.choices)
         if count > 1:
             more = f" {shown.left_out} more are not shown: narrow them down below." if shown.left_out else ""
@@ -233,10 +175,10 @@ class ReadingDialog(QDialog):
             preview.view.show_scene(scene, self._orbit_camera, self.playback.frame)
 
     def _place(self) -> Path:
-        return self._source.group.folder if self.whole_folder.isChecked() else self._source.file.path
+        return self._folder if self.whole_folder.isChecked() else self._source.file.path
 
     def _save(self) -> None:
-        stated = self._stated()
+        stated = self.form.stated()
         answer = self._shown.choices[self._picks.checkedId()].answer.over(stated)
         dropped = self._source.group.answer.known().keys() - answer.known().keys()
         try:

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from dataclasses import asdict
+from itertools import islice
 from typing import Annotated, Any
 
 from typer import Option
@@ -21,7 +22,7 @@ from viewshift.launch_window import show
 from viewshift.models.score_pickles import is_score_pickle
 from viewshift.progress import tracked
 
-_PROBLEMS_SHOWN = 20
+_MOST_SHOWN = 20
 
 
 def open_window(
@@ -43,6 +44,9 @@ def info(
     paths: Paths,
     clip: ClipName = None,
     as_json: Json = False,
+    joints_in: Annotated[
+        str | None, _answer_option("KEY|COLUMNS", "Where the joints are: a key, or columns such as 3-77 or 'world_*'.")
+    ] = None,
     layout: Annotated[str | None, _answer_option("NAME|FILE", f"{', '.join(LAYOUTS)}, or a layout file.")] = None,
     joint_order: Annotated[str | None, _answer_option("NAME", "A data set that orders the joints otherwise.")] = None,
     axes: Annotated[str | None, _answer_option("ORDER", "The array's axes, as T,J,C or C,T,J,P or T,JC.")] = None,
@@ -56,9 +60,10 @@ def info(
 ) -> None:
     """Say what some data holds and what is wrong with it, or print a model's card.
 
-    The options from --layout on tell how to read files that do not state it. They are only tried, unless saved.
+    The options from --joints-in on tell how to read files that do not state it. They are only tried, unless saved.
     """
     answer = answers.typed(
+        joints_in=joints_in,
         layout=layout,
         joint_order=joint_order,
         axes=axes,
@@ -85,10 +90,13 @@ def info(
         print_json(facts)
         return
     problems = facts.pop("problems", None)
+    if isinstance(readings := facts.get("read_as"), dict) and len(readings) > _MOST_SHOWN:
+        rest = sum(list(readings.values())[_MOST_SHOWN:])
+        facts["read_as"] = dict(islice(readings.items(), _MOST_SHOWN)) | {"in other ways, which --json lists": rest}
     _print_facts(facts)
     if problems is not None:
-        print(f"problems: {len(problems)}", *(f"  {p['cause']}" for p in problems[:_PROBLEMS_SHOWN]), sep="\n")
-        if len(problems) > _PROBLEMS_SHOWN:
+        print(f"problems: {len(problems)}", *(f"  {p['cause']}" for p in problems[:_MOST_SHOWN]), sep="\n")
+        if len(problems) > _MOST_SHOWN:
             print("  ... --json lists them all")
 
 
@@ -132,6 +140,7 @@ def _data_facts(catalogue: Catalogue, name: str | None) -> dict[str, Any]:
         summary["read_as"] = dict(readings.most_common())
     if guessed := next((dataset for dataset in catalogue.datasets if dataset.labels_are_guessed), None):
         summary["classes_from_names"] = list(guessed.classes)
+        summary["in_no_class"] = [clip.name for clip in clips if clip.dataset == guessed and clip.label is None]
     if len(clips) == 1:
         summary = own
     if catalogue.passed_over and not name:

@@ -17,7 +17,7 @@ from viewshift.files import refuse_inside, refuse_newer, typed_path, write_whole
 from viewshift.geometry.conventions import Convention
 from viewshift.geometry.layouts import LAYOUTS
 
-VERSION = 1
+VERSION = 2  # version 1 lacked `joints_in`
 LABEL_SOURCES = ("folder", "name", "none")
 
 
@@ -29,25 +29,31 @@ class Answer:
         convention: The layout, axes, up axis, handedness and unit.
         fps: Frames a second.
         labels: Where a clip's class comes from: the name of its "folder", the "name" of its file, or "none".
+        joints_in: The key or the columns that hold the joints, as `joints_in.py` reads them.
     """
 
     convention: Convention = field(default_factory=Convention)
     fps: float | None = None
     labels: str | None = None
+    joints_in: str | None = None
 
     def __post_init__(self) -> None:
         if self.fps is not None and not 1 <= self.fps <= 1000:
             raise UserError(f"fps is {self.fps:g}, not between 1 and 1000")
         if self.labels not in (None, *LABEL_SOURCES):
             raise UserError(f"labels is {self.labels!r:.40}, not one of {', '.join(LABEL_SOURCES)}")
+        if self.joints_in is not None and not (isinstance(self.joints_in, str) and self.joints_in.strip()):
+            raise UserError(f"joints_in is {self.joints_in!r:.40}, not text such as '3-77' or 'poses'")
 
     @staticmethod
-    def of(fps: float | None = None, labels: str | None = None, **convention: str | None) -> "Answer":
+    def of(
+        fps: float | None = None, labels: str | None = None, joints_in: str | None = None, **convention: str | None
+    ) -> "Answer":
         """Make an answer from the fields that `known` gives."""
-        return Answer(Convention(**convention), fps, labels)
+        return Answer(Convention(**convention), fps, labels, joints_in)
 
     def known(self) -> dict[str, Any]:
-        others = {"fps": self.fps, "labels": self.labels}
+        others = {"fps": self.fps, "labels": self.labels, "joints_in": self.joints_in}
         return self.convention.known() | {name: value for name, value in others.items() if value is not None}
 
     def over(self, other: "Answer") -> "Answer":
@@ -55,10 +61,10 @@ class Answer:
         if self is other or self == _NOTHING:
             return other
         convention = laid_over(self.convention, other.convention)
-        return Answer(convention, self.fps or other.fps, self.labels or other.labels)
+        return Answer(convention, self.fps or other.fps, self.labels or other.labels, self.joints_in or other.joints_in)
 
     def describe(self) -> str:
-        words = [self.convention.describe()]
+        words = [f"joints in {self.joints_in}" if self.joints_in else "", self.convention.describe()]
         if self.fps:
             words.append(f"{self.fps:g} fps")
         if self.labels:

@@ -139,7 +139,8 @@ def open_catalogue(path: str | PathLike[str] | Iterable[str | PathLike[str]], *m
 def save_answer(path: str | PathLike[str], **options: Any) -> None:
     """Save how to read a file, or all files in and below a folder, for every later use of them.
 
-    The options are those of `viewshift info`: layout, joint_order, axes, up, handedness, unit, fps and labels.
+    The options are those of `viewshift info`: joints_in, layout, joint_order, axes, up, handedness, unit, fps and
+    labels.
     """
     answer = typed(**options)
     if not answer.known():

@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import compress
 
 from viewshift.data.clip_names import PART, part_in
 
@@ -61,23 +62,30 @@ def of_take(folders: Folders) -> str:
     return next((name for name in reversed(folders) if not _meaning(name).is_camera), "")
 
 
-def nearest_class(folders: Folders) -> str:
-    """Name the nearest folder that is not a side's, for a user who has said that folders are classes."""
-    return next((name for name in reversed(folders) if not _meaning(name).side), "")
+def nearest_classes(places: Sequence[Folders]) -> list[str]:
+    """Name each place's nearest folder that is not a side's, for a user who has said that folders are classes."""
+    return _at_level(places, [[name for name in folders if not _meaning(name).side] for folders in places], 1)
 
 
-def likely_classes(places: Sequence[Folders], clips: int) -> list[str]:
-    """Name the class of each place where the folders look like classes, or else give "" for each.
+def likely_classes(places: Sequence[Folders], clips: Sequence[int]) -> list[str]:
+    """Name the class of each place, which has so many clips, where the folders look like classes. Else give "".
 
     That is the nearest folder that is not named like a side, a performer, a camera or a numbered recording. There
     must be several. If there is one for each clip, those above them are tried.
     """
     candidates = [[name for name in folders if _meaning(name).may_be_class] for folders in places]
     for level in (1, 2):
-        names = [some[-level] if len(some) >= level else "" for some in candidates]
+        names = _at_level(places, candidates, level)
         count = len(set(names) - {""})
-        if 1 < count < clips:
-            return names
-        if count < clips:
-            break
+        if count < sum(compress(clips, names)):
+            return names if count > 1 else [""] * len(places)
     return [""] * len(places)
+
+
+def _at_level(places: Sequence[Folders], candidates: Sequence[Folders], level: int) -> list[str]:
+    """Name the candidate that is so many from the end. An opened folder that holds classes is not one itself."""
+    holders = {folders[0] for folders, some in zip(places, candidates, strict=True) if len(some) > level}
+    return [
+        "" if len(some) < level or (len(some) == level and some[0] == folders[0] in holders) else some[-level]
+        for folders, some in zip(places, candidates, strict=True)
+    ]

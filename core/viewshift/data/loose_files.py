@@ -5,8 +5,8 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import accumulate, chain
-from operator import itemgetter
+from itertools import chain, groupby
+from operator import attrgetter, itemgetter
 from pathlib import Path
 
 import numpy as np
@@ -18,7 +18,9 @@ from viewshift.data.clip_names import Names, safe_name
 from viewshift.data.clip_table import NONE, ClipTable, bit
 from viewshift.data.folder_names import Folders
 from viewshift.data.formats import bare, own
-from viewshift.data.worked_out import USUAL_FPS, Group, WorkedOut, spread_over
+from viewshift.data.group_reading import Group, Members, spread_over_places
+from viewshift.data.stored_joints import JointFile
+from viewshift.data.worked_out import USUAL_FPS, WorkedOut
 
 VIDEO_SUFFIXES = ("mp4", "avi", "mov", "mkv", "webm")
 _VIDEO_ENDING = re.compile(r"[_.-](rgb|colou?r|video)$")
@@ -39,15 +41,9 @@ class Batch:
     beside: list[str] = field(default_factory=list)  # such files that were not opened, but are written alike
 
 
-def paths_spread_over(batches: Sequence[Batch], with_those_beside: bool = False) -> list[Path]:
+def paths_spread_over(batches: Sequence[Batch]) -> list[Path]:
     """Choose a few of the batches' files at even steps."""
-    lists = [(batch.folder, (with_those_beside and batch.beside) or batch.names) for batch in batches]
-    ends = list(accumulate(len(names) for _, names in lists))
-    rows = spread_over(range(ends[-1]))
-    return [
-        lists[at][0] / lists[at][1][row - ends[at]]
-        for row, at in zip(rows, np.searchsorted(ends, rows, "right"), strict=True)
-    ]
+    return [folder / name for folder, name in spread_over_places([(batch.folder, batch.names) for batch in batches])]
 
 
 class Videos:
@@ -87,14 +83,18 @@ def grouped(
         if others:
             by_answer[answers.at(batch.folder)].append(replace(batch, names=others) if answered else batch)
     for answer, alike in by_answer.items():
-        sample = tuple(map(bare.joint_file, paths_spread_over(alike, with_those_beside=True)))
+        members = Members([(batch.folder, batch.beside or batch.names) for batch in alike], _file_in)
         fps = USUAL_FPS if has_ghosts else answer.fps or rate or USUAL_FPS
-        group = Group(alike[0].top, sample, answer, fps, has_ghosts)
+        group = Group(alike[0].top, members.sample(members.places), answer, fps, has_ghosts, members)
         yield from ((batch, group) for batch in alike)
 
 
-def source_in(group: Group, path: Path) -> WorkedOut:
-    return WorkedOut(bare.joint_file(path), group)
+def _file_in(folder: Path, name: str) -> JointFile:
+    return bare.joint_file(folder / name)
+
+
+def source_in(group: Group, path: Path, top_name: str = "") -> WorkedOut:
+    return WorkedOut(bare.joint_file(path), group, top_name)
 
 
 def clip_table(listed: Sequence[tuple[Batch, Group]], videos: Videos, taken: Collection[str]) -> ClipTable:
@@ -115,6 +115,8 @@ def clip_table(listed: Sequence[tuple[Batch, Group]], videos: Videos, taken: Col
         if filmed := videos.in_folder(batch.folder):
             modalities[start : start + len(own_stems)] += [bit("colour") * (s.lower() in filmed) for s in own_stems]
 
+    tops_of_one_clip = _tops_of_one_clip([batch for batch, _ in listed])
+
     def clip(row: int) -> Clip:
         at = int(starts.searchsorted(row, "right")) - 1
         batch, group = listed[at]
@@ -122,7 +124,10 @@ def clip_table(listed: Sequence[tuple[Batch, Group]], videos: Videos, taken: Col
         files: dict[Modality, Path] = {"skeleton": path}
         if video := videos.beside(path):
             files["colour"] = video
-        source = source_in(group, path)
+        # The opened folder's name is no part of a clip's, unless it stands for the class or for this one clip.
+        top_counts = folders[at][0] == by_folder[at] or batch.top in tops_of_one_clip
+        take_folder = folder_names.of_take(folders[at] if top_counts else folders[at][1:])
+        source = source_in(group, path, "" if take_folder else folder_names.of_take(folders[at]))
         return Clip(
             names[row],
             datasets[rates.index(group.fps)],
@@ -132,7 +137,7 @@ def clip_table(listed: Sequence[tuple[Batch, Group]], videos: Videos, taken: Col
             source.skeleton,
             performer=performers[at],
             group=sides[at] or None,
-            split_key=f"{folder_names.of_take(folders[at])}/{path.stem}",
+            split_key=f"{take_folder}/{path.stem}",
             source=source,
         )
 
@@ -144,6 +149,15 @@ def clip_table(listed: Sequence[tuple[Batch, Group]], videos: Videos, taken: Col
     return ClipTable(clip, datasets, np.array(names, f"U{max(map(len, names))}"), *columns)
 
 
+def _tops_of_one_clip(batches: Sequence[Batch]) -> set[Path]:
+    """Find the opened folders that hold one clip, if there are several: `*/X3D.npy` opens a folder for each clip."""
+    clips: Counter[Path] = Counter()
+    for top, some in groupby(batches, attrgetter("top")):
+        clips[top] += sum(len(batch.beside or batch.names) for batch in some)
+    single = {top for top, count in clips.items() if count == 1}
+    return single if len(single) > 1 else set()
+
+
 def _folders(batches: Sequence[Batch]) -> list[Folders]:
     """Name the folders from the one that was opened down to each batch's own."""
     tops = {batch.top for batch in batches}
@@ -153,10 +167,11 @@ def _folders(batches: Sequence[Batch]) -> list[Folders]:
 
 def _classes_by_folder(listed: Sequence[tuple[Batch, Group]], folders: Sequence[Folders]) -> list[str]:
     """Name the class that its folders give to each batch, or "" if they give none."""
-    classes = folder_names.likely_classes(folders, sum(len(batch.names) for batch, _ in listed))
+    classes = folder_names.likely_classes(folders, [len(batch.names) for batch, _ in listed])
+    nearest = folder_names.nearest_classes(folders) if any(group.answer.labels for _, group in listed) else []
     for place, (_, group) in enumerate(listed):
         if group.answer.labels == "folder":
-            classes[place] = folder_names.nearest_class(folders[place])
+            classes[place] = nearest[place]
         elif group.answer.labels:
             classes[place] = ""
     return classes

@@ -14,10 +14,11 @@ from viewshift.data.answers import Answers
 from viewshift.data.differing_copies import Rival
 from viewshift.data.formats import bare, converted, ntu, ntu_files, nucla, pku, utd
 from viewshift.data.formats.registry import READERS, clips_by_content, with_telling_names
+from viewshift.data.group_reading import Group
 from viewshift.data.io.arrays import Unrelated
+from viewshift.data.joints_in import Unlocated
 from viewshift.data.loose_files import VIDEO_SUFFIXES, Batch, Videos
 from viewshift.data.twin_files import without_twins
-from viewshift.data.worked_out import Group
 from viewshift.errors import BadFile
 
 # With more files of one suffix than this, a few of them stand for all: looking into each would take too long.
@@ -314,10 +315,10 @@ def _look_into_sample(batches: list[Batch], found: Found, answers: Answers) -> t
     unrelated = []
     for path in sample:
         try:
-            answered = answers.at(path).convention
-            if clips_by_content(path, answered) is not None:
+            answer = answers.at(path)
+            if clips_by_content(path, answer) is not None:
                 break
-            return batches, bare.glance_at(path, answered)
+            return batches, bare.glance_at(path, answer)
         except Unrelated as fault:
             unrelated.append(fault)
         except BadFile:  # it is reported when its turn comes
@@ -338,15 +339,20 @@ def _look_into_each(batches: list[Batch], found: Found, answers: Answers) -> tup
         names: list[str] = []
         for name in batch.names:
             path = batch.folder / name
-            answered = answers.at(path).convention
+            answer = answers.at(path)
             try:
-                clips = clips_by_content(path, answered)
+                clips = clips_by_content(path, answer)
                 if clips is not None:
                     found.add(path, clips)
                     continue
                 if not (names and _is_large(path)):
-                    rates.append(bare.look_into(path, answered, path in found.asked_for))
+                    rates.append(bare.look_into(path, answer, path in found.asked_for))
                 names.append(name)
+            except Unlocated as fault:
+                if path in found.asked_for:  # as a clip it can be previewed, and so be answered in the window
+                    names.append(name)
+                else:
+                    found.note(path, fault)
             except BadFile as fault:
                 found.note(path, fault)
         if names:

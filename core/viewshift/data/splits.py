@@ -21,7 +21,8 @@ from viewshift.errors import UserError
 
 # The rule by which clips get their sides. Runs and cards store it, so that they keep the split that they had.
 # Rule 1, of 0.1.0 and 0.2.0, shuffled all takes of data without performers, and kept NTU's missing skeletons.
-RULE = 2
+# Rule 2, of 0.3.0, drew the side of a bare file that lies directly in the data folder from that folder's name too.
+RULE = 3
 _TEST_SHARE = 0.2
 
 Sides = tuple[list[Clip], list[Clip]]
@@ -61,7 +62,7 @@ def _last_performers(clips: ClipTable, fold: int, rule: int = RULE) -> Masks:
     if len(performers) < 2 and rule == 1:
         return tested_on(_shuffled(clips, _TEST_SHARE, seed=0))
     if len(performers) < 2:
-        return tested_on(_drawn_by_take(clips, _TEST_SHARE, "test"))
+        return tested_on(_drawn_by_take(clips, _TEST_SHARE, "test", rule))
     return tested_on(clips.performer >= performers[-max(1, round(_TEST_SHARE * len(performers)))])
 
 
@@ -146,20 +147,25 @@ def carve(clips: Sequence[Clip], share: float, seed: int, rule: int = RULE) -> S
     if rule == 1 or len({clip.performer for clip in clips}) > 1:
         held = _shuffled(clips, share, seed)
     else:
-        held = _drawn_by_take(clips, share, f"validation {seed}")
+        held = _drawn_by_take(clips, share, f"validation {seed}", rule)
     return list(compress(clips, ~held)), list(compress(clips, held))
 
 
-def _drawn_by_take(clips: Sequence[Clip], share: float, salt: str) -> np.ndarray:
+def _drawn_by_take(clips: Sequence[Clip], share: float, salt: str, rule: int) -> np.ndarray:
     """Whether each clip is held out. Each take draws a number from its own name, which no other clip can change.
 
     Among a handful of takes all may fall on one side. The one that is nearest to the other side then goes there.
     """
-    keys = (f"{salt} {clip.split_key or clip.take_name}".encode(errors="replace") for clip in clips)
+    keys = (f"{salt} {_split_key(clip, rule)}".encode(errors="replace") for clip in clips)
     draws = np.array([int.from_bytes(hashlib.blake2b(key, digest_size=6).digest()) / 2**48 for key in keys])
     if not share or not len(draws):
         return np.zeros(len(draws), bool)
     return ((draws < share) | (draws == draws.min())) & (draws < draws.max())
+
+
+def _split_key(clip: Clip, rule: int) -> str:
+    top_name = clip.source.top_name if rule == 2 and clip.source else ""
+    return top_name + (clip.split_key or clip.take_name)
 
 
 def _shuffled(clips: Sequence[Clip], share: float, seed: int) -> np.ndarray:

@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from viewshift.clip import Skeleton
+from viewshift.data.answers import Answer
 from viewshift.geometry.conventions import Convention
 
 
@@ -21,6 +22,7 @@ class StoredJoints:
     is_padded: bool = False  # frames of zeros at its end only make it as long as other clips
     may_be_clips: bool = False  # nothing but its numbers says that it is one clip
     note: str = ""  # what its reader estimated or left out
+    frames: int | None = None  # that belong to the clip, if the file says that the rest is padding
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,11 +31,13 @@ class JointFile:
 
     Attributes:
         path: The file, which may hold other clips too.
-        load: Reads the numbers.
+        read: Reads the numbers. A user's answer may say where in the file they are.
         as_documented: For a format that prescribes metres with y up, reads the clip as that. It gives None if the
             body contradicts it, and is used as long as most clips of the folder agree with it.
+        is_whole_file: Whether the file holds this clip alone, so that `read` heeds an answer's `joints_in`.
     """
 
     path: Path
-    load: Callable[[], StoredJoints]
+    read: Callable[[Answer], StoredJoints]
     as_documented: Callable[[], Skeleton | None] | None = None
+    is_whole_file: bool = False

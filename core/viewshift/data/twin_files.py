@@ -6,8 +6,8 @@ from itertools import compress
 from pathlib import Path
 
 from viewshift.clip import Clip
+from viewshift.data.group_reading import Group
 from viewshift.data.loose_files import Batch
-from viewshift.data.worked_out import Group
 from viewshift.errors import BadFile
 
 Loose = list[tuple[Batch, Group]]  # files of one clip each
@@ -15,6 +15,8 @@ Listed = dict[Path, list[Clip]]  # the clips of files that list their own
 
 # Formats that can state more, such as a frame rate and the joints' names, come first.
 _SUFFIXES = ("c3d", "bvh", "skeleton", "npz", "mat", "h5", "hdf5", "csv", "tsv", "txt", "npy")
+# These displace none of those, so that a run of 0.3.0 on a folder with both goes on with the files that it had.
+_LATER_SUFFIXES = ("trc", "json", "jsonl")
 
 
 def without_twins(listed: Listed, loose: Loose) -> tuple[Listed, Loose, list[BadFile]]:
@@ -59,8 +61,9 @@ def _best_first(loose: Loose) -> list[Batch]:
     if max(stems.values(), default=1) == 1:  # the order makes no difference, so no file need be read
         return [batch for batch, _ in loose]
 
-    def rank(member: tuple[Batch, Group]) -> tuple[bool, int, int]:
+    def rank(member: tuple[Batch, Group]) -> tuple[bool, bool, int, int]:
         batch, group = member
-        return not group.votes, -files[batch.suffix], _SUFFIXES.index(batch.suffix)
+        place = (*_SUFFIXES, *_LATER_SUFFIXES).index(batch.suffix)
+        return not group.votes, batch.suffix in _LATER_SUFFIXES, -files[batch.suffix], place
 
     return [batch for batch, _ in sorted(loose, key=rank)]

@@ -1,8 +1,6 @@
 """BVH and C3D files give the joints that they were written from, or a message."""
 
-import warnings
-
-import c3d as c3d_library
+import ezc3d
 import numpy as np
 import pytest
 from scipy.spatial.transform import Rotation
@@ -125,17 +123,22 @@ def markers():
     }
 
 
-def write_c3d(path, points, frames=8, gap=None):
-    writer = c3d_library.Writer(point_rate=100)
-    for frame in range(frames):
-        values = np.zeros((len(points), 5), np.float32)
-        values[:, :3] = np.add(list(points.values()), (10 * frame, 0, 0))
-        if gap and frame == 3:
-            values[list(points).index(gap), 3] = -1
-        writer.add_frames([(values, np.zeros((0, 0)))])
-    writer.set_point_labels(list(points))
-    with path.open("wb") as file, warnings.catch_warnings(action="ignore"):
-        writer.write(file)
+def write_c3d(path, points, frames=8, gap=None, fps=100, channels=0, samples=10, **options):
+    file = ezc3d.c3d()
+    places = np.array(list(points.values()), float).T[..., None] + np.outer((10, 0, 0), range(frames))[:, None]
+    if gap:
+        places[:, list(points).index(gap), 3] = np.nan
+    file["data"]["points"] = places
+    labels = list(points)
+    for key, value in {"RATE": [fps], "UNITS": ["mm"], "LABELS": labels[:255]}.items():
+        file["parameters"]["POINT"][key]["value"] = value
+    if labels[255:]:
+        file["parameters"]["POINT"]["LABELS2"] = {**file["parameters"]["POINT"]["LABELS"], "value": labels[255:]}
+    if channels:
+        file["parameters"]["ANALOG"]["RATE"]["value"] = [fps * samples]
+        file["parameters"]["ANALOG"]["LABELS"]["value"] = [f"force {number}" for number in range(channels)]
+        file["data"]["analogs"] = np.ones((1, channels, frames * samples))
+    file.write(str(path), **options)
     return path
 
 

@@ -6,6 +6,7 @@ What has NTU's joints and NTU's clip names, or else NTU's number of classes, is 
 import math
 import re
 from collections.abc import Callable, Iterable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import islice
@@ -16,8 +17,9 @@ import numpy as np
 
 from viewshift.clip import Clip, Skeleton
 from viewshift.data import slots
+from viewshift.data.answers import Answer
 from viewshift.data.clip_names import FILE_ENDING, PART, part_in, safe_name
-from viewshift.data.formats import bare, ntu, own
+from viewshift.data.formats import array_files, ntu, own
 from viewshift.data.io.arrays import StoredArray, Unrelated, in_npy
 from viewshift.data.io.pickles import read_pickle
 from viewshift.data.limits import check_bodies, check_clips, check_frames, check_values
@@ -33,7 +35,7 @@ DATA_FILE = re.compile(r"(.+)_data(_joint)?\.npy", re.IGNORECASE)
 DERIVED_FILE = re.compile(r".+_data_.*(bone|motion).*\.npy", re.IGNORECASE)
 LABEL_FILE = re.compile(r"(.+)_label\.pkl", re.IGNORECASE)
 
-Rows = bare.Array  # an array with a row for each clip
+Rows = array_files.Array  # an array with a row for each clip
 
 
 @dataclass(frozen=True)
@@ -88,7 +90,7 @@ def _row_labels(path: Path, arrays: Mapping[str, Rows], part: _Part) -> list[int
     x = arrays[part.joints]
     y = arrays.get(part.labels)
     per_frame = math.prod(x.shape[2:])
-    if x.dtype.kind != "f" or per_frame < 36 or (per_frame % 3 and not bare.may_be_one_clip(x.shape[1:])):
+    if x.dtype.kind != "f" or per_frame < 36 or (per_frame % 3 and not array_files.may_be_one_clip(x.shape[1:])):
         raise Unrelated(path, f"{part.joints!r} is {x.dtype} of shape {x.shape}, not floats as (clips, frames, 150)")
     check_clips(path, x.shape[0])
     check_frames(path, x.shape[1])
@@ -112,7 +114,7 @@ def _row_labels(path: Path, arrays: Mapping[str, Rows], part: _Part) -> list[int
     return (values != 0).argmax(1).tolist()
 
 
-def _stored_row(rows: Rows, index: int, stated: Convention) -> StoredJoints:
+def _stored_row(rows: Rows, index: int, stated: Convention, _: Answer) -> StoredJoints:
     return StoredJoints(rows.row(index), stated, is_padded=True)
 
 
@@ -146,7 +148,7 @@ def npy_clips(path: Path) -> list[Clip]:
         return [
             _named(m[0], read, files={"skeleton": path}, **shared) for m, read in zip(matches, reads, strict=True) if m
         ]
-    dataset = own.numbered_classes(path, labels)
+    dataset = own.numbered_classes(path, labels, partial(_labels_beside, path))
     clips = []
     for index, (stored_name, label, read) in enumerate(zip(names, labels, reads, strict=True)):
         name = safe_name(FILE_ENDING.sub("", stored_name) or f"{match[1]}_{index:05d}")
@@ -154,6 +156,17 @@ def npy_clips(path: Path) -> list[Clip]:
         file = JointFile(path, load, partial(_if_upright, read) if has_ntus_joints else None)
         clips.append(own.converted_clip(name, dataset, label, file, **shared))
     return clips
+
+
+def _labels_beside(path: Path) -> list[int]:
+    """Read the labels of all the parts in a file's folder. One part may lack a class."""
+    labels = []
+    for other in path.parent.iterdir():
+        if LABEL_FILE.fullmatch(other.name):
+            with suppress(BadFile, TypeError, ValueError, OverflowError):
+                _, numbers = read_pickle(other)
+                labels += [int(label) for label in numbers]
+    return labels
 
 
 def _if_upright(read: Callable[[], Skeleton]) -> Skeleton | None:
@@ -219,7 +232,7 @@ def derived(path: Path) -> list[Clip]:
 
 def _read_labels(path: Path, data: StoredArray) -> tuple[list[str], list[int]]:
     if not path.is_file():
-        kind = BadFile if bare.may_be_one_clip(data.shape[1:]) else Unrelated
+        kind = BadFile if array_files.may_be_one_clip(data.shape[1:]) else Unrelated
         raise kind(data.path, f"its names and labels should be beside it in {path.name}")
     content = read_pickle(path)
     try:
@@ -312,7 +325,7 @@ def _own_pyskl_clips(
     return clips
 
 
-def _stored_keypoints(path: Path, joints: np.ndarray, scores: object) -> StoredJoints:
+def _stored_keypoints(path: Path, joints: np.ndarray, scores: object, _: Answer) -> StoredJoints:
     check_frames(path, joints.shape[1])
     check_bodies(path, 0, len(joints))
     confidence = None

@@ -17,15 +17,16 @@ from viewshift.clip import Clip, DataSet, Skeleton
 from viewshift.data import slots
 from viewshift.data.answers import Answer, Answers
 from viewshift.data.clip_names import Names, part_in, safe_name
-from viewshift.data.formats import bare
+from viewshift.data.formats import array_files
+from viewshift.data.group_reading import Group, Members
 from viewshift.data.io.arrays import StoredArray
 from viewshift.data.io.text import MAX_BYTES, read_text
 from viewshift.data.limits import MAX_CLIPS, check_clips, check_frames, check_values
 from viewshift.data.stored_joints import JointFile, StoredJoints
 from viewshift.data.tracking import MAX_PEOPLE, people_as_given
-from viewshift.data.worked_out import USUAL_FPS, Group, WorkedOut, if_upright, spread_over
+from viewshift.data.worked_out import USUAL_FPS, WorkedOut, if_upright
 from viewshift.errors import BadFile, UserError
-from viewshift.geometry import body_cues
+from viewshift.geometry import body_cues, body_size
 from viewshift.geometry.conventions import Convention
 from viewshift.geometry.layout_record import Layout
 from viewshift.geometry.layouts import KINECT20, LAYOUTS, NTU25, OPENNI15, layout_named
@@ -51,7 +52,7 @@ class _OneFile(DataSet):
 class _Entries:
     """The small arrays of a file, checked and as Python values."""
 
-    def __init__(self, path: Path, arrays: Mapping[str, bare.Array]) -> None:
+    def __init__(self, path: Path, arrays: Mapping[str, array_files.Array]) -> None:
         self.path = path
         self.arrays = arrays
 
@@ -93,7 +94,7 @@ def _plain(value: object) -> object:
     return value.strip() if isinstance(value, str) else value
 
 
-def clips(path: Path, arrays: Mapping[str, bare.Array], is_stack: bool = False) -> list[Clip]:
+def clips(path: Path, arrays: Mapping[str, array_files.Array], is_stack: bool = False) -> list[Clip]:
     """The clips of one file, with that file's classes. `unite` makes one data set of several files' clips.
 
     `is_stack` says that each place of the first axis is a clip, whatever the shape suggests.
@@ -102,19 +103,20 @@ def clips(path: Path, arrays: Mapping[str, bare.Array], is_stack: bool = False) 
     version = entries.one("version", int)
     if version not in (None, 1, VERSION):
         raise BadFile(path, f"is in version {version} of the format, and this viewshift reads up to version {VERSION}")
-    joints = arrays["skeleton"] if "skeleton" in arrays else bare.joints_among(path, arrays)
+    joints = arrays["skeleton"] if "skeleton" in arrays else array_files.joints_among(path, arrays)
     stated = _stated(entries, joints.shape)
     layout = None if stated.layout is None else layout_named(stated.layout)
     many, is_documented = _check_shape(joints, layout, is_stack)
     count = joints.shape[0] if many else 1
     check_clips(path, count)
     dataset, labels = _classes(entries, count)
-    fps = bare.stated_rate(path, arrays)
+    fps = array_files.stated_rate(path, arrays)
     names = entries.each("names", count, str, int)
     takes = entries.each("take", count, str, int)
     performers = entries.each("performer", count, int)
     cameras = entries.each("camera", count, int)
     has_confidence = not many and "confidence" in arrays
+    lengths = array_files.stated_lengths(arrays, joints) if many else None
     made = []
     for i, split in enumerate(entries.each("split", count, str)):
         if split and part_in(split) is None:
@@ -122,8 +124,12 @@ def clips(path: Path, arrays: Mapping[str, bare.Array], is_stack: bool = False) 
         name = safe_name(str(names[i]) if names[i] is not None else f"{path.stem}_{i:05d}" if many else path.stem)
         take = "" if takes[i] in (None, "") else safe_name(str(takes[i]))
         index = i if many else None
-        load = partial(_load, arrays, joints, index, stated, is_documented, fps)
-        documented = partial(_as_documented, joints, index, stated) if is_documented and not has_confidence else None
+        load = partial(_load, arrays, joints, index, stated, is_documented, fps, lengths[i] if lengths else None)
+        documented = (
+            partial(_as_documented, joints, index, stated)
+            if is_documented and not has_confidence and not lengths
+            else None
+        )
         source = WorkedOut.alone(JointFile(path, load, documented))
         where = {"performer": performers[i], "camera": cameras[i], "group": part_in(split or "")}
         clip = Clip(name, dataset, take, labels[i], {"skeleton": path}, source.skeleton, source=source, **where)
@@ -144,24 +150,34 @@ def _stated(entries: _Entries, shape: tuple[int, ...]) -> Convention:
     # A layout's name may lack its number of joints, as "mediapipe" does.
     in_full = [name for name in (f"{named}{length}".lower() for length in shape) if name in LAYOUTS]
     try:
-        return Convention(next(iter(in_full), named) or bare.stated_layout(entries.arrays), **values)
+        return Convention(next(iter(in_full), named) or array_files.stated_layout(entries.arrays), **values)
     except BadFile:
         raise
     except UserError as error:
         raise BadFile(entries.path, str(error)) from None
 
 
-def numbered_classes(path: Path, labels: Sequence[int]) -> DataSet:
-    """The data set of a file that has only numbers for its classes. A text file beside it may have their names."""
+def numbered_classes(path: Path, labels: Sequence[int], labels_beside: Callable[[], list[int]] = list) -> DataSet:
+    """The data set of a file that has only numbers for its classes. A text file beside it may have their names.
+
+    `labels_beside` reads the labels of the other files that share those names.
+    """
     if min(labels) < 0 or max(labels) >= MAX_CLASSES:
         raise BadFile(path, f"its labels run from {min(labels)} to {max(labels)}, not within 0 to {MAX_CLASSES - 1}")
     listing = next(filter(Path.is_file, map(path.with_name, _CLASS_LISTS)), None)
     if listing is None:
         names = tuple(f"class {number}" for number in range(max(labels) + 1))
         return _OneFile(KEY, _TITLE, names, USUAL_FPS, numbered=True)
-    names = tuple(filter(None, map(str.strip, read_text(listing).split("\n"))))
+    lines = map(str.strip, read_text(listing).split("\n"))
+    names = tuple(line for line in lines if line and not line.startswith(("#", "//")))
     if len(set(names)) < len(names) or not max(labels) < len(names) <= MAX_CLASSES:
         raise BadFile(listing, f"must name each class once, a line for each, as {path.name} has label {max(labels)}")
+    if len(names) == max(labels) + 2 and len(names) - 1 not in labels_beside():
+        raise BadFile(
+            listing,
+            f"has {len(names)} names for the labels 0 to {max(labels)}, so {names[0]!r:.40} may be a heading; "
+            "put # before the heading, or before the last name if no clip has that class",
+        )
     return _OneFile(KEY, _TITLE, names, USUAL_FPS, listed=True)
 
 
@@ -172,7 +188,7 @@ def converted_clip(name: str, dataset: DataSet, label: int, file: JointFile, **f
     return Clip(name, dataset, "", label, files, source.skeleton, split_key=name, source=source, **fields)
 
 
-def _check_shape(joints: bare.Array, layout: Layout | None, is_stack: bool) -> tuple[bool, bool]:
+def _check_shape(joints: array_files.Array, layout: Layout | None, is_stack: bool) -> tuple[bool, bool]:
     """Tell whether an array holds several clips, and whether its axes are the documented ones of its layout."""
     path = joints.path
     shape = joints.shape
@@ -192,8 +208,8 @@ def _check_shape(joints: bare.Array, layout: Layout | None, is_stack: bool) -> t
         return len(shape) == 5, True
     if len(shape) > 2 and shape[-2:] == (count, 2) and 3 not in shape[:2]:
         raise BadFile(path, f"'skeleton' of shape {shape} holds 2D keypoints, and 3D joints are needed")
-    many = is_stack or bare.holds_clips(shape, count)
-    if layout and not bare.may_be_one_clip(shape[1:] if many else shape, count):
+    many = is_stack or array_files.holds_clips(shape, count)
+    if layout and not array_files.may_be_one_clip(shape[1:] if many else shape, count):
         wanted = f"([clips,] frames, [people,] {count}, 3); without 'layout' it is worked out"
         raise BadFile(path, f"'skeleton' has shape {shape}; layout {layout.title} needs {wanted}")
     check_values(path, math.prod(shape[1:] if many else shape))
@@ -203,7 +219,7 @@ def _check_shape(joints: bare.Array, layout: Layout | None, is_stack: bool) -> t
 def _classes(entries: _Entries, count: int) -> tuple[_OneFile, list[int | None]]:
     """A file's data set, and each clip's index into its classes."""
     path = entries.path
-    fps = entries.one("fps", int, float) or bare.stated_rate(path, entries.arrays)
+    fps = entries.one("fps", int, float) or array_files.stated_rate(path, entries.arrays)
     if fps is not None and not 1 <= fps <= 1000:
         raise BadFile(path, f"'fps' is {fps}, not between 1 and 1000")
     listed = [str(name) for name in entries.all("classes", str, int)]
@@ -233,21 +249,25 @@ def _classes(entries: _Entries, count: int) -> tuple[_OneFile, list[int | None]]
 
 
 def _load(
-    arrays: Mapping[str, bare.Array],
-    joints: bare.Array,
+    arrays: Mapping[str, array_files.Array],
+    joints: array_files.Array,
     index: int | None,
     stated: Convention,
     is_documented: bool,
     fps: float | None,
+    frames: int | None,
+    _: Answer,
 ) -> StoredJoints:
     values = joints.values() if index is None else joints.row(index)
     if is_documented:
         stated = replace(stated, axes="T,J,C" if values.ndim == 3 else "T,P,J,C")
-    confidence = bare.stated_confidence(arrays, joints) if index is None else None
-    return StoredJoints(values, stated, fps, confidence, is_padded=index is not None or not is_documented)
+    confidence = array_files.stated_confidence(arrays, joints) if index is None else None
+    return StoredJoints(
+        values, stated, fps, confidence, is_padded=index is not None or not is_documented, frames=frames
+    )
 
 
-def _as_documented(stored: bare.Array, index: int | None, stated: Convention) -> Skeleton | None:
+def _as_documented(stored: array_files.Array, index: int | None, stated: Convention) -> Skeleton | None:
     """Read a clip as metres with y up, or give None if its file or its body says otherwise."""
     if not stated.known().items() <= Convention(stated.layout, up="y", handedness="right", unit="m").known().items():
         return None
@@ -257,10 +277,13 @@ def _as_documented(stored: bare.Array, index: int | None, stated: Convention) ->
     if index is not None:
         joints = slots.without_zero_padding(joints)
     skeleton = if_upright(people_as_given(joints, layout), is_up_stated=stated.up is not None)
-    if skeleton is None or layout in _FIRST_LAYOUTS or stated.handedness:
+    if skeleton is None or layout in _FIRST_LAYOUTS:
         return skeleton
     bodies = body_cues.sample_bodies(skeleton.joints, layout)
-    return None if len(bodies) and body_cues.right_handedness(bodies, layout) < -0.5 else skeleton
+    if not len(bodies):
+        return skeleton
+    is_mirrored = not stated.handedness and body_cues.right_handedness(bodies, layout) < -0.5
+    return None if is_mirrored or not (stated.unit or body_size.is_true_to_life(bodies, layout)) else skeleton
 
 
 def dataset_at(fps: float, rates: Collection[float], classes: tuple[str, ...]) -> DataSet:
@@ -273,14 +296,21 @@ def _groups(found: Sequence[Clip], answers: Answers, top_of: Callable[[Path], Pa
     """Give each clip the group that reads it, which has those of the same suffix, answer and frame rate."""
     paths = [clip.files["skeleton"] for clip in found]
     answer_of = {path: answers.at(path) for path in set(paths)}
-    members: dict[tuple[str, Answer, float], list[JointFile]] = defaultdict(list)
+    members: dict[tuple[str, Answer, float], dict[Path, list[JointFile]]] = defaultdict(lambda: defaultdict(list))
     keys = []
     for clip, path in zip(found, paths, strict=True):
         assert clip.source is not None
         keys.append((path.suffix.lower(), answer_of[path], answer_of[path].fps or clip.dataset.fps))
-        members[keys[-1]].append(clip.source.file)
-    groups = {key: Group(top_of(files[0].path), tuple(spread_over(files)), *key[1:]) for key, files in members.items()}
+        members[keys[-1]][path].append(clip.source.file)
+    groups = {}
+    for key, files in members.items():
+        alike = Members(list(files.items()), _itself)
+        groups[key] = Group(top_of(next(iter(files))), alike.sample(alike.places), *key[1:], members=alike)
     return [groups[key] for key in keys]
+
+
+def _itself(_: Path, file: JointFile) -> JointFile:
+    return file
 
 
 def unite(found: Sequence[Clip], answers: Answers, top_of: Callable[[Path], Path]) -> list[Clip]:

@@ -7,7 +7,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from viewshift.clip import Clip
+from viewshift.data.answers import Answer
 from viewshift.data.formats import (
+    array_files,
     bare,
     converted,
     msr,
@@ -23,7 +25,6 @@ from viewshift.data.formats import (
 )
 from viewshift.data.limits import MAX_BARE_CLIPS, check_clips, check_values
 from viewshift.demo.clips import DEMO
-from viewshift.geometry.conventions import Convention
 
 
 @dataclass(frozen=True)
@@ -36,23 +37,23 @@ class FileReader:
     clue: str = ""  # text in lower case that each such name has, which spares matching all of a large folder's
 
 
-def clips_by_content(path: Path, answered: Convention) -> list[Clip] | None:
+def clips_by_content(path: Path, answer: Answer) -> list[Clip] | None:
     """List the clips of a file that users may have renamed, by its keys. Gives None for one clip's bare joints."""
-    arrays = bare.arrays_in(path)
+    arrays = array_files.arrays_in(path, answer.joints_in)
     if arrays is None:
         return None
-    form = bare.form_of(path, arrays)
+    form = array_files.form_of(path, arrays)
     if form == "rows":
         return converted.row_clips(path, arrays)
     if form == "own":
         return own.clips(path, arrays)
-    if form == "bare" and not bare.is_stack_after_all(path, arrays, answered):
+    if form == "bare" and not array_files.is_stack_after_all(path, arrays, answer):
         return None
-    joints = bare.joints_among(path, arrays)
+    joints = array_files.joints_among(path, arrays)
     check_clips(path, joints.shape[0], MAX_BARE_CLIPS)
     check_values(path, math.prod(joints.shape[1:]))
-    if 0 not in joints.shape and not bare.has_axis_of_coordinates(joints.shape[1:]):
-        bare.refuse_features(path, joints.row(0), answered)
+    if 0 not in joints.shape and not array_files.has_axis_of_coordinates(joints.shape[1:]):
+        bare.refuse_features(path, joints.row(0), answer.convention)
     return own.clips(path, arrays, is_stack=True)
 
 

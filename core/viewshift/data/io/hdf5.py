@@ -41,10 +41,10 @@ class Hdf5Array:
             return np.asarray(array[where])
 
 
-def in_hdf5(path: Path) -> dict[str, Hdf5Array]:
-    """Describe the arrays of numbers at the top of a file, by their keys."""
+def in_hdf5(path: Path, inner: str | None = None) -> dict[str, Hdf5Array]:
+    """Describe the arrays of numbers at the top of a file by their keys, and an `inner` one such as "group/array"."""
     with _opened(path) as file:
-        arrays = {key: _array(path, file, key) for key in file}
+        arrays = {key: _array(path, file, key) for key in [*file, *filter(None, [inner])]}
         return {key: Hdf5Array(path, key, one.shape, one.dtype) for key, one in arrays.items() if one is not None}
 
 
@@ -61,9 +61,14 @@ def _array(path: Path, file: Any, key: str) -> Any:
     import h5py
 
     elsewhere = BadFile(path, f"{key!r:.40} is a link, or is kept in another file; only a file's own arrays are read")
-    if not isinstance(file.get(key, getlink=True), h5py.HardLink):
-        raise elsewhere
-    array = file[key]
+    array = file
+    for name in filter(None, key.split("/")):
+        link = array.get(name, getlink=True) if isinstance(array, h5py.Group) else None
+        if link is None:
+            return None
+        if not isinstance(link, h5py.HardLink):
+            raise elsewhere
+        array = array[name]
     if not isinstance(array, h5py.Dataset):
         return None
     if array.is_virtual or array.external:

@@ -5,8 +5,9 @@ import io
 import re
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import islice
 from pathlib import Path
 
 import numpy as np
@@ -17,8 +18,10 @@ from viewshift.errors import BadFile
 
 _NUMBER = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d+)?|[-+]?(nan|inf)", re.IGNORECASE | re.ASCII)
 _NO_VALUE = frozenset(["", "na", "n/a", "#n/a", "null", "none", "-"])
-_ROWS_JUDGED = 50  # to tell the separator and the header
+_ROWS_JUDGED = 50  # to tell the separator
+_BRACKETS = " []()<>"
 _MOST_COLUMNS = 100_000
+_MOST_ROWS_ABOVE = 20_000  # the first that has numbers
 _START = 8192  # bytes
 
 
@@ -30,7 +33,9 @@ class Table:
     header: list[str]  # empty if there is none
     rows: list[list[str]]
     lines: list[int]  # of each row, as an editor shows it
-    has_decimal_comma: bool  # as it may, where commas do not part the cells
+    column_numbers: list[int]  # of each column in the file, from 1
+    has_decimal_comma: bool = False  # as it may, where commas do not part the cells
+    row_word: str = "line"
 
     def __len__(self) -> int:
         return len(self.rows)
@@ -39,8 +44,19 @@ class Table:
     def width(self) -> int:
         return len(self.rows[0])
 
-    def line(self, row: int) -> int:
-        return self.lines[row]
+    def name_of(self, row: int) -> str:
+        return f"{self.row_word} {self.lines[row]}"
+
+    @cached_property
+    def is_empty(self) -> np.ndarray:
+        """For each row, whether it has nothing but separators."""
+        return np.array([not any(map(str.strip, row)) for row in self.rows])
+
+    def without_empty_rows(self) -> "Table":
+        if not self.is_empty.any():
+            return self
+        kept = np.flatnonzero(~self.is_empty).tolist()
+        return replace(self, rows=[self.rows[row] for row in kept], lines=[self.lines[row] for row in kept])
 
     def words(self, column: int) -> list[str]:
         return [row[column].strip() for row in self.rows]
@@ -48,7 +64,7 @@ class Table:
     @cached_property
     def numeric_columns(self) -> list[int]:
         """List the columns that hold mostly numbers, or nothing."""
-        sample = self.rows[:: 1 + len(self.rows) // 5]
+        sample = _fullest(self.rows)
         return [c for c in range(self.width) if 2 * sum(_is_text(row[c]) for row in sample) < len(sample)]
 
     def numbers(self, columns: Sequence[int], kind: type = np.float32) -> np.ndarray:
@@ -67,7 +83,7 @@ class Table:
         if cell.lower() in _NO_VALUE:
             return np.nan
         if not _NUMBER.fullmatch(cell) or ("," in cell and not self.has_decimal_comma):
-            raise BadFile(self.path, f"line {self.lines[row]} has {cell[:20]!r} where a number should be")
+            raise BadFile(self.path, f"{self.name_of(row)} has {cell[:20]!r} where a number should be")
         return float(cell.replace(",", "."))
 
 
@@ -79,41 +95,110 @@ def read_table(path: Path, start_only: bool = False) -> Table:
     if text.count(separator) + text.count("\n") > MAX_WORDS:
         raise BadFile(path, f"has over {MAX_WORDS:,} values or lines, too many for one clip")
     rows = _rows(path, text, separator)
-    if not rows:
+    widths = Counter(len(row) for _, row in rows if any(map(str.strip, row)))
+    if not widths:
         raise Unrelated(path, "the file is empty")
-    width = Counter(len(row) for _, row in rows).most_common(1)[0][0]
+    width = widths.most_common(1)[0][0]
     if width > _MOST_COLUMNS:
         raise BadFile(path, f"has {width:,} columns; a table has at most {_MOST_COLUMNS:,}")
-    start = next((at for at, (_, row) in enumerate(rows[:_ROWS_JUDGED]) if _is_data(row, width)), None)
+    full = _fullest([row for _, row in rows if len(row) == width])
+    sizes = [max(len(_numbers_in(row[column])) for row in full) for column in range(width)]
+    start = _first_row_of_values([row for _, row in rows], sizes)
     if start is None:
         raise Unrelated(path, "is no table of numbers")
     header = _header([row for _, row in rows[:start]], width)
     body = [(line, row) for line, row in rows[start:] if not _is_comment(row)]
     for line, row in body:
-        if len(row) < width or any(cell.strip() for cell in row[width:]):
+        if (len(row) < width and any(map(str.strip, row))) or any(map(str.strip, row[width:])):
             cause = "cut short: " if line == body[-1][0] and len(row) < width else ""
             raise BadFile(path, f"{cause}line {line} has {len(row)} values, not {width}")
+        row.extend([""] * (width - len(row)))
     # A spreadsheet leaves empty columns at the sides.
     is_used = [any(row[column].strip() for _, row in body) for column in range(width)]
     if header:
         is_used = [used or bool(name) for used, name in zip(is_used, header, strict=True)]
     used = slice(is_used.index(True), width - is_used[::-1].index(True))
-    return Table(path, header[used], [row[used] for _, row in body], [line for line, _ in body], separator != ",")
+    numbers = list(range(1, width + 1))[used]
+    table = Table(
+        path, header[used], [row[used] for _, row in body], [line for line, _ in body], numbers, separator != ","
+    )
+    return _with_cells_split(table, sizes[used]) if max(sizes) > 1 else table
 
 
 def _rows(path: Path, text: str, separator: str) -> list[tuple[int, list[str]]]:
-    """Split text into the cells of each row that is not empty, with its line's number."""
+    """Split text into the cells of each line that is not blank, with its number."""
     if separator == " ":
         return [(number, line.split()) for number, line in enumerate(text.split("\n"), 1) if line.strip()]
     reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True)
     try:
-        return [(reader.line_num, row) for row in reader if any(map(str.strip, row))]
+        return [(reader.line_num, row) for row in reader if len(row) > 2 or any(map(str.strip, row))]
     except csv.Error as error:
         raise Unrelated(path, f"is no table: line {reader.line_num}: {error}") from None
 
 
+def _fullest(rows: list[list[str]]) -> list[list[str]]:
+    """Choose a few rows that have few empty cells, from all over a table."""
+    spread = rows[:: -1 - len(rows) // 50]
+    fewest = min(row.count("") for row in spread[:-1] or spread)  # the last may be the header
+    full = [row for row in spread if row.count("") <= fewest + len(row) // 4]
+    return full[:: 1 + len(full) // 6]
+
+
+def _first_row_of_values(rows: list[list[str]], sizes: list[int]) -> int | None:
+    """Find where the values start. Rows just above the first full one may be frames in which nobody was seen."""
+    width = len(sizes)
+    split = rows if max(sizes) == 1 else ([part for cell in row for part in _numbers_in(cell)] for row in rows)
+    start = next((at for at, row in enumerate(islice(split, _MOST_ROWS_ABOVE)) if _is_data(row, width)), None)
+    if start is None:
+        return None
+
+    def is_like_first(row: list[str]) -> bool:
+        filled = [(cell, below) for cell, below in zip(row, rows[start], strict=False) if _has_value(cell)]
+        is_sparse = len(row) >= width and 2 * len(filled) < width and not _is_comment(row)
+        return is_sparse and all(_is_text(cell) == _is_text(below) for cell, below in filled)
+
+    first = start
+    while first and is_like_first(rows[first - 1]):
+        first -= 1
+    if first and not _header(rows[:first], width):  # empty rows below a title are only space
+        first = next(at for at in range(first, start + 1) if any(map(str.strip, rows[at])))
+    return first
+
+
+def _numbers_in(cell: str) -> list[str]:
+    """Split a cell that holds a point, as "1 2 3" or "(1, 2, 3)". Any other is left whole."""
+    if " " not in cell and cell.count(",") < 2:
+        return [cell]
+    inner = cell.strip(_BRACKETS)
+    parts = re.split(r"[,;]?\s+" if " " in inner else ",", inner, maxsplit=4)
+    return parts if len(parts) in (3, 4) and all(map(_NUMBER.fullmatch, parts)) else [cell]
+
+
+def _with_cells_split(table: Table, sizes: list[int]) -> Table:
+    """Give each value of a cell that holds a point a column of its own. `sizes` counts each column's values."""
+    rows = []
+    for place, row in enumerate(table.rows):
+        cells = []
+        for cell, size in zip(row, sizes, strict=True):
+            parts = [cell] if size == 1 else _numbers_in(cell) if _has_value(cell.strip(_BRACKETS)) else [""] * size
+            if len(parts) != size:
+                raise BadFile(table.path, f"{table.name_of(place)} has {cell[:30]!r} where {size} numbers should be")
+            cells += parts
+        rows.append(cells)
+    header = [
+        f"{name} {value}".strip() if name else ""
+        for name, size in zip(table.header, sizes, strict=False)
+        for value in (("x", "y", "z", "confidence")[:size] if size > 1 else [""])
+    ]
+    return replace(table, header=header, rows=rows, column_numbers=np.repeat(table.column_numbers, sizes).tolist())
+
+
+def _has_value(cell: str) -> bool:
+    return cell.strip().lower() not in _NO_VALUE
+
+
 def _is_text(cell: str) -> bool:
-    return cell.strip().lower() not in _NO_VALUE and not _NUMBER.fullmatch(cell.strip())
+    return _has_value(cell) and not _NUMBER.fullmatch(cell.strip())
 
 
 def _is_comment(row: list[str]) -> bool:

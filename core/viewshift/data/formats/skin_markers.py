@@ -1,4 +1,7 @@
-"""Estimating a body's joints from the skin markers of Vicon's Plug-in Gait, or of the older set that CMU used."""
+"""Estimating a body's joints from markers on the skin, named in upper case and without "_".
+
+The sets are Vicon's Plug-in Gait, the older one that CMU used, and the anatomical landmarks of Visual3D and Qualisys.
+"""
 
 from collections.abc import Mapping
 
@@ -17,7 +20,9 @@ LAYOUT = layout_from_names(
 )
 # Lengths are in distances between the two markers at the front of the pelvis, about 24 cm.
 _HIP = (0.36, -0.30, -0.19)  # outwards, up and forwards from between those markers (Bell et al., 1990)
-_INSIDE = {"knee": 0.22, "ankle": 0.16}  # from a marker on the outside of the leg to the joint
+# Plug-in Gait's marker, the landmarks on the outside and the inside, and the way from the outside to the joint.
+_LEG = {"knee": ("KNE", "FLE", "FME", 0.22), "ankle": ("ANK", "FAL", "TAM", 0.16)}
+_WRIST = ("*WRA *WRB", "*WRA", "*WRB", "*WRI", "*RSP *USP", "*RSP *UHE")  # "*" stands for the side
 _BELOW_SHOULDER = 0.17
 
 
@@ -27,6 +32,10 @@ class _Markers:
     def __init__(self, markers: Mapping[str, np.ndarray]) -> None:
         self._markers = {name: places for name, places in markers.items() if np.isfinite(places).any()}
         self.missing: list[str] = []
+
+    def between(self, outer: str, inner: str) -> np.ndarray | None:
+        """Give the middle between the markers on the two sides of a joint, if both are there."""
+        return self.mean(f"{outer} {inner}") if self._markers.keys() >= {outer, inner} else None
 
     def mean(self, *choices: str, otherwise: np.ndarray | None = None) -> np.ndarray:
         """Average the first choice of markers, such as "LWRA LWRB", that is all there."""
@@ -40,7 +49,7 @@ class _Markers:
 
 
 def is_marker_set(names: set[str]) -> bool:
-    return {"LKNE", "RKNE"} <= names
+    return {"LKNE", "RKNE"} <= names or {"LFLE", "RFLE"} <= names
 
 
 def joints_from(markers: Mapping[str, np.ndarray]) -> np.ndarray:
@@ -50,10 +59,11 @@ def joints_from(markers: Mapping[str, np.ndarray]) -> np.ndarray:
         UserError: If a marker that is needed is never seen.
     """
     found = _Markers(markers)
-    front_left, front_right = (found.mean(f"{side}ASI", f"{side}FWT") for side in "LR")
+    front_left, front_right = (found.mean(f"{side}ASI", f"{side}FWT", f"{side}IAS") for side in "LR")
     front = (front_left + front_right) / 2
-    back = found.mean("LPSI RPSI", "SACR", "LBWT RBWT")
-    shoulders = found.mean("LSHO RSHO")
+    back = found.mean("LPSI RPSI", "SACR", "LBWT RBWT", "LIPS RIPS")
+    tops = {mark: found.mean(*(mark + name for name in ("SHO", "SAJ", "CAJ", "SAE"))) for mark in "LR"}
+    shoulders = (tops["L"] + tops["R"]) / 2
     across = front_right - front_left
     width = np.linalg.norm(across, axis=-1, keepdims=True)
     up = _unit(np.cross(across, front - back)) * width
@@ -61,18 +71,21 @@ def joints_from(markers: Mapping[str, np.ndarray]) -> np.ndarray:
     down_trunk = _unit((front + back) / 2 - shoulders) * width
     joints = {}
     for side, mark, outwards in (("left", "L", -across), ("right", "R", across)):
-        joints[f"{side} shoulder"] = found.mean(f"{mark}SHO") + _BELOW_SHOULDER * down_trunk
-        elbow = found.mean(f"{mark}ELB")
-        wrist = found.mean(f"{mark}WRA {mark}WRB", f"{mark}WRA", f"{mark}WRB", f"{mark}WRI")
+        joints[f"{side} shoulder"] = tops[mark] + _BELOW_SHOULDER * down_trunk
+        elbow = found.mean(f"{mark}ELB", f"{mark}HLE {mark}HME", f"{mark}HLE")
+        wrist = found.mean(*(choice.replace("*", mark) for choice in _WRIST))
         joints[f"{side} elbow"] = elbow
         joints[f"{side} wrist"] = wrist
-        joints[f"{side} hand"] = found.mean(f"{mark}FIN", otherwise=wrist + 0.28 * (wrist - elbow))
+        joints[f"{side} hand"] = found.mean(f"{mark}FIN", f"{mark}HM2", otherwise=wrist + 0.28 * (wrist - elbow))
         joints[f"{side} hip"] = front + _HIP[0] * outwards + _HIP[1] * up + _HIP[2] * forwards
-        joints[f"{side} knee"] = found.mean(f"{mark}KNE") - _INSIDE["knee"] * outwards
-        joints[f"{side} ankle"] = found.mean(f"{mark}ANK") - _INSIDE["ankle"] * outwards
-        joints[f"{side} foot"] = found.mean(f"{mark}TOE")
+        for part, (name, outer, inner, inside) in _LEG.items():
+            middle = found.between(mark + outer, mark + inner)
+            if middle is None:
+                middle = found.mean(mark + name, mark + outer) - inside * outwards
+            joints[f"{side} {part}"] = middle
+        joints[f"{side} foot"] = found.mean(f"{mark}TOE", f"{mark}FM2", f"{mark}FM1 {mark}FM5", f"{mark}FM1")
     joints["pelvis"] = (joints["left hip"] + joints["right hip"]) / 2
-    joints["neck"] = found.mean("C7 CLAV", otherwise=shoulders)
+    joints["neck"] = found.mean("C7 CLAV", "CV7 SJN", otherwise=shoulders)
     joints["head"] = found.mean("LFHD RFHD LBHD RBHD", "LFHD RBHD", "RFHD LBHD", otherwise=shoulders - 0.9 * down_trunk)
     if found.missing:
         raise UserError(f"lacks the markers {', '.join(dict.fromkeys(found.missing))}; a whole body is needed")

@@ -1,0 +1,85 @@
+"""Which columns of a table hold the joints, where no heading says so."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import product
+from pathlib import Path
+
+import numpy as np
+
+from viewshift.data.joints_in import Unlocated
+from viewshift.geometry import array_axes
+from viewshift.geometry.arrangements import NO_FIT, layouts_under, least_misfit
+from viewshift.geometry.conventions import Convention
+
+_MOST_BESIDE = 4  # columns before the joints, and after them, that count or name something
+_MOST_UNEXPLAINED = 2  # columns of other numbers
+_RIVAL = 1.15  # other columns stay in question up to this many times the misfit of the best
+
+Columns = tuple[int, ...]
+
+
+def joint_columns(path: Path, values: np.ndarray, numbers: list[int], stated: Convention) -> Columns:
+    """Choose the columns of (rows, columns) that make the best body. Without any, give all but leading counters.
+
+    First only columns that cannot be coordinates are left out: counters, times and whole numbers. If that gives no
+    body, one or two others at the sides are tried.
+
+    Raises:
+        Unlocated: If two choices are about as good. The message gives the columns' `numbers`.
+    """
+    width = values.shape[1]
+    everything = tuple(range(width))
+    if _may_be_bodies(len(values), stated) and least_misfit(values, replace(stated, axes="JC,T")) < NO_FIT:
+        return everything  # the table lies on its side, with a column for each frame
+    seen = values[np.isfinite(values).mean(1) > 0.5]
+    sample = seen[:: 1 + len(seen) // 64]
+    is_whole = (np.nan_to_num(values, posinf=0, neginf=0) % 1 == 0).all(0)
+    if is_whole.mean() > 0.9:  # such as millimetres
+        is_whole = (sample == sample[:1]).all(0)
+    is_aside = is_whole.copy()
+    is_aside[:_MOST_BESIDE] |= [counts(column) for column in values.T[:_MOST_BESIDE]]
+    for choices, is_explained in ((_without(is_aside, is_whole), True), (_trimmed(is_aside), False)):
+        possible = [choice for choice in dict.fromkeys(choices) if _may_be_bodies(len(choice), stated)]
+        if possible == [everything] and is_explained:
+            return everything
+        misfits = {choice: least_misfit(sample[:, choice], stated) for choice in possible}
+        best, *others = sorted((one for one in possible if misfits[one] < NO_FIT), key=misfits.__getitem__) or [()]
+        rivals = [one for one in others if misfits[one] < _RIVAL * misfits[best] and one[0] != best[0]]
+        if rivals:
+            ranges = " or ".join(f"{numbers[one[0]]}-{numbers[one[-1]]}" for one in (best, rivals[0]))
+            raise Unlocated(path, f"may have its joints in the columns {ranges}; say which with --joints-in")
+        if best:
+            return max((one for one in (best, *others) if misfits[one] == misfits[best]), key=len)
+    leading = 0
+    while leading < _MOST_BESIDE and counts(values[:, leading]) and (width - leading) % 3:
+        leading += 1
+    return tuple(range(leading, width))
+
+
+def counts(column: np.ndarray) -> bool:
+    """Whether a column nearly always rises, as frame numbers and times do. Several people may share each value."""
+    steps = np.diff(column[np.isfinite(column)])
+    return bool(len(steps) > 1 and (steps < 0).sum() <= len(steps) // 10 and (steps > 0).mean() > 0.15)
+
+
+def _without(is_aside: np.ndarray, is_whole: np.ndarray) -> Iterator[Columns]:
+    """List the choices that leave out only such columns: those at the sides, or the whole numbers throughout."""
+    width = len(is_aside)
+    for before, after in product(range(_MOST_BESIDE + 1), repeat=2):
+        if is_aside[:before].all() and is_aside[width - after :].all():
+            yield tuple(range(before, width - after))
+            if not after:
+                yield tuple(column for column in range(before, width) if not is_whole[column])
+
+
+def _trimmed(is_aside: np.ndarray) -> Iterator[Columns]:
+    width = len(is_aside)
+    for before, after in product(range(_MOST_BESIDE + 1), repeat=2):
+        if (~is_aside[:before]).sum() + (~is_aside[width - after :]).sum() <= _MOST_UNEXPLAINED:
+            yield tuple(range(before, width - after))
+
+
+def _may_be_bodies(width: int, stated: Convention) -> bool:
+    counts = [len(layout.joints) * values for layout in layouts_under(stated) for values in (3, 4)]
+    return any(width % count == 0 and 0 < width // count <= array_axes.MAX_SLOTS for count in counts)
