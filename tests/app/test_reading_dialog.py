@@ -46,3 +46,46 @@ def test_an_open_choice_is_picked_from_moving_previews_and_can_be_changed_and_un
     assert not answers.saved_above(tmp_path / "a.npy")
     bare.open("demo")
     assert not bare.window.findChild(ReadingButton).isVisible()
+
+
+def test_the_key_of_the_joints_is_picked_with_a_preview(bare, tmp_path):
+    np.savez(tmp_path / "a.npz", truth=makers.person(9), fitted=makers.person())
+    bare.window.open([str(tmp_path / "a.npz")])
+    dialog = dialog_of(bare)
+    box = dialog.form.joints_in
+    assert [box.itemText(row) for row in range(box.count())] == ["truth", "fitted"] and not dialog.save.isEnabled()
+    box.setCurrentIndex(1)
+    bare.settle()
+    assert len(dialog.previews[0].view.scene) == 20
+    bare.click(dialog.save)
+    bare.settle()
+    np.testing.assert_allclose(bare.session.clip.skeleton().joints[:, 0], makers.person(), atol=1e-6)
+
+
+def test_the_columns_of_the_joints_are_typed_with_a_preview(bare, tmp_path):
+    with_rotations = np.dstack([makers.person(), np.random.default_rng(0).uniform(-1, 1, (20, 25, 4))])
+    np.savetxt(tmp_path / "a.csv", with_rotations.reshape(20, -1), "%.4f", ",")
+    bare.window.open([str(tmp_path / "a.csv")])
+    bare.settle()
+    bare.click(bare.window.findChild(ReadingButton))
+    dialog = dialog_of(bare)
+    assert "175:" in dialog.form.contents.text() and not dialog.save.isEnabled()
+    dialog.form.joints_in.setEditText("1-3/7")
+    bare.settle()
+    bare.click(dialog.save)
+    bare.settle()
+    np.testing.assert_allclose(bare.session.clip.skeleton().joints[:, 0], makers.person(), atol=1e-4)
+
+
+def test_the_answer_for_a_subfolder_that_is_unlike_the_rest_is_saved_for_it_alone(bare, tmp_path):
+    centred = makers.person() - makers.person()[:, :1]
+    for number in range(12):
+        (folder := tmp_path / ("test" if number < 3 else "train")).mkdir(exist_ok=True)
+        np.save(folder / f"{number}.npy", centred[..., [0, 2, 1]] * [-1, 1, 1] if number < 3 else centred)
+    bare.window.open([str(tmp_path)])
+    dialog = dialog_of(bare)
+    assert dialog.whole_folder.text().endswith("folder test")
+    bare.click(dialog.save)
+    bare.settle()
+    for clip in bare.session.catalogue:
+        np.testing.assert_allclose(clip.skeleton().joints[:, 0], centred, atol=1e-6)

@@ -51,7 +51,7 @@ def _of_arrays(shapes: dict[str, tuple[int, ...]]) -> Contents:
 def _of_table(table: Table) -> Contents:
     first = table.rows[int(table.is_empty.argmin())]
     cells = [
-        f"{number}: {cell.strip():.20}"
+        f"{number}:\N{NO-BREAK SPACE}{cell.strip():.20}"
         for number, cell in zip(table.column_numbers, table.header or first, strict=True)
     ]
     if len(cells) > _AT_START + _AT_END:

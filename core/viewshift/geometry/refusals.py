@@ -7,7 +7,6 @@ import numpy as np
 
 from viewshift.geometry import array_axes, body_cues, body_size
 from viewshift.geometry.arrangements import (
-    FITS,
     FITS_IF_STATED,
     LINE,
     NO_FIT,
@@ -26,6 +25,7 @@ PICTURE_LANDMARKS = (
     "pose_world_landmarks, or read these as they are with `--layout mediapipe33 --unit body --up -y`"
 )
 _NEEDS_3D = "these are 2D keypoints, and 3D joints are needed"
+_FITS_WELL = 0.25
 _FITS_IF_FLAT = 0.5  # a picture shortens the bones that point at the camera
 # Of 13 real videos, MediaPipe's metric joints have a `body_size.stretch` of up to 0.01, and its picture's 0.03 to 0.12.
 _PICTURES_STRETCH = 0.05
@@ -61,7 +61,10 @@ def as_keypoints(array: np.ndarray, found: list[Arrangement]) -> str | None:
     for one in found:
         lack = lack_of_depth(one)
         flat = one.bodies * [1, 1, 0]
-        if lack and body_cues.misfit(flat, one.layout) <= _FITS_IF_FLAT and body_cues.extents(flat)[1] >= LINE:
+        # Among the many ways to cut up a table, some make a rough body by chance.
+        axes = str(one.convention.axes)
+        limit = _FITS_IF_FLAT if "C" in axes.split(",") or axes == "T,JC" else _FITS_WELL
+        if lack and body_cues.misfit(flat, one.layout) <= limit and body_cues.extents(flat)[1] >= LINE:
             return f"{lack}: {_NEEDS_3D}"
     if array.ndim < 3 or not array.size:
         return None
@@ -94,7 +97,7 @@ def as_altered_layout(array: np.ndarray, found: list[Arrangement], stated: Conve
 
 
 def _fits(bodies: np.ndarray, layout: Layout) -> bool:
-    return len(bodies) > 0 and body_cues.misfit(bodies, layout) <= 0.8 * FITS
+    return len(bodies) > 0 and body_cues.misfit(bodies, layout) <= _FITS_WELL
 
 
 def _summed_along_bones(offsets: np.ndarray, layout: Layout) -> np.ndarray:

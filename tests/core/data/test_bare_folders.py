@@ -1,6 +1,7 @@
 """Folders of bare files: their classes and sides, and what is left out."""
 
 import pickle
+import shlex
 
 import numpy as np
 import pytest
@@ -11,6 +12,7 @@ from viewshift.clip import MAX_FRAMES
 from viewshift.data import splits
 from viewshift.data.catalogue import open_catalogue
 from viewshift.errors import BadFile, UserError
+from viewshift.geometry.layouts import KINECT20
 
 
 @pytest.mark.parametrize(
@@ -186,3 +188,97 @@ def test_one_who_lies_along_y_does_not_lay_down_all_who_stand_along_z(tmp_path):
     for clip in open_catalogue(tmp_path):
         with pytest.raises(BadFile, match=r"--up (z or y|y or z)"):
             clip.skeleton()
+
+
+@pytest.mark.parametrize(
+    ("joints", "written", "answer"),
+    [
+        (A - A[:, :1], lambda joints: joints[..., [0, 2, 1]] * [-1, 1, 1], "--up z"),
+        (crouching(layout=KINECT20), lambda joints: joints * [-1, 1, 1], "--handedness left"),
+    ],
+    ids=["z up", "left-handed"],
+)
+@pytest.mark.parametrize("below", ["", "class {}"])
+def test_a_subfolder_that_contradicts_the_others_is_asked_about(tmp_path, cli, joints, written, answer, below):
+    for number in range(16):
+        folder = tmp_path / ("train" if number < 12 else "test") / below.format(number % 2)
+        folder.mkdir(parents=True, exist_ok=True)
+        np.save(folder / str(number), joints if number < 12 else written(joints))
+    problems = cli("info", tmp_path, "--json")["problems"]
+    assert sorted(problem["clip"] for problem in problems) == ["12", "13", "14", "15"]
+    command = problems[0]["cause"].split("`")[1]
+    assert command.endswith(f"{tmp_path / 'test'} {answer} --save")
+    cli(*shlex.split(command)[1:])
+    for clip in open_catalogue(tmp_path):
+        np.testing.assert_allclose(clip.skeleton().joints[:, 0], joints, atol=1e-6)
+
+
+def test_a_file_of_many_clips_that_contradicts_the_other_is_asked_about(tmp_path):
+    centred = A - A[:, :1]
+    np.save(tmp_path / "first.npy", [centred] * 12)
+    np.save(tmp_path / "second.npy", [centred[..., [0, 2, 1]] * [-1, 1, 1]] * 4)
+    assert "y up" in open_catalogue(tmp_path)["first_00000"].skeleton().taken
+    with pytest.raises(BadFile, match=r"--up z or y.*second\.npy seems unlike"):
+        open_catalogue(tmp_path)["second_00000"].skeleton()
+
+
+def test_a_class_of_people_who_lie_before_a_kinect_is_not_asked_about(tmp_path, cli):
+    lying = (A - [0, 0, 3])[..., [0, 2, 1]] * [-1, 1, 1] + [0, -0.8, 3]
+    for name, joints in {"wave": A, "sleep": lying}.items():
+        (tmp_path / name).mkdir()
+        for number in range(4):
+            np.save(tmp_path / name / str(number), joints)
+    assert cli("info", tmp_path, "--json")["problems"] == []
+
+
+@pytest.mark.parametrize("form", ["{}/{}", "{}/by {}/X3D", "train/{}/{}"])
+@pytest.mark.parametrize("options", [(), ("--labels", "folder")], ids=["by default", "by folder"])
+def test_a_stray_file_beside_the_classes_has_none_and_is_named(tmp_path, cli, form, options):
+    saved_as(tmp_path, ["stray", *(form.format(action, action + n) for action in ("kick", "wave") for n in "ab")])
+    facts = cli("info", tmp_path, *options, "--json")
+    assert facts["in_no_class"] == ["stray"]
+    assert facts["classes_from_names"] == ["kick", "wave"] or (options and "by" in form)
+
+
+def held_out(*paths, rule=splits.RULE):
+    clips = open_catalogue(paths).clips
+    train, test = splits.split(clips, splits.PERFORMERS, 1, rule)
+    sides = (test, splits.carve(train, 0.2, 0, rule)[1])
+    return [sorted("/".join(clip.files["skeleton"].parts[-2:]) for clip in side) for side in sides]
+
+
+def test_a_split_does_not_depend_on_the_name_of_the_data_folder(tmp_path):
+    saved_as(tmp_path / "mine", [f"wave_{number}" for number in range(20)])
+    before = held_out(tmp_path / "mine")
+    stored = held_out(tmp_path / "mine", rule=2)[0]
+    assert stored == [
+        "mine/wave_0.npy",
+        "mine/wave_14.npy",
+        "mine/wave_15.npy",
+        "mine/wave_19.npy",
+        "mine/wave_3.npy",
+    ]  # as 0.3.0 drew them
+    (tmp_path / "mine").rename(tmp_path / "copy")
+    assert held_out(tmp_path / "copy") == [[name.replace("mine", "copy") for name in side] for side in before]
+
+
+@pytest.mark.parametrize("form", ["{0}/{1}", "{0}_{1}/X3D"], ids=["classes", "a folder for each clip"])
+def test_folders_that_are_opened_one_by_one_are_split_as_in_their_parent(tmp_path, form):
+    saved_as(tmp_path, [form.format(action, number) for action in ("kick", "wave") for number in range(10)])
+    assert held_out(*tmp_path.iterdir()) == held_out(tmp_path) == held_out(tmp_path, rule=2)
+
+
+def st_gcn(folder, classes, **parts):
+    (folder / "classes.txt").write_text(classes)
+    for part, labels in parts.items():
+        np.save(folder / f"{part}_data.npy", makers.padded([A] * len(labels)).transpose(0, 4, 1, 3, 2))
+        (folder / f"{part}_label.pkl").write_bytes(pickle.dumps(([f"{part}{n}" for n in labels], labels)))
+    return folder
+
+
+def test_a_comment_or_a_heading_in_the_list_of_classes_shifts_no_label(tmp_path):
+    catalogue = open_catalogue(st_gcn(tmp_path, "# my classes\nwave\nkick\nsit\n", train=[0, 1, 2], val=[0, 1]))
+    assert [clip.action for clip in catalogue] == ["wave", "kick", "sit", "wave", "kick"]
+    assert len(open_catalogue(tmp_path / "val_data.npy")) == 2
+    with pytest.raises(BadFile, match="'Gestures' may be a heading"):
+        open_catalogue(st_gcn(tmp_path, "Gestures\nwave\nkick\nsit\n") / "train_data.npy")

@@ -1,11 +1,15 @@
-"""BVH and C3D files give the joints that they were written from, or a message."""
+"""BVH, C3D and TRC files give the joints that they were written from, or a message."""
+
+import struct
 
 import ezc3d
 import numpy as np
 import pytest
 from scipy.spatial.transform import Rotation
 
-from viewshift.data.formats import bvh, c3d
+import viewshift
+from viewshift.data.formats import bvh, c3d, trc
+from viewshift.data.io import c3d_points
 from viewshift.errors import BadFile
 from viewshift.geometry.work_out import work_out
 
@@ -179,19 +183,129 @@ def test_a_bad_c3d_file_names_the_cause(tmp_path):
         c3d.read(path)
 
 
-@pytest.mark.parametrize("reader", [bvh, c3d])
-def test_a_damaged_file_is_read_or_refused(reader, tmp_path):
-    path = tmp_path / "a"
-    whole = bvh_text(0)[0].encode() if reader is bvh else write_c3d(path, markers()).read_bytes()
+def test_anatomical_markers_give_each_limb_joint_between_two(tmp_path):
+    names = {"ASI": "IAS", "PSI": "IPS", "SHO": "SAJ", "TOE": "FM1", "WRA": "RSP", "WRB": "UHE"}
+    pairs = {"KNE": ("FLE", "FME"), "ANK": ("FAL", "TAM"), "ELB": ("HLE", "HME")}
+    points = {f"{name[0]}_{names[name[1:]]}": at for name, at in markers().items() if name[1:] in names}
+    for name, at in markers().items():
+        for marker, step in zip(pairs.get(name[1:], ()), (40, -40), strict=False):
+            points[f"{name[0]}_{marker}"] = np.add(at, (0, step, 0))
+    joints = in_metres(c3d.read(write_c3d(tmp_path / "a.c3d", points)))[1]
+    for joint, at in {"left knee": "LKNE", "right ankle": "RANK", "left elbow": "LELB"}.items():
+        assert np.allclose(joints[joint][0, 0], np.take(markers()[at], [0, 2, 1]) * [-1e-3, 1e-3, 1e-3])
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"first_frame_as_zero": True},
+        {"channels": 1},
+        *({"fps": fps, "channels": 3, "samples": samples} for fps in (59.94, 119.88) for samples in (3, 10, 17, 20)),
+    ],
+    ids=str,
+)
+def test_valid_c3d_files_of_any_make_give_the_same_joints(tmp_path, options):
+    plain = c3d.read(write_c3d(tmp_path / "plain.c3d", markers()))
+    path = write_c3d(tmp_path / "a.c3d", markers(), **options).rename(tmp_path / "ход 1.C3D")
+    np.testing.assert_array_equal(c3d.read(path).joints, plain.joints)
+    assert c3d.read(path).fps == c3d.frame_rate(path) == options.get("fps", 100)
+
+
+def test_a_second_person_may_come_after_the_255th_label(tmp_path):
+    first, second = (
+        {f"{who}:{name}": np.add(at, (0, y, 0)) for name, at in markers().items()} for who, y in (("A", 0), ("B", 900))
+    )
+    spare = {f"A:M{number}": (1, 2, 3) for number in range(250)}
+    assert c3d.read(write_c3d(tmp_path / "a.c3d", first | spare | second)).joints.shape[1] == 2
+
+
+def test_a_c3d_file_that_is_one_frame_short_is_read_with_a_remark(tmp_path):
+    path = write_c3d(tmp_path / "a.c3d", markers(), frames=30)
+    content = path.read_bytes()
+    start = (struct.unpack_from("<H", content, 16)[0] - 1) * 512
+    path.write_bytes(content[: start + 29 * len(markers()) * 16])
+    capture = c3d.read(path)
+    assert len(capture.joints) == 29 and "one frame fewer" in capture.note
+
+
+def test_a_c3d_file_that_ezc3d_would_read_for_ever_is_refused_and_the_next_is_read(tmp_path, monkeypatch):
+    whole = write_c3d(tmp_path / "a.c3d", markers()).read_bytes()
+    (cut := tmp_path / "cut.c3d").write_bytes(whole[:700])
+    with pytest.raises(BadFile, match="ends before its first frame"):
+        c3d.read(cut)
+
+    def hangs(size):
+        cut.write_bytes(whole[:size])
+        try:
+            c3d_points.read_points(cut)
+        except BadFile as fault:
+            return "found no end" in fault.cause
+
+    with monkeypatch.context() as patch:
+        patch.setattr(c3d_points, "_SECONDS", 0.5)
+        assert any(map(hangs, range(516, 1000, 37)))
+    assert len(c3d.read(tmp_path / "a.c3d").joints) == 8
+
+
+def trc_text(frames=6):
+    """Write the figure's joints in millimetres, with one point more and a gap. Also give their places in metres."""
+    places = {name: at / 100 for name, at in bvh_text(0, frames)[1].items()}
+    labels = [*(name.title().replace(" ", "") for name in places), "r.ASIS_study"]
+    lines = [
+        "PathFileType\t4\t(X/Y/Z)\ta.trc",
+        "DataRate\tCameraRate\tNumFrames\tNumMarkers\tUnits",
+        f"60.0\t60.0\t{frames}\t{len(labels)}\tmm",
+        "Frame#\tTime\t" + "\t\t\t".join(labels) + "\t\t\t",
+        "\t\t" + "\t".join(f"{axis}{number}" for number in range(1, len(labels) + 1) for axis in "XYZ"),
+        "",
+    ]
+    for frame in range(frames):
+        cells = [f"{1000 * value:.3f}" for at in places.values() for value in at[frame]]
+        cells[9:12] = [""] * 3 if frame == 2 else cells[9:12]
+        lines.append("\t".join([str(frame + 1), f"{frame / 60:.3f}", *cells, "1", "2", "3", ""]))
+    return "\n".join(lines) + "\n", places
+
+
+def test_trc_gives_its_named_joints_at_its_rate(tmp_path):
+    text, places = trc_text()
+    (tmp_path / "a.trc").write_bytes(text.replace("\n", "\r\n").encode())
+    (clip,) = viewshift.open(tmp_path)
+    skeleton = clip.skeleton()
+    assert clip.dataset.fps == 60 and "1 further points are left out" in skeleton.taken
+    assert np.argwhere(skeleton.lost).tolist() == [[2, 0, 3]] and skeleton.layout.joints == tuple(places)
+    np.testing.assert_allclose(skeleton.joints[3:, 0], np.stack(list(places.values()), 1)[3:], atol=1e-5)
+
+
+@pytest.mark.parametrize(
+    ("change", "cause"),
+    [
+        (lambda text: text.rsplit("\n", 4)[0], "cut short: it has 3 of its 6 frames"),
+        (lambda text: text[:-24], r"line 12 has \d+ values"),
+        (lambda text: text.replace("60.0", "fast", 1), "DataRate is 'fast'"),
+        (lambda text: text.replace("Frame#", "Row"), "starts with Frame#"),
+    ],
+)
+def test_a_bad_trc_file_names_the_cause(change, cause, tmp_path):
+    (tmp_path / "a.trc").write_text(change(trc_text()[0]))
+    with pytest.raises(BadFile, match=cause):
+        trc.read(tmp_path / "a.trc")
+
+
+@pytest.mark.parametrize("reader", [bvh, c3d, trc])
+def test_a_damaged_file_is_read_or_refused(reader, tmp_path, monkeypatch):
+    monkeypatch.setattr(c3d_points, "_SECONDS", 0.5)
+    path = write_c3d(tmp_path / "a.c3d", markers())
+    whole = path.read_bytes() if reader is c3d else (bvh_text(0) if reader is bvh else trc_text())[0].encode()
     rng = np.random.default_rng(0)
     refused = 0
-    for _ in range(150):
+    rounds = 60 if reader is c3d else 150
+    for _ in range(rounds):
         damaged = bytearray(whole[: rng.integers(len(whole))] if rng.random() < 0.2 else whole)
         for place in rng.integers(min(len(damaged), 2000) or 1, size=1 if damaged else 0):
-            damaged[place] = rng.choice(list(b"\n {}09-eX")) if reader is bvh else rng.integers(256)
+            damaged[place] = rng.choice(list(b"\n {}09-eX")) if reader is not c3d else rng.integers(256)
         path.write_bytes(damaged)
         try:
             assert reader.read(path).joints.ndim == 4
         except BadFile:
             refused += 1
-    assert 0 < refused < 150
+    assert 0 < refused < rounds

@@ -85,6 +85,9 @@ def _joints(arrays: JsonArrays, key: Key) -> StoredJoints:
     """Read the array under a key, with what the records around it say of its frames, its people and its joints."""
     values = arrays.array(key)
     confidence = _confidence(arrays, key, values.shape[:-1]) if values.shape[-1] == 3 else None
+    fps = _rate(arrays)
+    if values.ndim == 3 and (layout := field_names.layout_by_names(arrays.names_along(key, 0))):
+        return StoredJoints(values, Convention(layout, "J,T,C"), fps, None if confidence is None else confidence.T)
     names = arrays.names_along(key, values.ndim - 2) if values.ndim > 2 else []
     layout = None
     if len(names) == values.shape[-2] and values.shape[-1] <= 4:
@@ -92,17 +95,14 @@ def _joints(arrays: JsonArrays, key: Key) -> StoredJoints:
         values = values[..., order, :]
         confidence = None if confidence is None else confidence[..., order]
         layout = field_names.layout_by_names(field_names.in_order(names))
-    fps = _rate(arrays)
     # The leading axes that count bodies: frames, and in each frame its people.
     axes = values.ndim - (2 if values.shape[-1] <= 12 and values.ndim > 2 else 1)
-    is_by_frame = axes == 1 or (axes == 2 and values.shape[1] <= MAX_BODIES)
-    depth = max(len(place) for place, _ in arrays.values[key])
-    if not is_by_frame or not depth:
+    if axes > 2 or (axes == 2 and values.shape[1] > MAX_BODIES):
         return StoredJoints(values, Convention(layout), fps, confidence)
     stored = _placed(arrays, key, values, confidence, axes, fps)
-    if values.ndim - axes == 2:
-        return replace(stored, stated=Convention(layout, "T,P,J,C"))
-    return replace(stored, values=stored.values if stored.values.shape[1] > 1 else stored.values[:, 0])
+    if stored.values.shape[1] == 1:
+        return replace(stored, values=stored.values[:, 0], stated=Convention(layout))
+    return replace(stored, stated=Convention(layout, "T,P,J,C" if stored.values.ndim == 4 else None))
 
 
 def _placed(
@@ -139,7 +139,8 @@ def _placed(
         counter = records.astype(float)
     told = [np.array(["" if one is None else str(one) for one in ids], object)] if ids else []
     if values.shape[1] > 1:
-        in_slots = slots if arrays.names_along(key, 1) else _followed(values, is_seen)[records, slots]
+        is_list_of_records = len(arrays.values[key][0][0]) > 1 and not arrays.names_along(key, 1)
+        in_slots = _followed(values, is_seen)[records, slots] if is_list_of_records else slots
         told = [*(one for one in told if (one[is_seen[records, slots]] != "").all()), in_slots.astype(str)]
     facts = RowFacts(arrays.path, lambda row: f"record {records[row] + 1}", counter, None, time_name, told, fps)
     return placed(

@@ -14,7 +14,7 @@ from viewshift.geometry.conventions import Convention
 
 _MOST_BESIDE = 4  # columns before the joints, and after them, that count or name something
 _MOST_UNEXPLAINED = 2  # columns of other numbers
-_RIVAL = 1.15  # other columns stay in question up to this many times the misfit of the best
+_RIVAL = 1.5  # other columns stay in question up to this many times the misfit of the best
 
 Columns = tuple[int, ...]
 
@@ -38,10 +38,11 @@ def joint_columns(path: Path, values: np.ndarray, numbers: list[int], stated: Co
     if is_whole.mean() > 0.9:  # such as millimetres
         is_whole = (sample == sample[:1]).all(0)
     is_aside = is_whole.copy()
-    is_aside[:_MOST_BESIDE] |= [counts(column) for column in values.T[:_MOST_BESIDE]]
+    is_aside[:_MOST_BESIDE] |= [_is_clock(values, column) for column in range(_MOST_BESIDE)]
     for choices, is_explained in ((_without(is_aside, is_whole), True), (_trimmed(is_aside), False)):
         possible = [choice for choice in dict.fromkeys(choices) if _may_be_bodies(len(choice), stated)]
-        if possible == [everything] and is_explained:
+        possible = [choice for choice in possible if choice == everything or _has_sound_ends(choice, is_whole)]
+        if possible == [everything] and is_explained and not (width % 3 or is_aside[0]):  # the usual case
             return everything
         misfits = {choice: least_misfit(sample[:, choice], stated) for choice in possible}
         best, *others = sorted((one for one in possible if misfits[one] < NO_FIT), key=misfits.__getitem__) or [()]
@@ -61,6 +62,20 @@ def counts(column: np.ndarray) -> bool:
     """Whether a column nearly always rises, as frame numbers and times do. Several people may share each value."""
     steps = np.diff(column[np.isfinite(column)])
     return bool(len(steps) > 1 and (steps < 0).sum() <= len(steps) // 10 and (steps > 0).mean() > 0.15)
+
+
+def _is_clock(values: np.ndarray, column: int) -> bool:
+    """Whether a column counts, and not as the x of someone who walks does: the next joint's then rises as much."""
+    if not counts(values[:, column]):
+        return False
+    own, *next_joints = (np.nansum(np.diff(values[:, column + step])) for step in (0, 3, 4))
+    return not any(abs(rise - own) < 0.25 * abs(own) for rise in next_joints)
+
+
+def _has_sound_ends(choice: Columns, is_whole: np.ndarray) -> bool:
+    """Whether a whole number at either end can belong to a joint: to one at the origin, or as its state."""
+    kinds = is_whole[list(choice)]
+    return bool((not kinds[0] or kinds[2]) and (not kinds[-1] or kinds[-2] or kinds[-5]))
 
 
 def _without(is_aside: np.ndarray, is_whole: np.ndarray) -> Iterator[Columns]:

@@ -57,9 +57,12 @@ def read_header(path: Path) -> Header:
         if len(block) < 24 or block[1] != 0x50:
             raise BadFile(path, "is no C3D file, or is cut short")
         file.seek((block[0] - 1) * _BLOCK + 3)
-        (processor,) = file.read(1)
+        processor = int.from_bytes(file.read(1))
+        size = file.seek(0, os.SEEK_END)
     order = ">" if processor == _MIPS else "<"
-    first, last = struct.unpack_from(f"{order}HH", block, 6)
+    first, last, data_start = struct.unpack_from(f"{order}HH6xH", block, 6)
+    if size <= (data_start - 1) * _BLOCK:
+        raise BadFile(path, "is cut short: it ends before its first frame")
     if processor == _DEC:  # its floats have their halves swapped, and an exponent that is 2 higher
         return Header(last - first + 1, struct.unpack("<f", block[22:24] + block[20:22])[0] / 4)
     return Header(last - first + 1, struct.unpack_from(f"{order}f", block, 20)[0])
