@@ -24,8 +24,8 @@ from viewshift.geometry.work_out import Verdict, work_out
 T = TypeVar("T")
 
 _SAMPLE = 16  # clips of a group that settle how all are read
-_SAMPLE_OF_PART = 7  # clips of a subfolder that show whether it was written as the others were
-_FEWEST_OF_PART = 3
+_SAMPLE_OF_PART = 5  # clips of a subfolder that show whether it was written as the others were
+_FEWEST_OF_PART = 3  # of those, that must agree
 
 Places = Sequence[tuple[Path, Sequence[Any]]]  # folders or files, each with the clips that it holds directly
 
@@ -117,12 +117,17 @@ class Group:
         for folder, places in self.members.parts_with(path) if self.members else ():
             if folder not in self._stances:
                 assert self.members is not None
-                found = list(self._readings_of(self.members.sample(places, _SAMPLE_OF_PART)))
-                stances = Counter(stance(readings[0]) for readings in found)
-                usual = (one for one, count in stances.items() if 2 * count > len(found) >= _FEWEST_OF_PART)
-                self._stances[folder] = next((one for one in usual if one[0] in USUAL_UPS), None)
+                self._stances[folder] = self._usual_stance(self.members.sample(places, _SAMPLE_OF_PART))
             if suggested := self._stances[folder]:
                 yield folder, suggested
+
+    def _usual_stance(self, files: Sequence[JointFile]) -> tuple[str, str] | None:
+        counts: Counter[tuple[str, str]] = Counter()
+        for readings in self._readings_of(files):
+            counts[likeliest := stance(readings[0])] += 1
+            if counts[likeliest] == _FEWEST_OF_PART and likeliest[0] in USUAL_UPS:
+                return likeliest
+        return None
 
     def _readings_of(self, files: Sequence[JointFile]) -> Iterator[tuple[Reading, ...]]:
         for file in files:

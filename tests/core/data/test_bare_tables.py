@@ -65,6 +65,7 @@ def test_a_spreadsheets_table_with_a_title_decimal_commas_a_label_and_an_empty_c
     [
         (lambda rows: [*rows[:-1], rows[-1][:40]], "cut short: line 20 has 40 values"),
         (lambda rows: [*rows[:5], ["oops", *rows[5][1:]], *rows[6:]], "line 6 has 'oops'"),
+        (lambda rows: [*(["a", *row] for row in rows), ["Total", *np.sum(rows, 0)]], "line 21 sums up"),
         (lambda rows: [["#DIV/0!", *rows[0][1:]], *rows[1:]], "line 1 has '#DIV/0!'"),
         (
             lambda _: (

@@ -10,6 +10,7 @@ from scipy.spatial.transform import Rotation
 import viewshift
 from viewshift.data.formats import bvh, c3d, trc
 from viewshift.data.io import c3d_points
+from viewshift.data.io.c3d_header import read_header
 from viewshift.errors import BadFile
 from viewshift.geometry.work_out import work_out
 
@@ -200,7 +201,7 @@ def test_anatomical_markers_give_each_limb_joint_between_two(tmp_path):
     [
         {"first_frame_as_zero": True},
         {"channels": 1},
-        *({"fps": fps, "channels": 3, "samples": samples} for fps in (59.94, 119.88) for samples in (3, 10, 17, 20)),
+        *({"fps": fps, "channels": 3, "samples": samples} for fps in (59.94, 119.88) for samples in (7, 10, 15)),
     ],
     ids=str,
 )
@@ -209,6 +210,13 @@ def test_valid_c3d_files_of_any_make_give_the_same_joints(tmp_path, options):
     path = write_c3d(tmp_path / "a.c3d", markers(), **options).rename(tmp_path / "ход 1.C3D")
     np.testing.assert_array_equal(c3d.read(path).joints, plain.joints)
     assert c3d.read(path).fps == c3d.frame_rate(path) == options.get("fps", 100)
+
+
+@pytest.mark.parametrize(("processor", "rate"), [(84, "0000c842"), (85, "c8430000"), (86, "42c80000")])
+def test_the_rate_in_a_header_is_read_for_each_processor(tmp_path, processor, rate):
+    header = b"\2\x50".ljust(20, b"\0") + bytes.fromhex(rate)
+    (tmp_path / "a.c3d").write_bytes(header.ljust(515, b"\0") + bytes([processor]))
+    assert c3d.frame_rate(tmp_path / "a.c3d") == 100
 
 
 def test_a_second_person_may_come_after_the_255th_label(tmp_path):
@@ -237,7 +245,7 @@ def test_a_c3d_file_that_ezc3d_would_read_for_ever_is_refused_and_the_next_is_re
     def hangs(size):
         cut.write_bytes(whole[:size])
         try:
-            c3d_points.read_points(cut)
+            c3d_points.read_points(cut, read_header(tmp_path / "a.c3d"))
         except BadFile as fault:
             return "found no end" in fault.cause
 

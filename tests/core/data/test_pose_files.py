@@ -98,7 +98,7 @@ def test_a_rate_is_read_and_world_landmarks_come_first(tmp_path, form):
     world = (MEDIAPIPE - MEDIAPIPE[:, 23:25].mean(1, keepdims=True)) * Y_DOWN
     frames = [{"landmarks": body * [0.25, 0.4, 0.5] + [0.5, 0.6, 0], "world_landmarks": body} for body in world]
     content = {
-        "fps": {"fps": 25, "frames": frames},
+        "fps": {"fps": "25", "frames": frames},
         "times": [{"timestamp_ms": 40 * f, **frame} for f, frame in enumerate(frames)],
         "a list of times": {"timestamps": np.arange(20) / 25, "world_landmarks": world},
     }

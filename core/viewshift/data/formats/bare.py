@@ -28,6 +28,7 @@ from viewshift.geometry.work_out import work_out
 
 _DIGITS = re.compile(rb"(?<![\w.])\d[\d.]*")
 _TEXT_START = 65_536  # bytes, by which text is judged
+_LONG_JSON = 2_000_000  # bytes
 _MANY_SEPARATORS = re.compile(rb"[,;\t]{30}")  # a frame without a body
 
 
@@ -54,13 +55,13 @@ def _read_capture(read: Callable[[Path], Capture], path: Path, _: Answer) -> Sto
     return StoredJoints(capture.joints, capture.stated, capture.fps, note=capture.note)
 
 
-# The suffixes of such files, each with what reads it.
+# The suffixes of such files, each with what reads it. A video that is opened stands for the last that it has.
 READERS: dict[str, Callable[[Path, Answer], StoredJoints]] = {
+    **dict.fromkeys(("json", "jsonl"), pose_json.read),
+    "trc": partial(_read_capture, trc.read),
     **dict.fromkeys(("npy", "npz", "mat", "h5", "hdf5"), array_files.read),
     **dict.fromkeys(("csv", "tsv"), joint_table.read),
     **dict.fromkeys(("txt", "skeleton"), _read_text),
-    **dict.fromkeys(("json", "jsonl"), pose_json.read),
-    "trc": partial(_read_capture, trc.read),
     "bvh": partial(_read_capture, bvh.read),
     "c3d": partial(_read_capture, c3d.read),
 }
@@ -79,6 +80,8 @@ def look_into(path: Path, answer: Answer, is_asked_for: bool = False) -> float |
     """
     if is_always_joints(path):
         return _rate_in_header(path)
+    if _reader_of(path) is pose_json.read and not is_asked_for and _is_long_without_decimals(path):
+        raise Unrelated(path, "has hardly any numbers at its start; open it by itself if it holds joints")
     stored = _read_unless_prose(path, partial(_reader_of(path), path, answer))
     # Too much else is kept in JSON for an array's shape to show that it is joints.
     if not is_asked_for and (_reader_of(path) is pose_json.read or not has_axis_of_coordinates(stored.values.shape)):
@@ -149,6 +152,11 @@ def _read_unless_prose(path: Path, read: Callable[[], StoredJoints]) -> StoredJo
         if suffix == ".txt" or (suffix.startswith(".json") and not _has_many_decimals(path)):
             raise Unrelated(path, fault.cause) from None
         raise
+
+
+def _is_long_without_decimals(path: Path) -> bool:
+    """Whether a file is like a data set's annotations, which would take seconds to parse."""
+    return not _has_many_decimals(path) and path.stat().st_size > _LONG_JSON
 
 
 def _has_many_decimals(path: Path) -> bool:

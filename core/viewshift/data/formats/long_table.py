@@ -57,7 +57,9 @@ def joints_of(table: Table, names: list[str], coordinates: list[int]) -> StoredJ
 
 def _joint_of_rows(table: Table, column: int) -> tuple[list[str], np.ndarray]:
     """List the joints that a column names, and give each row's. That is -1 for a row that only marks a frame."""
-    spellings = {word: plain(word) for word in set(table.words(column))}
+    first: dict[str, str] = {}
+    distinct = dict.fromkeys(table.words(column))
+    spellings = {word: first.setdefault(re.sub(r"_(?!\d)", "", plain(word)), plain(word)) for word in distinct}
     words = [spellings[word] for word in table.words(column)]
     joints = field_names.in_order([word for word in dict.fromkeys(words) if word])
     place = {name: number for number, name in enumerate(joints)}

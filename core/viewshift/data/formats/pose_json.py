@@ -194,7 +194,7 @@ def _rate(arrays: JsonArrays) -> float | None:
     """Find a frame rate, under any key that is named like one."""
     for key, values in arrays.values.items():
         if key and values and RATE.fullmatch(plain(key[-1])):
-            fps = values[0][1]
-            if isinstance(fps, int | float) and 1 <= fps <= 1000:
+            (fps,) = _as_numbers([np.ravel(values[0][1])[0]])
+            if 1 <= fps <= 1000:
                 return round(float(fps), 2)
     return None

@@ -78,6 +78,8 @@ def with_telling_names(names: list[str]) -> set[str]:
     patterns = [reader.file_name for reader in READERS if reader.clue in joined]
     if ".txt" in joined:
         patterns.append(pku.FILE)
+    if studio_folder.MANIFEST in joined:  # which is read along with its clips
+        patterns.append(re.compile(re.escape(studio_folder.MANIFEST)))
     return {name for pattern in patterns for name in filter(pattern.fullmatch, names)}
 
 

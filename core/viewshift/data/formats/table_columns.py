@@ -42,8 +42,8 @@ def joint_columns(path: Path, values: np.ndarray, numbers: list[int], stated: Co
     for choices, is_explained in ((_without(is_aside, is_whole), True), (_trimmed(is_aside), False)):
         possible = [choice for choice in dict.fromkeys(choices) if _may_be_bodies(len(choice), stated)]
         possible = [choice for choice in possible if choice == everything or _has_sound_ends(choice, is_whole)]
-        if possible == [everything] and is_explained and not (width % 3 or is_aside[0]):  # the usual case
-            return everything
+        if is_explained and len(possible) == 1 and not (len(possible[0]) % 3 or is_aside[possible[0][0]]):
+            return possible[0]  # the usual case
         misfits = {choice: least_misfit(sample[:, choice], stated) for choice in possible}
         best, *others = sorted((one for one in possible if misfits[one] < NO_FIT), key=misfits.__getitem__) or [()]
         rivals = [one for one in others if misfits[one] < _RIVAL * misfits[best] and one[0] != best[0]]

@@ -17,6 +17,7 @@ from viewshift.data.io.text import MAX_WORDS, read_start, read_text
 from viewshift.errors import BadFile
 
 _NUMBER = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d+)?|[-+]?(nan|inf)", re.IGNORECASE | re.ASCII)
+_SUMMARY = re.compile(r"((grand )?totals?|sum|mean|average):?", re.IGNORECASE)
 _NO_VALUE = frozenset(["", "na", "n/a", "#n/a", "null", "none", "-"])
 _ROWS_JUDGED = 50  # to tell the separator
 _BRACKETS = " []()<>"
@@ -49,8 +50,8 @@ class Table:
 
     @cached_property
     def is_empty(self) -> np.ndarray:
-        """For each row, whether it has nothing but separators."""
-        return np.array([not any(map(str.strip, row)) for row in self.rows])
+        """For each row, whether none of its cells has a value."""
+        return np.array([not any(map(_has_value, row)) for row in self.rows])
 
     def without_empty_rows(self) -> "Table":
         if not self.is_empty.any():
@@ -113,6 +114,8 @@ def read_table(path: Path, start_only: bool = False) -> Table:
             cause = "cut short: " if line == body[-1][0] and len(row) < width else ""
             raise BadFile(path, f"{cause}line {line} has {len(row)} values, not {width}")
         row.extend([""] * (width - len(row)))
+    if _SUMMARY.fullmatch(body[-1][1][0].strip()) and body[-1][1][0] != body[0][1][0]:
+        raise BadFile(path, f"line {body[-1][0]} sums up the others, and is no frame; delete it")
     # A spreadsheet leaves empty columns at the sides.
     is_used = [any(row[column].strip() for _, row in body) for column in range(width)]
     if header:
