@@ -8,9 +8,11 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from viewshift.geometry.body_cues import USUAL_LIMBS, limb_lengths, limbs
 from viewshift.geometry.layout_record import Layout
+from viewshift.geometry.layouts import KINECTS
 
-# Of 1,240 real Kinect clips, the worst have a growth of 1.13 and a stretch of 0.07.
+# The worst of about 2,300 real Kinect clips grow 1.46 times and have a stretch of 0.07. MediaPipe's grow 1.07 times.
 _STEADY = 1.2
+_STEADY_FOR_KINECT = 1.5
 _UNSTRETCHED = 0.09
 _FEWEST_BODIES = 8  # to tell a change of size from a tracker's noise
 _STEADYING_FRAMES = 5
@@ -30,7 +32,8 @@ def changes_size(bodies: np.ndarray, layout: Layout) -> bool:
     by_size = lengths[np.argsort(lengths.sum(1))]
     count = max(2, len(bodies) // 8)
     small, large = np.median([by_size[:count], by_size[-count:]], 1)
-    return bool((large <= _STEADY * small).sum() < 2)
+    steady = _STEADY_FOR_KINECT if layout in KINECTS else _STEADY
+    return bool((large <= steady * small).sum() < 2)
 
 
 def is_stretched(bodies: np.ndarray, layout: Layout) -> bool:

@@ -5,12 +5,13 @@ import numpy as np
 from viewshift.geometry import body_cues
 from viewshift.geometry.conventions import UP_AXES
 from viewshift.geometry.layout_record import Layout
-from viewshift.geometry.layouts import AZURE32, H36M17, KINECT20, MEDIAPIPE33, NTU25, OPENNI15
+from viewshift.geometry.layouts import AZURE32, H36M17, KINECT20, KINECTS, MEDIAPIPE33, OPENNI15
 
 USUAL_UPS = ("y", "-y", "z")
 _CLEARLY_HANDED = 1.0
 _CLEARLY_HANDED_WITHOUT_FEET = 1.5
 _LIKELY_HANDED = 0.5
+_HARDLY_MIRRORED = -0.2
 _UP_DIRECTIONS = {name: np.array(rows[1]) for name, rows in UP_AXES.items()}
 _LEANING = 0.62  # the cosine of the angle from an axis that a body usually has, if that axis may be up
 _ERECT = 0.9  # or that it has at some moment
@@ -18,7 +19,6 @@ _RESTING = 0.15  # statures that the hips of someone who lies may rise and fall
 _LYING_HEIGHT = 0.35  # statures: the most that the hips and shoulders of someone who lies are above the floor
 _ASKEW = 0.3  # the sine of a sideways lean that hardly anyone keeps up throughout a clip
 _FIRST_KINECT = (KINECT20, OPENNI15)
-_KINECTS = (*_FIRST_KINECT, NTU25)
 _Y_DOWN_TRACKERS = (H36M17, MEDIAPIPE33, AZURE32)  # these give a camera's right-handed axes, with y down
 _KINECTS_RANGE = (0.5, 5)  # statures
 
@@ -29,7 +29,7 @@ def handednesses(bodies: np.ndarray, layout: Layout, up: str = "") -> list[str]:
     Less evidence is needed for right-handed axes where, with that axis up, they are the tracker's own.
     """
     evidence = body_cues.right_handedness(bodies, layout)
-    if up == "-y" and layout in _Y_DOWN_TRACKERS and evidence > -_LIKELY_HANDED:
+    if up == "-y" and layout in _Y_DOWN_TRACKERS and evidence > _HARDLY_MIRRORED and evidence:  # 0 if signs conflict
         return ["right"]
     if up == "y" and evidence >= _LIKELY_HANDED and _is_before_a_kinect(bodies, layout):
         return ["right"]
@@ -51,7 +51,7 @@ def up_axes(bodies: np.ndarray, layout: Layout) -> list[str]:
 
 def _is_before_a_kinect(bodies: np.ndarray, layout: Layout) -> bool:
     """Whether these are a Kinect's joints, and all are where it can see them: along +z, and in its field of view."""
-    if layout not in _KINECTS:
+    if layout not in KINECTS:
         return False
     x, y, z = np.moveaxis(bodies / body_cues.stature(bodies, layout), -1, 0)
     is_in_range = _KINECTS_RANGE[0] < z.min() and z.max() < _KINECTS_RANGE[1]

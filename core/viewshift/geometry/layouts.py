@@ -161,6 +161,9 @@ LAYOUTS = {
 }
 
 
+KINECTS = (NTU25, KINECT20, OPENNI15)  # the layouts that a Kinect fits to its depth
+
+
 def layout_named(name: str) -> Layout:
     """Look up a joint layout by the name that a file, a card or a result stores, in any case.
 

@@ -19,6 +19,7 @@ from viewshift.errors import BadFile
 _NUMBER = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d+)?|[-+]?(nan|inf)", re.IGNORECASE | re.ASCII)
 _SUMMARY = re.compile(r"((grand )?totals?|sum|mean|average):?", re.IGNORECASE)
 _NO_VALUE = frozenset(["", "na", "n/a", "#n/a", "null", "none", "-"])
+_ROWS_AT_ONCE = 32
 _ROWS_JUDGED = 50  # to tell the separator
 _BRACKETS = " []()<>"
 _MOST_COLUMNS = 100_000
@@ -71,13 +72,21 @@ class Table:
     def numbers(self, columns: Sequence[int], kind: type = np.float32) -> np.ndarray:
         """Give those columns as (rows, columns), with NaN where a cell has no value."""
         values = np.empty((len(self.rows), len(columns)))
-        for place, row in enumerate(self.rows):
+        for start in range(0, len(self.rows), _ROWS_AT_ONCE):
+            rows = self.rows[start : start + _ROWS_AT_ONCE]
             try:
-                values[place] = [float(row[column]) for column in columns]
+                block = [float(row[column]) for row in rows for column in columns]
             except ValueError:
-                values[place] = [self._number(place, row[column]) for column in columns]
+                block = [value for at, row in enumerate(rows, start) for value in self._row(at, row, columns)]
+            values[start : start + len(rows)] = np.array(block).reshape(len(rows), -1)
         with np.errstate(over="ignore"):
             return values.astype(kind)
+
+    def _row(self, place: int, row: list[str], columns: Sequence[int]) -> list[float]:
+        try:
+            return [float(row[column]) for column in columns]
+        except ValueError:
+            return [self._number(place, row[column]) for column in columns]
 
     def _number(self, row: int, cell: str) -> float:
         cell = cell.strip()
