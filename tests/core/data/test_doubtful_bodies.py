@@ -65,6 +65,16 @@ def test_someone_who_leans_back_before_a_kinect_has_y_up(tmp_path):
         skeleton_in(tmp_path)
 
 
+def test_weak_signs_of_right_handed_axes_are_enough_before_a_kinect(tmp_path):
+    joints = A.copy()
+    joints[..., 2] = 3 + 0.15 * (joints[..., 2] - 3)  # hardly anything points to the front
+    np.save(tmp_path / "a.npy", joints)
+    assert_holds(tmp_path, joints)
+    np.save(tmp_path / "a.npy", joints - joints[:, :1])
+    with pytest.raises(Unsettled, match="--handedness right or left"):
+        skeleton_in(tmp_path)
+
+
 def test_a_lifters_straight_limbs_are_right_handed_unless_they_say_otherwise(tmp_path):
     straight = convert(A, NTU25, H36M17)
     np.save(tmp_path / "a.npy", straight * Y_DOWN)

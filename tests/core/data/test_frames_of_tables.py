@@ -162,7 +162,7 @@ def test_a_long_table_may_time_each_joint_and_mark_frames_without_a_body(tmp_pat
 
 
 def test_many_tables_get_the_rate_of_a_whole_file(tmp_path):
-    path = table(tmp_path, timestamp=np.floor(np.arange(30) / 30 / TICK) * TICK)
+    path = table(tmp_path, timestamp=np.floor(np.arange(30) / 25 / TICK) * TICK)
     for number in range(101):
         (tmp_path / f"{number}.csv").hardlink_to(path)
-    assert open_catalogue(tmp_path).dataset.fps == 30
+    assert open_catalogue(tmp_path).dataset.fps == 25

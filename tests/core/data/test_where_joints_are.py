@@ -63,6 +63,13 @@ def test_a_centred_root_and_whole_millimetres_are_coordinates(tmp_path):
     assert_holds(write_rows(tmp_path / "b.csv", np.hstack([FRAMES, whole.reshape(20, -1)]).astype(int)), whole / 1000)
 
 
+def test_a_label_after_a_centred_body_is_not_taken_for_its_last_z(tmp_path):
+    for layout in ("azure32", "smpl22", "h36m17"):
+        joints = crouching(layout=LAYOUTS[layout])
+        joints -= joints[:, :1]
+        assert_holds(write_rows(tmp_path / "a.csv", np.hstack([joints.reshape(20, -1), 0 * FRAMES])), joints)
+
+
 def test_a_table_may_have_a_column_for_each_frame(tmp_path):
     joints = makers.person(46)
     assert_holds(write_rows(tmp_path / "a.csv", joints.reshape(46, -1).T), joints)
