@@ -18,22 +18,10 @@ from viewshift.errors import UserError
 from viewshift.files import typed_path
 from viewshift.geometry.conventions import METRES_IN, UP_AXES
 from viewshift.geometry.layouts import LAYOUTS
-from viewshift.launch_window import show
 from viewshift.models.score_pickles import is_score_pickle
 from viewshift.progress import tracked
 
 _MOST_SHOWN = 20
-
-
-def open_window(
-    paths: Paths,
-    clip: Annotated[str | None, Option(metavar="NAME", help="Start on this clip.")] = None,
-    model: Annotated[
-        list[str] | None, Option(metavar="M", help="A model, or results. A second of one kind is compared.")
-    ] = None,
-) -> None:
-    """Open the window on some data, on results, on a saved session or on an exported figure."""
-    show(*paths, clip=clip, models=model or ())
 
 
 def _answer_option(metavar: str, text: str) -> Any:

@@ -3,8 +3,8 @@
 from pathlib import Path
 from typing import Any
 
+from viewshift.data.group_reading import spread_over
 from viewshift.data.io.arrays import in_npz
-from viewshift.data.worked_out import spread_over
 from viewshift.errors import BadFile, UserError
 from viewshift.files import typed_path
 from viewshift.geometry import schemes

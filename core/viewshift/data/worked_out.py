@@ -11,7 +11,6 @@ from viewshift.clip import Skeleton
 from viewshift.data import answers, slots
 from viewshift.data.answers import Answer
 from viewshift.data.group_reading import Group, stance, stated_of, verdict_alone
-from viewshift.data.group_reading import spread_over as spread_over
 from viewshift.data.limits import check_frames
 from viewshift.data.stored_joints import JointFile, StoredJoints
 from viewshift.data.tracking import MAX_PEOPLE, as_float32, found, inferred_by, people_as_given, people_from_slots
