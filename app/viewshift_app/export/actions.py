@@ -16,7 +16,7 @@ from viewshift_app.state.session import Session
 from viewshift_app.workspaces.stack import WorkspaceStack
 
 if TYPE_CHECKING:
-    from viewshift.export.figure.recipe import FigureRecipe
+    from viewshift.export.recipe import FigureRecipe
 
 
 class ExportActions:

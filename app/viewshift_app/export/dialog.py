@@ -1,6 +1,6 @@
-"""What both dialogs are: a form of settings beside a live preview."""
+"""What every export dialog is: a form of settings beside a live preview."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Mapping, Sequence
 from itertools import count
 from pathlib import Path
 from typing import Any
@@ -13,6 +13,7 @@ from PySide6.QtWidgets import (
     QDialog,
     QFormLayout,
     QFrame,
+    QGridLayout,
     QHBoxLayout,
     QLineEdit,
     QScrollArea,
@@ -21,6 +22,7 @@ from PySide6.QtWidgets import (
 )
 
 from viewshift.errors import UserError
+from viewshift.export.options import Option
 from viewshift_app import theme
 from viewshift_app.export.save_location import ask_where
 from viewshift_app.state.session import Session
@@ -60,6 +62,33 @@ class Preview(QWidget):
             painter.drawImage(area.toRect(), scaled)
 
 
+class CheckGrid(QWidget):
+    """Check boxes in two columns, for a setting that is a list of names. `changed` gets those that are ticked."""
+
+    def __init__(self, titles: Mapping[str, str], changed: Callable[[list[str]], object]) -> None:
+        super().__init__()
+        self._offered: Sequence[str] = ()
+        self._grid = QGridLayout(self)
+        self._grid.setContentsMargins(0, 0, 0, 0)
+        self.boxes = {
+            name: check(title.replace("&", "&&"), "", lambda _: changed(self._ticked()))
+            for name, title in titles.items()
+        }
+
+    def offer(self, names: Sequence[str], ticked: Collection[str]) -> None:
+        """Show only the boxes of these names, in their order."""
+        self._offered = names
+        for name, box in self.boxes.items():
+            self._grid.removeWidget(box)
+            if name in names:
+                self._grid.addWidget(box, *divmod(names.index(name), 2))
+            box.setChecked(name in ticked)
+            box.setVisible(name in names)
+
+    def _ticked(self) -> list[str]:
+        return [name for name in self._offered if self.boxes[name].isChecked()]
+
+
 class ExportDialog(QDialog):
     """A form of settings beside a live preview. A subclass fills the form, and says how to draw and to save.
 
@@ -74,6 +103,8 @@ class ExportDialog(QDialog):
         self.session = session
         self.values = values
         self.fields: dict[str, Any] = {}
+        self.option_rows: dict[str, QHBoxLayout] = {}  # by the name of the first option in each
+        self._options: Mapping[str, Option] = {}
         self.preview = Preview()
         self.message = label(wrap=True)
         self.save_button = button("Save…", "Choose the file and its format.", self.save)
@@ -148,39 +179,67 @@ class ExportDialog(QDialog):
             self.fail(str(error))
             return None
 
-    def line(
-        self, name: str, about: str, hint: str = "", read: Callable[[str], Any] = str, text: str = ""
-    ) -> QLineEdit:
-        """Make a text field for a setting. Left empty, the setting has its default, which `hint` names."""
-        if not text and read is str:
-            text = str(self.values.get(name, ""))
-        field = QLineEdit(text, placeholderText=hint)
-        self.fields[name] = field
-        field.setAccessibleName(about)
-        field.setToolTip(tip(about))
-        field.textChanged.connect(lambda typed: self.put(**{name: read(typed.strip()) if typed else None}))
+    def add_options(self, options: Mapping[str, Option], beside: Mapping[str, QWidget] | None = None) -> None:
+        """Add a row for each option, with any widget that goes `beside` it. A field that is in `fields` is kept."""
+        self._options = options
+        for name, option in options.items():
+            if name not in self.fields:
+                self.fields[name] = self._field(name, option)
+            if not option.same_row:
+                layout = self.option_rows[name] = QHBoxLayout()
+                self.form.addRow("" if option.type is bool else option.label, layout)
+            layout.addWidget(self.fields[name])
+            if beside and name in beside:
+                layout.addWidget(beside[name])
+
+    def show_options(self, features: Collection[str]) -> None:
+        """Show only the rows that apply to an export with these features."""
+        for name, layout in self.option_rows.items():
+            self.form.setRowVisible(layout, self._options[name].applies(features))
+
+    def _field(self, name: str, option: Option) -> QWidget:
+        value = self.values.get(name, option.default)
+        field: QWidget
+        if name == "hide_faces":
+            field = self._faces(option)
+        elif option.type is bool:
+            field = check(option.label, "", lambda on: self.put(**{name: on}))
+            field.setChecked(value)
+        elif option.choices and option.repeatable:
+            field = CheckGrid(option.choices, lambda ticked: self.put(**{name: ticked or None}))
+            field.offer(list(option.choices), value or option.choices)
+        elif option.choices:
+            field = self._choice(name, option, value)
+        else:
+            field = self._line(name, option)
+        field.setAccessibleName(option.label)
+        field.setToolTip(tip(option.help))
         return field
 
-    def choice(self, name: str, about: str, items: Iterable[tuple[str, Any]]) -> QComboBox:
-        """Make a drop-down list for a setting."""
-        field = combo(about, items)
-        self.fields[name] = field
-        field.setCurrentIndex(max(field.findData(self.values.get(name)), 0))
+    def _choice(self, name: str, option: Option, value: Any) -> QComboBox:
+        titles = option.choices if value in option.choices else {**option.choices, value: str(value)}
+        field = combo(option.label, [(title, choice) for choice, title in titles.items()])
+        field.setCurrentIndex(list(titles).index(value))
         field.activated.connect(lambda: self.put(**{name: field.currentData()}))
         return field
 
-    def tick(self, name: str, text: str, about: str, usual: bool = False) -> QCheckBox:
-        """Make a check box for a setting, whose default is `usual`."""
-        field = check(text, about, lambda on: self.put(**{name: on}))
-        self.fields[name] = field
-        field.setChecked(self.values.get(name, usual))
+    def _line(self, name: str, option: Option) -> QLineEdit:
+        """Make a text field. Left empty, the setting has its default. A repeatable one has | between its values."""
+        value = self.values.get(name, "")
+        text = (" | " if option.repeatable else ", ").join(map(str, value)) if isinstance(value, tuple) else str(value)
+        usual = str(option.default) if isinstance(option.default, int | float | str) else ""
+        field = QLineEdit(text, placeholderText=option.hint or ("first | second | …" if option.repeatable else usual))
+
+        def put(typed: str) -> None:
+            read = [part.strip() for part in typed.split("|")] if option.repeatable else typed.strip()
+            self.put(**{name: read if typed else None})
+
+        field.textChanged.connect(put)
         return field
 
-    def faces(self) -> QCheckBox:
+    def _faces(self, option: Option) -> QCheckBox:
         """Make the box for the window's one setting. A figure's recipe does not overrule it."""
-        about = "Blurs all of a real picture but the tracked bodies: in figures, films, pictures of panels and talks."
-        field = check("Hide faces", about, self.session.set_hide_faces)
-        self.fields["hide_faces"] = field
+        field = check(option.label, "", self.session.set_hide_faces)
         field.setChecked(self.session.hide_faces)
         self.values["hide_faces"] = self.session.hide_faces
         self.session.hide_faces_changed.connect(self._follow_faces)

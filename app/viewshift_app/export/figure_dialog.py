@@ -1,38 +1,42 @@
 """A figure for a paper, with a live preview."""
 
-from collections.abc import Iterator, Sequence
+from collections import ChainMap
+from collections.abc import Hashable, Iterator, Sequence
 from functools import partial
 from pathlib import Path
+from typing import Any
 
-from PySide6.QtGui import QGuiApplication, QImage
-from PySide6.QtWidgets import QWidget
+from PySide6.QtGui import QColor, QGuiApplication, QIcon, QImage, QPixmap
+from PySide6.QtWidgets import QColorDialog, QLineEdit, QWidget
 from shiboken6 import isValid
 
 from viewshift.drawing.orbit_camera import OrbitCamera
 from viewshift.errors import UserError
-from viewshift.export.figure.build import DrawnFigure, draw, draw_training
+from viewshift.export.figure.build import DrawnFigure, draw, draw_runs
+from viewshift.export.figure.kinds import KINDS, FigureKind
 from viewshift.export.figure.plots.training_plot import run_folders
-from viewshift.export.figure.recipe import FigureRecipe, UsedModel
-from viewshift.export.figure.request import FigureCache
+from viewshift.export.figure.request import Memo
+from viewshift.export.figure.settings import FigureSettings
 from viewshift.export.painter import to_bytes
-from viewshift.export.settings import (
-    OF_DATA_SETS,
-    OPTIONS,
-    FigureSettings,
-    options_of_others,
-)
-from viewshift.file_names import printable, unescaped
+from viewshift.export.recipe import FigureRecipe, UsedModel
+from viewshift.export.style import PRINT, recoloured
+from viewshift.file_names import escaped, printable, unescaped
+from viewshift.geometry.schemes import FIXED, title
 from viewshift.models.bundled_weights import retrained_note
 from viewshift.progress import Progress
-from viewshift_app.export.figure_defaults import angle_settings
-from viewshift_app.export.figure_form import WORDING, FigureForm
+from viewshift.workspaces.robustness import has_second_model, robustness_options
+from viewshift.workspaces.view_state import ViewState
+from viewshift_app.export.dialog import CheckGrid, ExportDialog
+from viewshift_app.export.figure_models import FigureModels
 from viewshift_app.state.session import Session
+from viewshift_app.widgets.controls import button, combo, row
 
+_OPTIONS = FigureSettings.options()
 _MOST_FAULTS = 3  # that the line beside the buttons names
 _PIXELS = 1500  # along the preview's longer side
 
 
-class FigureDialog(FigureForm):
+class FigureDialog(ExportDialog):
     """The dialog that exports a figure. It draws with the models that the window shows, even as they change."""
 
     def __init__(
@@ -42,11 +46,51 @@ class FigureDialog(FigureForm):
         orbit_camera: OrbitCamera | None = None,
         recipe: FigureRecipe | None = None,
     ) -> None:
-        super().__init__(session, parent, orbit_camera, recipe)
+        """The form is filled from the `recipe`, or else from the window."""
+        assert session.clip
+        state = session.view_state
+        if recipe:
+            kind = KINDS[recipe.kind]
+            values = recipe.settings.model_dump(exclude_defaults=True)
+        else:
+            kind = next((one for one in KINDS.values() if one.suits(state)), KINDS["views"])
+            values = _settings_of_view(state) | _angle_settings(orbit_camera)
+        super().__init__(session, parent, "Export a figure", values)
         self.figure: DrawnFigure | None = None
         self._drawn_with = recipe.models if recipe else ()
-        self._cache = FigureCache()
+        self._memo: ChainMap[Hashable, Any] = ChainMap()
         self._recipe = recipe
+
+        self.kind = combo("The kind of figure", [(one.title, name) for name, one in KINDS.items()])
+        self.kind.setCurrentIndex(self.kind.findData(kind.name))
+        self.models = FigureModels(session, not recipe and _compares_two(state), recipe.models if recipe else ())
+        self.clips = QLineEdit(
+            escaped(", ".join(recipe.clips) if recipe else session.clip.name), placeholderText="One that fits"
+        )
+        self.clips.setAccessibleName("The clips, with commas between")
+        self.add_clip = button("Add", "Add the clip that the window shows.", self._add_clip)
+        self.add_frame = button("Add", "Add the frame that the window shows.", self._add_frame)
+        self.take_angle = button("Window's", "Take the angle of the window's 3D views.", self._take_angle)
+        self.copy_caption = button("Copy as caption", "Copy the note's text, for your caption.", self._copy_note)
+        self.rows = CheckGrid(
+            {name: title(name) if name in FIXED else name.capitalize() for one in KINDS.values() for name in one.rows},
+            lambda ticked: self.put(rows=ticked or None),
+        )
+        self.inks = {
+            ink: button(ink.removeprefix("series ").capitalize(), "Choose this colour.", partial(self._ask_colour, ink))
+            for ink in dict.fromkeys(ink for one in KINDS.values() for ink in one.inks)
+        }
+        colours = QWidget()
+        swatches = row(*self.inks.values(), None)
+        swatches.setContentsMargins(0, 0, 0, 0)
+        colours.setLayout(swatches)
+        self._clips_row = row(self.clips, self.add_clip)
+        self.form.addRow("Kind", self.kind)
+        self.form.addRow("Compare", self.models)
+        self.form.addRow("Clips", self._clips_row)
+        self.fields |= {"rows": self.rows, "colours": colours}
+        self.add_options(_OPTIONS, {"frames": self.add_frame, "elevation": self.take_angle, "note": self.copy_caption})
+        self._show_fields(max(KINDS.values(), key=lambda one: len(one.inks)), FigureSettings())  # the widest form
 
         self.kind.activated.connect(self._change_kind)
         self.clips.textChanged.connect(self._change_clips)
@@ -58,35 +102,37 @@ class FigureDialog(FigureForm):
         self.ready(660)
 
     def redraw(self) -> None:
-        kind = self.kind.currentData()
+        kind = KINDS[self.kind.currentData()]
         catalogue = self.session.catalogue
         self.models.show_for(kind)
         models = self._followed = self.models.chosen()
         runs = list(self.models.runs)
-        cache = self._cache
+        # What this drawing uses goes into the front map, and only that is kept once it is done.
+        memo = self._memo = self._memo.new_child()
         frames = self._recipe.frames if self._recipe else ()
         self.save_button.setEnabled(False)
-        of_other_kinds = options_of_others(kind)
         try:
+            # Only the rows and the width decide which options apply. A hidden field must not stop the preview.
+            shape = FigureSettings.of(rows=self.values.get("rows", ()), width=self.values.get("width"))
+            features = self._show_fields(kind, shape)
             settings = FigureSettings.of(
-                **{name: value for name, value in self.values.items() if name not in of_other_kinds}
+                **{name: value for name, value in self.values.items() if _OPTIONS[name].applies(features)}
             )
-            self.show_fields(kind, settings)
         except UserError as error:
             self.refuse(str(error))
             return
-        if kind == "training" and not runs:
+        if kind.source == "runs" and not runs:
             self.refuse("No run is chosen. Tick one under Runs, train one, or open a run's folder.")
             return
-        typed = "" if kind in OF_DATA_SETS else self.clips.text()
+        typed = self.clips.text() if kind.source == "clips" else ""
         names = [unescaped(name.strip()) for name in typed.split(",") if name.strip()]
 
         def work(progress: Progress) -> Iterator[tuple[DrawnFigure, QImage]]:
-            cache.progress = progress
-            if kind == "training":
-                figure = draw_training(run_folders(runs), settings)
+            if kind.source == "runs":
+                figure = draw_runs(kind.name, run_folders(runs), settings)
             else:
-                figure = draw(kind, catalogue, [catalogue[name] for name in names], models, settings, frames, cache)
+                clips = [catalogue[name] for name in names]
+                figure = draw(kind.name, catalogue, clips, models, settings, frames, progress, memo)
             dpi = 72 * _PIXELS / max(figure.page.width, figure.page.height)
             yield figure, QImage.fromData(to_bytes(figure.page, "png", dpi))
 
@@ -95,14 +141,14 @@ class FigureDialog(FigureForm):
                 self.say(f"{what}… {done} of {total}" if total > 1 else f"{what}…")
 
         self.say("Drawing…")
-        self.session.jobs.start(self.queue, work, self._drawn, self.refuse, tell)
+        self.session.jobs.start(self.queue, work, partial(self._drawn, memo.maps[0]), self.refuse, tell)
 
     def save(self) -> None:
         figure = self.figure
         if figure is None:
             return
         kind = figure.recipe.kind
-        name = f"{figure.recipe.clips[0]}-{kind}" if "clip" in OPTIONS[kind] else kind
+        name = f"{figure.recipe.clips[0]}-{kind}" if KINDS[kind].source == "clips" else kind
         filters = "PDF (*.pdf);;SVG (*.svg);;PNG (*.png)"
         if figure.numbers:
             filters += ";;Its numbers (*.csv)"
@@ -124,17 +170,17 @@ class FigureDialog(FigureForm):
                 f"{self.queue} file", partial(work, path), partial(tell, style="muted"), partial(tell, style="error")
             )
 
-    def _drawn(self, answer: tuple[DrawnFigure, QImage]) -> None:
+    def _drawn(self, memo: Memo, answer: tuple[DrawnFigure, QImage]) -> None:
+        self._memo = ChainMap(memo)
         self.figure, image = answer
         page = self.figure.page
         recipe = self.figure.recipe
         self.preview.show_image(image)
         self.save_button.setEnabled(True)
-        self.show_inks(self.figure.inks)
         if recipe.frames:
-            frames = [own[0] for own in recipe.frames] if recipe.kind == "views" else recipe.frames[0]
+            frames = [own[0] for own in recipe.frames] if len(recipe.frames[0]) == 1 else recipe.frames[0]
             self.fields["frames"].setPlaceholderText(", ".join(map(str, frames)))
-        for name, angle in angle_settings(recipe.eye).items():
+        for name, angle in _angle_settings(recipe.eye).items():
             self.fields[name].setPlaceholderText(f"{angle:g}")
         size = f"{page.width / 72:.2f} × {page.height / 72:.2f} inches."
         self.say(f"{size} Its first model is the one that the window shows." if recipe.models else size)
@@ -144,17 +190,40 @@ class FigureDialog(FigureForm):
             more = [f"and {len(faults) - _MOST_FAULTS} more"] if len(faults) > _MOST_FAULTS else []
             self.fail("; ".join([*faults[:_MOST_FAULTS], *more]))
 
+    def _show_fields(self, kind: FigureKind, settings: FigureSettings) -> set[str]:
+        """Show only the fields that apply to this figure, and give its features."""
+        features = kind.features_with(settings, "png")
+        self.show_options(features)
+        self.form.setRowVisible(self._clips_row, kind.source == "clips")
+        self.rows.offer(kind.rows, kind.shown_rows(settings, len(self.models.chosen())))
+        inks = recoloured(PRINT, self.values.get("colours", {}))
+        swatch = QPixmap(12, 12)
+        for ink, chooser in self.inks.items():
+            swatch.fill(QColor(*inks[ink]))
+            chooser.setIcon(QIcon(swatch.copy()))
+            chooser.setVisible(ink in kind.inks)
+        self.form.setRowVisible(self.option_rows["colours"], bool(kind.inks))
+        return features
+
     def _follow(self) -> None:
         if self.models.chosen() != self._followed:
             self._followed = self.models.chosen()
             self.touch()
 
     def _change_kind(self) -> None:
-        for name in ("frames", "height", *WORDING):  # they were meant for other columns and rows
+        for name in (
+            "frames",
+            "height",
+            "labels",
+            "row_labels",
+            "headings",
+        ):  # they were meant for other columns and rows
             self.fields[name].clear()
         self._recipe = None
         self._drawn_with = ()
-        self.models.show_for(self.kind.currentData())
+        kind = KINDS[self.kind.currentData()]
+        self.models.show_for(kind)
+        self._show_fields(kind, FigureSettings())
         self.put(rows=None)
 
     def _change_models(self) -> None:
@@ -165,10 +234,53 @@ class FigureDialog(FigureForm):
         self._recipe = None  # its frames were picked for other clips, or are overruled
         self.touch()
 
-    def copy_note(self) -> None:
+    def _add_clip(self) -> None:
+        if clip := self.session.clip:
+            _append(self.clips, escaped(clip.name))
+
+    def _add_frame(self) -> None:
+        _append(self.fields["frames"], str(self.session.playback.frame + 1))
+
+    def _take_angle(self) -> None:
+        angles = _angle_settings(self.session.orbit_camera)
+        for name in ("azimuth", "elevation"):
+            self.fields[name].setText(str(angles.get(name, "")))
+
+    def _ask_colour(self, ink: str) -> None:
+        colours = self.values.get("colours", {})
+        colour = QColorDialog.getColor(QColor(*recoloured(PRINT, colours)[ink]), self)
+        if colour.isValid():
+            self.put(colours=colours | {ink: colour.name()})
+
+    def _copy_note(self) -> None:
         if self.figure:
             QGuiApplication.clipboard().setText(printable(self.figure.recipe.caption))
             self.say("The note's text is on the clipboard.")
+
+
+def _compares_two(state: ViewState) -> bool:
+    """Tell whether the workspace shows a model B beside A."""
+    return state.workspace == "compare" or (state.workspace == "robustness" and has_second_model(state))
+
+
+def _settings_of_view(state: ViewState) -> dict[str, Any]:
+    """Give the settings with which a figure shows what the window does."""
+    robustness = robustness_options(state)
+    seen = {name: getattr(state, option.window) for name, option in _OPTIONS.items() if option.window}
+    seen |= {"clips": robustness.clips or "all", "protocol": robustness.protocol}
+    return {name: value for name, value in seen.items() if value not in (None, "")}
+
+
+def _angle_settings(orbit_camera: OrbitCamera | None) -> dict[str, float]:
+    """Give the settings with which a figure looks from where an orbit camera does."""
+    if orbit_camera is None:
+        return {}
+    return {"azimuth": round(orbit_camera.azimuth, 1), "elevation": round(orbit_camera.elevation, 1)}
+
+
+def _append(field: QLineEdit, word: str) -> None:
+    words = [part.strip() for part in field.text().split(",") if part.strip()]
+    field.setText(", ".join(dict.fromkeys([*words, word])))
 
 
 def _other_models_note(then: Sequence[UsedModel], now: Sequence[UsedModel]) -> str:

@@ -7,9 +7,9 @@ from pathlib import Path
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QMenu, QPushButton, QWidget
 
-from viewshift.export.figure.recipe import UsedModel
-from viewshift.export.settings import OF_FLOW_MODELS, FigureKind
-from viewshift.geometry.schemes import FIXED, title
+from viewshift.export.figure.kinds import KINDS, FigureKind
+from viewshift.export.recipe import UsedModel, has_name_of
+from viewshift.geometry.schemes import FIXED
 from viewshift.models.references import AUTO, ModelCategory, ModelReference
 from viewshift_app.state.model_list import is_run, runs_folder
 from viewshift_app.state.session import Session
@@ -27,7 +27,7 @@ class FigureModels(QWidget):
         """`used` are the models of a figure that is opened again. The window shows the first two of them."""
         super().__init__()
         self._session = session
-        self._kind: FigureKind = "views"
+        self._kind = KINDS["views"]
         self._others = [key for model in used[2:] if (key := self._key_of(model))]
         self.runs = self._known_runs()[:_USUAL_RUNS]
         self.with_b = check("A and B", "Adds the model that Compare has as B.", lambda _: self.changed.emit())
@@ -43,9 +43,10 @@ class FigureModels(QWidget):
     def show_for(self, kind: FigureKind) -> None:
         """Offer what that kind of figure can show."""
         self._kind = kind
-        self.with_b.setVisible(kind != "training")
-        self._more.setText("Runs" if kind == "training" else "Others")
-        self._more.setToolTip(tip("Tick the runs to draw." if kind == "training" else "Tick more models to compare."))
+        of_runs = kind.source == "runs"
+        self.with_b.setVisible(not of_runs)
+        self._more.setText("Runs" if of_runs else "Others")
+        self._more.setToolTip(tip("Tick the runs to draw." if of_runs else "Tick more models to compare."))
 
     def chosen(self) -> list[ModelReference]:
         """Give the models for this kind of figure, each once."""
@@ -60,7 +61,7 @@ class FigureModels(QWidget):
     def fill_menu(self) -> None:
         """List the runs or the models, with a tick on those that are added."""
         self.menu.clear()
-        if self._kind == "training":
+        if self._kind.source == "runs":
             entries = [(run.name, run in self.runs, partial(self._toggle_run, run)) for run in self._known_runs()]
         else:
             listed = [(name, key) for name, key in self._session.model_list.listed(self._category(), AUTO) if key]
@@ -72,9 +73,7 @@ class FigureModels(QWidget):
             action.triggered.connect(toggle)
 
     def _category(self) -> ModelCategory:
-        if self._kind in ("confusion", "encodings"):  # which a model of either category may have
-            return self._session.view_state.subject
-        return "flow" if self._kind in OF_FLOW_MODELS else "view"
+        return self._kind.models or self._session.view_state.subject
 
     def _known_runs(self) -> list[Path]:
         own = sorted(filter(is_run, runs_folder().glob("*")), key=lambda run: -run.stat().st_mtime)
@@ -84,9 +83,9 @@ class FigureModels(QWidget):
         """Find a figure's model by its name. The dialog warns if its weights turn out to be others."""
         if model.bundled:
             return model.name
-        names: dict[str, str] = {title(scheme): scheme for scheme in FIXED}
-        names |= {entry.name.partition(", step ")[0]: key for key, entry in self._session.model_list.opened.items()}
-        return names.get(model.name)
+        references: dict[str, ModelReference] = {scheme: scheme for scheme in FIXED}
+        references |= {key: entry.reference for key, entry in self._session.model_list.opened.items()}
+        return next((key for key in reversed(references) if has_name_of(references[key], model)), None)
 
     def _toggle_run(self, run: Path) -> None:
         self.runs = [one for one in self.runs if one != run] if run in self.runs else [*self.runs, run]

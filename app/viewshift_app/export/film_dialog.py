@@ -5,6 +5,8 @@ from dataclasses import replace
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QLineEdit, QListWidget, QWidget
 
+from viewshift.export.options import PAGE, PICTURES, VIEWS_3D
+from viewshift.export.video.settings import FilmSettings
 from viewshift.export.video.shots import Shot, clip_shot, write_film
 from viewshift.file_names import printable
 from viewshift.panels.contents import Scene3D
@@ -14,7 +16,6 @@ from viewshift_app.export.writing_dialog import WritingDialog
 from viewshift_app.state.session import Session
 from viewshift_app.widgets.controls import button, row
 
-_ORBITS = [("None", None), ("Quarter turn", 90), ("Half turn", 180), ("Whole turn", 360)]
 _ADD = "Leave this dialog open, choose another clip or workspace in the window, and add it as the next shot."
 
 
@@ -40,15 +41,11 @@ class FilmDialog(WritingDialog):
         form = self.form
         form.addRow(self.shots)
         form.addRow(row(self.add_button, self.remove_button))
-        form.addRow("Caption", self.caption)
-        form.addRow("Title", self.line("title", "Written at the top; a space leaves it out", "The action and the clip"))
-        form.addRow("Times slower", self.line("slow", "Smooth slow motion, from 1 to 20", "1"))
-        form.addRow("Loops", self.line("loops", "How often each clip is played", "1"))
-        form.addRow("Hold, seconds", self.line("hold", "How long each clip's last frame stays", "0"))
-        form.addRow("Orbit", self.choice("orbit", "How far the 3D views turn over each shot", _ORBITS))
-        form.addRow("", self.tick("flight", "Fly to the learned camera", "Needs the workspace that shows the cameras."))
-        form.addRow("Frames a second", self.line("fps", "Of the film", f"{sheet.fps:g}"))
-        self.add_look("1920x1080; a GIF, 960x540")
+        self.fields["captions"] = self.caption
+        self.add_options({name: option for name, option in FilmSettings.options().items() if not option.window})
+        self.fields["title"].setPlaceholderText("The action and the clip")
+        self.fields["title"].setToolTip("Written at the top; a space leaves it out.")
+        self.fields["fps"].setPlaceholderText(f"{sheet.fps:g}")
         self.shots.currentRowChanged.connect(self._show_chosen)
         self.caption.textEdited.connect(self._set_caption)
         self.add(sheet)
@@ -98,7 +95,8 @@ class FilmDialog(WritingDialog):
         self.caption.setText(self._captions[self.shots.currentRow()])
         self.remove_button.setEnabled(len(self._sheets) > 1)
         panels = [cell.panel for sheet in self._sheets for cell in sheet.cells]
-        self.fields["orbit"].setEnabled(any(isinstance(panel, Scene3D) for panel in panels))
+        has_3d_views = any(isinstance(panel, Scene3D) for panel in panels)
+        self.show_options({PAGE, PICTURES, VIEWS_3D} if has_3d_views else {PAGE, PICTURES})
         self.fields["flight"].setEnabled(any(map(can_fly, panels)))
         self.put(captions=tuple(self._captions))
 

@@ -6,6 +6,7 @@ from PySide6.QtWidgets import QWidget
 
 from viewshift.export.talk.slides import FPS, Slide, checked_slide, naming_bookmark, slide_shot
 from viewshift.export.talk.writing import write_talk
+from viewshift.export.video.settings import talk_options
 from viewshift.export.video.shots import Shot
 from viewshift.files import refuse_inside
 from viewshift.progress import Progress
@@ -32,7 +33,7 @@ class TalkDialog(WritingDialog):
         self.slide = combo("The slide in the preview", [(f"{at + 1}. {title}", at) for at, title in enumerate(titles)])
         self.slide.activated.connect(lambda _: self.touch())
         self.form.addRow("Preview", self.slide)
-        self.add_look("1920x1080")
+        self.add_options(talk_options())
         self.ready(600)
 
     def redraw(self) -> None:

@@ -6,7 +6,7 @@ from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QProgressBar, QWidget
 
 from viewshift.errors import UserError
-from viewshift.export.video.settings import FilmSettings, read_size
+from viewshift.export.video.settings import FilmSettings
 from viewshift.export.video.shots import Shot
 from viewshift.progress import Progress
 from viewshift_app import theme
@@ -28,19 +28,10 @@ class WritingDialog(ExportDialog):
         self.foot.insertWidget(2, self.cancel_button)
         self._show_writing(False)
 
-    def add_look(self, usual_size: str) -> None:
-        """Add the rows for the size, the theme and faces."""
-        self.form.addRow("Size", self.line("size", "Width x height, in pixels", usual_size))
-        self.form.addRow("Theme", self.choice("theme", "The theme", [("Dark", "dark"), ("Light", "light")]))
-        self.form.addRow("", self.faces())
-
     def settings(self) -> FilmSettings | None:
         """Read the form, or say what is wrong with it and give None."""
-        values = dict(self.values)
         try:
-            if "size" in values:
-                values["size"] = read_size(values["size"])
-            return FilmSettings.of(**values)
+            return FilmSettings.of(**self.values)
         except UserError as error:
             self.refuse(str(error))
             return None

@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from viewshift.errors import UserError
-from viewshift.export.figure_models import find_model
 from viewshift.models.bundled_weights import retrained_note
 from viewshift.models.references import describe
 from viewshift.session_file import SavedScene
@@ -16,19 +15,9 @@ from viewshift.workspaces.view_state import ViewState
 from viewshift_app.state.session import OpenData
 
 if TYPE_CHECKING:
-    from viewshift.export.figure.recipe import FigureRecipe
+    from viewshift.export.recipe import FigureRecipe
 
 DataPlace = OpenData | tuple[str, ...]  # data that is open, or the paths of some that is not
-_WORKSPACES = {  # that show what each kind of figure does, where that is not the overview
-    "camera": "cameras",
-    "angles": "data set",
-    "confusion": "data set",
-    "encodings": "data set",
-    "spread": "agreement",
-    "error": "flow error",
-    "robustness": "robustness",
-    "importance": "explanation",
-}
 
 
 @dataclass(frozen=True)
@@ -47,12 +36,18 @@ def figure_scene(
 
     Its models are looked for among `models` and the checkpoints of `runs`.
     """
-    if recipe.kind == "training":
+    from viewshift.export.figure.kinds import KINDS  # which the window does without until it opens a figure
+    from viewshift.export.recipe import find_model
+
+    kind = KINDS[recipe.kind]
+    if kind.source == "runs":
         raise UserError("Training curves have no scene to open. Open their runs, then use File > Make a figure.")
     data = _data_with_clip(recipe, places)
     if data is None:
         return None
-    state = _view_state(recipe)
+    settings = recipe.settings
+    shared = {one.window: getattr(settings, name) for name, one in settings.options().items() if one.window}
+    state = ViewState(workspace=kind.workspace, **{name: value for name, value in shared.items() if value is not None})
     checkpoints = [str(path) for run in runs for path in RunFolder(run).checkpoints().values()]
     notes = []
     for prefix, used in zip(("", "other_"), recipe.models, strict=False):  # as the window's A and B
@@ -75,19 +70,6 @@ def figure_scene(
         eye=recipe.eye,
     )
     return FigureScene(data, scene, " ".join(notes))
-
-
-def _view_state(recipe: "FigureRecipe") -> ViewState:
-    settings = recipe.settings
-    return ViewState(
-        workspace=_WORKSPACES.get(recipe.kind, "overview"),
-        kind=settings.picture,
-        overlay=settings.overlay,
-        depth=settings.depth,
-        colour_by=settings.by,
-        unseen_only=settings.unseen,
-        explained=settings.explained or "",
-    )
 
 
 def _data_with_clip(recipe: "FigureRecipe", places: Sequence[DataPlace]) -> OpenData | None:

@@ -11,8 +11,7 @@ from typer.core import TyperCommand, TyperOption
 
 from viewshift.cli import (
     data_commands,
-    figure_commands,
-    film_commands,
+    export_commands,
     flow_commands,
     import_commands,
     model_commands,
@@ -40,7 +39,21 @@ class _Command(TyperCommand):
         return super().parse_args(ctx, args)
 
 
-app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
+class _ExportCommand(TyperCommand):
+    """Stands in for an export command until that is chosen, so that nothing else waits for its settings to load."""
+
+    def make_context(self, info_name: str | None, *arguments: Any, **keywords: Any) -> Any:
+        assert self.name
+        chosen = _new_app()
+        chosen.command(self.name, cls=_Command)(export_commands.with_flags(export_commands.COMMANDS[self.name]))
+        return typer.main.get_command(chosen).make_context(info_name, *arguments, **keywords)
+
+
+def _new_app() -> typer.Typer:
+    return typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
+
+
+app = _new_app()
 app.command("open", cls=_Command)(window_commands.open_window)
 for module in (
     data_commands,
@@ -50,11 +63,11 @@ for module in (
     robustness_commands,
     training_commands,
     flow_commands,
-    figure_commands,
-    film_commands,
 ):
     for command in module.COMMANDS:
         app.command(cls=_Command)(command)
+for name, export in export_commands.COMMANDS.items():
+    app.command(name, cls=_ExportCommand, help=export.__doc__)(lambda: None)
 
 
 @app.callback(invoke_without_command=True)

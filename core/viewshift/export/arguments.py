@@ -10,7 +10,7 @@ from typing import Any
 from viewshift.clip import Clip
 from viewshift.data.catalogue import Catalogue
 from viewshift.errors import FileWarning, UserError
-from viewshift.export.shared_settings import SharedSettings
+from viewshift.export.options import SharedSettings
 from viewshift.files import refuse_existing, refuse_inside
 from viewshift.models.external import open_data
 from viewshift.models.placement import Placement

@@ -48,6 +48,7 @@ class ModelDescription(NamedTuple):
     """What can be told of a model without reading its weights."""
 
     name: str  # to list it under
+    model_name: str  # the model's own `name`, which results and recipes store
     capabilities: frozenset[Capability]
     card: Card | None = None  # if it is one checkpoint
     stored: bool = False  # it is results, which fit their own clips only
@@ -93,19 +94,21 @@ def describe(reference: ModelReference) -> ModelDescription:
     if not isinstance(reference, str):
         if isinstance(reference, TrainedModel | GpuModel):
             return _checkpoint_description(reference.card, is_bundled=False)
-        return ModelDescription(reference.name, reference.capabilities, stored=reference.stored)
+        return ModelDescription(reference.name, reference.name, reference.capabilities, stored=reference.stored)
     if reference == AUTO:
-        return ModelDescription("Best bundled model", frozenset({"adapt", "classify", "embed"}))
+        return ModelDescription("Best bundled model", "", frozenset({"adapt", "classify", "embed"}))
     if reference in schemes.FIXED:
-        return ModelDescription(f"{schemes.title(reference)} (fixed)", FixedScheme.capabilities)
+        title = schemes.title(reference)
+        return ModelDescription(f"{title} (fixed)", title, FixedScheme.capabilities)
     if pair := spelling.split_pair(reference):
         classifier, camera = map(describe, pair)
         require_pair(classifier.name, classifier.capabilities, camera.name, camera.capabilities)
-        name = pair_name(classifier.name, camera.name.removesuffix(" (fixed)"))
-        return ModelDescription(name, pair_capabilities(classifier.capabilities), stored=camera.stored)
+        name = pair_name(classifier.name, camera.model_name if pair[1] in schemes.FIXED else camera.name)
+        model_name = pair_name(classifier.model_name, camera.model_name)
+        return ModelDescription(name, model_name, pair_capabilities(classifier.capabilities), stored=camera.stored)
     if is_classifier_file(path := typed_path(reference)):
         classifier_card = describe_classifier(path)
-        return ModelDescription(classifier_card.name, capabilities_of(classifier_card))
+        return ModelDescription(classifier_card.name, classifier_card.name, capabilities_of(classifier_card))
     if _is_checkpoint(reference):
         card = read_card(locate(reference))
         return _checkpoint_description(card, is_bundled=reference == card.name)
@@ -203,7 +206,7 @@ def _is_pickle(path: Path) -> bool:
 
 def _checkpoint_description(card: Card, is_bundled: bool) -> ModelDescription:
     name = card.name if is_bundled else f"{card.name}, step {card.training.step}"
-    return ModelDescription(name, card.architecture.capabilities, card)
+    return ModelDescription(name, card.name, card.architecture.capabilities, card)
 
 
 def _read_checkpoint(path: Path, device: str) -> TrainedModel:

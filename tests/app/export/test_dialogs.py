@@ -6,7 +6,7 @@ import makers
 import viewshift
 from figure_reading import rows_in
 from viewshift.drawing.orbit_camera import OrbitCamera
-from viewshift.export.figure.recipe import read_recipe
+from viewshift.export.recipe import read_recipe
 from viewshift.export.video.layouts import film_sheet
 from viewshift.export.video.settings import FilmSettings
 from viewshift.workspaces.overview import BEFORE_AFTER
@@ -39,7 +39,7 @@ def test_a_figure_follows_its_form_and_comes_back_from_its_file(app, save, tmp_p
     dialog.fields["frames"].setText("2")
     app.playback.seek(4)
     dialog.add_frame.click()
-    dialog.rows["picture"].click()
+    dialog.rows.boxes["picture"].click()
     app.qtbot.keyClicks(dialog.fields["labels"], "$a | <b>")
     app.session.choose(view_model="sbu-va")
     save(dialog, path := tmp_path / "f.pdf")
@@ -77,7 +77,7 @@ def test_a_figure_from_compare_keeps_both_models_and_plots_save_their_numbers(ap
     app.open(tmp_path / "data")
     app.session.choose(workspace="compare", view_model="raw", other_view_model="f-trans")
     dialog = FigureDialog(app.session, app.window)
-    dialog.rows["picture"].click()
+    dialog.rows.boxes["picture"].click()
     dialog.show()
     app.wait(dialog.save_button.isEnabled)
     assert [model.name for model in dialog.figure.recipe.models] == ["Raw", "F-trans"]

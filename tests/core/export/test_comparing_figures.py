@@ -14,11 +14,12 @@ import stubs
 import viewshift
 from figure_reading import overlapping, texts_of, words_in
 from viewshift.errors import FileWarning, UserError
-from viewshift.export.figure import automatic_selection, rooms
+from viewshift.export.figure import automatic_selection
 from viewshift.export.figure.build import draw
-from viewshift.export.figure.coordinate_axes import CoordinateSystems
+from viewshift.export.figure.pictures import camera_scene
+from viewshift.export.figure.pictures.coordinate_axes import CoordinateSystems
+from viewshift.export.figure.settings import FigureSettings
 from viewshift.export.recipe import read_recipe
-from viewshift.export.settings import FigureSettings
 from viewshift.geometry.rotations import from_angles
 from viewshift.models.references import as_reference
 from viewshift.panels import builders
@@ -134,12 +135,6 @@ def test_pictures_without_a_skeleton_make_a_strip(tmp_path):
         viewshift.figure("strip", catalogue, tmp_path / "g.svg")
 
 
-@pytest.mark.parametrize("ink", ["source", "series 1", "left hand"])
-def test_a_colour_that_is_never_drawn_is_refused(ink, take, tmp_path):
-    with pytest.raises(UserError, match=f"draws nothing in '{ink}'; its inks are .*left, right"):
-        viewshift.figure("strip", take, tmp_path / "f.svg", model="raw", colours={ink: "red"}, **ONE)
-
-
 @settings(max_examples=10, deadline=None, derandomize=True)
 @given(st.tuples(st.floats(-80, 80), st.floats(-170, 170), st.floats(-170, 170)), st.tuples(*[st.floats(-1, 1)] * 3))
 def test_the_drawn_axes_are_those_of_the_papers_equation(take, degrees, offset):
@@ -163,7 +158,7 @@ def test_the_drawn_axes_are_those_of_the_papers_equation(take, degrees, offset):
 def test_cameras_that_agree_and_their_names_do_not_pile_up(faultless_demo):
     clip = faultless_demo["wave-p1-c3"]
     room = builders.camera_room(clip, "s-trans+s-rota").scene
-    stopped = rooms.at_frame(room, 5)
+    stopped = camera_scene.at_frame(room, 5)
     for before, after in zip(room.frusta, stopped.frusta, strict=True):
         moved = after.position[0] - before.position[min(5, len(before.position) - 1)]
         assert np.cross(moved, after.rotation[0, 2]) == pytest.approx(0, abs=1e-4)

@@ -4,8 +4,10 @@ import pytest
 from PIL import Image
 
 import makers
+import viewshift
 from viewshift.cli.main import main
-from viewshift.export.figure.recipe import read_recipe
+from viewshift.errors import FileWarning
+from viewshift.export.recipe import read_recipe
 
 
 def run(*words):
@@ -17,7 +19,7 @@ def run(*words):
 def test_options_reach_the_recipe_and_outlast_a_redraw(take, tmp_path):
     words = [
         "--rows",
-        "original,F-trans",
+        "picture,original,F-trans",
         "--frames",
         "3,4",
         "--label",
@@ -29,7 +31,7 @@ def test_options_reach_the_recipe_and_outlast_a_redraw(take, tmp_path):
     assert run("figure", "strip", *take.paths, "-o", tmp_path / "a.pdf", *words) == 0
     assert run("figure", tmp_path / "a.pdf", *take.paths, "-o", tmp_path / "b.png", "--dpi", 40) == 0
     assert read_recipe(tmp_path / "b.png").settings.model_dump(exclude_defaults=True) == {
-        "rows": ("original", "f-trans"),
+        "rows": ("picture", "original", "f-trans"),
         "frames": (3, 4),
         "labels": ("$a",),
         "colours": {"left": "#102030"},
@@ -101,16 +103,7 @@ def test_pictures_that_cannot_be_trusted_are_named(frames, cause, tmp_path, caps
         ("video DATA -o f.mp4 --layout flow --model nucla-va", "predicts no flow"),
         ("video DATA -o f.mp4 --model nucla-va --model sbu-va", "both view models"),
         ("video DATA -o f.mp4 --layout cameras --model nucla-va --model studio-depth", "places no virtual camera"),
-        ("video DATA -o f.mp4 --layout flow --orbit 90", "--orbit cannot be used"),
-        ("video DATA -o f.mp4 --flight --azimuth 90", "--azimuth cannot be used"),
-        ("video DATA -o f.mp4 --layout agreement --picture depth", "--picture cannot be used"),
-        ("video DATA -o f.gif --fps 60", "--fps cannot be used"),
         ("video DATA -o f.gif --picture infrared", "has no infrared"),
-        ("figure flow DATA -o f.pdf --azimuth 10", "--azimuth cannot be used"),
-        ("figure strip DATA -o f.pdf --depth rendered", "--depth cannot be used"),
-        ("figure strip DATA -o f.pdf --dpi 600", "--dpi cannot be used"),
-        ("figure strip DATA -o f.pdf --rows original --model sbu-va", "--model cannot be used"),
-        ("figure camera DATA -o f.pdf --picture depth", "--picture cannot be used"),
         ("figure strip DATA -o f.pdf --rows picture --picture infrared", "has no infrared"),
         ("figure strip DATA -o f.pdf --colour left=red --colour Left=blue", "one ink two colours"),
     ],
@@ -122,3 +115,50 @@ def test_refusals_are_one_line(words, cause, take, tmp_path, monkeypatch, capsys
     (said,) = capsys.readouterr().err.splitlines()
     assert cause in said
     assert [path.read_text() for path in tmp_path.iterdir()] == ["mine"]
+
+
+@pytest.mark.parametrize(
+    ("words", "extra", "warning"),
+    [
+        (
+            "figure strip --rows original -o f.svg",
+            "--depth rendered",
+            "depth changes nothing here: it is for scene flow",
+        ),
+        ("figure strip --rows original -o f.svg", "--dpi 600", "dpi changes nothing here: it is for a PNG"),
+        ("figure strip --rows original -o f.svg", "--model sbu-va", "model changes nothing"),
+        ("figure strip --rows original -o f.svg", "--picture infrared", "picture changes nothing"),
+        ("figure strip --rows original -o f.svg", "--by view", "by changes nothing here: it is for encodings"),
+        ("figure flow --rows true --frames 1 -o f.svg", "--azimuth 10", "azimuth changes nothing"),
+        ("figure angles --model raw -o f.csv", "--title T", "title changes nothing"),
+        ("figure angles --model raw -o f.svg", "--clip x", "clip changes nothing"),
+        ("figure spread --model raw -o f.svg", "--frames 1", "frames changes nothing"),
+        ("figure robustness --change roll -o f.csv", "--where camera=9", "where changes nothing"),
+        ("video --layout flow --size 64x36 -o f.gif", "--orbit 90", "orbit changes nothing"),
+        ("video --flight --model s-trans --size 64x36 -o f.gif", "--azimuth 90", "azimuth changes nothing"),
+        ("video --layout agreement --model raw --size 64x36 -o f.gif", "--picture depth", "picture changes nothing"),
+    ],
+)
+def test_an_option_that_changes_nothing_gets_one_warning(words, extra, warning, take, tmp_path, monkeypatch, cli):
+    monkeypatch.chdir(tmp_path)
+    out = Path(words.split()[-1])
+    assert "changes nothing" not in cli(*words.split(), *take.paths)
+    without = out.read_bytes()
+    said = cli(*words.split(), *take.paths, *extra.split(), "--overwrite")
+    assert f"warning: {warning}" in said and said.count("changes nothing") == 1
+    assert out.read_bytes() == without
+
+
+def test_python_warns_as_the_command_does(tmp_path):
+    (tmp_path / "metrics.jsonl").write_text('{"step": 1, "loss": 2.0}\n')
+    with pytest.warns(FileWarning) as warned:
+        recipe = viewshift.figure(
+            "training", tmp_path, tmp_path / "f.svg", device="cuda:7", azimuth=20, hide_faces=True
+        )
+    assert [str(one.message).partition(" changes nothing")[0] for one in warned] == ["device", "azimuth"]
+    assert recipe.settings.azimuth is None
+
+
+def test_a_gif_says_that_it_plays_slower_than_asked(take, tmp_path, cli):
+    words = ("--layout", "agreement", "--model", "raw", "--size", "64x36", "--fps", "60")
+    assert "warning: a GIF plays 50 frames" in cli("video", *take.paths, "-o", tmp_path / "f.gif", *words)

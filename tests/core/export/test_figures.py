@@ -17,15 +17,14 @@ from figure_reading import marks_of
 from viewshift.drawing.orbit_camera import home
 from viewshift.drawing.projection import shapes
 from viewshift.errors import FileWarning, UserError
-from viewshift.export import api
 from viewshift.export.display_list import Clipped, Lines, Text
 from viewshift.export.faces import faceless
-from viewshift.export.figure import automatic_selection
+from viewshift.export.figure import api, automatic_selection
 from viewshift.export.figure.build import draw
-from viewshift.export.figure.recipe import read_recipe
-from viewshift.export.figure.request import FigureCache
+from viewshift.export.figure.kinds import KINDS
+from viewshift.export.figure.settings import FigureSettings
 from viewshift.export.painter import to_bytes
-from viewshift.export.settings import ROWS, FigureSettings
+from viewshift.export.recipe import read_recipe
 from viewshift.export.style import PRINT, Style
 from viewshift.geometry.layouts import NTU25
 from viewshift.panels import builders
@@ -39,7 +38,7 @@ def fonts_of(page):
     return [font.get_object() for font in page["/Resources"]["/Font"].values()]
 
 
-@pytest.mark.parametrize("kind", ROWS)
+@pytest.mark.parametrize("kind", [name for name, kind in KINDS.items() if not kind.is_plot])
 def test_each_kind_needs_only_a_path_and_says_what_it_shows(kind, take, tmp_path):
     recipe = viewshift.figure(kind, take.paths[0], path := tmp_path / "f.pdf")
     (page,) = PdfReader(path).pages
@@ -72,7 +71,7 @@ def test_a_png_has_its_dpi_and_can_be_transparent(take, tmp_path):
 
 def test_labels_come_out_as_typed(take, tmp_path):
     for suffix in ("pdf", "svg", "png"):
-        api.figure("views", take, path := tmp_path / f"f.{suffix}", title=LABEL, labels=["a_b"], dpi=50, **QUICK)
+        api.figure("views", take, path := tmp_path / f"f.{suffix}", title=LABEL, labels=["a_b"], **QUICK)
         assert read_recipe(path).settings.title == LABEL
     text = PdfReader(tmp_path / "f.pdf").pages[0].extract_text()
     assert LABEL in text and "a_b" in text
@@ -146,13 +145,13 @@ def test_a_preview_follows_a_checkpoint_that_is_written_anew(take, tmp_path):
     card, path, cache, maps = (
         viewshift.load_model("studio-depth").card,
         tmp_path / "m.safetensors",
-        FigureCache(),
+        {},
         [],
     )
     for seed in (0, 1):
         viewshift.save_model(viewshift.new_network(card, seed).state_dict(), card, path, overwrite=True)
         settings = FigureSettings.of(rows=["predicted"], frames=[1])
-        page = draw("flow", take, take.clips[:1], [str(path)], settings, cache=cache).page
+        page = draw("flow", take, take.clips[:1], [str(path)], settings, memo=cache).page
         maps.append(next(mark.pixels for mark in page.marks if hasattr(mark, "pixels")))
     assert not np.array_equal(*maps)
 
@@ -244,7 +243,7 @@ def test_picked_frames_skip_the_waiting_and_match_a_posture(faultless_demo):
         ({"colours": {"lefty": "red"}}, "no ink is named 'lefty'"),
         ({"colours": {"left": "reddish"}}, "'reddish' is not a colour"),
         ({"labels": list("abc")}, "places for 2"),
-        ({"model": "studio-depth"}, "places no virtual camera"),
+        ({"model": "studio-depth", "rows": ["model"]}, "places no virtual camera"),
         ({"colour": "red"}, "colour: "),
     ],
 )

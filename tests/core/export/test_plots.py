@@ -18,14 +18,14 @@ from viewshift.evaluation.robustness.measure import measure_robustness
 from viewshift.evaluation.robustness.result import RobustnessOptions
 from viewshift.export.display_list import Fill
 from viewshift.export.figure import wording
-from viewshift.export.figure.build import draw, draw_training
+from viewshift.export.figure.build import draw, draw_runs
 from viewshift.export.figure.plots import charts
 from viewshift.export.figure.plots.axes import Scale
 from viewshift.export.figure.plots.contents import Axis, Numbers, Plot
 from viewshift.export.figure.plots.page import lay_out_plot
 from viewshift.export.figure.plots.training_plot import run_folders
+from viewshift.export.figure.settings import FigureSettings
 from viewshift.export.recipe import read_recipe
-from viewshift.export.settings import FigureSettings
 from viewshift.models.references import as_reference, loaded
 from viewshift.panels.data_set_charts import Matrix
 
@@ -174,7 +174,7 @@ def test_training_curves_of_several_runs_keep_names_as_text(tmp_path, cli):
     cli("figure", "training", tmp_path / "study", "-o", old := tmp_path / "t.svg")
     assert {"=SUM(A1) seed0", "plain seed0", "Always the commonest class"} <= set(words_in(old))
     assert "plain seed0 has no accuracy" in read_recipe(old).caption and b"study" not in old.read_bytes()
-    assert not overlapping(draw_training(run_folders([tmp_path / "study"]), FigureSettings()).page)
+    assert not overlapping(draw_runs("training", run_folders([tmp_path / "study"]), FigureSettings()).page)
     cli("figure", old, tmp_path / "study", "-o", tmp_path / "t.csv", "--metric", "accuracy")
     assert rows_in(tmp_path / "t.csv") == [
         {"run": "'=SUM(A1) seed0", "metric": "accuracy_percent", "step": "40", "value": "50.0"},
@@ -189,13 +189,11 @@ def test_training_curves_of_several_runs_keep_names_as_text(tmp_path, cli):
 def test_runs_of_one_name_are_not_told_apart_by_whose_they_are(other, tmp_path, monkeypatch):
     monkeypatch.setenv("HOME", str(tmp_path / "home/alice"))
     runs = [write_run(tmp_path / folder / "run", [2, 1]) for folder in ("home/alice", other)]
-    figure = draw_training(run_folders(runs), FigureSettings())
+    figure = draw_runs("training", run_folders(runs), FigureSettings())
     assert {row[0] for row in figure.numbers.rows} == {"run", "run (2)"}
 
 
-def test_python_refuses_what_the_command_does_and_other_models_lose_the_old_labels(clips, tmp_path):
-    with pytest.raises(UserError, match="azimuth: spread takes none"):
-        viewshift.figure("spread", clips, tmp_path / "a.svg", model="raw", azimuth=20)
+def test_other_models_lose_the_old_labels(clips, tmp_path):
     viewshift.figure(
         "spread", clips, tmp_path / "a.svg", model=["raw", "s-trans"], model_labels="Ours", hide_faces=True
     )
@@ -237,16 +235,11 @@ def test_an_accuracy_keeps_its_baseline_without_the_note(clips):
     ("words", "cause"),
     [
         ("strip -o f.csv", "a plot's numbers go in a .csv"),
-        ("angles -o f.csv --title T", "--title cannot be used"),
-        ("angles -o f.pdf --clip x", "--clip cannot be used"),
         ("angles -o {clip}.pdf", "not a figure of one clip"),
         ("angles -o f.pdf --model raw --model-label a --model-label b", "places for 1"),
         ("angles -o f.pdf --model raw --height 0.5in", "height: "),
-        ("strip -o f.pdf --by view", "it is for encodings"),
         ("confusion -o f.pdf --model raw", "has no classifier"),
-        ("spread -o f.pdf --frames 1", "--frames cannot be used"),
         ("robustness -o f.pdf --change fog", "changes: "),
-        ("robustness -o f.pdf --where camera=1", "--where cannot be used"),
         ("training -o f.pdf", "holds no run"),
     ],
 )

@@ -13,7 +13,7 @@ from PIL import Image, ImageSequence
 import viewshift
 from figure_reading import texts_of
 from viewshift.drawing.orbit_camera import OrbitCamera
-from viewshift.errors import UserError
+from viewshift.errors import FileWarning, UserError
 from viewshift.export.display_list import Clipped, Lines, Text
 from viewshift.export.display_list import Image as ImageMark
 from viewshift.export.video.cloud_drawing import paint_cloud
@@ -145,9 +145,9 @@ def test_a_workspace_of_charts_is_filmed_with_them(layout, charts, words, take):
     assert words in written and len(sheet) == 12
 
 
-def test_python_refuses_an_orbit_where_nothing_would_turn(take, tmp_path):
-    with pytest.raises(UserError, match="has no 3D view"):
-        viewshift.video(take, tmp_path / "f.mp4", layout="flow", orbit=90)
+def test_python_warns_of_an_orbit_where_nothing_would_turn(take, tmp_path):
+    with pytest.warns(FileWarning, match="orbit changes nothing"):
+        viewshift.video(take, tmp_path / "f.mp4", layout="flow", orbit=90, size=(64, 36))
 
 
 def test_what_if_is_filmed_with_the_polar_plot_of_both_models(take):

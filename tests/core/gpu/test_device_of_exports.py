@@ -99,4 +99,3 @@ def test_a_source_that_the_gpu_read_serves_on_the_cpu(name, gpus, studio_folder)
 def test_a_device_that_would_change_nothing_or_is_misspelt_is_refused(cli, tmp_path):
     assert "none of auto, cpu" in cli("open", "demo", "--device", "gpu", status=2)
     assert "give `info` first" in cli("--device", "cpu", "info", "demo", status=2)
-    assert "run no model" in cli("figure", "training", tmp_path, "-o", tmp_path / "a.pdf", "--device", "cpu", status=2)

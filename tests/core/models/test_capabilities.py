@@ -108,4 +108,4 @@ def test_picking_a_clip_for_a_figure_makes_few_of_a_large_catalogue(demo):
     made = set()
     table = catalogue.clips
     catalogue.clips = replace(table, clip=lambda row: made.add(row) or table.clip(row))
-    assert fitting_clip("views", catalogue).name.startswith("wave-p1") and len(made) < 200
+    assert fitting_clip(catalogue).name.startswith("wave-p1") and len(made) < 200

@@ -9,7 +9,6 @@ from viewshift.clip import Clip, Skeleton
 from viewshift.data.catalogue import Catalogue
 from viewshift.data.clip_table import ClipTable
 from viewshift.errors import Unfit, UserError
-from viewshift.export.settings import OF_FLOW_MODELS, FigureKind
 from viewshift.sceneflow.recorded import has_depth
 
 _TRIES = 24  # clips that are read before the search gives up
@@ -20,9 +19,8 @@ _STRETCH = 0.06
 _NEARBY = 5  # frames, within which the posture is much the same
 
 
-def fitting_clip(kind: FigureKind, catalogue: Catalogue) -> Clip:
+def fitting_clip(catalogue: Catalogue, of_flow: bool = False, one_camera: bool = False) -> Clip:
     """Pick a well-tracked clip that fills the figure, by its cameras and then its real pictures. No model has a say."""
-    of_flow = kind in OF_FLOW_MODELS
 
     def fit(clip: Clip) -> tuple[int, bool]:
         """Count the cameras that the figure could show, and tell whether its pictures would be real."""
@@ -32,7 +30,7 @@ def fitting_clip(kind: FigureKind, catalogue: Catalogue) -> Clip:
             return 0, not of_flow and clip.has("colour")
         if of_flow:  # the studio stands in for every camera of a skeleton
             return 3, False
-        cameras = 1 if kind == "strip" else sum(one.has("skeleton") for one in clip.take)
+        cameras = 1 if one_camera else sum(one.has("skeleton") for one in clip.take)
         return cameras, clip.has("colour")
 
     ranked = sorted(_shortlist(catalogue.clips), key=fit, reverse=True)

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from viewshift.drawing.palette import Palette
 from viewshift.export.display_list import Mark, Page
-from viewshift.export.settings import FigureSettings
+from viewshift.export.figure.settings import FigureSettings
 from viewshift.export.style import Style
 from viewshift.geometry.cameras import Box
 

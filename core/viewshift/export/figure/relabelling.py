@@ -4,12 +4,12 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from viewshift.errors import UserError
+from viewshift.export.figure.pictures.contents import PictureTable
 from viewshift.export.figure.plots.contents import Plot
-from viewshift.export.figure.table import Table
-from viewshift.export.settings import FigureSettings
+from viewshift.export.figure.settings import FigureSettings
 
 
-def of_table(table: Table, settings: FigureSettings) -> Table:
+def of_table(table: PictureTable, settings: FigureSettings) -> PictureTable:
     """Relabel a table of stills. Every block has the same labels."""
     blocks = [block for band in table.bands for block in band]
     _require_places(settings, len(blocks), max(len(block.labels) for block in blocks), len(blocks[0].rows))

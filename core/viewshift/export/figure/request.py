@@ -1,66 +1,31 @@
 """What every kind of figure is given, and what it gives back."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Hashable, MutableMapping, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
+from typing import Any, TypeVar
 
-from viewshift.clip import Clip
+from viewshift.clip import Clip, Skeleton
 from viewshift.data.catalogue import Catalogue
 from viewshift.data.selection import select
 from viewshift.drawing.orbit_camera import OrbitCamera
 from viewshift.errors import UserError
-from viewshift.evaluation.data_set_inference import DataSetResults, infer_data_set
-from viewshift.evaluation.robustness.measure import measure_robustness
-from viewshift.evaluation.robustness.result import Robustness, RobustnessOptions
+from viewshift.export.figure.pictures.contents import PictureTable
 from viewshift.export.figure.plots.contents import Plot
-from viewshift.export.figure.table import Table
-from viewshift.export.settings import FigureSettings
+from viewshift.export.figure.settings import FigureSettings
 from viewshift.models.model_input import ModelInput
 from viewshift.models.protocols import Model
 from viewshift.models.references import ModelReference, flow_model, view_model
 from viewshift.panels import builders
-from viewshift.panels.camera_pictures import camera_panels, camera_picture
-from viewshift.panels.contents import Views
-from viewshift.panels.explanation import ExplanationPanels, explanation_panels
+from viewshift.panels.camera_pictures import camera_picture
+from viewshift.panels.contents import Picture, Views
 from viewshift.panels.flows import FlowRun
-from viewshift.progress import Progress, silent
+from viewshift.panels.views import AdaptedTake
+from viewshift.progress import Progress
 from viewshift.sceneflow.footage_sources import Depth
 
-
-class FigureCache:
-    """What is slow to make. A preview keeps one, so that a change of label or colour reads and runs nothing again."""
-
-    def __init__(self) -> None:
-        self.progress: Progress = silent
-        self.skeleton = lru_cache(32)(Clip.bodies)
-        self.picture = lru_cache(8)(camera_picture)
-        self.cameras = lru_cache(2)(camera_panels)
-        self.views = lru_cache(128)(self._views)
-        self.take = lru_cache(64)(builders.adapt_take)
-        self.flows = lru_cache(8)(self._flows)
-        self.data_set = lru_cache(8)(self._data_set)
-        self.robustness = lru_cache(2)(self._robustness)
-        self.explanation = lru_cache(32)(self._explanation)
-
-    def _views(self, clip: Clip, model: Model) -> Views:
-        return builders.input_views(model, ModelInput(clip, self.skeleton(clip)))
-
-    def _flows(self, clip: Clip, model: Model, depth: Depth) -> FlowRun:
-        *_, finished = builders.flows(clip, model, depth, progress=self.progress)
-        return finished
-
-    def _data_set(self, catalogue: Catalogue, where: str, model: Model) -> DataSetResults:
-        for results in infer_data_set(chosen_clips(catalogue, where), model, self.progress):
-            finished = results
-        return finished
-
-    def _robustness(self, catalogue: Catalogue, models: tuple[Model, ...], options: RobustnessOptions) -> Robustness:
-        return measure_robustness(models, catalogue, options, self.progress)
-
-    def _explanation(self, clip: Clip, model: Model, explained: str | None) -> ExplanationPanels:
-        *_, finished = explanation_panels(model, clip, explained, other_classes=bool(explained), progress=self.progress)
-        return finished
+T = TypeVar("T")
+Memo = MutableMapping[Hashable, Any]  # the results of slow calls, by function and arguments
 
 
 @dataclass(frozen=True, eq=False)
@@ -74,28 +39,62 @@ class FigureRequest:
     models: Sequence[ModelReference]
     inches: float
     settings: FigureSettings
-    cache: FigureCache
+    is_redrawn: bool  # its clips and frames are those of a recipe
+    progress: Progress
+    memo: Memo  # a preview keeps it, so that a change of label or colour reads and runs nothing again
+
+    def once(self, function: Callable[..., T], *arguments: Hashable, **unkeyed: Any) -> T:
+        """Call a slow function, unless the memo has its result for these `arguments`. Either way it is noted there."""
+        key = (function, *arguments)
+        result = self.memo[key] if key in self.memo else function(*arguments, **unkeyed)
+        self.memo[key] = result
+        return result
+
+    def skeleton(self, clip: Clip) -> Skeleton:
+        return self.once(Clip.bodies, clip)
+
+    def picture(self, clip: Clip) -> Picture:
+        return self.once(camera_picture, clip, self.settings.picture)
+
+    def views(self, clip: Clip, model: Model) -> Views:
+        return self.once(_views, clip, model, skeleton=self.skeleton(clip))
+
+    def take(self, clip: Clip, model: Model) -> AdaptedTake:
+        return self.once(builders.adapt_take, clip, model)
+
+    def flows(self, clip: Clip, model: Model) -> FlowRun:
+        return self.once(_flows, clip, model, self.settings.depth, progress=self.progress)
 
     def view_models(self) -> list[Model]:
         """Load the models, which place a virtual camera, classify, or do both."""
         first = self.clips[0]
-        return [view_model(reference, first, self.cache.skeleton(first)) for reference in self.models]
+        return [view_model(reference, first, self.skeleton(first)) for reference in self.models]
 
     def flow_models(self) -> list[Model]:
-        """Load the models, which predict flow. A cache goes by these, as a run that is going writes its file anew."""
+        """Load the models, which predict flow. The memo goes by these, as a run that is going writes its file anew."""
         return [flow_model(reference) for reference in self.models]
+
+
+def _views(clip: Clip, model: Model, skeleton: Skeleton) -> Views:
+    return builders.input_views(model, ModelInput(clip, skeleton))
+
+
+def _flows(clip: Clip, model: Model, depth: Depth, progress: Progress) -> FlowRun:
+    *_, finished = builders.flows(clip, model, depth, progress=progress)
+    return finished
 
 
 @dataclass(frozen=True, eq=False)
 class FigureContent:
     """What a figure shows, and the choices behind it that its recipe records."""
 
-    body: Table | Plot
+    body: PictureTable | Plot
     notes: Sequence[str]  # sentences on the data, the models and the measures
     models: Sequence[Model] = ()  # that ran
     frames: Sequence[Sequence[int]] = ()  # for each clip, from 0; none in a plot over time or of a data set
     orbit_camera: OrbitCamera | None = None  # of the 3D views
     faults: Sequence[str] = ()  # why each thing that had to be left out was
+    clips: Sequence[Clip] = ()  # that it shows, if it added any to the request's
 
 
 def chosen_clips(catalogue: Catalogue, where: str) -> Sequence[Clip]:

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 
 from viewshift.clip import Clip
 from viewshift.data.catalogue import Problem
-from viewshift.export.figure.table import Caption
+from viewshift.export.figure.pictures.contents import Caption
 from viewshift.models.protocols import Model
 from viewshift.panels.contents import Picture, Scores
 

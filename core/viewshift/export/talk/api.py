@@ -1,14 +1,15 @@
 """A saved talk as a file, in one call. The command is a thin shell round it."""
 
 from collections.abc import Sequence
-from typing import Literal
+from typing import Any
 
 from viewshift.data.catalogue import Catalogue
 from viewshift.errors import BadFile, UserError
 from viewshift.export.arguments import Place, guard_output, listed, on_device, open_source, warn
+from viewshift.export.options import with_keywords
 from viewshift.export.talk.slides import Slide, checked_slide, naming_bookmark
 from viewshift.export.talk.writing import talk_suffix, write_talk
-from viewshift.export.video.settings import FilmSettings
+from viewshift.export.video.settings import FilmSettings, talk_options
 from viewshift.files import typed_path
 from viewshift.models import spelling
 from viewshift.models.bundled_weights import retrained_note
@@ -19,17 +20,16 @@ from viewshift.session_file import SavedScene, read_saved
 from viewshift.workspaces.query import Request
 
 
+@with_keywords(talk_options())
 def talk(
     session: Place,
     out: Place,
     *,
     model: str | Sequence[str] | None = None,
-    size: tuple[int, int] | None = None,
-    theme: Literal["dark", "light"] | None = None,
-    hide_faces: bool = True,
     device: str = "auto",
     overwrite: bool = False,
     progress: Progress = silent,
+    **settings: Any,
 ) -> int:
     """Write the bookmarks of a `.viewshift` file to `out`, a PowerPoint file, a PDF or an MP4. Counts the slides.
 
@@ -40,7 +40,9 @@ def talk(
     talk_suffix(path)
     file = typed_path(str(session))
     saved = read_saved(file)
-    settings = FilmSettings.of(size=size, theme=theme or saved.theme, hide_faces=hide_faces)
+    for name in settings.keys() - talk_options().keys():
+        raise UserError(f"{name}: a talk has no such setting; it has {', '.join(talk_options())}")
+    chosen = FilmSettings.of(**settings | {"theme": settings.get("theme") or saved.theme})
     if not saved.bookmarks:
         raise BadFile(file, "has no bookmarks; make some in the window's Talk tab, and save the session again")
     to_run = _named_code(listed(model), saved.bookmarks)
@@ -61,7 +63,7 @@ def talk(
     if retrained := saved.retrained():
         warn([f"{file}: {retrained_note(retrained, 'session')}"])
     with on_device(device):
-        warn(write_talk(slides, path, settings, progress))
+        warn(write_talk(slides, path, chosen, progress))
     return len(slides)
 
 

@@ -17,16 +17,28 @@ from viewshift.export.arguments import (
     warn,
 )
 from viewshift.export.figure import automatic_selection
-from viewshift.export.video.layouts import film_faults, film_layouts_named, film_models, film_sheet, model_roles
+from viewshift.export.options import CAMERA_PICTURES, FLOW, PAGE, PICTURES, VIEWS_3D, no_effect_warnings, with_keywords
+from viewshift.export.video.encoder import GIF_FPS
+from viewshift.export.video.layouts import (
+    film_faults,
+    film_layouts_named,
+    film_models,
+    film_sheet,
+    model_roles,
+    shows_cameras,
+)
 from viewshift.export.video.settings import FilmSettings, film_suffix
 from viewshift.export.video.shots import Filmed, write_film
-from viewshift.export.video.unused_options import refuse_for_film
 from viewshift.files import typed_path
 from viewshift.panels.packing import sentences
 from viewshift.panels.sheets import Sheet
 from viewshift.progress import Progress, silent
+from viewshift.workspaces.cameras import CAMERAS
+from viewshift.workspaces.compare import COMPARE
+from viewshift.workspaces.workspace import Workspace
 
 
+@with_keywords(FilmSettings.options())
 def video(
     data: DataSource,
     out: Place,
@@ -39,18 +51,20 @@ def video(
     progress: Progress = silent,
     **settings: Any,
 ) -> Filmed:
-    """Write a film to `out`, an MP4 or a GIF. `settings` are FilmSettings' fields.
+    """Write a film to `out`, an MP4 or a GIF.
 
     `clip`, `layout` and `captions` each give one for all shots, or one for each. `layout` is a word that `--layout`
     takes. `model` is a view model, a flow model, or a list of one of each; `compare` takes two of a kind.
     `device` is where the checkpoints run.
     """
     path = typed_path(str(out))
-    film_suffix(path)
+    suffix = film_suffix(path)
     chosen = FilmSettings.of(**settings | {"captions": listed(settings.get("captions"))})
     layouts = film_layouts_named(listed(layout), chosen)
-    changed = chosen.model_dump(exclude_defaults=True)
-    refuse_for_film([*changed, "model"] if listed(model) else changed, layouts, chosen, path)
+    features = _features(layouts, chosen, bool(listed(model)))
+    warn(no_effect_warnings(chosen.without_effect(settings, features)))
+    if suffix == ".gif" and (chosen.fps or 0) > GIF_FPS:
+        warn([f"a GIF plays {GIF_FPS} frames a second at most"])
     shots = _count_shots({"clip": listed(clip), "layout": layouts, "caption": chosen.captions})
     for caption in chosen.captions:  # a letter that no font has is refused now, not when its shot is reached
         fonts.font_for(caption.replace("\n", " "), "sans", 1)
@@ -59,8 +73,8 @@ def video(
     clips = [catalogue[one] if isinstance(one, str) else one for one in listed(clip)]
     if not clips:
         shows_only_flow = model_roles(layouts) == {"flow_model"}
-        clips = [automatic_selection.fitting_clip("flow" if shows_only_flow else "views", catalogue)]
-    if "picture" in settings:
+        clips = [automatic_selection.fitting_clip(catalogue, shows_only_flow)]
+    if "picture" in settings and CAMERA_PICTURES in features:
         for one in clips:
             require_picture(one, chosen)
     models = film_models(listed(model), results, layouts, clips[0])
@@ -78,6 +92,16 @@ def video(
         filmed = write_film(sheets(), path, chosen, progress)
     warn([fault.removesuffix(".") for fault in sentences(faults)])
     return filmed._replace(clips=tuple(dict.fromkeys(one.name for one in clips)))
+
+
+def _features(layouts: Sequence[Workspace], settings: FilmSettings, has_models: bool) -> set[str]:
+    """Give the features of a film of these layouts, which decide which options apply."""
+    has = {
+        VIEWS_3D: any(layout.has_3d_views and not (settings.flight and layout is CAMERAS) for layout in layouts),
+        FLOW: "flow_model" in model_roles(layouts) or (COMPARE in layouts and has_models),
+        CAMERA_PICTURES: any(map(shows_cameras, layouts)),
+    }
+    return {PAGE, PICTURES, *(feature for feature in has if has[feature])}
 
 
 def _count_shots(given: dict[str, Sequence[Any]]) -> int:

@@ -4,29 +4,65 @@ import re
 from pathlib import Path
 from typing import Annotated, Literal
 
-from pydantic import Field
+from pydantic import BeforeValidator, Field
 
-from viewshift.errors import BadFile, UserError
-from viewshift.export.shared_settings import Label, SharedSettings
+from viewshift.errors import BadFile
+from viewshift.export.options import VIEWS_3D, Labels, Option, SharedSettings
 
 FILM_SIZES = {".mp4": (1920, 1080), ".gif": (960, 540)}  # unless another is asked for
 
 Side = Annotated[int, Field(ge=16, le=4096)]
 
 
-class FilmSettings(SharedSettings):
-    """The settings of a film."""
+def _read_size(given: object) -> object:
+    """Read a size that was typed, such as 1280x720."""
+    if not isinstance(given, str):
+        return given
+    sides = re.fullmatch(r"(\d{1,9}) *[x×X] *(\d{1,9})", given)
+    if not sides:
+        raise ValueError(f"{given!r} is not a width and a height, such as 1280x720")
+    return sides.groups()
 
-    size: tuple[Side, Side] | None = None  # pixels
-    fps: float | None = Field(default=None, ge=1, le=120)  # None is the clip's own
-    slow: float = Field(default=1, ge=1, le=20)  # frames of the film to each of the clip
-    loops: int = Field(default=1, ge=1, le=100)  # times that each clip is played
-    hold: float = Field(default=0, ge=0, le=600)  # seconds for which each clip's last frame stays
-    captions: tuple[Label, ...] = ()  # one for all shots, or one for each
-    orbit: float = 0  # degrees that the 3D views turn over each shot
-    flight: bool = False  # from the real camera to the learned one
-    other_classes: bool = False  # whether scores are shown though they are over another data set's classes
-    theme: Literal["dark", "light"] = "dark"
+
+class FilmSettings(SharedSettings):
+    """The settings of a film, or of a talk."""
+
+    captions: Annotated[
+        Labels,
+        Option(
+            "Caption", "Large words at the top: of all shots, or of each in turn.", "TEXT", "--caption", repeatable=True
+        ),
+    ] = ()
+    slow: Annotated[
+        float, Field(ge=1, le=20), Option("Times slower", "Smooth slow motion, from 1 to 20 times slower.", "N")
+    ] = 1
+    loops: Annotated[int, Field(ge=1, le=100), Option("Loops", "How often each clip is played.", "N")] = 1
+    hold: Annotated[
+        float, Field(ge=0, le=600), Option("Hold, seconds", "How long each clip's last frame stays.", "SECONDS")
+    ] = 0
+    orbit: Annotated[
+        float, Option("Orbit, degrees", "How far the 3D views turn over each shot.", "DEG", only_for=(VIEWS_3D,))
+    ] = 0
+    flight: Annotated[
+        bool, Option("Fly to the learned camera", "Fly from the real camera to the learned one, in the layout cameras.")
+    ] = False
+    fps: Annotated[
+        float | None, Field(ge=1, le=120), Option("Frames a second", "Frames a second; the clip's own by default.", "N")
+    ] = None
+    size: Annotated[
+        tuple[Side, Side] | None,
+        BeforeValidator(_read_size),
+        Option(
+            "Size", "In pixels; 1920x1080 by default, and 960x540 for a GIF.", "WxH", hint="1920x1080", in_talks=True
+        ),
+    ] = None
+    theme: Annotated[
+        Literal["dark", "light"],
+        Option("Theme", "A film is dark by default, and a talk has its session's.", in_talks=True),
+    ] = "dark"
+    other_classes: Annotated[
+        bool, Option("Other classes", "Show scores over another data set's classes.", window="other_classes")
+    ] = False
 
     def size_for(self, suffix: str) -> tuple[int, int]:
         """Give the size of such a file. An MP4's odd side gains a pixel, as yuv420p keeps colour in pairs."""
@@ -47,9 +83,6 @@ def film_suffix(path: Path) -> str:
     return path.suffix.lower()
 
 
-def read_size(text: str) -> tuple[int, int]:
-    """Read a size that was typed, such as 1280x720."""
-    sides = re.fullmatch(r"(\d{1,9}) *[x×X] *(\d{1,9})", text)
-    if not sides:
-        raise UserError(f"size: {text!r} is not a width and a height, such as 1280x720")
-    return int(sides[1]), int(sides[2])
+def talk_options() -> dict[str, Option]:
+    """Give the options of a film that a talk takes too. Its bookmarks decide the rest."""
+    return {name: option for name, option in FilmSettings.options().items() if option.in_talks}

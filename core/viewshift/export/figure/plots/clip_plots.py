@@ -11,13 +11,15 @@ from viewshift.errors import Unfit
 from viewshift.evaluation.metrics import view_measures
 from viewshift.evaluation.metrics.squared_error import squares
 from viewshift.export.figure import automatic_selection, wording
-from viewshift.export.figure.flow_figure import camera_heading, depth_note
+from viewshift.export.figure.pictures.flow import camera_heading, depth_note
 from viewshift.export.figure.plots.contents import Axis, ImportancePanel, Numbers, Plot, Series, Value, XYPanel
 from viewshift.export.figure.request import FigureContent, FigureRequest, model_labels
 from viewshift.geometry.schemes import title
 from viewshift.models.fixed import FixedScheme
+from viewshift.models.protocols import Model
 from viewshift.panels.agreement import agreement_panels
-from viewshift.panels.explanation import resolution_note
+from viewshift.panels.explanation import ExplanationPanels, explanation_panels, resolution_note
+from viewshift.progress import Progress
 
 _FRAMES = Axis("Frame", covers=(0,), whole_numbers=True)
 _BASELINE = "s-trans+s-rota"
@@ -48,7 +50,7 @@ def spread(request: FigureRequest) -> FigureContent:
     for index, clip in enumerate(request.clips):
         drawn = []
         for label, model, ink, is_baseline in curves:
-            take = request.cache.take(clip, model)
+            take = request.take(clip, model)
             agreement = agreement_panels(take)
             if agreement.lacks:
                 raise Unfit(f"{clip.name}: {agreement.lacks}")
@@ -68,10 +70,10 @@ def spread(request: FigureRequest) -> FigureContent:
         )
     if len(request.clips) == 1:
         notes.append("In brackets is the mean.")
-    abouts = [request.cache.take(request.clips[0], model).about for model in models]
+    abouts = [request.take(request.clips[0], model).about for model in models]
     notes = [*dict.fromkeys(notes), *_clip_notes(request.clips), *wording.model_notes(models, labels, abouts)]
     plot = Plot(panels, Numbers(("clip", "model", "frame", "spread_cm"), rows), wide=len(panels) > 2)
-    return FigureContent(plot, notes, models)
+    return FigureContent(plot, notes, models, faults=automatic_selection.skeleton_faults(request.clips[0].take))
 
 
 def error(request: FigureRequest) -> FigureContent:
@@ -82,7 +84,7 @@ def error(request: FigureRequest) -> FigureContent:
     notes = [_ERROR]
     rows: list[Sequence[Value]] = []
     for clip in request.clips:
-        runs = [request.cache.flows(clip, model, request.settings.depth) for model in models]
+        runs = [request.flows(clip, model) for model in models]
         notes.append(depth_note(runs[0]))
         for index, view in enumerate(runs[0].footage):
             camera = f"C{view.camera:03d}"
@@ -123,7 +125,7 @@ def importance(request: FigureRequest) -> FigureContent:
     resolutions = []
     rows: list[Sequence[Value]] = []
     for clip in request.clips:
-        explained = [request.cache.explanation(clip, model, wanted) for model in models]
+        explained = [request.once(_explanation, clip, model, wanted, progress=request.progress) for model in models]
         for label, model, own in zip(labels, models, explained, strict=True):
             if not (own.explanation and own.importance and own.scene.bodies):
                 raise Unfit(f"model: the classes of {model.name} are not this data's; name one of its own with --class")
@@ -141,7 +143,7 @@ def importance(request: FigureRequest) -> FigureContent:
                 heading = f"{label}: its class “{name}”"
             if len(request.clips) > 1:
                 heading = f"{clip.action}, by {heading}"
-            frame = automatic_selection.telling_frame(request.cache.skeleton(clip))
+            frame = automatic_selection.telling_frame(request.skeleton(clip))
             panels.append(
                 ImportancePanel(
                     heading, Axis("Frame"), Axis(), own.importance, body, frame, rendered=wording.is_of_studio(clip)
@@ -160,6 +162,11 @@ def importance(request: FigureRequest) -> FigureContent:
     notes += [*_clip_notes(request.clips), *wording.model_notes(models, labels, [own.model for own in explained])]
     numbers = Numbers(("clip", "model", "class", "frame", "person", "joint", "log_odds"), rows)
     return FigureContent(Plot(panels, numbers, 220, wide=len(panels) > 3), notes, models)
+
+
+def _explanation(clip: Clip, model: Model, explained: str | None, progress: Progress) -> ExplanationPanels:
+    *_, finished = explanation_panels(model, clip, explained, other_classes=bool(explained), progress=progress)
+    return finished
 
 
 def _mean_over_pairs(distances: np.ndarray) -> np.ndarray:

@@ -6,8 +6,9 @@ from typing import Generic, TypeVar
 
 import numpy as np
 
+from viewshift.data.catalogue import Catalogue
 from viewshift.errors import Unfit
-from viewshift.evaluation.data_set_inference import DataSetResults
+from viewshift.evaluation.data_set_inference import DataSetResults, infer_data_set
 from viewshift.evaluation.robustness.report import clip_count
 from viewshift.export.figure import wording
 from viewshift.export.figure.plots import charts as chart_panels
@@ -16,6 +17,7 @@ from viewshift.export.figure.request import FigureContent, FigureRequest, chosen
 from viewshift.models.protocols import Model
 from viewshift.models.references import describe, flow_model, view_model
 from viewshift.panels.data_set_charts import Chart, Charts, Matrix, Scatter, accuracy, charts
+from viewshift.progress import Progress
 
 ChartT = TypeVar("ChartT", bound=Chart)
 _LEAST_SPAN = 30  # degrees, so that angles which are alike look alike
@@ -120,13 +122,19 @@ def _charted(request: FigureRequest, pick: Callable[[Charts], Chart], sort: type
         models.append(flow_model(reference) if is_of_flow else view_model(reference, first, first.bodies()))
     charted = []
     for label, model in zip(model_labels(models, settings), models, strict=True):
-        results = request.cache.data_set(request.catalogue, settings.where, model)
+        results = request.once(_results, request.catalogue, settings.where, model, progress=request.progress)
         four = charts(results, settings.by, settings.unseen)
         chart = pick(four)
         if not isinstance(chart, sort):
             raise Unfit(f"model: {model.name}: {chart.lacks}")
         charted.append(_Charted(label, model, results, chart, four.summary))
     return charted
+
+
+def _results(catalogue: Catalogue, where: str, model: Model, progress: Progress) -> DataSetResults:
+    for results in infer_data_set(chosen_clips(catalogue, where), model, progress):
+        finished = results
+    return finished
 
 
 def _title(request: FigureRequest, one: _Charted[ChartT]) -> str:

@@ -8,6 +8,7 @@ import numpy as np
 from viewshift.drawing.palette import series
 from viewshift.evaluation.robustness import report
 from viewshift.evaluation.robustness.changes import CHANGES
+from viewshift.evaluation.robustness.measure import measure_robustness
 from viewshift.evaluation.robustness.result import RobustnessOptions
 from viewshift.export.figure import wording
 from viewshift.export.figure.plots.charts import printed_label
@@ -27,7 +28,7 @@ def robustness(request: FigureRequest) -> FigureContent:
     changes = tuple(dict.fromkeys(settings.changes or CHANGES))
     sample = None if settings.clips == "all" else settings.clips
     options = RobustnessOptions(changes, sample, settings.seed, settings.protocol)
-    result = request.cache.robustness(request.catalogue, tuple(models), options)
+    result = request.once(measure_robustness, tuple(models), request.catalogue, options, progress=request.progress)
     named = (replace(model, name=label) for model, label in zip(result.models, labels, strict=True))
     result = replace(result, models=tuple(named))
     charts = robustness_charts(result)

@@ -11,7 +11,7 @@ from viewshift.drawing.palette import SERIES, series
 from viewshift.errors import BadFile, UserError
 from viewshift.export.figure.plots.contents import Axis, Numbers, Plot, Series, XYPanel
 from viewshift.export.figure.request import FigureContent, labelled
-from viewshift.export.settings import FigureSettings
+from viewshift.export.figure.settings import FigureSettings
 from viewshift.models.card import read_card
 from viewshift.training.run_folder import RunFolder
 

@@ -5,10 +5,11 @@ from dataclasses import dataclass, replace
 
 from viewshift.drawing.orbit_camera import OrbitCamera
 from viewshift.errors import Unfit, UserError
-from viewshift.export.figure import automatic_selection, coordinate_axes, rooms, wording
-from viewshift.export.figure.coordinate_axes import CoordinateSystems
+from viewshift.export.figure import automatic_selection, wording
+from viewshift.export.figure.pictures import camera_scene, coordinate_axes
+from viewshift.export.figure.pictures.contents import Caption, ColumnGroup, PictureTable, Row, Still
+from viewshift.export.figure.pictures.coordinate_axes import CoordinateSystems
 from viewshift.export.figure.request import FigureContent, FigureRequest, model_labels
-from viewshift.export.figure.table import Caption, ColumnGroup, Row, Still, Table
 from viewshift.models.prediction import no_camera_message
 from viewshift.models.protocols import can_adapt
 from viewshift.panels.camera_room import CameraRoom, camera_room_panels
@@ -42,11 +43,11 @@ def camera(request: FigureRequest) -> FigureContent:
     answers = []
     abouts = []
     for label, model in zip(labels, models, strict=True):
-        views = request.cache.views(clip, model)
+        views = request.views(clip, model)
         abouts.append(views.model)
         lines = wording.answer_lines([views.scores])
         if can_adapt(model):
-            take = request.cache.take(clip, model)
+            take = request.take(clip, model)
             shown.append(_Shown(label if is_labelled else "", take, camera_room_panels(take)))
         if lines or not can_adapt(model):
             answers.append(Row(label, (), captions=lines or [[wording.NO_ANSWER]]))
@@ -72,18 +73,19 @@ def camera(request: FigureRequest) -> FigureContent:
     if "scene" in request.rows:
         notes += dict.fromkeys(note for one in shown for note in one.room.notes)
     notes += [*wording.data_notes([clip]), *wording.model_notes(models, labels, abouts)]
-    return FigureContent(Table([[block] for block in blocks]), notes, models, [frames], orbit_camera)
+    table = PictureTable([[block] for block in blocks])
+    return FigureContent(table, notes, models, [frames], orbit_camera, automatic_selection.skeleton_faults(clip.take))
 
 
 def _scenes(request: FigureRequest, shown: Sequence[_Shown], frames: Sequence[int]) -> tuple[ColumnGroup, OrbitCamera]:
     """Show the room, with a row for each model and a column for each frame."""
-    stopped = [[rooms.at_frame(one.room.scene, frame) for frame in frames] for one in shown]
-    viewpoint = request.settings.angled(rooms.clearest_viewpoint([room for own in stopped for room in own]))
+    stopped = [[camera_scene.at_frame(one.room.scene, frame) for frame in frames] for one in shown]
+    viewpoint = request.settings.angled(camera_scene.clearest_viewpoint([room for own in stopped for room in own]))
     rendered = wording.is_of_studio(request.clips[0])
     rows = []
     for one, own in zip(shown, stopped, strict=True):
         stills = [
-            Still(room, frame, viewpoint, rendered=rendered, annotations=rooms.sights_and_names(room))
+            Still(room, frame, viewpoint, rendered=rendered, annotations=camera_scene.sights_and_names(room))
             for room, frame in zip(own, frames, strict=True)
         ]
         rows.append(Row(one.label, stills, 170))
@@ -116,10 +118,10 @@ def _through(request: FigureRequest, shown: Sequence[_Shown], frames: Sequence[i
         for frustum in one.room.scene.frusta:
             if frustum.camera == clip.camera_name and (frustum.learned or one is shown[0]):
                 whose = f"\n{one.label}" if frustum.learned and one.label else ""
-                cameras.append((f"From {rooms.camera_name(frustum)}{whose}", frustum))
+                cameras.append((f"From {camera_scene.camera_name(frustum)}{whose}", frustum))
     person = Scene3D(shown[0].room.scene.bodies)
     stills = [
-        Still(person, frame, rooms.facing(frustum, frame), rendered=wording.is_of_studio(clip))
+        Still(person, frame, camera_scene.facing(frustum, frame), rendered=wording.is_of_studio(clip))
         for frame in frames
         for _, frustum in cameras
     ]

@@ -11,10 +11,10 @@ from viewshift.drawing.projection import shapes
 from viewshift.errors import UserError
 from viewshift.export import chart_drawing, scene_drawing
 from viewshift.export.display_list import Clipped, Fill, Lines, Mark, Page, corners, line, middle
-from viewshift.export.figure.annotations import annotation_marks, projected
 from viewshift.export.figure.page_frame import EDGE, PAD, PageWriter
-from viewshift.export.figure.table import ColumnGroup, Row, Still, Table
-from viewshift.export.settings import FigureSettings
+from viewshift.export.figure.pictures.annotations import annotation_marks, projected
+from viewshift.export.figure.pictures.contents import ColumnGroup, PictureTable, Row, Still
+from viewshift.export.figure.settings import FigureSettings
 from viewshift.export.style import Style
 from viewshift.geometry.cameras import Box
 from viewshift.panels.contents import Picture, Scene3D
@@ -29,7 +29,7 @@ _PROBE = 1000  # the side of the picture in which a view is measured
 _SHARES = np.linspace(1, 0.32, 35).tolist()  # of their usual height, that rows are tried at. Less is illegible
 
 
-def lay_out(table: Table, notes: Sequence[str], width: float, inks: Palette, settings: FigureSettings) -> Page:
+def lay_out(table: PictureTable, notes: Sequence[str], width: float, inks: Palette, settings: FigureSettings) -> Page:
     """Lay a table out on a page that is `width` points wide. Its rows shrink until it fits, while they stay legible."""
     table = replace(table, bands=[_with_rendered_rows_named(band) for band in table.bands])
     rows = [row for band in table.bands for block in band for row in block.rows]
@@ -86,7 +86,12 @@ class _Layout:
     """A table on a page, with its rows at a share of their usual height."""
 
     def __init__(
-        self, table: Table, writer: PageWriter, settings: FigureSettings, extents: dict[Still, np.ndarray], share: float
+        self,
+        table: PictureTable,
+        writer: PageWriter,
+        settings: FigureSettings,
+        extents: dict[Still, np.ndarray],
+        share: float,
     ) -> None:
         self._table = table
         self._writer = writer

@@ -6,8 +6,8 @@ from itertools import combinations, product
 import numpy as np
 
 from viewshift.drawing.orbit_camera import OrbitCamera
-from viewshift.export.figure.annotations import Annotations, Name, Stroke
-from viewshift.export.figure.rooms import FAR
+from viewshift.export.figure.pictures.annotations import Annotations, Name, Stroke
+from viewshift.export.figure.pictures.camera_scene import FAR
 from viewshift.panels.contents import Frustum
 from viewshift.panels.views import AdaptedTake, learned_camera, room_of
 

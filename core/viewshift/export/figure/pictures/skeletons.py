@@ -6,12 +6,14 @@ from dataclasses import replace
 import numpy as np
 
 from viewshift.clip import VIEWS, Clip
+from viewshift.data.checks import picture_faults
 from viewshift.drawing.orbit_camera import OrbitCamera, home
+from viewshift.errors import UserError
 from viewshift.evaluation.metrics.view_measures import in_step, spread
 from viewshift.export.figure import automatic_selection, wording
+from viewshift.export.figure.pictures.contents import Caption, ColumnGroup, PictureTable, Row, Still
 from viewshift.export.figure.request import FigureContent, FigureRequest, model_labels
-from viewshift.export.figure.table import Caption, ColumnGroup, Row, Still, Table
-from viewshift.export.settings import WIDE
+from viewshift.export.figure.settings import WIDE
 from viewshift.geometry.schemes import title
 from viewshift.models.fixed import FixedScheme
 from viewshift.models.protocols import Model, can_adapt
@@ -24,13 +26,30 @@ _SPREAD = "Spread: the mean distance between the same joint as two cameras of th
 
 def views(request: FigureRequest) -> FigureContent:
     """Show one moment of each clip in a column: as recorded, and as each model transforms it."""
+    left_out = []
+    if not request.is_redrawn:
+        clips = request.clips
+        if len(clips) == 1:
+            left_out = automatic_selection.skeleton_faults(clips[0].take)
+            clips = automatic_selection.companions(clips[0], request.catalogue, 6 if request.inches >= WIDE else 3)
+        request = replace(request, clips=clips, frames=_frame_of_each(len(clips), request.settings.frames))
     frames = _matching_frames(request)
     rows = _SkeletonRows(request)
     labels = [_column_label(clip, request.clips) for clip in request.clips]
     block = ColumnGroup("", labels, rows.of(list(zip(request.clips, frames, strict=True))))
     if len(request.clips) == 1:
         block = _on_its_side(block)
-    return rows.content([[block]], [[frame] for frame in frames])
+    content = rows.content([[block]], [[frame] for frame in frames])
+    return replace(content, clips=request.clips, faults=[*left_out, *content.faults])
+
+
+def _frame_of_each(clips: int, asked: Sequence[int]) -> list[Sequence[int]]:
+    """Share out the frames that were asked for: one for all clips, or one for each."""
+    if len(asked) < 2:
+        return [asked] * clips
+    if len(asked) != clips:
+        raise UserError(f"frames: a views figure takes one frame, or one for each of its {clips} clips")
+    return [[frame] for frame in asked]
 
 
 def _on_its_side(block: ColumnGroup) -> ColumnGroup:
@@ -49,7 +68,7 @@ def _on_its_side(block: ColumnGroup) -> ColumnGroup:
 def _matching_frames(request: FigureRequest) -> list[int]:
     """Give each clip's frame: the one asked for, else that which shows the first clip's moment or posture."""
     first = request.clips[0]
-    skeleton_of = request.cache.skeleton
+    skeleton_of = request.skeleton
     tracked = [clip for clip in request.clips if not _is_shown_untracked(request, clip)]
     mates = [clip for clip in tracked if clip in first.take and in_step(clip)]
     frames: list[int] = []
@@ -83,7 +102,7 @@ def strip(request: FigureRequest) -> FigureContent:
         elif _is_shown_untracked(request, clip):
             frames = automatic_selection.spread(np.ones(length), (np.arange(count) + 0.5) / count)
         else:
-            frames = automatic_selection.motion_frames(request.cache.skeleton(clip), count)
+            frames = automatic_selection.motion_frames(request.skeleton(clip), count)
         heading = wording.lettered(index, clip.action) if len(request.clips) > 1 else ""
         blocks.append(ColumnGroup(heading, wording.times(frames), rows.of([(clip, frame) for frame in frames])))
         all_frames.append(frames)
@@ -106,8 +125,8 @@ def _is_shown_untracked(request: FigureRequest, clip: Clip) -> bool:
 
 def _length(request: FigureRequest, clip: Clip) -> int:
     if _is_shown_untracked(request, clip):
-        return len(request.cache.picture(clip, request.settings.picture))
-    return request.cache.skeleton(clip).frames
+        return len(request.picture(clip))
+    return request.skeleton(clip).frames
 
 
 class _SkeletonRows:
@@ -124,7 +143,7 @@ class _SkeletonRows:
         self.count = sum(of_models if row == "model" else 1 for row in request.rows)
         self._orbit_camera: OrbitCamera | None = None
         if adapters or set(request.rows) - {"picture", "model"}:
-            first = request.cache.views(request.clips[0], adapters[0] if adapters else _CENTRED)
+            first = request.views(request.clips[0], adapters[0] if adapters else _CENTRED)
             self._orbit_camera = request.settings.angled(home([first.before, first.after], 1))
 
     def of(self, moments: Sequence[tuple[Clip, int]]) -> list[Row]:
@@ -145,7 +164,7 @@ class _SkeletonRows:
     def content(self, bands: Sequence[Sequence[ColumnGroup]], frames: Sequence[Sequence[int]]) -> FigureContent:
         """Put the rows that were made in a table, and say where the data, the pictures and the transforms come from."""
         request = self._request
-        abouts = [request.cache.views(request.clips[0], model).model for model in self._models]
+        abouts = [request.views(request.clips[0], model).model for model in self._models]
         notes = [*wording.data_notes(request.clips), *wording.rendered_notes(self._pictures)]
         notes += wording.model_notes(self._models, self._labels, abouts)
         if self._tells_spread:
@@ -153,13 +172,13 @@ class _SkeletonRows:
         overlaid = request.settings.overlay and any(picture.bodies for picture in self._pictures)
         stills = [still for band in bands for block in band for row in block.rows for still in row.stills]
         key = side_key(still.panel.bodies for still in stills)
-        table = Table(bands, key if self._orbit_camera or overlaid else (), even=True)
-        return FigureContent(table, notes, self._models, frames, self._orbit_camera)
+        table = PictureTable(bands, key if self._orbit_camera or overlaid else (), even=True)
+        faults = picture_faults(request.clips) if "picture" in request.rows else ()
+        return FigureContent(table, notes, self._models, frames, self._orbit_camera, faults)
 
     def _picture_row(self, moments: Sequence[tuple[Clip, int]]) -> Row:
-        cache = self._request.cache
-        cache.progress("Reading the pictures", 0, 1)
-        pictures = [cache.picture(clip, self._request.settings.picture) for clip, _ in moments]
+        self._request.progress("Reading the pictures", 0, 1)
+        pictures = [self._request.picture(clip) for clip, _ in moments]
         self._pictures += pictures
         pairs = zip(pictures, moments, strict=True)
         stills = [Still(picture, frame, rendered=picture.rendered) for picture, (_, frame) in pairs]
@@ -172,7 +191,7 @@ class _SkeletonRows:
         clips = list(dict.fromkeys(clip for clip, _ in moments))
         if len(clips) > 1:
             clips = [clip for clip, _ in moments]
-        panels = {clip: self._request.cache.views(clip, model) for clip in clips}
+        panels = {clip: self._request.views(clip, model) for clip in clips}
         answers = wording.answer_lines([panels[clip].scores for clip in clips])
         if not can_adapt(model):
             return Row(label, (), captions=answers or [[wording.NO_ANSWER]])
@@ -189,7 +208,7 @@ class _SkeletonRows:
         is_one_take = all(clip in first.take for clip in clips)
         if sum(map(can_adapt, self._models)) < 2 or not is_one_take or first.aligned or not in_step(first):
             return []
-        metres = spread([self._request.cache.take(first, model).results])
+        metres = spread([self._request.take(first, model).results])
         if np.isnan(metres):
             return []
         self._tells_spread = True

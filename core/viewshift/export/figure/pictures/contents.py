@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from viewshift.drawing.orbit_camera import OrbitCamera
-from viewshift.export.figure.annotations import Annotations
+from viewshift.export.figure.pictures.annotations import Annotations
 from viewshift.panels.contents import Picture, Scene3D
 
 
@@ -52,7 +52,7 @@ class ColumnGroup:
 
 
 @dataclass(frozen=True, eq=False)
-class Table:
+class PictureTable:
     """All that a figure of pictures shows, but for its title and its note."""
 
     bands: Sequence[Sequence[ColumnGroup]]  # one below another. The blocks of a band stand side by side, with like rows

@@ -8,7 +8,7 @@ from itertools import product
 import numpy as np
 
 from viewshift.drawing.orbit_camera import OrbitCamera, through
-from viewshift.export.figure.annotations import Annotations, Name, Stroke
+from viewshift.export.figure.pictures.annotations import Annotations, Name, Stroke
 from viewshift.panels.camera_room import SET_BACK
 from viewshift.panels.contents import Frustum, Scene3D
 

@@ -6,11 +6,13 @@ from dataclasses import replace
 import numpy as np
 
 from viewshift.clip import Clip
+from viewshift.data.checks import picture_faults
 from viewshift.evaluation.metrics.squared_error import squares
 from viewshift.export.figure import automatic_selection, wording
+from viewshift.export.figure.pictures.contents import Caption, ColumnGroup, PictureTable, Row, Still
 from viewshift.export.figure.request import FigureContent, FigureRequest, model_labels
-from viewshift.export.figure.table import Caption, ColumnGroup, Row, Still, Table
-from viewshift.export.settings import WIDE
+from viewshift.export.figure.settings import WIDE
+from viewshift.panels.camera_pictures import camera_panels
 from viewshift.panels.contents import Picture
 from viewshift.panels.flows import RENDERED_FLOW, FlowRun, flow_panels, what_moves
 from viewshift.sceneflow.footage import Footage
@@ -23,7 +25,7 @@ def flow(request: FigureRequest) -> FigureContent:
     """Show the true and the predicted flow of each camera of each clip's take."""
     models = request.flow_models()
     labels = model_labels(models, request.settings)
-    runs = [[request.cache.flows(clip, model, request.settings.depth) for model in models] for clip in request.clips]
+    runs = [[request.flows(clip, model) for model in models] for clip in request.clips]
     scale = max(own[0].scale or 1 for own in runs)
     all_frames = []
     bands = []
@@ -33,7 +35,7 @@ def flow(request: FigureRequest) -> FigureContent:
         frames = _frames(request, clip, asked, own)
         pictures = {}
         if "picture" in request.rows:
-            every_camera = request.cache.cameras(clip, request.settings.picture).pictures
+            every_camera = request.once(camera_panels, clip, request.settings.picture).pictures
             pictures = {view.camera: every_camera[view.camera] for view in footage if view.camera in every_camera}
         blocks = _blocks(request, clip, list(zip(labels, own, strict=True)), pictures, frames, scale)
         bands += [blocks] if request.inches >= WIDE else [[block] for block in blocks]
@@ -47,7 +49,8 @@ def flow(request: FigureRequest) -> FigureContent:
         key = _BOXES[: max(len(own[0].footage) for own in runs)]
         if any(view.flow is not None for own in runs for view in own[0].footage):
             notes.append(_ERROR)
-    return FigureContent(Table(bands, key, scale), notes, models, all_frames)
+    faults = picture_faults([one for clip in request.clips for one in clip.take]) if "picture" in request.rows else ()
+    return FigureContent(PictureTable(bands, key, scale), notes, models, all_frames, faults=faults)
 
 
 def depth_note(run: FlowRun) -> str:
@@ -82,7 +85,7 @@ def _frames(request: FigureRequest, clip: Clip, asked: Sequence[int], runs: Sequ
     if not (source.rendered and clip.has("skeleton")):
         return automatic_selection.spread(motion, shares)
     # The flow is rendered from the skeleton, whose glitches would pass for the largest motions.
-    of_frames = automatic_selection.glitches(request.cache.skeleton(clip))
+    of_frames = automatic_selection.glitches(request.skeleton(clip))
     at = np.minimum(np.arange(length + 1), len(of_frames) - 1)
     ratings = np.maximum(of_frames[at[:-1]], of_frames[at[1:]])
     even = automatic_selection.spread(motion / np.maximum(ratings, 1), shares)

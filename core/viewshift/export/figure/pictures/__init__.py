@@ -1,0 +1,1 @@
+"""The figures that are tables of pictures and 3D views."""
