@@ -20,7 +20,7 @@ from viewshift.launch_window import show
 if TYPE_CHECKING:
     from torch import Tensor, nn
 
-    from viewshift.export.api import figure, figures
+    from viewshift.export.figure.api import figure, figures
     from viewshift.export.talk.api import talk
     from viewshift.export.video.api import video
     from viewshift.models.card import Card
@@ -43,8 +43,8 @@ __all__ = [
 
 # Where the functions are that import matplotlib. Each is imported when it is first used.
 _MODULE_OF = {
-    "figure": "viewshift.export.api",
-    "figures": "viewshift.export.api",
+    "figure": "viewshift.export.figure.api",
+    "figures": "viewshift.export.figure.api",
     "talk": "viewshift.export.talk.api",
     "video": "viewshift.export.video.api",
 }

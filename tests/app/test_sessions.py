@@ -17,7 +17,7 @@ from PySide6.QtWidgets import QApplication, QDialog, QMenu, QPlainTextEdit
 import makers
 import tiny
 import viewshift
-from viewshift.export.figure.recipe import read_recipe
+from viewshift.export.recipe import read_recipe
 from viewshift.models.bundled_weights import bundled_weights
 from viewshift.session_file import SavedScene, SessionFile, read_saved, write_saved
 from viewshift.training.loop import train

@@ -192,7 +192,7 @@ class SessionIO(QObject):
 
     def _open_figure(self, path: Path, models: Sequence[ModelReference]) -> None:
         """Open a figure's scene. Its clip is looked for in what is open and in the last session, and then asked for."""
-        from viewshift.export.figure.recipe import read_recipe
+        from viewshift.export.recipe import read_recipe
 
         recipe = read_recipe(path)
         session = self._session

@@ -10,7 +10,7 @@ from viewshift.export.display_list import Mark, Page
 from viewshift.export.figure.page_frame import EDGE, PAD, PageWriter
 from viewshift.export.figure.plots import axes, matrices
 from viewshift.export.figure.plots.contents import ImportancePanel, MatrixPanel, Panel, Plot, XYPanel
-from viewshift.export.settings import FigureSettings
+from viewshift.export.figure.settings import FigureSettings
 from viewshift.export.style import Style
 from viewshift.geometry.cameras import Box
 
