@@ -127,8 +127,9 @@ def _objective_named(values: Mapping[str, Any], origin: str) -> Objective:
     return known[str(name).lower()]
 
 
-def refuse_idle(settings: Settings, changes: Sequence[str]) -> None:
-    """Refuse a change that can do nothing under these settings, unless a later change is what switched it off."""
+def no_effect_warnings(settings: Settings, changes: Sequence[str]) -> list[str]:
+    """Warn of each change that does nothing under these settings, unless a later change is what switched it off."""
+    warnings = []
     values = settings.model_dump()
     requirements = settings.requirements()
     keys = [_parse_change(change)[0] for change in changes]
@@ -136,9 +137,9 @@ def refuse_idle(settings: Settings, changes: Sequence[str]) -> None:
         if key in requirements and values[key]:
             other, met, wanted = requirements[key]
             if not met and other not in keys[place:]:
-                raise UserError(
-                    f"{key} = {values[key]!r} does nothing with {other} = {values[other]!r}; it needs {wanted}"
-                )
+                here = f"{other} = {values[other]!r}"
+                warnings.append(f"warning: {key} = {values[key]!r} changes nothing with {here}; it needs {wanted}")
+    return list(dict.fromkeys(warnings))
 
 
 def validated(values: Mapping[str, Any], origin: str) -> Settings:

@@ -19,7 +19,7 @@ from viewshift.models.card import Card, Training
 from viewshift.models.devices import enough_memory
 from viewshift.progress import Progress, silent
 from viewshift.training import left_out, revisions, tensorboard_log, warm_start
-from viewshift.training.config import command, presets, storable, without_paths
+from viewshift.training.config import command, no_effect_warnings, presets, storable, without_paths
 from viewshift.training.distributed import ProcessGroup, process_group
 from viewshift.training.identity import identity
 from viewshift.training.resuming import as_begun, settings_of
@@ -59,6 +59,8 @@ def train(
     settings = settings_of(run, catalogue.dataset.key)
     with _threads(settings.threads), process_group(settings.device) as group:
         task, card, problems = _prepare(run, settings, catalogue, group, progress)
+        if not folder.config.is_file():
+            notes += no_effect_warnings(settings.in_effect(task.studio), run.typed)
         network = task.network()
         if settings.start_from:
             card, remarks = _start_from(folder, settings, catalogue, network, card, progress)
@@ -114,9 +116,8 @@ def _prepare(
     """Make the run's task and its card before the first step, and list all that it leaves out."""
     folder = RunFolder(run.out)
     resumed_from = folder.training()
-    typed = () if folder.config.is_file() else run.typed
     protocol = splits.protocol_named(settings.protocol, catalogue.clips)
-    task = task_for(settings, catalogue, protocol, progress, resumed_from, typed)
+    task = task_for(settings, catalogue, protocol, progress, resumed_from)
     problems = (*left_out.before_reading(catalogue, protocol, settings.fold, settings.split_rule), *task.problems)
     batches = batches_per_epoch(task, settings, group)
     preset = run.preset if run.preset in presets() else storable(Path(run.preset).name)

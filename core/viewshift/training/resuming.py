@@ -72,9 +72,7 @@ def settings_of(run: Run, dataset: str) -> Settings:
     """Give the run's settings. They must be those of the run that its folder holds, if it holds one."""
     folder = RunFolder(run.out)
     if not folder.config.is_file():
-        settings = config.load_settings(run.preset, run.changes, dataset)
-        config.refuse_idle(settings, run.typed)
-        return settings
+        return config.load_settings(run.preset, run.changes, dataset)
 
     stored = folder.settings()
     settings = config.own_settings(run.preset, run.changes, dataset)

@@ -62,7 +62,7 @@ class Settings(BaseModel):
     bf16: bool = False
 
     def requirements(self) -> dict[str, Requirement]:
-        """List the settings that depend on another, so that a change which can do nothing is refused."""
+        """List the settings that depend on another, so that a change which can do nothing gets a warning."""
         return {
             "epochs": Requirement("steps", not self.steps, "steps=0"),
             "halve_every": Requirement("schedule", self.schedule == "halve", "schedule=halve"),
@@ -72,6 +72,10 @@ class Settings(BaseModel):
             ),
             "keep": Requirement("validation", self.validation > 0 or self.keep == "last", "validation above 0"),
         }
+
+    def in_effect(self, studio: bool) -> Self:
+        """Replace an "auto" by what the data decided. `studio` tells whether the studio renders the examples."""
+        return self
 
     def learning_rate(self, parameter: str) -> float:
         """Give the full learning rate of the network's parameter of that name."""

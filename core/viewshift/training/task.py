@@ -28,7 +28,6 @@ class TrainingData:
     test: Sequence[Clip]  # only for checking that a model which the run starts from has not seen them
     all_clips: Sequence[Clip]  # the whole data set
     resumed_from: Training | None  # what the run's newest checkpoint says, if it is being resumed
-    typed: Sequence[str] = ()  # a new run's `key=value` changes, so that one which this data makes idle is refused
 
 
 class Task(Protocol):
@@ -76,14 +75,13 @@ def task_for(
     protocol: splits.SplitProtocol,
     progress: Progress,
     resumed_from: Training | None,
-    typed: Sequence[str] = (),
 ) -> Task:
-    """Split the data, and make the task that the settings stand for. `TrainingData` explains the last two."""
+    """Split the data, and make the task that the settings stand for. `TrainingData` explains `resumed_from`."""
     side, test = splits.split(catalogue.clips, protocol, settings.fold, settings.split_rule)
     if not side:
         other = "protocol=performers splits any data"
         raise UserError(f"{catalogue.title}: no clip is on the training side of protocol {protocol.name}; {other}")
     train, held = splits.carve(side, settings.validation, settings.seed, settings.split_rule)
     classes = catalogue.dataset.classes[: protocol.classes]
-    data = TrainingData(classes, train, held, test, catalogue.clips, resumed_from, typed)
+    data = TrainingData(classes, train, held, test, catalogue.clips, resumed_from)
     return objective_of(settings).task(settings, data, progress)

@@ -195,9 +195,11 @@ def test_a_table_that_could_do_nothing_is_refused(tmp_path, text, message):
 
 
 @pytest.mark.parametrize("changes", [["frames=0", "mixup=0.2"], ["stride=2"], ["halve_every=5"], ["epochs=2"]])
-def test_a_change_that_could_do_nothing_is_refused(tmp_path, changes):
-    with pytest.raises(viewshift.UserError, match="does nothing with"):
-        train(tiny.va_run(tmp_path, *changes))
+def test_a_change_that_could_do_nothing_gets_a_warning(tmp_path, changes):
+    reports = []
+    train(tiny.va_run(tmp_path, *changes), reports.append)
+    (warning,) = [note for note in reports[0].notes if "changes nothing with" in note]
+    assert warning.startswith(f"warning: {changes[-1].partition('=')[0]} = ")
 
 
 def test_the_manual_gives_each_setting_with_its_default():

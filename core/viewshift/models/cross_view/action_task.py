@@ -34,7 +34,7 @@ def make_task(settings: ActionSettings, data: TrainingData, progress: Progress) 
     """Check a new run's encoder against its test clips, and read or prepare its footage."""
     if not data.resumed_from:
         refuse_leak(settings, data.all_clips, data.test, progress)
-    return ActionTask(settings, data.classes, data.train, data.validation, progress, data.resumed_from, data.typed)
+    return ActionTask(settings, data.classes, data.train, data.validation, progress, data.resumed_from)
 
 
 class ActionTask:
@@ -50,7 +50,6 @@ class ActionTask:
         held: Sequence[Clip],
         progress: Progress,
         resumed_from: Training | None = None,
-        typed: Sequence[str] = (),
     ) -> None:
         """`resumed_from` describes the run if it is being resumed. Its encoder is then not read, and may be gone."""
         labelled = [[clip for clip in side if clip.label is not None] for side in (train, held)]
@@ -58,7 +57,7 @@ class ActionTask:
             raise UserError(f"none of the {len(train)} training clips can be used: none has a label")
         self.settings = settings
         self.spec = FlowSpec(classes=classes, **settings.model_dump(include=set(FlowSpec.model_fields)))
-        examples = Examples(settings, self.spec, labelled[0], labelled[1], progress, typed)
+        examples = Examples(settings, self.spec, labelled[0], labelled[1], progress)
         self.load = examples.windows.action_batch
         self.clips = examples.clips
         self.problems = [*examples.problems, *unlabelled([*train, *held])]

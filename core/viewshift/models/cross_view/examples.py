@@ -15,7 +15,6 @@ from viewshift.sceneflow.footage import Footage
 from viewshift.sceneflow.footage_sources import Depth
 from viewshift.sceneflow.prepared import Prepared, has_true_flow
 from viewshift.sceneflow.recorded import has_depth
-from viewshift.training.config import refuse_idle
 from viewshift.training.left_out import only_camera
 from viewshift.training.rendered_motions import read_motions, validation_footage
 
@@ -30,9 +29,7 @@ class Examples:
         train: Sequence[Clip],
         held: Sequence[Clip],
         progress: Progress,
-        typed: Sequence[str] = (),
     ) -> None:
-        """`typed` are the user's changes. Those that only the studio uses are refused if the depth is recorded."""
         self._spec = spec
         self._alone = bool(spec.classes)  # a classifier needs no other camera
         self._flow = not self._alone or spec.input == "flow"
@@ -41,7 +38,6 @@ class Examples:
         takes = []
         mannequins = []
         if self.recorded:
-            refuse_idle(settings.model_copy(update={"depth": "recorded"}), typed)
             takes = self._prepare_takes(train, held, progress)
         else:
             motions = read_motions(train, held, progress)

@@ -41,6 +41,9 @@ class EncoderSettings(RenderedMotionSettings):
             return super().requirements()
         return super().requirements() | {field.name: self._needs_studio(field.name) for field in fields(Variety)}
 
+    def in_effect(self, studio: bool) -> Self:
+        return self if studio else self.model_copy(update={"depth": "recorded"})
+
     def _needs_studio(self, key: str) -> Requirement:
         """Give the requirement of a setting that only the studio uses. At its default, such a setting is off."""
         is_off = getattr(self, key) == type(self).model_fields[key].default

@@ -26,7 +26,7 @@ VALIDATION_CLIPS = 24
 
 def make_task(settings: FlowSettings, data: TrainingData, progress: Progress) -> "FlowTask":
     """Read or prepare a run's takes."""
-    return FlowTask(settings, data.train, data.validation, progress, data.typed)
+    return FlowTask(settings, data.train, data.validation, progress)
 
 
 class FlowTask:
@@ -40,11 +40,10 @@ class FlowTask:
         train: Sequence[Clip],
         held: Sequence[Clip],
         progress: Progress,
-        typed: Sequence[str] = (),
     ) -> None:
         self.settings = settings
         self.spec = FlowSpec(**settings.model_dump(include=set(FlowSpec.model_fields)))
-        examples = Examples(settings, self.spec, train, held, progress, typed)
+        examples = Examples(settings, self.spec, train, held, progress)
         self.examples = examples
         self.load = examples.windows.flow_batch
         self.clips = examples.clips
