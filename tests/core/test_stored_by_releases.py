@@ -4,6 +4,7 @@ The archive holds a session with a bookmark in each workspace, a figure, a predi
 NTU's names that stopped at step 3 of 4, and three recorded frames with the cache in which they were prepared.
 """
 
+import hashlib
 import os
 import shutil
 from pathlib import Path
@@ -13,6 +14,7 @@ import pytest
 
 import viewshift
 from viewshift.export.recipe import read_recipe
+from viewshift.models.bundled import bundled_weights
 from viewshift.models.external import read_result
 from viewshift.sceneflow.prepared import prepare, unprepared
 from viewshift.sceneflow.prepared_store import PreparedStore
@@ -82,3 +84,11 @@ def test_that_model_does_not_take_other_arrays_for_its_own(stored, cli):
     np.save(path, np.load(path) * 1.1)
     result = cli("evaluate", "--model", stored / "stgcn-run", "--data", stored / "stgcn", "--json")
     assert result["data"] == "own skeletons" and "accuracy" not in result["figures"]
+
+
+def test_weights_are_hashed_as_stored_recipes_and_sessions_have_them():
+    model = viewshift.load_model("nucla-va")
+    weights = {name: values.numpy().tobytes() for name, values in model.network.cpu().state_dict().items()}
+    in_recipes, in_sessions = (b"".join(map(weights.get, names)) for names in (weights, sorted(weights)))
+    assert model.weights_hash == hashlib.sha256(in_recipes).hexdigest()[:12]
+    assert bundled_weights()["nucla-va"] == hashlib.sha256(in_sessions).hexdigest()[:12]

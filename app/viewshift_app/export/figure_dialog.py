@@ -22,7 +22,7 @@ from viewshift.export.recipe import FigureRecipe, UsedModel
 from viewshift.export.style import PRINT, recoloured
 from viewshift.file_names import escaped, printable, unescaped
 from viewshift.geometry.schemes import FIXED, title
-from viewshift.models.bundled_weights import retrained_note
+from viewshift.models.bundled import retrained_note
 from viewshift.progress import Progress
 from viewshift.workspaces.robustness import has_second_model, robustness_options
 from viewshift.workspaces.view_state import ViewState

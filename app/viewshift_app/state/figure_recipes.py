@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from viewshift.errors import UserError
-from viewshift.models.bundled_weights import retrained_note
+from viewshift.models.bundled import retrained_note
 from viewshift.models.references import describe
 from viewshift.session_file import SavedScene
 from viewshift.training.run_folder import RunFolder

@@ -1,9 +1,13 @@
-"""The cards of the models that ship with viewshift, and which of them suits a clip."""
+"""The models that ship with viewshift: their cards, their weights today, and which of them suits a clip."""
 
+from collections.abc import Sequence
 from functools import cache
+
+from safetensors.numpy import load_file
 
 from viewshift.clip import Clip, Skeleton
 from viewshift.models.card import Card, bundled, read_card
+from viewshift.models.trained import hash_weights
 
 
 @cache
@@ -27,3 +31,17 @@ def best_view_model(clip: Clip, skeleton: Skeleton) -> str:
         return card.training.dataset == clip.dataset.key, card.architecture.suitability(skeleton.layout.name, people)
 
     return max(bundled_view_models(), key=rank)
+
+
+@cache
+def bundled_weights() -> dict[str, str]:
+    """Give a hash of each bundled model's weights, by name, so that a saved session can tell that one was retrained.
+
+    Sessions hash the weights in the order of their names, as only torch knows the network's order.
+    """
+    return {name: hash_weights(dict(sorted(load_file(path).items()))) for name, path in bundled().items()}
+
+
+def retrained_note(names: Sequence[str], what: str) -> str:
+    """Tell the user that `what`, a figure or a session, is not shown with the weights that it was saved with."""
+    return f"Retrained since this {what} was saved: {', '.join(names)}. It is shown with today's weights."

@@ -2,6 +2,7 @@
 
 import hashlib
 from abc import ABC, abstractmethod
+from collections.abc import Mapping
 from dataclasses import replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Generic, TypeVar
@@ -25,6 +26,14 @@ if TYPE_CHECKING:
 NetworkT = TypeVar("NetworkT", bound="nn.Module")
 
 
+def hash_weights(weights: Mapping[str, np.ndarray]) -> str:
+    """Hash the values of some weights, in their order. Stored files hold these hashes, so this must never change."""
+    digest = hashlib.sha256()
+    for values in weights.values():
+        digest.update(values.tobytes())
+    return digest.hexdigest()[:12]
+
+
 class TrainedModel(Generic[NetworkT]):
     """A network with its card. A subclass has a method for each capability that the card's spec names."""
 
@@ -40,10 +49,8 @@ class TrainedModel(Generic[NetworkT]):
 
     @cached_property
     def weights_hash(self) -> str:
-        digest = hashlib.sha256()
-        for weights in self.network.state_dict().values():
-            digest.update(weights.cpu().numpy().tobytes())
-        return digest.hexdigest()[:12]
+        """What recipes and predictions know it by. They hash the weights in the network's order."""
+        return hash_weights({name: weights.cpu().numpy() for name, weights in self.network.state_dict().items()})
 
     @property
     def identity(self) -> str:

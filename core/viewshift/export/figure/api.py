@@ -27,7 +27,7 @@ from viewshift.export.figure.settings import FigureSettings
 from viewshift.export.options import CLIPS, MODELS, no_effect_warnings, with_keywords
 from viewshift.export.recipe import SUFFIXES, FigureRecipe, find_model, read_recipe
 from viewshift.files import refuse_existing, typed_path
-from viewshift.models.bundled_weights import retrained_note
+from viewshift.models.bundled import retrained_note
 from viewshift.models.references import AUTO, FLOW_MODEL, ModelReference, as_reference, describe
 from viewshift.progress import Progress, silent, tracked
 

@@ -12,7 +12,7 @@ from viewshift.export.talk.writing import talk_suffix, write_talk
 from viewshift.export.video.settings import FilmSettings, talk_options
 from viewshift.files import typed_path
 from viewshift.models import spelling
-from viewshift.models.bundled_weights import retrained_note
+from viewshift.models.bundled import retrained_note
 from viewshift.models.references import as_reference
 from viewshift.models.user_code import CodeName
 from viewshift.progress import Progress, silent
