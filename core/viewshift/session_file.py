@@ -17,8 +17,7 @@ from viewshift.file_names import escaped
 from viewshift.files import refuse_newer, typed_path, write_whole
 from viewshift.geometry.schemes import FIXED
 from viewshift.models import spelling
-from viewshift.models.bundled import bundled_view_models
-from viewshift.models.bundled_weights import bundled_weights
+from viewshift.models.bundled import bundled_view_models, bundled_weights
 from viewshift.models.card import bundled
 from viewshift.models.references import AUTO
 from viewshift.workspaces.registry import workspace_named

@@ -18,7 +18,7 @@ import makers
 import tiny
 import viewshift
 from viewshift.export.recipe import read_recipe
-from viewshift.models.bundled_weights import bundled_weights
+from viewshift.models.bundled import bundled_weights
 from viewshift.session_file import SavedScene, SessionFile, read_saved, write_saved
 from viewshift.training.loop import train
 from viewshift.training.run_folder import RunFolder

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
 
 from viewshift.data.catalogue import DEMO
 from viewshift.errors import UserError
-from viewshift.models.bundled_weights import retrained_note
+from viewshift.models.bundled import retrained_note
 from viewshift.models.card import bundled
 from viewshift.models.references import ModelReference
 from viewshift.session_file import FROM_SCRIPT, SUFFIX, SavedScene, SessionFile, read_saved, write_saved
