@@ -11,12 +11,12 @@ import numpy as np
 import torch
 
 import viewshift
-from viewshift.classifiers import onnx_file
-from viewshift.classifiers.config import read_config
-from viewshift.classifiers.conventions import network_inputs
-from viewshift.classifiers.repository import repository_network
-from viewshift.classifiers.users_code import OnCpu
 from viewshift.cores import cores
+from viewshift.models.external.classifiers import onnx_file
+from viewshift.models.external.classifiers.config import read_config
+from viewshift.models.external.classifiers.conventions import network_inputs
+from viewshift.models.external.classifiers.legacy_code import OnCpu
+from viewshift.models.external.classifiers.repository import repository_network
 
 ROUNDS = 7
 

@@ -11,8 +11,8 @@ import makers
 import viewshift
 from viewshift.geometry.layouts import LAYOUTS
 from viewshift.geometry.rotations import yaw
-from viewshift.models.external import read_result
-from viewshift.models.result_validation import as_result
+from viewshift.models.external.result_validation import as_result
+from viewshift.models.external.stored_results import read_result
 
 JOINTS = makers.person(6)
 CARD = {"name": "mine", "architecture": {"layout": "ntu25", "hidden": 8, "classes": ["a", "b"]}}

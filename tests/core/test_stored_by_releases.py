@@ -15,7 +15,7 @@ import pytest
 import viewshift
 from viewshift.export.recipe import read_recipe
 from viewshift.models.bundled import bundled_weights
-from viewshift.models.external import read_result
+from viewshift.models.external.stored_results import read_result
 from viewshift.sceneflow.prepared import prepare, unprepared
 from viewshift.sceneflow.prepared_store import PreparedStore
 from viewshift.session_file import read_saved

@@ -38,7 +38,7 @@ def import_(
 
     Run it in your repository's top folder: it runs your network's code. Options say what the config does not.
     """
-    from viewshift.classifiers.config import card_from_config, check_against_run, read_config
+    from viewshift.models.external.classifiers.config import card_from_config, check_against_run, read_config
 
     path = typed_path(out)
     options = {
@@ -57,8 +57,8 @@ def import_(
     card = card_from_config(settings, path.stem if name is None else name, given)
     check_against_run(card, typed_path(weights), given)
 
-    from viewshift.classifiers.exporting import check_destination, write_classifier
-    from viewshift.classifiers.repository import repository_network
+    from viewshift.models.external.classifiers.exporting import check_destination, write_classifier
+    from viewshift.models.external.classifiers.repository import repository_network
 
     check_destination(path, overwrite)
     say(f"Building {settings.model}, exporting it and checking the result. This can take a minute.")

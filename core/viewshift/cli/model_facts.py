@@ -8,9 +8,10 @@ from viewshift.data.worked_out import spread_over
 from viewshift.errors import BadFile, UserError
 from viewshift.files import typed_path
 from viewshift.geometry import schemes
-from viewshift.models import card, spelling, user_code
-from viewshift.models.external import result_files, stored_model
-from viewshift.models.imported import describe_classifier, is_classifier_file
+from viewshift.models import card, spelling
+from viewshift.models.external import python_files
+from viewshift.models.external.classifiers.model import describe_classifier, is_classifier_file
+from viewshift.models.external.stored_results import result_files, stored_model
 from viewshift.models.references import describe
 from viewshift.training.run_folder import RunFolder
 
@@ -20,7 +21,7 @@ def facts_of_model(name: str) -> dict[str, Any] | None:
     path = typed_path(name)
     if pair := spelling.split_pair(name):
         return _pair_facts(name, *pair)
-    if code := user_code.code_name(name):
+    if code := python_files.code_name(name):
         if not code.path.is_file():
             raise BadFile(code.path, "no such file")
         return {"name": code.title, "kind": "Python code, which is run only when it is given as --model"}

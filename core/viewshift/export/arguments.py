@@ -12,7 +12,7 @@ from viewshift.data.catalogue import Catalogue
 from viewshift.errors import FileWarning, UserError
 from viewshift.export.options import SharedSettings
 from viewshift.files import refuse_existing, refuse_inside
-from viewshift.models.external import open_data
+from viewshift.models.external.stored_results import open_data
 from viewshift.models.placement import Placement
 from viewshift.models.references import require_device
 from viewshift.panels.camera_pictures import can_show

@@ -13,23 +13,25 @@ from viewshift.cores import cores
 from viewshift.errors import BadFile, Unfit, UserError
 from viewshift.files import typed_path
 from viewshift.geometry import schemes
-from viewshift.models import spelling, user_code
+from viewshift.models import spelling
 from viewshift.models.behind_camera import BehindCamera, pair_capabilities, pair_name, require_pair
 from viewshift.models.bundled import best_view_model
 from viewshift.models.card import SUFFIX, Card, locate, read_card
-from viewshift.models.external import ExternalModel, holds_scores_alone, result_files, stored_model
-from viewshift.models.fixed import FixedScheme
-from viewshift.models.imported import (
+from viewshift.models.external import python_files
+from viewshift.models.external.classifiers.model import (
     ImportedClassifier,
     capabilities_of,
     describe_classifier,
     is_classifier_file,
     load_classifier,
 )
+from viewshift.models.external.score_pickles import PICKLE_SUFFIXES, is_score_pickle, score_model
+from viewshift.models.external.stored_results import holds_scores_alone, result_files, stored_model
+from viewshift.models.external.user_model import ExternalModel
+from viewshift.models.fixed import FixedScheme
 from viewshift.models.placement import GpuModel, current_placement
 from viewshift.models.prediction import no_camera_message
 from viewshift.models.protocols import Model, PredictsFlow, can_adapt, can_flow
-from viewshift.models.score_pickles import PICKLE_SUFFIXES, is_score_pickle, score_model
 from viewshift.models.spec import Capability
 from viewshift.models.trained import TrainedModel
 
@@ -169,7 +171,7 @@ def _clips_from(clip: Clip) -> list[Clip]:
 
 def _run_named_code(reference: str, clips: Sequence[Clip]) -> None:
     for code in spelling.code_names(reference):
-        user_code.run(code, clips)
+        python_files.run(code, clips)
 
 
 def _model_named(reference: str, read_checkpoint: Callable[[Path], Model]) -> Model:
@@ -177,10 +179,10 @@ def _model_named(reference: str, read_checkpoint: Callable[[Path], Model]) -> Mo
         return FixedScheme(reference)
     if pair := spelling.split_pair(reference):
         return BehindCamera.of(*(_model_named(part, read_checkpoint) for part in pair))
-    if code := user_code.code_name(reference):
-        return user_code.model_of(code)
+    if code := python_files.code_name(reference):
+        return python_files.model_of(code)
     path = typed_path(reference)
-    if path.suffix.lower() == user_code.SUFFIX:
+    if path.suffix.lower() == python_files.SUFFIX:
         raise BadFile(path, f"name the model in it too, as in {path.name}:NAME")
     if is_classifier_file(path):
         return load_classifier(path)
@@ -196,7 +198,7 @@ def _is_checkpoint(reference: str) -> bool:
     if spelling.is_built_in(reference):
         return reference not in schemes.FIXED
     path = typed_path(reference)
-    is_code = user_code.code_name(reference) or path.suffix.lower() == user_code.SUFFIX
+    is_code = python_files.code_name(reference) or path.suffix.lower() == python_files.SUFFIX
     return not (is_code or is_classifier_file(path) or _is_pickle(path) or result_files(reference))
 
 

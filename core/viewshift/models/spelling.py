@@ -9,7 +9,7 @@ from collections.abc import Callable
 from viewshift.files import typed_path
 from viewshift.geometry.schemes import FIXED
 from viewshift.models.card import bundled
-from viewshift.models.user_code import CodeName, code_name
+from viewshift.models.external.python_files import CodeName, code_name
 
 BEHIND = "@"
 

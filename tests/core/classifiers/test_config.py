@@ -3,8 +3,8 @@
 import pytest
 import yaml
 
-from viewshift.classifiers.config import card_from_config, check_against_run, read_config
 from viewshift.errors import UserError
+from viewshift.models.external.classifiers.config import card_from_config, check_against_run, read_config
 
 CTR = "feeders.feeder_ntu.Feeder"
 AGCN = "feeders.feeder.Feeder"

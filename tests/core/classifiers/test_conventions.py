@@ -6,11 +6,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import makers
-from viewshift.classifiers.conventions import CONVENTIONS, network_inputs
-from viewshift.classifiers.describing import new_card
 from viewshift.clip import Skeleton
 from viewshift.geometry.layouts import KINECT20, LAYOUTS, NTU25, convert
 from viewshift.geometry.rotations import yaw
+from viewshift.models.external.classifiers.conventions import CONVENTIONS, network_inputs
+from viewshift.models.external.classifiers.saving import new_card
 
 
 def skeleton(joints, layout=NTU25):

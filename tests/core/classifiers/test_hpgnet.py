@@ -6,9 +6,9 @@ import torch
 from torch.nn import functional
 
 import viewshift
-from viewshift.classifiers.hpgnet import Hpgnet
 from viewshift.errors import BadFile
-from viewshift.models.imported import describe_classifier, load_classifier
+from viewshift.models.external.classifiers.hpgnet import Hpgnet
+from viewshift.models.external.classifiers.model import describe_classifier, load_classifier
 from viewshift.models.model_input import ModelInput
 
 # Of each block: channels in and out, joints in and out, stride, and whether it has a shortcut.

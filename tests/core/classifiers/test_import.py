@@ -14,14 +14,14 @@ import torch
 from torch import nn
 
 import viewshift
-from viewshift.classifiers import exporting
-from viewshift.classifiers.config import read_config
-from viewshift.classifiers.conventions import network_inputs
-from viewshift.classifiers.repository import read_weights, repository_network
-from viewshift.classifiers.users_code import OnCpu
 from viewshift.cli.main import main
 from viewshift.errors import BadFile, UserError
-from viewshift.models.imported import describe_classifier, load_classifier
+from viewshift.models.external.classifiers import exporting
+from viewshift.models.external.classifiers.config import read_config
+from viewshift.models.external.classifiers.conventions import network_inputs
+from viewshift.models.external.classifiers.legacy_code import OnCpu
+from viewshift.models.external.classifiers.model import describe_classifier, load_classifier
+from viewshift.models.external.classifiers.repository import read_weights, repository_network
 from viewshift.models.model_input import ModelInput
 
 pytestmark = pytest.mark.xdist_group("import")  # they share one export

@@ -13,7 +13,8 @@ from viewshift.evaluation.explanation import RUNS, explain, unfold
 from viewshift.evaluation.explanation_limbs import limbs
 from viewshift.evaluation.explanation_stilling import frozen_after, stilled
 from viewshift.geometry.layouts import LAYOUTS, NTU25
-from viewshift.models.external import ExternalModel, stored_model
+from viewshift.models.external.stored_results import stored_model
+from viewshift.models.external.user_model import ExternalModel
 from viewshift.models.fixed import FixedScheme
 from viewshift.models.model_input import ModelInput
 from viewshift.panels.explanation import explanation_panels

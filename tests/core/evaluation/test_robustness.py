@@ -17,7 +17,8 @@ from viewshift.evaluation.robustness.result import RobustnessOptions
 from viewshift.evaluation.robustness.retrieval import cross_camera_retrieval
 from viewshift.geometry.layouts import LAYOUTS, NTU25
 from viewshift.geometry.rotations import from_angles
-from viewshift.models.external import ExternalModel, stored_model
+from viewshift.models.external.stored_results import stored_model
+from viewshift.models.external.user_model import ExternalModel
 from viewshift.models.references import load_model
 from viewshift.panels.robustness import robustness_charts
 

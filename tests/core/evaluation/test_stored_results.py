@@ -8,7 +8,7 @@ import pytest
 import makers
 import viewshift
 from viewshift.data.catalogue import save_answer
-from viewshift.models.external import holds_scores_alone, open_data
+from viewshift.models.external.stored_results import holds_scores_alone, open_data
 
 LABELS = [0, 1, 2, 1]
 ANSWERS = [0, 1, 2, 0]

@@ -13,8 +13,9 @@ from viewshift.evaluation.data_set_inference import infer_data_set
 from viewshift.evaluation.metrics.pooled_flow_error import FlowErrors, ScoredTake
 from viewshift.export.figure.automatic_selection import fitting_clip
 from viewshift.geometry.layouts import KINECT20, NTU25, convert
-from viewshift.models.external import ExternalModel, read_result
-from viewshift.models.result_validation import as_result
+from viewshift.models.external.result_validation import as_result
+from viewshift.models.external.stored_results import read_result
+from viewshift.models.external.user_model import ExternalModel
 from viewshift.models.va_lstm.network import VaLstm
 from viewshift.panels import builders
 from viewshift.panels.flows import flow_panels

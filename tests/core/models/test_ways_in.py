@@ -10,7 +10,6 @@ import pytest
 import makers
 import viewshift
 from stubs import JointReader, Scorer, Turner
-from viewshift.classifiers.describing import new_card
 from viewshift.data.catalogue import Catalogue
 from viewshift.data.formats.ntu import NTU
 from viewshift.errors import UserError
@@ -19,12 +18,14 @@ from viewshift.evaluation.evaluate import evaluate
 from viewshift.evaluation.prediction_folder import predict_all
 from viewshift.geometry.layouts import KINECT20
 from viewshift.geometry.rotations import yaw
-from viewshift.models import ntu_test_order, spelling
+from viewshift.models import spelling
 from viewshift.models.behind_camera import BehindCamera
-from viewshift.models.external import ExternalModel
-from viewshift.models.imported import ImportedClassifier
+from viewshift.models.external import ntu_test_order
+from viewshift.models.external.classifiers.model import ImportedClassifier
+from viewshift.models.external.classifiers.saving import new_card
+from viewshift.models.external.python_files import NotRun, likely_names
+from viewshift.models.external.user_model import ExternalModel
 from viewshift.models.references import describe, is_model_path, loaded
-from viewshift.models.user_code import NotRun, likely_names
 from viewshift.panels import builders
 from viewshift.panels.views import score_panel
 from viewshift.progress import silent

@@ -13,8 +13,8 @@ from viewshift.export.video.settings import FilmSettings, talk_options
 from viewshift.files import typed_path
 from viewshift.models import spelling
 from viewshift.models.bundled import retrained_note
+from viewshift.models.external.python_files import CodeName
 from viewshift.models.references import as_reference
-from viewshift.models.user_code import CodeName
 from viewshift.progress import Progress, silent
 from viewshift.session_file import SavedScene, read_saved
 from viewshift.workspaces.query import Request

@@ -7,7 +7,7 @@ from torch import Tensor, nn
 from torch.nn.functional import avg_pool2d
 
 from viewshift.clip import VIEWS
-from viewshift.models.cross_view.resnet import Block, resnet18
+from viewshift.models.cross_view.resnet import ResidualBlock, resnet18
 from viewshift.models.cross_view.spec import FlowSpec
 
 
@@ -123,7 +123,7 @@ class CrossView(Encoder):
     @torch.no_grad()
     def start_at_zero(self) -> "CrossView":
         """Make the residual blocks the identity and the decoders give zero flow, which speeds up the first steps."""
-        blocks = [module.second[1] for module in self.modules() if isinstance(module, Block)]
+        blocks = [module.second[1] for module in self.modules() if isinstance(module, ResidualBlock)]
         for layer in (*blocks, self.cross_decoder[-1], self.own_decoder[-1]):
             for parameter in layer.parameters():
                 parameter.zero_()

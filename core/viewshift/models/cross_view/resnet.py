@@ -28,7 +28,7 @@ def _convolution(inputs: int, outputs: int, kernel: int, stride: int) -> nn.Sequ
     return nn.Sequential(nn.Conv2d(inputs, outputs, kernel, stride, kernel // 2, bias=False), nn.BatchNorm2d(outputs))
 
 
-class Block(nn.Module):
+class ResidualBlock(nn.Module):
     """A residual block: two 3x3 convolutions, added to their input."""
 
     def __init__(self, inputs: int, outputs: int, stride: int) -> None:
@@ -55,6 +55,6 @@ def resnet18(inputs: int, width: int, outputs: int, size: int) -> nn.Sequential:
         layers = [nn.PixelUnshuffle(4), _convolution(16 * inputs, width, 3, 1), nn.ReLU(inplace=True)]
     channels = width
     for times, stride in ((1, 1), (2, 2), (4, 2), (8, 2) if size == 224 else (4, 1)):
-        layers += [Block(channels, times * width, stride), Block(times * width, times * width, 1)]
+        layers += [ResidualBlock(channels, times * width, stride), ResidualBlock(times * width, times * width, 1)]
         channels = times * width
     return nn.Sequential(*layers, nn.Conv2d(channels, outputs, 1))

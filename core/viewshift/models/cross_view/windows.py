@@ -20,7 +20,7 @@ from viewshift.training.rendered_motions import variety_of
 
 
 @dataclass(frozen=True, eq=False)
-class Shot:
+class CameraFrames:
     """N frames of a window, from one camera."""
 
     moments: np.ndarray  # (N,) which frames of the window
@@ -35,8 +35,8 @@ class TrainingWindow:
 
     pictures: np.ndarray  # (W, C, size, size): what the encoder sees
     view: int | None  # of the source; index into VIEWS
-    source: Shot
-    others: list[Shot]
+    source: CameraFrames
+    others: list[CameraFrames]
 
 
 def rendered_window(
@@ -70,7 +70,7 @@ def rendered_window(
     for pose in poses[:others]:
         moments = _moments(spec, settings, rng)
         footage, theirs = film(pose, steps[moments])
-        shots.append(Shot(moments, network_input(footage.depth), footage.flow, theirs))
+        shots.append(CameraFrames(moments, network_input(footage.depth), footage.flow, theirs))
     return _window(spec, source, own, later, heading[own], shots)
 
 
@@ -87,7 +87,7 @@ def recorded_window(
     for camera in take[1:]:
         moments = _moments(spec, settings, rng)
         footage = camera.read(frames[moments])
-        shots.append(Shot(moments, network_input(footage.depth), footage.flow, None))
+        shots.append(CameraFrames(moments, network_input(footage.depth), footage.flow, None))
     return _window(spec, replace(source, view=view), own, later, None, shots)
 
 
@@ -103,12 +103,17 @@ def _distinct_frames(frames: np.ndarray, later: np.ndarray) -> tuple[np.ndarray,
 
 
 def _window(
-    spec: FlowSpec, source: Footage, own: np.ndarray, later: np.ndarray, heading: np.ndarray | None, others: list[Shot]
+    spec: FlowSpec,
+    source: Footage,
+    own: np.ndarray,
+    later: np.ndarray,
+    heading: np.ndarray | None,
+    others: list[CameraFrames],
 ) -> TrainingWindow:
     pictures = encoder_input(spec, source, own, later)
     depth = pictures[:, :1] if spec.input == "depth" else network_input(source.depth[own])
     flow = None if source.flow is None else source.flow[own]
-    return TrainingWindow(pictures, source.view, Shot(np.arange(len(own)), depth, flow, heading), others)
+    return TrainingWindow(pictures, source.view, CameraFrames(np.arange(len(own)), depth, flow, heading), others)
 
 
 def _moments(spec: FlowSpec, settings: EncoderSettings, rng: np.random.Generator) -> np.ndarray:

@@ -3,11 +3,11 @@
 import hashlib
 from pathlib import Path
 
-from viewshift.classifiers.card import ClassifierCard
 from viewshift.data.formats.ntu import NTU
 from viewshift.errors import BadFile
 from viewshift.files import reading
 from viewshift.geometry.layouts import NTU25
+from viewshift.models.external.classifiers.card import ClassifierCard
 
 FRAMES = 200
 CLASSES = NTU.classes[:60]

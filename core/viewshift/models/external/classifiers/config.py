@@ -9,12 +9,12 @@ from typing import Any
 
 import yaml
 
-from viewshift.classifiers.card import CROPPING, ClassifierCard, Convention
-from viewshift.classifiers.conventions import CONVENTIONS
-from viewshift.classifiers.describing import KNOWN_CLASSES, convention_named, new_card
-from viewshift.classifiers.spelled import has_word, protocol_spelled, stream_spelled
 from viewshift.data.io.text import read_text
 from viewshift.errors import BadFile, UserError
+from viewshift.models.external.classifiers.card import CROPPING, ClassifierCard, Convention
+from viewshift.models.external.classifiers.conventions import CONVENTIONS
+from viewshift.models.external.classifiers.run_names import has_word, protocol_spelled, stream_spelled
+from viewshift.models.external.classifiers.saving import KNOWN_CLASSES, convention_named, new_card
 
 # Settings of a feeder that leave a test clip as it is, or that are read here.
 _KNOWN_SETTINGS = {"data_path", "label_path", "split", "debug", "mmap", "use_mmap", "repeat"}

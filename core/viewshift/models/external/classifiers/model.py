@@ -9,13 +9,13 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from viewshift import cache
-from viewshift.classifiers import hpgnet_file, onnx_file
-from viewshift.classifiers.card import DATA_SETS, ClassifierCard
-from viewshift.classifiers.conventions import network_inputs
 from viewshift.clip import Clip
 from viewshift.data import splits
 from viewshift.errors import Unfit
 from viewshift.models.card import NO_PROTOCOL, Training
+from viewshift.models.external.classifiers import hpgnet_file, onnx_file
+from viewshift.models.external.classifiers.card import DATA_SETS, ClassifierCard
+from viewshift.models.external.classifiers.conventions import network_inputs
 from viewshift.models.model_input import ModelInput, computed_once
 from viewshift.models.results import ClassScores
 from viewshift.models.spec import Capability
@@ -153,7 +153,7 @@ def _load(path: Path, file_identity: tuple[Any, ...]) -> ImportedClassifier:
     if path.suffix.lower() == onnx_file.SUFFIX:
         network = onnx_file.load_network(path)
     else:
-        from viewshift.classifiers.hpgnet import load_hpgnet
+        from viewshift.models.external.classifiers.hpgnet import load_hpgnet
 
         network = load_hpgnet(path)
     return ImportedClassifier(network, description, hashlib.sha256(path.read_bytes()).hexdigest()[:12])

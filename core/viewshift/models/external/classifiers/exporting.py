@@ -15,13 +15,13 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from viewshift.classifiers import onnx_file
-from viewshift.classifiers.card import ClassifierCard
-from viewshift.classifiers.conventions import CONVENTIONS, network_inputs
-from viewshift.classifiers.users_code import OnCpu, reported_as
 from viewshift.data.catalogue import open_catalogue
 from viewshift.errors import BadFile, UserError
 from viewshift.files import refuse_existing, write_whole
+from viewshift.models.external.classifiers import onnx_file
+from viewshift.models.external.classifiers.card import ClassifierCard
+from viewshift.models.external.classifiers.conventions import CONVENTIONS, network_inputs
+from viewshift.models.external.classifiers.legacy_code import OnCpu, reported_as
 
 _FILE_AXES = "NTMVC"  # clips, frames, people, joints and coordinates, in the letters of ST-GCN
 _TOLERANCE = 1e-3  # as a share of the largest output. Rounding gives about 1e-6

@@ -8,11 +8,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from viewshift.classifiers.card import BONE_STARTS, ClassifierCard, Convention
 from viewshift.clip import Skeleton
 from viewshift.data.formats.ntu import NTU
 from viewshift.geometry.layout_record import Layout
 from viewshift.geometry.layouts import convert, layout_named
+from viewshift.models.external.classifiers.card import BONE_STARTS, ClassifierCard, Convention
 
 Inputs = tuple[np.ndarray, ...]
 

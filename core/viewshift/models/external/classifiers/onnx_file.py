@@ -13,10 +13,10 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from pydantic import ValidationError
 
-from viewshift.classifiers.card import VERSION, ClassifierCard, card_fault
 from viewshift.cores import cores
 from viewshift.errors import BadFile
 from viewshift.files import reading, refuse_newer
+from viewshift.models.external.classifiers.card import VERSION, ClassifierCard, card_fault
 
 if TYPE_CHECKING:
     from onnx import ModelProto

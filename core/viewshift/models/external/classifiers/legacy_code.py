@@ -73,7 +73,7 @@ def reported_as(failure: str) -> Iterator[None]:
 
 
 def _place(error: BaseException) -> str:
-    libraries = (Path(torch.__file__).parents[1], Path(collections.__file__).parents[1], Path(__file__).parents[1])
+    libraries = (Path(torch.__file__).parents[1], Path(collections.__file__).parents[1], Path(__file__).parents[3])
     for frame in reversed(traceback.extract_tb(error.__traceback__)):
         path = Path(frame.filename)
         if path.is_file() and not any(path.is_relative_to(library) for library in libraries):

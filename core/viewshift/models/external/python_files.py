@@ -17,7 +17,7 @@ from viewshift import cache
 from viewshift.clip import Clip
 from viewshift.errors import BadFile, UserError
 from viewshift.files import reading, typed_path
-from viewshift.models.external import ExternalModel, raised
+from viewshift.models.external.user_model import ExternalModel, raised
 
 SUFFIX = ".py"
 _MOST_TRIES = 20  # clips

@@ -15,10 +15,10 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from viewshift.classifiers.config import Config
-from viewshift.classifiers.users_code import OnCpu, dropped_names, reported_as
 from viewshift.errors import BadFile
 from viewshift.files import reading
+from viewshift.models.external.classifiers.config import Config
+from viewshift.models.external.classifiers.legacy_code import OnCpu, dropped_names, reported_as
 
 _WRAPPERS = ("module", "_orig_mod")  # what DataParallel and torch.compile add to a tensor's name
 _WEIGHTS_KEYS = ("state_dict", "model_state_dict", "model", "net")  # where a checkpoint with more in it has them

@@ -15,8 +15,8 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from viewshift.classifiers.hpgnet_file import CLASSES, FRAMES, needs_import
 from viewshift.files import reading
+from viewshift.models.external.classifiers.hpgnet_file import CLASSES, FRAMES, needs_import
 
 Weights = Mapping[str, Tensor]
 

@@ -17,9 +17,9 @@ from viewshift.data.formats import ntu
 from viewshift.data.io.arrays import in_npz
 from viewshift.data.io.pickles import read_pickle
 from viewshift.errors import BadFile, Unfit
-from viewshift.models import ntu_test_order
-from viewshift.models.external import ExternalModel, NoResult
-from viewshift.models.result_validation import numbered_classes
+from viewshift.models.external import ntu_test_order
+from viewshift.models.external.result_validation import numbered_classes
+from viewshift.models.external.user_model import ExternalModel, NoResult
 from viewshift.models.results import ClassScores
 
 PICKLE_SUFFIXES = (".pkl", ".pickle")
