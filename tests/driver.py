@@ -4,7 +4,7 @@ import numpy as np
 from PySide6.QtCore import QMimeData, QPoint, QPointF, Qt, QUrl
 from PySide6.QtGui import QDropEvent, QImage
 
-from viewshift.models.external import ExternalModel
+from viewshift.models.external.user_model import ExternalModel
 from viewshift.session_file import SavedScene
 from viewshift.workspaces.overview import OVERVIEW
 from viewshift.workspaces.view_state import ViewState

@@ -21,9 +21,11 @@ from PySide6.QtWidgets import (
 
 from viewshift.file_names import printable
 from viewshift.launch import is_document
-from viewshift.models import card, imported, user_code
+from viewshift.models import card
+from viewshift.models.external import python_files
+from viewshift.models.external.classifiers.model import SUFFIXES as CLASSIFIER_SUFFIXES
+from viewshift.models.external.score_pickles import PICKLE_SUFFIXES
 from viewshift.models.references import is_model_path
-from viewshift.models.score_pickles import PICKLE_SUFFIXES
 from viewshift.workspaces.common_queries import CAMERA_PICTURES
 from viewshift.workspaces.query import AnyQuery
 from viewshift.workspaces.registry import workspace_named
@@ -50,7 +52,7 @@ _WELCOME = (
     "The demo: made-up motions before three cameras, each with a tracker's faults. "
     "Drop a data folder, a clip or a model here to see your own."
 )
-_MODEL_SUFFIXES = (card.SUFFIX, *imported.SUFFIXES, user_code.SUFFIX, *PICKLE_SUFFIXES, ".npz")
+_MODEL_SUFFIXES = (card.SUFFIX, *CLASSIFIER_SUFFIXES, python_files.SUFFIX, *PICKLE_SUFFIXES, ".npz")
 
 
 def _local_path(url: QUrl) -> str:
@@ -146,7 +148,7 @@ class MainWindow(QMainWindow):
 
     def open(self, paths: Sequence[str]) -> None:
         """Open whatever these paths are: data, results, models, runs, a session or a figure."""
-        files_of_code = [path for path in paths if path.lower().endswith(user_code.SUFFIX)]
+        files_of_code = [path for path in paths if path.lower().endswith(python_files.SUFFIX)]
         models = [path for path in paths if is_model_path(path) or is_run(Path(path))]
         data = [path for path in paths if path not in (*models, *files_of_code)]
         for run in [path for path in models if is_run(Path(path)) and not any(Path(path).glob(f"*{card.SUFFIX}"))]:
@@ -167,7 +169,7 @@ class MainWindow(QMainWindow):
 
     def open_models(self, paths: Sequence[str]) -> None:
         """Open these files as models. A Python file is run only if the user then agrees."""
-        files_of_code = [path for path in paths if path.lower().endswith(user_code.SUFFIX)]
+        files_of_code = [path for path in paths if path.lower().endswith(python_files.SUFFIX)]
         self.session.open_models([path for path in paths if path not in files_of_code])
         for path in files_of_code:
             self.code_consent.ask_about_file(Path(path))

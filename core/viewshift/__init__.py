@@ -10,12 +10,12 @@ from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from viewshift.classifiers.saving import save_classifier
 from viewshift.data.catalogue import open_catalogue as open
 from viewshift.data.catalogue import save_answer
 from viewshift.errors import UserError
 from viewshift.files import typed_path
 from viewshift.launch_window import show
+from viewshift.models.external.classifiers.saving import save_classifier
 
 if TYPE_CHECKING:
     from torch import Tensor, nn
@@ -60,16 +60,15 @@ def load_model(name: str | Path, device: str = "auto") -> "Model":
 def new_network(card: "Card | Mapping[str, Any]", seed: int = 0) -> "nn.Module":
     """Build the untrained network that a card describes, for a training loop of your own."""
     from viewshift.models import checkpoint
-    from viewshift.models.importing import whole_card
 
-    return checkpoint.new_network(whole_card(card).architecture, seed)
+    return checkpoint.new_network(checkpoint.whole_card(card).architecture, seed)
 
 
 def save_model(
     state_dict: "Mapping[str, Tensor]", card: "Card | Mapping[str, Any]", path: str | Path, overwrite: bool = False
 ) -> None:
     """Write the weights of such a network, with its card, as a checkpoint."""
-    from viewshift.models.importing import import_weights, whole_card
+    from viewshift.models.checkpoint import import_weights, whole_card
 
     import_weights(state_dict, whole_card(card), typed_path(path), overwrite)
 

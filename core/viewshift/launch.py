@@ -12,9 +12,9 @@ from viewshift.data.catalogue import DEMO, Catalogue, open_catalogue
 from viewshift.data.formats import ntu, nucla
 from viewshift.errors import BadFile, UserError
 from viewshift.files import typed_path
-from viewshift.models.external import SCORES_ALONE, catalogue_of_results, open_data, stored_model
+from viewshift.models.external.result_validation import ARRAY_NAMES, as_result
+from viewshift.models.external.stored_results import SCORES_ALONE, catalogue_of_results, open_data, stored_model
 from viewshift.models.references import ModelReference, as_reference, describe, is_model_path
-from viewshift.models.result_validation import ARRAY_NAMES, as_result
 
 FIGURES = (".pdf", ".svg", ".png")
 _ARRAYS = "your arrays"  # the name of a result, and of its clip, that a script gave without one

@@ -6,7 +6,7 @@ from PySide6.QtCore import QPointF
 from driver import where
 from stubs import Facer, Scorer
 from viewshift.evaluation.robustness.changes import Condition
-from viewshift.models.external import ExternalModel
+from viewshift.models.external.user_model import ExternalModel
 from viewshift.workspaces.robustness import CHANGED_CLIP, ROBUSTNESS_TEST
 from viewshift_app import theme
 

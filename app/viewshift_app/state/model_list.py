@@ -12,9 +12,9 @@ from viewshift.geometry.schemes import FIXED
 from viewshift.models import spelling
 from viewshift.models.behind_camera import BehindCamera
 from viewshift.models.card import bundled, locate
+from viewshift.models.external.python_files import NotRun
 from viewshift.models.references import AUTO, ModelCategory, ModelReference, describe, loaded
 from viewshift.models.spec import Capability
-from viewshift.models.user_code import NotRun
 from viewshift.session_file import FROM_SCRIPT
 from viewshift.training.run_folder import RunFolder
 from viewshift.workspaces.view_state import ModelRole

@@ -13,11 +13,11 @@ from viewshift.data.selection import FilterIndex
 from viewshift.drawing.orbit_camera import OrbitCamera
 from viewshift.errors import UserError
 from viewshift.models import spelling
-from viewshift.models.external import open_data
+from viewshift.models.external.python_files import CodeName, has_run
+from viewshift.models.external.stored_results import open_data
 from viewshift.models.placement import Placement
 from viewshift.models.references import ModelReference, as_reference
 from viewshift.models.spec import Capability
-from viewshift.models.user_code import CodeName, has_run
 from viewshift.panels.camera_pictures import columns
 from viewshift.panels.sheets import Sheet
 from viewshift.progress import Progress

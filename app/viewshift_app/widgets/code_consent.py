@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QComboBox, QDialog, QDialogButtonBox, QFormLayout,
 
 from viewshift.errors import UserError
 from viewshift.file_names import printable
-from viewshift.models.user_code import CodeName, likely_names
+from viewshift.models.external.python_files import CodeName, likely_names
 from viewshift_app.state.session import Session
 from viewshift_app.widgets.controls import button, label, row
 

@@ -18,7 +18,7 @@ from viewshift.files import typed_path
 from viewshift.geometry.conventions import METRES_IN, UP_AXES
 from viewshift.geometry.layouts import LAYOUTS
 from viewshift.launch_window import show
-from viewshift.models.score_pickles import is_score_pickle
+from viewshift.models.external.score_pickles import is_score_pickle
 from viewshift.progress import tracked
 
 _PROBLEMS_SHOWN = 20

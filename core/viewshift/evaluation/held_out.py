@@ -12,12 +12,12 @@ from viewshift.evaluation import leakage
 from viewshift.evaluation.model_data import model_data
 from viewshift.models.behind_camera import BehindCamera
 from viewshift.models.card import NO_PROTOCOL, Training
-from viewshift.models.external import NoResult
+from viewshift.models.external.score_pickles import ScoreModel
+from viewshift.models.external.user_model import NoResult
 from viewshift.models.fixed import FixedScheme
 from viewshift.models.labels import has_classes_of, same_data
 from viewshift.models.model_input import ModelInput
 from viewshift.models.protocols import Model, can_classify
-from viewshift.models.score_pickles import ScoreModel
 from viewshift.progress import Progress, tracked
 
 _MOST_FAULTS = 50  # clips that a model may fail on before it is given up

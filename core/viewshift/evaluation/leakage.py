@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
-from viewshift.classifiers.spelled import protocol_spelled
 from viewshift.clip import Clip, Skeleton
 from viewshift.data import splits
 from viewshift.data.formats import own, studio_folder
@@ -11,6 +10,7 @@ from viewshift.data.formats.ntu import NTU
 from viewshift.data.reading import read_bodies
 from viewshift.errors import UserError
 from viewshift.models.card import NO_PROTOCOL, Training
+from viewshift.models.external.classifiers.run_names import protocol_spelled
 from viewshift.models.protocols import Model, can_adapt
 from viewshift.progress import Progress, silent, tracked
 

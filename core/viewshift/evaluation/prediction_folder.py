@@ -13,8 +13,8 @@ from viewshift.errors import BadFile, UserError
 from viewshift.evaluation.explanation import explain
 from viewshift.files import refuse_existing
 from viewshift.models.devices import enough_memory
-from viewshift.models.external import training_note
-from viewshift.models.input_note import input_note
+from viewshift.models.external.input_note import input_note
+from viewshift.models.external.stored_results import training_note
 from viewshift.models.model_input import ModelInput
 from viewshift.models.protocols import Model, skeleton_classifier
 from viewshift.outcome import FolderOutcome, joints_key, listing_problems
