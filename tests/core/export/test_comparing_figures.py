@@ -135,6 +135,13 @@ def test_pictures_without_a_skeleton_make_a_strip(tmp_path):
         viewshift.figure("strip", catalogue, tmp_path / "g.svg")
 
 
+@pytest.mark.parametrize("ink", ["source", "series 1", "left hand"])
+def test_a_colour_that_is_never_drawn_gets_a_warning(ink, take, tmp_path):
+    with pytest.warns(FileWarning, match=f"the colour of '{ink}' changes nothing") as warned:
+        viewshift.figure("strip", take, tmp_path / "f.svg", model="raw", colours={ink: "red", "left": "teal"}, **ONE)
+    assert len(warned) == 1
+
+
 @settings(max_examples=10, deadline=None, derandomize=True)
 @given(st.tuples(st.floats(-80, 80), st.floats(-170, 170), st.floats(-170, 170)), st.tuples(*[st.floats(-1, 1)] * 3))
 def test_the_drawn_axes_are_those_of_the_papers_equation(take, degrees, offset):

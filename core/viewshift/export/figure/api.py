@@ -158,6 +158,9 @@ def _figure(
                 require_picture(one, chosen)
     drawn.save(path)
     warn(drawn.faults)
+    if settings.get("colours"):
+        unused = drawn.colours_without_effect()
+        warn(no_effect_warnings({f"the colour of {ink!r}": ("figures that draw that part",) for ink in unused}))
     return drawn.recipe
 
 

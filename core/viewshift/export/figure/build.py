@@ -3,7 +3,8 @@
 import csv
 import io
 import math
-from collections.abc import Sequence
+import pickle
+from collections.abc import Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
 
@@ -57,25 +58,34 @@ class DrawnFigure:
         self.faults = tuple(dict.fromkeys(faults))
         self._body = body
         self._notes = notes
-        self._inks = recoloured(PRINT, recipe.settings.colours)
 
     @cached_property
     def page(self) -> Page:
         """Its marks, on a page of the size that its settings ask for. Raises a `UserError` if they do not fit."""
-        body = self._body
         settings = self.recipe.settings
-        is_wide = isinstance(body, Plot) and body.wide
-        width = 72 * inches(settings.width or ("cvpr-wide" if is_wide else KINDS[self.recipe.kind].width))
-        if isinstance(body, Plot):
-            page = lay_out_plot(relabelling.of_plot(body, settings), self._notes, width, self._inks, settings)
-        else:
-            page = lay_out(relabelling.of_table(body, settings), self._notes, width, self._inks, settings)
+        page = self._laid_out(settings.colours)
         if page.height > settings.height_in_points + 0.01:
             needs = f"needs {page.height / 72 + 0.05:.1f}in to stay legible"
             if settings.height:
                 raise UserError(f"height: this figure {needs}; allow that, or show less")
             self.faults += (f"this figure is taller than a page: it {needs}; choose fewer rows, clips or models",)
         return page
+
+    def colours_without_effect(self) -> list[str]:
+        """Name each recoloured ink without which the page has the same marks."""
+        colours = self.recipe.settings.colours
+        without = {ink: {other: colours[other] for other in colours if other != ink} for ink in colours}
+        return [ink for ink in colours if pickle.dumps(self._laid_out(without[ink])) == pickle.dumps(self.page)]
+
+    def _laid_out(self, colours: Mapping[str, str]) -> Page:
+        body = self._body
+        settings = self.recipe.settings
+        inks = recoloured(PRINT, colours)
+        is_wide = isinstance(body, Plot) and body.wide
+        width = 72 * inches(settings.width or ("cvpr-wide" if is_wide else KINDS[self.recipe.kind].width))
+        if isinstance(body, Plot):
+            return lay_out_plot(relabelling.of_plot(body, settings), self._notes, width, inks, settings)
+        return lay_out(relabelling.of_table(body, settings), self._notes, width, inks, settings)
 
     def save(self, path: Path) -> None:
         """Write it in the format that the path's suffix names."""
