@@ -9,9 +9,11 @@ from viewshift.drawing.orbit_camera import OrbitCamera
 from viewshift.export.recipe import read_recipe
 from viewshift.export.video.layouts import film_sheet
 from viewshift.export.video.settings import FilmSettings
+from viewshift.panels import builders
 from viewshift.workspaces.overview import BEFORE_AFTER
 from viewshift_app.export.figure_dialog import FigureDialog
 from viewshift_app.export.film_dialog import FilmDialog
+from viewshift_app.state.model_list import ModelEntry
 
 
 @pytest.fixture
@@ -113,3 +115,22 @@ def test_a_dropped_plot_opens_its_workspace_and_training_curves_say_what_to_do(b
     assert "Open their runs" in errors[-1]
     bare.drop(tmp_path / "spread.pdf")
     assert bare.session.view_state.workspace == "agreement" and bare.window.findChild(FigureDialog)
+
+
+def test_a_new_title_runs_no_model_again_and_a_third_model_is_found_by_its_own_name(bare, tmp_path, monkeypatch):
+    makers.write_ntu(data := tmp_path / "data", "S001C001P001R001A008", makers.person(6))
+    models = ["raw", "s-trans", "nucla-va@f-trans"]
+    recipe = viewshift.figure("strip", data, tmp_path / "f.svg", model=models, rows=["model"], frames=[1])
+    bare.enter("compare", data, view_model="raw", other_view_model="s-trans")
+    bare.session.model_list.add(ModelEntry.of(models[2]))
+    runs = []
+    input_views = builders.input_views
+    monkeypatch.setattr(builders, "input_views", lambda *given: runs.append(given) or input_views(*given))
+    dialog = FigureDialog(bare.session, bare.window, None, recipe)
+    bare.wait(dialog.save_button.isEnabled)
+    assert dialog.figure.recipe.models == recipe.models and runs
+    runs.clear()
+    for title in ("One", "Two"):
+        dialog.fields["title"].setText(title)
+        bare.wait(dialog.save_button.isEnabled)
+        assert dialog.figure.recipe.settings.title == title and not runs
