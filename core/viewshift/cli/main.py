@@ -18,11 +18,22 @@ from viewshift.cli import (
     robustness_commands,
     studio_commands,
     training_commands,
-    window_commands,
 )
-from viewshift.cli.options import Device
+from viewshift.cli.options import Device, Paths
 from viewshift.errors import UserError
 from viewshift.launch_window import show
+
+
+def open_window(
+    paths: Paths,
+    clip: Annotated[str | None, typer.Option(metavar="NAME", help="Start on this clip.")] = None,
+    model: Annotated[
+        list[str] | None, typer.Option(metavar="M", help="A model, or results. A second of one kind is compared.")
+    ] = None,
+    device: Device = "auto",
+) -> None:
+    """Open the window on some data, on results, on a saved session or on an exported figure."""
+    show(*paths, clip=clip, models=model or (), device=device)
 
 
 class _Command(TyperCommand):
@@ -54,7 +65,7 @@ def _new_app() -> typer.Typer:
 
 
 app = _new_app()
-app.command("open", cls=_Command)(window_commands.open_window)
+app.command("open", cls=_Command)(open_window)
 for module in (
     data_commands,
     studio_commands,

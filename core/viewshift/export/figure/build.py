@@ -19,12 +19,7 @@ from viewshift.export.figure.pictures.page import lay_out
 from viewshift.export.figure.plots.contents import Numbers, Plot, Value
 from viewshift.export.figure.plots.page import lay_out_plot
 from viewshift.export.figure.request import FigureContent, FigureRequest, Memo, chosen_clips
-from viewshift.export.figure.settings import (
-    MAX_COLUMNS,
-    MAX_MODELS,
-    FigureSettings,
-    inches,
-)
+from viewshift.export.figure.settings import MAX_COLUMNS, MAX_MODELS, FigureSettings, inches
 from viewshift.export.painter import to_bytes
 from viewshift.export.recipe import SUFFIXES, FigureRecipe, UsedModel
 from viewshift.export.style import PRINT, recoloured
