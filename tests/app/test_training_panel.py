@@ -146,8 +146,8 @@ from viewshift_app.state.session import Session
 from viewshift.drawing.palette import DARK
 from viewshift.cli.main import main
 make = Session.__init__
-def spy(session, parent):
-    make(session, parent)
+def spy(session, *arguments):
+    make(session, *arguments)
     session.playback.moved.connect(lambda frame: frame > 5 and print(session.clip.name, flush=True))
 Session.__init__ = spy
 main([])

@@ -105,8 +105,10 @@ def test_a_camera_on_the_other_side_of_a_split_is_no_target_and_no_video_is_deco
 def test_evaluation_gives_each_figure_its_baseline(tmp_path, studio_folder):
     train(tiny.flow_run(tmp_path, "steps=1", data=studio_folder))
     untrained = viewshift.load_model(RunFolder(tmp_path).at(0))
-    figures = evaluate(untrained, viewshift.open(studio_folder))["figures"]
-    assert [figures[name]["value"] for name in ("cross_view", "wrong_source", "reconstruction")] == [1, 1, 1]
+    result = evaluate(untrained, viewshift.open(studio_folder))
+    figures = result["figures"]
+    assert [figures[name]["value"] for name in ("cross_view", "reconstruction")] == [1, 1]
+    assert "wrong_source" not in figures and "No wrong-source control: it needs two takes." in result["notes"]
     assert figures["cross_view_loss"]["value"] == figures["cross_view_loss"]["baseline"] > 0.001
 
 

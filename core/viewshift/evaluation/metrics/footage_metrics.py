@@ -79,7 +79,7 @@ def flow_metrics(
             has_encodings = True
             probe.add(encodings, take[0].view, clip.take_name)
 
-    # Shuffled, so that the wrong source of a clip is not another camera of the same take.
+    # Shuffled, as the clip before is the wrong source, and another camera of the same take cannot be.
     shuffled = [unseen[index] for index in np.random.default_rng(0).permutation(len(unseen))]
     result = _judge_each(
         shuffled, model.footage_format, _chosen_depth(card, test, depth), False, judge, problems, progress
@@ -98,6 +98,8 @@ def flow_metrics(
         notes += list(placements)[:_MOST_PLACEMENTS]
         if len(placements) > _MOST_PLACEMENTS:
             notes.append(f"{len(placements) - _MOST_PLACEMENTS} more pairs of cameras are not listed.")
+    if len({clip.take_name for clip in unseen}) == 1:
+        notes.append("No wrong-source control: it needs two takes.")
     if probed := probe.finish():
         metrics["view_probe"] = metric(*probed, "chance")
         if len(unseen) > MOST_CLIPS:
