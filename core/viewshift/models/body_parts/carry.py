@@ -1,7 +1,8 @@
 """Carrying the source's motion over to the patches of another camera.
 
 A patch that the source sees too takes the velocity of the source's patches that are near it, and of like body parts.
-One that is hidden from the source moves with its joints, as the source reads them for the person who stands there.
+That is blended with the velocity of its joints, as the source reads them for the person who stands there. For a patch
+that is hidden from the source, only the joints are left.
 """
 
 import numpy as np
@@ -10,9 +11,9 @@ from viewshift.geometry.rotations import Rigid
 from viewshift.models.body_parts.bodies import FoundBodies, SourceMotion
 from viewshift.models.prediction import to_length
 
-REACH = 0.07  # metres: the deviation of the Gaussian by which a source patch's weight falls with distance
+REACH = 0.06  # metres: the deviation of the Gaussian by which a source patch's weight falls with distance
 UNLIKE = 0.1  # the weight of a source patch of quite another body part, beside 1 for one of the same
-JOINTS = 0.02  # the weight of the joints' velocity, beside 1 for a whole source patch in the same place
+JOINTS = 1.0  # the weight of the joints' velocity, beside 1 for a whole source patch in the same place
 PERSON_REACH = 0.25  # metres: the same deviation, between a patch's guess of its person's centre and a source person's
 NOBODY = 1e-3  # the weight of its being someone whom the source does not see, and who is given no motion
 

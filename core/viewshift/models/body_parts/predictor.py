@@ -29,7 +29,6 @@ CHUNK = 16  # frames at once
 SMOOTHING = 1.0  # frames. The network reads each frame by itself, so its errors flicker more than a body's speed does
 LEAST_BODY = 0.1  # the share of a patch's depth that must be a body's. Any other patch is given no motion
 _Y_DOWN = Rigid(np.diag([1.0, -1.0, 1.0]), np.zeros(3))  # between a sensor's axes and a flow's, either way
-OWN = 0.5
 
 
 class BodyPartsModel(TrainedFlowModel[BodyPartsNetwork]):
@@ -68,7 +67,7 @@ class BodyPartsModel(TrainedFlowModel[BodyPartsNetwork]):
         with_partner = self._with_partner(bodies.frames)
         velocities = blurred(velocities[with_partner], SMOOTHING)
         # The patches' own reading has the detail, and the smoothed joints have less of a real sensor's noise.
-        flow = OWN * flow + (1 - OWN) * bodies.spread(velocities)
+        flow = (flow + bodies.spread(velocities)) / 2
         return SourceMotion(bodies, flow, velocities, footage.pose, with_partner)
 
     def loop_source(self, source: SourceMotion, frames: int) -> SourceMotion:
