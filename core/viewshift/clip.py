@@ -1,10 +1,10 @@
-"""Clips and takes: plain frozen data, whose joints and pixels are read on demand."""
+"""Clips, takes, data sets and tables of clips: plain frozen data, whose joints and pixels are read on demand."""
 
 import hashlib
-from collections.abc import Callable, Container, Iterator, Mapping
+from collections.abc import Callable, Container, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal
+from typing import Any, Literal, Protocol, overload
 
 import numpy as np
 
@@ -14,14 +14,16 @@ from viewshift.geometry.cameras import ColourMap, Intrinsics
 from viewshift.geometry.layout_record import Layout
 from viewshift.geometry.shape_fingerprint import nearby_shape_hashes, shape_hash
 
-if TYPE_CHECKING:
-    from viewshift.data.protocols import SplitProtocol
-    from viewshift.data.worked_out import WorkedOut
-
 Modality = Literal["skeleton", "colour", "masked depth", "full depth", "infrared", "flow"]
 MODALITIES: tuple[Modality, ...] = ("skeleton", "colour", "masked depth", "full depth", "infrared")
 MAX_FRAMES = 20_000
 _NEAREST = 0.4  # metres: no depth sensor tracks a body that is closer
+
+NONE = np.iinfo(np.int64).min  # stands for None in a column of numbers
+_NUMBERS = ("label", "performer", "camera", "setup")
+_COLUMNS = ("name", "group", "dataset", "modalities", *_NUMBERS)
+
+Masks = tuple[np.ndarray, np.ndarray]  # for each clip, whether it is on the training side, and on the test side
 
 
 @dataclass(frozen=True, eq=False)
@@ -166,6 +168,15 @@ class DataSet:
     has_converted_forms: bool = False
 
 
+class SkeletonSource(Protocol):
+    """Reads a clip whose file does not settle how it holds its joints. `data.autodetect` implements it."""
+
+    @property
+    def top_name(self) -> str: ...
+
+    def skeleton(self) -> Skeleton: ...
+
+
 @dataclass(frozen=True, eq=False)
 class Clip:
     """One action as one camera recorded it."""
@@ -185,7 +196,7 @@ class Clip:
     aligned: bool = False  # already turned to face the camera, so view measures mean nothing
     note: str = ""  # what was done to the data before it got here
     split_key: str = field(default="", repr=False)  # names the take for a split, if other clips can change `take_name`
-    source: "WorkedOut | None" = field(default=None, repr=False)  # if how to read the file is worked out, or answered
+    source: SkeletonSource | None = field(default=None, repr=False)  # if its form is auto-detected, or overridden
     # Every take that was recorded with the cameras in the same places. The catalogue fills it in.
     neighbours: Mapping[str, "Take"] = field(default_factory=dict, repr=False)
 
@@ -260,3 +271,123 @@ class Take:
 
     def __len__(self) -> int:
         return len(self.clips)
+
+
+def bit(modality: Modality) -> int:
+    """Give the bit that stands for a modality in the `modalities` column."""
+    return 1 << MODALITIES.index(modality) if modality in MODALITIES else 0
+
+
+def _number_column(clips: Sequence[Clip], field: str) -> np.ndarray:
+    values = (getattr(clip, field) for clip in clips)
+    return np.array([NONE if value is None else value for value in values], np.int64)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class ClipTable(Sequence[Clip]):
+    """A sequence of clips, with a column (N,) for each field that they are chosen by."""
+
+    clip: Callable[[int], Clip]  # of a row
+    datasets: tuple[DataSet, ...]
+    name: np.ndarray
+    group: np.ndarray  # "" for None
+    dataset: np.ndarray  # index into datasets
+    modalities: np.ndarray  # the sum of their bits
+    label: np.ndarray
+    performer: np.ndarray
+    camera: np.ndarray
+    setup: np.ndarray
+
+    @staticmethod
+    def of(clips: Iterable[Clip]) -> "ClipTable":
+        if isinstance(clips, ClipTable):
+            return clips
+        made = tuple(clips)
+        datasets = {id(clip.dataset): clip.dataset for clip in made}
+        places = {key: place for place, key in enumerate(datasets)}
+        return ClipTable(
+            made.__getitem__,
+            tuple(datasets.values()),
+            np.array([clip.name for clip in made], str),
+            np.array([clip.group or "" for clip in made], str),
+            np.array([places[id(clip.dataset)] for clip in made], np.int64),
+            np.array([sum(map(bit, clip.modalities)) for clip in made], np.int64),
+            *(_number_column(made, field) for field in _NUMBERS),
+        )
+
+    def at(self, rows: np.ndarray) -> "ClipTable":
+        """Keep those rows, in that order."""
+        columns: dict[str, Any] = {name: getattr(self, name).take(rows) for name in _COLUMNS}
+        return replace(self, clip=lambda row: self.clip(rows.item(row)), **columns)
+
+    def where(self, mask: np.ndarray) -> "ClipTable":
+        return self if mask.all() else self.at(np.flatnonzero(mask))
+
+    def followed_by(self, other: "ClipTable") -> "ClipTable":
+        if not self or not other:
+            return self or other
+        other = replace(other, dataset=other.dataset + len(self.datasets))
+        columns: dict[str, Any] = {n: np.concatenate([getattr(self, n), getattr(other, n)]) for n in _COLUMNS}
+
+        def clip(row: int) -> Clip:
+            return self.clip(row) if row < len(self) else other.clip(row - len(self))
+
+        return ClipTable(clip, self.datasets + other.datasets, **columns)
+
+    def has(self, modality: Modality) -> np.ndarray:
+        return self.modalities & bit(modality) > 0
+
+    def row(self, clip: object) -> int | None:
+        named = np.flatnonzero(self.name == clip.name).tolist() if isinstance(clip, Clip) else []
+        return next((row for row in named if self.clip(row) is clip), None)
+
+    def __len__(self) -> int:
+        return len(self.name)
+
+    @overload
+    def __getitem__(self, at: int) -> Clip: ...
+    @overload
+    def __getitem__(self, at: slice) -> tuple[Clip, ...]: ...
+    def __getitem__(self, at: int | slice) -> Clip | tuple[Clip, ...]:
+        rows = range(len(self))
+        return tuple(map(self.clip, rows[at])) if isinstance(at, slice) else self.clip(rows[at])
+
+    def __iter__(self) -> Iterator[Clip]:
+        return map(self.clip, range(len(self)))
+
+    def __contains__(self, clip: object) -> bool:
+        return self.row(clip) is not None
+
+    def index(self, clip: Any, start: int = 0, stop: int | None = None) -> int:
+        row = self.row(clip)
+        if row is None or row not in range(len(self))[start:stop]:
+            raise ValueError(f"{clip!r} is not among these clips")
+        return row
+
+    def __repr__(self) -> str:
+        return f"<{len(self)} clips>"
+
+
+@dataclass(frozen=True)
+class SplitProtocol:
+    """A named way to divide clips into a training and a test side.
+
+    Clips carry their data set's protocols to other processes, so `divide` must not be a lambda or a local function.
+    """
+
+    name: str
+    divide: Callable[[ClipTable, int], Masks]  # takes the clips and the fold, which counts from 1
+    folds: int = 1
+    classes: int | None = None  # how many of the data set's classes take part, where not all do
+    leaves_out: tuple[str, ...] = ()  # the names of clips that its authors put on neither side
+    needs_setups: bool = False  # it cannot split clips that a converter has stripped of their names
+
+
+def tested_on(is_test: np.ndarray, takes_part: np.ndarray | bool = True) -> Masks:
+    """Put the marked clips on the test side, and all others that take part on the training side."""
+    return ~is_test & takes_part, is_test & takes_part
+
+
+def even_performers_test(clips: ClipTable, fold: int) -> Masks:
+    """Train on the performers with odd numbers, and test on those with even numbers."""
+    return tested_on(clips.performer % 2 == 0)

@@ -10,13 +10,13 @@ from typer import Option
 from viewshift.cli.console import ProgressBars, print_json
 from viewshift.cli.model_facts import facts_of_model
 from viewshift.cli.options import ClipName, Json, Paths
-from viewshift.data import answers
-from viewshift.data.answers import Answer
+from viewshift.data.autodetect import overrides
+from viewshift.data.autodetect.conventions import METRES_IN, UP_AXES
+from viewshift.data.autodetect.overrides import Answer
 from viewshift.data.catalogue import DEMO, Catalogue, open_answered
 from viewshift.data.checks import inspect
 from viewshift.errors import UserError
 from viewshift.files import typed_path
-from viewshift.geometry.conventions import METRES_IN, UP_AXES
 from viewshift.geometry.layouts import LAYOUTS
 from viewshift.models.external.score_pickles import is_score_pickle
 from viewshift.progress import tracked
@@ -50,7 +50,7 @@ def info(
 
     The options from --joints-in on tell how to read files that do not state it. They are only tried, unless saved.
     """
-    answer = answers.typed(
+    answer = overrides.typed(
         joints_in=joints_in,
         layout=layout,
         joint_order=joint_order,
@@ -91,16 +91,16 @@ def info(
 def _answered_facts(paths: list[str], name: str | None, answer: Answer, save: bool, forget: bool) -> dict[str, Any]:
     """Describe data as it is read under an answer, and save that or forget earlier ones if asked to."""
     places = [typed_path(path) for path in paths if path != DEMO]
-    if forget and not sum(map(answers.forget, places)):
-        above = [str(place) for one in places for place in answers.saved_above(one)]
+    if forget and not sum(map(overrides.forget, places)):
+        above = [str(place) for one in places for place in overrides.saved_above(one)]
         hint = f"; the answer that reaches it was saved for {above[0]}" if above else ""
         raise UserError(f"no answer was saved for {', '.join(paths)}{hint}")
     catalogue = open_answered(answer, *paths)
     facts = _data_facts(catalogue, name)
     if save:
         for place in places:
-            answers.save(place, answer)
-    saved = {str(place): one.describe() for path in places for place, one in answers.saved_above(path).items()}
+            overrides.save(place, answer)
+    saved = {str(place): one.describe() for path in places for place, one in overrides.saved_above(path).items()}
     problems = facts.pop("problems")
     if saved:
         facts["saved_answers"] = saved

@@ -11,16 +11,14 @@ from typing import Any
 
 import numpy as np
 
-from viewshift.clip import Clip, DataSet, Take
-from viewshift.data import archives, loose_files
-from viewshift.data.answers import Answer, Answers, save, typed
-from viewshift.data.clip_table import ClipTable
-from viewshift.data.copies import best_copies, converted_rivals
-from viewshift.data.differing_copies import differing
+from viewshift.clip import Clip, ClipTable, DataSet, Take
+from viewshift.data.autodetect.overrides import Answer, Answers, save, typed
+from viewshift.data.discovery import loose_files
+from viewshift.data.discovery.duplicates import best_copies, converted_rivals, differing
+from viewshift.data.discovery.scan import Found, holds_more, never_unpacked, scan
+from viewshift.data.discovery.takes import Takes, take_numbers
 from viewshift.data.formats import own, studio_folder
 from viewshift.data.formats.ntu_files import NtuFiles
-from viewshift.data.scan import Found, scan
-from viewshift.data.takes import Takes, take_numbers
 from viewshift.demo import clips as demo
 from viewshift.errors import BadFile, UserError
 from viewshift.files import typed_path
@@ -164,8 +162,8 @@ def open_answered(answer: Answer, path: str | PathLike[str], *more: str | PathLi
     takes, unused = _gather(
         found, files, studios, demo.clips() if DEMO in paths else [], _own_clips(found, answers, places)
     )
-    packed = [archive for archive in found.archives if not takes or archives.holds_more(archive, files)]
-    faults = [*found.faults, *map(archives.never_unpacked, packed)]
+    packed = [archive for archive in found.archives if not takes or holds_more(archive, files)]
+    faults = [*found.faults, *map(never_unpacked, packed)]
     if not takes:
         hint = "".join(f"; {fault.path.name}: {fault.cause}" for fault in found.passed_over[:1])
         raise faults[0] if faults else BadFile(paths[0], f"holds no clips in a format that viewshift reads{hint}")

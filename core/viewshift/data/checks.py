@@ -1,14 +1,16 @@
-"""Looking into clips for what is wrong with them."""
+"""Looking into clips for what is wrong with them, and reading those that can be used."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from itertools import combinations
 from typing import Any
 
-from viewshift.clip import Clip, Modality
+from viewshift.clip import Clip, Modality, Skeleton
 from viewshift.data import pictures
 from viewshift.data.catalogue import Problem
 from viewshift.errors import UserError
+from viewshift.progress import Progress, tracked
 
 
 def inspect(clip: Clip, decode: bool) -> tuple[dict[str, Any], list[Problem]]:
@@ -85,3 +87,15 @@ def _mismatch(clip: Clip, lengths: dict[Modality, int]) -> str | None:
                 return f"{clip.files[second]}: lasts {seconds[0]}, but {other}; they may be out of step: {remedy}"
             return f"{clip.files[second]}: has {lengths[second]} frames, but {other}; they are out of step"
     return None
+
+
+def read_bodies(clips: Sequence[Clip], progress: Progress) -> tuple[dict[Clip, Skeleton], list[Problem]]:
+    """The joints of each clip that has someone in it, and why the others were left out."""
+    skeletons = {}
+    problems = []
+    for clip in tracked(clips, "Reading skeletons", progress):
+        try:
+            skeletons[clip] = replace(clip.bodies(), depth_pixels=None, colour_pixels=None)
+        except UserError as error:
+            problems.append(Problem(clip.name, str(error)))
+    return skeletons, problems

@@ -8,7 +8,7 @@ import numpy as np
 
 from viewshift.clip import Clip, DepthFormat, Modality
 from viewshift.data.io import images
-from viewshift.data.io.frame_folders import MAX_FRAMES
+from viewshift.data.io.images import MAX_FRAMES
 from viewshift.data.limits import check_frames
 from viewshift.errors import BadFile, UserError
 from viewshift.geometry.cameras import Intrinsics

@@ -9,10 +9,9 @@ from typing import Any
 
 import numpy as np
 
-from viewshift.clip import MODALITIES, Clip, DataSet
+from viewshift.clip import MODALITIES, NONE, Clip, DataSet
 from viewshift.data import splits
 from viewshift.data.catalogue import Catalogue
-from viewshift.data.clip_table import NONE
 from viewshift.data.io.text import split_words
 from viewshift.errors import UserError
 from viewshift.progress import Progress, silent, tracked

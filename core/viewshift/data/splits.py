@@ -10,13 +10,11 @@ from pathlib import Path
 
 import numpy as np
 
-from viewshift.clip import Clip
-from viewshift.data import folder_names
+from viewshift.clip import NONE, Clip, ClipTable, Masks, SplitProtocol, tested_on
 from viewshift.data.catalogue import Problem
-from viewshift.data.clip_table import NONE, ClipTable
-from viewshift.data.copies import origin
+from viewshift.data.discovery import clip_names
+from viewshift.data.discovery.duplicates import origin
 from viewshift.data.formats.converted import DATA_FILE
-from viewshift.data.protocols import Masks, SplitProtocol, tested_on
 from viewshift.errors import UserError
 
 # The rule by which clips get their sides. Runs and cards store it, so that they keep the split that they had.
@@ -48,11 +46,11 @@ def _refuse_blended_folders(clips: ClipTable) -> None:
     train, test = ({clip.files["skeleton"] for clip in clips.where(clips.group == side)} for side in ("train", "test"))
     namesakes: dict[tuple[str, ...], list[Path]] = defaultdict(list)
     for path in train:
-        namesakes[folder_names.around_side(path.parts)[1]].append(path)
+        namesakes[clip_names.around_side(path.parts)[1]].append(path)
     for path in sorted(test):
-        above, below = folder_names.around_side(path.parts)
+        above, below = clip_names.around_side(path.parts)
         for other in namesakes.get(below, ()):
-            if folder_names.around_side(other.parts)[0] != above and filecmp.cmp(path, other, shallow=False):
+            if clip_names.around_side(other.parts)[0] != above and filecmp.cmp(path, other, shallow=False):
                 raise UserError(f"{other} and {path} are one recording on the sides of two splits; open only one split")
 
 

@@ -10,7 +10,7 @@ from viewshift.clip import Clip
 from viewshift.errors import UserError
 from viewshift.evaluation.leakage import stored_fingerprints
 from viewshift.evaluation.metrics import view_measures as measures
-from viewshift.evaluation.metrics.pooled_flow_error import PooledError, ScoredTake
+from viewshift.evaluation.metrics.squared_error import PooledError, ScoredTake
 from viewshift.models.model_input import ModelInput
 from viewshift.models.protocols import Model, can_adapt, can_carry_flow, can_classify, can_embed
 from viewshift.models.results import ViewAdaptation

@@ -4,7 +4,7 @@ from dataclasses import asdict
 from typing import Any
 
 from viewshift.data.catalogue import Catalogue, Problem
-from viewshift.data.reading import read_bodies
+from viewshift.data.checks import read_bodies
 from viewshift.errors import UserError
 from viewshift.evaluation.held_out import held_out, trained_on
 from viewshift.evaluation.metrics.baselines import NO_ACCURACY

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 from viewshift.clip import Clip, Skeleton
 from viewshift.data import splits
+from viewshift.data.checks import read_bodies
 from viewshift.data.formats import own, studio_folder
 from viewshift.data.formats.ntu import NTU
-from viewshift.data.reading import read_bodies
 from viewshift.errors import UserError
 from viewshift.models.card import NO_PROTOCOL, Training
 from viewshift.models.external.classifiers.run_names import protocol_spelled

@@ -4,8 +4,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
-from viewshift.geometry import joint_maps
-from viewshift.geometry.joint_maps import JointMap
+from viewshift.geometry import joint_names
+from viewshift.geometry.joint_names import JointMap
 
 OWN_PREFIX = "own"  # begins the name of a user's own layout
 _DETAILS = ("hand", "finger", "thumb", "index", "pinky", "nose", "eye", " ear", "mouth", "head top")
@@ -149,8 +149,8 @@ def layout_of(
         spine_base=(joints.index("left hip"), joints.index("right hip")),
         spine_top=neck,
         stand_ins={part: other for part, other in alike.items() if f"left {part}" not in joints},
-        to_ntu=joint_maps.to_ntu(joints),
-        from_ntu=joint_maps.from_ntu(joints, bones),
+        to_ntu=joint_names.to_ntu(joints),
+        from_ntu=joint_names.from_ntu(joints, bones),
         usual_lengths=usual_lengths,
         longer_lists=longer_lists,
     )

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from functools import lru_cache
 
 from viewshift.errors import UserError
-from viewshift.geometry.joint_maps import SIDES
+from viewshift.geometry.joint_names import SIDES
 from viewshift.geometry.layout_record import OWN_PREFIX, Layout, layout_of, pairs
 
 MAX_JOINTS = 256

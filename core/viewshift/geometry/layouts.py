@@ -8,7 +8,7 @@ from functools import cache
 import numpy as np
 
 from viewshift.errors import UserError
-from viewshift.geometry.joint_maps import JointMap
+from viewshift.geometry.joint_names import JointMap
 from viewshift.geometry.layout_record import OWN_PREFIX, Layout, chains, layout_of, on_both_sides, pairs, sides
 from viewshift.geometry.layout_trees import own_layout_named
 

@@ -104,7 +104,7 @@ def _files(clip: Clip) -> list[Path]:
 
 def _fitted(pairs: Sequence[tuple[Clip, Clip]], progress: Progress) -> dict[str, Any] | None:
     """Fit the pose to some moments of each pair of clips, and give the facts of a `CameraPlacement` as plain data."""
-    from viewshift.geometry.cloud_fit import fit_clouds  # SciPy is slow to import
+    from viewshift.sceneflow.cloud_fit import fit_clouds  # SciPy is slow to import
 
     readable = []
     for pair in tracked(pairs, "Placing the cameras", progress):

@@ -1,13 +1,26 @@
-"""One camera's depth crop and true flow: what the cross-view network takes and what it should give."""
+"""One camera's depth crop and true flow, and the format in which a model needs them."""
 
 from dataclasses import dataclass, field
+from typing import Literal
 
 import numpy as np
 
 from viewshift.geometry.cameras import Box, Intrinsics
 from viewshift.geometry.rotations import Rigid
 
+InputModality = Literal["depth", "colour", "flow"]
+
 CELLS = 28  # a flow is this many patches square
+
+
+@dataclass(frozen=True)
+class FootageFormat:
+    """The crop, the span of a flow and the modality in which a model takes its footage."""
+
+    size: int  # the side of the square crop, in pixels
+    gap: int  # how many frames one flow spans
+    input: InputModality = "depth"  # what the model reads of its source camera. Depth is always there
+    poses: bool = False  # whether it uses where the real cameras stood, which takes seconds to find for a new setup
 
 
 @dataclass(frozen=True, eq=False)

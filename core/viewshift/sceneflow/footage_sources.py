@@ -1,4 +1,7 @@
-"""The footage of a whole take: recorded where there is real depth, and elsewhere rendered from the skeleton."""
+"""The footage of a whole take: recorded where there is real depth, and elsewhere rendered from the skeleton.
+
+Rendered flow is exact for the mannequin, and so includes the body tracker's jitter.
+"""
 
 from collections.abc import Container
 from dataclasses import replace
@@ -10,13 +13,13 @@ from viewshift.clip import Clip
 from viewshift.errors import BadFile, Unfit, UserError
 from viewshift.progress import Progress, silent
 from viewshift.sceneflow.camera_placement import with_poses
-from viewshift.sceneflow.footage import Footage
-from viewshift.sceneflow.footage_format import FootageFormat
+from viewshift.sceneflow.footage import CELLS, Footage, FootageFormat, spans
 from viewshift.sceneflow.prepared import prepare
 from viewshift.sceneflow.prepared_store import PreparedStore
 from viewshift.sceneflow.recorded import has_depth
-from viewshift.sceneflow.rendered import rendered_footage
-from viewshift.studio.sensor_rig import SensorRig, cameras_of, place_sensors
+from viewshift.studio.render import chunks, colour_frames
+from viewshift.studio.sensor_rig import Sensor, SensorRig, cameras_of, crop_box, place_sensors, view_of
+from viewshift.studio.uncompiled import cast, patch_motion
 
 # "auto" takes real depth where there is some and renders the rest. The other two never mix the kinds.
 Depth = Literal["auto", "rendered", "recorded"]
@@ -105,3 +108,37 @@ def _rig_around(clip: Clip, depth_frames: int, cameras: Container[int]) -> Senso
     if len(rig.mannequin) != depth_frames:
         raise Unfit(f"{clip.name} has {len(rig.mannequin)} frames of joints and {depth_frames} of depth")
     return replace(rig, sensors=tuple(sensor for sensor in rig.sensors if sensor.camera in cameras))
+
+
+def rendered_footage(rig: SensorRig, size: int, gap: int, colour: bool = False) -> list[Footage]:
+    """Render what each sensor of a rig sees, in their order: crops of `size` pixels, and the flow over `gap` frames."""
+    return [_render(rig, sensor, size, gap, colour) for sensor in rig.sensors]
+
+
+def _render(rig: SensorRig, sensor: Sensor, size: int, gap: int, colour: bool) -> Footage:
+    first_frames, gap = spans(len(rig.mannequin), gap)
+    seen = rig.mannequin.seen_from(sensor.pose)
+    box = crop_box(seen.bodies, sensor.intrinsics)
+    crop_intrinsics = sensor.intrinsics.cropped(box, size)
+    depth = []
+    flow = []
+    for frames in chunks(len(seen), crop_intrinsics):
+        now = seen.at(frames)
+        surface = cast(now, crop_intrinsics)
+        depth.append(surface.image(surface.z))
+        flow.append(patch_motion(surface, now, seen.at(frames + gap), CELLS) / gap)
+    pictures = None
+    if colour:
+        pictures = np.stack(list(colour_frames(seen, crop_intrinsics, sensor.pose.inverse(), cast)))
+    return Footage(
+        sensor.camera,
+        box,
+        np.concatenate(depth),
+        np.concatenate(flow)[first_frames],
+        detail=f"Rendered from the skeleton of C{rig.source_camera:03d}; {sensor.placed}",
+        colour=pictures,
+        intrinsics=sensor.intrinsics,
+        view=view_of(seen),
+        rendered=True,
+        posed_by=rig.source_camera,
+    )

@@ -1,4 +1,8 @@
-"""The compact form of a clip: each frame packed alone, so that a few can be read without the rest."""
+"""The compact form of a clip: each frame packed alone, so that a few can be read without the rest.
+
+An archive's key has its files' sizes and times, which a replaced file may keep. So an archive also notes a checksum of
+their contents. That is computed again only once a file has been touched, as a change of its owner or rights does.
+"""
 
 import io
 import json
@@ -11,7 +15,11 @@ from typing import Any, BinaryIO
 
 import numpy as np
 
-from viewshift.errors import BadFile
+from viewshift import cache
+from viewshift.clip import Clip, Modality
+from viewshift.data.io import images
+from viewshift.errors import BadFile, UserError
+from viewshift.geometry.cameras import is_colour_cameras_picture
 
 
 @dataclass(frozen=True, eq=False)
@@ -75,3 +83,46 @@ def unpack_depth(packed: bytes, side: int) -> np.ndarray:
     depth = np.zeros(side**2, np.uint16)
     depth[np.unpackbits(content[:mask_size], count=side**2).view(bool)] = (256 * high + low - 128).cumsum(0, np.uint16)
     return depth.reshape(side, side)
+
+
+@dataclass(frozen=True)
+class SourceFiles:
+    """The files of a clip that one archive is made from."""
+
+    clip: Clip
+    kinds: tuple[Modality, ...]
+
+    @property
+    def paths(self) -> list[Path]:
+        return [self.clip.files[kind] for kind in self.kinds if kind in self.clip.files]
+
+    def facts(self) -> dict[str, Any]:
+        """Give what an archive notes of these files. Take it before reading them, not after."""
+        return {"identity": self._identity(), "checksums": list(map(cache.checksum, self.paths))}
+
+    def made(self, archive: FrameArchive) -> bool:
+        """Whether the archive was made from what these files hold now."""
+        if "checksums" not in archive.facts:
+            return self._untouched_since(archive) and not self._was_misread()
+        if archive.facts["identity"] == self._identity():
+            return True
+        return bool(archive.facts["checksums"] == list(map(cache.checksum, self.paths)))
+
+    def _identity(self) -> str:
+        return cache.key(list(map(cache.identity, self.paths)))
+
+    def _untouched_since(self, archive: FrameArchive) -> bool:
+        """Archives of 0.2.0 and before have no checksums, so only the time of their own file can vouch for them."""
+        if not isinstance(archive.source, Path):
+            return False
+        return max(map(cache.last_touched, self.paths)) <= archive.source.stat().st_mtime_ns
+
+    def _was_misread(self) -> bool:
+        """0.2.0 took lost joints into the crop, and registered any colour as if it were the colour camera's."""
+        with suppress(UserError):
+            if self.clip.skeleton().lost is not None:
+                return True
+        with suppress(UserError):
+            if "colour" in self.kinds:
+                return not is_colour_cameras_picture(*images.picture_size(self.clip.files["colour"]))
+        return False

@@ -18,10 +18,9 @@ from viewshift.geometry.cameras import Box, ColourMap, Intrinsics, is_on_depth_g
 from viewshift.progress import Progress, silent
 from viewshift.sceneflow import registration, true_flow
 from viewshift.sceneflow.footage import CELLS, Footage, spans
-from viewshift.sceneflow.frame_archive import FrameArchive, pack_depth, unpack_depth
+from viewshift.sceneflow.frame_archive import FrameArchive, SourceFiles, pack_depth, unpack_depth
 from viewshift.sceneflow.prepared_store import PreparedStore
 from viewshift.sceneflow.recorded import Recording, depth_kind
-from viewshift.sceneflow.source_files import SourceFiles
 
 PreparedPart = Literal["depth", "colour", "flow"]
 VERSION = 1  # of the archives and of all that goes into them

@@ -1,4 +1,7 @@
-"""A clip's true flow from each frame to the next, (T, 28, 28, 3) metres: solved, or as the studio stored it."""
+"""A clip's true flow from each frame to the next, (T, 28, 28, 3) metres: solved, or as the studio stored it.
+
+Masked depth keeps a strip of floor about the feet. That is left out, as its noise would pass for large motion.
+"""
 
 from collections.abc import Iterable
 from itertools import islice, pairwise
@@ -10,7 +13,7 @@ import numpy as np
 from viewshift.data.io import images
 from viewshift.errors import BadFile
 from viewshift.geometry.cameras import Box, Intrinsics
-from viewshift.sceneflow.floor_strip import floor_depth
+from viewshift.geometry.floor import THICKNESS, find_floor
 from viewshift.sceneflow.footage import CELLS
 from viewshift.sceneflow.solver.primal_dual import scene_flow
 
@@ -61,3 +64,14 @@ def patch_means(flow: np.ndarray, box: Box) -> np.ndarray:
     cv2 = images.opencv()
     crops = (box.sample(frame[None], 8 * CELLS)[0].astype(np.float32, copy=False) for frame in flow)
     return np.stack([cv2.resize(crop, (CELLS, CELLS), interpolation=cv2.INTER_AREA) for crop in crops])
+
+
+def floor_depth(depth: np.ndarray, intrinsics: Intrinsics) -> np.ndarray:
+    """Find the metres (H, W) beyond which each pixel shows the floor, or infinity. `depth` is (T, H, W) in mm."""
+    rays = intrinsics.rays()
+    never = np.full(rays.shape[:2], np.inf, np.float32)
+    floor = find_floor([rays[z > 0] * (z[z > 0, None] / np.float32(1000)) for z in depth[:: 1 + len(depth) // 8]])
+    if floor is None:
+        return never
+    descent = -(rays @ floor.up)
+    return np.where(descent > 0, -(floor.level + THICKNESS) / np.maximum(descent, 1e-6), never)

@@ -7,8 +7,7 @@ import numpy as np
 from viewshift.geometry.cameras import Box, Intrinsics, on_circle
 from viewshift.geometry.rotations import Rigid, from_angles
 from viewshift.studio.mannequin import Mannequin
-from viewshift.studio.mask import Mask
-from viewshift.studio.noise import as_sensed
+from viewshift.studio.masked_depth import Mask, as_sensed
 from viewshift.studio.props import with_props
 from viewshift.studio.render import Surface, cast
 from viewshift.studio.sensor_rig import crop_box

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from viewshift.clip import Clip, nearest_view
-from viewshift.data.io.frame_folders import MAX_FRAMES
+from viewshift.data.io.images import MAX_FRAMES
 from viewshift.errors import Unfit
 from viewshift.geometry.cameras import BEARINGS, Box, Intrinsics, on_circle
 from viewshift.geometry.floor import level

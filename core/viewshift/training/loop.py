@@ -18,21 +18,26 @@ from viewshift.locks import locked
 from viewshift.models.card import Card, Training
 from viewshift.models.devices import enough_memory
 from viewshift.progress import Progress, silent
-from viewshift.training import left_out, revisions, tensorboard_log, warm_start
+from viewshift.training import logs, revisions, run_data, warm_start
 from viewshift.training.config import command, no_effect_warnings, presets, storable, without_paths
 from viewshift.training.distributed import ProcessGroup, process_group
-from viewshift.training.identity import identity
+from viewshift.training.logs import (
+    StepLog,
+    WriteRow,
+    event_writer,
+    require_finite,
+    require_finite_weights,
+    write_nothing,
+)
 from viewshift.training.resuming import as_begun, settings_of
 from viewshift.training.run import Report, Run
+from viewshift.training.run_data import identity
 from viewshift.training.run_folder import RunFolder
 from viewshift.training.saving import Saver
 from viewshift.training.settings import Settings
 from viewshift.training.state import State
-from viewshift.training.step_log import StepLog, require_finite, require_finite_weights
 from viewshift.training.steps import batches_per_epoch, take_steps
-from viewshift.training.task import Task, task_for
-from viewshift.training.tensorboard_log import WriteRow, event_writer, write_nothing
-from viewshift.training.validation_schedule import steps_between_checks
+from viewshift.training.task import Task, steps_between_checks, task_for
 
 LOG_ROWS = 400  # about how many rows of metrics a run writes
 SAVE_SECONDS = 300  # the most that a kill can cost
@@ -81,7 +86,7 @@ def train(
                 folder.begin(settings, state.step, problems)
                 if not state.step:
                     saver.keep(card, check=0, checks=1)
-                notes += tensorboard_log.notes(folder.tensorboard)
+                notes += logs.notes(folder.tensorboard)
                 message = _opening(run, card, state, group, problems)
                 report(Report(state.step, card.training.steps, message=message, problems=problems, notes=tuple(notes)))
             events = event_writer(folder.tensorboard, state.step) if group.is_rank_zero else nullcontext(write_nothing)
@@ -118,7 +123,7 @@ def _prepare(
     resumed_from = folder.training()
     protocol = splits.protocol_named(settings.protocol, catalogue.clips)
     task = task_for(settings, catalogue, protocol, progress, resumed_from)
-    problems = (*left_out.before_reading(catalogue, protocol, settings.fold, settings.split_rule), *task.problems)
+    problems = (*run_data.before_reading(catalogue, protocol, settings.fold, settings.split_rule), *task.problems)
     batches = batches_per_epoch(task, settings, group)
     preset = run.preset if run.preset in presets() else storable(Path(run.preset).name)
     changes = without_paths(run.changes, settings)

@@ -7,13 +7,12 @@ import numpy as np
 
 from viewshift.clip import Clip
 from viewshift.data.catalogue import Problem
-from viewshift.data.reading import read_bodies
+from viewshift.data.checks import read_bodies
 from viewshift.errors import UserError
 from viewshift.geometry.floor import level
 from viewshift.geometry.layouts import NTU25
 from viewshift.progress import Progress, tracked
-from viewshift.sceneflow.footage import Footage
-from viewshift.sceneflow.footage_format import FootageFormat
+from viewshift.sceneflow.footage import Footage, FootageFormat
 from viewshift.sceneflow.footage_sources import Depth, take_footage
 from viewshift.studio.mannequin import Mannequin
 from viewshift.studio.variety import Variety

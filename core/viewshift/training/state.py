@@ -1,9 +1,9 @@
-"""Everything that training changes: weights, their running average, and the optimiser."""
+"""Everything that training changes: weights, their running average, the optimiser and the plateau schedule."""
 
 import json
 from collections.abc import Callable
 from copy import deepcopy
-from dataclasses import asdict
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -14,11 +14,30 @@ from viewshift.errors import BadFile
 from viewshift.files import refuse_newer
 from viewshift.models.checkpoint import Network, save_tensors
 from viewshift.training import muon, revisions
-from viewshift.training.identity import difference
-from viewshift.training.plateau import Plateau
+from viewshift.training.run_data import difference
 from viewshift.training.settings import Settings
 
+_CUT = 0.1
+_COOLDOWN = 2  # validations after a cut that do not count as stalled, while the new rate takes effect
+
 VERSION = 2  # 2 added `revision`, `plateau`, and digests of the clips' labels and contents
+
+
+@dataclass(frozen=True)
+class Plateau:
+    """How long validation has stalled, and the learning-rate factor that earlier stalls have led to."""
+
+    factor: float = 1.0
+    best: float | None = None
+    stalled: int = 0  # validations since the best; below 0 just after a cut
+
+    def after(self, score: float, patience: int) -> "Plateau":
+        """Take in a score, of which more is better. `patience` in a row without a new best cut the rate."""
+        if self.best is None or score > self.best:
+            return replace(self, best=score, stalled=min(self.stalled + 1, 0))
+        if self.stalled + 1 < patience:
+            return replace(self, stalled=self.stalled + 1)
+        return replace(self, factor=self.factor * _CUT, stalled=-_COOLDOWN)
 
 
 class State:

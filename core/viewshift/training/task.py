@@ -1,5 +1,10 @@
-"""What the training loop needs from an objective, and what the objective is given to work on."""
+"""What the training loop needs from an objective, and what the objective is given to work on.
 
+Validation is spaced and sized so that a short run does not spend most of its time on it.
+Its costs are counted in training examples, not measured in seconds, so that a seed still fixes a run on any machine.
+"""
+
+import math
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Protocol
@@ -16,6 +21,11 @@ from viewshift.models.spec import Spec
 from viewshift.progress import Progress
 from viewshift.training.batches import Load
 from viewshift.training.settings import Settings
+
+USUAL_CHECKS = 20
+FLOW_CLIP_COST = 15  # all of a take's frames from every camera, against one short window
+_TRAINING_PER_VALIDATION = 3  # so validation takes a quarter of the time at most
+_FEWEST_CLIPS = 4
 
 
 @dataclass(frozen=True, eq=False)
@@ -85,3 +95,19 @@ def task_for(
     classes = catalogue.dataset.classes[: protocol.classes]
     data = TrainingData(classes, train, held, test, catalogue.clips, resumed_from)
     return objective_of(settings).task(settings, data, progress)
+
+
+def steps_between_checks(settings: Settings, steps: int, validation_cost: float) -> int:
+    """Give the number of steps from one validation to the next. The last step is always validated."""
+    if settings.checks != "auto":
+        return math.ceil(steps / settings.checks)
+    affordable = _TRAINING_PER_VALIDATION * validation_cost / settings.batch_size
+    return math.ceil(max(steps / USUAL_CHECKS, affordable))
+
+
+def affordable_clips(settings: Settings, most: int, clip_cost: float) -> int:
+    """Count the clips to validate on: `most`, unless the run is too short to afford even one validation of those."""
+    if settings.checks != "auto" or not settings.steps:
+        return most
+    affordable = settings.steps * settings.batch_size / (_TRAINING_PER_VALIDATION * clip_cost)
+    return min(most, max(_FEWEST_CLIPS, int(affordable)))

@@ -9,9 +9,9 @@ import numpy as np
 import pytest
 
 import makers
-from viewshift.data import answers
+from viewshift.data.autodetect import overrides
+from viewshift.data.autodetect.clip_source import Unsettled
 from viewshift.data.catalogue import open_catalogue, save_answer
-from viewshift.data.worked_out import Unsettled
 from viewshift.errors import BadFile, UserError
 
 A = makers.person()
@@ -110,11 +110,11 @@ def test_an_answer_that_cannot_apply_is_refused(tmp_path, cli):
     assert "no answer was saved" in cli("info", tmp_path, "--forget", status=2)
     with pytest.raises(UserError, match="something to save"):
         save_answer(tmp_path)
-    assert not answers.store().exists()
+    assert not overrides.store().exists()
 
 
 def test_answers_of_a_newer_version_are_refused(z_up):
-    answers.store().parent.mkdir(parents=True)
-    answers.store().write_text(json.dumps({"version": answers.VERSION + 1}))
+    overrides.store().parent.mkdir(parents=True)
+    overrides.store().write_text(json.dumps({"version": overrides.VERSION + 1}))
     with pytest.raises(BadFile, match="newer viewshift"):
         open_catalogue(z_up)

@@ -6,11 +6,11 @@ from scipy.spatial.transform import Rotation
 
 import makers
 from bare_files import H36M, MEDIAPIPE, NAMES, Y_DOWN, A, assert_holds, crouching, skeleton_in, write_rows
+from viewshift.data.autodetect.clip_source import Unsettled
 from viewshift.data.catalogue import open_catalogue, save_answer
-from viewshift.data.worked_out import Unsettled
+from viewshift.data.own_layouts import layout_from_names
 from viewshift.errors import BadFile
 from viewshift.geometry.layouts import H36M17, KINECT20, NTU25, convert
-from viewshift.geometry.own_layouts import layout_from_names
 
 CENTRED = H36M - H36M[:, :1]
 WORLD = (MEDIAPIPE - MEDIAPIPE[:, 23:25].mean(1, keepdims=True)) * Y_DOWN

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 import makers
 from bare_files import NAMES, assert_holds, skeleton_in, write_rows
 from viewshift.data.catalogue import open_catalogue
-from viewshift.data.frame_clock import timing
+from viewshift.data.formats.body_rows import timing
 from viewshift.errors import BadFile
 
 A = makers.person(30)

@@ -7,8 +7,8 @@ import numpy as np
 import pytest
 
 import makers
-from viewshift.data import differing_copies
 from viewshift.data.catalogue import open_catalogue
+from viewshift.data.discovery import duplicates
 from viewshift.geometry.layouts import KINECT20, OPENNI15
 
 NAME = "S001C001P001R001A001"
@@ -42,7 +42,7 @@ def test_line_ends_make_no_other_copy(tmp_path):
 
 
 def test_videos_and_very_many_copies_are_told_apart_by_size(tmp_path, monkeypatch):
-    monkeypatch.setattr(differing_copies, "_MOST_READ", 0)
+    monkeypatch.setattr(duplicates, "_MOST_READ", 0)
     for folder, frames in (("a", 5), ("b", 5), ("c", 6)):
         makers.write_ntu(tmp_path / folder, NAME, makers.person(frames))
         (tmp_path / folder / f"{NAME}_rgb.avi").write_bytes(bytes(frames))

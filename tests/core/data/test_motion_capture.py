@@ -8,11 +8,11 @@ import pytest
 from scipy.spatial.transform import Rotation
 
 import viewshift
+from viewshift.data.autodetect.detection import work_out
 from viewshift.data.formats import bvh, c3d, trc
-from viewshift.data.io import c3d_points
-from viewshift.data.io.c3d_header import read_header
+from viewshift.data.io import c3d_file
+from viewshift.data.io.c3d_file import read_header
 from viewshift.errors import BadFile
-from viewshift.geometry.work_out import work_out
 
 
 # A figure in centimetres that faces +z: each joint's name in the file and in viewshift, its offset, and its children.
@@ -245,12 +245,12 @@ def test_a_c3d_file_that_ezc3d_would_read_for_ever_is_refused_and_the_next_is_re
     def hangs(size):
         cut.write_bytes(whole[:size])
         try:
-            c3d_points.read_points(cut, read_header(tmp_path / "a.c3d"))
+            c3d_file.read_points(cut, read_header(tmp_path / "a.c3d"))
         except BadFile as fault:
             return "found no end" in fault.cause
 
     with monkeypatch.context() as patch:
-        patch.setattr(c3d_points, "_SECONDS", 0.5)
+        patch.setattr(c3d_file, "_SECONDS", 0.5)
         assert any(map(hangs, range(516, 1000, 37)))
     assert len(c3d.read(tmp_path / "a.c3d").joints) == 8
 
@@ -301,7 +301,7 @@ def test_a_bad_trc_file_names_the_cause(change, cause, tmp_path):
 
 @pytest.mark.parametrize("reader", [bvh, c3d, trc])
 def test_a_damaged_file_is_read_or_refused(reader, tmp_path, monkeypatch):
-    monkeypatch.setattr(c3d_points, "_SECONDS", 0.5)
+    monkeypatch.setattr(c3d_file, "_SECONDS", 0.5)
     path = write_c3d(tmp_path / "a.c3d", markers())
     whole = path.read_bytes() if reader is c3d else (bvh_text(0) if reader is bvh else trc_text())[0].encode()
     rng = np.random.default_rng(0)

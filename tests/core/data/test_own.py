@@ -9,7 +9,7 @@ from makers import padded, pair, person, write_own
 from viewshift.clip import MAX_FRAMES
 from viewshift.data import splits
 from viewshift.data.catalogue import open_catalogue
-from viewshift.data.clip_names import safe_name
+from viewshift.data.discovery.clip_names import safe_name
 from viewshift.errors import BadFile, UserError
 from viewshift.geometry.layouts import LAYOUTS
 

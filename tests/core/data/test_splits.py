@@ -6,10 +6,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import makers
-from viewshift.clip import Clip
+from viewshift.clip import Clip, ClipTable
 from viewshift.data import splits
 from viewshift.data.catalogue import open_catalogue
-from viewshift.data.clip_table import ClipTable
 from viewshift.data.formats import ntu
 from viewshift.data.formats.sysu import SYSU
 from viewshift.errors import UserError

@@ -8,12 +8,12 @@ import pytest
 from scipy.io import savemat
 
 from makers import first_kinect_depth, person, write_utd
-from viewshift.clip import Clip, DataSet, DepthFormat
-from viewshift.data import pictures, scan, splits
+from viewshift.clip import Clip, DataSet, DepthFormat, SplitProtocol, even_performers_test
+from viewshift.data import pictures, splits
 from viewshift.data.catalogue import open_catalogue
 from viewshift.data.checks import inspect
+from viewshift.data.discovery import scan
 from viewshift.data.formats import registry
-from viewshift.data.protocols import SplitProtocol, even_performers_test
 from viewshift.geometry.anatomy import order_fault
 from viewshift.geometry.cameras import FIRST_KINECT, Intrinsics
 from viewshift.geometry.layouts import KINECT20

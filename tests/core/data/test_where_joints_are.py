@@ -12,9 +12,9 @@ from hypothesis import strategies as st
 import makers
 import viewshift
 from bare_files import NAMES, A, assert_holds, crouching, skeleton_in, write_rows
-from viewshift.data import answers
+from viewshift.data.autodetect import overrides
+from viewshift.data.autodetect.joints_in import Unlocated
 from viewshift.data.catalogue import open_catalogue
-from viewshift.data.joints_in import Unlocated
 from viewshift.errors import BadFile
 from viewshift.geometry.layouts import LAYOUTS
 
@@ -142,7 +142,7 @@ def two_keys(path):
 def test_a_user_says_where_the_joints_are(tmp_path, cli, write, where):
     path = write(tmp_path)
     assert cli("info", tmp_path, "--joints-in", where, "--json")["problems"] == []
-    assert not answers.saved_above(path)
+    assert not overrides.saved_above(path)
     viewshift.save_answer(tmp_path, joints_in=where)
     assert_holds(tmp_path, A)
     assert cli("info", path, "--json")["saved_answers"] == {str(tmp_path): f"joints in {where}"}
@@ -167,7 +167,7 @@ def test_a_refusal_names_the_option_and_the_file_can_be_opened_to_answer(tmp_pat
 )
 def test_a_place_that_the_file_lacks_is_refused_with_what_it_has(tmp_path, cli, write, where, cause):
     assert cause in cli("info", write(tmp_path), "--joints-in", where, "--save", status=2)
-    assert not answers.store().exists()
+    assert not overrides.store().exists()
 
 
 def test_a_link_on_the_way_to_an_inner_array_is_not_followed(tmp_path, cli):
@@ -179,11 +179,11 @@ def test_a_link_on_the_way_to_an_inner_array_is_not_followed(tmp_path, cli):
 
 def test_answers_of_version_1_still_hold_and_are_kept_on_saving(tmp_path):
     np.save(tmp_path / "a.npy", A * [-1, -1, 1])
-    answers.store().parent.mkdir(parents=True)
-    answers.store().write_text(json.dumps({"version": 1, "places": {str(tmp_path): {"up": "-y", "fps": 50}}}))
+    overrides.store().parent.mkdir(parents=True)
+    overrides.store().write_text(json.dumps({"version": 1, "places": {str(tmp_path): {"up": "-y", "fps": 50}}}))
     assert open_catalogue(tmp_path).dataset.fps == 50
     viewshift.save_answer(tmp_path, joints_in="pose")
-    stored = json.loads(answers.store().read_text())
+    stored = json.loads(overrides.store().read_text())
     assert stored == {"version": 2, "places": {str(tmp_path): {"up": "-y", "fps": 50, "joints_in": "pose"}}}
 
 

@@ -9,10 +9,9 @@ import makers
 from stubs import JointReader
 from viewshift.clip import Clip, DataSet, Skeleton
 from viewshift.errors import Unfit
-from viewshift.evaluation.explanation import RUNS, explain, unfold
-from viewshift.evaluation.explanation_limbs import limbs
-from viewshift.evaluation.explanation_stilling import frozen_after, stilled
+from viewshift.evaluation.explanation import RUNS, explain, frozen_after, stilled, unfold
 from viewshift.geometry.layouts import LAYOUTS, NTU25
+from viewshift.geometry.limbs import limbs
 from viewshift.models.external.stored_results import stored_model
 from viewshift.models.external.user_model import ExternalModel
 from viewshift.models.fixed import FixedScheme

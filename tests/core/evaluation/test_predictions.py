@@ -6,7 +6,7 @@ import tiny
 import viewshift
 from viewshift.clip import Skeleton
 from viewshift.evaluation.metrics import view_measures as measures
-from viewshift.evaluation.metrics.pooled_flow_error import flow_errors
+from viewshift.evaluation.metrics.squared_error import flow_errors
 from viewshift.geometry.layouts import NTU25
 from viewshift.geometry.schemes import FIXED, SCHEMES
 from viewshift.models.bundled import best_view_model

@@ -10,14 +10,13 @@ import pytest
 import viewshift
 from makers import write_own
 from tiny import VA, sets
-from viewshift.data.layout_file import read_layout
+from viewshift.data.autodetect.detection import Convention, work_out
+from viewshift.data.own_layouts import layout_from_names, read_layout
 from viewshift.errors import BadFile
 from viewshift.geometry.floor import level
 from viewshift.geometry.joint_names import understood
 from viewshift.geometry.layouts import COCO17, LAYOUTS, MEDIAPIPE33, NTU25, convert, layout_named
-from viewshift.geometry.own_layouts import layout_from_names
 from viewshift.geometry.schemes import fixed_transform
-from viewshift.geometry.work_out import Convention, work_out
 from viewshift.models.va_lstm.augment import _bone_basis
 
 # No spine, head, hands or feet, and a joint that means nothing to viewshift.

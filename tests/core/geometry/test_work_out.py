@@ -8,10 +8,10 @@ from scipy.spatial.transform import Rotation
 
 import viewshift
 from rewriting import TURNS, rewritten, written
-from viewshift.geometry.conventions import Convention
+from viewshift.data.autodetect.conventions import Convention
+from viewshift.data.autodetect.detection import work_out
 from viewshift.geometry.floor import level
 from viewshift.geometry.layouts import COCO17, H36M17, KINECT20, NTU25, convert
-from viewshift.geometry.work_out import work_out
 
 
 @pytest.fixture(scope="module")

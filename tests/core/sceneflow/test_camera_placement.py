@@ -9,11 +9,10 @@ from hypothesis import strategies as st
 
 import recordings
 import viewshift
-from viewshift.geometry import cloud_fit
 from viewshift.geometry.cameras import Box, Intrinsics, on_circle
 from viewshift.geometry.rotations import angle_of
-from viewshift.sceneflow import camera_placement
-from viewshift.sceneflow.footage_format import FootageFormat
+from viewshift.sceneflow import camera_placement, cloud_fit
+from viewshift.sceneflow.footage import FootageFormat
 from viewshift.sceneflow.footage_sources import take_footage
 from viewshift.studio.render import cast
 from viewshift.studio.sensor_rig import place_sensors

@@ -10,7 +10,7 @@ from makers import person, write_utd
 from viewshift.data.catalogue import open_catalogue
 from viewshift.geometry.layouts import KINECT20
 from viewshift.geometry.rotations import yaw
-from viewshift.sceneflow.footage_format import FootageFormat
+from viewshift.sceneflow.footage import FootageFormat
 from viewshift.sceneflow.footage_sources import take_footage
 
 SPEC = FootageFormat(size=56, gap=1)

@@ -18,12 +18,12 @@ from viewshift.errors import BadFile
 from viewshift.geometry.cameras import Intrinsics, on_circle
 from viewshift.sceneflow import registration, true_flow
 from viewshift.sceneflow.bulk import prepare_all
-from viewshift.sceneflow.floor_strip import floor_depth
+from viewshift.sceneflow.footage_sources import rendered_footage
 from viewshift.sceneflow.frame_archive import pack_depth, unpack_depth
 from viewshift.sceneflow.prepared import NEEDS_COLOUR, prepare, unprepared
 from viewshift.sceneflow.prepared_store import NoRoom, PreparedStore
 from viewshift.sceneflow.recorded import Recording
-from viewshift.sceneflow.rendered import rendered_footage
+from viewshift.sceneflow.true_flow import floor_depth
 from viewshift.studio.render import cast, floor_points
 from viewshift.studio.sensor_rig import crop_box, place_sensors
 

@@ -12,9 +12,9 @@ import viewshift
 from viewshift.errors import BadFile
 from viewshift.geometry.cameras import Box, ColourMap
 from viewshift.sceneflow import registration
+from viewshift.sceneflow.frame_archive import SourceFiles
 from viewshift.sceneflow.prepared import prepare, unprepared
 from viewshift.sceneflow.prepared_store import PreparedStore
-from viewshift.sceneflow.source_files import SourceFiles
 
 NAME = "S001C001P001R001A001"
 

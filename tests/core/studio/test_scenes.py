@@ -12,14 +12,12 @@ from viewshift.geometry.cameras import Box, Intrinsics, on_circle
 from viewshift.geometry.layouts import NTU25
 from viewshift.geometry.rotations import unit
 from viewshift.studio.mannequin import Mannequin
-from viewshift.studio.mask import Mask
-from viewshift.studio.noise import as_sensed
+from viewshift.studio.masked_depth import Mask, as_sensed
 from viewshift.studio.props import with_props
 from viewshift.studio.render import cast, motion
 from viewshift.studio.scene import TrainingScene
 from viewshift.studio.sensor_rig import place_sensors
-from viewshift.studio.variety import Variety, together
-from viewshift.studio.walking import walk
+from viewshift.studio.variety import Variety, together, walk
 
 SEEDS = st.integers(0, 10_000)
 POSE = on_circle(0, 3, 1.5)

@@ -13,7 +13,7 @@ from viewshift.data.io import images
 from viewshift.geometry.cameras import Intrinsics, on_circle
 from viewshift.geometry.layouts import NTU25
 from viewshift.geometry.rotations import angle_of
-from viewshift.sceneflow.rendered import rendered_footage
+from viewshift.sceneflow.footage_sources import rendered_footage
 from viewshift.studio.mannequin import Mannequin
 from viewshift.studio.render import cast, motion
 from viewshift.studio.sensor_rig import place_sensors, view_of

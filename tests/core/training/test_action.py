@@ -19,7 +19,7 @@ from viewshift.progress import silent
 from viewshift.sceneflow.footage_sources import take_footage
 from viewshift.training.compare import result_table, rows
 from viewshift.training.compare.execution import carry_out
-from viewshift.training.compare.papers import SIDES
+from viewshift.training.compare.result_table import SIDES
 from viewshift.training.compare.study import Study
 from viewshift.training.config import load_settings, own_settings
 from viewshift.training.loop import train

@@ -18,8 +18,8 @@ from viewshift.data.formats import ntu
 from viewshift.models.card import read_card
 from viewshift.progress import silent
 from viewshift.training import config
-from viewshift.training.identity import difference, identity
 from viewshift.training.loop import train
+from viewshift.training.run_data import difference, identity
 from viewshift.training.run_folder import RunFolder
 
 

@@ -15,7 +15,7 @@ from viewshift.locks import locked
 from viewshift.progress import silent
 from viewshift.training.compare import result_table
 from viewshift.training.compare.execution import TAKEN, carry_out
-from viewshift.training.compare.papers import SIDES, whole_split
+from viewshift.training.compare.result_table import SIDES, whole_split
 from viewshift.training.compare.study import Study
 
 

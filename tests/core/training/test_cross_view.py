@@ -11,7 +11,7 @@ import viewshift
 from viewshift.data.io import images
 from viewshift.evaluation.evaluate import evaluate
 from viewshift.evaluation.leakage import copies
-from viewshift.evaluation.metrics.view_probe import ViewProbe
+from viewshift.evaluation.metrics.footage_metrics import ViewProbe
 from viewshift.models.card import read_card
 from viewshift.models.cross_view.task import FlowTask
 from viewshift.progress import silent
@@ -19,7 +19,7 @@ from viewshift.sceneflow.footage_sources import take_footage
 from viewshift.training.config import load_settings
 from viewshift.training.loop import train
 from viewshift.training.run_folder import RunFolder
-from viewshift.training.transfer import as_tensors
+from viewshift.training.steps import as_tensors
 
 
 def task_on(clips, *changes):

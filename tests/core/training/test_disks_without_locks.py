@@ -11,7 +11,7 @@ import pytest
 
 import tiny
 from viewshift import locks
-from viewshift.data import answers
+from viewshift.data.autodetect import overrides
 from viewshift.files import replacing, write_whole
 from viewshift.training.loop import train
 from viewshift.training.run_folder import RunFolder
@@ -48,8 +48,8 @@ def test_ordinary_files_are_written(refusal, tmp_path):
 
 
 def test_an_answer_is_saved(refusal, tmp_path):
-    answers.save(tmp_path, answers.Answer.of(up="z"))
-    assert answers.forget(tmp_path) == 1
+    overrides.save(tmp_path, overrides.Answer.of(up="z"))
+    assert overrides.forget(tmp_path) == 1
 
 
 def test_a_run_has_one_writer_and_is_free_afterwards(refusal, tmp_path):

@@ -14,14 +14,13 @@ from viewshift.progress import silent
 from viewshift.training import loop
 from viewshift.training.config import load_settings
 from viewshift.training.distributed import ProcessGroup
+from viewshift.training.logs import StepLog
 from viewshift.training.loop import train
 from viewshift.training.run import Run
 from viewshift.training.run_folder import RunFolder
 from viewshift.training.state import State
-from viewshift.training.step_log import StepLog
-from viewshift.training.steps import take_steps
+from viewshift.training.steps import as_tensors, take_steps, to_device
 from viewshift.training.task import task_for
-from viewshift.training.transfer import as_tensors, to_device
 
 # A tensor on the meta device has no values. Reading one fails, as does mixing it with a tensor on the CPU.
 META = torch.device("meta")

@@ -3,12 +3,11 @@ from tensorboard.backend.event_processing.event_accumulator import EventAccumula
 
 import tiny
 from viewshift.errors import BadFile
-from viewshift.training import tensorboard_log
+from viewshift.training import logs
 from viewshift.training.config import load_settings
 from viewshift.training.loop import train
-from viewshift.training.run_folder import RunFolder
-from viewshift.training.run_status import read_status
-from viewshift.training.validation_schedule import FLOW_CLIP_COST, affordable_clips, steps_between_checks
+from viewshift.training.run_folder import RunFolder, read_status
+from viewshift.training.task import FLOW_CLIP_COST, affordable_clips, steps_between_checks
 
 
 def stopped_at(step, run):
@@ -33,7 +32,7 @@ def test_tensorboard_gets_the_metrics_of_a_resumed_run_once(tmp_path):
 
 
 def test_a_run_needs_no_tensorboard(tmp_path, monkeypatch):
-    monkeypatch.setattr(tensorboard_log, "find_spec", lambda name: None)
+    monkeypatch.setattr(logs, "find_spec", lambda name: None)
     assert train(tiny.va_run(tmp_path)).step == 12
     assert not RunFolder(tmp_path).tensorboard.exists()
 

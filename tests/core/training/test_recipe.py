@@ -17,7 +17,7 @@ from viewshift.training.loop import train
 from viewshift.training.muon import Muon
 from viewshift.training.run_folder import RunFolder
 from viewshift.training.state import State
-from viewshift.training.transfer import as_tensors
+from viewshift.training.steps import as_tensors
 
 VIEW_LOSSES = ("agreement", "steadiness", "likeness", "facing", "upright")
 CLIPS, FRAMES = 6, 5

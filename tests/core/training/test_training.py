@@ -22,7 +22,7 @@ from viewshift.progress import silent
 from viewshift.training.config import load_settings, own_settings, parse_changes, presets
 from viewshift.training.loop import train
 from viewshift.training.run_folder import RunFolder
-from viewshift.training.transfer import as_tensors
+from viewshift.training.steps import as_tensors
 
 
 def same_weights(a, b):

@@ -7,21 +7,21 @@ from typing import Literal
 
 import numpy as np
 
-from viewshift.data.answers import Answer, laid_over
-from viewshift.data.field_names import layout_by_names
+from viewshift.data.autodetect import array_axes, detection
+from viewshift.data.autodetect.conventions import Convention
+from viewshift.data.autodetect.detection import work_out
+from viewshift.data.autodetect.joints_in import Unlocated, are_columns, columns_in, key_in, listed
+from viewshift.data.autodetect.overrides import Answer, laid_over
+from viewshift.data.autodetect.stored_joints import StoredJoints
 from viewshift.data.formats import ntu
 from viewshift.data.io.arrays import StoredArray, Unrelated, in_npy, in_npz
+from viewshift.data.io.field_names import layout_by_names
 from viewshift.data.io.hdf5 import Hdf5Array, in_hdf5
 from viewshift.data.io.held_arrays import HeldArray, in_pickled_dict
 from viewshift.data.io.matlab import MatlabArray, in_matlab
-from viewshift.data.joints_in import Unlocated, are_columns, columns_in, key_in, listed
 from viewshift.data.limits import check_frames, check_values
-from viewshift.data.stored_joints import StoredJoints
 from viewshift.errors import BadFile
-from viewshift.geometry import array_axes, two_bodies
-from viewshift.geometry.conventions import Convention
 from viewshift.geometry.layouts import LAYOUTS
-from viewshift.geometry.work_out import work_out
 
 Array = StoredArray | Hdf5Array | MatlabArray | HeldArray
 
@@ -165,9 +165,9 @@ def is_stack_after_all(path: Path, arrays: Mapping[str, Array], answer: Answer) 
         return False
     stored = read(path, answer)
     readings = work_out(stored.values, laid_over(answered, stored.stated)).readings
-    if not readings or not all(two_bodies.as_clips(stored.values, reading) for reading in readings):
+    if not readings or not all(detection.as_clips(stored.values, reading) for reading in readings):
         return False
-    return two_bodies.stand_in_each_other(stored.values, readings[0])
+    return detection.stand_in_each_other(stored.values, readings[0])
 
 
 def stated_rate(path: Path, arrays: Mapping[str, Array]) -> float | None:

@@ -10,21 +10,21 @@ from pathlib import Path
 import numpy as np
 
 from viewshift.clip import Skeleton
-from viewshift.data.answers import Answer, laid_over
-from viewshift.data.field_names import TIME, plain
+from viewshift.data.autodetect import array_axes
+from viewshift.data.autodetect.clip_source import if_upright
+from viewshift.data.autodetect.conventions import Convention
+from viewshift.data.autodetect.detection import work_out
+from viewshift.data.autodetect.overrides import Answer, laid_over
+from viewshift.data.autodetect.stored_joints import JointFile, StoredJoints
 from viewshift.data.formats import array_files, bvh, c3d, joint_table, ntu_text, pose_json, trc
 from viewshift.data.formats.array_files import has_axis_of_coordinates
-from viewshift.data.formats.capture import Capture
+from viewshift.data.formats.motion_capture import Capture
 from viewshift.data.io.arrays import Unrelated
+from viewshift.data.io.field_names import TIME, plain
 from viewshift.data.io.tables import read_table
 from viewshift.data.io.text import first_lines
-from viewshift.data.stored_joints import JointFile, StoredJoints
-from viewshift.data.worked_out import if_upright
 from viewshift.errors import BadFile
-from viewshift.geometry import array_axes
-from viewshift.geometry.conventions import Convention
 from viewshift.geometry.layouts import NTU25, layout_named
-from viewshift.geometry.work_out import work_out
 
 _DIGITS = re.compile(rb"(?<![\w.])\d[\d.]*")
 _TEXT_START = 65_536  # bytes, by which text is judged

@@ -9,12 +9,12 @@ from pathlib import Path
 
 import numpy as np
 
-from viewshift.data.formats.capture import Capture, checked_rate
+from viewshift.data.autodetect.body_cues import stature
+from viewshift.data.autodetect.conventions import Convention
+from viewshift.data.formats.motion_capture import Capture, checked_rate
 from viewshift.data.io.text import read_text
 from viewshift.data.limits import check_frames, check_values
 from viewshift.errors import BadFile, UserError
-from viewshift.geometry.body_cues import stature
-from viewshift.geometry.conventions import Convention
 from viewshift.geometry.joint_names import KNOWN, understood
 from viewshift.geometry.layout_record import Layout
 from viewshift.geometry.layout_trees import NO_PARENT, own_layout

@@ -3,10 +3,9 @@
 from dataclasses import replace
 from pathlib import Path
 
-from viewshift.data.formats import named_points
-from viewshift.data.formats.capture import Capture, checked_rate
-from viewshift.data.io.c3d_header import read_header
-from viewshift.data.io.c3d_points import read_points
+from viewshift.data.formats import motion_capture
+from viewshift.data.formats.motion_capture import Capture, checked_rate
+from viewshift.data.io.c3d_file import read_header, read_points
 from viewshift.data.limits import check_frames
 
 
@@ -21,7 +20,7 @@ def read(path: Path) -> Capture:
     header = read_header(path)
     check_frames(path, max(header.frames, 1))
     points = read_points(path, header)
-    shortfall = named_points.shortfall(path, len(points.places), header.frames)
+    shortfall = motion_capture.shortfall(path, len(points.places), header.frames)
     check_frames(path, len(points.places))
-    capture = named_points.capture_of(path, points.labels, points.places, checked_rate(path, points.fps), points.unit)
+    capture = motion_capture.capture_of(path, points.labels, points.places, checked_rate(path, points.fps), points.unit)
     return replace(capture, note="; ".join(filter(None, [capture.note, shortfall])))

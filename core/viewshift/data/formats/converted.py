@@ -16,19 +16,18 @@ from typing import Any
 import numpy as np
 
 from viewshift.clip import Clip, Skeleton
-from viewshift.data import slots
-from viewshift.data.answers import Answer
-from viewshift.data.clip_names import FILE_ENDING, PART, part_in, safe_name
-from viewshift.data.formats import array_files, ntu, own
+from viewshift.data.autodetect.clip_source import if_upright
+from viewshift.data.autodetect.conventions import Convention
+from viewshift.data.autodetect.overrides import Answer
+from viewshift.data.autodetect.stored_joints import JointFile, StoredJoints
+from viewshift.data.discovery.clip_names import FILE_ENDING, PART, part_in, safe_name
+from viewshift.data.formats import array_files, ntu, own, slots
 from viewshift.data.io.arrays import StoredArray, Unrelated, in_npy
 from viewshift.data.io.pickles import read_pickle
 from viewshift.data.limits import check_bodies, check_clips, check_frames, check_values
-from viewshift.data.stored_joints import JointFile, StoredJoints
 from viewshift.data.tracking import as_float32
-from viewshift.data.worked_out import if_upright
 from viewshift.errors import BadFile
 from viewshift.files import reading
-from viewshift.geometry.conventions import Convention
 
 NTU60 = replace(ntu.NTU, title="NTU RGB+D 60", classes=ntu.NTU.classes[:60])
 DATA_FILE = re.compile(r"(.+)_data(_joint)?\.npy", re.IGNORECASE)

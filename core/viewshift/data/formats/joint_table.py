@@ -8,10 +8,15 @@ from pathlib import Path
 import numpy as np
 
 from viewshift.clip import MAX_FRAMES
-from viewshift.data import field_names
-from viewshift.data.answers import Answer
-from viewshift.data.body_rows import placed, with_joint_names
-from viewshift.data.field_names import (
+from viewshift.data.autodetect.joints_in import columns_in
+from viewshift.data.autodetect.overrides import Answer
+from viewshift.data.autodetect.stored_joints import StoredJoints
+from viewshift.data.formats import long_table, table_columns
+from viewshift.data.formats.body_rows import placed, with_joint_names
+from viewshift.data.formats.table_columns import names_of_leading, refuse_too_many, row_facts, stated_rate
+from viewshift.data.io import field_names
+from viewshift.data.io.arrays import Unrelated
+from viewshift.data.io.field_names import (
     CONFIDENCE,
     FRAME,
     JOINT,
@@ -23,12 +28,7 @@ from viewshift.data.field_names import (
     column_named,
     plain,
 )
-from viewshift.data.formats import long_table, table_columns
-from viewshift.data.formats.table_facts import names_of_leading, refuse_too_many, row_facts, stated_rate
-from viewshift.data.io.arrays import Unrelated
 from viewshift.data.io.tables import Table, read_table
-from viewshift.data.joints_in import columns_in
-from viewshift.data.stored_joints import StoredJoints
 from viewshift.errors import BadFile
 
 _VALUE = rf"(?P<value>[xyzw]|{CONFIDENCE.pattern})"

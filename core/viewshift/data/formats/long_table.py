@@ -5,23 +5,16 @@ from dataclasses import replace
 
 import numpy as np
 
-from viewshift.data import field_names
-from viewshift.data.body_rows import RowFacts, placed, with_joint_names
-from viewshift.data.field_names import (
-    CONFIDENCE,
-    JOINT,
-    MOST_JOINTS,
-    column_named,
-    columns_named,
-    plain,
-)
-from viewshift.data.formats.table_facts import names_of_leading, refuse_too_many, row_facts
+from viewshift.data.autodetect.conventions import Convention
+from viewshift.data.autodetect.stored_joints import StoredJoints
+from viewshift.data.formats.body_rows import RowFacts, placed, with_joint_names
+from viewshift.data.formats.table_columns import names_of_leading, refuse_too_many, row_facts
+from viewshift.data.io import field_names
 from viewshift.data.io.arrays import Unrelated
+from viewshift.data.io.field_names import CONFIDENCE, JOINT, MOST_JOINTS, column_named, columns_named, plain
 from viewshift.data.io.tables import Table
 from viewshift.data.limits import check_values
-from viewshift.data.stored_joints import StoredJoints
 from viewshift.errors import BadFile
-from viewshift.geometry.conventions import Convention
 
 
 def joints_of(table: Table, names: list[str], coordinates: list[int]) -> StoredJoints:

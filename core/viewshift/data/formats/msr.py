@@ -8,12 +8,11 @@ from pathlib import Path
 
 import numpy as np
 
-from viewshift.clip import Clip, DataSet, DepthFormat, Skeleton
+from viewshift.clip import Clip, DataSet, DepthFormat, Skeleton, SplitProtocol, even_performers_test
 from viewshift.data.io.arrays import Unrelated
-from viewshift.data.io.frame_folders import MAX_FRAMES
+from viewshift.data.io.images import MAX_FRAMES
 from viewshift.data.io.text import TextLines, first_lines
 from viewshift.data.limits import check_bodies, check_frames
-from viewshift.data.protocols import SplitProtocol, even_performers_test
 from viewshift.data.tracking import people_from_bodies
 from viewshift.errors import BadFile
 from viewshift.files import reading

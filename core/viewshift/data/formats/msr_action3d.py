@@ -6,12 +6,10 @@ from pathlib import Path
 
 import numpy as np
 
-from viewshift.clip import Clip, DataSet, Skeleton
-from viewshift.data.clip_table import ClipTable
+from viewshift.clip import Clip, ClipTable, DataSet, Masks, Skeleton, SplitProtocol, even_performers_test, tested_on
 from viewshift.data.io.arrays import Unrelated
 from viewshift.data.io.text import TextLines
 from viewshift.data.limits import check_frames
-from viewshift.data.protocols import Masks, SplitProtocol, even_performers_test, tested_on
 from viewshift.data.tracking import as_float32, inferred_by, people_as_given
 from viewshift.errors import BadFile
 from viewshift.geometry.layouts import KINECT20

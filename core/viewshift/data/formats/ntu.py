@@ -9,10 +9,8 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from viewshift.clip import VIEWS, DataSet, Skeleton
-from viewshift.data.clip_table import NONE, ClipTable
+from viewshift.clip import NONE, VIEWS, ClipTable, DataSet, Masks, Skeleton, SplitProtocol, tested_on
 from viewshift.data.formats import ntu_npy, ntu_text
-from viewshift.data.protocols import Masks, SplitProtocol, tested_on
 from viewshift.data.tracking import ordered_like
 from viewshift.errors import BadFile
 from viewshift_assets import ROOT

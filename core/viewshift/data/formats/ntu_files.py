@@ -9,11 +9,10 @@ from pathlib import Path
 
 import numpy as np
 
-from viewshift.clip import Clip, Modality, Skeleton
-from viewshift.data.clip_table import NONE, ClipTable, bit
-from viewshift.data.differing_copies import Rival
+from viewshift.clip import NONE, Clip, ClipTable, Modality, Skeleton, bit
+from viewshift.data.autodetect.clip_source import WorkedOut
+from viewshift.data.discovery.duplicates import Rival
 from viewshift.data.formats import ntu, ntu_npy
-from viewshift.data.worked_out import WorkedOut
 
 ENDINGS: dict[str, Modality] = {
     ".skeleton": "skeleton",

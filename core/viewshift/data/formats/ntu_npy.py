@@ -6,16 +6,16 @@ from pathlib import Path
 import numpy as np
 
 from viewshift.clip import Skeleton
-from viewshift.data import slots
+from viewshift.data.autodetect.clip_source import if_upright
+from viewshift.data.autodetect.conventions import Convention
+from viewshift.data.autodetect.detection import work_out
+from viewshift.data.formats import slots
 from viewshift.data.io.arrays import StoredArray, in_npy
 from viewshift.data.io.pickles import read_pickle
 from viewshift.data.limits import MAX_BODIES, check_frames, check_values
 from viewshift.data.tracking import Track, as_float32, found, people_from_tracks
-from viewshift.data.worked_out import if_upright
 from viewshift.errors import BadFile
-from viewshift.geometry.conventions import Convention
 from viewshift.geometry.layouts import NTU25
-from viewshift.geometry.work_out import work_out
 
 NOTE = "converted by NTU's script, which drops the body IDs"
 

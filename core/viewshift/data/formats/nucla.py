@@ -8,13 +8,10 @@ from pathlib import Path
 
 import numpy as np
 
-from viewshift.clip import Clip, DataSet, Modality, Skeleton
-from viewshift.data.clip_table import ClipTable
-from viewshift.data.io.frame_folders import NUCLA_DEPTH, NUCLA_SKELETON, numbered
-from viewshift.data.io.images import depth_pictures
+from viewshift.clip import Clip, ClipTable, DataSet, Masks, Modality, Skeleton, SplitProtocol, tested_on
+from viewshift.data.io.images import NUCLA_DEPTH, NUCLA_SKELETON, depth_pictures, numbered
 from viewshift.data.io.text import CSV, TextLines, read_bytes, read_text
 from viewshift.data.limits import check_bodies, check_frames
-from viewshift.data.protocols import Masks, SplitProtocol, tested_on
 from viewshift.data.tracking import inferred_by, people_as_given, people_from_bodies
 from viewshift.errors import BadFile
 from viewshift.geometry.cameras import FIRST_KINECT

@@ -14,20 +14,19 @@ from typing import Any
 import numpy as np
 
 from viewshift.clip import Clip, DataSet, Skeleton
-from viewshift.data import slots
-from viewshift.data.answers import Answer, Answers
-from viewshift.data.clip_names import Names, part_in, safe_name
-from viewshift.data.formats import array_files
-from viewshift.data.group_reading import Group, Members
+from viewshift.data.autodetect import body_cues
+from viewshift.data.autodetect.clip_groups import Group, Members
+from viewshift.data.autodetect.clip_source import USUAL_FPS, WorkedOut, if_upright
+from viewshift.data.autodetect.conventions import Convention
+from viewshift.data.autodetect.overrides import Answer, Answers
+from viewshift.data.autodetect.stored_joints import JointFile, StoredJoints
+from viewshift.data.discovery.clip_names import Names, part_in, safe_name
+from viewshift.data.formats import array_files, slots
 from viewshift.data.io.arrays import StoredArray
 from viewshift.data.io.text import MAX_BYTES, read_text
 from viewshift.data.limits import MAX_CLIPS, check_clips, check_frames, check_values
-from viewshift.data.stored_joints import JointFile, StoredJoints
 from viewshift.data.tracking import MAX_PEOPLE, people_as_given
-from viewshift.data.worked_out import USUAL_FPS, WorkedOut, if_upright
 from viewshift.errors import BadFile, UserError
-from viewshift.geometry import body_cues, body_size
-from viewshift.geometry.conventions import Convention
 from viewshift.geometry.layout_record import Layout
 from viewshift.geometry.layouts import KINECT20, LAYOUTS, NTU25, OPENNI15, layout_named
 
@@ -283,7 +282,7 @@ def _as_documented(stored: array_files.Array, index: int | None, stated: Convent
     if not len(bodies):
         return skeleton
     is_mirrored = not stated.handedness and body_cues.right_handedness(bodies, layout) < -0.5
-    return None if is_mirrored or not (stated.unit or body_size.is_true_to_life(bodies, layout)) else skeleton
+    return None if is_mirrored or not (stated.unit or body_cues.is_true_to_life(bodies, layout)) else skeleton
 
 
 def dataset_at(fps: float, rates: Collection[float], classes: tuple[str, ...]) -> DataSet:
@@ -299,7 +298,7 @@ def _groups(found: Sequence[Clip], answers: Answers, top_of: Callable[[Path], Pa
     members: dict[tuple[str, Answer, float], dict[Path, list[JointFile]]] = defaultdict(lambda: defaultdict(list))
     keys = []
     for clip, path in zip(found, paths, strict=True):
-        assert clip.source is not None
+        assert isinstance(clip.source, WorkedOut)
         keys.append((path.suffix.lower(), answer_of[path], answer_of[path].fps or clip.dataset.fps))
         members[keys[-1]][path].append(clip.source.file)
     groups = {}
@@ -340,7 +339,7 @@ def unite(found: Sequence[Clip], answers: Answers, top_of: Callable[[Path], Path
     seen: Counter[object] = Counter()
     united = []
     for clip, group in zip(found, groups, strict=True):
-        assert isinstance(clip.dataset, _OneFile) and clip.source is not None
+        assert isinstance(clip.dataset, _OneFile) and isinstance(clip.source, WorkedOut)
         label = None if clip.label is None else index[names_of[clip.dataset][clip.label]]
         folder = f"{clip.files['skeleton'].absolute().parent.name}_" if repeats[clip.name.lower()] > 1 else ""
         name = clip_names.fresh(safe_name(folder + clip.name))

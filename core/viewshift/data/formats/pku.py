@@ -9,13 +9,11 @@ from pathlib import Path
 import numpy as np
 
 from viewshift import cache
-from viewshift.clip import Clip, DataSet, Skeleton
-from viewshift.data import slots
-from viewshift.data.clip_table import ClipTable
-from viewshift.data.differing_copies import Rival
+from viewshift.clip import Clip, ClipTable, DataSet, Masks, Skeleton, SplitProtocol, tested_on
+from viewshift.data.discovery.duplicates import Rival
+from viewshift.data.formats import slots
 from viewshift.data.io.text import CSV, TextLines, first_lines
 from viewshift.data.limits import check_frames
-from viewshift.data.protocols import Masks, SplitProtocol, tested_on
 from viewshift.data.tracking import as_float32
 from viewshift.errors import BadFile
 

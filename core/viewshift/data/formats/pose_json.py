@@ -8,21 +8,20 @@ from typing import Any
 
 import numpy as np
 
-from viewshift.data import field_names
-from viewshift.data.answers import Answer, laid_over
-from viewshift.data.body_rows import RowFacts, placed
-from viewshift.data.field_names import CONFIDENCE, FRAME, PERSON, RATE, ROTATION, TIME, plain
+from viewshift.data.autodetect.arrangements import NO_FIT, least_misfit
+from viewshift.data.autodetect.conventions import Convention
+from viewshift.data.autodetect.joints_in import Unlocated, key_in, listed
+from viewshift.data.autodetect.overrides import Answer, laid_over
+from viewshift.data.autodetect.stored_joints import StoredJoints
 from viewshift.data.formats import joint_table
 from viewshift.data.formats.array_files import FEWEST_VALUES, JOINT_KEYS
-from viewshift.data.frame_clock import seconds_in
+from viewshift.data.formats.body_rows import RowFacts, placed, seconds_in
+from viewshift.data.io import field_names
 from viewshift.data.io.arrays import Unrelated
+from viewshift.data.io.field_names import CONFIDENCE, FRAME, PERSON, RATE, ROTATION, TIME, plain
 from viewshift.data.io.json_arrays import JsonArrays, Key, arrays_of, read_json
 from viewshift.data.io.tables import Table
-from viewshift.data.joints_in import Unlocated, key_in, listed
 from viewshift.data.limits import MAX_BODIES, check_values
-from viewshift.data.stored_joints import StoredJoints
-from viewshift.geometry.arrangements import NO_FIT, least_misfit
-from viewshift.geometry.conventions import Convention
 
 
 def read(path: Path, answer: Answer) -> StoredJoints:

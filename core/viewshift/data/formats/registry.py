@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from viewshift.clip import Clip
-from viewshift.data.answers import Answer
+from viewshift.data.autodetect.overrides import Answer
 from viewshift.data.formats import (
     array_files,
     bare,

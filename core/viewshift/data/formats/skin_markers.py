@@ -7,8 +7,8 @@ from collections.abc import Mapping
 
 import numpy as np
 
+from viewshift.data.own_layouts import layout_from_names
 from viewshift.errors import UserError
-from viewshift.geometry.own_layouts import layout_from_names
 
 LAYOUT = layout_from_names(
     ["pelvis", "neck", "head"]

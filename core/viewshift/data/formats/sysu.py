@@ -6,11 +6,9 @@ from pathlib import Path
 
 import numpy as np
 
-from viewshift.clip import Clip, DataSet, Skeleton
-from viewshift.data.clip_names import safe_name
-from viewshift.data.clip_table import ClipTable
+from viewshift.clip import Clip, ClipTable, DataSet, Masks, Skeleton, SplitProtocol, tested_on
+from viewshift.data.discovery.clip_names import safe_name
 from viewshift.data.io import matlab
-from viewshift.data.protocols import Masks, SplitProtocol, tested_on
 from viewshift.data.tracking import people_as_given
 from viewshift.errors import BadFile
 from viewshift.files import reading

@@ -6,9 +6,9 @@ from pathlib import Path
 
 import numpy as np
 
-from viewshift.data.body_rows import RowFacts, placed
-from viewshift.data.formats import named_points
-from viewshift.data.formats.capture import Capture, checked_rate
+from viewshift.data.formats import motion_capture
+from viewshift.data.formats.body_rows import RowFacts, placed
+from viewshift.data.formats.motion_capture import Capture, checked_rate
 from viewshift.data.io.tables import Table
 from viewshift.data.io.text import MAX_WORDS, read_start, read_text
 from viewshift.data.limits import check_frames
@@ -37,9 +37,9 @@ def read(path: Path) -> Capture:
     values = table.numbers(range(table.width), np.float64)
     stored = placed(RowFacts(path, table.name_of, values[:, 0]), values[:, 2:].clip(-1e12, 1e12))
     places = stored.values.reshape(len(stored.values), -1, 3)
-    capture = named_points.capture_of(path, labels, places, _rate(path, facts), facts.get("units", ""))
+    capture = motion_capture.capture_of(path, labels, places, _rate(path, facts), facts.get("units", ""))
     promised = int(facts["numframes"]) if facts.get("numframes", "").isdecimal() and len(facts["numframes"]) < 10 else 0
-    notes = [capture.note, named_points.shortfall(path, len(places), promised), stored.note]
+    notes = [capture.note, motion_capture.shortfall(path, len(places), promised), stored.note]
     return replace(capture, note="; ".join(filter(None, notes)))
 
 

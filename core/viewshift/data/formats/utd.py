@@ -7,11 +7,10 @@ from pathlib import Path
 
 import numpy as np
 
-from viewshift.clip import Clip, DataSet, DepthFormat, Skeleton
+from viewshift.clip import Clip, DataSet, DepthFormat, Skeleton, SplitProtocol, even_performers_test
 from viewshift.data.io import matlab
 from viewshift.data.io.arrays import Unrelated
-from viewshift.data.io.frame_folders import MAX_FRAMES
-from viewshift.data.protocols import SplitProtocol, even_performers_test
+from viewshift.data.io.images import MAX_FRAMES
 from viewshift.data.tracking import people_as_given
 from viewshift.geometry.cameras import FIRST_KINECT
 from viewshift.geometry.layouts import KINECT20

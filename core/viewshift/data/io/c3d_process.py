@@ -1,4 +1,4 @@
-"""The program that runs ezc3d for `c3d_points`. It imports nothing of viewshift, so that it starts quickly."""
+"""The program that runs ezc3d for `c3d_file`. It imports nothing of viewshift, so that it starts quickly."""
 
 import faulthandler
 import os

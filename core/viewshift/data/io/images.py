@@ -1,6 +1,11 @@
-"""Colour, infrared and depth frames. A clip is decoded once and in order: seeking in the AVIs is slow and inexact."""
+"""Colour, infrared and depth frames, from videos or from folders that have a file for each frame.
+
+A clip is decoded once and in order: seeking in the AVIs is slow and inexact.
+"""
 
 import io
+import os
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
@@ -11,12 +16,16 @@ from typing import Any
 import numpy as np
 
 from viewshift.clip import DepthFormat
-from viewshift.data.io.frame_folders import MAX_FRAMES, picture_files
 from viewshift.data.io.text import read_bytes
 from viewshift.data.limits import check_frames, check_size
 from viewshift.errors import BadFile, UserError
 from viewshift.files import reading
 from viewshift.geometry.cameras import Intrinsics
+
+MAX_FRAMES = 4000  # of pictures; NTU's longest clip has 300
+NUCLA_DEPTH = re.compile(r"frame_([0-9]{1,9})_.*depth\.png", re.IGNORECASE)
+NUCLA_SKELETON = re.compile(r"frame_([0-9]{1,9})_.*skeletons\.txt", re.IGNORECASE)
+_PICTURE = re.compile(r"(?!\.).*?([0-9]+)\.(?:png|jpe?g)", re.IGNORECASE)
 
 
 def opencv() -> ModuleType:
@@ -126,3 +135,26 @@ def _read_depth_pictures(intrinsics: Intrinsics, folder: Path) -> Iterator[np.nd
             found = "x".join(map(str, (frame.shape[1], frame.shape[0], *frame.shape[2:])))
             raise BadFile(file, f"has {found} values; this sensor's depth has {intrinsics.width}x{intrinsics.height}")
         yield frame
+
+
+def numbered(folder: Path, pattern: re.Pattern[str]) -> dict[int, str]:
+    """The names that match, by the number in the pattern's first group."""
+    try:
+        names = sorted(os.listdir(folder))  # noqa: PTH208
+    except OSError as error:
+        raise BadFile(folder, error.strerror or str(error)) from None
+    return {int(match[1]): match[0] for match in map(pattern.fullmatch, names) if match}
+
+
+def picture_files(folder: Path) -> list[Path]:
+    """List a folder's frames in order. N-UCLA's numbers run through a session; others start at 0 or 1."""
+    names = numbered(folder, NUCLA_DEPTH)
+    if not names:
+        names = numbered(folder, _PICTURE)
+        if not names:
+            raise BadFile(folder, "holds no numbered .png or .jpg frames")
+        missing = next((n for n in range(1, len(names) + (0 not in names)) if n not in names), None)
+        if missing:
+            raise BadFile(folder, f"frame {missing} is missing")
+    check_frames(folder, len(names), most=MAX_FRAMES)
+    return [folder / names[number] for number in sorted(names)]

@@ -14,7 +14,7 @@ from typing import Any
 
 import numpy as np
 
-from viewshift.data.field_names import JOINT, ROTATION, numbers_in, plain
+from viewshift.data.io.field_names import JOINT, ROTATION, numbers_in, plain
 from viewshift.data.io.text import MAX_WORDS, read_text
 from viewshift.data.limits import check_values
 from viewshift.errors import BadFile

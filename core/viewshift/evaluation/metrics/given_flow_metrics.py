@@ -12,8 +12,7 @@ from viewshift.errors import UserError
 from viewshift.evaluation.leakage import Copies
 from viewshift.evaluation.metrics.baselines import metric
 from viewshift.evaluation.metrics.next_frame_error import next_frame_metrics, next_frame_scorer
-from viewshift.evaluation.metrics.pooled_flow_error import PooledError, Scorer
-from viewshift.evaluation.metrics.squared_error import squares
+from viewshift.evaluation.metrics.squared_error import PooledError, Scorer, squares
 from viewshift.geometry.cameras import Box
 from viewshift.models.model_input import ModelInput
 from viewshift.models.protocols import PredictsFlow

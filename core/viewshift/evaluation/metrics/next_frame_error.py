@@ -12,13 +12,13 @@ from scipy.spatial import KDTree
 from viewshift.clip import Clip
 from viewshift.data.io import images
 from viewshift.evaluation.metrics.baselines import metric
-from viewshift.evaluation.metrics.pooled_flow_error import PooledError, ScoredTake, Scorer
+from viewshift.evaluation.metrics.squared_error import PooledError, ScoredTake, Scorer
 from viewshift.geometry.cameras import Box, Intrinsics
-from viewshift.sceneflow.floor_strip import floor_depth
 from viewshift.sceneflow.footage import Footage
 from viewshift.sceneflow.prepared import prepare
 from viewshift.sceneflow.prepared_store import PreparedStore
 from viewshift.sceneflow.recorded import has_real_depth
+from viewshift.sceneflow.true_flow import floor_depth
 
 GAP = 3  # frames that the points are carried over
 NOISE = 0.015  # metres off the later depth that count as no error

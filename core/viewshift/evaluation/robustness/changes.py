@@ -8,9 +8,9 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from viewshift.clip import Skeleton
-from viewshift.evaluation.explanation_limbs import limbs
 from viewshift.geometry.floor import level
 from viewshift.geometry.layout_record import Layout
+from viewshift.geometry.limbs import limbs
 from viewshift.geometry.rotations import Rigid, from_angles, yaw
 from viewshift.models.model_input import with_joints
 

@@ -21,10 +21,10 @@ from viewshift.training import revisions
 from viewshift.training.compare.manifest import claim, read_json
 from viewshift.training.compare.rows import EVALUATION
 from viewshift.training.compare.study import PlannedRow, Study
-from viewshift.training.left_out import only_camera
 from viewshift.training.loop import train
 from viewshift.training.resuming import settings_of
 from viewshift.training.run import Report, Run, process
+from viewshift.training.run_data import only_camera
 from viewshift.training.run_folder import RunFolder
 
 TAKEN = ".taken.lock"  # in a run's folder; held from before its training until its evaluation is written

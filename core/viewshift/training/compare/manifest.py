@@ -11,7 +11,7 @@ from viewshift.files import refuse_newer, require_empty, write_whole
 from viewshift.locks import locked
 from viewshift.progress import Progress
 from viewshift.training import revisions
-from viewshift.training.identity import difference, identity
+from viewshift.training.run_data import difference, identity
 
 MANIFEST = "comparison.json"
 LOCK = ".lock"  # held while the manifest or the tables are written

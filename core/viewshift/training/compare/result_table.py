@@ -1,4 +1,4 @@
-"""A comparison's results as a table, with the paper's figures beside them."""
+"""A comparison's results as a table. A paper's figure stands only beside a row that had the paper's whole split."""
 
 import csv
 import io
@@ -17,9 +17,19 @@ from viewshift.locks import locked
 from viewshift.models.registry import objective_of
 from viewshift.training.compare.execution import ComparisonOutcome, FinishedRun
 from viewshift.training.compare.manifest import LOCK
-from viewshift.training.compare.papers import whole_split
 from viewshift.training.compare.rows import title
 from viewshift.training.compare.study import PlannedRow
+
+# The clips on the training and the test side of each fold of the papers' protocols.
+SIDES: dict[str, Sequence[tuple[int, int]]] = {
+    "ntu60-xsub": [(40_091, 16_487)],
+    "ntu60-xview": [(37_646, 18_932)],
+    "sbu-folds": [(282 - test, test) for test in (55, 52, 56, 54, 65)],
+    "sysu-1": [(240, 240)] * 30,
+    "sysu-2": [(240, 240)] * 30,
+    "msr-xsub": [(160, 160)],
+    "nucla-view3": [(1020, 464)],
+}
 
 # The figures that a table shows: heading, factor, decimals.
 _COLUMNS = {
@@ -45,6 +55,17 @@ _PARTS = {
     "zero_loss": ("cross_view_loss", "baseline"),
 }
 _NAMED = 5  # how many of the left-out clips a note names
+
+
+def whole_split(protocol: str, sides: Sequence[tuple[int, int]]) -> str | None:
+    """Name the paper's protocol if one seed's runs had all of it. `sides` count the clips that each fold used."""
+    if protocol == "given":  # a converted file does not name its split, but the sizes of its sides give it away
+        return next((name for name in ("ntu60-xsub", "ntu60-xview") if list(sides) == SIDES[name]), None)
+    if protocol == "ntu60-xview-8to1":  # the paper does not say where it cut cross-view's training side
+        whole = [sum(fold) for fold in sides] == [train for train, _ in SIDES["ntu60-xview"]]
+    else:
+        whole = list(sides) == SIDES.get(protocol)
+    return protocol if whole else None
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,214 @@
+"""What a user has said of files that do not state how they hold their joints. It is saved outside the data folders."""
+
+import json
+import os
+from collections.abc import Collection
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from platformdirs import user_data_path
+
+from viewshift.data.autodetect.conventions import Convention
+from viewshift.data.io.text import read_text
+from viewshift.data.own_layouts import read_layout
+from viewshift.errors import BadFile, UserError
+from viewshift.files import refuse_inside, refuse_newer, typed_path, write_whole
+from viewshift.geometry.layouts import LAYOUTS
+
+VERSION = 2  # version 1 lacked `joints_in`
+LABEL_SOURCES = ("folder", "name", "none")
+
+
+@dataclass(frozen=True)
+class Answer:
+    """How to read some files. Whatever is None is taken from the file, or worked out.
+
+    Attributes:
+        convention: The layout, axes, up axis, handedness and unit.
+        fps: Frames a second.
+        labels: Where a clip's class comes from: the name of its "folder", the "name" of its file, or "none".
+        joints_in: The key or the columns that hold the joints, as `joints_in.py` reads them.
+    """
+
+    convention: Convention = field(default_factory=Convention)
+    fps: float | None = None
+    labels: str | None = None
+    joints_in: str | None = None
+
+    def __post_init__(self) -> None:
+        if self.fps is not None and not 1 <= self.fps <= 1000:
+            raise UserError(f"fps is {self.fps:g}, not between 1 and 1000")
+        if self.labels not in (None, *LABEL_SOURCES):
+            raise UserError(f"labels is {self.labels!r:.40}, not one of {', '.join(LABEL_SOURCES)}")
+        if self.joints_in is not None and not (isinstance(self.joints_in, str) and self.joints_in.strip()):
+            raise UserError(f"joints_in is {self.joints_in!r:.40}, not text such as '3-77' or 'poses'")
+
+    @staticmethod
+    def of(
+        fps: float | None = None, labels: str | None = None, joints_in: str | None = None, **convention: str | None
+    ) -> "Answer":
+        """Make an answer from the fields that `known` gives."""
+        return Answer(Convention(**convention), fps, labels, joints_in)
+
+    def known(self) -> dict[str, Any]:
+        others = {"fps": self.fps, "labels": self.labels, "joints_in": self.joints_in}
+        return self.convention.known() | {name: value for name, value in others.items() if value is not None}
+
+    def over(self, other: "Answer") -> "Answer":
+        """Take from another answer whatever this one leaves open."""
+        if self is other or self == _NOTHING:
+            return other
+        convention = laid_over(self.convention, other.convention)
+        return Answer(convention, self.fps or other.fps, self.labels or other.labels, self.joints_in or other.joints_in)
+
+    def describe(self) -> str:
+        words = [f"joints in {self.joints_in}" if self.joints_in else "", self.convention.describe()]
+        if self.fps:
+            words.append(f"{self.fps:g} fps")
+        if self.labels:
+            words.append(f"labels: {self.labels}")
+        return ", ".join(filter(None, words))
+
+
+_NOTHING = Answer()
+
+
+def typed(layout: str | os.PathLike[str] | None = None, **fields: Any) -> Answer:
+    """Make an answer of a user's options. The layout is a name, or the path of a layout file."""
+    if layout is not None and str(layout).lower() not in LAYOUTS and typed_path(str(layout)).is_file():
+        layout = read_layout(typed_path(str(layout))).name
+    for name in ("up", "handedness", "unit", "labels"):
+        if isinstance(fields.get(name), str):
+            fields[name] = fields[name].lower()
+    return Answer.of(layout=None if layout is None else str(layout), **fields)
+
+
+def laid_over(first: Convention, second: Convention) -> Convention:
+    """Fill one convention from another. An order of joints belongs to its layout, and does not pass to another."""
+    behind = second.known()
+    if first.layout not in (None, second.layout):
+        behind.pop("joint_order", None)
+    return Convention(**behind | first.known())
+
+
+class Answers:
+    """The saved answers as they are now, all under one that is only being tried."""
+
+    def __init__(self, tried: Answer | None = None) -> None:
+        self._tried = tried or Answer()
+        self._inherited: dict[str, Answer] = {}
+        self._real_paths: dict[str, str] = {}
+
+    @cached_property
+    def _saved(self) -> dict[str, Answer]:
+        return _read()
+
+    def at(self, place: Path) -> Answer:
+        """Give the answer for a folder or a file. One that was saved for a nearer folder comes first."""
+        if not self._saved:
+            return self._tried
+        # A data folder's parts are often links to other disks, so the folders above both ends of a link count.
+        as_typed = self._along(os.path.abspath(place))  # noqa: PTH100 (it also removes "..")
+        return self._tried.over(as_typed.over(self._along(self._real(str(place.absolute())))))
+
+    def files_in(self, folder: Path) -> set[str]:
+        """Name what has an answer of its own directly in a folder."""
+        real = self._real(str(folder.absolute())) if self._saved else ""
+        return {name for parent, name in map(os.path.split, self._saved) if parent == real}
+
+    def _along(self, place: str) -> Answer:
+        if place not in self._inherited:
+            parent = os.path.dirname(place)  # noqa: PTH120
+            above = Answer() if parent == place else self._along(parent)
+            real = self._real(place)
+            own = self._saved.get(real if real == place else _key(Path(place)))
+            self._inherited[place] = own.over(above) if own else above
+        return self._inherited[place]
+
+    def _real(self, place: str) -> str:
+        """Resolve the links in an absolute path. Those above are resolved once for thousands of folders."""
+        if place not in self._real_paths:
+            parent, name = os.path.split(place)
+            is_plain = name not in ("", "..") and not os.path.islink(place)  # noqa: PTH114
+            real = os.path.join(self._real(parent), name) if is_plain else os.path.realpath(place)  # noqa: PTH118
+            self._real_paths[place] = real
+        return self._real_paths[place]
+
+
+def store() -> Path:
+    """Find the file that holds all of a user's answers."""
+    return user_data_path("viewshift") / "answers.json"
+
+
+def save(place: Path, answer: Answer) -> None:
+    """Save an answer for a file, or for a folder and all below it. It takes the place of earlier ones on its points."""
+    refuse_inside(store(), (str(place.absolute()),))
+    with _locked():
+        saved = _read()
+        for key in _at_or_below(place, saved):
+            saved[key] = answer.over(saved[key])
+        saved.setdefault(_key(place), answer)
+        _write(saved)
+
+
+def forget(place: Path) -> int:
+    """Delete the answers that were saved for a file, or for a folder and all below it. Returns how many there were."""
+    with _locked():
+        saved = _read()
+        keys = _at_or_below(place, saved)
+        if keys:
+            _write({key: answer for key, answer in saved.items() if key not in keys})
+        return len(keys)
+
+
+def withdraw(place: Path, points: Collection[str]) -> None:
+    """Take some points, named as in `Answer.known`, out of every saved answer that reaches a file or folder."""
+    with _locked():
+        saved = _read()
+        for above, answer in saved_above(place).items():
+            saved[str(above)] = Answer.of(**{name: v for name, v in answer.known().items() if name not in points})
+        _write({key: answer for key, answer in saved.items() if answer.known()})
+
+
+def saved_above(place: Path) -> dict[Path, Answer]:
+    """Give the saved answers that reach a file or folder by their places, the nearest first."""
+    saved = _read()
+    places = [place.absolute(), *place.absolute().parents, *place.resolve().parents]
+    return {Path(key): saved[key] for key in map(_key, places) if key in saved}
+
+
+def _key(place: Path) -> str:
+    """Name a folder by its real path. A file keeps its own name, as it may be a link into a store of contents."""
+    return os.path.realpath(place) if place.is_dir() else str(place.parent.resolve() / place.name)
+
+
+def _at_or_below(place: Path, saved: dict[str, Answer]) -> list[str]:
+    top = _key(place)
+    return [key for key in saved if Path(key).is_relative_to(top)]
+
+
+def _locked() -> Any:
+    from viewshift.locks import locked  # slow to import, and opening data saves nothing
+
+    return locked(store().with_suffix(".lock"), wait=True)
+
+
+def _read() -> dict[str, Answer]:
+    path = store()
+    if not path.is_file():
+        return {}
+    try:
+        content = json.loads(read_text(path))
+        refuse_newer(path, content["version"], VERSION)
+        return {place: Answer.of(**fields) for place, fields in content["places"].items()}
+    except BadFile:
+        raise
+    except (UserError, ValueError, KeyError, TypeError, AttributeError, RecursionError) as error:
+        raise BadFile(path, f"damaged ({error}); mend it, or delete it and save your answers again") from None
+
+
+def _write(saved: dict[str, Answer]) -> None:
+    content = {"version": VERSION, "places": {place: answer.known() for place, answer in saved.items()}}
+    write_whole(store(), json.dumps(content, indent=1).encode())

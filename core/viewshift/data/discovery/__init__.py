@@ -1,0 +1,1 @@
+"""Finding the clips under some folders, naming them, and counting each once."""
