@@ -8,7 +8,7 @@ import numpy as np
 from viewshift.geometry.cameras import Intrinsics, on_circle
 from viewshift.studio.mannequin import Mannequin, Prop, Props
 from viewshift.studio.render import cast, floor_points
-from viewshift.studio.walking import walk
+from viewshift.studio.variety import walk
 
 POSES = {1: on_circle(-15, 3.6, 1.6), 2: on_circle(25, 3.2, 1.3)}
 SEAT = np.array([0.1, 0.4, 0.9])  # its middle, in the room

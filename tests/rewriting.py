@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from viewshift.geometry.conventions import Convention
+from viewshift.data.autodetect.conventions import Convention
 from viewshift.geometry.layouts import LAYOUTS, convert
 
 # The file's coordinates, from viewshift's x, y and z. Each is a rotation.

@@ -40,7 +40,7 @@ from viewshift_app.state.session_io import SessionIO
 from viewshift_app.widgets.browser import Browser
 from viewshift_app.widgets.code_consent import CodeConsent
 from viewshift_app.widgets.controls import button, controls, label
-from viewshift_app.widgets.reading_button import ReadingButton
+from viewshift_app.widgets.interpretation_button import ReadingButton
 from viewshift_app.widgets.room import panels_in
 from viewshift_app.widgets.talk_panel import TalkPanel
 from viewshift_app.widgets.timeline import Timeline

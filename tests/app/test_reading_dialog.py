@@ -3,9 +3,9 @@
 import numpy as np
 
 import makers
-from viewshift.data import answers
-from viewshift_app.widgets.reading_button import ReadingButton
-from viewshift_app.widgets.reading_dialog import ReadingDialog
+from viewshift.data.autodetect import overrides
+from viewshift_app.widgets.interpretation_button import ReadingButton
+from viewshift_app.widgets.interpretation_dialog import ReadingDialog
 
 
 def dialog_of(app):
@@ -43,7 +43,7 @@ def test_an_open_choice_is_picked_from_moving_previews_and_can_be_changed_and_un
     bare.click(bare.window.findChild(ReadingButton))
     bare.click(dialog_of(bare).forget)
     dialog_of(bare).reject()
-    assert not answers.saved_above(tmp_path / "a.npy")
+    assert not overrides.saved_above(tmp_path / "a.npy")
     bare.open("demo")
     assert not bare.window.findChild(ReadingButton).isVisible()
 

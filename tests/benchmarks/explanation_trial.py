@@ -8,8 +8,7 @@ import sys
 import numpy as np
 
 from viewshift.data.catalogue import open_catalogue
-from viewshift.evaluation.explanation import explain
-from viewshift.evaluation.explanation_stilling import log_odds, stilled
+from viewshift.evaluation.explanation import explain, log_odds, stilled
 from viewshift.models.labels import true_class
 from viewshift.models.model_input import ModelInput
 from viewshift.models.references import loaded

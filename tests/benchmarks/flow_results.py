@@ -13,7 +13,7 @@ from pathlib import Path
 import numpy as np
 
 import viewshift
-from viewshift.evaluation.metrics.pooled_flow_error import FlowErrors, ScoredTake
+from viewshift.evaluation.metrics.squared_error import FlowErrors, ScoredTake
 from viewshift.sceneflow.footage_sources import take_footage
 
 HAND_WAVING = 22

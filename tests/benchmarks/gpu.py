@@ -38,8 +38,8 @@ from viewshift.training.loop import train
 from viewshift.training.run import Run
 from viewshift.training.run_folder import RunFolder
 from viewshift.training.state import State
+from viewshift.training.steps import as_tensors, to_device
 from viewshift.training.task import task_for
-from viewshift.training.transfer import as_tensors, to_device
 
 # Each of these tables changes only the settings that a preset's family has.
 ON_THE_DEMO = {"protocol": "performers", "validation": 0, "mode": "scratch", "checks": 1, "threads": 0}

@@ -15,7 +15,7 @@ from viewshift.models.va_lstm.sequences import SkeletonBatch
 from viewshift.models.va_lstm.task import VaTask
 from viewshift.progress import silent
 from viewshift.training.config import load_settings
-from viewshift.training.transfer import as_tensors, to_device
+from viewshift.training.steps import as_tensors, to_device
 
 catalogue, settings = viewshift.open(sys.argv[1]), load_settings("va-paper", [], "ntu")
 task = VaTask(settings, catalogue.dataset.classes, catalogue.clips[:: 1 + len(catalogue) // 2000], [], silent)

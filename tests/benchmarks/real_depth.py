@@ -16,7 +16,7 @@ import numpy as np
 
 import viewshift
 from viewshift.evaluation.metrics.next_frame_error import by_next_frames
-from viewshift.evaluation.metrics.pooled_flow_error import FlowErrors
+from viewshift.evaluation.metrics.squared_error import FlowErrors
 from viewshift.sceneflow.camera_placement import place_camera
 from viewshift.sceneflow.footage_sources import take_footage
 

@@ -7,8 +7,8 @@ import plain_studio
 
 import viewshift
 from viewshift.geometry.cameras import Intrinsics, on_circle
-from viewshift.studio import noise, render
-from viewshift.studio.mask import Mask
+from viewshift.studio import masked_depth, render
+from viewshift.studio.masked_depth import Mask
 from viewshift.studio.sensor_rig import crop_box, place_sensors
 
 POSE = on_circle(30, 3.2, 1.5)
@@ -29,7 +29,7 @@ def seconds(cast, motion, patch_means, as_sensed):
     return time.process_time() - start
 
 
-compiled = render.cast, render.motion, render.Surface.patch_means, noise.as_sensed
+compiled = render.cast, render.motion, render.Surface.patch_means, masked_depth.as_sensed
 plain = plain_studio.cast, plain_studio.motion, plain_studio.patch_means, plain_studio.as_sensed
 ours, baseline = np.median([[seconds(*steps) for steps in (compiled, plain)] for _ in range(100)], 0)
 print(

@@ -14,7 +14,7 @@ from pathlib import Path
 import numpy as np
 
 import viewshift
-from viewshift.geometry.work_out import work_out
+from viewshift.data.autodetect.detection import work_out
 
 sys.path.insert(0, str(Path(__file__).parents[1]))
 from rewriting import rewritten, written

@@ -6,7 +6,7 @@ from torch.nn.functional import cross_entropy
 from toy_family.examples import Examples
 from toy_family.family import ToySpec
 from toy_family.network import ToyModel, features
-from viewshift.data.reading import read_bodies
+from viewshift.data.checks import read_bodies
 from viewshift.evaluation.metrics.accuracy import Accuracy
 from viewshift.models.checkpoint import new_network
 from viewshift.models.model_input import ModelInput

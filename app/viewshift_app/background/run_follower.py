@@ -4,7 +4,7 @@ from pathlib import Path
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
-from viewshift.training.run_status import RunStatus, read_status
+from viewshift.training.run_folder import RunStatus, read_status
 from viewshift_app.background.jobs import Jobs
 
 INTERVAL = 2000  # milliseconds

@@ -12,7 +12,7 @@ from PySide6.QtWidgets import (
 
 from viewshift.drawing.line_chart import Line
 from viewshift.training.run import Report
-from viewshift.training.run_status import RunStatus
+from viewshift.training.run_folder import RunStatus
 from viewshift_app.canvas.line_plot import LinePlot
 from viewshift_app.widgets.controls import label, tip
 from viewshift_app.widgets.left_out import LeftOut

@@ -17,8 +17,7 @@ from viewshift.errors import UserError
 from viewshift.file_names import escaped
 from viewshift.progress import Progress
 from viewshift.training.run import Report, Run
-from viewshift.training.run_folder import RunFolder
-from viewshift.training.run_status import RunStatus
+from viewshift.training.run_folder import RunFolder, RunStatus
 from viewshift_app.background.run_follower import RunFollower
 from viewshift_app.background.trainer import Trainer
 from viewshift_app.state.model_list import ModelEntry

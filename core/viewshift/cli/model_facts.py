@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Any
 
-from viewshift.data.group_reading import spread_over
+from viewshift.data.autodetect.clip_groups import spread_over
 from viewshift.data.io.arrays import in_npz
 from viewshift.errors import BadFile, UserError
 from viewshift.files import typed_path

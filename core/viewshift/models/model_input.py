@@ -9,8 +9,7 @@ import numpy as np
 
 from viewshift.clip import Clip, Skeleton
 from viewshift.progress import Progress
-from viewshift.sceneflow.footage import Footage
-from viewshift.sceneflow.footage_format import FootageFormat
+from viewshift.sceneflow.footage import Footage, FootageFormat
 from viewshift.sceneflow.footage_sources import Depth, take_footage
 
 T = TypeVar("T")

@@ -17,8 +17,7 @@ from viewshift.models.results import ClassScores, FlowPrediction, Prediction, Vi
 from viewshift.models.seen_parts import SeenParts
 from viewshift.models.spec import Capability
 from viewshift.progress import Progress, silent
-from viewshift.sceneflow.footage import Footage
-from viewshift.sceneflow.footage_format import FootageFormat
+from viewshift.sceneflow.footage import Footage, FootageFormat
 from viewshift.sceneflow.footage_sources import Depth
 
 

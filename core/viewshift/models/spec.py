@@ -7,7 +7,7 @@ from pydantic import AfterValidator, BaseModel, ConfigDict
 
 from viewshift.errors import UserError
 from viewshift.geometry.layouts import layout_named
-from viewshift.sceneflow.footage_format import FootageFormat
+from viewshift.sceneflow.footage import FootageFormat
 
 # Each stands for a protocol in `models.protocols`.
 Capability = Literal["adapt", "classify", "embed", "flow"]

@@ -16,8 +16,7 @@ from viewshift.models.model_input import ModelInput
 from viewshift.models.results import FlowPrediction, Prediction
 from viewshift.models.spec import Capability
 from viewshift.progress import Progress, silent
-from viewshift.sceneflow.footage import Footage
-from viewshift.sceneflow.footage_format import FootageFormat
+from viewshift.sceneflow.footage import Footage, FootageFormat
 from viewshift.sceneflow.footage_sources import Depth
 
 if TYPE_CHECKING:

@@ -28,8 +28,7 @@ from viewshift.panels.flows import FlowRun
 from viewshift.panels.views import AdaptedTake, classifier_views, remark, score_panel, view_panels
 from viewshift.progress import Progress, silent
 from viewshift.sceneflow.camera_placement import with_poses
-from viewshift.sceneflow.footage import Footage
-from viewshift.sceneflow.footage_format import FootageFormat
+from viewshift.sceneflow.footage import Footage, FootageFormat
 from viewshift.sceneflow.footage_sources import Depth, take_footage, uses_studio
 
 

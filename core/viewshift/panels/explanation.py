@@ -9,7 +9,7 @@ import numpy as np
 from viewshift.clip import Clip, Skeleton
 from viewshift.drawing.palette import spare
 from viewshift.evaluation.explanation import Explanation, KnownScores, Unfolding, ever_finer, unfold
-from viewshift.evaluation.explanation_limbs import limbs
+from viewshift.geometry.limbs import limbs
 from viewshift.models.model_input import ModelInput
 from viewshift.models.protocols import Model, skeleton_classifier
 from viewshift.panels.contents import Curves, ImportanceMap, Scene3D, Scores

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 import recordings
 import viewshift
-from viewshift.evaluation.metrics.pooled_flow_error import flow_errors
+from viewshift.evaluation.metrics.squared_error import flow_errors
 from viewshift.geometry.cameras import Intrinsics
 from viewshift.geometry.layouts import NTU25
 from viewshift.geometry.rotations import from_angles

@@ -10,7 +10,7 @@ import viewshift
 from stubs import Facer
 from viewshift.data.catalogue import Catalogue
 from viewshift.evaluation.data_set_inference import infer_data_set
-from viewshift.evaluation.metrics.pooled_flow_error import FlowErrors, ScoredTake
+from viewshift.evaluation.metrics.squared_error import FlowErrors, ScoredTake
 from viewshift.export.figure.automatic_selection import fitting_clip
 from viewshift.geometry.layouts import KINECT20, NTU25, convert
 from viewshift.models.external.result_validation import as_result

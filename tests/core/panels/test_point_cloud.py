@@ -14,7 +14,7 @@ from viewshift.panels.point_cloud import DepthFilm, RecordedColours
 from viewshift.panels.point_cloud_flow import take_depth_films
 from viewshift.panels.point_cloud_room import level_by_depth, room_cloud, without_strays
 from viewshift.panels.views import before_scene
-from viewshift.sceneflow.rendered import rendered_footage
+from viewshift.sceneflow.footage_sources import rendered_footage
 from viewshift.studio.render import floor_points
 from viewshift.studio.sensor_rig import place_sensors
 

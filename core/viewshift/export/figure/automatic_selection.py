@@ -5,9 +5,8 @@ from itertools import islice
 
 import numpy as np
 
-from viewshift.clip import Clip, Skeleton
+from viewshift.clip import Clip, ClipTable, Skeleton
 from viewshift.data.catalogue import Catalogue
-from viewshift.data.clip_table import ClipTable
 from viewshift.errors import Unfit, UserError
 from viewshift.sceneflow.recorded import has_depth
 

@@ -6,7 +6,7 @@ from typing import Literal
 from pydantic import Field
 
 from viewshift.models.spec import Capability, Spec
-from viewshift.sceneflow.footage_format import FootageFormat
+from viewshift.sceneflow.footage import FootageFormat
 
 SIZE = 112  # the side of the depth crop, in pixels
 

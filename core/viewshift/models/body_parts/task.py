@@ -6,7 +6,7 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
-from viewshift.evaluation.metrics.pooled_flow_error import flow_errors
+from viewshift.evaluation.metrics.squared_error import flow_errors
 from viewshift.models.body_parts.examples import FilmedPairs
 from viewshift.models.body_parts.network import BodyPartsNetwork, spread
 from viewshift.models.body_parts.predictor import BodyPartsModel
@@ -18,8 +18,7 @@ from viewshift.models.devices import reduced_precision
 from viewshift.progress import Progress
 from viewshift.sceneflow.footage import CELLS
 from viewshift.training.rendered_motions import read_motions, validation_footage, variety_of
-from viewshift.training.task import TrainingData
-from viewshift.training.validation_schedule import FLOW_CLIP_COST, affordable_clips
+from viewshift.training.task import FLOW_CLIP_COST, TrainingData, affordable_clips
 
 VALIDATION_CLIPS = 24
 

@@ -22,9 +22,8 @@ from viewshift.models.cross_view.spec import PARTS, FlowSpec
 from viewshift.models.devices import reduced_precision
 from viewshift.models.model_input import ModelInput
 from viewshift.progress import Progress
-from viewshift.training.left_out import unlabelled
-from viewshift.training.task import TrainingData
-from viewshift.training.validation_schedule import affordable_clips
+from viewshift.training.run_data import unlabelled
+from viewshift.training.task import TrainingData, affordable_clips
 
 VALIDATION_CLIPS = 200
 _CLIP_COST = 3  # training examples that take as long as validating on one clip

@@ -15,8 +15,8 @@ from viewshift.sceneflow.footage import Footage
 from viewshift.sceneflow.footage_sources import Depth
 from viewshift.sceneflow.prepared import Prepared, has_true_flow
 from viewshift.sceneflow.recorded import has_depth
-from viewshift.training.left_out import only_camera
 from viewshift.training.rendered_motions import read_motions, validation_footage
+from viewshift.training.run_data import only_camera
 
 
 class Examples:

@@ -6,7 +6,7 @@ from typing import Literal, get_args
 from pydantic import Field
 
 from viewshift.models.spec import Capability, Spec
-from viewshift.sceneflow.footage_format import FootageFormat, InputModality
+from viewshift.sceneflow.footage import FootageFormat, InputModality
 
 # The parts that a run can leave untrained.
 NetworkPart = Literal["cross-view decoder", "reconstruction decoder", "view classifier"]

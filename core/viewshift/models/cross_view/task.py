@@ -7,7 +7,7 @@ from torch import Tensor
 from torch.nn.functional import cross_entropy
 
 from viewshift.clip import Clip
-from viewshift.evaluation.metrics.pooled_flow_error import flow_errors
+from viewshift.evaluation.metrics.squared_error import flow_errors
 from viewshift.models.card import FLOW_GAIN, Card
 from viewshift.models.checkpoint import new_network
 from viewshift.models.cross_view.batches import NO_VIEW, FlowBatch
@@ -18,8 +18,7 @@ from viewshift.models.cross_view.settings import FlowSettings
 from viewshift.models.cross_view.spec import FlowSpec, NetworkPart
 from viewshift.models.devices import reduced_precision
 from viewshift.progress import Progress
-from viewshift.training.task import TrainingData
-from viewshift.training.validation_schedule import FLOW_CLIP_COST, affordable_clips
+from viewshift.training.task import FLOW_CLIP_COST, TrainingData, affordable_clips
 
 VALIDATION_CLIPS = 24
 

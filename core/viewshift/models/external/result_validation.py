@@ -7,12 +7,12 @@ from typing import Any
 import numpy as np
 
 from viewshift.clip import MAX_FRAMES, Clip
+from viewshift.data.autodetect.conventions import Convention
+from viewshift.data.autodetect.detection import work_out
 from viewshift.errors import UserError
-from viewshift.geometry.conventions import Convention
 from viewshift.geometry.layout_record import Layout
 from viewshift.geometry.layouts import LAYOUTS, layout_named, layout_with_joint_count
 from viewshift.geometry.rotations import apply_per_frame, rigid_fit
-from viewshift.geometry.work_out import work_out
 from viewshift.models.results import ClassScores, FlowPrediction, Prediction, ViewAdaptation
 
 ARRAY_NAMES = frozenset(field.name for kind in (ViewAdaptation, FlowPrediction) for field in fields(kind))

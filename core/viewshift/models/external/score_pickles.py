@@ -12,7 +12,7 @@ import numpy as np
 
 from viewshift import cache
 from viewshift.clip import Clip
-from viewshift.data.clip_names import FILE_ENDING, safe_name
+from viewshift.data.discovery.clip_names import FILE_ENDING, safe_name
 from viewshift.data.formats import ntu
 from viewshift.data.io.arrays import in_npz
 from viewshift.data.io.pickles import read_pickle

@@ -8,7 +8,7 @@ from torch import Tensor
 from torch.nn.functional import cross_entropy
 
 from viewshift.clip import Clip
-from viewshift.data.reading import read_bodies
+from viewshift.data.checks import read_bodies
 from viewshift.errors import UserError
 from viewshift.evaluation.metrics.accuracy import Accuracy
 from viewshift.evaluation.metrics.view_measures import residual
@@ -25,7 +25,7 @@ from viewshift.models.va_lstm.settings import VaSettings
 from viewshift.models.va_lstm.spec import VaSpec
 from viewshift.models.va_lstm.view_losses import has_view_losses, view_losses
 from viewshift.progress import Progress
-from viewshift.training.left_out import unlabelled
+from viewshift.training.run_data import unlabelled
 from viewshift.training.task import TrainingData
 
 
