@@ -229,10 +229,10 @@ class Clip:
             raise BadFile(self.files["skeleton"], f"{self.name} {fault}")
         return skeleton
 
-    def reading_key(self) -> str:
+    def interpretation_key(self) -> str:
         """Describe what, besides its files, decides this clip's joints and label. A cache's key must hold it.
 
-        A saved answer, or the other files of its folder, can change how a file is read without touching it.
+        A saved override, or the other files of its folder, can change how a file is read without touching it.
         """
         if self.source is None:
             return ""

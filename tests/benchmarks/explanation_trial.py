@@ -1,4 +1,4 @@
-"""Does stilling what an explanation calls important cost a model more than stilling as much at random?
+"""Does freezing what an explanation calls important cost a model more than freezing as much at random?
 
 python tests/benchmarks/explanation_trial.py MODEL DATA [CLIPS]
 """
@@ -8,7 +8,7 @@ import sys
 import numpy as np
 
 from viewshift.data.catalogue import open_catalogue
-from viewshift.evaluation.explanation import explain, log_odds, stilled
+from viewshift.evaluation.explanation import explain, log_odds, with_joints_frozen
 from viewshift.models.labels import true_class
 from viewshift.models.model_input import ModelInput
 from viewshift.models.references import loaded
@@ -31,10 +31,10 @@ def top_frames(values, joints):
     return chosen[:, None, None] * joints
 
 
-def stillings(skeleton, importance, rng):
+def freezes(skeleton, importance, rng):
     shape = importance.shape
     important = top_joints(importance.sum(0), shape)
-    moved = np.linalg.norm(stilled(skeleton, np.ones(shape)).joints - skeleton.joints, axis=-1)
+    moved = np.linalg.norm(with_joints_frozen(skeleton, np.ones(shape)).joints - skeleton.joints, axis=-1)
     when = (importance * important).sum((1, 2))
     shifts = rng.integers(len(when), size=DRAWS)  # shifted, the stretches keep their lengths
     return {
@@ -67,14 +67,16 @@ def main(reference, data, count=20):
         explanation = explain(model, given)
         column = classes.index(clip.action)
         versions = {"nothing": [np.zeros(explanation.importance.shape)]}
-        versions |= stillings(given.skeleton(), explanation.importance, rng)
+        versions |= freezes(given.skeleton(), explanation.importance, rng)
         for name, masks in versions.items():
-            answers = model.classify([given.with_skeleton(stilled(given.skeleton(), mask)) for mask in masks])
+            answers = model.classify(
+                [given.with_skeleton(with_joints_frozen(given.skeleton(), mask)) for mask in masks]
+            )
             scores = np.stack([answer.scores for answer in answers])
             falls.setdefault(name, []).append(explanation.recorded - log_odds(scores, column).mean())
             right.setdefault(name, []).append(np.mean(scores.argmax(1) == column))
     print(f"{model.name}, {len(clips)} clips of {len({clip.label for clip in clips})} classes")
-    print(f"{'stilled':38}fall in log-odds, with its standard error; clips right")
+    print(f"{'frozen':38}fall in log-odds, with its standard error; clips right")
     for name, fall in falls.items():
         error = np.std(fall, ddof=1) / np.sqrt(len(fall))
         print(f"{name:38}{np.mean(fall):5.1f} ± {error:.1f}  {np.mean(right[name]):4.0%}")

@@ -12,9 +12,9 @@ from viewshift.errors import UserError
 from viewshift.session_file import FROM_SCRIPT
 from viewshift_app.state.session import Session
 from viewshift_app.widgets.controls import tip
-from viewshift_app.widgets.interpretation_dialog import ReadingDialog
+from viewshift_app.widgets.interpretation_dialog import InterpretationDialog
 
-_QUEUE = "reading"
+_QUEUE = "interpretation"
 
 
 def _if_unsettled(clip: Clip) -> Iterator[Clip]:
@@ -26,7 +26,7 @@ def _if_unsettled(clip: Clip) -> Iterator[Clip]:
         return
 
 
-class ReadingButton(QPushButton):
+class InterpretationButton(QPushButton):
     """Shown for a clip whose file does not settle how it is read."""
 
     def __init__(self, session: Session) -> None:
@@ -57,4 +57,4 @@ class ReadingButton(QPushButton):
     def _ask(self, clip: Clip | None) -> None:
         if clip and self.isVisible():  # in a talk it is hidden, and nothing may pop up
             self._has_asked = True
-            ReadingDialog(self.window(), self._session, clip).open()
+            InterpretationDialog(self.window(), self._session, clip).open()

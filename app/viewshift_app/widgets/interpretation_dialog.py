@@ -1,4 +1,4 @@
-"""The dialog that shows how a file is read, with a moving preview of each way that is open, and saves the answer."""
+"""The dialog that shows how a file is read, with a moving preview of each way that is open, and saves the override."""
 
 from pathlib import Path
 
@@ -16,20 +16,20 @@ from PySide6.QtWidgets import (
 from viewshift.clip import Clip
 from viewshift.data.autodetect import overrides
 from viewshift.data.autodetect.array_axes import has_clips
-from viewshift.data.autodetect.clip_source import WorkedOut
+from viewshift.data.autodetect.clip_source import AutoDetected
 from viewshift.drawing.orbit_camera import OrbitCamera, home
 from viewshift.errors import UserError
 from viewshift.file_names import printable
 from viewshift.panels.contents import Scene3D
-from viewshift.panels.interpretations import MOST_CHOICES, ReadingChoices, reading_choices
+from viewshift.panels.interpretations import MOST_CHOICES, InterpretationChoices, interpretation_choices
 from viewshift_app.canvas.scene_view import SceneView
 from viewshift_app.state.playback import Playback
 from viewshift_app.state.session import Session
 from viewshift_app.widgets.controls import button, control_box, label, row, tip
-from viewshift_app.widgets.interpretation_form import ReadingForm
+from viewshift_app.widgets.interpretation_form import InterpretationForm
 from viewshift_app.widgets.titled import InkLegend
 
-_QUEUE = "reading choices"
+_QUEUE = "interpretation choices"
 _COLUMNS = 4
 _MIRRORS = "Views show people as a mirror does: someone who faces you has their right side on your right."
 
@@ -55,17 +55,17 @@ class _Preview(QWidget):
         return False
 
 
-class ReadingDialog(QDialog):
+class InterpretationDialog(QDialog):
     """Lets the user pick or change how a clip's file is read. Saving opens the data again."""
 
     def __init__(self, parent: QWidget, session: Session, clip: Clip) -> None:
         super().__init__(parent)
-        assert isinstance(clip.source, WorkedOut)
+        assert isinstance(clip.source, AutoDetected)
         self._session = session
         self._paths = session.catalogue.paths
         self._clip = clip
         self._source = clip.source
-        self._shown = ReadingChoices()
+        self._shown = InterpretationChoices()
         self._orbit_camera = OrbitCamera()
         self.playback = Playback(self)
         self.playback.moved.connect(self._paint)
@@ -85,16 +85,16 @@ class ReadingDialog(QDialog):
             preview.setVisible(place == 0)
         self._picks.idClicked.connect(self._show_pick)
 
-        self.form = ReadingForm(self._source.group.answer)
-        self.form.changed.connect(self._work_out)
+        self.form = InterpretationForm(self._source.group.override)
+        self.form.changed.connect(self._auto_detect)
         self.form.failed.connect(self._show_error)
         self.whole_folder = QCheckBox()
         self._name_folder(self._source.group.folder)
         # A file that was opened alone may lie among others that have nothing to do with it.
         self.whole_folder.setChecked(len(session.catalogue) > 1)
         self.save = button("Save", "Read the data this way from now on, in every command too", self._save)
-        self.forget = button("Forget saved answers", "Work it all out from the body again", self._forget)
-        self.forget.setVisible(bool(self._source.group.answer.known()))
+        self.forget = button("Forget saved overrides", "Work it all out from the body again", self._forget)
+        self.forget.setVisible(bool(self._source.group.override.known()))
         cancel = button("Cancel", "", self.reject)
 
         layout = QVBoxLayout(self)
@@ -108,27 +108,27 @@ class ReadingDialog(QDialog):
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.setWindowTitle(printable(f"How to read {self._source.file.path.name}"))
         self.resize(960, 680)
-        self._work_out()
+        self._auto_detect()
 
     def _name_folder(self, folder: Path) -> None:
-        """Say which folder an answer may be saved for. A subfolder that is unlike the rest gets its own."""
+        """Say which folder an override may be saved for. A subfolder that is unlike the rest gets its own."""
         self._folder = folder
         folder = folder.absolute()
         self.whole_folder.setText(printable(f"For the whole folder {folder.name:.40}").replace("&", "&&"))
         self.whole_folder.setToolTip(tip(printable(f"All such files in and below {folder}. Nothing is written there.")))
 
-    def _work_out(self) -> None:
+    def _auto_detect(self) -> None:
         self.save.setEnabled(False)
         source = self._source
-        answer = self.form.stated()
+        override = self.form.stated()
         self._session.jobs.start(
             _QUEUE,
-            lambda _: [reading_choices(source, answer)],
+            lambda _: [interpretation_choices(source, override)],
             self._show_choices,
-            lambda fault: self._show_choices(ReadingChoices(fault=fault)),
+            lambda fault: self._show_choices(InterpretationChoices(fault=fault)),
         )
 
-    def _show_choices(self, shown: ReadingChoices) -> None:
+    def _show_choices(self, shown: InterpretationChoices) -> None:
         self._shown = shown
         self.form.offer(shown.contents)
         if shown.folder and shown.folder != self._source.group.folder:  # it stays so once a control settles the doubt
@@ -136,9 +136,9 @@ class ReadingDialog(QDialog):
         count = len(shown.choices)
         if count > 1:
             more = f" {shown.left_out} more are not shown: narrow them down below." if shown.left_out else ""
-            self.heading.setText(f"The body fits {count + shown.left_out} readings. Pick the one that is right.{more}")
+            self.heading.setText(f"The body fits {count + shown.left_out} interpretations. Pick the right one.{more}")
         else:
-            self.heading.setText("The file is read like this." if count else "No reading fits.")
+            self.heading.setText("The file is read like this." if count else "No interpretation fits.")
         for place, preview in enumerate(self.previews):
             preview.setVisible(place < max(count, 1))
             preview.pick.setVisible(count > 1)
@@ -154,7 +154,7 @@ class ReadingDialog(QDialog):
     def _show_pick(self) -> None:
         for place, choice in enumerate(self._shown.choices):
             mark = "✓ " if place == self._picks.checkedId() else ""
-            self.previews[place].pick.setText(mark + choice.answer.describe())
+            self.previews[place].pick.setText(mark + choice.override.describe())
         taken = self._shown.choices[self._picks.checkedId()].taken if self._shown.choices else ""
         self.taken.setText(taken and f"Read as: {taken}.")
 
@@ -180,21 +180,21 @@ class ReadingDialog(QDialog):
 
     def _save(self) -> None:
         stated = self.form.stated()
-        answer = self._shown.choices[self._picks.checkedId()].answer.over(stated)
-        dropped = self._source.group.answer.known().keys() - answer.known().keys()
+        override = self._shown.choices[self._picks.checkedId()].override.over(stated)
+        dropped = self._source.group.override.known().keys() - override.known().keys()
         try:
             if dropped:
                 overrides.withdraw(self._source.file.path, dropped)
-            if answer.known():
-                overrides.save(self._place(), answer)
+            if override.known():
+                overrides.save(self._place(), override)
         except (UserError, OSError) as error:
             self._show_error(str(error))
         else:
-            self._reopen(becomes_several=has_clips(answer.convention.axes))
+            self._reopen(becomes_several=has_clips(override.convention.axes))
 
     def _forget(self) -> None:
         try:
-            overrides.withdraw(self._source.file.path, self._source.group.answer.known())
+            overrides.withdraw(self._source.file.path, self._source.group.override.known())
         except (UserError, OSError) as error:
             self._show_error(str(error))
         else:

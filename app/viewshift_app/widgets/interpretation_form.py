@@ -1,4 +1,4 @@
-"""The controls that state how a file is read, where that would otherwise be worked out."""
+"""The controls that state how a file is read, where that would otherwise be auto-detected."""
 
 from collections.abc import Iterable
 from dataclasses import replace
@@ -15,23 +15,23 @@ from PySide6.QtWidgets import (
 
 from viewshift.data.autodetect.conventions import HANDEDNESSES, OWN_ORDER, UNITS, UP_AXES, Convention
 from viewshift.data.autodetect.file_contents import Contents
-from viewshift.data.autodetect.overrides import Answer
+from viewshift.data.autodetect.overrides import Override
 from viewshift.data.own_layouts import read_layout
 from viewshift.errors import UserError
 from viewshift.file_names import printable
 from viewshift.geometry.layouts import LAYOUTS, layout_named
 from viewshift_app.widgets.controls import button, combo, fill, label, tip
 
-_WORKED_OUT = ("Worked out", None)
+_AUTO_DETECTED = ("Auto-detected", None)
 
 
-class ReadingForm(QWidget):
-    """Starts at the answer in force."""
+class InterpretationForm(QWidget):
+    """Starts at the override in force."""
 
     changed = Signal()
     failed = Signal(str)
 
-    def __init__(self, saved: Answer) -> None:
+    def __init__(self, saved: Override) -> None:
         super().__init__()
         self._saved = saved
         convention = saved.convention
@@ -74,7 +74,7 @@ class ReadingForm(QWidget):
         box.setEditText(current or "")
         field = box.lineEdit()
         assert field is not None
-        field.setPlaceholderText(_WORKED_OUT[0])
+        field.setPlaceholderText(_AUTO_DETECTED[0])
         box.editTextChanged.connect(self.changed)
         return box
 
@@ -93,7 +93,7 @@ class ReadingForm(QWidget):
 
     def _box(self, name: str, items: Iterable[tuple[str, str]], current: str | None) -> QComboBox:
         box = combo(name)
-        fill(box, [_WORKED_OUT, *items], current)
+        fill(box, [_AUTO_DETECTED, *items], current)
         box.activated.connect(self.changed)
         return box
 
@@ -103,7 +103,7 @@ class ReadingForm(QWidget):
         for name in dict.fromkeys(filter(None, [*LAYOUTS, current])):
             orders = (OWN_ORDER, *layout_named(name).other_orders)
             self._layouts += [Convention(name, joint_order=order) for order in orders]
-        texts = [one.describe().removeprefix("layout ") or _WORKED_OUT[0] for one in self._layouts]
+        texts = [one.describe().removeprefix("layout ") or _AUTO_DETECTED[0] for one in self._layouts]
         chosen = self._layouts.index(Convention(current, joint_order=joint_order or OWN_ORDER)) if current else 0
         fill(self.layout_box, zip(texts, range(len(texts)), strict=True), chosen)
 
@@ -116,7 +116,7 @@ class ReadingForm(QWidget):
             else:
                 self.changed.emit()
 
-    def stated(self) -> Answer:
+    def stated(self) -> Override:
         """Give what the controls state. What they have no place for stays as it was saved."""
         saved = self._saved
         convention = replace(
@@ -127,4 +127,4 @@ class ReadingForm(QWidget):
             unit=self.unit.currentData(),
         )
         fps = max(self.fps.value(), 1) if self.fps.value() else None
-        return Answer(convention, fps, saved.labels, self.joints_in.currentText().strip() or None)
+        return Override(convention, fps, saved.labels, self.joints_in.currentText().strip() or None)

@@ -12,8 +12,8 @@ from viewshift.cli.model_facts import facts_of_model
 from viewshift.cli.options import ClipName, Json, Paths
 from viewshift.data.autodetect import overrides
 from viewshift.data.autodetect.conventions import METRES_IN, UP_AXES
-from viewshift.data.autodetect.overrides import Answer
-from viewshift.data.catalogue import DEMO, Catalogue, open_answered
+from viewshift.data.autodetect.overrides import Override
+from viewshift.data.catalogue import DEMO, Catalogue, open_with_override
 from viewshift.data.checks import inspect
 from viewshift.errors import UserError
 from viewshift.files import typed_path
@@ -24,7 +24,7 @@ from viewshift.progress import tracked
 _MOST_SHOWN = 20
 
 
-def _answer_option(metavar: str, text: str) -> Any:
+def _override_option(metavar: str, text: str) -> Any:
     return Option(metavar=metavar, help=text, show_default=False)
 
 
@@ -33,16 +33,17 @@ def info(
     clip: ClipName = None,
     as_json: Json = False,
     joints_in: Annotated[
-        str | None, _answer_option("KEY|COLUMNS", "Where the joints are: a key, or columns such as 3-77 or 'world_*'.")
+        str | None,
+        _override_option("KEY|COLUMNS", "Where the joints are: a key, or columns such as 3-77 or 'world_*'."),
     ] = None,
-    layout: Annotated[str | None, _answer_option("NAME|FILE", f"{', '.join(LAYOUTS)}, or a layout file.")] = None,
-    joint_order: Annotated[str | None, _answer_option("NAME", "A data set that orders the joints otherwise.")] = None,
-    axes: Annotated[str | None, _answer_option("ORDER", "The array's axes, as T,J,C or C,T,J,P or T,JC.")] = None,
-    up: Annotated[str | None, _answer_option("AXIS", f"The axis that points up: {', '.join(UP_AXES)}.")] = None,
-    handedness: Annotated[str | None, _answer_option("right|left", "Of the file's x, y and z.")] = None,
-    unit: Annotated[str | None, _answer_option("UNIT", f"{', '.join(METRES_IN)}, or body for none.")] = None,
-    fps: Annotated[float | None, _answer_option("N", "Frames a second.")] = None,
-    labels: Annotated[str | None, _answer_option("folder|name|none", "What gives a bare file its class.")] = None,
+    layout: Annotated[str | None, _override_option("NAME|FILE", f"{', '.join(LAYOUTS)}, or a layout file.")] = None,
+    joint_order: Annotated[str | None, _override_option("NAME", "A data set that orders the joints otherwise.")] = None,
+    axes: Annotated[str | None, _override_option("ORDER", "The array's axes, as T,J,C or C,T,J,P or T,JC.")] = None,
+    up: Annotated[str | None, _override_option("AXIS", f"The axis that points up: {', '.join(UP_AXES)}.")] = None,
+    handedness: Annotated[str | None, _override_option("right|left", "Of the file's x, y and z.")] = None,
+    unit: Annotated[str | None, _override_option("UNIT", f"{', '.join(METRES_IN)}, or body for none.")] = None,
+    fps: Annotated[float | None, _override_option("N", "Frames a second.")] = None,
+    labels: Annotated[str | None, _override_option("folder|name|none", "What gives a bare file its class.")] = None,
     save: Annotated[bool, Option("--save", help="Read these paths by the options above from now on.")] = False,
     forget: Annotated[bool, Option("--forget", help="Delete what was saved for these paths, and below them.")] = False,
 ) -> None:
@@ -50,7 +51,7 @@ def info(
 
     The options from --joints-in on tell how to read files that do not state it. They are only tried, unless saved.
     """
-    answer = overrides.typed(
+    override = overrides.typed(
         joints_in=joints_in,
         layout=layout,
         joint_order=joint_order,
@@ -61,7 +62,7 @@ def info(
         fps=fps,
         labels=labels,
     )
-    if save and not answer.known():
+    if save and not override.known():
         raise UserError("--save needs something to save, such as --up z or --fps 50")
     first = typed_path(paths[0])
     if is_score_pickle(first):
@@ -69,18 +70,20 @@ def info(
     if model_facts := facts_of_model(paths[0]):
         if len(paths) > 1 or clip is not None:
             raise UserError(f"{paths[0]} is a model, whose card is printed alone; give no other path and no --clip")
-        if answer.known() or forget:
+        if override.known() or forget:
             raise UserError(f"{paths[0]} is a model, and the options for reading data do not apply to it")
         facts = model_facts
     else:
-        facts = _answered_facts(paths, clip, answer, save, forget)
+        facts = _overridden_facts(paths, clip, override, save, forget)
     if as_json:
         print_json(facts)
         return
     problems = facts.pop("problems", None)
-    if isinstance(readings := facts.get("read_as"), dict) and len(readings) > _MOST_SHOWN:
-        rest = sum(list(readings.values())[_MOST_SHOWN:])
-        facts["read_as"] = dict(islice(readings.items(), _MOST_SHOWN)) | {"in other ways, which --json lists": rest}
+    if isinstance(interpretations := facts.get("read_as"), dict) and len(interpretations) > _MOST_SHOWN:
+        rest = sum(list(interpretations.values())[_MOST_SHOWN:])
+        facts["read_as"] = dict(islice(interpretations.items(), _MOST_SHOWN)) | {
+            "in other ways, which --json lists": rest
+        }
     _print_facts(facts)
     if problems is not None:
         print(f"problems: {len(problems)}", *(f"  {p['cause']}" for p in problems[:_MOST_SHOWN]), sep="\n")
@@ -88,18 +91,20 @@ def info(
             print("  ... --json lists them all")
 
 
-def _answered_facts(paths: list[str], name: str | None, answer: Answer, save: bool, forget: bool) -> dict[str, Any]:
-    """Describe data as it is read under an answer, and save that or forget earlier ones if asked to."""
+def _overridden_facts(
+    paths: list[str], name: str | None, override: Override, save: bool, forget: bool
+) -> dict[str, Any]:
+    """Describe data as it is read under an override, and save that or forget earlier ones if asked to."""
     places = [typed_path(path) for path in paths if path != DEMO]
     if forget and not sum(map(overrides.forget, places)):
         above = [str(place) for one in places for place in overrides.saved_above(one)]
-        hint = f"; the answer that reaches it was saved for {above[0]}" if above else ""
-        raise UserError(f"no answer was saved for {', '.join(paths)}{hint}")
-    catalogue = open_answered(answer, *paths)
+        hint = f"; the override that reaches it was saved for {above[0]}" if above else ""
+        raise UserError(f"no override was saved for {', '.join(paths)}{hint}")
+    catalogue = open_with_override(override, *paths)
     facts = _data_facts(catalogue, name)
     if save:
         for place in places:
-            overrides.save(place, answer)
+            overrides.save(place, override)
     saved = {str(place): one.describe() for path in places for place, one in overrides.saved_above(path).items()}
     problems = facts.pop("problems")
     if saved:
@@ -111,21 +116,21 @@ def _data_facts(catalogue: Catalogue, name: str | None) -> dict[str, Any]:
     clips = catalogue.clips if name is None else [catalogue[name]]
     problems = [problem for problem in catalogue.problems if not name or problem.clip == clips[0].name]
     with_lost_joints = []
-    readings: Counter[str] = Counter()
+    interpretations: Counter[str] = Counter()
     with ProgressBars() as bars:
         for clip in tracked(clips, "Checking clips", bars):
             own, faults = inspect(clip, decode=len(clips) == 1)
             problems += faults
             if "read_as" in own:
-                readings[own["read_as"]] += 1
+                interpretations[own["read_as"]] += 1
             if own["lost_joints"]:
                 with_lost_joints.append(clip.name)
     if len(clips) == 1 and faults and not own["frames"] and typed_path(catalogue.paths[0]).is_file():
         raise UserError(faults[0].cause)
     notes = list(dict.fromkeys(clip.note for clip in clips if clip.note and not clip.rendered))
     summary: dict[str, Any] = {"notes": notes}
-    if readings:
-        summary["read_as"] = dict(readings.most_common())
+    if interpretations:
+        summary["read_as"] = dict(interpretations.most_common())
     if guessed := next((dataset for dataset in catalogue.datasets if dataset.labels_are_guessed), None):
         summary["classes_from_names"] = list(guessed.classes)
         summary["in_no_class"] = [clip.name for clip in clips if clip.dataset == guessed and clip.label is None]

@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 
 from viewshift.clip import Clip, ClipTable, DataSet, Take
-from viewshift.data.autodetect.overrides import Answer, Answers, save, typed
+from viewshift.data.autodetect.overrides import Override, Overrides, save, typed
 from viewshift.data.discovery import loose_files
 from viewshift.data.discovery.duplicates import best_copies, converted_rivals, differing
 from viewshift.data.discovery.scan import Found, holds_more, never_unpacked, scan
@@ -131,7 +131,7 @@ def open_catalogue(path: str | PathLike[str] | Iterable[str | PathLike[str]], *m
     paths = [path, *more] if isinstance(path, str | PathLike) else [*path, *more]
     if not paths:
         raise UserError("nothing to open: the list of paths is empty")
-    return open_answered(Answer(), *paths)
+    return open_with_override(Override(), *paths)
 
 
 def save_answer(path: str | PathLike[str], **options: Any) -> None:
@@ -140,49 +140,49 @@ def save_answer(path: str | PathLike[str], **options: Any) -> None:
     The options are those of `viewshift info`: joints_in, layout, joint_order, axes, up, handedness, unit, fps and
     labels.
     """
-    answer = typed(**options)
-    if not answer.known():
+    override = typed(**options)
+    if not override.known():
         raise UserError("save_answer() needs something to save, such as up='z' or fps=50")
-    open_answered(answer, path)
-    save(typed_path(str(path)), answer)
+    open_with_override(override, path)
+    save(typed_path(str(path)), override)
 
 
-def open_answered(answer: Answer, path: str | PathLike[str], *more: str | PathLike[str]) -> Catalogue:
-    """List the clips at each path, to be read by an answer that comes before the saved ones.
+def open_with_override(override: Override, path: str | PathLike[str], *more: str | PathLike[str]) -> Catalogue:
+    """List the clips at each path, to be read by an override that comes before the saved ones.
 
     Raises:
-        UserError: If the answer can apply to none of the clips.
+        UserError: If the override can apply to none of the clips.
     """
-    answers = Answers(answer)
+    overrides = Overrides(override)
     # A Path named "demo" is a folder.
     paths = list(dict.fromkeys(f"./{p}" if p == Path(DEMO) else str(p) for p in (path, *more)))
     places = [typed_path(one) for one in paths if one != DEMO]
-    found = scan(places, answers)
+    found = scan(places, overrides)
     files, studios, namesakes = _ntu_files(found)
     takes, unused = _gather(
-        found, files, studios, demo.clips() if DEMO in paths else [], _own_clips(found, answers, places)
+        found, files, studios, demo.clips() if DEMO in paths else [], _own_clips(found, overrides, places)
     )
     packed = [archive for archive in found.archives if not takes or holds_more(archive, files)]
     faults = [*found.faults, *map(never_unpacked, packed)]
     if not takes:
         hint = "".join(f"; {fault.path.name}: {fault.cause}" for fault in found.passed_over[:1])
         raise faults[0] if faults else BadFile(paths[0], f"holds no clips in a format that viewshift reads{hint}")
-    _refuse_unused(answer, found, paths)
+    _refuse_unused(override, found, paths)
     problems = [*(Problem(fault.path.name, str(fault)) for fault in faults), *namesakes, *unused]
     return Catalogue(takes, problems, paths, map(str, found.passed_over))
 
 
-def _refuse_unused(answer: Answer, found: Found, paths: list[str]) -> None:
+def _refuse_unused(override: Override, found: Found, paths: list[str]) -> None:
     has_own = any(clips[0].dataset.is_users_own for clips in found.collections.values())
-    if answer.known() and not (found.loose or found.ntu.sources or has_own):
+    if override.known() and not (found.loose or found.ntu.sources or has_own):
         raise UserError(
-            f"{', '.join(paths)}: is in a format that fixes how it is read, so {answer.describe()} cannot apply"
+            f"{', '.join(paths)}: is in a format that fixes how it is read, so {override.describe()} cannot apply"
         )
-    if answer.labels and not found.loose:
+    if override.labels and not found.loose:
         raise UserError(f"{', '.join(paths)}: its files state their labels, so those cannot come from elsewhere")
 
 
-def _own_clips(found: Found, answers: Answers, places: list[Path]) -> list[Clip]:
+def _own_clips(found: Found, overrides: Overrides, places: list[Path]) -> list[Clip]:
     """Join the user's files that list their own clips into one data set. One with one clip gets its video."""
     listed = []
     for clips in found.collections.values():
@@ -193,7 +193,7 @@ def _own_clips(found: Found, answers: Answers, places: list[Path]) -> list[Clip]
     def top_of(file: Path) -> Path:
         return next((place for place in places if place in file.parents), file.parent)
 
-    return own.unite(listed, answers, top_of)
+    return own.unite(listed, overrides, top_of)
 
 
 def _ntu_files(found: Found) -> tuple[NtuFiles, dict[Path, studio_folder.Studio], list[Problem]]:

@@ -99,7 +99,7 @@ class FilterIndex:
         self._options["split"] = [(label, value) for value, label in labels.items()]
 
     def _add_splits(self, mask: np.ndarray) -> dict[str, str]:
-        """Work out every split of one data set's clips. Returns their labels by value."""
+        """Compute every split of one data set's clips. Returns their labels by value."""
         own = self._clips.where(mask)
         labels: dict[str, str] = {}
         for protocol in splits.protocols(own):

@@ -181,7 +181,9 @@ def _cached_rows(measurer: ClipMeasurer, model_key: str, chunk: Sequence[Clip], 
         return measurer.measure(chunk, progress)
     # The other takes of a setup place the studio's cameras.
     files = [(clip.name, len(clip.neighbours), list(map(cache.identity, clip.files.values()))) for clip in chunk]
-    key = cache.key(version("viewshift"), _ROWS_VERSION, model_key, files, [clip.reading_key() for clip in chunk])
+    key = cache.key(
+        version("viewshift"), _ROWS_VERSION, model_key, files, [clip.interpretation_key() for clip in chunk]
+    )
     if stored := _STORE.get(key):
         with np.load(io.BytesIO(stored)) as file:
             rows = _unpacked(dict(file), len(chunk))

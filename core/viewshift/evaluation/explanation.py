@@ -1,6 +1,6 @@
 """Which joints, in which frames, a classifier's answer rests on. Only the model's answers are used.
 
-The joints are stilled one after another until none moves, and each is credited with the fall in the class's log-odds
+The joints are frozen one after another until none moves, and each is credited with the fall in the class's log-odds
 that it caused. That is done in two opposite orders, whose mean is the Shapley value wherever no more than two parts act
 together. Whole limbs are measured first. The rest of the runs cut the limbs that matter into joints and stretches of
 time. docs/explanations.md has the method, its limits and its trials.
@@ -23,7 +23,7 @@ from viewshift.models.model_input import ModelInput, with_joints
 from viewshift.models.protocols import Classifies, Model, skeleton_classifier
 from viewshift.progress import Progress, silent
 
-RUNS = 200  # of the model on stilled clips, which is enough for the finest cuts of one person with 25 joints
+RUNS = 200  # of the model on changed clips, which is enough for the finest cuts of one person with 25 joints
 STRETCHES = 16  # the most that a clip is cut into
 MOMENTS = 17  # at which the unfolding clip is scored, its last frame among them
 _CUTS_AT_ONCE = 4  # whose clips make one batch
@@ -41,7 +41,7 @@ class LimbResolution:
 
     person: int
     limb: str
-    groups: tuple[tuple[int, ...], ...]  # of joints that were stilled together
+    groups: tuple[tuple[int, ...], ...]  # of joints that were frozen together
     stretches: tuple[range, ...]  # of frames, likewise
 
 
@@ -50,11 +50,11 @@ class Explanation:
     """What each joint's motion in each frame adds to the log-odds of one class."""
 
     explained: str  # the class
-    importance: np.ndarray  # (T, P, J) float32. It sums to `recorded - still`, and is negative against the class
+    importance: np.ndarray  # (T, P, J) float32. It sums to `recorded - frozen`, and is negative against the class
     recorded: float  # the class's log-odds for the clip as it is
-    still: float  # and with every joint stilled
+    frozen: float  # and with every joint frozen
     resolution: tuple[LimbResolution, ...]
-    runs: int  # of the model, on stilled clips
+    runs: int  # of the model, on changed clips
 
 
 @dataclass(frozen=True, eq=False)
@@ -76,7 +76,7 @@ def explain(
         given: The clip.
         explained: The class. By default the clip's label, or the model's first choice if that is none of its classes.
         progress: Told of each batch.
-        runs: The most stilled clips to score. Whole limbs are always measured, which takes 10 for each person.
+        runs: The most changed clips to score. Whole limbs are always measured, which takes 10 for each person.
 
     Raises:
         Unfit: If the model cannot be explained, or has no such class.
@@ -133,7 +133,7 @@ def _scores(model: Classifies, given: ModelInput, changed: Sequence[Skeleton], k
 class _CutLimb:
     """One person's limb, with the cuts that have been made between its joints and between its frames.
 
-    A cut's level is half the difference of two log-odds: with all that comes after it stilled, and with all that
+    A cut's level is half the difference of two log-odds: with all that comes after it frozen, and with all that
     comes before. So the importance of the piece between two cuts is the difference of their levels.
     """
 
@@ -209,7 +209,7 @@ class _Piece(NamedTuple):
 
 
 class _Search:
-    """Asks the model about stilled clips, from coarse pieces to fine ones."""
+    """Asks the model about changed clips, from coarse pieces to fine ones."""
 
     def __init__(self, model: Classifies, given: ModelInput, known: KnownScores, column: int, recorded: float) -> None:
         self._model = model
@@ -218,13 +218,13 @@ class _Search:
         self._column = column
         self.limbs = _limbs_of_everyone(given.skeleton())
         self.recorded = recorded
-        self.still = self.recorded
+        self.frozen = self.recorded
         self.runs = 0
 
     def measure_limbs(self) -> None:
         """Make the cuts between whole limbs."""
-        (self.still,) = self._log_odds([self._first_limbs(len(self.limbs))]).tolist()
-        whole = (self.recorded - self.still) / 2
+        (self.frozen,) = self._log_odds([self._first_limbs(len(self.limbs))]).tolist()
+        whole = (self.recorded - self.frozen) / 2
         between = self._levels([self._first_limbs(count) for count in range(1, len(self.limbs))])
         for limb, (start, stop) in zip(self.limbs, pairwise([-whole, *between, whole]), strict=True):
             limb.levels["joints"] = {0: start, len(limb.joints): stop}
@@ -255,7 +255,7 @@ class _Search:
         for limb in self.limbs:
             importance[limb.cells] = limb.importance()
         resolution = tuple(limb.resolution() for limb in self.limbs)
-        return Explanation(explained, importance, self.recorded, self.still, resolution, self.runs)
+        return Explanation(explained, importance, self.recorded, self.frozen, resolution, self.runs)
 
     def _first_limbs(self, count: int) -> np.ndarray:
         """Give (T, P, J) shares that are 1 for that many limbs."""
@@ -269,8 +269,8 @@ class _Search:
         answers = self._log_odds([shares for before in cuts for shares in (1 - before, before)])
         return ((answers[::2] - answers[1::2]) / 2).tolist()
 
-    def _log_odds(self, stillings: Sequence[np.ndarray]) -> np.ndarray:
-        changed = [stilled(self._given.skeleton(), shares) for shares in stillings]
+    def _log_odds(self, freezes: Sequence[np.ndarray]) -> np.ndarray:
+        changed = [with_joints_frozen(self._given.skeleton(), shares) for shares in freezes]
         self.runs += len(changed)
         return log_odds(np.stack(_scores(self._model, self._given, changed, self._known)), self._column)
 
@@ -299,7 +299,7 @@ def log_odds(scores: np.ndarray, column: int) -> np.ndarray:
     return np.log(np.maximum(scores[..., column], _LEAST)) - np.log(np.maximum(others, _LEAST))
 
 
-def stilled(skeleton: Skeleton, shares: np.ndarray) -> Skeleton:
+def with_joints_frozen(skeleton: Skeleton, shares: np.ndarray) -> Skeleton:
     """Take away joints' motion on the body. `shares` (T, P, J) is 1 where a joint's step into that frame is left out.
 
     A joint goes on from wherever it was held. Were it put back on its recorded path, the jump would be the fastest

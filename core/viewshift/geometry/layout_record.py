@@ -132,7 +132,7 @@ def layout_of(
     usual_lengths: tuple[float, ...] = (),
     longer_lists: tuple[int, ...] = (),
 ) -> Layout:
-    """Make a layout whose roles and maps all follow from its joints' names, which are those that `joint_maps` knows."""
+    """Make a layout whose roles and maps all follow from its joints' names, as `joint_names` spells them."""
 
     def first_of(*names: str) -> int:
         return next(joints.index(name) for name in names if name in joints)

@@ -1,4 +1,4 @@
-"""The studio's loops over pixels, compiled. `render` and `noise` say what they compute.
+"""The studio's loops over pixels, compiled. `render` and `masked_depth` say what they compute.
 
 They fill arrays that the caller gives and use scalars alone, which keeps the first compilation short.
 """

@@ -122,7 +122,7 @@ def test_wrong_joints_and_cut_files(tmp_path, form):
 
     for cause, change in {"in millimetres": lambda joints: joints * 1000, "2D keypoints": flat}.items():
         path = SKELETONS[form](tmp_path / cause[:2], change)
-        if (form, cause) == ("own", "in millimetres"):  # a user's unit is worked out, and a data set's is known
+        if (form, cause) == ("own", "in millimetres"):  # a user's unit is auto-detected, and a data set's is known
             assert not faults(tmp_path / cause[:2])
             continue
         (fault,) = faults(tmp_path / cause[:2])

@@ -8,7 +8,7 @@ import pytest
 from scipy.spatial.transform import Rotation
 
 import viewshift
-from viewshift.data.autodetect.detection import work_out
+from viewshift.data.autodetect.detection import auto_detect
 from viewshift.data.formats import bvh, c3d, trc
 from viewshift.data.io import c3d_file
 from viewshift.data.io.c3d_file import read_header
@@ -69,8 +69,10 @@ def bvh_text(seed, frames=6):
 
 
 def in_metres(capture):
-    reading = work_out(capture.joints, capture.stated).readings[0]
-    return reading, dict(zip(reading.layout.joints, np.moveaxis(reading.joints(capture.joints), 2, 0), strict=True))
+    interpretation = auto_detect(capture.joints, capture.stated).interpretations[0]
+    return interpretation, dict(
+        zip(interpretation.layout.joints, np.moveaxis(interpretation.joints(capture.joints), 2, 0), strict=True)
+    )
 
 
 @pytest.mark.parametrize("seed", range(6))
@@ -80,9 +82,9 @@ def test_bvh_joints_are_where_the_channels_put_them(seed, tmp_path):
         text = "\ufeff" + text.replace("\n{", " {").replace("\n", "\r\n\r\n").replace("Hips", "Hüfte:Hips")
     (tmp_path / "a.bvh").write_bytes(text.encode())
     capture = bvh.read(tmp_path / "a.bvh")
-    reading, joints = in_metres(capture)
+    interpretation, joints = in_metres(capture)
     assert capture.fps == bvh.frame_rate(tmp_path / "a.bvh") == 120
-    assert (reading.convention.up, reading.convention.unit, set(joints)) == ("y", "cm", set(places))
+    assert (interpretation.convention.up, interpretation.convention.unit, set(joints)) == ("y", "cm", set(places))
     for name, expected in places.items():
         assert np.allclose(joints[name][:, 0], expected / 100, atol=1e-5)
 
@@ -149,8 +151,8 @@ def write_c3d(path, points, frames=8, gap=None, fps=100, channels=0, samples=10,
 
 def test_markers_give_joints_inside_the_body_and_a_gap_loses_only_its_joint(tmp_path):
     capture = c3d.read(write_c3d(tmp_path / "a.c3d", markers(), gap="LKNE"))
-    reading, joints = in_metres(capture)
-    assert (capture.fps, reading.convention.up, reading.convention.unit) == (100, "z", "mm")
+    interpretation, joints = in_metres(capture)
+    assert (capture.fps, interpretation.convention.up, interpretation.convention.unit) == (100, "z", "mm")
     assert np.allclose(joints["left hip"][0, 0], (-0.044, 0.918, 0.086), atol=0.002)
     assert np.allclose(joints["right knee"][0, 0], (-0.02, 0.5, -0.087), atol=0.002)
     assert [name for name in joints if not joints[name][3].any()] == ["left knee"]

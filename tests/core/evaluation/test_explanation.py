@@ -9,7 +9,7 @@ import makers
 from stubs import JointReader
 from viewshift.clip import Clip, DataSet, Skeleton
 from viewshift.errors import Unfit
-from viewshift.evaluation.explanation import RUNS, explain, frozen_after, stilled, unfold
+from viewshift.evaluation.explanation import RUNS, explain, frozen_after, unfold, with_joints_frozen
 from viewshift.geometry.layouts import LAYOUTS, NTU25
 from viewshift.geometry.limbs import limbs
 from viewshift.models.external.stored_results import stored_model
@@ -47,7 +47,7 @@ def test_a_model_that_reads_one_joint_gets_that_joint_and_the_stretch_in_which_i
     frames, people, joints = np.nonzero(result.importance)
     assert set(joints) == {joint} and set(people) == {person}
     assert set(range(start, start + 6)) <= set(frames) <= set(range(start - 2, start + 8))
-    assert result.importance.sum() == pytest.approx(result.recorded - result.still, abs=1e-4)
+    assert result.importance.sum() == pytest.approx(result.recorded - result.frozen, abs=1e-4)
 
 
 @pytest.mark.parametrize("layout", LAYOUTS.values(), ids=LAYOUTS)
@@ -107,7 +107,7 @@ def test_the_runs_are_bounded_and_the_stated_resolution_is_the_maps_own(frames, 
     result = explained(Linear(), clip)
     assert result.runs <= RUNS and np.array_equal(result.importance, explained(Linear(), clip).importance)
     skeleton = clip.skeleton()
-    truth = (weights * (skeleton.joints - stilled(skeleton, np.ones((frames, people, 25))).joints)).sum(-1)
+    truth = (weights * (skeleton.joints - with_joints_frozen(skeleton, np.ones((frames, people, 25))).joints)).sum(-1)
     for limb in result.resolution:
         for group in limb.groups:
             ours = result.importance[:, limb.person, group]
@@ -118,12 +118,12 @@ def test_the_runs_are_bounded_and_the_stated_resolution_is_the_maps_own(frames, 
         assert {(len(limb.stretches), max(map(len, limb.groups))) for limb in result.resolution} == {(16, 1)}
 
 
-def test_someone_who_comes_late_is_stilled_as_they_come_and_is_never_made_up():
+def test_someone_who_comes_late_is_frozen_as_they_come_and_is_never_made_up():
     skeleton = wandering(20, 2).skeleton()
     present = skeleton.present.copy()
     present[:8, 1] = False
     skeleton = replace(skeleton, joints=skeleton.joints * present[..., None, None], present=present)
-    for changed in (stilled(skeleton, np.ones((20, 2, 25))), frozen_after(skeleton, 3)):
+    for changed in (with_joints_frozen(skeleton, np.ones((20, 2, 25))), frozen_after(skeleton, 3)):
         assert not changed.joints[:8, 1].any()
         poses = changed.joints[8:, 1] - changed.joints[8:, 1, :1]
         assert np.abs(poses - (skeleton.joints[8, 1] - skeleton.joints[8, 1, 0])).max() < 1e-5

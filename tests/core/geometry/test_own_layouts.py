@@ -10,7 +10,7 @@ import pytest
 import viewshift
 from makers import write_own
 from tiny import VA, sets
-from viewshift.data.autodetect.detection import Convention, work_out
+from viewshift.data.autodetect.detection import Convention, auto_detect
 from viewshift.data.own_layouts import layout_from_names, read_layout
 from viewshift.errors import BadFile
 from viewshift.geometry.floor import level
@@ -88,7 +88,7 @@ def test_a_layout_stands_in_for_ntu_s_upright_and_in_one_piece(layout, demo):
     original = demo["wave-p1-c1"].skeleton().joints
     joints = convert(original, NTU25, layout)
     assert np.linalg.norm(convert(joints, layout, NTU25) - original, axis=-1).mean(0).max() < 0.2
-    assert work_out(joints, Convention(layout.name)).readings[0].convention.up == "y"
+    assert auto_detect(joints, Convention(layout.name)).interpretations[0].convention.up == "y"
     assert np.abs(level(joints[:, 0], layout).rotation - level(original[:, 0], NTU25).rotation).max() < 0.05
     turns = [fixed_transform("s-trans+s-rota", *pair)[0][0] for pair in ((joints, layout), (original, NTU25))]
     assert np.abs(turns[0] - turns[1]).max() < 0.15

@@ -48,7 +48,7 @@ def test_ordinary_files_are_written(refusal, tmp_path):
 
 
 def test_an_answer_is_saved(refusal, tmp_path):
-    overrides.save(tmp_path, overrides.Answer.of(up="z"))
+    overrides.save(tmp_path, overrides.Override.of(up="z"))
     assert overrides.forget(tmp_path) == 1
 
 

@@ -1,4 +1,4 @@
-"""Clips that are read alike, and how a sample of them settles the reading."""
+"""Clips that are read alike, and how a sample of them settles the interpretation."""
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
@@ -12,9 +12,9 @@ from typing import Any, TypeVar
 import numpy as np
 
 from viewshift.data.autodetect import array_axes, body_cues, overrides
-from viewshift.data.autodetect.conventions import OWN_ORDER, Convention, Reading
-from viewshift.data.autodetect.detection import USUAL_UPS, Verdict, work_out
-from viewshift.data.autodetect.overrides import Answer
+from viewshift.data.autodetect.conventions import OWN_ORDER, Convention, Interpretation
+from viewshift.data.autodetect.detection import USUAL_UPS, Verdict, auto_detect
+from viewshift.data.autodetect.overrides import Override
 from viewshift.data.autodetect.stored_joints import JointFile, StoredJoints
 from viewshift.errors import UserError
 from viewshift.geometry.anatomy import order_fault
@@ -76,7 +76,7 @@ class Group:
 
     folder: Path  # that holds them all
     sample: tuple[JointFile, ...]
-    answer: Answer
+    override: Override
     fps: float  # of their data set
     has_ghosts: bool = False  # the bodies are as a Kinect reported them
     members: Members | None = None
@@ -92,22 +92,24 @@ class Group:
         return 2 * sum(agree) >= len(agree)
 
     @cached_property
-    def votes(self) -> Counter[Reading]:
-        """For each reading, the number of the sample's clips that it fits.
+    def votes(self) -> Counter[Interpretation]:
+        """For each interpretation, the number of the sample's clips that it fits.
 
         Someone who lies along y with z up seems to stand, and so fits only y. That must not outvote those who stand
         along z, who fit both. So where they are the most, z up is counted as fitting whatever y up does.
         """
-        votes: Counter[Reading] = Counter()
+        votes: Counter[Interpretation] = Counter()
         likeliest_ups: Counter[str | None] = Counter()
-        for readings in self._readings_of(self.sample):
-            votes.update(readings)
-            likeliest_ups[readings[0].convention.up] += 1
+        for interpretations in self._interpretations_of(self.sample):
+            votes.update(interpretations)
+            likeliest_ups[interpretations[0].convention.up] += 1
         if likeliest_ups["z"] <= likeliest_ups["y"] + likeliest_ups["-y"]:
             return votes
-        for reading in [reading for reading in votes if reading.convention.up == "z"]:
-            alike = (replace(reading, convention=replace(reading.convention, up=up)) for up in ("z", "y", "-y"))
-            votes[reading] = max(votes[one] for one in alike)
+        for interpretation in [interpretation for interpretation in votes if interpretation.convention.up == "z"]:
+            alike = (
+                replace(interpretation, convention=replace(interpretation.convention, up=up)) for up in ("z", "y", "-y")
+            )
+            votes[interpretation] = max(votes[one] for one in alike)
         return votes
 
     def stances_around(self, path: Path) -> Iterator[tuple[Path, tuple[str, str]]]:
@@ -121,36 +123,36 @@ class Group:
 
     def _usual_stance(self, files: Sequence[JointFile]) -> tuple[str, str] | None:
         counts: Counter[tuple[str, str]] = Counter()
-        for readings in self._readings_of(files):
-            counts[likeliest := stance(readings[0])] += 1
+        for interpretations in self._interpretations_of(files):
+            counts[likeliest := stance(interpretations[0])] += 1
             if counts[likeliest] == _FEWEST_OF_PART and likeliest[0] in USUAL_UPS:
                 return likeliest
         return None
 
-    def _readings_of(self, files: Sequence[JointFile]) -> Iterator[tuple[Reading, ...]]:
+    def _interpretations_of(self, files: Sequence[JointFile]) -> Iterator[tuple[Interpretation, ...]]:
         for file in files:
             with suppress(UserError):  # that file's fault is reported under its own clip
-                stored = file.read(self.answer)
-                if readings := verdict_alone(stored.values, stated_of(stored, self.answer)).readings:
-                    yield readings
+                stored = file.read(self.override)
+                if interpretations := verdict_alone(stored.values, stated_of(stored, self.override)).interpretations:
+                    yield interpretations
 
 
-def stance(reading: Reading) -> tuple[str, str]:
-    return str(reading.convention.up), str(reading.convention.handedness)
+def stance(interpretation: Interpretation) -> tuple[str, str]:
+    return str(interpretation.convention.up), str(interpretation.convention.handedness)
 
 
-def stated_of(stored: StoredJoints, answer: Answer) -> Convention:
-    """Join what a file states with the user's answer, which comes first. Only the reader knows its own array's axes."""
-    stated = overrides.laid_over(answer.convention, stored.stated)
+def stated_of(stored: StoredJoints, override: Override) -> Convention:
+    """Lay the user's override over what a file states. Only the reader knows its own array's axes."""
+    stated = overrides.laid_over(override.convention, stored.stated)
     return replace(stated, axes=stored.stated.axes or array_axes.fitted_to(stored.values.shape, stated.axes))
 
 
 def verdict_alone(values: np.ndarray, stated: Convention) -> Verdict:
-    """Work out one clip's readings. A layout that is stated is judged leniently, so its order is checked here."""
-    verdict = work_out(values, stated)
-    if not verdict.readings:
+    """Detect one clip's interpretations. A layout that is stated is judged leniently, so its order is checked here."""
+    verdict = auto_detect(values, stated)
+    if not verdict.interpretations:
         return verdict
-    likeliest = verdict.readings[0]
+    likeliest = verdict.interpretations[0]
     if stated.layout is None or likeliest.convention.joint_order != OWN_ORDER:
         return verdict
     fault = order_fault(body_cues.sample_bodies(likeliest.joints(values), likeliest.layout), likeliest.layout)

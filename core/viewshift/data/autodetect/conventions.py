@@ -99,7 +99,7 @@ class Convention:
 
 
 @dataclass(frozen=True)
-class Reading:
+class Interpretation:
     """One way to read an array: a convention with nothing unknown. It suits any array that was written alike."""
 
     convention: Convention
@@ -127,7 +127,7 @@ class Reading:
             return joints @ (turn.T * np.float32(self._metres_in_unit(joints)))
 
     def remarks(self, array: np.ndarray) -> list[str]:
-        """Say what this reading leaves out of an array or changes in it, and why it has no unit."""
+        """Say what this interpretation leaves out of an array or changes in it, and why it has no unit."""
         remarks = []
         if extra := self._sizes(array)["J"] - len(self.layout.joints):
             remarks.append(f"the {extra} further joints are left out")

@@ -10,7 +10,7 @@ import numpy as np
 
 from viewshift.data.autodetect import array_axes, body_cues, refusals
 from viewshift.data.autodetect.arrangements import FITS, Arrangement, arrangements, fitting
-from viewshift.data.autodetect.conventions import BODY_UNIT, METRES_IN, UP_AXES, Convention, Reading, unit_for
+from viewshift.data.autodetect.conventions import BODY_UNIT, METRES_IN, UP_AXES, Convention, Interpretation, unit_for
 from viewshift.geometry.layout_record import Layout
 from viewshift.geometry.layouts import AZURE32, H36M17, KINECT20, KINECTS, MEDIAPIPE33, OPENNI15
 
@@ -38,27 +38,29 @@ _INSIDE = 0.08  # statures: the hips of two people who embrace are further apart
 
 @dataclass(frozen=True)
 class Verdict:
-    """The readings that fit an array, the likeliest first. With one it is settled, and with several it stays open."""
+    """The interpretations that fit an array, the likeliest first. It is settled if there is just one."""
 
-    readings: tuple[Reading, ...] = ()
-    fault: str | None = None  # why there is no reading, in words that follow a file's name
+    interpretations: tuple[Interpretation, ...] = ()
+    fault: str | None = None  # why there is no interpretation, in words that follow a file's name
     is_2d: bool = False
 
     @property
     def is_settled(self) -> bool:
-        return len(self.readings) == 1
+        return len(self.interpretations) == 1
 
     @property
     def choices(self) -> dict[str, tuple[str, ...]]:
-        """For each field of `Convention` that stays open, its values in the readings, the likeliest first."""
+        """For each field of `Convention` that stays open, its values in the interpretations, the likeliest first."""
         values = {
-            field.name: tuple(dict.fromkeys(getattr(reading.convention, field.name) for reading in self.readings))
+            field.name: tuple(
+                dict.fromkeys(getattr(interpretation.convention, field.name) for interpretation in self.interpretations)
+            )
             for field in fields(Convention)
         }
         return {name: found for name, found in values.items() if len(found) > 1}
 
 
-def work_out(array: np.ndarray, stated: Convention = Convention()) -> Verdict:  # noqa: B008 (it is frozen)
+def auto_detect(array: np.ndarray, stated: Convention = Convention()) -> Verdict:  # noqa: B008 (it is frozen)
     """Find the ways to read one clip's array that agree with what is stated, and that make a person of it."""
     if array.dtype.kind not in "fiu":
         return Verdict(fault=f"holds {array.dtype}, not numbers")
@@ -74,11 +76,11 @@ def work_out(array: np.ndarray, stated: Convention = Convention()) -> Verdict:  
     best = [one for one in best if one.misfit <= _RIVAL * best[0].misfit + 0.02]
     if len(best) > 1:
         best = [one for one in best if not _confuses_frames_and_people(one)] or best
-    readings = [reading for one in best for reading in _readings(one, stated)]
-    if not readings:
+    interpretations = [interpretation for one in best for interpretation in _interpretations(one, stated)]
+    if not interpretations:
         height = body_cues.stature(best[0].bodies, best[0].layout) * METRES_IN[str(stated.unit)]
         return Verdict(fault=f"is not in the unit {stated.unit}: the person would be {height:.3g} m tall")
-    return Verdict(tuple(readings))
+    return Verdict(tuple(interpretations))
 
 
 def _fits_another_layout(array: np.ndarray, stated: Convention, misfit: float) -> bool:
@@ -97,8 +99,8 @@ def _confuses_frames_and_people(found: Arrangement) -> bool:
     return bool((steps[:, 0] > limit).any() or (gaps < limit).any())
 
 
-def _readings(found: Arrangement, stated: Convention) -> Iterator[Reading]:
-    """List the readings of an arrangement that agree with what is stated. There is none if the stated unit is wrong."""
+def _interpretations(found: Arrangement, stated: Convention) -> Iterator[Interpretation]:
+    """List an arrangement's interpretations that agree with what is stated: none if the stated unit is wrong."""
     bodies, layout = found.bodies, found.layout
     height = body_cues.stature(bodies, layout)
     unit = stated.unit or (unit_for(height) if body_cues.is_true_to_life(bodies, layout) else BODY_UNIT)
@@ -108,7 +110,9 @@ def _readings(found: Arrangement, stated: Convention) -> Iterator[Reading]:
     hands = [stated.handedness] if stated.handedness else handednesses(bodies, layout, ups[0])
     for up in ups:
         for handedness in hands:
-            yield Reading(replace(found.convention, up=up, handedness=handedness, unit=unit), found.values.shape[-1])
+            yield Interpretation(
+                replace(found.convention, up=up, handedness=handedness, unit=unit), found.values.shape[-1]
+            )
 
 
 def _why_nothing_fits(array: np.ndarray, found: list[Arrangement], stated: Convention) -> Verdict:
@@ -121,7 +125,7 @@ def _why_nothing_fits(array: np.ndarray, found: list[Arrangement], stated: Conve
     if stated.layout is None:
         return Verdict(fault=refusals.no_known_layout(array.shape, found[0]))
     fault = f"has bones that do not fit layout {found[0].layout.title}"
-    others = work_out(array, replace(stated, layout=None, joint_order=None)).readings
+    others = auto_detect(array, replace(stated, layout=None, joint_order=None)).interpretations
     if others:
         other = others[0].convention
         fault += f"; they fit {Convention(other.layout, joint_order=other.joint_order).describe()}"
@@ -214,21 +218,21 @@ def _lies_askew(bodies: np.ndarray, layout: Layout) -> bool:
     return bool(abs(x) > _ASKEW and abs(z) < 0.15 and abs(across) < 0.08)
 
 
-def as_clips(array: np.ndarray, reading: Reading) -> Reading | None:
-    """Give the reading that has two clips where this one has two people, or None if it has no such two."""
-    first, _, others = str(reading.convention.axes).partition(",")
+def as_clips(array: np.ndarray, interpretation: Interpretation) -> Interpretation | None:
+    """Give the interpretation that has two clips where this one has two people, or None if it has no such two."""
+    first, _, others = str(interpretation.convention.axes).partition(",")
     if first != "P" or len(array) != 2 or not np.nan_to_num(array).reshape(2, -1).any(1).all():
         return None
-    return replace(reading, convention=replace(reading.convention, axes=f"N,{others}"))
+    return replace(interpretation, convention=replace(interpretation.convention, axes=f"N,{others}"))
 
 
-def stand_in_each_other(array: np.ndarray, reading: Reading) -> bool:
-    """Whether the two people of a reading have their hips in one place for most of the time, as no two people can."""
-    joints = reading.joints(array)
+def stand_in_each_other(array: np.ndarray, interpretation: Interpretation) -> bool:
+    """Whether an interpretation has two people's hips in one place for most of the time, which cannot be."""
+    joints = interpretation.joints(array)
     together = joints[np.all(joints.any((2, 3)), axis=1)]
-    bodies = body_cues.sample_bodies(together, reading.layout)
+    bodies = body_cues.sample_bodies(together, interpretation.layout)
     if not len(bodies):
         return False
-    hips = together[:, :, reading.layout.hips].mean(2)
+    hips = together[:, :, interpretation.layout.hips].mean(2)
     gaps = np.linalg.norm(hips[:, 0] - hips[:, 1], axis=-1)
-    return bool(np.median(gaps) < _INSIDE * body_cues.stature(bodies, reading.layout))
+    return bool(np.median(gaps) < _INSIDE * body_cues.stature(bodies, interpretation.layout))

@@ -1,4 +1,4 @@
-"""A user's answer to where a file has its joints: under a key, or in some of its columns."""
+"""A user's override of where a file has its joints: under a key, or in some of its columns."""
 
 import re
 from collections.abc import Iterable, Sequence

@@ -1,4 +1,4 @@
-"""What a user has said of files that do not state how they hold their joints. It is saved outside the data folders."""
+"""A user's overrides of how files hold their joints. They are saved outside the data folders."""
 
 import json
 import os
@@ -22,8 +22,8 @@ LABEL_SOURCES = ("folder", "name", "none")
 
 
 @dataclass(frozen=True)
-class Answer:
-    """How to read some files. Whatever is None is taken from the file, or worked out.
+class Override:
+    """How to read some files. Whatever is None is taken from the file, or auto-detected.
 
     Attributes:
         convention: The layout, axes, up axis, handedness and unit.
@@ -48,20 +48,22 @@ class Answer:
     @staticmethod
     def of(
         fps: float | None = None, labels: str | None = None, joints_in: str | None = None, **convention: str | None
-    ) -> "Answer":
-        """Make an answer from the fields that `known` gives."""
-        return Answer(Convention(**convention), fps, labels, joints_in)
+    ) -> "Override":
+        """Make an override from the fields that `known` gives."""
+        return Override(Convention(**convention), fps, labels, joints_in)
 
     def known(self) -> dict[str, Any]:
         others = {"fps": self.fps, "labels": self.labels, "joints_in": self.joints_in}
         return self.convention.known() | {name: value for name, value in others.items() if value is not None}
 
-    def over(self, other: "Answer") -> "Answer":
-        """Take from another answer whatever this one leaves open."""
+    def over(self, other: "Override") -> "Override":
+        """Take from another override whatever this one leaves open."""
         if self is other or self == _NOTHING:
             return other
         convention = laid_over(self.convention, other.convention)
-        return Answer(convention, self.fps or other.fps, self.labels or other.labels, self.joints_in or other.joints_in)
+        return Override(
+            convention, self.fps or other.fps, self.labels or other.labels, self.joints_in or other.joints_in
+        )
 
     def describe(self) -> str:
         words = [f"joints in {self.joints_in}" if self.joints_in else "", self.convention.describe()]
@@ -72,17 +74,17 @@ class Answer:
         return ", ".join(filter(None, words))
 
 
-_NOTHING = Answer()
+_NOTHING = Override()
 
 
-def typed(layout: str | os.PathLike[str] | None = None, **fields: Any) -> Answer:
-    """Make an answer of a user's options. The layout is a name, or the path of a layout file."""
+def typed(layout: str | os.PathLike[str] | None = None, **fields: Any) -> Override:
+    """Make an override of a user's options. The layout is a name, or the path of a layout file."""
     if layout is not None and str(layout).lower() not in LAYOUTS and typed_path(str(layout)).is_file():
         layout = read_layout(typed_path(str(layout))).name
     for name in ("up", "handedness", "unit", "labels"):
         if isinstance(fields.get(name), str):
             fields[name] = fields[name].lower()
-    return Answer.of(layout=None if layout is None else str(layout), **fields)
+    return Override.of(layout=None if layout is None else str(layout), **fields)
 
 
 def laid_over(first: Convention, second: Convention) -> Convention:
@@ -93,20 +95,20 @@ def laid_over(first: Convention, second: Convention) -> Convention:
     return Convention(**behind | first.known())
 
 
-class Answers:
-    """The saved answers as they are now, all under one that is only being tried."""
+class Overrides:
+    """The saved overrides as they are now, all under one that is only being tried."""
 
-    def __init__(self, tried: Answer | None = None) -> None:
-        self._tried = tried or Answer()
-        self._inherited: dict[str, Answer] = {}
+    def __init__(self, tried: Override | None = None) -> None:
+        self._tried = tried or Override()
+        self._inherited: dict[str, Override] = {}
         self._real_paths: dict[str, str] = {}
 
     @cached_property
-    def _saved(self) -> dict[str, Answer]:
+    def _saved(self) -> dict[str, Override]:
         return _read()
 
-    def at(self, place: Path) -> Answer:
-        """Give the answer for a folder or a file. One that was saved for a nearer folder comes first."""
+    def at(self, place: Path) -> Override:
+        """Give the override for a folder or a file. One that was saved for a nearer folder comes first."""
         if not self._saved:
             return self._tried
         # A data folder's parts are often links to other disks, so the folders above both ends of a link count.
@@ -114,14 +116,14 @@ class Answers:
         return self._tried.over(as_typed.over(self._along(self._real(str(place.absolute())))))
 
     def files_in(self, folder: Path) -> set[str]:
-        """Name what has an answer of its own directly in a folder."""
+        """Name what has an override of its own directly in a folder."""
         real = self._real(str(folder.absolute())) if self._saved else ""
         return {name for parent, name in map(os.path.split, self._saved) if parent == real}
 
-    def _along(self, place: str) -> Answer:
+    def _along(self, place: str) -> Override:
         if place not in self._inherited:
             parent = os.path.dirname(place)  # noqa: PTH120
-            above = Answer() if parent == place else self._along(parent)
+            above = Override() if parent == place else self._along(parent)
             real = self._real(place)
             own = self._saved.get(real if real == place else _key(Path(place)))
             self._inherited[place] = own.over(above) if own else above
@@ -138,42 +140,42 @@ class Answers:
 
 
 def store() -> Path:
-    """Find the file that holds all of a user's answers."""
+    """Find the file that holds all of a user's overrides."""
     return user_data_path("viewshift") / "answers.json"
 
 
-def save(place: Path, answer: Answer) -> None:
-    """Save an answer for a file, or for a folder and all below it. It takes the place of earlier ones on its points."""
+def save(place: Path, override: Override) -> None:
+    """Save an override for a file, or for a folder and all below it. It replaces earlier ones on its points."""
     refuse_inside(store(), (str(place.absolute()),))
     with _locked():
         saved = _read()
         for key in _at_or_below(place, saved):
-            saved[key] = answer.over(saved[key])
-        saved.setdefault(_key(place), answer)
+            saved[key] = override.over(saved[key])
+        saved.setdefault(_key(place), override)
         _write(saved)
 
 
 def forget(place: Path) -> int:
-    """Delete the answers that were saved for a file, or for a folder and all below it. Returns how many there were."""
+    """Delete the overrides saved for a file, or for a folder and all below it. Returns how many there were."""
     with _locked():
         saved = _read()
         keys = _at_or_below(place, saved)
         if keys:
-            _write({key: answer for key, answer in saved.items() if key not in keys})
+            _write({key: override for key, override in saved.items() if key not in keys})
         return len(keys)
 
 
 def withdraw(place: Path, points: Collection[str]) -> None:
-    """Take some points, named as in `Answer.known`, out of every saved answer that reaches a file or folder."""
+    """Take some points, named as in `Override.known`, out of every saved override that reaches a file or folder."""
     with _locked():
         saved = _read()
-        for above, answer in saved_above(place).items():
-            saved[str(above)] = Answer.of(**{name: v for name, v in answer.known().items() if name not in points})
-        _write({key: answer for key, answer in saved.items() if answer.known()})
+        for above, override in saved_above(place).items():
+            saved[str(above)] = Override.of(**{name: v for name, v in override.known().items() if name not in points})
+        _write({key: override for key, override in saved.items() if override.known()})
 
 
-def saved_above(place: Path) -> dict[Path, Answer]:
-    """Give the saved answers that reach a file or folder by their places, the nearest first."""
+def saved_above(place: Path) -> dict[Path, Override]:
+    """Give the saved overrides that reach a file or folder by their places, the nearest first."""
     saved = _read()
     places = [place.absolute(), *place.absolute().parents, *place.resolve().parents]
     return {Path(key): saved[key] for key in map(_key, places) if key in saved}
@@ -184,7 +186,7 @@ def _key(place: Path) -> str:
     return os.path.realpath(place) if place.is_dir() else str(place.parent.resolve() / place.name)
 
 
-def _at_or_below(place: Path, saved: dict[str, Answer]) -> list[str]:
+def _at_or_below(place: Path, saved: dict[str, Override]) -> list[str]:
     top = _key(place)
     return [key for key in saved if Path(key).is_relative_to(top)]
 
@@ -195,20 +197,20 @@ def _locked() -> Any:
     return locked(store().with_suffix(".lock"), wait=True)
 
 
-def _read() -> dict[str, Answer]:
+def _read() -> dict[str, Override]:
     path = store()
     if not path.is_file():
         return {}
     try:
         content = json.loads(read_text(path))
         refuse_newer(path, content["version"], VERSION)
-        return {place: Answer.of(**fields) for place, fields in content["places"].items()}
+        return {place: Override.of(**fields) for place, fields in content["places"].items()}
     except BadFile:
         raise
     except (UserError, ValueError, KeyError, TypeError, AttributeError, RecursionError) as error:
-        raise BadFile(path, f"damaged ({error}); mend it, or delete it and save your answers again") from None
+        raise BadFile(path, f"damaged ({error}); mend it, or delete it and save your overrides again") from None
 
 
-def _write(saved: dict[str, Answer]) -> None:
-    content = {"version": VERSION, "places": {place: answer.known() for place, answer in saved.items()}}
+def _write(saved: dict[str, Override]) -> None:
+    content = {"version": VERSION, "places": {place: override.known() for place, override in saved.items()}}
     write_whole(store(), json.dumps(content, indent=1).encode())

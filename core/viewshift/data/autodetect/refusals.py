@@ -27,7 +27,7 @@ PICTURE_LANDMARKS = (
 _NEEDS_3D = "these are 2D keypoints, and 3D joints are needed"
 _FITS_WELL = 0.25
 _FITS_IF_FLAT = 0.5  # a picture shortens the bones that point at the camera
-# Of 13 real videos, MediaPipe's metric joints have a `body_size.stretch` of up to 0.01, and its picture's 0.03 to 0.12.
+# Of 13 real videos, MediaPipe's metric joints have a `body_cues.stretch` of up to 0.01, and its picture's 0.03 to 0.12.
 _PICTURES_STRETCH = 0.05
 _PICTURES_STRETCH_IN_NO_UNIT = 0.02
 

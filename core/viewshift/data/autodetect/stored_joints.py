@@ -8,7 +8,7 @@ import numpy as np
 
 from viewshift.clip import Skeleton
 from viewshift.data.autodetect.conventions import Convention
-from viewshift.data.autodetect.overrides import Answer
+from viewshift.data.autodetect.overrides import Override
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,13 +31,13 @@ class JointFile:
 
     Attributes:
         path: The file, which may hold other clips too.
-        read: Reads the numbers. A user's answer may say where in the file they are.
+        read: Reads the numbers. A user's override may say where in the file they are.
         as_documented: For a format that prescribes metres with y up, reads the clip as that. It gives None if the
             body contradicts it, and is used as long as most clips of the folder agree with it.
-        is_whole_file: Whether the file holds this clip alone, so that `read` heeds an answer's `joints_in`.
+        is_whole_file: Whether the file holds this clip alone, so that `read` heeds an override's `joints_in`.
     """
 
     path: Path
-    read: Callable[[Answer], StoredJoints]
+    read: Callable[[Override], StoredJoints]
     as_documented: Callable[[], Skeleton | None] | None = None
     is_whole_file: bool = False

@@ -13,8 +13,8 @@ import numpy as np
 
 from viewshift.clip import NONE, Clip, ClipTable, Modality, bit
 from viewshift.data.autodetect.clip_groups import Group, Members, spread_over_places
-from viewshift.data.autodetect.clip_source import USUAL_FPS, WorkedOut
-from viewshift.data.autodetect.overrides import Answer, Answers
+from viewshift.data.autodetect.clip_source import USUAL_FPS, AutoDetected
+from viewshift.data.autodetect.overrides import Override, Overrides
 from viewshift.data.autodetect.stored_joints import JointFile
 from viewshift.data.discovery import clip_names
 from viewshift.data.discovery.clip_names import Folders, Names, safe_name
@@ -67,23 +67,23 @@ class Videos:
 
 
 def grouped(
-    batches: Sequence[Batch], rate: float | None, answers: Answers, has_ghosts: bool = False
+    batches: Sequence[Batch], rate: float | None, overrides: Overrides, has_ghosts: bool = False
 ) -> Iterator[tuple[Batch, Group]]:
-    """Give each of some batches with one suffix the group that reads it: those under one answer share theirs."""
-    by_answer: dict[Answer, list[Batch]] = defaultdict(list)
+    """Give each of some batches with one suffix the group that reads it: those under one override share theirs."""
+    by_override: dict[Override, list[Batch]] = defaultdict(list)
     for batch in batches:
-        answered = answers.files_in(batch.folder)
+        overridden = overrides.files_in(batch.folder)
         others = batch.names
-        if answered:
-            others = [name for name in batch.names if name not in answered]
-            for name in sorted(answered.intersection(batch.names)):
-                by_answer[answers.at(batch.folder / name)].append(replace(batch, names=[name]))
+        if overridden:
+            others = [name for name in batch.names if name not in overridden]
+            for name in sorted(overridden.intersection(batch.names)):
+                by_override[overrides.at(batch.folder / name)].append(replace(batch, names=[name]))
         if others:
-            by_answer[answers.at(batch.folder)].append(replace(batch, names=others) if answered else batch)
-    for answer, alike in by_answer.items():
+            by_override[overrides.at(batch.folder)].append(replace(batch, names=others) if overridden else batch)
+    for override, alike in by_override.items():
         members = Members([(batch.folder, batch.beside or batch.names) for batch in alike], _file_in)
-        fps = USUAL_FPS if has_ghosts else answer.fps or rate or USUAL_FPS
-        group = Group(alike[0].top, members.sample(members.places), answer, fps, has_ghosts, members)
+        fps = USUAL_FPS if has_ghosts else override.fps or rate or USUAL_FPS
+        group = Group(alike[0].top, members.sample(members.places), override, fps, has_ghosts, members)
         yield from ((batch, group) for batch in alike)
 
 
@@ -91,8 +91,8 @@ def _file_in(folder: Path, name: str) -> JointFile:
     return bare.joint_file(folder / name)
 
 
-def source_in(group: Group, path: Path, top_name: str = "") -> WorkedOut:
-    return WorkedOut(bare.joint_file(path), group, top_name)
+def source_in(group: Group, path: Path, top_name: str = "") -> AutoDetected:
+    return AutoDetected(bare.joint_file(path), group, top_name)
 
 
 def clip_table(listed: Sequence[tuple[Batch, Group]], videos: Videos, taken: Collection[str]) -> ClipTable:
@@ -166,11 +166,11 @@ def _folders(batches: Sequence[Batch]) -> list[Folders]:
 def _classes_by_folder(listed: Sequence[tuple[Batch, Group]], folders: Sequence[Folders]) -> list[str]:
     """Name the class that its folders give to each batch, or "" if they give none."""
     classes = clip_names.likely_classes(folders, [len(batch.names) for batch, _ in listed])
-    nearest = clip_names.nearest_classes(folders) if any(group.answer.labels for _, group in listed) else []
+    nearest = clip_names.nearest_classes(folders) if any(group.override.labels for _, group in listed) else []
     for place, (_, group) in enumerate(listed):
-        if group.answer.labels == "folder":
+        if group.override.labels == "folder":
             classes[place] = nearest[place]
-        elif group.answer.labels:
+        elif group.override.labels:
             classes[place] = ""
     return classes
 
@@ -182,7 +182,7 @@ def _labels(
     texts = []  # each is the class of so many clips in a row
     counts = []
     for (_, group), own_stems, folder in zip(listed, stems, by_folder, strict=True):
-        if group.answer.labels == "name":
+        if group.override.labels == "name":
             texts += [re.sub(r"[\W_]*\d.*", "", stem, flags=re.DOTALL) for stem in own_stems]
             counts += [1] * len(own_stems)
         else:

@@ -13,7 +13,7 @@ from pathlib import Path
 from viewshift.clip import Clip, Modality
 from viewshift.data.autodetect.clip_groups import Group
 from viewshift.data.autodetect.joints_in import Unlocated
-from viewshift.data.autodetect.overrides import Answers
+from viewshift.data.autodetect.overrides import Overrides
 from viewshift.data.discovery import loose_files
 from viewshift.data.discovery.duplicates import Rival, without_twins
 from viewshift.data.discovery.loose_files import VIDEO_SUFFIXES, Batch, Videos
@@ -85,7 +85,7 @@ def _rivals(used: Clip, unused: Clip) -> list[Rival]:
     return rivals
 
 
-def scan(paths: list[Path], answers: Answers) -> Found:
+def scan(paths: list[Path], overrides: Overrides) -> Found:
     """Find what is at some paths, each a folder or a file."""
     found = Found()
     for path in paths:
@@ -99,7 +99,7 @@ def scan(paths: list[Path], answers: Answers) -> Found:
         else:
             _add_asked_for(folder, [path.name for path in run], found)
     for batches in found.unsorted.values():
-        _sort_out(_without_repeats(batches), found, answers)
+        _sort_out(_without_repeats(batches), found, overrides)
     _order_collections(paths, found)
     found.collections, found.loose, twins = without_twins(found.collections, found.loose)
     found.faults += twins
@@ -297,11 +297,11 @@ def _without_repeats(batches: list[Batch]) -> list[Batch]:
     return [batch for batch in batches if not (batch.beside and batch.folder.resolve() in walked)]
 
 
-def _sort_out(batches: list[Batch], found: Found, answers: Answers) -> None:
+def _sort_out(batches: list[Batch], found: Found, overrides: Overrides) -> None:
     """Look into files of one suffix, and add those that hold clips."""
     is_many = sum(len(batch.names) for batch in batches) > _MOST_LOOKED_INTO
     look = _look_into_sample if is_many else _look_into_each
-    batches, rate = look(batches, found, answers)
+    batches, rate = look(batches, found, overrides)
     with_ntus_names = []
     others = []
     for batch in batches:
@@ -310,34 +310,34 @@ def _sort_out(batches: list[Batch], found: Found, answers: Answers) -> None:
             with_ntus_names.append(replace(batch, names=names))
         if rest:
             others.append(replace(batch, names=rest) if names else batch)
-    found.loose += loose_files.grouped(others, rate, answers)
-    for batch, group in loose_files.grouped(with_ntus_names, rate, answers, has_ghosts=True):
+    found.loose += loose_files.grouped(others, rate, overrides)
+    for batch, group in loose_files.grouped(with_ntus_names, rate, overrides, has_ghosts=True):
         found.ntu.add(batch.folder, "skeleton", batch.names, partial(loose_files.source_in, group))
 
 
-def _look_into_sample(batches: list[Batch], found: Found, answers: Answers) -> tuple[list[Batch], float | None]:
+def _look_into_sample(batches: list[Batch], found: Found, overrides: Overrides) -> tuple[list[Batch], float | None]:
     """Do as `_look_into_each` does, but take many files to be one clip each if the first sound one of a sample is."""
     sample = loose_files.paths_spread_over(batches)
     unrelated = []
     for path in sample:
         try:
-            answer = answers.at(path)
-            if clips_by_content(path, answer) is not None:
+            override = overrides.at(path)
+            if clips_by_content(path, override) is not None:
                 break
-            return batches, bare.glance_at(path, answer)
+            return batches, bare.glance_at(path, override)
         except Unrelated as fault:
             unrelated.append(fault)
         except BadFile:  # it is reported when its turn comes
             continue
     # A whole data set may be one .npz among thousands of predictions, and their keys are quickly read.
     if len(unrelated) < len(sample) or batches[0].suffix == "npz":
-        return _look_into_each(batches, found, answers)
+        return _look_into_each(batches, found, overrides)
     cause = f"taken to be like {unrelated[0].path.name}, which {unrelated[0].cause}"
     found.passed_over += [Unrelated(batch.folder / name, cause) for batch in batches for name in batch.names]
     return [], None
 
 
-def _look_into_each(batches: list[Batch], found: Found, answers: Answers) -> tuple[list[Batch], float | None]:
+def _look_into_each(batches: list[Batch], found: Found, overrides: Overrides) -> tuple[list[Batch], float | None]:
     """Add the files that list their own clips. Give those of one clip, and the frame rate that most of them state."""
     kept = []
     rates: list[float | None] = []
@@ -345,17 +345,17 @@ def _look_into_each(batches: list[Batch], found: Found, answers: Answers) -> tup
         names: list[str] = []
         for name in batch.names:
             path = batch.folder / name
-            answer = answers.at(path)
+            override = overrides.at(path)
             try:
-                clips = clips_by_content(path, answer)
+                clips = clips_by_content(path, override)
                 if clips is not None:
                     found.add(path, clips)
                     continue
                 if not (names and _is_large(path)):
-                    rates.append(bare.look_into(path, answer, path in found.asked_for))
+                    rates.append(bare.look_into(path, override, path in found.asked_for))
                 names.append(name)
             except Unlocated as fault:
-                if path in found.asked_for:  # as a clip it can be previewed, and so be answered in the window
+                if path in found.asked_for:  # as a clip it can be previewed, and so be given an override in the window
                     names.append(name)
                 else:
                     found.note(path, fault)

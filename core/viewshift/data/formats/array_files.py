@@ -9,9 +9,9 @@ import numpy as np
 
 from viewshift.data.autodetect import array_axes, detection
 from viewshift.data.autodetect.conventions import Convention
-from viewshift.data.autodetect.detection import work_out
+from viewshift.data.autodetect.detection import auto_detect
 from viewshift.data.autodetect.joints_in import Unlocated, are_columns, columns_in, key_in, listed
-from viewshift.data.autodetect.overrides import Answer, laid_over
+from viewshift.data.autodetect.overrides import Override, laid_over
 from viewshift.data.autodetect.stored_joints import StoredJoints
 from viewshift.data.formats import ntu
 from viewshift.data.io.arrays import StoredArray, Unrelated, in_npy, in_npz
@@ -60,7 +60,7 @@ def arrays_in(path: Path, joints_in: str | None = None) -> Mapping[str, Array] |
     if are_columns(joints_in) and joints_in not in arrays:
         chosen = _with_columns(joints_among(path, arrays), joints_in) if len(arrays) == 1 else None
     elif joints_in not in arrays and (_has_rows(arrays) or arrays.keys() >= {"skeleton", "layout"}):
-        chosen = None  # its form says where the joints are, and the answer is for other files of its folder
+        chosen = None  # its form says where the joints are, and the override is for other files of its folder
     else:
         chosen = arrays[key_in(path, joints_in, list(arrays))]
     if chosen is None:
@@ -153,21 +153,23 @@ def holds_clips(shape: tuple[int, ...], joints: int | None = None) -> bool:
     return (shape[0] > 2 and is_whole_motion) or not may_be_one_clip(shape, joints)
 
 
-def is_stack_after_all(path: Path, arrays: Mapping[str, Array], answer: Answer) -> bool:
+def is_stack_after_all(path: Path, arrays: Mapping[str, Array], override: Override) -> bool:
     """Whether an array with the shape of one clip holds several: the user says so, or its two bodies do."""
     shape = joints_among(path, arrays).shape
-    answered = answer.convention
+    overridden = override.convention
     if ntu.NAME.match(path.name):
         return False
-    if answered.axes:
-        return array_axes.has_clips(array_axes.fitted_to(shape, answered.axes))
+    if overridden.axes:
+        return array_axes.has_clips(array_axes.fitted_to(shape, overridden.axes))
     if len(shape) < 3 or shape[0] != 2:
         return False
-    stored = read(path, answer)
-    readings = work_out(stored.values, laid_over(answered, stored.stated)).readings
-    if not readings or not all(detection.as_clips(stored.values, reading) for reading in readings):
+    stored = read(path, override)
+    interpretations = auto_detect(stored.values, laid_over(overridden, stored.stated)).interpretations
+    if not interpretations or not all(
+        detection.as_clips(stored.values, interpretation) for interpretation in interpretations
+    ):
         return False
-    return detection.stand_in_each_other(stored.values, readings[0])
+    return detection.stand_in_each_other(stored.values, interpretations[0])
 
 
 def stated_rate(path: Path, arrays: Mapping[str, Array]) -> float | None:
@@ -199,9 +201,9 @@ def stated_confidence(arrays: Mapping[str, Array], joints: Array) -> np.ndarray 
     return None
 
 
-def read(path: Path, answer: Answer) -> StoredJoints:
+def read(path: Path, override: Override) -> StoredJoints:
     """Read a file that holds one clip."""
-    arrays = arrays_in(path, answer.joints_in)
+    arrays = arrays_in(path, override.joints_in)
     assert arrays is not None
     if form_of(path, arrays) != "bare":  # only a few of many files are looked into on opening
         raise BadFile(path, "left out: it is in another form than the many files beside it; open it by itself")

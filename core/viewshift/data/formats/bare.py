@@ -13,8 +13,8 @@ from viewshift.clip import Skeleton
 from viewshift.data.autodetect import array_axes
 from viewshift.data.autodetect.clip_source import if_upright
 from viewshift.data.autodetect.conventions import Convention
-from viewshift.data.autodetect.detection import work_out
-from viewshift.data.autodetect.overrides import Answer, laid_over
+from viewshift.data.autodetect.detection import auto_detect
+from viewshift.data.autodetect.overrides import Override, laid_over
 from viewshift.data.autodetect.stored_joints import JointFile, StoredJoints
 from viewshift.data.formats import array_files, bvh, c3d, joint_table, ntu_text, pose_json, trc
 from viewshift.data.formats.array_files import has_axis_of_coordinates
@@ -38,9 +38,9 @@ def _is_ntu_text(path: Path) -> bool:
     return path.suffix.lower() == ".skeleton" or (len(start) == 2 and all(line.strip().isdigit() for line in start))
 
 
-def _read_text(path: Path, answer: Answer) -> StoredJoints:
+def _read_text(path: Path, override: Override) -> StoredJoints:
     if not _is_ntu_text(path):
-        return joint_table.read(path, answer)
+        return joint_table.read(path, override)
     skeleton = ntu_text.read_skeleton(path)
     confidence = None if skeleton.inferred is None else (~skeleton.inferred).astype(np.float32)
     return StoredJoints(skeleton.joints, Convention(NTU25.name, "T,P,J,C"), confidence=confidence)
@@ -50,13 +50,13 @@ def _as_ntus_text(path: Path) -> Skeleton | None:
     return if_upright(ntu_text.read_skeleton(path)) if _is_ntu_text(path) else None
 
 
-def _read_capture(read: Callable[[Path], Capture], path: Path, _: Answer) -> StoredJoints:
+def _read_capture(read: Callable[[Path], Capture], path: Path, _: Override) -> StoredJoints:
     capture = read(path)
     return StoredJoints(capture.joints, capture.stated, capture.fps, note=capture.note)
 
 
 # The suffixes of such files, each with what reads it. A video that is opened stands for the last that it has.
-READERS: dict[str, Callable[[Path, Answer], StoredJoints]] = {
+READERS: dict[str, Callable[[Path, Override], StoredJoints]] = {
     **dict.fromkeys(("json", "jsonl"), pose_json.read),
     "trc": partial(_read_capture, trc.read),
     **dict.fromkeys(("npy", "npz", "mat", "h5", "hdf5"), array_files.read),
@@ -67,11 +67,11 @@ READERS: dict[str, Callable[[Path, Answer], StoredJoints]] = {
 }
 
 
-def _reader_of(path: Path) -> Callable[[Path, Answer], StoredJoints]:
+def _reader_of(path: Path) -> Callable[[Path, Override], StoredJoints]:
     return READERS[path.suffix[1:].lower()]
 
 
-def look_into(path: Path, answer: Answer, is_asked_for: bool = False) -> float | None:
+def look_into(path: Path, override: Override, is_asked_for: bool = False) -> float | None:
     """Check that a file holds joints, sound or not, and give the frame rate that it states.
 
     Raises:
@@ -82,45 +82,45 @@ def look_into(path: Path, answer: Answer, is_asked_for: bool = False) -> float |
         return _rate_in_header(path)
     if _reader_of(path) is pose_json.read and not is_asked_for and _is_long_without_decimals(path):
         raise Unrelated(path, "has hardly any numbers at its start; open it by itself if it holds joints")
-    stored = _read_unless_prose(path, partial(_reader_of(path), path, answer))
+    stored = _read_unless_prose(path, partial(_reader_of(path), path, override))
     # Too much else is kept in JSON for an array's shape to show that it is joints.
     if not is_asked_for and (_reader_of(path) is pose_json.read or not has_axis_of_coordinates(stored.values.shape)):
-        refuse_features(path, stored.values, laid_over(answer.convention, stored.stated))
+        refuse_features(path, stored.values, laid_over(override.convention, stored.stated))
     return stored.fps
 
 
 def refuse_features(path: Path, values: np.ndarray, stated: Convention) -> None:
     """Raise `Unrelated` for one clip's numbers if they make no body."""
-    verdict = work_out(values, replace(stated, axes=array_axes.fitted_to(values.shape, stated.axes)))
-    if not verdict.readings:
+    verdict = auto_detect(values, replace(stated, axes=array_axes.fitted_to(values.shape, stated.axes)))
+    if not verdict.interpretations:
         raise Unrelated(path, str(verdict.fault))
 
 
-def glance_at(path: Path, answer: Answer) -> float | None:
+def glance_at(path: Path, override: Override) -> float | None:
     """Do as `look_into` does, but quickly where that is possible: judge by the shape of a file's array."""
     if is_always_joints(path) or _reader_of(path) is pose_json.read:
-        return look_into(path, answer)
-    arrays = array_files.arrays_in(path, answer.joints_in)
+        return look_into(path, override)
+    arrays = array_files.arrays_in(path, override.joints_in)
     if arrays is None:
-        return None if _starts_as_plain_table(path, answer) else look_into(path, answer)
+        return None if _starts_as_plain_table(path, override) else look_into(path, override)
     shape = array_files.joints_among(path, arrays).shape
-    if not _may_be_joints(shape, answer):
+    if not _may_be_joints(shape, override):
         raise Unrelated(path, f"has shape {shape}, which is not that of joints")
     return array_files.stated_rate(path, arrays)
 
 
-def _starts_as_plain_table(path: Path, answer: Answer) -> bool:
+def _starts_as_plain_table(path: Path, override: Override) -> bool:
     """Whether a table's first rows have the shape of joints, and no times. They are too few to measure a rate."""
     with suppress(BadFile):
         table = read_table(path, start_only=True)
-        stored = joint_table.joints_of(table, answer)
+        stored = joint_table.joints_of(table, override)
         has_times = any(TIME.fullmatch(plain(name)) for name in table.header)
-        return not (has_times or stored.fps or stored.note) and _may_be_joints(stored.values.shape, answer)
+        return not (has_times or stored.fps or stored.note) and _may_be_joints(stored.values.shape, override)
     return False
 
 
-def _may_be_joints(shape: tuple[int, ...], answer: Answer) -> bool:
-    joints = len(layout_named(answer.convention.layout).joints) if answer.convention.layout else None
+def _may_be_joints(shape: tuple[int, ...], override: Override) -> bool:
+    joints = len(layout_named(override.convention.layout).joints) if override.convention.layout else None
     return has_axis_of_coordinates(shape) or array_files.may_be_one_clip(shape, joints)
 
 

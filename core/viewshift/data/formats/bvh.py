@@ -163,7 +163,7 @@ def _motion(path: Path, text: str, first_line: int, frames: int, columns: int) -
 
 
 def _places(joints: list[_Joint], motion: np.ndarray, kept: list[int]) -> np.ndarray:
-    """Work out the (T, kept, 3) places of some joints, by following the turns from the root outwards."""
+    """Compute the (T, kept, 3) places of some joints, by following the turns from the root outwards."""
     needed = set(kept).union(*(_ancestors(joints, place) for place in kept))
     places = {NO_PARENT: np.zeros((len(motion), 3))}
     turns = {NO_PARENT: np.eye(3)[None]}

@@ -18,7 +18,7 @@ import numpy as np
 from viewshift.clip import Clip, Skeleton
 from viewshift.data.autodetect.clip_source import if_upright
 from viewshift.data.autodetect.conventions import Convention
-from viewshift.data.autodetect.overrides import Answer
+from viewshift.data.autodetect.overrides import Override
 from viewshift.data.autodetect.stored_joints import JointFile, StoredJoints
 from viewshift.data.discovery.clip_names import FILE_ENDING, PART, part_in, safe_name
 from viewshift.data.formats import array_files, ntu, own, slots
@@ -113,7 +113,7 @@ def _row_labels(path: Path, arrays: Mapping[str, Rows], part: _Part) -> list[int
     return (values != 0).argmax(1).tolist()
 
 
-def _stored_row(rows: Rows, index: int, stated: Convention, _: Answer) -> StoredJoints:
+def _stored_row(rows: Rows, index: int, stated: Convention, _: Override) -> StoredJoints:
     return StoredJoints(rows.row(index), stated, is_padded=True)
 
 
@@ -324,7 +324,7 @@ def _own_pyskl_clips(
     return clips
 
 
-def _stored_keypoints(path: Path, joints: np.ndarray, scores: object, _: Answer) -> StoredJoints:
+def _stored_keypoints(path: Path, joints: np.ndarray, scores: object, _: Override) -> StoredJoints:
     check_frames(path, joints.shape[1])
     check_bodies(path, 0, len(joints))
     confidence = None

@@ -9,7 +9,7 @@ import numpy as np
 
 from viewshift.clip import MAX_FRAMES
 from viewshift.data.autodetect.joints_in import columns_in
-from viewshift.data.autodetect.overrides import Answer
+from viewshift.data.autodetect.overrides import Override
 from viewshift.data.autodetect.stored_joints import StoredJoints
 from viewshift.data.formats import long_table, table_columns
 from viewshift.data.formats.body_rows import placed, with_joint_names
@@ -45,16 +45,16 @@ _LONG_WIDTH = 12  # columns; a wide table has more
 _BODY_WIDTH = 36  # columns; a row with so many holds a whole body
 
 
-def read(path: Path, answer: Answer) -> StoredJoints:
-    return joints_of(read_table(path), answer)
+def read(path: Path, override: Override) -> StoredJoints:
+    return joints_of(read_table(path), override)
 
 
-def joints_of(table: Table, answer: Answer) -> StoredJoints:
+def joints_of(table: Table, override: Override) -> StoredJoints:
     """Read a table of either kind, with or without a header."""
     names = [plain(name) for name in table.header] or [""] * table.width
     chosen = None
-    if answer.joints_in:
-        chosen = columns_in(table.path, answer.joints_in, table.column_numbers, table.header)
+    if override.joints_in:
+        chosen = columns_in(table.path, override.joints_in, table.column_numbers, table.header)
         names = _with_only(names, chosen)
     if any(map(_WORLD.search, names)):
         names = _preferring_world(names)
@@ -67,7 +67,7 @@ def joints_of(table: Table, answer: Answer) -> StoredJoints:
     if None not in coordinates[:2]:
         _refuse_2d(table, has_depth=None not in coordinates)
         return long_table.joints_of(table, names, [column for column in coordinates if column is not None])
-    return _unnamed(table, names, chosen, answer)
+    return _unnamed(table, names, chosen, override)
 
 
 def _with_only(names: list[str], chosen: list[int]) -> list[str]:
@@ -116,8 +116,8 @@ def _wide(table: Table, names: list[str], joints: dict[str, dict[str, int]]) -> 
     return with_joint_names(placed(facts, values, confidence), ordered)
 
 
-def _unnamed(table: Table, names: list[str], chosen: list[int] | None, answer: Answer) -> StoredJoints:
-    """Read a table whose header names no joints, or that has none. Its order of axes is left to be worked out."""
+def _unnamed(table: Table, names: list[str], chosen: list[int] | None, override: Override) -> StoredJoints:
+    """Read a table whose header names no joints, or that has none. Its order of axes is left to be auto-detected."""
     columns = chosen or [column for column in table.numeric_columns if not _ABOUT_ROWS.fullmatch(names[column])]
     if len(columns) < 3:
         raise Unrelated(table.path, "is no table of joints: it has fewer than three columns of numbers")
@@ -130,7 +130,7 @@ def _unnamed(table: Table, names: list[str], chosen: list[int] | None, answer: A
     note = ""
     if chosen is None:
         numbers = [table.column_numbers[column] for column in columns]
-        kept = table_columns.joint_columns(table.path, values, numbers, replace(answer.convention, axes=None))
+        kept = table_columns.joint_columns(table.path, values, numbers, replace(override.convention, axes=None))
         if len(kept) < len(columns):
             note = f"the joints are {len(kept)} of its {len(columns)} columns of numbers"
         columns, values = [columns[place] for place in kept], values[:, kept]

@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 
 from viewshift.clip import NONE, Clip, ClipTable, Modality, Skeleton, bit
-from viewshift.data.autodetect.clip_source import WorkedOut
+from viewshift.data.autodetect.clip_source import AutoDetected
 from viewshift.data.discovery.duplicates import Rival
 from viewshift.data.formats import ntu, ntu_npy
 
@@ -27,7 +27,7 @@ DEPTH_FRAMES: dict[str, Modality] = {"mdepth-": "masked depth", "depth-": "full 
 _LENGTH = 20  # of a clip's name
 _ANY_NAME = re.compile(r"/[Ss]\d{3}[Cc]")  # in names that follow a slash each
 
-Source = Callable[[Path], WorkedOut]  # for a skeleton file that is not in one of NTU's own forms
+Source = Callable[[Path], AutoDetected]  # for a skeleton file that is not in one of NTU's own forms
 
 
 def split_by_name(names: list[str], suffix: str) -> tuple[list[str], list[str]]:

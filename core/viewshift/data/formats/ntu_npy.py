@@ -8,7 +8,7 @@ import numpy as np
 from viewshift.clip import Skeleton
 from viewshift.data.autodetect.clip_source import if_upright
 from viewshift.data.autodetect.conventions import Convention
-from viewshift.data.autodetect.detection import work_out
+from viewshift.data.autodetect.detection import auto_detect
 from viewshift.data.formats import slots
 from viewshift.data.io.arrays import StoredArray, in_npy
 from viewshift.data.io.pickles import read_pickle
@@ -28,16 +28,16 @@ def _read_plain(stored: StoredArray) -> Skeleton:
     """Read a bare array of NTU's joints that was saved under the script's name, in any usual order of axes."""
     check_values(stored.path, math.prod(stored.shape))
     values = stored.values()
-    verdict = work_out(values, Convention(NTU25.name, up="y", handedness="right", unit="m"))
+    verdict = auto_detect(values, Convention(NTU25.name, up="y", handedness="right", unit="m"))
     if not verdict.is_settled:
         cause = verdict.fault or "may have its axes in several orders"
         raise BadFile(stored.path, f"not what NTU's script writes, and as a bare array it {cause}")
-    joints = verdict.readings[0].joints(values)
+    joints = verdict.interpretations[0].joints(values)
     check_frames(stored.path, len(joints))
     skeleton = slots.ntu_people(joints)
     if not if_upright(skeleton):
         raise BadFile(
-            stored.path, "is not upright as NTU's joints are; end its name in .npy alone to have that worked out"
+            stored.path, "is not upright as NTU's joints are; end its name in .npy alone to have that auto-detected"
         )
     return skeleton
 

@@ -16,9 +16,9 @@ import numpy as np
 from viewshift.clip import Clip, DataSet, Skeleton
 from viewshift.data.autodetect import body_cues
 from viewshift.data.autodetect.clip_groups import Group, Members
-from viewshift.data.autodetect.clip_source import USUAL_FPS, WorkedOut, if_upright
+from viewshift.data.autodetect.clip_source import USUAL_FPS, AutoDetected, if_upright
 from viewshift.data.autodetect.conventions import Convention
-from viewshift.data.autodetect.overrides import Answer, Answers
+from viewshift.data.autodetect.overrides import Override, Overrides
 from viewshift.data.autodetect.stored_joints import JointFile, StoredJoints
 from viewshift.data.discovery.clip_names import Names, part_in, safe_name
 from viewshift.data.formats import array_files, slots
@@ -129,7 +129,7 @@ def clips(path: Path, arrays: Mapping[str, array_files.Array], is_stack: bool = 
             if is_documented and not has_confidence and not lengths
             else None
         )
-        source = WorkedOut.alone(JointFile(path, load, documented))
+        source = AutoDetected.alone(JointFile(path, load, documented))
         where = {"performer": performers[i], "camera": cameras[i], "group": part_in(split or "")}
         clip = Clip(name, dataset, take, labels[i], {"skeleton": path}, source.skeleton, source=source, **where)
         if take:
@@ -182,7 +182,7 @@ def numbered_classes(path: Path, labels: Sequence[int], labels_beside: Callable[
 
 def converted_clip(name: str, dataset: DataSet, label: int, file: JointFile, **fields: Any) -> Clip:
     """Make one of the user's own clips in a file of many, for `unite`."""
-    source = WorkedOut.alone(file)
+    source = AutoDetected.alone(file)
     files: Any = {"skeleton": file.path}
     return Clip(name, dataset, "", label, files, source.skeleton, split_key=name, source=source, **fields)
 
@@ -209,7 +209,7 @@ def _check_shape(joints: array_files.Array, layout: Layout | None, is_stack: boo
         raise BadFile(path, f"'skeleton' of shape {shape} holds 2D keypoints, and 3D joints are needed")
     many = is_stack or array_files.holds_clips(shape, count)
     if layout and not array_files.may_be_one_clip(shape[1:] if many else shape, count):
-        wanted = f"([clips,] frames, [people,] {count}, 3); without 'layout' it is worked out"
+        wanted = f"([clips,] frames, [people,] {count}, 3); without 'layout' it is auto-detected"
         raise BadFile(path, f"'skeleton' has shape {shape}; layout {layout.title} needs {wanted}")
     check_values(path, math.prod(shape[1:] if many else shape))
     return many, False
@@ -255,7 +255,7 @@ def _load(
     is_documented: bool,
     fps: float | None,
     frames: int | None,
-    _: Answer,
+    _: Override,
 ) -> StoredJoints:
     values = joints.values() if index is None else joints.row(index)
     if is_documented:
@@ -291,15 +291,15 @@ def dataset_at(fps: float, rates: Collection[float], classes: tuple[str, ...]) -
     return DataSet(KEY, title, classes, fps, is_users_own=True)
 
 
-def _groups(found: Sequence[Clip], answers: Answers, top_of: Callable[[Path], Path]) -> list[Group]:
-    """Give each clip the group that reads it, which has those of the same suffix, answer and frame rate."""
+def _groups(found: Sequence[Clip], overrides: Overrides, top_of: Callable[[Path], Path]) -> list[Group]:
+    """Give each clip the group that reads it, which has those of the same suffix, override and frame rate."""
     paths = [clip.files["skeleton"] for clip in found]
-    answer_of = {path: answers.at(path) for path in set(paths)}
-    members: dict[tuple[str, Answer, float], dict[Path, list[JointFile]]] = defaultdict(lambda: defaultdict(list))
+    override_of = {path: overrides.at(path) for path in set(paths)}
+    members: dict[tuple[str, Override, float], dict[Path, list[JointFile]]] = defaultdict(lambda: defaultdict(list))
     keys = []
     for clip, path in zip(found, paths, strict=True):
-        assert isinstance(clip.source, WorkedOut)
-        keys.append((path.suffix.lower(), answer_of[path], answer_of[path].fps or clip.dataset.fps))
+        assert isinstance(clip.source, AutoDetected)
+        keys.append((path.suffix.lower(), override_of[path], override_of[path].fps or clip.dataset.fps))
         members[keys[-1]][path].append(clip.source.file)
     groups = {}
     for key, files in members.items():
@@ -312,7 +312,7 @@ def _itself(_: Path, file: JointFile) -> JointFile:
     return file
 
 
-def unite(found: Sequence[Clip], answers: Answers, top_of: Callable[[Path], Path]) -> list[Clip]:
+def unite(found: Sequence[Clip], overrides: Overrides, top_of: Callable[[Path], Path]) -> list[Clip]:
     """The clips of any number of files with one class list, and with names and takes that do not collide.
 
     `top_of` gives the folder that was opened to find a file.
@@ -328,7 +328,7 @@ def unite(found: Sequence[Clip], answers: Answers, top_of: Callable[[Path], Path
     others = sorted({name for file in files for name in names_of[file]})
     classes = tuple(dict.fromkeys([*(name for one in lists for name in one), *numbered, *others]))
     index = {name: number for number, name in enumerate(classes)}
-    groups = _groups(found, answers, top_of)
+    groups = _groups(found, overrides, top_of)
     rates = {group.fps for group in groups}
     datasets = {fps: dataset_at(fps, rates, classes) for fps in rates}
 
@@ -339,7 +339,7 @@ def unite(found: Sequence[Clip], answers: Answers, top_of: Callable[[Path], Path
     seen: Counter[object] = Counter()
     united = []
     for clip, group in zip(found, groups, strict=True):
-        assert isinstance(clip.dataset, _OneFile) and isinstance(clip.source, WorkedOut)
+        assert isinstance(clip.dataset, _OneFile) and isinstance(clip.source, AutoDetected)
         label = None if clip.label is None else index[names_of[clip.dataset][clip.label]]
         folder = f"{clip.files['skeleton'].absolute().parent.name}_" if repeats[clip.name.lower()] > 1 else ""
         name = clip_names.fresh(safe_name(folder + clip.name))
@@ -349,7 +349,7 @@ def unite(found: Sequence[Clip], answers: Answers, top_of: Callable[[Path], Path
         key = (performance, seen[performance, clip.camera])
         if key not in takes:
             takes[key] = take_names.fresh(clip.take_name or name)
-        source = WorkedOut(clip.source.file, group)
+        source = AutoDetected(clip.source.file, group)
         read: dict[str, Any] = {"source": source, "read_skeleton": source.skeleton}
         united.append(replace(clip, name=name, take_name=takes[key], label=label, dataset=datasets[group.fps], **read))
     return united

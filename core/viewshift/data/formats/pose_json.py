@@ -11,7 +11,7 @@ import numpy as np
 from viewshift.data.autodetect.arrangements import NO_FIT, least_misfit
 from viewshift.data.autodetect.conventions import Convention
 from viewshift.data.autodetect.joints_in import Unlocated, key_in, listed
-from viewshift.data.autodetect.overrides import Answer, laid_over
+from viewshift.data.autodetect.overrides import Override, laid_over
 from viewshift.data.autodetect.stored_joints import StoredJoints
 from viewshift.data.formats import joint_table
 from viewshift.data.formats.array_files import FEWEST_VALUES, JOINT_KEYS
@@ -24,20 +24,20 @@ from viewshift.data.io.tables import Table
 from viewshift.data.limits import MAX_BODIES, check_values
 
 
-def read(path: Path, answer: Answer) -> StoredJoints:
-    """Read the joints under the answer's key, or else under the one key that holds a body."""
+def read(path: Path, override: Override) -> StoredJoints:
+    """Read the joints under the override's key, or else under the one key that holds a body."""
     content = read_json(path)
     if table := as_table(path, content):
-        return joint_table.joints_of(table, answer)
+        return joint_table.joints_of(table, override)
     arrays = arrays_of(path, content)
     keys = joint_keys(arrays)
-    if answer.joints_in:
-        return _joints(arrays, keys[key_in(path, answer.joints_in, list(keys))])
+    if override.joints_in:
+        return _joints(arrays, keys[key_in(path, override.joints_in, list(keys))])
     if not keys:
         raise Unrelated(path, "holds no array of joints")
     found = {name: _joints(arrays, key) for name, key in keys.items()}
     if len(found) > 1:
-        bodies = {name: one for name, one in found.items() if _is_body(one, answer)}
+        bodies = {name: one for name, one in found.items() if _is_body(one, override)}
         is_world = [name for name in bodies if "world" in name.lower()]
         found = {name: bodies[name] for name in is_world} or bodies or _by_usual_key(found)
     if len(found) != 1:
@@ -45,8 +45,8 @@ def read(path: Path, answer: Answer) -> StoredJoints:
     return next(iter(found.values()))
 
 
-def _is_body(stored: StoredJoints, answer: Answer) -> bool:
-    return least_misfit(stored.values, laid_over(replace(answer.convention, axes=None), stored.stated)) < NO_FIT
+def _is_body(stored: StoredJoints, override: Override) -> bool:
+    return least_misfit(stored.values, laid_over(replace(override.convention, axes=None), stored.stated)) < NO_FIT
 
 
 def _by_usual_key(found: dict[str, StoredJoints]) -> dict[str, StoredJoints]:

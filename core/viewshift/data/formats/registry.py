@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from viewshift.clip import Clip
-from viewshift.data.autodetect.overrides import Answer
+from viewshift.data.autodetect.overrides import Override
 from viewshift.data.formats import (
     array_files,
     bare,
@@ -37,9 +37,9 @@ class FileReader:
     clue: str = ""  # text in lower case that each such name has, which spares matching all of a large folder's
 
 
-def clips_by_content(path: Path, answer: Answer) -> list[Clip] | None:
+def clips_by_content(path: Path, override: Override) -> list[Clip] | None:
     """List the clips of a file that users may have renamed, by its keys. Gives None for one clip's bare joints."""
-    arrays = array_files.arrays_in(path, answer.joints_in)
+    arrays = array_files.arrays_in(path, override.joints_in)
     if arrays is None:
         return None
     form = array_files.form_of(path, arrays)
@@ -47,13 +47,13 @@ def clips_by_content(path: Path, answer: Answer) -> list[Clip] | None:
         return converted.row_clips(path, arrays)
     if form == "own":
         return own.clips(path, arrays)
-    if form == "bare" and not array_files.is_stack_after_all(path, arrays, answer):
+    if form == "bare" and not array_files.is_stack_after_all(path, arrays, override):
         return None
     joints = array_files.joints_among(path, arrays)
     check_clips(path, joints.shape[0], MAX_BARE_CLIPS)
     check_values(path, math.prod(joints.shape[1:]))
     if 0 not in joints.shape and not array_files.has_axis_of_coordinates(joints.shape[1:]):
-        bare.refuse_features(path, joints.row(0), answer.convention)
+        bare.refuse_features(path, joints.row(0), override.convention)
     return own.clips(path, arrays, is_stack=True)
 
 

@@ -1,6 +1,6 @@
 """How often the body settles how an array is written, on real clips that are rewritten in random ways.
 
-Run as `python tests/benchmarks/working_out.py FOLDER...`. The thresholds were chosen on each folder's even clips, so
+Run as `python tests/benchmarks/detection.py FOLDER...`. The thresholds were chosen on each folder's even clips, so
 this counts the odd ones, or the even ones with --even. With --as-recorded the clips keep their layout and handedness,
 and have y up or down, as a camera gives them. docs/layouts.md has the figures.
 """
@@ -14,7 +14,7 @@ from pathlib import Path
 import numpy as np
 
 import viewshift
-from viewshift.data.autodetect.detection import work_out
+from viewshift.data.autodetect.detection import auto_detect
 
 sys.path.insert(0, str(Path(__file__).parents[1]))
 from rewriting import rewritten, written
@@ -25,13 +25,13 @@ OUTCOMES = ("right", "open", "refused", "wrong")
 
 def outcome(array, truth):
     """Judge the verdict on an array, and name the fields that it leaves open or gets wrong."""
-    verdict = work_out(array)
-    if not verdict.readings:
+    verdict = auto_detect(array)
+    if not verdict.interpretations:
         return "refused", "2D" if verdict.is_2d else "no fit"
     errors = min(
         (
-            [field for field, value in truth.known().items() if getattr(reading.convention, field) != value]
-            for reading in verdict.readings
+            [field for field, value in truth.known().items() if getattr(interpretation.convention, field) != value]
+            for interpretation in verdict.interpretations
         ),
         key=len,
     )

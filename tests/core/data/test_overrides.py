@@ -1,4 +1,4 @@
-"""What the body leaves open: how a folder settles it, how a user does, and that the answer then holds."""
+"""What the body leaves open: how a folder settles it, how a user does, and that the override then holds."""
 
 import json
 import shlex
@@ -82,7 +82,7 @@ def test_another_answer_changes_the_key_of_cached_results(z_up):
     keys = set()
     for options in ({"up": "z"}, {"up": "y"}, {"fps": 60}):
         save_answer(z_up, **options)
-        keys.add(open_catalogue(z_up).clips[0].reading_key())
+        keys.add(open_catalogue(z_up).clips[0].interpretation_key())
     assert len(keys) == 3
 
 
@@ -107,7 +107,7 @@ def test_an_answer_that_cannot_apply_is_refused(tmp_path, cli):
     makers.write_ntu(tmp_path, "S001C001P001R001A001", A)
     assert "cannot apply" in cli("info", tmp_path, "--up", "z", "--save", status=2)
     assert "not one of" in cli("info", tmp_path, "--up", "north", status=2)
-    assert "no answer was saved" in cli("info", tmp_path, "--forget", status=2)
+    assert "no override was saved" in cli("info", tmp_path, "--forget", status=2)
     with pytest.raises(UserError, match="something to save"):
         save_answer(tmp_path)
     assert not overrides.store().exists()

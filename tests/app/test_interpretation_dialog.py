@@ -4,14 +4,14 @@ import numpy as np
 
 import makers
 from viewshift.data.autodetect import overrides
-from viewshift_app.widgets.interpretation_button import ReadingButton
-from viewshift_app.widgets.interpretation_dialog import ReadingDialog
+from viewshift_app.widgets.interpretation_button import InterpretationButton
+from viewshift_app.widgets.interpretation_dialog import InterpretationDialog
 
 
 def dialog_of(app):
-    app.wait(lambda: any(one.isVisible() for one in app.window.findChildren(ReadingDialog)))
+    app.wait(lambda: any(one.isVisible() for one in app.window.findChildren(InterpretationDialog)))
     app.settle()
-    return next(one for one in app.window.findChildren(ReadingDialog) if one.isVisible())
+    return next(one for one in app.window.findChildren(InterpretationDialog) if one.isVisible())
 
 
 def test_an_open_choice_is_picked_from_moving_previews_and_can_be_changed_and_undone(bare, tmp_path):
@@ -31,7 +31,7 @@ def test_an_open_choice_is_picked_from_moving_previews_and_can_be_changed_and_un
     bare.settle()
     np.testing.assert_allclose(bare.session.catalogue["b"].skeleton().joints[:, 0], makers.person(), atol=1e-6)
 
-    bare.click(bare.window.findChild(ReadingButton))
+    bare.click(bare.window.findChild(InterpretationButton))
     dialog = dialog_of(bare)
     dialog.whole_folder.setChecked(False)
     dialog.form.fps.setValue(50)
@@ -40,12 +40,12 @@ def test_an_open_choice_is_picked_from_moving_previews_and_can_be_changed_and_un
     bare.settle()
     assert [clip.dataset.fps for clip in sorted(bare.session.catalogue, key=lambda clip: clip.name)] == [50, 30]
 
-    bare.click(bare.window.findChild(ReadingButton))
+    bare.click(bare.window.findChild(InterpretationButton))
     bare.click(dialog_of(bare).forget)
     dialog_of(bare).reject()
     assert not overrides.saved_above(tmp_path / "a.npy")
     bare.open("demo")
-    assert not bare.window.findChild(ReadingButton).isVisible()
+    assert not bare.window.findChild(InterpretationButton).isVisible()
 
 
 def test_the_key_of_the_joints_is_picked_with_a_preview(bare, tmp_path):
@@ -67,7 +67,7 @@ def test_the_columns_of_the_joints_are_typed_with_a_preview(bare, tmp_path):
     np.savetxt(tmp_path / "a.csv", with_rotations.reshape(20, -1), "%.4f", ",")
     bare.window.open([str(tmp_path / "a.csv")])
     bare.settle()
-    bare.click(bare.window.findChild(ReadingButton))
+    bare.click(bare.window.findChild(InterpretationButton))
     dialog = dialog_of(bare)
     assert "175:" in dialog.form.contents.text() and not dialog.save.isEnabled()
     dialog.form.joints_in.setEditText("1-3/7")
