@@ -40,7 +40,7 @@ from viewshift_app.state.session_io import SessionIO
 from viewshift_app.widgets.browser import Browser
 from viewshift_app.widgets.code_consent import CodeConsent
 from viewshift_app.widgets.controls import button, controls, label
-from viewshift_app.widgets.interpretation_button import ReadingButton
+from viewshift_app.widgets.interpretation_button import InterpretationButton
 from viewshift_app.widgets.room import panels_in
 from viewshift_app.widgets.talk_panel import TalkPanel
 from viewshift_app.widgets.timeline import Timeline
@@ -100,7 +100,11 @@ class MainWindow(QMainWindow):
         tour = button("Tour", "Both papers in a minute (F1)", self.presenter.tour)
         figure = button("Figure…", "A figure of this clip, ready to print (Ctrl+E)", self.export_actions.figure)
         heading = controls(
-            self.title, ReadingButton(session), tour, figure, button("Open data…", "Ctrl+O", self.menus.open_folder)
+            self.title,
+            InterpretationButton(session),
+            tour,
+            figure,
+            button("Open data…", "Ctrl+O", self.menus.open_folder),
         )
         self._in_use = (heading, self.notes, self.workspace_stack.tabs, self.timeline, self.tabs, self.menuBar())
         middle = QWidget()

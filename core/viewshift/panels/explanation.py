@@ -100,7 +100,7 @@ def resolution_note(explanation: Explanation) -> str:
         groups += [group for group in limb.groups if own[:, group].any()]
         stretches += [stretch for stretch in limb.stretches if own[np.ix_(stretch, sum(limb.groups, ()))].any()]
     if not groups:
-        return "Stilling joints does not change this class's score"
+        return "Freezing joints does not change this class's score"
     joints = _span(list(map(len, groups)), "joint")
     frames = _span(list(map(len, stretches)), "frame")
     return f"Measured for {joints} at a time over the whole clip, and for each limb in stretches of {frames}"
@@ -119,8 +119,8 @@ def _with_importance(panels: ExplanationPanels, explanation: Explanation, given:
     scene = replace(
         panels.scene, bodies=bodies, caption=f"what speaks for “{explanation.explained}”{remark(given.clip)}"
     )
-    recorded, still = (f"{value:+.1f}".replace("-", "−") for value in (explanation.recorded, explanation.still))
-    whole = f"The log-odds of “{explanation.explained}” are {recorded}, and {still} with every joint stilled"
+    recorded, frozen = (f"{value:+.1f}".replace("-", "−") for value in (explanation.recorded, explanation.frozen))
+    whole = f"The log-odds of “{explanation.explained}” are {recorded}, and {frozen} with every joint frozen"
     if isinstance(panels.scores, OtherClassScores):
         whole += ". That class is of the model's own data, not of this"
     notes = (whole, resolution_note(explanation))

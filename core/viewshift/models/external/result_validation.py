@@ -8,7 +8,7 @@ import numpy as np
 
 from viewshift.clip import MAX_FRAMES, Clip
 from viewshift.data.autodetect.conventions import Convention
-from viewshift.data.autodetect.detection import work_out
+from viewshift.data.autodetect.detection import auto_detect
 from viewshift.errors import UserError
 from viewshift.geometry.layout_record import Layout
 from viewshift.geometry.layouts import LAYOUTS, layout_named, layout_with_joint_count
@@ -123,7 +123,9 @@ def _unnamed_layout(joints: np.ndarray, clip: Clip | None) -> Layout:
         return layout_with_joint_count(count)
     if clip and clip.has("skeleton") and len((layout := clip.skeleton().layout).joints) == count:
         return layout
-    fitting = {reading.layout.name for reading in work_out(joints, Convention(axes="T,P,J,C")).readings}
+    fitting = {
+        interpretation.layout.name for interpretation in auto_detect(joints, Convention(axes="T,P,J,C")).interpretations
+    }
     if len(fitting) != 1:
         choices = " or ".join(names)
         raise UserError(f"the bones do not tell whether these {count} joints are {choices}; name their 'layout'")
