@@ -6,11 +6,11 @@ from typing import Any
 from viewshift.data.catalogue import Catalogue, Problem
 from viewshift.data.checks import read_bodies
 from viewshift.errors import UserError
-from viewshift.evaluation.held_out import held_out, trained_on
 from viewshift.evaluation.metrics.baselines import NO_ACCURACY
 from viewshift.evaluation.metrics.footage_metrics import EvaluatedDepth, flow_metrics, footage_accuracy
 from viewshift.evaluation.metrics.given_flow_metrics import given_flow_metrics
 from viewshift.evaluation.metrics.skeleton_metrics import skeleton_metrics
+from viewshift.evaluation.model_data import held_out, trained_on
 from viewshift.models.devices import enough_memory
 from viewshift.models.protocols import Model, can_carry_flow, can_classify, can_flow
 from viewshift.models.registry import family_of

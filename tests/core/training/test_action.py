@@ -17,10 +17,10 @@ from viewshift.models.model_input import ModelInput
 from viewshift.models.registry import objectives
 from viewshift.progress import silent
 from viewshift.sceneflow.footage_sources import take_footage
-from viewshift.training.compare import result_table, rows
+from viewshift.training.compare import result_table
 from viewshift.training.compare.execution import carry_out
 from viewshift.training.compare.result_table import SIDES
-from viewshift.training.compare.study import Study
+from viewshift.training.compare.study import Study, on_encoders
 from viewshift.training.config import load_settings, own_settings
 from viewshift.training.loop import train
 from viewshift.training.run import Run
@@ -150,7 +150,7 @@ def test_tables_1_and_2_are_built_under_the_cross_view_protocols(tmp_path, monke
     assert [line.paper for line in first] == [0.0238, 0.0223, 0.0220]
     assert result_table.grid(first)[0][-3:] == ["loss", "paper's loss", "loss of zero flow"]
     rest = (tiny.ACTION + changes, ["ntu60-xview"], 1, (), one)
-    second = compared(Study("action", data, tmp_path / "two", rows.on_encoders(objectives()["action"], one), *rest))
+    second = compared(Study("action", data, tmp_path / "two", on_encoders(objectives()["action"], one), *rest))
     assert [line.paper for line in second] == [37.7, 53.9, 57.0, 60.1, 63.9]
     assert all("accuracy" in line.figures and line.rendered for line in second)
     assert published_loss(own_settings("xview-paper", ["input=colour"], "ntu"), "ntu60-xsub", {}) == 0.0254

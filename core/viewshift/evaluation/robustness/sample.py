@@ -10,8 +10,7 @@ from viewshift.data.catalogue import Catalogue, Problem
 from viewshift.errors import Unfit, UserError
 from viewshift.evaluation import leakage
 from viewshift.evaluation.clip_measures import take_key
-from viewshift.evaluation.held_out import held_out, trained_on
-from viewshift.evaluation.model_data import model_data
+from viewshift.evaluation.model_data import held_out, model_data, trained_on
 from viewshift.evaluation.robustness.result import RobustnessOptions
 from viewshift.models.labels import true_class
 from viewshift.models.model_input import ModelInput

@@ -19,8 +19,7 @@ from viewshift.models.registry import objective_of
 from viewshift.progress import Progress
 from viewshift.training import revisions
 from viewshift.training.compare.manifest import claim, read_json
-from viewshift.training.compare.rows import EVALUATION
-from viewshift.training.compare.study import PlannedRow, Study
+from viewshift.training.compare.study import EVALUATION, PlannedRow, Study
 from viewshift.training.loop import train
 from viewshift.training.resuming import settings_of
 from viewshift.training.run import Report, Run, process

@@ -17,8 +17,7 @@ from viewshift.locks import locked
 from viewshift.models.registry import objective_of
 from viewshift.training.compare.execution import ComparisonOutcome, FinishedRun
 from viewshift.training.compare.manifest import LOCK
-from viewshift.training.compare.rows import title
-from viewshift.training.compare.study import PlannedRow
+from viewshift.training.compare.study import PlannedRow, title
 
 # The clips on the training and the test side of each fold of the papers' protocols.
 SIDES: dict[str, Sequence[tuple[int, int]]] = {
