@@ -70,7 +70,7 @@ def compare(
     json: Json = False,
 ) -> None:
     """Train and evaluate settings over seeds and folds, and write the table. Run it again to carry on."""
-    from viewshift.training.compare import result_table, rows, study
+    from viewshift.training.compare import result_table, study
     from viewshift.training.compare.execution import carry_out
 
     objective = preset_objective(preset, changes or ())
@@ -78,9 +78,9 @@ def compare(
     if schemes:
         chosen += [f"scheme={scheme}" for scheme in SCHEMES]
     if ablations:
-        chosen += rows.ablations(objective)
+        chosen += study.ablations(objective)
     if encoders:
-        chosen += rows.on_encoders(objective, encoders)
+        chosen += study.on_encoders(objective, encoders)
     chosen += row or []
     plan = study.Study(
         preset, tuple(data), out, chosen or [""], changes or (), protocol or (), seeds, fold or (), encoders
