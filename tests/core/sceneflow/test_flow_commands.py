@@ -40,7 +40,7 @@ def test_a_killed_run_resumes_and_training_and_the_window_use_its_folder(cli, se
     monkeypatch.delattr(images, "colour_frames")
     monkeypatch.delattr(pictures, "depth_frames")
     assert all(one.has_flow and one.has_colour for one in prepare_all(clips[:5], 224, 1, colour=True).values())
-    spec = bundled_cards()["studio-depth"].architecture
+    spec = bundled_cards()["studio-depth"].architecture.footage_format
     assert [view.flow.any() for view in take_footage(clips[0], spec, solve=False)] == [True] * 3
     assert not cache.sizes(kept=True)
     assert str(out) in cli("cache")
