@@ -9,10 +9,9 @@ from typing import Any
 
 import numpy as np
 
-from viewshift.clip import MODALITIES, Clip, DataSet
+from viewshift.clip import MODALITIES, NONE, Clip, DataSet
 from viewshift.data import splits
 from viewshift.data.catalogue import Catalogue
-from viewshift.data.clip_table import NONE
 from viewshift.data.io.text import split_words
 from viewshift.errors import UserError
 from viewshift.progress import Progress, silent, tracked
@@ -100,7 +99,7 @@ class FilterIndex:
         self._options["split"] = [(label, value) for value, label in labels.items()]
 
     def _add_splits(self, mask: np.ndarray) -> dict[str, str]:
-        """Work out every split of one data set's clips. Returns their labels by value."""
+        """Compute every split of one data set's clips. Returns their labels by value."""
         own = self._clips.where(mask)
         labels: dict[str, str] = {}
         for protocol in splits.protocols(own):

@@ -9,12 +9,12 @@ from pathlib import Path
 
 import numpy as np
 
-from viewshift.data.formats.capture import Capture, checked_rate
+from viewshift.data.autodetect.body_cues import stature
+from viewshift.data.autodetect.conventions import Convention
+from viewshift.data.formats.motion_capture import Capture, checked_rate
 from viewshift.data.io.text import read_text
 from viewshift.data.limits import check_frames, check_values
 from viewshift.errors import BadFile, UserError
-from viewshift.geometry.body_cues import stature
-from viewshift.geometry.conventions import Convention
 from viewshift.geometry.joint_names import KNOWN, understood
 from viewshift.geometry.layout_record import Layout
 from viewshift.geometry.layout_trees import NO_PARENT, own_layout
@@ -163,7 +163,7 @@ def _motion(path: Path, text: str, first_line: int, frames: int, columns: int) -
 
 
 def _places(joints: list[_Joint], motion: np.ndarray, kept: list[int]) -> np.ndarray:
-    """Work out the (T, kept, 3) places of some joints, by following the turns from the root outwards."""
+    """Compute the (T, kept, 3) places of some joints, by following the turns from the root outwards."""
     needed = set(kept).union(*(_ancestors(joints, place) for place in kept))
     places = {NO_PARENT: np.zeros((len(motion), 3))}
     turns = {NO_PARENT: np.eye(3)[None]}

@@ -7,12 +7,12 @@ from typing import Any
 import numpy as np
 
 from viewshift.clip import MAX_FRAMES, Clip
+from viewshift.data.autodetect.conventions import Convention
+from viewshift.data.autodetect.detection import auto_detect
 from viewshift.errors import UserError
-from viewshift.geometry.conventions import Convention
 from viewshift.geometry.layout_record import Layout
 from viewshift.geometry.layouts import LAYOUTS, layout_named, layout_with_joint_count
 from viewshift.geometry.rotations import apply_per_frame, rigid_fit
-from viewshift.geometry.work_out import work_out
 from viewshift.models.results import ClassScores, FlowPrediction, Prediction, ViewAdaptation
 
 ARRAY_NAMES = frozenset(field.name for kind in (ViewAdaptation, FlowPrediction) for field in fields(kind))
@@ -123,7 +123,9 @@ def _unnamed_layout(joints: np.ndarray, clip: Clip | None) -> Layout:
         return layout_with_joint_count(count)
     if clip and clip.has("skeleton") and len((layout := clip.skeleton().layout).joints) == count:
         return layout
-    fitting = {reading.layout.name for reading in work_out(joints, Convention(axes="T,P,J,C")).readings}
+    fitting = {
+        interpretation.layout.name for interpretation in auto_detect(joints, Convention(axes="T,P,J,C")).interpretations
+    }
     if len(fitting) != 1:
         choices = " or ".join(names)
         raise UserError(f"the bones do not tell whether these {count} joints are {choices}; name their 'layout'")
