@@ -1,7 +1,7 @@
 """Files that version 0.3.0 wrote, all from demo or made-up clips.
 
-The archive holds a flat folder of arrays with its saved answer; a run on it and a body-parts run, both stopped at step 3
-of 4; that first run's predictions; three figures; an imported classifier; and a talk with a bookmark in each workspace.
+The archive holds a flat folder of arrays with its saved answer; a run on it and a body-parts run, both stopped at
+step 3 of 4; the first run's predictions; three figures; an imported classifier; and a talk through every workspace.
 """
 
 import json

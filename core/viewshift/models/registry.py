@@ -6,12 +6,9 @@ To add a family, write a package with a `Family` record, and add its line to `FA
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from pkgutil import resolve_name
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from viewshift.models.spec import Spec
-
-if TYPE_CHECKING:
-    from viewshift.training.settings import Settings
 
 # The first is the one that a card or a config file means if it names none.
 FAMILIES = [
@@ -44,7 +41,7 @@ class Objective:
     """One way to train a family's network. The setting `model` chooses it."""
 
     title: str  # for the window's list
-    settings: "type[Settings]"
+    settings: type[Any]  # a subclass of `training.settings.Settings`
     task: Lazy  # (settings, TrainingData, progress) -> Task
     takes_footage: bool = False  # it trains on pictures, recorded or rendered, and not on joints
     named_rows: Mapping[str, NamedRow] = field(default_factory=dict)
@@ -93,6 +90,6 @@ def family_of(spec: Spec) -> Family:
     return families()[spec.kind]
 
 
-def objective_of(settings: "Settings") -> Objective:
+def objective_of(settings: Any) -> Objective:
     """Find the objective that some settings are for."""
     return objectives()[settings.model]
