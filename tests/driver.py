@@ -3,12 +3,13 @@
 import numpy as np
 from PySide6.QtCore import QMimeData, QPoint, QPointF, Qt, QUrl
 from PySide6.QtGui import QDropEvent, QImage
+from PySide6.QtWidgets import QAbstractButton, QComboBox, QSlider
 
 from viewshift.models.external import ExternalModel
 from viewshift.session_file import SavedScene
-from viewshift.workspaces.overview import OVERVIEW
 from viewshift.workspaces.view_state import ViewState
-from viewshift_app.widgets.scene_views import SceneViews
+from viewshift_app.canvas.scene_view import SceneView
+from viewshift_app.workspaces.control_views import ModelChoiceView
 
 LEFT = Qt.MouseButton.LeftButton
 
@@ -54,8 +55,51 @@ class Driver:
         self.settle()
 
     @property
-    def overview(self):
-        return self.window.workspace_stack.widget(OVERVIEW)
+    def workspace(self):
+        return self.window.workspace_stack.current
+
+    @property
+    def cells(self):
+        """The views of the cells on show, by name."""
+        return self.workspace.area.views
+
+    @property
+    def notes(self):
+        return self.workspace.notes.text()
+
+    def view(self, name):
+        """The widget that paints the panel of that cell."""
+        return self.cells[name].view
+
+    def panel(self, name):
+        return self.cells[name].cell.panel
+
+    def row(self, name):
+        """The views of a row of pictures, one for each camera."""
+        return [self.view(f"{name} {camera}") for camera in (1, 2, 3)]
+
+    def scenes(self):
+        return [cell.view for cell in self.cells.values() if isinstance(cell.view, SceneView)]
+
+    def controls(self, text):
+        """The buttons on show with that text, and the lists and sliders whose names begin with it."""
+        buttons = [one for one in self.workspace.findChildren(QAbstractButton) if one.text() == text]
+        others = [*self.workspace.findChildren(QComboBox), *self.workspace.findChildren(QSlider)]
+        named = [one for one in others if one.accessibleName().startswith(text)]
+        return [one for one in (*buttons, *named) if one.isVisible()]
+
+    def control(self, text):
+        (found,) = self.controls(text)
+        return found
+
+    def model_choice(self, role="view_model"):
+        (found,) = (one for one in self.workspace.findChildren(ModelChoiceView) if one.control.role == role)
+        return found
+
+    def find(self, chart_view, is_wanted):
+        """The middle of the points of a chart whose hit is wanted."""
+        points = [(x, y) for x in range(0, chart_view.width(), 3) for y in range(0, chart_view.height(), 3)]
+        return QPointF(*np.mean([point for point in points if is_wanted(chart_view.drawing.hit(*point))], 0))
 
     def drop(self, path):
         content = QMimeData()
@@ -92,7 +136,7 @@ class Driver:
 
     def spaces(self):
         """The pixels of the 3D views: before, after."""
-        return [self.pixels(view) for view in self.window.workspace_stack.current.findChild(SceneViews).views]
+        return [self.pixels(view) for view in self.scenes()]
 
 
 def where(pixels, colour, lit=False):

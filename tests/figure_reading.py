@@ -4,8 +4,8 @@ import csv
 import itertools
 from xml.etree import ElementTree
 
+from viewshift.drawing.display_list import Clipped, Text
 from viewshift.export import fonts
-from viewshift.export.display_list import Clipped, Text
 
 
 def words_in(svg):

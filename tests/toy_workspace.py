@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from viewshift.panels.contents import Curves, Picture
+from viewshift.drawing.charts.lines import Curves
+from viewshift.panels.contents import Picture
 from viewshift.panels.sheets import Cell, down
 from viewshift.workspaces.common_queries import VIEW_PANELS
 from viewshift.workspaces.query import Query

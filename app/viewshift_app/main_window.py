@@ -39,12 +39,12 @@ from viewshift_app.widgets.browser import Browser
 from viewshift_app.widgets.code_consent import CodeConsent
 from viewshift_app.widgets.controls import button, controls, label
 from viewshift_app.widgets.reading_button import ReadingButton
-from viewshift_app.widgets.room import panels_in
 from viewshift_app.widgets.talk_panel import TalkPanel
 from viewshift_app.widgets.timeline import Timeline
+from viewshift_app.widgets.titled import panels_in
 from viewshift_app.widgets.training_panel import TrainingPanel
-from viewshift_app.workspaces.base import clip_line
 from viewshift_app.workspaces.stack import WorkspaceStack
+from viewshift_app.workspaces.workspace_view import clip_line
 
 _WELCOME = (
     "The demo: made-up motions before three cameras, each with a tracker's faults. "
@@ -220,7 +220,7 @@ class MainWindow(QMainWindow):
         if clip := self.session.clip:
             self.title.setText(printable(f"{clip.action}  ·  {clip.name}"))
             about = f"{clip.dataset.title}: {', '.join(clip.modalities) or 'flow'}."
-            notes = self.session.answers[CAMERA_PICTURES].notes
+            notes = self.session.results[CAMERA_PICTURES].notes
             self.notes.setText(" ".join([_WELCOME if clip.dataset.is_demo else about, *notes]))
             self.setWindowTitle(f"{clip.name} – viewshift")
 

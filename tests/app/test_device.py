@@ -25,7 +25,7 @@ def test_the_window_uses_its_gpu_until_that_is_full_and_then_says_so(gpus, bare,
     for clip in bare.session.catalogue.clips[-2:]:  # the notice outlasts a clip, as the move does
         bare.session.select(clip)
         bare.settle()
-        assert problems(bare) == ["", ""] and bare.session.answers[FLOW_PANELS].predicted
+        assert problems(bare) == ["", ""] and bare.session.results[FLOW_PANELS].predicted
         assert notice.isVisible() and notice.text() == ON_THE_CPU_NOW
 
     bare.window.presenter.present([bare.session.scene()])

@@ -8,7 +8,7 @@ import makers
 from viewshift.workspaces.registry import WORKSPACES
 from viewshift_app.canvas.scene_view import SceneView
 from viewshift_app.export import snapshots
-from viewshift_app.widgets.room import panels_in
+from viewshift_app.widgets.titled import panels_in
 
 GOOD, BAD = "S001C001P001R001A008", "S001C001P002R001A008"
 

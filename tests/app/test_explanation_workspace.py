@@ -24,11 +24,11 @@ def test_the_joint_that_a_model_reads_is_hot_on_the_skeleton_on_the_map_and_in_a
     joints[12:, HAND, 1] += 0.3
     makers.write_ntu(tmp_path, "S001C001P001R001A001", joints)
     reader = JointReader(HAND, slice(12, 13), classes=("drink water", "drop"))
-    widget = bare.enter("explanation", tmp_path, models=[reader], view_model="s-trans")
-    scenes, _, heat_map, curves = (cell.view for cell in widget.area.views)
+    bare.enter("explanation", tmp_path, models=[reader], view_model="s-trans")
+    scenes, _, heat_map, curves = (cell.view for cell in bare.cells.values())
 
-    row, column = where(bare.pixels(heat_map)[: int(heat_map.chart.panes[0].bottom)], FOR).mean(0)
-    assert heat_map.readout(QPointF(column, row)).startswith("right hand: +3 in frame 13")
+    row, column = where(bare.pixels(heat_map)[:-45], FOR).mean(0)
+    assert heat_map.drawing.hit(column, row).text.startswith("right hand: +3 in frame 13")
     assert not len(where(bare.pixels(scenes), FOR))
     bare.click_at(heat_map, QPointF(column, row))
     assert bare.playback.frame == 12 and len(where(bare.pixels(scenes), FOR))
@@ -38,19 +38,20 @@ def test_the_joint_that_a_model_reads_is_hot_on_the_skeleton_on_the_map_and_in_a
     assert len(where(film.frame(0)[:300, 400:, :3].astype(int), FOR)) > 100
     assert [bool(len(where(film.frame(at)[:, :380, :3].astype(int), FOR))) for at in (0, 12)] == [False, True]
 
-    bare.choose(widget.classes, widget.classes.itemText(widget.classes.findData("drop")))
+    bare.choose(
+        bare.control("The class"), bare.control("The class").itemText(bare.control("The class").findData("drop"))
+    )
     bare.settle()
-    assert "“drop”" in widget.about.text() and "right hand: -3 " in heat_map.readout(QPointF(column, row))
+    assert "“drop”" in bare.notes and "right hand: -3 " in heat_map.drawing.hit(column, row).text
 
 
 def test_a_model_of_other_classes_is_explained_only_on_request(bare, tmp_path):
     makers.write_ntu(tmp_path, "S001C001P001R001A001", makers.person(4))
     widget = bare.enter("explanation", tmp_path, models=[JointReader(HAND)], view_model="s-trans")
-    assert "No scores" in widget.about.text() and len(widget.area.views) == 1 and not widget.classes.isEnabled()
-    assert widget.other_classes.isVisible()
-    widget.other_classes.click()
+    assert "No scores" in bare.notes and len(widget.area.views) == 1 and not bare.control("The class").isEnabled()
+    bare.control("Show scores anyway").click()
     bare.settle()
-    assert widget.area.views[2].view.importance.values[:, 0, HAND].any() and widget.classes.count() == 3
+    assert bare.view("importance").chart.values[:, 0, HAND].any() and bare.control("The class").count() == 3
 
 
 def test_an_inferred_bone_is_fainter_over_a_picture_and_the_tooltip_says_why(qtbot):

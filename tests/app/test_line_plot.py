@@ -10,11 +10,10 @@ from PySide6.QtSvg import QSvgRenderer
 from PySide6.QtWidgets import QApplication, QHBoxLayout, QToolTip, QWidget
 
 from driver import LEFT, where
-from viewshift.drawing.line_chart import Line
+from viewshift.drawing.charts.lines import Curves, Line
 from viewshift.drawing.palette import DARK, THEMES
-from viewshift.panels.contents import Curves
 from viewshift_app import theme
-from viewshift_app.canvas.curves import CurvesView
+from viewshift_app.canvas.line_plot import CurvesView
 from viewshift_app.canvas.pyqtgraph_import import pyqtgraph_import
 from viewshift_app.export import snapshots
 from viewshift_app.widgets.validation import validation_lines
@@ -31,7 +30,7 @@ def view(qtbot):
     """A plot of y = x over 100 frames. The frames that it is asked to go to are in `sought`."""
     qtbot.waitUntil(lambda: pyqtgraph_import().done, timeout=60_000)
     sought = []
-    view = CurvesView("", sought.append)
+    view = CurvesView(sought.append)
     view.sought = sought
     qtbot.addWidget(view)
     view.show_curves(ramp())
@@ -72,15 +71,15 @@ def drag(qtbot, plot, start, end):
 
 @pytest.mark.parametrize("name", ["dark", "light"])
 def test_a_curve_is_drawn_where_its_values_are_in_each_theme(view, name):
-    view.plot.grab()
+    view.grab()
     if name != theme.name:
         theme.apply(QApplication.instance(), name)
-    x, y = drawn(view.plot, THEMES[name]["series 2"]).T
+    x, y = drawn(view, THEMES[name]["series 2"]).T
     assert x.min() < 3 and x.max() > 98 and np.abs(x - y).max() < 1.5
 
 
 def test_the_wheel_zooms_a_drag_pans_and_the_button_shows_all(view, qtbot):
-    plot = view.plot
+    plot = view
     whole = plot.limits.copy()
     place = at(plot, 30, 30)
     wheel(plot, place)
@@ -99,7 +98,7 @@ def test_the_wheel_zooms_a_drag_pans_and_the_button_shows_all(view, qtbot):
 
 
 def test_the_cursor_is_dragged_whether_zoomed_or_not_and_moves_without_redrawing_the_curves(view, qtbot, monkeypatch):
-    plot = view.plot
+    plot = view
     drag(qtbot, plot, at(plot, 10, 50), at(plot, 30, 50))
     assert view.sought == [9, 29]
     wheel(plot, at(plot, 30, 30))
@@ -115,9 +114,9 @@ def test_the_cursor_is_dragged_whether_zoomed_or_not_and_moves_without_redrawing
 
 def test_the_value_under_the_pointer_is_told_and_a_name_stays_text(view):
     view.show_curves(ramp("<b>mine</b>"))
-    place = at(view.plot, 42.2, 80)
-    move = QMouseEvent(QEvent.Type.MouseMove, place, view.plot.mapToGlobal(place), NO_BUTTON, NO_BUTTON, NO_KEYS)
-    QApplication.sendEvent(view.plot, move)
+    place = at(view, 42.2, 80)
+    move = QMouseEvent(QEvent.Type.MouseMove, place, view.mapToGlobal(place), NO_BUTTON, NO_BUTTON, NO_KEYS)
+    QApplication.sendEvent(view, move)
     assert "frame 42<br>&lt;b&gt;mine&lt;/b&gt;: 42<" in QToolTip.text()
     QToolTip.hideText()
 
@@ -125,8 +124,8 @@ def test_the_value_under_the_pointer_is_told_and_a_name_stays_text(view):
 def test_a_spike_of_one_sample_in_200000_is_drawn(view):
     values = np.zeros(200_000)
     values[123_457] = 1
-    view.plot.show_lines([Line(np.column_stack([np.arange(len(values)), values]), "series 2")])
-    points = drawn(view.plot)
+    view.show_lines([Line(np.column_stack([np.arange(len(values)), values]), "series 2")])
+    points = drawn(view)
     x, y = points[points[:, 1].argmax()]
     assert y > 0.97 and abs(x - 123_457) < 1500
 
@@ -134,28 +133,28 @@ def test_a_spike_of_one_sample_in_200000_is_drawn(view):
 def test_a_log_axis_straightens_a_decay_and_gives_way_to_a_value_of_zero(view):
     steps = np.arange(101.0)
     decay = np.column_stack([steps, 10 ** (-steps / 25)])
-    view.plot.show_lines([Line(decay, "series 2", name="loss")], logarithmic=True)
-    x, y = drawn(view.plot).T
+    view.show_lines([Line(decay, "series 2", name="loss")], logarithmic=True)
+    x, y = drawn(view).T
     assert np.abs(y + x / 25).max() < 0.06
-    assert {"0.001", "0.1"} <= {text for _, text in view.plot.chart().y_ticks}
-    assert view.plot.readout(at(view.plot, 50, -1)) == ["frame 50", "loss: 0.01"]
-    view.plot.show_lines([Line(np.array([[0, 1.0], [1, 0]]), "series 2")], logarithmic=True)
-    assert not view.plot.logarithmic and drawn(view.plot)[:, 1].min() < 0.02
+    assert {"0.001", "0.1"} <= {text for _, text in view.chart().y_ticks}
+    assert view.readout(at(view, 50, -1)) == ["frame 50", "loss: 0.01"]
+    view.show_lines([Line(np.array([[0, 1.0], [1, 0]]), "series 2")], logarithmic=True)
+    assert not view.logarithmic and drawn(view)[:, 1].min() < 0.02
 
 
 def test_a_first_point_shows_as_a_dot(view):
-    view.plot.show_lines([Line(np.array([[10, 0.5]]), "series 2")], least_span=1)
-    assert drawn(view.plot).mean(0) == pytest.approx([10, 0.5], abs=0.02)
+    view.show_lines([Line(np.array([[10, 0.5]]), "series 2")], least_span=1)
+    assert drawn(view).mean(0) == pytest.approx([10, 0.5], abs=0.02)
 
 
 def test_saved_and_copied_plots_are_vectors_of_what_is_in_view(view, qtbot, tmp_path):
     group = QWidget()
     qtbot.addWidget(group)
-    other = CurvesView("", print)
+    other = CurvesView(print)
     other.show_curves(ramp())
     QHBoxLayout(group).addWidget(other)
     group.show()
-    wheel(view.plot, at(view.plot, 30, 30))
+    wheel(view, at(view, 30, 30))
     for panel in (group, view):
         for suffix in ("pdf", "svg"):
             snapshots.save(panel, "credit", tmp_path / f"plot.{suffix}")
@@ -168,10 +167,9 @@ def test_saved_and_copied_plots_are_vectors_of_what_is_in_view(view, qtbot, tmp_
     snapshots.copy(view, "credit")
     clipboard = QApplication.clipboard()
     assert bytes(clipboard.mimeData().data("image/svg+xml").data()).decode() == svg
-    area = view.plot.geometry()
-    copied = pixels(clipboard.image())[2 * area.top() : 2 * area.bottom()]
+    copied = pixels(clipboard.image())[: 2 * view.height()]
     clipboard.clear()
-    x, y = np.array([view.plot.under(QPointF(x / 2, y / 2)) for y, x in where(copied, DARK["series 2"]).tolist()]).T
+    x, y = np.array([view.under(QPointF(x / 2, y / 2)) for y, x in where(copied, DARK["series 2"]).tolist()]).T
     assert 15 < x.min() < 30 < x.max() < 55 and np.abs(x - y).max() < 0.5
 
 

@@ -25,7 +25,7 @@ def shown(qtbot, monkeypatch):
         driver = Driver(window := main.start(asked), qtbot)
         driver.settle()
         assert not window.error_label.isVisible(), window.error_label.text()
-        panels.append({"views": window.session.answers[VIEW_PANELS], "flows": window.session.answers[FLOW_PANELS]})
+        panels.append({"views": window.session.results[VIEW_PANELS], "flows": window.session.results[FLOW_PANELS]})
         window.close()
         window.deleteLater()
         qtbot.wait(10)

@@ -88,8 +88,8 @@ def test_a_renderer_whose_qt_aborts_raises_and_the_program_goes_on(qapp):
 def test_a_process_that_dies_is_started_again_and_opengl_is_not_blamed(qapp, bare, monkeypatch):
     renderer = CloudRenderer(qapp.platformName())
     monkeypatch.setattr(cloud_view, "shared_renderer", lambda: renderer)
-    widget = bare.enter("cameras", frame=30, view_model="s-trans")
-    view = widget.cloud_view
+    bare.enter("cameras", frame=30, view_model="s-trans")
+    view = bare.scenes()[0]
 
     def after_a_kill(frame):
         drawn(bare, view)
@@ -104,7 +104,7 @@ def test_a_process_that_dies_is_started_again_and_opengl_is_not_blamed(qapp, bar
         after_a_kill(32)
     assert view.shot is None and "process stopped" in view.failure and "OpenGL" not in view.failure
     for _ in range(2):
-        bare.click(widget.cloud_box, 0.05)
+        bare.click(bare.control("Point cloud"), 0.05)
         drawn(bare, view)
     assert view.shot.frame == 32 and not view.failure
     renderer.stop()
@@ -113,11 +113,11 @@ def test_a_process_that_dies_is_started_again_and_opengl_is_not_blamed(qapp, bar
 def test_without_opengl_the_room_plays_as_with_no_cloud_and_says_what_is_needed(bare, monkeypatch):
     renderer = CloudRenderer("minimal")  # a platform that has no OpenGL
     monkeypatch.setattr(cloud_view, "shared_renderer", lambda: renderer)
-    widget = bare.enter("cameras", frame=30, view_model="s-trans")
-    without_opengl = drawn(bare, widget.cloud_view)
-    assert "needs OpenGL 2.1, and here no OpenGL context" in widget.cloud_view.failure
-    bare.click(widget.cloud_box, 0.05)
-    differs = (drawn(bare, widget.cloud_view) != without_opengl).any((1, 2))
+    bare.enter("cameras", frame=30, view_model="s-trans")
+    without_opengl = drawn(bare, bare.scenes()[0])
+    assert "needs OpenGL 2.1, and here no OpenGL context" in bare.scenes()[0].failure
+    bare.click(bare.control("Point cloud"), 0.05)
+    differs = (drawn(bare, bare.scenes()[0]) != without_opengl).any((1, 2))
     assert differs[-50:].any() and not differs[:-50].any()
     assert "vispy" not in sys.modules
 
@@ -128,10 +128,10 @@ def test_faces_are_hidden_in_a_saved_panel_a_talk_and_a_film_but_not_at_the_desk
             image = snapshots.picture(view, "").convertToFormat(QImage.Format.Format_RGBX8888)
         return np.array(image.constBits()).reshape(image.height(), image.width(), 4)
 
-    widget = bare.enter("cameras", striped)
-    stack, view = bare.window.workspace_stack, widget.cloud_view
-    assert widget.camera_buttons[0, 0].text() == "C001" and not widget.fly.isEnabled() and len(stack.sheet()) == 3
-    bare.click(widget.camera_buttons[0, 0])
+    bare.enter("cameras", striped)
+    stack, view = bare.window.workspace_stack, bare.scenes()[0]
+    assert not bare.control("Fly to the learned camera").isEnabled() and len(stack.sheet()) == 3
+    bare.click(bare.control("C001"))
     assert red_pixels(drawn(bare, view)) > 10_000
     hidden = saved()
     assert red_pixels(hidden) == 0 and (hidden[..., 0] > hidden[..., 1] + 50.0).mean() > 0.3
@@ -149,14 +149,14 @@ def test_faces_are_hidden_in_a_saved_panel_a_talk_and_a_film_but_not_at_the_desk
 
 
 def test_the_cloud_of_flow_error_lies_under_its_arrows_in_the_chosen_colouring(bare):
-    widget = bare.enter("flow error", clip="sit-down-p1-c1", frame=30)
-    view = widget.cloud_view
+    bare.enter("flow error", clip="sit-down-p1-c1", frame=30)
+    view = bare.scenes()[0]
     by_error = drawn(bare, view)
     points = view.shot.cloud.film.points(30)
     dots = view.scene.cloud.points[30]
     dots = dots[np.isfinite(dots).all(1)][::10]
     assert view.shot.cloud.rendered and len(points) > 40 * len(dots)
     assert np.median(np.linalg.norm(dots[:, None] - points, axis=-1).min(1)) < 0.006
-    bare.choose(widget.colouring, "True flow")
+    bare.choose(bare.control("What colours"), "True flow")
     assert (drawn(bare, view) != by_error).any(-1).sum() > 3000
-    assert view.shot.cloud.colouring.frames is widget.pictures[0].picture.frames
+    assert view.shot.cloud.colouring.frames is bare.view("true").picture.frames

@@ -83,15 +83,15 @@ def assert_nothing_is_stale(app):
     queries = [
         one for one in session.workspace.queries(request.view_state) if one is not inference_query(request.view_state)
     ]
-    if ROBUSTNESS_TEST in queries and not stack.current.stop.isHidden():  # so may this, which can then go on
+    if ROBUSTNESS_TEST in queries and app.controls("Go on"):  # so may this, which can then go on
         queries.remove(ROBUSTNESS_TEST)
     for query in queries:
         try:
-            fresh = query.final_answer(request)
+            fresh = query.final_result(request)
         except UserError as error:
             fresh = query.blank(request.clip, str(error))
-        assert same(session.answers[query], fresh), query.name
-    scenes = [scene for query in queries for scene in spaces_in(session.answers[query]) if len(scene)]
+        assert same(session.results[query], fresh), query.name
+    scenes = [scene for query in queries for scene in spaces_in(session.results[query]) if len(scene)]
     made = [(scene.bodies or scene.cloud).points for scene in scenes]  # a workspace may give them other inks
     for view in (view for view in stack.current.findChildren(Layered) if view.isVisible() and hasattr(view, "scene")):
         assert not len(view.scene) or any((view.scene.bodies or view.scene.cloud).points is one for one in made)

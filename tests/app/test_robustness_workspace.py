@@ -1,7 +1,6 @@
 import time
 
 import numpy as np
-from PySide6.QtCore import QPointF
 
 from driver import where
 from stubs import Facer, Scorer
@@ -21,22 +20,22 @@ def enter(app, models, clips, **choices):
 def test_a_click_on_a_point_lists_the_clips_that_changed_and_shows_the_change(bare):
     widget = enter(bare, [Facer()], 6)
     bare.settle()
-    plot = widget.plots["yaw"]
+    plot = bare.view("yaw")
     assert len(where(bare.pixels(plot), theme.palette["series 1"])) > 100
     assert "sample" in widget.summary.text()
-    assert not widget.stop.isVisible()
+    assert not bare.controls("Stop") + bare.controls("Go on")
 
-    bare.click_at(plot, QPointF(*plot.points(plot.chart, 0)[-1]))
-    result = widget.result
+    bare.click_at(plot, bare.find(plot, lambda hit: hit.value == (0, ("yaw", 180))))
+    result = bare.session.results[ROBUSTNESS_TEST]
     changed = result.names[result.changed_clips(result.models[0], Condition("yaw", 180))].tolist()
     listed = bare.window.browser.clips
     assert changed and [listed.clip(row).name for row in range(listed.rowCount())] == changed
     assert bare.session.clip.name == changed[0]
-    shown = bare.session.answers[CHANGED_CLIP]
+    shown = bare.session.results[CHANGED_CLIP]
     before, after = (np.diff(scene.bodies.points[0, 0, [4, 8], 0]) for scene in (shown.recorded, shown.changed))
     assert np.allclose(before, -after, atol=0.01)
-    assert "→" in widget.answers.text()
-    assert widget.classes.chart.title.startswith("Yaw")
+    assert "→" in bare.notes
+    assert bare.view("classes").chart.title.startswith("Yaw")
 
 
 def test_it_shows_partial_results_and_can_be_stopped_and_go_on(bare):
@@ -49,21 +48,20 @@ def test_it_shows_partial_results_and_can_be_stopped_and_go_on(bare):
 
     model = Slow()
     widget = enter(bare, [model], 30, robustness_all_sides=True)
-    bare.wait(lambda: widget.result is not None)
-    bare.click(widget.stop)
+    bare.wait(lambda: bare.session.results[ROBUSTNESS_TEST] is not None)
+    bare.click(bare.control("Stop"))
     bare.settle()
-    assert 0 < len(widget.result) < 30
+    assert 0 < len(bare.session.results[ROBUSTNESS_TEST]) < 30
     assert "Unfinished" in widget.summary.text()
-    assert widget.stop.text() == "Go on"
     model.pause = 0
-    bare.click(widget.stop)
+    bare.click(bare.control("Go on"))
     bare.settle()
-    assert bare.session.answers[ROBUSTNESS_TEST].finished
-    assert len(widget.result) == 30
+    assert bare.session.results[ROBUSTNESS_TEST].finished
+    assert len(bare.session.results[ROBUSTNESS_TEST]) == 30
 
 
 def test_a_model_without_a_classifier_gets_a_reason_and_the_clip_is_still_shown(bare):
-    widget = bare.enter("robustness", view_model="s-trans")
-    assert "has no classifier" in widget.message.chart.lacks
-    assert len(bare.session.answers[CHANGED_CLIP].changed)
-    assert not widget.stop.isVisible()
+    bare.enter("robustness", view_model="s-trans")
+    assert "has no classifier" in bare.notes
+    assert len(bare.session.results[CHANGED_CLIP].changed)
+    assert not bare.controls("Stop") + bare.controls("Go on")

@@ -42,8 +42,8 @@ def data(tmp_path):
 
 def test_a_session_comes_back_whole_and_asks_where_its_data_went(bare, data, tmp_path, monkeypatch):
     train(tiny.va_run(tmp_path / "talk/run"))
-    scene = bare.enter("what if", data, "S001C002P001R001A001", [str(tmp_path / "talk/run")], frame=7, turn=35)
-    bare.drag(scene.scenes.views[1], 50, 20)
+    bare.enter("what if", data, "S001C002P001R001A001", [str(tmp_path / "talk/run")], frame=7, turn=35)
+    bare.drag(bare.scenes()[1], 50, 20)
     bare.menu("Light or dark")
     bare.menu("Bookmark this scene")
     before = bare.spaces()
@@ -61,13 +61,13 @@ def test_a_session_comes_back_whole_and_asks_where_its_data_went(bare, data, tmp
     bare.drop(tmp_path / "copied/my.viewshift")
     assert len(asked) == 1 and str(data) in asked[0] and not bare.window.error_label.isVisible()
     assert (bare.session.clip.name, bare.playback.frame, theme.name) == ("S001C002P001R001A001", 7, "light")
-    assert bare.session.bookmarks[0].paths == (str(tmp_path / "elsewhere"),) and "Model: run," in scene.about.text()
+    assert bare.session.bookmarks[0].paths == (str(tmp_path / "elsewhere"),) and "Model: run," in bare.notes
     assert all(np.array_equal(a, b) for a, b in zip(before, bare.spaces(), strict=True))
 
     bare.window.session_io.save(tmp_path / "copied/my.viewshift")
     shutil.rmtree(tmp_path / "copied/run")
     bare.drop(tmp_path / "copied/my.viewshift")
-    assert "cannot be opened any more" in bare.window.error_label.text() and "nucla-va" in scene.about.text()
+    assert "cannot be opened any more" in bare.window.error_label.text() and "nucla-va" in bare.notes
 
 
 @pytest.mark.parametrize(
@@ -114,7 +114,7 @@ def test_a_talk_is_ordered_prepared_stepped_and_left(bare, data, monkeypatch):
             (Key.Key_Left, "first", "pick-up-p1-c1"),
         ):
             bare.press(key)
-            view = window.workspace_stack.current.scenes.views[0]
+            view = bare.scenes()[0]
             assert (window.caption.text(), session.clip.name, view.frame) == (caption, clip, 3) and len(view.scene)
         eye = view.orbit_camera
         bare.drag(view, 40)
@@ -132,7 +132,7 @@ def test_the_tour_takes_about_a_minute_and_fills_every_scene(bare, data):
     assert 50 <= sum(scene.seconds for scene in presenter.scenes) <= 75
     for place in range(len(presenter.scenes)):
         presenter.go(place)
-        assert all(bare.session.workspace.models(bare.session.answers)) and bare.playback.frames > 30
+        assert all(bare.session.workspace.models(bare.session.results)) and bare.playback.frames > 30
     presenter._move_on()
     assert bare.session.catalogue.paths == (str(data),) and not bare.session.bookmarks
 
@@ -149,9 +149,9 @@ def test_a_bookmark_whose_data_is_gone_is_named_before_the_talk(bare, tmp_path):
 
 
 def test_a_panel_is_copied_and_saved_as_it_is_seen_with_its_credit(bare, tmp_path):
-    scene = bare.enter("agreement", frame=40)
-    credit = bare.window.workspace_stack.credit(view := scene.scenes.views[1])
-    assert credit == "pick-up-p1-c1, demo motions (rendered). nucla-va, trained on N-UCLA."
+    bare.enter("agreement", frame=40)
+    credit = bare.window.workspace_stack.credit(view := bare.scenes()[1])
+    assert credit == "pick-up-p1-c1, demo motions (rendered). Model: nucla-va, trained on N-UCLA."
     middle = view.rect().center()
     QApplication.sendEvent(view, QContextMenuEvent(QContextMenuEvent.Reason.Mouse, middle, view.mapToGlobal(middle)))
     (menu,) = (menu for menu in bare.window.findChildren(QMenu) if menu.isVisible())
@@ -162,7 +162,7 @@ def test_a_panel_is_copied_and_saved_as_it_is_seen_with_its_credit(bare, tmp_pat
     assert copied.shape == seen.shape and np.abs(copied - seen).mean() < 2 < seen.std()
     QApplication.clipboard().clear()
 
-    for panel, title in ((view, "After: as the virtual"), (scene.spread, "Spread, cm")):
+    for panel, title in ((view, "After: as the virtual"), (bare.cells["spread"], "Spread, cm")):
         for suffix in ("pdf", "svg"):
             snapshots.save(panel, credit, tmp_path / f"panel.{suffix}")
         page, svg = pypdf.PdfReader(tmp_path / "panel.pdf").pages[0], (tmp_path / "panel.svg").read_text()
@@ -189,7 +189,7 @@ def test_a_figure_brings_its_scene_back(bare, data, tmp_path):
     assert bare.session.view_state.view_model == str(early) and not bare.window.error_label.isVisible()
     bare.window.open([str(tmp_path / "figure.pdf"), str(run)])
     bare.settle()
-    assert bare.session.answers[VIEW_PANELS].model.startswith("run, trained")
+    assert bare.session.results[VIEW_PANELS].model.startswith("run, trained")
 
 
 def test_two_windows_keep_each_others_bookmarks(bare):
@@ -251,7 +251,7 @@ def test_names_that_are_not_utf8_are_dropped_on_saved_drawn_and_quit_with(bare, 
     bare.session.open_models([str(results)])
     bare.settle()
     for text in ("nucla-va", "r\N{REPLACEMENT CHARACTER}sultats"):
-        bare.choose(bare.overview.view.model, text)
+        bare.choose(bare.model_choice().box, text)
     assert bare.session.view_state.view_model == str(results)
     bare.menu("Bookmark this scene")
     with bare.qtbot.waitSignal(bare.window.closed):
@@ -268,7 +268,7 @@ def test_a_session_and_a_figure_open_after_a_bundled_model_is_retrained_and_say_
             path, SessionFile(paths=(str(data),), choices=choices, weights=bundled_weights() | {retrained: "0" * 12})
         )
         bare.drop(path)
-        assert error_label.isVisible() == told and bare.session.answers[CAMERA_ROOM].model.startswith("sbu-va")
+        assert error_label.isVisible() == told and bare.session.results[CAMERA_ROOM].model.startswith("sbu-va")
     assert "Retrained since this session was saved: sbu-va" in error_label.text()
 
     (used,) = viewshift.figure("strip", data, figure := tmp_path / "a.svg", rows=["model"], frames=[1]).models
@@ -302,7 +302,7 @@ def test_copies_saved_panels_talks_and_films_follow_one_setting_for_faces(bare, 
     for frame in range(12):
         Image.fromarray(noise).convert("RGB").save(frames / f"{frame + 1}.png")
     bare.enter("overview", data, view_model="s-trans", flow_model="s-trans")
-    view, actions = bare.overview.flow.cameras[0], bare.window.export_actions
+    view, actions = bare.row("camera")[0], bare.window.export_actions
     actions.ask_where = lambda *_: tmp_path / "panel.png"
     bare.menu("Bookmark this scene")
 
@@ -336,7 +336,7 @@ def test_all_that_is_left_out_of_the_data_stays_counted_and_is_named(bare, data)
         cut.write_bytes(cut.read_bytes()[:200])
     (data / "S001C003P001R001A001.skeleton").write_text("6\n1\n")
     scene = bare.enter("agreement", data, view_model="s-trans")
-    assert "C003 is left out" in scene.about.text() and "C003 is left out" in bare.window.workspace_stack.credit(scene)
+    assert "C003 is left out" in bare.notes and "C003 is left out" in bare.window.workspace_stack.credit(scene.area)
     bare.click_row(1)
     button = bare.window.browser.left_out
     assert button.isVisible() and "(3)" in button.text()

@@ -14,6 +14,7 @@ from driver import where
 from viewshift.cli.main import main
 from viewshift.drawing.palette import DARK
 from viewshift.workspaces.common_queries import FLOW_PANELS, VIEW_PANELS
+from viewshift_app.widgets.runs import Runs
 
 
 @pytest.fixture
@@ -59,7 +60,7 @@ def test_train_while_playing_stop_load_and_resume(app, panel, tmp_path):
     app.playback.play(False)
     app.playback.seek(0)
     app.settle()
-    assert f"step {step} of 150" in app.overview.view.about.text()
+    assert f"step {step} of 150" in app.notes
     assert not np.array_equal(after, app.spaces()[1])
 
     app.click(panel.resume)
@@ -76,11 +77,11 @@ def test_a_trained_model_stays_listed_when_another_is_chosen(followed, app, pane
     panel.follow.setChecked(followed)
     app.wait(lambda: "Finished" in panel.progress.state.text())
     app.settle()
-    app.choose(box := app.overview.view.model, "nucla-va")
+    app.choose(box := app.model_choice().box, "nucla-va")
     assert [text for at in range(box.count()) if "my run" in (text := box.itemText(at))] == ["my run, step 12"]
     app.choose(box, "my run, step 12")
     app.settle()
-    assert app.session.answers[VIEW_PANELS].model.startswith("my run")
+    assert app.session.results[VIEW_PANELS].model.startswith("my run")
 
 
 def test_a_run_shows_its_accuracy_with_baselines_and_counts_what_it_left_out(app, panel, tmp_path):
@@ -98,9 +99,9 @@ def test_a_run_shows_its_accuracy_with_baselines_and_counts_what_it_left_out(app
     assert curves["accuracy"][-1, 0] == 12 and curves["commonest class"][-1].tolist() == [12, 0.5]
     app.session.choose(workspace="compare")
     app.settle()
-    runs = app.window.workspace_stack.current.runs
+    runs = app.window.workspace_stack.current.findChild(Runs)
     app.choose(runs.metric_box, "accuracy")
-    assert beside in runs.curves.title.text() and len(runs.curves.key.entries) == 2
+    assert beside in runs.curves.title.text() and len(runs.curves.key.key.entries) == 2
 
 
 def test_the_flow_model_trains_and_loads(app, panel):
@@ -109,7 +110,7 @@ def test_the_flow_model_trains_and_loads(app, panel):
     app.click(panel.start)
     app.wait(lambda: "Finished" in panel.progress.state.text())
     app.settle()
-    assert app.overview.flow.model.currentText() == "my run, step 4" and app.session.answers[
+    assert app.model_choice("flow_model").box.currentText() == "my run, step 4" and app.session.results[
         FLOW_PANELS
     ].model.startswith("my run")
 
@@ -146,8 +147,8 @@ from viewshift_app.state.session import Session
 from viewshift.drawing.palette import DARK
 from viewshift.cli.main import main
 make = Session.__init__
-def spy(session, parent):
-    make(session, parent)
+def spy(session, *others):
+    make(session, *others)
     session.playback.moved.connect(lambda frame: frame > 5 and print(session.clip.name, flush=True))
 Session.__init__ = spy
 main([])

@@ -10,7 +10,6 @@ from stubs import Scorer
 from viewshift.session_file import SavedScene, SessionFile, write_saved
 from viewshift.workspaces.view_state import ViewState
 from viewshift_app.state.session_io import last_session
-from viewshift_app.widgets.camera_box import CameraBox
 from viewshift_app.widgets.code_consent import RunDialog
 
 CODE = """
@@ -35,7 +34,7 @@ def light(**choices):
 
 
 def test_a_dropped_python_file_runs_only_if_the_user_agrees(bare, code):
-    compare = bare.enter("compare", view_model="s-trans")
+    bare.enter("compare", view_model="s-trans")
     bare.drop(code)
     bare.window.findChild(RunDialog).reject()
     bare.wait(lambda: not bare.window.findChild(RunDialog))
@@ -44,7 +43,7 @@ def test_a_dropped_python_file_runs_only_if_the_user_agrees(bare, code):
     bare.click(bare.window.findChild(RunDialog).run)
     bare.settle()
     assert bare.session.view_state.view_model == f"{code}:Mine"
-    assert compare.scores[0].scores.truth_score == pytest.approx(0.7)
+    assert bare.panel("scores of view_model").truth_score == pytest.approx(0.7)
 
 
 @pytest.mark.parametrize("is_last", [False, True])
@@ -66,29 +65,29 @@ def test_a_session_that_names_code_runs_nothing_until_the_user_agrees(bare, code
     bare.click(consent.button)
     bare.click(bare.window.findChild(RunDialog).run)
     bare.settle()
-    compare = bare.window.workspace_stack.current
-    assert compare.scores[0].scores.truth_score == pytest.approx(0.7) and not consent.isVisible()
-    assert compare.cameras[0].box.currentData() == "s-trans"
+    assert bare.panel("scores of view_model").truth_score == pytest.approx(0.7) and not consent.isVisible()
+    assert bare.model_choice().camera.currentData() == "s-trans"
 
 
 def test_a_dropped_score_pickle_is_a_model_of_the_open_data(bare, tmp_path):
     name = "S001C001P001R001A003"
     makers.write_ntu(tmp_path / "data", name, makers.person(6))
     (tmp_path / "epoch1_test_score.pkl").write_bytes(pickle.dumps({f"{name}.skeleton": np.arange(60.0)}))
-    compare = bare.enter("compare", tmp_path / "data", view_model="s-trans")
+    bare.enter("compare", tmp_path / "data", view_model="s-trans")
     bare.drop(tmp_path / "epoch1_test_score.pkl")
-    assert compare.scores[0].scores.truth_rank == 58 and not compare.cameras[0].box.isVisible()
+    assert bare.panel("scores of view_model").truth_rank == 58 and not bare.model_choice().camera.isVisible()
 
 
 def test_a_classifier_has_only_its_own_panels_until_a_camera_is_put_in_front(bare):
-    what_if = bare.enter("what if", view_model="raw", other_view_model="raw", models=[Scorer()])
+    bare.enter("what if", view_model="raw", other_view_model="raw", models=[Scorer()])
     alone = bare.session.view_state.view_model
-    box = what_if.findChild(CameraBox).box
-    assert len(what_if.scenes.views) == 1 and not what_if.angles.isVisible() and what_if.scores.isVisible()
+    box = bare.model_choice().camera
+    assert len(bare.scenes()) == 1 and "angles" not in bare.cells and bare.view("scores of view_model").isVisible()
     bare.choose(box, "S-trans & S-rota (fixed)")
     bare.settle()
-    assert len(what_if.scenes.views) == 2 and what_if.angles.isVisible() and what_if.scores.scores.truth
+    assert len(bare.scenes()) == 2 and "angles" in bare.cells and bare.panel("scores of view_model").truth
     bare.choose(box, "None")
     assert bare.session.view_state.view_model == alone
     bare.session.choose(view_model="raw")
-    assert not box.isVisible() and not what_if.scores.isVisible()
+    bare.settle()
+    assert not box.isVisible() and "scores of view_model" not in bare.cells

@@ -21,28 +21,27 @@ def frames_of(app, views):
 
 
 def test_the_demo_fills_every_panel(app):
-    flow, view = app.overview.flow, app.overview.view
     app.playback.seek(45)
-    for camera in flow.cameras:
+    for camera in app.row("camera"):
         assert min(len(where(app.pixels(camera), DARK[side])) for side in ("left", "right")) > 10
-    for picture in (*flow.true, *flow.predicted):
+    for picture in (*app.row("true"), *app.row("predicted")):
         middle = app.pixels(picture)[35:-35, 25:-25]
         assert (np.median(middle, (0, 1)) == 128).all() and (np.abs(middle - 128).max(-1) > 25).sum() > 50
         assert picture.picture.rendered
     for scene in app.spaces():
         assert min(len(where(scene, DARK[side], lit=True)) for side in ("left", "right")) > 200
-    for plot in (view.angles, view.translation):
+    for plot in (app.view("angles"), app.view("translation")):
         assert len(where(app.pixels(plot), DARK["lens"])) > 60
-    assert not view.scores.scores.top and "those of N-UCLA" in view.scores.scores.caption
-    app.click(view.other_classes, x=0.05)
+    assert "scores of view_model" not in app.cells and "those of N-UCLA" in app.notes
+    app.click(app.control("Show scores anyway"), x=0.05)
     app.settle()
-    assert len(where(app.pixels(view.scores), DARK["bar"])) > 200
-    assert "trained on N-UCLA" in view.about.text() and "trained on rendered N-UCLA" in flow.about.text()
+    assert len(where(app.pixels(app.view("scores of view_model")), DARK["bar"])) > 200
+    assert "trained on N-UCLA" in app.notes and "trained on rendered N-UCLA" in app.notes
 
 
 def test_the_default_3d_view_has_left_where_the_video_has(bare):
     bare.open("demo", "wave-p1-c2")
-    for pixels, lit in ((bare.pixels(bare.overview.flow.cameras[1]), False), *((s, True) for s in bare.spaces())):
+    for pixels, lit in ((bare.pixels(bare.row("camera")[1]), False), *((s, True) for s in bare.spaces())):
         left, right = (where(pixels, DARK[side], lit)[:, 1].mean() for side in ("left", "right"))
         assert left < right
 
@@ -50,7 +49,7 @@ def test_the_default_3d_view_has_left_where_the_video_has(bare):
 def test_orbiting_one_view_turns_both(bare):
     bare.open("demo", "wave-p1-c2")
     before = bare.spaces()
-    bare.drag(bare.overview.view.scenes.views[0], -360)
+    bare.drag(bare.scenes()[0], -360)
     for pixels in bare.spaces():  # from behind
         left, right = (where(pixels, DARK[side], lit=True)[:, 1].mean() for side in ("left", "right"))
         assert left > right
@@ -60,7 +59,7 @@ def test_orbiting_one_view_turns_both(bare):
 
 def test_play_scrub_and_keys_move_every_panel(app):
     window, playback = app.window, app.playback
-    parts = [app.overview.flow.cameras[0], app.overview.flow.predicted[2], app.overview.view.scenes]
+    parts = [app.row("camera")[0], app.row("predicted")[2], app.view("after")]
     start = [app.pixels(part) for part in parts]
     app.press(Key.Key_Space)
     app.wait(lambda: playback.frame > 3)
@@ -99,19 +98,32 @@ def test_the_clock_follows_the_wall_and_not_the_ticks(qapp):
 
 
 def test_clicking_a_camera_makes_it_the_source(app):
-    flow = app.overview.flow
-    assert frames_of(app, flow.cameras + flow.predicted) == ["source", None, None, "source", "cross", "cross"]
+    assert frames_of(app, app.row("camera") + app.row("predicted")) == [
+        "source",
+        None,
+        None,
+        "source",
+        "cross",
+        "cross",
+    ]
     app.playback.seek(20)
-    app.click(flow.cameras[2])
+    app.click(app.row("camera")[2])
     app.settle()
-    assert frames_of(app, flow.cameras + flow.predicted) == [None, None, "source", "cross", "cross", "source"]
+    assert frames_of(app, app.row("camera") + app.row("predicted")) == [
+        None,
+        None,
+        "source",
+        "cross",
+        "cross",
+        "source",
+    ]
     assert (app.session.clip.name, app.playback.frame) == ("pick-up-p1-c3", 20)
 
 
 def test_switching_clips_quickly_ends_on_the_last(app):
     app.click_row(21)
     app.settle()
-    parts = (app.overview.flow, app.overview.view)
+    parts = (app.workspace,)
     expected = [app.pixels(part) for part in parts]
     for row in (0, 4, 8, 12, 16, 3, 21):
         app.click_row(row)
@@ -125,11 +137,11 @@ def test_a_fixed_scheme_stands_in_the_after_panel(bare):
     bare.open("demo", "wave-p1-c3")
     widths = []
     for scheme in ("S-trans (fixed)", "S-trans & S-rota (fixed)"):
-        bare.choose(bare.overview.view.model, scheme)
+        bare.choose(bare.model_choice().box, scheme)
         bare.settle()
         left, right = (where(bare.spaces()[1], DARK[side], lit=True)[:, 1].mean() for side in ("left", "right"))
         widths.append(right - left)
-    assert widths[1] > abs(widths[0]) + 15 and "no model" in bare.overview.view.about.text()
+    assert widths[1] > abs(widths[0]) + 15 and "no model" in bare.notes
 
 
 def test_the_browser_filters(app):
@@ -151,7 +163,7 @@ def test_a_bad_file_is_named_and_the_others_open(bare, tmp_path):
     makers.write_ntu(tmp_path, "S001C002P001R001A001", makers.person(12))
     (tmp_path / "S001C003P001R001A001.skeleton").write_text("<b>4</b>")
     bare.open(tmp_path)
-    error_label, cameras = bare.window.error_label, bare.overview.flow.cameras
+    error_label, cameras = bare.window.error_label, bare.row("camera")
     assert error_label.isVisible() and "S001C003P001R001A001.skeleton: line 1" in error_label.text()
     assert [len(camera.picture) for camera in cameras] == [30, 30, 0]
     bright = bare.pixels(cameras[1]).mean()
@@ -165,25 +177,25 @@ def test_a_dropped_file_opens_and_a_virtual_camera_can_be_the_source(bare, tmp_p
     bare.drop(makers.write_ntu(tmp_path, "S001C002P001R001A001", makers.person()))
     bare.playback.play(False)
     assert bare.session.clip.action == "drink water"
-    bare.click(bare.overview.flow.cameras[0])
+    bare.click(bare.row("camera")[0])
     bare.settle()
-    assert frames_of(bare, bare.overview.flow.predicted) == ["source", "cross", "cross"]
+    assert frames_of(bare, bare.row("predicted")) == ["source", "cross", "cross"]
 
 
 def test_folders_add_up_and_real_depth_is_used_where_it_is(bare, studio_folder, tmp_path):
-    name, flow = "S001C001P001R001A008", bare.overview.flow
+    name = "S001C001P001R001A008"
     shutil.copytree(studio_folder / "nturgb+d_depth_masked" / name, tmp_path / "disk1" / name)
     shutil.copytree(studio_folder / "nturgb+d_skeletons", tmp_path / "disk2")
     bare.open(tmp_path / "disk1")
-    assert "need a skeleton" in bare.overview.view.scenes.views[0].scene.message
+    assert "need a skeleton" in bare.notes
     bare.session.add([str(tmp_path / "disk2")])
     bare.settle()
     assert bare.session.clip.modalities == ("skeleton", "masked depth")
-    assert len(flow.predicted[0].picture) == 8 and not flow.predicted[0].picture.rendered
-    assert "colour video" in flow.true[0].picture.message and flow.predicted[1].picture.rendered
-    bare.choose(flow.depth_kind, "Rendered depth")
+    assert len(bare.row("predicted")[0].picture) == 8 and not bare.row("predicted")[0].picture.rendered
+    assert "colour video" in bare.row("true")[0].picture.message and bare.row("predicted")[1].picture.rendered
+    bare.choose(bare.control("The depth"), "Rendered depth")
     bare.settle()
-    assert all(view.picture.rendered for view in flow.predicted)
+    assert all(view.picture.rendered for view in bare.row("predicted"))
     bare.window.close()
     assert read_saved(last_session()).paths == (str(tmp_path / "disk1"), str(tmp_path / "disk2"))
 
@@ -191,4 +203,4 @@ def test_folders_add_up_and_real_depth_is_used_where_it_is(bare, studio_folder, 
 def test_the_real_ghost_is_not_drawn_and_two_real_people_are(bare, real_ntu):
     for name, people in (("S001C001P005R002A023", 1), ("S017C003P020R002A050", 2)):
         bare.open(real_ntu, name)
-        assert bare.session.answers[VIEW_PANELS].after.bodies.faint == (False,) * people
+        assert bare.session.results[VIEW_PANELS].after.bodies.faint == (False,) * people

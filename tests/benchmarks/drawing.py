@@ -14,8 +14,8 @@ from PySide6.QtWidgets import QApplication
 
 window = staged.open_window()
 window.session.playback.play(False)
-spaces = window.workspace_stack.current.view.scenes
-bodies = [view.scene.bodies for view in spaces.views]
+views = [window.workspace_stack.current.area.views[name].view for name in ("before", "after")]
+bodies = [view.scene.bodies for view in views]
 frames, bones = len(bodies[0].points), np.array(bodies[0].layout.bones)
 
 canvas, artists = FigureCanvasQTAgg(Figure()), []
@@ -23,14 +23,15 @@ for column in (1, 2):
     axes = canvas.figure.add_subplot(1, 2, column, projection="3d", xlim=(-1, 1), ylim=(-1, 1), zlim=(0, 2))
     axes.add_collection3d(lines := Line3DCollection(np.zeros((len(bones), 2, 3)), linewidths=3))
     artists.append((lines, axes.plot([], [], [], "o")[0]))
-canvas.resize(spaces.size())
+canvas.resize(2 * views[0].width(), views[0].height())
 canvas.move(0, 0)
 canvas.show()
 staged.wait(0.3)
 
 
 def ours(frame):
-    spaces.show_frame(frame)
+    for view in views:
+        view.show_scene(view.scene, view.orbit_camera, frame)
 
 
 def theirs(frame):

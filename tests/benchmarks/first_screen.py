@@ -45,10 +45,10 @@ def painted(view, painter):
 def steps(window):
     session = window.session
     def has_flows():
-        return all(map(len, session.answers[FLOW_PANELS].predicted.values()))
+        return all(map(len, session.results[FLOW_PANELS].predicted.values()))
     def has_the_rest():
-        pictures = session.answers[CAMERA_PICTURES].pictures.values()
-        return all(map(len, pictures)) and session.answers[VIEW_PANELS].angles and pyqtgraph_import().done
+        pictures = session.results[CAMERA_PICTURES].pictures.values()
+        return all(map(len, pictures)) and session.results[VIEW_PANELS].angles and pyqtgraph_import().done
     while not (session.clip and has_flows() and has_the_rest()):
         yield
     window.repaint()

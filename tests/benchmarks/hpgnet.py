@@ -40,6 +40,6 @@ for turn in range(5, 105, 5):
     staged.settle(window)
     window.repaint()
     times.append(1000 * (time.perf_counter() - start))
-assert model.name in session.answers[TURNED_VIEWS].model, "the window shows another model"
+assert model.name in session.results[TURNED_VIEWS].model, "the window shows another model"
 print(f"Turning the input: {np.median(times):.0f} ms as a rule, {max(times):.0f} at worst (goal: 150)")
 window.close()

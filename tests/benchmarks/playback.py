@@ -8,7 +8,7 @@ import staged
 from viewshift_app.canvas.scene_view import SceneView
 
 window = staged.open_window()
-playback, view, drawn = window.session.playback, window.workspace_stack.current.view.scenes.views[1], []
+playback, view, drawn = window.session.playback, window.workspace_stack.current.area.views["after"].view, []
 paint = SceneView.paint_moving
 SceneView.paint_moving = lambda self, painter: (paint(self, painter), self is view and drawn.append(self.frame))
 

@@ -81,7 +81,7 @@ waits(
     "The next clip, with its transform",
     100,
     lambda _: window.browser.step(1),
-    lambda: session.answers[VIEW_PANELS].model,
+    lambda: session.results[VIEW_PANELS].model,
     0.4,
 )
 staged.settle(window)
@@ -96,15 +96,15 @@ staged.settle(window)
 waits("Turning the input", 50, lambda n: session.choose(turn=n + 1.0), lambda: not session.jobs.busy)
 
 session.choose(workspace="data set")
-staged.until(lambda: not isinstance(session.answers[VIEW_INFERENCE], str))
+staged.until(lambda: session.results[VIEW_INFERENCE] is not None)
 session.jobs.cancel(VIEW_INFERENCE)
 staged.settle(window)
-part = session.answers[VIEW_INFERENCE]  # the rest would take minutes, so what is there is repeated
+part = session.results[VIEW_INFERENCE]  # the rest would take minutes, so what is there is repeated
 rows = np.resize(np.flatnonzero(part.usable), NTU120)
 arrays = {name: value[rows] for name, value in vars(part).items() if isinstance(value, np.ndarray)}
 arrays["places"] = arrays["places"] + np.random.default_rng(0).normal(0, 0.2, (NTU120, 2))
-session.scheduler.prepared.add(VIEW_INFERENCE, session.answers.request, replace(part, **arrays, looked=NTU120))
-plot = window.workspace_stack.current.map
+session.scheduler.prepared.add(VIEW_INFERENCE, session.results.request, replace(part, **arrays, looked=NTU120))
+plot = window.workspace_stack.current.area.views["map"].view
 waits(f"Charts of {NTU120:,} points", 100, lambda n: session.choose(colour_by=("view", "action")[n % 2]), lambda: True)
 waits("Panning the map", 33, lambda _: plot.show_range(plot.limits + 0.01), lambda: True)
 window.close()

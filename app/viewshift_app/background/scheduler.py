@@ -1,4 +1,4 @@
-"""Keeps the answers that are on the screen up to date with the clip and the view state."""
+"""Keeps the results that are on the screen up to date with the clip and the view state."""
 
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, replace
@@ -22,23 +22,23 @@ MOST_HEAVY = max(2, SPARE_THREADS)
 class QueryState(Generic[T]):
     """Where one query stands."""
 
-    subject: Hashable  # the clip or catalogue that `answer` is about
-    answer: T  # the newest, or a blank
+    subject: Hashable  # the clip or catalogue that `result` is about
+    result: T  # the newest, or a blank
     key: Hashable | None = None  # of the request that is being computed, or was; None if it is yet to start
     is_blank: bool = True
     error: str = ""  # why its last computation failed
 
 
-class PreparedAnswers:
-    """Answers that were computed beforehand, as those of a talk are."""
+class PreparedResults:
+    """Results that were computed beforehand, as those of a talk are."""
 
     def __init__(self) -> None:
         self._states: dict[tuple[AnyQuery, Hashable], QueryState[Any]] = {}
 
-    def add(self, query: Query[T], request: Request, answer: T, error: str = "") -> None:
-        """Keep an answer, or the blank that shows an error."""
+    def add(self, query: Query[T], request: Request, result: T, error: str = "") -> None:
+        """Keep a result, or the blank that shows an error."""
         key = query.key(request)
-        self._states[query, key] = QueryState(query.subject(request), answer, key, bool(error), error)
+        self._states[query, key] = QueryState(query.subject(request), result, key, bool(error), error)
 
     def find(self, query: Query[T], request: Request) -> QueryState[T] | None:
         """Give the finished state of that query, if it was prepared for such a request."""
@@ -46,17 +46,17 @@ class PreparedAnswers:
 
 
 class Scheduler(QObject):
-    """Runs each wanted query in a queue of its own, and holds the newest answers. `scheduler[query]` gives one.
+    """Runs each wanted query in a queue of its own, and holds the newest results. `scheduler[query]` gives one.
 
-    When the clip changes, its answers turn blank at once. When only a setting does, they stay until the next arrive.
+    When the clip changes, its results turn blank at once. When only a setting does, they stay until the next arrive.
     """
 
-    answered = Signal(object)  # the query whose answer has changed
+    answered = Signal(object)  # the query whose result has changed
 
     def __init__(self, parent: QObject | None, jobs: Jobs, clock: Clock, most_heavy: int = MOST_HEAVY) -> None:
         """`most_heavy` is the number of heavy queries that may run at once."""
         super().__init__(parent)
-        self.prepared = PreparedAnswers()
+        self.prepared = PreparedResults()
         self._jobs = jobs
         self._clock = clock
         self._most_heavy = most_heavy
@@ -73,7 +73,7 @@ class Scheduler(QObject):
         return self._request
 
     def __getitem__(self, query: Query[T]) -> T:
-        return self._state(query).answer
+        return self._state(query).result
 
     def why_unavailable(self, query: AnyQuery) -> str:
         """Say why the query failed, or give "" if it did not."""
@@ -117,7 +117,7 @@ class Scheduler(QObject):
         is_wanted = query in self._wanted
         prepared = self.prepared.find(query, self.request) if is_wanted else None
         if prepared is not None:
-            is_shown = state is not None and state.answer is prepared.answer and state.key == prepared.key
+            is_shown = state is not None and state.result is prepared.result and state.key == prepared.key
             return None if is_shown else replace(prepared)
         if state is None or state.subject != query.subject(self.request):
             return self._loading(query)
@@ -144,7 +144,7 @@ class Scheduler(QObject):
                 continue
             state.key = key
             work = partial(query.compute, replace(self.request, wants_preview=state.is_blank))
-            self._jobs.start(query, work, partial(self._take_answer, query), partial(self._take_error, query))
+            self._jobs.start(query, work, partial(self._take_result, query), partial(self._take_error, query))
 
     def _must_wait(self, heavy: AnyQuery) -> bool:
         """Tell whether a heavy query would take a core from a light one, or be one heavy query too many."""
@@ -154,11 +154,11 @@ class Scheduler(QObject):
         earlier = self._wanted[: self._wanted.index(heavy)]
         return sum(query.heavy and query in earlier for query in running) >= self._most_heavy
 
-    def _take_answer(self, query: Query[T], answer: T) -> None:
-        self._states[query] = replace(self._states[query], answer=answer, is_blank=False, error="")
+    def _take_result(self, query: Query[T], result: T) -> None:
+        self._states[query] = replace(self._states[query], result=result, is_blank=False, error="")
         self.answered.emit(query)
 
     def _take_error(self, query: AnyQuery, message: str) -> None:
         blank = query.blank(self.request.clip, message)
-        self._states[query] = replace(self._states[query], answer=blank, is_blank=True, error=message)
+        self._states[query] = replace(self._states[query], result=blank, is_blank=True, error=message)
         self.answered.emit(query)

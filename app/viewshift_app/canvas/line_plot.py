@@ -1,28 +1,30 @@
 """The plot that shows every curve of the window: it zooms, pans, and tells the values under the pointer."""
 
-import html
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
 import numpy as np
-from PySide6.QtCore import QEvent, QLineF, QPointF, QRectF, Qt
+from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QMouseEvent, QPainter, QResizeEvent, QWheelEvent
-from PySide6.QtWidgets import QToolButton, QToolTip
+from PySide6.QtWidgets import QToolButton
 
-from viewshift.drawing.line_chart import Line, LineChart, Tick, decimated, linear_ticks, log_ticks, padded_range
+from viewshift.drawing.charts.lines import Curves, Line, LineChart, full_limits
+from viewshift.geometry.cameras import Box
 from viewshift_app import theme
-from viewshift_app.canvas.plots import Plot
+from viewshift_app.canvas.layered import AxesView
+from viewshift_app.canvas.marks import as_rectangle, paint_marks, style_of
 from viewshift_app.canvas.pyqtgraph_import import pyqtgraph_import
-from viewshift_app.widgets.controls import paint_fitted, paint_message
+from viewshift_app.widgets.controls import paint_message
 
 if TYPE_CHECKING:
     from viewshift_app.canvas.line_renderer import LineRenderer
 
 _MOST_ZOOM = 1000  # times, along y; along x, two whole units stay in view
+_REACH = 6  # pixels within which the pointer is on the cursor, or has not moved
 
 
-class LinePlot(Plot):
+class LinePlot(AxesView):
     """Curves over a count, such as frames or training steps, with a cursor at one value of it.
 
     The wheel zooms about the pointer, along one axis only if the pointer is on that axis's labels. A drag pans. A
@@ -34,12 +36,14 @@ class LinePlot(Plot):
         super().__init__()
         self.unit = unit
         self.lines: Sequence[Line] = ()
+        self.lack: str | None = ""  # why the plot is empty; None if it is not
         self.cursor_at: float | None = None
         self.logarithmic = False
         self.zoomed = False
         self._placed_lines: Sequence[Line] = ()  # in the axes' coordinates, which on a log axis are logarithms
         self._full_limits = self.limits
-        self._labels_width = 0
+        self._chart: LineChart | None = None
+        self._laid_out_for: object = None
         self._dragged_from = QPointF()
         self._renderer: LineRenderer | None = None
         self._waiting = False  # for pyqtgraph's import
@@ -67,11 +71,7 @@ class LinePlot(Plot):
         self.logarithmic = logarithmic
         self._placed_lines = [replace(line, points=self._placed(line.points)) for line in lines]
         if len(points):
-            x, y = self._placed(points).T
-            low, high = padded_range(y) if least_span is None else padded_range(np.append(y, 0), least_span)
-            self._full_limits = np.array([[x.min(), low], [max(x.max(), x.min() + 1), high]])
-            if x.min() == x.max():  # a first point stands in the middle
-                self._full_limits[0, 0] -= 1
+            self._full_limits = full_limits(self._placed_lines, least_span)
         self.show_range(self.limits if keep_zoom else self._full_limits)
 
     def show_range(self, limits: np.ndarray) -> None:
@@ -82,7 +82,7 @@ class LinePlot(Plot):
         self.limits = np.array([low, low + spans])
         self.zoomed = bool((spans < 0.9999 * (full_high - full_low)).any())
         self.reset_button.setVisible(self.zoomed)
-        self._measure_labels()
+        self._chart = None
         self.renew()
 
     def reset_zoom(self) -> None:
@@ -101,19 +101,16 @@ class LinePlot(Plot):
         return float(self.to_pixels(np.array([x, 0]))[0])
 
     def chart(self) -> LineChart:
-        """Lay out what is in view, for pyqtgraph to draw on the screen or matplotlib in a file."""
-        width = self.area().width()
-        left, right = self.limits[:, 0].tolist()
-        columns = max(round(width * self.devicePixelRatioF()), 1)
-        lines = [replace(line, points=decimated(line.points, left, right, columns)) for line in self._placed_lines]
-        metrics = self.fontMetrics()
-        x_ticks = []
-        most = width / (metrics.horizontalAdvance(f"{right:,.0f}") + 1.6 * metrics.height())
-        for value, text in linear_ticks(left, right, most, least_step=1):
-            half = metrics.horizontalAdvance(text) / 2
-            if self._unit_box().right() + 3 <= self.x_pixel(value) - half <= self.width() - 2 * half:
-                x_ticks.append((value, text))
-        return LineChart(lines, self.limits, x_ticks, self._y_ticks())
+        """Lay out what is in view, for pyqtgraph to paint on the screen. A saved picture has the chart's own marks."""
+        box = Box(0, 0, self.width(), self.height())
+        style = style_of(self)
+        if self._chart is None or (box, style) != self._laid_out_for:
+            self._chart = LineChart.of(self._placed_lines, self.limits, self.unit, box, style, self.logarithmic)
+            self._laid_out_for = (box, style)
+        return self._chart
+
+    def area(self) -> QRectF:
+        return as_rectangle(self.chart().area)
 
     def readout(self, pointer: QPointF) -> list[str]:
         """Tell the sample nearest to the pointer, and each curve's value there, as lines of plain text."""
@@ -126,9 +123,6 @@ class LinePlot(Plot):
             if len(values) and np.isfinite(values[-1]):
                 texts.append(f"{line.name}: {values[-1]:.4g}")
         return texts
-
-    def y_labels_width(self) -> int:
-        return self._labels_width
 
     def paint_still(self, painter: QPainter) -> None:
         if self.lack is not None:
@@ -144,18 +138,14 @@ class LinePlot(Plot):
             from viewshift_app.canvas.line_renderer import LineRenderer
 
             self._renderer = LineRenderer(self)
-        self._measure_labels()  # the font may have changed
         self._renderer.paint(painter, self.chart(), self.area())
-        self._paint_unit(painter)
+        paint_marks(painter, [self.chart().unit])
 
     def paint_exported(self, painter: QPainter) -> None:
         if self.lack is not None:
             paint_message(painter, QRectF(self.rect()), self.lack)
             return
-        from viewshift_app.canvas.line_export import paint_as_vectors
-
-        paint_as_vectors(painter, self.chart(), self.area(), self)
-        self._paint_unit(painter)
+        paint_marks(painter, self.chart().marks())
 
     def paint_moving(self, painter: QPainter) -> None:
         if self.lack is not None or self.cursor_at is None:
@@ -167,7 +157,8 @@ class LinePlot(Plot):
             painter.drawLine(QLineF(x, area.top(), x, area.bottom()))
 
     def resizeEvent(self, event: QResizeEvent) -> None:
-        self._measure_labels()
+        self.reset_button.adjustSize()
+        self.reset_button.move(self.width() - self.reset_button.width() - 2, 2)
 
     def wheelEvent(self, event: QWheelEvent) -> None:
         if self.lack is not None:
@@ -195,44 +186,62 @@ class LinePlot(Plot):
         if event.buttons() & Qt.MouseButton.LeftButton:
             self.show_range(self.limits + self.under(self._dragged_from) - self.under(pointer))
             self._dragged_from = pointer
-        elif self.area().contains(pointer):
-            QToolTip.showText(event.globalPosition().toPoint(), _readout_tip(self.readout(pointer)), self)
         else:
-            QToolTip.hideText()
+            self.show_readout(event, self.readout(pointer) if self.area().contains(pointer) else [])
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
         self._dragged_from = event.position()
         self.reset_zoom()
 
-    def event(self, event: QEvent) -> bool:
-        if event.type() == QEvent.Type.ToolTip and self.lack is None and QToolTip.isVisible():
-            return True  # or the panel's own tooltip would replace the values as soon as the pointer rests
-        return super().event(event)
-
     def _placed(self, points: np.ndarray) -> np.ndarray:
         y = np.where(np.isfinite(points[:, 1]), points[:, 1], np.nan)
         return np.column_stack([points[:, 0], np.log10(y) if self.logarithmic else y])
 
-    def _y_ticks(self) -> list[Tick]:
-        low, high = self.limits[:, 1].tolist()
-        most = min(self.area().height() / self.fontMetrics().height() / 1.4, 10)
-        return log_ticks(low, high, most) if self.logarithmic else linear_ticks(low, high, most)
 
-    def _measure_labels(self) -> None:
-        labels = ["-0.00", *(text for _, text in self._y_ticks())]
-        self._labels_width = max(map(self.fontMetrics().horizontalAdvance, labels))
-        self.reset_button.adjustSize()
-        self.reset_button.move(self.width() - self.reset_button.width() - 2, 2)
+class CurvesView(LinePlot):
+    """Curves over a clip's frames. A click goes to a frame, and a drag moves the cursor.
 
-    def _unit_box(self) -> QRectF:
-        area = self.area()
-        return QRectF(2, area.bottom() + 3, area.left() - 10, self.fontMetrics().height())
+    Once zoomed, a drag that starts off the cursor pans. `seek` is called with the frame that the user picks.
+    """
 
-    def _paint_unit(self, painter: QPainter) -> None:
-        painter.setPen(theme.colour("muted"))
-        paint_fitted(painter, self._unit_box(), self.unit)
+    def __init__(self, seek: Callable[[int], None]) -> None:
+        super().__init__("frame")
+        self._seek = seek
+        self._pressed_at = QPointF()
+        self._seeking = False
+        self.curves: Curves | None = None
 
+    def show_curves(self, curves: Curves) -> None:
+        """Show these curves. A zoom stays only if they are those that it shows already."""
+        before = self.curves
+        self.curves = curves
+        if before is None or before.names != curves.names or not np.array_equal(before.values, curves.values, True):
+            self.zoomed = False
+        if curves is not before:
+            self.show_lines(curves.lines, least_span=curves.least_span)
 
-def _readout_tip(texts: Sequence[str]) -> str:
-    """Make a tooltip with a line for each text. Names come from users' files, so they are escaped."""
-    return "<p style='white-space: pre'>" + "<br>".join(map(html.escape, texts)) + "</p>"
+    def show_frame(self, frame: int) -> None:
+        self.show_cursor(frame + 1)
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        super().mousePressEvent(event)
+        self._pressed_at = event.position()
+        on_cursor = self.cursor_at is not None and abs(self.x_pixel(self.cursor_at) - event.position().x()) <= _REACH
+        self._seeking = event.button() == Qt.MouseButton.LeftButton and (on_cursor or not self.zoomed)
+        if self._seeking:
+            self._seek_to(event.position())
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        if self._seeking and event.buttons() & Qt.MouseButton.LeftButton:
+            self._seek_to(event.position())
+        else:
+            super().mouseMoveEvent(event)
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        clicked = (event.position() - self._pressed_at).manhattanLength() < _REACH
+        if event.button() == Qt.MouseButton.LeftButton and clicked and self.zoomed:
+            self._seek_to(event.position())
+
+    def _seek_to(self, pointer: QPointF) -> None:
+        if self.lack is None:
+            self._seek(round(self.under(pointer)[0]) - 1)  # the axis counts frames from 1

@@ -6,7 +6,7 @@ from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QPainter, QPen
 from PySide6.QtWidgets import QWidget
 
-from viewshift.drawing.line_chart import Line, LineChart, isolated_points
+from viewshift.drawing.charts.lines import Line, LineChart, isolated_points
 from viewshift_app import theme
 
 _GRID_OPACITY = 80  # of 255

@@ -20,25 +20,24 @@ class PictureView(QWidget):
     """The present frame of a `Picture`, with its skeleton, caption and coloured border."""
 
     clicked = Signal()
-    pointed = Signal(object)  # the shares of its width and height at which the pointer is, or None
+    pointed = Signal(object)  # the row and column of the pixel under the pointer, or None
+
+    mark: tuple[int, int] | None = None  # the row and column of a pixel to frame
 
     def __init__(self) -> None:
         super().__init__()
         self.picture = Picture()
         self.frame = 0
-        self.mark: tuple[int, int] | None = None  # the row and column of a pixel to frame
         self.hide_faces = False
         self._overlay = True
-        self._role = self.picture.role
         self.setMinimumSize(90, 90)
-        self.setProperty("panel", True)
+        self.setMouseTracking(True)
         self.setCursor(Qt.CursorShape.PointingHandCursor)
         self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
 
-    def show_picture(self, picture: Picture, source: bool = False, overlay: bool = True) -> None:
+    def show_picture(self, picture: Picture, overlay: bool = True) -> None:
         self.picture = picture
         self._overlay = overlay
-        self._role = "source" if source else picture.role
         notes = inferred_notes([picture]) if overlay else []
         self.setToolTip("".join(map(tip, [picture.detail or picture.message, *notes])))
         self.update()
@@ -55,8 +54,17 @@ class PictureView(QWidget):
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         area = self.area()
         at = event.position()
-        shares = (at.x() - area.left()) / area.width(), (at.y() - area.top()) / area.height()
-        self.pointed.emit(shares if 0 <= min(shares) <= max(shares) < 1 else None)
+        down, right = (at.y() - area.top()) / area.height(), (at.x() - area.left()) / area.width()
+        if self.picture.frames is None or not (0 <= down < 1 and 0 <= right < 1):
+            self.pointed.emit(None)
+        else:
+            rows, columns = self.picture.frames.shape[1:3]
+            self.pointed.emit((int(down * rows), int(right * columns)))
+
+    def event(self, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.ToolTip and self.mark:
+            return True  # or its own tooltip would replace the marked pixel's values
+        return super().event(event)
 
     def leaveEvent(self, event: QEvent) -> None:
         self.pointed.emit(None)
@@ -73,8 +81,8 @@ class PictureView(QWidget):
                 paint_message(painter, area, self.picture.message)
             else:
                 self._paint_frame(painter, area, self.picture.frames)
-            if self._role:
-                pen = QPen(theme.colour(self._role), 3)
+            if self.picture.role:
+                pen = QPen(theme.colour(self.picture.role), 3)
                 pen.setJoinStyle(Qt.PenJoinStyle.MiterJoin)
                 painter.setPen(pen)
                 painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)

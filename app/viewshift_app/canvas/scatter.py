@@ -7,30 +7,30 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt, Signal
-from PySide6.QtGui import QColor, QImage, QMouseEvent, QPainter, QPen, QWheelEvent
-from PySide6.QtWidgets import QToolTip
+from PySide6.QtGui import QImage, QMouseEvent, QPainter, QPen, QWheelEvent
 
-from viewshift.drawing.line_chart import linear_ticks, padded_range
-from viewshift.drawing.palette import SERIES, series
-from viewshift.panels.data_set_charts import Chart, Scatter
+from viewshift.drawing.charts.legends import marker_marks
+from viewshift.drawing.charts.lines import linear_ticks, padded_range
+from viewshift.drawing.charts.scatter import Scatter
 from viewshift_app import theme
-from viewshift_app.canvas.plots import Plot
-from viewshift_app.widgets.controls import paint_message, tip
+from viewshift_app.canvas.layered import AxesView
+from viewshift_app.canvas.marks import paint_marks
 
 _REACH = 6  # pixels within which the pointer is on a point
 _FEW = 3000  # up to so many points are drawn as shapes
-MOST_NAMED = 2 * len(SERIES)  # groups that colour and shape together tell apart
 
 
-class ScatterView(Plot):
+class ScatterView(AxesView):
     """Clips as points. A click picks those under it, the wheel zooms, a drag pans and a double click shows all."""
 
-    picked = Signal(str, object)
+    picked = Signal(object)  # a name for some clips, and their rows
 
     def __init__(self, name_of: Callable[[int], str]) -> None:
         super().__init__()
         self.chart: Scatter | None = None
         self.bands: Sequence[str] = ()  # names in place of the numbers of y
+        self.x_name = ""
+        self.y_name = ""
         self._name_of = name_of
         self._open = -1  # the row of the clip that is open
         self._moved = False  # the user has zoomed or panned
@@ -39,31 +39,50 @@ class ScatterView(Plot):
         self._pointer = QPointF()
         self.setMouseTracking(True)
 
-    def show_chart(self, chart: Chart) -> None:
-        before = self.chart
-        self.chart = chart if isinstance(chart, Scatter) else None
-        self.lack = None if self.chart else chart.lacks
+    def show_chart(self, chart: Scatter) -> None:
+        """Show these points. A zoom stays, as more clips come in."""
+        if chart is self.chart:
+            return
+        self.chart = chart
         self._pixels = np.zeros((0, 2))
-        if self.chart:
-            self.x_name, self.y_name = self.chart.axes
-            self.bands = self.chart.names if self.chart.banded else ()
-            if not (before and self._moved):
-                self._fit(self.chart)
+        self.x_name, self.y_name = chart.axes
+        self.bands = chart.names if chart.banded else ()
+        if not self._moved:
+            self._fit(chart)
         self.renew()
+
+    def area(self) -> QRectF:
+        line = self.fontMetrics().height()
+        left = max(map(self.fontMetrics().horizontalAdvance, self.bands or ["-0.00"])) + 10
+        below = line + 6
+        if self.y_name:
+            left += line
+        if self.x_name:
+            below += line
+        return QRectF(self.rect()).adjusted(left, 8, -12, -below)
+
+    def _paint_axis_names(self, painter: QPainter) -> None:
+        area = self.area()
+        line = self.fontMetrics().height()
+        centred = Qt.AlignmentFlag.AlignCenter
+        painter.setPen(theme.colour("muted"))
+        width = max(area.width(), self.fontMetrics().horizontalAdvance(self.x_name))  # a long name runs on to the left
+        painter.drawText(QRectF(area.right() - width, area.bottom() + line + 3, width, line), centred, self.x_name)
+        painter.rotate(-90)
+        painter.drawText(QRectF(-self.height(), 2, self.height(), line), centred, self.y_name)
+        painter.rotate(90)
+
+    def reset_zoom(self) -> None:
+        """Show all the points of the next chart."""
+        self._moved = False
 
     def show_open(self, row: int | None) -> None:
         self._open = -1 if row is None else row
         self.update()
 
-    def y_labels_width(self) -> int:
-        return max(map(self.fontMetrics().horizontalAdvance, self.bands or ["-0.00"]))
-
     def paint_still(self, painter: QPainter) -> None:
-        if self.lack is not None:
-            paint_message(painter, QRectF(self.rect()), self.lack)
-            return
         self._paint_ticks(painter)
-        self.paint_axis_names(painter)
+        self._paint_axis_names(painter)
         painter.setClipRect(self.area().adjusted(-2, -2, 2, 2))
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         self._paint_clips(painter)
@@ -99,20 +118,17 @@ class ScatterView(Plot):
         width, height = int(area.width() * ratio), int(area.height() * ratio)
         size = round(2 * ratio)  # of a point
         inside = np.flatnonzero((x >= 0) & (y >= 0) & (x < width - size) & (y < height - size))
-        if self.chart.banded:  # its bands have names, and the hues are left to the map beside it
-            inks = ["muted"] * len(SERIES)
-            groups = np.zeros_like(groups)
-        else:
-            inks = list(SERIES)
+        inks = [self.chart.ink(group) for group in range(len(self.chart.names))]
         if len(inside) <= _FEW:
             for group in np.unique(groups[inside]).tolist():
                 own = pixels[inside[groups[inside] == group]]
-                paint_points(painter, own, group, 5 if len(inside) > 300 else 7, inks[group % len(inks)])
+                radius = 2.5 if len(inside) > 300 else 3.5
+                paint_marks(painter, [marker_marks(own, self.chart.marker(group), radius, theme.palette[inks[group]])])
             return
         colours = np.array([theme.colour(ink).rgba() for ink in inks], np.uint32)
         image = np.zeros(height * width, np.uint32)
         places = y[inside].astype(int) * width + x[inside].astype(int)
-        shades = colours[groups[inside] % len(SERIES)]
+        shades = colours[groups[inside]]
         for down, right in np.ndindex(size, size):
             image[places + (down * width + right)] = shades
         picture = QImage(image.data, width, height, QImage.Format.Format_ARGB32_Premultiplied)
@@ -136,13 +152,15 @@ class ScatterView(Plot):
             self.show_range(self.limits + self.under(before) - self.under(self._pointer))
             return
         near = self._near(self._pointer)
-        if len(near):
-            more = f" and {len(near) - 1:,} more" if len(near) > 1 else ""
-            QToolTip.showText(event.globalPosition().toPoint(), tip(self._name_of(int(near[0])) + more), self)
+        more = f" and {len(near) - 1:,} more" if len(near) > 1 else ""
+        self.show_readout(event, [self._name_of(int(row)) + more for row in near[:1]])
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
-        if event.button() == Qt.MouseButton.LeftButton and (event.position() - self._pressed).manhattanLength() < 4:
-            self.picked.emit("at that point", self._near(event.position()))
+        is_click = (
+            event.button() == Qt.MouseButton.LeftButton and (event.position() - self._pressed).manhattanLength() < 4
+        )
+        if is_click and len(near := self._near(event.position())):
+            self.picked.emit(("at that point", near))
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
         if self.chart:
@@ -172,16 +190,3 @@ class ScatterView(Plot):
         squares = np.square(self._pixels[:, 0] - pointer.x()) + np.square(self._pixels[:, 1] - pointer.y())
         near = np.flatnonzero(squares < _REACH**2)
         return self.chart.rows[near[np.argsort(squares[near])]] if self.chart else near
-
-
-def paint_points(painter: QPainter, pixels: np.ndarray, group: int, size: float, ink: str = "") -> None:
-    """Paint one group's points as discs, squares or rings, so that colour is not all that tells groups apart."""
-    colour = theme.colour(ink or series(group), 0.85)
-    shape = group % 3
-    painter.setPen(QPen(colour, 1.3) if shape == 2 else QPen(Qt.PenStyle.NoPen))
-    painter.setBrush(QColor(0, 0, 0, 0) if shape == 2 else colour)
-    for x, y in (pixels - size / 2).tolist():
-        if shape == 1:
-            painter.drawRect(QRectF(x, y, size, size))
-        else:
-            painter.drawEllipse(QRectF(x, y, size, size))

@@ -48,7 +48,6 @@ class SceneView(Layered):
         self.turnable = False
         self.title = ""
         self._pointer = QPointF()
-        self.setProperty("panel", True)
         self.setMinimumSize(110, 110)
         self.setCursor(Qt.CursorShape.OpenHandCursor)
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QLineEdit, QListWidget, QWidget
 
-from viewshift.export.video.shots import Shot, clip_shot, write_film
+from viewshift.export.video.shots import FilmShot, clip_shot, write_film
 from viewshift.file_names import printable
 from viewshift.panels.contents import Scene3D
 from viewshift.panels.sheets import Sheet, can_fly
@@ -73,7 +73,7 @@ class FilmDialog(WritingDialog):
         frame = min(self._frame, max(len(sheets[chosen]) - 1, 0))
         fps = settings.fps or sheets[0].fps
 
-        def find(_: Progress) -> tuple[Shot, str]:
+        def find(_: Progress) -> tuple[FilmShot, str]:
             shots = [clip_shot(sheet, index, settings, sheets[0].fps, fps) for index, sheet in enumerate(sheets)]
             frames = sum(shot.length + shot.hold for shot in shots)
             return replace(shots[chosen], start=frame), f"{frames} frames, {frames / fps:.1f} seconds."

@@ -29,7 +29,7 @@ def copy(panel: QWidget, credit: str) -> None:
     """Put a panel on the clipboard as an image, and as SVG too if it holds a plot, for programs that paste vectors."""
     content = QMimeData()
     content.setImageData(picture(panel, credit))
-    if panel.findChildren(LinePlot):
+    if _plots_in(panel):
         content.setData("image/svg+xml", _svg(panel, credit))
     QApplication.clipboard().setMimeData(content)
 
@@ -40,6 +40,11 @@ def save(panel: QWidget, credit: str, path: Path) -> None:
     if path.suffix.lower() not in encoders:
         raise BadFile(path, "give a name that ends in .png, .pdf or .svg")
     write_whole(path, encoders[path.suffix.lower()](panel, credit))
+
+
+def _plots_in(panel: QWidget) -> list[LinePlot]:
+    plots = [panel] if isinstance(panel, LinePlot) else panel.findChildren(LinePlot)
+    return [plot for plot in plots if plot.isVisible()]
 
 
 def _png(panel: QWidget, credit: str) -> bytes:
@@ -92,7 +97,7 @@ def _paint(panel: QWidget, credit: str, device: QPaintDevice) -> None:
     with QPainter(device) as painter:
         painter.setRenderHint(QPainter.RenderHint.LosslessImageRendering)  # JPEG would add motion to a flow
         painter.fillRect(page, theme.colour("window"))
-        buttons = [plot.reset_button for plot in panel.findChildren(LinePlot) if plot.zoomed]
+        buttons = [plot.reset_button for plot in _plots_in(panel) if plot.zoomed]
         for button in buttons:
             button.hide()
         panel.render(painter, QPoint(), renderFlags=QWidget.RenderFlag.DrawChildren)

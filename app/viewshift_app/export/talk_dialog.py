@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QWidget
 
 from viewshift.export.talk.slides import FPS, Slide, checked_slide, naming_bookmark, slide_shot
 from viewshift.export.talk.writing import write_talk
-from viewshift.export.video.shots import Shot
+from viewshift.export.video.shots import FilmShot
 from viewshift.files import refuse_inside
 from viewshift.progress import Progress
 from viewshift.session_file import SavedScene
@@ -27,7 +27,7 @@ class TalkDialog(WritingDialog):
         self._data = dict(session.held)
         if session.data:
             self._data[session.catalogue.paths] = session.data
-        self._previewed: dict[int, Shot] = {}  # the last slide's alone, so that a change of theme computes nothing
+        self._previewed: dict[int, FilmShot] = {}  # the last slide's alone, so that a change of theme computes nothing
         titles = [workspace_named(scene.choices.workspace).title for scene in self._scenes]
         self.slide = combo("The slide in the preview", [(f"{at + 1}. {title}", at) for at, title in enumerate(titles)])
         self.slide.activated.connect(lambda _: self.touch())
@@ -41,7 +41,7 @@ class TalkDialog(WritingDialog):
             return
         chosen = self.slide.currentIndex()
 
-        def find(progress: Progress) -> tuple[Shot, str]:
+        def find(progress: Progress) -> tuple[FilmShot, str]:
             if chosen not in self._previewed:
                 self._previewed = {chosen: slide_shot(self._slide(chosen), progress)[0]}
             shot = self._previewed[chosen]

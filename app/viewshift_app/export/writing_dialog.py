@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QProgressBar, QWidget
 
 from viewshift.errors import UserError
 from viewshift.export.video.settings import FilmSettings, read_size
-from viewshift.export.video.shots import Shot
+from viewshift.export.video.shots import FilmShot
 from viewshift.progress import Progress
 from viewshift_app import theme
 from viewshift_app.export.dialog import ExportDialog
@@ -45,7 +45,9 @@ class WritingDialog(ExportDialog):
             self.refuse(str(error))
             return None
 
-    def draw_preview(self, settings: FilmSettings, find: Callable[[Progress], tuple[Shot, str]], share: float) -> None:
+    def draw_preview(
+        self, settings: FilmSettings, find: Callable[[Progress], tuple[FilmShot, str]], share: float
+    ) -> None:
         """Show a shot at its `start`, when that share of it is over. A worker calls `find` for it and a message."""
 
         def work(progress: Progress) -> Iterator[tuple[QImage, str]]:

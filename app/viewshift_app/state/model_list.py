@@ -97,7 +97,12 @@ class ModelList:
         self.opened: dict[str, ModelEntry] = {}  # by key: its path, unless a script gave it
         self.runs: list[Path] = []  # opened or trained, the newest first
         self._known: dict[str, ModelEntry] = {}
+        self._colour_indices: dict[Path | str, int] = {}
         self._newest: dict[Path | None, str] = {}  # by run: the key that is listed only because it is the newest
+
+    def colour_index(self, model: Path | str) -> int:
+        """Number a run's folder, or the key of a model that is of no run. It keeps that number, and so its colour."""
+        return self._colour_indices.setdefault(model, len(self._colour_indices))
 
     def add(self, entry: ModelEntry) -> str:
         """List a model, and give its key."""

@@ -10,12 +10,12 @@ from viewshift.progress import Progress, tracked
 from viewshift.session_file import SavedScene, read_saved
 from viewshift.workspaces.query import Request
 from viewshift.workspaces.registry import workspace_named
-from viewshift_app.background.scheduler import PreparedAnswers
+from viewshift_app.background.scheduler import PreparedResults
 from viewshift_app.state.session import OpenData, Session
 from viewshift_assets import ROOT
 
 
-def _prepare(request: Request, prepared: PreparedAnswers, progress: Progress) -> None:
+def _prepare(request: Request, prepared: PreparedResults, progress: Progress) -> None:
     """Compute all that one scene shows. A model that is missing is an error; a panel that cannot be filled says why."""
     state = request.view_state
     for query in workspace_named(state.workspace).queries(state):
@@ -24,7 +24,7 @@ def _prepare(request: Request, prepared: PreparedAnswers, progress: Progress) ->
         if prepared.find(query, request):
             continue
         try:
-            prepared.add(query, request, query.final_answer(request, progress))
+            prepared.add(query, request, query.final_result(request, progress))
         except UserError as error:
             prepared.add(query, request, query.blank(request.clip, str(error)), str(error))
 
@@ -56,8 +56,8 @@ class Presenter(QObject):
             return
         held = session.held | {session.catalogue.paths: session.data}
 
-        def work(progress: Progress) -> Iterator[PreparedAnswers]:
-            prepared = PreparedAnswers()
+        def work(progress: Progress) -> Iterator[PreparedResults]:
+            prepared = PreparedResults()
             for number, scene in enumerate(tracked(scenes, "Preparing the talk", progress), 1):
                 try:
                     data = held.get(scene.paths) or OpenData.at(scene.paths)
@@ -68,7 +68,7 @@ class Presenter(QObject):
                     raise UserError(f"Bookmark {number}: {error}") from None
             yield prepared
 
-        def begin(prepared: PreparedAnswers) -> None:
+        def begin(prepared: PreparedResults) -> None:
             self.scenes = scenes
             self._before = session.scene().model_copy(update={"speed": session.playback.speed})
             self._held = session.held
@@ -120,7 +120,7 @@ class Presenter(QObject):
             session.restore(self._before)
             session.playback.set_speed(self._before.speed)
             session.held = self._held
-            session.scheduler.prepared = PreparedAnswers()
+            session.scheduler.prepared = PreparedResults()
             self.moved.emit()
 
     def _move_on(self) -> None:

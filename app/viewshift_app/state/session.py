@@ -11,12 +11,12 @@ from viewshift.clip import Clip
 from viewshift.data.catalogue import DEMO, Catalogue
 from viewshift.data.selection import FilterIndex
 from viewshift.drawing.orbit_camera import OrbitCamera
+from viewshift.drawing.palette import spare
 from viewshift.errors import UserError
 from viewshift.models import spelling
 from viewshift.models.external import open_data
 from viewshift.models.placement import Placement
 from viewshift.models.references import ModelReference, as_reference
-from viewshift.models.spec import Capability
 from viewshift.models.user_code import CodeName, has_run
 from viewshift.panels.camera_pictures import columns
 from viewshift.panels.sheets import Sheet
@@ -26,7 +26,7 @@ from viewshift.workspaces.agreement import AGREEMENT
 from viewshift.workspaces.cameras import CAMERAS
 from viewshift.workspaces.common_queries import CAMERA_PICTURES, FLOW_PANELS
 from viewshift.workspaces.data_set import inference_query
-from viewshift.workspaces.query import Answers, AnyQuery, Request
+from viewshift.workspaces.query import AnyQuery, OpenedModel, Request, Results
 from viewshift.workspaces.registry import workspace_named
 from viewshift.workspaces.view_state import MODEL_ROLES, MOST_PINS, ModelRole, ViewState
 from viewshift.workspaces.workspace import Workspace
@@ -56,9 +56,10 @@ class OpenData:
 
 
 class Session(QObject):
-    """The window's state: the data, the open clip, the view state and the answers that they lead to.
+    """The window's state: the data, the open clip, the view state and the results that they lead to.
 
-    Widgets never change each other. They call a method here, and all of them follow the signals.
+    Widgets never change each other. They call a method here, and all of them follow the signals. It is also the
+    `Actions` that a workspace's controls and cells are given.
     """
 
     data_changed = Signal()
@@ -68,6 +69,7 @@ class Session(QObject):
     bookmarks_changed = Signal()
     hide_faces_changed = Signal(bool)
     picked = Signal(str, object)  # a name for some clips, and their rows in the catalogue
+    run_wanted = Signal()
     error = Signal(str)  # a line for the user; empty once it no longer applies
     status = Signal(str)
     left_gpu = Signal(str)  # a line for the user, which holds until the window closes
@@ -86,6 +88,7 @@ class Session(QObject):
         self.bookmarks: tuple[SavedScene, ...] = ()
         self.hide_faces = True  # in all that others see: figures, films, pictures of panels and talks. Never stored
         self._orbit_cameras: dict[str, OrbitCamera | None] = {}
+        self.is_updating = False  # results are being blanked, and `view_state_changed` is about to follow
         self._ranking = False
         self._notice = ""  # on how the scene was opened
         self.scheduler.answered.connect(self._take_in)
@@ -96,8 +99,8 @@ class Session(QObject):
         return self.data.catalogue if self.data else Catalogue([])
 
     @property
-    def answers(self) -> Answers:
-        """The newest answer to each query, or a blank. There are none until a clip is open."""
+    def results(self) -> Results:
+        """The newest result to each query, or a blank. There are none until a clip is open."""
         return self.scheduler
 
     @property
@@ -108,7 +111,12 @@ class Session(QObject):
     @property
     def source(self) -> int | None:
         """The camera that the flow is predicted from."""
-        return self.answers.request.source_camera if self.clip else None
+        return self.results.request.source_camera if self.clip else None
+
+    @property
+    def frame(self) -> int:
+        """The frame that is showing."""
+        return self.playback.frame
 
     @property
     def orbit_camera(self) -> OrbitCamera | None:
@@ -118,10 +126,6 @@ class Session(QObject):
     def model(self, key: str) -> ModelReference:
         """Give the model that is listed under that key."""
         return self.model_list.opened[key].reference if key in self.model_list.opened else key
-
-    def can(self, role: ModelRole, capability: Capability) -> bool:
-        """Tell whether the model in that role has a capability, before it has run."""
-        return capability in self.model_list.entry(self.view_state.model_key(role)).capabilities
 
     def open(self, paths: Sequence[str], clip: str | None = None, models: Sequence[ModelReference] = ()) -> None:
         """Open the data at these paths in a worker, and then the models. What is open stays open if it cannot be."""
@@ -183,10 +187,21 @@ class Session(QObject):
         self._update(clip_too=True)
 
     def pick(self, name: str, rows: np.ndarray) -> None:
-        """List these clips, and open the first."""
+        """List the clips of these rows under a name, and open the first."""
         if len(rows):
             self.select(self.catalogue.clips[int(rows[0])])
-            self.picked.emit(name, rows)
+        self.picked.emit(name, rows)
+
+    def row_of(self, clip: Clip) -> int:
+        """Give the row of one of the catalogue's clips."""
+        return (self.data.index.row(clip) if self.data else None) or 0
+
+    def seek(self, frame: int) -> None:
+        self.playback.seek(frame)
+
+    def ask_for_run(self) -> None:
+        """Let the user choose a run's folder, and open it."""
+        self.run_wanted.emit()
 
     def choose(self, **changes: object) -> None:
         """Change fields of the view state, such as `choose(turn=30)`."""
@@ -200,7 +215,7 @@ class Session(QObject):
         if self.clip is None or camera == self.source:
             return
         recorded = columns(self.clip).get(camera)
-        predicted = self.answers[FLOW_PANELS].predicted.get(camera)
+        predicted = self.results[FLOW_PANELS].predicted.get(camera)
         if recorded:
             self.select(recorded)
             self.choose(studio_source=None)
@@ -299,9 +314,17 @@ class Session(QObject):
 
     def request(self, catalogue: Catalogue, clip: Clip, view_state: ViewState) -> Request:
         """Make the request for a clip and a view state, with the models that are listed now."""
-        opened = self.model_list.opened.items()
-        view_models = tuple((key, entry.name) for key, entry in opened if entry.category == "view")
-        return Request(catalogue, clip, view_state, {key: entry.reference for key, entry in opened}, view_models)
+        models = self.model_list
+        shown = {role: models.entry(view_state.model_key(role)) for role in MODEL_ROLES}
+        of_runs = {view_state.model_key(role): entry for role, entry in shown.items() if entry.run}
+        view_models = tuple(
+            OpenedModel(key, entry.name, spare(models.colour_index(entry.run or key)))
+            for key, entry in (models.opened | of_runs).items()
+            if entry.category == "view"
+        )
+        references = {key: entry.reference for key, entry in models.opened.items()}
+        capabilities = {role: entry.capabilities for role, entry in shown.items()}
+        return Request(catalogue, clip, view_state, references, view_models, capabilities)
 
     def notify(self, notice: str) -> None:
         """Say how the scene was opened. The clip's faults, which are found later, join this and do not replace it."""
@@ -357,8 +380,12 @@ class Session(QObject):
 
     def _update(self, clip_too: bool = False, data_too: bool = False) -> None:
         if self.clip:
-            self.scheduler.ask(self.request(self.catalogue, self.clip, self.view_state), self._wanted())
-            self._take_in()
+            self.is_updating = True
+            try:
+                self.scheduler.ask(self.request(self.catalogue, self.clip, self.view_state), self._wanted())
+                self._take_in()
+            finally:
+                self.is_updating = False
         if data_too:
             self.data_changed.emit()
         if clip_too:
@@ -373,10 +400,9 @@ class Session(QObject):
         return queries
 
     def _take_in(self, query: AnyQuery | None = None) -> None:
-        """Fit the timeline to the answers, and report the faults that reading the pictures has found."""
-        lengths = [one.frames(self.answers[one]) for one in self._wanted()]
-        lengths.append(len(Sheet(self.workspace.cells(self.answers))))
-        self.playback.set_length(max(lengths), self.answers.request.clip.dataset.fps)
-        if query is CAMERA_PICTURES and self.answers[CAMERA_PICTURES].faults:
-            faults = "; ".join(self.answers[CAMERA_PICTURES].faults)
+        """Fit the timeline to the results, and report the faults that reading the pictures has found."""
+        frames = len(Sheet(self.workspace.cells(self.results)))
+        self.playback.set_length(frames, self.results.request.clip.dataset.fps)
+        if query is CAMERA_PICTURES and self.results[CAMERA_PICTURES].faults:
+            faults = "; ".join(self.results[CAMERA_PICTURES].faults)
             self.error.emit(f"{self._notice} {faults}".strip())

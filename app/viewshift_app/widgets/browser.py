@@ -15,6 +15,7 @@ from viewshift.evaluation.data_set_inference import DataSetResults
 from viewshift.panels.agreement import SPREAD
 from viewshift.workspaces.data_set import inference_query
 from viewshift.workspaces.flow_error import FLOW_ERROR
+from viewshift.workspaces.query import why_empty
 from viewshift_app import theme
 from viewshift_app.state.session import OpenData, Session
 from viewshift_app.widgets.clip_table import ClipTableView
@@ -254,7 +255,10 @@ class Browser(QWidget):
         """Give the results to sort or filter by, or why there are none. None if the list does not need any."""
         if not (self._needs_results() and self._session.clip):
             return None
-        return self._session.answers[inference_query(self._session.view_state)]
+        results = self._session.results
+        query = inference_query(self._session.view_state)
+        so_far = results[query]
+        return why_empty(results, query) if so_far is None else so_far
 
     def _follow_results(self) -> None:
         if self._results() is not self._ranked:

@@ -1,11 +1,12 @@
 """Small building blocks. Text from files goes through these, so that it is never read as markup."""
 
 import html
+import textwrap
 from collections.abc import Callable, Iterable
 from typing import Any
 
 from PySide6.QtCore import QRectF, Qt
-from PySide6.QtGui import QFontInfo, QPainter, QTextOption
+from PySide6.QtGui import QPainter, QTextOption
 from PySide6.QtWidgets import (
     QCheckBox,
     QComboBox,
@@ -41,6 +42,12 @@ def label(text: str = "", style: str = "", wrap: bool = False) -> QLabel:
 def tip(text: str) -> str:
     """Make the markup of a tooltip that shows `text` as it is."""
     return f"<p>{html.escape(text)}</p>" if text else ""
+
+
+def readout_tip(lines: Iterable[str]) -> str:
+    """Make a tooltip with these lines, which break only if they are long."""
+    wrapped = (part for line in lines for part in textwrap.wrap(line, 90))
+    return "<p style='white-space: pre'>" + "<br>".join(map(html.escape, wrapped)) + "</p>"
 
 
 def combo(name: str, items: Iterable[tuple[str, Any]] = (), characters: int = 0) -> QComboBox:
@@ -129,26 +136,6 @@ def control_box(layout: QLayout) -> QWidget:
     widget.setLayout(layout)
     widget.setObjectName(CONTROLS)
     return widget
-
-
-def paint_fitted(
-    painter: QPainter, area: QRectF, text: str, align: Qt.AlignmentFlag = Qt.AlignmentFlag.AlignLeft
-) -> None:
-    """Paint text within an area: in smaller type or on two lines if need be, and shortened only if that will not do."""
-    font = painter.font()
-    flags = align | Qt.AlignmentFlag.AlignVCenter
-    for share in (1, 0.9, 0.8):
-        smaller = painter.font()
-        smaller.setPixelSize(round(share * QFontInfo(font).pixelSize()))
-        painter.setFont(smaller)
-        box = painter.boundingRect(area, flags | Qt.TextFlag.TextWordWrap, text)
-        if box.width() <= area.width() and box.height() <= max(area.height(), 1.2 * painter.fontMetrics().height()):
-            painter.drawText(area, flags | Qt.TextFlag.TextWordWrap | Qt.TextFlag.TextDontClip, text)
-            break
-    else:
-        text = painter.fontMetrics().elidedText(text, Qt.TextElideMode.ElideMiddle, int(area.width()))
-        painter.drawText(area, flags | Qt.TextFlag.TextDontClip, text)
-    painter.setFont(font)
 
 
 def paint_message(painter: QPainter, area: QRectF, text: str) -> None:

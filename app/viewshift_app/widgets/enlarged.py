@@ -6,16 +6,9 @@ from PySide6.QtCore import QEvent, QObject, QPoint, QRect, Qt, Signal
 from PySide6.QtGui import QCursor
 from PySide6.QtWidgets import QVBoxLayout, QWidget
 
-from viewshift_app.canvas.picture import PictureView
-from viewshift_app.widgets.controls import button, label, row
+from viewshift_app.widgets.controls import button, row
 
-_KEY = "key"
 _INSET = 4  # pixels from a panel's corner to the button
-
-
-def bring_along(panel: QWidget, key: QWidget) -> None:
-    """Have a key to colours, which several panels share, shown below this one when it is enlarged."""
-    panel.setProperty(_KEY, key)
 
 
 def _swap(old: QWidget, new: QWidget) -> None:
@@ -33,44 +26,37 @@ class Enlarged(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self.panel: QWidget | None = None
-        self.name = label(style="heading", wrap=True)
         self.back = button("Back", "Show the other panels again (Esc)", self.give_back)
-        self._places: dict[QWidget, QWidget] = {}  # for each borrowed widget, what stands in for it
+        self._place = QWidget(self)  # stands in for the panel where it came from
         self._layout = QVBoxLayout(self)
+
+        self._place.hide()
         self._layout.setContentsMargins(0, 0, 0, 0)
-        self._layout.addLayout(row(self.name, self.back))
+        self._layout.addLayout(row(None, self.back))
 
     def place_of(self, widget: QWidget) -> QWidget:
         """Give what stands in for the widget where it came from, or the widget itself if it is not borrowed."""
-        return self._places.get(widget, widget)
+        return self._place if widget is self.panel else widget
 
     def borrow(self, panel: QWidget) -> None:
         """Show this panel, after giving back any other."""
         self.give_back()
         self.panel = panel
-        for widget in filter(None, (panel, panel.property(_KEY))):
-            self._places[widget] = QWidget()
-            _swap(widget, self._places[widget])
-            self._layout.addWidget(widget, 1 if widget is panel else 0)
-            widget.show()
-        self.show_name()
+        _swap(panel, self._place)
+        self._layout.addWidget(panel, 1)
+        self._place.show()
+        panel.show()
         self.changed.emit()
-
-    def show_name(self) -> None:
-        """Name the panel if it is a picture, as only those have no title of their own."""
-        self.name.setText(self.panel.accessibleName() if isinstance(self.panel, PictureView) else "")
 
     def give_back(self) -> None:
         """Return the panel to where it came from, if there is one."""
         if self.panel is None:
             return
-        for widget, place in self._places.items():
-            self._layout.removeWidget(widget)
-            _swap(place, widget)
-            widget.show()
-            place.hide()
-            place.deleteLater()
-        self._places.clear()
+        self._layout.removeWidget(self.panel)
+        _swap(self._place, self.panel)
+        self.panel.show()
+        self._place.setParent(self)
+        self._place.hide()
         self.panel = None
         self.changed.emit()
 

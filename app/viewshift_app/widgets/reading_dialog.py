@@ -30,11 +30,11 @@ from viewshift.geometry.conventions import HANDEDNESSES, OWN_ORDER, UNITS, UP_AX
 from viewshift.geometry.layouts import LAYOUTS, layout_named
 from viewshift.panels.contents import Scene3D
 from viewshift.panels.reading_choices import MOST_CHOICES, ReadingChoices, reading_choices
+from viewshift_app.canvas.chart_view import KeyView
 from viewshift_app.canvas.scene_view import SceneView
 from viewshift_app.state.playback import Playback
 from viewshift_app.state.session import Session
 from viewshift_app.widgets.controls import button, combo, control_box, fill, label, row, tip
-from viewshift_app.widgets.titled import InkLegend
 
 _QUEUE = "reading choices"
 _COLUMNS = 4
@@ -80,7 +80,7 @@ class ReadingDialog(QDialog):
 
         self.heading = label("", "title", wrap=True)
         self.taken = label(wrap=True)
-        key = InkLegend((("left side", "left"), ("right side", "right")))
+        key = KeyView((("left side", "left"), ("right side", "right")))
         self.sides = control_box(row(key, label(_MIRRORS, "muted", wrap=True)))
         self.error_label = label("", "trouble", wrap=True)
         self.previews = [_Preview() for _ in range(MOST_CHOICES)]

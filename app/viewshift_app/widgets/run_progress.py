@@ -10,7 +10,8 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from viewshift.drawing.line_chart import Line
+from viewshift.drawing.charts.legends import Legend
+from viewshift.drawing.charts.lines import Line
 from viewshift.training.run import Report
 from viewshift.training.run_status import RunStatus
 from viewshift_app.canvas.line_plot import LinePlot
@@ -154,7 +155,7 @@ class RunProgress(QWidget):
         lines = validation_lines(self._history)
         dashed = tuple(line.name for line in lines if line.dashed)
         self.validation_plot.show_lines(lines, least_span=0.1)
-        self.validation.key.show_entries([(line.name, line.ink) for line in lines], dashed)
+        self.validation.key.show_key(Legend.of([(line.name, line.ink) for line in lines], dashed))
         self.validation.setVisible(bool(lines))
 
     def _hide_empty_texts(self) -> None:

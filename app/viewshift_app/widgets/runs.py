@@ -10,7 +10,8 @@ from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QHideEvent, QIcon, QPainter, QPixmap, QShowEvent
 from PySide6.QtWidgets import QFileDialog, QListWidget, QListWidgetItem, QSizePolicy, QVBoxLayout, QWidget
 
-from viewshift.drawing.line_chart import Line
+from viewshift.drawing.charts.legends import Legend
+from viewshift.drawing.charts.lines import Line
 from viewshift.drawing.palette import SPARE, spare
 from viewshift.errors import UserError
 from viewshift.training.run_folder import RunFolder
@@ -18,11 +19,12 @@ from viewshift_app import theme
 from viewshift_app.canvas.line_plot import LinePlot
 from viewshift_app.state.model_list import is_run, runs_folder
 from viewshift_app.state.session import Session
-from viewshift_app.widgets.controls import CONTROLS, combo, fill, label, row, slider, tip
+from viewshift_app.widgets.controls import combo, fill, label, row, slider, tip
 from viewshift_app.widgets.titled import Titled
 from viewshift_app.widgets.validation import ACCURACIES, accuracy_companions, accuracy_text, metric_points
 
 _MOST = 12  # runs in the list
+_WIDTH = 18  # lines of text
 _CURVES = (
     "By training step. The loss has no unit; the other metrics are on validation data, as `evaluate` defines them."
 )
@@ -38,7 +40,7 @@ class ListedRun:
 
 
 def _is_dashed(index: int) -> bool:
-    """Tell whether the run at that place in the list has a dashed curve, as an earlier run has its ink."""
+    """Tell whether the run with that colour index has a dashed curve, as an earlier run has its ink."""
     return index >= len(SPARE)
 
 
@@ -66,7 +68,6 @@ class Runs(QWidget):
 
     def __init__(self, session: Session) -> None:
         super().__init__()
-        self.setObjectName(CONTROLS)
         self._session = session
         self.runs: list[ListedRun] = []
         self.list = QListWidget()
@@ -87,6 +88,7 @@ class Runs(QWidget):
         layout.addLayout(row(label("Runs", "heading"), None, self.metric_box))
         for part, share in ((self.list, 2), (self.curves, 4), (self.slider, 0), (self.step, 0)):
             layout.addWidget(part, share)
+        session.run_wanted.connect(self.ask_for_folder)
         self._watch.timeout.connect(self.read)
         self.list.currentRowChanged.connect(self.show_view_state)
         self.list.itemClicked.connect(lambda _: self._use(-1))
@@ -118,7 +120,7 @@ class Runs(QWidget):
         self._show_curves()
         # Without runs it takes no room, but is not hidden: it must go on looking for some.
         self._body.setVisible(bool(self.runs))
-        self.setMaximumWidth(self._body.maximumWidth() if self.runs else 0)
+        self.setFixedWidth(_WIDTH * self.fontMetrics().height() if self.runs else 0)
 
         view_state = self._session.view_state
         checkpoints = self.run.checkpoints if self.run else {}
@@ -138,7 +140,8 @@ class Runs(QWidget):
         title = self.metric_box.currentText()
         chosen = self.run
         lines = []
-        for index, run in enumerate(self.runs):
+        for run in self.runs:
+            index = self._session.model_list.colour_index(run.folder)
             width = 2.5 if run is chosen else 1
             points = metric_points(run.history, metric)
             lines.append(Line(points, spare(index), _is_dashed(index), width, run.folder.name))
@@ -148,7 +151,7 @@ class Runs(QWidget):
             title = f"Last {accuracy_text(validations[-1])}"
             companions = accuracy_companions(validations)
         names = tuple(line.name for line in companions)
-        self.curves.key.show_entries([(line.name, line.ink) for line in companions], dashed=names)
+        self.curves.key.show_key(Legend.of([(line.name, line.ink) for line in companions], names))
         lack = "Nothing has been reported yet."
         self.plot.show_lines([*lines, *companions], lack, logarithmic=metric == "loss")
         if self.plot.logarithmic:
@@ -162,7 +165,8 @@ class Runs(QWidget):
         self.runs = runs
         if folders != before:
             self.list.clear()
-            for index, folder in enumerate(folders):
+            for folder in folders:
+                index = self._session.model_list.colour_index(folder)
                 QListWidgetItem(_swatch(index), folder.name, self.list).setToolTip(tip(str(folder)))
             kept = chosen and chosen.folder in folders and folders[:1] == before[:1]
             self.list.setCurrentRow(folders.index(chosen.folder) if chosen and kept else 0)
@@ -178,7 +182,7 @@ class Runs(QWidget):
             kind = self._session.model_list.entry(key).category
             self._session.choose(**{f"{kind}_model": key}, subject=kind)
 
-    def add(self) -> None:
+    def ask_for_folder(self) -> None:
         """Ask for a run's folder, and open it."""
         folder = QFileDialog.getExistingDirectory(self, "Open a run's folder")
         if folder:

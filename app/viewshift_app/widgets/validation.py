@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from viewshift.drawing.line_chart import Line
+from viewshift.drawing.charts.lines import Line
 from viewshift.drawing.palette import spare
 
 History = Sequence[Mapping[str, Any]]  # a row for each report of a run, with its step, loss and any validation metrics

@@ -1,1 +1,1 @@
-"""The workspaces: each lays out the panels that answer one question."""
+"""Showing any workspace from its description: its cells, its controls and its notes."""

@@ -68,17 +68,3 @@ def length(text: str, font: str) -> float:
     """Measure the width of one line of text, in units of its size of type."""
     text = printable(text)
     return text_to_path.get_text_width_height_descent(text, font_for(text, font, 1), False)[0] if text else 0
-
-
-def wrapped(text: str, font: str, size: float, width: float) -> list[str]:
-    """Break text into lines no longer than `width`, between words where that is enough."""
-    lines = []
-    for paragraph in text.splitlines():
-        lines.append("")
-        for word in re.findall(r" *[^ ]+", paragraph):
-            for piece in [word] if size * length(word.strip(), font) <= width else word:
-                if lines[-1] and size * length(lines[-1] + piece, font) > width:
-                    lines.append(piece.lstrip())
-                else:
-                    lines[-1] += piece
-    return lines

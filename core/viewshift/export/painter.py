@@ -16,8 +16,8 @@ from matplotlib.path import Path
 from matplotlib.transforms import Affine2D, Bbox, IdentityTransform
 
 from viewshift.data.io.images import opencv
+from viewshift.drawing.display_list import Clipped, Fill, Image, Lines, Mark, Page, Text
 from viewshift.errors import UserError
-from viewshift.export.display_list import Clipped, Fill, Image, Lines, Mark, Page, Text
 from viewshift.export.fonts import font_for, with_stand_ins
 from viewshift.file_names import printable
 from viewshift.geometry.cameras import Box

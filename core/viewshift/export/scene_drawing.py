@@ -7,11 +7,11 @@ from matplotlib.path import Path
 from matplotlib.transforms import Bbox
 
 from viewshift.drawing import projection
+from viewshift.drawing.display_list import Clipped, Fill, Image, Lines, Mark, Text, corners, fitted
 from viewshift.drawing.orbit_camera import OrbitCamera
 from viewshift.drawing.projection import INFERRED_GIRTH, INFERRED_OPACITY
-from viewshift.export.display_list import Clipped, Fill, Image, Lines, Mark, Text, corners, fitted
+from viewshift.drawing.style import Style, mixed
 from viewshift.export.faces import faceless
-from viewshift.export.style import Style, mixed
 from viewshift.geometry.cameras import Box
 from viewshift.panels.contents import Picture, Scene3D
 

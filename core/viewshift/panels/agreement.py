@@ -5,11 +5,12 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from viewshift.drawing.charts.lines import Curves
 from viewshift.evaluation.metrics import view_measures as measures
 from viewshift.models.fixed import apply_fixed
 from viewshift.models.results import ViewAdaptation
 from viewshift.panels.camera_room import camera_ink, left_out
-from viewshift.panels.contents import Bodies, Curves, Scene3D
+from viewshift.panels.contents import Bodies, Scene3D
 from viewshift.panels.views import AdaptedTake, footing, inferred_side_by_side, remark, side_by_side
 
 SPREAD = (

@@ -5,6 +5,7 @@ from contextlib import suppress
 from dataclasses import replace
 
 from viewshift.clip import Clip
+from viewshift.drawing.charts.bars import Scores
 from viewshift.errors import Unfit, UserError
 from viewshift.models.fixed import FixedScheme
 from viewshift.models.model_input import ModelInput
@@ -23,7 +24,7 @@ from viewshift.models.seen_parts import SeenParts
 from viewshift.panels import viewpoint_sweep
 from viewshift.panels.agreement import Agreement, agreement_panels
 from viewshift.panels.camera_room import CameraRoom, camera_room_panels
-from viewshift.panels.contents import Scene3D, Scores, Shareable, Views
+from viewshift.panels.contents import Scene3D, Shareable, Views
 from viewshift.panels.flows import FlowRun
 from viewshift.panels.views import AdaptedTake, classifier_views, remark, score_panel, view_panels
 from viewshift.progress import Progress, silent

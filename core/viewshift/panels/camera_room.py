@@ -6,10 +6,11 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from viewshift.clip import Clip
+from viewshift.drawing.charts.lines import Curves
 from viewshift.drawing.orbit_camera import OrbitCamera, between, through
 from viewshift.drawing.palette import series
 from viewshift.geometry.rotations import Rigid, angle_of
-from viewshift.panels.contents import Curves, Frustum, Scene3D
+from viewshift.panels.contents import Frustum, Scene3D
 from viewshift.panels.views import AdaptedTake, before_scene, learned_camera, remark, room_of
 from viewshift.studio.calibration import calibrate
 from viewshift.studio.sensor_rig import cameras_of

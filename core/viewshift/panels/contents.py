@@ -1,15 +1,16 @@
-"""The contents of panels as plain data, which both the window and the exported files draw.
+"""Pictures and 3D scenes as plain data, which the window and the exported files paint. Charts are in `drawing`.
 
 An ink is the name of a colour in a palette, so that one panel can be drawn in any theme.
 """
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
-from functools import cached_property
-from typing import Literal, NamedTuple
+from typing import Literal
 
 import numpy as np
 
+from viewshift.drawing.charts.bars import Scores
+from viewshift.drawing.charts.lines import Curves
 from viewshift.geometry.layout_record import Layout
 
 INFERRED = "Thin, faint joints are those that the tracker inferred and did not see."
@@ -160,76 +161,6 @@ class Scene3D:
 
 
 @dataclass(frozen=True, eq=False)
-class Curves:
-    """Named series of values over the frames of a clip, which share one plot."""
-
-    title: str  # with the unit
-    about: str  # a definition of the values, for a tooltip
-    names: tuple[str, ...]
-    values: np.ndarray  # (T, len(names)); NaN where there is none
-    inks: tuple[str, ...]
-    least_span: float = 0  # the axis covers this and zero, so that what is steady looks steady
-    dashed: tuple[str, ...] = ()  # the names of baselines
-
-
-@dataclass(frozen=True, eq=False)
-class ImportanceMap:
-    """How much each joint in each frame speaks for a class, as a map of joints against time."""
-
-    values: np.ndarray  # (T, P, J) log-odds; negative against the class, and NaN where the person is absent
-    scale: float  # the size of a value that has full colour
-    layout: Layout
-    limbs: tuple[tuple[str, tuple[int, ...]], ...]  # the rows from the top: each limb's name, and its joints
-    about: str = ""  # a definition of the values, for a tooltip
-
-    def __len__(self) -> int:
-        return len(self.values)
-
-    @cached_property
-    def heat(self) -> np.ndarray:
-        """The values (T, P, J) as shares of full colour, from -1 to 1."""
-        return np.clip(self.values / self.scale, -1, 1)
-
-
-def percent(score: float) -> str:
-    """Write a probability in percent, and never as "0%"."""
-    if score >= 0.0095:
-        return f"{score:.0%}"
-    return f"{score:.1%}" if score >= 0.001 else "<0.1%"
-
-
-class ScoreBar(NamedTuple):
-    """One line of a panel of scores."""
-
-    text: str
-    score: float
-    ink: str
-
-    @property
-    def percent(self) -> str:
-        return percent(self.score)
-
-
-@dataclass(frozen=True, eq=False)
-class Scores:
-    """The classes that a model finds most likely for a clip, each with its probability."""
-
-    top: tuple[tuple[str, float], ...] = ()
-    truth: str | None = None  # the clip's label, if it is among the model's classes
-    caption: str = ""
-    truth_rank: int | None = None  # the label's place among all classes, from 1
-    truth_score: float = 0  # and its probability
-
-    @property
-    def bars(self) -> list[ScoreBar]:
-        """The lines to draw: the top classes and then, if it is not among them, the label with its rank."""
-        bars = [ScoreBar(name, score, "truth" if name == self.truth else "bar") for name, score in self.top]
-        if self.truth_rank is not None and self.truth not in dict(self.top):
-            bars.append(ScoreBar(f"#{self.truth_rank} {self.truth}", self.truth_score, "truth"))
-        return bars
-
-
-@dataclass(frozen=True, eq=False)
 class Flows:
     """The true and the predicted scene flow of a take as pictures, by camera number."""
 
@@ -249,6 +180,6 @@ class Views:
     after: Scene3D
     angles: Curves | None = None
     translation: Curves | None = None
-    scores: Scores = Scores()
+    scores: Scores = field(default_factory=Scores)
     model: str = ""
     viewpoint: str = "virtual camera"  # what the pyramid in `before` is called

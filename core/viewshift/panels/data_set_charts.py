@@ -1,11 +1,15 @@
 """A model's results on a data set as four charts. Each point, bar and cell knows its clips, by their rows."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import TypeVar
 
 import numpy as np
 
 from viewshift.clip import VIEWS
+from viewshift.drawing.charts.bars import Bars
+from viewshift.drawing.charts.chart import Chart
+from viewshift.drawing.charts.matrix import Matrix
+from viewshift.drawing.charts.scatter import Scatter
 from viewshift.evaluation.data_set_inference import DataSetResults
 from viewshift.evaluation.metrics.accuracy import Accuracy, by_view
 from viewshift.evaluation.robustness.report import clip_count
@@ -36,74 +40,8 @@ _MATRIX = "The percentage of an action's clips (a row) that have each of the mod
 
 
 @dataclass(frozen=True, eq=False)
-class Chart:
-    """A chart's title and definition. By itself, it is a chart that has nothing to show."""
-
-    title: str
-    about: str = ""
-    lacks: str = ""  # why it is empty
-
-
-@dataclass(frozen=True, eq=False)
 class NoChart(Chart):
     """A chart that this model cannot fill on any data. It is left out."""
-
-
-@dataclass(frozen=True, eq=False, kw_only=True)
-class Scatter(Chart):
-    """A point for each clip, coloured by its group."""
-
-    points: np.ndarray  # (N, 2)
-    rows: np.ndarray  # (N,)
-    groups: np.ndarray  # (N,) index into `names`, which gives the colour
-    names: tuple[str, ...]
-    axes: tuple[str, str]
-    banded: bool = False  # each group has a band of its own, at y = its index
-
-
-@dataclass(frozen=True, eq=False, kw_only=True)
-class Bars(Chart):
-    """A bar for each view, with the clips that it stands for."""
-
-    names: tuple[str, ...]
-    values: np.ndarray
-    texts: tuple[str, ...]
-    members: tuple[np.ndarray, ...]
-    top: float
-    basis: str  # the classes and clips that the values are of, and their baseline
-
-
-@dataclass(frozen=True, eq=False, kw_only=True)
-class Matrix(Chart):
-    """How many clips of each action have each of the model's classes on top."""
-
-    actions: tuple[str, ...]
-    numbers: tuple[int, ...]  # of the actions, in their data set
-    classes: tuple[str, ...]
-    counts: np.ndarray  # (actions, classes)
-    rows: np.ndarray  # (N,)
-    cells: np.ndarray  # (N,) index into the flattened counts
-
-    def occurring_classes(self) -> np.ndarray:
-        """Tell which classes of a square matrix are some clip's label or top class."""
-        return (self.counts + self.counts.T).sum(0) > 0
-
-    def without_absent_classes(self) -> "Matrix":
-        """Leave out of a confusion matrix the classes that are no clip's label or top class, and say so."""
-        if self.actions != self.classes or self.occurring_classes().all():
-            return self
-        kept = np.flatnonzero(self.occurring_classes())
-        names = tuple(self.classes[index] for index in kept)
-        row, column = np.searchsorted(kept, np.divmod(self.cells, len(self.classes)))
-        return replace(
-            self,
-            title=f"{self.title} (the {len(kept)} of {len(self.classes)} classes that occur)",
-            actions=names,
-            numbers=tuple(self.numbers[index] for index in kept),
-            classes=names,
-            counts=self.counts[np.ix_(kept, kept)],
-            cells=row * len(kept) + column,
-        )
 
 
 @dataclass(frozen=True, eq=False)
@@ -154,7 +92,6 @@ def charts(
     confusion = _confusion(results, rows, numbered, action)
     summary = _summary(results, rows)
     if results.other_classes_note and not other_classes:
-        summary = _summary(results, rows, results.other_classes_note)
         bars = NoChart(bars.title, lacks=results.other_classes_note)
         confusion = NoChart(confusion.title, lacks=results.other_classes_note)
     return Charts(summary, headings, bars, confusion, encodings)
@@ -186,8 +123,8 @@ def _unbroken(degrees: np.ndarray) -> np.ndarray:
     return (degrees - cut) % 360 + cut
 
 
-def _summary(results: DataSetResults, rows: np.ndarray, lack: str = _OTHER_CLASSES) -> str:
-    """Sum the rows up. `lack` stands in for the accuracy where no label is among the model's classes."""
+def _summary(results: DataSetResults, rows: np.ndarray) -> str:
+    """Sum the rows up."""
     labelled = rows[results.label[rows] >= 0]
     rendered = " (rendered)" if results.rendered else ""
     if len(labelled):
@@ -196,7 +133,8 @@ def _summary(results: DataSetResults, rows: np.ndarray, lack: str = _OTHER_CLASS
         if unlabelled := len(rows) - len(labelled):
             sentences.append(f"Not scored, having none of the model's classes as a label: {clip_count(unlabelled)}.")
     else:
-        sentences = [f"{clip_count(len(rows))}{rendered}.", lack if results.classes else "The model has no classifier."]
+        lack = _OTHER_CLASSES if results.classes else "The model has no classifier."
+        sentences = [f"{clip_count(len(rows))}{rendered}.", lack]
     if unusable := results.looked - int(results.usable.sum()):
         sentences.append(f"Left out, as the model cannot be run on them: {clip_count(unusable)}.")
     return " ".join(sentences)
@@ -236,12 +174,12 @@ def _by_view(results: DataSetResults, rows: np.ndarray, views: tuple[str, ...], 
         about = _FLOW_ERROR
         form = "{:.2f} of no motion's"
         if not np.isfinite(results.error[rows]).any():
-            return Chart(title, about, "No clip has a second camera with a true flow.")
+            return Chart(title, about, Shareable("No clip has a second camera with a true flow."))
         compared = by_view(results.error[rows], actions, view, len(views), np.median)
     else:
         return NoChart("Accuracy by view", lacks="This model has no classifier.")
     if not compared.classes:
-        return Chart(title, about, "These views have no class in common, so they cannot be compared.")
+        return Chart(title, about, Shareable("These views have no class in common, so they cannot be compared."))
 
     if compared.classes > 1:
         basis = [f"Mean over the {compared.classes} classes that every view has"]

@@ -7,12 +7,15 @@ from functools import lru_cache
 import numpy as np
 
 from viewshift.clip import Clip, Skeleton
+from viewshift.drawing.charts.bars import Scores
+from viewshift.drawing.charts.importance import ImportanceMap
+from viewshift.drawing.charts.lines import Curves
 from viewshift.drawing.palette import spare
 from viewshift.evaluation.explanation import Explanation, KnownScores, Unfolding, ever_finer, unfold
 from viewshift.evaluation.explanation_limbs import limbs
 from viewshift.models.model_input import ModelInput
 from viewshift.models.protocols import Model, skeleton_classifier
-from viewshift.panels.contents import Curves, ImportanceMap, Scene3D, Scores
+from viewshift.panels.contents import Scene3D
 from viewshift.panels.views import OtherClassScores, before_scene, remark, score_panel
 from viewshift.progress import Progress, silent
 

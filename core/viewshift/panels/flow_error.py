@@ -4,11 +4,12 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from viewshift.drawing.charts.lines import Curves
 from viewshift.drawing.flow_colours import to_heat
 from viewshift.evaluation.metrics.squared_error import squares
 from viewshift.models.seen_parts import SeenParts
 from viewshift.panels.body_parts import PartPictures, joints_and_arrows, part_pictures
-from viewshift.panels.contents import Cloud, Curves, Picture, Scene3D, Shareable
+from viewshift.panels.contents import Cloud, Picture, Scene3D, Shareable
 from viewshift.panels.flows import PREDICTING, FlowRun
 from viewshift.sceneflow.footage import Footage
 

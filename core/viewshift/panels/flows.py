@@ -7,13 +7,14 @@ from dataclasses import dataclass
 import numpy as np
 
 from viewshift.clip import Clip
+from viewshift.drawing.charts.bars import Scores
 from viewshift.drawing.flow_colours import shared_scale, to_rgb
 from viewshift.evaluation.metrics.squared_error import squares
 from viewshift.geometry.cameras import Box
 from viewshift.models.results import FlowPrediction
 from viewshift.models.seen_parts import SeenParts
 from viewshift.panels.camera_pictures import columns, unfilled
-from viewshift.panels.contents import Flows, Picture, Scores, Shareable, Waiting
+from viewshift.panels.contents import Flows, Picture, Shareable, Waiting
 from viewshift.sceneflow.footage import Footage
 
 ERROR = "The error is the squared error as a share of that of predicting no motion: 0 is perfect, 1 is no use."

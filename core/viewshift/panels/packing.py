@@ -3,13 +3,17 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
-from viewshift.panels.contents import Picture, Scene3D, Scores, Shareable, Waiting
-from viewshift.panels.data_set_charts import Chart, NoChart
-from viewshift.panels.sheets import WHOLE, Cell, FlowKey, InkKey, Panel, across, down
+from viewshift.drawing.charts.bars import Scores
+from viewshift.drawing.charts.chart import Chart
+from viewshift.drawing.charts.legends import FlowKey, Legend
+from viewshift.panels.contents import Picture, Scene3D, Shareable, Waiting
+from viewshift.panels.data_set_charts import NoChart
+from viewshift.panels.sheets import WHOLE, Cell, Panel, across, down
 from viewshift.panels.views import OtherClassScores
 
 NOT_FILLED = Shareable("A panel could not be filled.")
-_TOUCHING = 1e-6  # the share of a sheet by which neighbours may overlap, through rounding
+_NO_SCORES = Shareable("No scores: the model's classes are another data set's.")
+_TOUCHING = 1e-6  # the proportion of a sheet by which neighbours may overlap, through rounding
 _ACROSS = ("left", "right")
 _DOWN = ("top", "bottom")
 
@@ -19,13 +23,11 @@ def lack(panel: Panel | None) -> str | None:
     match panel:
         case Picture() | Scene3D():
             return None if len(panel) else panel.message
-        case OtherClassScores() if not panel.top:  # its caption advises the user, which is not for an audience
-            return Shareable("No scores: the model's classes are another data set's.")
         case Scores():
             return None if panel.top else panel.caption
         case Chart() if type(panel) in (Chart, NoChart):
             return panel.lacks
-        case FlowKey(None) | InkKey(()) | None:
+        case FlowKey(None) | Legend(()) | None:
             return ""
     return None
 
@@ -33,12 +35,22 @@ def lack(panel: Panel | None) -> str | None:
 def fault(panel: Panel | None) -> str:
     """Give an empty panel's message if it is for the user alone, as it may be the text of an error. Else give ""."""
     message = lack(panel)
-    return "" if message is None or isinstance(message, Shareable) else message
+    return "" if message is None or isinstance(message, Shareable) or isinstance(panel, OtherClassScores) else message
 
 
-def for_others(message: str | None) -> str | None:
-    """Give what an export or an audience is told in place of a panel's message."""
-    return NOT_FILLED if message and not isinstance(message, Shareable) else message
+def without_errors(cell: Cell) -> Cell:
+    """Give a cell as others may see it: without advice to the user, or an error, which may name their folders.
+
+    One that has neither stays the same object.
+    """
+    if isinstance(cell.panel, OtherClassScores) and not cell.panel.top:
+        return replace(cell, panel=Scores(caption=_NO_SCORES))
+    if not fault(cell.panel):
+        return cell
+    match cell.panel:
+        case Picture() | Scene3D() as panel:
+            return replace(cell, panel=replace(panel, message=NOT_FILLED))
+    return replace(cell, panel=Chart(cell.heading, lacks=NOT_FILLED))
 
 
 def is_waiting(message: str | None) -> bool:
@@ -61,13 +73,15 @@ def packed(cells: Sequence[Cell]) -> tuple[list[Cell], list[str]]:
 
     If no cell has anything to show, one is left, which holds the reasons.
     """
-    filled = [cell for cell in cells if lack(cell.panel) is None or is_waiting(lack(cell.panel))]
+    lacks = [lack(cell.panel) for cell in cells]
+    undecided = (None, "") if any(map(is_waiting, lacks)) else (None,)  # a key is empty until its panels are filled
+    filled = [cell for cell, why in zip(cells, lacks, strict=True) if why in undecided or is_waiting(why)]
     kept = [cell for cell in cells if cell in filled or _is_gap_in_grid(cell, filled)]
     reasons = sentences(lack(cell.panel) for cell in cells if cell not in kept)
-    if not reasons:
+    if len(kept) == len(cells):
         return list(cells), []
-    if all(isinstance(cell.panel, FlowKey | InkKey) for cell in kept):
-        return [Cell(Scene3D(message=" ".join(reasons)))], []
+    if all(isinstance(cell.panel, FlowKey | Legend) for cell in kept):
+        return [Cell(Scene3D(message=" ".join(reasons)), name="message")], []
     return _side_by_side(_regrown(cells, kept)), reasons
 
 
@@ -112,7 +126,7 @@ def _strips(cells: Sequence[Cell], first_side: str, last_side: str) -> list[tupl
 def _side_by_side(cells: list[Cell]) -> list[Cell]:
     """Turn a sheet that is one column of pictures into a row of them, as screens are wide. Keys stay below."""
     pictures = [replace(cell, box=WHOLE) for cell in cells if isinstance(cell.panel, Picture)]
-    keys = [replace(cell, box=WHOLE) for cell in cells if isinstance(cell.panel, FlowKey | InkKey)]
+    keys = [replace(cell, box=WHOLE) for cell in cells if isinstance(cell.panel, FlowKey | Legend)]
     if len(pictures) + len(keys) < len(cells) or len(_strips(cells, *_DOWN)) < len(cells):
         return cells
     return down(across(*pictures), *keys, weights=(12, *[1] * len(keys)))

@@ -6,6 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from viewshift.clip import Clip, Skeleton
+from viewshift.drawing.charts.bars import Bars
+from viewshift.drawing.charts.chart import Chart
+from viewshift.drawing.charts.robustness import Baseline, RobustnessChart, RobustnessCurve
 from viewshift.drawing.palette import series
 from viewshift.evaluation.robustness.changes import CHANGES, Change, ChangeName, Condition, main_actor_room
 from viewshift.evaluation.robustness.report import BASELINES, clip_count
@@ -15,8 +18,7 @@ from viewshift.models.labels import other_classes_note
 from viewshift.models.model_input import ModelInput
 from viewshift.models.protocols import Classifies
 from viewshift.panels.camera_pictures import likely_ghosts
-from viewshift.panels.contents import Bodies, Scene3D
-from viewshift.panels.data_set_charts import Bars, Chart
+from viewshift.panels.contents import Bodies, Scene3D, Shareable
 from viewshift.panels.views import remark
 
 _DEFINITIONS = {
@@ -28,41 +30,6 @@ _LOSSES = (
     "A class breaks at the mildest amount that loses half of the clips that it had. The bar is the share of them that "
     f"is lost, as the mean over all amounts. Classes with fewer than {FEW_CLIPS} clips come last."
 )
-
-
-@dataclass(frozen=True, eq=False)
-class RobustnessCurve:
-    """One model's accuracy or agreement at each amount of a change, in percent."""
-
-    name: str
-    ink: str
-    values: np.ndarray  # (amounts,)
-    low: np.ndarray  # (amounts,) the ends of the 95% intervals
-    high: np.ndarray
-
-
-@dataclass(frozen=True)
-class Baseline:
-    """A level in percent that takes no skill, to be drawn as a dashed line."""
-
-    name: str
-    ink: str
-    value: float
-
-
-@dataclass(frozen=True, eq=False, kw_only=True)
-class RobustnessChart(Chart):
-    """Each model's curve against one change. The y axis runs from 0 to 100."""
-
-    x_name: str
-    y_name: str
-    conditions: tuple[Condition, ...]
-    x: np.ndarray  # (amounts,) where each condition stands, rising
-    ticks: tuple[str, ...]  # and its label
-    unchanged: int  # the place of the one that changes nothing
-    joined: bool  # whether lines and bands join the points. If not, each has an error bar
-    curves: tuple[RobustnessCurve, ...]  # one for each model
-    baselines: tuple[Baseline, ...]
 
 
 @dataclass(frozen=True, eq=False)
@@ -94,7 +61,6 @@ def _chart(result: Robustness, change: Change) -> RobustnessChart:
         conditions=tuple(change.conditions),
         x=np.array(change.amounts if change.is_graded else range(len(change.amounts)), float),
         ticks=tuple(change.tick_pattern.format(amount) for amount in change.amounts),
-        unchanged=change.amounts.index(change.neutral),
         joined=change.is_graded,
         curves=tuple(curves),
         baselines=_baselines(result),
@@ -125,7 +91,7 @@ def class_chart(result: Robustness, model: ModelAnswers, change: ChangeName, mos
         title += f" for {model.name}"
     losses = result.class_losses(model, change)[:most]
     if not losses:
-        return Chart(title, _LOSSES, "No class loses a clip.")
+        return Chart(title, _LOSSES, Shareable("No class loses a clip."))
     return Bars(
         title,
         _LOSSES,

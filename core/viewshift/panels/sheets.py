@@ -1,44 +1,85 @@
-"""A Sheet: panels laid out side by side, for a film to paint at any size."""
+"""A Sheet: panels laid out side by side, which the window shows and a film paints at any size."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence, Sized
 from dataclasses import dataclass, replace
+from typing import Any, Protocol
 
+import numpy as np
+
+from viewshift.clip import Clip
+from viewshift.drawing.charts.chart import Drawable
+from viewshift.drawing.charts.legends import FlowKey, Legend, LegendEntry
 from viewshift.drawing.orbit_camera import OrbitCamera
 from viewshift.geometry.cameras import Box
-from viewshift.panels.contents import INFERRED, Curves, ImportanceMap, Picture, Scene3D, Scores, side_key
-from viewshift.panels.data_set_charts import Chart
+from viewshift.panels.contents import INFERRED, Picture, Scene3D, side_key
 from viewshift.panels.point_cloud import PointCloud
+from viewshift.progress import Progress
 
 WHOLE = Box(0, 0, 1, 1)
 
 
-@dataclass(frozen=True)
-class FlowKey:
-    """The legend of the flow's colours."""
-
-    scale: int | None  # mm per frame at full colour
+Panel = Picture | Scene3D | Drawable
 
 
-@dataclass(frozen=True)
-class InkKey:
-    """A legend in one line."""
+class Actions(Protocol):
+    """What a click on a panel, or on a control, may ask of the window."""
 
-    entries: tuple[tuple[str, str], ...]  # names and inks
+    @property
+    def frame(self) -> int:
+        """The frame that is showing."""
 
+    def seek(self, frame: int) -> None:
+        """Go to a frame."""
 
-Panel = Picture | Scene3D | Curves | ImportanceMap | Scores | FlowKey | InkKey | Chart
+    def choose(self, **changes: object) -> None:
+        """Change fields of the view state."""
+
+    def choose_source(self, camera: int) -> None:
+        """Predict the flow from that camera."""
+
+    def row_of(self, clip: Clip) -> int:
+        """Give a clip's row in the catalogue."""
+
+    def pick(self, name: str, rows: np.ndarray) -> None:
+        """List the clips of these rows under a name, and open the first."""
+
+    def pin(self, clip: Clip) -> None:
+        """Keep a clip beside the next ones, in Agreement."""
+
+    def look(self, orbit_camera: OrbitCamera | None) -> None:
+        """Move the viewpoint of the 3D views, or with None frame their scenes anew."""
+
+    def ask_for_run(self) -> None:
+        """Let the user choose a run's folder, and open it."""
+
+    def notify(self, notice: str) -> None:
+        """Tell the user something, under the title."""
 
 
 @dataclass(frozen=True, eq=False)
 class Cell:
-    """One panel, with its title and its place on a sheet."""
+    """One panel, with its title, its place on a sheet, and what the pointer does on it in the window."""
 
     panel: Panel | None  # None leaves it empty
-    title: str = ""  # above it; a Curves brings its own
+    title: str = ""  # above it, unless the panel brings its own
     orbit_camera: OrbitCamera | None = None  # of a Scene3D. Those without one are framed alike, to fit their cells
     overlay: bool = True  # whether a Picture's skeleton is drawn
-    cloud: PointCloud | None = None  # that a film draws in a Scene3D, in place of the scene's own few dots
-    box: Box = WHOLE  # in shares of the sheet
+    cloud: PointCloud | None = None  # drawn in a Scene3D, in place of the scene's own few dots
+    box: Box = WHOLE  # in proportions of the sheet
+
+    name: str = ""  # the same from clip to clip, so that it keeps its place, and stays enlarged
+    about: str = ""  # a tooltip, unless the panel brings its own
+    key: Legend | FlowKey | None = None  # that it shares with other cells, and needs when it is shown alone
+    credit: tuple[str, ...] = ()  # under a picture of it, if it is not of the open clip
+    # It is given a chart's `Hit.value`, the degrees by which a 3D scene is dragged, or None for a picture.
+    on_pick: Callable[[Actions, Any], object] | None = None
+    readout: Callable[[int, int, int], str] | None = None  # tells a Picture's value at a frame, a row and a column
+    larger: Callable[[Progress], Picture] | None = None  # makes a Picture with enough pixels to fill the window
+
+    @property
+    def heading(self) -> str:
+        """The words above it."""
+        return self.title or getattr(self.panel, "title", "")
 
 
 Part = Cell | Sequence[Cell]
@@ -46,13 +87,15 @@ Part = Cell | Sequence[Cell]
 
 @dataclass(frozen=True, eq=False)
 class Sheet:
-    """All that a film shows: cells, under a title and above notes."""
+    """All that a screen shows: cells, under a title and above notes."""
 
     cells: Sequence[Cell]
     title: str = ""
     notes: tuple[str, ...] = ()  # at the foot: which models ran, and what is rendered
     fps: float = 30
     faults: tuple[str, ...] = ()  # why parts are left out. They are told to the user, and never drawn
+    key: tuple[LegendEntry, ...] = ()  # the colours that its cells share, beside those of the sides
+    summary: str = ""  # the one of the notes that the window puts above the cells
 
     @property
     def footnotes(self) -> list[str]:
@@ -67,11 +110,14 @@ class Sheet:
         with_sides = [bodies for bodies in all_bodies if bodies and bodies.shows_sides]
         return side_key(with_sides) if with_sides else []
 
+    @property
+    def legend(self) -> Legend:
+        """The whole key at its foot."""
+        return Legend((*Legend.of(self.side_key).entries, *self.key))
+
     def __len__(self) -> int:
         """Count the frames of its longest panel. The others hold their last."""
-        panels = [cell.panel for cell in self.cells]
-        lengths = [len(panel) for panel in panels if isinstance(panel, Picture | Scene3D | ImportanceMap)]
-        return max(lengths + [len(panel.values) for panel in panels if isinstance(panel, Curves)], default=0)
+        return max((len(cell.panel) for cell in self.cells if isinstance(cell.panel, Sized)), default=0)
 
 
 def inferred_notes(panels: Iterable[Panel | None]) -> list[str]:
@@ -89,7 +135,7 @@ def across(*parts: Part, weights: Sequence[float] = ()) -> list[Cell]:
     """Put cells, or groups of them, side by side: equally wide unless weighted."""
     return [
         replace(cell, box=replace(cell.box, left=start + size * cell.box.left, right=start + size * cell.box.right))
-        for cell, start, size in _shares(parts, weights)
+        for cell, start, size in _proportions(parts, weights)
     ]
 
 
@@ -97,11 +143,11 @@ def down(*parts: Part, weights: Sequence[float] = ()) -> list[Cell]:
     """Put cells, or groups of them, one above another: equally tall unless weighted."""
     return [
         replace(cell, box=replace(cell.box, top=start + size * cell.box.top, bottom=start + size * cell.box.bottom))
-        for cell, start, size in _shares(parts, weights)
+        for cell, start, size in _proportions(parts, weights)
     ]
 
 
-def _shares(parts: Sequence[Part], weights: Sequence[float]) -> list[tuple[Cell, float, float]]:
+def _proportions(parts: Sequence[Part], weights: Sequence[float]) -> list[tuple[Cell, float, float]]:
     """Give each cell with the start and the size of its part. A group of no cells takes no room."""
     filled = [(part, weight) for part, weight in zip(parts, weights or [1] * len(parts), strict=True) if part]
     total = sum(weight for _, weight in filled)

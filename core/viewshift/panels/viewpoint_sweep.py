@@ -12,7 +12,6 @@ from viewshift.models.labels import other_classes_note, true_class
 from viewshift.models.model_input import ModelInput
 from viewshift.models.protocols import Model, can_classify, can_classify_adapted, can_classify_transformed
 from viewshift.models.results import ViewAdaptation
-from viewshift.panels.data_set_charts import Chart
 from viewshift.panels.views import room_of
 from viewshift.progress import Progress, tracked
 
@@ -34,6 +33,7 @@ class ViewpointSweep:
     scores: np.ndarray  # at each of TURNS
     of_other_classes: bool = False  # the model's classes are another data set's
     about: str = ""  # the model's name and provenance
+    ink: str = "green"
 
     def legend(self, other_classes: bool) -> str:
         """Name the model and the class. Another data set's class is named only with `other_classes`."""
@@ -42,15 +42,6 @@ class ViewpointSweep:
         if self.of_other_classes and not other_classes:
             return f"{self.model}: its top class, of other data"
         return f"{self.model}: {self.followed} (its top class)"
-
-
-@dataclass(frozen=True, eq=False, kw_only=True)
-class SweepChart(Chart):
-    """The polar plot of some sweeps, as a panel of a film."""
-
-    sweeps: Sequence[ViewpointSweep]
-    legends: Sequence[str]
-    turn: float  # degrees, at which the input is shown
 
 
 def turned(given: ModelInput, degrees: Sequence[float]) -> list[ModelInput]:

@@ -7,6 +7,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from viewshift.clip import Clip, Skeleton
+from viewshift.drawing.charts.bars import Scores
+from viewshift.drawing.charts.lines import Curves
 from viewshift.drawing.palette import AXES
 from viewshift.errors import UserError
 from viewshift.geometry.floor import ANKLE_HEIGHT, level
@@ -20,13 +22,9 @@ from viewshift.models.prediction import no_camera_message
 from viewshift.models.protocols import Classifies, Model
 from viewshift.models.results import ViewAdaptation
 from viewshift.panels.camera_pictures import likely_ghosts
-from viewshift.panels.contents import Bodies, Curves, Frustum, Scene3D, Scores, Shareable, Views
+from viewshift.panels.contents import Bodies, Frustum, Scene3D, Shareable, Views
 
 TOP = 4
-SCORES = (
-    "The model's probability of each of its likeliest classes, in percent. The clip's label has the stronger bar, and "
-    "comes last, with its rank, if it is not among them."
-)
 ANGLES = (
     "Degrees by which the new viewpoint is turned from the real camera: α tips it down, β takes it round the person, "
     "and γ rolls it. Where β is near ±90°, α and γ turn about nearly one axis, so both can be large and cancel."

@@ -6,15 +6,22 @@ from dataclasses import replace
 import numpy as np
 
 from viewshift.clip import Clip
+from viewshift.drawing.charts.bars import ValueList
+from viewshift.drawing.charts.legends import Legend
 from viewshift.errors import UserError
 from viewshift.panels import builders
-from viewshift.panels.agreement import Agreement
-from viewshift.panels.contents import Scene3D
+from viewshift.panels.agreement import SPREAD, Agreement
+from viewshift.panels.contents import Scene3D, Shareable
 from viewshift.panels.in_between import scene_at
-from viewshift.panels.sheets import Cell, InkKey, down
+from viewshift.panels.sheets import Cell, across, down
 from viewshift.progress import Progress
-from viewshift.workspaces.common_cells import SceneRows, scene_cells
-from viewshift.workspaces.query import Answers, Query, Request
+from viewshift.workspaces.common_cells import (
+    RESET_VIEW,
+    placeholder,
+    scene_cell,
+)
+from viewshift.workspaces.controls import Bar, Button, Control, ModelChoice, Toggle
+from viewshift.workspaces.query import Query, Request, Results
 from viewshift.workspaces.workspace import Workspace
 
 
@@ -36,58 +43,56 @@ TAKE_AGREEMENT: Query[Agreement] = Query(
     "agreement",
     compute=lambda request, _: [builders.agreement(request.clip, request.model("view_model"))],
     blank=_blank,
-    frames=lambda agreement: len(agreement.before),
     models=("view_model",),
 )
 PINNED_CLIPS: Query[dict[str, Agreement]] = Query(  # by the clip's name
     "pinned clips",
     _pinned_clips,
     blank=lambda clip, message: {},
-    frames=lambda pinned: max((len(pin.before) for pin in pinned.values()), default=0),
     models=("view_model",),
     depends=lambda request: request.view_state.pins,
     per_clip=False,
 )
 
 
-def ready_pins(answers: Answers) -> list[tuple[str, int]]:
-    """List the name and frame of each pinned clip that has been computed."""
-    return [(name, frame) for name, frame in answers.request.view_state.pins if name in answers[PINNED_CLIPS]]
-
-
-def scene_rows(answers: Answers) -> SceneRows:
+def _scene_cells(results: Results) -> list[Cell]:
     """Put before beside after; or, with pins, before above after and a column for each clip."""
-    agreement = answers[TAKE_AGREEMENT]
-    before = [("Before", agreement.before)]
-    after = [("After", agreement.after)]
-    pins = ready_pins(answers)
-    if not pins:
-        return [before + after]
-    for name, frame in pins:
-        pinned = answers[PINNED_CLIPS][name]
-        title = f"{name}, frame {frame + 1}" if answers.request.view_state.hold_pins else name
-        before.append((title, replace(pinned.before, caption="")))
-        after.append(("", replace(pinned.after, caption="after")))
-    return [before, after]
+    agreement = results[TAKE_AGREEMENT]
+    state = results.request.view_state
+    before = [scene_cell("before", "Before", agreement.before)]
+    after = [scene_cell("after", "After", agreement.after)]
+    for name, frame in state.pins:
+        if pinned := results[PINNED_CLIPS].get(name):
+            first, second = replace(pinned.before, caption=""), replace(pinned.after, caption="")
+            title = name
+            if state.hold_pins:
+                first, second = (scene_at(scene, np.array([frame])) for scene in (first, second))
+                title += f", frame {frame + 1}"
+            before.append(scene_cell(f"{name} before", title, first))
+            after.append(scene_cell(f"{name} after", "After", second))
+    return down(across(*before), across(*after)) if len(before) > 1 else across(*before, *after)
 
 
-def _held(answers: Answers) -> SceneRows:
-    """Give the scenes, with each pinned clip cut down to its pinned frame if the pins are held."""
-    rows = [list(row) for row in scene_rows(answers)]
-    if answers.request.view_state.hold_pins:
-        for column, (_, frame) in enumerate(ready_pins(answers), 1):
-            for row in rows:
-                name, scene = row[column]
-                row[column] = (name, scene_at(scene, np.array([frame])))
-    return rows
+def _cells(results: Results) -> list[Cell]:
+    agreement = results[TAKE_AGREEMENT]
+    nothing = placeholder(Shareable(agreement.lacks) if len(agreement.after) else agreement.after.message)
+    rows = [(f"Mean spread, {name}", f"{cm:.1f} cm", f"{SPREAD} {about}") for name, cm, about in agreement.means]
+    spread = Cell(agreement.spread or nothing, name="spread")
+    means = Cell(ValueList(tuple(rows)) if rows else nothing, name="means")
+    return across(_scene_cells(results), down(spread, means, weights=(4, 1)), weights=(5, 2))
 
 
-def _cells(answers: Answers) -> list[Cell]:
-    agreement = answers[TAKE_AGREEMENT]
-    scenes = down(scene_cells(_held(answers)), Cell(InkKey(agreement.cameras)), weights=(18, 1))
-    if agreement.spread is None:
-        return scenes
-    return down(scenes, Cell(agreement.spread), weights=(3, 1))
+def _controls(results: Results) -> list[Bar]:
+    request = results.request
+    has_pins = bool(request.view_state.pins)
+    to_pin = "Keep this clip beside the next ones that you open. A right click in the list pins any other."
+    to_hold = "Keep each pinned clip at the frame at which it was pinned, to compare a posture."
+    pins: list[Control] = [
+        Button("Pin this clip", to_pin, lambda actions: actions.pin(request.clip)),
+        Button("Unpin all", "", lambda actions: actions.choose(pins=()), enabled=has_pins),
+        Toggle("hold_pins", "Hold their frames", to_hold, enabled=has_pins),
+    ]
+    return [Bar([*pins, None, RESET_VIEW, ModelChoice("view_model")])]
 
 
 AGREEMENT = Workspace(
@@ -95,6 +100,8 @@ AGREEMENT = Workspace(
     "Do the cameras agree afterwards?",
     queries=lambda state: [TAKE_AGREEMENT, PINNED_CLIPS],
     cells=_cells,
-    models=lambda answers: [one.model for one in (answers[TAKE_AGREEMENT], *answers[PINNED_CLIPS].values())],
-    remarks=lambda answers: [*answers[TAKE_AGREEMENT].notes, answers[TAKE_AGREEMENT].lacks],
+    models=lambda results: [one.model for one in (results[TAKE_AGREEMENT], *results[PINNED_CLIPS].values())],
+    remarks=lambda results: results[TAKE_AGREEMENT].notes,
+    controls=_controls,
+    key=lambda results: Legend.of(results[TAKE_AGREEMENT].cameras).entries,
 )

@@ -5,21 +5,37 @@ from dataclasses import replace
 
 from viewshift.errors import UserError
 from viewshift.panels import builders
-from viewshift.panels.camera_room import CameraRoom
-from viewshift.panels.contents import Scene3D
-from viewshift.panels.packing import is_waiting
+from viewshift.panels.camera_room import SET_BACK, CameraRoom
+from viewshift.panels.contents import Frustum, Scene3D
+from viewshift.panels.packing import is_waiting, lack
 from viewshift.panels.point_cloud_room import RoomCloud, recorded_depth, room_cloud
-from viewshift.panels.sheets import Cell, down
+from viewshift.panels.sheets import Actions, Cell, across, can_fly
 from viewshift.progress import Progress
-from viewshift.workspaces.query import Answers, Query, Request
+from viewshift.workspaces.common_cells import (
+    RESET_VIEW,
+    placeholder,
+)
+from viewshift.workspaces.controls import (
+    Bar,
+    Button,
+    Label,
+    ModelChoice,
+    Toggle,
+)
+from viewshift.workspaces.query import Query, Request, Results
 from viewshift.workspaces.view_state import FLIGHT
 from viewshift.workspaces.workspace import Workspace
+
+_LEARNED_CAMERAS = (
+    f"A learned or fixed camera has the colour of the real one that it replaces, and leaves a trail. It stands "
+    f"within the body, so it is drawn {SET_BACK} m back along its axis."
+)
+_CLOUD = "Show the clip's depth, or a rendered take's mannequin, as points in the room."
 
 CAMERA_ROOM: Query[CameraRoom] = Query(
     "camera room",
     compute=lambda request, _: [builders.camera_room(request.clip, request.model("view_model"))],
     blank=lambda _, message: CameraRoom(Scene3D(message=message)),
-    frames=lambda room: len(room.scene),
     models=("view_model",),
 )
 
@@ -39,59 +55,79 @@ ROOM_CLOUD: Query[RoomCloud] = Query(
     "room cloud",
     _room_cloud,
     blank=lambda _, message: RoomCloud() if is_waiting(message) else _no_cloud(message),
-    frames=lambda answer: len(answer.cloud.film) if answer.cloud else 0,
     heavy=True,
 )
 
 
-def _room(answers: Answers) -> CameraRoom:
+def _room(results: Results) -> CameraRoom:
     """Give the room with its cameras. A clip of depth alone has none, and is still worth showing."""
-    reason = answers.why_unavailable(CAMERA_ROOM)
-    if reason and recorded_depth(answers.request.clip):
-        return CAMERA_ROOM.blank(answers.request.clip, reason)
-    return answers[CAMERA_ROOM]
+    reason = results.why_unavailable(CAMERA_ROOM)
+    if reason and recorded_depth(results.request.clip):
+        return CAMERA_ROOM.blank(results.request.clip, reason)
+    return results[CAMERA_ROOM]
 
 
-def shown_cloud(answers: Answers) -> RoomCloud:
+def _shown_cloud(results: Results) -> RoomCloud:
     """Give the clip's point cloud, unless the user has turned it off."""
-    return answers[ROOM_CLOUD] if answers.request.view_state.cloud else RoomCloud()
+    return results[ROOM_CLOUD] if results.request.view_state.cloud else RoomCloud()
 
 
-def room_scene(answers: Answers) -> Scene3D:
+def _room_scene(results: Results) -> Scene3D:
     """Give the room, with a caption that names the camera through which it is seen.
 
     Where no model has run, as for a clip with no skeleton, it holds the depth and its sensor.
     """
-    scene = _room(answers).scene
+    scene = _room(results).scene
     if not len(scene):
-        scene = shown_cloud(answers).scene or scene
-    through = answers.request.view_state.through
+        scene = _shown_cloud(results).scene or scene
+    through = results.request.view_state.through
     if through == FLIGHT and any(frustum.learned for frustum in scene.frusta):
-        return replace(scene, caption=f"{scene.caption}, from the real camera to the {placed_as(scene)} one")
+        return replace(scene, caption=f"{scene.caption}, from the real camera to the {_placed_as(scene)} one")
     for frustum in scene.frusta:
         if frustum.name == through:
             return replace(scene, caption=f"{scene.caption}, through the camera {frustum.label}")
     return scene
 
 
-def placed_as(room: Scene3D) -> str:
+def _placed_as(room: Scene3D) -> str:
     """Give the word for the room's cameras that are not real: "learned", or "fixed" if a scheme placed them."""
     return "fixed" if any(frustum.scheme for frustum in room.frusta) else "learned"
 
 
-def _recorded_cloud(answers: Answers) -> RoomCloud:
-    """Give the cloud of recorded depth. A mannequin adds nothing to a film of its skeleton, so none is rendered."""
-    return shown_cloud(answers) if recorded_depth(answers.request.clip) else RoomCloud()
-
-
-def _cells(answers: Answers) -> list[Cell]:
-    scene = room_scene(answers)
-    title = f"The real and the {placed_as(scene)} cameras in {scene.caption}" if scene.caption else ""
+def _cells(results: Results) -> list[Cell]:
+    scene = _room_scene(results)
+    title = f"The real and the {_placed_as(scene)} cameras in {scene.caption}" if scene.caption else ""
     if not any(frustum.learned for frustum in scene.frusta):
         title = scene.caption[:1].upper() + scene.caption[1:]
-    room = Cell(scene, title, cloud=_recorded_cloud(answers).cloud)
-    turns = _room(answers).turns
-    return down(room, Cell(turns), weights=(4, 1)) if turns else [room]
+    room = Cell(scene, title, cloud=_shown_cloud(results).cloud, name="room")
+    turns = _room(results).turns or placeholder(_room(results).scene.message)
+    if not results.request.may("view_model", "adapt") and lack(turns) is not None:
+        return [room]
+    return across(room, Cell(turns, name="turns"), weights=(7, 2))
+
+
+def _fly(actions: Actions) -> None:
+    actions.choose(through="")  # so that a second press flies again
+    actions.choose(through=FLIGHT)
+
+
+def _controls(results: Results) -> list[Bar]:
+    scene = _room_scene(results)
+    chosen = results.request.view_state.through
+
+    def look_through(frustum: Frustum) -> Button:
+        text = _placed_as(scene) if frustum.learned else frustum.camera
+        is_chosen = frustum.name == chosen
+        through = "" if is_chosen else frustum.name
+        return Button(text, frustum.detail, lambda actions: actions.choose(through=through), checked=is_chosen)
+
+    buttons = [look_through(one) for one in sorted(scene.frusta, key=lambda one: (one.camera, one.learned))]
+    about = "From where this clip's real camera stood"
+    fly = Button(f"Fly to the {_placed_as(scene)} camera", about, _fly, enabled=can_fly(scene))
+    return [
+        Bar([Toggle("cloud", "Point cloud", _CLOUD), None, RESET_VIEW, ModelChoice("view_model")]),
+        Bar([Label("Look through", _LEARNED_CAMERAS), *buttons, None, fly], "bottom"),
+    ]
 
 
 CAMERAS = Workspace(
@@ -99,7 +135,9 @@ CAMERAS = Workspace(
     "Where did the model put its camera?",
     queries=lambda state: [CAMERA_ROOM, ROOM_CLOUD] if state.cloud else [CAMERA_ROOM],
     cells=_cells,
-    models=lambda answers: [_room(answers).model],
-    remarks=lambda answers: [*_room(answers).notes, *_recorded_cloud(answers).notes],
-    faults=lambda answers: _recorded_cloud(answers).faults,
+    models=lambda results: [_room(results).model],
+    remarks=lambda results: [*_room(results).notes, *_shown_cloud(results).notes],
+    faults=lambda results: _shown_cloud(results).faults,
+    controls=_controls,
+    advice=lambda results: [_LEARNED_CAMERAS] if can_fly(_room(results).scene) else [],
 )

@@ -1,48 +1,65 @@
-"""The groups of cells that several workspaces share."""
+"""The cells and controls that several workspaces share."""
 
-from collections.abc import Sequence
+from viewshift.drawing.charts.bars import Scores
+from viewshift.drawing.charts.chart import Chart
+from viewshift.drawing.charts.legends import FlowKey
+from viewshift.panels.contents import Picture, Scene3D, Views
+from viewshift.panels.sheets import Cell
+from viewshift.panels.views import OtherClassScores, has_camera
+from viewshift.workspaces.controls import Button, Choice, Control, Toggle
+from viewshift.workspaces.query import Results
+from viewshift.workspaces.view_state import ModelRole
 
-from viewshift.clip import Clip
-from viewshift.panels.contents import Scene3D, Scores, Views
-from viewshift.panels.sheets import Cell, across, down
-from viewshift.panels.views import ClassifierViews, has_camera, has_classifier
-
-SceneRows = Sequence[Sequence[tuple[str, Scene3D]]]  # a grid of 3D scenes, each with a name that may be empty
-
-
-def scene_title(name: str, scene: Scene3D) -> str:
-    """Join a scene's name and its caption into the line that stands above it."""
-    if name and scene.caption:
-        return f"{name}: {scene.caption}"
-    return name or scene.caption[:1].upper() + scene.caption[1:]
-
-
-def scene_cells(rows: SceneRows) -> list[Cell]:
-    """Lay out 3D scenes in a grid of equal cells."""
-    return down(*(across(*(Cell(scene, scene_title(name, scene)) for name, scene in row)) for row in rows))
-
-
-def before_and_after(views: Views, with_camera: bool, first: str = "Before") -> list[tuple[str, Scene3D]]:
-    """Name the skeleton before and after the virtual camera. Without a camera, there is only the one."""
-    if with_camera:
-        return [(first, views.before), ("After", views.after)]
-    return [("", views.before)]
+RESET_VIEW = Button(
+    "Reset view",
+    "Drag to orbit, scroll to zoom, Shift-drag to pan. R or a double click resets too.",
+    lambda actions: actions.look(None),
+)
+SUBJECT = Choice("subject", "Which kind of model", [("Skeleton models", "view"), ("Flow models", "flow")])
+OTHER_CLASSES = Toggle(
+    "other_classes",
+    "Show scores anyway",
+    "Show the model's scores although its classes are another data set's, so that none of them can be right.",
+)
 
 
-def scores_by_camera(views: Views, clip: Clip) -> list[tuple[str, Scores]]:
-    """Give the clip's scores under a title, and then any that the model has for the take's other cameras."""
-    if not isinstance(views, ClassifierViews) or not views.of_other_cameras:
-        return [("Class scores", views.scores)]
-    others = [(f"From {camera}", scores) for camera, scores in views.of_other_cameras]
-    return [(f"Class scores, from {clip.camera_name}", views.scores), *others]
+def other_classes_toggle(*panels: Scores | None) -> list[Control]:
+    """Give the switch for scores over another data set's classes, if any of these panels has such scores."""
+    return [OTHER_CLASSES] if any(isinstance(scores, OtherClassScores) for scores in panels) else []
 
 
-def view_cells(views: Views, clip: Clip) -> list[Cell]:
-    """Lay out the skeleton before and after, above the virtual camera's curves and the class scores, if it has them."""
-    scenes = scene_cells([before_and_after(views, has_camera(views))])
-    plots = [Cell(curves) for curves in (views.angles, views.translation) if curves]
-    if views.model and has_classifier(views):
-        plots += [Cell(scores, title) for title, scores in scores_by_camera(views, clip) if scores.top]
-    if not plots:
-        return scenes
-    return down(scenes, across(*plots), weights=(3, 1))
+def placeholder(message: str, title: str = "") -> Chart:
+    """Stand in for a chart that is yet to come, or say why there is none."""
+    return Chart(title, lacks=message)
+
+
+def scene_cell(name: str, title: str, scene: Scene3D) -> Cell:
+    """Put a 3D scene under its title, which may be empty, and its caption."""
+    if title and scene.caption:
+        return Cell(scene, f"{title}: {scene.caption}", name=name)
+    return Cell(scene, title or scene.caption[:1].upper() + scene.caption[1:], name=name)
+
+
+def picture_cell(row: str, camera: int, picture: Picture | None, title: str, key: FlowKey | None = None) -> Cell:
+    """Make a cell of a grid with a column for each camera. A click on it makes that camera the flow's source."""
+    return Cell(
+        picture, title, name=f"{row} {camera}", key=key, on_pick=lambda actions, _: actions.choose_source(camera)
+    )
+
+
+def shows_camera(results: Results, views: Views, role: ModelRole = "view_model") -> bool:
+    """Tell whether a model places a virtual camera, or is expected to while its panels are loading."""
+    return has_camera(views) and (bool(views.model) or results.request.may(role, "adapt"))
+
+
+def score_cell(results: Results, views: Views, title: str, role: ModelRole = "view_model") -> list[Cell]:
+    """Give the cell of a model's class scores, or none while a model that has no classifier is loading."""
+    is_expected = bool(views.model) or results.request.may(role, "classify")
+    return [Cell(views.scores, title, name=f"scores of {role}")] if is_expected else []
+
+
+def before_and_after(results: Results, views: Views, first: str = "Before") -> list[Cell]:
+    """Give the skeleton before and after the virtual camera. Without a camera, there is only the one."""
+    if shows_camera(results, views):
+        return [scene_cell("before", first, views.before), scene_cell("after", "After", views.after)]
+    return [scene_cell("before", "", views.before)]

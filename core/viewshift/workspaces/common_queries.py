@@ -16,11 +16,13 @@ from viewshift.progress import Progress
 from viewshift.workspaces.query import Query, Request
 from viewshift.workspaces.view_state import ModelRole
 
+NEEDS_SKELETON = Shareable("The virtual camera and the class scores need a skeleton, which this clip lacks.")
+
 
 def blank_views(clip: Clip, message: str) -> Views:
     """Make the before and after panels with only a message in them."""
     if not clip.has("skeleton"):
-        return no_views(Shareable("The virtual camera and the class scores need a skeleton, which this clip lacks."))
+        return no_views(NEEDS_SKELETON)
     if is_waiting(message):
         return Views(Scene3D(message=message), Scene3D(message=message))
     return no_views(message)
@@ -44,7 +46,6 @@ def view_query(role: ModelRole, may_add_other_cameras: bool) -> Query[Views]:
         f"panels of {role}",
         compute,
         blank_views,
-        frames=lambda views: len(views.before),
         models=(role,),
         depends=lambda request: (with_others(request), request.view_state.other_classes),
         live=True,
@@ -65,11 +66,6 @@ def flow_runs(
             yield run
 
 
-def flow_frames(flows: Flows) -> int:
-    """Count the frames of the longest true or predicted flow."""
-    return max(map(len, (*flows.true.values(), *flows.predicted.values())))
-
-
 def flow_query(role: ModelRole) -> Query[Flows]:
     """Make the query for each camera's true flow, and that which the model in that role predicts."""
 
@@ -81,7 +77,6 @@ def flow_query(role: ModelRole) -> Query[Flows]:
         f"panels of {role}",
         compute,
         no_flows,
-        frames=flow_frames,
         models=(role,),
         depends=lambda request: (
             request.view_state.depth,
@@ -104,7 +99,6 @@ CAMERA_PICTURES: Query[Cameras] = Query(
     "camera pictures",
     _camera_pictures,
     blank=lambda clip, message: Cameras(unfilled(clip, message)),
-    frames=lambda cameras: max(map(len, cameras.pictures.values())),
     depends=lambda request: (request.view_state.kind, request.view_state.whole),
     heavy=True,
 )

@@ -2,22 +2,38 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import compress
 
 import numpy as np
 
-from viewshift.panels.contents import Curves, Flows, Picture
-from viewshift.panels.sheets import Cell, FlowKey, across, down
-from viewshift.panels.views import ANGLES, has_camera
-from viewshift.workspaces.common_cells import SceneRows, scene_cells
+from viewshift.drawing.charts.legends import FlowKey
+from viewshift.drawing.charts.lines import Curves
+from viewshift.panels.contents import Flows, Picture
+from viewshift.panels.sheets import Cell, across, down
+from viewshift.panels.views import ANGLES
+from viewshift.workspaces.common_cells import (
+    SUBJECT,
+    other_classes_toggle,
+    picture_cell,
+    placeholder,
+    scene_cell,
+    score_cell,
+    shows_camera,
+)
 from viewshift.workspaces.common_queries import FLOW_PANELS, VIEW_PANELS, flow_query, view_query
-from viewshift.workspaces.query import Answers, AnyQuery
+from viewshift.workspaces.controls import (
+    Bar,
+    Button,
+    Label,
+    ModelChoice,
+    RunList,
+)
+from viewshift.workspaces.query import AnyQuery, Results
 from viewshift.workspaces.view_state import ViewState
 from viewshift.workspaces.workspace import Workspace
 
 OTHER_VIEW_PANELS = view_query("other_view_model", may_add_other_cameras=False)
 OTHER_FLOW_PANELS = flow_query("other_flow_model")
-FLOW_ROWS = ("True flow", "A", "B")
+_FLOW_ROWS = ("True flow", "A", "B")
 _INKS = ("lens", "deep lens")  # of A and B. The other hues are the sides' and the runs'
 
 
@@ -27,27 +43,15 @@ def _queries(state: ViewState) -> list[AnyQuery]:
     return [FLOW_PANELS, OTHER_FLOW_PANELS]
 
 
-def compared_models(answers: Answers) -> list[str]:
+def _compared_models(results: Results) -> list[str]:
     """Give the name and provenance of A and of B. That of a model which has not run is empty."""
-    return [answers[query].model for query in _queries(answers.request.view_state)]
+    return [results[query].model for query in _queries(results.request.view_state)]
 
 
-def scene_rows(answers: Answers, with_cameras: Sequence[bool]) -> SceneRows:
-    """Put the input, with the virtual cameras in it, beside what those of A and B that have one make of it."""
-    a = answers[VIEW_PANELS]
-    b = answers[OTHER_VIEW_PANELS]
-    frusta = []
-    for views, name, ink in zip((a, b), "AB", _INKS, strict=True):
-        frusta += [replace(frustum, name=name, ink=ink) for frustum in views.before.frusta]
-    before = replace(a.before, frusta=tuple(frusta))
-    after = [("After A", replace(a.after, caption="")), ("After B", replace(b.after, caption=""))]
-    return [[("Before" if any(with_cameras) else "", before), *compress(after, with_cameras)]]
-
-
-def both_headings(answers: Answers) -> Curves | None:
+def _both_headings(results: Results) -> Curves | None:
     """Plot the angle by which each model goes round the person, if both have one."""
-    a = answers[VIEW_PANELS].angles
-    b = answers[OTHER_VIEW_PANELS].angles
+    a = results[VIEW_PANELS].angles
+    b = results[OTHER_VIEW_PANELS].angles
     if a is None or b is None or len(a.values) != len(b.values):
         return None
     values = np.stack([a.values[:, 1], b.values[:, 1]], 1)
@@ -56,10 +60,10 @@ def both_headings(answers: Answers) -> Curves | None:
     return Curves("Angle round the person, β, °", ANGLES, ("A", "B"), values, _INKS, 30)
 
 
-def flow_rows(answers: Answers) -> list[dict[int, Picture]]:
-    """Give each camera's picture for each of FLOW_ROWS, all on A's scale."""
-    a = answers[FLOW_PANELS]
-    b = answers[OTHER_FLOW_PANELS]
+def _flow_rows(results: Results) -> list[dict[int, Picture]]:
+    """Give each camera's picture for each of _FLOW_ROWS, all on A's scale."""
+    a = results[FLOW_PANELS]
+    b = results[OTHER_FLOW_PANELS]
     return [a.true, a.predicted, _rescaled(b, a.scale)]
 
 
@@ -74,32 +78,61 @@ def _rescaled(flows: Flows, scale: int | None) -> dict[int, Picture]:
     }
 
 
-def _view_cells(answers: Answers) -> list[Cell]:
-    both = (answers[VIEW_PANELS], answers[OTHER_VIEW_PANELS])
-    scenes = scene_cells(scene_rows(answers, [has_camera(views) for views in both]))
-    plots = [Cell(both_headings(answers))] if all(map(has_camera, both)) else []
-    for letter, views in zip("AB", both, strict=True):
-        if views.scores.top:
-            plots.append(Cell(views.scores, f"Scores of {letter}"))
-    return down(scenes, across(*plots), weights=(5, 2))
+def _scene_cells(results: Results) -> list[Cell]:
+    """Put the input, with the virtual cameras in it, beside what those of A and B that have one make of it."""
+    frusta = []
+    after = []
+    for query, letter, ink in zip((VIEW_PANELS, OTHER_VIEW_PANELS), "AB", _INKS, strict=True):
+        views = results[query]
+        frusta += [replace(frustum, name=letter, ink=ink) for frustum in views.before.frusta]
+        if shows_camera(results, views, query.models[0]):
+            after.append(scene_cell(f"after {letter}", f"After {letter}", replace(views.after, caption="")))
+    before = replace(results[VIEW_PANELS].before, frusta=tuple(frusta))
+    return across(scene_cell("before", "Before" if after else "", before), *after)
 
 
-def _cells(answers: Answers) -> list[Cell]:
-    if answers.request.view_state.subject == "view":
-        return _view_cells(answers)
-    rows = [
-        across(*(Cell(picture, f"{title}, C{camera:03d}") for camera, picture in pictures.items()))
-        for title, pictures in zip(FLOW_ROWS, flow_rows(answers), strict=True)
+def _view_cells(results: Results) -> list[Cell]:
+    a = results[VIEW_PANELS]
+    b = results[OTHER_VIEW_PANELS]
+    plots = score_cell(results, a, "Scores of A") + score_cell(results, b, "Scores of B", "other_view_model")
+    if shows_camera(results, a) and shows_camera(results, b, "other_view_model"):
+        plots.insert(0, Cell(_both_headings(results) or placeholder(a.after.message or b.after.message), name="angles"))
+    return down(_scene_cells(results), across(*plots), weights=(5, 2))
+
+
+def _cells(results: Results) -> list[Cell]:
+    if results.request.view_state.subject == "view":
+        return _view_cells(results)
+    key = FlowKey(results[FLOW_PANELS].scale)
+    source = results.request.source_camera
+    rows = []
+    for row, pictures in zip(_FLOW_ROWS, _flow_rows(results), strict=True):
+        titles = {camera: f"{row}, C{camera:03d}{' · source' if camera == source else ''}" for camera in pictures}
+        rows.append(across(*(picture_cell(row, camera, one, titles[camera], key) for camera, one in pictures.items())))
+    return down(*rows, Cell(key, name="flow key"), weights=(4, 4, 4, 1))
+
+
+def _controls(results: Results) -> list[Bar]:
+    state = results.request.view_state
+    a, b = (ModelChoice(query.models[0], "Camera") for query in _queries(state))
+    other_classes = []
+    if state.subject == "view":
+        other_classes = other_classes_toggle(results[VIEW_PANELS].scores, results[OTHER_VIEW_PANELS].scores)
+    about = "Open a run's folder, to see its curves and checkpoints"
+    add_run = Button("Add a run…", about, lambda actions: actions.ask_for_run())
+    return [
+        Bar([SUBJECT, Label("A"), a, Label("B"), b, None]),
+        Bar([*other_classes, None, add_run]),
+        Bar([RunList()], "side"),
     ]
-    return down(*rows, Cell(FlowKey(answers[FLOW_PANELS].scale)), weights=(4, 4, 4, 1))
 
 
-def _models(answers: Answers) -> list[str]:
-    return [f"{letter} is {model}" for letter, model in zip("AB", compared_models(answers), strict=True) if model]
+def _models(results: Results) -> list[str]:
+    return [f"{letter} is {model}" for letter, model in zip("AB", _compared_models(results), strict=True) if model]
 
 
-def _remarks(answers: Answers) -> Sequence[str]:
-    return () if answers.request.view_state.subject == "view" else answers[FLOW_PANELS].notes
+def _remarks(results: Results) -> Sequence[str]:
+    return () if results.request.view_state.subject == "view" else results[FLOW_PANELS].notes
 
 
-COMPARE = Workspace("compare", "How do two models differ?", _queries, _cells, _models, _remarks)
+COMPARE = Workspace("compare", "How do two models differ?", _queries, _cells, _models, _remarks, controls=_controls)

@@ -1,21 +1,45 @@
 """The Data set workspace: a model's results on every clip, beside the open clip."""
 
+from dataclasses import replace
+from functools import lru_cache
+
+import numpy as np
+
+from viewshift.drawing.charts.matrix import Matrix
+from viewshift.drawing.charts.scatter import MOST_NAMED, Scatter
 from viewshift.evaluation.data_set_inference import DataSetResults, infer_data_set
-from viewshift.panels.contents import Views
+from viewshift.panels.contents import Scene3D, Views
+from viewshift.panels.data_set_charts import ACCURACY, Charts, NoChart, charts, no_charts
+from viewshift.panels.sheets import Cell, across, down
+from viewshift.workspaces.common_cells import (
+    OTHER_CLASSES,
+    SUBJECT,
+    scene_cell,
+    score_cell,
+    shows_camera,
+)
 from viewshift.workspaces.common_queries import VIEW_PANELS
-from viewshift.workspaces.data_set_cells import data_set_cells, data_set_models, data_set_remarks
-from viewshift.workspaces.query import Answers, Query
+from viewshift.workspaces.controls import (
+    Bar,
+    Choice,
+    Control,
+    LeftOutList,
+    ModelChoice,
+    ProgressBar,
+    Toggle,
+)
+from viewshift.workspaces.query import Query, Results, why_empty
 from viewshift.workspaces.view_state import ModelRole, ViewState
 from viewshift.workspaces.workspace import Workspace
 
-InferenceQuery = Query[DataSetResults | str]  # the results so far, or why there are none
+InferenceQuery = Query[DataSetResults | None]  # the results so far
 
 
 def _inference(role: ModelRole) -> InferenceQuery:
     return Query(
         f"data-set inference of {role}",
         compute=lambda request, progress: infer_data_set(request.catalogue.clips, request.model(role), progress),
-        blank=lambda _, message: message,
+        blank=lambda clip, message: None,
         models=(role,),
         per_clip=False,
         heavy=True,
@@ -31,20 +55,117 @@ def inference_query(state: ViewState) -> InferenceQuery:
     return VIEW_INFERENCE if state.subject == "view" else FLOW_INFERENCE
 
 
-def _views(answers: Answers) -> Views | None:
+def _views(results: Results) -> Views | None:
     """Give the open clip's panels, if it has a skeleton."""
-    return None if answers.why_unavailable(VIEW_PANELS) else answers[VIEW_PANELS]
+    return None if results.why_unavailable(VIEW_PANELS) else results[VIEW_PANELS]
 
 
-def _results(answers: Answers) -> DataSetResults | str:
-    return answers[inference_query(answers.request.view_state)]
+def _so_far(results: Results) -> DataSetResults | None:
+    return results[inference_query(results.request.view_state)]
+
+
+def _four_charts(results: Results) -> Charts:
+    state = results.request.view_state
+    so_far = _so_far(results)
+    if so_far is None:
+        return no_charts(why_empty(results, inference_query(state)))
+    return _charts(so_far, state.colour_by, state.unseen_only, state.other_classes)
+
+
+@lru_cache(maxsize=1)  # the window asks for the cells at every change
+def _charts(so_far: DataSetResults, by: str, unseen_only: bool, other_classes: bool) -> Charts:
+    four = charts(so_far, by, unseen_only, other_classes)
+    if isinstance(four.confusion, Matrix):
+        four = replace(four, confusion=four.confusion.without_absent_classes())
+    if isinstance(four.map, Scatter) and len(four.map.names) > MOST_NAMED:
+        title = f"{four.map.title} ({len(four.map.names)} actions share the colours)"
+        four = replace(four, map=replace(four.map, title=title))
+    return four
+
+
+def _cells(results: Results) -> list[Cell]:
+    """Lay out the charts that the model can fill, and beside them the open clip, if it has a skeleton."""
+    four = _four_charts(results)
+    credit = (results.request.clip.dataset.title, *_models(results)[:1], four.summary, *_remarks(results))
+    rows = []
+    for row in ({"headings": four.headings, "by view": four.by_view}, {"confusion": four.confusion, "map": four.map}):
+        cells = [
+            Cell(chart, name=name, credit=credit, on_pick=lambda actions, clips: actions.pick(*clips))
+            for name, chart in row.items()
+            if not isinstance(chart, NoChart)
+        ]
+        rows.append(across(*cells))
+
+    side = []
+    if views := _views(results):
+        scenes = [scene_cell("before", "The open clip", _beside_charts(views.before))]
+        if shows_camera(results, views):
+            scenes.append(scene_cell("after", "After", _beside_charts(views.after)))
+        side = down(down(*scenes), score_cell(results, views, "Its class scores"), weights=(5, 2))
+    return across(down(*rows, weights=(2, 3)), side, weights=(4, 1))
+
+
+def _beside_charts(scene: Scene3D) -> Scene3D:
+    """Prepare a scene of the open clip to stand beside the charts, where a hue means a group of clips."""
+    return replace(scene, frusta=(), caption="").plain()
+
+
+def _models(results: Results) -> list[str]:
+    """Give the name and provenance of the charts' model, and of the clip's."""
+    return [one.model for one in (_so_far(results), _views(results)) if one is not None]
+
+
+def _remarks(results: Results) -> list[str]:
+    """Say which clips the charts leave out."""
+    so_far = _so_far(results)
+    remarks = []
+    if so_far is not None and so_far.looked < len(so_far.usable):
+        remarks.append(f"Only the first {so_far.looked:,} of {len(so_far.usable):,} clips were run")
+    if so_far is not None and results.request.view_state.unseen_only and so_far.seen.any():
+        remarks.append("The clips that the model is known to have been trained on are left out")
+    return remarks
+
+
+def _advice(results: Results) -> list[str]:
+    so_far = _so_far(results)
+    if so_far is None:
+        return []
+    hidden = "" if results.request.view_state.other_classes else so_far.other_classes_note
+    return [hidden, "Click a point, a bar or a cell to open its clips"]
+
+
+def _controls(results: Results) -> list[Bar]:
+    state = results.request.view_state
+    query = inference_query(state)
+    so_far = _so_far(results)
+    choices: list[Control | None] = [SUBJECT, ModelChoice(query.models[0])]
+    if not isinstance(_four_charts(results).map, NoChart):
+        choices.append(Choice("colour_by", "What colours the map", [(f"Map by {by}", by) for by in ("action", "view")]))
+
+    can_tell = so_far is not None and (so_far.traced or bool(so_far.seen.any()))
+    about = "Leave out the clips that the model was trained on, which its card tells"
+    counted: list[Control | None] = [Toggle("unseen_only", "Unseen clips only", about, enabled=can_tell)]
+    if so_far is not None and so_far.other_classes_note:
+        counted.append(OTHER_CLASSES)
+    counted.append(None)
+    if so_far is not None and so_far.problems:
+        rows = np.flatnonzero(~so_far.usable[: so_far.looked])
+        counted.append(LeftOutList(so_far.problems, lambda actions: actions.pick("left out", rows)))
+    done = 0 if so_far is None else so_far.looked
+    if done < len(results.request.catalogue):
+        counted.append(ProgressBar(query, done, len(results.request.catalogue)))
+    return [Bar([*choices, None]), Bar(counted)]
 
 
 DATA_SET = Workspace(
     "data set",
     "What happens over the whole data set?",
     queries=lambda state: [VIEW_PANELS, inference_query(state)],
-    cells=lambda answers: data_set_cells(_results(answers), _views(answers), answers.request.view_state),
-    models=lambda answers: data_set_models(_results(answers), _views(answers)),
-    remarks=lambda answers: data_set_remarks(_results(answers), answers.request.view_state),
+    cells=_cells,
+    models=_models,
+    remarks=_remarks,
+    controls=_controls,
+    summary=lambda results: _four_charts(results).summary,
+    advice=_advice,
+    definitions=ACCURACY,
 )

@@ -2,13 +2,23 @@
 
 from collections.abc import Iterator
 
+from viewshift.drawing.charts.bars import percent
 from viewshift.models.references import view_model
 from viewshift.panels.contents import Scene3D
 from viewshift.panels.explanation import ExplanationPanels, explanation_panels
 from viewshift.panels.sheets import Cell, across, down
 from viewshift.progress import Progress
-from viewshift.workspaces.common_cells import scene_cells
-from viewshift.workspaces.query import Answers, Query, Request
+from viewshift.workspaces.common_cells import (
+    other_classes_toggle,
+    placeholder,
+    scene_cell,
+)
+from viewshift.workspaces.controls import (
+    Bar,
+    Choice,
+    ModelChoice,
+)
+from viewshift.workspaces.query import LOADING, Query, Request, Results
 from viewshift.workspaces.workspace import Workspace
 
 
@@ -29,18 +39,31 @@ EXPLANATION_PANELS: Query[ExplanationPanels] = Query(
 )
 
 
-def _cells(answers: Answers) -> list[Cell]:
-    panels = answers[EXPLANATION_PANELS]
-    scene = scene_cells([[("", panels.scene)]])
-    if not len(panels.scene):
-        return scene
-    if panels.importance is None:
-        return across(scene, Cell(panels.scores, "Class scores"))
-    left = down(scene, Cell(panels.scores, "Class scores"), weights=(5, 2))
-    right = down(
-        Cell(panels.importance, "Importance of each joint in each frame"), Cell(panels.unfolding), weights=(5, 2)
+def _cells(results: Results) -> list[Cell]:
+    panels = results[EXPLANATION_PANELS]
+    scene = scene_cell("scene", "", panels.scene)
+    scores = Cell(panels.scores, "Class scores", name="scores")
+    if len(panels.scene) and panels.importance is None:
+        return across(scene, scores)
+    to_come = placeholder(panels.scene.message or LOADING)
+    importance = Cell(
+        panels.importance or to_come,
+        "Importance of each joint in each frame",
+        name="importance",
+        on_pick=lambda actions, frame: actions.seek(frame),
     )
-    return across(left, right, weights=(2, 3))
+    right = down(importance, Cell(panels.unfolding or to_come, name="unfolding"), weights=(5, 2))
+    return across(down(scene, scores, weights=(5, 2)), right, weights=(2, 3))
+
+
+def _controls(results: Results) -> list[Bar]:
+    panels = results[EXPLANATION_PANELS]
+    default = "Explain the label" if panels.scores.truth else "Explain the first choice"
+    classes = [(default, ""), *((f"{name}, {percent(score)}", name) for name, score in panels.ranking)]
+    about = "The class to explain. The likeliest come first"
+    choice = Choice("explained", about, classes, characters=24, enabled=bool(panels.ranking))
+    other_classes = [] if results.request.clip.dataset.is_demo else other_classes_toggle(panels.scores)
+    return [Bar([choice, *other_classes, None, ModelChoice("view_model")])]
 
 
 EXPLANATION = Workspace(
@@ -48,6 +71,7 @@ EXPLANATION = Workspace(
     "Why did the model give this answer?",
     queries=lambda state: [EXPLANATION_PANELS],
     cells=_cells,
-    models=lambda answers: [answers[EXPLANATION_PANELS].model],
-    remarks=lambda answers: answers[EXPLANATION_PANELS].notes,
+    models=lambda results: [results[EXPLANATION_PANELS].model],
+    remarks=lambda results: results[EXPLANATION_PANELS].notes,
+    controls=_controls,
 )

@@ -1,22 +1,44 @@
 """The Flow error workspace: where and when one camera's predicted flow is wrong."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
+from itertools import chain, islice
 
+import numpy as np
+
+from viewshift.drawing.charts.legends import FlowKey, Legend
 from viewshift.panels.body_parts import PART_INKS
 from viewshift.panels.contents import Flows, Picture, Scene3D
 from viewshift.panels.flow_error import PREDICTED_INK, TRUE_INK, FlowErrorPanels, flow_error_panels
 from viewshift.panels.flows import flow_panels, no_flows
 from viewshift.panels.point_cloud import DepthFilm, PointCloud
 from viewshift.panels.point_cloud_flow import picture_cloud, take_depth_films
-from viewshift.panels.sheets import Cell, FlowKey, InkKey, Part, across, down
+from viewshift.panels.sheets import Actions, Cell, across, down
 from viewshift.progress import Progress
-from viewshift.workspaces.common_cells import scene_title
-from viewshift.workspaces.common_queries import flow_frames, flow_runs
-from viewshift.workspaces.query import Answers, Query, Request
+from viewshift.workspaces.common_cells import (
+    placeholder,
+    scene_cell,
+)
+from viewshift.workspaces.common_queries import flow_runs
+from viewshift.workspaces.controls import (
+    Bar,
+    Button,
+    Choice,
+    Control,
+    Label,
+    ModelChoice,
+)
+from viewshift.workspaces.query import Query, Request, Results
 from viewshift.workspaces.workspace import Workspace
 
 BODY_PARTS = "body parts"  # the colouring that also puts the joints in the 3D view
+_VALUES = "Millimetres per frame in this camera's axes, as the mean over the patch, whose background counts as still."
+_SWAP = (
+    "The model reads a clip of another action, and each camera's depth stays. If the error does not rise, the model "
+    "ignores its source. A right click in the list swaps in any clip."
+)
+_SWAP_SEARCH = 2000  # clips that are looked through for one to swap in
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,7 +61,6 @@ FLOW_ERRORS: Query[TakeFlowErrors] = Query(
     "flow errors",
     _flow_errors,
     blank=lambda clip, message: TakeFlowErrors(no_flows(clip, message), {}),
-    frames=lambda errors: flow_frames(errors.flows),
     models=("flow_model",),
     depends=lambda request: (request.view_state.depth, request.view_state.studio_source, request.view_state.swapped),
     heavy=True,
@@ -56,10 +77,10 @@ DEPTH_FILMS: Query[dict[int, DepthFilm]] = Query(
 )
 
 
-def target_camera(answers: Answers) -> int:
+def _target_camera(results: Results) -> int:
     """Give the camera whose error is shown: the chosen one, else the first that is not the source."""
-    errors = answers[FLOW_ERRORS]
-    chosen = answers.request.view_state.target
+    errors = results[FLOW_ERRORS]
+    chosen = results.request.view_state.target
     if chosen is not None and chosen in errors.cameras:
         return chosen
     cameras = list(errors.cameras)
@@ -68,21 +89,21 @@ def target_camera(answers: Answers) -> int:
     return cameras[0] if cameras else next(iter(errors.flows.true))
 
 
-def target_panels(answers: Answers) -> FlowErrorPanels:
+def _target_panels(results: Results) -> FlowErrorPanels:
     """Give the error of the target camera, or panels that say why there is none."""
-    errors = answers[FLOW_ERRORS]
-    camera = target_camera(answers)
+    errors = results[FLOW_ERRORS]
+    camera = _target_camera(results)
     if camera in errors.cameras:
         return errors.cameras[camera]
     message = errors.flows.predicted[camera].message
     return FlowErrorPanels(Picture(message=message), Scene3D(message=message))
 
 
-def cloud_colourings(answers: Answers) -> dict[str, Picture]:
+def _cloud_colourings(results: Results) -> dict[str, Picture]:
     """Give the pictures that can colour the target camera's point cloud, by name. A new colouring is a new entry."""
-    flows = answers[FLOW_ERRORS].flows
-    camera = target_camera(answers)
-    panels = target_panels(answers)
+    flows = results[FLOW_ERRORS].flows
+    camera = _target_camera(results)
+    panels = _target_panels(results)
     pictures = {
         "true flow": flows.true[camera],
         "predicted flow": flows.predicted[camera],
@@ -93,58 +114,121 @@ def cloud_colourings(answers: Answers) -> dict[str, Picture]:
     return {name: picture for name, picture in pictures.items() if len(picture)}
 
 
-def shown_colouring(answers: Answers) -> str:
+def _shown_colouring(results: Results) -> str:
     """Name the colouring of the point cloud: the chosen one if this camera has it, else the first that it has."""
-    names = list(cloud_colourings(answers))
-    chosen = answers.request.view_state.cloud_colouring
+    names = list(_cloud_colourings(results))
+    chosen = results.request.view_state.cloud_colouring
     return names[0] if names and chosen not in names else chosen
 
 
-def shown_scene(answers: Answers) -> tuple[Scene3D, InkKey]:
+def _shown_scene(results: Results) -> tuple[Scene3D, Legend]:
     """Give the 3D scene that goes with the colouring, and the key to its arrows: of joints, or of patches."""
-    panels = target_panels(answers)
-    if panels.joint_scene is not None and shown_colouring(answers) == BODY_PARTS:
-        return panels.joint_scene, InkKey((("joint velocity, from the source", PREDICTED_INK),))
-    return panels.scene, InkKey((("true", TRUE_INK), ("predicted", PREDICTED_INK)))
+    panels = _target_panels(results)
+    if panels.joint_scene is not None and _shown_colouring(results) == BODY_PARTS:
+        return panels.joint_scene, Legend.of([("joint velocity, from the source", PREDICTED_INK)])
+    return panels.scene, Legend.of([("true", TRUE_INK), ("predicted", PREDICTED_INK)])
 
 
-def target_cloud(answers: Answers) -> PointCloud | None:
+def _target_cloud(results: Results) -> PointCloud | None:
     """Give the target camera's point cloud, in the space of its arrows, if it has depth and a prediction."""
-    film = answers[DEPTH_FILMS].get(target_camera(answers))
-    origin = target_panels(answers).origin
-    name = shown_colouring(answers)
-    picture = cloud_colourings(answers).get(name)
+    film = results[DEPTH_FILMS].get(_target_camera(results))
+    origin = _target_panels(results).origin
+    name = _shown_colouring(results)
+    picture = _cloud_colourings(results).get(name)
     if film is None or origin is None or picture is None:
         return None
     return picture_cloud(film, origin, picture, name)
 
 
-def _cells(answers: Answers) -> list[Cell]:
-    flows = answers[FLOW_ERRORS].flows
-    camera = target_camera(answers)
-    panels = target_panels(answers)
-    pictures = [
-        Cell(flows.true[camera], "True flow"),
-        Cell(flows.predicted[camera], "Predicted flow"),
-        Cell(panels.map, f"Error: black is 0, pale yellow {flows.scale} mm" if flows.scale else "Error"),
+def _patch_values(panels: FlowErrorPanels, frame: int, row: int, column: int) -> str:
+    """Write the flows and the error of one patch, on a line each."""
+    millimetres = {}
+    for name, flow in (("True", panels.true), ("Predicted", panels.predicted)):
+        if flow is not None:
+            millimetres[name] = 1000 * flow[min(frame, len(flow) - 1), row, column]
+    lines = [
+        f"{name}: {right:+.1f} right, {below:+.1f} down, {away:+.1f} away, in mm per frame"
+        for name, (right, below, away) in millimetres.items()
     ]
-    key = across(Cell(FlowKey(flows.scale)), Cell(None), weights=(2, 1))
-    below: Part = Cell(panels.over_time)
+    if len(millimetres) == 2:
+        error = np.linalg.norm(millimetres["Predicted"] - millimetres["True"])
+        motion = np.linalg.norm(millimetres["True"])
+        lines.append(f"Error: {error:.1f} mm per frame; predicting no motion has {motion:.1f}")
+    return "\n".join([*lines, _VALUES])
+
+
+def _cells(results: Results) -> list[Cell]:
+    flows = results[FLOW_ERRORS].flows
+    camera = _target_camera(results)
+    panels = _target_panels(results)
+    readout = partial(_patch_values, panels)
+    flow_key = FlowKey(flows.scale)
+    error_key = FlowKey(flows.scale if len(panels.map) else None, of_error=True)
+    true = Cell(flows.true[camera], "True flow", name="true", key=flow_key, readout=readout)
+    predicted = Cell(flows.predicted[camera], "Predicted flow", name="predicted", key=flow_key, readout=readout)
+    error = Cell(panels.map, "Error", name="error", key=error_key, readout=readout)
+    keys = across(Cell(flow_key, name="flow key"), Cell(error_key, name="error key"), weights=(2, 1))
+
+    below = [Cell(panels.over_time or placeholder(panels.map.message), name="over time")]
     if panels.parts:
-        part_key = down(Cell(None), *(Cell(InkKey((entry,))) for entry in PART_INKS))
-        below = across(below, Cell(panels.parts.outlined, "Body parts found"), part_key, weights=(4, 2, 1))
-    scene, arrow_key = shown_scene(answers)
-    cloud = down(Cell(scene, scene_title("", scene), cloud=target_cloud(answers)), Cell(arrow_key), weights=(14, 1))
-    return across(down(across(*pictures), key, below, weights=(5, 1, 4)), cloud, weights=(5, 2))
+        key = Legend.of(PART_INKS)
+        parts = Cell(
+            panels.parts.outlined,
+            "Body parts found",
+            name="parts",
+            key=key,
+            on_pick=lambda actions, _: actions.choose(cloud_colouring=BODY_PARTS),
+        )
+        below = across(below, down(parts, Cell(key, name="parts key"), weights=(5, 1)), weights=(3, 2))
+    left = down(across(true, predicted, error), keys, below, weights=(5, 1, 6))
+
+    scene, arrow_key = _shown_scene(results)
+    cloud = replace(scene_cell("cloud", "", scene), cloud=_target_cloud(results), key=arrow_key)
+    arrows = Cell(arrow_key if len(scene) else Legend(), name="arrow key")
+    return across(left, down(cloud, arrows, weights=(22, 1)), weights=(3, 2))
 
 
-def _remarks(answers: Answers) -> list[str]:
-    camera = target_camera(answers)
-    source = answers.request.view_state.swapped or f"C{answers.request.source_camera:03d}"
+def _swap(request: Request, actions: Actions) -> None:
+    """Swap in the next clip of another take with the same modalities, and if possible another action; or swap back."""
+    if request.view_state.swapped:
+        actions.choose(swapped="")
+        return
+    clip = request.clip
+    clips = request.catalogue.clips
+    start = actions.row_of(clip)
+    following = (clips[row] for row in islice(chain(range(start, len(clips)), range(start)), _SWAP_SEARCH))
+    others = [one for one in following if one.modalities == clip.modalities and one.take_name != clip.take_name]
+    best = [one for one in others if one.label != clip.label] or others
+    actions.notify("" if best else "This data has no other take to swap in.")
+    actions.choose(swapped=best[0].name if best else "")
+
+
+def _controls(results: Results) -> list[Bar]:
+    request = results.request
+    cameras = list(results[FLOW_ERRORS].cameras)
+    targets = [(f"C{one:03d}{' (the source)' if one == cameras[0] else ''}", one) for one in sorted(cameras)]
+    colourings = [(name.capitalize(), name) for name in _cloud_colourings(results)]
+    has_cloud = _target_cloud(results) is not None
+    controls: list[Control | None] = [
+        Choice("target", "The camera whose flow is shown", targets, _target_camera(results), characters=14),
+        Button("Swap the source", _SWAP, partial(_swap, request), checked=bool(request.view_state.swapped)),
+        ModelChoice("flow_model"),
+        None,
+        Label("Cloud"),
+        Choice("cloud_colouring", "What colours the point cloud", colourings, _shown_colouring(results), 14, has_cloud),
+    ]
+    return [Bar(controls)]
+
+
+def _remarks(results: Results) -> list[str]:
+    camera = _target_camera(results)
+    source = results.request.view_state.swapped or f"C{results.request.source_camera:03d}"
     remark = f"C{camera:03d} from {source}"
-    if answers[FLOW_ERRORS].flows.predicted[camera].rendered:
+    if results[FLOW_ERRORS].flows.predicted[camera].rendered:
         remark += ", on rendered depth"
-    return [remark, *answers[FLOW_ERRORS].flows.notes]
+    if results.request.view_state.swapped:
+        remark += f". The source is {source}, not this clip"
+    return [remark, *results[FLOW_ERRORS].flows.notes]
 
 
 FLOW_ERROR = Workspace(
@@ -152,6 +236,8 @@ FLOW_ERROR = Workspace(
     "Where is the predicted flow wrong?",
     queries=lambda state: [FLOW_ERRORS, DEPTH_FILMS],
     cells=_cells,
-    models=lambda answers: [answers[FLOW_ERRORS].flows.model],
+    models=lambda results: [results[FLOW_ERRORS].flows.model],
     remarks=_remarks,
+    controls=_controls,
+    advice=lambda results: ["Point at a picture for its values"],
 )

@@ -1,70 +1,171 @@
 """The first screen, with both models on the open clip, and the two films that show one half of it."""
 
 from dataclasses import replace
+from functools import partial
 
-from viewshift.panels.packing import lack
-from viewshift.panels.sheets import Cell, FlowKey, across, down
-from viewshift.workspaces.common_cells import scene_cells, view_cells
-from viewshift.workspaces.common_queries import CAMERA_PICTURES, FLOW_PANELS, VIEW_PANELS
-from viewshift.workspaces.query import Answers
+from viewshift.drawing.charts.legends import FlowKey, LegendEntry
+from viewshift.geometry.schemes import FIXED
+from viewshift.panels.camera_pictures import large_picture
+from viewshift.panels.packing import is_waiting, lack
+from viewshift.panels.sheets import Cell, across, down
+from viewshift.panels.views import ClassifierViews
+from viewshift.sceneflow.recorded import has_depth
+from viewshift.workspaces.common_cells import (
+    RESET_VIEW,
+    before_and_after,
+    other_classes_toggle,
+    picture_cell,
+    placeholder,
+    scene_cell,
+    score_cell,
+    shows_camera,
+)
+from viewshift.workspaces.common_queries import CAMERA_PICTURES, FLOW_PANELS, NEEDS_SKELETON, VIEW_PANELS
+from viewshift.workspaces.controls import (
+    Bar,
+    Choice,
+    Control,
+    Label,
+    ModelChoice,
+    Toggle,
+)
+from viewshift.workspaces.query import Results
 from viewshift.workspaces.workspace import Workspace
 
+_FLOW = "From the camera that you click, the source, the model predicts the 3D motion that the others see."
+_VIEW_MODEL = "VA-LSTM moves a virtual camera so that an action looks alike from any side that it was filmed from."
+_FIXED_SCHEME = "A fixed scheme moves each skeleton by a rule, and learns nothing."
+_CLASSIFIER = "A classifier that the view does not sway gives the same answer from every camera of a take."
 
-def _picture_cells(answers: Answers) -> dict[int, Cell]:
-    overlay = answers.request.view_state.overlay
-    pictures = answers[CAMERA_PICTURES].pictures
-    return {camera: Cell(picture, f"C{camera:03d}", overlay=overlay) for camera, picture in pictures.items()}
+
+def _picture_cells(results: Results) -> dict[int, Cell]:
+    request = results.request
+    state = request.view_state
+    cells = {}
+    for camera, picture in results[CAMERA_PICTURES].pictures.items():
+        cell = picture_cell("camera", camera, picture, f"C{camera:03d}")
+        if camera == request.source_camera:
+            cell = replace(cell, panel=replace(picture, role="source"), title=f"{cell.title} · source")
+        larger = partial(large_picture, request.clip, camera, state.kind, state.whole)
+        cells[camera] = replace(cell, overlay=state.overlay, larger=larger)
+    return cells
 
 
-def _flow_cells(answers: Answers, wide: bool) -> list[Cell]:
+def _flow_cells(results: Results, wide: bool) -> list[Cell]:
     """Give each camera a column: its picture, the true flow and the predicted one. If `wide`, the flows share a row."""
-    flows = answers[FLOW_PANELS]
+    flows = results[FLOW_PANELS]
+    key = FlowKey(flows.scale)
     columns = []
-    for camera, picture in _picture_cells(answers).items():
+    for camera, picture in _picture_cells(results).items():
         # A camera with no picture may lose the cell that names its column.
-        whose = "" if lack(picture.panel) is None else f", {picture.title}"
-        true = Cell(flows.true.get(camera), f"True flow{whose}")
-        predicted = Cell(flows.predicted.get(camera), f"Predicted flow{whose}")
+        why = lack(picture.panel)
+        whose = "" if why is None or is_waiting(why) else f", C{camera:03d}"
+        true = picture_cell("true", camera, flows.true.get(camera), f"True flow{whose}", key)
+        predicted = picture_cell("predicted", camera, flows.predicted.get(camera), f"Predicted flow{whose}", key)
         if wide:
             columns.append(down(picture, across(true, predicted), weights=(3, 2)))
         else:
             columns.append(down(picture, true, predicted))
-    return down(across(*columns), Cell(FlowKey(flows.scale)), weights=(12, 1))
+    return down(across(*columns), Cell(key, name="flow key"), weights=(13, 1))
 
 
-def _cells(answers: Answers) -> list[Cell]:
+def _view_cells(results: Results) -> list[Cell]:
+    """Lay out the skeleton before and after, above the virtual camera's curves and the class scores."""
+    views = results[VIEW_PANELS]
+    scenes = across(*before_and_after(results, views))
+    if isinstance(views, ClassifierViews) and views.of_other_cameras:  # in a column, where long names fit
+        own = score_cell(results, views, f"Class scores, from {results.request.clip.camera_name}")
+        others = [
+            Cell(scores, f"From {camera}", name=f"scores from {camera}") for camera, scores in views.of_other_cameras
+        ]
+        return across(scenes, down(*own, *others), weights=(5, 7))
+    plots = []
+    if shows_camera(results, views):
+        curves = {"angles": views.angles, "translation": views.translation}
+        plots = [Cell(one or placeholder(views.after.message), name=name) for name, one in curves.items()]
+    return down(scenes, across(*plots, *score_cell(results, views, "Class scores")), weights=(5, 2))
+
+
+def _cells(results: Results) -> list[Cell]:
     """Lay out both halves, but leave out what the clip cannot fill."""
-    if answers.why_unavailable(FLOW_PANELS):
-        pictures = answers[CAMERA_PICTURES].pictures
-        recorded = [cell for camera, cell in _picture_cells(answers).items() if len(pictures[camera])]
-        if not recorded:
-            return view_cells(answers[VIEW_PANELS], answers.request.clip)
-        left = across(*recorded)
+    if results.why_unavailable(FLOW_PANELS):
+        left = across(*_picture_cells(results).values())
     else:
-        left = _flow_cells(answers, wide=False)
-    if answers.why_unavailable(VIEW_PANELS):
+        left = _flow_cells(results, wide=False)
+    if results.why_unavailable(VIEW_PANELS):
         return left
-    return across(left, view_cells(answers[VIEW_PANELS], answers.request.clip), weights=(4, 5))
+    return across(left, _view_cells(results))
 
 
-def _models(answers: Answers) -> list[str]:
+def _models(results: Results) -> list[str]:
     models = []
-    if not answers.why_unavailable(FLOW_PANELS):
-        models.append(answers[FLOW_PANELS].model)
-    if not answers.why_unavailable(VIEW_PANELS):
-        models.append(answers[VIEW_PANELS].model)
+    if not results.why_unavailable(FLOW_PANELS):
+        models.append(results[FLOW_PANELS].model)
+    if not results.why_unavailable(VIEW_PANELS):
+        models.append(results[VIEW_PANELS].model)
     return models
 
 
-def _remarks(answers: Answers) -> list[str]:
-    of_flow = ["No flow could be shown"] if answers.why_unavailable(FLOW_PANELS) else answers[FLOW_PANELS].notes
-    no_views = "No virtual camera or class scores could be shown" if answers.why_unavailable(VIEW_PANELS) else ""
-    return [*of_flow, no_views]
+def _remarks(results: Results) -> list[str]:
+    no_views = "No virtual camera or class scores could be shown" if results.why_unavailable(VIEW_PANELS) else ""
+    if no_views and not results.request.clip.has("skeleton"):
+        no_views = NEEDS_SKELETON
+    if results.why_unavailable(FLOW_PANELS):
+        return ["No flow could be shown", no_views]
+    flows = results[FLOW_PANELS]
+    remarks = [*flows.notes, no_views]
+    if flows.scores and flows.scores.top:
+        top = ", ".join(f"{name} {score:.0%}" for name, score in flows.scores.top[:3])
+        remarks.append(f"The flow model's class scores: {top} ({flows.scores.caption})")
+    return remarks
 
 
-def _before_after_cells(answers: Answers) -> list[Cell]:
-    views = answers[VIEW_PANELS]
-    return scene_cells([[("Before", replace(views.before, frusta=())), ("After", views.after)]])
+def _advice(results: Results) -> list[str]:
+    scores = results[FLOW_PANELS].scores
+    return [scores.caption] if scores and not scores.top else []
+
+
+def _key(results: Results) -> list[LegendEntry]:
+    if results.why_unavailable(VIEW_PANELS) or not results[VIEW_PANELS].before.frusta:
+        return []
+    return [LegendEntry(results[VIEW_PANELS].viewpoint, "lens")]
+
+
+def _flow_controls(results: Results) -> list[Bar]:
+    clip = results.request.clip
+    streams = [(kind.capitalize(), kind) for kind in ("colour", "depth", "infrared")]
+    options: list[Control | None] = [Choice("kind", "What the cameras show", streams)]
+    if any(one.has("skeleton") for one in clip.take):
+        options.append(Toggle("overlay", "Skeleton", "Lay the skeleton over the pictures"))
+    options += [Toggle("whole", "Whole frame", "Do not crop to the people"), None]
+    if has_depth(clip) and clip.has("skeleton") and not clip.rendered:
+        depths = [("Real depth", "auto"), ("Rendered depth", "rendered")]
+        options.append(Choice("depth", "The depth that the flow comes from", depths))
+    heading = [Label("Cross-view flow", _FLOW), None, ModelChoice("flow_model")]
+    return [Bar(heading, "top left"), Bar(options, "top left")]
+
+
+def _view_controls(results: Results) -> list[Bar]:
+    request = results.request
+    options = other_classes_toggle(results[VIEW_PANELS].scores, results[FLOW_PANELS].scores)
+    heading = Label("Classifier", _CLASSIFIER)
+    if request.may("view_model", "adapt"):
+        is_fixed = request.view_state.view_model in FIXED
+        heading = Label("Fixed viewpoint", _FIXED_SCHEME) if is_fixed else Label("Learned viewpoint", _VIEW_MODEL)
+        about = "Add the other cameras' skeletons in grey. After a good transform they coincide."
+        options.append(Toggle("others", "Other cameras", about, enabled=len(request.clip.take) > 1))
+    if not request.clip.has("skeleton"):
+        return []
+    return [
+        Bar([heading, None, ModelChoice("view_model")], "top right"),
+        Bar([*options, None, RESET_VIEW], "top right"),
+    ]
+
+
+def _before_after_cells(results: Results) -> list[Cell]:
+    views = results[VIEW_PANELS]
+    before = scene_cell("before", "Before", replace(views.before, frusta=()))
+    return across(before, scene_cell("after", "After", views.after))
 
 
 OVERVIEW = Workspace(
@@ -74,21 +175,24 @@ OVERVIEW = Workspace(
     cells=_cells,
     models=_models,
     remarks=_remarks,
-    faults=lambda answers: [answers.why_unavailable(FLOW_PANELS), answers.why_unavailable(VIEW_PANELS)],
+    faults=lambda results: [results.why_unavailable(FLOW_PANELS), results.why_unavailable(VIEW_PANELS)],
+    controls=lambda results: [*_flow_controls(results), *_view_controls(results)],
+    advice=_advice,
+    key=_key,
 )
 BEFORE_AFTER = Workspace(
     "before-after",
     "What does the virtual camera do to the skeleton?",
     queries=lambda state: [VIEW_PANELS],
     cells=_before_after_cells,
-    models=lambda answers: [answers[VIEW_PANELS].model],
+    models=lambda results: [results[VIEW_PANELS].model],
 )
 FLOW = Workspace(
     "flow",
     "What flow is predicted for each camera?",
     queries=lambda state: [CAMERA_PICTURES, FLOW_PANELS],
-    cells=lambda answers: _flow_cells(answers, wide=True),
-    models=lambda answers: [answers[FLOW_PANELS].model],
-    remarks=lambda answers: answers[FLOW_PANELS].notes,
+    cells=lambda results: _flow_cells(results, wide=True),
+    models=lambda results: [results[FLOW_PANELS].model],
+    remarks=lambda results: results[FLOW_PANELS].notes,
     has_3d_views=False,
 )

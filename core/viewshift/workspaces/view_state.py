@@ -1,6 +1,7 @@
 """Everything that a user can set about how a clip is shown."""
 
-from typing import Annotated, Literal, Self, get_args
+from dataclasses import dataclass
+from typing import Annotated, Generic, Literal, Self, TypeVar, get_args
 
 from pydantic import AliasChoices, BaseModel, ConfigDict, Field
 
@@ -13,6 +14,7 @@ ModelRole = Literal["view_model", "flow_model", "other_view_model", "other_flow_
 MODEL_ROLES: tuple[ModelRole, ...] = get_args(ModelRole)  # the fields of ViewState that name a model
 
 _Angle = Annotated[float, Field(ge=-180, le=180)]
+T = TypeVar("T", bool, int, float, str)
 _Pin = tuple[str, Annotated[int, Field(ge=0)]]  # a clip's name and a frame
 
 
@@ -52,6 +54,9 @@ class ViewState(BaseModel):
     robustness_clips: Annotated[int, Field(ge=1)] | Literal["quick", "all"] = "quick"  # that Robustness draws
     robustness_all_sides: bool = False  # whether it draws them from every clip, and not from the test side
     robustness_point: tuple[str, int | str] = ("pitch", 60)  # the change, and its amount, that the clip is shown under
+    robustness_model: int = Field(default=0, ge=0, le=1)  # the place of the model whose point was chosen
+
+    own: tuple[tuple[str, bool | int | float | str], ...] = ()  # the name and value of each `Setting` that was set
 
     def model_key(self, role: ModelRole) -> str:
         """Give the name or path of the model in that role."""
@@ -67,3 +72,20 @@ class ViewState(BaseModel):
     def for_another_clip(self) -> Self:
         """Copy this state without the settings that make sense for one clip only."""
         return self.changed(studio_source=None, depth="auto", angles=None, swapped="", explained="")
+
+
+@dataclass(frozen=True)
+class Setting(Generic[T]):
+    """A value that one workspace keeps in the view state, without a field there. Sessions store it by its name."""
+
+    name: str
+    default: T
+
+    def of(self, state: ViewState) -> T:
+        """Give its value. One of another type, which an edited session may hold, counts as not set."""
+        value = dict(state.own).get(self.name)
+        return value if isinstance(value, type(self.default)) else self.default
+
+    def changes(self, state: ViewState, value: T) -> dict[str, object]:
+        """Give the change of the view state's fields that sets it."""
+        return {"own": tuple((dict(state.own) | {self.name: type(self.default)(value)}).items())}

@@ -3,57 +3,73 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
+from viewshift.drawing.charts.legends import LegendEntry
 from viewshift.drawing.orbit_camera import OrbitCamera
 from viewshift.panels.contents import Scene3D
-from viewshift.panels.packing import fault, packed
+from viewshift.panels.packing import fault, packed, sentences, without_errors
 from viewshift.panels.sheets import Cell, Sheet
-from viewshift.workspaces.query import Answers, AnyQuery
+from viewshift.workspaces.controls import Bar, ModelChoice
+from viewshift.workspaces.query import AnyQuery, Results
 from viewshift.workspaces.view_state import ViewState
-from viewshift.workspaces.without_errors import without_errors
 
 
 @dataclass(frozen=True, eq=False)
 class Workspace:
-    """One screen of panels: what must be computed for it, and how the answers are laid out.
+    """One screen: what must be computed for it, how the results are laid out, and its controls.
 
     To add one, describe it in a module of this package and list it in `registry.WORKSPACES`. It then has a tab and a
-    key in the window, is stored in sessions, and can be filmed from the window and by `viewshift video --layout`.
+    key in the window, is stored in sessions, and can be presented, filmed and exported as a slide.
     """
 
     name: str  # in lower case. Sessions store it, so it never changes
     question: str  # that it answers; its entry in the View menu
     queries: Callable[[ViewState], Sequence[AnyQuery]]  # the light ones first
-    cells: Callable[[Answers], Sequence[Cell]]  # must also lay out blank answers
-    models: Callable[[Answers], Sequence[str]] = lambda answers: ()  # the name and provenance of each that is shown
-    remarks: Callable[[Answers], Sequence[str]] = lambda answers: ()  # what else a reader of an export must know
-    faults: Callable[[Answers], Sequence[str]] = lambda answers: ()  # the errors behind remarks, which quote none
-    has_3d_views: bool = True  # else the options that turn them are refused
+    cells: Callable[[Results], Sequence[Cell]]  # must also lay out blank results
+    models: Callable[[Results], Sequence[str]] = lambda results: ()  # the name and provenance of each that is shown
+    remarks: Callable[[Results], Sequence[str]] = lambda results: ()  # what else a viewer must know
+    faults: Callable[[Results], Sequence[str]] = lambda results: ()  # the errors behind remarks, which quote none
+    controls: Callable[[Results], Sequence[Bar]] | None = None  # by default, a list for each model of its queries
+    summary: Callable[[Results], str] = lambda results: ""  # its finding, in a sentence or two
+    advice: Callable[[Results], Sequence[str]] = lambda results: ()  # for the user, and not for an audience
+    key: Callable[[Results], Sequence[LegendEntry]] = lambda results: ()  # the colours that its cells share
+    definitions: str = ""  # of the numbers in its summary and remarks, for a tooltip
+    has_3d_views: bool = True  # else the options that turn them change nothing
 
     @property
     def title(self) -> str:
         """The text of its tab."""
         return self.name.capitalize()
 
-    def sheet(self, answers: Answers, orbit_camera: OrbitCamera | None = None, with_errors: bool = False) -> Sheet:
-        """Lay out a film. Without `orbit_camera`, the film frames the 3D scenes to suit its own shape.
+    def bars(self, results: Results) -> Sequence[Bar]:
+        """List its rows of controls."""
+        if self.controls:
+            return self.controls(results)
+        roles = dict.fromkeys(role for query in self.queries(results.request.view_state) for role in query.models)
+        return [Bar([None, *map(ModelChoice, roles)])]
+
+    def sheet(self, results: Results, orbit_camera: OrbitCamera | None = None, private: bool = False) -> Sheet:
+        """Lay out the screen. Without `orbit_camera`, whoever paints it frames the 3D scenes to suit its shape.
 
         The cells with nothing to show are left out, and the notes say so. Only its `faults` quote any error, unless
-        it is for the user's own screen and `with_errors` is set.
+        it is `private`: for the user's own screen.
         """
-        all_cells = self.cells(answers)
-        filled, lacks = packed(all_cells if with_errors else [without_errors(cell) for cell in all_cells])
+        all_cells = self.cells(results)
+        filled, lacks = packed(all_cells if private else [without_errors(cell) for cell in all_cells])
         cells = [
             replace(cell, orbit_camera=cell.orbit_camera or orbit_camera) if isinstance(cell.panel, Scene3D) else cell
             for cell in filled
         ]
-        notes = [f"Model: {model}." for model in dict.fromkeys(self.models(answers)) if model]
-        notes += [f"{remark.removesuffix('.')}." for remark in self.remarks(answers) if remark]
-        faults = filter(None, [*(fault(cell.panel) for cell in all_cells), *self.faults(answers)])
-        clip = answers.request.clip
+        summary = self.summary(results)
+        models = [f"Model: {model}" for model in self.models(results) if model]
+        for_user = [*self.faults(results), *self.advice(results)] if private else []
+        faults = filter(None, [*(fault(cell.panel) for cell in all_cells), *self.faults(results)])
+        clip = results.request.clip
         return Sheet(
             cells,
             f"{clip.action} · {clip.name}",
-            tuple(dict.fromkeys([*notes, *lacks])),
+            tuple(sentences([summary, *models, *self.remarks(results), *lacks, *for_user])),
             clip.dataset.fps,
             tuple(dict.fromkeys(faults)),
+            tuple(self.key(results)),
+            summary,
         )

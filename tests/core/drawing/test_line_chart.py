@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from viewshift.drawing.line_chart import decimated, log_ticks
+from viewshift.drawing.charts.lines import decimated, log_ticks
 
 
 @pytest.mark.parametrize("seed", range(10))

@@ -14,11 +14,11 @@ from pypdf import PdfReader
 import makers
 import viewshift
 from figure_reading import marks_of
+from viewshift.drawing.display_list import Clipped, Lines, Text
 from viewshift.drawing.orbit_camera import home
 from viewshift.drawing.projection import shapes
 from viewshift.errors import FileWarning, UserError
-from viewshift.export import api
-from viewshift.export.display_list import Clipped, Lines, Text
+from viewshift.export import api, fonts
 from viewshift.export.faces import faceless
 from viewshift.export.figure import automatic_selection
 from viewshift.export.figure.build import draw
@@ -26,7 +26,7 @@ from viewshift.export.figure.recipe import read_recipe
 from viewshift.export.figure.request import FigureCache
 from viewshift.export.painter import to_bytes
 from viewshift.export.settings import ROWS, FigureSettings
-from viewshift.export.style import PRINT, Style
+from viewshift.export.style import PRINT
 from viewshift.geometry.layouts import NTU25
 from viewshift.panels import builders
 from viewshift.panels.contents import Bodies, Picture
@@ -59,7 +59,7 @@ def test_pages_have_exact_widths_vector_skeletons_and_readable_type(width, point
     assert float(pdf.mediabox.width) == pytest.approx(points) and not pdf.images
     texts = [mark for mark in marks_of(page.marks) if isinstance(mark, Text)]
     assert min(text.size for text in texts) >= 6.5
-    assert all(Style(PRINT, "serif", text.size).length(text.text) <= points for text in texts)
+    assert all(text.size * fonts.length(text.text, "serif") <= points for text in texts)
 
 
 def test_a_png_has_its_dpi_and_can_be_transparent(take, tmp_path):

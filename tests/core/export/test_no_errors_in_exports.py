@@ -10,14 +10,14 @@ from pypdf import PdfReader
 import makers
 import viewshift
 from ntu_videos import write_video
-from viewshift.panels.contents import Picture, Scene3D, Scores, Shareable
-from viewshift.panels.data_set_charts import Chart
-from viewshift.panels.packing import NOT_FILLED, lack
+from viewshift.drawing.charts.bars import Scores
+from viewshift.drawing.charts.chart import Chart
+from viewshift.panels.contents import Picture, Scene3D, Shareable
+from viewshift.panels.packing import NOT_FILLED, lack, without_errors
 from viewshift.panels.sheets import Cell
 from viewshift.session_file import SavedScene, SessionFile, write_saved
 from viewshift.workspaces.registry import WORKSPACES
 from viewshift.workspaces.view_state import ViewState
-from viewshift.workspaces.without_errors import without_errors
 
 NAME, MATE = "S001C001P001R001A008", "S001C002P001R001A008"
 MODEL = f"""

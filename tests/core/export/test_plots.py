@@ -12,22 +12,21 @@ import stubs
 import viewshift
 from figure_reading import overlapping, rows_in, texts_of, words_in
 from viewshift.data.formats.ntu import NTU
+from viewshift.drawing.charts.axes import Axis, Scale
+from viewshift.drawing.charts.matrix import Matrix, matrix_panel
+from viewshift.drawing.display_list import Fill
 from viewshift.drawing.palette import LIGHT
 from viewshift.errors import UserError
 from viewshift.evaluation.robustness.measure import measure_robustness
 from viewshift.evaluation.robustness.result import RobustnessOptions
-from viewshift.export.display_list import Fill
 from viewshift.export.figure import wording
 from viewshift.export.figure.build import draw, draw_training
-from viewshift.export.figure.plots import charts
-from viewshift.export.figure.plots.axes import Scale
-from viewshift.export.figure.plots.contents import Axis, Numbers, Plot
+from viewshift.export.figure.plots.contents import Numbers, Plot
 from viewshift.export.figure.plots.page import lay_out_plot
 from viewshift.export.figure.plots.training_plot import run_folders
 from viewshift.export.recipe import read_recipe
 from viewshift.export.settings import FigureSettings
 from viewshift.models.references import as_reference, loaded
-from viewshift.panels.data_set_charts import Matrix
 
 
 @pytest.fixture(scope="module")
@@ -110,7 +109,7 @@ def test_all_of_ntus_classes_are_named_legibly_on_one_page(count, models):
     numbers = tuple(range(1, count + 1))
     counts = np.eye(count, dtype=int)
     chart = Matrix("", actions=names, numbers=numbers, classes=names, counts=counts, rows=None, cells=None)
-    plot = Plot([charts.matrix_panel(chart)] * models, Numbers((), ()))
+    plot = Plot([matrix_panel(chart)] * models, Numbers((), ()))
     page = lay_out_plot(plot, ["A note."], 495, LIGHT, FigureSettings())
     texts = texts_of(page)
     assert {text.text.strip("0123456789 ") for text in texts} >= set(names)

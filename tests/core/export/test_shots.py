@@ -12,28 +12,31 @@ from PIL import Image, ImageSequence
 
 import viewshift
 from figure_reading import texts_of
+from viewshift.drawing.charts.chart import Chart
+from viewshift.drawing.charts.legends import FlowKey
+from viewshift.drawing.charts.lines import Curves
+from viewshift.drawing.charts.matrix import Matrix
+from viewshift.drawing.charts.polar import PolarChart, PolarCurve
+from viewshift.drawing.display_list import Clipped, Lines, Text
+from viewshift.drawing.display_list import Image as ImageMark
 from viewshift.drawing.orbit_camera import OrbitCamera
 from viewshift.errors import UserError
-from viewshift.export.display_list import Clipped, Lines, Text
-from viewshift.export.display_list import Image as ImageMark
 from viewshift.export.video.cloud_drawing import paint_cloud
 from viewshift.export.video.film import Film, film_style
 from viewshift.export.video.layouts import film_models, film_sheet
-from viewshift.export.video.polar_drawing import polar_marks
 from viewshift.export.video.settings import FilmSettings
 from viewshift.export.video.shots import clip_shot, write_film
 from viewshift.geometry.cameras import Box, Intrinsics
 from viewshift.geometry.rotations import Rigid, yaw
-from viewshift.panels.contents import Curves, Frustum, Picture, Scene3D
-from viewshift.panels.data_set_charts import Chart, Matrix
+from viewshift.panels.contents import Frustum, Picture, Scene3D
 from viewshift.panels.in_between import scene_at, values_at
 from viewshift.panels.point_cloud import DepthFilm
-from viewshift.panels.sheets import Cell, FlowKey, Sheet, down
-from viewshift.panels.viewpoint_sweep import TURNS, SweepChart, ViewpointSweep
+from viewshift.panels.sheets import Cell, Sheet, down
+from viewshift.panels.viewpoint_sweep import TURNS
 from viewshift.workspaces.agreement import AGREEMENT
 from viewshift.workspaces.data_set import DATA_SET
 from viewshift.workspaces.overview import BEFORE_AFTER
-from viewshift.workspaces.query import ComputedAnswers, Request
+from viewshift.workspaces.query import ComputedResults, Request
 from viewshift.workspaces.robustness import ROBUSTNESS
 from viewshift.workspaces.view_state import ViewState
 from viewshift.workspaces.what_if import WHAT_IF
@@ -129,13 +132,13 @@ def test_someone_who_comes_or_goes_is_not_interpolated():
 def test_a_held_pin_stays_at_its_frame(take):
     def pinned(**choices):
         state = ViewState(view_model="s-trans", pins=((take.clips[1].name, 7),), **choices)
-        return AGREEMENT.sheet(ComputedAnswers(Request(take, take.clips[0], state))).cells[1].panel.bodies.points
+        return AGREEMENT.sheet(ComputedResults(Request(take, take.clips[0], state))).cells[1].panel.bodies.points
 
     assert pinned(hold_pins=True) == pytest.approx(pinned()[7:8])
 
 
 @pytest.mark.parametrize(
-    ("layout", "charts", "words"), [(DATA_SET, 1, "A map needs three clips"), (ROBUSTNESS, 6, "95% intervals")]
+    ("layout", "charts", "words"), [(DATA_SET, 1, "A map needs three clips"), (ROBUSTNESS, 7, "95% intervals")]
 )
 def test_a_workspace_of_charts_is_filmed_with_them(layout, charts, words, take):
     sheet = film_sheet(layout, take, take.clips[0], {}, FilmSettings())
@@ -156,10 +159,10 @@ def test_what_if_is_filmed_with_the_polar_plot_of_both_models(take):
     written = " ".join(texts(Film(sheet, (1280, 720), FilmSettings()).page(0)))
     assert "sbu-va: its top class, of other data" in written and written.count("trained on") == 2
 
-    sweep = ViewpointSweep("m", "c", True, (TURNS == 90).astype(float))
-    chart = SweepChart("", sweeps=[sweep], legends=["m"], turn=90)
-    marks = polar_marks(chart, Box(0, 0, 200, 200), film_style((1280, 720), FilmSettings()))
-    curve, hand, _ = [mark.points[0] for mark in marks if isinstance(mark, Lines)][-3:]
+    sweep = PolarCurve("m", "green", TURNS, (TURNS == 90).astype(float))
+    chart = PolarChart("", curves=[sweep], hand=90)
+    marks = chart.draw(Box(0, 0, 200, 200), film_style((1280, 720), FilmSettings())).marks
+    curve, hand, _, _ = [mark.points[0] for mark in marks if isinstance(mark, Lines)][-4:]
     label = next(mark for mark in marks if getattr(mark, "text", "") == "+90°")
     assert curve[np.argmax(sweep.scores)] == pytest.approx(hand[1]) and label.x < hand[1, 0] < hand[0, 0] == 100
 

@@ -11,11 +11,12 @@ import pytest
 from PIL import Image
 
 import viewshift
+from viewshift.drawing.charts.matrix import Matrix
 from viewshift.evaluation.data_set_inference import infer_data_set
 from viewshift.models import registry
 from viewshift.models.references import describe, loaded
 from viewshift.panels import builders
-from viewshift.panels.data_set_charts import Matrix, charts
+from viewshift.panels.data_set_charts import charts
 from viewshift.panels.viewpoint_sweep import sweep_viewpoints
 from viewshift.progress import silent
 from viewshift.training import config

@@ -7,13 +7,13 @@ import pytest
 
 import makers
 from viewshift.clip import Clip, DataSet, Skeleton
+from viewshift.drawing.display_list import Text
 from viewshift.drawing.orbit_camera import home
 from viewshift.drawing.palette import DARK
 from viewshift.drawing.projection import shapes
-from viewshift.export.chart_drawing import score_marks
-from viewshift.export.display_list import Text
+from viewshift.drawing.style import Style
+from viewshift.export import fonts
 from viewshift.export.scene_drawing import picture_marks
-from viewshift.export.style import Style
 from viewshift.geometry.cameras import Box
 from viewshift.geometry.layouts import KINECT20, NTU25
 from viewshift.panels import builders
@@ -22,7 +22,7 @@ from viewshift.panels.contents import INFERRED
 from viewshift.panels.sheets import Cell, Sheet
 from viewshift.panels.views import score_panel
 
-STYLE = Style(DARK, "sans", 12)
+STYLE = Style(DARK, "sans", 12, fonts.length)
 BOX = Box(0, 0, 300, 300)
 ELBOW = KINECT20.joints.index("left elbow")
 
@@ -63,5 +63,5 @@ def test_over_a_picture_in_another_layout_its_bone_is_see_through(clip):
 )
 def test_the_label_is_listed_once_whatever_its_rank(clip, scores, last):
     panel = score_panel(clip, np.array(scores) / 100, clip.dataset.classes, None)
-    texts = [mark.text for mark in score_marks(panel, BOX, STYLE) if isinstance(mark, Text)]
+    texts = [mark.text for mark in panel.draw(BOX, STYLE).marks if isinstance(mark, Text)]
     assert texts[-3:] == [*last, "label: f"] and texts.count(last[0]) == 1

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from viewshift.panels.data_set_charts import Matrix
+from viewshift.drawing.charts.matrix import Matrix
 
 
 def test_each_cell_keeps_its_clips_and_each_class_its_number():

@@ -10,19 +10,22 @@ import pytest
 
 import makers
 import viewshift
+from viewshift.drawing.charts.bars import Scores
+from viewshift.drawing.charts.importance import ImportanceMap
+from viewshift.drawing.charts.legends import Legend
+from viewshift.drawing.charts.lines import Curves
+from viewshift.drawing.charts.robustness import RobustnessChart
+from viewshift.drawing.charts.scatter import Scatter
 from viewshift.drawing.orbit_camera import OrbitCamera
 from viewshift.drawing.palette import AXES, DARK, HEAT, THEMES, series
 from viewshift.drawing.projection import shapes
 from viewshift.export.style import PRINT, recoloured
 from viewshift.panels import builders
 from viewshift.panels.camera_pictures import camera_panels, large_picture
-from viewshift.panels.contents import Curves, ImportanceMap, Picture, Scene3D, Scores
-from viewshift.panels.data_set_charts import Scatter
+from viewshift.panels.contents import Picture, Scene3D
 from viewshift.panels.flows import RENDERED_FLOW
-from viewshift.panels.robustness import RobustnessChart
-from viewshift.panels.sheets import InkKey
 from viewshift.workspaces.common_queries import FLOW_PANELS
-from viewshift.workspaces.query import ComputedAnswers, Request
+from viewshift.workspaces.query import ComputedResults, Request
 from viewshift.workspaces.registry import film_layouts
 from viewshift.workspaces.view_state import ViewState
 
@@ -30,7 +33,7 @@ from viewshift.workspaces.view_state import ViewState
 PROTAN = np.array([[0.11238, 0.88762, 0], [0.11238, 0.88762, 0], [0.00401, -0.00401, 1]])
 DEUTAN = np.array([[0.29275, 0.70725, 0], [0.29275, 0.70725, 0], [-0.02234, 0.02234, 1]])
 SAME_THING = {
-    **dict.fromkeys(["α", "β", "γ", "x", "y", "z", "A", "B", "after"], "viewpoint"),
+    **dict.fromkeys(["α", "β", "γ", "x", "y", "z", "A", "B", "after", "virtual camera"], "viewpoint"),
     **dict.fromkeys(["model", "joint velocity, from the source"], "predicted"),
     **{f"{side} {part}": side for side in ("left", "right") for part in ("arm", "hand", "leg")},
 }
@@ -48,8 +51,8 @@ def take(tmp_path_factory):
     return viewshift.open(folder)
 
 
-def answers_for(catalogue, **choices):
-    return ComputedAnswers(Request(catalogue, catalogue.clips[0], ViewState(**choices)))
+def results_for(catalogue, **choices):
+    return ComputedResults(Request(catalogue, catalogue.clips[0], ViewState(**choices)))
 
 
 def meanings(panel):
@@ -70,8 +73,8 @@ def meanings(panel):
             yield from ((ink, "a class") for ink in panel.inks)
         case Curves():
             yield from zip(panel.inks, panel.names, strict=True)
-        case InkKey():
-            yield from ((ink, name) for name, ink in panel.entries if not name.endswith("(dashed)"))
+        case Legend():
+            yield from ((entry.ink, entry.name) for entry in panel.entries if entry.form != "dashes")
         case Scores():
             yield from ((bar.ink, bar.ink) for bar in panel.bars)
         case ImportanceMap():
@@ -101,8 +104,9 @@ def clashes(panels, palette):
     ],
 )
 def test_a_hue_means_one_thing_on_a_screen(take, layout, choices):
-    answers = answers_for(take, other_classes=True, robustness_all_sides=True, colour_by="view", **choices)
+    answers = results_for(take, other_classes=True, robustness_all_sides=True, colour_by="view", **choices)
     panels = [cell.panel for cell in film_layouts()[layout].cells(answers)]
+    panels.append(Legend(tuple(film_layouts()[layout].key(answers))))
     assert len({ink for panel in panels for ink, _ in meanings(panel)}) > 2
     for palette in THEMES.values():
         assert not clashes(panels, palette)
@@ -147,7 +151,7 @@ def test_two_people_share_no_ink_or_are_numbered(take):
 
 
 def test_a_film_has_a_key_to_sides_and_people_only_where_it_shows_them(take):
-    answers = answers_for(take, view_model="raw")
+    answers = results_for(take, view_model="raw")
     keys = {name: film_layouts()[name].sheet(answers).side_key for name in ("before-after", "agreement")}
     assert [ink for _, ink in keys["before-after"]] == ["left", "right", "left 2", "right 2"] and not keys["agreement"]
 
@@ -177,7 +181,7 @@ def test_a_rendered_column_shows_the_sources_pose_and_says_so(take):
     large = large_picture(first, 2, "colour", False)
     assert large.frames.shape[1] == 800 and np.array_equal(large.bodies.points, picture.bodies.points)
 
-    answers = answers_for(take)
+    answers = results_for(take)
     assert answers[FLOW_PANELS].true[2].caption == "with C001's jitter"
     assert RENDERED_FLOW in film_layouts()["flow"].sheet(answers).notes
 
@@ -185,7 +189,7 @@ def test_a_rendered_column_shows_the_sources_pose_and_says_so(take):
 @pytest.mark.parametrize("layout", ["overview", "cameras", "agreement", "what-if"])
 def test_a_fixed_scheme_is_not_called_a_virtual_camera(take, layout):
     def words(model):
-        cells = film_layouts()[layout].cells(answers_for(take, view_model=model))
+        cells = film_layouts()[layout].cells(results_for(take, view_model=model))
         labels = [one.label for cell in cells for one in getattr(cell.panel, "frusta", ())]
         return " ".join([*labels, *(cell.title for cell in cells)])
 

@@ -5,9 +5,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from viewshift.panels.contents import Picture, Scores, Waiting
-from viewshift.panels.packing import packed
-from viewshift.panels.sheets import Cell, FlowKey, across, down
+from viewshift.drawing.charts.bars import Scores
+from viewshift.drawing.charts.legends import FlowKey
+from viewshift.panels.contents import Picture, Waiting
+from viewshift.panels.packing import packed, without_errors
+from viewshift.panels.sheets import Cell, across, down
 from viewshift.panels.views import OtherClassScores
 
 FRAMES = np.zeros((1, 2, 2, 3), np.uint8)
@@ -68,7 +70,9 @@ def test_pictures_stay_in_their_columns_when_a_row_is_partly_filled():
 
 
 def test_advice_to_the_user_stays_out_of_a_film():
-    _, (reason,) = packed(across(Cell(FULL), Cell(OtherClassScores(caption="No scores; see classifiers.md."))))
+    _, (reason,) = packed(
+        across(Cell(FULL), without_errors(Cell(OtherClassScores(caption="No scores; see classifiers.md."))))
+    )
     assert "another data set's" in reason and ".md" not in reason
 
 

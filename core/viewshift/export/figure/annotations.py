@@ -5,10 +5,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from viewshift.drawing.display_list import Fill, Lines, Mark, Text, middle
 from viewshift.drawing.orbit_camera import OrbitCamera
 from viewshift.drawing.projection import NEAR
-from viewshift.export.display_list import Fill, Lines, Mark, Text, middle
-from viewshift.export.style import Style, mixed
+from viewshift.drawing.style import Style, mixed
 from viewshift.geometry.cameras import Box
 
 _HEAD = 4.0  # points from an arrow's tip to its barbs

@@ -8,8 +8,8 @@ from pathlib import Path
 from viewshift.clip import Clip
 from viewshift.data.catalogue import Catalogue
 from viewshift.data.checks import picture_faults
+from viewshift.drawing.display_list import Page
 from viewshift.errors import BadFile, UserError
-from viewshift.export.display_list import Page
 from viewshift.export.figure import automatic_selection, camera_figure, flow_figure, relabelling, skeleton_figures
 from viewshift.export.figure.page_layout import lay_out
 from viewshift.export.figure.plots import clip_plots, data_set_plots, robustness_plot, training_plot

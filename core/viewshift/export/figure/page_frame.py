@@ -3,10 +3,11 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from viewshift.drawing.display_list import Mark, Page
 from viewshift.drawing.palette import Palette
-from viewshift.export.display_list import Mark, Page
+from viewshift.drawing.style import Style
+from viewshift.export import fonts
 from viewshift.export.settings import FigureSettings
-from viewshift.export.style import Style
 from viewshift.geometry.cameras import Box
 
 # Points.
@@ -21,7 +22,7 @@ class PageWriter:
     def __init__(self, width: float, inks: Palette, settings: FigureSettings) -> None:
         self.marks: list[Mark] = []
         self.y = EDGE
-        self.style = Style(inks, settings.font, TYPE[settings.font])
+        self.style = Style(inks, settings.font, TYPE[settings.font], fonts.length)
         self.whole_width = Box(EDGE, 0, width - EDGE, 0)
         self._width = width
         self._settings = settings

@@ -6,16 +6,17 @@ from itertools import pairwise, zip_longest
 
 import numpy as np
 
+from viewshift.drawing.charts.legends import FlowKey, Legend
+from viewshift.drawing.display_list import Clipped, Fill, Lines, Mark, Page, corners, line, middle
 from viewshift.drawing.palette import Palette
 from viewshift.drawing.projection import shapes
+from viewshift.drawing.style import Style
 from viewshift.errors import UserError
-from viewshift.export import chart_drawing, scene_drawing
-from viewshift.export.display_list import Clipped, Fill, Lines, Mark, Page, corners, line, middle
+from viewshift.export import scene_drawing
 from viewshift.export.figure.annotations import annotation_marks, projected
 from viewshift.export.figure.page_frame import EDGE, PAD, PageWriter
 from viewshift.export.figure.table import ColumnGroup, Row, Still, Table
 from viewshift.export.settings import FigureSettings
-from viewshift.export.style import Style
 from viewshift.geometry.cameras import Box
 from viewshift.panels.contents import Picture, Scene3D
 
@@ -116,10 +117,9 @@ class _Layout:
             spare = max(self._right - self._left - 300, 0) / 2
             room = writer.take(3 * style.scaled(0.85).leading)
             box = replace(room, left=self._left + spare, right=room.right - spare)
-            writer.marks += chart_drawing.flow_key_marks(table.flow_scale, box, style.scaled(0.85))
+            writer.marks += FlowKey(table.flow_scale).draw(box, style.scaled(0.85)).marks
         if table.key:
-            entries = [(*entry, False) for entry in table.key]
-            writer.marks += chart_drawing.key_marks(entries, writer.take(style.leading), style.scaled(0.875))
+            writer.marks += Legend.of(table.key).draw(writer.take(style.leading), style.scaled(0.875)).marks
         return writer.finish(notes)
 
     def _columns(self, band: Sequence[ColumnGroup]) -> list[Box]:

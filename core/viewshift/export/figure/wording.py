@@ -5,9 +5,10 @@ from collections.abc import Iterable, Sequence
 
 from viewshift.clip import Clip
 from viewshift.data.catalogue import Problem
+from viewshift.drawing.charts.bars import Scores
 from viewshift.export.figure.table import Caption
 from viewshift.models.protocols import Model
-from viewshift.panels.contents import Picture, Scores
+from viewshift.panels.contents import Picture
 
 NO_ANSWER = Caption("no answer: its classes are others", "muted")
 _MOST_CAUSES = 10

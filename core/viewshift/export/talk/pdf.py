@@ -9,7 +9,7 @@ from pypdf import PdfReader, PdfWriter
 
 from viewshift.export.painter import to_bytes
 from viewshift.export.video.settings import FilmSettings
-from viewshift.export.video.shots import Shot
+from viewshift.export.video.shots import FilmShot
 from viewshift.file_names import printable
 from viewshift.files import replacing
 from viewshift.progress import Progress
@@ -17,7 +17,7 @@ from viewshift.progress import Progress
 PAGE_WIDTH = 960  # points: 13⅓ inches, as PowerPoint's wide slides are
 
 
-def write_pdf(shots: Iterable[Shot], path: Path, settings: FilmSettings, progress: Progress) -> None:
+def write_pdf(shots: Iterable[FilmShot], path: Path, settings: FilmSettings, progress: Progress) -> None:
     """Write each shot at its bookmark's frame, and at the end of its flight if it has one."""
     size = settings.size_for(".mp4")
     writer = PdfWriter()

@@ -18,14 +18,14 @@ from pptx.oxml.ns import nsdecls
 from pptx.presentation import Presentation
 from pptx.util import Emu, Pt
 
-from viewshift.export.style import Style
+from viewshift.drawing.style import Style
 from viewshift.export.talk.pdf import PAGE_WIDTH
 from viewshift.export.talk.powerpoint_timing import advance_after, play_at_once
 from viewshift.export.talk.slides import FPS
 from viewshift.export.video.encoder import encode
 from viewshift.export.video.film import caption_band, film_style
 from viewshift.export.video.settings import FilmSettings
-from viewshift.export.video.shots import Shot, segments
+from viewshift.export.video.shots import FilmShot, segments
 from viewshift.file_names import printable
 from viewshift.files import replacing
 from viewshift.geometry.cameras import Box
@@ -38,7 +38,7 @@ _FONT = "Arial"  # every machine has it or its twin, and it is narrower than the
 
 
 def write_powerpoint(
-    slides: Iterable[tuple[SavedScene, Shot]], path: Path, settings: FilmSettings, progress: Progress
+    slides: Iterable[tuple[SavedScene, FilmShot]], path: Path, settings: FilmSettings, progress: Progress
 ) -> None:
     """Write a slide for each shot. Its film is embedded, starts by itself, and loops if its scene plays."""
     size = settings.size_for(".mp4")
@@ -132,7 +132,7 @@ def _write_title(title: Any, caption: str, band: Box, style: Style, unit: float)
             font.color.rgb = RGBColor(*style.inks["text"])
 
 
-def _describe(slide: Any, shape: Any, shot: Shot) -> None:
+def _describe(slide: Any, shape: Any, shot: FilmShot) -> None:
     """Put the picture's provenance in the speaker's notes, and its title in the text that a screen reader speaks."""
     title = printable(shot.sheet.title)
     shape.element.xpath(".//p:cNvPr")[0].set("descr", " ".join(title.split()))

@@ -1,20 +1,22 @@
 """A talk's bookmarks as shots: what each shows, and for how long."""
 
 import math
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from pathlib import Path
 from typing import TypeVar
 
 from viewshift.clip import Clip
 from viewshift.data.catalogue import Catalogue
+from viewshift.drawing.palette import spare
 from viewshift.errors import UserError
-from viewshift.export.video.shots import STILL_SECONDS, Shot, pass_length
+from viewshift.export.video.shots import STILL_SECONDS, FilmShot, pass_length
 from viewshift.file_names import printable
 from viewshift.models.references import describe
 from viewshift.progress import Progress
 from viewshift.session_file import SavedScene
-from viewshift.workspaces.query import ComputedAnswers, Query, Request
+from viewshift.workspaces.query import ComputedResults, OpenedModel, Query, Request
 from viewshift.workspaces.registry import workspace_named
 from viewshift.workspaces.view_state import FLIGHT, ViewState
 
@@ -34,8 +36,8 @@ class Slide:
     request: Request
 
 
-class SlideAnswers(ComputedAnswers):
-    """Answers as a talk in the window has them: a panel that does not suit the clip is left empty."""
+class SlideResults(ComputedResults):
+    """Results as a talk in the window has them: a panel that does not suit the clip is left empty."""
 
     def __init__(self, request: Request, progress: Progress) -> None:
         super().__init__(request, progress)
@@ -57,6 +59,17 @@ def naming_bookmark(number: int) -> Iterator[None]:
         raise UserError(f"Bookmark {number}: {error}") from None
 
 
+def opened_view_models(keys: Iterable[str]) -> tuple[OpenedModel, ...]:
+    """Name the view models among those that a session lists, as the window does. It runs no Python file."""
+    models: list[OpenedModel] = []
+    for key in keys:
+        with suppress(UserError):  # no bookmark needs it
+            described = describe(key)
+            if described.category == "view" and not Path(key).is_dir():  # a run's folder is no model there
+                models.append(OpenedModel(key, described.name, spare(len(models))))
+    return tuple(models)
+
+
 def checked_slide(
     number: int, scene: SavedScene, catalogue: Catalogue, request_for: Callable[[Catalogue, Clip, ViewState], Request]
 ) -> Slide:
@@ -68,14 +81,14 @@ def checked_slide(
     return Slide(number, scene, request)
 
 
-def slide_shot(slide: Slide, progress: Progress) -> tuple[Shot, list[str]]:
+def slide_shot(slide: Slide, progress: Progress) -> tuple[FilmShot, list[str]]:
     """Compute what a slide shows, and time it. Also gives a line on each of its panels that is empty."""
     scene = slide.scene
-    answers = SlideAnswers(slide.request, progress)
+    results = SlideResults(slide.request, progress)
     with naming_bookmark(slide.number):
-        sheet = workspace_named(scene.choices.workspace).sheet(answers, scene.eye)
+        sheet = workspace_named(scene.choices.workspace).sheet(results, scene.eye)
     step = scene.speed * sheet.fps / FPS if scene.playing and len(sheet) > 1 else 0
-    shot = Shot(
+    shot = FilmShot(
         sheet,
         _length(scene, pass_length(sheet, step)),
         step,
@@ -84,7 +97,7 @@ def slide_shot(slide: Slide, progress: Progress) -> tuple[Shot, list[str]]:
         caption=_plain(scene.caption),
         guide=scene.choices.through,
     )
-    reasons = sorted(answers.empty.union(sheet.faults))
+    reasons = sorted(results.empty.union(sheet.faults))
     return shot, [f"Bookmark {slide.number} has an empty panel: {reason}" for reason in reasons]
 
 

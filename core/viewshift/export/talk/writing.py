@@ -10,7 +10,7 @@ from viewshift.export.talk.slides import FPS, Slide, slide_shot
 from viewshift.export.video.encoder import Segment, encode
 from viewshift.export.video.layouts import film_faults
 from viewshift.export.video.settings import FilmSettings
-from viewshift.export.video.shots import Shot, segments
+from viewshift.export.video.shots import FilmShot, segments
 from viewshift.progress import Progress, silent, tracked
 from viewshift.workspaces.registry import workspace_named
 
@@ -30,7 +30,7 @@ def write_talk(slides: Sequence[Slide], path: Path, settings: FilmSettings, prog
     size = settings.size_for(".mp4")
     faults: list[str] = []
 
-    def shots() -> Iterator[Shot]:
+    def shots() -> Iterator[FilmShot]:
         for slide in tracked(slides, "Slides", progress):
             shot, empty_panels = slide_shot(slide, progress)
             faults.extend(empty_panels)

@@ -1,30 +1,30 @@
 """Laying a Sheet out as the frames of a film. What stands still is painted once."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import cached_property
-from typing import assert_never
 
 import numpy as np
 
+from viewshift.drawing.charts.legends import Legend, with_legend
+from viewshift.drawing.display_list import Mark, Page, inset, middle
 from viewshift.drawing.orbit_camera import OrbitCamera, home
 from viewshift.drawing.palette import THEMES
+from viewshift.drawing.style import Style
 from viewshift.errors import UserError
-from viewshift.export import chart_drawing, scene_drawing
+from viewshift.export import fonts, scene_drawing
 from viewshift.export.cloud_colours import shows_faces
-from viewshift.export.display_list import Mark, Page, inset, middle
 from viewshift.export.painter import Canvas
-from viewshift.export.style import Style, recoloured
+from viewshift.export.style import recoloured
 from viewshift.export.video.moving_panels import MovingPicture, MovingScene
 from viewshift.export.video.settings import FilmSettings
-from viewshift.export.video.still_charts import still_chart_marks
 from viewshift.geometry.cameras import Box
-from viewshift.panels.contents import Curves, ImportanceMap, Picture, Scene3D, Scores
-from viewshift.panels.data_set_charts import Chart
-from viewshift.panels.sheets import Cell, FlowKey, InkKey, Sheet, can_fly
+from viewshift.panels.contents import Picture, Scene3D
+from viewshift.panels.sheets import Cell, Sheet, can_fly
 from viewshift.workspaces.view_state import FLIGHT
 
 NO_FLIGHT = "flight: needs the layout 'cameras', and a clip whose real camera's place is known"
+_CHART_TYPE = 0.9  # of the usual type
 _SMALLEST_TITLE = 0.8  # of the usual type. A 3D scene's title that would have to be smaller takes two lines
 
 
@@ -32,7 +32,7 @@ def film_style(size: tuple[int, int], settings: FilmSettings) -> Style:
     """Choose the colours and the type. It grows with the film, but stays legible in a small one while there is room."""
     width, height = size
     inks = recoloured(THEMES[settings.theme], settings.colours)
-    return Style(inks, "sans", max(min(width / 88, height / 48), min(11, width / 60, height / 36), 2))
+    return Style(inks, "sans", max(min(width / 88, height / 48), min(11, width / 60, height / 36), 2), fonts.length)
 
 
 def caption_band(caption: str, size: tuple[int, int], style: Style) -> tuple[Box, Style]:
@@ -70,13 +70,13 @@ class Film:
         self._guide = FLIGHT if settings.flight else guide
         self._style = film_style(size, settings)
         self._still: list[Mark] = []
-        self._moving: list[Callable[[float], list[Mark]]] = []
+        self._moving: list[Callable[[float], Sequence[Mark]]] = []
         self._scenes: list[MovingScene] = []
 
         area = inset(Box(0, 0, *size), *[self._style.size / 2] * 4)
         area = self._write_head(caption, sheet.title if settings.title is None else settings.title, pace, area)
         area = self._write_notes(sheet.footnotes, area)
-        area = self._draw_key(sheet.side_key, area)
+        area = self._draw_key(sheet.legend, area)
         boxes = {cell: self._place(cell, area) for cell in sheet.cells}
         scenes = {
             cell.panel: box for cell, box in boxes.items() if isinstance(cell.panel, Scene3D) and not cell.orbit_camera
@@ -143,35 +143,32 @@ class Film:
         self._still += small.paragraph(notes, replace(area, top=area.bottom - room), "muted")
         return inset(area, 0, 0, 0, room)
 
-    def _draw_key(self, entries: list[tuple[str, str]], area: Box) -> Box:
-        """Draw a legend of names and inks in one line at the foot, and give the room that is left."""
-        if not entries:
-            return area
-        small = self._style.scaled(0.85)
-        line = replace(area, top=area.bottom - small.leading)
-        self._still += chart_drawing.key_marks([(*entry, False) for entry in entries], line, small)
-        return inset(area, 0, 0, 0, small.leading)
+    def _draw_key(self, legend: Legend, area: Box) -> Box:
+        """Draw the legend at the foot, and give the room that is left."""
+        area, marks = with_legend(legend, area, self._style)
+        self._still += marks
+        return area
 
     def _place(self, cell: Cell, area: Box) -> Box:
         """Write the cell's title and its remarks, and give the room that is left for its panel."""
         style = self._style
-        share = cell.box
-        xs = area.left + area.width * np.array([share.left, share.right])
-        ys = area.top + area.height * np.array([share.top, share.bottom])
+        part = cell.box
+        xs = area.left + area.width * np.array([part.left, part.right])
+        ys = area.top + area.height * np.array([part.top, part.bottom])
         heading = inset(Box(xs[0], ys[0], xs[1], ys[1]), *[style.size / 5] * 4)
-        box = inset(heading, 0, 1.4 * style.size if cell.title else 0, 0, 0)
+        box = inset(heading, 0, 1.4 * style.size if cell.heading else 0, 0, 0)
         if isinstance(cell.panel, Picture):
             box = scene_drawing.picture_box(cell.panel, inset(box, 0, 0, 0, style.size))
             self._remark(cell.panel.rendered, cell.panel.caption, cell.panel.faces, box, heading.width)
         elif cell.cloud:
             box = inset(box, 0, 0, 0, 1.2 * style.size)
             self._remark(cell.cloud.rendered, cell.cloud.caption, shows_faces(cell.cloud), box, heading.width)
-        one_line = style.fitting(cell.title, heading.width)
+        one_line = style.fitting(cell.heading, heading.width)
         if isinstance(cell.panel, Scene3D) and one_line.size < _SMALLEST_TITLE * style.size:
             two_lines = replace(heading, bottom=heading.top + 2 * _SMALLEST_TITLE * style.leading)  # into its empty sky
-            self._still += style.scaled(_SMALLEST_TITLE).paragraph(cell.title, two_lines)
+            self._still += style.scaled(_SMALLEST_TITLE).paragraph(cell.heading, two_lines)
         else:
-            self._still.append(one_line.text(cell.title, middle(box)[0], box.top - 0.7 * style.size))
+            self._still.append(one_line.text(cell.heading, middle(box)[0], box.top - 0.7 * style.size))
         return box
 
     def _remark(self, rendered: bool, caption: str, faces: bool, box: Box, width: float) -> None:
@@ -202,23 +199,9 @@ class Film:
                 self._scenes.append(moving)
             case Scene3D(message=message):
                 self._still += style.paragraph(message, box, "muted")
-            case Curves() as curves:
-                self._still += chart_drawing.curve_marks(curves, box, style)
-                self._moving.append(lambda time: [chart_drawing.cursor_mark(curves, time, box, style)])
-            case ImportanceMap() as importance:
-                heat_map = chart_drawing.importance_chart(importance, box, style)
-                self._still += chart_drawing.importance_marks(heat_map, style)
-                self._moving.append(lambda time: [chart_drawing.importance_cursor(heat_map, time, style)])
-            case Scores() as scores:
-                self._still += chart_drawing.score_marks(scores, box, style)
-            case Chart() as chart:
-                self._still += still_chart_marks(chart, box, style)
-            case InkKey(entries):
-                self._still += chart_drawing.key_marks([(*entry, False) for entry in entries], box, style)
-            case FlowKey(scale):
-                if scale:
-                    self._still += chart_drawing.flow_key_marks(scale, box, style.scaled(0.8))
             case None:
                 pass
-            case _:
-                assert_never(cell.panel)
+            case chart:
+                drawing = chart.draw(inset(box, *[style.size / 4] * 4), style.scaled(_CHART_TYPE))
+                self._still += drawing.marks
+                self._moving.append(drawing.moving)

@@ -12,12 +12,13 @@ from viewshift.export.figure import automatic_selection
 from viewshift.export.video.film import NO_FLIGHT
 from viewshift.export.video.settings import FilmSettings
 from viewshift.models.references import ModelCategory, ModelReference, as_reference, describe
+from viewshift.panels.point_cloud_room import recorded_depth
 from viewshift.panels.sheets import Sheet
 from viewshift.progress import Progress, silent
 from viewshift.workspaces.cameras import CAMERAS
 from viewshift.workspaces.common_queries import CAMERA_PICTURES
 from viewshift.workspaces.overview import BEFORE_AFTER, OVERVIEW
-from viewshift.workspaces.query import ComputedAnswers, Request
+from viewshift.workspaces.query import ComputedResults, Request
 from viewshift.workspaces.registry import film_layouts
 from viewshift.workspaces.view_state import ModelRole, ViewState
 from viewshift.workspaces.workspace import Workspace
@@ -103,10 +104,11 @@ def film_sheet(
     keys = {role: f"given as {role}" for role in models}
     given = {keys[role]: model for role, model in models.items()}
     state = ViewState(kind=settings.picture, depth=settings.depth, overlay=settings.overlay)
+    state = state.changed(cloud=bool(recorded_depth(clip)))  # a mannequin adds nothing to a film of its skeleton
     request = Request(
         catalogue,
         clip,
         state.changed(subject=_subject(models.values()), other_classes=settings.other_classes, **keys),
         given,
     )
-    return layout.sheet(ComputedAnswers(request, progress))
+    return layout.sheet(ComputedResults(request, progress))

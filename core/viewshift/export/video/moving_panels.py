@@ -6,13 +6,13 @@ from functools import lru_cache
 import numpy as np
 
 from viewshift.data.io.images import opencv
+from viewshift.drawing.display_list import Clipped, Image, Lines, Mark, Page
 from viewshift.drawing.orbit_camera import OrbitCamera, through
+from viewshift.drawing.style import Style
 from viewshift.export import scene_drawing
 from viewshift.export.cloud_colours import cloud_colours
-from viewshift.export.display_list import Clipped, Image, Lines, Mark, Page
 from viewshift.export.faces import faceless
 from viewshift.export.painter import Canvas
-from viewshift.export.style import Style
 from viewshift.export.video.cloud_drawing import paint_cloud
 from viewshift.export.video.settings import FilmSettings
 from viewshift.geometry.cameras import Box

@@ -8,12 +8,14 @@ from typing import NamedTuple
 
 import numpy as np
 
+from viewshift.drawing.charts.bars import Scores
+from viewshift.drawing.charts.legends import FlowKey, Legend
 from viewshift.errors import UserError
 from viewshift.export.video.encoder import GIF_FPS, Segment, encode
 from viewshift.export.video.film import Film
 from viewshift.export.video.settings import FilmSettings, film_suffix
-from viewshift.panels.contents import Picture, Scene3D, Scores
-from viewshift.panels.sheets import FlowKey, InkKey, Sheet
+from viewshift.panels.contents import Picture, Scene3D
+from viewshift.panels.sheets import Sheet
 from viewshift.progress import Progress, silent, tracked
 
 STILL_SECONDS = 4  # for which a sheet is shown in which nothing moves, unless a hold is asked for
@@ -30,7 +32,7 @@ class Filmed(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Shot:
+class FilmShot:
     """One sheet in a film, and how time passes in it."""
 
     sheet: Sheet
@@ -94,21 +96,21 @@ def write_film(sheets: Iterable[Sheet], path: Path, settings: FilmSettings, prog
     return Filmed(frames, frames / fps, size)
 
 
-def clip_shot(sheet: Sheet, index: int, settings: FilmSettings, clip_fps: float, fps: float) -> Shot:
+def clip_shot(sheet: Sheet, index: int, settings: FilmSettings, clip_fps: float, fps: float) -> FilmShot:
     """Time the shot at that place in a film of `fps` frames a second, whose first clip was recorded at `clip_fps`."""
     caption = settings.caption_of(index)
     hold = round(settings.hold * fps)
     if len(sheet):
         step = sheet.fps / clip_fps / settings.slow
         length = settings.loops * pass_length(sheet, step)
-        return Shot(sheet, length, step, step * fps / sheet.fps, hold=hold, caption=caption)
-    if all(isinstance(cell.panel, Picture | Scene3D | Scores | FlowKey | InkKey | None) for cell in sheet.cells):
+        return FilmShot(sheet, length, step, step * fps / sheet.fps, hold=hold, caption=caption)
+    if all(isinstance(cell.panel, Picture | Scene3D | Scores | FlowKey | Legend | None) for cell in sheet.cells):
         raise UserError(f"{sheet.title}: there is nothing to film")
-    return Shot(sheet, hold or round(STILL_SECONDS * fps), step=0, caption=caption)
+    return FilmShot(sheet, hold or round(STILL_SECONDS * fps), step=0, caption=caption)
 
 
 def segments(
-    shot: Shot, size: tuple[int, int], settings: FilmSettings, what: str, progress: Progress
+    shot: FilmShot, size: tuple[int, int], settings: FilmSettings, what: str, progress: Progress
 ) -> Iterator[Segment]:
     """Paint a shot. A loop or a hold is painted once, unless the viewpoint travels meanwhile."""
     film = shot.film(size, settings)

@@ -6,13 +6,14 @@ from dataclasses import replace
 import numpy as np
 
 from viewshift.clip import Clip
+from viewshift.drawing.charts.axes import Axis, Series, XYPanel
 from viewshift.drawing.palette import series
 from viewshift.errors import Unfit
 from viewshift.evaluation.metrics import view_measures
 from viewshift.evaluation.metrics.squared_error import squares
 from viewshift.export.figure import automatic_selection, wording
 from viewshift.export.figure.flow_figure import camera_heading, depth_note
-from viewshift.export.figure.plots.contents import Axis, ImportancePanel, Numbers, Plot, Series, Value, XYPanel
+from viewshift.export.figure.plots.contents import ImportancePanel, Numbers, Plot, Value
 from viewshift.export.figure.request import FigureContent, FigureRequest, model_labels
 from viewshift.geometry.schemes import title
 from viewshift.models.fixed import FixedScheme

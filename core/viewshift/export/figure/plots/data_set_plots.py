@@ -6,16 +6,18 @@ from typing import Generic, TypeVar
 
 import numpy as np
 
+from viewshift.drawing.charts.chart import Chart
+from viewshift.drawing.charts.matrix import Matrix, matrix_panel
+from viewshift.drawing.charts.scatter import Scatter, banded_panel, keyed_groups, scatter_panel
 from viewshift.errors import Unfit
 from viewshift.evaluation.data_set_inference import DataSetResults
 from viewshift.evaluation.robustness.report import clip_count
 from viewshift.export.figure import wording
-from viewshift.export.figure.plots import charts as chart_panels
 from viewshift.export.figure.plots.contents import Numbers, Plot, Value
 from viewshift.export.figure.request import FigureContent, FigureRequest, chosen_clips, model_labels
 from viewshift.models.protocols import Model
 from viewshift.models.references import describe, flow_model, view_model
-from viewshift.panels.data_set_charts import Chart, Charts, Matrix, Scatter, accuracy, charts
+from viewshift.panels.data_set_charts import Charts, accuracy, charts
 
 ChartT = TypeVar("ChartT", bound=Chart)
 _LEAST_SPAN = 30  # degrees, so that angles which are alike look alike
@@ -47,7 +49,7 @@ def angles(request: FigureRequest) -> FigureContent:
         span = max(span, 1.08 * float(np.ptp(every_angle)))
     panels = []
     for one in charted:
-        panel = chart_panels.banded_panel(one.chart)
+        panel = banded_panel(one.chart)
         shown = every_angle if is_one_axis else one.chart.points[:, 0]
         middle = float(shown.min() + shown.max()) / 2
         x = replace(panel.x, limits=(middle - span / 2, middle + span / 2))
@@ -59,8 +61,8 @@ def angles(request: FigureRequest) -> FigureContent:
 def encodings(request: FigureRequest) -> FigureContent:
     """Map each model's encodings of the clips, coloured by their action or their view."""
     charted = _charted(request, lambda four: four.map, Scatter)
-    keyed = chart_panels.keyed_groups([one.chart for one in charted])
-    panels = [replace(chart_panels.scatter_panel(one.chart, keyed), title=_title(request, one)) for one in charted]
+    keyed = keyed_groups([one.chart for one in charted])
+    panels = [replace(scatter_panel(one.chart, keyed), title=_title(request, one)) for one in charted]
     notes = [_MAP]
     groups = len({name for one in charted for name in one.chart.names})
     if groups > len(keyed):
@@ -88,7 +90,7 @@ def confusion(request: FigureRequest) -> FigureContent:
                 notes.append("A grey row has no clips.")
             if title:
                 title += f", {_accuracy_heading(one, request.settings.note)}"
-        panels.append(replace(chart_panels.matrix_panel(chart, kept), title=title))
+        panels.append(replace(matrix_panel(chart, kept), title=title))
         for action, counts in zip(chart.actions, chart.counts.tolist(), strict=True):
             if total := sum(counts):
                 pairs = zip(chart.classes, counts, strict=True)

@@ -4,14 +4,17 @@ import math
 from collections.abc import Sequence
 from dataclasses import replace
 
+from viewshift.drawing.charts import axes, matrix
+from viewshift.drawing.charts.axes import XYPanel
+from viewshift.drawing.charts.matrix import MatrixPanel
+from viewshift.drawing.display_list import Mark, Page
 from viewshift.drawing.palette import Palette
+from viewshift.drawing.style import Style
 from viewshift.errors import UserError
-from viewshift.export.display_list import Mark, Page
 from viewshift.export.figure.page_frame import EDGE, PAD, PageWriter
-from viewshift.export.figure.plots import axes, matrices
-from viewshift.export.figure.plots.contents import ImportancePanel, MatrixPanel, Panel, Plot, XYPanel
+from viewshift.export.figure.plots.contents import ImportancePanel, Panel, Plot
+from viewshift.export.figure.plots.importance import importance_marks
 from viewshift.export.settings import FigureSettings
-from viewshift.export.style import Style
 from viewshift.geometry.cameras import Box
 
 _Row = Sequence[tuple[Panel, float]]  # panels that stand side by side, each with its width
@@ -45,7 +48,7 @@ def _arranged(plot: Plot, width: float, style: Style) -> list[_Row]:
     """Share the panels out among as few rows as they fit in."""
     count = len(plot.panels)
     squares = [panel for panel in plot.panels if isinstance(panel, MatrixPanel)]
-    if len(squares) > 1 and (shared := matrices.sharing_names(squares, width - (count - 1) * _GUTTER, style)):
+    if len(squares) > 1 and (shared := matrix.sharing_names(squares, width - (count - 1) * _GUTTER, style)):
         return [shared]
     least = max(_least_size(panel, style)[0] for panel in plot.panels)
     if least > width:
@@ -63,9 +66,9 @@ def _panel_marks(panel: Panel, box: Box, style: Style, margins: tuple[float, flo
         case XYPanel():
             return axes.xy_marks(panel, box, style, margins)
         case MatrixPanel():
-            return matrices.matrix_marks(panel, box, style)
+            return matrix.matrix_marks(panel, box, style)
         case ImportancePanel():
-            return matrices.importance_marks(panel, box, style)
+            return importance_marks(panel, box, style)
 
 
 def _least_size(panel: Panel, style: Style) -> tuple[float, float]:
@@ -74,7 +77,7 @@ def _least_size(panel: Panel, style: Style) -> tuple[float, float]:
         case XYPanel():
             return 0, max(_LOWEST, (len(panel.y.ticks or ()) + 3) * style.size)
         case MatrixPanel():
-            return matrices.least_matrix_size(panel, style)
+            return matrix.least_matrix_size(panel, style)
         case ImportancePanel():
             return 0, (len(panel.importance.limbs) * panel.importance.values.shape[1] + 4.5) * style.size
 
@@ -84,7 +87,7 @@ def _usual_height(panel: Panel, width: float, style: Style) -> float:
         case XYPanel():
             return min(panel.aspect * width + 2 * style.leading, _TALLEST)
         case MatrixPanel():
-            return matrices.matrix_height(panel, width, style)
+            return matrix.matrix_height(panel, width, style)
         case ImportancePanel():
             return max(1.45 * _least_size(panel, style)[1], 0.3 * width)
 
@@ -103,7 +106,7 @@ def _row(writer: PageWriter, row: _Row, rows: Sequence[_Row], height: float, dra
     x = EDGE
     for (panel, width), left in zip(row, lefts, strict=True):
         boxes.append(Box(x, 0, x + width, 0))
-        before, after = matrices.names_margin(panel, style) if isinstance(panel, MatrixPanel) else (left, 0)
+        before, after = matrix.names_margin(panel, style) if isinstance(panel, MatrixPanel) else (left, 0)
         over_axes.append(Box(x + before, 0, x + width - after, 0))
         x += width + _GUTTER
     writer.write([panel.title for panel, _ in row], over_axes, style, after=1)
@@ -117,8 +120,9 @@ def _row(writer: PageWriter, row: _Row, rows: Sequence[_Row], height: float, dra
 def _key(writer: PageWriter, plot: Plot) -> None:
     style = writer.style
     if isinstance(plot.panels[0], MatrixPanel):
-        writer.marks += matrices.percent_bar_marks(writer.take(style.leading), style)
+        writer.marks += matrix.percent_bar_marks(writer.take(style.leading), style)
     series = [one for panel in plot.panels if isinstance(panel, XYPanel) for one in panel.series]
-    marks, height = axes.key_marks(series, replace(writer.whole_width, top=writer.y), style.scaled(axes.TICK_TYPE))
-    writer.marks += marks
-    writer.y += height + 1
+    legend = axes.series_legend(series)
+    small = style.scaled(axes.TICK_TYPE)
+    writer.marks += legend.draw(writer.take(legend.height(writer.whole_width.width, small)), small).marks
+    writer.y += 1

@@ -7,9 +7,10 @@ from typing import Any
 
 import numpy as np
 
+from viewshift.drawing.charts.axes import Axis, Series, XYPanel
 from viewshift.drawing.palette import SERIES, series
 from viewshift.errors import BadFile, UserError
-from viewshift.export.figure.plots.contents import Axis, Numbers, Plot, Series, XYPanel
+from viewshift.export.figure.plots.contents import Numbers, Plot
 from viewshift.export.figure.request import FigureContent, labelled
 from viewshift.export.settings import FigureSettings
 from viewshift.models.card import read_card

@@ -1,0 +1,169 @@
+"""Placing a sheet's cells in the window, and moving them all with the timeline and the orbit camera."""
+
+from collections.abc import Sequence
+
+from PySide6.QtCore import QRect, QVariantAnimation
+from PySide6.QtGui import QCursor, QResizeEvent
+from PySide6.QtWidgets import QToolTip, QVBoxLayout, QWidget
+
+from viewshift.drawing.charts.chart import Chart
+from viewshift.drawing.orbit_camera import OrbitCamera, home, through
+from viewshift.geometry.cameras import Box
+from viewshift.panels.camera_room import flight
+from viewshift.panels.contents import Picture, Scene3D
+from viewshift.panels.packing import lack
+from viewshift.panels.sheets import Cell, can_fly
+from viewshift.workspaces.query import LOADING
+from viewshift.workspaces.view_state import FLIGHT
+from viewshift_app.canvas.picture import PictureView
+from viewshift_app.canvas.scene_view import SceneView
+from viewshift_app.state.session import Session
+from viewshift_app.widgets.controls import readout_tip
+from viewshift_app.workspaces.cell_view import CellView
+
+_GAP = 2  # pixels on each side of a cell
+
+
+class CellArea(QWidget):
+    """Shows each cell at its proportion of this widget. A cell's view is kept for the next cell of that name."""
+
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self.views: dict[str, CellView] = {}  # of the cells on show, by name
+        # The flight rests at the real camera while its value is below 0.
+        self.flight = QVariantAnimation(self, startValue=-0.15, endValue=1.0, duration=3500)
+        self._session = session
+        self._built: dict[str, tuple[QWidget, CellView]] = {}  # each in a slot, which stays when the view is enlarged
+        self._boxes: dict[str, Box] = {}
+        self._home = OrbitCamera()  # frames all the 3D scenes
+        self._framed: object = None
+        self._through = ""
+        self._enlarged: QWidget | None = None
+        self._hide_faces = False
+        self._pointed: tuple[CellView, tuple[int, int]] | None = None
+
+        self.flight.valueChanged.connect(lambda _: self.show_frame())
+        self.setMinimumSize(400, 240)
+        self.setProperty("panel", True)
+
+    def show_cells(self, cells: Sequence[Cell], keep_places: bool) -> None:
+        """Show these cells. With `keep_places`, the layout stays as it is, if it has a place for each filled one."""
+        named = {cell.name or f"cell {index}": cell for index, cell in enumerate(cells)}
+        keep_places = keep_places and all(
+            name in self.views or lack(cell.panel) is not None for name, cell in named.items()
+        )
+        if not keep_places:
+            self._boxes = {name: cell.box for name, cell in named.items()}
+            self.views = {name: self._view(name) for name in named}
+        for name, view in self.views.items():
+            view.show_cell(named.get(name) or Cell(Chart("", lacks=LOADING)))
+        for name, (slot, view) in self._built.items():
+            slot.setVisible(name in self.views)
+            if name not in self.views and view.cell.panel is not None:
+                view.show_cell(Cell(None))
+        if not keep_places:
+            self._place_views()
+        self.show_enlarged(self._enlarged)
+        self._follow_flight()
+        self._frame_scenes()
+
+    def show_frame(self) -> None:
+        """Move every panel to the session's frame, and every 3D scene to its viewpoint."""
+        frame = self._session.frame
+        camera = self.guided_camera() or self._session.orbit_camera or self._home
+        for cell_view in self.views.values():
+            cell_view.show_frame(frame)
+            if isinstance(cell_view.view, SceneView):
+                cell_view.view.show_scene(cell_view.view.scene, cell_view.cell.orbit_camera or camera, frame)
+        if self._pointed:
+            self._point_at(*self._pointed)
+
+    def show_enlarged(self, panel: QWidget | None) -> None:
+        """Take note of the panel that fills the window. So does a camera's picture with no other, and no 3D scene."""
+        self._enlarged = panel
+        main = [view for view in self.views.values() if view.cell.larger or isinstance(view.cell.panel, Scene3D)]
+        for _, view in self._built.values():
+            view.set_alone(view is panel or (main == [view] and view.cell.larger is not None))
+
+    def set_hide_faces(self, hide: bool) -> None:
+        self._hide_faces = hide
+        for _, view in self._built.values():
+            view.set_hide_faces(hide)
+
+    def guided_camera(self) -> OrbitCamera | None:
+        """Give the orbit camera of the flight, or of the camera that is looked through, if either is chosen."""
+        for scene in self._scenes().values():
+            if self._through == FLIGHT and scene.whole_room and can_fly(scene):
+                return flight(scene, self._session.frame, self.flight.currentValue())
+            for frustum in scene.frusta:
+                if scene.whole_room and frustum.name == self._through:
+                    return through(frustum, self._session.frame)
+        return None
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._place_views()
+        self._frame_scenes()
+
+    def _view(self, name: str) -> CellView:
+        if name not in self._built:
+            slot = QWidget(self)
+            view = CellView(self._session)
+            layout = QVBoxLayout(slot)
+            layout.setContentsMargins(0, 0, 0, 0)
+            layout.addWidget(view)
+            view.set_hide_faces(self._hide_faces)
+            view.pointed.connect(lambda pixel: self._point_at(view, pixel))
+            self._built[name] = slot, view
+        return self._built[name][1]
+
+    def _place_views(self) -> None:
+        for name, box in self._boxes.items():
+            slot, view = self._built[name]
+            left, right = (round(side * (self.width() + 2 * _GAP)) for side in (box.left, box.right))
+            top, bottom = (round(side * (self.height() + 2 * _GAP)) for side in (box.top, box.bottom))
+            place = QRect(left, top, right - left - 2 * _GAP, bottom - top - 2 * _GAP)
+            if isinstance(picture := view.cell.panel, Picture):  # more height would part it from its title
+                rows, columns = (1, 1) if picture.frames is None else picture.frames.shape[1:3]
+                needed = place.width() * rows // columns + view.title.heightForWidth(place.width()) + _GAP
+                spare = max(place.height() - needed, 0) // 2
+                place.adjust(0, spare, 0, -spare)
+            slot.setGeometry(place)
+
+    def _scenes(self) -> dict[str, Scene3D]:
+        panels = {name: view.cell.panel for name, view in self.views.items()}
+        return {name: panel for name, panel in panels.items() if isinstance(panel, Scene3D) and len(panel)}
+
+    def _follow_flight(self) -> None:
+        if self._session.view_state.through != self._through:
+            self._through = self._session.view_state.through
+            self.flight.stop()
+            if self._through == FLIGHT:
+                self.flight.start()
+
+    def _frame_scenes(self) -> None:
+        """Fit the home camera to the scenes. If one can be dragged, only a new clip moves it, or it would zoom."""
+        scenes = self._scenes()
+        if scenes:
+            shapes = [self._boxes[name].width / self._boxes[name].height for name in scenes]
+            aspect = min(shapes) * self.width() / max(self.height(), 1)
+            framed = (self._session.clip, tuple(scenes), aspect)
+            if framed != self._framed or not any(self.views[name].cell.on_pick for name in scenes):
+                self._framed = framed
+                self._home = home(scenes.values(), aspect)
+        self.show_frame()
+
+    def _point_at(self, pointed: CellView, pixel: tuple[int, int] | None) -> None:
+        """Mark that pixel in all the pictures that have a readout, and tell its values. None clears both."""
+        if not (pointed.cell.readout or self._pointed):
+            return
+        self._pointed = None
+        if pixel and pointed.cell.readout and lack(pointed.cell.panel) is None:
+            self._pointed = pointed, pixel
+            lines = pointed.cell.readout(self._session.frame, *pixel).splitlines()
+            QToolTip.showText(QCursor.pos(), readout_tip(lines), pointed)
+        else:
+            QToolTip.hideText()
+        for cell_view in self.views.values():
+            if cell_view.cell.readout and isinstance(cell_view.view, PictureView):
+                cell_view.view.mark = pixel if self._pointed else None
+                cell_view.view.update()

@@ -1,0 +1,158 @@
+"""Showing one cell: its panel in the view that suits its kind, under its title."""
+
+from dataclasses import replace
+from functools import partial
+from typing import Any, TypeVar
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtWidgets import QStackedLayout, QWidget
+
+from viewshift.drawing.charts.legends import FlowKey, Legend
+from viewshift.drawing.charts.lines import Curves
+from viewshift.drawing.charts.scatter import Scatter
+from viewshift.panels.contents import Picture, Scene3D
+from viewshift.panels.packing import lack
+from viewshift.panels.sheets import Cell
+from viewshift_app.canvas.chart_view import ChartView, KeyView
+from viewshift_app.canvas.cloud_view import CloudView
+from viewshift_app.canvas.line_plot import CurvesView
+from viewshift_app.canvas.picture import PictureView
+from viewshift_app.canvas.scatter import ScatterView
+from viewshift_app.state.session import Session
+from viewshift_app.widgets.titled import Titled
+
+View = TypeVar("View", bound=QWidget)
+
+
+class CellView(Titled):
+    """Shows a cell, and then the cells of the same name that follow it.
+
+    Pictures, 3D scenes, curves and scatter plots have painters of their own. Any other panel draws itself.
+    """
+
+    pointed = Signal(object)  # the row and column of a picture's pixel, or None
+
+    def __init__(self, session: Session) -> None:
+        super().__init__("", QWidget())
+        self.cell = Cell(None)
+        self.view = self.content  # that paints the panel
+        self._session = session
+        self._views: dict[type[QWidget], Any] = {}
+        self._stack = QStackedLayout(self.content)
+        self._is_alone = False
+        self._hide_faces = False
+        self._large: tuple[object, Picture | None] = (None, None)  # a picture's frames, and the same with more pixels
+
+    def show_cell(self, cell: Cell) -> None:
+        """Show a cell. While its chart is awaited, the title and the key stay, so that nothing jumps."""
+        self.cell = cell
+        panel = cell.panel
+        match panel:
+            case Scene3D():
+                scene_view = self._use(CloudView)
+                scene_view.turnable = cell.on_pick is not None
+                scene_view.setCursor(Qt.CursorShape.SizeHorCursor if cell.on_pick else Qt.CursorShape.OpenHandCursor)
+                scene_view.set_title(cell.heading)
+                scene_view.show_scene(panel, scene_view.orbit_camera, scene_view.frame)
+                scene_view.show_cloud(cell.cloud)
+            case Picture():
+                self._use(PictureView).show_picture(self._sharpest(panel), cell.overlay)
+            case Curves():
+                self._use(CurvesView).show_curves(panel)
+            case Scatter():
+                scatter_view = self._use(ScatterView)
+                scatter_view.show_chart(panel)
+                scatter_view.show_open(self._session.row_of(self._session.results.request.clip))
+            case Legend() | FlowKey():
+                self._use(KeyView).show_key(panel)
+            case _ if panel is not None:
+                self._use(ChartView).show_chart(panel)
+                if ScatterView in self._views:
+                    self._views[ScatterView].reset_zoom()
+
+        if cell.heading or lack(panel) is None:
+            self.set_title(cell.heading, cell.about or getattr(panel, "about", ""))
+            self.key.show_key(self._key())
+        self.title.setVisible(bool(self.title.text()) and not isinstance(panel, Scene3D))
+        self.title.setAlignment(
+            Qt.AlignmentFlag.AlignHCenter if isinstance(panel, Picture) else Qt.AlignmentFlag.AlignLeft
+        )
+        self.key.setVisible(self.key.key != Legend())
+        self.content.setVisible(panel is not None)
+        self.setAccessibleName(cell.heading)
+        self.setProperty("panel", not isinstance(panel, Legend | FlowKey | None))
+
+    def show_frame(self, frame: int) -> None:
+        """Move to that frame, unless the panel is a 3D scene, which its area moves with the camera."""
+        if isinstance(self.view, PictureView | CurvesView | ChartView):
+            self.view.show_frame(frame)
+
+    def set_alone(self, is_alone: bool) -> None:
+        """Take note of whether it fills the window. It then shows the key that it shares, and a sharper picture."""
+        if is_alone != self._is_alone:
+            self._is_alone = is_alone
+            self.show_cell(self.cell)
+
+    def set_hide_faces(self, hide: bool) -> None:
+        self._hide_faces = hide
+        for view in self._views.values():
+            if isinstance(view, PictureView | CloudView) and view.hide_faces != hide:
+                view.hide_faces = hide
+                view.update()
+
+    def _key(self) -> Legend | FlowKey:
+        if isinstance(self.cell.panel, Curves | Scatter):  # their painters leave it out
+            return self.cell.panel.legend
+        return self.cell.key if self._is_alone and self.cell.key else Legend()
+
+    def _use(self, kind: type[View]) -> View:
+        """Bring the view of that class to the front. It is built when it is first needed."""
+        if kind not in self._views:
+            self._views[kind] = self._build(kind)
+            self._stack.addWidget(self._views[kind])
+            self.set_hide_faces(self._hide_faces)
+        self.view = self._views[kind]
+        self._stack.setCurrentWidget(self.view)
+        return self._views[kind]
+
+    def _build(self, kind: type[QWidget]) -> QWidget:
+        session = self._session
+        if kind is CurvesView:
+            return CurvesView(session.seek)
+        view = ScatterView(self._clip_name) if kind is ScatterView else kind()
+        match view:
+            case CloudView():
+                view.orbit_camera_asked.connect(session.look)
+                view.dragged.connect(self._pick)
+            case PictureView():
+                view.clicked.connect(partial(self._pick, None))
+                view.pointed.connect(self.pointed)
+            case ScatterView() | ChartView():
+                view.picked.connect(self._pick)
+        return view
+
+    def _pick(self, value: object) -> None:
+        if self.cell.on_pick:
+            self.cell.on_pick(self._session, value)
+
+    def _clip_name(self, row: int) -> str:
+        clip = self._session.catalogue.clips[row]
+        return f"{clip.name}, {clip.action}"
+
+    def _sharpest(self, picture: Picture) -> Picture:
+        """Give the picture to show. If it fills the window, a worker makes it again with more pixels."""
+        session = self._session
+        larger = self.cell.larger
+        wanted = picture.frames if self._is_alone and larger else None
+
+        def show(large: Picture) -> None:
+            self._large = (wanted, large)
+            self.show_cell(self.cell)
+
+        if wanted is not self._large[0]:
+            self._large = (wanted, None)
+            queue = ("large picture", id(self))
+            session.jobs.cancel(queue)
+            if larger and wanted is not None:
+                session.jobs.start(queue, lambda progress: [larger(progress)], show, session.error.emit)
+        return picture if self._large[1] is None else replace(self._large[1], role=picture.role)

@@ -1,0 +1,96 @@
+"""Scatter plots with a point for each clip: as a screen has them, and as panels for print."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from viewshift.drawing.charts.axes import Axis, Series, XYPanel, named_ticks, printed_label, xy_marks
+from viewshift.drawing.charts.chart import Chart, Drawing
+from viewshift.drawing.charts.legends import Legend, LegendEntry, with_legend
+from viewshift.drawing.palette import SERIES, series
+from viewshift.drawing.style import Style
+from viewshift.geometry.cameras import Box
+
+MOST_NAMED = 2 * len(SERIES)  # groups that colour and shape together tell apart
+_MOST_GROUPS = len(SERIES) - 2  # that have a colour each in print, where there are more than inks. The next ink is grey
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Scatter(Chart):
+    """A point for each clip, coloured by its group."""
+
+    points: np.ndarray  # (N, 2)
+    rows: np.ndarray  # (N,)
+    groups: np.ndarray  # (N,) index into `names`, which gives the colour
+    names: tuple[str, ...]
+    axes: tuple[str, str]
+    banded: bool = False  # each group has a band of its own, at y = its index
+
+    @property
+    def legend(self) -> Legend:
+        """The key to the groups. Bands have names of their own, and too many groups cannot be told apart."""
+        if self.banded or len(self.names) > MOST_NAMED:
+            return Legend()
+        return Legend(
+            tuple(LegendEntry(name, self.ink(at), "dots", self.marker(at)) for at, name in enumerate(self.names))
+        )
+
+    def ink(self, group: int) -> str:
+        """Name a group's colour. Bands are grey, which leaves the hues to the map beside them."""
+        return "muted" if self.banded else series(group)
+
+    def marker(self, group: int) -> int:
+        """Give the number of a group's shape, so that colour is not all that tells groups apart."""
+        return 0 if self.banded else group % 3
+
+    def draw(self, box: Box, style: Style) -> Drawing:
+        groups = [self.points[self.groups == group] for group in range(len(self.names))]
+        drawn = [
+            Series("", points[:, 0], points[:, 1], self.ink(group), "dots", self.marker(group))
+            for group, points in enumerate(groups)
+        ]
+        y = _bands(self.names) if self.banded else Axis(self.axes[1])
+        box, key = with_legend(self.legend, box, style)
+        return Drawing([*xy_marks(XYPanel(self.title, Axis(self.axes[0]), y, drawn), box, style), *key])
+
+
+def banded_panel(chart: Scatter) -> XYPanel:
+    """Put each group's points in a band of its own, with a stroke at their median."""
+    drawn = []
+    for group in range(len(chart.names)):
+        x, y = chart.points[chart.groups == group].T
+        drawn.append(Series("", x, y, series(group), "dots", faint=True))
+        drawn.append(Series("", np.full(2, np.median(x)), group + np.array([-0.45, 0.45]), "text"))
+    bands = _bands(chart.names)
+    return XYPanel(chart.title, Axis(printed_label(chart.axes[0])), bands, drawn, min(0.08 * len(chart.names), 0.6))
+
+
+def keyed_groups(charts: list[Scatter]) -> list[str]:
+    """Choose the groups that get a colour of their own: all, or where they are too many the largest."""
+    sizes: dict[str, int] = {}
+    for chart in charts:
+        for name, size in zip(chart.names, np.bincount(chart.groups).tolist(), strict=True):
+            sizes[name] = sizes.get(name, 0) + size
+    if len(sizes) <= len(SERIES):
+        return list(sizes)
+    largest = sorted(sizes, key=lambda name: -sizes[name])[:_MOST_GROUPS]
+    return [name for name in sizes if name in largest]
+
+
+def scatter_panel(chart: Scatter, keyed: list[str]) -> XYPanel:
+    """Draw the `keyed` groups in a colour and a shape each, over the rest in grey."""
+    names = np.array(chart.names)[chart.groups]
+    drawn = []
+    others = ~np.isin(names, keyed)
+    if others.any():
+        drawn.append(Series("others", chart.points[others, 0], chart.points[others, 1], "faint", "dots"))
+    for place, name in sorted(enumerate(keyed), key=lambda group: -np.count_nonzero(names == group[1])):
+        x, y = chart.points[names == name].T
+        drawn.append(Series(name, x, y, series(place), "dots", marker=place))
+    x_axis, y_axis = (Axis(printed_label(label), ticks=()) for label in chart.axes)  # they have no unit
+    return XYPanel(chart.title, x_axis, y_axis, drawn, 0.85)
+
+
+def _bands(names: Sequence[str]) -> Axis:
+    return Axis(limits=(len(names) - 0.4, -0.6), ticks=named_ticks(names))

@@ -1,0 +1,128 @@
+"""The window and its slides show one description, through two painters."""
+
+import re
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+import pytest
+from PySide6.QtGui import QColor, QImage, QPainter
+
+import makers
+import tiny
+from driver import where
+from figure_reading import marks_of, texts_of, words_in
+from stubs import Facer, Halver
+from viewshift.drawing.charts.lines import Curves
+from viewshift.drawing.display_list import Clipped, Fill, Image, Lines, Page, Text, corners, line
+from viewshift.drawing.palette import DARK
+from viewshift.export.painter import Canvas
+from viewshift.export.talk.slides import checked_slide, opened_view_models, slide_shot
+from viewshift.export.video.settings import FilmSettings
+from viewshift.geometry.cameras import Box
+from viewshift.geometry.rotations import yaw
+from viewshift.progress import silent
+from viewshift.training.loop import train
+from viewshift.workspaces.query import Request
+from viewshift.workspaces.registry import WORKSPACES
+from viewshift_app.canvas.marks import paint_marks
+from viewshift_app.export import snapshots
+from viewshift_app.widgets.runs import Runs
+
+HUES = {colour for colour in DARK.values() if np.ptp(colour) > 60}
+
+
+@pytest.fixture
+def data(tmp_path):
+    for action in (1, 2):
+        joints = makers.person(8, seed=action) - [0, 0, 3]
+        for camera in (1, 2):
+            name = f"S001C00{camera}P001R001A00{action}"
+            makers.write_ntu(tmp_path / "data", name, joints @ yaw(40 * camera).T + [0, 0, 3])
+    return tmp_path / "data"
+
+
+def slide_of(session, request_for):
+    shot, _ = slide_shot(checked_slide(1, session.scene(), session.catalogue, request_for), silent)
+    return shot
+
+
+def words(lines):
+    """Whole numbers are left out, as the ticks that an axis has room for go by its size."""
+    return {word.rstrip(".") for text in lines for word in text.split() if not re.fullmatch(r"[-−\d.,/]+|·", word)}
+
+
+@pytest.mark.parametrize("workspace", [one.name for one in WORKSPACES])
+def test_a_slide_has_the_panels_curves_words_and_colours_of_the_window(bare, data, workspace):
+    bare.window.resize(1900, 1050)
+    bare.enter(workspace, data, models=[Facer(), Halver()], frame=3, turn=20, robustness_all_sides=True)
+    stack = bare.window.workspace_stack
+    stack.present(True)
+    shot = slide_of(bare.session, bare.session.request)
+    page = shot.film((1920, 1080), FilmSettings(title="")).page(3)
+
+    in_window = [(view.cell.heading, type(view.cell.panel), view.cell.box) for view in bare.cells.values()]
+    assert in_window == [(cell.heading, type(cell.panel), cell.box) for cell in shot.sheet.cells] and len(in_window) > 1
+
+    with stack.exporting():
+        snapshots.save(stack, "", data.with_name("window.svg"))
+    assert words(words_in(data.with_name("window.svg"))) == words(text.text for text in texts_of(page))
+
+    for view, cell in zip(bare.cells.values(), shot.sheet.cells, strict=True):
+        if isinstance(cell.panel, Curves):
+            assert np.allclose(view.view.curves.values, cell.panel.values, equal_nan=True, atol=1e-4)
+        alone = replace(shot.sheet, cells=[replace(cell, box=Box(0, 0, 1, 1))], key=())
+        own = marks_of(replace(shot, sheet=alone).film((960, 540), FilmSettings()).page(3).marks)
+        drawn = {mark.colour for mark in own if isinstance(mark, Lines) and len(mark.points)}
+        keyed = {DARK[ink] for _, ink in alone.side_key}
+        pixels = bare.pixels(view)
+        missing = [colour for colour in (drawn & HUES) - keyed if not len(where(pixels, colour, lit=True))]
+        assert not missing, cell.name
+    assert stack.current.key.key == shot.sheet.legend
+
+
+def test_a_run_has_one_colour_in_compare_in_what_if_and_on_the_commands_slide(bare, tmp_path):
+    runs = [tmp_path / name for name in ("first", "second")]
+    for run in runs:
+        train(tiny.va_run(run, f"seed={len(run.name)}"))
+    compare = bare.enter("compare", models=list(map(str, runs)))
+    plot = compare.findChild(Runs).plot
+    bare.wait(lambda: len(plot.lines) == 2)
+    inks = {curve.name: curve.ink for curve in plot.lines}
+    assert len(set(inks.values())) == 2
+
+    def inks_in(chart):
+        return {name: curve.ink for curve in chart.curves for name in inks if curve.name.startswith(name)}
+
+    state = bare.session.view_state
+    for first in (state.other_view_model, "sbu-va"):
+        bare.session.choose(workspace="what if", view_model=first, other_view_model="s-trans")
+        bare.settle()
+        assert inks_in(bare.panel("sweeps")) == inks
+    opened = opened_view_models(bare.window.session_io.saved().opened)
+    cells = slide_of(bare.session, partial(Request, opened_view_models=opened)).sheet.cells
+    (polar,) = (cell.panel for cell in cells if cell.name == "sweeps")
+    assert [curve[:2] for curve in polar.curves] == [curve[:2] for curve in bare.panel("sweeps").curves]
+
+
+@pytest.mark.parametrize(
+    "mark",
+    [
+        Lines(np.array([[(10, 10), (60, 20), (np.nan, np.nan), (30, 70), (90, 90)]]), 6, (255, 0, 0)),
+        Lines(line(10, 20, 90, 40), 5, (255, 0, 0), dashed=True),
+        Fill(corners(Box(10, 20, 70, 40)), (0, 255, 0), 0.5),
+        Image(np.array([[(255, 0, 0), (0, 0, 0)], [(0, 0, 0), (0, 0, 90)]], np.uint8), Box(10, 20, 50, 80)),
+        Text("LTL", 90, 30, 30, (255, 255, 255), "right"),
+        Text("LTL", 30, 90, 30, (255, 255, 255), "left", turned=True),
+        Clipped(Box(0, 0, 40, 100), [Fill(corners(Box(10, 20, 70, 40)), (0, 255, 0))]),
+    ],
+)
+def test_both_painters_put_a_mark_in_the_same_place(qapp, mark):
+    image = QImage(100, 100, QImage.Format.Format_RGBX8888)
+    image.fill(QColor("black"))
+    with QPainter(image) as painter:
+        paint_marks(painter, [mark])
+    on_screen = np.array(image.constBits()).reshape(100, 100, 4)[..., :3].sum(-1, dtype=float)
+    in_file = Canvas(Page(100, 100, [mark], "sans", (0, 0, 0))).frame([])[..., :3].sum(-1, dtype=float)
+    centres = [np.indices(one.shape).reshape(2, -1) @ one.ravel() / one.sum() for one in (on_screen, in_file)]
+    assert centres[0] == pytest.approx(centres[1], abs=3) and on_screen.sum() == pytest.approx(in_file.sum(), rel=0.2)
