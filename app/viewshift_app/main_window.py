@@ -131,7 +131,7 @@ class MainWindow(QMainWindow):
         self.browser.table.setFocus()
 
         session.clip_changed.connect(self._show_clip)
-        session.scheduler.answered.connect(self._follow_answer)
+        session.scheduler.result_changed.connect(self._follow_result)
         session.error.connect(self._show_error)
         session.status.connect(lambda text: self.notes.setText(text) if text else self._show_clip())
         session.left_gpu.connect(self._show_device_notice)
@@ -212,7 +212,7 @@ class MainWindow(QMainWindow):
             self.tabs.setCurrentWidget(self.training)
             self.training.follow_run(run)
 
-    def _follow_answer(self, query: AnyQuery) -> None:
+    def _follow_result(self, query: AnyQuery) -> None:
         if query is CAMERA_PICTURES:  # whose notes stand under the title
             self._show_clip()
 

@@ -75,7 +75,7 @@ def test_a_slide_has_the_panels_curves_words_and_colours_of_the_window(bare, dat
         own = marks_of(replace(shot, sheet=alone).film((960, 540), FilmSettings()).page(3).marks)
         drawn = {mark.colour for mark in own if isinstance(mark, Lines) and len(mark.points)}
         keyed = {DARK[ink] for _, ink in alone.side_key}
-        pixels = bare.pixels(view)
+        pixels = bare.pixels(view.view)  # without its key
         missing = [colour for colour in (drawn & HUES) - keyed if not len(where(pixels, colour, lit=True))]
         assert not missing, cell.name
     assert stack.current.key.key == shot.sheet.legend

@@ -98,7 +98,7 @@ class Jobs(QObject):
                 send(partial(progress, what, done, total))
 
         def wait_until_painted() -> None:
-            """What comes next may be torch's import, which would hold the GIL while an answer waits to be painted."""
+            """What comes next may be torch's import, which would hold the GIL while a result waits to be painted."""
             painted = Event()
             send(partial(QTimer.singleShot, 0, self, painted.set))
             for _ in range(50):
@@ -109,8 +109,8 @@ class Jobs(QObject):
         def run() -> None:
             try:
                 check()
-                for answer in work(check):
-                    send(partial(each, answer))
+                for result in work(check):
+                    send(partial(each, result))
                     wait_until_painted()
                     check()
             except Cancelled:

@@ -51,7 +51,7 @@ class Scheduler(QObject):
     When the clip changes, its results turn blank at once. When only a setting does, they stay until the next arrive.
     """
 
-    answered = Signal(object)  # the query whose result has changed
+    result_changed = Signal(object)  # the query whose result has changed
 
     def __init__(self, parent: QObject | None, jobs: Jobs, clock: Clock, most_heavy: int = MOST_HEAVY) -> None:
         """`most_heavy` is the number of heavy queries that may run at once."""
@@ -94,7 +94,7 @@ class Scheduler(QObject):
         self._clock.call_after(HEAD_START, self._end_head_start)
         self._start_what_is_due()
         for query in changed:
-            self.answered.emit(query)
+            self.result_changed.emit(query)
 
     def renew(self, *queries: AnyQuery) -> None:
         """Compute these again, or with none every query: their files may have changed."""
@@ -156,9 +156,9 @@ class Scheduler(QObject):
 
     def _take_result(self, query: Query[T], result: T) -> None:
         self._states[query] = replace(self._states[query], result=result, is_blank=False, error="")
-        self.answered.emit(query)
+        self.result_changed.emit(query)
 
     def _take_error(self, query: AnyQuery, message: str) -> None:
         blank = query.blank(self.request.clip, message)
         self._states[query] = replace(self._states[query], result=blank, is_blank=True, error=message)
-        self.answered.emit(query)
+        self.result_changed.emit(query)

@@ -21,7 +21,7 @@ from PySide6.QtGui import QGuiApplication
 
 from viewshift.drawing.orbit_camera import OrbitCamera
 from viewshift.drawing.projection import NEAR
-from viewshift.export.cloud_colours import cloud_colours
+from viewshift.export.cloud_drawing import cloud_colours
 from viewshift.panels.point_cloud import PointCloud
 
 

@@ -9,7 +9,7 @@ from PySide6.QtGui import QImage, QPainter, QResizeEvent, QShowEvent
 
 from viewshift.drawing import projection
 from viewshift.drawing.orbit_camera import OrbitCamera
-from viewshift.export.cloud_colours import shows_faces
+from viewshift.export.cloud_drawing import shows_faces
 from viewshift.panels.contents import Scene3D
 from viewshift.panels.point_cloud import PointCloud
 from viewshift_app import theme

@@ -3,18 +3,20 @@
 NumPy sets the points into an image, which pans a large data set several times faster than pyqtgraph's scatter does.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 
 import numpy as np
-from PySide6.QtCore import QLineF, QPointF, QRectF, Qt, Signal
+from PySide6.QtCore import QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QImage, QMouseEvent, QPainter, QPen, QWheelEvent
 
+from viewshift.drawing.charts.axes import XYPanel, xy_marks, xy_placement
 from viewshift.drawing.charts.legends import marker_marks
-from viewshift.drawing.charts.lines import linear_ticks, padded_range
 from viewshift.drawing.charts.scatter import Scatter
+from viewshift.drawing.style import Style
+from viewshift.geometry.cameras import Box
 from viewshift_app import theme
 from viewshift_app.canvas.layered import AxesView
-from viewshift_app.canvas.marks import paint_marks
+from viewshift_app.canvas.marks import as_rectangle, paint_marks, style_of
 
 _REACH = 6  # pixels within which the pointer is on a point
 _FEW = 3000  # up to so many points are drawn as shapes
@@ -28,9 +30,6 @@ class ScatterView(AxesView):
     def __init__(self, name_of: Callable[[int], str]) -> None:
         super().__init__()
         self.chart: Scatter | None = None
-        self.bands: Sequence[str] = ()  # names in place of the numbers of y
-        self.x_name = ""
-        self.y_name = ""
         self._name_of = name_of
         self._open = -1  # the row of the clip that is open
         self._moved = False  # the user has zoomed or panned
@@ -45,32 +44,12 @@ class ScatterView(AxesView):
             return
         self.chart = chart
         self._pixels = np.zeros((0, 2))
-        self.x_name, self.y_name = chart.axes
-        self.bands = chart.names if chart.banded else ()
         if not self._moved:
-            self._fit(chart)
+            self.limits = chart.limits
         self.renew()
 
     def area(self) -> QRectF:
-        line = self.fontMetrics().height()
-        left = max(map(self.fontMetrics().horizontalAdvance, self.bands or ["-0.00"])) + 10
-        below = line + 6
-        if self.y_name:
-            left += line
-        if self.x_name:
-            below += line
-        return QRectF(self.rect()).adjusted(left, 8, -12, -below)
-
-    def _paint_axis_names(self, painter: QPainter) -> None:
-        area = self.area()
-        line = self.fontMetrics().height()
-        centred = Qt.AlignmentFlag.AlignCenter
-        painter.setPen(theme.colour("muted"))
-        width = max(area.width(), self.fontMetrics().horizontalAdvance(self.x_name))  # a long name runs on to the left
-        painter.drawText(QRectF(area.right() - width, area.bottom() + line + 3, width, line), centred, self.x_name)
-        painter.rotate(-90)
-        painter.drawText(QRectF(-self.height(), 2, self.height(), line), centred, self.y_name)
-        painter.rotate(90)
+        return as_rectangle(xy_placement(*self._axes()).plot)
 
     def reset_zoom(self) -> None:
         """Show all the points of the next chart."""
@@ -81,31 +60,14 @@ class ScatterView(AxesView):
         self.update()
 
     def paint_still(self, painter: QPainter) -> None:
-        self._paint_ticks(painter)
-        self._paint_axis_names(painter)
+        paint_marks(painter, xy_marks(*self._axes()))
         painter.setClipRect(self.area().adjusted(-2, -2, 2, 2))
-        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         self._paint_clips(painter)
 
-    def _paint_ticks(self, painter: QPainter) -> None:
-        area = self.area()
-        line = self.fontMetrics().height()
-        (left, bottom), (right, top) = self.limits.tolist()
-        for value, text in linear_ticks(left, right, area.width() / line / 2.8):
-            x = float(self.to_pixels(np.array([value, 0]))[0])
-            painter.setPen(theme.colour("grid", 0.3))
-            painter.drawLine(QLineF(x, area.top(), x, area.bottom()))
-            half = self.fontMetrics().horizontalAdvance(text) / 2 + 1
-            box = QRectF(min(x, self.width() - half) - half, area.bottom() + 3, 2 * half, line)
-            painter.setPen(theme.colour("muted"))
-            painter.drawText(box, Qt.AlignmentFlag.AlignCenter, text)
-        for value, text in list(enumerate(self.bands)) or linear_ticks(bottom, top, area.height() / line / 1.6):
-            y = float(self.to_pixels(np.array([0, value]))[1])
-            painter.setPen(theme.colour("grid", 0.3))
-            painter.drawLine(QLineF(area.left(), y, area.right(), y))
-            box = QRectF(-50, y - line, area.left() + 45, 2 * line)
-            painter.setPen(theme.colour("muted"))
-            painter.drawText(box, Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter, text)
+    def _axes(self) -> tuple[XYPanel, Box, Style]:
+        """Give the axes of what is in view, with the box and the style to draw them in."""
+        assert self.chart
+        return self.chart.axes_panel(self.limits), Box(4, 4, self.width() - 4, self.height() - 4), style_of(self)
 
     def _paint_clips(self, painter: QPainter) -> None:
         assert self.chart
@@ -164,18 +126,12 @@ class ScatterView(AxesView):
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
         if self.chart:
-            self._fit(self.chart)
+            self.limits, self._moved = self.chart.limits, False
             self.renew()
 
     def wheelEvent(self, event: QWheelEvent) -> None:
         fixed = self.under(event.position())
         self.show_range(fixed + (self.limits - fixed) / 1.002 ** event.angleDelta().y())
-
-    def _fit(self, chart: Scatter) -> None:
-        y = (len(chart.names) - 0.5, -0.5) if chart.banded else padded_range(chart.points[:, 1])
-        x = padded_range(chart.points[:, 0], least_span=20 if chart.banded else 0)
-        self.limits = np.array([x, y]).T
-        self._moved = False
 
     def show_range(self, limits: np.ndarray) -> None:
         spans = np.abs(limits[1] - limits[0])

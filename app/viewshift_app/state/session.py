@@ -91,7 +91,7 @@ class Session(QObject):
         self.is_updating = False  # results are being blanked, and `view_state_changed` is about to follow
         self._ranking = False
         self._notice = ""  # on how the scene was opened
-        self.scheduler.answered.connect(self._take_in)
+        self.scheduler.result_changed.connect(self._take_in)
 
     @property
     def catalogue(self) -> Catalogue:

@@ -171,7 +171,7 @@ class Browser(QWidget):
         session.data_changed.connect(self._show_data)
         session.clip_changed.connect(self._show_clip)
         session.picked.connect(self._show_picked)
-        session.scheduler.answered.connect(self._follow_results)
+        session.scheduler.result_changed.connect(self._follow_results)
         session.view_state_changed.connect(self._follow_results)
 
     def step(self, rows: int) -> None:

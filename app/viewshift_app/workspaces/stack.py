@@ -46,7 +46,7 @@ class WorkspaceStack(QWidget):
 
         self.tabs.currentChanged.connect(self._follow_tab)
         session.view_state_changed.connect(self._refresh)
-        session.scheduler.answered.connect(self._follow_result)
+        session.scheduler.result_changed.connect(self._follow_result)
         session.playback.moved.connect(self._show_frame)
         session.orbit_camera_changed.connect(self._show_frame)
         session.hide_faces_changed.connect(self._refresh)

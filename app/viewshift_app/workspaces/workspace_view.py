@@ -147,7 +147,7 @@ class WorkspaceView(QWidget):
         request = self._session.results.request
         clip = request.clip
         models = tuple(request.capabilities.values())
-        return clip.dataset.key, clip.modalities, len(clip.take), models, request.view_state.subject
+        return request.catalogue, clip.dataset.key, clip.modalities, len(clip.take), models, request.view_state.subject
 
 
 def _show_text(widget: QLabel, text: str, keep_height: bool) -> None:

@@ -60,11 +60,6 @@ class OtherClassScores(Scores):
 
 
 @dataclass(frozen=True, eq=False)
-class NoClassifier(Scores):
-    """Stands in for the scores of a model that has no classifier."""
-
-
-@dataclass(frozen=True, eq=False)
 class ClassifierViews(Views):
     """The panels of a model that places no virtual camera, so that `after` holds only a message."""
 
@@ -74,11 +69,6 @@ class ClassifierViews(Views):
 def has_camera(views: Views) -> bool:
     """Tell whether the panels' model may place a virtual camera."""
     return not isinstance(views, ClassifierViews)
-
-
-def has_classifier(views: Views) -> bool:
-    """Tell whether the panels' model may score a clip."""
-    return not isinstance(views.scores, NoClassifier)
 
 
 def no_views(message: str) -> Views:
@@ -100,7 +90,7 @@ def view_panels(take: AdaptedTake, other_classes: bool = False) -> Views:
     if result.classes:
         scores = score_panel(clip, result.scores, result.classes, take.model.card, other_classes)
     else:
-        scores = NoClassifier(caption=f"{take.model.name} has no classifier.")
+        scores = Scores(caption=Shareable(f"{take.model.name} has no classifier."))
     caption = f"as {take.scheme} places it" if take.scheme else "as the virtual camera sees it"
     return Views(
         before_scene(clip, take.skeletons, result),

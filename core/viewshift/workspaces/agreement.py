@@ -61,15 +61,15 @@ def _scene_cells(results: Results) -> list[Cell]:
     state = results.request.view_state
     before = [scene_cell("before", "Before", agreement.before)]
     after = [scene_cell("after", "After", agreement.after)]
-    for name, frame in state.pins:
+    for place, (name, frame) in enumerate(state.pins):
         if pinned := results[PINNED_CLIPS].get(name):
             first, second = replace(pinned.before, caption=""), replace(pinned.after, caption="")
             title = name
             if state.hold_pins:
                 first, second = (scene_at(scene, np.array([frame])) for scene in (first, second))
                 title += f", frame {frame + 1}"
-            before.append(scene_cell(f"{name} before", title, first))
-            after.append(scene_cell(f"{name} after", "After", second))
+            before.append(scene_cell(f"pin {place} before", title, first))
+            after.append(scene_cell(f"pin {place} after", "After", second))
     return down(across(*before), across(*after)) if len(before) > 1 else across(*before, *after)
 
 

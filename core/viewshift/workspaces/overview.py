@@ -6,7 +6,6 @@ from functools import partial
 from viewshift.drawing.charts.legends import FlowKey, LegendEntry
 from viewshift.geometry.schemes import FIXED
 from viewshift.panels.camera_pictures import large_picture
-from viewshift.panels.packing import is_waiting, lack
 from viewshift.panels.sheets import Cell, across, down
 from viewshift.panels.views import ClassifierViews
 from viewshift.sceneflow.recorded import has_depth
@@ -57,11 +56,10 @@ def _flow_cells(results: Results, wide: bool) -> list[Cell]:
     key = FlowKey(flows.scale)
     columns = []
     for camera, picture in _picture_cells(results).items():
-        # A camera with no picture may lose the cell that names its column.
-        why = lack(picture.panel)
-        whose = "" if why is None or is_waiting(why) else f", C{camera:03d}"
-        true = picture_cell("true", camera, flows.true.get(camera), f"True flow{whose}", key)
-        predicted = picture_cell("predicted", camera, flows.predicted.get(camera), f"Predicted flow{whose}", key)
+        true = picture_cell("true", camera, flows.true.get(camera), f"True flow, C{camera:03d}", key)
+        predicted = picture_cell(
+            "predicted", camera, flows.predicted.get(camera), f"Predicted flow, C{camera:03d}", key
+        )
         if wide:
             columns.append(down(picture, across(true, predicted), weights=(3, 2)))
         else:

@@ -24,7 +24,7 @@ from viewshift.workspaces.common_cells import (
     score_cell,
     shows_camera,
 )
-from viewshift.workspaces.common_queries import blank_views
+from viewshift.workspaces.common_queries import NEEDS_SKELETON, blank_views
 from viewshift.workspaces.controls import (
     Bar,
     Button,
@@ -104,6 +104,8 @@ def _wrapped(degrees: float) -> float:
 def _sweep_chart(results: Results) -> Chart:
     title = "Score all the way round"
     sweeps = results[SWEEPS]
+    if not results.request.clip.has("skeleton"):
+        return placeholder(NEEDS_SKELETON, title)
     if not sweeps:
         return placeholder(why_empty(results, SWEEPS) if sweeps is None else _NO_SWEEPS, title)
     request = results.request

@@ -79,7 +79,7 @@ def scheduler(jobs, clock):
 
 def watch(scheduler):
     answers = []
-    scheduler.answered.connect(lambda query: answers.append(scheduler[query]))
+    scheduler.result_changed.connect(lambda query: answers.append(scheduler[query]))
     return answers
 
 

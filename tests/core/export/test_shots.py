@@ -21,7 +21,7 @@ from viewshift.drawing.display_list import Clipped, Lines, Text
 from viewshift.drawing.display_list import Image as ImageMark
 from viewshift.drawing.orbit_camera import OrbitCamera
 from viewshift.errors import UserError
-from viewshift.export.video.cloud_drawing import paint_cloud
+from viewshift.export.cloud_drawing import paint_cloud
 from viewshift.export.video.film import Film, film_style
 from viewshift.export.video.layouts import film_models, film_sheet
 from viewshift.export.video.settings import FilmSettings

@@ -104,9 +104,9 @@ def clashes(panels, palette):
     ],
 )
 def test_a_hue_means_one_thing_on_a_screen(take, layout, choices):
-    answers = results_for(take, other_classes=True, robustness_all_sides=True, colour_by="view", **choices)
-    panels = [cell.panel for cell in film_layouts()[layout].cells(answers)]
-    panels.append(Legend(tuple(film_layouts()[layout].key(answers))))
+    results = results_for(take, other_classes=True, robustness_all_sides=True, colour_by="view", **choices)
+    panels = [cell.panel for cell in film_layouts()[layout].cells(results)]
+    panels.append(Legend(tuple(film_layouts()[layout].key(results))))
     assert len({ink for panel in panels for ink, _ in meanings(panel)}) > 2
     for palette in THEMES.values():
         assert not clashes(panels, palette)
@@ -151,8 +151,8 @@ def test_two_people_share_no_ink_or_are_numbered(take):
 
 
 def test_a_film_has_a_key_to_sides_and_people_only_where_it_shows_them(take):
-    answers = results_for(take, view_model="raw")
-    keys = {name: film_layouts()[name].sheet(answers).side_key for name in ("before-after", "agreement")}
+    results = results_for(take, view_model="raw")
+    keys = {name: film_layouts()[name].sheet(results).side_key for name in ("before-after", "agreement")}
     assert [ink for _, ink in keys["before-after"]] == ["left", "right", "left 2", "right 2"] and not keys["agreement"]
 
 
@@ -181,9 +181,9 @@ def test_a_rendered_column_shows_the_sources_pose_and_says_so(take):
     large = large_picture(first, 2, "colour", False)
     assert large.frames.shape[1] == 800 and np.array_equal(large.bodies.points, picture.bodies.points)
 
-    answers = results_for(take)
-    assert answers[FLOW_PANELS].true[2].caption == "with C001's jitter"
-    assert RENDERED_FLOW in film_layouts()["flow"].sheet(answers).notes
+    results = results_for(take)
+    assert results[FLOW_PANELS].true[2].caption == "with C001's jitter"
+    assert RENDERED_FLOW in film_layouts()["flow"].sheet(results).notes
 
 
 @pytest.mark.parametrize("layout", ["overview", "cameras", "agreement", "what-if"])

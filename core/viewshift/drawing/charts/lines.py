@@ -101,7 +101,7 @@ class LineChart:
         area = inset(box, widest + 0.8 * size, 0.6 * size, 0.9 * size, 1.6 * size)
 
         x_ticks = []
-        most = area.width / (style.length(f"{right:,.0f}") + 1.9 * size)
+        most = area.width / (style.length(f"{right:,.0f}") + 1.6 * size)
         for value, text in linear_ticks(left, right, most, least_step=1):
             half = style.length(text) / 2
             x = area.left + (value - left) / (right - left) * area.width

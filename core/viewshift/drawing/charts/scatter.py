@@ -1,13 +1,13 @@
 """Scatter plots with a point for each clip: as a screen has them, and as panels for print."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from viewshift.drawing.charts.axes import Axis, Series, XYPanel, named_ticks, printed_label, xy_marks
 from viewshift.drawing.charts.chart import Chart, Drawing
 from viewshift.drawing.charts.legends import Legend, LegendEntry, with_legend
+from viewshift.drawing.charts.lines import padded_range
 from viewshift.drawing.palette import SERIES, series
 from viewshift.drawing.style import Style
 from viewshift.geometry.cameras import Box
@@ -36,6 +36,19 @@ class Scatter(Chart):
             tuple(LegendEntry(name, self.ink(at), "dots", self.marker(at)) for at, name in enumerate(self.names))
         )
 
+    @property
+    def limits(self) -> np.ndarray:
+        """The range (2, 2) that shows all the points: x and y at the lower left, then at the upper right."""
+        x = padded_range(self.points[:, 0], least_span=20 if self.banded else 0)
+        y = (len(self.names) - 0.5, -0.5) if self.banded else padded_range(self.points[:, 1])
+        return np.array([x, y]).T
+
+    def axes_panel(self, limits: np.ndarray) -> XYPanel:
+        """Give its axes for such a range, without the points."""
+        (left, bottom), (right, top) = limits.tolist()
+        y = Axis(self.axes[1], (bottom, top), named_ticks(self.names) if self.banded else None)
+        return XYPanel(self.title, Axis(self.axes[0], (left, right)), y, [])
+
     def ink(self, group: int) -> str:
         """Name a group's colour. Bands are grey, which leaves the hues to the map beside them."""
         return "muted" if self.banded else series(group)
@@ -50,9 +63,8 @@ class Scatter(Chart):
             Series("", points[:, 0], points[:, 1], self.ink(group), "dots", self.marker(group))
             for group, points in enumerate(groups)
         ]
-        y = _bands(self.names) if self.banded else Axis(self.axes[1])
         box, key = with_legend(self.legend, box, style)
-        return Drawing([*xy_marks(XYPanel(self.title, Axis(self.axes[0]), y, drawn), box, style), *key])
+        return Drawing([*xy_marks(replace(self.axes_panel(self.limits), series=drawn), box, style), *key])
 
 
 def banded_panel(chart: Scatter) -> XYPanel:
@@ -62,7 +74,7 @@ def banded_panel(chart: Scatter) -> XYPanel:
         x, y = chart.points[chart.groups == group].T
         drawn.append(Series("", x, y, series(group), "dots", faint=True))
         drawn.append(Series("", np.full(2, np.median(x)), group + np.array([-0.45, 0.45]), "text"))
-    bands = _bands(chart.names)
+    bands = Axis(limits=(len(chart.names) - 0.4, -0.6), ticks=named_ticks(chart.names))
     return XYPanel(chart.title, Axis(printed_label(chart.axes[0])), bands, drawn, min(0.08 * len(chart.names), 0.6))
 
 
@@ -90,7 +102,3 @@ def scatter_panel(chart: Scatter, keyed: list[str]) -> XYPanel:
         drawn.append(Series(name, x, y, series(place), "dots", marker=place))
     x_axis, y_axis = (Axis(printed_label(label), ticks=()) for label in chart.axes)  # they have no unit
     return XYPanel(chart.title, x_axis, y_axis, drawn, 0.85)
-
-
-def _bands(names: Sequence[str]) -> Axis:
-    return Axis(limits=(len(names) - 0.4, -0.6), ticks=named_ticks(names))

@@ -13,7 +13,7 @@ from viewshift.drawing.palette import THEMES
 from viewshift.drawing.style import Style
 from viewshift.errors import UserError
 from viewshift.export import fonts, scene_drawing
-from viewshift.export.cloud_colours import shows_faces
+from viewshift.export.cloud_drawing import shows_faces
 from viewshift.export.painter import Canvas
 from viewshift.export.style import recoloured
 from viewshift.export.video.moving_panels import MovingPicture, MovingScene

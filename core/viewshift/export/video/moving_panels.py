@@ -10,10 +10,9 @@ from viewshift.drawing.display_list import Clipped, Image, Lines, Mark, Page
 from viewshift.drawing.orbit_camera import OrbitCamera, through
 from viewshift.drawing.style import Style
 from viewshift.export import scene_drawing
-from viewshift.export.cloud_colours import cloud_colours
+from viewshift.export.cloud_drawing import cloud_colours, paint_cloud
 from viewshift.export.faces import faceless
 from viewshift.export.painter import Canvas
-from viewshift.export.video.cloud_drawing import paint_cloud
 from viewshift.export.video.settings import FilmSettings
 from viewshift.geometry.cameras import Box
 from viewshift.panels.camera_room import flight

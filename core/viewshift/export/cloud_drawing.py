@@ -1,10 +1,12 @@
-"""Painting a dense point cloud without OpenGL. Points have the sizes that the window's shader gives them."""
+"""A point cloud as others may see it: its colours with faces hidden, and its points painted without OpenGL."""
 
 import numpy as np
 
 from viewshift.drawing.orbit_camera import OrbitCamera
 from viewshift.drawing.projection import NEAR
-from viewshift.panels.point_cloud import DepthFilm
+from viewshift.export.faces import faceless
+from viewshift.panels.contents import Picture
+from viewshift.panels.point_cloud import DepthFilm, PointCloud, RecordedColours
 
 _OVERLAP = 1.1  # a point is this much wider than the patch that its pixel saw, so that no gaps show
 _EMPTY = np.iinfo(np.int64).max
@@ -41,3 +43,19 @@ def paint_cloud(film: DepthFilm, frame: int, colours: np.ndarray, camera: OrbitC
     shown = nearest.reshape(-1, stride)[largest:-largest, largest:-largest]
     covered = shown != _EMPTY
     pixels[covered] = (shown[covered][:, None] >> [16, 8, 0]).astype(np.uint8)
+
+
+def shows_faces(cloud: PointCloud) -> bool:
+    """Tell whether a cloud is in the recorded colours of real people."""
+    return isinstance(cloud.colouring, RecordedColours) and cloud.colouring.faces
+
+
+def cloud_colours(cloud: PointCloud, frame: int, hide_faces: bool) -> np.ndarray:
+    """Give (H, W, 3) uint8 RGB, a colour for each pixel of that frame's depth."""
+    colouring = cloud.colouring
+    colours = colouring.colours(cloud.film, frame)
+    if not (hide_faces and isinstance(colouring, RecordedColours) and colouring.faces):
+        return colours
+    frames = np.broadcast_to(colours, (frame + 1, *colours.shape))
+    picture = Picture(frames, bodies=colouring.bodies, faces=True, located=bool(colouring.bodies))
+    return faceless(picture, frame)
