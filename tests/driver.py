@@ -5,7 +5,7 @@ from PySide6.QtCore import QMimeData, QPoint, QPointF, Qt, QUrl
 from PySide6.QtGui import QDropEvent, QImage
 from PySide6.QtWidgets import QAbstractButton, QComboBox, QSlider
 
-from viewshift.models.external import ExternalModel
+from viewshift.models.external.user_model import ExternalModel
 from viewshift.session_file import SavedScene
 from viewshift.workspaces.view_state import ViewState
 from viewshift_app.canvas.scene_view import SceneView

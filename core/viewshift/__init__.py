@@ -10,17 +10,17 @@ from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from viewshift.classifiers.saving import save_classifier
 from viewshift.data.catalogue import open_catalogue as open
 from viewshift.data.catalogue import save_answer
 from viewshift.errors import UserError
 from viewshift.files import typed_path
 from viewshift.launch_window import show
+from viewshift.models.external.classifiers.saving import save_classifier
 
 if TYPE_CHECKING:
     from torch import Tensor, nn
 
-    from viewshift.export.api import figure, figures
+    from viewshift.export.figure.api import figure, figures
     from viewshift.export.talk.api import talk
     from viewshift.export.video.api import video
     from viewshift.models.card import Card
@@ -43,8 +43,8 @@ __all__ = [
 
 # Where the functions are that import matplotlib. Each is imported when it is first used.
 _MODULE_OF = {
-    "figure": "viewshift.export.api",
-    "figures": "viewshift.export.api",
+    "figure": "viewshift.export.figure.api",
+    "figures": "viewshift.export.figure.api",
     "talk": "viewshift.export.talk.api",
     "video": "viewshift.export.video.api",
 }
@@ -60,16 +60,15 @@ def load_model(name: str | Path, device: str = "auto") -> "Model":
 def new_network(card: "Card | Mapping[str, Any]", seed: int = 0) -> "nn.Module":
     """Build the untrained network that a card describes, for a training loop of your own."""
     from viewshift.models import checkpoint
-    from viewshift.models.importing import whole_card
 
-    return checkpoint.new_network(whole_card(card).architecture, seed)
+    return checkpoint.new_network(checkpoint.whole_card(card).architecture, seed)
 
 
 def save_model(
     state_dict: "Mapping[str, Tensor]", card: "Card | Mapping[str, Any]", path: str | Path, overwrite: bool = False
 ) -> None:
     """Write the weights of such a network, with its card, as a checkpoint."""
-    from viewshift.models.importing import import_weights, whole_card
+    from viewshift.models.checkpoint import import_weights, whole_card
 
     import_weights(state_dict, whole_card(card), typed_path(path), overwrite)
 

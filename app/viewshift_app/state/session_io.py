@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
 
 from viewshift.data.catalogue import DEMO
 from viewshift.errors import UserError
-from viewshift.models.bundled_weights import retrained_note
+from viewshift.models.bundled import retrained_note
 from viewshift.models.card import bundled
 from viewshift.models.references import ModelReference
 from viewshift.session_file import FROM_SCRIPT, SUFFIX, SavedScene, SessionFile, read_saved, write_saved
@@ -192,7 +192,7 @@ class SessionIO(QObject):
 
     def _open_figure(self, path: Path, models: Sequence[ModelReference]) -> None:
         """Open a figure's scene. Its clip is looked for in what is open and in the last session, and then asked for."""
-        from viewshift.export.figure.recipe import read_recipe
+        from viewshift.export.recipe import read_recipe
 
         recipe = read_recipe(path)
         session = self._session

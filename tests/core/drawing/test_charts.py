@@ -19,7 +19,7 @@ from viewshift.evaluation.robustness.changes import Condition
 from viewshift.export import fonts
 from viewshift.export.figure.plots.contents import Numbers, Plot
 from viewshift.export.figure.plots.page import lay_out_plot
-from viewshift.export.settings import FigureSettings
+from viewshift.export.figure.settings import FigureSettings
 from viewshift.export.video.film import Film
 from viewshift.export.video.settings import FilmSettings
 from viewshift.geometry.cameras import Box

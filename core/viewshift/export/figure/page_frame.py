@@ -7,7 +7,7 @@ from viewshift.drawing.display_list import Mark, Page
 from viewshift.drawing.palette import Palette
 from viewshift.drawing.style import Style
 from viewshift.export import fonts
-from viewshift.export.settings import FigureSettings
+from viewshift.export.figure.settings import FigureSettings
 from viewshift.geometry.cameras import Box
 
 # Points.

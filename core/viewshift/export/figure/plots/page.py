@@ -14,7 +14,7 @@ from viewshift.errors import UserError
 from viewshift.export.figure.page_frame import EDGE, PAD, PageWriter
 from viewshift.export.figure.plots.contents import ImportancePanel, Panel, Plot
 from viewshift.export.figure.plots.importance import importance_marks
-from viewshift.export.settings import FigureSettings
+from viewshift.export.figure.settings import FigureSettings
 from viewshift.geometry.cameras import Box
 
 _Row = Sequence[tuple[Panel, float]]  # panels that stand side by side, each with its width
