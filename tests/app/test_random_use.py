@@ -94,7 +94,13 @@ def assert_nothing_is_stale(app):
     scenes = [scene for query in queries for scene in spaces_in(session.results[query]) if len(scene)]
     made = [(scene.bodies or scene.cloud).points for scene in scenes]  # a workspace may give them other inks
     for view in (view for view in stack.current.findChildren(Layered) if view.isVisible() and hasattr(view, "scene")):
-        assert not len(view.scene) or any((view.scene.bodies or view.scene.cloud).points is one for one in made)
+        if len(view.scene):
+            points = (view.scene.bodies or view.scene.cloud).points
+            is_held_pin = len(points) == 1 and session.view_state.hold_pins  # which is one frame of its clip
+            frames = [frame for one in made for frame in one if is_held_pin and frame.shape == points[0].shape]
+            assert any(points is one for one in made) or any(
+                np.allclose(points[0], one, equal_nan=True) for one in frames
+            )
     assert stack.current is stack.widget(session.workspace) and session.clip.name in app.window.title.text()
 
 

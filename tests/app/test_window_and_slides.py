@@ -12,7 +12,7 @@ import makers
 import tiny
 from driver import where
 from figure_reading import marks_of, texts_of, words_in
-from stubs import Facer, Halver
+from stubs import Halver
 from viewshift.drawing.charts.lines import Curves
 from viewshift.drawing.display_list import Clipped, Fill, Image, Lines, Page, Text, corners, line
 from viewshift.drawing.palette import DARK
@@ -55,7 +55,7 @@ def words(lines):
 @pytest.mark.parametrize("workspace", [one.name for one in WORKSPACES])
 def test_a_slide_has_the_panels_curves_words_and_colours_of_the_window(bare, data, workspace):
     bare.window.resize(1900, 1050)
-    bare.enter(workspace, data, models=[Facer(), Halver()], frame=3, turn=20, robustness_all_sides=True)
+    bare.enter(workspace, data, models=[Halver()], frame=3, turn=20, other_classes=True, robustness_all_sides=True)
     stack = bare.window.workspace_stack
     stack.present(True)
     shot = slide_of(bare.session, bare.session.request)
