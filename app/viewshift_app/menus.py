@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction, QKeySequence
@@ -14,15 +13,13 @@ from viewshift.data.catalogue import DEMO
 from viewshift.session_file import SUFFIX
 from viewshift.workspaces.registry import WORKSPACES
 from viewshift_app import theme
-
-if TYPE_CHECKING:
-    from viewshift_app.main_window import MainWindow
+from viewshift_app.window_frame import WindowFrame
 
 
 class Menus:
     """Builds the window's menu bar. `actions` has each entry under its text."""
 
-    def __init__(self, window: "MainWindow") -> None:
+    def __init__(self, window: WindowFrame) -> None:
         self._window = window
         self.actions: dict[str, QAction] = {}
         self._in_talks: list[QAction] = []  # whose keys work while the menu bar is hidden
@@ -50,7 +47,7 @@ class Menus:
         session = self._window.session
         add = self._add
         menu = window.menuBar().addMenu("&File")
-        add(menu, "Open folder…", "Ctrl+O", self.open_folder)
+        add(menu, "Open folder…", "Ctrl+O", window.open_folder)
         add(menu, "Open file, session or figure…", "Ctrl+Shift+O", self._open_files)
         add(menu, "Add a folder to this data…", "Ctrl+Shift+A", self._add_folder)
         add(menu, "Open model…", "Ctrl+M", window.choose_models)
@@ -132,11 +129,6 @@ class Menus:
             action.setShortcuts([QKeySequence(key) for key in keys.split()])
             action.triggered.connect(lambda _=False, scenes=scenes: presenter.step(scenes))
             window.addAction(action)
-
-    def open_folder(self) -> None:
-        """Ask for a data folder, and open it."""
-        if folder := QFileDialog.getExistingDirectory(self._window, "Open a data folder"):
-            self._window.open([folder])
 
     def _add_folder(self) -> None:
         if folder := QFileDialog.getExistingDirectory(self._window, "Add a folder, such as another modality"):

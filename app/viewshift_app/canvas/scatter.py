@@ -9,7 +9,7 @@ import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QImage, QMouseEvent, QPainter, QPen, QWheelEvent
 
-from viewshift.drawing.charts.axes import XYPanel, xy_marks, xy_placement
+from viewshift.drawing.charts.axes import XYPanel, xy_layout, xy_marks
 from viewshift.drawing.charts.legends import marker_marks
 from viewshift.drawing.charts.scatter import Scatter
 from viewshift.drawing.style import Style
@@ -49,7 +49,7 @@ class ScatterView(AxesView):
         self.renew()
 
     def area(self) -> QRectF:
-        return as_rectangle(xy_placement(*self._axes()).plot)
+        return as_rectangle(xy_layout(*self._axes()).plot)
 
     def reset_zoom(self) -> None:
         """Show all the points of the next chart."""

@@ -129,7 +129,7 @@ def margins(panel: XYPanel, width: float, height: float, style: Style) -> tuple[
     return left, below + (style.leading if panel.x.label else 0)
 
 
-class Placement(NamedTuple):
+class AxesLayout(NamedTuple):
     """Where a panel's values fall in its box."""
 
     x: Scale
@@ -142,19 +142,19 @@ class Placement(NamedTuple):
         return np.stack([plot.left + plot.width * self.x.share(x), plot.bottom - plot.height * self.y.share(y)], 1)
 
 
-def xy_placement(panel: XYPanel, box: Box, style: Style, shared: tuple[float, float] | None = None) -> Placement:
+def xy_layout(panel: XYPanel, box: Box, style: Style, shared: tuple[float, float] | None = None) -> AxesLayout:
     """Settle the axes of a panel, as `xy_marks` draws it with the same arguments."""
     left, below = shared or margins(panel, box.width, box.height, style)
     plot = inset(box, left, 0.4 * style.size, _RIGHT * style.size, below)
-    return Placement(_horizontal_scale(panel, box.width, style), _vertical_scale(panel, box.height, style), plot)
+    return AxesLayout(_horizontal_scale(panel, box.width, style), _vertical_scale(panel, box.height, style), plot)
 
 
 def xy_marks(panel: XYPanel, box: Box, style: Style, shared: tuple[float, float] | None = None) -> list[Mark]:
     """Draw a panel with its axes in a box. `shared` are its margins, where they must match those of other panels."""
     small = style.scaled(TICK_TYPE)
-    placement = xy_placement(panel, box, style, shared)
-    x, y, plot = placement
-    drawn = [mark for series in panel.series for mark in _series_marks(series, placement, style)]
+    layout = xy_layout(panel, box, style, shared)
+    x, y, plot = layout
+    drawn = [mark for series in panel.series for mark in _series_marks(series, layout, style)]
     drawn.sort(key=lambda mark: not isinstance(mark, Fill))  # no band tints another's line
     reach = 0.3 * style.size  # a marker on the limit stays whole
     spines = np.array([[(plot.left, plot.top), (plot.left, plot.bottom), (plot.right, plot.bottom)]])
@@ -242,13 +242,13 @@ def _grid(scale: Scale, plot: Box, style: Style) -> list[Mark]:
     return marks
 
 
-def _series_marks(series: Series, placement: Placement, style: Style) -> list[Mark]:
+def _series_marks(series: Series, layout: AxesLayout, style: Style) -> list[Mark]:
     colour = style.inks[series.ink]
-    points = placement.points(series.x, series.y)
+    points = layout.points(series.x, series.y)
     known = points[np.isfinite(points).all(1)]
     marks: list[Mark] = []
     if series.interval:
-        low, high = (placement.points(series.x, ends) for ends in series.interval)
+        low, high = (layout.points(series.x, ends) for ends in series.interval)
         if series.form == "dots":
             marks.append(Lines(np.stack([low, high], 1), style.size / 12, colour))
         else:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from viewshift.drawing.charts.axes import Axis, Series, XYPanel, printed_label, xy_marks, xy_placement
+from viewshift.drawing.charts.axes import Axis, Series, XYPanel, printed_label, xy_layout, xy_marks
 from viewshift.drawing.charts.chart import Chart, Drawing, Hit
 from viewshift.drawing.charts.legends import Legend, LegendEntry, marker_marks
 from viewshift.drawing.display_list import (
@@ -64,8 +64,8 @@ class RobustnessChart(Chart):
         """Draw it without its key. A click near a point picks the place of its model, and its condition."""
         style = style.scaled(0.92)
         panel = robustness_panel(self, [curve.name for curve in self.curves])
-        placement = xy_placement(panel, box, style)
-        points = np.stack([placement.points(one.x, one.y) for one in panel.series[: len(self.curves)]])
+        layout = xy_layout(panel, box, style)
+        points = np.stack([layout.points(one.x, one.y) for one in panel.series[: len(self.curves)]])
         marks = xy_marks(panel, box, style)
         for place, curve in enumerate(self.curves):  # larger than in print, as they are there to be clicked
             marks.append(marker_marks(points[place], place, 0.3 * style.size, style.inks[curve.ink]))
