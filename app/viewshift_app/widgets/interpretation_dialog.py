@@ -22,12 +22,12 @@ from viewshift.errors import UserError
 from viewshift.file_names import printable
 from viewshift.panels.contents import Scene3D
 from viewshift.panels.interpretations import MOST_CHOICES, InterpretationChoices, interpretation_choices
+from viewshift_app.canvas.chart_view import KeyView
 from viewshift_app.canvas.scene_view import SceneView
 from viewshift_app.state.playback import Playback
 from viewshift_app.state.session import Session
 from viewshift_app.widgets.controls import button, control_box, label, row, tip
 from viewshift_app.widgets.interpretation_form import InterpretationForm
-from viewshift_app.widgets.titled import InkLegend
 
 _QUEUE = "interpretation choices"
 _COLUMNS = 4
@@ -72,7 +72,7 @@ class InterpretationDialog(QDialog):
 
         self.heading = label("", "title", wrap=True)
         self.taken = label(wrap=True)
-        key = InkLegend((("left side", "left"), ("right side", "right")))
+        key = KeyView((("left side", "left"), ("right side", "right")))
         self.sides = control_box(row(key, label(_MIRRORS, "muted", wrap=True)))
         self.error_label = label("", "trouble", wrap=True)
         self.previews = [_Preview() for _ in range(MOST_CHOICES)]

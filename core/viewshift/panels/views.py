@@ -7,6 +7,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from viewshift.clip import Clip, Skeleton
+from viewshift.drawing.charts.bars import Scores
+from viewshift.drawing.charts.lines import Curves
 from viewshift.drawing.palette import AXES
 from viewshift.errors import UserError
 from viewshift.geometry.floor import ANKLE_HEIGHT, level
@@ -20,13 +22,9 @@ from viewshift.models.prediction import no_camera_message
 from viewshift.models.protocols import Classifies, Model
 from viewshift.models.results import ViewAdaptation
 from viewshift.panels.camera_pictures import likely_ghosts
-from viewshift.panels.contents import Bodies, Curves, Frustum, Scene3D, Scores, Shareable, Views
+from viewshift.panels.contents import Bodies, Frustum, Scene3D, Shareable, Views
 
 TOP = 4
-SCORES = (
-    "The model's probability of each of its likeliest classes, in percent. The clip's label has the stronger bar, and "
-    "comes last, with its rank, if it is not among them."
-)
 ANGLES = (
     "Degrees by which the new viewpoint is turned from the real camera: α tips it down, β takes it round the person, "
     "and γ rolls it. Where β is near ±90°, α and γ turn about nearly one axis, so both can be large and cancel."
@@ -62,11 +60,6 @@ class OtherClassScores(Scores):
 
 
 @dataclass(frozen=True, eq=False)
-class NoClassifier(Scores):
-    """Stands in for the scores of a model that has no classifier."""
-
-
-@dataclass(frozen=True, eq=False)
 class ClassifierViews(Views):
     """The panels of a model that places no virtual camera, so that `after` holds only a message."""
 
@@ -76,11 +69,6 @@ class ClassifierViews(Views):
 def has_camera(views: Views) -> bool:
     """Tell whether the panels' model may place a virtual camera."""
     return not isinstance(views, ClassifierViews)
-
-
-def has_classifier(views: Views) -> bool:
-    """Tell whether the panels' model may score a clip."""
-    return not isinstance(views.scores, NoClassifier)
 
 
 def no_views(message: str) -> Views:
@@ -102,7 +90,7 @@ def view_panels(take: AdaptedTake, other_classes: bool = False) -> Views:
     if result.classes:
         scores = score_panel(clip, result.scores, result.classes, take.model.card, other_classes)
     else:
-        scores = NoClassifier(caption=f"{take.model.name} has no classifier.")
+        scores = Scores(caption=Shareable(f"{take.model.name} has no classifier."))
     caption = f"as {take.scheme} places it" if take.scheme else "as the virtual camera sees it"
     return Views(
         before_scene(clip, take.skeletons, result),

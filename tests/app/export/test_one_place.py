@@ -13,7 +13,8 @@ import pytest
 import makers
 import viewshift
 from figure_reading import rows_in, words_in
-from viewshift.export.figure.plots.contents import Axis, Numbers, Plot, Series, XYPanel
+from viewshift.drawing.charts.axes import Axis, Series, XYPanel
+from viewshift.export.figure.plots.contents import Numbers, Plot
 from viewshift.export.figure.request import FigureContent
 from viewshift.export.figure.settings import FigureSettings
 from viewshift.export.recipe import read_recipe

@@ -10,8 +10,8 @@ from pathlib import Path
 
 from viewshift.clip import Clip
 from viewshift.data.catalogue import Catalogue
+from viewshift.drawing.display_list import Page
 from viewshift.errors import BadFile, UserError
-from viewshift.export.display_list import Page
 from viewshift.export.figure import automatic_selection, relabelling
 from viewshift.export.figure.kinds import KINDS
 from viewshift.export.figure.pictures.contents import PictureTable
