@@ -21,7 +21,8 @@ PARTS = {
     "right hand": (10, 11),
     "right leg": (16, 17, 18, 19),
 }
-PART_INKS = tuple((name, name) for name in PARTS)
+_NO_BODY = "floor"  # the colour of furniture and floor
+PART_INKS = (*((name, name) for name in PARTS), ("no body", _NO_BODY))
 _ABOUT = (
     "The body part that the model finds in each patch of this camera's depth, from that frame alone. "
     "It learned the parts from the studio's labels."
@@ -39,8 +40,10 @@ class PartPictures:
 
 def part_pictures(view: Footage, seen: SeenParts) -> PartPictures:
     """Colour a camera's depth by the parts that were found in it."""
-    patches = _patch_colours(seen.shares)
-    zoom = view.depth.shape[1] // patches.shape[1]
+    frames, cells = seen.shares.shape[:2]
+    zoom = view.depth.shape[1] // cells
+    coverage = (view.depth > 0).reshape(frames, cells, zoom, cells, zoom).mean((2, 4), np.float32)
+    patches = _patch_colours(seen.shares, coverage)
     outlined = patches.repeat(zoom, 1).repeat(zoom, 2)
     outlined[view.depth == 0] = DARK["background"]
     return PartPictures(
@@ -65,12 +68,18 @@ def joints_and_arrows(seen: SeenParts, origin: np.ndarray, span: int, shortest: 
     return Bodies(points, NTU25, faint=(False,) * people, inferred=None), arrows.astype(np.float32)
 
 
-def _patch_colours(shares: np.ndarray) -> np.ndarray:
-    """Mix the parts' colours (T, h, w, 3) by the joints' shares (T, h, w, 21). An empty patch takes its neighbours'."""
+def _patch_colours(shares: np.ndarray, coverage: np.ndarray) -> np.ndarray:
+    """Mix the parts' colours (T, h, w, 3) by the joints' shares (T, h, w, 21). An empty patch takes its neighbours'.
+
+    What is left of a patch's `coverage` (T, h, w) with depth is no body.
+    """
+    body = shares.sum(-1, np.float32)
     table = np.ones((shares.shape[-1], 4), np.float32)  # red, green, blue and weight
     for name, joints in PARTS.items():
         table[list(joints), :3] = DARK[name]
-    mixed = np.square(shares, dtype=np.float32) @ table  # the square favours the likeliest part
+    parts = np.square(shares, dtype=np.float32) @ table  # the square favours the likeliest part
+    parts *= (np.square(body) / np.maximum(parts[..., 3], 1e-20))[..., None]
+    mixed = parts + np.square(coverage - body)[..., None] * np.array([*DARK[_NO_BODY], 1], np.float32)
     height, width = mixed.shape[1:3]
     padded = np.pad(mixed, ((0, 0), (1, 1), (1, 1), (0, 0)))
     around = sum(padded[:, row : row + height, column : column + width] for row, column in np.ndindex(3, 3))

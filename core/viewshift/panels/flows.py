@@ -105,7 +105,7 @@ def _true_picture(run: FlowRun, view: Footage, scale: int | None) -> Picture:
         caption = "as given"
     elif view.rendered:
         # It must fit one line of a small picture, or it covers the legs.
-        caption = "mannequin, with jitter" if view.posed_by is None else f"with C{view.posed_by:03d}'s jitter"
+        caption = "synthetic" if view.posed_by is None else f"synthetic, from C{view.posed_by:03d}"
         detail = f"The motion of {what_moves(view)}. {RENDERED_FLOW} {detail}"
     else:
         caption = "solved from colour and depth"

@@ -1,13 +1,14 @@
 """A saved talk as a file, in one call. The command is a thin shell round it."""
 
 from collections.abc import Sequence
+from functools import partial
 from typing import Any
 
 from viewshift.data.catalogue import Catalogue
 from viewshift.errors import BadFile, UserError
 from viewshift.export.arguments import Place, guard_output, listed, on_device, open_source, warn
 from viewshift.export.options import with_keywords
-from viewshift.export.talk.slides import Slide, checked_slide, naming_bookmark
+from viewshift.export.talk.slides import Slide, checked_slide, naming_bookmark, opened_view_models
 from viewshift.export.talk.writing import talk_suffix, write_talk
 from viewshift.export.video.settings import FilmSettings, talk_options
 from viewshift.files import typed_path
@@ -47,6 +48,7 @@ def talk(
         raise BadFile(file, "has no bookmarks; make some in the window's Talk tab, and save the session again")
     to_run = _named_code(listed(model), saved.bookmarks)
 
+    make_request = partial(Request, opened_view_models=opened_view_models(saved.opened))
     catalogues: dict[tuple[str, ...], Catalogue] = {}
     slides: list[Slide] = []
     for number, scene in enumerate(saved.bookmarks, 1):
@@ -57,7 +59,7 @@ def talk(
             for code in _code_of(scene) & to_run:
                 as_reference(str(code), scene.clip_in(catalogue))
                 to_run.remove(code)
-            slides.append(checked_slide(number, scene, catalogue, Request))
+            slides.append(checked_slide(number, scene, catalogue, make_request))
     for catalogue in catalogues.values():
         guard_output(path, catalogue, overwrite)
     if retrained := saved.retrained():

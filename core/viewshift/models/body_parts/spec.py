@@ -30,7 +30,7 @@ class BodyPartsSpec(Spec):
         return FootageFormat(SIZE, self.gap, poses=True)
 
     def provenance_remark(self, parts: Sequence[str]) -> str:
-        return "our own design, not the paper's, taught by the studio's labels"
+        return "our own design, supervised by synthetic body-part labels"
 
     @property
     def context(self) -> tuple[int, ...]:
