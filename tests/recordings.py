@@ -47,5 +47,5 @@ def write_take(folder, mannequin, action=59, poses=POSES, setup=1):
             cv2.imwrite(str(clip / f"MDepth-{number:08d}.png"), depth)
 
 
-def frozen(footage, frame):
-    return replace(footage, depth=footage.depth[[frame] * len(footage.depth)])
+def frozen(crop, frame):
+    return replace(crop, depth=crop.depth[[frame] * len(crop.depth)])

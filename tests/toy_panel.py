@@ -19,7 +19,7 @@ class Gauge:
     def draw(self, box, style):
         filled = replace(box, right=box.left + box.width * self.percent / 100)
         return Drawing(
-            [Fill(corners(filled), style.inks["green"])],
+            [Fill(corners(filled), style.palette["green"])],
             hit=lambda x, y: Hit(value=round(100 * (x - box.left) / box.width)),
         )
 

@@ -21,20 +21,22 @@ name = "dark"
 palette: Palette = DARK
 
 
-def colour(ink: str, opacity: float = 1) -> QColor:
-    """Look an ink up in the present theme."""
-    return QColor(*palette[ink], round(255 * opacity))
+def colour(colour_name: str, opacity: float = 1) -> QColor:
+    """Look a colour up in the present theme."""
+    return QColor(*palette[colour_name], round(255 * opacity))
 
 
 def apply(application: QApplication, theme: str = "dark") -> None:
     """Switch the whole application to the theme "dark" or "light"."""
     global name, palette
     name = theme
-    chrome = {ink: on_light if theme == "light" else on_dark for ink, (on_dark, on_light) in _CHROME.items()}
+    chrome = {
+        colour_name: on_light if theme == "light" else on_dark for colour_name, (on_dark, on_light) in _CHROME.items()
+    }
     palette = {**THEMES[theme], **chrome}
     colours = QPalette(colour("button"), colour("window"))
     role = QPalette.ColorRole
-    for roles, ink in (
+    for roles, colour_name in (
         ((role.WindowText, role.Text, role.ButtonText, role.ToolTipText), "text"),
         ((role.Base, role.ToolTipBase), "background"),
         ((role.AlternateBase,), "stripe"),
@@ -42,7 +44,7 @@ def apply(application: QApplication, theme: str = "dark") -> None:
         ((role.PlaceholderText,), "muted"),
     ):
         for one in roles:
-            colours.setColor(one, colour(ink))
+            colours.setColor(one, colour(colour_name))
     colours.setColor(role.HighlightedText, QColor("white"))
     for one in (role.WindowText, role.Text, role.ButtonText):
         colours.setColor(QPalette.ColorGroup.Disabled, one, colour("disabled"))
@@ -50,4 +52,6 @@ def apply(application: QApplication, theme: str = "dark") -> None:
         application.setStyle("Fusion")
     application.setPalette(colours)
     sheet = Template((ROOT / "theme.qss").read_text(encoding="utf-8"))
-    application.setStyleSheet(sheet.substitute({ink.replace(" ", ""): colour(ink).name() for ink in palette}))
+    application.setStyleSheet(
+        sheet.substitute({colour_name.replace(" ", ""): colour(colour_name).name() for colour_name in palette})
+    )

@@ -92,7 +92,7 @@ def assert_nothing_is_stale(app):
             fresh = query.blank(request.clip, str(error))
         assert same(session.results[query], fresh), query.name
     scenes = [scene for query in queries for scene in spaces_in(session.results[query]) if len(scene)]
-    made = [(scene.bodies or scene.cloud).points for scene in scenes]  # a workspace may give them other inks
+    made = [(scene.bodies or scene.cloud).points for scene in scenes]  # a workspace may give them other colours
     for view in (view for view in stack.current.findChildren(Layered) if view.isVisible() and hasattr(view, "scene")):
         if len(view.scene):
             points = (view.scene.bodies or view.scene.cloud).points

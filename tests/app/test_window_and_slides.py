@@ -74,7 +74,7 @@ def test_a_slide_has_the_panels_curves_words_and_colours_of_the_window(bare, dat
         alone = replace(shot.sheet, cells=[replace(cell, box=Box(0, 0, 1, 1))], key=())
         own = marks_of(replace(shot, sheet=alone).film((960, 540), FilmSettings()).page(3).marks)
         drawn = {mark.colour for mark in own if isinstance(mark, Lines) and len(mark.points)}
-        keyed = {DARK[ink] for _, ink in alone.side_key}
+        keyed = {DARK[colour_name] for _, colour_name in alone.side_key}
         pixels = bare.pixels(view.view)  # without its key
         missing = [colour for colour in (drawn & HUES) - keyed if not len(where(pixels, colour, lit=True))]
         assert not missing, cell.name
@@ -88,17 +88,19 @@ def test_a_run_has_one_colour_in_compare_in_what_if_and_on_the_commands_slide(ba
     compare = bare.enter("compare", models=list(map(str, runs)))
     plot = compare.findChild(Runs).plot
     bare.wait(lambda: len(plot.lines) == 2)
-    inks = {curve.name: curve.ink for curve in plot.lines}
-    assert len(set(inks.values())) == 2
+    colour_names = {curve.name: curve.colour_name for curve in plot.lines}
+    assert len(set(colour_names.values())) == 2
 
-    def inks_in(chart):
-        return {name: curve.ink for curve in chart.curves for name in inks if curve.name.startswith(name)}
+    def colours_in(chart):
+        return {
+            name: curve.colour_name for curve in chart.curves for name in colour_names if curve.name.startswith(name)
+        }
 
     state = bare.session.view_state
     for first in (state.other_view_model, "sbu-va"):
         bare.session.choose(workspace="what if", view_model=first, other_view_model="s-trans")
         bare.settle()
-        assert inks_in(bare.panel("sweeps")) == inks
+        assert colours_in(bare.panel("sweeps")) == colour_names
     opened = opened_view_models(bare.window.session_io.saved().opened)
     cells = slide_of(bare.session, partial(Request, opened_view_models=opened)).sheet.cells
     (polar,) = (cell.panel for cell in cells if cell.name == "sweeps")

@@ -41,7 +41,7 @@ def baseline(path, orbit):
         axes, bodies = figure.add_subplot(1, 2, place, projection="3d"), cell.panel.bodies
         axes.set(title=cell.title, xlim=(-1, 1), ylim=(-1, 1), zlim=(0, 2))
         joints, bones = bodies.points[:, 0][..., [0, 2, 1]], np.array(bodies.layout.bones)
-        colours = np.array([DARK[bodies.ink(0, joint)] for joint in range(joints.shape[1])]) / 255
+        colours = np.array([DARK[bodies.colour_name(0, joint)] for joint in range(joints.shape[1])]) / 255
         shadow = axes.add_collection(Line3DCollection(joints[0, bones], colors="0.7", linewidths=8))
         limbs = axes.add_collection(Line3DCollection(joints[0, bones], colors=colours[bones[:, 1]], linewidths=12))
         balls = axes.scatter(*joints[0].T, c=colours, s=300, depthshade=False)

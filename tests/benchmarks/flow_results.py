@@ -2,7 +2,7 @@
 
 python tests/benchmarks/flow_results.py [MODEL ...]   # studio-parts and studio-depth, if none is named
 
-It finds the data through VIEWSHIFT_TEST_DATA. The models must take the same footage.
+It finds the data through VIEWSHIFT_TEST_DATA. The models must take the same depth crop.
 """
 
 import os
@@ -14,11 +14,11 @@ import numpy as np
 
 import viewshift
 from viewshift.evaluation.metrics.squared_error import FlowErrors, ScoredTake
-from viewshift.sceneflow.footage_sources import take_footage
+from viewshift.sceneflow.crop_sources import depth_crops
 
 HAND_WAVING = 22
 models = {name: viewshift.load_model(name) for name in sys.argv[1:] or ["studio-parts", "studio-depth"]}
-(footage_format,) = {replace(model.footage_format, poses=False) for model in models.values()}
+(crop_format,) = {replace(model.crop_format, poses=False) for model in models.values()}
 data = Path(os.environ["VIEWSHIFT_TEST_DATA"])
 ntu, utd = viewshift.open(data / "ntu"), viewshift.open(data / "utd")
 
@@ -40,7 +40,7 @@ for title, (clips, depth) in SETS.items():
     used = 0
     for index in np.random.default_rng(0).permutation(len(clips)):  # so that a wrong source is an unrelated clip
         try:
-            take = take_footage(clips[index], footage_format, depth)
+            take = depth_crops(clips[index], crop_format, depth)
         except viewshift.UserError as error:
             print(f"Left out: {error}")
             continue

@@ -18,7 +18,7 @@ import viewshift
 from viewshift.evaluation.metrics.next_frame_error import by_next_frames
 from viewshift.evaluation.metrics.squared_error import FlowErrors
 from viewshift.sceneflow.camera_placement import place_camera
-from viewshift.sceneflow.footage_sources import take_footage
+from viewshift.sceneflow.crop_sources import depth_crops
 
 cache = tempfile.TemporaryDirectory()
 os.environ["VIEWSHIFT_CACHE"] = cache.name
@@ -50,13 +50,13 @@ SOURCES = {
 }
 for title, clips in SOURCES.items():
     for name, model in models.items():
-        if "alone" in title and not model.footage_format.poses:
+        if "alone" in title and not model.crop_format.poses:
             continue
         everyone, second_performer = FlowErrors(model), FlowErrors(model)
         for clip in clips:
-            footage = take_footage(clip, model.footage_format, "recorded")
-            scored = by_next_frames(clip, footage)
-            source = model.read_source(footage[0])
+            crops = depth_crops(clip, model.crop_format, "recorded")
+            scored = by_next_frames(clip, crops)
+            source = model.read_source(crops[0])
             for errors in (everyone, second_performer)[: clip.performer]:
                 errors.add(scored, source)
         for who, errors in (("all takes", everyone), ("performer 2", second_performer)):

@@ -68,8 +68,8 @@ def test_a_prepared_clip_is_used_as_it_is(stored, monkeypatch):
     monkeypatch.setenv("VIEWSHIFT_CACHE", str(stored / "cache"))
 
     assert unprepared(clip, colour=True, flow=True, store=PreparedStore()) == []
-    footage = prepare(clip, 112, 1, colour=True, solve=False).read(np.arange(3))
-    read = footage.depth.sum(), np.abs(footage.flow).sum(), footage.colour.mean()
+    crop = prepare(clip, 112, 1, colour=True, solve=False).read(np.arange(3))
+    read = crop.depth.sum(), np.abs(crop.flow).sum(), crop.colour.mean()
     assert read == pytest.approx((11499, 4.3646, 15.55), rel=2e-3)
 
 

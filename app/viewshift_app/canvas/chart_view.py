@@ -73,9 +73,9 @@ class ChartView(Layered):
 class KeyView(QWidget):
     """Paints the key to some colours on the window's ground. In a layout, it is as tall as it needs."""
 
-    def __init__(self, names_and_inks: Iterable[tuple[str, str]] = ()) -> None:
+    def __init__(self, names_and_colours: Iterable[tuple[str, str]] = ()) -> None:
         super().__init__()
-        self.key: Legend | FlowKey = Legend.of(names_and_inks)
+        self.key: Legend | FlowKey = Legend.of(names_and_colours)
         policy = QSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Preferred)
         policy.setHeightForWidth(True)
         self.setSizePolicy(policy)

@@ -126,12 +126,12 @@ class CloudView(SceneView):
             parts.append("faces hidden")
         if shot.cloud.rendered:
             parts.insert(0, "rendered")
-        ink = "mark" if shot.cloud.rendered else "text"
-        self._paint_tag(painter, " · ".join(parts), ink, Qt.AlignmentFlag.AlignBottom)
+        colour_name = "mark" if shot.cloud.rendered else "text"
+        self._paint_tag(painter, " · ".join(parts), colour_name, Qt.AlignmentFlag.AlignBottom)
 
-    def _paint_tag(self, painter: QPainter, text: str, ink: str, alignment: Qt.AlignmentFlag) -> None:
+    def _paint_tag(self, painter: QPainter, text: str, colour_name: str, alignment: Qt.AlignmentFlag) -> None:
         flags = alignment | Qt.TextFlag.TextWordWrap
-        painter.setPen(theme.colour(ink))  # first, as text has no size without a pen
+        painter.setPen(theme.colour(colour_name))  # first, as text has no size without a pen
         box = painter.boundingRect(QRectF(self.rect()).adjusted(6, 4, -6, -4), flags, text)
         painter.fillRect(box.adjusted(-3, 0, 3, 0), theme.colour("background", 0.75))
         painter.drawText(box, flags, text)

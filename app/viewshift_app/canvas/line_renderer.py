@@ -81,7 +81,7 @@ class LineRenderer:
 
 
 def _show_line(line: Line, curve: pg.PlotCurveItem, dots: pg.ScatterPlotItem) -> None:
-    colour = theme.colour(line.ink)
+    colour = theme.colour(line.colour_name)
     pen = QPen(colour, line.width, Qt.PenStyle.DashLine if line.dashed else Qt.PenStyle.SolidLine)
     pen.setCosmetic(True)
     # Qt draws segments many times faster than a long jagged path, but a path is smoother and lets dashes run on.

@@ -132,10 +132,10 @@ class PictureView(QWidget):
         for person, joints in enumerate(points):
             for (_, child), ends in zip(bodies.layout.bones, joints[np.array(bodies.layout.bones)], strict=True):
                 if np.isfinite(ends).all():
-                    pen = bodies.ink(person, child), inferred[person][child]
+                    pen = bodies.colour_name(person, child), inferred[person][child]
                     lines.setdefault(pen, []).append(QLineF(*ends.ravel().tolist()))
-        for (ink, is_inferred), own in lines.items():
-            colour = QColor(*DARK[ink])
+        for (colour_name, is_inferred), own in lines.items():
+            colour = QColor(*DARK[colour_name])
             width = max(1.4, area.width() / 130)
             if is_inferred:
                 colour.setAlphaF(INFERRED_OPACITY)

@@ -80,14 +80,16 @@ class ScatterView(AxesView):
         width, height = int(area.width() * ratio), int(area.height() * ratio)
         size = round(2 * ratio)  # of a point
         inside = np.flatnonzero((x >= 0) & (y >= 0) & (x < width - size) & (y < height - size))
-        inks = [self.chart.ink(group) for group in range(len(self.chart.names))]
+        colour_names = [self.chart.colour_name(group) for group in range(len(self.chart.names))]
         if len(inside) <= _FEW:
             for group in np.unique(groups[inside]).tolist():
                 own = pixels[inside[groups[inside] == group]]
                 radius = 2.5 if len(inside) > 300 else 3.5
-                paint_marks(painter, [marker_marks(own, self.chart.marker(group), radius, theme.palette[inks[group]])])
+                paint_marks(
+                    painter, [marker_marks(own, self.chart.marker(group), radius, theme.palette[colour_names[group]])]
+                )
             return
-        colours = np.array([theme.colour(ink).rgba() for ink in inks], np.uint32)
+        colours = np.array([theme.colour(colour_name).rgba() for colour_name in colour_names], np.uint32)
         image = np.zeros(height * width, np.uint32)
         places = y[inside].astype(int) * width + x[inside].astype(int)
         shades = colours[groups[inside]]

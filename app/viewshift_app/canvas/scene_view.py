@@ -135,7 +135,7 @@ class SceneView(Layered):
 
     def paint_scene(self, painter: QPainter, shapes: projection.Shapes) -> None:
         """Paint what stands on the floor: shadows, dots, then bodies and wires from far to near, then labels."""
-        _paint_wires(painter, shapes.shadows, np.arange(len(shapes.shadows.inks)))
+        _paint_wires(painter, shapes.shadows, np.arange(len(shapes.shadows.colour_names)))
         if len(shapes.dots):
             painter.setPen(QPen(theme.colour("faint", 0.7), max(shapes.dot_width, 1.5), c=Qt.PenCapStyle.SquareCap))
             painter.drawPointsNp(*shapes.dots.T.copy())
@@ -152,7 +152,7 @@ class SceneView(Layered):
         """Write each label below its point. One that would cover another moves down."""
         metrics = painter.fontMetrics()
         taken: list[QRectF] = []
-        for text, x, y, ink in sorted(labels, key=lambda label: label[2]):
+        for text, x, y, colour_name in sorted(labels, key=lambda label: label[2]):
             if not 0 < x < self.width():
                 continue
             width = metrics.horizontalAdvance(text) + 6
@@ -161,21 +161,21 @@ class SceneView(Layered):
                 box.translate(0, 2)
             taken.append(box)
             painter.fillRect(box, theme.colour("background", 0.6))
-            painter.setPen(theme.colour(ink))
+            painter.setPen(theme.colour(colour_name))
             painter.drawText(box, Qt.AlignmentFlag.AlignCenter, text)
 
 
 def _paint_wires(painter: QPainter, strokes: projection.Strokes, indices: np.ndarray) -> None:
-    """Paint those strokes as plain lines, in one call for each ink and width."""
+    """Paint those strokes as plain lines, in one call for each colour and width."""
     widths = np.maximum(np.round(strokes.widths[indices]), 1).tolist()
     ends = strokes.ends[indices].reshape(-1, 4).tolist()
     lines_by_pen: dict[tuple[str, float], list[QLineF]] = {}
     for index, width, line in zip(indices.tolist(), widths, ends, strict=True):
-        lines_by_pen.setdefault((strokes.inks[index], width), []).append(QLineF(*line))
-    for (ink, width), lines in lines_by_pen.items():
+        lines_by_pen.setdefault((strokes.colour_names[index], width), []).append(QLineF(*line))
+    for (colour_name, width), lines in lines_by_pen.items():
         # Square caps are much faster, and on a thin line look the same.
         cap = Qt.PenCapStyle.RoundCap if width > 4 else Qt.PenCapStyle.SquareCap
-        painter.setPen(QPen(theme.colour(ink), width, c=cap))
+        painter.setPen(QPen(theme.colour(colour_name), width, c=cap))
         painter.drawLines(lines)
 
 

@@ -76,12 +76,16 @@ class FigureDialog(ExportDialog):
             {name: title(name) if name in FIXED else name.capitalize() for one in KINDS.values() for name in one.rows},
             lambda ticked: self.put(rows=ticked or None),
         )
-        self.inks = {
-            ink: button(ink.removeprefix("series ").capitalize(), "Choose this colour.", partial(self._ask_colour, ink))
-            for ink in dict.fromkeys(ink for one in KINDS.values() for ink in one.inks)
+        self.colour_buttons = {
+            colour_name: button(
+                colour_name.removeprefix("series ").capitalize(),
+                "Choose this colour.",
+                partial(self._ask_colour, colour_name),
+            )
+            for colour_name in dict.fromkeys(colour_name for one in KINDS.values() for colour_name in one.colour_names)
         }
         colours = QWidget()
-        swatches = row(*self.inks.values(), None)
+        swatches = row(*self.colour_buttons.values(), None)
         swatches.setContentsMargins(0, 0, 0, 0)
         colours.setLayout(swatches)
         self._clips_row = row(self.clips, self.add_clip)
@@ -90,7 +94,9 @@ class FigureDialog(ExportDialog):
         self.form.addRow("Clips", self._clips_row)
         self.fields |= {"rows": self.rows, "colours": colours}
         self.add_options(_OPTIONS, {"frames": self.add_frame, "elevation": self.take_angle, "note": self.copy_caption})
-        self._show_fields(max(KINDS.values(), key=lambda one: len(one.inks)), FigureSettings())  # the widest form
+        self._show_fields(
+            max(KINDS.values(), key=lambda one: len(one.colour_names)), FigureSettings()
+        )  # the widest form
 
         self.kind.activated.connect(self._change_kind)
         self.clips.textChanged.connect(self._change_clips)
@@ -196,13 +202,13 @@ class FigureDialog(ExportDialog):
         self.show_options(features)
         self.form.setRowVisible(self._clips_row, kind.source == "clips")
         self.rows.offer(kind.rows, kind.shown_rows(settings, len(self.models.chosen())))
-        inks = recoloured(PRINT, self.values.get("colours", {}))
+        palette = recoloured(PRINT, self.values.get("colours", {}))
         swatch = QPixmap(12, 12)
-        for ink, chooser in self.inks.items():
-            swatch.fill(QColor(*inks[ink]))
+        for colour_name, chooser in self.colour_buttons.items():
+            swatch.fill(QColor(*palette[colour_name]))
             chooser.setIcon(QIcon(swatch.copy()))
-            chooser.setVisible(ink in kind.inks)
-        self.form.setRowVisible(self.option_rows["colours"], bool(kind.inks))
+            chooser.setVisible(colour_name in kind.colour_names)
+        self.form.setRowVisible(self.option_rows["colours"], bool(kind.colour_names))
         return features
 
     def _follow(self) -> None:
@@ -246,11 +252,11 @@ class FigureDialog(ExportDialog):
         for name in ("azimuth", "elevation"):
             self.fields[name].setText(str(angles.get(name, "")))
 
-    def _ask_colour(self, ink: str) -> None:
+    def _ask_colour(self, colour_name: str) -> None:
         colours = self.values.get("colours", {})
-        colour = QColorDialog.getColor(QColor(*recoloured(PRINT, colours)[ink]), self)
+        colour = QColorDialog.getColor(QColor(*recoloured(PRINT, colours)[colour_name]), self)
         if colour.isValid():
-            self.put(colours=colours | {ink: colour.name()})
+            self.put(colours=colours | {colour_name: colour.name()})
 
     def _copy_note(self) -> None:
         if self.figure:

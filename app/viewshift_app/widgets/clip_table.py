@@ -22,12 +22,12 @@ class _TwoLines(QStyledItemDelegate):
         if is_selected:
             painter.fillRect(option.rect, option.palette.highlight())
         room = option.rect.adjusted(3, 2, -3, -2)
-        for column, ink, side in (
+        for column, colour_name, side in (
             (_ACTION, "text", Qt.AlignmentFlag.AlignTop),
             (_NAME, "muted", Qt.AlignmentFlag.AlignBottom),
         ):
             text = index.sibling(index.row(), column).data()
-            painter.setPen(option.palette.highlightedText().color() if is_selected else theme.colour(ink))
+            painter.setPen(option.palette.highlightedText().color() if is_selected else theme.colour(colour_name))
             painter.drawText(
                 room, side, option.fontMetrics.elidedText(text, Qt.TextElideMode.ElideMiddle, room.width())
             )

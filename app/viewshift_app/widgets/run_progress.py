@@ -155,7 +155,7 @@ class RunProgress(QWidget):
         lines = validation_lines(self._history)
         dashed = tuple(line.name for line in lines if line.dashed)
         self.validation_plot.show_lines(lines, least_span=0.1)
-        self.validation.key.show_key(Legend.of([(line.name, line.ink) for line in lines], dashed))
+        self.validation.key.show_key(Legend.of([(line.name, line.colour_name) for line in lines], dashed))
         self.validation.setVisible(bool(lines))
 
     def _hide_empty_texts(self) -> None:

@@ -40,7 +40,7 @@ class ListedRun:
 
 
 def _is_dashed(index: int) -> bool:
-    """Tell whether the run with that colour index has a dashed curve, as an earlier run has its ink."""
+    """Tell whether the run with that colour index has a dashed curve, as an earlier run has its colour."""
     return index >= len(SPARE)
 
 
@@ -151,7 +151,7 @@ class Runs(QWidget):
             title = f"Last {accuracy_text(validations[-1])}"
             companions = accuracy_companions(validations)
         names = tuple(line.name for line in companions)
-        self.curves.key.show_key(Legend.of([(line.name, line.ink) for line in companions], names))
+        self.curves.key.show_key(Legend.of([(line.name, line.colour_name) for line in companions], names))
         lack = "Nothing has been reported yet."
         self.plot.show_lines([*lines, *companions], lack, logarithmic=metric == "loss")
         if self.plot.logarithmic:

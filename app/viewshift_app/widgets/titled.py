@@ -1,4 +1,4 @@
-"""What stands around a panel: its title, and the key to its inks."""
+"""What stands around a panel: its title, and the key to its colours."""
 
 from PySide6.QtWidgets import QVBoxLayout, QWidget
 

@@ -104,7 +104,7 @@ def _print_robustness(result: Robustness) -> None:
 def _cell(result: Robustness, model: ModelAnswers, condition: Condition) -> str:
     share = result.share(model, condition)
     text = f"{share.hits} of {share.clips}, {share}"
-    without = report.share_without_copies(result, model, condition)
+    without = report.proportion_without_copies(result, model, condition)
     if without and model.seen.any():
         text += f"; without copies {without.hits} of {without.clips}"
     return text

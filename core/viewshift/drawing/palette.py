@@ -1,8 +1,8 @@
-"""What each ink looks like. On one screen a hue means one thing, and a grey means nothing by itself.
+"""What each colour looks like. On one screen a hue means one thing, and a grey means nothing by itself.
 
 Warm is a body's left, blue its right, and pink the virtual camera. Curves that stand beside such a body take the
-`SPARE` inks. A screen that needs the `SERIES`, which have every hue, draws its bodies plain. Inks that meet in a panel
-differ for colour-blind eyes too (after Okabe and Ito).
+`SPARE` colours. A screen that needs the `SERIES`, which have every hue, draws its bodies plain. Colours that meet in a
+panel differ for colour-blind eyes too (after Okabe and Ito).
 """
 
 from collections.abc import Mapping
@@ -17,7 +17,7 @@ SPARE = ("green", "text", "lime", "muted", "deep green", "mint")  # for curves b
 AXES = ("pale lens", "lens", "deep lens")  # the virtual camera's motion along or about x, y and z
 HEAT = tuple(f"heat {step}" for step in range(-16, 17))  # from what speaks most against a class to most for it
 
-_INKS: dict[str, tuple[Colour, Colour]] = {  # on dark, on light
+_COLOURS: dict[str, tuple[Colour, Colour]] = {  # on dark, on light
     "background": ((24, 26, 32), (255, 255, 255)),
     "text": ((226, 229, 236), (28, 31, 38)),
     "muted": ((154, 161, 178), (92, 99, 114)),
@@ -72,24 +72,24 @@ _HEAT_ON_DARK = ((170, 226, 255), (56, 132, 222), (90, 96, 112), (226, 96, 44), 
 _HEAT_ON_LIGHT = ((14, 66, 156), (104, 166, 224), (222, 224, 230), (244, 148, 56), (176, 24, 20))
 
 
-def _heat_inks(stops: tuple[Colour, ...]) -> dict[str, Colour]:
+def _heat_colours(stops: tuple[Colour, ...]) -> dict[str, Colour]:
     places = np.linspace(0, len(stops) - 1, len(HEAT))
     channels = [np.interp(places, range(len(stops)), one).round().astype(int).tolist() for one in np.transpose(stops)]
     return dict(zip(HEAT, zip(*channels, strict=True), strict=True))
 
 
-DARK: Palette = {name: pair[0] for name, pair in _INKS.items()} | _heat_inks(_HEAT_ON_DARK)
-LIGHT: Palette = {name: pair[1] for name, pair in _INKS.items()} | _heat_inks(_HEAT_ON_LIGHT)
+DARK: Palette = {name: pair[0] for name, pair in _COLOURS.items()} | _heat_colours(_HEAT_ON_DARK)
+LIGHT: Palette = {name: pair[1] for name, pair in _COLOURS.items()} | _heat_colours(_HEAT_ON_LIGHT)
 THEMES = {"dark": DARK, "light": LIGHT}
 
 
 def series(index: int) -> str:
-    """Name the ink of the camera, model or curve at that place in a list."""
+    """Name the colour of the camera, model or curve at that place in a list."""
     return SERIES[index % len(SERIES)]
 
 
 def spare(index: int) -> str:
-    """Name the ink of the curve at that place in a list, on a screen whose bodies show their sides or their heat."""
+    """Name the colour of the curve at that place in a list, on a screen whose bodies show their sides or their heat."""
     return SPARE[index % len(SPARE)]
 
 

@@ -27,13 +27,13 @@ class Strokes:
 
     ends: np.ndarray  # (N, 2, 2)
     widths: np.ndarray  # (N,)
-    inks: list[str]
+    colour_names: list[str]
     solid: np.ndarray  # (N,) part of a body, to be shaded or outlined; else a wire
-    faded: np.ndarray  # (N,) its ink is washed out
+    faded: np.ndarray  # (N,) its colour is washed out
 
     def colours(self, palette: Palette) -> list[Colour]:
         """Give the colour of each line."""
-        colours = [palette[ink] for ink in self.inks]
+        colours = [palette[colour_name] for colour_name in self.colour_names]
         for index in np.flatnonzero(self.faded).tolist():
             colours[index] = faded(colours[index], palette)
         return colours
@@ -43,8 +43,8 @@ class Strokes:
 class Floor:
     """The projected floor: a disc that fades towards its rim, under a grid."""
 
-    discs: list[np.ndarray]  # polygons (N, 2) in the ink "floor", the largest first; thin coats add up to a fade
-    lines: np.ndarray  # (N, 2, 2) in the ink "grid"
+    discs: list[np.ndarray]  # polygons (N, 2) in the colour "floor", the largest first; thin coats add up to a fade
+    lines: np.ndarray  # (N, 2, 2) in the colour "grid"
     opacity: np.ndarray  # (N,) of the lines, in steps of a quarter
 
 
@@ -53,10 +53,10 @@ class Shapes:
     """One projected frame of a scene, to be painted over its floor in the order of the fields."""
 
     shadows: Strokes
-    dots: np.ndarray  # (N, 2) of a cloud, in the ink "faint"
+    dots: np.ndarray  # (N, 2) of a cloud, in the colour "faint"
     dot_width: float
     strokes: Strokes  # far to near
-    labels: list[tuple[str, float, float, str]]  # text, the middle of its top edge, and its ink
+    labels: list[tuple[str, float, float, str]]  # text, the middle of its top edge, and its colour
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,7 +65,7 @@ class _Rods:
 
     ends: np.ndarray  # (N, 2, 3) metres
     radii: np.ndarray  # (N,) metres
-    inks: list[str]
+    colour_names: list[str]
     solid: bool = False
     faded: np.ndarray | None = None  # (N,) bool
 
@@ -87,17 +87,17 @@ class _Screen:
         parts = [_Rods(np.zeros((0, 2, 3)), np.zeros(0), []), *parts]
         ends, depths = self(np.concatenate([part.ends for part in parts]))
         radii = np.concatenate([part.radii for part in parts])
-        inks = [ink for part in parts for ink in part.inks]
-        solid = np.repeat([part.solid for part in parts], [len(part.inks) for part in parts])
+        colour_names = [colour_name for part in parts for colour_name in part.colour_names]
+        solid = np.repeat([part.solid for part in parts], [len(part.colour_names) for part in parts])
         washed = np.concatenate(
-            [np.zeros(len(part.inks), bool) if part.faded is None else part.faded for part in parts]
+            [np.zeros(len(part.colour_names), bool) if part.faded is None else part.faded for part in parts]
         )
         # A bone counts from its far end, so that the balls at both of its ends cover it.
         far = depths.max(1, initial=0) - radii
         kept = np.flatnonzero(depths.min(1, initial=np.inf) > NEAR)
         order = kept[np.argsort(-far[kept], kind="stable")]
         widths = 2 * radii[order] * self.focal / depths[order].mean(1)
-        return Strokes(ends[order], widths, [inks[index] for index in order], solid[order], washed[order])
+        return Strokes(ends[order], widths, [colour_names[index] for index in order], solid[order], washed[order])
 
 
 def floor(scene: Scene3D, camera: OrbitCamera, width: float, height: float) -> Floor:
@@ -143,7 +143,9 @@ def shapes(scene: Scene3D, frame: int, camera: OrbitCamera, width: float, height
         rods.append(wires)
         pixels, depths = screen(wires.ends[: len(_EDGES)])
         if frustum.name and depths.min() > NEAR:
-            labels.append((frustum.label, float(pixels[..., 0].mean()), float(pixels[..., 1].max()) + 3, frustum.ink))
+            labels.append(
+                (frustum.label, float(pixels[..., 0].mean()), float(pixels[..., 1].max()) + 3, frustum.colour_name)
+            )
     if scene.cloud:
         pixels, depths = screen(scene.cloud.points[frame])
         dots = pixels[depths > NEAR]
@@ -163,28 +165,32 @@ def _parts(layout: Layout) -> tuple[np.ndarray, np.ndarray]:
 
 
 @lru_cache(maxsize=32)
-def _radii_and_inks(
-    layout: Layout, faint: tuple[bool, ...], inks: tuple[str, ...], plain: bool
+def _radii_and_colours(
+    layout: Layout, faint: tuple[bool, ...], colour_names: tuple[str, ...], plain: bool
 ) -> tuple[np.ndarray, list[str]]:
     joints, radii = _parts(layout)
-    bodies = Bodies(np.zeros(0), layout, faint, inks, inferred=None, plain=plain)
-    girth = 0.6 if len(set(inks)) > 1 else 1  # skeletons that are laid over each other are thinner
+    bodies = Bodies(np.zeros(0), layout, faint, colour_names, inferred=None, plain=plain)
+    girth = 0.6 if len(set(colour_names)) > 1 else 1  # skeletons that are laid over each other are thinner
     girths = [0.5 if one else girth for one in faint]
-    return np.outer(girths, radii).ravel(), [bodies.ink(p, joint) for p in range(len(faint)) for joint in joints[:, 1]]
+    return np.outer(girths, radii).ravel(), [
+        bodies.colour_name(p, joint) for p in range(len(faint)) for joint in joints[:, 1]
+    ]
 
 
 def _body(bodies: Bodies, frame: int) -> _Rods:
     joints = _parts(bodies.layout)[0]
     ends = bodies.points[frame][:, joints].reshape(-1, 2, 3)
-    radii, inks = _radii_and_inks(bodies.layout, bodies.faint, bodies.inks, bodies.plain)
+    radii, colour_names = _radii_and_colours(bodies.layout, bodies.faint, bodies.colour_names, bodies.plain)
     inferred = bodies.inferred_in(frame)[:, joints[:, 1]].ravel()
-    rods = _Rods(ends, np.where(inferred, INFERRED_GIRTH * radii, radii), inks, solid=True)
+    rods = _Rods(ends, np.where(inferred, INFERRED_GIRTH * radii, radii), colour_names, solid=True)
     if bodies.heat is None:
         return replace(rods, faded=inferred)
     # Here a colour is a value, which fading would falsify.
     heat = np.nan_to_num(bodies.heat[frame][:, joints[:, 1]])
     swelling = _SWELLING * np.abs(heat) * (joints[:, 0] == joints[:, 1])
-    return replace(rods, radii=rods.radii + swelling.ravel(), inks=[HEAT[step] for step in heat_steps(heat.ravel())])
+    return replace(
+        rods, radii=rods.radii + swelling.ravel(), colour_names=[HEAT[step] for step in heat_steps(heat.ravel())]
+    )
 
 
 def _people_labels(bodies: Bodies, frame: int, screen: _Screen) -> list[tuple[str, float, float, str]]:
@@ -208,17 +214,17 @@ def _frustum(frustum: Frustum, at: int, size: float) -> _Rods:
     if not frustum.learned:  # a real camera has a stand, which shows where on the floor it is
         ends = np.concatenate([ends, [[path[0], path[0] * [1, 0, 1]]]])
         radii = np.append(radii, 0.006)
-    return _Rods(ends, radii, [frustum.ink] * len(ends))
+    return _Rods(ends, radii, [frustum.colour_name] * len(ends))
 
 
 def _arrows(cloud: Cloud, frame: int, forward: np.ndarray) -> list[_Rods]:
     rods = []
-    for ink, arrows in cloud.arrows:
+    for colour_name, arrows in cloud.arrows:
         shafts = arrows[min(frame, len(arrows) - 1)]
         shafts = shafts[np.isfinite(shafts).all((1, 2))]
         tips, along = shafts[:, 1], shafts[:, 1] - shafts[:, 0]
         back = along * np.minimum(0.3, 0.03 / np.maximum(np.linalg.norm(along, axis=1, keepdims=True), 1e-6))
         barbs = [np.stack([tips, tips - back + side * np.cross(back, forward)], 1) for side in (-0.5, 0.5)]
         ends = np.concatenate([shafts, *barbs])
-        rods.append(_Rods(ends, np.full(len(ends), 0.004), [ink] * len(ends)))
+        rods.append(_Rods(ends, np.full(len(ends), 0.004), [colour_name] * len(ends)))
     return rods

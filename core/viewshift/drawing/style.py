@@ -21,7 +21,7 @@ def mixed(colour: Colour, other: Colour, share: float) -> Colour:
 class Style:
     """A palette, a font and a size of type. It measures text, and makes the marks that write it."""
 
-    inks: Palette
+    palette: Palette
     font: str
     size: float  # of type; lines and gaps go by it too
     measure: Callable[[str, str], float]  # the width of a text in a font, in sizes of type. It is the painter's own
@@ -58,32 +58,32 @@ class Style:
             lines[-1] = f"{lines[-1]} {sentence}".lstrip()
         return "\n".join(lines)
 
-    def text(self, text: str, x: float, y: float, ink: str = "text") -> Text:
+    def text(self, text: str, x: float, y: float, colour_name: str = "text") -> Text:
         """Write one line, centred on a point."""
-        return Text(text, x, y, self.size, self.inks[ink])
+        return Text(text, x, y, self.size, self.palette[colour_name])
 
-    def left(self, text: str, x: float, y: float, ink: str = "text") -> Text:
-        return replace(self.text(text, x, y, ink), align="left")
+    def left(self, text: str, x: float, y: float, colour_name: str = "text") -> Text:
+        return replace(self.text(text, x, y, colour_name), align="left")
 
-    def right(self, text: str, x: float, y: float, ink: str = "text") -> Text:
-        return replace(self.text(text, x, y, ink), align="right")
+    def right(self, text: str, x: float, y: float, colour_name: str = "text") -> Text:
+        return replace(self.text(text, x, y, colour_name), align="right")
 
     def fitting(self, text: str, width: float) -> "Style":
         """Give this style, or a smaller one that writes the text in one line of that width."""
         return self.scaled(min(1, max(width, 1) / max(self.length(text), 1e-6)))
 
-    def paragraph(self, text: str, box: Box, ink: str = "text", turned: bool = False) -> list[Mark]:
+    def paragraph(self, text: str, box: Box, colour_name: str = "text", turned: bool = False) -> list[Mark]:
         """Write wrapped text in the middle of a box, in smaller type if it would not fit."""
         along, across = (box.height, box.width) if turned else (box.width, box.height)
         lines = self.wrapped(text, along + 0.01)
         if len(lines) * self.leading > across + 0.01 and self.size > 3:
-            return self.scaled(0.9).paragraph(text, box, ink, turned)
+            return self.scaled(0.9).paragraph(text, box, colour_name, turned)
         x, y = middle(box)
         marks: list[Mark] = []
         for index, words in enumerate(lines):
             offset = self.leading * (index - (len(lines) - 1) / 2)
             if turned:
-                marks.append(replace(self.text(words, x + offset, y, ink), turned=True))
+                marks.append(replace(self.text(words, x + offset, y, colour_name), turned=True))
             else:
-                marks.append(self.text(words, x, y + offset, ink))
+                marks.append(self.text(words, x, y + offset, colour_name))
         return marks

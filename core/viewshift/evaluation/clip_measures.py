@@ -54,10 +54,10 @@ class ClipMeasurer:
         """Read what the model takes of a clip. A flow is measured here, while the whole take is at hand."""
         model = self._model
         given = ModelInput(clip)
-        if model.footage_format is None:
+        if model.crop_format is None:
             given.skeleton()
         else:
-            take = given.read_take(model.footage_format, "auto", progress)
+            take = given.read_take(model.crop_format, "auto", progress)
             row["rendered"] = take[0].rendered
             if can_carry_flow(model):
                 pooled = PooledError()

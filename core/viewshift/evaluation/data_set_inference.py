@@ -112,7 +112,7 @@ def infer_data_set(clips: Sequence[Clip], reference: ModelReference, progress: P
     model_key = cache.key(model.weights_hash, card) if model.weights_hash else ""
     encodings = np.zeros((total, 0), np.float32)
     last_yield = time.monotonic()
-    for chunk in _chunks(clips, 1 if model.footage_format else _SKELETONS_AT_ONCE):
+    for chunk in _chunks(clips, 1 if model.crop_format else _SKELETONS_AT_ONCE):
         progress("Running the model on every clip", results.looked, total)
         for clip, row in zip(chunk, _cached_rows(measurer, model_key, chunk, progress), strict=True):
             if "fault" in row:

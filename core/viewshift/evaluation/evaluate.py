@@ -7,7 +7,7 @@ from viewshift.data.catalogue import Catalogue, Problem
 from viewshift.data.checks import read_bodies
 from viewshift.errors import UserError
 from viewshift.evaluation.metrics.baselines import NO_ACCURACY
-from viewshift.evaluation.metrics.footage_metrics import EvaluatedDepth, flow_metrics, footage_accuracy
+from viewshift.evaluation.metrics.crop_metrics import EvaluatedDepth, crop_accuracy, flow_metrics
 from viewshift.evaluation.metrics.given_flow_metrics import given_flow_metrics
 from viewshift.evaluation.metrics.skeleton_metrics import skeleton_metrics
 from viewshift.evaluation.model_data import held_out, trained_on
@@ -30,7 +30,7 @@ def evaluate(
     depth: EvaluatedDepth = "auto",
 ) -> dict[str, Any]:
     """Measure all that a model can do on the clips that `held_out` chooses for `protocol`."""
-    if model.footage_format is None and depth != "auto":
+    if model.crop_format is None and depth != "auto":
         raise UserError(f"--depth is for models of pictures, and {model.name} takes skeletons")
     side = held_out(model, catalogue, protocol, progress)
     catalogue = side.catalogue
@@ -39,19 +39,19 @@ def evaluate(
 
     unusable: list[Problem] = []
     unscored: list[Problem] = []
-    if model.footage_format is None and can_flow(model):
+    if model.crop_format is None and can_flow(model):
         copies = trained_on(model, test, catalogue.clips, progress)
         measured = given_flow_metrics(model, test, copies, unusable, progress)
-    elif model.footage_format is None:
+    elif model.crop_format is None:
         skeletons, unusable = read_bodies(test, progress)
         copies = trained_on(model, list(skeletons), catalogue.clips, progress, skeletons)
         measured = skeleton_metrics(model, side.classes, skeletons, copies, unusable, unscored, progress)
     else:
-        assert card, "only a checkpoint asks for footage"
+        assert card, "only a checkpoint asks for depth crops"
         copies = trained_on(model, test, catalogue.clips, progress)
         # On another data set a classifier's classes mean nothing, but the flow that it came from can be judged.
         if side.known and can_classify(model):
-            measured = footage_accuracy(model, card, test, copies, depth, unusable, progress)
+            measured = crop_accuracy(model, card, test, copies, depth, unusable, progress)
         elif can_carry_flow(model):
             measured = flow_metrics(model, card, test, copies, depth, unusable, progress)
         else:

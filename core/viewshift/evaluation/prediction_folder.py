@@ -114,7 +114,7 @@ def _stored_origin(path: Path) -> _Origin:
 def _source(model: Model, clip: Clip) -> str:
     """Hash whatever the model is given of this clip."""
     inputs: list[object] = [version("viewshift"), joints_key(clip)]
-    if model.footage_format:
+    if model.crop_format:
         pictures = [path for one in clip.take for kind, path in one.files.items() if kind != "skeleton"]
         inputs += [cache.identity(path) for path in pictures]
         inputs.append(len(clip.neighbours))  # the other takes of a setup place the studio's cameras

@@ -62,25 +62,27 @@ def _printable(text: str) -> str:
 
 
 def _read_colours(given: object) -> object:
-    """Read colours that were typed, each as INK=COLOUR."""
+    """Read colours that were typed, each as NAME=COLOUR."""
     if not isinstance(given, list | tuple):
         return given
-    colours = {ink.strip().lower(): colour for ink, _, colour in (str(pair).partition("=") for pair in given)}
+    colours = {
+        colour_name.strip().lower(): colour for colour_name, _, colour in (str(pair).partition("=") for pair in given)
+    }
     if len(colours) < len(given):
-        raise ValueError("gives one ink two colours")
+        raise ValueError("gives one colour two colours")
     return colours
 
 
-def _known_inks(colours: dict[str, str]) -> dict[str, str]:
-    for ink in colours.keys() - LIGHT.keys():
-        raise ValueError(f"no ink is named {ink!r}; there are {', '.join(LIGHT)}")
+def _known_colours(colours: dict[str, str]) -> dict[str, str]:
+    for colour_name in colours.keys() - LIGHT.keys():
+        raise ValueError(f"no colour is named {colour_name!r}; there are {', '.join(LIGHT)}")
     return colours
 
 
 Label = Annotated[str, Field(max_length=200), AfterValidator(_printable)]
 Labels = Annotated[tuple[Label, ...], BeforeValidator(lambda given: (given,) if isinstance(given, str) else given)]
 Word = Annotated[str, AfterValidator(lambda word: word.strip().lower())]
-_Colours = Annotated[dict[Word, str], BeforeValidator(_read_colours), AfterValidator(_known_inks)]
+_Colours = Annotated[dict[Word, str], BeforeValidator(_read_colours), AfterValidator(_known_colours)]
 
 
 class SharedSettings(BaseModel):
@@ -110,7 +112,7 @@ class SharedSettings(BaseModel):
         Option(
             "Colours",
             "Such as left=#d55e00.",
-            "INK=COLOUR",
+            "NAME=COLOUR",
             "--colour",
             (PAGE,),
             repeatable=True,

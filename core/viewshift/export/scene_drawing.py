@@ -30,7 +30,7 @@ def picture_marks(picture: Picture, frame: int, box: Box, style: Style, overlay:
     box = picture_box(picture, box)
     if picture.frames is None:
         words = style.scaled(0.85).paragraph(picture.message, fitted(box, 1.2), "muted")
-        return [Fill(corners(box), style.inks["floor"], 0.5), *words]
+        return [Fill(corners(box), style.palette["floor"], 0.5), *words]
     frame = min(frame, len(picture) - 1)
     marks: list[Mark] = [
         Image(faceless(picture, frame) if hide_faces and picture.faces else picture.frames[frame], box)
@@ -42,13 +42,15 @@ def picture_marks(picture: Picture, frame: int, box: Box, style: Style, overlay:
         bones: dict[tuple[str, bool], list[np.ndarray]] = {}
         for person, joints in enumerate(points):
             for parent, child in bodies.layout.bones:
-                bones.setdefault((bodies.ink(person, child), inferred[person, child]), []).append(
+                bones.setdefault((bodies.colour_name(person, child), inferred[person, child]), []).append(
                     joints[[parent, child]]
                 )
         width = box.height / 110
         lines = []
-        for (ink, is_inferred), ends in bones.items():
-            colour = mixed(style.inks[ink], _WHITE, 0.3)  # print's inks are dark, and would be lost on dark clothes
+        for (colour_name, is_inferred), ends in bones.items():
+            colour = mixed(
+                style.palette[colour_name], _WHITE, 0.3
+            )  # print's colours are dark, and would be lost on dark clothes
             if is_inferred:
                 lines.append(Lines(np.array(ends), INFERRED_GIRTH * width, colour, INFERRED_OPACITY))
             else:
@@ -57,11 +59,11 @@ def picture_marks(picture: Picture, frame: int, box: Box, style: Style, overlay:
     return marks
 
 
-def border(box: Box, style: Style, ink: str) -> Lines:
+def border(box: Box, style: Style, colour_name: str) -> Lines:
     """Draw a frame just inside a box."""
     width = style.size / 6
     inner = Box(box.left + width / 2, box.top + width / 2, box.right - width / 2, box.bottom - width / 2)
-    return Lines(corners(inner)[None], 1.15 * width, style.inks[ink])
+    return Lines(corners(inner)[None], 1.15 * width, style.palette[colour_name])
 
 
 def floor_marks(scene: Scene3D, camera: OrbitCamera, view: Box, style: Style, transparent: bool = False) -> list[Mark]:
@@ -71,14 +73,14 @@ def floor_marks(scene: Scene3D, camera: OrbitCamera, view: Box, style: Style, tr
     marks: list[Mark] = []
     for index, disc in enumerate(floor.discs):
         if transparent:
-            marks.append(Fill(disc + corner, style.inks["floor"], _COAT))
+            marks.append(Fill(disc + corner, style.palette["floor"], _COAT))
             continue
         # Coat upon coat would be most of an orbit's work. A ring that reaches under the next leaves no seam.
         holes = [np.concatenate([hole[:1], hole[::-1]]) for hole in floor.discs[index + 2 : index + 3]]
-        colour = mixed(style.inks["floor"], style.inks["background"], (1 - _COAT) ** (index + 1))
+        colour = mixed(style.palette["floor"], style.palette["background"], (1 - _COAT) ** (index + 1))
         marks.append(Fill(np.concatenate([disc, disc[:1], *holes]) + corner, colour))
     return marks + [
-        Lines(floor.lines[floor.opacity == opacity] + corner, style.size / 22, style.inks["grid"], opacity)
+        Lines(floor.lines[floor.opacity == opacity] + corner, style.size / 22, style.palette["grid"], opacity)
         for opacity in np.unique(floor.opacity).tolist()
     ]
 
@@ -88,12 +90,12 @@ def scene_marks(scene: Scene3D, frame: int, camera: OrbitCamera, view: Box, styl
     flat = projection.shapes(scene, frame, camera, view.width, view.height)
     corner = [view.left, view.top]
     marks: list[Mark] = []
-    if len(flat.shadows.inks):
-        marks.append(Lines(flat.shadows.ends + corner, float(np.median(flat.shadows.widths)), style.inks["shadow"]))
+    if len(flat.shadows.colour_names):
+        marks.append(Lines(flat.shadows.ends + corner, float(np.median(flat.shadows.widths)), style.palette["shadow"]))
     if len(flat.dots):
-        marks.append(Lines(flat.dots[:, None] + corner + _NUDGE, flat.dot_width, style.inks["faint"]))
+        marks.append(Lines(flat.dots[:, None] + corner + _NUDGE, flat.dot_width, style.palette["faint"]))
     strokes = flat.strokes
-    colours = strokes.colours(style.inks)
+    colours = strokes.colours(style.palette)
     edges = {colour: mixed(colour, _BLACK, 0.5) for colour in set(colours)}
     rim = 0.18 * np.median(strokes.widths[strokes.solid]) if strokes.solid.any() else 0
     lines = strokes.ends + corner + _NUDGE
@@ -129,7 +131,7 @@ def _names(flat: projection.Shapes, view: Box, style: Style) -> list[Mark]:
     """Write the cameras' names. Cameras that agree stand in one place, so their names are stacked."""
     style = style.scaled(0.85)
     placed: list[Text] = []
-    for text, x, y, ink in sorted(flat.labels, key=lambda label: -label[2]):
+    for text, x, y, colour_name in sorted(flat.labels, key=lambda label: -label[2]):
         x, y = view.left + x, view.top + y + 0.55 * style.size
         for other in sorted(placed, key=lambda other: other.y):
             if (
@@ -137,8 +139,8 @@ def _names(flat: projection.Shapes, view: Box, style: Style) -> list[Mark]:
                 and abs(other.y - y) < 2 * style.size
             ):
                 x, y = other.x, other.y + 1.05 * style.size
-        placed.append(Text(text, x, y, style.size, mixed(style.inks[ink], style.inks["text"], 0.3)))
+        placed.append(Text(text, x, y, style.size, mixed(style.palette[colour_name], style.palette["text"], 0.3)))
     ends = [(one.x - style.length(one.text) / 2, one.y, one.x + style.length(one.text) / 2, one.y) for one in placed]
-    ground = mixed(style.inks["floor"], style.inks["background"], 0.3)  # over the wires that cross a name
+    ground = mixed(style.palette["floor"], style.palette["background"], 0.3)  # over the wires that cross a name
     plates = [Lines(np.reshape(ends, (-1, 2, 2)), style.size, ground, 0.85)] if placed else []
     return [*plates, *placed]

@@ -10,7 +10,7 @@ from viewshift.errors import UserError
 
 _BLACK = (0, 0, 0)
 _WHITE = (255, 255, 255)
-# Inks that meet in a figure differ in lightness as well as in hue, so that grey print keeps them apart.
+# Colours that meet in a figure differ in lightness as well as in hue, so that grey print keeps them apart.
 PRINT: Palette = {
     **LIGHT,
     "text": (0, 0, 0),
@@ -33,7 +33,7 @@ PRINT: Palette = {
     "correct": (0, 110, 70),
     "wrong": (190, 30, 30),
 }
-# For an ink, those that follow it when a user replaces it: each is that share of the way to black or white.
+# For a colour, those that follow it when a user replaces it: each is that share of the way to black or white.
 _SHADES = {
     "left": (("left 2", _BLACK, 0.4),),
     "right": (("right 2", _BLACK, 0.4),),
@@ -43,14 +43,14 @@ _SHADES = {
 
 
 def recoloured(palette: Palette, colours: Mapping[str, str]) -> Palette:
-    """Copy a palette with some inks replaced by colours that the user named."""
+    """Copy a palette with some colours replaced by colours that the user named."""
     changed = dict(palette)
-    for ink, colour in colours.items():
+    for colour_name, colour in colours.items():
         if not is_color_like(colour):
             raise UserError(f"colours: {colour!r} is not a colour; give one such as #0072b2 or navy")
         red, green, blue = (round(255 * part) for part in to_rgb(colour))
-        changed[ink] = red, green, blue
-        for shade, towards, share in _SHADES.get(ink, ()):
+        changed[colour_name] = red, green, blue
+        for shade, towards, share in _SHADES.get(colour_name, ()):
             if shade not in colours:
-                changed[shade] = mixed(changed[ink], towards, share)
+                changed[shade] = mixed(changed[colour_name], towards, share)
     return changed

@@ -25,7 +25,7 @@ class BehindCamera:
     classifier: Classifies
     camera: Adapts
 
-    footage_format: ClassVar[None] = None
+    crop_format: ClassVar[None] = None
 
     @staticmethod
     def of(classifier: Model, camera: Model) -> "BehindCamera":
@@ -34,7 +34,7 @@ class BehindCamera:
         assert can_classify(classifier) and can_adapt(camera)
         if classifier.stored:
             raise Unfit(f"{classifier.name} is a stored result, so no camera can be put in front of it")
-        if classifier.footage_format:
+        if classifier.crop_format:
             raise Unfit(f"{classifier.name} takes pictures, so no virtual camera can be put in front of it")
         return BehindCamera(classifier, camera)
 

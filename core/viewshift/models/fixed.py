@@ -21,7 +21,7 @@ class FixedScheme:
     weights_hash: ClassVar[str] = ""
     card: ClassVar[None] = None
     training: ClassVar[None] = None
-    footage_format: ClassVar[None] = None
+    crop_format: ClassVar[None] = None
     stored: ClassVar[bool] = False
 
     @property

@@ -9,8 +9,8 @@ import numpy as np
 
 from viewshift.clip import Clip, Skeleton
 from viewshift.progress import Progress
-from viewshift.sceneflow.footage import Footage, FootageFormat
-from viewshift.sceneflow.footage_sources import Depth, take_footage
+from viewshift.sceneflow.crop_sources import Depth, depth_crops
+from viewshift.sceneflow.depth_crop import CropFormat, DepthCrop
 
 T = TypeVar("T")
 
@@ -21,11 +21,11 @@ class ModelInput:
     A part that was not given is read when it is first asked for. Keep an input no longer than its results are needed.
     """
 
-    def __init__(self, clip: Clip, skeleton: Skeleton | None = None, footage: Footage | None = None) -> None:
-        """`footage` is that of the clip's own camera, in the format of the model that will be given this input."""
+    def __init__(self, clip: Clip, skeleton: Skeleton | None = None, crop: DepthCrop | None = None) -> None:
+        """`crop` is that of the clip's own camera, in the format of the model that will be given this input."""
         self.clip = clip
         self._skeleton = skeleton
-        self._footage = footage
+        self._crop = crop
         self._computed: dict[Hashable, Any] = {}
 
     def skeleton(self) -> Skeleton:
@@ -34,16 +34,16 @@ class ModelInput:
             self._skeleton = self.clip.bodies()
         return self._skeleton
 
-    def footage(self, footage_format: FootageFormat) -> Footage:
-        """Give the footage of the clip's own camera: real where the clip has depth, else rendered."""
-        if self._footage is None:
-            self._footage = take_footage(self.clip, footage_format, solve=footage_format.input == "flow")[0]
-        return self._footage
+    def crop(self, crop_format: CropFormat) -> DepthCrop:
+        """Give the depth crop of the clip's own camera: real where the clip has depth, else rendered."""
+        if self._crop is None:
+            self._crop = depth_crops(self.clip, crop_format, solve=crop_format.input == "flow")[0]
+        return self._crop
 
-    def read_take(self, footage_format: FootageFormat, depth: Depth, progress: Progress) -> list[Footage]:
-        """Read the footage of the whole take, the clip's camera first. That one is this input's footage from now on."""
-        take = take_footage(self.clip, footage_format, depth, progress)
-        self._footage = take[0]
+    def read_take(self, crop_format: CropFormat, depth: Depth, progress: Progress) -> list[DepthCrop]:
+        """Read the depth crops of the whole take, the clip's camera first. That one is this input's from now on."""
+        take = depth_crops(self.clip, crop_format, depth, progress)
+        self._crop = take[0]
         return take
 
     def with_skeleton(self, skeleton: Skeleton) -> "ModelInput":

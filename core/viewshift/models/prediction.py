@@ -11,8 +11,8 @@ from viewshift.models.model_input import ModelInput
 from viewshift.models.protocols import CarriesFlow, Model, can_adapt, can_classify, can_flow
 from viewshift.models.results import FlowPrediction, Prediction, ViewAdaptation
 from viewshift.progress import Progress, silent
-from viewshift.sceneflow.footage import Footage
-from viewshift.sceneflow.footage_sources import Depth
+from viewshift.sceneflow.crop_sources import Depth
+from viewshift.sceneflow.depth_crop import DepthCrop
 
 
 def predict(model: Model, clip: Clip, depth: Depth = "auto", progress: Progress = silent) -> Prediction:
@@ -25,8 +25,8 @@ def predict(model: Model, clip: Clip, depth: Depth = "auto", progress: Progress 
             return replace(flow, scores=scored.scores, classes=scored.classes)
         return flow
     if can_classify(model) and not can_adapt(model):
-        if model.footage_format:
-            given.read_take(model.footage_format, depth, progress)
+        if model.crop_format:
+            given.read_take(model.crop_format, depth, progress)
         return model.classify([given])[0]
     return adapt_and_classify(model, [given])[0]
 
@@ -50,14 +50,14 @@ def no_camera_message(model: Model) -> str:
     """Say why a model that cannot `adapt` has no transformed skeleton to show."""
     if can_flow(model):
         return f"{model.name} predicts flow; it places no virtual camera"
-    advice = "" if model.stored or model.footage_format else " unless one is put in front of it, as in MODEL@nucla-va"
+    advice = "" if model.stored or model.crop_format else " unless one is put in front of it, as in MODEL@nucla-va"
     return f"{model.name} only classifies; it places no virtual camera{advice}"
 
 
-def take_flows(model: CarriesFlow, take: Sequence[Footage], wrong_source: Footage | None = None) -> np.ndarray:
+def take_flows(model: CarriesFlow, take: Sequence[DepthCrop], wrong_source: DepthCrop | None = None) -> np.ndarray:
     """Predict (views, T, 28, 28, 3) for the cameras of a take: the first one's own flow, and the others' from it.
 
-    With a `wrong_source`, the model reads that other clip's footage in place of the first camera's.
+    With a `wrong_source`, the model reads that other clip's depth crop in place of the first camera's.
     """
     if wrong_source is None:
         source = model.read_source(take[0])
@@ -66,7 +66,7 @@ def take_flows(model: CarriesFlow, take: Sequence[Footage], wrong_source: Footag
     return np.stack([model.own_flow(source, take[0]), *(model.cross_flow(source, other) for other in take[1:])])
 
 
-def flow_prediction(model: CarriesFlow, identity: str, take: Sequence[Footage]) -> FlowPrediction:
+def flow_prediction(model: CarriesFlow, identity: str, take: Sequence[DepthCrop]) -> FlowPrediction:
     """Predict a take's flows, and put them beside the true ones as `predict` stores them."""
     predicted = take_flows(model, take)
     unknown = np.full(predicted.shape[1:], np.nan, np.float32)

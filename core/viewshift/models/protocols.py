@@ -17,8 +17,8 @@ from viewshift.models.results import ClassScores, FlowPrediction, Prediction, Vi
 from viewshift.models.seen_parts import SeenParts
 from viewshift.models.spec import Capability
 from viewshift.progress import Progress, silent
-from viewshift.sceneflow.footage import Footage, FootageFormat
-from viewshift.sceneflow.footage_sources import Depth
+from viewshift.sceneflow.crop_sources import Depth
+from viewshift.sceneflow.depth_crop import CropFormat, DepthCrop
 
 
 class Model(Protocol):
@@ -49,7 +49,7 @@ class Model(Protocol):
         """The protocols that it implements."""
 
     @property
-    def footage_format(self) -> FootageFormat | None:
+    def crop_format(self) -> CropFormat | None:
         """The pictures that it must be given, or None if it needs only the clip and its skeleton."""
 
     @property
@@ -103,20 +103,20 @@ class CarriesFlow(PredictsFlow, Protocol):
     """
 
     @property
-    def footage_format(self) -> FootageFormat:
+    def crop_format(self) -> CropFormat:
         """The pictures that it must be given."""
 
-    def read_source(self, footage: Footage) -> Any:
-        """Read the source camera's footage."""
+    def read_source(self, crop: DepthCrop) -> Any:
+        """Read the source camera's depth crop."""
 
     def loop_source(self, source: Any, frames: int) -> Any:
         """Repeat or cut a source to that many frames, so that it can stand in for another clip's."""
 
-    def own_flow(self, source: Any, footage: Footage) -> np.ndarray:
-        """Predict the flow of the source camera, whose footage this is."""
+    def own_flow(self, source: Any, crop: DepthCrop) -> np.ndarray:
+        """Predict the flow of the source camera, whose depth crop this is."""
 
-    def cross_flow(self, source: Any, footage: Footage) -> np.ndarray:
-        """Predict the flow of another camera. Its footage may tell where the people are, but not how they move."""
+    def cross_flow(self, source: Any, crop: DepthCrop) -> np.ndarray:
+        """Predict the flow of another camera. Its depth crop may tell where the people are, but not how they move."""
 
     def frame_encodings(self, source: Any) -> np.ndarray | None:
         """Give (T, ...) encodings for the view probe, or None if the model has none."""
@@ -125,8 +125,8 @@ class CarriesFlow(PredictsFlow, Protocol):
 class ShowsParts(CarriesFlow, Protocol):
     """A flow model that passes motion through body parts, and can show them."""
 
-    def seen_parts(self, source: Any, footage: Footage) -> SeenParts:
-        """Give the parts that it finds in any camera's footage, with the velocities that it read from the source."""
+    def seen_parts(self, source: Any, crop: DepthCrop) -> SeenParts:
+        """Give the parts that it finds in any camera's depth crop, with the velocities that it read from the source."""
 
 
 class ClassifiesTransformed(Classifies, Protocol):
@@ -164,8 +164,8 @@ def can_flow(model: Model) -> TypeGuard[PredictsFlow]:
 
 
 def can_carry_flow(model: Model) -> TypeGuard[CarriesFlow]:
-    """Tell whether the model predicts flow from footage that viewshift gives it, step by step."""
-    return can_flow(model) and model.footage_format is not None
+    """Tell whether the model predicts flow from depth crops that viewshift gives it, step by step."""
+    return can_flow(model) and model.crop_format is not None
 
 
 def can_show_parts(model: Model) -> TypeGuard[ShowsParts]:
@@ -195,6 +195,6 @@ def skeleton_classifier(model: Model) -> Classifies:
         raise Unfit(
             f"{model.name} holds stored results, which cannot answer for a changed clip; give the model that made them"
         )
-    if model.footage_format:
+    if model.crop_format:
         raise Unfit(f"{model.name} takes pictures, and only skeletons can be changed")
     return model

@@ -43,7 +43,7 @@ class Objective:
     title: str  # for the window's list
     settings: type[Any]  # a subclass of `training.settings.Settings`
     task: Lazy  # (settings, TrainingData, progress) -> Task
-    takes_footage: bool = False  # it trains on pictures, recorded or rendered, and not on joints
+    takes_pictures: bool = False  # it trains on pictures, recorded or rendered, and not on joints
     named_rows: Mapping[str, NamedRow] = field(default_factory=dict)
     # The protocol that an encoder is trained under, where it is not that of the run that starts from it.
     encoder_protocols: Mapping[str, str] = field(default_factory=dict)

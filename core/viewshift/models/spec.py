@@ -7,7 +7,7 @@ from pydantic import AfterValidator, BaseModel, ConfigDict
 
 from viewshift.errors import UserError
 from viewshift.geometry.layouts import layout_named
-from viewshift.sceneflow.footage import FootageFormat
+from viewshift.sceneflow.depth_crop import CropFormat
 
 # Each stands for a protocol in `models.protocols`.
 Capability = Literal["adapt", "classify", "embed", "flow"]
@@ -37,7 +37,7 @@ class Spec(BaseModel):
         raise NotImplementedError
 
     @property
-    def footage_format(self) -> FootageFormat | None:
+    def crop_format(self) -> CropFormat | None:
         """The pictures that the model takes, or None if it takes skeletons."""
         return None
 

@@ -16,8 +16,8 @@ from viewshift.models.model_input import ModelInput
 from viewshift.models.results import FlowPrediction, Prediction
 from viewshift.models.spec import Capability
 from viewshift.progress import Progress, silent
-from viewshift.sceneflow.footage import Footage, FootageFormat
-from viewshift.sceneflow.footage_sources import Depth
+from viewshift.sceneflow.crop_sources import Depth
+from viewshift.sceneflow.depth_crop import CropFormat, DepthCrop
 
 if TYPE_CHECKING:
     from torch import nn
@@ -65,8 +65,8 @@ class TrainedModel(Generic[NetworkT]):
         return self.card.architecture.capabilities
 
     @property
-    def footage_format(self) -> FootageFormat | None:
-        return self.card.architecture.footage_format
+    def crop_format(self) -> CropFormat | None:
+        return self.card.architecture.crop_format
 
     def about(self, given: ModelInput) -> str:
         return f"{self.name}, {self.card.provenance}"
@@ -84,25 +84,25 @@ class TrainedFlowModel(TrainedModel[NetworkT], ABC):
     """A trained model with the capability `flow`. `protocols.CarriesFlow` describes the steps that a family writes."""
 
     @property
-    def footage_format(self) -> FootageFormat:
-        footage_format = self.card.architecture.footage_format
-        assert footage_format, "the spec of a flow model must give its footage format"
-        return footage_format
+    def crop_format(self) -> CropFormat:
+        crop_format = self.card.architecture.crop_format
+        assert crop_format, "the spec of a flow model must give its crop format"
+        return crop_format
 
     def flow(self, given: ModelInput, depth: Depth = "auto", progress: Progress = silent) -> FlowPrediction:
-        return prediction.flow_prediction(self, self.identity, given.read_take(self.footage_format, depth, progress))
+        return prediction.flow_prediction(self, self.identity, given.read_take(self.crop_format, depth, progress))
 
     @abstractmethod
-    def read_source(self, footage: Footage) -> Any: ...
+    def read_source(self, crop: DepthCrop) -> Any: ...
 
     @abstractmethod
     def loop_source(self, source: Any, frames: int) -> Any: ...
 
     @abstractmethod
-    def own_flow(self, source: Any, footage: Footage) -> np.ndarray: ...
+    def own_flow(self, source: Any, crop: DepthCrop) -> np.ndarray: ...
 
     @abstractmethod
-    def cross_flow(self, source: Any, footage: Footage) -> np.ndarray: ...
+    def cross_flow(self, source: Any, crop: DepthCrop) -> np.ndarray: ...
 
     def frame_encodings(self, source: Any) -> np.ndarray | None:
         return None

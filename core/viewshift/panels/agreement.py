@@ -9,7 +9,7 @@ from viewshift.drawing.charts.lines import Curves
 from viewshift.evaluation.metrics import view_measures as measures
 from viewshift.models.fixed import apply_fixed
 from viewshift.models.results import ViewAdaptation
-from viewshift.panels.camera_room import camera_ink, left_out
+from viewshift.panels.camera_room import camera_colour, left_out
 from viewshift.panels.contents import Bodies, Scene3D
 from viewshift.panels.views import AdaptedTake, footing, inferred_side_by_side, remark, side_by_side
 
@@ -34,7 +34,7 @@ class Agreement:
 
     before: Scene3D
     after: Scene3D
-    cameras: tuple[tuple[str, str], ...] = ()  # the name and ink of each
+    cameras: tuple[tuple[str, str], ...] = ()  # the name and colour of each
     spread: Curves | None = None
     means: tuple[tuple[str, float, str], ...] = ()  # for each curve: its name, centimetres, and its definition
     lacks: str = ""  # why there is no spread
@@ -51,7 +51,7 @@ def agreement_panels(take: AdaptedTake) -> Agreement:
         _overlay(
             take, take.results, f"as {take.scheme} places them" if take.scheme else "as the virtual cameras see it"
         ),
-        tuple(sorted((clip.camera_name, camera_ink(clip)) for clip in take.clips)),
+        tuple(sorted((clip.camera_name, camera_colour(clip)) for clip in take.clips)),
         model=take.about,
         notes=tuple(left_out(take.clips)),
     )
@@ -69,8 +69,8 @@ def agreement_panels(take: AdaptedTake) -> Agreement:
         return replace(panels, lacks="No spread: no two cameras have the main actor in the same frame.")
     distances = [np.ma.masked_invalid(measures.distances(results, fit=fit)) for results, fit in versions]
     values = 100 * np.stack([of_pairs.mean(0).filled(np.nan) for of_pairs in distances], 1)
-    inks = ("muted", "text", "lens", "muted")  # the other hues are the cameras'
-    curves = Curves("Spread, cm", SPREAD, tuple(_ROWS), values, inks, 10, ("S-rota", "whole-clip fit"))
+    colour_names = ("muted", "text", "lens", "muted")  # the other hues are the cameras'
+    curves = Curves("Spread, cm", SPREAD, tuple(_ROWS), values, colour_names, 10, ("S-rota", "whole-clip fit"))
     return replace(panels, spread=curves, means=tuple(zip(_ROWS, means, _ROWS.values(), strict=True)))
 
 
@@ -78,6 +78,8 @@ def _overlay(take: AdaptedTake, results: Sequence[ViewAdaptation], caption: str)
     floor = footing(take.clips[0], take.skeletons[0], results[0])
     actors = [np.where(one.present[:, :1, None, None], one.transformed[:, :1] - floor, np.nan) for one in results]
     points = side_by_side(actors, max(map(len, actors)))
-    inks = tuple(map(camera_ink, take.clips))
+    colour_names = tuple(map(camera_colour, take.clips))
     inferred = inferred_side_by_side([skeleton.only([0]) for skeleton in take.skeletons], len(points))
-    return Scene3D(Bodies(points, take.skeletons[0].layout, (False,) * len(inks), inks, inferred=inferred), caption)
+    return Scene3D(
+        Bodies(points, take.skeletons[0].layout, (False,) * len(colour_names), colour_names, inferred=inferred), caption
+    )

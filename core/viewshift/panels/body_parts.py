@@ -8,9 +8,9 @@ from viewshift.drawing.palette import DARK
 from viewshift.geometry.layouts import NTU25
 from viewshift.models.seen_parts import SeenParts
 from viewshift.panels.contents import Bodies, Picture
-from viewshift.sceneflow.footage import Footage
+from viewshift.sceneflow.depth_crop import DepthCrop
 
-# The model tells 21 joints apart, which are too many colours to read. Each group's name is also its ink.
+# The model tells 21 joints apart, which are too many colours to read. Each group's name is also its colour.
 PARTS = {
     "head": (2, 3),
     "trunk": (0, 1, 20),
@@ -22,7 +22,7 @@ PARTS = {
     "right leg": (16, 17, 18, 19),
 }
 _NO_BODY = "floor"  # the colour of furniture and floor
-PART_INKS = (*((name, name) for name in PARTS), ("no body", _NO_BODY))
+PART_COLOURS = (*((name, name) for name in PARTS), ("no body", _NO_BODY))
 _ABOUT = (
     "The body part that the model finds in each patch of this camera's depth, from that frame alone. "
     "It learned the parts from the studio's labels."
@@ -38,7 +38,7 @@ class PartPictures:
     patches: Picture  # a colour for each patch, carried on past the outline, to lay over a finer depth
 
 
-def part_pictures(view: Footage, seen: SeenParts) -> PartPictures:
+def part_pictures(view: DepthCrop, seen: SeenParts) -> PartPictures:
     """Colour a camera's depth by the parts that were found in it."""
     frames, cells = seen.shares.shape[:2]
     zoom = view.depth.shape[1] // cells

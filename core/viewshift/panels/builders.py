@@ -29,8 +29,8 @@ from viewshift.panels.flows import FlowRun
 from viewshift.panels.views import AdaptedTake, classifier_views, remark, score_panel, view_panels
 from viewshift.progress import Progress, silent
 from viewshift.sceneflow.camera_placement import with_poses
-from viewshift.sceneflow.footage import Footage, FootageFormat
-from viewshift.sceneflow.footage_sources import Depth, take_footage, uses_studio
+from viewshift.sceneflow.crop_sources import Depth, depth_crops, uses_studio
+from viewshift.sceneflow.depth_crop import CropFormat, DepthCrop
 
 
 def adapt_take(clip: Clip, reference: ModelReference, others: bool = True) -> AdaptedTake:
@@ -60,7 +60,7 @@ def views(clip: Clip, reference: ModelReference, others: bool = False, other_cla
     given = ModelInput(clip)
     model = view_model(reference, clip, given.skeleton())
     if can_classify(model) and not can_adapt(model):
-        mates = [other for other in clip.take if other is not clip and not model.footage_format]
+        mates = [other for other in clip.take if other is not clip and not model.crop_format]
         return classifier_views(model, given, mates, other_classes)
     return input_views(model, given, others, other_classes)
 
@@ -141,7 +141,7 @@ def flows(
     with_parts: bool = False,
     other_classes: bool = False,
 ) -> Iterator[FlowRun]:
-    """Yield a take's footage, then that with the model's flows, and then with any true flow that took long to solve.
+    """Yield a take's crops, then those with the model's flows, and then with any true flow that took long to solve.
 
     In place of the clip's own camera, the model reads the rendered camera numbered `source`, or the `swapped` clip.
     `with_parts` adds the body parts that the model found, if it works through any.
@@ -152,41 +152,41 @@ def flows(
         yield _given_flows(clip, flow_model(reference), swapped, other_classes)
         return
     spec = card.architecture
-    if "flow" not in spec.capabilities or spec.footage_format is None:
+    if "flow" not in spec.capabilities or spec.crop_format is None:
         raise Unfit(no_flow_message(described.name, spec.capabilities))
     # The card tells what to read, so the pictures are up before torch has loaded.
-    footage_format = spec.footage_format
-    takes_flow = footage_format.input == "flow"
+    crop_format = spec.crop_format
+    takes_flow = crop_format.input == "flow"
 
-    def take(footage_format: FootageFormat, solve: bool) -> list[Footage]:
-        footage = take_footage(clip, footage_format, depth, progress, solve)
-        return sorted(footage, key=lambda view: view.camera != source)
+    def take(crop_format: CropFormat, solve: bool) -> list[DepthCrop]:
+        crops = depth_crops(clip, crop_format, depth, progress, solve)
+        return sorted(crops, key=lambda view: view.camera != source)
 
-    footage = take(replace(footage_format, poses=False), solve=takes_flow)
-    run = FlowRun(footage, None, f"{card.name}, {card.provenance}")
+    crops = take(replace(crop_format, poses=False), solve=takes_flow)
+    run = FlowRun(crops, None, f"{card.name}, {card.provenance}")
     yield run
-    if footage_format.poses:
-        footage = with_poses(clip, footage, progress)
-        run = replace(run, footage=footage)
+    if crop_format.poses:
+        crops = with_poses(clip, crops, progress)
+        run = replace(run, crops=crops)
 
     model = flow_model(reference)
     assert can_carry_flow(model)
     wrong_source = None
     if swapped:  # as `evaluate`'s wrong-source control
         kind: Depth = "rendered" if uses_studio(clip, depth) else "recorded"
-        (wrong_source,) = take_footage(swapped, footage_format, kind, progress, alone=True)
-        run = replace(run, predicted=take_flows(model, footage, wrong_source), swapped=swapped.name)
+        (wrong_source,) = depth_crops(swapped, crop_format, kind, progress, alone=True)
+        run = replace(run, predicted=take_flows(model, crops, wrong_source), swapped=swapped.name)
     else:
-        scores = _scores(model, ModelInput(clip, footage=footage[0]), other_classes)
-        run = replace(run, predicted=take_flows(model, footage), scores=scores)
+        scores = _scores(model, ModelInput(clip, crop=crops[0]), other_classes)
+        run = replace(run, predicted=take_flows(model, crops), scores=scores)
     if with_parts and can_show_parts(model):
-        run = replace(run, parts=_seen_parts(model, footage, wrong_source))
+        run = replace(run, parts=_seen_parts(model, crops, wrong_source))
     yield run
-    if any(view.flow is None and not view.lacks for view in footage):
-        yield replace(run, footage=take(footage_format, solve=True))
+    if any(view.flow is None and not view.lacks for view in crops):
+        yield replace(run, crops=take(crop_format, solve=True))
 
 
-def _seen_parts(model: ShowsParts, take: Sequence[Footage], wrong_source: Footage | None) -> list[SeenParts]:
+def _seen_parts(model: ShowsParts, take: Sequence[DepthCrop], wrong_source: DepthCrop | None) -> list[SeenParts]:
     """Give each camera's body parts, with the velocities of the first camera or of the `wrong_source`."""
     source = model.loop_source(model.read_source(wrong_source or take[0]), len(take[0].depth))
     return [model.seen_parts(source, view) for view in take]

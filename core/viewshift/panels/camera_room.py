@@ -30,8 +30,8 @@ class CameraRoom:
     model: str = ""
 
 
-def camera_ink(clip: Clip) -> str:
-    """Give the ink of the clip's camera, which is the same wherever it is drawn."""
+def camera_colour(clip: Clip) -> str:
+    """Give the colour of the clip's camera, which is the same wherever it is drawn."""
     return series(cameras_of(clip).index(clip.camera or 1))
 
 
@@ -67,7 +67,7 @@ def camera_room_panels(take: AdaptedTake) -> CameraRoom:
     for column, result in enumerate(take.results):
         turns[: len(result.rotation), column] = angle_of(result.rotation)[: len(turns)]
     names = tuple(clip.camera_name for clip in take.clips)
-    curves = Curves("Turn, °", _TURN, names, turns, tuple(map(camera_ink, take.clips)), 30)
+    curves = Curves("Turn, °", _TURN, names, turns, tuple(map(camera_colour, take.clips)), 30)
     return CameraRoom(scene, curves, (*notes, *left_out(take.clips)), take.about)
 
 
@@ -108,14 +108,14 @@ def flight(room: Scene3D, frame: int, share: float) -> OrbitCamera:
 def _real_camera(clip: Clip, to_room: Rigid, detail: str) -> Frustum:
     name = clip.camera_name
     position = to_room(np.zeros((1, 3)))
-    return Frustum(to_room.rotation.T[None], position, camera_ink(clip), name, detail, learned=False, camera=name)
+    return Frustum(to_room.rotation.T[None], position, camera_colour(clip), name, detail, learned=False, camera=name)
 
 
 def _learned_camera(take: AdaptedTake, index: int, to_room: Rigid) -> Frustum:
     clip = take.clips[index]
     return replace(
         learned_camera(take.skeletons[index], take.results[index], to_room, SET_BACK),
-        ink=camera_ink(clip),
+        colour_name=camera_colour(clip),
         name=f"learned from {clip.camera_name}",
         detail=f"The {take.viewpoint} for {clip.camera_name}, drawn {SET_BACK} m back along its axis.",
         camera=clip.camera_name,

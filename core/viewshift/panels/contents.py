@@ -1,6 +1,6 @@
 """Pictures and 3D scenes as plain data, which the window and the exported files paint. Charts are in `drawing`.
 
-An ink is the name of a colour in a palette, so that one panel can be drawn in any theme.
+An colour is the name of a colour in a palette, so that one panel can be drawn in any theme.
 """
 
 from collections.abc import Iterable
@@ -31,17 +31,19 @@ class Bodies:
     points: np.ndarray  # (T, P, J, 2) as shares of a picture's sides, or (T, P, J, 3) metres; NaN where not drawn
     layout: Layout
     faint: tuple[bool, ...]  # for each person
-    inks: tuple[str, ...] = ()  # one for each whole person, in place of one for each side
+    colour_names: tuple[str, ...] = ()  # one for each whole person, in place of one for each side
     # (T, P, J) bool: the joints that the tracker guessed, as `Skeleton.inferred`. None if no tracker tells.
     # It has no default, so that no panel can forget it.
     inferred: np.ndarray | None = field(kw_only=True)
-    heat: np.ndarray | None = field(default=None, kw_only=True)  # (T, P, J) from -1 to 1: colours in place of the inks
+    heat: np.ndarray | None = field(
+        default=None, kw_only=True
+    )  # (T, P, J) from -1 to 1: colours in place of the colours
     plain: bool = field(default=False, kw_only=True)  # in greys, on a screen whose hues mean something else
 
     @property
     def people(self) -> list[int]:
         """The people who are told apart: not the faint ones, nor one person's skeletons from several cameras."""
-        return [] if self.inks else [person for person, faint in enumerate(self.faint) if not faint]
+        return [] if self.colour_names else [person for person, faint in enumerate(self.faint) if not faint]
 
     @property
     def shows_sides(self) -> bool:
@@ -59,12 +61,12 @@ class Bodies:
             return np.zeros(self.points.shape[1:3], bool)
         return self.inferred[frame]
 
-    def ink(self, person: int, joint: int) -> str:
+    def colour_name(self, person: int, joint: int) -> str:
         """Name the colour of one joint of one person, and of the bone that ends in it."""
         if self.faint[person]:
             return "faint"
-        if self.inks:
-            return self.inks[person]
+        if self.colour_names:
+            return self.colour_names[person]
         side = self.layout.side(joint)
         if self.plain and side != "middle":
             return f"plain {side}"
@@ -72,7 +74,7 @@ class Bodies:
 
 
 def side_key(all_bodies: Iterable[Bodies | None]) -> list[tuple[str, str]]:
-    """Give the names and inks of a legend of left and right: for each person, if any of these has two."""
+    """Give the names and colours of a legend of left and right: for each person, if any of these has two."""
     if not any(bodies and len(bodies.people) > 1 for bodies in all_bodies):
         return [("body's left", "left"), ("body's right", "right")]
     return [("person 1: left", "left"), ("right", "right"), ("person 2: left", "left 2"), ("right", "right 2")]
@@ -88,7 +90,7 @@ class Picture:
     detail: str = ""  # more than a caption has room for
     rendered: bool = False
     bodies: Bodies | None = None
-    role: Literal["source", "cross"] | None = None  # the ink of its frame
+    role: Literal["source", "cross"] | None = None  # the colour of its frame
     faces: bool = False  # it shows real people
     located: bool = False  # the sensor measured `bodies` in these very frames, so they tell where the heads are
     stream: str = ""  # "colour", "depth" or "infrared"; empty for a map of flow or error
@@ -113,7 +115,7 @@ class Frustum:
 
     rotation: np.ndarray  # (T, 3, 3); the rows are its right, up and forward
     position: np.ndarray  # (T, 3)
-    ink: str = "lens"
+    colour_name: str = "lens"
     name: str = ""  # without one, nothing is written beside it
     detail: str = ""  # how it was placed
     learned: bool = True
@@ -131,7 +133,7 @@ class Cloud:
     """The points that a depth sensor saw, with arrows for their motion. Points that are NaN are not drawn."""
 
     points: np.ndarray  # (T, N, 3) metres
-    arrows: tuple[tuple[str, np.ndarray], ...] = ()  # an ink, and (T, M, 2, 3) tails and tips
+    arrows: tuple[tuple[str, np.ndarray], ...] = ()  # a colour, and (T, M, 2, 3) tails and tips
 
 
 @dataclass(frozen=True, eq=False)

@@ -140,8 +140,8 @@ def _unfolding_curves(unfolding: Unfolding, explained: str, label: str | None) -
     frames = np.arange(unfolding.frames[-1] + 1)
     values = [np.interp(frames, unfolding.frames, unfolding.scores[:, classes.index(name)]) for name in names]
     about = _UNFOLDING.format(len(unfolding.frames))
-    inks = tuple(map(spare, range(len(names))))
-    return Curves("Score as the clip unfolds, %", about, names, 100 * np.stack(values, 1), inks, 100)
+    colour_names = tuple(map(spare, range(len(names))))
+    return Curves("Score as the clip unfolds, %", about, names, 100 * np.stack(values, 1), colour_names, 100)
 
 
 def _span(counts: list[int], unit: str) -> str:

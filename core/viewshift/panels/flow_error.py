@@ -11,10 +11,10 @@ from viewshift.models.seen_parts import SeenParts
 from viewshift.panels.body_parts import PartPictures, joints_and_arrows, part_pictures
 from viewshift.panels.contents import Cloud, Picture, Scene3D, Shareable
 from viewshift.panels.flows import PREDICTING, FlowRun
-from viewshift.sceneflow.footage import Footage
+from viewshift.sceneflow.depth_crop import DepthCrop
 
-TRUE_INK = "true motion"
-PREDICTED_INK = "green"
+TRUE_COLOUR = "true motion"
+PREDICTED_COLOUR = "green"
 _MAP = "The length of predicted minus true flow in each patch, in mm per frame."
 _OVER_TIME = (
     "The root mean square over the picture's patches of predicted minus true flow, in mm per frame. "
@@ -40,8 +40,8 @@ class FlowErrorPanels:
 
 
 def flow_error_panels(run: FlowRun, index: int) -> FlowErrorPanels:
-    """Show the error of the camera `run.footage[index]`: as a map, as arrows on its depth, and over time."""
-    view = run.footage[index]
+    """Show the error of the camera `run.crops[index]`: as a map, as arrows on its depth, and over time."""
+    view = run.crops[index]
     scale = run.scale
     if run.predicted is None or scale is None:
         return FlowErrorPanels(Picture(message=PREDICTING), Scene3D(message=PREDICTING))
@@ -64,7 +64,7 @@ def flow_error_panels(run: FlowRun, index: int) -> FlowErrorPanels:
     picture = Picture(to_heat(1000 * np.sqrt(squared[0]) / scale), detail=_MAP, rendered=view.rendered)
     values = 1000 * np.sqrt(squared.mean((2, 3))).T
     names = ("model", "no motion")
-    curves = Curves("Error, mm per frame", _OVER_TIME, names, values, (PREDICTED_INK, "muted"), 1, names[1:])
+    curves = Curves("Error, mm per frame", _OVER_TIME, names, values, (PREDICTED_COLOUR, "muted"), 1, names[1:])
     return replace(panels, map=picture, over_time=curves, true=view.flow)
 
 
@@ -78,10 +78,10 @@ def _with_joints(scene: Scene3D, seen: SeenParts, origin: np.ndarray, scale: int
     assert scene.cloud
     bodies, arrows = joints_and_arrows(seen, origin, _arrow_span(scale), _SHORTEST)
     bodies = replace(bodies, points=bodies.points[: len(scene)])
-    return replace(scene, bodies=bodies, cloud=replace(scene.cloud, arrows=((PREDICTED_INK, arrows),)))
+    return replace(scene, bodies=bodies, cloud=replace(scene.cloud, arrows=((PREDICTED_COLOUR, arrows),)))
 
 
-def _scene(view: Footage, predicted: np.ndarray, scale: int) -> tuple[Scene3D, np.ndarray]:
+def _scene(view: DepthCrop, predicted: np.ndarray, scale: int) -> tuple[Scene3D, np.ndarray]:
     """Put arrows of both flows on the camera's depth. Also give the point (3,) of its space that is the origin."""
     depth = view.depth[: len(predicted)]
     points = _points(view, depth)
@@ -89,20 +89,20 @@ def _scene(view: Footage, predicted: np.ndarray, scale: int) -> tuple[Scene3D, n
     tails, covered = _arrow_tails(view, depth, cells=predicted.shape[1])
     span = _arrow_span(scale)
     arrows = []
-    for ink, flow in ((TRUE_INK, view.flow), (PREDICTED_INK, predicted)):
+    for colour_name, flow in ((TRUE_COLOUR, view.flow), (PREDICTED_COLOUR, predicted)):
         if flow is not None:
             # A patch's flow counts its background as still, so the body's own is that over the share that it covers.
             step = span * flow[: len(depth)] / covered * [1, -1, 1]
             step[np.linalg.norm(step, axis=-1) < _SHORTEST] = np.nan
             ends = np.stack([tails, tails + step], -2).reshape(len(depth), -1, 2, 3) - origin
-            arrows.append((ink, ends[:, np.isfinite(ends).all((2, 3)).any(0)].astype(np.float32)))
+            arrows.append((colour_name, ends[:, np.isfinite(ends).all((2, 3)).any(0)].astype(np.float32)))
     kind = "rendered" if view.rendered else "real"
     caption = f"{kind} depth of C{view.camera:03d}; an arrow is {span} frames of motion"
     cloud = Cloud((points - origin).astype(np.float32), tuple(arrows))
     return Scene3D(None, caption, elevation=5, azimuth=-25, cloud=cloud, floor=0), origin
 
 
-def _points(view: Footage, depth: np.ndarray) -> np.ndarray:
+def _points(view: DepthCrop, depth: np.ndarray) -> np.ndarray:
     """Give a thinned depth as points (T, N, 3) in the camera's space, made up to N with NaN."""
     frames, size = depth.shape[:2]
     every = max(1, size // _DOTS)
@@ -114,7 +114,7 @@ def _points(view: Footage, depth: np.ndarray) -> np.ndarray:
     return points
 
 
-def _arrow_tails(view: Footage, depth: np.ndarray, cells: int) -> tuple[np.ndarray, np.ndarray]:
+def _arrow_tails(view: DepthCrop, depth: np.ndarray, cells: int) -> tuple[np.ndarray, np.ndarray]:
     """Give each patch's point (T, cells, cells, 3) and the share of it that has depth, or NaN where no arrow stands.
 
     Only every other patch gets an arrow, or they would hide the body.

@@ -15,7 +15,7 @@ from viewshift.models.results import FlowPrediction
 from viewshift.models.seen_parts import SeenParts
 from viewshift.panels.camera_pictures import columns, unfilled
 from viewshift.panels.contents import Flows, Picture, Shareable, Waiting
-from viewshift.sceneflow.footage import Footage
+from viewshift.sceneflow.depth_crop import DepthCrop
 
 ERROR = "The error is the squared error as a share of that of predicting no motion: 0 is perfect, 1 is no use."
 PREDICTING = Waiting("Predicting…")
@@ -24,9 +24,9 @@ RENDERED_FLOW = "Rendered flow is exact for the mannequin, and includes the body
 
 @dataclass(frozen=True, eq=False)
 class FlowRun:
-    """A model's flow for the cameras of a take, the source first. Each footage says whether it is rendered."""
+    """A model's flow for the cameras of a take, the source first. Each depth crop says whether it is rendered."""
 
-    footage: Sequence[Footage]
+    crops: Sequence[DepthCrop]
     predicted: np.ndarray | None  # (views, T, h, w, 3); None while the model runs
     model: str = ""  # its name, and what it was trained on
     scores: Scores | None = None
@@ -37,19 +37,19 @@ class FlowRun:
     @staticmethod
     def of(result: FlowPrediction, model: str) -> "FlowRun":
         """Make a run from the arrays of `predict`, which hold no depth."""
-        footage = []
+        crops = []
         cameras = zip(_camera_numbers(result.views), result.box, result.target, result.rendered_views, strict=True)
         for camera, box, target, rendered in cameras:
             flow = np.nan_to_num(target, posinf=0, neginf=0) if np.isfinite(target).any() else None
             lacks = "No target was given for this camera." if flow is None else ""
             no_depth = np.zeros((len(target), 0, 0))
-            footage.append(Footage(camera, Box(*box.tolist()), no_depth, flow, lacks, rendered=rendered))
-        return FlowRun(footage, result.predicted, model, has_depth=False)
+            crops.append(DepthCrop(camera, Box(*box.tolist()), no_depth, flow, lacks, rendered=rendered))
+        return FlowRun(crops, result.predicted, model, has_depth=False)
 
     @property
     def scale(self) -> int | None:
         """Millimetres per frame at full colour. It follows the true flow if there is one, so two models look alike."""
-        flows = [view.flow for view in self.footage if view.flow is not None]
+        flows = [view.flow for view in self.crops if view.flow is not None]
         if not flows and self.predicted is not None:
             flows = list(self.predicted)
         return shared_scale(flows) if flows else None
@@ -68,20 +68,20 @@ def flow_panels(clip: Clip, run: FlowRun, scale: int | None = None) -> Flows:
     if run.has_depth:
         true = unfilled(clip, Shareable("Another camera's flow needs its depth."))
     else:
-        given = sorted(view.camera for view in run.footage)
+        given = sorted(view.camera for view in run.crops)
         if not set(given) <= set(cameras):
             cameras = given
         true = dict.fromkeys(cameras, Picture(message=Shareable("No flow was given for this camera.")))
     predicted = dict(true)
-    for index, view in enumerate(run.footage):
+    for index, view in enumerate(run.crops):
         if view.camera in cameras:
             true[view.camera] = _true_picture(run, view, scale)
             predicted[view.camera] = _predicted_picture(run, index, scale)
-    is_rendered = run.has_depth and any(view.rendered and view.flow is not None for view in run.footage)
+    is_rendered = run.has_depth and any(view.rendered and view.flow is not None for view in run.crops)
     return Flows(true, predicted, scale, run.model, run.scores, (RENDERED_FLOW,) if is_rendered else ())
 
 
-def what_moves(view: Footage) -> str:
+def what_moves(view: DepthCrop) -> str:
     """Say in a few words what rendered flow is the motion of."""
     if view.posed_by is None:
         return "the mannequin"
@@ -97,7 +97,7 @@ def _camera_numbers(names: Sequence[str]) -> list[int]:
     return numbers
 
 
-def _true_picture(run: FlowRun, view: Footage, scale: int | None) -> Picture:
+def _true_picture(run: FlowRun, view: DepthCrop, scale: int | None) -> Picture:
     if view.flow is None or scale is None:
         return Picture(message=view.lacks or Waiting("Solving the true flow from colour and depth…"))
     detail = view.detail
@@ -115,8 +115,8 @@ def _true_picture(run: FlowRun, view: Footage, scale: int | None) -> Picture:
 def _predicted_picture(run: FlowRun, index: int, scale: int | None) -> Picture:
     if run.predicted is None or scale is None:
         return Picture(message=PREDICTING)
-    source = run.footage[0]
-    view = run.footage[index]
+    source = run.crops[0]
+    view = run.crops[index]
     flow = run.predicted[index, : len(view.depth)]
     if run.swapped:
         caption = "from another clip"

@@ -54,5 +54,5 @@ def _cloud_at(cloud: Cloud, frame: int, frames: int) -> Cloud:
     def repeated(values: np.ndarray) -> np.ndarray:
         return np.broadcast_to(values[min(frame, len(values) - 1)], (frames, *values.shape[1:]))
 
-    arrows = tuple((ink, repeated(ends)) for ink, ends in cloud.arrows)
+    arrows = tuple((colour_name, repeated(ends)) for colour_name, ends in cloud.arrows)
     return replace(cloud, points=repeated(cloud.points), arrows=arrows)

@@ -14,7 +14,7 @@ from viewshift.panels.contents import Picture
 from viewshift.panels.point_cloud import DepthFilm, LitColours, PointCloud
 from viewshift.panels.point_cloud_room import MOST_PIXELS, mannequin_film, without_strays
 from viewshift.progress import Progress, silent
-from viewshift.sceneflow.footage_sources import Depth, uses_studio
+from viewshift.sceneflow.crop_sources import Depth, uses_studio
 from viewshift.sceneflow.recorded import Recording
 from viewshift.studio.sensor_rig import crop_box, place_sensors
 

@@ -12,7 +12,7 @@ from viewshift.errors import Unfit, UserError
 from viewshift.geometry.cameras import COLOUR_SIZE, DEPTH_SIZE, Box, Intrinsics, is_on_depth_grid
 from viewshift.geometry.rotations import UP, Rigid, frame_from, unit
 from viewshift.panels.camera_pictures import likely_ghosts
-from viewshift.panels.camera_room import camera_ink
+from viewshift.panels.camera_room import camera_colour
 from viewshift.panels.contents import Bodies, Frustum, Scene3D
 from viewshift.panels.original_video import is_original_video
 from viewshift.panels.point_cloud import Colouring, DepthFilm, DistanceColours, LitColours, PointCloud, RecordedColours
@@ -245,7 +245,7 @@ def _sensor_scene(clip: Clip, skeleton: Skeleton | None, cloud: PointCloud) -> S
     place = to_room(np.zeros((1, 3)))
     name = clip.camera_name
     detail = f"Placed by the floor {'under its own skeleton' if skeleton else 'in its own depth'}."
-    sensor = Frustum(to_room.rotation.T[None], place, camera_ink(clip), name, detail, learned=False, camera=name)
+    sensor = Frustum(to_room.rotation.T[None], place, camera_colour(clip), name, detail, learned=False, camera=name)
     return Scene3D(
         bodies=before_scene(clip, [skeleton], None).bodies if skeleton else None,
         caption=f"the room{remark(clip)}",

@@ -104,7 +104,7 @@ class Sheet:
 
     @property
     def side_key(self) -> list[tuple[str, str]]:
-        """The names and inks of the sides and people in its panels. It is empty if no body is coloured by its sides."""
+        """The names and colours of the sides and people in its panels. Empty if no body is coloured by its sides."""
         panels = [cell.panel for cell in self.cells if cell.overlay]
         all_bodies = [panel.bodies for panel in panels if isinstance(panel, Picture | Scene3D)]
         with_sides = [bodies for bodies in all_bodies if bodies and bodies.shows_sides]

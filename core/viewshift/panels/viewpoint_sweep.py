@@ -33,7 +33,7 @@ class ViewpointSweep:
     scores: np.ndarray  # at each of TURNS
     of_other_classes: bool = False  # the model's classes are another data set's
     about: str = ""  # the model's name and provenance
-    ink: str = "green"
+    colour_name: str = "green"
 
     def legend(self, other_classes: bool) -> str:
         """Name the model and the class. Another data set's class is named only with `other_classes`."""
@@ -63,7 +63,7 @@ def require_turnable(model: Model) -> None:
     """Refuse a model whose answer would not follow a turned skeleton."""
     if model.stored:
         raise Unfit(f"{model.name} is a stored result, which cannot be asked about another input.")
-    if model.footage_format:
+    if model.crop_format:
         raise Unfit(f"{model.name} takes pictures, which cannot be turned.")
 
 
@@ -84,7 +84,7 @@ def sweep_viewpoints(
     clip: Clip, skeleton: Skeleton, model: Model, name: str, progress: Progress
 ) -> ViewpointSweep | None:
     """Score the clip from all the way round. None for a model that has no classifier, or cannot be given a turn."""
-    if not can_classify(model) or model.stored or model.footage_format:
+    if not can_classify(model) or model.stored or model.crop_format:
         return None
     given = ModelInput(clip, skeleton)
     (recorded,) = model.classify([given])

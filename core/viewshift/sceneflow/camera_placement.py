@@ -14,7 +14,7 @@ from viewshift.clip import Clip, Take
 from viewshift.errors import BadFile, Unfit
 from viewshift.geometry.rotations import Rigid, angle_of
 from viewshift.progress import Progress, silent, tracked
-from viewshift.sceneflow.footage import Footage
+from viewshift.sceneflow.depth_crop import DepthCrop
 from viewshift.sceneflow.prepared import prepare
 from viewshift.sceneflow.prepared_store import PreparedStore
 from viewshift.sceneflow.recorded import depth_kind, has_real_depth
@@ -53,10 +53,10 @@ class CameraPlacement:
         return f"{camera} stood {where}, by the depth of {takes}."
 
 
-def with_poses(clip: Clip, take: Sequence[Footage], progress: Progress = silent) -> list[Footage]:
+def with_poses(clip: Clip, take: Sequence[DepthCrop], progress: Progress = silent) -> list[DepthCrop]:
     """Give the recorded cameras of a clip's take their `pose`, as seen from the clip's, where that can be found."""
 
-    def placed(view: Footage) -> Footage:
+    def placed(view: DepthCrop) -> DepthCrop:
         if view.rendered:
             return view
         if view.camera == (clip.camera or 1):
@@ -117,9 +117,9 @@ def _fitted(pairs: Sequence[tuple[Clip, Clip]], progress: Progress) -> dict[str,
     for cameras in readable:
         frames = ((np.arange(moments) + 0.5) / moments * min(map(len, cameras))).astype(int)
         for own, prepared in zip(clouds, cameras, strict=True):
-            footage = prepared.read(frames)
-            rays = footage.intrinsics.cropped(footage.box, _SIZE).rays()
-            own += [rays[z > 0] * z[z > 0, None] for z in footage.depth]
+            crop = prepared.read(frames)
+            rays = crop.intrinsics.cropped(crop.box, _SIZE).rays()
+            own += [rays[z > 0] * z[z > 0, None] for z in crop.depth]
     count = len(clouds[0])
     fit = fit_clouds(*clouds, np.arange(count) * max(len(readable), _GROUPS) // count)
     if fit is None:

@@ -17,7 +17,7 @@ from viewshift.errors import BadFile
 from viewshift.geometry.cameras import Box, ColourMap, Intrinsics, is_on_depth_grid
 from viewshift.progress import Progress, silent
 from viewshift.sceneflow import registration, true_flow
-from viewshift.sceneflow.footage import CELLS, Footage, spans
+from viewshift.sceneflow.depth_crop import CELLS, DepthCrop, spans
 from viewshift.sceneflow.frame_archive import FrameArchive, SourceFiles, pack_depth, unpack_depth
 from viewshift.sceneflow.prepared_store import PreparedStore
 from viewshift.sceneflow.recorded import Recording, depth_kind
@@ -50,7 +50,7 @@ class Prepared:
     def has_colour(self) -> bool:
         return "colour" in self.archives
 
-    def read(self, frames: np.ndarray) -> Footage:
+    def read(self, frames: np.ndarray) -> DepthCrop:
         """Read just those frames, each from 0 to `len` - 1."""
         facts = self.archives["depth"].facts
         box = Box(*facts["box"])
@@ -62,7 +62,7 @@ class Prepared:
         flow = self._flow(frames) if self.has_flow else None
         colour = self._colour(frames) if self.has_colour else None
         detail = self.archives["flow"].facts["detail"] if self.has_flow else ""
-        return Footage(self.camera, box, depth, flow, self.lacks, detail, colour=colour, intrinsics=intrinsics)
+        return DepthCrop(self.camera, box, depth, flow, self.lacks, detail, colour=colour, intrinsics=intrinsics)
 
     def whole_depth(self) -> tuple[np.ndarray, Box, Intrinsics]:
         """Read all frames at the sensor's resolution, as (T, S, S) millimetres, with their box and the intrinsics."""

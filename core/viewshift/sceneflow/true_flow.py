@@ -14,7 +14,7 @@ from viewshift.data.io import images
 from viewshift.errors import BadFile
 from viewshift.geometry.cameras import Box, Intrinsics
 from viewshift.geometry.floor import THICKNESS, find_floor
-from viewshift.sceneflow.footage import CELLS
+from viewshift.sceneflow.depth_crop import CELLS
 from viewshift.sceneflow.solver.primal_dual import scene_flow
 
 _MARGIN = 8  # pixels solved beyond those that ever have depth

@@ -70,7 +70,7 @@ def train(
         if settings.start_from:
             card, remarks = _start_from(folder, settings, catalogue, network, card, progress)
             notes += remarks
-        data = identity(task.clips, task.spec.footage_format is not None and not task.studio, progress)
+        data = identity(task.clips, task.spec.crop_format is not None and not task.studio, progress)
         state = State(network.to(group.device), settings, card.training.steps, data)
         with locked(folder.lock) if group.is_rank_zero else nullcontext():
             if group.is_rank_zero:  # another process may have begun a run here while this one read the data

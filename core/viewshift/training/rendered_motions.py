@@ -1,4 +1,4 @@
-"""What any family needs to train in the studio: clips as mannequins, and footage to validate on. Needs no torch."""
+"""What any family needs to train in the studio: clips as mannequins, and crops to validate on. Needs no torch."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, fields
@@ -12,8 +12,8 @@ from viewshift.errors import UserError
 from viewshift.geometry.floor import level
 from viewshift.geometry.layouts import NTU25
 from viewshift.progress import Progress, tracked
-from viewshift.sceneflow.footage import Footage, FootageFormat
-from viewshift.sceneflow.footage_sources import Depth, take_footage
+from viewshift.sceneflow.crop_sources import Depth, depth_crops
+from viewshift.sceneflow.depth_crop import CropFormat, DepthCrop
 from viewshift.studio.mannequin import Mannequin
 from viewshift.studio.variety import Variety
 from viewshift.training.settings import RenderedMotionSettings
@@ -52,14 +52,14 @@ def variety_of(settings: RenderedMotionSettings) -> Variety:
     return Variety(**settings.model_dump(include={field.name for field in fields(Variety)}))
 
 
-def validation_footage(
+def validation_crops(
     held: Sequence[Clip],
-    footage_format: FootageFormat,
+    crop_format: CropFormat,
     most: int,
     progress: Progress,
     depth: Depth = "rendered",
     alone: bool = False,
-) -> dict[Clip, list[Footage]]:
+) -> dict[Clip, list[DepthCrop]]:
     """Give the takes of some validation clips: `most` at most, and no more than memory holds with ease.
 
     With `alone`, as for a classifier, a take is its source camera only.
@@ -70,6 +70,6 @@ def validation_footage(
     pixels = 0
     for clip in tracked(chosen, "Preparing validation", progress):
         if pixels < _VALIDATION_PIXELS:
-            takes[clip] = take_footage(clip, footage_format, depth, mates=mates, alone=alone, keep=True)
+            takes[clip] = depth_crops(clip, crop_format, depth, mates=mates, alone=alone, keep=True)
             pixels += sum(view.depth.size for view in takes[clip])
     return takes

@@ -34,7 +34,7 @@ from viewshift.workspaces.workspace import Workspace
 OTHER_VIEW_PANELS = view_query("other_view_model", may_add_other_cameras=False)
 OTHER_FLOW_PANELS = flow_query("other_flow_model")
 _FLOW_ROWS = ("True flow", "A", "B")
-_INKS = ("lens", "deep lens")  # of A and B. The other hues are the sides' and the runs'
+_COLOURS = ("lens", "deep lens")  # of A and B. The other hues are the sides' and the runs'
 
 
 def _queries(state: ViewState) -> list[AnyQuery]:
@@ -57,7 +57,7 @@ def _both_headings(results: Results) -> Curves | None:
     values = np.stack([a.values[:, 1], b.values[:, 1]], 1)
     whole_turns_apart = np.round((values[:, 1] - values[:, 0]).mean() / 360)
     values[:, 1] -= 360 * whole_turns_apart
-    return Curves("Angle round the person, β, °", ANGLES, ("A", "B"), values, _INKS, 30)
+    return Curves("Angle round the person, β, °", ANGLES, ("A", "B"), values, _COLOURS, 30)
 
 
 def _flow_rows(results: Results) -> list[dict[int, Picture]]:
@@ -82,9 +82,9 @@ def _scene_cells(results: Results) -> list[Cell]:
     """Put the input, with the virtual cameras in it, beside what those of A and B that have one make of it."""
     frusta = []
     after = []
-    for query, letter, ink in zip((VIEW_PANELS, OTHER_VIEW_PANELS), "AB", _INKS, strict=True):
+    for query, letter, colour_name in zip((VIEW_PANELS, OTHER_VIEW_PANELS), "AB", _COLOURS, strict=True):
         views = results[query]
-        frusta += [replace(frustum, name=letter, ink=ink) for frustum in views.before.frusta]
+        frusta += [replace(frustum, name=letter, colour_name=colour_name) for frustum in views.before.frusta]
         if shows_camera(results, views, query.models[0]):
             after.append(scene_cell(f"after {letter}", f"After {letter}", replace(views.after, caption="")))
     before = replace(results[VIEW_PANELS].before, frusta=tuple(frusta))

@@ -8,9 +8,9 @@ from itertools import chain, islice
 import numpy as np
 
 from viewshift.drawing.charts.legends import FlowKey, Legend
-from viewshift.panels.body_parts import PART_INKS
+from viewshift.panels.body_parts import PART_COLOURS
 from viewshift.panels.contents import Flows, Picture, Scene3D
-from viewshift.panels.flow_error import PREDICTED_INK, TRUE_INK, FlowErrorPanels, flow_error_panels
+from viewshift.panels.flow_error import PREDICTED_COLOUR, TRUE_COLOUR, FlowErrorPanels, flow_error_panels
 from viewshift.panels.flows import flow_panels, no_flows
 from viewshift.panels.point_cloud import DepthFilm, PointCloud
 from viewshift.panels.point_cloud_flow import picture_cloud, take_depth_films
@@ -53,7 +53,7 @@ def _flow_errors(request: Request, progress: Progress) -> Iterator[TakeFlowError
     name = request.view_state.swapped
     swapped = request.catalogue[name] if name else None
     for run in flow_runs(request, "flow_model", progress, swapped, with_parts=True):
-        cameras = {view.camera: flow_error_panels(run, index) for index, view in enumerate(run.footage)}
+        cameras = {view.camera: flow_error_panels(run, index) for index, view in enumerate(run.crops)}
         yield TakeFlowErrors(flow_panels(request.clip, run), cameras)
 
 
@@ -125,8 +125,8 @@ def _shown_scene(results: Results) -> tuple[Scene3D, Legend]:
     """Give the 3D scene that goes with the colouring, and the key to its arrows: of joints, or of patches."""
     panels = _target_panels(results)
     if panels.joint_scene is not None and _shown_colouring(results) == BODY_PARTS:
-        return panels.joint_scene, Legend.of([("joint velocity, from the source", PREDICTED_INK)])
-    return panels.scene, Legend.of([("true", TRUE_INK), ("predicted", PREDICTED_INK)])
+        return panels.joint_scene, Legend.of([("joint velocity, from the source", PREDICTED_COLOUR)])
+    return panels.scene, Legend.of([("true", TRUE_COLOUR), ("predicted", PREDICTED_COLOUR)])
 
 
 def _target_cloud(results: Results) -> PointCloud | None:
@@ -171,7 +171,7 @@ def _cells(results: Results) -> list[Cell]:
 
     below = [Cell(panels.over_time or placeholder(panels.map.message), name="over time")]
     if panels.parts:
-        key = Legend.of(PART_INKS)
+        key = Legend.of(PART_COLOURS)
         parts = Cell(
             panels.parts.outlined,
             "Body parts found",

@@ -23,7 +23,7 @@ class OpenedModel(NamedTuple):
 
     key: str
     name: str
-    ink: str  # of its curves. The checkpoints of one run share it
+    colour_name: str  # of its curves. The checkpoints of one run share it
 
 
 @dataclass(frozen=True)

@@ -65,17 +65,20 @@ def _sweeps(request: Request, progress: Progress) -> Iterator[list[ViewpointSwee
             if sweep:
                 sweeps[key] = sweep
     shown = list(sweeps)[: len(SPARE)]
-    yield [replace(sweeps[key], ink=ink) for key, ink in zip(shown, _inks(shown, request), strict=True)]
+    yield [
+        replace(sweeps[key], colour_name=colour_name)
+        for key, colour_name in zip(shown, _colour_names(shown, request), strict=True)
+    ]
 
 
-def _inks(keys: Sequence[str], request: Request) -> list[str]:
+def _colour_names(keys: Sequence[str], request: Request) -> list[str]:
     """Give an opened model the colour that it has elsewhere, unless that is taken. The others get those left."""
-    inks: dict[str, str] = {}
+    colour_names: dict[str, str] = {}
     for model in request.opened_view_models:
-        if model.key in keys and model.ink not in inks.values():
-            inks[model.key] = model.ink
-    free = (ink for ink in SPARE if ink not in inks.values())
-    return [inks.get(key) or next(free) for key in keys]
+        if model.key in keys and model.colour_name not in colour_names.values():
+            colour_names[model.key] = model.colour_name
+    free = (colour_name for colour_name in SPARE if colour_name not in colour_names.values())
+    return [colour_names.get(key) or next(free) for key in keys]
 
 
 TURNED_VIEWS: Query[Views] = Query(
@@ -109,7 +112,7 @@ def _sweep_chart(results: Results) -> Chart:
     if not sweeps:
         return placeholder(why_empty(results, SWEEPS) if sweeps is None else _NO_SWEEPS, title)
     request = results.request
-    curves = [PolarCurve(one.legend(request.follows_any_class), one.ink, TURNS, one.scores) for one in sweeps]
+    curves = [PolarCurve(one.legend(request.follows_any_class), one.colour_name, TURNS, one.scores) for one in sweeps]
     return PolarChart(title, SWEEP_DEFINITION, curves=curves, hand=request.view_state.turn)
 
 

@@ -30,8 +30,12 @@ BOX = Box(30, 20, 630, 420)
 STYLE = Style(DARK, "sans", 13, fonts.length)
 
 
-def of_kind(marks, kind, ink=None):
-    return [mark for mark in marks_of(marks) if isinstance(mark, kind) and (ink is None or mark.colour == DARK[ink])]
+def of_kind(marks, kind, colour_name=None):
+    return [
+        mark
+        for mark in marks_of(marks)
+        if isinstance(mark, kind) and (colour_name is None or mark.colour == DARK[colour_name])
+    ]
 
 
 def label(marks, text):
@@ -58,10 +62,13 @@ def test_a_films_curves_and_cursor_stand_at_their_values():
     values[20, 1] = np.nan
     curves = Curves("Turn, °", "", ("up", "down"), values, ("green", "lens"), dashed=("down",))
     marks = Film(Sheet([Cell(curves)]), (960, 540), FilmSettings()).page(24).marks
-    for ink, own in zip(curves.inks, values.T, strict=True):
-        read = values_at(longest(of_kind(marks, Lines, ink)), marks)
+    for colour_name, own in zip(curves.colour_names, values.T, strict=True):
+        read = values_at(longest(of_kind(marks, Lines, colour_name)), marks)
         assert np.allclose(read, np.stack([frames, own], 1), atol=0.01, equal_nan=True)
-    assert [any(one.dashed for one in of_kind(marks, Lines, ink)) for ink in curves.inks] == [False, True]
+    assert [any(one.dashed for one in of_kind(marks, Lines, colour_name)) for colour_name in curves.colour_names] == [
+        False,
+        True,
+    ]
     (cursor,) = of_kind(marks, Lines, "text")
     assert values_at(cursor.points[0], marks)[:, 0] == pytest.approx([25, 25])
 
@@ -159,8 +166,8 @@ def test_a_scatter_plot_has_each_point_at_its_values_in_its_groups_colour():
     points = np.array([(0.0, 10), (4, -10), (8, 30)])
     chart = Scatter("", points=points, rows=np.arange(3), groups=np.array([0, 1, 0]), names=("a", "b"), axes=("x", "y"))
     marks = chart.draw(BOX, STYLE).marks
-    for ink, own in (("series 1", points[::2]), ("series 2", points[1:2])):
-        shapes = of_kind(marks, Lines, ink)[0].points
+    for colour_name, own in (("series 1", points[::2]), ("series 2", points[1:2])):
+        shapes = of_kind(marks, Lines, colour_name)[0].points
         assert np.allclose(values_at((shapes.min(1) + shapes.max(1)) / 2, marks), own, atol=0.01)
 
 
@@ -178,8 +185,8 @@ def test_a_map_of_importance_is_hot_beside_the_joints_name_and_over_the_frames_n
 def test_a_legend_wraps_within_its_box_with_each_colour_before_its_name():
     entries = [(f"camera {number}", f"series {number}") for number in range(1, 7)]
     marks = Legend.of(entries).draw(Box(0, 0, 200, 30), STYLE).marks
-    for name, ink in entries:
-        text, (x, y) = label(marks, name), of_kind(marks, Lines, ink)[0].points[0, 1]
+    for name, colour_name in entries:
+        text, (x, y) = label(marks, name), of_kind(marks, Lines, colour_name)[0].points[0, 1]
         assert 0 < text.x - x < text.size and text.y == y and 0 < y < 30
         assert text.x + text.size * fonts.length(name, "sans") <= 200.01
 

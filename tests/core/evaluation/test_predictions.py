@@ -13,7 +13,7 @@ from viewshift.models.bundled import best_view_model
 from viewshift.models.fixed import FixedScheme, apply_fixed
 from viewshift.models.model_input import ModelInput
 from viewshift.models.va_lstm.sequences import SkeletonBatch, sequence
-from viewshift.sceneflow.footage_sources import take_footage
+from viewshift.sceneflow.crop_sources import depth_crops
 from viewshift.training.loop import train
 
 
@@ -94,7 +94,7 @@ def test_very_short_clips_get_finite_results(tmp_path, frames):
 
 def test_the_bundled_flow_model_needs_its_source(demo):
     model = viewshift.load_model("studio-depth")
-    takes = [take_footage(demo[f"{name}-p2-c1"], model.footage_format) for name in ("sit-down", "stand-up", "pick-up")]
+    takes = [depth_crops(demo[f"{name}-p2-c1"], model.crop_format) for name in ("sit-down", "stand-up", "pick-up")]
     errors = flow_errors(model, takes)
     assert errors["cross_view"] < 0.6 and errors["wrong_source"] > 0.9
 

@@ -11,7 +11,7 @@ from viewshift.data.catalogue import Catalogue, open_catalogue
 from viewshift.errors import Unfit
 from viewshift.evaluation.robustness import report
 from viewshift.evaluation.robustness.changes import CHANGES, Condition, limb_joints
-from viewshift.evaluation.robustness.intervals import Share
+from viewshift.evaluation.robustness.intervals import Proportion
 from viewshift.evaluation.robustness.measure import measure_robustness
 from viewshift.evaluation.robustness.result import RobustnessOptions
 from viewshift.evaluation.robustness.retrieval import cross_camera_retrieval
@@ -116,12 +116,12 @@ def test_intervals_hold_95_percent_when_the_clips_of_a_take_are_alike():
     clustered = naive = 0
     for _ in range(600):
         hits = random.random(120) < random.beta(0.28, 0.12, 40)[takes]  # 0.7 on average
-        clustered += (share := Share.of(hits, takes)).low <= 0.7 <= share.high
-        naive += (share := Share.of(hits, np.arange(120))).low <= 0.7 <= share.high
+        clustered += (share := Proportion.of(hits, takes)).low <= 0.7 <= share.high
+        naive += (share := Proportion.of(hits, np.arange(120))).low <= 0.7 <= share.high
     assert 0.92 < clustered / 600 < 0.98
     assert naive / 600 < 0.87
-    assert Share.of(np.ones(30, bool), np.arange(10).repeat(3)).low == pytest.approx(0.722, abs=0.001)  # 10 of 10
-    assert Share.of(np.arange(30) > 0, np.arange(10).repeat(3)).low < 0.722  # a miss cannot raise it
+    assert Proportion.of(np.ones(30, bool), np.arange(10).repeat(3)).low == pytest.approx(0.722, abs=0.001)  # 10 of 10
+    assert Proportion.of(np.arange(30) > 0, np.arange(10).repeat(3)).low < 0.722  # a miss cannot raise it
 
 
 def test_the_curve_the_classes_and_the_clips_that_changed_are_the_known_ones():
@@ -258,4 +258,4 @@ def test_clips_that_were_trained_on_are_counted_and_scored_apart():
     result = measure_robustness([model], catalogue, RobustnessOptions(("noise",)))
     assert result.names[result.seen].tolist() == ["t1c1"]
     assert report.training_notes(result) == ["nucla-va was trained on 1 of these clips."]
-    assert report.share_without_copies(result, result.models[0], Condition("noise", 1)).clips == 5
+    assert report.proportion_without_copies(result, result.models[0], Condition("noise", 1)).clips == 5

@@ -165,9 +165,9 @@ def test_the_file_has_the_windows_shapes_in_depth_order(angles, demo):
     screen = shapes(replace(views.before, frusta=()), 39, eye, 500, 500).strokes
     page = draw("strip", demo, [clip], [""], FigureSettings.of(frames=[40], rows=["original"], **angles)).page
     (cell,) = [mark for mark in page.marks if isinstance(mark, Clipped)]
-    inks = {PRINT[ink]: ink for ink in ("left", "right", "middle")}
-    limbs = [mark for mark in cell.marks if isinstance(mark, Lines) and mark.colour in inks]
-    assert [inks[limb.colour] for limb in limbs] == screen.inks
+    colour_names = {PRINT[colour_name]: colour_name for colour_name in ("left", "right", "middle")}
+    limbs = [mark for mark in cell.marks if isinstance(mark, Lines) and mark.colour in colour_names]
+    assert [colour_names[limb.colour] for limb in limbs] == screen.colour_names
     drawn, seen = (np.concatenate([limb.points for limb in limbs]), screen.ends)
     drawn, seen = ((one - one.mean((0, 1))) / np.ptp(one[..., 1]) for one in (drawn, seen))
     assert np.abs(drawn - seen).max() < 0.01
@@ -179,11 +179,11 @@ DEUTAN = np.array([[0.29275, 0.70725, 0], [0.29275, 0.70725, 0], [-0.02234, 0.02
 
 
 @pytest.mark.parametrize(
-    "inks", [("left", "right", "middle"), ("source", "cross"), ("series 1", "series 2", "series 3")]
+    "colour_names", [("left", "right", "middle"), ("source", "cross"), ("series 1", "series 2", "series 3")]
 )
 @pytest.mark.parametrize("eye", [np.eye(3), PROTAN, DEUTAN])
-def test_inks_that_meet_differ_in_lightness_for_every_eye(inks, eye):
-    linear = (np.array([PRINT[ink] for ink in (*inks, "background")]) / 255) ** 2.2
+def test_colours_that_meet_differ_in_lightness_for_every_eye(colour_names, eye):
+    linear = (np.array([PRINT[colour_name] for colour_name in (*colour_names, "background")]) / 255) ** 2.2
     lightness = 116 * np.cbrt(linear @ eye.T @ [0.2126, 0.7152, 0.0722])
     assert min(abs(a - b) for a, b in itertools.combinations(lightness, 2)) > 12
 
@@ -241,7 +241,7 @@ def test_picked_frames_skip_the_waiting_and_match_a_posture(faultless_demo):
         ({"frames": [1, 2, 3]}, "one for each of its 2 clips"),
         ({"rows": ["true"]}, "no row 'true'"),
         ({"width": "wide"}, "width: 'wide' is not cvpr"),
-        ({"colours": {"lefty": "red"}}, "no ink is named 'lefty'"),
+        ({"colours": {"lefty": "red"}}, "no colour is named 'lefty'"),
         ({"colours": {"left": "reddish"}}, "'reddish' is not a colour"),
         ({"labels": list("abc")}, "places for 2"),
         ({"model": "studio-depth", "rows": ["model"]}, "places no virtual camera"),

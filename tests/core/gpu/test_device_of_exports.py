@@ -9,7 +9,7 @@ from viewshift.models import prediction
 from viewshift.models.card import bundled
 from viewshift.models.placement import ON_THE_CPU_NOW, Placement
 from viewshift.models.references import describe, loaded
-from viewshift.sceneflow.footage_sources import take_footage
+from viewshift.sceneflow.crop_sources import depth_crops
 from viewshift.session_file import SavedScene, SessionFile, write_saved
 from viewshift.workspaces.view_state import ViewState
 
@@ -78,7 +78,7 @@ def test_a_model_goes_on_wherever_the_gpu_fills(name, gpus, studio_folder):
             model = loaded(name)
         gpus.fill(after=room)
         if "flow" in model.capabilities:  # step by step, as in the window
-            take = take_footage(clip, model.footage_format)
+            take = depth_crops(clip, model.crop_format)
             np.testing.assert_equal(prediction.take_flows(model, take), wanted.predicted)
         else:
             np.testing.assert_equal(vars(prediction.predict(model, clip)), vars(wanted))
@@ -90,7 +90,7 @@ def test_a_model_goes_on_wherever_the_gpu_fills(name, gpus, studio_folder):
 def test_a_source_that_the_gpu_read_serves_on_the_cpu(name, gpus, studio_folder):
     with Placement("cuda").in_force():
         model = loaded(name)
-    take = take_footage(viewshift.open(studio_folder).clips[0], model.footage_format)
+    take = depth_crops(viewshift.open(studio_folder).clips[0], model.crop_format)
     source = model.read_source(take[0])
     gpus.fill()
     assert len(model.cross_flow(model.loop_source(source, 5), take[1])) == 5

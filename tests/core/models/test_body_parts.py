@@ -19,7 +19,7 @@ from viewshift.models.body_parts.spec import BodyPartsSpec
 from viewshift.models.body_parts.task import loss_terms
 from viewshift.models.checkpoint import new_network
 from viewshift.models.model_input import ModelInput
-from viewshift.sceneflow.footage_sources import take_footage
+from viewshift.sceneflow.crop_sources import depth_crops
 from viewshift.studio.sensor_rig import place_sensors
 from viewshift.studio.variety import Variety
 
@@ -33,12 +33,12 @@ def model():
 
 @pytest.fixture(scope="module")
 def wave(demo, model):
-    return take_footage(demo["wave-p1-c1"], model.footage_format)
+    return depth_crops(demo["wave-p1-c1"], model.crop_format)
 
 
 @pytest.fixture(scope="module")
 def walk(two_cameras, model):
-    return take_footage(viewshift.open(two_cameras).clips[0], model.footage_format)
+    return depth_crops(viewshift.open(two_cameras).clips[0], model.crop_format)
 
 
 def tensors(batch):
@@ -111,7 +111,7 @@ def test_people_keep_their_places_as_they_walk_round_each_other():
 
 
 def test_the_bundled_model_moves_the_waving_arm_and_needs_the_right_source(demo, model, wave):
-    meeting = take_footage(demo["two-people-meeting-p2-c1"], model.footage_format)
+    meeting = depth_crops(demo["two-people-meeting-p2-c1"], model.crop_format)
     errors = flow_errors(model, [wave, meeting])
     assert errors["cross_view"] < 0.3 and errors["wrong_source"] > 0.9
     assert model.seen_parts(model.read_source(meeting[0]), meeting[2]).velocities.shape[1] == 2
@@ -170,7 +170,7 @@ def test_someone_whom_the_source_does_not_see_is_not_given_anothers_motion(model
 
 @pytest.mark.parametrize("frames", [1, 2, 40])
 @pytest.mark.parametrize("empty_from", [0, 1])
-def test_short_and_empty_footage_gives_finite_flow(model, wave, frames, empty_from):
+def test_short_and_empty_depth_gives_finite_flow(model, wave, frames, empty_from):
     depth = wave[0].depth[:frames].copy()
     depth[empty_from:] = 0
     odd = replace(wave[0], depth=depth)

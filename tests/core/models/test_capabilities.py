@@ -20,19 +20,19 @@ from viewshift.models.va_lstm.network import VaLstm
 from viewshift.panels import builders
 from viewshift.panels.flows import flow_panels
 from viewshift.progress import silent
-from viewshift.sceneflow.footage import Footage
+from viewshift.sceneflow.depth_crop import DepthCrop
 
 
 class Copier:
     """Says that every camera moves as the source does, but by 1 at most. Its source is no array."""
 
-    def read_source(self, footage):
-        return {"speed": min(footage.flow.max(), 1), "frames": len(footage.depth)}
+    def read_source(self, crop):
+        return {"speed": min(crop.flow.max(), 1), "frames": len(crop.depth)}
 
     def loop_source(self, source, frames):
         return source | {"frames": frames}
 
-    def own_flow(self, source, footage):
+    def own_flow(self, source, crop):
         return np.full((source["frames"], 2, 2, 3), source["speed"])
 
     cross_flow = own_flow
@@ -41,7 +41,7 @@ class Copier:
 def test_the_median_clip_is_not_swayed_by_one_large_motion():
     errors = FlowErrors(Copier())
     for frames, speed in ((2, 1), (3, 0.5), (4, 10)):
-        take = [Footage(n, None, np.ones((frames, 2, 2)), np.full((frames, 2, 2, 3), speed)) for n in (1, 2)]
+        take = [DepthCrop(n, None, np.ones((frames, 2, 2)), np.full((frames, 2, 2, 3), speed)) for n in (1, 2)]
         errors.add(ScoredTake.by_true_flow(take), Copier().read_source(take[0]))
     pooled = errors.finish()
     energy = 2 * 1 + 3 * 0.25 + 4 * 100

@@ -39,5 +39,5 @@ def test_the_first_view_holds_everything_throughout(demo, name, aspect):
 
 def test_the_nearer_arm_is_painted_last(demo):
     views = builders.views(demo["wave-p1-c2"], "s-trans")
-    for azimuth, ink in ((90, "left"), (-90, "right")):
-        assert shapes(views.after, 0, OrbitCamera(azimuth), 400, 400).strokes.inks[-1] == ink
+    for azimuth, colour_name in ((90, "left"), (-90, "right")):
+        assert shapes(views.after, 0, OrbitCamera(azimuth), 400, 400).strokes.colour_names[-1] == colour_name

@@ -56,11 +56,11 @@ def results_for(catalogue, **choices):
 
 
 def meanings(panel):
-    """Yield each ink of a panel with what it stands for. Maps of flow and of its error have keys, and no inks."""
+    """Yield each colour of a panel with what it stands for. Maps of flow and of its error have keys, and no colours."""
     bodies = getattr(panel, "bodies", None)
-    if bodies and bodies.heat is None and not bodies.inks:  # those with inks are named by a key
+    if bodies and bodies.heat is None and not bodies.colour_names:  # those with colours are named by a key
         for person, joint in np.ndindex(bodies.points.shape[1:3]):
-            yield bodies.ink(person, joint), bodies.layout.side(joint)
+            yield bodies.colour_name(person, joint), bodies.layout.side(joint)
     match panel:
         case Picture():
             if panel.role:
@@ -68,29 +68,29 @@ def meanings(panel):
             if panel.rendered:
                 yield "mark", "rendered"
         case Scene3D():
-            yield from ((frustum.ink, frustum.camera or "viewpoint") for frustum in panel.frusta)
+            yield from ((frustum.colour_name, frustum.camera or "viewpoint") for frustum in panel.frusta)
         case Curves() if panel.title.startswith("Score as"):
-            yield from ((ink, "a class") for ink in panel.inks)
+            yield from ((colour_name, "a class") for colour_name in panel.colour_names)
         case Curves():
-            yield from zip(panel.inks, panel.names, strict=True)
+            yield from zip(panel.colour_names, panel.names, strict=True)
         case Legend():
-            yield from ((entry.ink, entry.name) for entry in panel.entries if entry.form != "dashes")
+            yield from ((entry.colour_name, entry.name) for entry in panel.entries if entry.form != "dashes")
         case Scores():
-            yield from ((bar.ink, bar.ink) for bar in panel.bars)
+            yield from ((bar.colour_name, bar.colour_name) for bar in panel.bars)
         case ImportanceMap():
-            yield from ((ink, "against" if "-" in ink else "for") for ink in HEAT)
+            yield from ((colour_name, "against" if "-" in colour_name else "for") for colour_name in HEAT)
         case Scatter(banded=False):
             yield from ((series(group), name) for group, name in enumerate(panel.names))
         case RobustnessChart():
-            yield from ((curve.ink, curve.name) for curve in panel.curves)
+            yield from ((curve.colour_name, curve.name) for curve in panel.curves)
 
 
 def clashes(panels, palette):
     """The pairs of meanings whose hues are under 25° apart. Greys have no hue."""
     hues = set()
-    for ink, meaning in {pair for panel in panels for pair in meanings(panel)}:
-        if np.ptp(palette[ink]) > 35:
-            hues.add((SAME_THING.get(meaning, meaning), 360 * colorsys.rgb_to_hsv(*palette[ink])[0]))
+    for colour_name, meaning in {pair for panel in panels for pair in meanings(panel)}:
+        if np.ptp(palette[colour_name]) > 35:
+            hues.add((SAME_THING.get(meaning, meaning), 360 * colorsys.rgb_to_hsv(*palette[colour_name])[0]))
     pairs = combinations(sorted(hues), 2)
     return {(a, b) for (a, first), (b, second) in pairs if a != b and abs((first - second + 180) % 360 - 180) < 25}
 
@@ -107,19 +107,19 @@ def test_a_hue_means_one_thing_on_a_screen(take, layout, choices):
     results = results_for(take, other_classes=True, robustness_all_sides=True, colour_by="view", **choices)
     panels = [cell.panel for cell in film_layouts()[layout].cells(results)]
     panels.append(Legend(tuple(film_layouts()[layout].key(results))))
-    assert len({ink for panel in panels for ink, _ in meanings(panel)}) > 2
+    assert len({colour_name for panel in panels for colour_name, _ in meanings(panel)}) > 2
     for palette in THEMES.values():
         assert not clashes(panels, palette)
 
 
 def test_angles_in_the_hues_of_the_sides_would_be_noticed(take):
     views = builders.views(take.clips[0], "raw")
-    angles = replace(views.angles, inks=tuple(map(series, range(3))))
+    angles = replace(views.angles, colour_names=tuple(map(series, range(3))))
     assert clashes([views.before, angles], DARK) == {("left", "viewpoint"), ("right", "viewpoint")}
 
 
 @pytest.mark.parametrize(
-    "inks",
+    "colour_names",
     [
         AXES,
         ("left", "right"),
@@ -134,17 +134,17 @@ def test_angles_in_the_hues_of_the_sides_would_be_noticed(take):
     ],
 )
 @pytest.mark.parametrize("palette", [*THEMES.values(), PRINT], ids=[*THEMES, "print"])
-def test_inks_that_meet_differ_for_colour_blind_eyes(inks, palette):
-    linear = (np.array([palette[ink] for ink in inks]) / 255) ** 2.2
+def test_colours_that_meet_differ_for_colour_blind_eyes(colour_names, palette):
+    linear = (np.array([palette[colour_name] for colour_name in colour_names]) / 255) ** 2.2
     for eye in (np.eye(3), PROTAN, DEUTAN):
         seen = 255 * np.clip(linear @ eye.T, 0, 1) ** (1 / 2.2)
         assert min(np.linalg.norm(a - b) for a, b in combinations(seen, 2)) > 60
 
 
-def test_two_people_share_no_ink_or_are_numbered(take):
+def test_two_people_share_no_colour_or_are_numbered(take):
     scene = builders.views(take.clips[0], "raw").before
     for bodies in (scene.bodies, camera_panels(take.clips[0]).pictures[2].bodies):
-        first, second = ({bodies.ink(person, joint) for joint in range(25)} for person in (0, 1))
+        first, second = ({bodies.colour_name(person, joint) for joint in range(25)} for person in (0, 1))
         assert len(first) == len(second) == 3 and not first & second
     labels = shapes(scene.plain(), 0, OrbitCamera(), 400, 400).labels
     assert [label[0] for label in labels] == ["1", "2"]
@@ -153,12 +153,21 @@ def test_two_people_share_no_ink_or_are_numbered(take):
 def test_a_film_has_a_key_to_sides_and_people_only_where_it_shows_them(take):
     results = results_for(take, view_model="raw")
     keys = {name: film_layouts()[name].sheet(results).side_key for name in ("before-after", "agreement")}
-    assert [ink for _, ink in keys["before-after"]] == ["left", "right", "left 2", "right 2"] and not keys["agreement"]
+    assert [colour_name for _, colour_name in keys["before-after"]] == [
+        "left",
+        "right",
+        "left 2",
+        "right 2",
+    ] and not keys["agreement"]
 
 
 def test_a_users_colour_for_a_side_reaches_both_people():
-    inks = recoloured(PRINT, {"left": "#00ff00", "right 2": "black", "right": "red"})
-    assert [inks[ink] for ink in ("left", "left 2", "right 2")] == [(0, 255, 0), (0, 153, 0), (0, 0, 0)]
+    palette = recoloured(PRINT, {"left": "#00ff00", "right 2": "black", "right": "red"})
+    assert [palette[colour_name] for colour_name in ("left", "left 2", "right 2")] == [
+        (0, 255, 0),
+        (0, 153, 0),
+        (0, 0, 0),
+    ]
 
 
 def test_a_figure_names_the_skeleton_whose_flow_stands_under_a_recorded_picture(studio_folder, tmp_path):

@@ -9,7 +9,7 @@ from viewshift.drawing.flow_colours import to_rgb
 from viewshift.panels import builders
 from viewshift.panels.camera_pictures import camera_panels
 from viewshift.panels.flows import FlowRun, flow_panels
-from viewshift.sceneflow.footage import Footage
+from viewshift.sceneflow.depth_crop import DepthCrop
 
 
 @pytest.mark.parametrize("whole", [False, True])
@@ -51,8 +51,8 @@ def test_a_second_body_in_a_solo_action_is_marked_for_drawing_only(tmp_path, act
 
 def test_all_flows_share_one_scale(demo):
     flows = np.array([0.02, 0.002, 0.01])[:, None, None, None, None] * np.ones((3, 4, 28, 28, 3))
-    footage = [Footage(camera, None, np.zeros((4, 2, 2)), flow) for camera, flow in zip((2, 1, 3), flows, strict=True)]
-    panels = flow_panels(demo.clips[0], FlowRun(footage, flows / 2))
+    crops = [DepthCrop(camera, None, np.zeros((4, 2, 2)), flow) for camera, flow in zip((2, 1, 3), flows, strict=True)]
+    panels = flow_panels(demo.clips[0], FlowRun(crops, flows / 2))
     assert panels.scale == 20
     assert [panels.true[camera].frames.max() for camera in (2, 1, 3)] == [255, 141, 192]
     assert panels.predicted[2].frames.max() == 192 and panels.predicted[1].caption == "from C002 · error 0.25"

@@ -14,7 +14,7 @@ from viewshift.panels.point_cloud import DepthFilm, RecordedColours
 from viewshift.panels.point_cloud_flow import take_depth_films
 from viewshift.panels.point_cloud_room import level_by_depth, room_cloud, without_strays
 from viewshift.panels.views import before_scene
-from viewshift.sceneflow.footage_sources import rendered_footage
+from viewshift.sceneflow.crop_sources import rendered_crops
 from viewshift.studio.render import floor_points
 from viewshift.studio.sensor_rig import place_sensors
 
@@ -106,9 +106,9 @@ def test_the_mannequin_stands_about_its_skeleton_and_a_recorded_skeleton_has_non
 def test_the_full_depth_of_each_camera_covers_the_square_that_the_model_sees(demo):
     clip = demo.clips[0]
     films = take_depth_films(clip)
-    for footage in rendered_footage(place_sensors(clip), 56, 1):
-        centres = films[footage.camera].depth[:, 2::5, 2::5] / 1000  # 280 pixels are 56 times 5
-        assert np.mean(np.abs(centres - footage.depth) > 0.002) < 0.001 < np.mean(centres > 0)
+    for crop in rendered_crops(place_sensors(clip), 56, 1):
+        centres = films[crop.camera].depth[:, 2::5, 2::5] / 1000  # 280 pixels are 56 times 5
+        assert np.mean(np.abs(centres - crop.depth) > 0.002) < 0.001 < np.mean(centres > 0)
 
 
 def test_a_thinned_room_keeps_the_outline_of_a_post_that_falls_between_its_grid():

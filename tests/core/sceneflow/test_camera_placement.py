@@ -12,12 +12,12 @@ import viewshift
 from viewshift.geometry.cameras import Box, Intrinsics, on_circle
 from viewshift.geometry.rotations import angle_of
 from viewshift.sceneflow import camera_placement, cloud_fit
-from viewshift.sceneflow.footage import FootageFormat
-from viewshift.sceneflow.footage_sources import take_footage
+from viewshift.sceneflow.crop_sources import depth_crops
+from viewshift.sceneflow.depth_crop import CropFormat
 from viewshift.studio.render import cast
 from viewshift.studio.sensor_rig import place_sensors
 
-WITH_POSES = FootageFormat(112, 2, poses=True)
+WITH_POSES = CropFormat(112, 2, poses=True)
 TRUE = recordings.POSES[1].inverse().then(recordings.POSES[2])
 PEOPLE = np.array([0, 0, 3.6])
 
@@ -38,7 +38,7 @@ def test_any_heading_and_height_is_found_even_without_a_floor(walkers, heading, 
 def test_one_take_without_skeletons_places_either_camera_and_says_how_surely(two_cameras):
     first, second = viewshift.open(two_cameras).clips
     for clip, true in ((first, TRUE), (second, TRUE.inverse())):
-        source, other = take_footage(clip, WITH_POSES)
+        source, other = depth_crops(clip, WITH_POSES)
         pose = source.pose.inverse().then(other.pose)
         assert angle_of(pose.rotation @ true.rotation.T) < 1 and np.linalg.norm(pose(PEOPLE) - true(PEOPLE)) < 0.02
         assert f"m from {clip.camera_name}" in other.placed and "± 0." in other.placed and "1 take." in other.placed
@@ -64,13 +64,13 @@ def test_cameras_that_share_no_surface_are_not_placed(walkers, tmp_path):
     recordings.write_take(tmp_path, walkers, poses={1: recordings.POSES[1]})
     other = place_sensors(viewshift.open("demo")["sit-down-p1-c1"]).mannequin
     recordings.write_take(tmp_path, other.at(np.arange(18) * 3), poses={2: recordings.POSES[2]})
-    _, unplaced = take_footage(viewshift.open(tmp_path).clips[0], WITH_POSES)
+    _, unplaced = depth_crops(viewshift.open(tmp_path).clips[0], WITH_POSES)
     assert unplaced.pose is None and "cannot be placed" in unplaced.placed
 
 
 def test_rendered_cameras_keep_their_places_from_the_model(demo, studio_folder):
     for clip in (demo["wave-p1-c1"], viewshift.open(studio_folder).clips[0]):
-        assert [view.pose for view in take_footage(clip, WITH_POSES)] == [None] * 3
+        assert [view.pose for view in depth_crops(clip, WITH_POSES)] == [None] * 3
 
 
 def test_ntus_first_setup(real_two_cameras):

@@ -15,7 +15,7 @@ from viewshift.data import pictures
 from viewshift.data.io import images
 from viewshift.models.bundled import bundled_cards
 from viewshift.sceneflow.bulk import prepare_all
-from viewshift.sceneflow.footage_sources import take_footage
+from viewshift.sceneflow.crop_sources import depth_crops
 from viewshift.sceneflow.prepared_store import PreparedStore
 from viewshift.sceneflow.solver.primal_dual import scene_flow
 
@@ -40,8 +40,8 @@ def test_a_killed_run_resumes_and_training_and_the_window_use_its_folder(cli, se
     monkeypatch.delattr(images, "colour_frames")
     monkeypatch.delattr(pictures, "depth_frames")
     assert all(one.has_flow and one.has_colour for one in prepare_all(clips[:5], 224, 1, colour=True).values())
-    spec = bundled_cards()["studio-depth"].architecture.footage_format
-    assert [view.flow.any() for view in take_footage(clips[0], spec, solve=False)] == [True] * 3
+    spec = bundled_cards()["studio-depth"].architecture.crop_format
+    assert [view.flow.any() for view in depth_crops(clips[0], spec, solve=False)] == [True] * 3
     assert not cache.sizes(kept=True)
     assert str(out) in cli("cache")
 

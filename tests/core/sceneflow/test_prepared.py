@@ -18,7 +18,7 @@ from viewshift.errors import BadFile
 from viewshift.geometry.cameras import Intrinsics, on_circle
 from viewshift.sceneflow import registration, true_flow
 from viewshift.sceneflow.bulk import prepare_all
-from viewshift.sceneflow.footage_sources import rendered_footage
+from viewshift.sceneflow.crop_sources import rendered_crops
 from viewshift.sceneflow.frame_archive import pack_depth, unpack_depth
 from viewshift.sceneflow.prepared import NEEDS_COLOUR, prepare, unprepared
 from viewshift.sceneflow.prepared_store import NoRoom, PreparedStore
@@ -46,7 +46,7 @@ def test_depth_is_packed_without_loss(depth):
 @pytest.mark.parametrize(("size", "gap"), [(224, 1), (112, 2)])
 def test_a_studio_clip_reads_as_it_was_rendered(studio_folder, size, gap):
     clip = viewshift.open(studio_folder)[NAME]
-    read, rendered = whole(prepare(clip, size, gap, colour=True)), rendered_footage(place_sensors(clip), size, gap)[0]
+    read, rendered = whole(prepare(clip, size, gap, colour=True)), rendered_crops(place_sensors(clip), size, gap)[0]
     assert (read.box, read.intrinsics) == (rendered.box, rendered.intrinsics)
     both, either = (read.depth > 0) & (rendered.depth > 0), (read.depth > 0) | (rendered.depth > 0)
     assert both.sum() > 0.85 * either.sum()
@@ -151,9 +151,9 @@ def test_registration_falls_back_on_the_same_camera_and_then_the_default(sensed)
     ):
         for path in sensed.glob(f"*/{gone}.skeleton"):
             path.unlink()
-        footage = whole(prepare(viewshift.open(sensed)[NAME], 112, 1))
-        assert source in footage.detail
-        flows.append(footage.flow)
+        crop = whole(prepare(viewshift.open(sensed)[NAME], 112, 1))
+        assert source in crop.detail
+        flows.append(crop.flow)
     assert not np.array_equal(flows[1], flows[2])
 
 
@@ -169,8 +169,8 @@ def test_full_depth_is_cut_down_to_the_person(studio_folder, tmp_path):
 @pytest.mark.parametrize("skeletons", [True, False])
 def test_the_first_kinects_depth_is_prepared(tmp_path, skeletons):
     makers.write_nucla_frames(tmp_path, "a01_s01_e00_v01", makers.person(4)[..., :20, :], skeletons=skeletons)
-    footage = whole(prepare(viewshift.open(tmp_path).clips[0], 112, 1, flow=False))
-    assert footage.depth.shape == (4, 112, 112) and footage.depth.any((1, 2)).all()
+    crop = whole(prepare(viewshift.open(tmp_path).clips[0], 112, 1, flow=False))
+    assert crop.depth.shape == (4, 112, 112) and crop.depth.any((1, 2)).all()
 
 
 @pytest.mark.parametrize("has_floor", [True, False])

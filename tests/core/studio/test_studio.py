@@ -13,7 +13,7 @@ from viewshift.data.io import images
 from viewshift.geometry.cameras import Intrinsics, on_circle
 from viewshift.geometry.layouts import NTU25
 from viewshift.geometry.rotations import angle_of
-from viewshift.sceneflow.footage_sources import rendered_footage
+from viewshift.sceneflow.crop_sources import rendered_crops
 from viewshift.studio.mannequin import Mannequin
 from viewshift.studio.render import cast, motion
 from viewshift.studio.sensor_rig import place_sensors, view_of
@@ -58,7 +58,7 @@ def test_frames_without_a_body_are_empty_and_nothing_flows_into_them(tmp_path):
     joints = makers.person(12)
     joints[5:8] = 0
     makers.write_ntu(tmp_path, "S001C001P001R001A001", joints)
-    source = rendered_footage(place_sensors(viewshift.open(tmp_path).clips[0]), 112, 1)[0]
+    source = rendered_crops(place_sensors(viewshift.open(tmp_path).clips[0]), 112, 1)[0]
     assert source.depth.any((1, 2)).tolist() == joints.any((1, 2)).tolist()
     assert 0.01 < np.abs(source.flow).max() < 0.03  # the person walks 0.027 m a frame
 

@@ -28,13 +28,13 @@ def test_numpy_and_the_compiled_kernels_render_the_same(demo, name, box):
     assert np.abs(uncompiled.patch_motion(plain, now, later, 28) - flow).sum() <= 0.01 * np.abs(flow).sum()
 
 
-def test_the_pictures_and_footage_of_the_first_screen_need_no_slow_import():
+def test_the_pictures_and_depth_of_the_first_screen_need_no_slow_import():
     script = """
 import sys, viewshift
 from viewshift.panels import builders, camera_pictures
 clip = viewshift.open("demo").clips[0]
 assert all(map(len, camera_pictures.camera_panels(clip).pictures.values()))
-assert len(next(builders.flows(clip, "studio-parts")).footage) == 3
+assert len(next(builders.flows(clip, "studio-parts")).depth crop) == 3
 assert not (slow := {"numba", "scipy", "torch"} & sys.modules.keys()), slow
 """
     subprocess.run([sys.executable, "-c", script], check=True)

@@ -16,7 +16,7 @@ from viewshift.models.cross_view.paper import ABLATION_ROWS, published_loss
 from viewshift.models.model_input import ModelInput
 from viewshift.models.registry import objectives
 from viewshift.progress import silent
-from viewshift.sceneflow.footage_sources import take_footage
+from viewshift.sceneflow.crop_sources import depth_crops
 from viewshift.training.compare import result_table
 from viewshift.training.compare.execution import carry_out
 from viewshift.training.compare.result_table import SIDES
@@ -87,9 +87,9 @@ def test_action_paper_is_the_papers():
 def test_scores_are_the_mean_of_ten_even_sequences_and_the_flow_is_the_encoders(tmp_path, encoder, demo):
     train(tiny.action_run(tmp_path, f"encoder={encoder}"))
     model, clip = viewshift.load_model(tmp_path), demo["kick-p4-c2"]
-    (footage,) = take_footage(clip, model.footage_format, alone=True)
-    frames = np.linspace(0, len(footage.depth) - 13, 10).round().astype(int)[:, None] + np.arange(0, 12, 2)
-    windows = torch.from_numpy(np.stack([encoder_input(model.spec, footage, row, row + 2) for row in frames]))
+    (crop,) = depth_crops(clip, model.crop_format, alone=True)
+    frames = np.linspace(0, len(crop.depth) - 13, 10).round().astype(int)[:, None] + np.arange(0, 12, 2)
+    windows = torch.from_numpy(np.stack([encoder_input(model.spec, crop, row, row + 2) for row in frames]))
     classifier, result = model.network.action, model.predict(clip)
     assert np.allclose(result.scores, classifier.logits(classifier(windows)).softmax(1).mean(0).detach(), atol=1e-5)
     assert result.classes == demo.dataset.classes and model.embed([ModelInput(clip)]).shape == (1, 24)

@@ -11,11 +11,11 @@ import viewshift
 from viewshift.data.io import images
 from viewshift.evaluation.evaluate import evaluate
 from viewshift.evaluation.leakage import copies
-from viewshift.evaluation.metrics.footage_metrics import ViewProbe
+from viewshift.evaluation.metrics.crop_metrics import ViewProbe
 from viewshift.models.card import read_card
 from viewshift.models.cross_view.task import FlowTask
 from viewshift.progress import silent
-from viewshift.sceneflow.footage_sources import take_footage
+from viewshift.sceneflow.crop_sources import depth_crops
 from viewshift.training.config import load_settings
 from viewshift.training.loop import train
 from viewshift.training.run_folder import RunFolder
@@ -32,7 +32,7 @@ def test_each_input_trains_and_is_all_that_the_encoder_sees(tmp_path, studio_fol
     train(tiny.flow_run(tmp_path, f"input={modality}", f"depth={depth}", "steps=1", data=studio_folder))
     model = viewshift.load_model(tmp_path)
     assert (model.card.training.clips, model.card.training.performers) == (3, (1,))
-    (source,) = take_footage(viewshift.open(studio_folder).clips[0], model.footage_format, depth)[:1]
+    (source,) = depth_crops(viewshift.open(studio_folder).clips[0], model.crop_format, depth)[:1]
     for name in ("depth", "colour", "flow"):
         if getattr(source, name) is not None:
             turned = replace(source, **{name: getattr(source, name)[:, :, ::-1]})
@@ -77,11 +77,11 @@ def test_takes_with_a_camera_missing_or_short_count_as_equation_3_has_it(tmp_pat
     tensors = as_tensors(task.load(np.arange(5), 0, None), torch.device("cpu"))
     assert next(task.losses(task.network(), tensors, 0)).item() == pytest.approx(wanted, rel=1e-4)
     # The cameras start together, so a window of the short take lies within its first five frames in each.
-    footage = take_footage(task.clips[0], task.spec.footage_format, "recorded", mates=task.clips)
-    assert [len(view.depth) for view in footage] == [8, 5, 8]
+    crops = depth_crops(task.clips[0], task.spec.crop_format, "recorded", mates=task.clips)
+    assert [len(view.depth) for view in crops] == [8, 5, 8]
     window = batch[0]
-    start = next(t for t in range(3) if np.array_equal(footage[0].flow[t : t + 3], window.source.flow))
-    for shot, view in zip(window.others, footage[1:], strict=True):
+    start = next(t for t in range(3) if np.array_equal(crops[0].flow[t : t + 3], window.source.flow))
+    for shot, view in zip(window.others, crops[1:], strict=True):
         assert np.array_equal(shot.flow, view.flow[start + shot.moments])
 
 
@@ -99,7 +99,7 @@ def test_a_camera_on_the_other_side_of_a_split_is_no_target_and_no_video_is_deco
     task = task_on(clips, "input=colour")
     monkeypatch.setattr(images, "colour_frames", None)
     assert [len(task.examples.windows.window(example, 0).others) for example in range(4)] == [1] * 4
-    assert {view.camera for view in take_footage(clips[0], task.spec.footage_format, "recorded", mates=clips)} == {2, 3}
+    assert {view.camera for view in depth_crops(clips[0], task.spec.crop_format, "recorded", mates=clips)} == {2, 3}
 
 
 def test_evaluation_gives_each_figure_its_baseline(tmp_path, studio_folder):

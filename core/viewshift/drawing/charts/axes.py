@@ -37,7 +37,7 @@ class Series:
     name: str  # in the key; empty for one that has no entry
     x: np.ndarray  # (N,)
     y: np.ndarray  # (N,) NaN leaves a gap
-    ink: str
+    colour_name: str
     form: Literal["line", "dashes", "dots"] = "line"
     marker: int | None = None  # the number of a shape, by which grey print tells series apart
     interval: tuple[np.ndarray, np.ndarray] | None = None  # the lowest and highest y: a band, or bars on dots
@@ -161,7 +161,7 @@ def xy_marks(panel: XYPanel, box: Box, style: Style, shared: tuple[float, float]
     return [
         *_grid(y, plot, small),
         *horizontal_ticks(x, plot, small),
-        Lines(spines, style.size / 16, style.inks["text"]),
+        Lines(spines, style.size / 16, style.palette["text"]),
         Clipped(inset(plot, -reach, -reach, -reach, -reach), drawn),
         *axis_labels(panel.x, panel.y, box, plot, style),
     ]
@@ -191,7 +191,9 @@ def horizontal_ticks(scale: Scale, plot: Box, style: Style) -> list[Mark]:
     zero = next((index for index, (place, _) in enumerate(scale.ticks) if place == 0), 0)
     marks: list[Mark] = []
     for index, (x, lines) in enumerate(zip(places, texts, strict=True)):
-        marks.append(Lines(line(x, plot.bottom, x, plot.bottom + style.size / 4), style.size / 14, style.inks["text"]))
+        marks.append(
+            Lines(line(x, plot.bottom, x, plot.bottom + style.size / 4), style.size / 14, style.palette["text"])
+        )
         if not crowded or (index - zero) % 2 == 0:
             for row, text in enumerate(lines):
                 centre = min(x, plot.right + 0.8 * style.size - style.length(text) / 2)
@@ -208,7 +210,7 @@ def series_legend(series: Sequence[Series]) -> Legend:
     ]
     if all(entry.form == "dots" for entry in entries):  # which are listed in the order to paint them
         entries.sort(key=lambda entry: np.inf if entry.marker is None else entry.marker)
-    return Legend(tuple(LegendEntry(one.name, one.ink, one.form, one.marker) for one in entries))
+    return Legend(tuple(LegendEntry(one.name, one.colour_name, one.form, one.marker) for one in entries))
 
 
 def _tick_lines(scale: Scale, length: float, style: Style) -> list[list[str]]:
@@ -236,14 +238,14 @@ def _grid(scale: Scale, plot: Box, style: Style) -> list[Mark]:
     marks: list[Mark] = []
     for place, text in scale.ticks:
         y = plot.bottom - plot.height * float(scale.share(place))
-        marks.append(Lines(line(plot.left, y, plot.right, y), style.size / 22, style.inks["grid"], 0.7))
-        marks.append(Lines(line(plot.left - style.size / 4, y, plot.left, y), style.size / 14, style.inks["text"]))
+        marks.append(Lines(line(plot.left, y, plot.right, y), style.size / 22, style.palette["grid"], 0.7))
+        marks.append(Lines(line(plot.left - style.size / 4, y, plot.left, y), style.size / 14, style.palette["text"]))
         marks.append(style.right(text, plot.left - 0.45 * style.size, y))
     return marks
 
 
 def _series_marks(series: Series, layout: AxesLayout, style: Style) -> list[Mark]:
-    colour = style.inks[series.ink]
+    colour = style.palette[series.colour_name]
     points = layout.points(series.x, series.y)
     known = points[np.isfinite(points).all(1)]
     marks: list[Mark] = []
@@ -265,8 +267,8 @@ def _series_marks(series: Series, layout: AxesLayout, style: Style) -> list[Mark
 def _line(series: Series, points: np.ndarray, style: Style) -> Lines:
     dashed = series.form == "dashes"
     width = style.size / (12 if dashed or series.faint else 8)
-    return Lines(points[None], width, style.inks[series.ink], 0.25 if series.faint else 1, dashed)
+    return Lines(points[None], width, style.palette[series.colour_name], 0.25 if series.faint else 1, dashed)
 
 
 def _markers(series: Series, points: np.ndarray, radius: float, style: Style) -> Lines:
-    return marker_marks(points, series.marker, radius, style.inks[series.ink], 0.6 if series.faint else 1)
+    return marker_marks(points, series.marker, radius, style.palette[series.colour_name], 0.6 if series.faint else 1)

@@ -28,7 +28,7 @@ class ScoreBar(NamedTuple):
 
     text: str
     score: float
-    ink: str
+    colour_name: str
 
     @property
     def percent(self) -> str:
@@ -65,8 +65,8 @@ class Scores:
         marks: list[Mark] = []
         for index, bar in enumerate(bars):
             row = Box(box.left, box.top + index * step, box.right, box.top + (index + 0.88) * step)
-            least = 0.2 * style.size if bar.ink == "truth" else 0  # the label's bar may be too short to see
-            marks.append(_bar(row, max(bar.score, least / row.width), bar.ink, style))
+            least = 0.2 * style.size if bar.colour_name == "truth" else 0  # the label's bar may be too short to see
+            marks.append(_bar(row, max(bar.score, least / row.width), bar.colour_name, style))
             marks += _name(bar.text, inset(row, 0, 0, style.length(bar.percent) + 0.4 * style.size, 0), style)
             marks.append(style.right(bar.percent, row.right - 0.3 * style.size, middle(row)[1]))
         top = box.top + len(bars) * step
@@ -95,7 +95,7 @@ class Bars(Chart):
         rows = [Box(box.left, top + at * step, box.right, top + (at + 0.88) * step) for at in range(len(self.names))]
         marks = small.paragraph(self.basis, replace(box, top=box.bottom - foot), "muted")
         for row, name, value, text in zip(rows, self.names, self.values.tolist(), self.texts, strict=True):
-            marks += [Fill(corners(row), style.inks["bar"], 0.25), _bar(row, value / self.top, "bar", style)]
+            marks += [Fill(corners(row), style.palette["bar"], 0.25), _bar(row, value / self.top, "bar", style)]
             marks += _name(f"{name}: {text}", row, style.scaled(min(1, 0.7 * step / style.size)))
 
         def hit(x: float, y: float) -> Hit:
@@ -126,8 +126,8 @@ class ValueList:
         return Drawing(marks, hit=lambda x, y: Hit(definitions.get(int((y - top) // step), "")))
 
 
-def _bar(row: Box, proportion: float, ink: str, style: Style) -> Fill:
-    return Fill(corners(replace(row, right=row.left + proportion * row.width)), style.inks[ink])
+def _bar(row: Box, proportion: float, colour_name: str, style: Style) -> Fill:
+    return Fill(corners(replace(row, right=row.left + proportion * row.width)), style.palette[colour_name])
 
 
 def _name(text: str, row: Box, style: Style) -> list[Mark]:

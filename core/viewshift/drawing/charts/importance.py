@@ -38,18 +38,18 @@ class ImportanceMap:
     def draw(self, box: Box, style: Style) -> Drawing:
         """Draw it with the joints' names, the frames' numbers and its key. A click or a drag picks a frame."""
         layout = _lay_out(self, box, style)
-        colours = np.array([style.inks[ink] for ink in HEAT], np.uint8)
+        colours = np.array([style.palette[colour_name] for colour_name in HEAT], np.uint8)
         marks: list[Mark] = [Image(colours[None], layout.key), *layout.labels]
         for rows in layout.limbs:
             heat = self.heat[:, rows.person, rows.joints].T
             pixels = colours[heat_steps(heat)]
-            pixels[np.isnan(heat)] = style.inks["background"]
+            pixels[np.isnan(heat)] = style.palette["background"]
             marks.append(Image(np.ascontiguousarray(pixels), rows.box))
 
         def cursors(frame: float) -> list[Mark]:
             along = (min(frame, len(self) - 1) + 0.5) / len(self)
             ends = [[(pane.left + along * pane.width, y) for y in (pane.top, pane.bottom)] for pane in layout.panes]
-            return [Lines(np.array(ends), style.size / 14, style.inks["text"])]
+            return [Lines(np.array(ends), style.size / 14, style.palette["text"])]
 
         def hit(x: float, y: float) -> Hit:
             pane = min(layout.panes, key=lambda pane: abs(middle(pane)[0] - x))

@@ -36,7 +36,7 @@ class LegendEntry(NamedTuple):
     """A name, and how what it names is drawn."""
 
     name: str
-    ink: str
+    colour_name: str
     form: str = "swatch"  # or "line", "dashes" or "dots"
     marker: int | None = None  # the number of a shape
 
@@ -48,10 +48,12 @@ class Legend:
     entries: tuple[LegendEntry, ...] = ()
 
     @staticmethod
-    def of(names_and_inks: Iterable[tuple[str, str]], dashed: Sequence[str] = ()) -> "Legend":
+    def of(names_and_colours: Iterable[tuple[str, str]], dashed: Sequence[str] = ()) -> "Legend":
         """Give each name a swatch, or a dashed line if it is in `dashed`."""
         forms = dict.fromkeys(dashed, "dashes")
-        return Legend(tuple(LegendEntry(name, ink, forms.get(name, "swatch")) for name, ink in names_and_inks))
+        return Legend(
+            tuple(LegendEntry(name, colour_name, forms.get(name, "swatch")) for name, colour_name in names_and_colours)
+        )
 
     def height(self, width: float, style: Style) -> float:
         """Measure the height that it needs at that width."""
@@ -102,7 +104,7 @@ def marker_marks(points: np.ndarray, marker: int | None, radius: float, colour: 
 
 
 def _sample(entry: LegendEntry, ends: np.ndarray, style: Style) -> list[Mark]:
-    colour = style.inks[entry.ink]
+    colour = style.palette[entry.colour_name]
     marks: list[Mark] = []
     if entry.form != "dots":
         width = style.size / {"swatch": 4, "dashes": 10}.get(entry.form, 8)

@@ -28,7 +28,7 @@ class Line:
     """One curve of a chart."""
 
     points: np.ndarray  # (N, 2) x and y, with x rising; a y of NaN leaves a gap
-    ink: str
+    colour_name: str
     dashed: bool = False
     width: float = 2  # pixels
     name: str = ""  # shown with its value under the pointer
@@ -42,7 +42,7 @@ class Curves:
     about: str  # a definition of the values, for a tooltip
     names: tuple[str, ...]
     values: np.ndarray  # (T, len(names)); NaN where there is none
-    inks: tuple[str, ...]
+    colour_names: tuple[str, ...]
     least_span: float = 0  # the axis covers this and zero, so that what is steady looks steady
     dashed: tuple[str, ...] = ()  # the names of baselines
 
@@ -54,13 +54,19 @@ class Curves:
         """The curves, over frames that count from 1."""
         frames = np.arange(1, len(self) + 1)
         return [
-            Line(np.column_stack([frames, values]), ink, name in self.dashed, 1.5 if name in self.dashed else 2, name)
-            for name, ink, values in zip(self.names, self.inks, self.values.T, strict=True)
+            Line(
+                np.column_stack([frames, values]),
+                colour_name,
+                name in self.dashed,
+                1.5 if name in self.dashed else 2,
+                name,
+            )
+            for name, colour_name, values in zip(self.names, self.colour_names, self.values.T, strict=True)
         ]
 
     @property
     def legend(self) -> Legend:
-        return Legend.of(zip(self.names, self.inks, strict=True), self.dashed)
+        return Legend.of(zip(self.names, self.colour_names, strict=True), self.dashed)
 
     def draw(self, box: Box, style: Style) -> Drawing:
         """Draw the curves over their key, with a cursor at the frame."""
@@ -71,7 +77,7 @@ class Curves:
 
         def cursor(frame: float) -> list[Mark]:
             x = float(chart.placed(np.array([min(frame + 1, len(self)), 0]))[0])
-            return [Lines(line(x, area.top, x, area.bottom), style.size / 14, style.inks["text"])]
+            return [Lines(line(x, area.top, x, area.bottom), style.size / 14, style.palette["text"])]
 
         return Drawing([*chart.marks(), *key], cursor)
 
@@ -126,16 +132,16 @@ class LineChart:
         marks: list[Mark] = [self.unit]
         for value, text in self.x_ticks:
             x = float(self.placed(np.array([value, 0]))[0])
-            marks.append(Lines(line(x, area.top, x, area.bottom), pixel, style.inks["grid"], 0.4))
+            marks.append(Lines(line(x, area.top, x, area.bottom), pixel, style.palette["grid"], 0.4))
             marks.append(style.text(text, x, self.unit.y, "muted"))
         for value, text in self.y_ticks:
             y = float(self.placed(np.array([0, value]))[1])
-            marks.append(Lines(line(area.left, y, area.right, y), pixel, style.inks["grid"], 0.4))
+            marks.append(Lines(line(area.left, y, area.right, y), pixel, style.palette["grid"], 0.4))
             marks.append(style.right(text, area.left - 0.4 * style.size, y, "muted"))
         curves: list[Mark] = []
         for curve in self.lines:
             points = self.placed(curve.points)
-            colour = style.inks[curve.ink]
+            colour = style.palette[curve.colour_name]
             if len(points) > 1:
                 curves.append(Lines(points[None], curve.width * pixel, colour, dashed=curve.dashed))
             curves.append(Lines(dots(isolated_points(points)), 6 * pixel, colour))

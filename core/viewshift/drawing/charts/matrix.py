@@ -77,7 +77,9 @@ class Matrix(Chart):
 
         A click picks a cell's name, and the rows of its clips.
         """
-        style = replace(style, inks={**style.inks, "series 2": style.inks["text"]})  # on a screen, hues are taken
+        style = replace(
+            style, palette={**style.palette, "series 2": style.palette["text"]}
+        )  # on a screen, hues are taken
         chart = self.without_absent_classes()
         panel = matrix_panel(chart)
         marks: list[Mark] = []
@@ -178,11 +180,11 @@ def matrix_marks(panel: MatrixPanel, box: Box, style: Style) -> list[Mark]:
     writes = min(plot.width / columns, 1.5 * plot.height / rows) >= names.length("100") + 0.1 * style.size
     marks: list[Mark] = []
     for row in np.flatnonzero(np.isnan(panel.percent[:, 0])):
-        marks.append(Fill(corners(Box(plot.left, ys[row], plot.right, ys[row + 1])), style.inks["floor"], 0.7))
+        marks.append(Fill(corners(Box(plot.left, ys[row], plot.right, ys[row + 1])), style.palette["floor"], 0.7))
     step = 1 if max(rows, columns) <= _MOST_NAMED_COLUMNS else 5
     rules = [line(x, plot.top, x, plot.bottom) for x in xs[::step]]
     rules += [line(plot.left, y, plot.right, y) for y in ys[::step]]
-    marks.append(Lines(np.concatenate(rules), style.size / 32, style.inks["grid"], 0.8))
+    marks.append(Lines(np.concatenate(rules), style.size / 32, style.palette["grid"], 0.8))
     for row, column in np.argwhere(panel.percent > 0):
         percent = float(panel.percent[row, column])
         cell = Box(xs[column], ys[row], xs[column + 1], ys[row + 1])
@@ -190,7 +192,7 @@ def matrix_marks(panel: MatrixPanel, box: Box, style: Style) -> list[Mark]:
         if writes:
             text = f"{percent:.0f}" if percent >= 0.95 else "<1"
             marks.append(names.text(text, *middle(cell), "background" if percent > 35 else "text"))
-    marks.append(Lines(corners(plot)[None], style.size / 16, style.inks["text"]))
+    marks.append(Lines(corners(plot)[None], style.size / 16, style.palette["text"]))
     marks += _row_names(panel, plot, names) + _column_names(panel, plot, names)
     return marks + axis_labels(panel.x, panel.y, box, plot, style)
 
@@ -213,7 +215,7 @@ def colour_bar(ramp: np.ndarray, texts: tuple[str, str, str], box: Box, style: S
     bar = Box(start, y - 0.35 * style.size, start + length, y + 0.35 * style.size)
     return [
         Image(ramp, bar),
-        Lines(corners(bar)[None], style.size / 24, style.inks["muted"]),
+        Lines(corners(bar)[None], style.size / 24, style.palette["muted"]),
         style.right(least, bar.left - 0.35 * style.size, y),
         style.left(words, bar.right + 0.35 * style.size, y),
     ]
@@ -221,7 +223,7 @@ def colour_bar(ramp: np.ndarray, texts: tuple[str, str, str], box: Box, style: S
 
 def _shade(percent: float, style: Style) -> tuple[int, int, int]:
     """Shade a cell by the root of its share, so that rare mistakes show."""
-    return mixed(style.inks["background"], style.inks["series 2"], (percent / 100) ** 0.5)
+    return mixed(style.palette["background"], style.palette["series 2"], (percent / 100) ** 0.5)
 
 
 def _name_style(panel: MatrixPanel, style: Style) -> Style:
@@ -271,7 +273,7 @@ def _row_names(panel: MatrixPanel, plot: Box, names: Style) -> list[Mark]:
     for row, (text, on_right) in enumerate(_row_texts(panel)):
         y = plot.top + plot.height * (row + 0.5) / len(panel.percent)
         edge, tip = (plot.right, plot.right + reach) if on_right else (plot.left, plot.left - reach)
-        marks.append(Lines(line(edge, y, tip, y), names.size / 16, names.inks["text"]))
+        marks.append(Lines(line(edge, y, tip, y), names.size / 16, names.palette["text"]))
         if text:
             marks.append(names.left(text, tip + reach / 2, y) if on_right else names.right(text, tip - reach / 2, y))
     return marks
@@ -286,7 +288,9 @@ def _column_names(panel: MatrixPanel, plot: Box, names: Style) -> list[Mark]:
         return horizontal_ticks(Scale(-0.5, columns - 0.5, False, ticks), plot, names)
     y = plot.bottom + 0.4 * names.size
     return [
-        Text(name, plot.left + plot.width * (place + 0.5) / columns, y, names.size, names.inks["text"], "right", True)
+        Text(
+            name, plot.left + plot.width * (place + 0.5) / columns, y, names.size, names.palette["text"], "right", True
+        )
         for place, name in panel.x.ticks or ()
     ]
 

@@ -18,7 +18,7 @@ class PolarCurve(NamedTuple):
     """One model's score at each angle."""
 
     name: str
-    ink: str
+    colour_name: str
     degrees: np.ndarray  # (N,) all the way round
     scores: np.ndarray  # (N,) from 0 to 1
 
@@ -31,7 +31,7 @@ class PolarChart(Chart):
     hand: float  # degrees
 
     def draw(self, box: Box, style: Style) -> Drawing:
-        plot, key = with_legend(Legend.of((curve.name, curve.ink) for curve in self.curves), box, style)
+        plot, key = with_legend(Legend.of((curve.name, curve.colour_name) for curve in self.curves), box, style)
         small = style.scaled(0.875)
         centre_x, centre_y = middle(plot)
         radius = max(min(plot.width / 2 - 3 * small.size, plot.height / 2 - 1.6 * small.size), 1)
@@ -45,15 +45,17 @@ class PolarChart(Chart):
 
         rings = place(np.linspace(0, 360, 73), np.array([[0.25], [0.5], [0.75], [1]]))
         spokes = place(np.arange(0, 360, 45)[:, None], np.array([0, 1]))
-        marks: list[Mark] = [Lines(lines, style.size / 14, style.inks["grid"], 0.6) for lines in (rings, spokes)]
+        marks: list[Mark] = [Lines(lines, style.size / 14, style.palette["grid"], 0.6) for lines in (rings, spokes)]
         labels = (("0°", 0, 0.95), ("+90°", 90, 1.6), ("180°", 180, 0.7), ("−90°", -90, 1.6), ("100%", -135, 1.5))
         for text, degrees, beyond in (*labels, ("50%", -135, -0.5 * radius / small.size)):
             x, y = place(degrees, 1 + beyond * small.size / radius).tolist()
             marks.append(small.text(text, x, y, "muted"))
         for curve in self.curves:
             points = place(curve.degrees, curve.scores)
-            marks.append(Lines(np.concatenate([points, points[:1]])[None], style.size / 5.5, style.inks[curve.ink]))
+            marks.append(
+                Lines(np.concatenate([points, points[:1]])[None], style.size / 5.5, style.palette[curve.colour_name])
+            )
         hand = place(self.hand, np.array([0, 1]))
-        colour = style.inks["text"]
+        colour = style.palette["text"]
         marks += [Lines(hand[None], style.size / 9, colour), Lines(dots(hand[1:]), 0.6 * style.size, colour)]
         return Drawing([*marks, *key], hit=hit, follows_drag=True)

@@ -25,7 +25,7 @@ class RobustnessCurve:
     """One model's accuracy or agreement at each amount of a change, in percent."""
 
     name: str
-    ink: str
+    colour_name: str
     values: np.ndarray  # (amounts,)
     low: np.ndarray  # (amounts,) the ends of the 95% intervals
     high: np.ndarray
@@ -36,7 +36,7 @@ class Baseline:
     """A level in percent that takes no skill, to be drawn as a dashed line."""
 
     name: str
-    ink: str
+    colour_name: str
     value: float
 
 
@@ -57,8 +57,8 @@ class RobustnessChart(Chart):
     @property
     def legend(self) -> Legend:
         """The key, which the charts of one result share."""
-        entries = [LegendEntry(curve.name, curve.ink, "line", at) for at, curve in enumerate(self.curves)]
-        return Legend((*entries, *(LegendEntry(one.name, one.ink, "dashes") for one in self.baselines)))
+        entries = [LegendEntry(curve.name, curve.colour_name, "line", at) for at, curve in enumerate(self.curves)]
+        return Legend((*entries, *(LegendEntry(one.name, one.colour_name, "dashes") for one in self.baselines)))
 
     def draw(self, box: Box, style: Style) -> Drawing:
         """Draw it without its key. A click near a point picks the place of its model, and its condition."""
@@ -68,12 +68,12 @@ class RobustnessChart(Chart):
         points = np.stack([layout.points(one.x, one.y) for one in panel.series[: len(self.curves)]])
         marks = xy_marks(panel, box, style)
         for place, curve in enumerate(self.curves):  # larger than in print, as they are there to be clicked
-            marks.append(marker_marks(points[place], place, 0.3 * style.size, style.inks[curve.ink]))
+            marks.append(marker_marks(points[place], place, 0.3 * style.size, style.palette[curve.colour_name]))
         if self.chosen and self.chosen[1] in self.conditions:
             around = np.linspace(0, 2 * np.pi, 25)
             ring = 0.55 * style.size * np.stack([np.cos(around), np.sin(around)], 1)
             centre = points[self.chosen[0], self.conditions.index(self.chosen[1])]
-            marks.append(Lines((centre + ring)[None], style.size / 9, style.inks["text"]))
+            marks.append(Lines((centre + ring)[None], style.size / 9, style.palette["text"]))
 
         def hit(x: float, y: float) -> Hit:
             distances = np.linalg.norm(points - [x, y], axis=-1)
@@ -103,7 +103,7 @@ def robustness_panel(chart: RobustnessChart, labels: Sequence[str]) -> XYPanel:
         name = printed_label(baseline.name)
         if len(chart.baselines) > 1:
             name = f"{labels[place]}, {report.BASELINES['agreement']}"
-        drawn.append(Series(name, np.array(limits), np.full(2, baseline.value), baseline.ink, "dashes"))
+        drawn.append(Series(name, np.array(limits), np.full(2, baseline.value), baseline.colour_name, "dashes"))
     ticks = tuple((x, text.replace("-", "−")) for x, text in zip(chart.x.tolist(), chart.ticks, strict=True))
     x_axis = Axis(printed_label(chart.x_name), limits, ticks)
     return XYPanel(chart.title, x_axis, Axis(printed_label(chart.y_name), (0, 100)), drawn, 0.55)

@@ -13,7 +13,9 @@ from viewshift.drawing.style import Style
 from viewshift.geometry.cameras import Box
 
 MOST_NAMED = 2 * len(SERIES)  # groups that colour and shape together tell apart
-_MOST_GROUPS = len(SERIES) - 2  # that have a colour each in print, where there are more than inks. The next ink is grey
+_MOST_GROUPS = (
+    len(SERIES) - 2
+)  # that have a colour each in print, where there are more than colours. The next colour is grey
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -33,7 +35,9 @@ class Scatter(Chart):
         if self.banded or len(self.names) > MOST_NAMED:
             return Legend()
         return Legend(
-            tuple(LegendEntry(name, self.ink(at), "dots", self.marker(at)) for at, name in enumerate(self.names))
+            tuple(
+                LegendEntry(name, self.colour_name(at), "dots", self.marker(at)) for at, name in enumerate(self.names)
+            )
         )
 
     @property
@@ -49,7 +53,7 @@ class Scatter(Chart):
         y = Axis(self.axes[1], (bottom, top), named_ticks(self.names) if self.banded else None)
         return XYPanel(self.title, Axis(self.axes[0], (left, right)), y, [])
 
-    def ink(self, group: int) -> str:
+    def colour_name(self, group: int) -> str:
         """Name a group's colour. Bands are grey, which leaves the hues to the map beside them."""
         return "muted" if self.banded else series(group)
 
@@ -60,7 +64,7 @@ class Scatter(Chart):
     def draw(self, box: Box, style: Style) -> Drawing:
         groups = [self.points[self.groups == group] for group in range(len(self.names))]
         drawn = [
-            Series("", points[:, 0], points[:, 1], self.ink(group), "dots", self.marker(group))
+            Series("", points[:, 0], points[:, 1], self.colour_name(group), "dots", self.marker(group))
             for group, points in enumerate(groups)
         ]
         box, key = with_legend(self.legend, box, style)

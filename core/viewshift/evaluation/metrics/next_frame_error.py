@@ -14,7 +14,7 @@ from viewshift.data.io import images
 from viewshift.evaluation.metrics.baselines import metric
 from viewshift.evaluation.metrics.squared_error import PooledError, ScoredTake, Scorer
 from viewshift.geometry.cameras import Box, Intrinsics
-from viewshift.sceneflow.footage import Footage
+from viewshift.sceneflow.depth_crop import DepthCrop
 from viewshift.sceneflow.prepared import prepare
 from viewshift.sceneflow.prepared_store import PreparedStore
 from viewshift.sceneflow.recorded import has_real_depth
@@ -103,8 +103,8 @@ def next_frame_scorer(clip: Clip, camera: str, box: Box) -> Scorer | None:
     return None
 
 
-def by_next_frames(clip: Clip, take: Sequence[Footage]) -> ScoredTake:
-    """Make ready to score the cameras of a clip's take whose footage is their real depth."""
+def by_next_frames(clip: Clip, take: Sequence[DepthCrop]) -> ScoredTake:
+    """Make ready to score the cameras of a clip's take whose crops are of real depth."""
     scorers = [None if view.rendered else next_frame_scorer(clip, f"C{view.camera:03d}", view.box) for view in take]
     return ScoredTake(take, scorers, clip.take_name)
 

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from viewshift.models.protocols import CarriesFlow
-from viewshift.sceneflow.footage import Footage
+from viewshift.sceneflow.depth_crop import DepthCrop
 
 # Takes one camera's predicted flow (T, h, w, 3), and gives the squared errors (2, ...) of it and of no motion, in m².
 Scorer = Callable[[np.ndarray], np.ndarray]
@@ -55,24 +55,24 @@ class PooledError:
 
 @dataclass(frozen=True, eq=False)
 class ScoredTake:
-    """A take's footage, the source first, with a way to score the flow of each camera that has one."""
+    """A take's depth crops, the source first, with a way to score the flow of each camera that has one."""
 
-    footage: Sequence[Footage]
+    crops: Sequence[DepthCrop]
     scorers: Sequence[Scorer | None]
     name: str = ""  # of the take, if it may come up again with another source
 
     @staticmethod
-    def by_true_flow(take: Sequence[Footage], name: str = "") -> "ScoredTake":
+    def by_true_flow(take: Sequence[DepthCrop], name: str = "") -> "ScoredTake":
         scorers = [None if view.flow is None else partial(squares, target=view.flow) for view in take]
         return ScoredTake(take, scorers, name)
 
     def own(self, model: CarriesFlow, source: Any) -> list[np.ndarray]:
         """Score the first camera's flow, if it can be."""
-        return [score(model.own_flow(source, self.footage[0])) for score in self.scorers[:1] if score]
+        return [score(model.own_flow(source, self.crops[0])) for score in self.scorers[:1] if score]
 
     def cross_view(self, model: CarriesFlow, source: Any) -> list[np.ndarray]:
         """Score the flow of each other camera that can be."""
-        others = zip(self.footage[1:], self.scorers[1:], strict=True)
+        others = zip(self.crops[1:], self.scorers[1:], strict=True)
         return [score(model.cross_flow(source, view)) for view, score in others if score]
 
 
@@ -107,11 +107,11 @@ class FlowErrors:
             return
         other, source = self._previous
         if other is not take and not (take.name and take.name == other.name):
-            wrong = self._model.loop_source(source, len(take.footage[0].depth))
+            wrong = self._model.loop_source(source, len(take.crops[0].depth))
             self._errors["wrong_source"].add_clip(take.cross_view(self._model, wrong))
 
 
-def flow_errors(model: CarriesFlow, takes: Iterable[Sequence[Footage]]) -> dict[str, float]:
+def flow_errors(model: CarriesFlow, takes: Iterable[Sequence[DepthCrop]]) -> dict[str, float]:
     """Give each pooled error as a share of the error of predicting zero, as a run's validation does."""
     errors = FlowErrors(model)
     for take in takes:

@@ -9,7 +9,7 @@ _ENOUGH_TAKES = 10  # with a hit, and with a miss, to tell how alike the clips o
 
 
 @dataclass(frozen=True)
-class Share:
+class Proportion:
     """How many of some clips are hits, with the 95% interval of that share."""
 
     hits: int
@@ -26,7 +26,7 @@ class Share:
         return f"{self.value:.0%} ({self.low:.0%} to {self.high:.0%})"
 
     @staticmethod
-    def of(hits: np.ndarray, takes: np.ndarray) -> "Share":
+    def of(hits: np.ndarray, takes: np.ndarray) -> "Proportion":
         """Count the hits among one or more clips. Both arrays have an entry for each: a bool, and its take's number.
 
         The interval is Wilson's, for as many independent clips as would vary as much as these takes do (Kish's
@@ -46,6 +46,6 @@ class Share:
         weight = _Z**2 / effective
         middle = (share + weight / 2) / (1 + weight)
         reach = float(np.sqrt(weight * share * (1 - share) + weight**2 / 4)) / (1 + weight)
-        return Share(
+        return Proportion(
             int(hits.sum()), clips, float(np.clip(middle - reach, 0, share)), float(np.clip(middle + reach, share, 1))
         )

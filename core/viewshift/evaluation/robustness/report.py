@@ -5,7 +5,7 @@ from dataclasses import asdict, replace
 from typing import Any
 
 from viewshift.evaluation.robustness.changes import CHANGES, ChangeName, Condition
-from viewshift.evaluation.robustness.intervals import Share
+from viewshift.evaluation.robustness.intervals import Proportion
 from viewshift.evaluation.robustness.result import ModelAnswers, Robustness
 
 VERSION = 1
@@ -93,7 +93,7 @@ def _model_json(result: Robustness, model: ModelAnswers) -> dict[str, Any]:
     cannot_tell = bool(model.seen_doubt) and not model.seen.any()
     retrieval = None
     if model.retrieval:
-        retrieval = asdict(model.retrieval) | {"found": _share_json(model.retrieval.found)}
+        retrieval = asdict(model.retrieval) | {"found": _proportion_json(model.retrieval.found)}
     return {
         "name": model.name,
         "weights_hash": model.weights_hash or None,
@@ -125,15 +125,15 @@ def _change_json(result: Robustness, model: ModelAnswers, name: ChangeName) -> d
 def _point_json(result: Robustness, model: ModelAnswers, condition: Condition) -> dict[str, Any]:
     point: dict[str, Any] = {"amount": condition.amount}
     if result.measure == "accuracy":
-        point["accuracy"] = _share_json(result.share(model, condition))
-        if without := share_without_copies(result, model, condition):
-            point["accuracy_without_copies"] = _share_json(without)
-    point["agreement"] = _share_json(replace(result, measure="agreement").share(model, condition))
+        point["accuracy"] = _proportion_json(result.share(model, condition))
+        if without := proportion_without_copies(result, model, condition):
+            point["accuracy_without_copies"] = _proportion_json(without)
+    point["agreement"] = _proportion_json(replace(result, measure="agreement").share(model, condition))
     point["changed"] = result.names[result.changed_clips(model, condition)].tolist()
     return point
 
 
-def share_without_copies(result: Robustness, model: ModelAnswers, condition: Condition) -> Share | None:
+def proportion_without_copies(result: Robustness, model: ModelAnswers, condition: Condition) -> Proportion | None:
     """Measure a model on the clips that it was not trained on. None if there are none, or nothing is known of that."""
     if model.seen.all() or (model.seen_doubt and not model.seen.any()):
         return None
@@ -141,5 +141,5 @@ def share_without_copies(result: Robustness, model: ModelAnswers, condition: Con
     return unseen.share(unseen.models[0], condition)
 
 
-def _share_json(share: Share) -> dict[str, float]:
+def _proportion_json(share: Proportion) -> dict[str, float]:
     return {"value": share.value, **asdict(share)}

@@ -7,7 +7,7 @@ import numpy as np
 
 from viewshift.data.catalogue import Problem
 from viewshift.evaluation.robustness.changes import CHANGES, ChangeName, Condition
-from viewshift.evaluation.robustness.intervals import Share
+from viewshift.evaluation.robustness.intervals import Proportion
 from viewshift.evaluation.robustness.retrieval import Retrieval
 
 Measure = Literal["accuracy", "agreement"]
@@ -102,11 +102,11 @@ class Robustness:
         """Give (N,) the model's top classes under a condition."""
         return model.changed[:, self.options.conditions.index(condition)]
 
-    def share(self, model: ModelAnswers, condition: Condition) -> Share:
+    def share(self, model: ModelAnswers, condition: Condition) -> Proportion:
         """Measure the model's accuracy, or its agreement, under a condition."""
         if self.measure == "agreement" and condition.is_neutral:  # certain, on any clips
-            return Share(len(self), len(self), 1.0, 1.0)
-        return Share.of(self.answers(model, condition) == self._expected(model), self.takes)
+            return Proportion(len(self), len(self), 1.0, 1.0)
+        return Proportion.of(self.answers(model, condition) == self._expected(model), self.takes)
 
     def baseline(self, model: ModelAnswers) -> float:
         """Give the share of hits of always answering the commonest label, or the model's commonest unchanged answer."""

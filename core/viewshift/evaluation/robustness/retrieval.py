@@ -7,7 +7,7 @@ import numpy as np
 
 from viewshift.clip import Clip
 from viewshift.evaluation.clip_measures import take_key
-from viewshift.evaluation.robustness.intervals import Share
+from viewshift.evaluation.robustness.intervals import Proportion
 from viewshift.geometry.rotations import unit
 
 _AT_ONCE = 256  # clips whose similarities to all the others are in memory together
@@ -17,7 +17,7 @@ _AT_ONCE = 256  # clips whose similarities to all the others are in memory toget
 class Retrieval:
     """How well a model's encodings find a clip's own take among the clips of other cameras."""
 
-    found: Share
+    found: Proportion
     chance: float  # of a neighbour that is drawn at random
     chance_within_class: float  # of one that is drawn from the clip's own class, which needs no eye for the take
     takes: int  # that the neighbours come from
@@ -56,7 +56,7 @@ def cross_camera_retrieval(tested: Sequence[Clip], encodings: Mapping[Clip, np.n
         chances.append(own.sum(1) / candidates.sum(1))
         chances_within_class.append(own.sum(1) / same_class.sum(1))
     return Retrieval(
-        Share.of(np.concatenate(hits), takes[asked]),
+        Proportion.of(np.concatenate(hits), takes[asked]),
         float(np.concatenate(chances).mean()),
         float(np.concatenate(chances_within_class).mean()),
         takes=len(numbers),

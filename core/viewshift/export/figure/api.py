@@ -160,7 +160,11 @@ def _figure(
     warn(drawn.faults)
     if settings.get("colours"):
         unused = drawn.colours_without_effect()
-        warn(no_effect_warnings({f"the colour of {ink!r}": ("figures that draw that part",) for ink in unused}))
+        warn(
+            no_effect_warnings(
+                {f"the colour of {colour_name!r}": ("figures that draw that part",) for colour_name in unused}
+            )
+        )
     return drawn.recipe
 
 

@@ -67,20 +67,26 @@ class DrawnFigure:
         return page
 
     def colours_without_effect(self) -> list[str]:
-        """Name each recoloured ink without which the page has the same marks."""
+        """Name each recoloured colour without which the page has the same marks."""
         colours = self.recipe.settings.colours
-        without = {ink: {other: colours[other] for other in colours if other != ink} for ink in colours}
-        return [ink for ink in colours if pickle.dumps(self._laid_out(without[ink])) == pickle.dumps(self.page)]
+        without = {
+            colour_name: {other: colours[other] for other in colours if other != colour_name} for colour_name in colours
+        }
+        return [
+            colour_name
+            for colour_name in colours
+            if pickle.dumps(self._laid_out(without[colour_name])) == pickle.dumps(self.page)
+        ]
 
     def _laid_out(self, colours: Mapping[str, str]) -> Page:
         body = self._body
         settings = self.recipe.settings
-        inks = recoloured(PRINT, colours)
+        palette = recoloured(PRINT, colours)
         is_wide = isinstance(body, Plot) and body.wide
         width = 72 * inches(settings.width or ("cvpr-wide" if is_wide else KINDS[self.recipe.kind].width))
         if isinstance(body, Plot):
-            return lay_out_plot(relabelling.of_plot(body, settings), self._notes, width, inks, settings)
-        return lay_out(relabelling.of_table(body, settings), self._notes, width, inks, settings)
+            return lay_out_plot(relabelling.of_plot(body, settings), self._notes, width, palette, settings)
+        return lay_out(relabelling.of_table(body, settings), self._notes, width, palette, settings)
 
     def save(self, path: Path) -> None:
         """Write it in the format that the path's suffix names."""

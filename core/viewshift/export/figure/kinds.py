@@ -28,7 +28,12 @@ class FigureKind:
     usual_rows: Callable[[float, int], tuple[str, ...]] = lambda width, models: ()
     width: str = "cvpr"  # unless another is asked for, or a large plot needs more
     one_camera: bool = False  # it shows no other camera of a clip's take
-    inks: tuple[str, ...] = ("series 1", "series 2", "series 3", "series 4")  # that the dialog offers to recolour
+    colour_names: tuple[str, ...] = (
+        "series 1",
+        "series 2",
+        "series 3",
+        "series 4",
+    )  # that the dialog offers to recolour
     workspace: str = "overview"  # in which the window opens it
     suits: Callable[[ViewState], bool] = lambda state: False  # the dialog starts on the first kind that suits
 
@@ -66,7 +71,7 @@ def _is_users_model(state: ViewState) -> bool:
 
 
 _SKELETON_ROWS = ("picture", "original", *FIXED, "model")
-_BODY_INKS = ("left", "right", "middle")
+_BODY_COLOURS = ("left", "right", "middle")
 _KINDS = (
     FigureKind(
         "views",
@@ -75,7 +80,7 @@ _KINDS = (
         features=(VIEWS_3D,),
         rows=_SKELETON_ROWS,
         usual_rows=lambda width, models: ("picture", "original", "model"),
-        inks=_BODY_INKS,
+        colour_names=_BODY_COLOURS,
     ),
     FigureKind(
         "strip",
@@ -87,7 +92,7 @@ _KINDS = (
         usual_rows=lambda width, models: ("picture", "original", *(["f-trans+f-rota"] if models == 1 else []), "model"),
         width="cvpr-wide",
         one_camera=True,
-        inks=_BODY_INKS,
+        colour_names=_BODY_COLOURS,
         suits=lambda state: (state.workspace, state.subject) == ("compare", "view"),
     ),
     FigureKind(
@@ -97,7 +102,7 @@ _KINDS = (
         features=(VIEWS_3D,),
         rows=("scene", "axes", "through"),
         usual_rows=lambda width, models: ("scene", "through"),
-        inks=(*_BODY_INKS, "lens"),
+        colour_names=(*_BODY_COLOURS, "lens"),
         workspace="cameras",
         suits=lambda state: state.workspace == "cameras",
     ),
@@ -109,7 +114,7 @@ _KINDS = (
         rows=("picture", "true", "predicted"),
         usual_rows=lambda width, models: ("true", "predicted") if width < WIDE else ("picture", "true", "predicted"),
         width="cvpr-wide",
-        inks=("left", "right", "source", "cross"),
+        colour_names=("left", "right", "source", "cross"),
         suits=lambda state: state.workspace == "flow error" or (state.workspace, state.subject) == ("compare", "flow"),
     ),
     FigureKind(
@@ -128,7 +133,7 @@ _KINDS = (
         source="data set",
         models=None,
         features=(DATA_SET,),
-        inks=(),
+        colour_names=(),
         workspace="data set",
         suits=lambda state: (state.workspace, state.subject) == ("data set", "view"),
     ),
@@ -171,7 +176,7 @@ _KINDS = (
         "importance",
         "Plot: joint importance",
         Lazy("viewshift.export.figure.plots.clip_plots:importance"),
-        inks=(),
+        colour_names=(),
         workspace="explanation",
         suits=lambda state: state.workspace == "explanation",
     ),

@@ -19,10 +19,10 @@ PAD = 3.0
 class PageWriter:
     """Fills a page from the top, beginning with its title. `y` is how far it has come."""
 
-    def __init__(self, width: float, inks: Palette, settings: FigureSettings) -> None:
+    def __init__(self, width: float, palette: Palette, settings: FigureSettings) -> None:
         self.marks: list[Mark] = []
         self.y = EDGE
-        self.style = Style(inks, settings.font, TYPE[settings.font], fonts.length)
+        self.style = Style(palette, settings.font, TYPE[settings.font], fonts.length)
         self.whole_width = Box(EDGE, 0, width - EDGE, 0)
         self._width = width
         self._settings = settings
@@ -34,15 +34,20 @@ class PageWriter:
         return replace(self.whole_width, top=self.y - height, bottom=self.y)
 
     def write(
-        self, texts: Sequence[str], columns: Sequence[Box], style: Style, inks: Sequence[str] = (), after: float = 0
+        self,
+        texts: Sequence[str],
+        columns: Sequence[Box],
+        style: Style,
+        colour_names: Sequence[str] = (),
+        after: float = 0,
     ) -> None:
         """Write texts side by side, in as many lines as the longest needs."""
         lines = max(len(style.wrapped(text, box.width)) for text, box in zip(texts, columns, strict=True))
         if lines:
             room = self.take(lines * style.leading)
-            for text, box, ink in zip(texts, columns, inks or ["text"] * len(texts), strict=True):
+            for text, box, colour_name in zip(texts, columns, colour_names or ["text"] * len(texts), strict=True):
                 if text:
-                    self.marks += style.paragraph(text, replace(box, top=room.top, bottom=room.bottom), ink)
+                    self.marks += style.paragraph(text, replace(box, top=room.top, bottom=room.bottom), colour_name)
             self.y += after
 
     def finish(self, notes: Sequence[str]) -> Page:
@@ -50,5 +55,5 @@ class PageWriter:
         if self._settings.note:
             small = self.style.scaled(0.8125)
             self.write([" ".join(notes)], [self.whole_width], small, ["muted"])
-        background = None if self._settings.transparent else self.style.inks["background"]
+        background = None if self._settings.transparent else self.style.palette["background"]
         return Page(self._width, self.y + EDGE, self.marks, self._settings.font, background)

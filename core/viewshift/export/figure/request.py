@@ -22,7 +22,7 @@ from viewshift.panels.contents import Picture, Views
 from viewshift.panels.flows import FlowRun
 from viewshift.panels.views import AdaptedTake
 from viewshift.progress import Progress
-from viewshift.sceneflow.footage_sources import Depth
+from viewshift.sceneflow.crop_sources import Depth
 
 T = TypeVar("T")
 Memo = MutableMapping[Hashable, Any]  # the results of slow calls, by function and arguments

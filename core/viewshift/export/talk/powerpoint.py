@@ -49,7 +49,7 @@ def write_powerpoint(
         for number, (scene, shot) in enumerate(slides, 1):
             slide = deck.slides.add_slide(deck.slide_layouts.get_by_name(_TITLE_ONLY if shot.caption else _BLANK))
             slide.background.fill.solid()
-            slide.background.fill.fore_color.rgb = RGBColor(*style.inks["background"])
+            slide.background.fill.fore_color.rgb = RGBColor(*style.palette["background"])
             top = 0
             if shot.caption:
                 band, large = caption_band(shot.caption, size, style)
@@ -129,7 +129,7 @@ def _write_title(title: Any, caption: str, band: Box, style: Style, unit: float)
         for font in (paragraph.font, *(run.font for run in paragraph.runs)):
             font.name = _FONT
             font.size = Pt(max(round(style.size * unit / Pt(1)), 1))
-            font.color.rgb = RGBColor(*style.inks["text"])
+            font.color.rgb = RGBColor(*style.palette["text"])
 
 
 def _describe(slide: Any, shape: Any, shot: FilmShot) -> None:

@@ -31,8 +31,8 @@ _SMALLEST_TITLE = 0.8  # of the usual type. A 3D scene's title that would have t
 def film_style(size: tuple[int, int], settings: FilmSettings) -> Style:
     """Choose the colours and the type. It grows with the film, but stays legible in a small one while there is room."""
     width, height = size
-    inks = recoloured(THEMES[settings.theme], settings.colours)
-    return Style(inks, "sans", max(min(width / 88, height / 48), min(11, width / 60, height / 36), 2), fonts.length)
+    palette = recoloured(THEMES[settings.theme], settings.colours)
+    return Style(palette, "sans", max(min(width / 88, height / 48), min(11, width / 60, height / 36), 2), fonts.length)
 
 
 def caption_band(caption: str, size: tuple[int, int], style: Style) -> tuple[Box, Style]:
@@ -107,7 +107,7 @@ class Film:
         return Canvas(self._page_of(self._still))
 
     def _page_of(self, marks: list[Mark]) -> Page:
-        return Page(*self._size, marks, self._style.font, self._style.inks["background"])
+        return Page(*self._size, marks, self._style.font, self._style.palette["background"])
 
     def _moving_marks(self, time: float, share: float) -> list[Mark]:
         marks = [mark for scene in self._scenes for mark in scene.marks(time, share)]

@@ -149,5 +149,5 @@ class MovingScene:
         style = self._style
         box = Box(0, 0, round(self._box.width), round(self._box.height))
         floor = scene_drawing.floor_marks(self._scene, camera, box, style)
-        page = Page(box.width, box.height, floor, style.font, style.inks["background"])
+        page = Page(box.width, box.height, floor, style.font, style.palette["background"])
         return opencv().cvtColor(Canvas(page).frame([]), opencv().COLOR_RGBA2RGB)

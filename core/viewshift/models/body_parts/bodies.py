@@ -7,7 +7,7 @@ import numpy as np
 
 from viewshift.geometry.rotations import Rigid
 from viewshift.models.body_parts.people import Poses
-from viewshift.sceneflow.footage import CELLS
+from viewshift.sceneflow.depth_crop import CELLS
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,5 +53,5 @@ class SourceMotion:
     bodies: FoundBodies
     flow: np.ndarray  # (N, 3) of those patches
     joint_velocities: np.ndarray  # (T, P, 21, 3)
-    pose: Rigid | None  # as its footage has it
+    pose: Rigid | None  # as its depth crop has it
     frames: np.ndarray  # the one of its T frames that each frame of the take shows. A wrong source is looped

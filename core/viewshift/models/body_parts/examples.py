@@ -12,7 +12,7 @@ from viewshift.geometry.rotations import Rigid, unit
 from viewshift.models.body_parts.patches import Patches, find_patches
 from viewshift.models.body_parts.spec import SIZE, BodyPartsSpec
 from viewshift.models.card import FLOW_GAIN
-from viewshift.sceneflow.footage import CELLS
+from viewshift.sceneflow.depth_crop import CELLS
 from viewshift.studio.mannequin import PART_JOINTS, Mannequin
 from viewshift.studio.render import Surface, motion
 from viewshift.studio.scene import TrainingScene

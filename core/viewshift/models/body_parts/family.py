@@ -13,7 +13,7 @@ FAMILY = Family(
             "Flow through body parts",
             BodyPartsSettings,
             Lazy("viewshift.models.body_parts.task:BodyPartsTask"),
-            takes_footage=True,
+            takes_pictures=True,
         ),
     ),
 )

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from viewshift.geometry.cameras import Intrinsics
-from viewshift.sceneflow.footage import CELLS
+from viewshift.sceneflow.depth_crop import CELLS
 
 PATCH = 4  # pixels along the side of a patch
 _FAR_PLACES = (-10, -6, -3, 0, 3, 6, 9, 13)  # pixels from a patch's corner: a quick hand moves that far

@@ -1,4 +1,4 @@
-"""Running a trained body-parts network over the footage of a take."""
+"""Running a trained body-parts network over the depth crops of a take."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -23,7 +23,7 @@ from viewshift.models.model_input import ModelInput
 from viewshift.models.prediction import to_length
 from viewshift.models.seen_parts import SeenParts
 from viewshift.models.trained import TrainedFlowModel
-from viewshift.sceneflow.footage import CELLS, Footage, spans
+from viewshift.sceneflow.depth_crop import CELLS, DepthCrop, spans
 
 CHUNK = 16  # frames at once
 SMOOTHING = 1.0  # frames. The network reads each frame by itself, so its errors flicker more than a body's speed does
@@ -37,27 +37,27 @@ class BodyPartsModel(TrainedFlowModel[BodyPartsNetwork]):
     def __init__(self, network: BodyPartsNetwork, card: Card) -> None:
         super().__init__(network, card)
         # A camera's parts do not depend on the source, so they serve its wrong-source control and its picture too.
-        self._found: WeakKeyDictionary[Footage, FoundBodies] = WeakKeyDictionary()
-        self._sources: WeakKeyDictionary[Footage, SourceMotion] = WeakKeyDictionary()
+        self._found: WeakKeyDictionary[DepthCrop, FoundBodies] = WeakKeyDictionary()
+        self._sources: WeakKeyDictionary[DepthCrop, SourceMotion] = WeakKeyDictionary()
 
-    def read_source(self, footage: Footage) -> SourceMotion:
-        source = self._sources.get(footage)
+    def read_source(self, crop: DepthCrop) -> SourceMotion:
+        source = self._sources.get(crop)
         if source is None:
-            source = self._read_source(footage)
-            self._sources[footage] = source
+            source = self._read_source(crop)
+            self._sources[crop] = source
         return source
 
     def embed(self, inputs: Sequence[ModelInput]) -> np.ndarray:
         """Give (N, 126): how much each joint moves each way along the body's own three axes, over a clip."""
-        return np.stack([_motion_profile(self.read_source(given.footage(self.footage_format))) for given in inputs])
+        return np.stack([_motion_profile(self.read_source(given.crop(self.crop_format))) for given in inputs])
 
     @torch.no_grad()
     @enough_memory()
-    def _read_source(self, footage: Footage) -> SourceMotion:
-        chunks = self._chunks(footage, self.network.spec.context)
+    def _read_source(self, crop: DepthCrop) -> SourceMotion:
+        chunks = self._chunks(crop, self.network.spec.context)
         guesses = [self.network.parts(patches) for patches in chunks]
-        bodies, is_body = _pooled(chunks, guesses, len(footage.depth))
-        self._found[footage] = bodies
+        bodies, is_body = _pooled(chunks, guesses, len(crop.depth))
+        self._found[crop] = bodies
         people = np.zeros((len(is_body), bodies.people.shape[1]), np.float32)
         people[is_body] = bodies.people
         of_chunks = self._tensor(people).split([len(patches.place) for patches in chunks])
@@ -68,22 +68,22 @@ class BodyPartsModel(TrainedFlowModel[BodyPartsNetwork]):
         velocities = blurred(velocities[with_partner], SMOOTHING)
         # The patches' own reading has the detail, and the smoothed joints have less of a real sensor's noise.
         flow = (flow + bodies.spread(velocities)) / 2
-        return SourceMotion(bodies, flow, velocities, footage.pose, with_partner)
+        return SourceMotion(bodies, flow, velocities, crop.pose, with_partner)
 
     def loop_source(self, source: SourceMotion, frames: int) -> SourceMotion:
         return replace(source, frames=np.resize(source.frames, frames))
 
-    def own_flow(self, source: SourceMotion, footage: Footage) -> np.ndarray:
+    def own_flow(self, source: SourceMotion, crop: DepthCrop) -> np.ndarray:
         return source.bodies.picture(source.flow)[source.frames]
 
-    def cross_flow(self, source: SourceMotion, footage: Footage) -> np.ndarray:
-        bodies = self._bodies(footage)
-        flow = bodies.picture(_velocities(source, bodies, footage) * bodies.shares.sum(1, keepdims=True))
+    def cross_flow(self, source: SourceMotion, crop: DepthCrop) -> np.ndarray:
+        bodies = self._bodies(crop)
+        flow = bodies.picture(_velocities(source, bodies, crop) * bodies.shares.sum(1, keepdims=True))
         return to_length(flow[self._with_partner(len(flow))], len(source.frames))
 
-    def seen_parts(self, source: SourceMotion, footage: Footage) -> SeenParts:
-        bodies = self._bodies(footage)
-        velocities = _velocities(source, bodies, footage)
+    def seen_parts(self, source: SourceMotion, crop: DepthCrop) -> SeenParts:
+        bodies = self._bodies(crop)
+        velocities = _velocities(source, bodies, crop)
         sums = joint_sums(velocities, bodies.shares, bodies.people, bodies.place // CELLS**2, bodies.frames)
         poses = bodies.poses
         shares = bodies.picture(bodies.shares).astype(np.float16)
@@ -91,28 +91,28 @@ class BodyPartsModel(TrainedFlowModel[BodyPartsNetwork]):
 
     @torch.no_grad()
     @enough_memory()
-    def _bodies(self, footage: Footage) -> FoundBodies:
+    def _bodies(self, crop: DepthCrop) -> FoundBodies:
         """Find the parts in each frame by itself, so that nothing of a camera's own motion is used."""
-        bodies = self._found.get(footage)
+        bodies = self._found.get(crop)
         if bodies is None:
-            chunks = self._chunks(footage, (0,))
-            bodies, _ = _pooled(chunks, [self.network.parts(patches) for patches in chunks], len(footage.depth))
-            self._found[footage] = bodies
+            chunks = self._chunks(crop, (0,))
+            bodies, _ = _pooled(chunks, [self.network.parts(patches) for patches in chunks], len(crop.depth))
+            self._found[crop] = bodies
         return bodies
 
     def _with_partner(self, frames: int) -> np.ndarray:
         """For each frame, give the one whose flow it shows. The last frames have no later one to move to."""
         return spans(frames, self.network.spec.gap)[0]
 
-    def _chunks(self, footage: Footage, context: tuple[int, ...]) -> list[Any]:
+    def _chunks(self, crop: DepthCrop, context: tuple[int, ...]) -> list[Any]:
         """Give `Patches` of tensors for each run of frames, with the other frames of their `context`."""
-        frames = len(footage.depth)
-        intrinsics = footage.intrinsics.cropped(footage.box, SIZE)
+        frames = len(crop.depth)
+        intrinsics = crop.intrinsics.cropped(crop.box, SIZE)
         contexts = np.clip(np.arange(frames)[:, None] + context, 0, frames - 1)
         chunks = []
         for start in range(0, frames, CHUNK):
             some = contexts[start : start + CHUNK]
-            patches = find_patches(footage.depth[some], [intrinsics] * len(some))
+            patches = find_patches(crop.depth[some], [intrinsics] * len(some))
             chunks.append(Patches._make(map(self._tensor, patches)))
         return chunks
 
@@ -120,10 +120,10 @@ class BodyPartsModel(TrainedFlowModel[BodyPartsNetwork]):
         return torch.from_numpy(array).to(self.network.damping.device)
 
 
-def _velocities(source: SourceMotion, bodies: FoundBodies, footage: Footage) -> np.ndarray:
-    """Carry the source's motion to the bodies in a camera's footage: by where the two stood, or else seem to stand."""
-    if source.pose is not None and footage.pose is not None:
-        pose = _Y_DOWN.then(source.pose.inverse()).then(footage.pose).then(_Y_DOWN)
+def _velocities(source: SourceMotion, bodies: FoundBodies, crop: DepthCrop) -> np.ndarray:
+    """Carry the source's motion to the bodies in a camera's crop: by where the two stood, or else seem to stand."""
+    if source.pose is not None and crop.pose is not None:
+        pose = _Y_DOWN.then(source.pose.inverse()).then(crop.pose).then(_Y_DOWN)
     else:
         pose = match_cameras(source.bodies.poses.at(source.frames), bodies.poses)
     return carried_velocities(source, bodies, pose)

@@ -6,7 +6,7 @@ from typing import Literal
 from pydantic import Field
 
 from viewshift.models.spec import Capability, Spec
-from viewshift.sceneflow.footage import FootageFormat
+from viewshift.sceneflow.depth_crop import CropFormat
 
 SIZE = 112  # the side of the depth crop, in pixels
 
@@ -26,11 +26,11 @@ class BodyPartsSpec(Spec):
         return frozenset({"flow", "embed"})
 
     @property
-    def footage_format(self) -> FootageFormat:
-        return FootageFormat(SIZE, self.gap, poses=True)
+    def crop_format(self) -> CropFormat:
+        return CropFormat(SIZE, self.gap, poses=True)
 
     def provenance_remark(self, parts: Sequence[str]) -> str:
-        return "our own design, supervised by synthetic body-part labels"
+        return "our own design, not the paper's, supervised by synthetic labels"
 
     @property
     def context(self) -> tuple[int, ...]:

@@ -16,8 +16,8 @@ from viewshift.models.card import Card
 from viewshift.models.checkpoint import new_network
 from viewshift.models.devices import reduced_precision
 from viewshift.progress import Progress
-from viewshift.sceneflow.footage import CELLS
-from viewshift.training.rendered_motions import read_motions, validation_footage, variety_of
+from viewshift.sceneflow.depth_crop import CELLS
+from viewshift.training.rendered_motions import read_motions, validation_crops, variety_of
 from viewshift.training.task import FLOW_CLIP_COST, TrainingData, affordable_clips
 
 VALIDATION_CLIPS = 24
@@ -39,7 +39,7 @@ class BodyPartsTask:
         pairs = FilmedPairs(motions.mannequins, self.spec, variety_of(settings), settings.seed)
         self.load = pairs.batch
         most = affordable_clips(settings, VALIDATION_CLIPS, FLOW_CLIP_COST)
-        self._held = validation_footage(motions.held, self.spec.footage_format, most, progress)
+        self._held = validation_crops(motions.held, self.spec.crop_format, most, progress)
         self.validation_cost: float = FLOW_CLIP_COST * len(self._held)
 
     def network(self) -> nn.Module:

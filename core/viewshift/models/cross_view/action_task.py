@@ -30,7 +30,7 @@ _CLIP_COST = 3  # training examples that take as long as validating on one clip
 
 
 def make_task(settings: ActionSettings, data: TrainingData, progress: Progress) -> "ActionTask":
-    """Check a new run's encoder against its test clips, and read or prepare its footage."""
+    """Check a new run's encoder against its test clips, and read or prepare its depth crops."""
     if not data.resumed_from:
         refuse_leak(settings, data.all_clips, data.test, progress)
     return ActionTask(settings, data.classes, data.train, data.validation, progress, data.resumed_from)
@@ -96,7 +96,7 @@ class ActionTask:
 
     def validate(self, network: CrossView, card: Card) -> dict[str, float]:
         model = FlowModel(network, card)
-        inputs = (ModelInput(clip, footage=source) for clip, (source,) in self.held.items())
+        inputs = (ModelInput(clip, crop=source) for clip, (source,) in self.held.items())
         guesses = [model.classify([given])[0].scores.argmax() for given in inputs]
         return Accuracy.of(np.array([clip.label for clip in self.held]), guesses).figures() if guesses else {}
 

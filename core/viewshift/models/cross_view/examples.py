@@ -11,11 +11,11 @@ from viewshift.models.cross_view.settings import EncoderSettings
 from viewshift.models.cross_view.spec import FlowSpec
 from viewshift.progress import Progress
 from viewshift.sceneflow.bulk import prepare_all
-from viewshift.sceneflow.footage import Footage
-from viewshift.sceneflow.footage_sources import Depth
+from viewshift.sceneflow.crop_sources import Depth
+from viewshift.sceneflow.depth_crop import DepthCrop
 from viewshift.sceneflow.prepared import Prepared, has_true_flow
 from viewshift.sceneflow.recorded import has_depth
-from viewshift.training.rendered_motions import read_motions, validation_footage
+from viewshift.training.rendered_motions import read_motions, validation_crops
 from viewshift.training.run_data import only_camera
 
 
@@ -103,7 +103,7 @@ class Examples:
         whole = {clip for clip in clips if self._has_files(clip)}
         return [clip for clip in clips if clip in whole and (self._alone or len(whole.intersection(clip.take)) > 1)]
 
-    def validation(self, most: int, progress: Progress) -> dict[Clip, list[Footage]]:
-        """Load the footage of up to `most` validation clips."""
+    def validation(self, most: int, progress: Progress) -> dict[Clip, list[DepthCrop]]:
+        """Load the depth crops of up to `most` validation clips."""
         depth: Depth = "recorded" if self.recorded else "rendered"
-        return validation_footage(self._held, self._spec.footage_format, most, progress, depth, self._alone)
+        return validation_crops(self._held, self._spec.crop_format, most, progress, depth, self._alone)

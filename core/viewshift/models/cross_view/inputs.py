@@ -1,11 +1,11 @@
-"""Footage as the cross-view network takes it, the same for training and for inference."""
+"""Depth crops as the cross-view network takes it, the same for training and for inference."""
 
 import numpy as np
 
 from viewshift.errors import Unfit
 from viewshift.models.card import FLOW_GAIN
 from viewshift.models.cross_view.spec import FlowSpec
-from viewshift.sceneflow.footage import CELLS, Footage
+from viewshift.sceneflow.depth_crop import CELLS, DepthCrop
 
 
 def network_input(depth: np.ndarray, later: np.ndarray | None = None) -> np.ndarray:
@@ -24,16 +24,16 @@ def network_input(depth: np.ndarray, later: np.ndarray | None = None) -> np.ndar
     return np.stack([near, change], -3)
 
 
-def encoder_input(spec: FlowSpec, footage: Footage, now: np.ndarray, later: np.ndarray) -> np.ndarray:
+def encoder_input(spec: FlowSpec, crop: DepthCrop, now: np.ndarray, later: np.ndarray) -> np.ndarray:
     """Give the frames `now` as the encoder takes them, (N, spec.planes, S, S). `later` are their partners."""
     if spec.input == "depth":
-        return network_input(footage.depth[now], footage.depth[later] if spec.change else None)
+        return network_input(crop.depth[now], crop.depth[later] if spec.change else None)
     if spec.input == "colour":
-        if footage.colour is None:
-            raise Unfit(f"this model takes colour, and camera {footage.camera} has none")
-        first, second = (footage.colour[frames].astype(np.float32) / 128 - 1 for frames in (now, later))
+        if crop.colour is None:
+            raise Unfit(f"this model takes colour, and camera {crop.camera} has none")
+        first, second = (crop.colour[frames].astype(np.float32) / 128 - 1 for frames in (now, later))
         return np.moveaxis(np.concatenate([first, second - first], -1) if spec.change else first, -1, 1)
-    if footage.flow is None:
-        raise Unfit(f"this model takes true flow, and camera {footage.camera} has none. {footage.lacks}".strip())
+    if crop.flow is None:
+        raise Unfit(f"this model takes true flow, and camera {crop.camera} has none. {crop.lacks}".strip())
     patch = spec.size // CELLS
-    return np.moveaxis(footage.flow[now] * np.float32(FLOW_GAIN), -1, 1).repeat(patch, 2).repeat(patch, 3)
+    return np.moveaxis(crop.flow[now] * np.float32(FLOW_GAIN), -1, 1).repeat(patch, 2).repeat(patch, 3)

@@ -16,7 +16,7 @@ from viewshift.models.model_input import ModelInput, computed_once
 from viewshift.models.prediction import to_length
 from viewshift.models.results import ClassScores
 from viewshift.models.trained import TrainedFlowModel
-from viewshift.sceneflow.footage import Footage, spans
+from viewshift.sceneflow.depth_crop import DepthCrop, spans
 
 CHUNK = 16  # frames at once
 WINDOWS = 10  # spread evenly through a clip. Its class scores and its vector are their means
@@ -39,12 +39,12 @@ class FlowModel(TrainedFlowModel[CrossView]):
 
     @torch.no_grad()
     @enough_memory()
-    def read_source(self, footage: Footage) -> Tensor:
+    def read_source(self, crop: DepthCrop) -> Tensor:
         """Encode each frame as near the middle of a window as the clip allows."""
         spec = self.spec
-        frames = len(footage.depth)
+        frames = len(crop.depth)
         now = np.arange(frames)
-        features = self._features(self.network, footage, now)
+        features = self._features(self.network, crop, now)
         steps_before = now // spec.step
         steps_after = (frames - 1 - now) // spec.step
         place = np.minimum(steps_before, np.maximum((spec.window - 1) // 2, spec.window - 1 - steps_after))
@@ -55,11 +55,11 @@ class FlowModel(TrainedFlowModel[CrossView]):
     def loop_source(self, source: Tensor, frames: int) -> Tensor:
         return source[np.arange(frames) % len(source)]
 
-    def own_flow(self, source: Tensor, footage: Footage) -> np.ndarray:
-        return self._decode(source, footage, own=True)
+    def own_flow(self, source: Tensor, crop: DepthCrop) -> np.ndarray:
+        return self._decode(source, crop, own=True)
 
-    def cross_flow(self, source: Tensor, footage: Footage) -> np.ndarray:
-        return self._decode(source, footage, own=False)
+    def cross_flow(self, source: Tensor, crop: DepthCrop) -> np.ndarray:
+        return self._decode(source, crop, own=False)
 
     def frame_encodings(self, source: Tensor) -> np.ndarray:
         return source.numpy()
@@ -87,24 +87,24 @@ class FlowModel(TrainedFlowModel[CrossView]):
         encoder = self.network.classifier() if spec.classes else self.network
         steps = np.arange(spec.window) * spec.step
         for given in inputs:
-            footage = given.footage(self.footage_format)
-            last = len(footage.depth) - 1
+            crop = given.crop(self.crop_format)
+            last = len(crop.depth) - 1
             starts = np.linspace(0, max(0, last - steps[-1] - spec.gap), WINDOWS).round().astype(int)
             frames, windows = np.unique(np.minimum(starts[:, None] + steps, last), return_inverse=True)
-            features = self._features(encoder, footage, frames)
+            features = self._features(encoder, crop, frames)
             yield encoder.encode(features[torch.from_numpy(windows).view(WINDOWS, -1)])
 
-    def _features(self, encoder: Encoder, footage: Footage, frames: np.ndarray) -> Tensor:
-        later = np.minimum(frames + self.spec.gap, len(footage.depth) - 1)
-        pictures = (encoder_input(self.spec, footage, frames[chunk], later[chunk]) for chunk in _chunks(len(frames)))
+    def _features(self, encoder: Encoder, crop: DepthCrop, frames: np.ndarray) -> Tensor:
+        later = np.minimum(frames + self.spec.gap, len(crop.depth) - 1)
+        pictures = (encoder_input(self.spec, crop, frames[chunk], later[chunk]) for chunk in _chunks(len(frames)))
         return torch.cat([encoder.conv(self._tensor(some)) for some in pictures])
 
     @torch.no_grad()
     @enough_memory()
-    def _decode(self, encodings: Tensor, footage: Footage, own: bool) -> np.ndarray:
+    def _decode(self, encodings: Tensor, crop: DepthCrop, own: bool) -> np.ndarray:
         decoder = self.network.own_flow if own else self.network.cross_flow
         encodings = encodings.to(self._device)
-        depth = to_length(footage.depth, len(encodings))
+        depth = to_length(crop.depth, len(encodings))
         flows = [decoder(encodings[chunk], self._tensor(network_input(depth[chunk]))) for chunk in _chunks(len(depth))]
         flow = torch.cat(flows).permute(0, 2, 3, 1) / FLOW_GAIN
         first_frames, _ = spans(len(encodings), self.spec.gap)

@@ -10,7 +10,7 @@ from viewshift.errors import BadFile, UserError
 from viewshift.files import typed_path
 from viewshift.models.card import Training, locate, read_card
 from viewshift.models.cross_view.spec import FlowSpec
-from viewshift.sceneflow.footage import InputModality
+from viewshift.sceneflow.depth_crop import InputModality
 from viewshift.studio.variety import Variety
 from viewshift.training.settings import RenderedMotionSettings, Requirement
 

@@ -6,7 +6,7 @@ from typing import Literal, get_args
 from pydantic import Field
 
 from viewshift.models.spec import Capability, Spec
-from viewshift.sceneflow.footage import FootageFormat, InputModality
+from viewshift.sceneflow.depth_crop import CropFormat, InputModality
 
 # The parts that a run can leave untrained.
 NetworkPart = Literal["cross-view decoder", "reconstruction decoder", "view classifier"]
@@ -44,8 +44,8 @@ class FlowSpec(Spec):
         return frozenset({"flow", "embed"})
 
     @property
-    def footage_format(self) -> FootageFormat:
-        return FootageFormat(self.size, self.gap, self.input)
+    def crop_format(self) -> CropFormat:
+        return CropFormat(self.size, self.gap, self.input)
 
     def provenance_remark(self, parts: Sequence[str]) -> str:
         if "cross-view decoder" in parts:

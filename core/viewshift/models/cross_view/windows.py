@@ -10,7 +10,7 @@ from viewshift.geometry.rotations import Rigid
 from viewshift.models.cross_view.inputs import encoder_input, network_input
 from viewshift.models.cross_view.settings import EncoderSettings
 from viewshift.models.cross_view.spec import FlowSpec
-from viewshift.sceneflow.footage import CELLS, Footage
+from viewshift.sceneflow.depth_crop import CELLS, DepthCrop
 from viewshift.sceneflow.prepared import Prepared
 from viewshift.studio.mannequin import Mannequin
 from viewshift.studio.render import colour_frames, motion
@@ -54,13 +54,13 @@ def rendered_window(
     steps = np.arange(spec.window) * spec.step
     scene = TrainingScene.draw(mannequin, partner, int(steps[-1]) + spec.gap, variety_of(settings), rng)
 
-    def film(pose: Rigid, offsets: np.ndarray, colour: bool = False) -> tuple[Footage, np.ndarray]:
+    def film(pose: Rigid, offsets: np.ndarray, colour: bool = False) -> tuple[DepthCrop, np.ndarray]:
         times = scene.start + offsets
         shot = scene.render(pose, times, spec.size, rng)
         now = shot.seen.at(times)
         flow = shot.surface.patch_means(motion(shot.surface, now, shot.seen.at(times + spec.gap)) / spec.gap, CELLS)
         pictures = np.stack(list(colour_frames(now, shot.intrinsics, pose.inverse()))) if colour else None
-        return Footage(0, shot.box, shot.depth, flow, colour=pictures, view=view_of(shot.seen)), headings(now)
+        return DepthCrop(0, shot.box, shot.depth, flow, colour=pictures, view=view_of(shot.seen)), headings(now)
 
     bearings = rng.uniform(-70, 70) + rng.uniform(0.6, 1.1) * rng.normal(rng.permutation(list(BEARINGS.values())), 6)
     first, *poses = scene.sensor_poses(bearings, rng)
@@ -69,8 +69,8 @@ def rendered_window(
     shots = []
     for pose in poses[:others]:
         moments = _moments(spec, settings, rng)
-        footage, theirs = film(pose, steps[moments])
-        shots.append(CameraFrames(moments, network_input(footage.depth), footage.flow, theirs))
+        crop, theirs = film(pose, steps[moments])
+        shots.append(CameraFrames(moments, network_input(crop.depth), crop.flow, theirs))
     return _window(spec, source, own, later, heading[own], shots)
 
 
@@ -86,8 +86,8 @@ def recorded_window(
     shots = []
     for camera in take[1:]:
         moments = _moments(spec, settings, rng)
-        footage = camera.read(frames[moments])
-        shots.append(CameraFrames(moments, network_input(footage.depth), footage.flow, None))
+        crop = camera.read(frames[moments])
+        shots.append(CameraFrames(moments, network_input(crop.depth), crop.flow, None))
     return _window(spec, replace(source, view=view), own, later, None, shots)
 
 
@@ -104,7 +104,7 @@ def _distinct_frames(frames: np.ndarray, later: np.ndarray) -> tuple[np.ndarray,
 
 def _window(
     spec: FlowSpec,
-    source: Footage,
+    source: DepthCrop,
     own: np.ndarray,
     later: np.ndarray,
     heading: np.ndarray | None,

@@ -21,7 +21,7 @@ from viewshift.models.model_input import ModelInput, computed_once
 from viewshift.models.results import ClassScores, FlowPrediction, Prediction, ViewAdaptation
 from viewshift.models.spec import Capability
 from viewshift.progress import Progress, silent
-from viewshift.sceneflow.footage_sources import Depth
+from viewshift.sceneflow.crop_sources import Depth
 
 
 class NoResult(Unfit):
@@ -33,7 +33,7 @@ class ExternalModel:
 
     weights_hash = ""
     card = None
-    footage_format = None
+    crop_format = None
 
     def __init__(
         self,

@@ -61,7 +61,7 @@ def carry_out(
     runs = [run for seed in range(study.seeds) for cell in cells for run in cell.runs[seed]]
     for run in runs:
         settings_of(run, catalogue.dataset.key)
-    pictures = objective_of(cells[0].settings).takes_footage
+    pictures = objective_of(cells[0].settings).takes_pictures
     manifest = claim(study.out, catalogue, pictures, progress)
 
     waiting = _not_done(runs)

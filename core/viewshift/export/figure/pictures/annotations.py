@@ -22,7 +22,7 @@ class Stroke:
     """A line through points of a scene."""
 
     points: np.ndarray  # (K, 3) metres
-    ink: str
+    colour_name: str
     width: float = 0.9  # points
     arrow: bool = False
     dashed: bool = False
@@ -34,7 +34,7 @@ class Name:
 
     text: str
     point: np.ndarray  # (3,) metres
-    ink: str
+    colour_name: str
 
 
 @dataclass(frozen=True, eq=False)
@@ -74,7 +74,7 @@ def annotation_marks(
         size = np.array([style.length(name.text) + 1.5, style.size])
         centre, away = _free_place(point, size, box, taken, placed)
         placed.append(Box(*(centre - size / 2), *(centre + size / 2)))
-        colour = mixed(style.inks[name.ink], style.inks["text"], 0.3)
+        colour = mixed(style.palette[name.colour_name], style.palette["text"], 0.3)
         if away > _LEADER_FROM:
             edge = np.clip(point, centre - size / 2, centre + size / 2)
             marks.append(Lines(np.array([[point, edge]]), 0.3, colour))
@@ -83,7 +83,7 @@ def annotation_marks(
 
 
 def _stroke_marks(stroke: Stroke, points: np.ndarray, style: Style) -> list[Mark]:
-    colour = style.inks[stroke.ink]
+    colour = style.palette[stroke.colour_name]
     back = points[-2] - points[-1]
     length = float(np.linalg.norm(back))
     if not stroke.arrow or length < 1e-6:

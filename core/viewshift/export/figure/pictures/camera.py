@@ -101,7 +101,7 @@ def _axes(request: FigureRequest, shown: Sequence[_Shown], frames: Sequence[int]
     for one, own in zip(shown, systems, strict=True):
         bodies = one.room.scene.bodies
         assert bodies
-        pale = replace(bodies, inks=("floor",) * len(bodies.faint), inferred=None)
+        pale = replace(bodies, colour_names=("floor",) * len(bodies.faint), inferred=None)
         stills = []
         for system, frame in zip(own, frames, strict=True):
             room = Scene3D(pale, frusta=(system.camera(),))

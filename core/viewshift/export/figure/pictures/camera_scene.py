@@ -55,8 +55,10 @@ def sights_and_names(room: Scene3D) -> Annotations:
         position = one.position[0]
         forward = one.rotation[0, 2]
         reach = max(float((OrbitCamera().centre - position) @ forward) - _SHORT_OF, 0)
-        strokes.append(Stroke(np.array([position, position + reach * forward]), one.ink, 0.45, dashed=one.learned))
-        names.append(Name(camera_name(one), _middle(one), one.ink))
+        strokes.append(
+            Stroke(np.array([position, position + reach * forward]), one.colour_name, 0.45, dashed=one.learned)
+        )
+        names.append(Name(camera_name(one), _middle(one), one.colour_name))
     return Annotations(strokes, names)
 
 

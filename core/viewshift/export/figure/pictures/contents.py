@@ -15,7 +15,7 @@ class Still:
     panel: Picture | Scene3D
     frame: int
     orbit_camera: OrbitCamera = field(default_factory=OrbitCamera)
-    border: str | None = None  # an ink
+    border: str | None = None  # a colour
     rendered: bool = False  # the figure says so, whatever its labels and its note
     annotations: Annotations = field(default_factory=Annotations)  # over a 3D scene
 
@@ -25,7 +25,7 @@ class Caption:
     """A few words below stills, such as a model's answer."""
 
     text: str
-    ink: str = "text"
+    colour_name: str = "text"
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,6 +56,6 @@ class PictureTable:
     """All that a figure of pictures shows, but for its title and its note."""
 
     bands: Sequence[Sequence[ColumnGroup]]  # one below another. The blocks of a band stand side by side, with like rows
-    key: Sequence[tuple[str, str]] = ()  # names and inks
+    key: Sequence[tuple[str, str]] = ()  # names and colours
     flow_scale: int | None = None
     even: bool = False  # whether a band with fewer blocks than the first has columns as narrow as the first's

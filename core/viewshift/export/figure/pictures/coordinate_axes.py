@@ -11,9 +11,9 @@ from viewshift.export.figure.pictures.camera_scene import FAR
 from viewshift.panels.contents import Frustum
 from viewshift.panels.views import AdaptedTake, learned_camera, room_of
 
-_GLOBAL_INK = "text"
-_VIRTUAL_INK = "lens"
-_OFFSET_INK = "deep lens"
+_GLOBAL_COLOUR = "text"
+_VIRTUAL_COLOUR = "lens"
+_OFFSET_COLOUR = "deep lens"
 # Metres in the scene.
 _SET_BACK = 2.0  # of the virtual camera, along its axis
 _AXIS = 1.15
@@ -49,7 +49,7 @@ class CoordinateSystems:
     def camera(self) -> Frustum:
         """Give the virtual camera, set back along its Z axis, as it really stands within the body."""
         place = self.virtual_origin - _SET_BACK * self.virtual_axes[2]
-        return Frustum(self.virtual_axes[None], place[None], _VIRTUAL_INK)
+        return Frustum(self.virtual_axes[None], place[None], _VIRTUAL_COLOUR)
 
     def values(self) -> str:
         """Write out α, β, γ and d."""
@@ -60,20 +60,20 @@ class CoordinateSystems:
     def annotations(self) -> Annotations:
         """Draw the global axes with each angle round the one that it turns about, d, and the camera's own axes."""
         place = self.camera().position[0]
-        strokes, names = _axes(self.origin, _AXIS * self.axes, "", _GLOBAL_INK)
-        primed_strokes, primed_names = _axes(place, _VIRTUAL_AXIS * self.virtual_axes, "′", _VIRTUAL_INK)
-        strokes += [Stroke(np.array([place, self.virtual_origin]), _VIRTUAL_INK, 0.45, dashed=True), *primed_strokes]
-        names += [*primed_names, Name("O", self.origin, _GLOBAL_INK)]
+        strokes, names = _axes(self.origin, _AXIS * self.axes, "", _GLOBAL_COLOUR)
+        primed_strokes, primed_names = _axes(place, _VIRTUAL_AXIS * self.virtual_axes, "′", _VIRTUAL_COLOUR)
+        strokes += [Stroke(np.array([place, self.virtual_origin]), _VIRTUAL_COLOUR, 0.45, dashed=True), *primed_strokes]
+        names += [*primed_names, Name("O", self.origin, _GLOBAL_COLOUR)]
         if np.linalg.norm(self.offset) > _SHORTEST_OFFSET:
-            strokes.append(Stroke(np.array([self.origin, self.virtual_origin]), _OFFSET_INK, 1.2, arrow=True))
-            names.append(Name("d", self.virtual_origin, _OFFSET_INK))
+            strokes.append(Stroke(np.array([self.origin, self.virtual_origin]), _OFFSET_COLOUR, 1.2, arrow=True))
+            names.append(Name("d", self.virtual_origin, _OFFSET_COLOUR))
         for axis, (name, degrees) in enumerate(zip("αβγ", self.degrees, strict=True)):
             along, first, second = np.roll(self.axes, -axis, 0)  # a positive angle turns the first towards the second
             turn = np.linspace(0, np.copysign(1.6 * np.pi, degrees), 16)[:, None]
             centre = self.origin + _ARC_AT * along
             arc = centre + _ARC_RADIUS * (np.cos(turn) * first + np.sin(turn) * second)
-            strokes.append(Stroke(arc, _VIRTUAL_INK, 0.55, arrow=True))
-            names.append(Name(name, centre, _VIRTUAL_INK))
+            strokes.append(Stroke(arc, _VIRTUAL_COLOUR, 0.55, arrow=True))
+            names.append(Name(name, centre, _VIRTUAL_COLOUR))
         return Annotations(strokes, names)
 
     def clearance(self, viewpoint: OrbitCamera) -> float:
@@ -91,6 +91,8 @@ def clearest_viewpoint(systems: list[CoordinateSystems]) -> OrbitCamera:
     return max(viewpoints, key=lambda viewpoint: min(one.clearance(viewpoint) for one in systems))
 
 
-def _axes(origin: np.ndarray, axes: np.ndarray, prime: str, ink: str) -> tuple[list[Stroke], list[Name]]:
-    strokes = [Stroke(np.array([origin, origin + axis]), ink, arrow=True) for axis in axes]
-    return strokes, [Name(f"{letter}{prime}", origin + axis, ink) for letter, axis in zip("XYZ", axes, strict=True)]
+def _axes(origin: np.ndarray, axes: np.ndarray, prime: str, colour_name: str) -> tuple[list[Stroke], list[Name]]:
+    strokes = [Stroke(np.array([origin, origin + axis]), colour_name, arrow=True) for axis in axes]
+    return strokes, [
+        Name(f"{letter}{prime}", origin + axis, colour_name) for letter, axis in zip("XYZ", axes, strict=True)
+    ]

@@ -15,7 +15,7 @@ from viewshift.export.figure.settings import WIDE
 from viewshift.panels.camera_pictures import camera_panels
 from viewshift.panels.contents import Picture
 from viewshift.panels.flows import RENDERED_FLOW, FlowRun, flow_panels, what_moves
-from viewshift.sceneflow.footage import Footage
+from viewshift.sceneflow.depth_crop import DepthCrop
 
 _BOXES = (("source view, reconstructed", "source"), ("other view, predicted", "cross"))
 _ERROR = "The error is squared, and over the whole clip."
@@ -31,23 +31,23 @@ def flow(request: FigureRequest) -> FigureContent:
     bands = []
     notes = wording.data_notes(request.clips)
     for clip, asked, own in zip(request.clips, request.frames, runs, strict=True):
-        footage = own[0].footage
+        crops = own[0].crops
         frames = _frames(request, clip, asked, own)
         pictures = {}
         if "picture" in request.rows:
             every_camera = request.once(camera_panels, clip, request.settings.picture).pictures
-            pictures = {view.camera: every_camera[view.camera] for view in footage if view.camera in every_camera}
+            pictures = {view.camera: every_camera[view.camera] for view in crops if view.camera in every_camera}
         blocks = _blocks(request, clip, list(zip(labels, own, strict=True)), pictures, frames, scale)
         bands += [blocks] if request.inches >= WIDE else [[block] for block in blocks]
         all_frames.append(frames)
-        notes += [f"C{view.camera:03d} has no true flow." for view in footage if view.flow is None]
+        notes += [f"C{view.camera:03d} has no true flow." for view in crops if view.flow is None]
         notes += wording.rendered_notes(list(pictures.values()))
         notes.append(depth_note(own[0]))
     notes = [*dict.fromkeys(notes), *wording.model_notes(models, labels, [run.model for run in runs[0]])]
     key: Sequence[tuple[str, str]] = ()
     if "predicted" in request.rows:
-        key = _BOXES[: max(len(own[0].footage) for own in runs)]
-        if any(view.flow is not None for own in runs for view in own[0].footage):
+        key = _BOXES[: max(len(own[0].crops) for own in runs)]
+        if any(view.flow is not None for own in runs for view in own[0].crops):
             notes.append(_ERROR)
     faults = picture_faults([one for clip in request.clips for one in clip.take]) if "picture" in request.rows else ()
     return FigureContent(PictureTable(bands, key, scale), notes, models, all_frames, faults=faults)
@@ -55,18 +55,18 @@ def flow(request: FigureRequest) -> FigureContent:
 
 def depth_note(run: FlowRun) -> str:
     """Say which cameras' depth is recorded, and which is rendered."""
-    rendered = [f"C{view.camera:03d}" for view in run.footage if view.rendered]
+    rendered = [f"C{view.camera:03d}" for view in run.crops if view.rendered]
     if not rendered:
         return "Recorded depth."
-    if len(rendered) == len(run.footage):
+    if len(rendered) == len(run.crops):
         return f"Depth and true flow are rendered. {RENDERED_FLOW}"
     return f"Recorded depth; the depth and true flow of {' and '.join(rendered)} are rendered. {RENDERED_FLOW}"
 
 
 def camera_heading(run: FlowRun, index: int) -> str:
     """Name one camera of a run, and say where its flow is predicted from."""
-    source = run.footage[0]
-    view = run.footage[index]
+    source = run.crops[0]
+    view = run.crops[index]
     return f"C{view.camera:03d}, the source" if view is source else f"C{view.camera:03d}, from C{source.camera:03d}"
 
 
@@ -74,12 +74,12 @@ def _frames(request: FigureRequest, clip: Clip, asked: Sequence[int], runs: Sequ
     """Give the frames asked for, else as many as fit, with equally much motion between them."""
     first = runs[0]
     assert first.predicted is not None
-    source = first.footage[0]
+    source = first.crops[0]
     length = min(run.predicted.shape[1] for run in runs if run.predicted is not None)
     motion = np.abs(first.predicted[0] if source.flow is None else source.flow).sum((1, 2, 3))[:length]
     if asked:
         return automatic_selection.checked(asked, len(motion), clip)
-    side_by_side = len(first.footage) if request.inches >= WIDE else 0.9
+    side_by_side = len(first.crops) if request.inches >= WIDE else 0.9
     count = max(round(1.35 * request.inches / side_by_side), 1)
     shares = (np.arange(count) + 0.5) / count
     if not (source.rendered and clip.has("skeleton")):
@@ -103,7 +103,7 @@ def _blocks(
     """Make a block for each camera of the first model's run. `models` has each one's label and run."""
     first = models[0][1]
     panels = [flow_panels(clip, run, scale) for _, run in models]
-    has_truth = any(view.flow is not None for view in first.footage)
+    has_truth = any(view.flow is not None for view in first.crops)
     names = [name for name in request.rows if name != "true" or has_truth] or request.rows
 
     def stills(film: Picture | None, may_say_rendered: bool = True) -> list[Still]:
@@ -111,7 +111,7 @@ def _blocks(
         return [Still(film, frame, border=film.role, rendered=film.rendered and may_say_rendered) for frame in frames]
 
     blocks = []
-    for index, view in enumerate(first.footage):
+    for index, view in enumerate(first.crops):
         rows = []
         for name in names:
             if name == "picture":
@@ -134,7 +134,7 @@ def _blocks(
     return blocks
 
 
-def _whose_lines(view: Footage, picture: Picture | None) -> list[list[Caption]]:
+def _whose_lines(view: DepthCrop, picture: Picture | None) -> list[list[Caption]]:
     """Give a line that names the skeleton which rendered flow is of, if the picture above it is not of that one."""
     if view.posed_by is None or picture is None or picture.posed_by == view.posed_by:
         return []
@@ -144,7 +144,7 @@ def _whose_lines(view: Footage, picture: Picture | None) -> list[list[Caption]]:
 def _error_lines(run: FlowRun, camera: int) -> list[list[Caption]]:
     """Give a line with the error of one camera's prediction, if that camera has a true flow and anything moves."""
     assert run.predicted is not None
-    for view, predicted in zip(run.footage, run.predicted, strict=True):
+    for view, predicted in zip(run.crops, run.predicted, strict=True):
         if view.camera == camera and view.flow is not None:
             error, zero = squares(predicted[: len(view.depth)], view.flow).sum((1, 2, 3))
             if zero:

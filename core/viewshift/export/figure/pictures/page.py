@@ -30,14 +30,16 @@ _PROBE = 1000  # the side of the picture in which a view is measured
 _SHARES = np.linspace(1, 0.32, 35).tolist()  # of their usual height, that rows are tried at. Less is illegible
 
 
-def lay_out(table: PictureTable, notes: Sequence[str], width: float, inks: Palette, settings: FigureSettings) -> Page:
+def lay_out(
+    table: PictureTable, notes: Sequence[str], width: float, palette: Palette, settings: FigureSettings
+) -> Page:
     """Lay a table out on a page that is `width` points wide. Its rows shrink until it fits, while they stay legible."""
     table = replace(table, bands=[_with_rendered_rows_named(band) for band in table.bands])
     rows = [row for band in table.bands for block in band for row in block.rows]
     extents = {still: _extent(still) for row in rows for still in row.scenes}
 
     def page(share: float, draws: bool) -> Page:
-        layout = _Layout(table, PageWriter(width, inks, settings), settings, extents, share)
+        layout = _Layout(table, PageWriter(width, palette, settings), settings, extents, share)
         return layout.page(notes, draws)
 
     fitting = (share for share in _SHARES if page(share, draws=False).height <= settings.height_in_points)
@@ -65,7 +67,7 @@ def _extent(still: Still) -> np.ndarray:
     assert isinstance(still.panel, Scene3D)
     standless = tuple(replace(one, learned=True) for one in still.panel.frusta)  # a stand may run out of the picture
     strokes = shapes(replace(still.panel, frusta=standless), still.frame, still.orbit_camera, _PROBE, _PROBE).strokes
-    kept = np.array([ink != "faint" for ink in strokes.inks], bool)
+    kept = np.array([colour_name != "faint" for colour_name in strokes.colour_names], bool)
     ends = strokes.ends[kept]
     reach = strokes.widths[kept, None, None] / 2
     annotated = projected(still.annotations.points, still.orbit_camera, Box(0, 0, _PROBE, _PROBE))
@@ -163,7 +165,9 @@ class _Layout:
         writer.write([block.heading for block in band], spans, style, after=0.5)
         for block, span in zip(band, spans, strict=True):
             if block.heading and any(labels):
-                writer.marks.append(Lines(line(span.left, writer.y, span.right, writer.y), 0.35, style.inks["muted"]))
+                writer.marks.append(
+                    Lines(line(span.left, writer.y, span.right, writer.y), 0.35, style.palette["muted"])
+                )
         writer.write(labels, columns, style.scaled(0.875) if band[0].heading else style, after=0.5)
         for parts in zip(*(block.rows for block in band), strict=True):
             row = _joined(parts)
@@ -189,7 +193,9 @@ class _Layout:
             captions = [caption for own in of_blocks for caption in own]
             if captions:
                 texts = [caption.text for caption in captions]
-                self._writer.write(texts, boxes, self._style.scaled(0.875), [caption.ink for caption in captions])
+                self._writer.write(
+                    texts, boxes, self._style.scaled(0.875), [caption.colour_name for caption in captions]
+                )
 
     def _row_of_words(self, parts: Sequence[Row], spans: Sequence[Box]) -> None:
         """Write a row that has no stills. It is too low for a label at its side, so that stands over its captions."""
@@ -201,7 +207,7 @@ class _Layout:
         self._captions(parts, spans)
         writer.y += 1
         grounds = [corners(replace(span, top=top, bottom=writer.y)) for span in spans]
-        writer.marks[first_mark:first_mark] = [Fill(ground, self._style.inks["floor"], 0.6) for ground in grounds]
+        writer.marks[first_mark:first_mark] = [Fill(ground, self._style.palette["floor"], 0.6) for ground in grounds]
 
     def _height(self, row: Row, width: float) -> float:
         if not row.scenes:
@@ -223,7 +229,7 @@ class _Layout:
         if still.rendered:
             small = style.scaled(0.75).fitting("rendered", box.width - 3)
             tag = replace(box, top=box.bottom - small.leading, right=box.left + small.length("rendered") + 3)
-            marks += [Fill(corners(tag), style.inks["background"], 0.85), small.text("rendered", *middle(tag))]
+            marks += [Fill(corners(tag), style.palette["background"], 0.85), small.text("rendered", *middle(tag))]
         return marks
 
     def _scene(self, still: Still, scene: Scene3D, row: Row, box: Box) -> list[Mark]:
@@ -238,4 +244,4 @@ class _Layout:
         standing = scene_drawing.scene_marks(scene, still.frame, camera, view, style)
         inside = [scene_drawing.trimmed(mark, box) for mark in floor + standing]
         inside += annotation_marks(still.annotations, camera, view, box, standing, style)
-        return [Clipped(box, inside), Lines(corners(box)[None], 0.3, style.inks["grid"])]
+        return [Clipped(box, inside), Lines(corners(box)[None], 0.3, style.palette["grid"])]

@@ -42,15 +42,15 @@ def spread(request: FigureRequest) -> FigureContent:
     curves = [
         (label, model, series(place), False) for place, (label, model) in enumerate(zip(labels, models, strict=True))
     ]
-    for name, scheme, ink in ((title(_BASELINE), _BASELINE, "text"), ("Original", "s-trans", "series 9")):
+    for name, scheme, colour_name in ((title(_BASELINE), _BASELINE, "text"), ("Original", "s-trans", "series 9")):
         if FixedScheme(scheme) not in models:
-            curves.insert(0, (name, FixedScheme(scheme), ink, True))
+            curves.insert(0, (name, FixedScheme(scheme), colour_name, True))
     panels = []
     notes = [_SPREAD]
     rows: list[Sequence[Value]] = []
     for index, clip in enumerate(request.clips):
         drawn = []
-        for label, model, ink, is_baseline in curves:
+        for label, model, colour_name, is_baseline in curves:
             take = request.take(clip, model)
             agreement = agreement_panels(take)
             if agreement.lacks:
@@ -58,7 +58,7 @@ def spread(request: FigureRequest) -> FigureContent:
             notes += agreement.notes
             centimetres = 100 * _mean_over_pairs(view_measures.distances(take.results))
             mean = f" ({100 * view_measures.spread([take.results]):.1f} cm)" if len(request.clips) == 1 else ""
-            drawn.append(_over_time(label + mean, centimetres, ink, is_baseline))
+            drawn.append(_over_time(label + mean, centimetres, colour_name, is_baseline))
             rows += [(clip.name, label, frame, value) for frame, value in enumerate(centimetres.tolist(), 1)]
         panels.append(
             XYPanel(
@@ -87,7 +87,7 @@ def error(request: FigureRequest) -> FigureContent:
     for clip in request.clips:
         runs = [request.flows(clip, model) for model in models]
         notes.append(depth_note(runs[0]))
-        for index, view in enumerate(runs[0].footage):
+        for index, view in enumerate(runs[0].crops):
             camera = f"C{view.camera:03d}"
             if view.flow is None:
                 notes.append(f"{camera} has no true flow.")
@@ -95,7 +95,7 @@ def error(request: FigureRequest) -> FigureContent:
             curves = [("No motion", _millimetres(np.zeros_like(view.flow), view.flow), "series 9", True)]
             for place, (label, run) in enumerate(zip(labels, runs, strict=True)):
                 assert run.predicted is not None
-                for own, predicted in zip(run.footage, run.predicted, strict=True):
+                for own, predicted in zip(run.crops, run.predicted, strict=True):
                     if own.camera == view.camera and own.flow is not None:
                         curves.append((label, _millimetres(predicted, own.flow), series(place), False))
             for label, values, _, _ in curves:
@@ -176,8 +176,8 @@ def _mean_over_pairs(distances: np.ndarray) -> np.ndarray:
     return np.where(known == known.max(), np.nansum(distances, 0) / known.max(), np.nan)
 
 
-def _over_time(name: str, values: np.ndarray, ink: str, is_baseline: bool) -> Series:
-    return Series(name, np.arange(1.0, len(values) + 1), values, ink, "dashes" if is_baseline else "line")
+def _over_time(name: str, values: np.ndarray, colour_name: str, is_baseline: bool) -> Series:
+    return Series(name, np.arange(1.0, len(values) + 1), values, colour_name, "dashes" if is_baseline else "line")
 
 
 def _millimetres(predicted: np.ndarray, true: np.ndarray) -> np.ndarray:

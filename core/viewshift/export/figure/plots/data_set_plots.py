@@ -167,7 +167,7 @@ def _content(
         notes.append("Clips that a model is known to have been trained on are left out.")
     panels = []
     for panel, one in zip(plot.panels, charted, strict=True):
-        takes_pictures = one.model.footage_format is not None
+        takes_pictures = one.model.crop_format is not None
         is_rendered = one.results.rendered if takes_pictures else wording.is_of_studio(request.clips[0])
         panels.append(replace(panel, rendered=is_rendered))
     counts = {one.label: _count(one.results, one.chart) for one in charted if isinstance(one.chart, Scatter)}

@@ -31,7 +31,7 @@ def importance_marks(panel: ImportancePanel, box: Box, style: Style) -> list[Mar
     beside = replace(box, left=stage.right, bottom=box.bottom - _BAR * style.size)
     left = max(small.length(name) for name, _ in groups) + 0.5 * style.size + (style.leading if panel.y.label else 0)
     plot = inset(beside, left, 0, 0.7 * style.size, small.leading + 0.3 * style.size + style.leading)
-    colours = np.array([style.inks[ink] for ink in HEAT], np.uint8)
+    colours = np.array([style.palette[colour_name] for colour_name in HEAT], np.uint8)
     marks = _body_marks(panel, stage, style)
     height = plot.height / len(groups)
     for index, (name, heat) in enumerate(groups):

@@ -25,14 +25,14 @@ _LOWEST = 58.0  # of a panel with its axes
 _TALLEST = 190.0  # that lines or dots are drawn, unless a height is asked for
 
 
-def lay_out_plot(plot: Plot, notes: Sequence[str], width: float, inks: Palette, settings: FigureSettings) -> Page:
+def lay_out_plot(plot: Plot, notes: Sequence[str], width: float, palette: Palette, settings: FigureSettings) -> Page:
     """Lay a plot out on a page that is `width` points wide, and as tall as the settings say or as suits it."""
-    style = PageWriter(width, inks, settings).style
+    style = PageWriter(width, palette, settings).style
     rows = _arranged(plot, width - 2 * EDGE, style)
     placed = [one for row in rows for one in row]
 
     def page(panel_height: float, draws: bool) -> Page:
-        writer = PageWriter(width, inks, settings)
+        writer = PageWriter(width, palette, settings)
         for row in rows:
             _row(writer, row, rows, panel_height, draws)
         _key(writer, plot)

@@ -40,7 +40,7 @@ class ImportedClassifier:
     """
 
     card = None
-    footage_format = None
+    crop_format = None
     stored = False
 
     def __init__(self, network: Network, description: ClassifierCard, weights_hash: str) -> None:

@@ -10,10 +10,10 @@ from makers import person, write_utd
 from viewshift.data.catalogue import open_catalogue
 from viewshift.geometry.layouts import KINECT20
 from viewshift.geometry.rotations import yaw
-from viewshift.sceneflow.footage import FootageFormat
-from viewshift.sceneflow.footage_sources import take_footage
+from viewshift.sceneflow.crop_sources import depth_crops
+from viewshift.sceneflow.depth_crop import CropFormat
 
-SPEC = FootageFormat(size=56, gap=1)
+SPEC = CropFormat(size=56, gap=1)
 
 
 @pytest.fixture
@@ -25,8 +25,8 @@ def clip(tmp_path):
 
 
 def test_the_source_stays_real_and_the_other_cameras_are_rendered_in_step_with_it(clip):
-    source, *others = take_footage(clip, SPEC)
-    (recorded,) = take_footage(clip, SPEC, "recorded")
+    source, *others = depth_crops(clip, SPEC)
+    (recorded,) = depth_crops(clip, SPEC, "recorded")
     np.testing.assert_array_equal(source.depth, recorded.depth)
     assert (source.rendered, source.flow, source.detail) == (False, None, "Recorded depth.")
     assert [(view.camera, view.rendered) for view in others] == [(2, True), (3, True)]
@@ -49,7 +49,7 @@ def test_the_source_stays_real_and_the_other_cameras_are_rendered_in_step_with_i
 )
 def test_nothing_is_rendered_from_joints_that_do_not_match_the_depth(clip, change, cause):
     skeleton = change(clip.skeleton())
-    (source,) = take_footage(replace(clip, read_skeleton=lambda: skeleton, neighbours={}), SPEC)
+    (source,) = depth_crops(replace(clip, read_skeleton=lambda: skeleton, neighbours={}), SPEC)
     assert cause in source.detail
 
 
@@ -58,11 +58,11 @@ def test_only_the_given_mates_are_read(studio_folder, tmp_path):
     first, second, _ = open_catalogue(tmp_path / "real").takes[0]
 
     def kinds(*arguments, **options):
-        return [(view.camera, view.rendered) for view in take_footage(second, SPEC, *arguments, **options)]
+        return [(view.camera, view.rendered) for view in depth_crops(second, SPEC, *arguments, **options)]
 
     assert kinds() == [(2, False), (1, False), (3, False)]
     assert kinds(mates={first}) == [(2, False), (1, False), (3, True)]
     assert kinds("recorded", mates={first}) == [(2, False), (1, False)]
     assert kinds(alone=True) == [(2, False)]
     assert kinds("rendered", alone=True) == [(2, True)]
-    assert all(view.rendered for view in take_footage(open_catalogue(studio_folder).clips[0], SPEC))
+    assert all(view.rendered for view in depth_crops(open_catalogue(studio_folder).clips[0], SPEC))

@@ -1,4 +1,4 @@
-"""The footage of a whole take: recorded where there is real depth, and elsewhere rendered from the skeleton.
+"""The depth crops of a whole take: recorded where there is real depth, and elsewhere rendered from the skeleton.
 
 Rendered flow is exact for the mannequin, and so includes the body tracker's jitter.
 """
@@ -13,7 +13,7 @@ from viewshift.clip import Clip
 from viewshift.errors import BadFile, Unfit, UserError
 from viewshift.progress import Progress, silent
 from viewshift.sceneflow.camera_placement import with_poses
-from viewshift.sceneflow.footage import CELLS, Footage, FootageFormat, spans
+from viewshift.sceneflow.depth_crop import CELLS, CropFormat, DepthCrop, spans
 from viewshift.sceneflow.prepared import prepare
 from viewshift.sceneflow.prepared_store import PreparedStore
 from viewshift.sceneflow.recorded import has_depth
@@ -33,9 +33,9 @@ def uses_studio(clip: Clip, depth: Depth) -> bool:
     return depth == "rendered" or (depth == "auto" and not has_depth(clip))
 
 
-def take_footage(
+def depth_crops(
     clip: Clip,
-    spec: FootageFormat,
+    spec: CropFormat,
     depth: Depth = "auto",
     progress: Progress = silent,
     solve: bool = True,
@@ -43,10 +43,10 @@ def take_footage(
     mates: Container[Clip] | None = None,
     alone: bool = False,
     keep: bool = False,
-) -> list[Footage]:
-    """Gather the footage of a clip's own camera, which is the source, and then that of its take's other cameras.
+) -> list[DepthCrop]:
+    """Gather the depth crop of a clip's own camera, which is the source, and then that of its take's other cameras.
 
-    Each `Footage` says whether it is `rendered`, and in `detail` where it comes from.
+    Each `DepthCrop` says whether it is `rendered`, and in `detail` where it comes from.
 
     Args:
         clip: The source.
@@ -65,15 +65,15 @@ def take_footage(
         rig = place_sensors(clip)
         if alone:
             rig = replace(rig, sensors=rig.sensors[:1])
-        return rendered_footage(rig, spec.size, spec.gap, colour)
+        return rendered_crops(rig, spec.size, spec.gap, colour)
 
-    def read(one: Clip) -> Footage:
+    def read(one: Clip) -> DepthCrop:
         needs_flow = not alone or spec.input == "flow"
         store = PreparedStore(keep=keep)
         prepared = prepare(one, spec.size, spec.gap, colour, needs_flow, progress, store=store, solve=solve)
-        footage = prepared.read(np.arange(len(prepared)))
+        crop = prepared.read(np.arange(len(prepared)))
         origin = "Depth that the studio rendered." if one.rendered else "Recorded depth."
-        return replace(footage, view=one.view, rendered=one.rendered, detail=f"{origin} {footage.detail}".strip())
+        return replace(crop, view=one.view, rendered=one.rendered, detail=f"{origin} {crop.detail}".strip())
 
     source = read(clip)
     others = []
@@ -88,15 +88,15 @@ def take_footage(
             if mates is None:
                 raise
 
-    missing = set(cameras_of(clip)) - {footage.camera for footage in (source, *others)}
+    missing = set(cameras_of(clip)) - {crop.camera for crop in (source, *others)}
     if depth == "auto" and not alone and missing and clip.has("skeleton"):
         try:
             rig = _rig_around(clip, len(source.depth), missing)
         except UserError as error:
             source = replace(source, detail=f"{source.detail} No other camera is rendered: {error}.")
         else:
-            others += rendered_footage(rig, spec.size, spec.gap, colour)
-    take = [source, *sorted(others, key=lambda footage: footage.camera)]
+            others += rendered_crops(rig, spec.size, spec.gap, colour)
+    take = [source, *sorted(others, key=lambda crop: crop.camera)]
     return with_poses(clip, take, progress) if spec.poses else take
 
 
@@ -110,12 +110,12 @@ def _rig_around(clip: Clip, depth_frames: int, cameras: Container[int]) -> Senso
     return replace(rig, sensors=tuple(sensor for sensor in rig.sensors if sensor.camera in cameras))
 
 
-def rendered_footage(rig: SensorRig, size: int, gap: int, colour: bool = False) -> list[Footage]:
+def rendered_crops(rig: SensorRig, size: int, gap: int, colour: bool = False) -> list[DepthCrop]:
     """Render what each sensor of a rig sees, in their order: crops of `size` pixels, and the flow over `gap` frames."""
     return [_render(rig, sensor, size, gap, colour) for sensor in rig.sensors]
 
 
-def _render(rig: SensorRig, sensor: Sensor, size: int, gap: int, colour: bool) -> Footage:
+def _render(rig: SensorRig, sensor: Sensor, size: int, gap: int, colour: bool) -> DepthCrop:
     first_frames, gap = spans(len(rig.mannequin), gap)
     seen = rig.mannequin.seen_from(sensor.pose)
     box = crop_box(seen.bodies, sensor.intrinsics)
@@ -130,7 +130,7 @@ def _render(rig: SensorRig, sensor: Sensor, size: int, gap: int, colour: bool) -
     pictures = None
     if colour:
         pictures = np.stack(list(colour_frames(seen, crop_intrinsics, sensor.pose.inverse(), cast)))
-    return Footage(
+    return DepthCrop(
         sensor.camera,
         box,
         np.concatenate(depth),

@@ -14,8 +14,8 @@ CELLS = 28  # a flow is this many patches square
 
 
 @dataclass(frozen=True)
-class FootageFormat:
-    """The crop, the span of a flow and the modality in which a model takes its footage."""
+class CropFormat:
+    """The crop, the span of a flow and the modality in which a model takes its depth crop."""
 
     size: int  # the side of the square crop, in pixels
     gap: int  # how many frames one flow spans
@@ -24,7 +24,7 @@ class FootageFormat:
 
 
 @dataclass(frozen=True, eq=False)
-class Footage:
+class DepthCrop:
     """What one camera saw of a clip, cropped to a square about the people, with the true flow if that is known."""
 
     camera: int

@@ -19,8 +19,8 @@ from viewshift.models.card import FLOW_GAIN, Card
 from viewshift.models.model_input import ModelInput
 from viewshift.models.protocols import CarriesFlow, Classifies
 from viewshift.progress import Progress, tracked
-from viewshift.sceneflow.footage import Footage, FootageFormat
-from viewshift.sceneflow.footage_sources import Depth, take_footage, uses_studio
+from viewshift.sceneflow.crop_sources import Depth, depth_crops, uses_studio
+from viewshift.sceneflow.depth_crop import CropFormat, DepthCrop
 from viewshift.sceneflow.recorded import has_real_depth
 
 # Only "mixed" puts rendered cameras beside a real source. "auto" gives a take all real or all rendered cameras.
@@ -68,14 +68,14 @@ def flow_metrics(
     probe = ViewProbe()
     has_encodings = False
 
-    def judge(clip: Clip, take: list[Footage]) -> None:
+    def judge(clip: Clip, take: list[DepthCrop]) -> None:
         nonlocal has_encodings
         source = model.read_source(take[0])
         if depth != "rendered" and has_real_depth(clip):
             real = take
             if take[0].rendered:
-                takes_flow = model.footage_format.input == "flow"
-                real = take_footage(clip, model.footage_format, "recorded", solve=takes_flow, mates=mates)
+                takes_flow = model.crop_format.input == "flow"
+                real = depth_crops(clip, model.crop_format, "recorded", solve=takes_flow, mates=mates)
             next_frame_errors.add(by_next_frames(clip, real), source if real is take else model.read_source(real[0]))
             placements.update((view.placed, None) for view in real if view.placed and view.camera > real[0].camera)
         errors.add(ScoredTake.by_true_flow(take, clip.take_name), source)
@@ -87,7 +87,7 @@ def flow_metrics(
     # Shuffled, as the clip before is the wrong source, and another camera of the same take cannot be.
     shuffled = [unseen[index] for index in np.random.default_rng(0).permutation(len(unseen))]
     result = _judge_each(
-        shuffled, model.footage_format, _chosen_depth(card, test, depth), False, judge, problems, progress
+        shuffled, model.crop_format, _chosen_depth(card, test, depth), False, judge, problems, progress
     )
     notes = result["notes"]
     pooled = errors.finish()
@@ -116,7 +116,7 @@ def flow_metrics(
     return result | {"figures": metrics}
 
 
-def footage_accuracy(
+def crop_accuracy(
     model: Classifies,
     card: Card,
     test: Sequence[Clip],
@@ -126,7 +126,7 @@ def footage_accuracy(
     progress: Progress,
 ) -> dict[str, Any]:
     """Score a classifier of pictures on the test clips. Those that it cannot be scored on are added to `problems`."""
-    assert model.footage_format
+    assert model.crop_format
     classes = card.architecture.classes
     labelled = []
     for clip in test:
@@ -136,12 +136,10 @@ def footage_accuracy(
             problems.append(Problem(clip.name, f"{clip.name} has none of the model's classes"))
     guesses: dict[Clip, str] = {}
 
-    def judge(clip: Clip, take: list[Footage]) -> None:
-        guesses[clip] = model.classify([ModelInput(clip, footage=take[0])])[0].top_class
+    def judge(clip: Clip, take: list[DepthCrop]) -> None:
+        guesses[clip] = model.classify([ModelInput(clip, crop=take[0])])[0].top_class
 
-    result = _judge_each(
-        labelled, model.footage_format, _chosen_depth(card, test, depth), True, judge, problems, progress
-    )
+    result = _judge_each(labelled, model.crop_format, _chosen_depth(card, test, depth), True, judge, problems, progress)
     if guesses:
         result |= accuracy(guesses, classes, copies)
     return result
@@ -149,20 +147,20 @@ def footage_accuracy(
 
 def _judge_each(
     clips: Sequence[Clip],
-    footage_format: FootageFormat,
+    crop_format: CropFormat,
     depth: EvaluatedDepth,
     alone: bool,
-    judge: Callable[[Clip, list[Footage]], None],
+    judge: Callable[[Clip, list[DepthCrop]], None],
     problems: list[Problem],
     progress: Progress,
 ) -> dict[str, Any]:
-    """Judge each clip that can be, and say what kind of footage that was. Real cameras must be among the `clips`."""
+    """Judge each clip that can be, and say what kind of depth that was. Real cameras must be among the `clips`."""
     mates = set(clips)
     sources_rendered = set()
     mixed_takes = 0
     for clip in tracked(clips, "Evaluating", progress):
         try:
-            take = take_footage(clip, footage_format, _depth_of(clip, depth), mates=mates, alone=alone, keep=True)
+            take = depth_crops(clip, crop_format, _depth_of(clip, depth), mates=mates, alone=alone, keep=True)
             judge(clip, take)
         except (BadFile, Unfit) as error:
             problems.append(Problem(clip.name, str(error)))
