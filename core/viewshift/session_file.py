@@ -23,7 +23,7 @@ from viewshift.models.references import AUTO
 from viewshift.workspaces.registry import workspace_named
 from viewshift.workspaces.view_state import MODEL_ROLES, ViewState
 
-VERSION = 2
+VERSION = 3  # 3 added the workspaces' `own` settings
 SUFFIX = ".viewshift"
 SPEEDS = (0.1, 0.25, 0.5, 1.0, 2.0, 4.0)  # at which a clip can be played, as shares of life's
 FROM_SCRIPT = "python:"  # begins the key of a model or data that a script gave, and that no file holds
