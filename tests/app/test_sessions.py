@@ -73,7 +73,7 @@ def test_a_session_comes_back_whole_and_asks_where_its_data_went(bare, data, tmp
 @pytest.mark.parametrize(
     ("text", "cause"),
     [
-        ('{"version": 3}', "newer viewshift"),
+        ('{"version": 4}', "newer viewshift"),
         ('{"version": 1, "frame', "not a whole viewshift session"),
         ("[]", "not a whole viewshift session"),
         ('{"version": 1, "choices": {"turn": 999}}', "choices.turn"),

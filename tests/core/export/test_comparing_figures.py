@@ -135,7 +135,7 @@ def test_pictures_without_a_skeleton_make_a_strip(tmp_path):
         viewshift.figure("strip", catalogue, tmp_path / "g.svg")
 
 
-@pytest.mark.parametrize("colour", ["source", "series 1", "left hand"])
+@pytest.mark.parametrize("colour_name", ["source", "series 1", "left hand"])
 def test_a_colour_that_is_never_drawn_gets_a_warning(colour_name, take, tmp_path):
     with pytest.warns(FileWarning, match=f"the colour of '{colour_name}' changes nothing") as warned:
         viewshift.figure(

@@ -29,8 +29,10 @@ def test_the_bundled_models_are_finished_small_and_free_of_ntu():
     for name, path in bundled().items():
         card = read_card(path)
         assert (card.name, card.training.step) == (name, card.training.steps)
-        assert card.training.dataset in ("nucla", "sbu")
-        assert card.training.command == f"viewshift train {name} --data DATA --out RUN"
+        first = card.training.started_from or card.training
+        assert card.training.dataset == first.dataset and first.dataset in ("nucla", "sbu")
+        assert first.command == f"viewshift train {name} --data DATA --out RUN"
+        assert card.training.command.removesuffix(" --set workers=0 --set start_from=MODEL") == first.command
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="other systems allow no such name")

@@ -34,7 +34,7 @@ import sys, viewshift
 from viewshift.panels import builders, camera_pictures
 clip = viewshift.open("demo").clips[0]
 assert all(map(len, camera_pictures.camera_panels(clip).pictures.values()))
-assert len(next(builders.flows(clip, "studio-parts")).depth crop) == 3
+assert len(next(builders.flows(clip, "studio-parts")).crops) == 3
 assert not (slow := {"numba", "scipy", "torch"} & sys.modules.keys()), slow
 """
     subprocess.run([sys.executable, "-c", script], check=True)
