@@ -69,7 +69,7 @@ def _read_colours(given: object) -> object:
         colour_name.strip().lower(): colour for colour_name, _, colour in (str(pair).partition("=") for pair in given)
     }
     if len(colours) < len(given):
-        raise ValueError("gives one colour two colours")
+        raise ValueError("gives one name two colours")
     return colours
 
 

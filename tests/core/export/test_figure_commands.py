@@ -105,7 +105,7 @@ def test_pictures_that_cannot_be_trusted_are_named(frames, cause, tmp_path, caps
         ("video DATA -o f.mp4 --layout cameras --model nucla-va --model studio-depth", "places no virtual camera"),
         ("video DATA -o f.gif --picture infrared", "has no infrared"),
         ("figure strip DATA -o f.pdf --rows picture --picture infrared", "has no infrared"),
-        ("figure strip DATA -o f.pdf --colour left=red --colour Left=blue", "one colour two colours"),
+        ("figure strip DATA -o f.pdf --colour left=red --colour Left=blue", "one name two colours"),
     ],
 )
 def test_refusals_are_one_line(words, cause, take, tmp_path, monkeypatch, capsys):
