@@ -38,3 +38,9 @@ def test_real_depth_goes_in_and_flow_comes_out(real_ntu):
     result = viewshift.load_model("studio-depth").predict(viewshift.open(real_ntu)["S001C003P005R001A013"])
     assert result.views == ("C003",) and not result.rendered
     assert np.square(result.predicted - result.target).sum() < 0.9 * np.square(result.target).sum()
+
+
+def test_studio_parts_between_two_real_cameras(real_two_cameras):
+    catalogue = viewshift.open(*real_two_cameras.glob("*/S001C00?P002R001A0[05][89]"))
+    figures = evaluate(viewshift.load_model("studio-parts"), catalogue)["figures"]
+    assert figures["next_frame_cross_view"]["value"] < 0.5 < 0.9 < figures["next_frame_wrong_source"]["value"]

@@ -8,10 +8,11 @@ from hypothesis import strategies as st
 
 import recordings
 import viewshift
+from viewshift.drawing.palette import DARK
 from viewshift.evaluation.metrics.squared_error import flow_errors
 from viewshift.geometry.cameras import Intrinsics
 from viewshift.geometry.layouts import NTU25
-from viewshift.geometry.rotations import from_angles
+from viewshift.geometry.rotations import Rigid, from_angles
 from viewshift.models.body_parts.examples import FilmedPairs
 from viewshift.models.body_parts.patches import SAMPLE_PLACES, find_patches
 from viewshift.models.body_parts.people import Poses, match_cameras, tell_people_apart
@@ -19,6 +20,7 @@ from viewshift.models.body_parts.spec import BodyPartsSpec
 from viewshift.models.body_parts.task import loss_terms
 from viewshift.models.checkpoint import new_network
 from viewshift.models.model_input import ModelInput
+from viewshift.panels.body_parts import part_pictures
 from viewshift.sceneflow.crop_sources import depth_crops
 from viewshift.studio.sensor_rig import place_sensors
 from viewshift.studio.variety import Variety
@@ -158,6 +160,24 @@ def test_each_walker_gets_their_own_motion_and_the_seat_and_the_floor_none(model
     floor = (covered > 0) & (y < 0.03) & (np.abs(x) < 0.2)
     for still in (seat, floor):
         assert still.sum() > 50 and np.linalg.norm(velocity[still], axis=-1).mean() < 0.002
+
+
+def test_a_real_cameras_pose_comes_before_the_models_own_guess(model, walk):
+    source, other = walk
+    elsewhere = replace(other, pose=other.pose.then(Rigid(np.eye(3), np.array([0, 0, 5]))))
+    here, there = (np.abs(model.cross_flow(model.read_source(source), view)).sum() for view in (other, elsewhere))
+    assert there < 0.01 * here
+
+
+def test_the_picture_of_parts_shows_the_seat_and_the_floor_as_no_body(model, walk):
+    source, other = walk
+    colours = part_pictures(other, model.seen_parts(model.read_source(source), other)).patches.frames
+    points, covered = patch_points(other)
+    is_plain = np.abs(colours.astype(int) - DARK["floor"]).max(-1) < 20
+    seat = (covered > 0) & (np.linalg.norm(points - recordings.SEAT, axis=-1) < 0.45)
+    floor = (covered > 0) & (points[..., 1] < 0.03) & (np.abs(points[..., 0]) < 0.2)
+    trunks = (covered > 0.5) & (points[..., 1] > 0.9)
+    assert min(is_plain[seat].mean(), is_plain[floor].mean()) > 0.8 and is_plain[trunks].mean() < 0.05
 
 
 def test_someone_whom_the_source_does_not_see_is_not_given_anothers_motion(model, walk):
