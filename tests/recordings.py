@@ -10,7 +10,7 @@ from viewshift.studio.mannequin import Mannequin, Prop, Props
 from viewshift.studio.render import cast, floor_points
 from viewshift.studio.variety import walk
 
-POSES = {1: on_circle(-15, 3.6, 1.6), 2: on_circle(25, 3.2, 1.3)}
+POSES = {1: on_circle(-15, 3.6, 2.2), 2: on_circle(25, 3.2, 1.3)}
 SEAT = np.array([0.1, 0.4, 0.9])  # its middle, in the room
 _SEAT_PARTS = Props.of([Prop(SEAT + np.array([[-0.2, y, 0], [0.2, y, 0]]), 0.12) for y in (-0.15, 0, 0.15, 0.3)])
 

@@ -105,7 +105,7 @@ def _true_picture(run: FlowRun, view: DepthCrop, scale: int | None) -> Picture:
         caption = "as given"
     elif view.rendered:
         # It must fit one line of a small picture, or it covers the legs.
-        caption = "synthetic" if view.posed_by is None else f"synthetic, from C{view.posed_by:03d}"
+        caption = "mannequin" if view.posed_by is None else f"skeleton of C{view.posed_by:03d}"
         detail = f"The motion of {what_moves(view)}. {RENDERED_FLOW} {detail}"
     else:
         caption = "solved from colour and depth"

@@ -61,7 +61,7 @@ def test_each_camera_beside_real_depth_says_that_it_is_rendered(tmp_path, cli):
     *_, run = builders.flows(clip, "studio-depth")
     panels = flow_panels(clip, run)
     assert [panels.predicted[camera].rendered for camera in (1, 2, 3)] == [False, True, True]
-    assert panels.true[2].caption == "synthetic, from C001"
+    assert panels.true[2].caption == "skeleton of C001"
     assert "From real depth" in panels.predicted[2].detail
 
     options = ("--model", "studio-depth", "--data", tmp_path / "data", "--json")

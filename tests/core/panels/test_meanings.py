@@ -191,7 +191,7 @@ def test_a_rendered_column_shows_the_sources_pose_and_says_so(take):
     assert large.frames.shape[1] == 800 and np.array_equal(large.bodies.points, picture.bodies.points)
 
     results = results_for(take)
-    assert results[FLOW_PANELS].true[2].caption == "synthetic, from C001"
+    assert results[FLOW_PANELS].true[2].caption == "skeleton of C001"
     assert RENDERED_FLOW in film_layouts()["flow"].sheet(results).notes
 
 
