@@ -155,7 +155,7 @@ def test_each_walker_gets_their_own_motion_and_the_seat_and_the_floor_none(model
     x, y, z = np.moveaxis(points, -1, 0)
     for side in (-1, 1):
         trunk = (covered > 0.5) & (y > 0.9) & (side * x > 0.3) & (z < 0.5)
-        assert velocity[trunk].mean(0) == pytest.approx([-0.03 * side, 0, 0], abs=0.009)
+        assert velocity[trunk].mean(0) == pytest.approx([-0.03 * side, 0, 0], abs=0.004)
     seat = (covered > 0) & (np.linalg.norm(points - recordings.SEAT, axis=-1) < 0.45)
     floor = (covered > 0) & (y < 0.03) & (np.abs(x) < 0.2)
     for still in (seat, floor):
