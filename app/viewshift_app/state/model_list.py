@@ -69,7 +69,8 @@ class ModelEntry:
             return entry
         if pair := spelling.split_pair(reference):
             classifier, camera = map(ModelEntry.of, pair)
-            name = spelling.joined(classifier.name, camera.name.removesuffix(" (fixed)"))  # short enough for a box
+            camera_name = describe(pair[1]).model_name if pair[1] in FIXED else camera.name  # short enough for a box
+            name = spelling.joined(classifier.name, camera_name)
             keys = (str(classifier.reference), str(camera.reference))
             return replace(entry, reference=spelling.joined(*keys), name=name, pair=keys)
         card = described.card

@@ -1,20 +1,21 @@
 """The map of joints against time. People stand side by side, each with all the frames."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
+from viewshift.drawing.charts.axes import TICK_TYPE, Axis, Scale, axis_labels, horizontal_ticks, number
 from viewshift.drawing.charts.chart import Drawing, Hit
-from viewshift.drawing.charts.lines import linear_ticks
-from viewshift.drawing.display_list import Image, Lines, Mark, Text, middle
+from viewshift.drawing.charts.matrix import colour_bar
+from viewshift.drawing.display_list import Image, Lines, Mark, middle
 from viewshift.drawing.palette import HEAT, heat_steps
 from viewshift.drawing.style import Style
 from viewshift.geometry.cameras import Box
 from viewshift.geometry.layout_record import Layout
 
-_SMALLEST_NAME = 0.6  # of the usual size of type. Rows too low for that are named by their limbs
+_KEY = 1.75  # the height of the colour bar with its texts, in sizes of type
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,6 +27,8 @@ class ImportanceMap:
     layout: Layout
     limbs: tuple[tuple[str, tuple[int, ...]], ...]  # the rows from the top: each limb's name, and its joints
     about: str = ""  # a definition of the values, for a tooltip
+    x: Axis = field(default_factory=lambda: Axis("Frame"))  # of these two, only the labels are used
+    y: Axis = field(default_factory=Axis)
 
     def __len__(self) -> int:
         return len(self.values)
@@ -39,7 +42,9 @@ class ImportanceMap:
         """Draw it with the joints' names, the frames' numbers and its key. A click or a drag picks a frame."""
         layout = _lay_out(self, box, style)
         colours = np.array([style.palette[colour_name] for colour_name in HEAT], np.uint8)
-        marks: list[Mark] = [Image(colours[None], layout.key), *layout.labels]
+        full = number(float(f"{self.scale:.2g}"))
+        key = colour_bar(colours[None], (f"−{full}", "log-odds per joint and frame", full), layout.key, style)
+        marks = [*key, *layout.labels]
         for rows in layout.limbs:
             heat = self.heat[:, rows.person, rows.joints].T
             pixels = colours[heat_steps(heat)]
@@ -80,71 +85,43 @@ class _LimbRows(NamedTuple):
 
 class _MapLayout(NamedTuple):
     panes: list[Box]  # one for each person
-    key: Box  # of the ramp of colours
+    key: Box  # for the colour bar and its texts
     limbs: list[_LimbRows]
-    labels: list[Text]
+    labels: list[Mark]
 
 
 def _lay_out(importance: ImportanceMap, box: Box, style: Style) -> _MapLayout:
     size = style.size
-    _, people, joint_count = importance.values.shape
+    small = style.scaled(TICK_TYPE)
+    frames, people, joint_count = importance.values.shape
     names = importance.layout.joints
-    top = box.top + (1.3 * size if people > 1 else 0)
-    bottom = max(box.bottom - 2.9 * size, top + 1)
+    above_key = replace(box, bottom=box.bottom - _KEY * size)
+    top = box.top + (small.leading if people > 1 else 0)
+    bottom = max(above_key.bottom - small.leading - 0.3 * size - style.leading, top + 1)
     gap = min(0.25 * size, (bottom - top) / 50)
     row = (bottom - top - gap * (len(importance.limbs) - 1)) / joint_count
-    names_fit = row >= _SMALLEST_NAME * size
-    name_size = min(0.85, 0.92 * row / size) if names_fit else 0.85
+    names_fit = row >= small.size  # else the rows are named by their limbs
     written = names if names_fit else [limb for limb, _ in importance.limbs]
-    left = box.left + name_size * max(map(style.length, written)) + 0.4 * size
-    width = max((box.right - left - 0.8 * size * (people - 1)) / people, 1)
-    lefts = [left + person * (width + 0.8 * size) for person in range(people)]
-    panes = [Box(x, top, x + width, bottom) for x in lefts]
+    left = box.left + max(map(small.length, written)) + 0.5 * size + (style.leading if importance.y.label else 0)
+    plot = Box(left, top, box.right - 0.7 * size, bottom)
+    width = max((plot.width - size * (people - 1)) / people, 1)
+    panes = [replace(plot, left=x, right=x + width) for x in left + np.arange(people) * (width + size)]
 
-    key, key_labels = _key(importance.scale, Box(box.left, bottom + 1.5 * size, box.right, box.bottom), style)
-    chart = _MapLayout(panes, key, [], key_labels)
+    labels: list[Mark] = [*axis_labels(importance.x, importance.y, above_key, plot, style)]
+    scale = Scale.of(
+        Axis(limits=(0.5, frames + 0.5), whole_numbers=True), np.zeros(0), max(int(width / (2.6 * size)), 4)
+    )
+    for person, pane in enumerate(panes, 1):
+        labels += horizontal_ticks(scale, pane, small)
+        if people > 1:
+            labels.append(small.text(f"person {person}", middle(pane)[0], top - small.leading / 2))
+    limbs: list[_LimbRows] = []
     y = top
     for limb, joints in importance.limbs:
         end = y + row * len(joints)
-        chart.limbs.extend(_LimbRows(Box(x, y, x + width, end), person, joints) for person, x in enumerate(lefts))
+        limbs += [_LimbRows(replace(pane, top=y, bottom=end), person, joints) for person, pane in enumerate(panes)]
         rows = [names[joint] for joint in joints] if names_fit else [limb]
         for place, name in enumerate(rows):
-            centre = y + (place + 0.5) * (end - y) / len(rows)
-            chart.labels.append(style.scaled(name_size).right(name, left - 0.4 * size, centre))
+            labels.append(small.right(name, left - 0.35 * size, y + (place + 0.5) * (end - y) / len(rows)))
         y = end + gap
-    chart.labels.extend(_axis_labels(panes, len(importance), style))
-    return chart
-
-
-def _axis_labels(panes: list[Box], frames: int, style: Style) -> list[Text]:
-    """Number the frames below each pane, and the people above them if there are several."""
-    size = style.size
-    y = panes[0].bottom + 0.7 * size
-    labels = [style.scaled(0.8).right("frame", panes[0].left - 0.8 * size, y, "muted")]
-    ticks = linear_ticks(0.5, frames + 0.5, panes[0].width / (style.length(str(frames)) + 2 * size), least_step=1)
-    for person, pane in enumerate(panes):
-        if len(panes) > 1:
-            labels.append(
-                style.scaled(0.85).text(f"person {person + 1}", middle(pane)[0], pane.top - 0.7 * size, "muted")
-            )
-        for number, text in ticks:
-            x = pane.left + (number - 0.5) / frames * pane.width
-            if x + 0.4 * style.length(text) <= pane.right:
-                labels.append(style.scaled(0.8).text(text, x, y, "muted"))
-    return labels
-
-
-def _key(scale: float, box: Box, style: Style) -> tuple[Box, list[Text]]:
-    """Place the ramp of colours in a line, between the words for its two ends."""
-    size = style.size
-    amount = np.format_float_positional(scale, precision=2, fractional=False, trim="-")
-    low = f"against, −{amount}"
-    high = f"+{amount}, for (log-odds per joint and frame)"
-    whole = style.length(low) + style.length(high) + 9 * size
-    shrink = min(0.8, box.width / whole)
-    left = box.left + (box.width - shrink * whole) / 2 + shrink * (style.length(low) + 0.5 * size)
-    y = box.top + 0.7 * size
-    ramp = Box(left, y - 0.3 * size, left + 8 * size * shrink, y + 0.3 * size)
-    space = 0.5 * size * shrink
-    small = style.scaled(shrink)
-    return ramp, [small.right(low, ramp.left - space, y, "muted"), small.left(high, ramp.right + space, y, "muted")]
+    return _MapLayout(panes, Box(box.left, above_key.bottom + 0.2 * size, plot.right, box.bottom), limbs, labels)

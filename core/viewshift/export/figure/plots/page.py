@@ -79,7 +79,7 @@ def _least_size(panel: Panel, style: Style) -> tuple[float, float]:
         case MatrixPanel():
             return matrix.least_matrix_size(panel, style)
         case ImportancePanel():
-            return 0, (len(panel.importance.limbs) * panel.importance.values.shape[1] + 4.5) * style.size
+            return 0, (len(panel.importance.limbs) + panel.importance.values.shape[1] + 3.5) * style.size
 
 
 def _usual_height(panel: Panel, width: float, style: Style) -> float:
