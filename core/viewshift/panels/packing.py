@@ -97,15 +97,25 @@ def _is_gap_in_grid(cell: Cell, filled: Sequence[Cell]) -> bool:
 
 
 def _regrown(cells: Sequence[Cell], kept: Sequence[Cell]) -> list[Cell]:
-    """Undo `across` and `down`, and do them again with only the kept cells."""
+    """Undo `across` and `down`, and do them again with only the kept cells.
+
+    A grid can be cut into columns or into rows. The cut is taken that leaves most panels of a kind equally large.
+    """
     if len(cells) == 1:
         return [replace(cells[0], box=WHOLE)]
+    layouts = []
     for sides, join in ((_ACROSS, across), (_DOWN, down)):
         strips = _strips(cells, *sides)
         if len(strips) > 1:
             filled = [(strip, size) for strip, size in strips if any(cell in kept for cell in strip)]
-            return join(*(_regrown(strip, kept) for strip, _ in filled), weights=[size for _, size in filled])
-    return [cell for cell in cells if cell in kept]  # they were placed by hand, and stay where they are
+            layouts.append(join(*(_regrown(strip, kept) for strip, _ in filled), weights=[size for _, size in filled]))
+    placed_by_hand = [cell for cell in cells if cell in kept]  # they stay where they are
+    return min(layouts, key=_count_sizes, default=placed_by_hand)
+
+
+def _count_sizes(cells: Sequence[Cell]) -> int:
+    """Count the different sizes, for each kind of panel apart."""
+    return len({(type(cell.panel), round(cell.box.width, 4), round(cell.box.height, 4)) for cell in cells})
 
 
 def _strips(cells: Sequence[Cell], first_side: str, last_side: str) -> list[tuple[list[Cell], float]]:

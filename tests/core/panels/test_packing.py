@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from viewshift.drawing.charts.bars import Scores
 from viewshift.drawing.charts.legends import FlowKey
-from viewshift.panels.contents import Picture, Waiting
+from viewshift.panels.contents import Picture, Scene3D, Waiting
 from viewshift.panels.packing import packed, without_errors
 from viewshift.panels.sheets import Cell, across, down
 from viewshift.panels.views import OtherClassScores
@@ -44,6 +44,19 @@ def test_neighbours_keep_their_proportions_and_a_waiting_cell_keeps_its_place():
     cells, lacks = packed(across(Cell(FULL), down(Cell(EMPTY), Cell(EMPTY)), waiting, weights=(3, 4, 1)))
     assert [edges(cell) for cell in cells] == [(0, 0, 0.75, 1), (0.75, 0, 1, 1)]
     assert lacks == ["it needs a label."]
+
+
+def test_a_row_of_scenes_stays_equal_when_the_row_below_loses_panels():
+    scenes = [Cell(Scene3D(message=Waiting("Loading…")))] * 3
+    cells, _ = packed(down(across(*scenes), across(Cell(FULL), Cell(EMPTY), Cell(EMPTY)), weights=(3, 1)))
+    thirds = [(0, 0, 1 / 3, 0.75), (1 / 3, 0, 2 / 3, 0.75), (2 / 3, 0, 1, 0.75)]
+    assert [edges(cell) for cell in cells] == [*thirds, (0, 0.75, 1, 1)]
+
+
+def test_a_scene_takes_the_room_below_it_where_a_grid_of_charts_stands_beside():
+    charts = down(across(Cell(FULL), Cell(FULL)), across(Cell(FULL), Cell(FULL)))
+    cells, _ = packed(across(charts, down(Cell(Scene3D(message=Waiting("Loading…"))), Cell(EMPTY))))
+    assert edges(cells[-1]) == (0.5, 0, 1, 1)
 
 
 def test_a_reason_that_ends_in_an_ellipsis_is_not_taken_for_waiting():
