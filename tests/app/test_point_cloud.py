@@ -14,6 +14,8 @@ from viewshift.export.video.settings import FilmSettings
 from viewshift.geometry.cameras import Intrinsics, on_circle
 from viewshift.panels.contents import Cloud, Scene3D
 from viewshift.panels.point_cloud import DepthFilm, LitColours, PointCloud
+from viewshift.session_file import SavedScene
+from viewshift.workspaces.view_state import ViewState
 from viewshift_app.canvas import cloud_view
 from viewshift_app.canvas.cloud_renderer import CloudRenderer, CloudShot, NoOpenGL, shared_renderer
 from viewshift_app.export import snapshots
@@ -160,3 +162,15 @@ def test_the_cloud_of_flow_error_lies_under_its_arrows_in_the_chosen_colouring(b
     bare.choose(bare.control("What colours"), "True flow")
     assert (drawn(bare, view) != by_error).any(-1).sum() > 3000
     assert view.shot.cloud.colouring.frames is bare.view("true").picture.frames
+
+
+def test_a_prepared_scene_s_first_cloud_is_already_seen_from_where_the_room_is(app, monkeypatch):
+    shots = []
+    submit = CloudRenderer.submit
+    monkeypatch.setattr(CloudRenderer, "submit", lambda self, shot: shots.append(shot) or submit(self, shot))
+    presenter = app.window.presenter
+    presenter.present([SavedScene(paths=("demo",), choices=ViewState(workspace="cameras"), playing=False)])
+    app.wait(lambda: presenter.scenes)
+    view = app.view("room")
+    drawn(app, view)
+    assert {shot.camera.elevation for shot in shots} == {view.scene.elevation}

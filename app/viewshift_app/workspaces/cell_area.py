@@ -16,7 +16,6 @@ from viewshift.panels.sheets import Cell, can_fly
 from viewshift.workspaces.query import LOADING
 from viewshift.workspaces.view_state import FLIGHT
 from viewshift_app.canvas.picture import PictureView
-from viewshift_app.canvas.scene_view import SceneView
 from viewshift_app.state.session import Session
 from viewshift_app.widgets.controls import readout_tip
 from viewshift_app.workspaces.cell_view import CellView
@@ -72,9 +71,7 @@ class CellArea(QWidget):
         frame = self._session.frame
         camera = self.guided_camera() or self._session.orbit_camera or self._home
         for cell_view in self.views.values():
-            cell_view.show_frame(frame)
-            if isinstance(cell_view.view, SceneView):
-                cell_view.view.show_scene(cell_view.view.scene, cell_view.cell.orbit_camera or camera, frame)
+            cell_view.show_frame(frame, camera)
         if self._pointed:
             self._point_at(*self._pointed)
 

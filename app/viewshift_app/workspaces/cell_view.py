@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QStackedLayout, QWidget
 from viewshift.drawing.charts.legends import FlowKey, Legend
 from viewshift.drawing.charts.lines import Curves
 from viewshift.drawing.charts.scatter import Scatter
+from viewshift.drawing.orbit_camera import OrbitCamera
 from viewshift.panels.contents import Picture, Scene3D
 from viewshift.panels.packing import lack
 from viewshift.panels.sheets import Cell
@@ -54,7 +55,6 @@ class CellView(Titled):
                 scene_view.setCursor(Qt.CursorShape.SizeHorCursor if cell.on_pick else Qt.CursorShape.OpenHandCursor)
                 scene_view.set_title(cell.heading)
                 scene_view.show_scene(panel, scene_view.orbit_camera, scene_view.frame)
-                scene_view.show_cloud(cell.cloud)
             case Picture():
                 self._use(PictureView).show_picture(self._sharpest(panel), cell.overlay)
             case Curves():
@@ -82,9 +82,12 @@ class CellView(Titled):
         self.setAccessibleName(cell.heading)
         self.setProperty("panel", not isinstance(panel, Legend | FlowKey | None))
 
-    def show_frame(self, frame: int) -> None:
-        """Move to that frame, unless the panel is a 3D scene, which its area moves with the camera."""
-        if isinstance(self.view, PictureView | CurvesView | ChartView):
+    def show_frame(self, frame: int, orbit_camera: OrbitCamera) -> None:
+        """Move to that frame. A 3D scene is seen through that camera, unless its cell has its own."""
+        if isinstance(self.view, CloudView):
+            self.view.show_scene(self.view.scene, self.cell.orbit_camera or orbit_camera, frame)
+            self.view.show_cloud(self.cell.cloud)  # no sooner, or its first shot would be through the last camera
+        elif isinstance(self.view, PictureView | CurvesView | ChartView):
             self.view.show_frame(frame)
 
     def set_alone(self, is_alone: bool) -> None:
