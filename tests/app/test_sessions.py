@@ -171,6 +171,22 @@ def test_a_panel_is_copied_and_saved_as_it_is_seen_with_its_credit(bare, tmp_pat
         assert not page.images and "<image" not in svg
 
 
+def test_a_saved_panel_brings_the_key_that_it_shares(bare, tmp_path, monkeypatch):
+    actions = bare.window.export_actions
+    monkeypatch.setattr(actions, "ask_where", lambda *_: tmp_path / "panel.svg")
+
+    def saved(panel):
+        actions.save(panel)
+        return (tmp_path / "panel.svg").read_text()
+
+    assert ">C002<" in saved(bare.enter("agreement").area)
+    bare.enter("flow error")
+    parts = bare.cells["parts"]
+    assert saved(parts).count(">left leg<") == 1 and "mm per frame" in saved(bare.cells["error"])
+    bare.window.workspace_stack.enlarged.borrow(parts)
+    assert saved(parts).count(">left leg<") == 1
+
+
 def test_a_figure_brings_its_scene_back(bare, data, tmp_path):
     viewshift.figure("strip", data, tmp_path / "figure.pdf", clip="S001C002P001R001A001", frames=[4, 9])
     bare.enter("cameras")

@@ -32,7 +32,7 @@ class ExportActions:
     def copy(self, panel: QWidget) -> None:
         """Put a picture of the panel on the clipboard, with its credit line."""
         with self._stack.exporting():
-            snapshots.copy(panel, self._stack.credit(panel))
+            snapshots.copy(panel, self._stack.credit(panel), self._stack.shared_key(panel))
 
     def save(self, panel: QWidget) -> None:
         """Ask for a file, and save a picture of the panel to it, with its credit line."""
@@ -43,7 +43,7 @@ class ExportActions:
         try:
             if path := self.ask_where("Save the picture", name, snapshots.FILTERS):
                 with self._stack.exporting():
-                    snapshots.save(panel, self._stack.credit(panel), path)
+                    snapshots.save(panel, self._stack.credit(panel), path, self._stack.shared_key(panel))
         except UserError as error:
             self._session.error.emit(str(error))
         playback.play(playing)

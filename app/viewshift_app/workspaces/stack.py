@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QStackedLayout, QTabBar, QWidget
 
+from viewshift.drawing.charts.legends import FlowKey, Legend
 from viewshift.panels.sheets import Sheet
 from viewshift.workspaces.query import AnyQuery
 from viewshift.workspaces.registry import WORKSPACES
@@ -88,6 +89,14 @@ class WorkspaceStack(QWidget):
         shown = self.enlarged.panel if panel is self and self.enlarged.panel else panel
         parts = self.current.credit(shown) if self.current and ours else []
         return " ".join(f"{part.rstrip('.')}." for part in dict.fromkeys(parts) if part)
+
+    def shared_key(self, panel: QWidget) -> Legend | FlowKey:
+        """Give the key that a picture of that panel needs, and that stands outside it in the window."""
+        if isinstance(panel, CellView) and panel.cell.key and panel.key.isHidden():
+            return panel.cell.key
+        if self.current and panel is self.current.area:
+            return self.current.sheet.legend
+        return Legend()
 
     def sheet(self) -> Sheet | None:
         """Lay out a film of the workspace as it is now. None before a clip is open."""
