@@ -34,7 +34,7 @@ def test_a_click_on_a_point_lists_the_clips_that_changed_and_shows_the_change(ba
     shown = bare.session.results[CHANGED_CLIP]
     before, after = (np.diff(scene.bodies.points[0, 0, [4, 8], 0]) for scene in (shown.recorded, shown.changed))
     assert np.allclose(before, -after, atol=0.01)
-    assert "→" in bare.notes
+    assert "→" in bare.notes and f"On this clip, {Condition('yaw', 180).title}: " in bare.notes
     assert bare.view("classes").chart.title.startswith("Yaw")
 
 

@@ -16,10 +16,12 @@ from viewshift.models.seen_parts import SeenParts
 from viewshift.panels.camera_pictures import columns, unfilled
 from viewshift.panels.contents import Flows, Picture, Shareable, Waiting
 from viewshift.sceneflow.depth_crop import DepthCrop
+from viewshift.sceneflow.prepared import NEEDS_COLOUR
 
 ERROR = "The error is the squared error as a share of that of predicting no motion: 0 is perfect, 1 is no use."
 PREDICTING = Waiting("Predicting…")
 RENDERED_FLOW = "Rendered flow is exact for the mannequin, and includes the body tracker's jitter."
+_NO_TARGET = "No target was given for this camera."
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,7 +43,7 @@ class FlowRun:
         cameras = zip(_camera_numbers(result.views), result.box, result.target, result.rendered_views, strict=True)
         for camera, box, target, rendered in cameras:
             flow = np.nan_to_num(target, posinf=0, neginf=0) if np.isfinite(target).any() else None
-            lacks = "No target was given for this camera." if flow is None else ""
+            lacks = _NO_TARGET if flow is None else ""
             no_depth = np.zeros((len(target), 0, 0))
             crops.append(DepthCrop(camera, Box(*box.tolist()), no_depth, flow, lacks, rendered=rendered))
         return FlowRun(crops, result.predicted, model, has_depth=False)
@@ -98,6 +100,8 @@ def _camera_numbers(names: Sequence[str]) -> list[int]:
 
 
 def _true_picture(run: FlowRun, view: DepthCrop, scale: int | None) -> Picture:
+    if view.lacks in (NEEDS_COLOUR, _NO_TARGET):  # any other reason may be the text of an error
+        return Picture(message=Shareable(view.lacks))
     if view.flow is None or scale is None:
         return Picture(message=view.lacks or Waiting("Solving the true flow from colour and depth…"))
     detail = view.detail

@@ -20,13 +20,14 @@ from viewshift.workspaces.common_cells import (
     placeholder,
     scene_cell,
 )
+from viewshift.workspaces.common_queries import blank_scene
 from viewshift.workspaces.controls import Bar, Button, Control, ModelChoice, Toggle
 from viewshift.workspaces.query import Query, Request, Results
 from viewshift.workspaces.workspace import Workspace
 
 
-def _blank(_: Clip, message: str) -> Agreement:
-    return Agreement(Scene3D(message=message), Scene3D(message=message))
+def _blank(clip: Clip, message: str) -> Agreement:
+    return Agreement(blank_scene(clip, message), blank_scene(clip, message))
 
 
 def _pinned_clips(request: Request, _: Progress) -> Iterator[dict[str, Agreement]]:
@@ -35,7 +36,7 @@ def _pinned_clips(request: Request, _: Progress) -> Iterator[dict[str, Agreement
         try:
             pinned[name] = builders.agreement(request.catalogue[name], request.model("view_model"), others=False)
         except UserError as error:
-            pinned[name] = _blank(request.clip, str(error))
+            pinned[name] = Agreement(Scene3D(message=str(error)), Scene3D(message=str(error)))
     yield pinned
 
 

@@ -15,6 +15,7 @@ from viewshift.workspaces.common_cells import (
     RESET_VIEW,
     placeholder,
 )
+from viewshift.workspaces.common_queries import blank_scene
 from viewshift.workspaces.controls import (
     Bar,
     Button,
@@ -35,7 +36,7 @@ _CLOUD = "Show the clip's depth, or a rendered take's mannequin, as points in th
 CAMERA_ROOM: Query[CameraRoom] = Query(
     "camera room",
     compute=lambda request, _: [builders.camera_room(request.clip, request.model("view_model"))],
-    blank=lambda _, message: CameraRoom(Scene3D(message=message)),
+    blank=lambda clip, message: CameraRoom(blank_scene(clip, message)),
     models=("view_model",),
 )
 

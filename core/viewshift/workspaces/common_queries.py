@@ -19,6 +19,11 @@ from viewshift.workspaces.view_state import ModelRole
 NEEDS_SKELETON = Shareable("The virtual camera and the class scores need a skeleton, which this clip lacks.")
 
 
+def blank_scene(clip: Clip, message: str) -> Scene3D:
+    """Make a scene of a clip's skeleton with only a message in it. The lack of a skeleton is no error."""
+    return Scene3D(message=message if clip.has("skeleton") else NEEDS_SKELETON)
+
+
 def blank_views(clip: Clip, message: str) -> Views:
     """Make the before and after panels with only a message in them."""
     if not clip.has("skeleton"):

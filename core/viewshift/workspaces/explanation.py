@@ -4,7 +4,6 @@ from collections.abc import Iterator
 
 from viewshift.drawing.charts.bars import percent
 from viewshift.models.references import view_model
-from viewshift.panels.contents import Scene3D
 from viewshift.panels.explanation import ExplanationPanels, explanation_panels
 from viewshift.panels.sheets import Cell, across, down
 from viewshift.progress import Progress
@@ -13,6 +12,7 @@ from viewshift.workspaces.common_cells import (
     placeholder,
     scene_cell,
 )
+from viewshift.workspaces.common_queries import blank_scene
 from viewshift.workspaces.controls import (
     Bar,
     Choice,
@@ -32,7 +32,7 @@ def _explain(request: Request, progress: Progress) -> Iterator[ExplanationPanels
 EXPLANATION_PANELS: Query[ExplanationPanels] = Query(
     "explanation",
     _explain,
-    blank=lambda _, message: ExplanationPanels(Scene3D(message=message)),
+    blank=lambda clip, message: ExplanationPanels(blank_scene(clip, message)),
     models=("view_model",),
     depends=lambda request: (request.view_state.explained, request.follows_any_class),
     heavy=True,

@@ -11,7 +11,7 @@ from viewshift.drawing.charts.legends import FlowKey, Legend
 from viewshift.panels.body_parts import PART_COLOURS
 from viewshift.panels.contents import Flows, Picture, Scene3D
 from viewshift.panels.flow_error import PREDICTED_COLOUR, TRUE_COLOUR, FlowErrorPanels, flow_error_panels
-from viewshift.panels.flows import flow_panels, no_flows
+from viewshift.panels.flows import RENDERED_FLOW, flow_panels, no_flows
 from viewshift.panels.point_cloud import DepthFilm, PointCloud
 from viewshift.panels.point_cloud_flow import picture_cloud, take_depth_films
 from viewshift.panels.sheets import Actions, Cell, across, down
@@ -126,7 +126,8 @@ def _shown_scene(results: Results) -> tuple[Scene3D, Legend]:
     panels = _target_panels(results)
     if panels.joint_scene is not None and _shown_colouring(results) == BODY_PARTS:
         return panels.joint_scene, Legend.of([("joint velocity, from the source", PREDICTED_COLOUR)])
-    return panels.scene, Legend.of([("true", TRUE_COLOUR), ("predicted", PREDICTED_COLOUR)])
+    true = [] if panels.true is None else [("true", TRUE_COLOUR)]
+    return panels.scene, Legend.of([*true, ("predicted", PREDICTED_COLOUR)])
 
 
 def _target_cloud(results: Results) -> PointCloud | None:
@@ -224,11 +225,12 @@ def _remarks(results: Results) -> list[str]:
     camera = _target_camera(results)
     source = results.request.view_state.swapped or f"C{results.request.source_camera:03d}"
     remark = f"C{camera:03d} from {source}"
-    if results[FLOW_ERRORS].flows.predicted[camera].rendered:
+    flows = results[FLOW_ERRORS].flows
+    if flows.predicted[camera].rendered:
         remark += ", on rendered depth"
     if results.request.view_state.swapped:
         remark += f". The source is {source}, not this clip"
-    return [remark, *results[FLOW_ERRORS].flows.notes]
+    return [remark, *(note for note in flows.notes if note != RENDERED_FLOW or flows.true[camera].rendered)]
 
 
 FLOW_ERROR = Workspace(

@@ -25,6 +25,7 @@ from viewshift.workspaces.common_cells import (
     placeholder,
     scene_cell,
 )
+from viewshift.workspaces.common_queries import blank_scene
 from viewshift.workspaces.controls import (
     Bar,
     Choice,
@@ -115,7 +116,7 @@ ROBUSTNESS_TEST: Query[Robustness | None] = Query(  # the result so far
 CHANGED_CLIP: Query[ChangedClip] = Query(
     "changed clip",
     _changed_clip,
-    blank=lambda _, message: ChangedClip(Scene3D(message=message), Scene3D()),
+    blank=lambda clip, message: ChangedClip(blank_scene(clip, message), Scene3D()),
     models=_ROLES,
     depends=lambda request: request.view_state.robustness_point,
 )
@@ -197,7 +198,9 @@ def _summary(results: Results) -> str:
 def _remarks(results: Results) -> list[str]:
     shown, _ = _charted(results)
     of_charts = [] if shown is None else ["Bands and bars are 95% intervals", *map(report.retrieval_note, shown.models)]
-    return [*results[CHANGED_CLIP].answers, *of_charts]
+    answers = "; ".join(results[CHANGED_CLIP].answers)
+    of_clip = f"On this clip, {shown_condition(results.request.view_state).title}: {answers}" if answers else ""
+    return [of_clip, *of_charts]
 
 
 def _controls(results: Results) -> list[Bar]:

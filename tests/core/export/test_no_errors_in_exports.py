@@ -85,6 +85,29 @@ def test_a_files_fault_is_in_the_warnings_and_on_no_slide(bad, cause, home):
     assert cause in told and "cloud" in pages and cause not in pages and "Doe" not in pages
 
 
+def write_depth(home):
+    (depth := home / "data" / NAME).mkdir()
+    frame = np.zeros((424, 512), np.uint16)
+    frame[120:330, 220:290] = 3000
+    for number in range(1, 7):
+        Image.fromarray(frame).save(depth / f"MDepth-{number:08d}.png")
+
+
+def test_a_slide_says_that_true_flow_needs_colour_and_speaks_of_no_flow_that_it_lacks(home):
+    write_depth(home)
+    pages, _ = talk_of(home, [{"choices": ViewState(workspace="flow error", target=1), "clip": NAME}])
+    assert "True flow needs" in pages and NOT_FILLED not in pages
+    assert "Rendered flow" not in pages and "true predicted" not in " ".join(pages.split())
+
+
+@pytest.mark.parametrize("workspace", ["cameras", "agreement", "explanation"])
+def test_a_slide_says_that_a_clip_has_no_skeleton(workspace, home):
+    write_depth(home)
+    (home / "data" / f"{NAME}.skeleton").unlink()
+    pages, _ = talk_of(home, [{"choices": ViewState(workspace=workspace), "clip": NAME}])
+    assert "need a skeleton" in pages and NOT_FILLED not in pages
+
+
 @pytest.mark.parametrize(
     "empty",
     [
