@@ -171,6 +171,12 @@ def test_a_panel_is_copied_and_saved_as_it_is_seen_with_its_credit(bare, tmp_pat
         assert not page.images and "<image" not in svg
 
 
+def test_a_picture_of_a_narrow_panel_has_room_for_the_clips_name(app):
+    panel, name = app.cells["true 1"], "S001C001P001R001A001" * 2
+    width = snapshots.picture(panel, f"{name} and more").deviceIndependentSize().width()
+    assert width > panel.fontMetrics().horizontalAdvance(name) > panel.width()
+
+
 def test_a_saved_panel_brings_the_key_that_it_shares(bare, tmp_path, monkeypatch):
     actions = bare.window.export_actions
     monkeypatch.setattr(actions, "ask_where", lambda *_: tmp_path / "panel.svg")

@@ -96,7 +96,8 @@ def _open_buffer() -> QBuffer:
 
 def _size(panel: QWidget, credit: str, key: Key) -> QSize:
     text = panel.fontMetrics().boundingRect(QRect(0, 0, panel.width() - 8, 1), _WRAPPED, credit)
-    return panel.size() + QSize(0, _key_height(panel, key) + text.height() + 8)
+    width = max(panel.width(), text.width() + 8)  # a clip's name cannot be broken, and may be the wider
+    return QSize(width, panel.height() + _key_height(panel, key) + text.height() + 8)
 
 
 def _key_height(panel: QWidget, key: Key) -> int:
