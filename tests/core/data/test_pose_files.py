@@ -29,6 +29,7 @@ def point(joint, keys="xyz"):
 FORMS = {
     "nested lists": lambda: A,
     "flat frames": lambda: {"frames": A.reshape(20, -1)},
+    "by pictures' names": lambda: dict(sorted((f"frame_{f}.jpg", {"keypoints": body}) for f, body in enumerate(A))),
     "records": lambda: [{"frame": f, "pose": body, "box": [1, 2, 3, 4]} for f, body in enumerate(A)],
     "a Kinect's": lambda: [
         {

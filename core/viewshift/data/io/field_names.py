@@ -32,8 +32,8 @@ def column_named(names: list[str], pattern: re.Pattern[str]) -> int | None:
 
 
 def numbers_in(names: Iterable[str]) -> list[int] | None:
-    """Give the numbers of names that differ in nothing else, as "joint_2" and "joint_10" do."""
-    parts = [re.fullmatch(r"(\D*)(\d{1,9})(?:[._]0)?", name) for name in names]
+    """Give the numbers of names that differ in nothing else, as "joint_2" and "joint_10", or "2.jpg" and "10.jpg"."""
+    parts = [re.fullmatch(r"(\D*)(\d{1,9})(?:[._]0|[._]jpe?g|[._]png)?", name) for name in names]
     if not all(parts) or len({part[1] for part in parts if part}) > 1:
         return None
     return [int(part[2]) for part in parts if part]
