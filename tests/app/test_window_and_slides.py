@@ -13,6 +13,8 @@ import tiny
 from driver import where
 from figure_reading import marks_of, texts_of, words_in
 from stubs import Halver
+from viewshift.drawing.charts.axes import xy_layout
+from viewshift.drawing.charts.legends import with_legend
 from viewshift.drawing.charts.lines import Curves
 from viewshift.drawing.display_list import Clipped, Fill, Image, Lines, Page, Text, corners, line
 from viewshift.drawing.palette import DARK
@@ -25,7 +27,7 @@ from viewshift.progress import silent
 from viewshift.training.loop import train
 from viewshift.workspaces.query import Request
 from viewshift.workspaces.registry import WORKSPACES
-from viewshift_app.canvas.marks import paint_marks
+from viewshift_app.canvas.marks import paint_marks, style_of
 from viewshift_app.export import snapshots
 from viewshift_app.widgets.runs import Runs
 
@@ -79,6 +81,22 @@ def test_a_slide_has_the_panels_curves_words_and_colours_of_the_window(bare, dat
         missing = [colour for colour in (drawn & HUES) - keyed if not len(where(pixels, colour, lit=True))]
         assert not missing, cell.name
     assert stack.current.key.key == shot.sheet.legend
+
+
+def test_the_open_clips_point_is_ringed_in_the_window_and_on_its_slide(bare):
+    bare.enter("data set", clip="wave-p1-c2")
+    row = bare.session.row_of(bare.session.clip)
+    (chart,) = (cell.panel for cell in slide_of(bare.session, bare.session.request).sheet.cells if cell.name == "map")
+    box, style = Box(0, 0, 600, 400), style_of(bare.view("map"))
+    marks = list(marks_of(chart.draw(box, style).marks))
+    (ring,) = (mark for mark in marks if isinstance(mark, Lines) and mark.points.shape == (1, 25, 2))
+    plot, _ = with_legend(chart.legend, box, style)
+    point = xy_layout(chart.axes_panel(chart.limits), plot, style).points(*chart.points[chart.rows == row].T)
+    assert ring.points[0, 1:].mean(0) == pytest.approx(point[0], abs=0.5)
+
+    view = bare.view("headings")  # whose points are grey
+    (x, y), *_ = view.to_pixels(view.chart.points[view.chart.rows == row]).astype(int)
+    assert len(where(bare.pixels(view)[y - 10 : y + 10, x - 10 : x + 10], DARK["text"])) > 5
 
 
 def test_a_run_has_one_colour_in_compare_in_what_if_and_on_the_commands_slide(bare, tmp_path):

@@ -7,9 +7,9 @@ from collections.abc import Callable
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt, Signal
-from PySide6.QtGui import QImage, QMouseEvent, QPainter, QPen, QWheelEvent
+from PySide6.QtGui import QImage, QMouseEvent, QPainter, QWheelEvent
 
-from viewshift.drawing.charts.axes import XYPanel, xy_layout, xy_marks
+from viewshift.drawing.charts.axes import XYPanel, ring, xy_layout, xy_marks
 from viewshift.drawing.charts.legends import marker_marks
 from viewshift.drawing.charts.scatter import Scatter
 from viewshift.drawing.style import Style
@@ -31,7 +31,6 @@ class ScatterView(AxesView):
         super().__init__()
         self.chart: Scatter | None = None
         self._name_of = name_of
-        self._open = -1  # the row of the clip that is open
         self._moved = False  # the user has zoomed or panned
         self._pixels = np.zeros((0, 2))
         self._pressed = QPointF()
@@ -40,9 +39,10 @@ class ScatterView(AxesView):
 
     def show_chart(self, chart: Scatter) -> None:
         """Show these points. A zoom stays, as more clips come in."""
-        if chart is self.chart:
+        last, self.chart = self.chart, chart
+        if last and last.points is chart.points and last.groups is chart.groups:  # only the ring may have moved
+            self.update()
             return
-        self.chart = chart
         self._pixels = np.zeros((0, 2))
         if not self._moved:
             self.limits = chart.limits
@@ -54,10 +54,6 @@ class ScatterView(AxesView):
     def reset_zoom(self) -> None:
         """Show all the points of the next chart."""
         self._moved = False
-
-    def show_open(self, row: int | None) -> None:
-        self._open = -1 if row is None else row
-        self.update()
 
     def paint_still(self, painter: QPainter) -> None:
         paint_marks(painter, xy_marks(*self._axes()))
@@ -100,11 +96,8 @@ class ScatterView(AxesView):
 
     def paint_moving(self, painter: QPainter) -> None:
         if self.chart and len(self._pixels):
-            at = int(np.searchsorted(self.chart.rows, self._open))
-            if at < len(self._pixels) and self.chart.rows[at] == self._open:
-                painter.setClipRect(self.area())
-                painter.setPen(QPen(theme.colour("text"), 2))
-                painter.drawEllipse(QPointF(*self._pixels[at]), 7, 7)
+            painter.setClipRect(self.area())
+            paint_marks(painter, [ring(centre, style_of(self)) for centre in self.to_pixels(self.chart.open_point)])
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         self._pressed = self._pointer = event.position()

@@ -60,9 +60,7 @@ class CellView(Titled):
             case Curves():
                 self._use(CurvesView).show_curves(panel)
             case Scatter():
-                scatter_view = self._use(ScatterView)
-                scatter_view.show_chart(panel)
-                scatter_view.show_open(self._session.row_of(self._session.results.request.clip))
+                self._use(ScatterView).show_chart(panel)
             case Legend() | FlowKey():
                 self._use(KeyView).show_key(panel)
             case _ if panel is not None:

@@ -87,10 +87,16 @@ def _cells(results: Results) -> list[Cell]:
     """Lay out the charts that the model can fill, and beside them the open clip, if it has a skeleton."""
     four = _four_charts(results)
     credit = (results.request.clip.dataset.title, *_models(results)[:1], four.summary, *_remarks(results))
+    open_row = results.request.catalogue.row_of(results.request.clip)
     rows = []
     for row in ({"headings": four.headings, "by view": four.by_view}, {"confusion": four.confusion, "map": four.map}):
         cells = [
-            Cell(chart, name=name, credit=credit, on_pick=lambda actions, clips: actions.pick(*clips))
+            Cell(
+                replace(chart, open_row=open_row) if isinstance(chart, Scatter) else chart,
+                name=name,
+                credit=credit,
+                on_pick=lambda actions, clips: actions.pick(*clips),
+            )
             for name, chart in row.items()
             if not isinstance(chart, NoChart)
         ]

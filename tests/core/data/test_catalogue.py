@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+import makers
 from makers import person, write_gcn, write_ntu, write_nucla, write_pyskl
 from viewshift.data.catalogue import open_catalogue
 from viewshift.data.formats import converted, ntu
@@ -125,3 +126,11 @@ def test_a_take_spans_plain_and_converted_files(tmp_path):
     write_gcn(tmp_path, "train", {"S001C002P001R001A001": person(2)})
     catalogue = open_catalogue("demo", tmp_path)
     assert [clip.camera for clip in catalogue[NAME].take] == [1, 2] and len(catalogue.datasets) == 2
+
+
+def test_a_clips_row_is_found_whatever_the_case_of_its_name(tmp_path):
+    for action in (1, 2):
+        makers.write_ntu(tmp_path, f"S001C001P001R001A00{action}", makers.person(3))
+    catalogue = open_catalogue(tmp_path)
+    assert [catalogue.row_of(clip) for clip in catalogue] == [0, 1]
+    assert catalogue.row_of(open_catalogue("demo").clips[0]) is None

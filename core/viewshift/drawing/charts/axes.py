@@ -142,6 +142,13 @@ class AxesLayout(NamedTuple):
         return np.stack([plot.left + plot.width * self.x.share(x), plot.bottom - plot.height * self.y.share(y)], 1)
 
 
+def ring(centre: np.ndarray, style: Style) -> Lines:
+    """Draw the ring that singles out the point at a place (2,)."""
+    around = np.linspace(0, 2 * np.pi, 25)
+    circle = 0.55 * style.size * np.stack([np.cos(around), np.sin(around)], 1)
+    return Lines((centre + circle)[None], style.size / 9, style.palette["text"])
+
+
 def xy_layout(panel: XYPanel, box: Box, style: Style, shared: tuple[float, float] | None = None) -> AxesLayout:
     """Settle the axes of a panel, as `xy_marks` draws it with the same arguments."""
     left, below = shared or margins(panel, box.width, box.height, style)

@@ -5,12 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from viewshift.drawing.charts.axes import Axis, Series, XYPanel, printed_label, xy_layout, xy_marks
+from viewshift.drawing.charts.axes import Axis, Series, XYPanel, printed_label, ring, xy_layout, xy_marks
 from viewshift.drawing.charts.chart import Chart, Drawing, Hit
 from viewshift.drawing.charts.legends import Legend, LegendEntry, marker_marks
-from viewshift.drawing.display_list import (
-    Lines,
-)
 from viewshift.drawing.palette import series
 from viewshift.drawing.style import Style
 from viewshift.evaluation.robustness import report
@@ -70,10 +67,7 @@ class RobustnessChart(Chart):
         for place, curve in enumerate(self.curves):  # larger than in print, as they are there to be clicked
             marks.append(marker_marks(points[place], place, 0.3 * style.size, style.palette[curve.colour_name]))
         if self.chosen and self.chosen[1] in self.conditions:
-            around = np.linspace(0, 2 * np.pi, 25)
-            ring = 0.55 * style.size * np.stack([np.cos(around), np.sin(around)], 1)
-            centre = points[self.chosen[0], self.conditions.index(self.chosen[1])]
-            marks.append(Lines((centre + ring)[None], style.size / 9, style.palette["text"]))
+            marks.append(ring(points[self.chosen[0], self.conditions.index(self.chosen[1])], style))
 
         def hit(x: float, y: float) -> Hit:
             distances = np.linalg.norm(points - [x, y], axis=-1)

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from viewshift.drawing.charts.axes import Axis, Series, XYPanel, named_ticks, printed_label, xy_marks
+from viewshift.drawing.charts.axes import Axis, Series, XYPanel, named_ticks, printed_label, ring, xy_layout, xy_marks
 from viewshift.drawing.charts.chart import Chart, Drawing
 from viewshift.drawing.charts.legends import Legend, LegendEntry, with_legend
 from viewshift.drawing.charts.lines import padded_range
@@ -28,6 +28,12 @@ class Scatter(Chart):
     names: tuple[str, ...]
     axes: tuple[str, str]
     banded: bool = False  # each group has a band of its own, at y = its index
+    open_row: int | None = None  # of the clip whose point is ringed
+
+    @property
+    def open_point(self) -> np.ndarray:
+        """The open clip's point (1, 2), or (0, 2) if it has none."""
+        return self.points[self.rows == (-1 if self.open_row is None else self.open_row)]
 
     @property
     def legend(self) -> Legend:
@@ -68,7 +74,9 @@ class Scatter(Chart):
             for group, points in enumerate(groups)
         ]
         box, key = with_legend(self.legend, box, style)
-        return Drawing([*xy_marks(replace(self.axes_panel(self.limits), series=drawn), box, style), *key])
+        panel = replace(self.axes_panel(self.limits), series=drawn)
+        rings = [ring(centre, style) for centre in xy_layout(panel, box, style).points(*self.open_point.T)]
+        return Drawing([*xy_marks(panel, box, style), *rings, *key])
 
 
 def banded_panel(chart: Scatter) -> XYPanel:
