@@ -139,6 +139,7 @@ def test_random_use_ends_in_no_crash_hang_or_stale_panel(bare, folders, tmp_path
     monkeypatch.setattr(QFileDialog, "exec", lambda _: True)
     monkeypatch.setattr(QFileDialog, "selectedFiles", saved)
     monkeypatch.setattr(QFileDialog, "getOpenFileNames", stored)
+    monkeypatch.setattr(QFileDialog, "getOpenFileName", lambda *_, **__: ("".join(stored()[0]), ""))
     monkeypatch.setattr(QFileDialog, "getExistingDirectory", lambda *_: rng.choice(folders))
     monkeypatch.setattr(QMessageBox, "exec", lambda _: 0)
     monkeypatch.setattr(QMessageBox, "question", lambda *_: QMessageBox.StandardButton.Yes)
