@@ -27,10 +27,8 @@ from viewshift.workspaces.query import Query, Request, Results
 from viewshift.workspaces.view_state import FLIGHT
 from viewshift.workspaces.workspace import Workspace
 
-_LEARNED_CAMERAS = (
-    f"A learned or fixed camera has the colour of the real one that it replaces, and leaves a trail. It stands "
-    f"within the body, so it is drawn {SET_BACK} m back along its axis."
-)
+_LEARNED_CAMERAS = "A learned or fixed camera has the colour of the real one that it replaces, and leaves a trail."
+_SET_BACK = f"The model's cameras stand within the body, and are drawn {SET_BACK} m back."
 _CLOUD = "Show the clip's depth, or a rendered take's mannequin, as points in the room."
 
 CAMERA_ROOM: Query[CameraRoom] = Query(
@@ -131,13 +129,19 @@ def _controls(results: Results) -> list[Bar]:
     ]
 
 
+def _remarks(results: Results) -> list[str]:
+    room = _room(results)
+    is_set_back = any(frustum.learned for frustum in room.scene.frusta)
+    return [*([_SET_BACK] if is_set_back else []), *room.notes, *_shown_cloud(results).notes]
+
+
 CAMERAS = Workspace(
     "cameras",
     "Where did the model put its camera?",
     queries=lambda state: [CAMERA_ROOM, ROOM_CLOUD] if state.cloud else [CAMERA_ROOM],
     cells=_cells,
     models=lambda results: [_room(results).model],
-    remarks=lambda results: [*_room(results).notes, *_shown_cloud(results).notes],
+    remarks=_remarks,
     faults=lambda results: _shown_cloud(results).faults,
     controls=_controls,
     advice=lambda results: [_LEARNED_CAMERAS] if can_fly(_room(results).scene) else [],
