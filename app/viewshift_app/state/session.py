@@ -192,10 +192,6 @@ class Session(QObject):
             self.select(self.catalogue.clips[int(rows[0])])
         self.picked.emit(name, rows)
 
-    def row_of(self, clip: Clip) -> int:
-        """Give the row of one of the catalogue's clips."""
-        return (self.data.index.row(clip) if self.data else None) or 0
-
     def seek(self, frame: int) -> None:
         self.playback.seek(frame)
 

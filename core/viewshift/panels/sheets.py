@@ -37,9 +37,6 @@ class Actions(Protocol):
     def choose_source(self, camera: int) -> None:
         """Predict the flow from that camera."""
 
-    def row_of(self, clip: Clip) -> int:
-        """Give a clip's row in the catalogue."""
-
     def pick(self, name: str, rows: np.ndarray) -> None:
         """List the clips of these rows under a name, and open the first."""
 
