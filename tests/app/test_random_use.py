@@ -78,7 +78,7 @@ def assert_nothing_is_stale(app):
     app.window.presenter.hold()
     app.window.training.follow.setChecked(False)
     app.settle()
-    request = session.request(session.catalogue, session.clip, session.view_state)
+    request = session.model_list.request(session.catalogue, session.clip, session.view_state)
     # Inference over the data set may have been stopped.
     queries = [
         one for one in session.workspace.queries(request.view_state) if one is not inference_query(request.view_state)

@@ -60,7 +60,7 @@ def test_a_slide_has_the_panels_curves_words_and_colours_of_the_window(bare, dat
     bare.enter(workspace, data, models=[Halver()], frame=3, turn=20, other_classes=True, robustness_all_sides=True)
     stack = bare.window.workspace_stack
     stack.present(True)
-    shot = slide_of(bare.session, bare.session.request)
+    shot = slide_of(bare.session, bare.session.model_list.request)
     page = shot.film((1920, 1080), FilmSettings(title="")).page(3)
 
     in_window = [(view.cell.heading, type(view.cell.panel), view.cell.box) for view in bare.cells.values()]
@@ -86,7 +86,9 @@ def test_a_slide_has_the_panels_curves_words_and_colours_of_the_window(bare, dat
 def test_the_open_clips_point_is_ringed_in_the_window_and_on_its_slide(bare):
     bare.enter("data set", clip="wave-p1-c2")
     row = bare.session.catalogue.clips.row(bare.session.clip)
-    (chart,) = (cell.panel for cell in slide_of(bare.session, bare.session.request).sheet.cells if cell.name == "map")
+    (chart,) = (
+        cell.panel for cell in slide_of(bare.session, bare.session.model_list.request).sheet.cells if cell.name == "map"
+    )
     box, style = Box(0, 0, 600, 400), style_of(bare.view("map"))
     marks = list(marks_of(chart.draw(box, style).marks))
     (ring,) = (mark for mark in marks if isinstance(mark, Lines) and mark.points.shape == (1, 25, 2))

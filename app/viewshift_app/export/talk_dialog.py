@@ -75,4 +75,4 @@ class TalkDialog(WritingDialog):
         with naming_bookmark(index + 1):
             if scene.paths not in self._data:
                 self._data[scene.paths] = OpenData.at(scene.paths)
-            return checked_slide(index + 1, scene, self._data[scene.paths].catalogue, self.session.request)
+            return checked_slide(index + 1, scene, self._data[scene.paths].catalogue, self.session.model_list.request)

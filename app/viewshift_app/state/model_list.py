@@ -6,6 +6,9 @@ from pathlib import Path
 
 from platformdirs import user_data_path
 
+from viewshift.clip import Clip
+from viewshift.data.catalogue import Catalogue
+from viewshift.drawing.palette import spare
 from viewshift.errors import UserError
 from viewshift.files import typed_path
 from viewshift.geometry.schemes import FIXED
@@ -17,7 +20,8 @@ from viewshift.models.references import AUTO, ModelCategory, ModelReference, des
 from viewshift.models.spec import Capability
 from viewshift.session_file import FROM_SCRIPT
 from viewshift.training.run_folder import RunFolder
-from viewshift.workspaces.view_state import ModelRole
+from viewshift.workspaces.query import OpenedModel, Request
+from viewshift.workspaces.view_state import MODEL_ROLES, ModelRole, ViewState
 
 
 def runs_folder() -> Path:
@@ -143,6 +147,19 @@ class ModelList:
                 return entry
             self._known[key] = entry
         return self.opened.get(key) or self._known[key]
+
+    def request(self, catalogue: Catalogue, clip: Clip, view_state: ViewState) -> Request:
+        """Make the request for a clip and a view state, with the models that are listed now."""
+        shown = {role: self.entry(view_state.model_key(role)) for role in MODEL_ROLES}
+        of_runs = {view_state.model_key(role): entry for role, entry in shown.items() if entry.run}
+        view_models = tuple(
+            OpenedModel(key, entry.name, spare(self.colour_index(entry.run or key)))
+            for key, entry in (self.opened | of_runs).items()
+            if entry.category == "view"
+        )
+        references = {key: entry.reference for key, entry in self.opened.items()}
+        capabilities = {role: entry.capabilities for role, entry in shown.items()}
+        return Request(catalogue, clip, view_state, references, view_models, capabilities)
 
     def cameras(self) -> list[tuple[str, str]]:
         """Give the name and key of each model that can be put in front of a classifier."""

@@ -62,7 +62,7 @@ class Presenter(QObject):
                 try:
                     data = held.get(scene.paths) or OpenData.at(scene.paths)
                     held[scene.paths] = data
-                    request = session.request(data.catalogue, scene.clip_in(data.catalogue), scene.choices)
+                    request = session.model_list.request(data.catalogue, scene.clip_in(data.catalogue), scene.choices)
                     _prepare(request, prepared, lambda *_: progress("", 0, 0))
                 except UserError as error:
                     raise UserError(f"Bookmark {number}: {error}") from None

@@ -1,7 +1,6 @@
 """All that the window shows. Widgets watch it and ask it for changes."""
 
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import suppress
 from dataclasses import dataclass
 
 import numpy as np
@@ -11,13 +10,10 @@ from viewshift.clip import Clip
 from viewshift.data.catalogue import DEMO, Catalogue
 from viewshift.data.selection import FilterIndex
 from viewshift.drawing.orbit_camera import OrbitCamera
-from viewshift.drawing.palette import spare
 from viewshift.errors import UserError
-from viewshift.models import spelling
-from viewshift.models.external.python_files import CodeName, has_run
 from viewshift.models.external.stored_results import open_data
 from viewshift.models.placement import Placement
-from viewshift.models.references import ModelReference, as_reference
+from viewshift.models.references import ModelReference
 from viewshift.panels.camera_pictures import columns
 from viewshift.panels.sheets import Sheet
 from viewshift.progress import Progress
@@ -26,9 +22,9 @@ from viewshift.workspaces.agreement import AGREEMENT
 from viewshift.workspaces.cameras import CAMERAS
 from viewshift.workspaces.common_queries import CAMERA_PICTURES, FLOW_PANELS
 from viewshift.workspaces.data_set import inference_query
-from viewshift.workspaces.query import AnyQuery, OpenedModel, Request, Results
+from viewshift.workspaces.query import AnyQuery, Results
 from viewshift.workspaces.registry import workspace_named
-from viewshift.workspaces.view_state import MODEL_ROLES, MOST_PINS, ModelRole, ViewState
+from viewshift.workspaces.view_state import MOST_PINS, ModelRole, ViewState
 from viewshift.workspaces.workspace import Workspace
 from viewshift_app.background.clock import Clock
 from viewshift_app.background.jobs import Jobs
@@ -281,47 +277,6 @@ class Session(QObject):
 
         self.jobs.start(("camera", role), lambda _: [one.behind(other, keys)], use, self.error.emit)
 
-    def waiting_code(self) -> list[CodeName]:
-        """List the Python models that the scene or a bookmark uses, and that the user has not agreed to run."""
-        states = [self.view_state, *(scene.choices for scene in self.bookmarks)]
-        keys = dict.fromkeys(state.model_key(role) for state in states for role in MODEL_ROLES)
-        named = (code for key in keys if not key.startswith(FROM_SCRIPT) for code in spelling.code_names(key))
-        return [code for code in dict.fromkeys(named) if not has_run(code) and code.path.is_file()]
-
-    def run_code(self, code: CodeName, and_show: bool) -> None:
-        """Run a model's Python file in a worker. Call it only when the user has just agreed to that."""
-        clip = self.clip
-        waiting = [key for key, entry in self.model_list.opened.items() if entry.waits]
-
-        def work(_: Progress) -> Iterator[list[ModelEntry]]:
-            entries = [ModelEntry.of(as_reference(str(code), clip))]
-            for key in waiting:
-                with suppress(UserError):  # the panels that use it say why
-                    entries.append(ModelEntry.of(key))
-            yield entries
-
-        def use(entries: list[ModelEntry]) -> None:
-            keys = [self.model_list.add(entry) for entry in entries]
-            changes: dict[str, str] = {entries[0].role: keys[0]} if and_show else {}
-            self.choose(**changes)
-            self.scheduler.renew()
-
-        self.jobs.start(code, work, use, self.error.emit)
-
-    def request(self, catalogue: Catalogue, clip: Clip, view_state: ViewState) -> Request:
-        """Make the request for a clip and a view state, with the models that are listed now."""
-        models = self.model_list
-        shown = {role: models.entry(view_state.model_key(role)) for role in MODEL_ROLES}
-        of_runs = {view_state.model_key(role): entry for role, entry in shown.items() if entry.run}
-        view_models = tuple(
-            OpenedModel(key, entry.name, spare(models.colour_index(entry.run or key)))
-            for key, entry in (models.opened | of_runs).items()
-            if entry.category == "view"
-        )
-        references = {key: entry.reference for key, entry in models.opened.items()}
-        capabilities = {role: entry.capabilities for role, entry in shown.items()}
-        return Request(catalogue, clip, view_state, references, view_models, capabilities)
-
     def notify(self, notice: str) -> None:
         """Say how the scene was opened. The clip's faults, which are found later, join this and do not replace it."""
         self._notice = notice
@@ -378,7 +333,7 @@ class Session(QObject):
         if self.clip:
             self.is_updating = True
             try:
-                self.scheduler.ask(self.request(self.catalogue, self.clip, self.view_state), self._wanted())
+                self.scheduler.ask(self.model_list.request(self.catalogue, self.clip, self.view_state), self._wanted())
                 self._take_in()
             finally:
                 self.is_updating = False

@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QComboBox, QDialog, QDialogButtonBox, QFormLayout,
 from viewshift.errors import UserError
 from viewshift.file_names import printable
 from viewshift.models.external.python_files import CodeName, likely_names
+from viewshift_app.state.python_models import run_code, waiting_code
 from viewshift_app.state.session import Session
 from viewshift_app.widgets.controls import button, label, row
 
@@ -62,17 +63,17 @@ class CodeConsent(QWidget):
             self._session.error.emit(str(error))
 
     def _ask_about_waiting(self) -> None:
-        for code in self._session.waiting_code()[:1]:
+        for code in waiting_code(self._session)[:1]:
             self._ask(code.path, [code.name], is_new=False)
 
     def _ask(self, path: Path, names: Sequence[str], is_new: bool) -> None:
         dialog = RunDialog(self.window(), path, names, may_rename=is_new)
-        dialog.accepted.connect(lambda: self._session.run_code(CodeName(path, dialog.name.currentText()), is_new))
+        dialog.accepted.connect(lambda: run_code(self._session, CodeName(path, dialog.name.currentText()), is_new))
         dialog.finished.connect(dialog.deleteLater)
         dialog.open()
 
     def _follow(self) -> None:
-        waiting = self._session.waiting_code()
+        waiting = waiting_code(self._session)
         self.setVisible(bool(waiting))
         if waiting:
             self.text.setText(printable(f"This session uses a model in Python code, which has not run: {waiting[0]}"))
