@@ -51,15 +51,16 @@ def _levelling(bodies: np.ndarray, layout: Layout) -> np.ndarray:
     up = np.median(axis[standing], 0) if standing.any() else unit(np.median(unit(neck - hips), 0)) * [0, 1, 1] + UP
 
     # The lower foot is on the floor. It corrects the slope as far as it travels: the ridge holds back the rest.
-    rotation = _upright(up)
+    rotation = upright(up)
     steps = _lower(ankles @ rotation.T)
     steps = steps - steps.mean(0)
     ground = steps[:, [0, 2]]
     slope = np.linalg.solve(ground.T @ ground + 0.15 * len(steps) * np.eye(2), ground.T @ steps[:, 1])
-    return _upright(rotation.T @ [-slope[0], 1, -slope[1]])
+    return upright(rotation.T @ [-slope[0], 1, -slope[1]])
 
 
-def _upright(up: np.ndarray) -> np.ndarray:
+def upright(up: np.ndarray) -> np.ndarray:
+    """Give the rotation (3, 3) that undoes the pitch and roll of a camera, in whose space that direction is up."""
     return frame_from(np.cross(up, [0.0, 0.0, 1.0]), up)
 
 

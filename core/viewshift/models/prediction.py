@@ -74,7 +74,7 @@ def flow_prediction(model: CarriesFlow, identity: str, take: Sequence[DepthCrop]
     rendered_views = tuple(view.rendered for view in take)
     return FlowPrediction(
         identity,
-        views=tuple(f"C{view.camera:03d}" for view in take),
+        views=tuple(view.camera_name for view in take),
         predicted=predicted,
         target=np.stack(targets),
         box=np.array([(view.box.left, view.box.top, view.box.right, view.box.bottom) for view in take]),

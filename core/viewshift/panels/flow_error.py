@@ -97,7 +97,7 @@ def _scene(view: DepthCrop, predicted: np.ndarray, scale: int) -> tuple[Scene3D,
             ends = np.stack([tails, tails + step], -2).reshape(len(depth), -1, 2, 3) - origin
             arrows.append((colour_name, ends[:, np.isfinite(ends).all((2, 3)).any(0)].astype(np.float32)))
     kind = "rendered" if view.rendered else "real"
-    caption = f"{kind} depth of C{view.camera:03d}; an arrow is {span} frames of motion"
+    caption = f"{kind} depth of {view.camera_name}; an arrow is {span} frames of motion"
     cloud = Cloud((points - origin).astype(np.float32), tuple(arrows))
     return Scene3D(None, caption, elevation=5, azimuth=-25, cloud=cloud, floor=0), origin
 

@@ -127,7 +127,7 @@ def _predicted_picture(run: FlowRun, index: int, scale: int | None) -> Picture:
     elif view is source:
         caption = "own view"
     else:
-        caption = f"from C{source.camera:03d}"
+        caption = f"from {source.camera_name}"
     sentences = []
     if run.has_depth:
         whose = f" of {run.swapped}" if run.swapped else ""

@@ -10,7 +10,8 @@ from viewshift.data import pictures
 from viewshift.data.io import images
 from viewshift.errors import Unfit, UserError
 from viewshift.geometry.cameras import COLOUR_SIZE, DEPTH_SIZE, Box, Intrinsics, is_on_depth_grid
-from viewshift.geometry.rotations import UP, Rigid, frame_from, unit
+from viewshift.geometry.floor import upright
+from viewshift.geometry.rotations import UP, Rigid, unit
 from viewshift.panels.camera_pictures import likely_ghosts
 from viewshift.panels.camera_room import camera_colour
 from viewshift.panels.contents import Bodies, Frustum, Scene3D
@@ -113,10 +114,10 @@ def level_by_depth(points: np.ndarray) -> tuple[Rigid, bool]:
         found = bool(spread[1] / np.sqrt(len(floor)) > 0.08 and abs(axes[2, 1]) > _STEEPEST_FLOOR)  # wider than shoes
         if found:
             up = axes[2] * np.sign(axes[2, 1])
-    rotation = frame_from(np.cross(up, [0.0, 0.0, 1.0]), up)
-    upright = points @ rotation.T
-    origin = np.median(upright, 0)
-    origin[1] = np.median(floor @ up) if found else np.percentile(upright[:, 1], 0.5)
+    rotation = upright(up)
+    levelled = points @ rotation.T
+    origin = np.median(levelled, 0)
+    origin[1] = np.median(floor @ up) if found else np.percentile(levelled[:, 1], 0.5)
     return Rigid(rotation, rotation.T @ origin), found
 
 

@@ -4,7 +4,6 @@ import json
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -15,9 +14,9 @@ from viewshift.errors import BadFile, Unfit
 from viewshift.geometry.rotations import Rigid, angle_of
 from viewshift.progress import Progress, silent, tracked
 from viewshift.sceneflow.depth_crop import DepthCrop
-from viewshift.sceneflow.prepared import prepare
+from viewshift.sceneflow.prepared import depth_files, prepare
 from viewshift.sceneflow.prepared_store import PreparedStore
-from viewshift.sceneflow.recorded import depth_kind, has_real_depth
+from viewshift.sceneflow.recorded import has_real_depth
 
 VERSION = 1  # of the fit, for its cache
 MOST_TAKES = 8
@@ -64,7 +63,7 @@ def with_poses(clip: Clip, take: Sequence[DepthCrop], progress: Progress = silen
         placement = place_camera(clip, view.camera, progress)
         if placement is None:
             return view
-        sentence = placement.describe(f"C{view.camera:03d}", clip.camera_name)
+        sentence = placement.describe(view.camera_name, clip.camera_name)
         return replace(view, pose=placement.pose if placement.sure else None, placed=sentence)
 
     return list(map(placed, take))
@@ -81,7 +80,7 @@ def place_camera(source: Clip, camera: int, progress: Progress = silent) -> Came
     takes = [source.take] if source.setup is None else source.neighbours.values()
     pairs = [pair for take in takes if (pair := _depth_pair(take, first, second))]
     pairs = [pairs[index] for index in np.linspace(0, len(pairs) - 1, min(len(pairs), MOST_TAKES)).astype(int)]
-    entry = key(VERSION, [identity(path) for pair in pairs for clip in pair for path in _files(clip)])
+    entry = key(VERSION, [identity(path) for pair in pairs for clip in pair for path in depth_files(clip)])
     stored = _CACHE.get(entry)
     if stored is None:
         stored = json.dumps(_fitted(pairs, progress)).encode()
@@ -96,10 +95,6 @@ def place_camera(source: Clip, camera: int, progress: Progress = silent) -> Came
 def _depth_pair(take: Take, first: int, second: int) -> tuple[Clip, Clip] | None:
     clips = {clip.camera: clip for clip in take if has_real_depth(clip)}
     return (clips[first], clips[second]) if first in clips and second in clips else None
-
-
-def _files(clip: Clip) -> list[Path]:
-    return [path for kind, path in clip.files.items() if kind in (depth_kind(clip), "skeleton")]
 
 
 def _fitted(pairs: Sequence[tuple[Clip, Clip]], progress: Progress) -> dict[str, Any] | None:

@@ -12,8 +12,8 @@ import numpy as np
 from scipy.spatial import KDTree
 from scipy.spatial.transform import Rotation
 
-from viewshift.geometry.floor import FloorPlane, find_floor
-from viewshift.geometry.rotations import UP, Rigid, angle_of, frame_from, unit, yaw
+from viewshift.geometry.floor import FloorPlane, find_floor, upright
+from viewshift.geometry.rotations import UP, Rigid, angle_of, unit, yaw
 
 _HEADINGS = range(-120, 121, 15)  # degrees. Cameras that face each other share no surface
 _POINTS = 600  # of each cloud that are kept, beside those of the floor
@@ -51,8 +51,7 @@ class _View:
     @property
     def levelling(self) -> np.ndarray:
         """The rotation that undoes the camera's pitch and roll, if it sees a floor."""
-        up = self.floor.up if self.floor else UP
-        return frame_from(np.cross(up, [0.0, 0.0, 1.0]), up)
+        return upright(self.floor.up if self.floor else UP)
 
 
 @dataclass(frozen=True, eq=False)
@@ -152,7 +151,7 @@ def _match(one: _View, other: _View, pose: Rigid, some: np.ndarray, reach: float
 
 def _floor_rows(one: FloorPlane, other: FloorPlane, pose: Rigid, centre: np.ndarray, weight: float) -> list[np.ndarray]:
     """Match four points of the first camera's floor, about the people, to the second camera's floor."""
-    across = frame_from(np.cross(one.up, [0.0, 0.0, 1.0]), one.up)[[0, 2]]
+    across = upright(one.up)[[0, 2]]
     points = pose.inverse()(centre) + _FLOOR_SPAN * np.concatenate([across, -across])
     points = pose(points - (points @ one.up - one.level)[:, None] * one.up)
     return [points, np.tile(other.up, (4, 1)), other.level - points @ other.up, np.full(4, weight / 4)]

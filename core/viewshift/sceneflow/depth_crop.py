@@ -41,6 +41,10 @@ class DepthCrop:
     pose: Rigid | None = None  # from a space that the take's cameras share to this one's, if their depth tells it
     placed: str = ""  # a sentence on how that pose was found, or why none was
 
+    @property
+    def camera_name(self) -> str:
+        return f"C{self.camera:03d}"
+
 
 def spans(frames: int, gap: int) -> tuple[np.ndarray, int]:
     """Say between which two frames each frame's flow is measured. The last have no later partner, and share a pair.

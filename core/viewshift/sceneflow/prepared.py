@@ -6,6 +6,7 @@ the flow over a gap is the mean of the flows from frame to frame.
 
 from collections.abc import Iterator
 from dataclasses import astuple, dataclass
+from pathlib import Path
 from typing import Any, Literal
 
 import numpy as np
@@ -144,8 +145,13 @@ def _sources(clip: Clip, part: PreparedPart) -> SourceFiles:
     return SourceFiles(clip, (*kinds, "flow" if part == "flow" and clip.has("flow") else "colour"))
 
 
+def depth_files(clip: Clip) -> list[Path]:
+    """List the files that a clip's prepared depth is made from."""
+    return _sources(clip, "depth").paths
+
+
 def _depth_key(clip: Clip) -> str:
-    return key(VERSION, clip.name, list(map(sizes_and_times, _sources(clip, "depth").paths)))
+    return key(VERSION, clip.name, list(map(sizes_and_times, depth_files(clip))))
 
 
 def _keys(clip: Clip, depth_key: str, depth: FrameArchive, colour: bool, flow: bool) -> dict[PreparedPart, str]:

@@ -91,7 +91,7 @@ def flow_metrics(
     )
     notes = result["notes"]
     pooled = errors.finish()
-    metrics = {name: metric(one.relative, 1, "zero flow", median_clip=one.median_clip) for name, one in pooled.items()}
+    metrics = {name: one.as_metric() for name, one in pooled.items()}
     if cross := pooled.get("cross_view"):
         to_loss = FLOW_GAIN**2 / cross.elements
         metrics["cross_view_loss"] = metric(cross.error * to_loss, cross.zero * to_loss, "zero flow")

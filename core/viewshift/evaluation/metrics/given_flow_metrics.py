@@ -10,7 +10,6 @@ from viewshift.clip import Clip
 from viewshift.data.catalogue import Problem
 from viewshift.errors import UserError
 from viewshift.evaluation.leakage import Copies
-from viewshift.evaluation.metrics.baselines import metric
 from viewshift.evaluation.metrics.next_frame_error import next_frame_metrics, next_frame_scorer
 from viewshift.evaluation.metrics.squared_error import PooledError, Scorer, squares
 from viewshift.geometry.cameras import Box
@@ -46,11 +45,7 @@ def given_flow_metrics(
             cameras = list(zip(result.predicted, scorers, strict=True))
             for name, some in (("reconstruction", cameras[:1]), ("cross_view", cameras[1:])):
                 pooled[name].add_clip(score(predicted) for predicted, score in some if score)
-    figures = {
-        name: metric(one.relative, 1, "zero flow", median_clip=one.median_clip)
-        for name, one in against_target.items()
-        if one.zero > 0
-    }
+    figures = {name: one.as_metric() for name, one in against_target.items() if one.zero > 0}
     if figures:
         note = "The errors are over all the cameras that the results hold, against the true flow that they hold."
     else:

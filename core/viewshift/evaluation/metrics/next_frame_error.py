@@ -11,7 +11,6 @@ from scipy.spatial import KDTree
 
 from viewshift.clip import Clip
 from viewshift.data.io import images
-from viewshift.evaluation.metrics.baselines import metric
 from viewshift.evaluation.metrics.squared_error import PooledError, ScoredTake, Scorer
 from viewshift.geometry.cameras import Box, Intrinsics
 from viewshift.sceneflow.depth_crop import DepthCrop
@@ -105,14 +104,10 @@ def next_frame_scorer(clip: Clip, camera: str, box: Box) -> Scorer | None:
 
 def by_next_frames(clip: Clip, take: Sequence[DepthCrop]) -> ScoredTake:
     """Make ready to score the cameras of a clip's take whose crops are of real depth."""
-    scorers = [None if view.rendered else next_frame_scorer(clip, f"C{view.camera:03d}", view.box) for view in take]
+    scorers = [None if view.rendered else next_frame_scorer(clip, view.camera_name, view.box) for view in take]
     return ScoredTake(take, scorers, clip.take_name)
 
 
 def next_frame_metrics(errors: Mapping[str, PooledError]) -> dict[str, Any]:
     """Name the errors of `FlowErrors`, and give them as an evaluation stores them."""
-    return {
-        _NAMES[name]: metric(one.relative, 1, "zero flow", median_clip=one.median_clip, clips=len(one.of_clips))
-        for name, one in errors.items()
-        if one.zero > 0
-    }
+    return {_NAMES[name]: one.as_metric(clips=len(one.of_clips)) for name, one in errors.items() if one.zero > 0}

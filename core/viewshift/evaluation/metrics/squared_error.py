@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from viewshift.evaluation.metrics.baselines import metric
 from viewshift.models.protocols import CarriesFlow
 from viewshift.sceneflow.depth_crop import DepthCrop
 
@@ -51,6 +52,10 @@ class PooledError:
     def median_clip(self) -> float:
         """The median of the clips' own relative errors, in which every clip counts alike."""
         return float(np.median(self.of_clips))
+
+    def as_metric(self, **more: Any) -> dict[str, Any]:
+        """Give it as an evaluation stores it."""
+        return metric(self.relative, 1, "zero flow", median_clip=self.median_clip, **more)
 
 
 @dataclass(frozen=True, eq=False)

@@ -40,7 +40,7 @@ def flow(request: FigureRequest) -> FigureContent:
         blocks = _blocks(request, clip, list(zip(labels, own, strict=True)), pictures, frames, scale)
         bands += [blocks] if request.inches >= WIDE else [[block] for block in blocks]
         all_frames.append(frames)
-        notes += [f"C{view.camera:03d} has no true flow." for view in crops if view.flow is None]
+        notes += [f"{view.camera_name} has no true flow." for view in crops if view.flow is None]
         notes += wording.rendered_notes(list(pictures.values()))
         notes.append(depth_note(own[0]))
     notes = [*dict.fromkeys(notes), *wording.model_notes(models, labels, [run.model for run in runs[0]])]
@@ -55,7 +55,7 @@ def flow(request: FigureRequest) -> FigureContent:
 
 def depth_note(run: FlowRun) -> str:
     """Say which cameras' depth is recorded, and which is rendered."""
-    rendered = [f"C{view.camera:03d}" for view in run.crops if view.rendered]
+    rendered = [view.camera_name for view in run.crops if view.rendered]
     if not rendered:
         return "Recorded depth."
     if len(rendered) == len(run.crops):
@@ -67,7 +67,7 @@ def camera_heading(run: FlowRun, index: int) -> str:
     """Name one camera of a run, and say where its flow is predicted from."""
     source = run.crops[0]
     view = run.crops[index]
-    return f"C{view.camera:03d}, the source" if view is source else f"C{view.camera:03d}, from C{source.camera:03d}"
+    return f"{view.camera_name}, the source" if view is source else f"{view.camera_name}, from {source.camera_name}"
 
 
 def _frames(request: FigureRequest, clip: Clip, asked: Sequence[int], runs: Sequence[FlowRun]) -> list[int]:

@@ -88,7 +88,7 @@ def error(request: FigureRequest) -> FigureContent:
         runs = [request.flows(clip, model) for model in models]
         notes.append(depth_note(runs[0]))
         for index, view in enumerate(runs[0].crops):
-            camera = f"C{view.camera:03d}"
+            camera = view.camera_name
             if view.flow is None:
                 notes.append(f"{camera} has no true flow.")
                 continue
