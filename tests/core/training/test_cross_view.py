@@ -11,7 +11,7 @@ import viewshift
 from viewshift.data.io import images
 from viewshift.evaluation.evaluate import evaluate
 from viewshift.evaluation.leakage import copies
-from viewshift.evaluation.metrics.crop_metrics import ViewProbe
+from viewshift.evaluation.metrics.view_probe import ViewProbe
 from viewshift.models.card import read_card
 from viewshift.models.cross_view.task import FlowTask
 from viewshift.progress import silent

@@ -1,7 +1,4 @@
-"""The metrics of a model that takes pictures: the errors of its flow, or the accuracy of its classifier.
-
-A probe measures how much of the view an encoding gives away, as the model's own view classifier was trained to fail.
-"""
+"""The metrics of a model that takes pictures: the errors of its flow, or the accuracy of its classifier."""
 
 from collections.abc import Callable, Sequence
 from typing import Any, Literal
@@ -15,6 +12,7 @@ from viewshift.evaluation.leakage import Copies
 from viewshift.evaluation.metrics.baselines import accuracy, has_one_of, metric
 from viewshift.evaluation.metrics.next_frame_error import by_next_frames, next_frame_metrics
 from viewshift.evaluation.metrics.squared_error import FlowErrors, ScoredTake
+from viewshift.evaluation.metrics.view_probe import FOLDS, MOST_CLIPS, ViewProbe
 from viewshift.models.card import FLOW_GAIN, Card
 from viewshift.models.model_input import ModelInput
 from viewshift.models.protocols import CarriesFlow, Classifies
@@ -26,10 +24,6 @@ from viewshift.sceneflow.recorded import has_real_depth
 # Only "mixed" puts rendered cameras beside a real source. "auto" gives a take all real or all rendered cameras.
 EvaluatedDepth = Literal["auto", "rendered", "recorded", "mixed"]
 _MOST_PLACEMENTS = 3  # that are told in the notes: those of one setup
-
-FOLDS = 5
-FRAMES = 4  # of each clip
-MOST_CLIPS = 1000
 
 
 def _chosen_depth(card: Card, test: Sequence[Clip], depth: EvaluatedDepth) -> EvaluatedDepth:
@@ -180,45 +174,3 @@ def _depth_of(clip: Clip, depth: EvaluatedDepth) -> Depth:
     if depth == "mixed":
         return "auto"
     return "rendered" if uses_studio(clip, depth) else "recorded"
-
-
-class ViewProbe:
-    """A fresh linear classifier of frozen encodings, tested on takes that it was not fitted to."""
-
-    def __init__(self) -> None:
-        self._features: list[np.ndarray] = []
-        self._views: list[int] = []
-        self._takes: list[str] = []
-
-    def add(self, encodings: np.ndarray, view: int | None, take: str) -> None:
-        """Add a clip's encodings (T, ...), and which view its camera has."""
-        if view is not None and len(self._views) < MOST_CLIPS:
-            frames = ((np.arange(FRAMES) + 0.5) / FRAMES * len(encodings)).astype(int)
-            self._features.append(encodings[frames].reshape(FRAMES, -1))
-            self._views.append(view)
-            self._takes.append(take)
-
-    def finish(self) -> tuple[float, float] | None:
-        """Give the mean over views of the share of frames told right, and chance. None with too few views or takes."""
-        views = np.array(self._views)
-        takes = np.array(self._takes)
-        common = [view for view in np.unique(views) if len(set(takes[views == view])) >= FOLDS]
-        if len(common) < 2:
-            return None
-        kept = np.isin(views, common)
-        features = np.stack(self._features)[kept].reshape(kept.sum() * FRAMES, -1)
-        features -= features.mean(0)
-        features /= np.sqrt(np.square(features).sum(1).mean()) + 1e-12
-        wanted = views[kept].repeat(FRAMES)[:, None] == common
-        folds = (np.unique(takes[kept], return_inverse=True)[1] % FOLDS).repeat(FRAMES)
-        kernel = features @ features.T + 1
-        guesses = np.zeros(len(features), int)
-        for fold in range(FOLDS):
-            # Ridge regression in its dual form, each view weighing the same.
-            fit = folds != fold
-            test = ~fit
-            ridge = wanted[fit] @ wanted[fit].mean(0) * len(common)
-            weights = np.linalg.solve(kernel[np.ix_(fit, fit)] + np.diag(ridge), wanted[fit].astype(float))
-            guesses[test] = (kernel[np.ix_(test, fit)] @ weights).argmax(1)
-        recalls = [np.mean(guesses[rows] == index) for index, rows in enumerate(wanted.T)]
-        return float(np.mean(recalls)), 1 / len(common)
