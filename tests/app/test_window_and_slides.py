@@ -85,7 +85,7 @@ def test_a_slide_has_the_panels_curves_words_and_colours_of_the_window(bare, dat
 
 def test_the_open_clips_point_is_ringed_in_the_window_and_on_its_slide(bare):
     bare.enter("data set", clip="wave-p1-c2")
-    row = bare.session.catalogue.clips.row(bare.session.clip)
+    row = bare.session.catalogue.row_of(bare.session.clip)
     (chart,) = (
         cell.panel for cell in slide_of(bare.session, bare.session.model_list.request).sheet.cells if cell.name == "map"
     )

@@ -69,6 +69,10 @@ class Catalogue:
         hint = f"; the nearest is {self[near[0]].name}" if near else ""
         raise UserError(f"{self.title}: no clip named {name!r}{hint}")
 
+    def row_of(self, clip: Clip) -> int | None:
+        """Give a clip's place among `clips`, or None if it is not one of them."""
+        return self._rows.get(clip.name.lower())
+
     def __repr__(self) -> str:
         left_out = f"; {len(self.problems)} left out, see .problems" if self.problems else ""
         return f"<Catalogue of {self.title}: {len(self.clips)} clips in {len(self._takes)} takes{left_out}>"

@@ -87,7 +87,7 @@ def _cells(results: Results) -> list[Cell]:
     """Lay out the charts that the model can fill, and beside them the open clip, if it has a skeleton."""
     four = _four_charts(results)
     credit = (results.request.clip.dataset.title, *_models(results)[:1], four.summary, *_remarks(results))
-    open_row = results.request.catalogue.clips.row(results.request.clip)
+    open_row = results.request.catalogue.row_of(results.request.clip)
     rows = []
     for row in ({"headings": four.headings, "by view": four.by_view}, {"confusion": four.confusion, "map": four.map}):
         cells = [

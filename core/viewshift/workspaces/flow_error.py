@@ -196,7 +196,7 @@ def _swap(request: Request, actions: Actions) -> None:
         return
     clip = request.clip
     clips = request.catalogue.clips
-    start = clips.row(clip) or 0
+    start = request.catalogue.row_of(clip) or 0
     following = (clips[row] for row in islice(chain(range(start, len(clips)), range(start)), _SWAP_SEARCH))
     others = [one for one in following if one.modalities == clip.modalities and one.take_name != clip.take_name]
     best = [one for one in others if one.label != clip.label] or others

@@ -156,7 +156,7 @@ def _cells(results: Results) -> list[Cell]:
         return across(Cell(placeholder(_why_no_charts(results)), name="no charts"), scenes, weights=(9, 4))
 
     def open_clips(actions: Actions, title: str, places: np.ndarray) -> None:
-        rows = [request.catalogue.clips.row(request.catalogue[name]) for name in shown.names[places]]
+        rows = [request.catalogue.row_of(request.catalogue[name]) for name in shown.names[places]]
         actions.pick(title, np.array(rows, int))
 
     def pick_point(actions: Actions, point: tuple[int, Condition]) -> None:
