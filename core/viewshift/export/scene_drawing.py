@@ -132,6 +132,8 @@ def _names(flat: projection.Shapes, view: Box, style: Style) -> list[Mark]:
     style = style.scaled(0.85)
     placed: list[Text] = []
     for text, x, y, colour_name in sorted(flat.labels, key=lambda label: -label[2]):
+        if not (0 <= x <= view.width and 0 <= y <= view.height):  # text is not clipped, and would land on a neighbour
+            continue
         x, y = view.left + x, view.top + y + 0.55 * style.size
         for other in sorted(placed, key=lambda other: other.y):
             if (
