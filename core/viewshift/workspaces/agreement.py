@@ -99,6 +99,7 @@ def _controls(results: Results) -> list[Bar]:
 AGREEMENT = Workspace(
     "agreement",
     "Do the cameras agree afterwards?",
+    tab="Viewpoint",
     queries=lambda state: [TAKE_AGREEMENT, PINNED_CLIPS],
     cells=_cells,
     models=lambda results: [one.model for one in (results[TAKE_AGREEMENT], *results[PINNED_CLIPS].values())],

@@ -138,6 +138,7 @@ def _remarks(results: Results) -> list[str]:
 CAMERAS = Workspace(
     "cameras",
     "Where did the model put its camera?",
+    tab="Viewpoint",
     queries=lambda state: [CAMERA_ROOM, ROOM_CLOUD] if state.cloud else [CAMERA_ROOM],
     cells=_cells,
     models=lambda results: [_room(results).model],

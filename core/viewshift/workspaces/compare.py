@@ -135,4 +135,6 @@ def _remarks(results: Results) -> Sequence[str]:
     return () if results.request.view_state.subject == "view" else results[FLOW_PANELS].notes
 
 
-COMPARE = Workspace("compare", "How do two models differ?", _queries, _cells, _models, _remarks, controls=_controls)
+COMPARE = Workspace(
+    "compare", "How do two models differ?", _queries, _cells, _models, _remarks, controls=_controls, tab="Models"
+)

@@ -166,6 +166,7 @@ def _controls(results: Results) -> list[Bar]:
 DATA_SET = Workspace(
     "data set",
     "What happens over the whole data set?",
+    tab="Models",
     queries=lambda state: [VIEW_PANELS, inference_query(state)],
     cells=_cells,
     models=_models,

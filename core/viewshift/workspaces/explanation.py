@@ -69,6 +69,7 @@ def _controls(results: Results) -> list[Bar]:
 EXPLANATION = Workspace(
     "explanation",
     "Why did the model give this answer?",
+    tab="Clip",
     queries=lambda state: [EXPLANATION_PANELS],
     cells=_cells,
     models=lambda results: [results[EXPLANATION_PANELS].model],

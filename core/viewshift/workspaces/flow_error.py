@@ -236,6 +236,7 @@ def _remarks(results: Results) -> list[str]:
 FLOW_ERROR = Workspace(
     "flow error",
     "Where is the predicted flow wrong?",
+    tab="Flow",
     queries=lambda state: [FLOW_ERRORS, DEPTH_FILMS],
     cells=_cells,
     models=lambda results: [results[FLOW_ERRORS].flows.model],

@@ -169,6 +169,7 @@ def _before_after_cells(results: Results) -> list[Cell]:
 OVERVIEW = Workspace(
     "overview",
     "Both models on the open clip",
+    tab="Clip",
     queries=lambda state: [VIEW_PANELS, CAMERA_PICTURES, FLOW_PANELS],
     cells=_cells,
     models=_models,

@@ -12,9 +12,9 @@ from viewshift.workspaces import (
     robustness,
     what_if,
 )
-from viewshift.workspaces.workspace import Workspace
+from viewshift.workspaces.workspace import Tab, Workspace
 
-WORKSPACES = [  # in the order of their tabs
+WORKSPACES = [  # the first nine have the keys Ctrl+1 to Ctrl+9, so a new one goes last
     overview.OVERVIEW,
     cameras.CAMERAS,
     agreement.AGREEMENT,
@@ -34,6 +34,11 @@ def workspace_named(name: str) -> Workspace:
         if workspace.name == name:
             return workspace
     raise UserError(f"there is no workspace {name!r}; there are {', '.join(one.name for one in WORKSPACES)}")
+
+
+def workspaces_in(tab: Tab) -> list[Workspace]:
+    """List the views of a tab."""
+    return [workspace for workspace in WORKSPACES if workspace.tab == tab]
 
 
 def film_layouts() -> dict[str, Workspace]:

@@ -229,6 +229,7 @@ def _controls(results: Results) -> list[Bar]:
 ROBUSTNESS = Workspace(
     "robustness",
     "How does it stand up to another view?",
+    tab="Models",
     queries=lambda state: [CHANGED_CLIP, ROBUSTNESS_TEST],
     cells=_cells,
     models=lambda results: results[CHANGED_CLIP].models,

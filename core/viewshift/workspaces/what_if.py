@@ -164,6 +164,7 @@ def _remarks(results: Results) -> list[str]:
 WHAT_IF = Workspace(
     "what if",
     "What if the camera had stood elsewhere?",
+    tab="Viewpoint",
     queries=lambda state: [TURNED_VIEWS, SWEEPS],
     cells=_cells,
     models=lambda results: [results[TURNED_VIEWS].model, *(sweep.about for sweep in results[SWEEPS] or ())],

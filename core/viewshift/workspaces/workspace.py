@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from typing import Literal, get_args
 
 from viewshift.drawing.charts.legends import LegendEntry
 from viewshift.drawing.orbit_camera import OrbitCamera
@@ -12,13 +13,16 @@ from viewshift.workspaces.controls import Bar, ModelChoice
 from viewshift.workspaces.query import AnyQuery, Results
 from viewshift.workspaces.view_state import ViewState
 
+Tab = Literal["Clip", "Viewpoint", "Flow", "Models"]
+TABS: tuple[Tab, ...] = get_args(Tab)
+
 
 @dataclass(frozen=True, eq=False)
 class Workspace:
     """One screen: what must be computed for it, how the results are laid out, and its controls.
 
-    To add one, describe it in a module of this package and list it in `registry.WORKSPACES`. It then has a tab and a
-    key in the window, is stored in sessions, and can be presented, filmed and exported as a slide.
+    To add one, describe it in a module of this package and list it in `registry.WORKSPACES`. It is then a view
+    within its tab, is stored in sessions, and can be presented, filmed and exported as a slide.
     """
 
     name: str  # in lower case. Sessions store it, so it never changes
@@ -34,10 +38,11 @@ class Workspace:
     key: Callable[[Results], Sequence[LegendEntry]] = lambda results: ()  # the colours that its cells share
     definitions: str = ""  # of the numbers in its summary and remarks, for a tooltip
     has_3d_views: bool = True  # else the options that turn them change nothing
+    tab: Tab = "Clip"  # that it is a view of
 
     @property
     def title(self) -> str:
-        """The text of its tab."""
+        """Its name within its tab."""
         return self.name.capitalize()
 
     def bars(self, results: Results) -> Sequence[Bar]:
