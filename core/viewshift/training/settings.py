@@ -1,4 +1,4 @@
-"""The settings that every run has, which a family's settings extend. docs/training.md describes each key."""
+"""The settings that every run has, which a family's settings extend."""
 
 from collections.abc import Mapping, Set
 from typing import Annotated, ClassVar, Literal, NamedTuple, Self
@@ -32,34 +32,82 @@ class Settings(BaseModel):
     # The values of the setting `mode`, if there is one. A TOML file may have a [for.MODE] table for each.
     MODES: ClassVar[tuple[str, ...]] = ()
 
-    version: int = Field(VERSION, ge=1, le=VERSION)
-    model: str
-    name: str = Field("", max_length=200)
-    protocol: str = "auto"
-    fold: int = Field(1, ge=1)
-    split_rule: int = Field(splits.RULE, ge=1, le=splits.RULE)
-    validation: float = Field(0.15, ge=0, lt=1)
-    seed: int = Field(0, ge=0, lt=2**32)
-    device: str = "auto"
-    threads: int = Field(0, ge=0, le=1024)
-    workers: Annotated[int, Field(ge=0, le=256)] | Literal["auto"] = "auto"
-    start_from: str = ""
-    epochs: int = Field(100, ge=1)
-    steps: int = Field(0, ge=0)
-    batch_size: int = Field(32, ge=1)
-    lr: float = Field(0.005, gt=0)
-    schedule: Literal["constant", "one-cycle", "halve", "plateau"] = "constant"
-    halve_every: int = Field(20_000, ge=1)
-    patience: int = Field(5, ge=1)
-    weight_decay: float = Field(0, ge=0)
-    optimiser: Literal["adam", "adamw", "muon"] = "adam"
-    clip_norm: float = Field(0, ge=0)
-    average: float = Field(0, ge=0, le=1)
-    keep: Literal["last", "best"] = "last"
-    checks: Annotated[int, Field(ge=1)] | Literal["auto"] = "auto"
-    history: float = Field(1000, ge=0)
-    mirror: bool = False
-    bf16: bool = False
+    version: int = Field(
+        VERSION, ge=1, le=VERSION, description="The version of this file's format. A run writes it; you need not."
+    )
+    model: str = Field(description="The kind of network: va-lstm, cross-view, action or body-parts.")
+    name: str = Field(
+        "", max_length=200, description="The name in the model's card. By default it is the run folder's."
+    )
+    protocol: str = Field(
+        "auto", description="The split into training and test clips. auto is the data set's usual one."
+    )
+    fold: int = Field(1, ge=1, description="Which of the protocol's folds to use.")
+    split_rule: int = Field(
+        splits.RULE,
+        ge=1,
+        le=splits.RULE,
+        description="1 splits as versions 0.1 and 0.2 did, and 2 as 0.3 did. Their runs keep that rule.",
+    )
+    validation: float = Field(
+        0.15,
+        ge=0,
+        lt=1,
+        description="The share of training performers set aside for validation. 0 trains on all of them.",
+    )
+    seed: int = Field(0, ge=0, lt=2**32, description="Fixes every random draw.")
+    device: str = Field("auto", description="auto, cpu, cuda, cuda:N or mps. auto takes a CUDA GPU if there is one.")
+    threads: int = Field(0, ge=0, le=1024, description="How many CPU threads the network uses. 0 leaves it to torch.")
+    workers: Annotated[int, Field(ge=0, le=256)] | Literal["auto"] = Field(
+        "auto",
+        description="How many processes load batches, or 0 to load them in the training process. auto gives a GPU one "
+        "for every core but one, up to 32, a CPU one for every four cores, and a run of under 30 steps "
+        "none.",
+    )
+    start_from: str = Field(
+        "", description="A checkpoint, run folder or bundled model whose weights the run starts from."
+    )
+    epochs: int = Field(
+        100, ge=1, description="Passes over the training clips. Giving it cancels the steps of the preset."
+    )
+    steps: int = Field(0, ge=0, description="The length of the run in steps. Unless it is 0, it replaces epochs.")
+    batch_size: int = Field(32, ge=1, description="Clips in a step, over all processes.")
+    lr: float = Field(0.005, gt=0, description="The learning rate.")
+    schedule: Literal["constant", "one-cycle", "halve", "plateau"] = Field(
+        "constant", description="How the learning rate changes. one-cycle warms up, then follows a cosine."
+    )
+    halve_every: int = Field(
+        20_000, ge=1, description="With schedule=halve, the steps after which the learning rate is halved."
+    )
+    patience: int = Field(
+        5,
+        ge=1,
+        description="With schedule=plateau, the validations in a row without a new best after which the learning rate "
+        "falls to a tenth. The two after a fall do not count.",
+    )
+    weight_decay: float = Field(0, ge=0, description="How strongly the weights are pulled towards zero.")
+    optimiser: Literal["adam", "adamw", "muon"] = Field(
+        "adam", description="The optimiser. muon uses Adam for biases and thin layers."
+    )
+    clip_norm: float = Field(0, ge=0, description="The largest norm of the gradient. 0 does not clip.")
+    average: float = Field(
+        0, ge=0, le=1, description="Checkpoints hold a running mean of the weights over about this share of the run."
+    )
+    keep: Literal["last", "best"] = Field(
+        "last", description="best also keeps the checkpoint that did best on validation data."
+    )
+    checks: Annotated[int, Field(ge=1)] | Literal["auto"] = Field(
+        "auto",
+        description="How many times the run is validated. auto is 20, or as many as take about a quarter of the run's "
+        "time. A run on pictures that cannot afford even one validates on fewer clips.",
+    )
+    history: float = Field(1000, ge=0, description="Megabytes of earlier checkpoints to keep in steps/. 0 keeps none.")
+    mirror: bool = Field(
+        False,
+        description="Mirror half of the examples, unless they are recorded pictures. VA-LSTM's scores then average "
+        "both versions.",
+    )
+    bf16: bool = Field(False, description="Use mixed precision with bfloat16, where the hardware has it.")
 
     def requirements(self) -> dict[str, Requirement]:
         """List the settings that depend on another, so that a change which can do nothing gets a warning."""
@@ -109,14 +157,48 @@ class Settings(BaseModel):
 class RenderedMotionSettings(Settings):
     """The settings of a run that can train on motions which the studio varies and renders."""
 
-    slowest: float = Field(1, gt=0)
-    fastest: float = Field(1, gt=0)
-    sensor_noise: float = Field(0, ge=0, le=1)
-    gestures: float = Field(0, ge=0, le=1)
-    jitter: float = Field(0, ge=0, le=1)
-    pairs: float = Field(0, ge=0, le=1)
-    walks: float = Field(0, ge=0, le=1)
-    props: float = Field(0, ge=0, le=1)
+    slowest: float = Field(1, gt=0, description="The lowest random speed of a rendered motion, as a factor.")
+    fastest: float = Field(1, gt=0, description="The highest random speed of a rendered motion, as a factor.")
+    sensor_noise: float = Field(
+        0,
+        ge=0,
+        le=1,
+        description="The share of windows that look like a Kinect's masked depth: with floor, sometimes a wall, "
+        "creases, flickering edges, and either NTU's noise (1.5 to 35 mm) or the first Kinect's steps of "
+        "depth.",
+    )
+    gestures: float = Field(
+        0,
+        ge=0,
+        le=1,
+        description="The share of windows in which the body all but stops and the limbs move by themselves.",
+    )
+    jitter: float = Field(
+        0,
+        ge=0,
+        le=1,
+        description="The share of the windows without sensor noise in which joints tremble and limbs jump, as a body "
+        "tracker's do.",
+    )
+    pairs: float = Field(
+        0,
+        ge=0,
+        le=1,
+        description="The share of windows in which a second person joins someone who is alone. For a walk it is twice "
+        "that.",
+    )
+    walks: float = Field(
+        0,
+        ge=0,
+        le=1,
+        description="The share of windows in which a synthetic walk of up to 1.5 m/s replaces the clip's motion.",
+    )
+    props: float = Field(
+        0,
+        ge=0,
+        le=1,
+        description="The share of the windows with sensor noise that have furniture, and things that are worn or held.",
+    )
 
     def requirements(self) -> dict[str, Requirement]:
         noisy = Requirement("sensor_noise", self.sensor_noise > 0 or not self.props, "sensor_noise above 0")

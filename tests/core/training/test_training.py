@@ -1,8 +1,6 @@
 import errno
 import os
-import re
 from itertools import count
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -19,7 +17,7 @@ from viewshift.models.registry import objectives
 from viewshift.models.va_lstm.sequences import SkeletonBatch, scored_versions
 from viewshift.models.va_lstm.task import VaTask
 from viewshift.progress import silent
-from viewshift.training.config import load_settings, own_settings, parse_changes, presets
+from viewshift.training.config import load_settings, own_settings, presets
 from viewshift.training.loop import train
 from viewshift.training.run_folder import RunFolder
 from viewshift.training.steps import as_tensors
@@ -202,13 +200,10 @@ def test_a_change_that_could_do_nothing_gets_a_warning(tmp_path, changes):
     assert warning.startswith(f"warning: {changes[-1].partition('=')[0]} = ")
 
 
-def test_the_manual_gives_each_setting_with_its_default():
-    manual = (Path(__file__).parents[3] / "docs/training.md").read_text(encoding="utf-8")
-    given = dict(re.findall(r"^\| `(\w+)` \| `?([^|`]+)`? \| .* \|$", manual.partition("## Settings")[2], re.MULTILINE))
-    kinds = [objective.settings for objective in reversed(objectives().values())]
-    defaults = {key: value for kind in kinds for key, value in kind().model_dump().items()}
-    assert given.keys() == defaults.keys() - {"version"}
-    assert all(parse_changes([f"x={text}"])["x"] == defaults[key] for key, text in given.items() if defaults[key] != "")
+def test_every_setting_has_a_description():
+    for objective in objectives().values():
+        fields = objective.settings.model_fields
+        assert [key for key, field in fields.items() if not field.description and key != "model"] == []
 
 
 def test_scores_come_from_the_frame_rate_that_was_trained_on(tmp_path):

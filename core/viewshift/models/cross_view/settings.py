@@ -1,4 +1,4 @@
-"""The settings of a cross-view run and of an action classifier's. docs/training.md describes each key."""
+"""The settings of a cross-view run and of an action classifier's."""
 
 from collections.abc import Mapping, Set
 from dataclasses import fields
@@ -21,20 +21,30 @@ SHAPE = frozenset(FlowSpec.model_fields) - {"kind", "classes"}  # the settings t
 class EncoderSettings(RenderedMotionSettings):
     """What the cross-view network and the action classifier have in common."""
 
-    input: InputModality = "depth"
-    depth: Literal["auto", "rendered", "recorded"] = "auto"
-    size: Literal[112, 224] = 224
-    width: int = Field(64, ge=1, le=256)
-    channels: int = Field(64, ge=1, le=512)
-    decoder: int = Field(128, ge=4, le=2048)
-    kernel: Literal[1, 3, 5, 7] = 7
-    window: int = Field(6, ge=1, le=64)
-    step: int = Field(1, ge=1, le=30)
-    gap: int = Field(1, ge=1, le=30)
-    change: bool = False
-    guided: bool = False
-    zero_start: bool = True
-    decoded: int = Field(0, ge=0)
+    input: InputModality = Field("depth", description="What the encoder sees.")
+    depth: Literal["auto", "rendered", "recorded"] = Field(
+        "auto",
+        description="Whether depth is rendered from skeletons or recorded. auto is recorded if any training clip can "
+        "be used so.",
+    )
+    size: Literal[112, 224] = Field(224, description="The side of the crop that the network sees, in pixels.")
+    width: int = Field(64, ge=1, le=256, description="Channels of the ResNet's first stage.")
+    channels: int = Field(64, ge=1, le=512, description="Channels of the encoding in each direction, the paper's k.")
+    decoder: int = Field(128, ge=4, le=2048, description="Channels of the first deconvolution.")
+    kernel: Literal[1, 3, 5, 7] = Field(7, description="The side of the ConvLSTM's kernel.")
+    window: int = Field(6, ge=1, le=64, description="Frames that the encoder sees at once.")
+    step: int = Field(1, ge=1, le=30, description="Frames from one of a window's frames to the next.")
+    gap: int = Field(1, ge=1, le=30, description="Frames that one flow spans.")
+    change: bool = Field(False, description="The encoder also gets the change of its input across the gap.")
+    guided: bool = Field(
+        False,
+        description="The output is scaled by how much of each patch the person covers, and the cross-view decoder "
+        "also gets the encoding summed along each row.",
+    )
+    zero_start: bool = Field(True, description="Residual blocks start as the identity, and the decoders at zero flow.")
+    decoded: int = Field(
+        0, ge=0, description="Frames of a window that are decoded for each other camera. 0 decodes all."
+    )
 
     def requirements(self) -> dict[str, Requirement]:
         if self.depth != "recorded":
@@ -57,12 +67,26 @@ class FlowSettings(EncoderSettings):
     """The settings of a run that learns flow, with the weights of its losses."""
 
     model: Literal["cross-view"] = "cross-view"
-    reconstruction: float = Field(0.5, ge=0)
-    adversarial: float = Field(0.05, ge=0)
-    adversarial_after: int = Field(5000, ge=0)
-    heading: float = Field(0, ge=0)
-    balance: bool = False
-    quiet: float = Field(0.02, gt=0)
+    reconstruction: float = Field(
+        0.5, ge=0, description="Weight of the loss on the source camera's own flow, the paper's α."
+    )
+    adversarial: float = Field(
+        0.05, ge=0, description="Weight of the loss that hides the view from the encoding, the paper's β."
+    )
+    adversarial_after: int = Field(5000, ge=0, description="The step at which the adversarial loss begins.")
+    heading: float = Field(
+        0,
+        ge=0,
+        description="Weight of the loss that has both CNNs tell which way the person faces. For rendered depth only.",
+    )
+    balance: bool = Field(
+        False,
+        description="Divide a window's loss by the root of quiet plus the mean square of its scaled flow, so that "
+        "quiet actions are learned too.",
+    )
+    quiet: float = Field(
+        0.02, gt=0, description="With balance, the mean square of flow below which a window's weight stops growing."
+    )
 
     def requirements(self) -> dict[str, Requirement]:
         return super().requirements() | {
@@ -78,9 +102,13 @@ class ActionSettings(EncoderSettings):
     MODES: ClassVar[tuple[str, ...]] = get_args(Mode)
 
     model: Literal["action"] = "action"
-    mode: Mode = "fine-tune"
-    encoder: str = ""
-    encoder_lr: float = Field(0, ge=0)
+    mode: Mode = Field(
+        "fine-tune",
+        description="The encoder starts from random weights (scratch), stays as given (fix), or goes on learning "
+        "(fine-tune).",
+    )
+    encoder: str = Field("", description="The cross-view model to build on: a checkpoint, run folder or bundled model.")
+    encoder_lr: float = Field(0, ge=0, description="The encoder's learning rate. 0 means lr.")
 
     def requirements(self) -> dict[str, Requirement]:
         encoder_learns = Requirement("mode", self.mode != "fix", "mode=fine-tune or mode=scratch")
