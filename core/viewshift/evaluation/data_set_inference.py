@@ -2,7 +2,9 @@
 
 import io
 import time
+from collections import deque
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from copy import deepcopy
 from dataclasses import dataclass, field
 from importlib.metadata import version
@@ -12,12 +14,12 @@ from typing import TypeVar
 import numpy as np
 
 from viewshift import cache
-from viewshift.clip import VIEWS, Clip
+from viewshift.clip import VIEWS, Clip, ClipTable
 from viewshift.data.catalogue import Problem
 from viewshift.errors import Unfit, UserError
-from viewshift.evaluation.clip_measures import ClipMeasurer, ClipRow, take_key
+from viewshift.evaluation.clip_measures import NUMBERS, ClipMeasurer, ClipRow, take_key, trained_parts
 from viewshift.evaluation.leakage import joints_tell, may_share, published_side, seen_clips, seen_through_studio
-from viewshift.models.behind_camera import BehindCamera
+from viewshift.evaluation.metrics.crop_metrics import EvaluatedDepth
 from viewshift.models.card import Card
 from viewshift.models.labels import other_classes_note, true_class
 from viewshift.models.model_input import ModelInput
@@ -29,7 +31,7 @@ from viewshift.progress import Progress, tracked
 T = TypeVar("T")
 
 _STORE = cache.Cache("surveys", limit=10**9)
-_ROWS_VERSION = 3
+_ROWS_VERSION = 4
 _SKELETONS_AT_ONCE = 64  # a model of pictures is run on one take at a time
 
 
@@ -43,20 +45,22 @@ class DataSetResults:
     actions: list[tuple[int, str]]  # the data's, as far as they were met, each with its number there
     views: list[str]  # NTU's five, or the cameras
     usable: np.ndarray  # the model has run on it
-    seen: np.ndarray  # the model was trained on it
+    seen: np.ndarray  # the model was trained on it, or on a copy
+    training_side: np.ndarray  # of the published split that the model names. It has the validation clips too
+    name: np.ndarray
+    take: np.ndarray  # a number that the clips of one take share
     action: np.ndarray  # index into `actions`
     view: np.ndarray  # index into `views`
     label: np.ndarray  # index into `classes`, if those are the data's
     predicted: np.ndarray  # index into `classes`
     confidence: np.ndarray  # the top class's score
-    error: np.ndarray  # 1 less the label's score; for flow, the cross-view error
-    heading: np.ndarray  # degrees
-    spread: np.ndarray  # centimetres, of its take
+    numbers: dict[str, np.ndarray]  # by the names in `clip_measures.NUMBERS`
     places: np.ndarray  # (N, 2): the encodings along their two main axes
     shares: tuple[float, ...] = ()  # of the encodings' variance, that those axes have
     looked: int = 0  # clips so far
     rendered: bool = False
     traced: bool = False  # the model's card can tell which of these clips it was trained on, so `seen` is complete
+    knows_split: bool = False  # `training_side` is filled in
     other_classes_note: str = ""  # says that the model's classes are another data set's, if they are
     problems: list[Problem] = field(default_factory=list)  # why each clip that is not usable was left out
 
@@ -73,48 +77,58 @@ class DataSetResults:
             views=[],
             usable=np.zeros(clips, bool),
             seen=np.zeros(clips, bool),
+            training_side=np.zeros(clips, bool),
+            name=np.full(clips, ""),
+            take=np.arange(clips),
             action=np.full(clips, -1),
             view=np.full(clips, -1),
             label=np.full(clips, -1),
             predicted=np.full(clips, -1),
             confidence=np.full(clips, np.nan),
-            error=np.full(clips, np.nan),
-            heading=np.full(clips, np.nan),
-            spread=np.full(clips, np.nan),
+            numbers={name: np.full(clips, np.nan) for name in NUMBERS},
             places=np.full((clips, 2), np.nan),
         )
 
     @property
     def flow(self) -> bool:
-        """Whether the model predicts flow, so that `error` is its cross-view error."""
+        """Whether the model predicts flow."""
         return "flow" in self.capabilities
 
+    @property
+    def unseen(self) -> np.ndarray:
+        """Whether each clip is not known to have had a part in the model's training or validation."""
+        return ~(self.seen | self.training_side)
 
-def infer_data_set(clips: Sequence[Clip], reference: ModelReference, progress: Progress) -> Iterator[DataSetResults]:
+    @property
+    def flow_error(self) -> np.ndarray:
+        """Each clip's cross-view error, as a share of that of predicting no motion."""
+        return self.numbers["flow_squares"] / self.numbers["flow_zero"]
+
+
+def infer_data_set(
+    clips: Sequence[Clip], reference: ModelReference, progress: Progress, depth: EvaluatedDepth = "mixed"
+) -> Iterator[DataSetResults]:
     """Run a model on clips that are in the order of their takes.
 
     Yields what is known about once a second, and all of it at the end.
     """
     total = len(clips)
     model, results = _begin(clips, reference, progress)
-    if model.card and model.card.training.fingerprints and total:
-        results.traced = joints_tell(model.card.training, clips[0])
-    elif (side := published_side(model, clips)) is not None:
-        results.seen[:] = [clip in side for clip in clips]
-        results.traced = True
-    elif model.stored and model.training:
-        seen = seen_clips(model.training, clips, clips, progress)
-        results.seen[:] = [clip in seen for clip in clips]
-    if isinstance(model, BehindCamera) and model.camera.training and may_share(model.camera.training, clips[0]):
-        results.traced = False  # `seen` has the classifier's training clips, and not the camera's
-    measurer = ClipMeasurer(model)
+    table = ClipTable.of(clips)
+    results.name = table.name
+    results.traced = True
+    for part in trained_parts(model):
+        _mark_training(results, part, table, progress)
+    measurer = ClipMeasurer(model, depth)
     card = model.card.model_dump(mode="json") if model.card else None
-    model_key = cache.key(model.weights_hash, card) if model.weights_hash else ""
+    model_key = cache.key(model.weights_hash, card, depth) if model.weights_hash else ""
     encodings = np.zeros((total, 0), np.float32)
     last_yield = time.monotonic()
     for chunk in _chunks(clips, 1 if model.crop_format else _SKELETONS_AT_ONCE):
         progress("Running the model on every clip", results.looked, total)
         for clip, row in zip(chunk, _cached_rows(measurer, model_key, chunk, progress), strict=True):
+            if results.looked and take_key(clip) == take_key(clips[results.looked - 1]):
+                results.take[results.looked] = results.take[results.looked - 1]
             if "fault" in row:
                 results.problems.append(Problem(clip.name, str(row["fault"])))
             else:
@@ -128,6 +142,37 @@ def infer_data_set(clips: Sequence[Clip], reference: ModelReference, progress: P
             results.shares = _project(encodings, results)
             yield deepcopy(results)
             last_yield = time.monotonic()
+
+
+def finished_results(
+    clips: Sequence[Clip], reference: ModelReference, progress: Progress, depth: EvaluatedDepth = "mixed"
+) -> DataSetResults:
+    """Run a model as `infer_data_set` does, and give only its results on all the clips."""
+    return deque(infer_data_set(clips, reference, progress, depth), maxlen=1)[0]
+
+
+def _mark_training(results: DataSetResults, model: Model, clips: ClipTable, progress: Progress) -> None:
+    """Mark what one trained model's split tells of the clips. Its fingerprints are matched as the clips are read."""
+    training = model.training
+    if training is None:
+        results.traced = False
+        return
+    if model.card and training.fingerprints:
+        results.traced &= joints_tell(training, clips[0])
+    elif (side := published_side(model, clips)) is not None:
+        results.seen |= [clip in side for clip in clips]
+    elif model.stored:
+        seen = seen_clips(training, clips, clips, progress)
+        results.seen |= [clip in seen for clip in clips]
+        results.traced = False
+    else:
+        results.traced &= not any(may_share(training, clip) for clip in clips)
+    for protocol in clips[0].dataset.protocols:
+        is_its_split = (training.dataset, training.protocol) == (clips[0].dataset.key, protocol.name)
+        if is_its_split and len({dataset.key for dataset in clips.datasets}) == 1:
+            with suppress(UserError):  # these clips lack the names that it divides by
+                results.training_side |= protocol.divide(clips, training.fold)[0]
+                results.knows_split = True
 
 
 def _begin(clips: Sequence[Clip], reference: ModelReference, progress: Progress) -> tuple[Model, DataSetResults]:
@@ -227,16 +272,14 @@ def _enter(results: DataSetResults, at: int, clip: Clip, row: ClipRow, card: Car
         results.seen[at] |= seen_through_studio(card.training, clip)
         results.traced = results.traced and joints_tell(card.training, clip)
     results.rendered |= bool(row.get("rendered", clip.rendered))
-    results.heading[at] = row.get("heading", np.nan)
-    results.spread[at] = row.get("spread", np.nan)
-    results.error[at] = row.get("error", np.nan)
+    for name in row.keys() & NUMBERS:
+        results.numbers[name][at] = row[name]
     scores = np.asarray(row.get("scores", ()))
     if results.classes and len(scores) == len(results.classes):
         results.predicted[at] = scores.argmax()
         results.confidence[at] = scores.max()
         if label := true_class(card, results.classes, clip):
             results.label[at] = results.classes.index(label)
-            results.error[at] = row.get("error", 1 - scores[results.label[at]])
 
 
 def _index_of(item: T, met: list[T]) -> int:

@@ -5,13 +5,13 @@ from typing import TypeVar
 
 import numpy as np
 
-from viewshift.clip import VIEWS
 from viewshift.drawing.charts.bars import Bars
 from viewshift.drawing.charts.chart import Chart
 from viewshift.drawing.charts.matrix import Matrix
 from viewshift.drawing.charts.scatter import Scatter
 from viewshift.evaluation.data_set_inference import DataSetResults
 from viewshift.evaluation.metrics.accuracy import Accuracy, by_view
+from viewshift.evaluation.paired.pairing import in_view_order
 from viewshift.evaluation.robustness.report import clip_count
 from viewshift.panels.contents import Shareable
 
@@ -62,12 +62,11 @@ def charts(
 
     The charts of scores over another data set's classes need `other_classes`.
     """
-    rows = np.flatnonzero(results.usable & ~(results.seen & unseen_only))
+    rows = np.flatnonzero(results.usable & (results.unseen | (not unseen_only)))
     if not len(rows):
         lacks = "The model was trained on all of these clips." if results.usable.any() else "No clip could be used."
         return no_charts(Shareable(lacks))
-    order = sorted(results.views, key=lambda name: (VIEWS.index(name) if name in VIEWS else len(VIEWS), name))
-    views, view = _present(results.views, results.view[rows], order)
+    views, view = _present(results.views, results.view[rows], in_view_order(results.views))
     numbered, action = _present(results.actions, results.action[rows], sorted(results.actions))
     actions = tuple(name for _, name in numbered)
 
@@ -75,7 +74,7 @@ def charts(
     headings: Chart = NoChart(_HEADING_TITLE, lacks=no_camera)
     if "adapt" in results.capabilities:
         jitter = (rows * 0.6180339887 % 1 - 0.5) * 0.7  # even, and the same for a clip whatever else is shown
-        points = np.stack([_unbroken(results.heading[rows]), view + jitter], 1)
+        points = np.stack([_unbroken(results.numbers["heading"][rows]), view + jitter], 1)
         axes = ("angle round the person β, °", "")
         headings = Scatter(
             headings.title, HEADING, points=points, rows=rows, groups=view, names=views, axes=axes, banded=True
@@ -124,12 +123,11 @@ def _unbroken(degrees: np.ndarray) -> np.ndarray:
 
 
 def _summary(results: DataSetResults, rows: np.ndarray) -> str:
-    """Sum the rows up."""
+    """Sum the rows up. The accuracy that comes first is of the unseen ones, if there are any."""
     labelled = rows[results.label[rows] >= 0]
     rendered = " (rendered)" if results.rendered else ""
     if len(labelled):
-        sentences = [f"Accuracy {accuracy(results, labelled)} on {clip_count(len(labelled))}{rendered}."]
-        sentences += _on_training(results, labelled)
+        sentences = _accuracies(results, labelled, rendered)
         if unlabelled := len(rows) - len(labelled):
             sentences.append(f"Not scored, having none of the model's classes as a label: {clip_count(unlabelled)}.")
     else:
@@ -140,18 +138,24 @@ def _summary(results: DataSetResults, rows: np.ndarray) -> str:
     return " ".join(sentences)
 
 
-def _on_training(results: DataSetResults, labelled: np.ndarray) -> list[str]:
-    """Say which of these rows the model was trained on, and how it does on the others."""
-    seen = int(results.seen[labelled].sum())
-    others = labelled[~results.seen[labelled]]
-    if not results.traced and len(others):
-        if seen:
-            return [f"The model was trained on at least {seen:,} of them; its card cannot tell of the others."]
-        return ["Which of them the model was trained on is not known."]
-    if not seen:
-        return []
-    rest = f"; on the other {len(others):,} it has {accuracy(results, others)}" if len(others) else ""
-    return [f"The model was trained on {seen:,} of them{rest}."]
+def _accuracies(results: DataSetResults, labelled: np.ndarray, rendered: str) -> list[str]:
+    """Give the accuracy on those of these rows that the model has not seen, and then that on the others."""
+    unseen = labelled[results.unseen[labelled]]
+    others = labelled[~results.unseen[labelled]]
+    if not len(unseen):
+        clips = f"{clip_count(len(others))}{rendered}"
+        return [f"Accuracy {accuracy(results, others)} on {clips}.", "All of them are of its training data."]
+    clips = clip_count(len(unseen))
+    if results.traced:
+        clips = clips.replace(" ", " unseen ")
+    sentences = [f"Accuracy {accuracy(results, unseen)} on {clips}{rendered}."]
+    if not results.traced:
+        sentences.append("Which of them the model was trained on is not known.")
+    if len(others):
+        sentences.append(
+            f"On {len(others):,} more, of its training data, it has {accuracy(results, others).value:.1%}."
+        )
+    return sentences
 
 
 def _by_view(results: DataSetResults, rows: np.ndarray, views: tuple[str, ...], view: np.ndarray) -> Chart:

@@ -78,7 +78,7 @@ def test_data_set_inference_classifies_each_clip_once(demo, monkeypatch):
     monkeypatch.setattr(VaLstm, "encode", lambda *given: batches.append(len(given[1])) or encode(*given))
     *_, results = infer_data_set(demo.clips[:6], "nucla-va", silent)
     assert batches == [6 * 2]  # each clip and its mirror image
-    assert results.usable.all() and results.shares and np.isfinite(results.heading).all()
+    assert results.usable.all() and results.shares and np.isfinite(results.numbers["heading"]).all()
 
 
 def test_a_users_model_is_asked_once_for_its_camera_and_its_scores(demo):

@@ -26,7 +26,7 @@ EvaluatedDepth = Literal["auto", "rendered", "recorded", "mixed"]
 _MOST_PLACEMENTS = 3  # that are told in the notes: those of one setup
 
 
-def _chosen_depth(card: Card, test: Sequence[Clip], depth: EvaluatedDepth) -> EvaluatedDepth:
+def chosen_depth(card: Card, test: Sequence[Clip], depth: EvaluatedDepth) -> EvaluatedDepth:
     """Choose the depth that a model is judged on if the user names none.
 
     A model that has only seen the studio is judged there, unless the data has nothing to pose a mannequin with.
@@ -80,9 +80,7 @@ def flow_metrics(
 
     # Shuffled, as the clip before is the wrong source, and another camera of the same take cannot be.
     shuffled = [unseen[index] for index in np.random.default_rng(0).permutation(len(unseen))]
-    result = _judge_each(
-        shuffled, model.crop_format, _chosen_depth(card, test, depth), False, judge, problems, progress
-    )
+    result = _judge_each(shuffled, model.crop_format, chosen_depth(card, test, depth), False, judge, problems, progress)
     notes = result["notes"]
     pooled = errors.finish()
     metrics = {name: one.as_metric() for name, one in pooled.items()}
@@ -133,7 +131,7 @@ def crop_accuracy(
     def judge(clip: Clip, take: list[DepthCrop]) -> None:
         guesses[clip] = model.classify([ModelInput(clip, crop=take[0])])[0].top_class
 
-    result = _judge_each(labelled, model.crop_format, _chosen_depth(card, test, depth), True, judge, problems, progress)
+    result = _judge_each(labelled, model.crop_format, chosen_depth(card, test, depth), True, judge, problems, progress)
     if guesses:
         result |= accuracy(guesses, classes, copies)
     return result
@@ -154,7 +152,7 @@ def _judge_each(
     mixed_takes = 0
     for clip in tracked(clips, "Evaluating", progress):
         try:
-            take = depth_crops(clip, crop_format, _depth_of(clip, depth), mates=mates, alone=alone, keep=True)
+            take = depth_crops(clip, crop_format, depth_of(clip, depth), mates=mates, alone=alone, keep=True)
             judge(clip, take)
         except (BadFile, Unfit) as error:
             problems.append(Problem(clip.name, str(error)))
@@ -170,7 +168,7 @@ def _judge_each(
     return {"rendered": any(sources_rendered) or mixed_takes > 0, "notes": notes}
 
 
-def _depth_of(clip: Clip, depth: EvaluatedDepth) -> Depth:
+def depth_of(clip: Clip, depth: EvaluatedDepth) -> Depth:
     if depth == "mixed":
         return "auto"
     return "rendered" if uses_studio(clip, depth) else "recorded"
