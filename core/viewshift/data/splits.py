@@ -1,4 +1,17 @@
-"""The published ways of splitting each data set, and validation data carved from the training side."""
+"""The published ways of splitting each data set, and validation data carved from the training side.
+
+Without performers, a take's side follows from a hash of its name, so adding clips moves no other. For a user's files
+that name is the `take` with its label, or else the clip's; a one-clip file without `names` goes by a hash of its
+joints. If all of a handful of takes fall on one side, one is moved over.
+
+Splits are never blended. Named NTU clips from several splits have no `given`, nameless files of several splits can be
+viewed together but not split, and `given` is refused if only some clips have a side.
+
+The NTU protocols leave out 302 listed clips of NTU-60 and 535 of NTU-120, which gives 40,091 and 16,487 clips for
+`ntu60-xsub`, and 37,646 and 18,932 for `ntu60-xview`. PKU-MMD names no performers, so its validation takes whole
+recordings, and its phase 2 has only `performers`. MSRAction3D keeps all of its 567 clips but the empty one, where some
+papers drop ten. SYSU's performers count from 1 in the sorted order of their folders.
+"""
 
 import filecmp
 import hashlib

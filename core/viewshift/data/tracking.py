@@ -1,6 +1,22 @@
 """From the bodies a sensor reported to the people who were there. Nothing here may know the action: it is the label.
 
 Joints that the sensor lost are filled in. Files write them as 0 0 0, which is the sensor's own place.
+
+1. Each body ID is a track. In files without IDs (converted NTU, PKU-MMD, MSR) each slot is one, so two people who swap
+   slots stay swapped.
+2. Tracks that never share a frame are joined if they are within 0.6 m where they meet.
+3. The surest track, by length, height and share of tracked joints, is a person. Another is a ghost if it is brief (at
+   most 11 frames and half the person's), squat (wider than 0.8 of its height in 70% of its frames), or small (under
+   0.67 of the person's height, and tracked no better). The first two rules are the VA-LSTM authors'.
+4. The other tracks are joined wherever they do not overlap, and the two that move most are kept. All cameras of a take
+   follow the first one's order. In 2s-AGCN's files the main actor is the one that the file is centred on.
+
+Those steps are for NTU, PKU-MMD, MSRDailyActivity3D and N-UCLA's per-frame files. Other data keeps its own order,
+unless it has more than two people. A body of zeros or NaN is absent, and its frame stays, to keep step with the video.
+
+A lost joint is hung from a neighbour by a bone interpolated from other frames. If a bone is then still 1.5 times the
+body's longest, the whole body is interpolated. `Skeleton.lost` marks these joints. `Skeleton.inferred` marks those with
+a Kinect's state below 2, or a score below 0.5.
 """
 
 from collections import defaultdict

@@ -1,4 +1,11 @@
-"""Where the real cameras of a setup stood, from their depth alone."""
+"""Where the real cameras of a setup stood, from their depth alone.
+
+Up to 48 moments are taken from up to 8 takes; one take is enough. The floors give the pitch and roll to start from,
+every heading up to 120° either way is tried, and iterated closest points refine the best. Each take, or each of six
+stretches of time, is then fitted alone, and the uncertainty is the root mean square of how far those fits turn from the
+whole one. On NTU's setup 1, a fit of one take says ±0.1° to ±0.9°, and is up to 1.2° from that of twelve. A camera is
+not placed if less than a tenth of the surfaces meet.
+"""
 
 import json
 from collections.abc import Sequence

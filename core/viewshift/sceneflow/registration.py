@@ -1,4 +1,10 @@
-"""Laying a clip's colour frames over its depth."""
+"""Laying a clip's colour frames over its depth.
+
+The map is fitted to the clip's skeleton. Without one it comes from another clip of the same setup and camera, and
+failing that it is the one fitted to NTU's setup 1, camera 3. Colour in the depth's shape, 512x424 at any scale, is
+taken as aligned already; any shape but that and 16:9 is refused. So are colour and depth that differ in length by over
+two frames.
+"""
 
 from collections.abc import Iterator
 from contextlib import suppress

@@ -1,4 +1,10 @@
-"""Beginning a run with the weights of another checkpoint, as the setting `start_from` asks."""
+"""Beginning a run with the weights of another checkpoint, as the setting `start_from` asks.
+
+The run's settings decide the network, and each weight with the same name and shape is copied. A VA-LSTM's input weights
+are converted to the new joint layout, a second person's start at zero, and a class keeps its weights if the other model
+has one of that name. An action classifier takes `start_from` only with `mode=scratch`. The run's card says what was not
+carried over.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass

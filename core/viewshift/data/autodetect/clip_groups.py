@@ -1,4 +1,12 @@
-"""Clips that are read alike, and how a sample of them settles the interpretation."""
+"""Clips that are read alike, and how a sample of them settles the interpretation.
+
+Of the files with one suffix, up to 16 are sampled, and the interpretation that fits the most is taken. So someone who
+lies down is not stood up, as long as others stand. A file that is opened alone is read as those beside it are, unless
+that does not fit it. The user is asked about a file that would be upside down or mirrored, and about a subfolder in
+which three clips of five suggest another up axis or handedness. Files with another frame rate than most are resampled.
+With over 100 files of one suffix, only one is looked into on opening, so a fault in another is reported when it is
+read.
+"""
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence

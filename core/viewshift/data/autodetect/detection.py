@@ -1,6 +1,18 @@
 """Auto-detecting from the body what a file does not state: its layout, axes, up axis, handedness and unit.
 
-docs/layouts.md has the rules, and how they fare.
+Up to 32 frames of the first person are looked at.
+
+- The layout and the order of the axes are those that give the bones a person's proportions. If two fit about equally,
+  the choice stays open.
+- Up is the axis from the feet to the shoulders, if that is y or -y, or if it is z and the feet are near z = 0. For a
+  Kinect's joints in its field of view, z is never up. Any other direction stays open, since standing then looks like
+  lying. Someone who lies within about 17° of y, with no floor at z = 0, is taken to stand.
+- Handedness follows from knees and elbows bending, and feet, nose and forearms pointing, towards the front. Weak signs
+  are enough for a tracker's own axes. Left-handed signs in `kinect20` or `openni15` stay open, as the first Kinect can
+  take a back for a front.
+- The unit is m, cm or mm, whichever makes the person 0.95 to 2.3 m tall. Otherwise each clip is scaled to 1.7 m. A body
+  whose limbs all grow by over a fifth (by half in a Kinect's layout) is in a picture's units, as a lifter's output
+  often is, and each frame is scaled to one size.
 """
 
 from collections.abc import Iterator

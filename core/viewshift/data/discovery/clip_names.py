@@ -1,4 +1,11 @@
-"""Clip names, which also name output files, and what a file's folders tell: its class, performer and split side."""
+"""Clip names, which also name output files, and what a file's folders tell: its class, performer and split side.
+
+A bare file's class is its folder's name, in any letter case, if there are several such folders. Where each clip has a
+folder of its own, the folders above those count. Folders named like a side (`train_set`, `TestData`), a performer
+(`P3`, `person 2`), a camera or a take (`take1`, `trial_2`, `session 3`, `video4`) are not classes. `--labels folder`
+takes the nearest folder that is not a side's, whatever it is called. Files of one name in cameras' folders stay on one
+side. Among a data set's files, or files that state their labels, bare files are left out of training and evaluation.
+"""
 
 import re
 from collections.abc import Iterable, Sequence

@@ -1,6 +1,10 @@
 """Several files for one clip: copies, converted forms, and one take saved as both take.npy and take.csv.
 
 One is used, so that the clip counts once. The others are reported unless they hold the same.
+
+For a named NTU clip, the text file comes first, then `.skeleton.npy`, then a copy that is not turned. For a user's
+take, a file with labels comes first, then a format whose files hold 3D joints, then the commoner format, with JSON and
+TRC last. Skeletons are compared by their joints and pictures by their size; beyond 3,000 copies, all go by size.
 """
 
 import os

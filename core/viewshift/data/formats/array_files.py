@@ -1,4 +1,10 @@
-"""Files of arrays: which array holds the joints, whether it is one clip or several, and what the others state."""
+"""Files of arrays: which array holds the joints, whether it is one clip or several, and what the others state.
+
+Two bodies along the first axis, as in (2, T, J, 3), are two clips if they stand inside each other, as centred ones do,
+and two people in a file with an NTU clip's name. Otherwise the user is asked: `--axes P,T,J,C` makes them people, and
+`--axes N,T,J,C` clips. In `--axes`, T is frames, P people, J joints and C coordinates, and letters without a comma
+between them share an axis, as in `T,JC`.
+"""
 
 import math
 from collections.abc import Mapping

@@ -1,6 +1,13 @@
 """A whole data set in a file, as other projects convert it: CTR-GCN's, SGN's, ST-GCN's, 2s-AGCN's and pyskl's forms.
 
 What has NTU's joints and NTU's clip names, or else NTU's number of classes, is NTU. All else is the user's own.
+
+Clips without names are called after their file, as in `NTU60_CS_test_00003`. SGN's `valid_x` stays on the training
+side. `.npy` and uncompressed `.npz` files are memory-mapped; a pyskl file and a compressed `.npz` are loaded whole.
+CTR-GCN's and pyskl's converters delete frames without a body, so such a clip can run ahead of its video.
+
+In a user's own pyskl file, `frame_dir`, `label` and a single `split` are read. In CTR-GCN's and SGN's forms, labels are
+one-hot or numbers. A `classes.txt` with exactly one name too many is refused, as its first line may be a heading.
 """
 
 import math

@@ -1,4 +1,11 @@
-"""Joints in JSON, as pose estimators and recorders write it: nested lists, or records of frames, people and joints."""
+"""Joints in JSON, as pose estimators and recorders write it: nested lists, or records of frames, people and joints.
+
+    {"fps": 25, "frames": [{"frame_id": 0, "instances": [{"track_id": 1, "keypoints": [[0.1, 0.4, 3.2], ...]}]}, ...]}
+
+A joint is a list, or a record with x, y and z. Joints may be keyed by their names, and frames by numbered names such as
+`frame_0.jpg`. Among several keys that hold a body, one with `world` in its name is taken. Keys for frames, times,
+people and scores work as a table's columns do. People without an ID are followed by their poses.
+"""
 
 import math
 import re

@@ -1,6 +1,15 @@
 """Estimating a body's joints from markers on the skin, named in upper case and without "_".
 
 The sets are Vicon's Plug-in Gait, the older one that CMU used, and the anatomical landmarks of Visual3D and Qualisys.
+
+Plug-in Gait's names have L or R before them, and the landmarks are written as `L_IAS`.
+
+- Hip: `ASI` (`FWT`) and `PSI` (`BWT`, or one `SACR`), or `IAS` and `IPS`, by the proportions of Bell et al. (1990).
+- Knee and ankle: `KNE` and `ANK`, moved about 5 and 4 cm inwards; or between `FLE` and `FME`, and `FAL` and `TAM`.
+- Foot: `TOE`, `FM2`, or `FM1` and `FM5`.
+- Shoulder: `SHO`, `SAJ`, `CAJ` or `SAE`, moved about 4 cm down.
+- Elbow: `ELB`, or between `HLE` and `HME`. Wrist: between `WRA` and `WRB`, or `RSP` and `USP` or `UHE`.
+- Hand, head and neck are optional: `FIN` or `HM2`; `FHD` and `BHD`; `C7` and `CLAV`, or `CV7` and `SJN`.
 """
 
 from collections.abc import Mapping

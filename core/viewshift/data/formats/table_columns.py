@@ -1,4 +1,13 @@
-"""Which columns of a table hold the joints, and what the others say of each row: its frame, time and person."""
+"""Which columns of a table hold the joints, and what the others say of each row: its frame, time and person.
+
+Named joints may come in any order, and numbered ones such as `x0` are in their layout's. Columns such as `world_x` are
+preferred to plain `x`, and a cell may hold a whole point as `x y z`. Commas, semicolons, tabs or spaces separate the
+cells, and a decimal comma is read where commas do not.
+
+`frame` places the rows. `time`, `timestamp`, `seconds` or `fps` gives the frame rate, and `person`, `body_id` or `id`
+tells people apart. Without a header, counters, times and labels are left out, and so are up to two other columns at the
+sides if the rest then makes a body.
+"""
 
 import re
 from collections.abc import Iterator

@@ -3,6 +3,12 @@
 From one frame it tells which joints each patch of depth belongs to. From the frames about it, it reads how each patch
 moves. The joints' velocities are then the least-squares answer to both, and any camera's flow is those velocities,
 turned into its axes and spread over its own patches. Velocities here are metres per frame times FLOW_GAIN.
+
+The 21 joints are NTU's, with hand tips and thumbs counted as hands. Motion is read from two frames before and one, two
+and four after, in pixels and with a weight for how sure it is. A learned prior holds a bone's ends together, so a
+hidden joint follows its neighbours. People are told apart by clustering each patch's guess at its person's centre.
+Furniture, floor, walls and anyone outside the source's picture get no motion, and a bone's roll is unknown. A clip's
+encoding is how much each joint moves each way, in the body's own axes.
 """
 
 from typing import Any, NamedTuple

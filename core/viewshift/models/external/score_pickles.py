@@ -1,4 +1,10 @@
-"""The test scores that the ST-GCN family saves: a pickled dict from each clip's name, or its row, to its logits."""
+"""The test scores that the ST-GCN family saves: a pickled dict from each clip's name, or its row, to its logits.
+
+Keys that are clips' file names, as 2s-AGCN's and Shift-GCN's, match those clips. CTR-GCN's `test_0`, `test_1`, ...
+match the rows of the opened `.npz`, and also NTU's own files if the pickle is a whole published test side. Plain
+numbers, as CTR-GCN's on N-UCLA, cannot be matched. The logits go through a softmax. On NTU, 60 or 120 scores are NTU's
+classes; on a user's data they take the names in its `classes.txt`.
+"""
 
 import pickletools
 import re

@@ -1,6 +1,20 @@
 """Skeletons as each family of classifiers takes them: what its authors' converter and feeder do together.
 
 Joints are (T, P, J, 3): frames, people, joints and coordinates. An absent person is all zeros.
+
+- `st-gcn`: as the sensor saw it, padded with zeros to 300 frames.
+- `2s-agcn`: centred on the first person's mid spine in every frame; the first frame's spine is turned to z and its
+  shoulders to x; looped to 300 frames. For this and `st-gcn`, a longer clip is thinned.
+- `ctr-gcn`: centred on the first frame's mid spine; the middle 95% is resized to 64 frames. `ctr-gcn-120` also gives a
+  lone person twice.
+- `ctr-gcn-ucla`: each coordinate is stretched to run from -1 to 1; 52 evenly spaced frames.
+- `hpgnet`: each person is centred on their spine shoulder, with shoulders turned to x, in every frame; padded or
+  resized to 200 frames. Its second input, the motion, is not turned.
+- `pyskl`: centred as `ctr-gcn` and turned as `2s-agcn`; looped or thinned evenly to 100 frames.
+- `sgn`: centred as `ctr-gcn`; one fixed draw of a body from each of 20 segments, with two people taking turns.
+
+For a model of NTU, a clip is first resampled to 30 frames a second, and for `st-gcn` and `hpgnet` a centred clip is put
+3.5 m before the sensor. The bone streams are known for `ntu25` and `kinect20`.
 """
 
 from collections.abc import Callable

@@ -1,9 +1,15 @@
 """The file of an imported classifier: an ONNX graph of standard operators, with its card among the metadata.
 
 The graph takes one clip: (1, T, P, J, 3) for each of the card's inputs. It gives the logits (1, classes) and, if the
-card says so, the encoding (1, D). The ONNX libraries are slow to import, so each function imports what it needs.
+card says so, the encoding (1, D).
+
+The input is named `skeleton`, and `hpgnet` adds `motion`. The outputs are `logits` and `encoding`, which is the input
+of the last layer if one linear layer or convolution gives the scores. The card is JSON under the key `viewshift`, with
+its `version`, the classes, layout, stream, convention and split. onnxruntime runs the file on the CPU, with its
+telemetry off. It runs no Python and holds no path, and a file that keeps its weights in other files is refused.
 """
 
+# The ONNX libraries are slow to import, so each function imports what it needs.
 import json
 import os
 from collections.abc import Iterator

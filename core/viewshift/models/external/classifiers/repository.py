@@ -1,4 +1,13 @@
-"""Building the network that a config names, from the code of the user's repository and from their checkpoint."""
+"""Building the network that a config names, from the code of the user's repository and from their checkpoint.
+
+Code that calls `.cuda()` or uses `np.int` works, on the CPU. Weights are found under `state_dict`, `model_state_dict`,
+`model` or `net`, with or without `module.` before their names, and every tensor must fit. Of several outputs, the one
+with a value for each class is used.
+
+The config's `feeder`, `bone`, `vel`, `window_size`, `num_person`, `p_interval`, graph and test data's path tell how a
+clip is prepared. One network's checkpoints look alike, so the stream and split are checked against a `config.yaml`
+beside the checkpoint, or else its name and its folder's.
+"""
 
 import argparse
 import importlib
