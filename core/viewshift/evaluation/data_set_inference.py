@@ -54,6 +54,7 @@ class DataSetResults:
     label: np.ndarray  # index into `classes`, if those are the data's
     predicted: np.ndarray  # index into `classes`
     confidence: np.ndarray  # the top class's score
+    error: np.ndarray  # 1 less the label's score; for flow, the cross-view error
     numbers: dict[str, np.ndarray]  # by the names in `clip_measures.NUMBERS`
     places: np.ndarray  # (N, 2): the encodings along their two main axes
     shares: tuple[float, ...] = ()  # of the encodings' variance, that those axes have
@@ -85,6 +86,7 @@ class DataSetResults:
             label=np.full(clips, -1),
             predicted=np.full(clips, -1),
             confidence=np.full(clips, np.nan),
+            error=np.full(clips, np.nan),
             numbers={name: np.full(clips, np.nan) for name in NUMBERS},
             places=np.full((clips, 2), np.nan),
         )
@@ -100,9 +102,8 @@ class DataSetResults:
         return ~(self.seen | self.training_side)
 
     @property
-    def flow_error(self) -> np.ndarray:
-        """Each clip's cross-view error, as a share of that of predicting no motion."""
-        return self.numbers["flow_squares"] / self.numbers["flow_zero"]
+    def spread(self) -> np.ndarray:
+        return self.numbers["spread"]
 
 
 def infer_data_set(
@@ -280,6 +281,9 @@ def _enter(results: DataSetResults, at: int, clip: Clip, row: ClipRow, card: Car
         results.confidence[at] = scores.max()
         if label := true_class(card, results.classes, clip):
             results.label[at] = results.classes.index(label)
+            results.error[at] = 1 - scores[results.label[at]]
+    if "flow_zero" in row:
+        results.error[at] = results.numbers["flow_squares"][at] / results.numbers["flow_zero"][at]
 
 
 def _index_of(item: T, met: list[T]) -> int:

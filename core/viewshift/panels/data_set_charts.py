@@ -152,9 +152,7 @@ def _accuracies(results: DataSetResults, labelled: np.ndarray, rendered: str) ->
     if not results.traced:
         sentences.append("Which of them the model was trained on is not known.")
     if len(others):
-        sentences.append(
-            f"On {len(others):,} more, of its training data, it has {accuracy(results, others).value:.1%}."
-        )
+        sentences.append(f"On {len(others):,} of its training data: {accuracy(results, others).value:.1%}.")
     return sentences
 
 

@@ -310,7 +310,7 @@ def test_a_figure_of_a_python_file_is_not_drawn_again_by_running_it(code, cli, t
 
 
 @pytest.mark.parametrize("camera", [None, "nucla-va"])
-def test_a_data_set_knows_the_training_clips_of_predictions_and_doubts_those_of_a_camera(tmp_path, camera):
+def test_a_data_set_knows_the_training_clips_of_predictions_and_doubts_a_stored_cameras(tmp_path, camera):
     for seed, name in enumerate(("a01_s01_e00_v01", "a01_s02_e00_v03")):
         makers.write_nucla(tmp_path / "data", name, makers.person(8, seed=seed, layout=KINECT20))
     data = viewshift.open(tmp_path / "data")
@@ -320,7 +320,7 @@ def test_a_data_set_knows_the_training_clips_of_predictions_and_doubts_those_of_
     predict_all(model, data, tmp_path / "out")
     for reference in (model, str(tmp_path / "out")):
         *_, results = infer_data_set(data.clips, reference, silent)
-        assert results.seen.tolist() == [True, False] and results.traced == (camera is None)
+        assert results.seen.tolist() == [True, False] and results.traced == (camera is None or reference is model)
 
 
 def test_an_import_is_told_the_rate_of_a_clip(demo):
