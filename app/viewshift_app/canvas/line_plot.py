@@ -139,7 +139,7 @@ class LinePlot(AxesView):
 
             self._renderer = LineRenderer(self)
         self._renderer.paint(painter, self.chart(), self.area())
-        paint_marks(painter, [self.chart().unit])
+        paint_marks(painter, [self.chart().unit, *self.chart().names()])
 
     def paint_exported(self, painter: QPainter) -> None:
         if self.lack is not None:

@@ -14,7 +14,7 @@ Palette = Mapping[str, Colour]
 
 SERIES = tuple(f"series {number}" for number in range(1, 11))  # for cameras, models or classes, in this order
 SPARE = ("green", "text", "lime", "muted", "deep green", "mint")  # for curves beside a body's sides, in this order
-AXES = ("pale lens", "lens", "deep lens")  # the virtual camera's motion along or about x, y and z
+AXES = ("axis x", "lens", "axis z")  # the virtual camera's motion along or about x, y and z
 HEAT = tuple(f"heat {step}" for step in range(-16, 17))  # from what speaks most against a class to most for it
 
 _COLOURS: dict[str, tuple[Colour, Colour]] = {  # on dark, on light
@@ -35,7 +35,8 @@ _COLOURS: dict[str, tuple[Colour, Colour]] = {  # on dark, on light
     "plain right": ((150, 157, 174), (84, 90, 106)),
     "faint": ((120, 126, 140), (188, 192, 201)),  # a likely ghost, or another camera's skeleton
     "lens": ((236, 150, 205), (186, 78, 146)),  # the virtual camera
-    "pale lens": ((252, 226, 242), (236, 160, 208)),
+    "axis x": ((132, 204, 60), (112, 176, 24)),
+    "axis z": ((244, 246, 250), (34, 37, 46)),
     "deep lens": ((184, 70, 146), (96, 16, 70)),
     "source": ((255, 255, 255), (10, 12, 16)),  # the frame of the camera that a flow model reads
     "cross": ((70, 76, 92), (196, 200, 210)),  # that of the cameras that it predicts

@@ -16,6 +16,7 @@ _CORNERS = np.array([(0, 0, 0), (-0.13, -0.1, 0.24), (0.13, -0.1, 0.24), (0.13, 
 _TOP = np.array([(-0.06, 0.1, 0.24), (0, 0.15, 0.24), (0.06, 0.1, 0.24)])  # a mark that says which way is up
 _EDGES = np.array([(0, 1), (0, 2), (0, 3), (0, 4), (1, 2), (2, 3), (3, 4), (4, 1), (5, 6), (6, 7)])
 _TRAIL = 40  # segments
+_TOGETHER = 0.9  # metres within which learned cameras share one label
 _SWELLING = 0.022  # metres that a joint's radius gains at full heat: hands matter most, and are the smallest
 INFERRED_GIRTH = 0.6  # of a joint that the tracker inferred and of its bone, as a share of the usual one
 INFERRED_OPACITY = 0.45  # of such a bone over a picture
@@ -68,6 +69,7 @@ class _Rods:
     colour_names: list[str]
     solid: bool = False
     faded: np.ndarray | None = None  # (N,) bool
+    beneath: bool = False  # painted before the others, however near it is
 
 
 class _Screen:
@@ -88,12 +90,14 @@ class _Screen:
         ends, depths = self(np.concatenate([part.ends for part in parts]))
         radii = np.concatenate([part.radii for part in parts])
         colour_names = [colour_name for part in parts for colour_name in part.colour_names]
-        solid = np.repeat([part.solid for part in parts], [len(part.colour_names) for part in parts])
+        counts = [len(part.colour_names) for part in parts]
+        solid = np.repeat([part.solid for part in parts], counts)
         washed = np.concatenate(
             [np.zeros(len(part.colour_names), bool) if part.faded is None else part.faded for part in parts]
         )
         # A bone counts from its far end, so that the balls at both of its ends cover it.
         far = depths.max(1, initial=0) - radii
+        far[np.repeat([part.beneath for part in parts], counts)] = np.inf
         kept = np.flatnonzero(depths.min(1, initial=np.inf) > NEAR)
         order = kept[np.argsort(-far[kept], kind="stable")]
         widths = 2 * radii[order] * self.focal / depths[order].mean(1)
@@ -135,17 +139,17 @@ def shapes(scene: Scene3D, frame: int, camera: OrbitCamera, width: float, height
         if scene.floor:
             flat = body.ends + body.ends[..., 1:2] * [0.18, -1, 0.28]
             shadows.append(_Rods(flat, 0.7 * body.radii, ["shadow"] * len(flat)))
+    named = []
     for frustum in scene.frusta:
         at = min(frame, len(frustum.position) - 1)
         if np.linalg.norm(frustum.position[at] - screen.pose.origin) < 0.6:  # it would fill the picture
             continue
-        wires = _frustum(frustum, at, 1.4 if scene.whole_room else 1)
+        wires = _frustum(frustum, at, 1.4 if scene.whole_room else 0.8)
         rods.append(wires)
         pixels, depths = screen(wires.ends[: len(_EDGES)])
         if frustum.name and depths.min() > NEAR:
-            labels.append(
-                (frustum.label, float(pixels[..., 0].mean()), float(pixels[..., 1].max()) + 3, frustum.colour_name)
-            )
+            named.append((frustum, frustum.position[at], pixels))
+    labels += _camera_labels(named)
     if scene.cloud:
         pixels, depths = screen(scene.cloud.points[frame])
         dots = pixels[depths > NEAR]
@@ -206,6 +210,25 @@ def _people_labels(bodies: Bodies, frame: int, screen: _Screen) -> list[tuple[st
     ]
 
 
+def _camera_labels(cameras: list[tuple[Frustum, np.ndarray, np.ndarray]]) -> list[tuple[str, float, float, str]]:
+    """Name cameras, given with their places and their pixels. Learned ones that stand together are named as one."""
+    groups: list[list[tuple[Frustum, np.ndarray, np.ndarray]]] = []
+    for frustum, place, pixels in cameras:
+        near = (one for one in groups if one[0][0].learned and np.linalg.norm(one[0][1] - place) < _TOGETHER)
+        if frustum.learned and (group := next(near, None)):
+            group.append((frustum, place, pixels))
+        else:
+            groups.append([(frustum, place, pixels)])
+    labels = []
+    for group in groups:
+        first = group[0][0]
+        x, y = np.concatenate([pixels for _, _, pixels in group]).reshape(-1, 2).T
+        together = f"{len(group)} by {first.scheme}" if first.scheme else f"{len(group)} learned"
+        text, colour_name = (first.label, first.colour_name) if len(group) == 1 else (together, "text")
+        labels.append((text, float(x.mean()), float(y.max()) + 3, colour_name))
+    return labels
+
+
 def _frustum(frustum: Frustum, at: int, size: float) -> _Rods:
     corners = size * np.concatenate([_CORNERS, _TOP]) @ frustum.rotation[at] + frustum.position[at]
     path = frustum.position[np.unique(np.linspace(0, at, _TRAIL + 1).astype(int))]
@@ -214,7 +237,7 @@ def _frustum(frustum: Frustum, at: int, size: float) -> _Rods:
     if not frustum.learned:  # a real camera has a stand, which shows where on the floor it is
         ends = np.concatenate([ends, [[path[0], path[0] * [1, 0, 1]]]])
         radii = np.append(radii, 0.006)
-    return _Rods(ends, radii, [frustum.colour_name] * len(ends))
+    return _Rods(ends, radii, [frustum.colour_name] * len(ends), beneath=frustum.learned)  # it never covers a body
 
 
 def _arrows(cloud: Cloud, frame: int, forward: np.ndarray) -> list[_Rods]:

@@ -7,7 +7,8 @@ from matplotlib.path import Path
 from matplotlib.transforms import Bbox
 
 from viewshift.drawing import projection
-from viewshift.drawing.display_list import Clipped, Fill, Image, Lines, Mark, Text, corners, fitted
+from viewshift.drawing.display_list import Clipped, Fill, Image, Lines, Mark, corners, fitted
+from viewshift.drawing.labels import scene_labels
 from viewshift.drawing.orbit_camera import OrbitCamera
 from viewshift.drawing.projection import INFERRED_GIRTH, INFERRED_OPACITY
 from viewshift.drawing.style import Style, mixed
@@ -128,20 +129,9 @@ def trimmed(mark: Mark, box: Box) -> Mark:
 
 
 def _names(flat: projection.Shapes, view: Box, style: Style) -> list[Mark]:
-    """Write the cameras' names. Cameras that agree stand in one place, so their names are stacked."""
+    """Write the cameras' names, each on a plate."""
     style = style.scaled(0.85)
-    placed: list[Text] = []
-    for text, x, y, colour_name in sorted(flat.labels, key=lambda label: -label[2]):
-        if not (0 <= x <= view.width and 0 <= y <= view.height):  # text is not clipped, and would land on a neighbour
-            continue
-        x, y = view.left + x, view.top + y + 0.55 * style.size
-        for other in sorted(placed, key=lambda other: other.y):
-            if (
-                abs(other.x - x) < (style.length(text) + style.length(other.text)) / 2
-                and abs(other.y - y) < 2 * style.size
-            ):
-                x, y = other.x, other.y + 1.05 * style.size
-        placed.append(Text(text, x, y, style.size, mixed(style.palette[colour_name], style.palette["text"], 0.3)))
+    placed = scene_labels(flat.labels, view, style)
     ends = [(one.x - style.length(one.text) / 2, one.y, one.x + style.length(one.text) / 2, one.y) for one in placed]
     ground = mixed(style.palette["floor"], style.palette["background"], 0.3)  # over the wires that cross a name
     plates = [Lines(np.reshape(ends, (-1, 2, 2)), style.size, ground, 0.85)] if placed else []

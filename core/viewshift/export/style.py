@@ -38,7 +38,7 @@ _SHADES = {
     "left": (("left 2", _BLACK, 0.4),),
     "right": (("right 2", _BLACK, 0.4),),
     "middle": (("middle 2", _BLACK, 0.6), ("plain left", _WHITE, 0.35), ("plain right", _BLACK, 0.35)),
-    "lens": (("pale lens", _WHITE, 0.5), ("deep lens", _BLACK, 0.45)),
+    "lens": (("deep lens", _BLACK, 0.45),),
 }
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -12,6 +12,7 @@ from viewshift.drawing.charts.lines import Curves
 from viewshift.drawing.palette import AXES
 from viewshift.errors import UserError
 from viewshift.geometry.floor import ANKLE_HEIGHT, level
+from viewshift.geometry.layout_record import Layout
 from viewshift.geometry.rotations import Rigid
 from viewshift.models.behind_camera import BehindCamera
 from viewshift.models.card import Card
@@ -78,7 +79,7 @@ def no_views(message: str) -> Views:
 
 def waiting_views(clip: Clip, skeleton: Skeleton, message: str) -> Views:
     """Show the skeleton as recorded, while there is no transform to show."""
-    return Views(before_scene(clip, [skeleton], None), Scene3D(message=message))
+    return Views(as_recorded(clip, [skeleton]), Scene3D(message=message))
 
 
 def view_panels(take: AdaptedTake, other_classes: bool = False) -> Views:
@@ -93,7 +94,7 @@ def view_panels(take: AdaptedTake, other_classes: bool = False) -> Views:
         scores = Scores(caption=Shareable(f"{take.model.name} has no classifier."))
     caption = f"as {take.scheme} places it" if take.scheme else "as the virtual camera sees it"
     return Views(
-        before_scene(clip, take.skeletons, result),
+        as_recorded(clip, take.skeletons, result),
         Scene3D(_bodies(clip, take.skeletons, joints), caption),
         Curves("Rotation, °", ANGLES, ("α", "β", "γ"), np.degrees(result.angles), AXES, 30),
         Curves("Translation, cm", _PLACE, ("x", "y", "z"), 100 * result.translation, AXES, 20),
@@ -148,9 +149,12 @@ def score_panel(
 
 def footing(clip: Clip, skeleton: Skeleton, result: ViewAdaptation) -> np.ndarray:
     """Find the point (3,) of the floor below the transformed people. It is not levelled, which would hide a tilt."""
-    moved = result.transformed[result.present & ~np.array(likely_ghosts(clip, skeleton))]
-    origin = moved[:, skeleton.layout.centre].mean(0)
-    origin[1] = np.median(moved[:, skeleton.layout.ankles, 1].min(1)) - ANKLE_HEIGHT
+    return _floor_below(result.transformed[result.present & ~np.array(likely_ghosts(clip, skeleton))], skeleton.layout)
+
+
+def _floor_below(bodies: np.ndarray, layout: Layout) -> np.ndarray:
+    origin = bodies[:, layout.centre].mean(0)
+    origin[1] = np.median(bodies[:, layout.ankles, 1].min(1)) - ANKLE_HEIGHT
     return origin
 
 
@@ -168,15 +172,30 @@ def learned_camera(skeleton: Skeleton, result: ViewAdaptation, room: Rigid, set_
 
 
 def before_scene(clip: Clip, skeletons: Sequence[Skeleton], result: ViewAdaptation | None) -> Scene3D:
-    """Show the skeletons in the room, from the height of the clip's camera, with the result's virtual camera."""
+    """Show the skeletons in the levelled room, from the height of the clip's camera."""
     rooms = [room_of(clip, one) for one in skeletons]
-    joints = [np.where(_there(one), room(one.joints), np.nan) for one, room in zip(skeletons, rooms, strict=True)]
-    frusta = (learned_camera(skeletons[0], result, rooms[0], 1),) if result else ()
     sensor = rooms[0](np.zeros(3))
     distance = np.hypot(sensor[0], sensor[2])
     elevation = float(np.degrees(np.arctan2(sensor[1] - 0.9, distance))) if distance > 0.8 else 10
-    caption = f"as {clip.camera_name} sees it{remark(clip)}"
-    return Scene3D(_bodies(clip, skeletons, joints), caption, frusta=frusta, elevation=float(np.clip(elevation, 3, 45)))
+    return replace(_placed_scene(clip, skeletons, rooms, result), elevation=float(np.clip(elevation, 3, 45)))
+
+
+def as_recorded(clip: Clip, skeletons: Sequence[Skeleton], result: ViewAdaptation | None = None) -> Scene3D:
+    """Show the skeletons in their cameras' own axes, as a model is given them and as its result is shown.
+
+    Were they levelled, a model that does nothing would seem to tilt the person by the sensor's pitch.
+    """
+    people = [one.joints[one.present & ~np.array(likely_ghosts(clip, one))] for one in skeletons]
+    shifts = [Rigid(np.eye(3), _floor_below(bodies, skeletons[0].layout)) for bodies in people]
+    return _placed_scene(clip, skeletons, shifts, result)
+
+
+def _placed_scene(
+    clip: Clip, skeletons: Sequence[Skeleton], rooms: Sequence[Rigid], result: ViewAdaptation | None
+) -> Scene3D:
+    joints = [np.where(_there(one), room(one.joints), np.nan) for one, room in zip(skeletons, rooms, strict=True)]
+    frusta = (learned_camera(skeletons[0], result, rooms[0], 1.2),) if result else ()
+    return Scene3D(_bodies(clip, skeletons, joints), f"as {clip.camera_name} sees it{remark(clip)}", frusta=frusta)
 
 
 def remark(clip: Clip) -> str:

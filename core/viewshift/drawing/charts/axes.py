@@ -10,6 +10,7 @@ import numpy as np
 from viewshift.drawing.charts.legends import Legend, LegendEntry, marker_marks
 from viewshift.drawing.charts.lines import linear_ticks
 from viewshift.drawing.display_list import Clipped, Fill, Lines, Mark, inset, line, middle
+from viewshift.drawing.labels import CurveEnd, end_labels
 from viewshift.drawing.style import Style
 from viewshift.geometry.cameras import Box
 
@@ -206,6 +207,20 @@ def horizontal_ticks(scale: Scale, plot: Box, style: Style) -> list[Mark]:
                 centre = min(x, plot.right + 0.8 * style.size - style.length(text) / 2)
                 marks.append(style.text(text, centre, plot.bottom + 0.95 * style.size + row * style.size))
     return marks
+
+
+def series_names(panel: XYPanel, layout: AxesLayout, width: float, style: Style) -> Sequence[Mark]:
+    """Name each curve at its end, in a margin of that width on the right of the plot."""
+    ends = {}
+    for one in panel.series:
+        points = layout.points(one.x, one.y)
+        known = points[np.isfinite(points).all(1)]
+        if one.name and len(known):
+            y = np.interp(layout.plot.right, *known[known[:, 0].argsort()].T)
+            ends[one.name] = CurveEnd(one.name, float(y), one.colour_name)
+    plot = layout.plot
+    margin = Box(plot.right, plot.top - 0.4 * style.size, plot.right + width, plot.bottom + 0.3 * style.size)
+    return end_labels(list(ends.values()), margin, style.scaled(TICK_TYPE))
 
 
 def series_legend(series: Sequence[Series]) -> Legend:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from viewshift.drawing.charts.chart import Drawing
-from viewshift.drawing.charts.legends import Legend, with_legend
+from viewshift.drawing.charts.legends import Legend
 from viewshift.drawing.display_list import (
     Clipped,
     Lines,
@@ -16,6 +16,7 @@ from viewshift.drawing.display_list import (
     inset,
     line,
 )
+from viewshift.drawing.labels import CurveEnd, end_labels, names_width
 from viewshift.drawing.style import Style
 from viewshift.geometry.cameras import Box
 
@@ -31,7 +32,7 @@ class Line:
     colour_name: str
     dashed: bool = False
     width: float = 2  # pixels
-    name: str = ""  # shown with its value under the pointer
+    name: str = ""  # written at its end, and with its value under the pointer
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,11 +67,10 @@ class Curves:
 
     @property
     def legend(self) -> Legend:
-        return Legend.of(zip(self.names, self.colour_names, strict=True), self.dashed)
+        return Legend()
 
     def draw(self, box: Box, style: Style) -> Drawing:
-        """Draw the curves over their key, with a cursor at the frame."""
-        box, key = with_legend(self.legend, box, style)
+        """Draw the curves with a cursor at the frame."""
         lines = self.lines
         chart = LineChart.of(lines, full_limits(lines, self.least_span), "frame", box, style.scaled(0.875))
         area = chart.area
@@ -79,7 +79,7 @@ class Curves:
             x = float(chart.placed(np.array([min(frame + 1, len(self)), 0]))[0])
             return [Lines(line(x, area.top, x, area.bottom), style.size / 14, style.palette["text"])]
 
-        return Drawing([*chart.marks(), *key], cursor)
+        return Drawing(chart.marks(), cursor)
 
 
 @dataclass(frozen=True, eq=False)
@@ -93,6 +93,7 @@ class LineChart:
     area: Box  # between the axes
     unit: Text  # names what x counts
     style: Style
+    margin: Box  # on the right, for the curves' names
 
     @staticmethod
     def of(
@@ -104,7 +105,9 @@ class LineChart:
         most = min((box.height - 2.2 * size) / (1.65 * size), 10)
         y_ticks = log_ticks(low, high, most) if logarithmic else linear_ticks(low, high, most)
         widest = max(map(style.length, ["-0.00", *(text for _, text in y_ticks)]))
-        area = inset(box, widest + 0.8 * size, 0.6 * size, 0.9 * size, 1.6 * size)
+        for_names = names_width((one.name for one in lines), box.width, style)
+        area = inset(box, widest + 0.8 * size, 0.6 * size, max(for_names, 0.9 * size), 1.6 * size)
+        margin = Box(area.right, box.top, box.right, area.bottom + 0.4 * size)
 
         x_ticks = []
         most = area.width / (style.length(f"{right:,.0f}") + 1.6 * size)
@@ -116,7 +119,7 @@ class LineChart:
         name = style.fitting(unit, widest).left(unit, box.left + 0.15 * size, area.bottom + 0.9 * size, "muted")
         columns = max(round(2 * area.width), 1)
         thinned = [replace(one, points=decimated(one.points, left, right, columns)) for one in lines]
-        return LineChart(thinned, limits, x_ticks, y_ticks, area, name, style)
+        return LineChart(thinned, limits, x_ticks, y_ticks, area, name, style, margin)
 
     def placed(self, points: np.ndarray) -> np.ndarray:
         """Give the places of points (..., 2) in the box."""
@@ -124,12 +127,22 @@ class LineChart:
         area = self.area
         return (points - low) / (high - low) * [area.width, -area.height] + [area.left, area.bottom]
 
+    def names(self) -> list[Text]:
+        """Write each curve's name beside its last point in view. Curves that share a name have it once."""
+        ends = {}
+        for one in self.lines:
+            known = one.points[np.isfinite(one.points[:, 1])]
+            if one.name and len(known):
+                height = np.interp(self.limits[1, 0], *known.T)
+                ends[one.name] = CurveEnd(one.name, float(self.placed(np.array([0, height]))[1]), one.colour_name)
+        return end_labels(list(ends.values()), self.margin, self.style)
+
     def marks(self) -> list[Mark]:
         """Draw the grid, the labels and the curves."""
         area = self.area
         style = self.style
         pixel = style.size / _USUAL_TYPE
-        marks: list[Mark] = [self.unit]
+        marks: list[Mark] = [self.unit, *self.names()]
         for value, text in self.x_ticks:
             x = float(self.placed(np.array([value, 0]))[0])
             marks.append(Lines(line(x, area.top, x, area.bottom), pixel, style.palette["grid"], 0.4))

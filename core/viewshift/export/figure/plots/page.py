@@ -8,6 +8,7 @@ from viewshift.drawing.charts import axes, matrix
 from viewshift.drawing.charts.axes import XYPanel
 from viewshift.drawing.charts.matrix import MatrixPanel
 from viewshift.drawing.display_list import Mark, Page
+from viewshift.drawing.labels import names_width
 from viewshift.drawing.palette import Palette
 from viewshift.drawing.style import Style
 from viewshift.errors import UserError
@@ -19,6 +20,7 @@ from viewshift.geometry.cameras import Box
 
 _Row = Sequence[tuple[Panel, float]]  # panels that stand side by side, each with its width
 
+_MOST_NAMES = 6  # at the ends of curves
 # Points.
 _GUTTER = 8.0
 _LOWEST = 58.0  # of a panel with its axes
@@ -28,20 +30,32 @@ _TALLEST = 190.0  # that lines or dots are drawn, unless a height is asked for
 def lay_out_plot(plot: Plot, notes: Sequence[str], width: float, palette: Palette, settings: FigureSettings) -> Page:
     """Lay a plot out on a page that is `width` points wide, and as tall as the settings say or as suits it."""
     style = PageWriter(width, palette, settings).style
+    for_names = _margin_for_names(plot, width - 2 * EDGE, style)
     rows = _arranged(plot, width - 2 * EDGE, style)
+    rows = [[(panel, own - for_names / len(rows[0])) for panel, own in row] for row in rows]
     placed = [one for row in rows for one in row]
 
     def page(panel_height: float, draws: bool) -> Page:
         writer = PageWriter(width, palette, settings)
         for row in rows:
-            _row(writer, row, rows, panel_height, draws)
-        _key(writer, plot)
+            _row(writer, row, rows, panel_height, draws, for_names)
+        if not for_names:
+            _key(writer, plot)
         return writer.finish(notes)
 
     room = (settings.height_in_points - page(0, draws=False).height) / len(rows)
     usual = max(_usual_height(panel, own_width, style) for panel, own_width in placed)
     lowest = max(_least_size(panel, style)[1] for panel, _ in placed)
     return page(max(room if settings.height else min(usual, room), lowest), draws=True)
+
+
+def _margin_for_names(plot: Plot, width: float, style: Style) -> float:
+    """Measure the margin in which each row's last panel names its curves. It is 0 where only a key can name all."""
+    names = [{one.name for one in panel.series} for panel in plot.panels if isinstance(panel, XYPanel)]
+    series = [one for panel in plot.panels if isinstance(panel, XYPanel) for one in panel.series]
+    if not names or any(own != names[0] for own in names) or any(one.form == "dots" for one in series):
+        return 0
+    return names_width(names[0], width, style.scaled(axes.TICK_TYPE)) if len(names[0]) <= _MOST_NAMES else 0
 
 
 def _arranged(plot: Plot, width: float, style: Style) -> list[_Row]:
@@ -92,7 +106,7 @@ def _usual_height(panel: Panel, width: float, style: Style) -> float:
             return max(1.45 * _least_size(panel, style)[1], 0.3 * width)
 
 
-def _row(writer: PageWriter, row: _Row, rows: Sequence[_Row], height: float, draws: bool) -> None:
+def _row(writer: PageWriter, row: _Row, rows: Sequence[_Row], height: float, draws: bool, for_names: float) -> None:
     """Add one of the rows of panels, under their titles. Axes line up with those beside, above and below them."""
     style = writer.style
 
@@ -114,7 +128,10 @@ def _row(writer: PageWriter, row: _Row, rows: Sequence[_Row], height: float, dra
     writer.y += PAD
     if draws:
         for (panel, _), box, left in zip(row, boxes, lefts, strict=True):
-            writer.marks += _panel_marks(panel, replace(box, top=room.top, bottom=room.bottom), style, (left, below))
+            own = replace(box, top=room.top, bottom=room.bottom)
+            writer.marks += _panel_marks(panel, own, style, (left, below))
+            if for_names and box is boxes[-1] and isinstance(panel, XYPanel):
+                writer.marks += axes.series_names(panel, axes.xy_layout(panel, own, style, (left, below)), for_names, style)
 
 
 def _key(writer: PageWriter, plot: Plot) -> None:
