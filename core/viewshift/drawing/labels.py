@@ -1,5 +1,6 @@
 """Placing names so that they cover neither each other nor an edge: at the ends of curves, and under cameras."""
 
+import re
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
@@ -23,14 +24,14 @@ class CurveEnd(NamedTuple):
 
 def names_width(names: Iterable[str], width: float, style: Style) -> float:
     """Measure the margin that the names of curves need on the right of a plot of that width. Long names wrap."""
-    lines = [line for name in names for line in style.wrapped(name, _MOST_OF_WIDTH * width)]
+    lines = [line for name in names for line in _wrapped(name, _MOST_OF_WIDTH * width, style)]
     return max((style.length(line) + (_GAP + 0.15) * style.size for line in lines), default=0)
 
 
 def end_labels(ends: Sequence[CurveEnd], margin: Box, style: Style) -> list[Text]:
     """Write each name in the margin, as near to its curve's end as the others allow, in smaller type if need be."""
     ends = sorted(ends, key=lambda end: end.y)
-    blocks = [style.wrapped(end.name, margin.width - _GAP * style.size) for end in ends]
+    blocks = [_wrapped(end.name, margin.width - _GAP * style.size, style) for end in ends]
     heights = np.array([len(block) + 0.1 for block in blocks]) * style.size
     if heights.sum() > margin.height and style.size > 3:
         return end_labels(ends, margin, style.scaled(0.9))
@@ -42,6 +43,11 @@ def end_labels(ends: Sequence[CurveEnd], margin: Box, style: Style) -> list[Text
             y = top + (row + 0.55) * style.size
             texts.append(Text(words, margin.left + _GAP * style.size, y, style.size, colour, "left"))
     return texts
+
+
+def _wrapped(name: str, width: float, style: Style) -> list[str]:
+    """Break a name into lines, but not between a number and its unit."""
+    return [line.replace("\xa0", " ") for line in style.wrapped(re.sub(r"(?<=\d) ", "\xa0", name), width)]
 
 
 def _stacked(wanted: np.ndarray, heights: np.ndarray, top: float, bottom: float) -> np.ndarray:

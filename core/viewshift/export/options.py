@@ -27,6 +27,7 @@ VIEWS_3D = "3D views with a free angle"
 PICTURES = "pictures"
 CAMERA_PICTURES = "the cameras' pictures"
 FLOW = "scene flow"
+AXES = "plots of lines or dots"
 PAGE = "a PDF, SVG or PNG"
 PNG = "a PNG"
 

@@ -164,15 +164,15 @@ def test_the_drawn_axes_are_those_of_the_papers_equation(take, degrees, offset):
     assert systems.degrees == pytest.approx(degrees, abs=0.01) and systems.offset == pytest.approx(offset, abs=1e-4)
 
 
-def test_cameras_that_agree_and_their_names_do_not_pile_up(faultless_demo):
+def test_cameras_that_agree_coincide_and_their_names_do_not_pile_up(faultless_demo):
     clip = faultless_demo["wave-p1-c3"]
     room = builders.camera_room(clip, "s-trans+s-rota").scene
     stopped = camera_scene.at_frame(room, 5)
     for before, after in zip(room.frusta, stopped.frusta, strict=True):
         moved = after.position[0] - before.position[min(5, len(before.position) - 1)]
         assert np.cross(moved, after.rotation[0, 2]) == pytest.approx(0, abs=1e-4)
-    places = [camera.position[0] for camera in stopped.frusta]
-    assert min(np.linalg.norm(a - b) for a, b in itertools.combinations(places, 2)) > 0.5
+    places = [camera.position[0] for camera in stopped.frusta if camera.learned]
+    assert max(np.linalg.norm(a - b) for a, b in itertools.combinations(places, 2)) < 0.05
     page = draw("camera", faultless_demo, [clip], ["s-trans+s-rota"], FigureSettings.of(rows=["scene", "axes"])).page
     assert {"C001′", "C002′", "C003′", "X", "X′", "α", "β", "γ", "O"} <= {text.text for text in texts_of(page)}
     assert not overlapping(page)

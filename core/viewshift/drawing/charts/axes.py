@@ -63,6 +63,13 @@ class XYPanel(AxesPanel):
     aspect: float = 0.52  # its usual height over its width
 
 
+def on_one_y_axis(panels: Sequence[XYPanel]) -> list[XYPanel]:
+    """Fit each panel's y axis to the values of all, so that heights can be compared between them."""
+    values = _values([one for panel in panels for one in panel.series], vertical=True)
+    ends = (float(np.nanmin(values)), float(np.nanmax(values)))
+    return [replace(panel, y=replace(panel.y, limits=None, covers=ends)) for panel in panels]
+
+
 def named_ticks(names: Sequence[str]) -> tuple[tuple[float, str], ...]:
     """Put names at 0, 1, 2 and so on."""
     return tuple(enumerate(names))

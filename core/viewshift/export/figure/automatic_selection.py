@@ -12,9 +12,11 @@ from viewshift.sceneflow.recorded import has_depth
 
 _TRIES = 24  # clips that are read before the search gives up
 _SHORTLISTED = 100
+_MOST_CANDIDATES = 400  # frames of a clip, among which those of a strip are chosen
 # A glitch, in metres: a joint this far from where the frames round it have it, or a bone this far off its length.
 _JUMP = 0.04
 _STRETCH = 0.06
+_JITTER = 0.02  # metres. Added to each difference of frames, so that a root does not magnify the smallest
 _NEARBY = 5  # frames, within which the posture is much the same
 
 
@@ -173,12 +175,26 @@ def matching_frame(skeleton: Skeleton, reference: Skeleton, frame: int) -> int:
 
 
 def motion_frames(skeleton: Skeleton, count: int) -> list[int]:
-    """Pick well-tracked frames with about equally much motion from each to the next, so that waiting takes no room."""
+    """Pick the frames that differ most, each from the one before, with a small discount for a tracker's glitches.
+
+    The sum of the differences' square roots is what counts. So a steady motion is cut evenly, one that goes to and fro
+    is caught where it turns, and waiting takes no room.
+    """
     there = np.flatnonzero(skeleton.present[:, 0])
-    joints = _steady(skeleton.joints[there, 0])
-    speed = np.linalg.norm(np.diff(joints, axis=0, prepend=joints[:1]), axis=-1).mean(1)
-    even = spread(np.maximum(speed - np.percentile(speed, 15), 0), np.linspace(0.02, 0.98, count))
-    return there[off_glitches(even, glitches(skeleton)[there])].tolist()
+    every = 1 + len(there) // _MOST_CANDIDATES
+    joints = _steady(skeleton.joints[there, 0])[::every]
+    frames = there[::every]
+    trust = np.maximum(glitches(skeleton)[frames], 1) ** -0.06
+    differences = _JITTER + np.array([np.linalg.norm(joints - one, axis=-1).mean(1) for one in joints])
+    later = frames - frames[:, None]
+    gains = np.where(later > 0, np.sqrt(differences) * np.outer(trust, trust) - 0.02 * later / len(there), -np.inf)
+    best = np.zeros(len(frames))  # the gain of the best choice so far that ends in each frame
+    choices = [[frame] for frame in frames.tolist()]
+    for _ in range(min(count, len(frames)) - 1):
+        totals = best[:, None] + gains
+        best = totals.max(0)
+        choices = [[*choices[before], frame] for before, frame in zip(totals.argmax(0), frames.tolist(), strict=True)]
+    return choices[best.argmax()]
 
 
 def off_glitches(frames: Sequence[int], ratings: np.ndarray) -> list[int]:

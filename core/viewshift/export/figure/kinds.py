@@ -5,7 +5,19 @@ from dataclasses import dataclass
 from typing import Literal
 
 from viewshift.export.figure.settings import WIDE, FigureSettings, inches
-from viewshift.export.options import CAMERA_PICTURES, CLIPS, DATA_SET, FLOW, MODELS, PAGE, PICTURES, PNG, ROWS, VIEWS_3D
+from viewshift.export.options import (
+    AXES,
+    CAMERA_PICTURES,
+    CLIPS,
+    DATA_SET,
+    FLOW,
+    MODELS,
+    PAGE,
+    PICTURES,
+    PNG,
+    ROWS,
+    VIEWS_3D,
+)
 from viewshift.geometry.schemes import FIXED
 from viewshift.models.card import bundled
 from viewshift.models.references import AUTO, ModelCategory
@@ -56,6 +68,7 @@ class FigureKind:
             CLIPS: self.source == "clips",
             MODELS: self.source != "runs" and ("model" in rows or "model" not in self.rows),
             ROWS: not self.is_plot,
+            AXES: self.is_plot and bool(self.colour_names) and form != "csv",  # maps of cells have no series
             PICTURES: "picture" in rows,
             CAMERA_PICTURES: "picture" in rows,
             FLOW: self.models == "flow",

@@ -1,8 +1,9 @@
-"""Putting the user's headings and labels in place of the first of a figure's own."""
+"""Putting the user's headings, labels and axis limits in place of a figure's own."""
 
 from collections.abc import Sequence
 from dataclasses import replace
 
+from viewshift.drawing.charts.axes import Axis, XYPanel
 from viewshift.errors import UserError
 from viewshift.export.figure.pictures.contents import PictureTable
 from viewshift.export.figure.plots.contents import Plot
@@ -33,8 +34,18 @@ def of_plot(plot: Plot, settings: FigureSettings) -> Plot:
     for panel, title, x, y in zip(plot.panels, titles, x_labels, y_labels, strict=True):
         if panel.rendered and "rendered" not in title.lower():
             title = f"{title} (rendered)" if title else "Rendered"
-        panels.append(replace(panel, title=title, x=replace(panel.x, label=x), y=replace(panel.y, label=y)))
+        x_axis, y_axis = replace(panel.x, label=x), replace(panel.y, label=y)
+        if isinstance(panel, XYPanel):
+            x_axis, y_axis = _limited(x_axis, settings.x_limits), _limited(y_axis, settings.y_limits)
+        panels.append(replace(panel, title=title, x=x_axis, y=y_axis))
     return replace(plot, panels=panels)
+
+
+def _limited(axis: Axis, limits: Sequence[float]) -> Axis:
+    if not limits:
+        return axis
+    low, high = limits
+    return replace(axis, limits=(low, high), ticks=axis.ticks and tuple(t for t in axis.ticks if low <= t[0] <= high))
 
 
 def _require_places(settings: FigureSettings, headings: int, labels: int, row_labels: int) -> None:

@@ -7,7 +7,19 @@ from pydantic import AfterValidator, BeforeValidator, Field, PositiveInt
 
 from viewshift.evaluation.robustness.changes import CHANGES, ChangeName
 from viewshift.evaluation.robustness.result import DEFAULT_CLIPS
-from viewshift.export.options import DATA_SET, MODELS, PAGE, PNG, ROWS, Label, Labels, Option, SharedSettings, Word
+from viewshift.export.options import (
+    AXES,
+    DATA_SET,
+    MODELS,
+    PAGE,
+    PNG,
+    ROWS,
+    Label,
+    Labels,
+    Option,
+    SharedSettings,
+    Word,
+)
 
 WIDTHS = {"cvpr": 3.25, "cvpr-wide": 6.875, "neurips": 5.5}  # inches
 WIDE = 4.5  # inches from which a figure spans the page
@@ -47,6 +59,15 @@ def _split_words(given: object) -> object:
     if isinstance(texts, list | tuple) and all(isinstance(text, str) for text in texts):
         return ",".join(texts).replace(",", " ").split()
     return given
+
+
+def _two_ends(limits: tuple[float, ...]) -> tuple[float, ...]:
+    if limits and (len(limits) != 2 or limits[0] >= limits[1]):
+        raise ValueError("takes the low end and then the high one, such as 0,100")
+    return limits
+
+
+_Limits = Annotated[tuple[float, ...], BeforeValidator(_split_words), AfterValidator(_two_ends)]
 
 
 class FigureSettings(SharedSettings):
@@ -170,6 +191,13 @@ class FigureSettings(SharedSettings):
             same_row=True,
         ),
     ] = None
+    x_limits: Annotated[
+        _Limits, Option("Axes", "The ends of a plot's x axis.", "LOW,HIGH", only_for=(AXES,), hint="x: low, high")
+    ] = ()
+    y_limits: Annotated[
+        _Limits,
+        Option("y axis", "The ends of its y axis.", "LOW,HIGH", only_for=(AXES,), hint="y: low, high", same_row=True),
+    ] = ()
     model_labels: Annotated[
         Labels,
         Option(

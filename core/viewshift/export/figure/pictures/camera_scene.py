@@ -1,6 +1,5 @@
 """The room with its cameras, made readable as a still picture: nobody can turn it to see what is where."""
 
-import math
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import product
@@ -14,31 +13,19 @@ from viewshift.panels.contents import Frustum, Scene3D
 
 FAR = OrbitCamera(elevation=24, distance=30, field=10)  # a narrow field keeps near cameras from dwarfing the person
 # Metres.
-_SET_BACKS = (SET_BACK, 1.6, 1.0, 2.8, 3.4)  # along its axis, at which a virtual camera may be drawn; the best first
+_SET_BACK = 1.6  # of a virtual camera along its axis: between the person and the real cameras
 _APART = 0.55  # between two cameras that do not hide each other
 _SHORT_OF = 0.45  # from the person, at which a line of sight ends
 _TO_MIDDLE = 0.15  # from a camera's point to the middle of its drawing
 
 
 def at_frame(room: Scene3D, frame: int) -> Scene3D:
-    """Stop the room's cameras at one frame, and move each virtual one along its own axis to where there is room.
-
-    A model that works puts all of a take's virtual cameras in one place.
-    """
-    stopped = []
+    """Stop the room's cameras at one frame. All virtual ones are set back alike, so those that agree coincide."""
+    frusta = []
     for one in room.frusta:
         at = min(frame, len(one.position) - 1)
-        stopped.append(replace(one, rotation=one.rotation[at : at + 1], position=one.position[at : at + 1], name=""))
-    taken = [one.position[0] for one in stopped if not one.learned]
-    frusta = []
-    for one in stopped:
-        if one.learned:
-            places = np.array([one.position[0] + (SET_BACK - back) * one.rotation[0, 2] for back in _SET_BACKS])
-            gaps = [min((math.dist(place, other) for other in taken), default=_APART) for place in places]
-            taken.append(places[np.minimum(gaps, _APART).argmax()])
-            frusta.append(replace(one, position=taken[-1][None]))
-        else:
-            frusta.append(one)
+        position = one.position[at] + one.learned * (SET_BACK - _SET_BACK) * one.rotation[at, 2]
+        frusta.append(replace(one, rotation=one.rotation[at][None], position=position[None], name=""))
     return replace(room, frusta=tuple(frusta), whole_room=False)  # which draws the cameras smaller
 
 
@@ -67,10 +54,12 @@ def clearest_viewpoint(rooms: Sequence[Scene3D]) -> OrbitCamera:
     things = [np.array([*map(_middle, room.frusta), (0, 0.2, 0), (0, 0.85, 0), (0, 1.5, 0)]) for room in rooms]
 
     def clearance(viewpoint: OrbitCamera, points: np.ndarray) -> float:
-        """Rate a view by its size on the page, and by each gap that is too narrow."""
+        """Rate a view by its size on the page, and by each gap that it narrows too much."""
         flat = viewpoint.pose(points)[:, :2]
-        gaps = np.linalg.norm(flat[:-3, None] - flat, axis=-1)[np.triu_indices(len(flat) - 3, 1, len(flat))]
-        return float(np.clip(gaps / _APART, 0.01, 1).prod() ** 2 / (np.ptp(flat, axis=0) * [1, 1.6]).max())
+        first, second = np.triu_indices(len(flat) - 3, 1, len(flat))
+        gaps = np.linalg.norm(flat[first] - flat[second], axis=1)
+        apart = np.linalg.norm(points[first] - points[second], axis=1) > _APART
+        return float(np.clip(gaps[apart] / _APART, 0.01, 1).prod() ** 2 / (np.ptp(flat, axis=0) * [1, 1.6]).max())
 
     behind = round(rooms[0].azimuth)
     viewpoints = [FAR.turned(behind + turn, rise) for rise, turn in product((0, 8, 16), range(-70, 101, 5))]

@@ -36,6 +36,7 @@ class Row:
     stills: Sequence[Still]
     tallest: float = 96  # points. Rows of 3D views that have the same limit are drawn to one scale
     captions: Sequence[Sequence[Caption]] = ()  # lines; the captions of a line share the block's width equally
+    centred: bool = True  # each 3D view on its people. Else all show one place, so that a walk is seen
 
     @property
     def scenes(self) -> list[Still]:

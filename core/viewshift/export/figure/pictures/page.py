@@ -37,6 +37,11 @@ def lay_out(
     table = replace(table, bands=[_with_rendered_rows_named(band) for band in table.bands])
     rows = [row for band in table.bands for block in band for row in block.rows]
     extents = {still: _extent(still) for row in rows for still in row.scenes}
+    for row in rows:
+        if row.scenes and not row.centred:
+            own = np.array([extents[still] for still in row.scenes])
+            whole = np.concatenate([np.fmin.reduce(own[:, :2]), np.fmax.reduce(own[:, 2:])])
+            extents |= dict.fromkeys(row.scenes, whole)
 
     def page(share: float, draws: bool) -> Page:
         layout = _Layout(table, PageWriter(width, palette, settings), settings, extents, share)
@@ -140,7 +145,7 @@ class _Layout:
         return [Box(left, 0, left + step - _GAP, 0) for left in lefts]
 
     def _measure(self, row: Row, width: float, extents: dict[Still, np.ndarray]) -> None:
-        """Find the crops and the scale of a row's 3D views. Each is centred on its own people, on one baseline."""
+        """Find the crops and the scale of a row's 3D views. Each is centred on its extent, on one baseline."""
         if not row.scenes:
             return
         crops = np.ma.masked_invalid([extents[still] for still in row.scenes])

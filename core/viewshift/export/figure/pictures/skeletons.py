@@ -156,7 +156,7 @@ class _SkeletonRows:
                 pairs = zip(self._labels, self._models, strict=True)
                 rows += [self._model_row(label, model, moments) for label, model in pairs]
             elif name == "original":
-                rows.append(self._model_row("Original", _CENTRED, moments, as_recorded=True))
+                rows.append(self._model_row("Original", _CENTRED, moments))
             else:
                 rows.append(self._model_row(title(name), FixedScheme(name), moments))
         return rows
@@ -184,9 +184,7 @@ class _SkeletonRows:
         stills = [Still(picture, frame, rendered=picture.rendered) for picture, (_, frame) in pairs]
         return Row(wording.picture_label(pictures), stills)
 
-    def _model_row(
-        self, label: str, model: Model, moments: Sequence[tuple[Clip, int]], as_recorded: bool = False
-    ) -> Row:
+    def _model_row(self, label: str, model: Model, moments: Sequence[tuple[Clip, int]]) -> Row:
         """Make the row of a model or a scheme: its skeletons if it has any, over its answers and its spread."""
         clips = list(dict.fromkeys(clip for clip, _ in moments))
         if len(clips) > 1:
@@ -196,11 +194,11 @@ class _SkeletonRows:
         if not can_adapt(model):
             return Row(label, (), captions=answers or [[wording.NO_ANSWER]])
         assert self._orbit_camera
-        stills = []
-        for clip, frame in moments:
-            scene = replace(panels[clip].before, frusta=()) if as_recorded else panels[clip].after
-            stills.append(Still(scene, frame, self._orbit_camera, rendered=wording.is_of_studio(clip)))
-        return Row(label, stills, captions=answers + self._spread_lines(model, clips))
+        stills = [
+            Still(panels[clip].after, frame, self._orbit_camera, rendered=wording.is_of_studio(clip))
+            for clip, frame in moments
+        ]
+        return Row(label, stills, captions=answers + self._spread_lines(model, clips), centred=len(clips) > 1)
 
     def _spread_lines(self, model: Model, clips: Sequence[Clip]) -> list[list[Caption]]:
         """Give a line with the spread of the clips' take, if they have one and there are models to compare by it."""

@@ -64,7 +64,7 @@ def spread(request: FigureRequest) -> FigureContent:
             XYPanel(
                 _clip_heading(request, index),
                 _FRAMES,
-                Axis("Spread (cm)", covers=(0, 10)),
+                Axis("Spread (cm)", covers=(0,)),
                 drawn,
                 rendered=wording.is_of_studio(clip),
             )

@@ -131,7 +131,9 @@ def _row(writer: PageWriter, row: _Row, rows: Sequence[_Row], height: float, dra
             own = replace(box, top=room.top, bottom=room.bottom)
             writer.marks += _panel_marks(panel, own, style, (left, below))
             if for_names and box is boxes[-1] and isinstance(panel, XYPanel):
-                writer.marks += axes.series_names(panel, axes.xy_layout(panel, own, style, (left, below)), for_names, style)
+                writer.marks += axes.series_names(
+                    panel, axes.xy_layout(panel, own, style, (left, below)), for_names, style
+                )
 
 
 def _key(writer: PageWriter, plot: Plot) -> None:

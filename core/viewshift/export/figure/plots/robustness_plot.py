@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from viewshift.drawing.charts.axes import on_one_y_axis
 from viewshift.drawing.charts.robustness import robustness_panel
 from viewshift.evaluation.robustness import report
 from viewshift.evaluation.robustness.changes import CHANGES
@@ -46,5 +47,5 @@ def robustness(request: FigureRequest) -> FigureContent:
     panels = [
         replace(robustness_panel(chart, labels), rendered=wording.is_of_studio(request.clips[0])) for chart in charts
     ]
-    plot = Plot(panels, Numbers(columns, rows), wide=len(charts) > 2)
+    plot = Plot(on_one_y_axis(panels), Numbers(columns, rows), wide=len(charts) > 2)
     return FigureContent(plot, notes, models, faults=faults)

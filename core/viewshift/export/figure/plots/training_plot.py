@@ -128,8 +128,6 @@ def _panel(metric: str, labels: Sequence[str], histories: Sequence[_History]) ->
     elif metric in _FLOW_ERRORS:
         curves.append(_level("No motion", 1, last))
     y = Axis(_TITLES.get(metric, metric.replace("_", " ").capitalize()), logarithmic=metric == "loss")
-    if metric in _PERCENT:
-        y = Axis(y.label, (0, 100))
     return XYPanel("", Axis("Step", covers=(0,), whole_numbers=True), y, [*beneath, *curves], 0.42)
 
 
