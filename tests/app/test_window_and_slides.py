@@ -57,7 +57,8 @@ def words(lines):
 @pytest.mark.parametrize("workspace", [one.name for one in WORKSPACES])
 def test_a_slide_has_the_panels_curves_words_and_colours_of_the_window(bare, data, workspace):
     bare.window.resize(1900, 1050)
-    bare.enter(workspace, data, models=[Halver()], frame=3, turn=20, other_classes=True, robustness_all_sides=True)
+    models = [] if workspace == "any camera" else [Halver()]
+    bare.enter(workspace, data, models=models, frame=3, turn=20, other_classes=True, robustness_all_sides=True)
     stack = bare.window.workspace_stack
     stack.present(True)
     shot = slide_of(bare.session, bare.session.model_list.request)

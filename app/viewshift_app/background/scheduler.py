@@ -27,6 +27,7 @@ class QueryState(Generic[T]):
     key: Hashable | None = None  # of the request that is being computed, or was; None if it is yet to start
     is_blank: bool = True
     error: str = ""  # why its last computation failed
+    has_answered: bool = False  # the computation for `key` has given a result, if only a partial one
 
 
 class PreparedResults:
@@ -136,13 +137,14 @@ class Scheduler(QObject):
             if state.key == key:
                 continue
             if state.key is not None:  # what is under way is for another view state
-                if query.live and self._jobs.running(query):
+                if query.live and self._jobs.running(query) and not state.has_answered:
                     continue
                 self._jobs.cancel(query)
                 state.key = None
             if query.heavy and self._must_wait(query):
                 continue
             state.key = key
+            state.has_answered = False
             work = partial(query.compute, replace(self.request, wants_preview=state.is_blank))
             self._jobs.start(query, work, partial(self._take_result, query), partial(self._take_error, query))
 
@@ -155,8 +157,10 @@ class Scheduler(QObject):
         return sum(query.heavy and query in earlier for query in running) >= self._most_heavy
 
     def _take_result(self, query: Query[T], result: T) -> None:
-        self._states[query] = replace(self._states[query], result=result, is_blank=False, error="")
+        self._states[query] = replace(self._states[query], result=result, is_blank=False, error="", has_answered=True)
         self.result_changed.emit(query)
+        if query.live:
+            self._start_what_is_due()
 
     def _take_error(self, query: AnyQuery, message: str) -> None:
         blank = query.blank(self.request.clip, message)

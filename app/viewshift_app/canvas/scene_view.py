@@ -21,6 +21,7 @@ from PySide6.QtGui import (
 from viewshift.drawing import projection
 from viewshift.drawing.orbit_camera import OrbitCamera
 from viewshift.drawing.palette import Colour
+from viewshift.geometry.rotations import wrapped
 from viewshift.panels.contents import Scene3D
 from viewshift.panels.sheets import inferred_notes
 from viewshift_app import theme
@@ -29,6 +30,8 @@ from viewshift_app.widgets.controls import paint_message, tip
 
 _UNIT_SQUARE = QRectF(-1, -1, 2, 2)
 _DEGREES_PER_PIXEL = 0.5  # of a drag
+_RING_REACH = 28  # pixels from a ring within which a press takes its handle
+_HANDLE_REACH = 12  # degrees from the handle within which a press leaves it where it is
 # Places along a gradient, each with its brightness. Above 1 is a highlight.
 _BALL_STOPS = ((0, 1.25), (0.45, 1), (1, 0.6))
 _BONE_STOPS = ((0, 0.85), (0.28, 1.15), (0.6, 0.92), (1, 0.55))
@@ -38,7 +41,7 @@ class SceneView(Layered):
     """Paints a frame of a 3D scene through an orbit camera. It asks for a new camera, and its owner sets it."""
 
     orbit_camera_asked = Signal(object)  # the OrbitCamera that the user asks for, or None for the first one
-    dragged = Signal(float)  # degrees, in place of an orbit if the view is `turnable`
+    dragged = Signal(float)  # if the view is `turnable`: the degrees of a drag, or those of its ring's handle
 
     def __init__(self) -> None:
         super().__init__()
@@ -48,6 +51,8 @@ class SceneView(Layered):
         self.turnable = False
         self.title = ""
         self._pointer = QPointF()
+        self._grip: float | None = None  # degrees from the pointer to the ring's handle, while it holds that
+        self.setMouseTracking(True)
         self.setMinimumSize(110, 110)
         self.setCursor(Qt.CursorShape.OpenHandCursor)
 
@@ -60,6 +65,7 @@ class SceneView(Layered):
 
     def show_scene(self, scene: Scene3D, orbit_camera: OrbitCamera, frame: int) -> None:
         """Show a frame of a scene through a camera. The floor is painted again only if it has changed."""
+        self._set_cursor()
         if (scene, orbit_camera, frame) == (self.scene, self.orbit_camera, self.frame):
             return
         same_floor = (
@@ -77,15 +83,29 @@ class SceneView(Layered):
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         self._pointer = event.position()
+        ring = self.scene.ring
+        if ring and event.button() == Qt.MouseButton.LeftButton and not event.modifiers() and self._is_on_ring():
+            grip = wrapped(ring.angle - self._ring_angle())
+            self._grip = grip if abs(grip) < _HANDLE_REACH else 0  # from farther off, the handle comes to the pointer
+            self._move_handle(self._grip)
+        self._set_cursor()
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        self._grip = None
+        self._set_cursor()
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         step = event.position() - self._pointer
         self._pointer = event.position()
-        if event.buttons() & Qt.MouseButton.MiddleButton or event.modifiers() & Qt.KeyboardModifier.ShiftModifier:
+        if not event.buttons():
+            self._set_cursor()
+        elif self._grip is not None:
+            self._move_handle(self._grip)
+        elif event.buttons() & Qt.MouseButton.MiddleButton or event.modifiers() & Qt.KeyboardModifier.ShiftModifier:
             self.orbit_camera_asked.emit(self.orbit_camera.panned(step.x() / self.height(), -step.y() / self.height()))
         elif event.buttons() & Qt.MouseButton.LeftButton:
             turn = step * _DEGREES_PER_PIXEL
-            if self.turnable:
+            if self.turnable and not self.scene.ring:
                 self.dragged.emit(turn.x())
             else:
                 self.orbit_camera_asked.emit(self.orbit_camera.turned(turn.x(), turn.y()))
@@ -163,6 +183,32 @@ class SceneView(Layered):
             painter.fillRect(box, theme.colour("background", 0.6))
             painter.setPen(theme.colour(colour_name))
             painter.drawText(box, Qt.AlignmentFlag.AlignCenter, text)
+
+    def _on_ring(self) -> tuple[float, float]:
+        assert self.scene.ring
+        pointer = self._pointer.x(), self._pointer.y()
+        return projection.on_ring(self.scene.ring, self.orbit_camera, self.width(), self.height(), pointer)
+
+    def _ring_angle(self) -> float:
+        return self._on_ring()[0]
+
+    def _is_on_ring(self) -> bool:
+        """Tell whether the pointer is on the ring, or on the camera just inside its handle."""
+        angle, pixels = self._on_ring()
+        is_at_handle = self.scene.ring and abs(wrapped(angle - self.scene.ring.angle)) < _HANDLE_REACH
+        return pixels < _RING_REACH * (2 if is_at_handle else 1)
+
+    def _move_handle(self, grip: float) -> None:
+        self.dragged.emit(wrapped(round(self._ring_angle() + grip)))
+
+    def _set_cursor(self) -> None:
+        """Show what a drag from here would do. Beside a ring, the hand is kept for its handle."""
+        if self._grip is not None:
+            self.setCursor(Qt.CursorShape.ClosedHandCursor)
+        elif self.scene.ring:
+            self.setCursor(Qt.CursorShape.OpenHandCursor if self._is_on_ring() else Qt.CursorShape.ArrowCursor)
+        else:
+            self.setCursor(Qt.CursorShape.SizeHorCursor if self.turnable else Qt.CursorShape.OpenHandCursor)
 
 
 def _paint_wires(painter: QPainter, strokes: projection.Strokes, indices: np.ndarray) -> None:

@@ -1,7 +1,7 @@
 """All that the window shows. Widgets watch it and ask it for changes."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from PySide6.QtCore import QObject, Signal
@@ -333,7 +333,8 @@ class Session(QObject):
         if self.clip:
             self.is_updating = True
             try:
-                self.scheduler.ask(self.model_list.request(self.catalogue, self.clip, self.view_state), self._wanted())
+                request = self.model_list.request(self.catalogue, self.clip, self.view_state)
+                self.scheduler.ask(replace(request, frame=self.frame), self._wanted())
                 self._take_in()
             finally:
                 self.is_updating = False

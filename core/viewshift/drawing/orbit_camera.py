@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from viewshift.geometry.rotations import Rigid, from_angles
+from viewshift.geometry.rotations import Rigid, from_angles, wrapped
 from viewshift.panels.contents import Frustum, Scene3D
 
 THROUGH = 56.0  # degrees: the field when looking through a camera, about a Kinect's
@@ -67,7 +67,7 @@ def between(start: OrbitCamera, end: OrbitCamera, share: float) -> OrbitCamera:
         return a + eased * (b - a)
 
     def angle(a: float, b: float) -> float:
-        return a + eased * ((b - a + 180) % 360 - 180)
+        return a + eased * wrapped(b - a)
 
     x, y, z = map(mix, start.centre, end.centre)
     return OrbitCamera(
@@ -110,6 +110,8 @@ def _extent(scene: Scene3D) -> list[np.ndarray]:
     if scene.bodies:
         # Someone who sits is drawn no larger than someone who stands.
         parts += [scene.bodies.points[::every, ~np.array(scene.bodies.faint)], np.array([[0, 0, 0], [0, 1.6, 0]])]
+    if scene.ring:
+        parts.append(scene.ring.points(np.arange(0, 360, 15)))
     if scene.cloud:
         parts.append(scene.cloud.points[:: 1 + len(scene) // 16, ::4])
     return parts

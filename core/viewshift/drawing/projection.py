@@ -8,7 +8,7 @@ import numpy as np
 from viewshift.drawing.orbit_camera import OrbitCamera
 from viewshift.drawing.palette import HEAT, Colour, Palette, faded, heat_steps
 from viewshift.geometry.layout_record import Layout
-from viewshift.panels.contents import Bodies, Cloud, Frustum, Scene3D
+from viewshift.panels.contents import Bodies, Cloud, Frustum, Ring, Scene3D
 
 NEAR = 0.15  # metres; what is closer to the camera is left out
 DISCS = 14  # the floor is this many discs, each inside the last, so that it fades towards its rim
@@ -17,6 +17,7 @@ _TOP = np.array([(-0.06, 0.1, 0.24), (0, 0.15, 0.24), (0.06, 0.1, 0.24)])  # a m
 _EDGES = np.array([(0, 1), (0, 2), (0, 3), (0, 4), (1, 2), (2, 3), (3, 4), (4, 1), (5, 6), (6, 7)])
 _TRAIL = 40  # segments
 _TOGETHER = 0.9  # metres within which learned cameras share one label
+_RING_STEP = 5  # degrees of a ring that are drawn as one straight line
 _SWELLING = 0.022  # metres that a joint's radius gains at full heat: hands matter most, and are the smallest
 INFERRED_GIRTH = 0.6  # of a joint that the tracker inferred and of its bone, as a share of the usual one
 INFERRED_OPACITY = 0.45  # of such a bone over a picture
@@ -139,12 +140,14 @@ def shapes(scene: Scene3D, frame: int, camera: OrbitCamera, width: float, height
         if scene.floor:
             flat = body.ends + body.ends[..., 1:2] * [0.18, -1, 0.28]
             shadows.append(_Rods(flat, 0.7 * body.radii, ["shadow"] * len(flat)))
+    if scene.ring:
+        rods += _ring(scene.ring)
     named = []
     for frustum in scene.frusta:
         at = min(frame, len(frustum.position) - 1)
         if np.linalg.norm(frustum.position[at] - screen.pose.origin) < 0.6:  # it would fill the picture
             continue
-        wires = _frustum(frustum, at, 1.4 if scene.whole_room else 0.8)
+        wires = _frustum(frustum, at, 1.4 if scene.whole_room or scene.ring else 0.8)
         rods.append(wires)
         pixels, depths = screen(wires.ends[: len(_EDGES)])
         if frustum.name and depths.min() > NEAR:
@@ -155,6 +158,18 @@ def shapes(scene: Scene3D, frame: int, camera: OrbitCamera, width: float, height
         dots = pixels[depths > NEAR]
         rods += _arrows(scene.cloud, frame, screen.pose.rotation[2])
     return Shapes(screen.strokes(shadows), dots, 0.012 * screen.focal / camera.distance, screen.strokes(rods), labels)
+
+
+def on_ring(
+    ring: Ring, camera: OrbitCamera, width: float, height: float, pixel: tuple[float, float]
+) -> tuple[float, float]:
+    """Give the ring's angle in the direction of a pixel from its middle, and how many pixels away the ring passes."""
+    screen = _Screen(camera, width, height)
+    ray = np.append((pixel - screen.middle) / [screen.focal, -screen.focal], 1) @ screen.pose.rotation
+    rise = ring.height - screen.pose.origin[1]
+    meets_plane = ray[1] * rise > 0  # else it points beyond the horizon
+    angle = ring.angle_of(screen.pose.origin + ray * rise / ray[1] if meets_plane else ray)
+    return angle, float(np.linalg.norm(screen(ring.points(np.arange(360)))[0] - pixel, axis=1).min())
 
 
 @cache
@@ -238,6 +253,32 @@ def _frustum(frustum: Frustum, at: int, size: float) -> _Rods:
         ends = np.concatenate([ends, [[path[0], path[0] * [1, 0, 1]]]])
         radii = np.append(radii, 0.006)
     return _Rods(ends, radii, [frustum.colour_name] * len(ends), beneath=frustum.learned)  # it never covers a body
+
+
+def _ring(ring: Ring) -> list[_Rods]:
+    """Draw a ring with a tick every 30°, the arc to its handle, and the handle between two arrowheads."""
+
+    def rods(starts: np.ndarray, ends: np.ndarray, radius: float, colour_name: str, solid: bool = False) -> _Rods:
+        return _Rods(np.stack([starts, ends], 1), np.full(len(ends), radius), [colour_name] * len(ends), solid)
+
+    def arc(start: float, end: float) -> tuple[np.ndarray, np.ndarray]:
+        points = ring.points(np.linspace(start, end, int(abs(end - start) / _RING_STEP) + 2))
+        return points[:-1], points[1:]
+
+    def beside(degrees: np.ndarray, metres: float) -> np.ndarray:
+        return replace(ring, radius=ring.radius + metres).points(degrees)
+
+    size = ring.radius / 1.4  # so that it looks the same however wide it must be
+    ticks = np.arange(0, 360, 30)
+    handle = ring.points(np.array([ring.angle]))
+    tips, barbs = (ring.angle + np.array([-degrees, degrees]) for degrees in (19, 14))
+    return [
+        rods(*arc(ring.angle, np.copysign(360, ring.angle)), 0.008 * size, "muted"),
+        rods(beside(ticks, 0), beside(ticks, 0.07 * size), 0.006 * size, "muted"),
+        rods(*arc(0, ring.angle), 0.014 * size, "lens"),
+        *(rods(ring.points(tips), beside(barbs, side * size), 0.014 * size, "lens") for side in (-0.08, 0.08)),
+        rods(handle, handle, 0.085 * size, "lens", solid=True),
+    ]
 
 
 def _arrows(cloud: Cloud, frame: int, forward: np.ndarray) -> list[_Rods]:

@@ -49,6 +49,11 @@ def yaw(degrees: float) -> np.ndarray:
     return from_angles(np.radians([0.0, degrees, 0.0]))
 
 
+def wrapped(degrees: float) -> float:
+    """Bring an angle into the range from -180 to 180 degrees."""
+    return (degrees + 180) % 360 - 180
+
+
 def unit(vectors: np.ndarray) -> np.ndarray:
     """Vectors along the last axis at length 1; a zero vector stays zero."""
     return vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-9)

@@ -129,6 +129,13 @@ class ShowsParts(CarriesFlow, Protocol):
         """Give the parts that it finds in any camera's depth crop, with the velocities that it read from the source."""
 
 
+class FlowsByFrame(CarriesFlow, Protocol):
+    """A flow model that can predict any few frames of another camera, and so can follow one that is dragged."""
+
+    def source_at(self, source: Any, frames: np.ndarray) -> Any:
+        """Keep those frames of a source, for `cross_flow` on the same frames of another camera."""
+
+
 class ClassifiesTransformed(Classifies, Protocol):
     """A classifier whose own virtual camera can be bypassed."""
 
@@ -171,6 +178,11 @@ def can_carry_flow(model: Model) -> TypeGuard[CarriesFlow]:
 def can_show_parts(model: Model) -> TypeGuard[ShowsParts]:
     """Tell whether the model can show the body parts that it found, and their velocities."""
     return can_carry_flow(model) and hasattr(model, "seen_parts")
+
+
+def can_flow_by_frame(model: Model) -> TypeGuard[FlowsByFrame]:
+    """Tell whether the model can predict any few frames of a camera that viewshift renders."""
+    return can_carry_flow(model) and hasattr(model, "source_at")
 
 
 def can_classify_transformed(model: Model) -> TypeGuard[ClassifiesTransformed]:

@@ -12,6 +12,7 @@ import numpy as np
 from viewshift.drawing.charts.bars import Scores
 from viewshift.drawing.charts.lines import Curves
 from viewshift.geometry.layout_record import Layout
+from viewshift.geometry.rotations import wrapped
 
 INFERRED = "Thin, faint joints are those that the tracker inferred and did not see."
 
@@ -136,6 +137,26 @@ class Cloud:
     arrows: tuple[tuple[str, np.ndarray], ...] = ()  # a colour, and (T, M, 2, 3) tails and tips
 
 
+@dataclass(frozen=True)
+class Ring:
+    """A level circle about the middle of the room, with a handle that is dragged along it."""
+
+    radius: float  # metres
+    height: float
+    zero: float  # the bearing, as `on_circle` takes it, from which its degrees are counted
+    angle: float = 0  # degrees of the handle
+
+    def points(self, degrees: np.ndarray | float) -> np.ndarray:
+        """Give its points (..., 3) at those angles."""
+        bearings = np.radians(self.zero + np.asarray(degrees))
+        x, z = -self.radius * np.sin(bearings), -self.radius * np.cos(bearings)
+        return np.stack([x, np.full_like(x, self.height), z], -1)
+
+    def angle_of(self, point: np.ndarray) -> float:
+        """Give the degrees, from -180 to 180, at which a point (3,) lies from its middle."""
+        return wrapped(float(np.degrees(np.arctan2(-point[0], -point[2]))) - self.zero)
+
+
 @dataclass(frozen=True, eq=False)
 class Scene3D:
     """Skeletons, cameras and points on a floor at y = 0. x is right in the video, y up and z away."""
@@ -149,6 +170,7 @@ class Scene3D:
     cloud: Cloud | None = None
     floor: float = 2.5  # its radius in metres; 0 for none
     whole_room: bool = False  # it shows the room with its cameras, and is not centred on the person
+    ring: Ring | None = None
 
     def __len__(self) -> int:
         if self.bodies:

@@ -68,10 +68,13 @@ class Cell:
     about: str = ""  # a tooltip, unless the panel brings its own
     key: Legend | FlowKey | None = None  # that it shares with other cells, and needs when it is shown alone
     credit: tuple[str, ...] = ()  # under a picture of it, if it is not of the open clip
-    # It is given a chart's `Hit.value`, the degrees by which a 3D scene is dragged, or None for a picture.
+    # It is given a chart's `Hit.value`, the degrees by which a 3D scene is dragged or to which its ring's handle is,
+    # or None for a picture.
     on_pick: Callable[[Actions, Any], object] | None = None
     readout: Callable[[int, int, int], str] | None = None  # tells a Picture's value at a frame, a row and a column
     larger: Callable[[Progress], Picture] | None = None  # makes a Picture with enough pixels to fill the window
+    # For a film's orbit. It makes the cell with its camera so many degrees further round, filled at these frames.
+    orbited: Callable[[float, range], "Cell"] | None = None
 
     @property
     def heading(self) -> str:

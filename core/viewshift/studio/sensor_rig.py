@@ -26,6 +26,11 @@ class Sensor:
     intrinsics: Intrinsics
     placed: str  # how its place was decided
 
+    def moved_round(self, degrees: float, camera: int = 0) -> "Sensor":
+        """Place another sensor that far round the middle of the room, at this one's height and distance."""
+        pose = Rigid(yaw(degrees), np.zeros(3)).then(self.pose)
+        return Sensor(camera, pose, Intrinsics(), f"placed on a circle, {degrees:+.0f}°")
+
 
 @dataclass(frozen=True)
 class SensorRig:
@@ -63,11 +68,9 @@ def place_sensors(clip: Clip) -> SensorRig:
         if calibration and calibration.sure:
             pose = source.pose.then(calibration.pose)
             placed = f"placed from {calibration.takes} takes, ±{calibration.doubt:.1f}°"
+            sensors.append(Sensor(camera, pose, Intrinsics(), placed))
         else:
-            turn = bearings[camera] - bearings[own]
-            pose = Rigid(yaw(turn), np.zeros(3)).then(source.pose)
-            placed = f"placed on a circle, {turn:+.0f}°"
-        sensors.append(Sensor(camera, pose, Intrinsics(), placed))
+            sensors.append(source.moved_round(bearings[camera] - bearings[own], camera))
     if np.abs(mannequin.bodies).max() > 50:
         raise Unfit(f"{clip.name} has joints over 50 m away, which the studio cannot show; are they in metres?")
     return SensorRig(mannequin.seen_from(room), tuple(sensors), own, is_in_place)

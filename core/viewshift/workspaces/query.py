@@ -37,6 +37,7 @@ class Request:
     opened_view_models: tuple[OpenedModel, ...] = ()
     capabilities: Mapping[ModelRole, frozenset[Capability]] = field(default_factory=dict)  # as far as they are known
     wants_preview: bool = False  # the panel is still empty, so a partial result is better than none
+    frame: int = 0  # that is showing, so that work can begin there. No final result may depend on it
 
     def model(self, role: ModelRole) -> ModelReference:
         """Give the model that the view state has in that role."""
@@ -73,7 +74,7 @@ class Query(Generic[T]):
     depends: Callable[[Request], Hashable] = lambda request: None
     per_clip: bool = True  # else it is about the catalogue, and its result outlasts the open clip
     heavy: bool = False  # it waits a moment for the light queries, with which it would share a core
-    live: bool = False  # it follows a drag, so work under way is shown when done, not dropped
+    live: bool = False  # it follows a drag, so work under way is dropped only once it has given a result
 
     def __str__(self) -> str:
         return self.name

@@ -3,6 +3,7 @@
 from viewshift.errors import UserError
 from viewshift.workspaces import (
     agreement,
+    any_camera,
     cameras,
     compare,
     data_set,
@@ -24,6 +25,7 @@ WORKSPACES = [  # the first nine have the keys Ctrl+1 to Ctrl+9, so a new one go
     flow_error.FLOW_ERROR,
     robustness.ROBUSTNESS,
     explanation.EXPLANATION,
+    any_camera.ANY_CAMERA,
 ]
 _FILMS_ONLY = [overview.BEFORE_AFTER, overview.FLOW]
 

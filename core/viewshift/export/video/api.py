@@ -17,7 +17,16 @@ from viewshift.export.arguments import (
     warn,
 )
 from viewshift.export.figure import automatic_selection
-from viewshift.export.options import CAMERA_PICTURES, FLOW, PAGE, PICTURES, VIEWS_3D, no_effect_warnings, with_keywords
+from viewshift.export.options import (
+    CAMERA_PICTURES,
+    DRAGGED_CAMERA,
+    FLOW,
+    PAGE,
+    PICTURES,
+    VIEWS_3D,
+    no_effect_warnings,
+    with_keywords,
+)
 from viewshift.export.video.encoder import GIF_FPS
 from viewshift.export.video.layouts import (
     film_faults,
@@ -33,6 +42,7 @@ from viewshift.files import typed_path
 from viewshift.panels.packing import sentences
 from viewshift.panels.sheets import Sheet
 from viewshift.progress import Progress, silent
+from viewshift.workspaces.any_camera import ANY_CAMERA
 from viewshift.workspaces.cameras import CAMERAS
 from viewshift.workspaces.compare import COMPARE
 from viewshift.workspaces.workspace import Workspace
@@ -100,6 +110,7 @@ def _features(layouts: Sequence[Workspace], settings: FilmSettings, has_models: 
         VIEWS_3D: any(layout.has_3d_views and not (settings.flight and layout is CAMERAS) for layout in layouts),
         FLOW: "flow_model" in model_roles(layouts) or (COMPARE in layouts and has_models),
         CAMERA_PICTURES: any(map(shows_cameras, layouts)),
+        DRAGGED_CAMERA: ANY_CAMERA in layouts,
     }
     return {PAGE, PICTURES, *(feature for feature in has if has[feature])}
 

@@ -1,5 +1,6 @@
 """Laying a Sheet out as the frames of a film. What stands still is painted once."""
 
+import math
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import cached_property
@@ -7,7 +8,7 @@ from functools import cached_property
 import numpy as np
 
 from viewshift.drawing.charts.legends import Legend, with_legend
-from viewshift.drawing.display_list import Mark, Page, inset, middle
+from viewshift.drawing.display_list import Clipped, Mark, Page, inset, middle
 from viewshift.drawing.orbit_camera import OrbitCamera, home
 from viewshift.drawing.palette import THEMES
 from viewshift.drawing.style import Style
@@ -16,7 +17,7 @@ from viewshift.export import fonts, scene_drawing
 from viewshift.export.cloud_drawing import shows_faces
 from viewshift.export.painter import Canvas
 from viewshift.export.style import recoloured
-from viewshift.export.video.moving_panels import MovingPicture, MovingScene
+from viewshift.export.video.moving_panels import MovingPicture, MovingScene, scene_between
 from viewshift.export.video.settings import FilmSettings
 from viewshift.geometry.cameras import Box
 from viewshift.panels.contents import Picture, Scene3D
@@ -71,7 +72,8 @@ class Film:
         self._style = film_style(size, settings)
         self._still: list[Mark] = []
         self._moving: list[Callable[[float], Sequence[Mark]]] = []
-        self._scenes: list[MovingScene] = []
+        self._travelling: list[Callable[[float, float], Sequence[Mark]]] = []  # by the time and the shot's share
+        self._travels = False
 
         area = inset(Box(0, 0, *size), *[self._style.size / 2] * 4)
         area = self._write_head(caption, sheet.title if settings.title is None else settings.title, pace, area)
@@ -83,12 +85,15 @@ class Film:
         }
         shared = home(scenes, min((box.width / box.height for box in scenes.values()), default=1))
         for cell, box in boxes.items():
-            self._add(cell, box, cell.orbit_camera or shared)
+            if self._orbits(cell):
+                self._add_orbiting(cell, box, cell.orbit_camera or shared)
+            else:
+                self._add(cell, box, cell.orbit_camera or shared)
 
     @property
     def travels(self) -> bool:
-        """Whether a viewpoint orbits or flies, so that no two passes of the clip look alike."""
-        return any(scene.travels for scene in self._scenes)
+        """Whether a viewpoint or a camera orbits or flies, so that no two passes of the clip look alike."""
+        return self._travels
 
     def frame(self, time: float, share: float = 0) -> np.ndarray:
         """Paint a frame as (H, W, 4) RGBA. The array is valid until the next call.
@@ -110,7 +115,7 @@ class Film:
         return Page(*self._size, marks, self._style.font, self._style.palette["background"])
 
     def _moving_marks(self, time: float, share: float) -> list[Mark]:
-        marks = [mark for scene in self._scenes for mark in scene.marks(time, share)]
+        marks = [mark for draw in self._travelling for mark in draw(time, share)]
         return marks + [mark for draw in self._moving for mark in draw(time)]
 
     def _write_head(self, caption: str, title: str, pace: str, area: Box) -> Box:
@@ -167,9 +172,12 @@ class Film:
         if isinstance(cell.panel, Scene3D) and one_line.size < _SMALLEST_TITLE * style.size:
             two_lines = replace(heading, bottom=heading.top + 2 * _SMALLEST_TITLE * style.leading)  # into its empty sky
             self._still += style.scaled(_SMALLEST_TITLE).paragraph(cell.heading, two_lines)
-        else:
-            self._still.append(one_line.text(cell.heading, middle(box)[0], box.top - 0.7 * style.size))
+        elif not self._orbits(cell):
+            self._still.append(_heading(cell, box, one_line))
         return box
+
+    def _orbits(self, cell: Cell) -> bool:
+        return bool(cell.orbited and self._settings.orbit)
 
     def _remark(self, rendered: bool, caption: str, faces: bool, box: Box, width: float) -> None:
         """Say under a picture or a cloud what it is, in a line no longer than `width`."""
@@ -196,7 +204,8 @@ class Film:
                 viewpoint = settings.angled(orbit_camera)
                 moving = MovingScene(scene, cell.cloud, box, style, viewpoint, self._guide, settings)
                 self._still += moving.still_marks()
-                self._scenes.append(moving)
+                self._travelling.append(moving.marks)
+                self._travels |= moving.travels
             case Scene3D(message=message):
                 self._still += style.paragraph(message, box, "muted")
             case None:
@@ -205,3 +214,29 @@ class Film:
                 drawing = chart.draw(inset(box, *[style.size / 4] * 4), style.scaled(_CHART_TYPE))
                 self._still += drawing.marks
                 self._moving.append(drawing.moving)
+
+    def _add_orbiting(self, cell: Cell, box: Box, orbit_camera: OrbitCamera) -> None:
+        """Add a cell that is made anew for each frame, as its camera goes round. The viewpoint then stands still."""
+        style = self._style
+        settings = self._settings
+        viewpoint = settings.angled(orbit_camera)
+
+        def marks(time: float, share: float) -> list[Mark]:
+            assert cell.orbited
+            now = cell.orbited(share * settings.orbit, range(int(time), math.ceil(time) + 1))
+            if isinstance(now.panel, Picture):
+                drawn = MovingPicture(now.panel, box, style, now.overlay, settings.hide_faces).marks(time)
+            else:
+                assert isinstance(now.panel, Scene3D)
+                scene, frame = scene_between(now.panel, time)
+                drawn = [Clipped(box, scene_drawing.scene_marks(scene, frame, viewpoint, box, style))]
+            return [*drawn, _heading(now, box, style.fitting(now.heading, box.width))]
+
+        if isinstance(cell.panel, Scene3D):
+            self._still.append(Clipped(box, scene_drawing.floor_marks(cell.panel, viewpoint, box, style)))
+        self._travelling.append(marks)
+        self._travels = True
+
+
+def _heading(cell: Cell, box: Box, style: Style) -> Mark:
+    return style.text(cell.heading, middle(box)[0], box.top - 0.7 * style.size)

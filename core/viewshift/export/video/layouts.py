@@ -15,6 +15,7 @@ from viewshift.models.references import ModelCategory, ModelReference, as_refere
 from viewshift.panels.point_cloud_room import recorded_depth
 from viewshift.panels.sheets import Sheet
 from viewshift.progress import Progress, silent
+from viewshift.workspaces.any_camera import CAMERA_ANGLE
 from viewshift.workspaces.cameras import CAMERAS
 from viewshift.workspaces.common_queries import CAMERA_PICTURES
 from viewshift.workspaces.overview import BEFORE_AFTER, OVERVIEW
@@ -105,6 +106,7 @@ def film_sheet(
     given = {keys[role]: model for role, model in models.items()}
     state = ViewState(kind=settings.picture, depth=settings.depth, overlay=settings.overlay)
     state = state.changed(cloud=bool(recorded_depth(clip)))  # a mannequin adds nothing to a film of its skeleton
+    state = state.changed(**CAMERA_ANGLE.changes(state, settings.camera_angle))
     request = Request(
         catalogue,
         clip,

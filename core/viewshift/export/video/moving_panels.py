@@ -26,6 +26,12 @@ _FLIGHT = (0.2, 0.7)  # the shares of a shot at which it leaves the real camera 
 _BONE_WIDTH = 0.35  # of a skeleton's usual width, over a cloud, so that the person's own surface shows about it
 
 
+def scene_between(scene: Scene3D, time: float) -> tuple[Scene3D, int]:
+    """Give a scene and the frame of it that shows that time. The frames before are kept, for the cameras' trails."""
+    frame = int(np.ceil(time))
+    return scene if frame == time else scene_at(scene, np.append(np.arange(frame), time)), frame
+
+
 class MovingPicture:
     """Draws a picture that has frames. Between two of them, it fades from one to the next."""
 
@@ -107,10 +113,7 @@ class MovingScene:
 
     def marks(self, time: float, share: float) -> list[Mark]:
         """Draw the scene at that time of the clip, when that share of the shot is over."""
-        scene = self._scene
-        frame = int(np.ceil(time))
-        if frame != time:  # the frames before it are kept, for the cameras' trails
-            scene = scene_at(scene, np.append(np.arange(frame), time))
+        scene, frame = scene_between(self._scene, time)
         camera = self._camera(scene, frame, share)
         if self._cloud:
             pixels = self._cloud_pixels(self._cloud, min(int(time + 0.5), len(self._cloud.film) - 1), camera)

@@ -7,7 +7,8 @@ from typing import Annotated, Literal
 from pydantic import BeforeValidator, Field
 
 from viewshift.errors import BadFile
-from viewshift.export.options import VIEWS_3D, Labels, Option, SharedSettings
+from viewshift.export.options import DRAGGED_CAMERA, VIEWS_3D, Labels, Option, SharedSettings
+from viewshift.workspaces.any_camera import CAMERA_ANGLE
 
 FILM_SIZES = {".mp4": (1920, 1080), ".gif": (960, 540)}  # unless another is asked for
 
@@ -41,8 +42,18 @@ class FilmSettings(SharedSettings):
         float, Field(ge=0, le=600), Option("Hold, seconds", "How long each clip's last frame stays.", "SECONDS")
     ] = 0
     orbit: Annotated[
-        float, Option("Orbit, degrees", "How far the 3D views turn over each shot.", "DEG", only_for=(VIEWS_3D,))
+        float,
+        Option(
+            "Orbit, degrees",
+            "How far the 3D views turn over each shot. In Any camera, how far the camera goes round the person.",
+            "DEG",
+            only_for=(VIEWS_3D,),
+        ),
     ] = 0
+    camera_angle: Annotated[
+        float,
+        Option("Camera's angle", "Where the camera starts, from the source.", "DEG", only_for=(DRAGGED_CAMERA,)),
+    ] = CAMERA_ANGLE.default
     flight: Annotated[
         bool, Option("Fly to the learned camera", "Fly from the real camera to the learned one, in the layout cameras.")
     ] = False

@@ -73,6 +73,9 @@ class BodyPartsModel(TrainedFlowModel[BodyPartsNetwork]):
     def loop_source(self, source: SourceMotion, frames: int) -> SourceMotion:
         return replace(source, frames=np.resize(source.frames, frames))
 
+    def source_at(self, source: SourceMotion, frames: np.ndarray) -> SourceMotion:
+        return replace(source, frames=source.frames[frames])
+
     def own_flow(self, source: SourceMotion, crop: DepthCrop) -> np.ndarray:
         return source.bodies.picture(source.flow)[source.frames]
 

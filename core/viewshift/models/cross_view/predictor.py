@@ -55,6 +55,9 @@ class FlowModel(TrainedFlowModel[CrossView]):
     def loop_source(self, source: Tensor, frames: int) -> Tensor:
         return source[np.arange(frames) % len(source)]
 
+    def source_at(self, source: Tensor, frames: np.ndarray) -> Tensor:
+        return source[frames]
+
     def own_flow(self, source: Tensor, crop: DepthCrop) -> np.ndarray:
         return self._decode(source, crop, own=True)
 
