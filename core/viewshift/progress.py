@@ -1,6 +1,7 @@
 """How long loops tell a progress bar or a window where they are."""
 
 from collections.abc import Iterator, Sequence
+from contextvars import ContextVar
 from typing import Protocol, TypeVar
 
 T = TypeVar("T")
@@ -15,6 +16,10 @@ class Progress(Protocol):
 
 def silent(what: str, done: int, total: int) -> None:
     """Report progress to nobody."""
+
+
+# Where slow work reports that no caller can hand a `Progress` to, such as estimating the joints of a clip that is read.
+ambient: ContextVar[Progress] = ContextVar("ambient", default=silent)
 
 
 def tracked(items: Sequence[T], what: str, progress: Progress) -> Iterator[T]:

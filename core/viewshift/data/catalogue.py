@@ -12,8 +12,8 @@ from typing import Any
 import numpy as np
 
 from viewshift.clip import Clip, ClipTable, DataSet, Take
-from viewshift.data.autodetect.overrides import Override, Overrides, save, typed
-from viewshift.data.discovery import loose_files
+from viewshift.data.autodetect.overrides import VIDEO_POINTS, Override, Overrides, save, typed
+from viewshift.data.discovery import loose_files, plain_videos
 from viewshift.data.discovery.duplicates import best_copies, converted_rivals, differing
 from viewshift.data.discovery.scan import Found, holds_more, never_unpacked, scan
 from viewshift.data.discovery.takes import Takes, take_numbers
@@ -142,7 +142,7 @@ def save_answer(path: str | PathLike[str], **options: Any) -> None:
     """Save how to read a file, or all files in and below a folder, for every later use of them.
 
     The options are those of `viewshift info`: joints_in, layout, joint_order, axes, up, handedness, unit, fps and
-    labels.
+    labels; and for videos mirrored, seconds and estimate.
     """
     override = typed(**options)
     if not override.known():
@@ -173,16 +173,36 @@ def open_with_override(override: Override, path: str | PathLike[str], *more: str
         raise faults[0] if faults else BadFile(paths[0], f"holds no clips in a format that viewshift reads{hint}")
     _refuse_unused(override, found, paths)
     problems = [*(Problem(fault.path.name, str(fault)) for fault in faults), *namesakes, *unused]
-    return Catalogue(takes, problems, paths, map(str, found.passed_over))
+    catalogue = Catalogue(takes, problems, paths, map(str, found.passed_over))
+    if plain_videos.is_requested(places, overrides):
+        return _with_estimated_joints(catalogue, overrides)
+    if (override.seconds or override.mirrored is not None) and not found.video_clips:
+        raise UserError(
+            f"{catalogue.title}: no joints are estimated from video here, so {override.describe()} cannot apply"
+        )
+    return catalogue
+
+
+def _with_estimated_joints(catalogue: Catalogue, overrides: Overrides) -> Catalogue:
+    """Keep only the clips that have a video, with joints that are estimated from that."""
+    filmed = plain_videos.estimated_on_request(catalogue.clips.where(catalogue.clips.has("colour")), overrides)
+    if not filmed:
+        remedy = "`viewshift info PATH --no-estimate --save` undoes the request"
+        raise UserError(f"{catalogue.title}: holds no video to estimate joints from; {remedy}")
+    problems = list(catalogue.problems)
+    if unfilmed := len(catalogue) - len(filmed):
+        problems.append(Problem("", f"{catalogue.title}: {unfilmed:,} clips have no video to estimate joints from"))
+    return Catalogue(filmed, problems, catalogue.paths, catalogue.passed_over)
 
 
 def _refuse_unused(override: Override, found: Found, paths: list[str]) -> None:
     has_own = any(clips[0].dataset.is_users_own for clips in found.collections.values())
-    if override.known() and not (found.loose or found.ntu.sources or has_own):
+    points = override.known().keys() - {"labels"}
+    if points - set(VIDEO_POINTS) and not (found.loose or found.ntu.sources or has_own):
         raise UserError(
             f"{', '.join(paths)}: is in a format that fixes how it is read, so {override.describe()} cannot apply"
         )
-    if override.labels and not found.loose:
+    if override.labels and not (found.loose or found.video_clips):
         raise UserError(f"{', '.join(paths)}: its files state their labels, so those cannot come from elsewhere")
 
 
@@ -237,8 +257,11 @@ def _gather(
         cause = f"left out: a clip of another data set is also named {clip.name}"
         unused.append(Problem(clip.name, f"{min(clip.files.values())}: {cause}"))
     table = plain.where(kept).followed_by(ClipTable.of(made))
-    if found.loose:
-        loose = loose_files.clip_table(found.loose, found.videos, {clip.name.lower() for clip in made})
+    taken = {clip.name.lower() for clip in made}
+    for listed_files in filter(None, (found.loose, found.video_clips)):
+        loose = loose_files.clip_table(listed_files, found.videos, taken)
+        if found.video_clips:
+            taken.update(name.lower() for name in loose.name.tolist())
         table = table.followed_by(loose)
         numbers = np.concatenate([numbers, numbers.min(initial=0) - len(loose) + np.arange(len(loose))])
     return Takes(table, numbers), unused

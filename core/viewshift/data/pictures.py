@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from viewshift.clip import Clip, DepthFormat, Modality
+from viewshift.data.formats import video
 from viewshift.data.io import images
 from viewshift.data.io.images import MAX_FRAMES
 from viewshift.data.limits import check_frames
@@ -20,6 +21,8 @@ def frame_count(clip: Clip, modality: Modality) -> int:
     """Tell how many frames a clip's colour, infrared or depth says that it has, without decoding them."""
     if modality.endswith("depth"):
         return _depth_format(clip).count_frames(clip.files[modality])
+    if source := video.source_of(clip):
+        return source.frames()
     if modality == "colour" and has_users_video(clip):
         return len(_frames_in_step(clip))
     return images.frame_count(clip.files[modality])
@@ -34,6 +37,9 @@ def has_users_video(clip: Clip) -> bool:
 
 def colour_frames(clip: Clip, modality: Modality) -> Iterator[np.ndarray]:
     """Read a clip's colour or infrared as (H, W, 3) uint8 blue, green and red, a picture for each skeleton frame."""
+    if source := video.source_of(clip):
+        yield from (frame if source.is_mirrored else images.opencv().flip(frame, 1) for _, frame in source.pictures())
+        return
     frames = images.colour_frames(clip.files[modality])
     if modality != "colour" or not has_users_video(clip):
         yield from frames
@@ -46,6 +52,8 @@ def colour_frames(clip: Clip, modality: Modality) -> Iterator[np.ndarray]:
 
 def is_shown_mirrored(clip: Clip) -> bool:
     """Whether a user's video is mirrored to agree with its skeleton. Views show people as a Kinect's video does."""
+    if source := video.source_of(clip):
+        return not source.is_mirrored
     try:
         return has_users_video(clip) and clip.skeleton().is_x_reversed
     except UserError:  # which is reported as the skeleton's fault

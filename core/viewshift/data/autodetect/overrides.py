@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 from collections.abc import Collection
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -17,8 +18,11 @@ from viewshift.errors import BadFile, UserError
 from viewshift.files import refuse_inside, refuse_newer, typed_path, write_whole
 from viewshift.geometry.layouts import LAYOUTS
 
-VERSION = 2  # version 1 lacked `joints_in`
+VERSION = 2  # version 1 lacked `joints_in`, and all about videos
 LABEL_SOURCES = ("folder", "name", "none")
+VIDEO_POINTS = ("mirrored", "seconds", "estimate")
+_POINTS = ("fps", "labels", "joints_in", *VIDEO_POINTS)  # of an override, besides its convention
+_SECONDS = re.compile(r"(\d{1,6}(?:\.\d+)?) *- *(\d{1,6}(?:\.\d+)?)")
 
 
 @dataclass(frozen=True)
@@ -30,12 +34,18 @@ class Override:
         fps: Frames a second.
         labels: Where a clip's class comes from: the name of its "folder", the "name" of its file, or "none".
         joints_in: The key or the columns that hold the joints, as `joints_in.py` reads them.
+        mirrored: Whether a video is a mirror image, which swaps the left and right of its estimated joints.
+        seconds: The part of a video that makes the clip, as "10-25".
+        estimate: Whether to estimate the joints of a data set's videos, in place of any that were measured.
     """
 
     convention: Convention = field(default_factory=Convention)
     fps: float | None = None
     labels: str | None = None
     joints_in: str | None = None
+    mirrored: bool | None = None
+    seconds: str | None = None
+    estimate: bool | None = None
 
     def __post_init__(self) -> None:
         if self.fps is not None and not 1 <= self.fps <= 1000:
@@ -44,26 +54,35 @@ class Override:
             raise UserError(f"labels is {self.labels!r:.40}, not one of {', '.join(LABEL_SOURCES)}")
         if self.joints_in is not None and not (isinstance(self.joints_in, str) and self.joints_in.strip()):
             raise UserError(f"joints_in is {self.joints_in!r:.40}, not text such as '3-77' or 'poses'")
+        if self.seconds is not None and not (self.span and self.span[0] < self.span[1]):
+            raise UserError(f"seconds is {self.seconds!r:.40}, not a start and a later end such as '10-25'")
+        for name in ("mirrored", "estimate"):
+            if getattr(self, name) not in (None, True, False):
+                raise UserError(f"{name} is {getattr(self, name)!r:.40}, not True or False")
 
     @staticmethod
-    def of(
-        fps: float | None = None, labels: str | None = None, joints_in: str | None = None, **convention: str | None
-    ) -> "Override":
+    def of(**fields: Any) -> "Override":
         """Make an override from the fields that `known` gives."""
-        return Override(Convention(**convention), fps, labels, joints_in)
+        points = {name: fields.pop(name, None) for name in _POINTS}
+        return Override(Convention(**fields), **points)
+
+    @property
+    def span(self) -> tuple[float, float] | None:
+        """The start and the end of `seconds`."""
+        match = _SECONDS.fullmatch(str(self.seconds))
+        return (float(match[1]), float(match[2])) if match else None
 
     def known(self) -> dict[str, Any]:
-        others = {"fps": self.fps, "labels": self.labels, "joints_in": self.joints_in}
-        return self.convention.known() | {name: value for name, value in others.items() if value is not None}
+        return self.convention.known() | self._points()
+
+    def _points(self) -> dict[str, Any]:
+        return {name: getattr(self, name) for name in _POINTS if getattr(self, name) is not None}
 
     def over(self, other: "Override") -> "Override":
         """Take from another override whatever this one leaves open."""
         if self is other or self == _NOTHING:
             return other
-        convention = laid_over(self.convention, other.convention)
-        return Override(
-            convention, self.fps or other.fps, self.labels or other.labels, self.joints_in or other.joints_in
-        )
+        return Override(laid_over(self.convention, other.convention), **other._points() | self._points())
 
     def describe(self) -> str:
         words = [f"joints in {self.joints_in}" if self.joints_in else "", self.convention.describe()]
@@ -71,6 +90,12 @@ class Override:
             words.append(f"{self.fps:g} fps")
         if self.labels:
             words.append(f"labels: {self.labels}")
+        if self.estimate is not None:
+            words.append("joints estimated from video" if self.estimate else "joints as measured")
+        if self.mirrored is not None:
+            words.append("mirrored video" if self.mirrored else "video not mirrored")
+        if self.seconds:
+            words.append(f"seconds {self.seconds}")
         return ", ".join(filter(None, words))
 
 

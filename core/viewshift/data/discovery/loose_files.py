@@ -11,16 +11,16 @@ from pathlib import Path
 
 import numpy as np
 
-from viewshift.clip import NONE, Clip, ClipTable, Modality, bit
+from viewshift.clip import NONE, Clip, ClipTable, Modality, SkeletonSource, bit
 from viewshift.data.autodetect.clip_groups import Group, Members, spread_over_places
 from viewshift.data.autodetect.clip_source import USUAL_FPS, AutoDetected
 from viewshift.data.autodetect.overrides import Override, Overrides
 from viewshift.data.autodetect.stored_joints import JointFile
 from viewshift.data.discovery import clip_names
 from viewshift.data.discovery.clip_names import Folders, Names, safe_name
-from viewshift.data.formats import bare, own
+from viewshift.data.formats import bare, own, video
 
-VIDEO_SUFFIXES = ("mp4", "avi", "mov", "mkv", "webm")
+VIDEO_SUFFIXES = ("mp4", "avi", "mov", "mkv", "webm", "m4v")
 _VIDEO_ENDING = re.compile(r"[_.-](rgb|colou?r|video)$")
 # In names that stand between slashes, whatever `safe_name` might change.
 _UNSAFE_START = re.compile(r"/(?:[._/-]|(?i:con|prn|aux|nul|com\d|lpt\d)[./])")
@@ -70,21 +70,32 @@ def grouped(
     batches: Sequence[Batch], rate: float | None, overrides: Overrides, has_ghosts: bool = False
 ) -> Iterator[tuple[Batch, Group]]:
     """Give each of some batches with one suffix the group that reads it: those under one override share theirs."""
-    by_override: dict[Override, list[Batch]] = defaultdict(list)
+    for override, alike in by_override(batches, overrides).items():
+        members = Members([(batch.folder, batch.beside or batch.names) for batch in alike], _file_in)
+        fps = USUAL_FPS if has_ghosts else override.fps or rate or USUAL_FPS
+        group = Group(alike[0].top, members.sample(members.places), override, fps, has_ghosts, members)
+        yield from ((batch, group) for batch in alike)
+
+
+def grouped_videos(batches: Sequence[Batch], overrides: Overrides) -> Iterator[tuple[Batch, Group]]:
+    """Do as `grouped` does for videos. Their groups have no sample, as nothing about them is auto-detected."""
+    for override, alike in by_override(batches, overrides).items():
+        yield from ((batch, Group(batch.top, (), override, video.FPS)) for batch in alike)
+
+
+def by_override(batches: Sequence[Batch], overrides: Overrides) -> dict[Override, list[Batch]]:
+    """Sort the batches' files by the override that reaches them."""
+    sorted_out: dict[Override, list[Batch]] = defaultdict(list)
     for batch in batches:
         overridden = overrides.files_in(batch.folder)
         others = batch.names
         if overridden:
             others = [name for name in batch.names if name not in overridden]
             for name in sorted(overridden.intersection(batch.names)):
-                by_override[overrides.at(batch.folder / name)].append(replace(batch, names=[name]))
+                sorted_out[overrides.at(batch.folder / name)].append(replace(batch, names=[name]))
         if others:
-            by_override[overrides.at(batch.folder)].append(replace(batch, names=others) if overridden else batch)
-    for override, alike in by_override.items():
-        members = Members([(batch.folder, batch.beside or batch.names) for batch in alike], _file_in)
-        fps = USUAL_FPS if has_ghosts else override.fps or rate or USUAL_FPS
-        group = Group(alike[0].top, members.sample(members.places), override, fps, has_ghosts, members)
-        yield from ((batch, group) for batch in alike)
+            sorted_out[overrides.at(batch.folder)].append(replace(batch, names=others) if overridden else batch)
+    return sorted_out
 
 
 def _file_in(folder: Path, name: str) -> JointFile:
@@ -96,7 +107,11 @@ def source_in(group: Group, path: Path, top_name: str = "") -> AutoDetected:
 
 
 def clip_table(listed: Sequence[tuple[Batch, Group]], videos: Videos, taken: Collection[str]) -> ClipTable:
-    """Make the clips of some files, with names that are not `taken` in lower case. Each is made on first use."""
+    """Make the clips of some files, with names that are not `taken` in lower case. Each is made on first use.
+
+    The files are all skeletons, or all videos.
+    """
+    are_videos = listed[0][0].suffix in VIDEO_SUFFIXES
     counts = [len(batch.names) for batch, _ in listed]
     stems = [list(map(itemgetter(slice(-1 - len(batch.suffix))), batch.names)) for batch, _ in listed]
     folders = _folders([batch for batch, _ in listed])
@@ -104,6 +119,8 @@ def clip_table(listed: Sequence[tuple[Batch, Group]], videos: Videos, taken: Col
     classes, labels = _labels(listed, stems, by_folder)
     rates = sorted({group.fps for _, group in listed})
     datasets = tuple(replace(own.dataset_at(fps, rates, classes), labels_are_guessed=bool(classes)) for fps in rates)
+    if are_videos:
+        datasets = tuple(map(video.estimated_dataset, datasets))
     names = _clip_names(stems, folders, taken)
     sides = list(map(clip_names.side, folders))
     performers = list(map(clip_names.performer, folders, by_folder))
@@ -119,13 +136,19 @@ def clip_table(listed: Sequence[tuple[Batch, Group]], videos: Videos, taken: Col
         at = int(starts.searchsorted(row, "right")) - 1
         batch, group = listed[at]
         path = batch.folder / batch.names[row - starts[at]]
-        files: dict[Modality, Path] = {"skeleton": path}
-        if video := videos.beside(path):
-            files["colour"] = video
         # The opened folder's name is no part of a clip's, unless it stands for the class or for this one clip.
         top_counts = folders[at][0] == by_folder[at] or batch.top in tops_of_one_clip
         take_folder = clip_names.of_take(folders[at] if top_counts else folders[at][1:])
-        source = source_in(group, path, "" if take_folder else clip_names.of_take(folders[at]))
+        top_name = "" if take_folder else clip_names.of_take(folders[at])
+        files: dict[Modality, Path] = {"skeleton": path}
+        source: SkeletonSource
+        if are_videos:
+            files["colour"] = path
+            source = video.VideoSource(path, bool(group.override.mirrored), group.override.span, top_name)
+        else:
+            if beside := videos.beside(path):
+                files["colour"] = beside
+            source = source_in(group, path, top_name)
         return Clip(
             names[row],
             datasets[rates.index(group.fps)],
@@ -135,6 +158,7 @@ def clip_table(listed: Sequence[tuple[Batch, Group]], videos: Videos, taken: Col
             source.skeleton,
             performer=performers[at],
             group=sides[at] or None,
+            note=video.NOTE if are_videos else "",
             split_key=f"{take_folder}/{path.stem}",
             source=source,
         )

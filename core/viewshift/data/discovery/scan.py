@@ -3,7 +3,7 @@
 import os
 import re
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
@@ -14,7 +14,7 @@ from viewshift.clip import Clip, Modality
 from viewshift.data.autodetect.clip_groups import Group
 from viewshift.data.autodetect.joints_in import Unlocated
 from viewshift.data.autodetect.overrides import Overrides
-from viewshift.data.discovery import loose_files
+from viewshift.data.discovery import loose_files, plain_videos
 from viewshift.data.discovery.duplicates import Rival, without_twins
 from viewshift.data.discovery.loose_files import VIDEO_SUFFIXES, Batch, Videos
 from viewshift.data.formats import bare, converted, ntu, ntu_files, nucla, pku, utd
@@ -46,6 +46,9 @@ class Found:
     rivals: list[Rival] = field(default_factory=list)  # of those
     loose: list[tuple[Batch, Group]] = field(default_factory=list)  # files of one clip, under the user's own names
     videos: Videos = field(default_factory=Videos)
+    named_videos: list[Batch] = field(default_factory=list)  # that the user named, and that have no skeleton
+    walked_videos: list[tuple[Batch, Collection[str]]] = field(default_factory=list)  # each with those that have one
+    video_clips: list[tuple[Batch, Group]] = field(default_factory=list)  # of both: those whose joints are estimated
     archives: list[Path] = field(default_factory=list)
     faults: list[BadFile] = field(default_factory=list)
     passed_over: list[BadFile] = field(default_factory=list)  # sound files in a folder that hold no clips
@@ -97,7 +100,7 @@ def scan(paths: list[Path], overrides: Overrides) -> Found:
             for top in run:
                 _walk(top, top, os.path.realpath(top), found)
         else:
-            _add_asked_for(folder, [path.name for path in run], found)
+            _add_asked_for(folder, [path.name for path in run], found, overrides)
     for batches in found.unsorted.values():
         _sort_out(_without_repeats(batches), found, overrides)
     _order_collections(paths, found)
@@ -107,7 +110,22 @@ def scan(paths: list[Path], overrides: Overrides) -> Found:
     found.clips.update(((clip.dataset.key, clip.name), clip) for clip in clips)
     found.faults += faults
     found.rivals += found.pku_recordings.rivals
+    _choose_videos(found, overrides)
     return found
+
+
+def _choose_videos(found: Found, overrides: Overrides) -> None:
+    """Keep the videos that are clips of their own, by the rules in `plain_videos`, and name the others."""
+    batches = found.named_videos
+    if found.ntu.names or found.collections or found.clips or found.loose:
+        for batch, paired in found.walked_videos:
+            alone = (name for name in batch.names if name not in paired)
+            found.passed_over += [Unrelated(batch.folder / name, plain_videos.AMONG_OTHERS) for name in alone]
+    else:
+        batches = _without_repeats([*(batch for batch, _ in found.walked_videos), *batches])
+    batches, refused = plain_videos.without_data_sets_videos(batches, overrides)
+    found.video_clips = list(loose_files.grouped_videos(batches, overrides))
+    found.faults += refused
 
 
 def _order_collections(paths: list[Path], found: Found) -> None:
@@ -137,6 +155,8 @@ def _walk(top: Path, folder: Path, real: str, found: Found) -> None:
     for suffix, alike in _by_suffix(found.ntu.add_files(folder, listing)).items():
         if suffix in VIDEO_SUFFIXES:
             found.videos.add(folder, alike)
+            paired = _skeletons_of_videos(folder, _by_suffix(listing), found)
+            found.walked_videos.append((Batch(top, folder, suffix, sorted(alike)), paired))
             _add_ntus_videos(folder, alike, suffix, listing, found)
         if suffix in bare.READERS:
             others = with_telling_names(alike)
@@ -231,15 +251,15 @@ def _add_frames(folder: Path, found: Found) -> bool:
     return modality is not None
 
 
-def _add_asked_for(folder: Path, names: list[str], found: Found) -> None:
-    """Add files that the user named. They are read as those beside them are, and a video stands for its skeleton."""
+def _add_asked_for(folder: Path, names: list[str], found: Found, overrides: Overrides) -> None:
+    """Add files that the user named. They are read as those beside them are, and a video stands for any skeleton."""
     beside: dict[str, list[str]] = {}
     with suppress(OSError):  # one may be allowed to read a file, and not to list its folder
         beside = _by_suffix(os.listdir(folder))  # noqa: PTH208
     videos = [name for suffix in VIDEO_SUFFIXES for name in beside.get(suffix, ())]
     found.videos.add(folder, videos)
     named = found.ntu.add_files(folder, names)
-    skeletons = _skeletons_of_videos(folder, named, beside, found)
+    skeletons = _add_named_videos(folder, named, beside, found, overrides)
     named += found.ntu.add_files(folder, [name for name in skeletons if name not in names])
     for suffix in VIDEO_SUFFIXES:
         _add_ntus_videos(folder, beside.get(suffix, []), suffix, [*names, *skeletons], found)
@@ -265,17 +285,26 @@ def _add_asked_for(folder: Path, names: list[str], found: Found) -> None:
         found.unsorted[suffix].append(Batch(folder, folder, suffix, sorted(alike), written_alike))
 
 
-def _skeletons_of_videos(folder: Path, names: list[str], beside: dict[str, list[str]], found: Found) -> list[str]:
-    """Name the skeleton file of each video among some names. A video that has none is a fault."""
-    videos = [name for name in names if name.rpartition(".")[2].lower() in VIDEO_SUFFIXES]
-    if not videos:
-        return []
+def _add_named_videos(
+    folder: Path, names: list[str], beside: dict[str, list[str]], found: Found, overrides: Overrides
+) -> list[str]:
+    """Add the videos among some names whose joints are to be estimated. Name the skeleton file of each other one."""
+    skeletons = []
+    for suffix, videos in _by_suffix(names).items():
+        if suffix in VIDEO_SUFFIXES:
+            skeleton_of = _skeletons_of_videos(folder, beside, found)
+            paired = {name for name in videos if name in skeleton_of and not overrides.at(folder / name).estimate}
+            skeletons += [skeleton_of[name] for name in videos if name in paired]
+            if alone := sorted(set(videos) - paired):
+                found.named_videos.append(Batch(folder, folder, suffix, alone, beside.get(suffix, alone)))
+    return skeletons
+
+
+def _skeletons_of_videos(folder: Path, files: dict[str, list[str]], found: Found) -> dict[str, str]:
+    """Name the skeleton file of each video that has one among a folder's files, which are given by suffix."""
     by_stem = found.videos.in_folder(folder)
-    candidates = (name for suffix in bare.READERS for name in beside.get(suffix, ()))
-    skeleton_of = {by_stem.get(name.rpartition(".")[0].lower()): name for name in candidates}
-    cause = "a video, without a skeleton file of the same name beside it"
-    found.faults += [BadFile(folder / video, cause) for video in videos if video not in skeleton_of]
-    return [skeleton_of[video] for video in videos if video in skeleton_of]
+    stems = ((name.rpartition(".")[0].lower(), name) for suffix in bare.READERS for name in files.get(suffix, ()))
+    return {by_stem[stem]: name for stem, name in stems if stem in by_stem}
 
 
 def _add_file(path: Path, found: Found) -> None:

@@ -23,6 +23,7 @@ from viewshift.files import reading
 from viewshift.geometry.cameras import Intrinsics
 
 MAX_FRAMES = 4000  # of pictures; NTU's longest clip has 300
+UNDECODABLE = "cut short, or not a video that can be decoded"
 NUCLA_DEPTH = re.compile(r"frame_([0-9]{1,9})_.*depth\.png", re.IGNORECASE)
 NUCLA_SKELETON = re.compile(r"frame_([0-9]{1,9})_.*skeletons\.txt", re.IGNORECASE)
 _PICTURE = re.compile(r"(?!\.).*?([0-9]+)\.(?:png|jpe?g)", re.IGNORECASE)
@@ -89,6 +90,17 @@ def depth_pictures(intrinsics: Intrinsics) -> DepthFormat:
 @contextmanager
 def _video(path: Path) -> Iterator[tuple[Any, int]]:
     """An open video and the frames that it declares."""
+    with opened_video(path) as video:
+        count = int(video.get(opencv().CAP_PROP_FRAME_COUNT))
+        if count <= 0:
+            raise BadFile(path, UNDECODABLE)
+        check_frames(path, count, most=MAX_FRAMES)
+        yield video, count
+
+
+@contextmanager
+def opened_video(path: Path) -> Iterator[Any]:
+    """Open a video of any length as OpenCV's `VideoCapture`."""
     with reading(path, "a video"), path.open("rb") as file:
         start = file.read(8)
         size = path.stat().st_size
@@ -98,12 +110,10 @@ def _video(path: Path) -> Iterator[tuple[Any, int]]:
     cv2 = opencv()
     video = cv2.VideoCapture(str(path.absolute()), cv2.CAP_FFMPEG)
     try:
-        count = int(video.get(cv2.CAP_PROP_FRAME_COUNT))
-        if count <= 0:
-            raise BadFile(path, "cut short, or not a video that can be decoded")
-        check_frames(path, count, most=MAX_FRAMES)
+        if not video.isOpened():
+            raise BadFile(path, UNDECODABLE)
         check_size(path, int(video.get(cv2.CAP_PROP_FRAME_WIDTH)), int(video.get(cv2.CAP_PROP_FRAME_HEIGHT)))
-        yield video, count
+        yield video
     finally:
         video.release()
 
