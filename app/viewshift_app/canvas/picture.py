@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QWidget
 from viewshift.drawing.palette import DARK
 from viewshift.drawing.projection import INFERRED_GIRTH, INFERRED_OPACITY
 from viewshift.export.faces import faceless
-from viewshift.panels.contents import Bodies, Picture
+from viewshift.panels.contents import GLITCH, Bodies, Picture
 from viewshift.panels.sheets import inferred_notes
 from viewshift_app import theme
 from viewshift_app.widgets.controls import paint_message, tip
@@ -52,10 +52,10 @@ class PictureView(QWidget):
             self.clicked.emit()
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
-        area = self.area()
+        area = self._whole_area()
         at = event.position()
         down, right = (at.y() - area.top()) / area.height(), (at.x() - area.left()) / area.width()
-        if self.picture.frames is None or not (0 <= down < 1 and 0 <= right < 1):
+        if self.picture.frames is None or not (self.area().contains(at) and 0 <= down < 1 and 0 <= right < 1):
             self.pointed.emit(None)
         else:
             rows, columns = self.picture.frames.shape[1:3]
@@ -71,22 +71,19 @@ class PictureView(QWidget):
 
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
-            painter.fillRect(self.rect(), theme.colour("window"))
+            painter.fillRect(self.rect(), theme.colour("background"))
             font = painter.font()
             area = self.area()
             font.setPixelSize(max(9, round(min(0.9 * self.fontInfo().pixelSize(), area.width() / 14))))
             painter.setFont(font)
             if self.picture.frames is None:
-                painter.fillRect(area, theme.colour("background"))
                 paint_message(painter, area, self.picture.message)
             else:
                 self._paint_frame(painter, area, self.picture.frames)
-            if self.picture.role:
-                pen = QPen(theme.colour(self.picture.role), 3)
-                pen.setJoinStyle(Qt.PenJoinStyle.MiterJoin)
-                painter.setPen(pen)
+            if self.picture.role == "source":
+                painter.setPen(QPen(theme.colour("source"), 2, j=Qt.PenJoinStyle.MiterJoin))
                 painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
-                painter.drawRect(area.adjusted(1.5, 1.5, -1.5, -1.5))
+                painter.drawRect(area.adjusted(1, 1, -1, -1))
 
     def area(self) -> QRectF:
         """Give the rectangle in which the picture is drawn: as large as fits, in its own shape."""
@@ -95,16 +92,25 @@ class PictureView(QWidget):
         width, height = int(width * zoom), int(height * zoom)
         return QRectF((self.width() - width) // 2, (self.height() - height) // 2, width, height)
 
+    def _whole_area(self) -> QRectF:
+        """Give the rectangle of all the picture's patches, of which a painted flow shows only a part."""
+        area = self.area()
+        if not self.picture.patch_map:
+            return area
+        view = self.picture.patch_map.view
+        side = area.width() / view.width
+        return QRectF(area.left() - side * view.left, area.top() - side * view.top, side, side)
+
     def _paint_frame(self, painter: QPainter, area: QRectF, frames: np.ndarray) -> None:
         picture = self.picture
         ended = self.frame >= len(frames)
         at = min(self.frame, len(frames) - 1)
         hidden = self.hide_faces and picture.faces
-        frame = np.ascontiguousarray(faceless(picture, at) if hidden else frames[at])
+        frame = np.ascontiguousarray(faceless(picture, at) if hidden else picture.pixels(at))
         # A flow's patches stay square: blending them would show detail that is not there.
         painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, len(frame) > 64)
-        image = QImage(frame.data, frame.shape[1], frame.shape[0], frame.strides[0], QImage.Format.Format_RGB888)
-        painter.drawImage(area, image)
+        form = QImage.Format.Format_RGBA8888 if frame.shape[2] == 4 else QImage.Format.Format_RGB888
+        painter.drawImage(area, QImage(frame.data, frame.shape[1], frame.shape[0], frame.strides[0], form))
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         painter.setClipRect(area)
         if ended:
@@ -113,17 +119,27 @@ class PictureView(QWidget):
             painter.drawText(area, _CENTRE, f"ended at frame {len(frames)}")
         elif picture.bodies and self._overlay and self.frame < len(picture.bodies.points):
             self._paint_bodies(painter, area, picture.bodies)
+        elif picture.patch_map:
+            self._paint_arrows(painter, area, picture.patch_map.arrows(at))
         if self.mark:
-            width, height = area.width() / frame.shape[1], area.height() / len(frame)
-            painter.setPen(QPen(QColor("white"), 1.5))
+            whole = self._whole_area()
+            width, height = whole.width() / frames.shape[2], whole.height() / frames.shape[1]
+            painter.setPen(QPen(theme.colour("text"), 1.5))
             painter.drawRect(
-                QRectF(area.left() + self.mark[1] * width, area.top() + self.mark[0] * height, width, height)
+                QRectF(whole.left() + self.mark[1] * width, whole.top() + self.mark[0] * height, width, height)
             )
-        if picture.rendered:
-            self._paint_tag(painter, area, "rendered", QColor(*DARK["mark"]), top=True)
+        tags = ["rendered"] * picture.rendered + [GLITCH] * picture.has_glitch(self.frame)
+        if tags:
+            self._paint_tag(painter, area, " · ".join(tags), top=True)
         caption = f"{picture.caption} · faces hidden" if hidden else picture.caption
         if caption:
-            self._paint_tag(painter, area, caption, QColor(*DARK["text"]), top=False)
+            self._paint_tag(painter, area, caption, top=False)
+
+    def _paint_arrows(self, painter: QPainter, area: QRectF, arrows: np.ndarray) -> None:
+        points = arrows * area.width() + [area.left(), area.top()]
+        lines = np.concatenate([points[:, :-1], points[:, 1:]], -1).reshape(-1, 4)
+        painter.setPen(QPen(theme.colour("text"), max(1, area.width() / 260), c=Qt.PenCapStyle.RoundCap))
+        painter.drawLines([QLineF(*line) for line in lines.tolist()])
 
     def _paint_bodies(self, painter: QPainter, area: QRectF, bodies: Bodies) -> None:
         points = bodies.points[self.frame] * [area.width(), area.height()] + [area.left(), area.top()]
@@ -143,12 +159,14 @@ class PictureView(QWidget):
             painter.setPen(QPen(colour, width, c=Qt.PenCapStyle.RoundCap))
             painter.drawLines(own)
 
-    def _paint_tag(self, painter: QPainter, area: QRectF, text: str, colour: QColor, top: bool) -> None:
+    def _paint_tag(self, painter: QPainter, area: QRectF, text: str, top: bool) -> None:
         flags = Qt.TextFlag.TextWordWrap
         room = area.adjusted(8, 5, -8, -5)
         box = painter.boundingRect(
             room, flags | (Qt.AlignmentFlag.AlignTop if top else Qt.AlignmentFlag.AlignBottom), text
         )
-        painter.fillRect(box.adjusted(-3, 0, 3, 0), QColor(16, 17, 21, 170))
-        painter.setPen(colour)
+        ground = QColor(theme.colour("background"))
+        ground.setAlpha(200)
+        painter.fillRect(box.adjusted(-3, 0, 3, 0), ground)
+        painter.setPen(theme.colour("text"))
         painter.drawText(box, flags, text)

@@ -37,7 +37,7 @@ class Fill:
 class Image:
     """A bitmap, stretched to fill a box."""
 
-    pixels: np.ndarray  # (H, W, 3) uint8
+    pixels: np.ndarray  # (H, W, 3) uint8 RGB, or (H, W, 4) RGBA
     box: Box
 
 

@@ -6,7 +6,7 @@ import numpy as np
 
 DIRECTIONS = (("left", "right"), ("up", "down"), ("near", "away"))  # of each channel: below grey, and above
 _STEPS = (2, 3, 5, 8, 10, 15, 20, 30, 50, 80, 100, 150, 200, 300, 500)
-_HEAT = np.array([(12, 10, 30), (90, 20, 110), (188, 55, 84), (248, 140, 20), (252, 250, 170)])
+_HEAT = np.array([(78, 80, 102), (142, 66, 134), (216, 76, 88), (248, 146, 30), (252, 232, 110)])
 
 
 def shared_scale(flows: Iterable[np.ndarray]) -> int:

@@ -15,6 +15,7 @@ from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Fie
 from viewshift.drawing.orbit_camera import OrbitCamera
 from viewshift.drawing.palette import LIGHT
 from viewshift.errors import UserError
+from viewshift.panels.flow_painting import LEAST_GAIN, MOST_GAIN, FlowLook, FlowStyle
 
 FunctionT = TypeVar("FunctionT", bound=Callable[..., Any])
 
@@ -29,6 +30,7 @@ DRAGGED_CAMERA = "the layout any-camera"
 CAMERA_PICTURES = "the cameras' pictures"
 FLOW = "scene flow"
 AXES = "plots of lines or dots"
+FLOW_PICTURES = "pictures of flow"
 PAGE = "a PDF, SVG or PNG"
 PNG = "a PNG"
 
@@ -135,6 +137,37 @@ class SharedSettings(BaseModel):
             window="depth",
         ),
     ] = "auto"
+    every_camera: Annotated[
+        bool,
+        Option(
+            "Third camera",
+            "Render a third camera even beside two that have real depth.",
+            only_for=(FLOW,),
+            same_row=True,
+            window="every_camera",
+        ),
+    ] = False
+    flow_style: Annotated[
+        FlowStyle,
+        Option(
+            "Flow",
+            "Paint flow on the person, or show its bare patches.",
+            only_for=(FLOW_PICTURES,),
+            choices={"person": "On the person", "patches": "Bare patches"},
+            window="flow_style",
+        ),
+    ] = "person"
+    gain: Annotated[
+        float,
+        Field(ge=LEAST_GAIN, le=MOST_GAIN),
+        Option(
+            "Gain", "Multiplies the strength of the flow's colours.", "N", only_for=(FLOW_PICTURES,), window="flow_gain"
+        ),
+    ] = 1
+    arrows: Annotated[
+        bool,
+        Option("Arrows", "Add arrows to the flow.", only_for=(FLOW_PICTURES,), same_row=True, window="flow_arrows"),
+    ] = False
     overlay: Annotated[
         bool,
         Option(
@@ -191,6 +224,10 @@ class SharedSettings(BaseModel):
             for name, option in self.options().items()
             if name in given and getattr(self, name) != option.default and not option.applies(features)
         }
+
+    @property
+    def flow_look(self) -> FlowLook:
+        return FlowLook(self.flow_style, self.gain, self.arrows)
 
     def angled(self, orbit_camera: OrbitCamera) -> OrbitCamera:
         """Turn an orbit camera to the azimuth and elevation that were asked for, if any were."""

@@ -118,7 +118,8 @@ def _placed(box: Box, place: Affine2D) -> Bbox:
 def _paste(renderer: RendererBase, context: GraphicsContextBase, pixels: np.ndarray, box: Bbox) -> None:
     cv2 = opencv()
     patches = len(pixels) <= _CELLS
-    pixels = cv2.cvtColor(pixels, cv2.COLOR_RGB2RGBA)
+    if pixels.shape[2] == 3:
+        pixels = cv2.cvtColor(pixels, cv2.COLOR_RGB2RGBA)
     if renderer.option_scale_image():  # a vector file holds the pixels as they are
         pixels = pixels.repeat(8, 0).repeat(8, 1) if patches else pixels  # some viewers blur whatever they are told
         place = Affine2D().scale(box.width, box.height)

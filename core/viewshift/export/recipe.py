@@ -21,13 +21,15 @@ from viewshift.geometry import schemes
 from viewshift.models.card import bundled
 from viewshift.models.references import ModelReference, describe, loaded
 
-VERSION = 2
+VERSION = 3
 SUFFIXES = (".pdf", ".svg", ".png")
 # All three formats store these characters as they are, so one search finds the recipe in any of them.
 _PLAIN = '{}[]:,"+ '
 _FOUND = re.compile(rb"viewshift recipe (\{[ -~]{0,200000}?\});")
 # Version 1 did not say whether a model was bundled. These were, in 0.2.0, the release that wrote such recipes.
 _BUNDLED_IN_VERSION_1 = (("nucla-va", "ee0f1450ae3c"), ("sbu-va", "ae6c291ad74f"), ("studio-depth", "a44e5ed7daa4"))
+# What figures of flow showed before these settings were there to choose.
+_BEFORE_VERSION_3 = {"flow": {"flow_style": "patches", "every_camera": True}, "error": {"every_camera": True}}
 
 _Frames = Annotated[tuple[PositiveInt, ...], Field(min_length=1, max_length=MAX_COLUMNS)]
 
@@ -95,10 +97,11 @@ def read_recipe(path: str | Path) -> FigureRecipe:
         fields = json.loads(unquote(text))
         refuse_newer(path, fields["version"], VERSION)
         if fields["version"] == 1:
-            fields["version"] = VERSION
             for model in fields["models"]:
                 model["bundled"] = (model["name"], model["hash"]) in _BUNDLED_IN_VERSION_1
-        return FigureRecipe.model_validate(fields)
+        if fields["version"] < 3 and fields["kind"] in _BEFORE_VERSION_3:
+            fields["settings"] |= _BEFORE_VERSION_3[fields["kind"]]
+        return FigureRecipe.model_validate(fields | {"version": VERSION})
     except OSError as error:
         raise BadFile(path, error.strerror or str(error)) from None
     except ValidationError as error:

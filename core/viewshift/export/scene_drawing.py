@@ -7,14 +7,14 @@ from matplotlib.path import Path
 from matplotlib.transforms import Bbox
 
 from viewshift.drawing import projection
-from viewshift.drawing.display_list import Clipped, Fill, Image, Lines, Mark, corners, fitted
+from viewshift.drawing.display_list import Clipped, Fill, Image, Lines, Mark, corners, fitted, middle
 from viewshift.drawing.labels import scene_labels
 from viewshift.drawing.orbit_camera import OrbitCamera
 from viewshift.drawing.projection import INFERRED_GIRTH, INFERRED_OPACITY
 from viewshift.drawing.style import Style, mixed
 from viewshift.export.faces import faceless
 from viewshift.geometry.cameras import Box
-from viewshift.panels.contents import Picture, Scene3D
+from viewshift.panels.contents import GLITCH, Picture, Scene3D
 
 _BLACK, _WHITE = (0, 0, 0), (255, 255, 255)
 _COAT = 2 / projection.DISCS  # the opacity of each disc of the floor
@@ -34,7 +34,8 @@ def picture_marks(picture: Picture, frame: int, box: Box, style: Style, overlay:
         return [Fill(corners(box), style.palette["floor"], 0.5), *words]
     frame = min(frame, len(picture) - 1)
     marks: list[Mark] = [
-        Image(faceless(picture, frame) if hide_faces and picture.faces else picture.frames[frame], box)
+        Image(faceless(picture, frame) if hide_faces and picture.faces else picture.pixels(frame), box),
+        *frame_marks(picture, frame, box, style),
     ]
     bodies = picture.bodies
     if overlay and bodies and frame < len(bodies.points):
@@ -57,6 +58,19 @@ def picture_marks(picture: Picture, frame: int, box: Box, style: Style, overlay:
             else:
                 lines.append(Lines(np.array(ends), width, colour))
         marks.append(Clipped(box, lines))
+    return marks
+
+
+def frame_marks(picture: Picture, frame: int, box: Box, style: Style) -> list[Mark]:
+    """Draw what lies over one frame of a picture that fills the box: a flow's arrows, and word of a glitch."""
+    marks: list[Mark] = []
+    if picture.patch_map and len(arrows := picture.patch_map.arrows(frame)):
+        lines = arrows * box.width + [box.left, box.top]
+        marks.append(Clipped(box, [Lines(lines, box.width / 190, style.palette["text"], 0.9)]))
+    if picture.has_glitch(frame):
+        small = style.scaled(0.75).fitting(GLITCH, 0.9 * box.width)
+        tag = replace(box, left=box.right - 1.1 * small.length(GLITCH), bottom=box.top + small.leading)
+        marks += [Fill(corners(tag), style.palette["background"], 0.85), small.text(GLITCH, *middle(tag))]
     return marks
 
 

@@ -5,6 +5,7 @@ from contextlib import suppress
 from dataclasses import replace
 
 from viewshift.clip import Clip
+from viewshift.data.glitches import broken_frames
 from viewshift.drawing.charts.bars import Scores
 from viewshift.errors import Unfit, UserError
 from viewshift.models.fixed import FixedScheme
@@ -23,9 +24,11 @@ from viewshift.models.references import ModelReference, describe, flow_model, no
 from viewshift.models.seen_parts import SeenParts
 from viewshift.panels import viewpoint_sweep
 from viewshift.panels.agreement import Agreement, agreement_panels
+from viewshift.panels.camera_pictures import has_real_pair
 from viewshift.panels.camera_room import CameraRoom, camera_room_panels
 from viewshift.panels.contents import Scene3D, Shareable, Views
 from viewshift.panels.flows import FlowRun
+from viewshift.panels.relief import Relief
 from viewshift.panels.views import AdaptedTake, classifier_views, remark, score_panel, view_panels
 from viewshift.progress import Progress, silent
 from viewshift.sceneflow.camera_placement import with_poses
@@ -140,11 +143,13 @@ def flows(
     swapped: Clip | None = None,
     with_parts: bool = False,
     other_classes: bool = False,
+    every_camera: bool = False,
 ) -> Iterator[FlowRun]:
     """Yield a take's crops, then those with the model's flows, and then with any true flow that took long to solve.
 
     In place of the clip's own camera, the model reads the rendered camera numbered `source`, or the `swapped` clip.
-    `with_parts` adds the body parts that the model found, if it works through any.
+    `with_parts` adds the body parts that the model found, if it works through any. Two real cameras get a
+    rendered third only with `every_camera`.
     """
     described = describe(reference)
     card = described.card
@@ -157,13 +162,16 @@ def flows(
     # The card tells what to read, so the pictures are up before torch has loaded.
     crop_format = spec.crop_format
     takes_flow = crop_format.input == "flow"
+    if depth == "auto" and has_real_pair(clip) and not every_camera:
+        depth = "recorded"
 
     def take(crop_format: CropFormat, solve: bool) -> list[DepthCrop]:
         crops = depth_crops(clip, crop_format, depth, progress, solve)
         return sorted(crops, key=lambda view: view.camera != source)
 
     crops = take(replace(crop_format, poses=False), solve=takes_flow)
-    run = FlowRun(crops, None, f"{card.name}, {card.provenance}")
+    glitches = broken_frames(clip.bodies()) if any(view.posed_by for view in crops) else None
+    run = FlowRun(crops, None, f"{card.name}, {card.provenance}", reliefs=list(map(Relief, crops)), glitches=glitches)
     yield run
     if crop_format.poses:
         crops = with_poses(clip, crops, progress)

@@ -14,6 +14,7 @@ from viewshift.geometry.cameras import (
 from viewshift.panels.contents import Cameras, Picture, Shareable
 from viewshift.panels.picture_frames import STREAMS, Look, PictureKind, recorded_picture, rendered_picture
 from viewshift.progress import Progress, silent
+from viewshift.sceneflow.recorded import has_real_depth
 from viewshift.studio.sensor_rig import cameras_of, place_sensors
 
 NO_CAMERA = Shareable("Another camera needs its own files, or a skeleton to render it from.")
@@ -24,10 +25,21 @@ _PREFERRED: dict[PictureKind, tuple[Modality, ...]] = {
 }
 
 
-def columns(clip: Clip) -> dict[int, Clip | None]:
-    """List the three cameras to show, each with its clip. One that the take lacks is the studio's to stand in for."""
+def columns(clip: Clip, every_camera: bool = False) -> dict[int, Clip | None]:
+    """List the cameras to show, each with its clip. One that the take lacks is the studio's to stand in for.
+
+    There are three, but beside two that have real depth no third is made up, unless `every_camera` is wanted.
+    """
     recorded = {one.camera or 1: one for one in clip.take} | {clip.camera or 1: clip}
-    return {camera: recorded.get(camera) for camera in cameras_of(clip)}
+    cameras = cameras_of(clip)
+    if not every_camera and has_real_pair(clip):
+        cameras = [camera for camera in cameras if camera in recorded and has_real_depth(recorded[camera])]
+    return {camera: recorded.get(camera) for camera in cameras}
+
+
+def has_real_pair(clip: Clip) -> bool:
+    """Tell whether the clip and another camera of its take have real depth."""
+    return has_real_depth(clip) and any(has_real_depth(one) and one.camera != clip.camera for one in clip.take)
 
 
 def can_show(clip: Clip, kind: PictureKind) -> bool:
@@ -43,7 +55,11 @@ def likely_ghosts(clip: Clip, skeleton: Skeleton) -> tuple[bool, ...]:
 
 
 def camera_panels(
-    clip: Clip, kind: PictureKind = "colour", whole: bool = False, progress: Progress = silent
+    clip: Clip,
+    kind: PictureKind = "colour",
+    whole: bool = False,
+    progress: Progress = silent,
+    every_camera: bool = False,
 ) -> Cameras:
     """Make the picture of each of the take's cameras. With `whole`, they are not cropped to the people.
 
@@ -52,7 +68,7 @@ def camera_panels(
     pictures: dict[int, Picture] = {}
     notes: list[str] = []
     faults: list[str] = []
-    for done, camera in enumerate(columns(clip)):
+    for done, camera in enumerate(columns(clip, every_camera)):
         progress("Reading the cameras", done, 3)
         pictures[camera] = _column(clip, camera, Look(kind, whole), notes, faults, progress)
     if clip.note:
@@ -72,17 +88,17 @@ def large_picture(clip: Clip, camera: int, kind: PictureKind, whole: bool, progr
     return _column(clip, camera, Look(kind, whole, large=True), [], [], progress)
 
 
-def unfilled(clip: Clip, message: str) -> dict[int, Picture]:
+def unfilled(clip: Clip, message: str, every_camera: bool = False) -> dict[int, Picture]:
     """Put a message in each camera's column. One that nothing could fill says that instead."""
     return {
         camera: Picture(message=NO_CAMERA if own is None and not clip.has("skeleton") else message)
-        for camera, own in columns(clip).items()
+        for camera, own in columns(clip, every_camera).items()
     }
 
 
 def _column(source: Clip, camera: int, look: Look, notes: list[str], faults: list[str], progress: Progress) -> Picture:
     """Make the picture of one camera of the source's take, and add to `notes` and `faults`."""
-    own = columns(source)[camera]
+    own = columns(source, every_camera=True)[camera]
     if own is None:
         return _stand_in(source, camera, look, progress) or Picture(message=NO_CAMERA)
     try:

@@ -5,15 +5,17 @@ An colour is the name of a colour in a palette, so that one panel can be drawn i
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
-from typing import Literal
+from typing import Literal, Protocol
 
 import numpy as np
 
 from viewshift.drawing.charts.bars import Scores
 from viewshift.drawing.charts.lines import Curves
+from viewshift.geometry.cameras import Box
 from viewshift.geometry.layout_record import Layout
 from viewshift.geometry.rotations import wrapped
 
+GLITCH = "tracker glitch"
 INFERRED = "Thin, faint joints are those that the tracker inferred and did not see."
 
 
@@ -81,6 +83,20 @@ def side_key(all_bodies: Iterable[Bodies | None]) -> list[tuple[str, str]]:
     return [("person 1: left", "left"), ("right", "right"), ("person 2: left", "left 2"), ("right", "right 2")]
 
 
+class Painting(Protocol):
+    """What draws a picture of patches frame by frame, as `flow_painting.PatchMap` does."""
+
+    @property
+    def view(self) -> Box:
+        """The square of the patches that is shown, in shares of their side."""
+
+    def pixels(self, frame: int) -> np.ndarray:
+        """Draw one frame, as RGB or RGBA."""
+
+    def arrows(self, frame: int) -> np.ndarray:
+        """Give lines (N, K, 2) to lay over it, in shares of its side."""
+
+
 @dataclass(frozen=True, eq=False)
 class Picture:
     """One camera's frames over a clip, or a message that says why there are none."""
@@ -96,9 +112,19 @@ class Picture:
     located: bool = False  # the sensor measured `bodies` in these very frames, so they tell where the heads are
     stream: str = ""  # "colour", "depth" or "infrared"; empty for a map of flow or error
     posed_by: int | None = None  # the camera whose skeleton it was rendered from just now
+    glitches: np.ndarray | None = None  # (T,) bool: the frames in which that skeleton is broken
+    patch_map: Painting | None = None  # of a flow or an error. It draws the picture, and `frames` are its patches
 
     def __len__(self) -> int:
         return 0 if self.frames is None else len(self.frames)
+
+    def pixels(self, frame: int) -> np.ndarray:
+        """Give one frame as RGB, or as RGBA if the background is to show through."""
+        assert self.frames is not None
+        return self.patch_map.pixels(frame) if self.patch_map else self.frames[frame]
+
+    def has_glitch(self, frame: int) -> bool:
+        return self.glitches is not None and bool(self.glitches[frame : frame + 1].any())
 
 
 @dataclass(frozen=True, eq=False)
@@ -182,18 +208,6 @@ class Scene3D:
     def plain(self) -> "Scene3D":
         """Copy this scene with its bodies in greys, for a screen whose hues mean something else."""
         return replace(self, bodies=replace(self.bodies, plain=True)) if self.bodies else self
-
-
-@dataclass(frozen=True, eq=False)
-class Flows:
-    """The true and the predicted scene flow of a take as pictures, by camera number."""
-
-    true: dict[int, Picture]
-    predicted: dict[int, Picture]
-    scale: int | None = None  # mm per frame at full colour
-    model: str = ""  # its name, and what it was trained on
-    scores: Scores | None = None  # of a model that has an action classifier
-    notes: tuple[str, ...] = ()  # what a reader of an export must know of the true flow
 
 
 @dataclass(frozen=True, eq=False)

@@ -5,7 +5,6 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from viewshift.drawing.charts.lines import Curves
-from viewshift.drawing.flow_colours import to_heat
 from viewshift.evaluation.metrics.squared_error import squares
 from viewshift.models.seen_parts import SeenParts
 from viewshift.panels.body_parts import PartPictures, joints_and_arrows, part_pictures
@@ -42,7 +41,7 @@ class FlowErrorPanels:
 def flow_error_panels(run: FlowRun, index: int) -> FlowErrorPanels:
     """Show the error of the camera `run.crops[index]`: as a map, as arrows on its depth, and over time."""
     view = run.crops[index]
-    scale = run.scale
+    scale = run.scales.get("patches")
     if run.predicted is None or scale is None:
         return FlowErrorPanels(Picture(message=PREDICTING), Scene3D(message=PREDICTING))
     predicted = run.predicted[index, : len(view.depth)]
@@ -61,7 +60,7 @@ def flow_error_panels(run: FlowRun, index: int) -> FlowErrorPanels:
     if view.flow is None:
         return panels
     squared = squares(predicted, view.flow)
-    picture = Picture(to_heat(1000 * np.sqrt(squared[0]) / scale), detail=_MAP, rendered=view.rendered)
+    picture = replace(run.picture(index, np.sqrt(squared[0])[..., None]), detail=_MAP)
     values = 1000 * np.sqrt(squared.mean((2, 3))).T
     names = ("model", "no motion")
     curves = Curves("Error, mm per frame", _OVER_TIME, names, values, (PREDICTED_COLOUR, "muted"), 1, names[1:])

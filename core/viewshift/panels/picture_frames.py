@@ -8,6 +8,7 @@ from typing import Literal
 import numpy as np
 
 from viewshift.clip import Clip, Modality, Skeleton
+from viewshift.data.glitches import broken_frames
 from viewshift.data.io import images
 from viewshift.data.pictures import colour_frames as recorded_frames
 from viewshift.data.pictures import depth_frames, frame_count, is_shown_mirrored
@@ -143,7 +144,14 @@ def rendered_picture(
     detail = f"Rendered from the skeleton; {sensor.placed}"
     stream = "depth" if look.kind == "depth" else "colour"
     return Picture(
-        frames, caption=caption, detail=detail, rendered=True, bodies=overlay, stream=stream, posed_by=rig.source_camera
+        frames,
+        caption=caption,
+        detail=detail,
+        rendered=True,
+        bodies=overlay,
+        stream=stream,
+        posed_by=rig.source_camera,
+        glitches=broken_frames(skeleton),
     )
 
 

@@ -73,7 +73,8 @@ def depth_crops(
         prepared = prepare(one, spec.size, spec.gap, colour, needs_flow, progress, store=store, solve=solve)
         crop = prepared.read(np.arange(len(prepared)))
         origin = "Depth that the studio rendered." if one.rendered else "Recorded depth."
-        return replace(crop, view=one.view, rendered=one.rendered, detail=f"{origin} {crop.detail}".strip())
+        detail = f"{origin} {crop.detail}".strip()
+        return replace(crop, view=one.view, rendered=one.rendered, detail=detail, sensor_depth=prepared.sensor_depth)
 
     source = read(clip)
     others = []
@@ -141,4 +142,5 @@ def _render(rig: SensorRig, sensor: Sensor, size: int, gap: int, colour: bool) -
         view=view_of(seen),
         rendered=True,
         posed_by=rig.source_camera,
+        mannequin=seen,
     )

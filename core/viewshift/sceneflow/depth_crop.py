@@ -1,5 +1,6 @@
 """One camera's depth crop and true flow, and the format in which a model needs them."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Literal
 
@@ -7,6 +8,7 @@ import numpy as np
 
 from viewshift.geometry.cameras import Box, Intrinsics
 from viewshift.geometry.rotations import Rigid
+from viewshift.studio.mannequin import Mannequin
 
 InputModality = Literal["depth", "colour", "flow"]
 
@@ -40,6 +42,9 @@ class DepthCrop:
     posed_by: int | None = None  # the camera whose skeleton that is, unless the rendering was read from files
     pose: Rigid | None = None  # from a space that the take's cameras share to this one's, if their depth tells it
     placed: str = ""  # a sentence on how that pose was found, or why none was
+    # What `depth` was scaled down from, for a finer picture: one of these two, or neither.
+    sensor_depth: Callable[[], np.ndarray] | None = None  # reads (T, S, S) uint16 millimetres, the pixels of `box`
+    mannequin: Mannequin | None = None  # in this camera's space
 
     @property
     def camera_name(self) -> str:

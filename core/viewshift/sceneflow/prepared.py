@@ -65,6 +65,10 @@ class Prepared:
         detail = self.archives["flow"].facts["detail"] if self.has_flow else ""
         return DepthCrop(self.camera, box, depth, flow, self.lacks, detail, colour=colour, intrinsics=intrinsics)
 
+    def sensor_depth(self) -> np.ndarray:
+        """Read all frames at the sensor's resolution, as (T, S, S) millimetres."""
+        return _crops(self.archives["depth"])
+
     def whole_depth(self) -> tuple[np.ndarray, Box, Intrinsics]:
         """Read all frames at the sensor's resolution, as (T, S, S) millimetres, with their box and the intrinsics."""
         archive = self.archives["depth"]

@@ -7,15 +7,17 @@ from dataclasses import replace
 from viewshift.clip import Clip
 from viewshift.data.checks import out_of_step
 from viewshift.panels import builders
-from viewshift.panels.camera_pictures import camera_panels, unfilled
-from viewshift.panels.contents import Cameras, Flows, Scene3D, Shareable, Views, Waiting
-from viewshift.panels.flows import FlowRun, flow_panels, no_flows
+from viewshift.panels.camera_pictures import camera_panels, columns, unfilled
+from viewshift.panels.contents import Cameras, Scene3D, Shareable, Views, Waiting
+from viewshift.panels.flows import FlowRun, Flows, flow_panels, no_flows
 from viewshift.panels.packing import is_waiting
 from viewshift.panels.views import no_views, waiting_views
 from viewshift.progress import Progress
-from viewshift.workspaces.query import Query, Request
+from viewshift.workspaces.controls import Choice, Control, Toggle
+from viewshift.workspaces.query import Query, Request, Results
 from viewshift.workspaces.view_state import ModelRole
 
+_GAINS = (0.5, 1, 1.5, 2, 3, 5)
 NEEDS_SKELETON = Shareable("The virtual camera and the class scores need a skeleton, which this clip lacks.")
 
 
@@ -37,7 +39,7 @@ def view_query(role: ModelRole, may_add_other_cameras: bool) -> Query[Views]:
     """Make the query for the skeleton before and after the model in that role."""
 
     def with_others(request: Request) -> bool:
-        return may_add_other_cameras and request.view_state.others
+        return may_add_other_cameras and request.view_state.others and request.view_state.workspace == "overview"
 
     def compute(request: Request, _: Progress) -> Iterator[Views]:
         clip = request.clip
@@ -64,7 +66,15 @@ def flow_runs(
     state = request.view_state
     model = request.model(role)
     runs = builders.flows(
-        request.clip, model, state.depth, state.studio_source, progress, swapped, with_parts, state.other_classes
+        request.clip,
+        model,
+        state.depth,
+        state.studio_source,
+        progress,
+        swapped,
+        with_parts,
+        state.other_classes,
+        state.shows_every_camera,
     )
     for run in runs:
         if request.wants_preview or run.predicted is not None:
@@ -86,6 +96,7 @@ def flow_query(role: ModelRole) -> Query[Flows]:
         depends=lambda request: (
             request.view_state.depth,
             request.view_state.studio_source,
+            request.view_state.shows_every_camera,
             request.view_state.other_classes,
         ),
         heavy=True,
@@ -93,7 +104,8 @@ def flow_query(role: ModelRole) -> Query[Flows]:
 
 
 def _camera_pictures(request: Request, progress: Progress) -> Iterator[Cameras]:
-    cameras = camera_panels(request.clip, request.view_state.kind, request.view_state.whole, progress)
+    state = request.view_state
+    cameras = camera_panels(request.clip, state.kind, state.whole, progress, state.shows_every_camera)
     timing_faults = filter(None, map(out_of_step, request.clip.take))
     yield replace(cameras, faults=(*cameras.faults, *timing_faults))
 
@@ -104,6 +116,26 @@ CAMERA_PICTURES: Query[Cameras] = Query(
     "camera pictures",
     _camera_pictures,
     blank=lambda clip, message: Cameras(unfilled(clip, message)),
-    depends=lambda request: (request.view_state.kind, request.view_state.whole),
+    depends=lambda request: (request.view_state.kind, request.view_state.whole, request.view_state.shows_every_camera),
     heavy=True,
 )
+
+
+def shown_flows(results: Results) -> Flows:
+    """Give the flow model's panels with the look that the user chose."""
+    return results[FLOW_PANELS].shown(results.request.view_state.flow_look)
+
+
+def flow_controls(results: Results) -> list[Control]:
+    """List the controls of how flow is drawn, and of which cameras it is drawn for."""
+    clip = results.request.clip
+    state = results.request.view_state
+    gains = [(f"Gain {gain:g}×", gain) for gain in sorted({*_GAINS, state.flow_gain})]
+    controls: list[Control] = [
+        Choice("flow_style", "How flow is drawn", [("On the person", "person"), ("Bare patches", "patches")]),
+        Choice("flow_gain", "How strong the colours of flow are. The key follows", gains),
+        Toggle("flow_arrows", "Arrows", "Add arrows for the motion across the picture"),
+    ]
+    if clip.has("skeleton") and len(columns(clip)) < len(columns(clip, every_camera=True)):
+        controls.append(Toggle("every_camera", "Third camera", "Render the camera that this take lacks"))
+    return controls

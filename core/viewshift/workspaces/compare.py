@@ -7,7 +7,7 @@ import numpy as np
 
 from viewshift.drawing.charts.legends import FlowKey
 from viewshift.drawing.charts.lines import Curves
-from viewshift.panels.contents import Flows, Picture
+from viewshift.panels.contents import Picture
 from viewshift.panels.sheets import Cell, across, down
 from viewshift.panels.views import ANGLES
 from viewshift.workspaces.common_cells import (
@@ -19,7 +19,7 @@ from viewshift.workspaces.common_cells import (
     score_cell,
     shows_camera,
 )
-from viewshift.workspaces.common_queries import FLOW_PANELS, VIEW_PANELS, flow_query, view_query
+from viewshift.workspaces.common_queries import FLOW_PANELS, VIEW_PANELS, flow_query, shown_flows, view_query
 from viewshift.workspaces.controls import (
     Bar,
     Button,
@@ -62,20 +62,9 @@ def _both_headings(results: Results) -> Curves | None:
 
 def _flow_rows(results: Results) -> list[dict[int, Picture]]:
     """Give each camera's picture for each of _FLOW_ROWS, all on A's scale."""
-    a = results[FLOW_PANELS]
-    b = results[OTHER_FLOW_PANELS]
-    return [a.true, a.predicted, _rescaled(b, a.scale)]
-
-
-def _rescaled(flows: Flows, scale: int | None) -> dict[int, Picture]:
-    """Recolour predictions for another legend. Scales differ if models span other frames, or have no true flow."""
-    if not (scale and flows.scale) or scale == flows.scale:
-        return flows.predicted
-    table = np.clip(128 + (np.arange(256) - 128) * flows.scale / scale, 1, 255).astype(np.uint8)
-    return {
-        camera: picture if picture.frames is None else replace(picture, frames=table[picture.frames])
-        for camera, picture in flows.predicted.items()
-    }
+    a = shown_flows(results)
+    b = results[OTHER_FLOW_PANELS].shown(results.request.view_state.flow_look, a.scale)
+    return [a.true, a.predicted, b.predicted]
 
 
 def _scene_cells(results: Results) -> list[Cell]:
@@ -103,7 +92,7 @@ def _view_cells(results: Results) -> list[Cell]:
 def _cells(results: Results) -> list[Cell]:
     if results.request.view_state.subject == "view":
         return _view_cells(results)
-    key = FlowKey(results[FLOW_PANELS].scale)
+    key = FlowKey(shown_flows(results).scale)
     source = results.request.source_camera
     rows = []
     for row, pictures in zip(_FLOW_ROWS, _flow_rows(results), strict=True):

@@ -9,9 +9,9 @@ import numpy as np
 
 from viewshift.drawing.charts.legends import FlowKey, Legend
 from viewshift.panels.body_parts import PART_COLOURS
-from viewshift.panels.contents import Flows, Picture, Scene3D
+from viewshift.panels.contents import Picture, Scene3D
 from viewshift.panels.flow_error import PREDICTED_COLOUR, TRUE_COLOUR, FlowErrorPanels, flow_error_panels
-from viewshift.panels.flows import RENDERED_FLOW, flow_panels, no_flows
+from viewshift.panels.flows import RENDERED_FLOW, Flows, flow_panels, no_flows
 from viewshift.panels.point_cloud import DepthFilm, PointCloud
 from viewshift.panels.point_cloud_flow import picture_cloud, take_depth_films
 from viewshift.panels.sheets import Actions, Cell, across, down
@@ -62,7 +62,12 @@ FLOW_ERRORS: Query[TakeFlowErrors] = Query(
     _flow_errors,
     blank=lambda clip, message: TakeFlowErrors(no_flows(clip, message), {}),
     models=("flow_model",),
-    depends=lambda request: (request.view_state.depth, request.view_state.studio_source, request.view_state.swapped),
+    depends=lambda request: (
+        request.view_state.depth,
+        request.view_state.studio_source,
+        request.view_state.swapped,
+        request.view_state.shows_every_camera,
+    ),
     heavy=True,
 )
 

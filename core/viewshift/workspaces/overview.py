@@ -19,7 +19,14 @@ from viewshift.workspaces.common_cells import (
     score_cell,
     shows_camera,
 )
-from viewshift.workspaces.common_queries import CAMERA_PICTURES, FLOW_PANELS, NEEDS_SKELETON, VIEW_PANELS
+from viewshift.workspaces.common_queries import (
+    CAMERA_PICTURES,
+    FLOW_PANELS,
+    NEEDS_SKELETON,
+    VIEW_PANELS,
+    flow_controls,
+    shown_flows,
+)
 from viewshift.workspaces.controls import (
     Bar,
     Choice,
@@ -52,7 +59,7 @@ def _picture_cells(results: Results) -> dict[int, Cell]:
 
 def _flow_cells(results: Results, wide: bool) -> list[Cell]:
     """Give each camera a column: its picture, the true flow and the predicted one. If `wide`, the flows share a row."""
-    flows = results[FLOW_PANELS]
+    flows = shown_flows(results)
     key = FlowKey(flows.scale)
     columns = []
     for camera, picture in _picture_cells(results).items():
@@ -139,6 +146,7 @@ def _flow_controls(results: Results) -> list[Bar]:
     if has_depth(clip) and clip.has("skeleton") and not clip.rendered:
         depths = [("Real depth", "auto"), ("Rendered depth", "rendered")]
         options.append(Choice("depth", "The depth that the flow comes from", depths))
+    options += flow_controls(results)
     heading = [Label("Cross-view flow", _FLOW), None, ModelChoice("flow_model")]
     return [Bar(heading, "top left"), Bar(options, "top left")]
 

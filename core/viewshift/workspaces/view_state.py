@@ -6,6 +6,7 @@ from typing import Annotated, Generic, Literal, Self, TypeVar, get_args
 from pydantic import AliasChoices, BaseModel, ConfigDict, Field
 
 from viewshift.models.references import AUTO, FLOW_MODEL, PAPER_FLOW_MODEL
+from viewshift.panels.flow_painting import LEAST_GAIN, MOST_GAIN, FlowLook, FlowStyle
 
 FLIGHT = "flight"
 MOST_PINS = 3
@@ -37,6 +38,10 @@ class ViewState(BaseModel):
     overlay: bool = True  # whether the skeleton is drawn over the pictures
     others: bool = False  # whether the overview's 3D views add the skeletons of the take's other cameras
     depth: Literal["auto", "rendered"] = "auto"  # the flow model reads real depth where there is any, or never
+    every_camera: bool = False  # whether a third camera is rendered even beside two real ones
+    flow_style: FlowStyle = "person"  # flow is painted on the person, or shown as its bare patches
+    flow_gain: float = Field(default=1, ge=LEAST_GAIN, le=MOST_GAIN)  # multiplies the strength of its colours
+    flow_arrows: bool = False
     # A camera that only the studio has, chosen as the source of the flow. Released sessions have the second key.
     studio_source: int | None = Field(default=None, validation_alias=AliasChoices("studio_source", "virtual_source"))
     through: str = ""  # the camera that Cameras looks through, by name; FLIGHT flies from the real to the learned one
@@ -57,6 +62,15 @@ class ViewState(BaseModel):
     robustness_model: int = Field(default=0, ge=0, le=1)  # the place of the model whose point was chosen
 
     own: tuple[tuple[str, bool | int | float | str], ...] = ()  # the name and value of each `Setting` that was set
+
+    @property
+    def flow_look(self) -> FlowLook:
+        return FlowLook(self.flow_style, self.flow_gain, self.flow_arrows)
+
+    @property
+    def shows_every_camera(self) -> bool:
+        """Whether a third camera is rendered beside two real ones: it was asked for, or it is the source."""
+        return self.every_camera or self.depth == "rendered" or self.studio_source is not None
 
     def model_key(self, role: ModelRole) -> str:
         """Give the name or path of the model in that role."""

@@ -53,7 +53,7 @@ def test_over_a_picture_in_another_layout_its_bone_is_see_through(clip):
     picture = camera_picture(clip)
     assert np.argwhere(picture.bodies.inferred).tolist() == [[1, 0, NTU25.joints.index("left elbow")]]
     for frame, count in enumerate((0, 1, 0)):
-        _, overlay = picture_marks(picture, frame, BOX, STYLE, overlay=True, hide_faces=False)
+        *_, overlay = picture_marks(picture, frame, BOX, STYLE, overlay=True, hide_faces=False)
         assert sum(len(lines.points) for lines in overlay.marks if lines.opacity < 1) == count
     assert not Sheet([Cell(picture, overlay=False)]).footnotes
 

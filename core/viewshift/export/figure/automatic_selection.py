@@ -7,15 +7,13 @@ import numpy as np
 
 from viewshift.clip import Clip, ClipTable, Skeleton
 from viewshift.data.catalogue import Catalogue
+from viewshift.data.glitches import glitches, steady
 from viewshift.errors import Unfit, UserError
 from viewshift.sceneflow.recorded import has_depth
 
 _TRIES = 24  # clips that are read before the search gives up
 _SHORTLISTED = 100
 _MOST_CANDIDATES = 400  # frames of a clip, among which those of a strip are chosen
-# A glitch, in metres: a joint this far from where the frames round it have it, or a bone this far off its length.
-_JUMP = 0.04
-_STRETCH = 0.06
 _JITTER = 0.02  # metres. Added to each difference of frames, so that a root does not magnify the smallest
 _NEARBY = 5  # frames, within which the posture is much the same
 
@@ -109,28 +107,6 @@ def checked(frames: Sequence[int], length: int, clip: Clip) -> list[int]:
     return [frame - 1 for frame in frames]
 
 
-def glitches(skeleton: Skeleton) -> np.ndarray:
-    """Rate how badly the main actor is tracked in each frame (T,): above 1 is a glitch, and infinite is absent.
-
-    A tracker that errs makes joints jump, stretches bones, or loses joints. Hands and feet do so all the time, and so
-    do not count.
-    """
-    layout = skeleton.layout
-    frames = np.flatnonzero(skeleton.present[:, 0])
-    joints = skeleton.joints[frames, 0]
-    ends = [name.endswith(("hand", "tip", "thumb", "foot")) and len(layout.joints) > 15 for name in layout.joints]
-    counted = ~np.array(ends)
-    jumps = np.linalg.norm(joints - _steady(joints), axis=-1)[:, counted].max(1)
-    bones = np.array([bone for bone in layout.bones if counted[list(bone)].all()])
-    lengths = np.linalg.norm(joints[:, bones[:, 0]] - joints[:, bones[:, 1]], axis=-1)
-    stretches = np.abs(lengths - np.median(lengths, 0)).max(1)
-    ratings = np.full(skeleton.frames, np.inf)
-    ratings[frames] = np.maximum(jumps / _JUMP, stretches / _STRETCH)
-    if skeleton.lost is not None:
-        ratings += 2 * skeleton.lost[:, 0, counted].any(1)
-    return ratings
-
-
 def well_tracked(skeleton: Skeleton, others: Sequence[Skeleton] = ()) -> np.ndarray:
     """List the frames that have no glitch, here or in `others` of the same take.
 
@@ -150,15 +126,9 @@ def _postures(skeleton: Skeleton) -> np.ndarray:
     there = skeleton.present[:, 0]
     layout = skeleton.layout
     limbs = [joint for part in ("shoulder", "elbow", "hand", "hip", "knee", "foot") for joint in layout.pair(part)]
-    joints = _steady(skeleton.joints[there, 0])[:, [layout.head, *limbs]]
+    joints = steady(skeleton.joints[there, 0])[:, [layout.head, *limbs]]
     postures = np.linalg.norm(joints[:, :, None] - joints[:, None], axis=-1).reshape(len(joints), -1)
     return postures[np.maximum(np.cumsum(there) - 1, 0)]  # a frame without the actor has the last that was seen
-
-
-def _steady(joints: np.ndarray) -> np.ndarray:
-    """Take the median of five frames, which drops a tracker's jumps."""
-    padded = np.pad(joints, ((2, 2), (0, 0), (0, 0)), mode="reflect")
-    return np.median(padded[np.arange(len(joints))[:, None] + np.arange(5)], 1)
 
 
 def telling_frame(skeleton: Skeleton, others: Sequence[Skeleton] = ()) -> int:
@@ -182,7 +152,7 @@ def motion_frames(skeleton: Skeleton, count: int) -> list[int]:
     """
     there = np.flatnonzero(skeleton.present[:, 0])
     every = 1 + len(there) // _MOST_CANDIDATES
-    joints = _steady(skeleton.joints[there, 0])[::every]
+    joints = steady(skeleton.joints[there, 0])[::every]
     frames = there[::every]
     trust = np.maximum(glitches(skeleton)[frames], 1) ** -0.06
     differences = _JITTER + np.array([np.linalg.norm(joints - one, axis=-1).mean(1) for one in joints])

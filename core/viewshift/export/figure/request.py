@@ -63,7 +63,7 @@ class FigureRequest:
         return self.once(builders.adapt_take, clip, model)
 
     def flows(self, clip: Clip, model: Model) -> FlowRun:
-        return self.once(_flows, clip, model, self.settings.depth, progress=self.progress)
+        return self.once(_flows, clip, model, self.settings.depth, self.settings.every_camera, progress=self.progress)
 
     def view_models(self) -> list[Model]:
         """Load the models, which place a virtual camera, classify, or do both."""
@@ -79,8 +79,8 @@ def _views(clip: Clip, model: Model, skeleton: Skeleton) -> Views:
     return builders.input_views(model, ModelInput(clip, skeleton))
 
 
-def _flows(clip: Clip, model: Model, depth: Depth, progress: Progress) -> FlowRun:
-    *_, finished = builders.flows(clip, model, depth, progress=progress)
+def _flows(clip: Clip, model: Model, depth: Depth, every_camera: bool, progress: Progress) -> FlowRun:
+    *_, finished = builders.flows(clip, model, depth, progress=progress, every_camera=every_camera)
     return finished
 
 

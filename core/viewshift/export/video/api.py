@@ -21,6 +21,7 @@ from viewshift.export.options import (
     CAMERA_PICTURES,
     DRAGGED_CAMERA,
     FLOW,
+    FLOW_PICTURES,
     PAGE,
     PICTURES,
     VIEWS_3D,
@@ -108,7 +109,9 @@ def _features(layouts: Sequence[Workspace], settings: FilmSettings, has_models: 
     """Give the features of a film of these layouts, which decide which options apply."""
     has = {
         VIEWS_3D: any(layout.has_3d_views and not (settings.flight and layout is CAMERAS) for layout in layouts),
-        FLOW: "flow_model" in model_roles(layouts) or (COMPARE in layouts and has_models),
+        **dict.fromkeys(
+            (FLOW, FLOW_PICTURES), "flow_model" in model_roles(layouts) or (COMPARE in layouts and has_models)
+        ),
         CAMERA_PICTURES: any(map(shows_cameras, layouts)),
         DRAGGED_CAMERA: ANY_CAMERA in layouts,
     }

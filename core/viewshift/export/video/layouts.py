@@ -104,13 +104,13 @@ def film_sheet(
     """Run what the layout needs, and lay out its panels. A role that `models` leaves out has the window's default."""
     keys = {role: f"given as {role}" for role in models}
     given = {keys[role]: model for role, model in models.items()}
-    state = ViewState(kind=settings.picture, depth=settings.depth, overlay=settings.overlay)
+    state = ViewState(**{one.window: getattr(settings, name) for name, one in settings.options().items() if one.window})
     state = state.changed(cloud=bool(recorded_depth(clip)))  # a mannequin adds nothing to a film of its skeleton
     state = state.changed(**CAMERA_ANGLE.changes(state, settings.camera_angle))
     request = Request(
         catalogue,
         clip,
-        state.changed(subject=_subject(models.values()), other_classes=settings.other_classes, **keys),
+        state.changed(subject=_subject(models.values()), **keys),
         given,
     )
     return layout.sheet(ComputedResults(request, progress))

@@ -55,15 +55,15 @@ class MovingPicture:
         bodies = None
         if picture.bodies and frame < len(picture.bodies.points):
             bodies = bodies_at(picture.bodies, np.array([time]))
-        one = replace(picture, frames=pixels[None], bodies=bodies)
+        one = replace(picture, frames=pixels[None], bodies=bodies, patch_map=None, glitches=None)
         marks = scene_drawing.picture_marks(one, 0, self._box, self._style, overlay=self._overlay, hide_faces=False)
+        marks += scene_drawing.frame_marks(picture, frame, self._box, self._style)
         if picture.role:
             marks.append(scene_drawing.border(self._box, self._style, picture.role))
         return marks
 
     def _public_pixels(self, frame: int) -> np.ndarray:
-        assert self._picture.frames is not None
-        return faceless(self._picture, frame) if self._hides else self._picture.frames[frame]
+        return faceless(self._picture, frame) if self._hides else self._picture.pixels(frame)
 
 
 class MovingScene:

@@ -7,6 +7,7 @@ import numpy as np
 
 from viewshift.clip import Clip
 from viewshift.data.checks import picture_faults
+from viewshift.data.glitches import glitches
 from viewshift.evaluation.metrics.squared_error import squares
 from viewshift.export.figure import automatic_selection, wording
 from viewshift.export.figure.pictures.contents import Caption, ColumnGroup, PictureTable, Row, Still
@@ -14,7 +15,8 @@ from viewshift.export.figure.request import FigureContent, FigureRequest, model_
 from viewshift.export.figure.settings import WIDE
 from viewshift.panels.camera_pictures import camera_panels
 from viewshift.panels.contents import Picture
-from viewshift.panels.flows import RENDERED_FLOW, FlowRun, flow_panels, what_moves
+from viewshift.panels.flows import PAINTED, RENDERED_FLOW, FlowRun, flow_panels, what_moves
+from viewshift.progress import silent
 from viewshift.sceneflow.depth_crop import DepthCrop
 
 _BOXES = (("source view, reconstructed", "source"), ("other view, predicted", "cross"))
@@ -26,7 +28,8 @@ def flow(request: FigureRequest) -> FigureContent:
     models = request.flow_models()
     labels = model_labels(models, request.settings)
     runs = [[request.flows(clip, model) for model in models] for clip in request.clips]
-    scale = max(own[0].scale or 1 for own in runs)
+    look = request.settings.flow_look
+    scale = look.scale(max(own[0].scales[look.style] for own in runs))
     all_frames = []
     bands = []
     notes = wording.data_notes(request.clips)
@@ -35,14 +38,18 @@ def flow(request: FigureRequest) -> FigureContent:
         frames = _frames(request, clip, asked, own)
         pictures = {}
         if "picture" in request.rows:
-            every_camera = request.once(camera_panels, clip, request.settings.picture).pictures
-            pictures = {view.camera: every_camera[view.camera] for view in crops if view.camera in every_camera}
+            of_take = request.once(
+                camera_panels, clip, request.settings.picture, False, silent, len(crops) > 2
+            ).pictures
+            pictures = {view.camera: of_take[view.camera] for view in crops if view.camera in of_take}
         blocks = _blocks(request, clip, list(zip(labels, own, strict=True)), pictures, frames, scale)
         bands += [blocks] if request.inches >= WIDE else [[block] for block in blocks]
         all_frames.append(frames)
         notes += [f"{view.camera_name} has no true flow." for view in crops if view.flow is None]
         notes += wording.rendered_notes(list(pictures.values()))
         notes.append(depth_note(own[0]))
+        if look.style == "person" and own[0].reliefs:
+            notes.append(PAINTED)
     notes = [*dict.fromkeys(notes), *wording.model_notes(models, labels, [run.model for run in runs[0]])]
     key: Sequence[tuple[str, str]] = ()
     if "predicted" in request.rows:
@@ -85,7 +92,7 @@ def _frames(request: FigureRequest, clip: Clip, asked: Sequence[int], runs: Sequ
     if not (source.rendered and clip.has("skeleton")):
         return automatic_selection.spread(motion, shares)
     # The flow is rendered from the skeleton, whose glitches would pass for the largest motions.
-    of_frames = automatic_selection.glitches(request.skeleton(clip))
+    of_frames = glitches(request.skeleton(clip))
     at = np.minimum(np.arange(length + 1), len(of_frames) - 1)
     ratings = np.maximum(of_frames[at[:-1]], of_frames[at[1:]])
     even = automatic_selection.spread(motion / np.maximum(ratings, 1), shares)
@@ -102,7 +109,7 @@ def _blocks(
 ) -> list[ColumnGroup]:
     """Make a block for each camera of the first model's run. `models` has each one's label and run."""
     first = models[0][1]
-    panels = [flow_panels(clip, run, scale) for _, run in models]
+    panels = [flow_panels(clip, run).shown(request.settings.flow_look, scale) for _, run in models]
     has_truth = any(view.flow is not None for view in first.crops)
     names = [name for name in request.rows if name != "true" or has_truth] or request.rows
 
