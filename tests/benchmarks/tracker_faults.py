@@ -12,9 +12,10 @@ from itertools import combinations
 import numpy as np
 
 import viewshift
-from viewshift.evaluation.metrics.view_measures import SPREAD_JOINTS, spread
+from viewshift.evaluation.metrics.view_measures import spread
 from viewshift.geometry.layouts import NTU25
 from viewshift.geometry.rotations import rigid_fit, unit
+from viewshift.geometry.schemes import BODY_JOINTS
 from viewshift.geometry.smoothing import blurred
 from viewshift.models.model_input import ModelInput
 from viewshift.models.references import loaded
@@ -25,7 +26,7 @@ SMOOTHING = 1.5  # frames; what is quicker is jitter
 def aligned(first, second):
     frames = min(len(first), len(second))
     first, second = first[:frames], second[:frames]
-    return rigid_fit(first[:, :SPREAD_JOINTS], second[:, :SPREAD_JOINTS])(first), second
+    return rigid_fit(first[:, :BODY_JOINTS], second[:, :BODY_JOINTS])(first), second
 
 
 def faults(first, second):
@@ -54,7 +55,7 @@ def report(path, by_joint):
     sizes = np.median([faults(*pair) for pair in pairs], 0)
     print(f"{path}: {len(takes)} takes")
     for name, size in zip(("offset", "drift", "jitter"), sizes, strict=True):
-        print(f"  {name}: {size[:SPREAD_JOINTS].mean():.2f} cm")
+        print(f"  {name}: {size[:BODY_JOINTS].mean():.2f} cm")
     print(f"  between two cameras' shoulder lines: {np.median([shoulder_angle(*pair) for pair in pairs]):.1f}°")
     if by_joint:
         for joint, size in zip(NTU25.joints, sizes.T, strict=True):

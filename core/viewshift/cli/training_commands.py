@@ -9,7 +9,7 @@ from typer import Exit, Option
 from viewshift.cli.console import ProgressBars, print_json, print_table, say, say_left_out, stop_on_signal
 from viewshift.cli.options import Changes, Data, Json, Out, Preset
 from viewshift.data.catalogue import Problem
-from viewshift.geometry.schemes import SCHEMES
+from viewshift.geometry.schemes import PAPER_SCHEMES
 from viewshift.training.config import preset_objective
 from viewshift.training.run import Report, Run, process
 
@@ -76,7 +76,7 @@ def compare(
     objective = preset_objective(preset, changes or ())
     chosen: list[str] = []
     if schemes:
-        chosen += [f"scheme={scheme}" for scheme in SCHEMES]
+        chosen += [f"scheme={scheme}" for scheme in PAPER_SCHEMES]
     if ablations:
         chosen += study.ablations(objective)
     if encoders:

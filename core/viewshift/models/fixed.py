@@ -43,7 +43,7 @@ class FixedScheme:
 
 
 def apply_fixed(scheme: str, skeleton: Skeleton) -> ViewAdaptation:
-    """Transform a skeleton by one of the six schemes that need no model."""
+    """Transform a skeleton by one of the schemes that need no model."""
     joints = centred(skeleton, scheme)[skeleton.present[:, 0]]
     rotation, translation = schemes.fixed_transform(scheme, joints, skeleton.layout)
     return adaptation(skeleton, scheme, rotation, translation, schemes.title(scheme))

@@ -8,7 +8,7 @@ from viewshift.clip import Skeleton
 from viewshift.evaluation.metrics import view_measures as measures
 from viewshift.evaluation.metrics.squared_error import flow_errors
 from viewshift.geometry.layouts import NTU25
-from viewshift.geometry.schemes import FIXED, SCHEMES
+from viewshift.geometry.schemes import FIXED, PAPER_SCHEMES
 from viewshift.models.bundled import best_view_model
 from viewshift.models.fixed import FixedScheme, apply_fixed
 from viewshift.models.model_input import ModelInput
@@ -38,7 +38,7 @@ def test_a_model_of_another_layout_moves_all_of_the_clips_joints(gappy, name):
     assert result.scores.sum() == pytest.approx(1, abs=1e-5) and len(result.scores) == len(result.classes)
 
 
-@pytest.mark.parametrize("scheme", SCHEMES)
+@pytest.mark.parametrize("scheme", PAPER_SCHEMES)
 def test_every_scheme_trains_and_shows_what_its_network_was_given(tmp_path, demo, scheme):
     train(tiny.va_run(tmp_path, f"scheme={scheme}", "steps=3", "validation=0"))
     model, clip = viewshift.load_model(tmp_path), demo["two-people-meeting-p1-c2"]

@@ -9,11 +9,11 @@ import numpy as np
 from viewshift.clip import Clip
 from viewshift.geometry.layout_record import Layout
 from viewshift.geometry.rotations import angle_of, rigid_fit, unit, yaw
+from viewshift.geometry.schemes import BODY_JOINTS
 from viewshift.models.model_input import ModelInput
 from viewshift.models.protocols import Adapts
 from viewshift.models.results import ViewAdaptation
 
-SPREAD_JOINTS = 20  # NTU's last five are fingers, mostly, which the sensor guesses
 TRAVELS = 0.25  # metres that a body centre must cover for its clip to count in "travel kept"
 
 
@@ -29,8 +29,8 @@ def distances(take: Sequence[ViewAdaptation], *, fit: bool = False) -> np.ndarra
         frames = min(len(first.present), len(second.present))
         both = np.flatnonzero(first.present[:frames, 0] & second.present[:frames, 0])
         if len(both):
-            joints = first.transformed[both, 0, :SPREAD_JOINTS]
-            others = second.transformed[both, 0, :SPREAD_JOINTS]
+            joints = first.transformed[both, 0, :BODY_JOINTS]
+            others = second.transformed[both, 0, :BODY_JOINTS]
             if fit:
                 joints = rigid_fit(joints, others)(joints)
             row[both] = np.linalg.norm(joints - others, axis=-1).mean(1)

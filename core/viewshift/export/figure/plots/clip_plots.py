@@ -15,7 +15,7 @@ from viewshift.export.figure import automatic_selection, wording
 from viewshift.export.figure.pictures.flow import camera_heading, depth_note
 from viewshift.export.figure.plots.contents import ImportancePanel, Numbers, Plot, Value
 from viewshift.export.figure.request import FigureContent, FigureRequest, model_labels
-from viewshift.geometry.schemes import title
+from viewshift.geometry.schemes import BASELINE, BODY_JOINTS, title
 from viewshift.models.fixed import FixedScheme
 from viewshift.models.protocols import Model
 from viewshift.panels.agreement import agreement_panels
@@ -26,7 +26,7 @@ _FRAMES = Axis("Frame", covers=(0,), whole_numbers=True)
 _BASELINE = "s-trans+s-rota"
 _SPREAD = (
     "Spread is the distance between the same joint as two cameras saw it, as the mean over the main actor's first "
-    f"{view_measures.SPREAD_JOINTS} joints and the pairs of cameras. Original is only centred."
+    f"{BODY_JOINTS} joints and the pairs of cameras. Original is only centred."
 )
 _ERROR = "The error is the root mean square over the picture of predicted minus true scene flow."
 _IMPORTANCE = (
