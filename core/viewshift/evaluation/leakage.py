@@ -195,6 +195,8 @@ def _training_side(training: Training, clips: Sequence[Clip]) -> set[Clip] | Non
         return theirs
     try:
         protocol = splits.protocol_named(protocol_in(training, clips), clips)
+        if protocol is splits.PERFORMERS and len(clips) == 1:  # its side depends on the data set's other clips
+            return None
         side = splits.split(clips, protocol, training.fold, training.split_rule)[0]
     except UserError:
         return None

@@ -21,7 +21,7 @@ from viewshift.models.fixed import FixedScheme
 from viewshift.models.labels import has_classes_of, same_data
 from viewshift.models.model_input import ModelInput
 from viewshift.models.protocols import Model, can_classify
-from viewshift.progress import Progress, tracked
+from viewshift.progress import Progress, silent, tracked
 
 _CLIPS_TRIED = 50  # of each file; a run trains on most clips of its training file, so some are among the first
 
@@ -134,6 +134,11 @@ def trained_on(
     if side is not None:
         return leakage.Copies(side.intersection(test), "")
     return leakage.copies(model.training, test, clips, progress, skeletons)
+
+
+def was_trained_on(model: Model, clip: Clip) -> bool:
+    """Tell whether a model is known to have been trained on a clip, or on a copy of it."""
+    return bool(trained_on(model, [clip], [clip], silent).found)
 
 
 def _classes(model: Model, catalogue: Catalogue) -> tuple[str, ...]:

@@ -9,6 +9,7 @@ import numpy as np
 from viewshift import cache
 from viewshift.clip import Clip, Skeleton
 from viewshift.errors import Unfit
+from viewshift.geometry.schemes import BASELINE
 from viewshift.models import prediction
 from viewshift.models.card import Card, Training
 from viewshift.models.fixed import FixedScheme
@@ -104,6 +105,29 @@ class BehindCamera:
             return [given.with_skeleton(as_recording(given.skeleton(), result)) for given, result in pairs]
 
         return computed_once((self, "seen"), inputs, through_camera)
+
+
+def fixed_scheme(model: Model) -> str:
+    """Give the rule that chooses a model's viewpoint. It is empty if its camera is learned, or it has none."""
+    if isinstance(model, BehindCamera):
+        return fixed_scheme(model.camera)
+    if isinstance(model, FixedScheme):
+        return model.scheme
+    return model.card.architecture.fixed_scheme if model.card else ""
+
+
+def control_for(model: Model) -> BehindCamera | None:
+    """Given a classifier behind a learned camera, put it behind the best fixed rule. Any other model has no control."""
+    if not isinstance(model, BehindCamera) or fixed_scheme(model):
+        return None
+    return BehindCamera(model.classifier, FixedScheme(BASELINE))
+
+
+def with_controls(models: Sequence[Model]) -> list[Model]:
+    """List the models, and then each of their controls that is not among them."""
+    given = {model.identity for model in models}
+    controls = {control.identity: control for control in map(control_for, models) if control}
+    return [*models, *(control for identity, control in controls.items() if identity not in given)]
 
 
 def as_recording(skeleton: Skeleton, result: ViewAdaptation) -> Skeleton:

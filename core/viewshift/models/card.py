@@ -10,13 +10,14 @@ from safetensors import SafetensorError, safe_open
 from viewshift.data import splits
 from viewshift.errors import BadFile, first_fault
 from viewshift.files import refuse_newer, typed_path
+from viewshift.geometry import schemes
 from viewshift.models.registry import families
 from viewshift.models.spec import Spec
 from viewshift_assets import ROOT
 
 # 2 added `input`, `classes`, `untrained` and `pretraining`. 3 added `split_rule`, `started_from` and shape
-# fingerprints.
-VERSION = 3
+# fingerprints. 4 added `camera`, and the scheme `torso`.
+VERSION = 4
 KEY = "viewshift"
 SUFFIX = ".safetensors"
 NO_PROTOCOL = "all"  # stands in a card from a user's own loop that does not say how the data was split
@@ -25,6 +26,18 @@ FLOW_GAIN = 50  # the flow networks take and give flow as metres times this
 
 class _Section(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid")
+
+
+class CameraTraining(_Section):
+    """What taught a virtual camera, besides the loss of recognition."""
+
+    losses: tuple[str, ...]  # on the camera itself, by their settings' names
+    random_turns: bool  # of the training clips
+
+    def __str__(self) -> str:
+        count = len(self.losses)
+        losses = f"and {count} added loss{'es' * (count > 1)}" if count else "alone"
+        return f"camera taught by recognition {losses}, {'with' if self.random_turns else 'without'} random turns"
 
 
 class Training(_Section):
@@ -44,6 +57,7 @@ class Training(_Section):
     fingerprints: tuple[str, ...] = Field(default=(), repr=False)
     split_rule: int = Field(default=1, ge=1, le=splits.RULE)  # the `splits.RULE` of its time
     untrained: tuple[str, ...] = ()  # parts of the network, by its family's names for them, as after an ablation
+    camera: CameraTraining | None = None  # None without a learned camera, or if the card does not say
     pretraining: "Training | None" = None  # of the flow network that an action classifier started from
     started_from: "Training | None" = None  # of the model whose weights the run began with
     not_carried_over: tuple[str, ...] = ()  # what of that model was not used
@@ -92,8 +106,11 @@ class Card(_Section):
             words += f"; started from a model of {training.started_from.data}"
         if training.pretraining and training.pretraining.data != training.data:
             words += f"; flow on {training.pretraining.data}"
-        remark = self.architecture.provenance_remark(training.untrained)
-        if remark:
+        if training.camera:
+            words += f"; {training.camera}"
+        if scheme := self.architecture.fixed_scheme:
+            words += f"; its viewpoint is the fixed rule {schemes.title(scheme)}"
+        if remark := self.architecture.provenance_remark(training.untrained):
             words += f"; {remark}"
         return words
 

@@ -111,7 +111,7 @@ def whole_card(card: Card | Mapping[str, Any]) -> Card:
     training = dict(card.get("training", {}))
     step = training.get("step", training.get("steps", 1))
     training = _TRAINING | {"step": step, "steps": step} | training
-    if card.get("version", VERSION) == VERSION:  # an older card keeps the split that it had
+    if card.get("version") not in (1, 2):  # an older card keeps the split that it had
         training.setdefault("split_rule", splits.RULE)
     try:
         return Card.model_validate({**card, "architecture": architecture, "training": training})

@@ -41,6 +41,11 @@ class Spec(BaseModel):
         """The pictures that the model takes, or None if it takes skeletons."""
         return None
 
+    @property
+    def fixed_scheme(self) -> str:
+        """The rule that chooses its viewpoint in place of a learned camera, if one does."""
+        return ""
+
     def suitability(self, layout: str, people: int) -> int:
         """Rate how well the model suits a skeleton of that layout and that many people. More is better."""
         return 0

@@ -7,6 +7,7 @@ import numpy as np
 
 from viewshift.drawing.charts.lines import Curves
 from viewshift.evaluation.metrics import view_measures as measures
+from viewshift.geometry.schemes import BASELINE
 from viewshift.models.fixed import apply_fixed
 from viewshift.models.results import ViewAdaptation
 from viewshift.panels.camera_room import camera_colour, left_out
@@ -19,7 +20,7 @@ SPREAD = (
 )
 _ROWS = {
     "before": "The skeletons are only centred.",
-    "S-rota": "Each skeleton is turned so that its first frame faces the viewer.",
+    "Torso": "The best fixed rule: each skeleton is turned so that its mean pose stands upright and faces the viewer.",
     "after": "Each skeleton is as the chosen model or scheme transforms it.",
     "whole-clip fit": (
         "Each pair is aligned by one rigid motion for the whole clip, fitted to both skeletons by least squares. "
@@ -62,7 +63,7 @@ def agreement_panels(take: AdaptedTake) -> Agreement:
     if not measures.in_step(source):
         return replace(panels, lacks="No spread: these cameras were not recorded in step.")
 
-    turned = [apply_fixed("s-trans+s-rota", skeleton) for skeleton in take.skeletons]
+    turned = [apply_fixed(BASELINE, skeleton) for skeleton in take.skeletons]
     versions = [(centred, False), (turned, False), (take.results, False), (centred, True)]  # in the order of _ROWS
     means = [100 * measures.spread([results], fit=fit) for results, fit in versions]
     if np.isnan(means).any():
@@ -70,7 +71,7 @@ def agreement_panels(take: AdaptedTake) -> Agreement:
     distances = [np.ma.masked_invalid(measures.distances(results, fit=fit)) for results, fit in versions]
     values = 100 * np.stack([of_pairs.mean(0).filled(np.nan) for of_pairs in distances], 1)
     colour_names = ("muted", "text", "lens", "muted")  # the other hues are the cameras'
-    curves = Curves("Spread, cm", SPREAD, tuple(_ROWS), values, colour_names, 10, ("S-rota", "whole-clip fit"))
+    curves = Curves("Spread, cm", SPREAD, tuple(_ROWS), values, colour_names, 10, ("Torso", "whole-clip fit"))
     return replace(panels, spread=curves, means=tuple(zip(_ROWS, means, _ROWS.values(), strict=True)))
 
 

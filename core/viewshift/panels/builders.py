@@ -212,4 +212,4 @@ def _scores(model: Model, given: ModelInput, other_classes: bool) -> Scores | No
     if not can_classify(model):
         return None
     (result,) = model.classify([given])
-    return score_panel(given.clip, result.scores, result.classes, model.card, other_classes)
+    return score_panel(given.clip, result.scores, result.classes, model, other_classes)

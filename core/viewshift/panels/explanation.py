@@ -63,7 +63,7 @@ def explanation_panels(
     given = ModelInput(clip)
     (answer,) = skeleton_classifier(model).classify([given])
     scene = before_scene(clip, [given.skeleton()], None)
-    scores = score_panel(clip, answer.scores, answer.classes, model.card, other_classes)
+    scores = score_panel(clip, answer.scores, answer.classes, model, other_classes)
     if not scores.top:
         yield ExplanationPanels(scene, scores=scores, model=model.about(given))
         return

@@ -7,16 +7,16 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from viewshift.clip import Clip, Skeleton
-from viewshift.drawing.charts.bars import Scores
+from viewshift.drawing.charts.bars import Scores, percent
 from viewshift.drawing.charts.lines import Curves
 from viewshift.drawing.palette import AXES
 from viewshift.errors import UserError
+from viewshift.evaluation.model_data import was_trained_on
+from viewshift.geometry import schemes
 from viewshift.geometry.floor import ANKLE_HEIGHT, level
 from viewshift.geometry.layout_record import Layout
 from viewshift.geometry.rotations import Rigid
-from viewshift.models.behind_camera import BehindCamera
-from viewshift.models.card import Card
-from viewshift.models.fixed import FixedScheme
+from viewshift.models.behind_camera import control_for, fixed_scheme
 from viewshift.models.labels import has_classes_of, other_classes_note, true_class
 from viewshift.models.model_input import ModelInput
 from viewshift.models.prediction import no_camera_message
@@ -46,8 +46,7 @@ class AdaptedTake:
     @property
     def scheme(self) -> str:
         """The name of the fixed scheme that chose the viewpoint. It is empty if a model did."""
-        camera = self.model.camera if isinstance(self.model, BehindCamera) else self.model
-        return camera.name if isinstance(camera, FixedScheme) else ""
+        return schemes.title(fixed_scheme(self.model))
 
     @property
     def viewpoint(self) -> str:
@@ -89,7 +88,11 @@ def view_panels(take: AdaptedTake, other_classes: bool = False) -> Views:
     floor = footing(clip, take.skeletons[0], result)
     joints = [np.where(_there(one), one.transformed - floor, np.nan) for one in take.results]
     if result.classes:
-        scores = score_panel(clip, result.scores, result.classes, take.model.card, other_classes)
+        scores = score_panel(clip, result.scores, result.classes, take.model, other_classes)
+        if scores.top and (control := control_for(take.model)):
+            (answer,) = control.classify([ModelInput(clip, take.skeletons[0])])
+            of_control = f"behind {control.camera.name}: {answer.top_class} {percent(answer.scores.max())}"
+            scores = replace(scores, caption=f"{scores.caption}; {of_control}")
     else:
         scores = Scores(caption=Shareable(f"{take.model.name} has no classifier."))
     caption = f"as {take.scheme} places it" if take.scheme else "as the virtual camera sees it"
@@ -111,7 +114,7 @@ def classifier_views(
 
     def scores_of(one: ModelInput) -> Scores:
         (result,) = model.classify([one])
-        return score_panel(one.clip, result.scores, result.classes, model.card, other_classes)
+        return score_panel(one.clip, result.scores, result.classes, model, other_classes)
 
     scores = scores_of(given)
     of_mates = []
@@ -128,13 +131,16 @@ def classifier_views(
 
 
 def score_panel(
-    clip: Clip, scores: np.ndarray, classes: Sequence[str], card: Card | None, other_classes: bool = False
+    clip: Clip, scores: np.ndarray, classes: Sequence[str], model: Model, other_classes: bool = False
 ) -> Scores:
     """List the likeliest classes, with the label's rank and score. Another data set's classes need `other_classes`."""
+    card = model.card
     top = tuple((classes[index], float(scores[index])) for index in np.argsort(-scores)[:TOP])
     if label := true_class(card, classes, clip):
         score = float(scores[classes.index(label)])
-        return Scores(top, label, f"label: {label}", int((scores >= score).sum()), score)
+        seen = was_trained_on(model, clip)
+        caption = f"label: {label}" + ("; trained on this clip" if seen else "")
+        return Scores(top, label, caption, int((scores >= score).sum()), score, seen)
     if note := other_classes_note(card, classes, clip):
         if not other_classes:
             return OtherClassScores(caption=note)

@@ -15,6 +15,7 @@ from viewshift.evaluation.robustness.changes import CHANGES, Condition
 from viewshift.evaluation.robustness.measure import robustness_so_far
 from viewshift.evaluation.robustness.result import DEFAULT_CLIPS, Robustness, RobustnessOptions
 from viewshift.geometry.schemes import FIXED
+from viewshift.models.behind_camera import with_controls
 from viewshift.models.protocols import Classifies, Model, skeleton_classifier
 from viewshift.models.references import view_model
 from viewshift.panels.contents import Scene3D, Shareable, Waiting
@@ -74,7 +75,7 @@ def robustness_options(state: ViewState) -> RobustnessOptions:
 
 def _models(request: Request, clip: Clip, skeleton: Skeleton) -> list[Model]:
     roles = _ROLES if has_second_model(request.view_state) else _ROLES[:1]
-    return [view_model(request.model(role), clip, skeleton) for role in roles]
+    return with_controls([view_model(request.model(role), clip, skeleton) for role in roles])
 
 
 def _first_body(request: Request, progress: Progress) -> tuple[Clip, Skeleton]:

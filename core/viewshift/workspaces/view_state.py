@@ -28,7 +28,7 @@ class ViewState(BaseModel):
     # A model is named as `models.spelling` describes.
     view_model: str = AUTO
     flow_model: str = FLOW_MODEL
-    other_view_model: str = "s-trans+s-rota"  # what they are compared with
+    other_view_model: str = "torso"  # what they are compared with
     other_flow_model: str = PAPER_FLOW_MODEL
     subject: Literal["view", "flow"] = "view"  # the kind of model that Compare and Data set show
     other_classes: bool = False  # whether scores are shown though they are over another data set's classes

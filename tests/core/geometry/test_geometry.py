@@ -18,6 +18,7 @@ from viewshift.geometry.rotations import (
     rigid_fit,
     to_angle_curves,
     to_angles,
+    unit,
 )
 
 triples = st.tuples(*[st.floats(-3, 3)] * 3).map(np.array)
@@ -89,7 +90,7 @@ def test_the_floor_is_found_under_a_pitched_sensor(bearing, height):
 
 
 @pytest.mark.parametrize("layout", LAYOUTS.values(), ids=LAYOUTS)
-@pytest.mark.parametrize("scheme", schemes.FIXED)
+@pytest.mark.parametrize("scheme", [scheme for scheme in schemes.FIXED if scheme in schemes.PAPER_SCHEMES])
 def test_each_fixed_scheme_fixes_what_its_name_says(scheme, layout):
     walker = makers.person(5, layout=layout)
     turning = from_angles(np.linspace([0.1, 0.4, 0], [0.2, 1.2, 0.1], 5))
@@ -104,6 +105,23 @@ def test_each_fixed_scheme_fixes_what_its_name_says(scheme, layout):
     assert along_x.tolist() == ["rota" in scheme] + ["f-rota" in scheme] * 4
     assert np.linalg.det(rotation) == pytest.approx(1)
     assert (angle_of(rotation[0]) > 10) == ("rota" in scheme)
+
+
+@given(layouts, rigids, st.integers(0, 4))
+def test_torso_stands_a_walker_upright_from_any_viewpoint_and_ignores_padding(layout, camera, padding):
+    walker = makers.person(5, layout=layout).astype(float)
+
+    def by_torso(joints, padding):
+        padded = np.pad(joints, ((0, padding), (0, 0), (0, 0)))[:, None]
+        return apply_per_frame(*schemes.fixed_transform("torso", padded, layout), padded)[:5, 0]
+
+    body = by_torso(camera(walker), padding)
+    assert np.allclose(body, by_torso(walker, 0), atol=1e-6)
+    assert np.allclose(body[:, :20].mean((0, 1)), 0, atol=1e-6)
+    assert np.linalg.norm(body[-1] - body[0]) == pytest.approx(np.linalg.norm(walker[-1] - walker[0]))
+    left, right = layout.shoulders
+    assert unit(body[0, right] - body[0, left])[0] > 0.99
+    assert unit(layout.midpoint(body[0], layout.neck) - body[0, layout.hips].mean(0))[1] > 0.98
 
 
 @given(st.integers(0, 999))

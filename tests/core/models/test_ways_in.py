@@ -265,10 +265,10 @@ def test_scores_of_other_classes_wait_to_be_asked_for(ntu, demo):
     assert len(builders.views(clip, "nucla-va", other_classes=True).scores.top) == 4
 
     scores = np.arange(60) / np.arange(60).sum()
-    assert score_panel(clip, scores, NTU.classes[:60], None).truth_rank == 60
-    beyond = score_panel(replace(clip, label=70), scores, NTU.classes[:60], None)
+    assert score_panel(clip, scores, NTU.classes[:60], loaded("raw")).truth_rank == 60
+    beyond = score_panel(replace(clip, label=70), scores, NTU.classes[:60], loaded("raw"))
     assert beyond.top and beyond.truth is None and NTU.classes[70] in beyond.caption
-    assert not score_panel(demo.clips[0], scores, NTU.classes[:60], None).top
+    assert not score_panel(demo.clips[0], scores, NTU.classes[:60], loaded("raw")).top
 
 
 def test_predictions_for_all_the_data_are_tested_on_the_side_that_their_model_is(code, cli, tmp_path):

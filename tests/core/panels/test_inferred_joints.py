@@ -16,6 +16,7 @@ from viewshift.export import fonts
 from viewshift.export.scene_drawing import picture_marks
 from viewshift.geometry.cameras import Box
 from viewshift.geometry.layouts import KINECT20, NTU25
+from viewshift.models.fixed import FixedScheme
 from viewshift.panels import builders
 from viewshift.panels.camera_pictures import camera_picture
 from viewshift.panels.contents import INFERRED
@@ -62,6 +63,6 @@ def test_over_a_picture_in_another_layout_its_bone_is_see_through(clip):
     ("scores", "last"), [([50, 20, 15, 10, 4.7, 0.3], ["#6 f", "0.3%"]), ([50, 20, 15, 2, 3, 10], ["f", "10%"])]
 )
 def test_the_label_is_listed_once_whatever_its_rank(clip, scores, last):
-    panel = score_panel(clip, np.array(scores) / 100, clip.dataset.classes, None)
+    panel = score_panel(clip, np.array(scores) / 100, clip.dataset.classes, FixedScheme("raw"))
     texts = [mark.text for mark in panel.draw(BOX, STYLE).marks if isinstance(mark, Text)]
     assert texts[-3:] == [*last, "label: f"] and texts.count(last[0]) == 1

@@ -44,6 +44,7 @@ class Scores:
     caption: str = ""
     truth_rank: int | None = None  # the label's place among all classes, from 1
     truth_score: float = 0  # and its probability
+    seen: bool = False  # the model was trained on this clip
 
     @property
     def bars(self) -> list[ScoreBar]:

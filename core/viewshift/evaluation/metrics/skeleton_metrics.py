@@ -1,6 +1,7 @@
 """The metrics of a model that takes skeletons: the accuracy of its classifier, and the measures of its camera."""
 
 from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 from typing import Any, TypeVar
 
 from viewshift.clip import Clip, Skeleton
@@ -9,7 +10,9 @@ from viewshift.errors import BadFile, Unfit
 from viewshift.evaluation.leakage import Copies
 from viewshift.evaluation.metrics import view_measures as measures
 from viewshift.evaluation.metrics.baselines import NO_ACCURACY, accuracy, has_one_of, metric
-from viewshift.models.fixed import apply_fixed
+from viewshift.geometry.schemes import BASELINE
+from viewshift.models.behind_camera import control_for
+from viewshift.models.fixed import FixedScheme, apply_fixed
 from viewshift.models.model_input import ModelInput
 from viewshift.models.protocols import Adapts, Model, can_adapt, can_classify
 from viewshift.models.results import ViewAdaptation
@@ -43,6 +46,11 @@ def skeleton_metrics(
         answers = _answers(model.classify, labelled, skeletons, unusable, progress)
         if answers:
             result |= accuracy({clip: answer.top_class for clip, answer in answers}, classes, copies)
+            if control := control_for(model):
+                of_control = _answers(control.classify, [clip for clip, _ in answers], skeletons, unusable, progress)
+                guesses = {clip: answer.top_class for clip, answer in of_control}
+                for name, figure in accuracy(guesses, classes, copies)["figures"].items():
+                    result["figures"][name]["torso"] = figure["value"]
             if not model.card and (provenance := answers[0][1].provenance):
                 notes.append(f"The model: {provenance}.")
         for clip in skeletons:
@@ -111,21 +119,25 @@ def _view_metrics(model: Adapts, skeletons: Mapping[Clip, Skeleton], notes: list
         notes.append(f"The view measures are of {len(chosen)} evenly spaced takes, out of {len(takes)}.")
     inputs = [ModelInput(clip, skeleton) for clip, skeleton in skeletons.items()]
     layout = inputs[0].skeleton().layout
-    after = model.adapt(inputs)
-    before = [apply_fixed("s-trans", skeleton) for skeleton in skeletons.values()]
+    torso = FixedScheme(BASELINE)
+    after, before, by_torso = (one.adapt(inputs) for one in (model, FixedScheme("s-trans"), torso))
     metrics = {}
     if model.stored:
         notes.append("No residual: stored results cannot be asked about a turned input.")
     else:
-        metrics["residual"] = metric(measures.residual(model, inputs), 1, _CENTRED)
-    metrics |= {
-        "tilt_degrees": metric(measures.tilt(after, layout), measures.tilt(before, layout), _CENTRED),
-        "facing_degrees": metric(measures.facing(after, layout), measures.facing(before, layout), _CENTRED),
-        "swing_degrees": metric(measures.swing(after), 0, _CENTRED),
+        metrics["residual"] = metric(
+            measures.residual(model, inputs), 1, _CENTRED, torso=measures.residual(torso, inputs)
+        )
+    of_results: dict[str, Callable[[Sequence[ViewAdaptation]], float | None]] = {
+        "tilt_degrees": partial(measures.tilt, layout=layout),
+        "facing_degrees": partial(measures.facing, layout=layout),
+        "swing_degrees": measures.swing,
+        "travel_kept": partial(measures.travel_kept, layout=layout),
     }
-    travel = measures.travel_kept(after, layout)
-    if travel is not None:
-        metrics["travel_kept"] = metric(travel, 1, _CENTRED)
+    for name, measure in of_results.items():
+        value, centred_only = measure(after), measure(before)
+        if value is not None and centred_only is not None:
+            metrics[name] = metric(value, centred_only, _CENTRED, torso=measure(by_torso))
 
     whole = _whole_takes(skeletons)
     if 0 < len(whole) < len(chosen):
@@ -160,12 +172,16 @@ def _spread(
 ) -> dict[str, Any]:
     adapted = [[after[clip] for clip in take] for take in takes]
     centred = [[before[clip] for clip in take] for take in takes]
-    turned = [[apply_fixed("s-trans+s-rota", skeletons[clip]) for clip in take] for take in takes]
+
+    def under(scheme: str) -> float:
+        return 100 * measures.spread([[apply_fixed(scheme, skeletons[clip]) for clip in take] for take in takes])
+
     return metric(
         100 * measures.spread(adapted),
         100 * measures.spread(centred),
         _CENTRED,
+        torso=under(BASELINE),
         takes=len(takes),
-        s_rota=100 * measures.spread(turned),
+        s_rota=under("s-trans+s-rota"),
         whole_clip_fit=100 * measures.spread(centred, fit=True),
     )

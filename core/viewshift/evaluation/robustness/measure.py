@@ -23,6 +23,7 @@ from viewshift.evaluation.robustness.changes import Condition
 from viewshift.evaluation.robustness.result import ModelAnswers, Robustness, RobustnessOptions
 from viewshift.evaluation.robustness.retrieval import cross_camera_retrieval
 from viewshift.evaluation.robustness.sample import draw_sample
+from viewshift.models.behind_camera import with_controls
 from viewshift.models.model_input import ModelInput
 from viewshift.models.protocols import Classifies, Model, can_embed, skeleton_classifier
 from viewshift.progress import Progress, silent, tracked
@@ -42,6 +43,7 @@ def measure_robustness(
 ) -> Robustness:
     """Ask each model about the same test clips, unchanged and under every amount of each change in `options`.
 
+    A classifier behind a learned camera is also tested behind a fixed rule, which comes after the given models.
     Answers are cached clip by clip, so a test that `progress` ends by raising goes on from there the next time.
     Raises a `UserError` for a model that cannot be given changed skeletons, or if no clip can be tested.
     """
@@ -52,7 +54,7 @@ def robustness_so_far(
     models: Sequence[Model], catalogue: Catalogue, options: RobustnessOptions, progress: Progress
 ) -> Iterator[Robustness]:
     """Do what `measure_robustness` does, and yield the result so far about once a second, and the whole at the end."""
-    test = _Test([skeleton_classifier(model) for model in models], catalogue, options, progress)
+    test = _Test([skeleton_classifier(model) for model in with_controls(models)], catalogue, options, progress)
     drawn = sum(map(len, test.sample.takes))
     started = time.monotonic()
     next_yield = started + 1

@@ -43,7 +43,7 @@ def answer_lines(scores: Sequence[Scores | None]) -> list[list[Caption]]:
 def _answer(scores: Scores) -> Caption:
     """Give the top class, marked right or wrong if the clip's label is among the model's classes."""
     name, score = scores.top[0]
-    text = f"{name} {score:.0%}"
+    text = f"{name} {score:.0%}" + (" (training clip)" if scores.seen else "")
     if scores.truth is None:
         return Caption(text)
     return Caption(f"✓ {text}", "correct") if name == scores.truth else Caption(f"✗ {text}", "wrong")

@@ -81,7 +81,7 @@ class VaModel(TrainedModel[VaLstm]):
     def _viewpoints(self, sequences: Sequence[np.ndarray]) -> tuple[np.ndarray, np.ndarray]:
         """Give the rotations (B, T, 3, 3) and translations (B, T, 3), padded to the longest sequence."""
         joints = SkeletonBatch.of(sequences).centred(self.spec).joints
-        if self.spec.scheme in schemes.FIXED:
+        if self.spec.fixed_scheme:
             return schemes.fixed_transform(self.spec.scheme, joints, layout_named(self.spec.layout))
         rotation, translation = self.network.viewpoint(self._tensor(joints))
         return rotation.cpu().numpy(), translation.cpu().numpy()

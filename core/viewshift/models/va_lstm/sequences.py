@@ -38,7 +38,7 @@ class SkeletonBatch:
     def prepared(self, spec: VaSpec) -> "SkeletonBatch":
         """Give the batch as the network takes it: centred and, for a fixed scheme, transformed."""
         batch = self.centred(spec)
-        if spec.scheme not in schemes.FIXED or spec.scheme in ("raw", "s-trans"):
+        if spec.fixed_scheme in ("", "raw", "s-trans"):
             return batch
         rotation, translation = schemes.fixed_transform(spec.scheme, batch.joints, layout_named(spec.layout))
         return batch.moved_to((batch.joints - translation[:, :, None, None]) @ rotation.swapaxes(-1, -2)[:, :, None])

@@ -4,7 +4,7 @@ from typing import Literal
 
 from pydantic import Field
 
-from viewshift.geometry.schemes import Scheme
+from viewshift.geometry.schemes import FIXED, Scheme
 from viewshift.models.spec import Capability, LayoutName, Spec
 
 
@@ -27,6 +27,10 @@ class VaSpec(Spec):
     @property
     def capabilities(self) -> frozenset[Capability]:
         return frozenset({"adapt", "classify", "embed"})
+
+    @property
+    def fixed_scheme(self) -> str:
+        return self.scheme if self.scheme in FIXED else ""
 
     def suitability(self, layout: str, people: int) -> int:
         """The number of people counts for more than the layout, which can be converted."""

@@ -13,7 +13,7 @@ from viewshift.errors import UserError
 from viewshift.evaluation.metrics.accuracy import Accuracy
 from viewshift.evaluation.metrics.view_measures import residual
 from viewshift.geometry.layouts import layout_named
-from viewshift.models.card import Card
+from viewshift.models.card import CameraTraining, Card
 from viewshift.models.checkpoint import new_network
 from viewshift.models.devices import choose_device, reduced_precision
 from viewshift.models.model_input import ModelInput
@@ -23,7 +23,7 @@ from viewshift.models.va_lstm.predictor import VaModel
 from viewshift.models.va_lstm.sequences import sequence
 from viewshift.models.va_lstm.settings import VaSettings
 from viewshift.models.va_lstm.spec import VaSpec
-from viewshift.models.va_lstm.view_losses import has_view_losses, view_losses
+from viewshift.models.va_lstm.view_losses import view_losses, weighted_view_losses
 from viewshift.progress import Progress
 from viewshift.training.run_data import unlabelled
 from viewshift.training.task import TrainingData
@@ -70,7 +70,12 @@ class VaTask:
             swap=settings.swap and people == 2,
         )
         fingerprints = {skeletons[clip].shape_fingerprint() for clip in self.clips}
-        self.card_fields = {"rendered": self.clips[0].rendered, "fingerprints": tuple(sorted(fingerprints))}
+        camera = CameraTraining(losses=weighted_view_losses(settings), random_turns=bool(settings.yaw or settings.tilt))
+        self.card_fields = {
+            "rendered": self.clips[0].rendered,
+            "fingerprints": tuple(sorted(fingerprints)),
+            "camera": None if self.spec.fixed_scheme else camera,
+        }
         self.examples = VaExamples(
             sequences=[sequence(skeletons.pop(clip), self.spec) for clip in self.clips],
             labels=np.array([clip.label for clip in self.clips]),
@@ -98,13 +103,13 @@ class VaTask:
         device = joints.device
         generator = torch.Generator(device).manual_seed(group.seed)
         loss = joints.new_zeros(())
-        if self.spec.scheme.startswith("va"):
+        if not self.spec.fixed_scheme:
             seen = joints
             if settings.view_noise:
                 noise = torch.randn(joints.shape, generator=generator, device=device)
                 seen = joints + settings.view_noise * noise * group.present[..., None, None]
             rotation, translation = network.viewpoint(seen, Dropout(settings.view_dropout, generator))
-            if has_view_losses(settings):
+            if weighted_view_losses(settings):
                 # The camera is judged without the added sensor error, which it should learn to see through.
                 true = joints if group.error is None else joints - group.error
                 loss = view_losses(rotation, translation, true, group.present, layout_named(self.spec.layout), settings)

@@ -11,9 +11,10 @@ from viewshift.models.va_lstm.settings import VaSettings
 _OPENING = 3  # frames; later ones would pull the camera along with the action
 
 
-def has_view_losses(settings: VaSettings) -> bool:
-    """Say whether the settings give any of these losses a weight."""
-    return any((settings.agreement, settings.steadiness, settings.likeness, settings.facing, settings.upright))
+def weighted_view_losses(settings: VaSettings) -> tuple[str, ...]:
+    """Name those of these losses that the settings give a weight."""
+    names = ("agreement", "steadiness", "likeness", "facing", "upright")
+    return tuple(name for name in names if getattr(settings, name))
 
 
 def view_losses(

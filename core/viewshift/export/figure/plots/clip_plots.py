@@ -23,7 +23,6 @@ from viewshift.panels.explanation import ExplanationPanels, explanation_panels, 
 from viewshift.progress import Progress
 
 _FRAMES = Axis("Frame", covers=(0,), whole_numbers=True)
-_BASELINE = "s-trans+s-rota"
 _SPREAD = (
     "Spread is the distance between the same joint as two cameras saw it, as the mean over the main actor's first "
     f"{BODY_JOINTS} joints and the pairs of cameras. Original is only centred."
@@ -42,7 +41,7 @@ def spread(request: FigureRequest) -> FigureContent:
     curves = [
         (label, model, series(place), False) for place, (label, model) in enumerate(zip(labels, models, strict=True))
     ]
-    for name, scheme, colour_name in ((title(_BASELINE), _BASELINE, "text"), ("Original", "s-trans", "series 9")):
+    for name, scheme, colour_name in ((title(BASELINE), BASELINE, "text"), ("Original", "s-trans", "series 9")):
         if FixedScheme(scheme) not in models:
             curves.insert(0, (name, FixedScheme(scheme), colour_name, True))
     panels = []

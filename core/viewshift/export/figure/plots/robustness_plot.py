@@ -12,6 +12,7 @@ from viewshift.evaluation.robustness.result import RobustnessOptions
 from viewshift.export.figure import wording
 from viewshift.export.figure.plots.contents import Numbers, Plot, Value
 from viewshift.export.figure.request import FigureContent, FigureRequest, model_labels
+from viewshift.models.behind_camera import with_controls
 from viewshift.panels.robustness import robustness_charts
 
 _INTERVALS = "Bands and bars are 95% intervals."
@@ -20,8 +21,9 @@ _INTERVALS = "Bands and bars are 95% intervals."
 def robustness(request: FigureRequest) -> FigureContent:
     """Test the models as `viewshift robustness` does, from the same cache, and give each change a panel."""
     settings = request.settings
-    models = request.view_models()
-    labels = model_labels(models, settings)
+    given = request.view_models()
+    models = with_controls(given)
+    labels = [*model_labels(given, settings), *(control.name for control in models[len(given) :])]
     changes = tuple(dict.fromkeys(settings.changes or CHANGES))
     sample = None if settings.clips == "all" else settings.clips
     options = RobustnessOptions(changes, sample, settings.seed, settings.protocol)
@@ -48,4 +50,4 @@ def robustness(request: FigureRequest) -> FigureContent:
         replace(robustness_panel(chart, labels), rendered=wording.is_of_studio(request.clips[0])) for chart in charts
     ]
     plot = Plot(on_one_y_axis(panels), Numbers(columns, rows), wide=len(charts) > 2)
-    return FigureContent(plot, notes, models, faults=faults)
+    return FigureContent(plot, notes, given, faults=faults)
