@@ -136,7 +136,7 @@ def test_a_matrix_too_large_for_any_page_still_gives_its_numbers(tmp_path, recwa
 def test_spread_and_error_have_their_known_values(clips, tmp_path):
     viewshift.figure("spread", clips, tmp_path / "s.csv", model="raw")
     spreads = {(row["model"], round(float(row["spread_cm"]), 2)) for row in rows_in(tmp_path / "s.csv")}
-    assert spreads == {("Original", 0), ("S-trans & S-rota", 0), ("Raw", 20)}
+    assert spreads == {("Original", 0), ("Torso", 0), ("Raw", 20)}
     viewshift.figure("error", clips, tmp_path / "e.csv", model=stubs.Halver())
     errors = {row["model"]: float(row["error_mm_per_frame"]) for row in rows_in(tmp_path / "e.csv")}
     assert errors == pytest.approx({"No motion": 8 / 2**0.5, "halver": 4 / 2**0.5}, abs=1e-4)
