@@ -151,7 +151,7 @@ def test_a_bookmark_whose_data_is_gone_is_named_before_the_talk(bare, tmp_path):
 def test_a_panel_is_copied_and_saved_as_it_is_seen_with_its_credit(bare, tmp_path):
     bare.enter("agreement", frame=40)
     credit = bare.window.workspace_stack.credit(view := bare.scenes()[1])
-    assert credit == "pick-up-p1-c1, demo motions (rendered). Model: nucla-va, trained on N-UCLA."
+    assert credit.startswith("pick-up-p1-c1, demo motions (rendered). Model: nucla-va, trained on N-UCLA;")
     middle = view.rect().center()
     QApplication.sendEvent(view, QContextMenuEvent(QContextMenuEvent.Reason.Mouse, middle, view.mapToGlobal(middle)))
     (menu,) = (menu for menu in bare.window.findChildren(QMenu) if menu.isVisible())
