@@ -4,10 +4,9 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 from itertools import pairwise
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
-from scipy.spatial import KDTree
 
 from viewshift.clip import Clip
 from viewshift.data.io import images
@@ -18,6 +17,9 @@ from viewshift.sceneflow.prepared import prepare
 from viewshift.sceneflow.prepared_store import PreparedStore
 from viewshift.sceneflow.recorded import has_real_depth
 from viewshift.sceneflow.true_flow import floor_depth
+
+if TYPE_CHECKING:
+    from scipy.spatial import KDTree
 
 GAP = 3  # frames that the points are carried over
 NOISE = 0.015  # metres off the later depth that count as no error
@@ -38,7 +40,7 @@ class _Step:
     frame: int
     pixels: np.ndarray  # (N,) index into the flattened crop
     points: np.ndarray  # (N, 3) metres: right, down and away
-    later: KDTree
+    later: "KDTree"
     seen: np.ndarray  # (side * side,) the share of the step's frames in which each pixel has depth
 
     def squared_errors(self, moves: np.ndarray | float) -> np.ndarray:
@@ -51,6 +53,8 @@ class NextFrames:
 
     def __init__(self, millimetres: np.ndarray, box: Box, intrinsics: Intrinsics) -> None:
         """`millimetres` (T, side, side) are the pixels of `box` in the picture that has those intrinsics."""
+        from scipy.spatial import KDTree  # not at launch
+
         cv2 = images.opencv()
         self._box = box
         side = millimetres.shape[1]
