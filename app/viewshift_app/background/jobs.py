@@ -12,7 +12,7 @@ from PySide6.QtCore import QObject, Qt, QTimer, Signal
 
 from viewshift.errors import UserError
 from viewshift.models.placement import Placement
-from viewshift.progress import Progress
+from viewshift.progress import Progress, ambient
 from viewshift_app.background.clock import Clock
 
 T = TypeVar("T")
@@ -107,6 +107,7 @@ class Jobs(QObject):
 
         @self._placement.in_force()
         def run() -> None:
+            ambient.set(check)
             try:
                 check()
                 for result in work(check):

@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager, redirect_stdout
 from dataclasses import asdict
 from threading import Event
-from typing import Any
+from typing import Any, ClassVar
 
 from viewshift.data.catalogue import Problem
 from viewshift.outcome import FolderOutcome
@@ -80,6 +80,8 @@ def print_table(rows: Sequence[Sequence[str]]) -> None:
 class ProgressBars:
     """A progress bar for each thing under way. Call it as a `Progress`."""
 
+    showing: ClassVar["ProgressBars | None"] = None  # the innermost bars that are entered
+
     def __init__(self) -> None:
         from rich import progress
         from rich.console import Console
@@ -94,12 +96,27 @@ class ProgressBars:
         self._tasks: dict[str, progress.TaskID] = {}
 
     def __enter__(self) -> "ProgressBars":
+        self._outer, ProgressBars.showing = ProgressBars.showing, self
         self._display.start()
         return self
 
     def __exit__(self, *_: object) -> None:
+        ProgressBars.showing = self._outer
         if not self._display.disable:
             self._display.stop()
+
+    @staticmethod
+    @contextmanager
+    def hidden() -> Iterator[None]:
+        """Take any bars off the terminal for a while, as they would paint over a question."""
+        bars = ProgressBars.showing
+        if bars:
+            bars.__exit__()
+        try:
+            yield
+        finally:
+            if bars:
+                bars.__enter__()
 
     def __call__(self, what: str, done: int, total: int, detail: str = "") -> None:
         if what not in self._tasks:

@@ -44,6 +44,14 @@ def info(
     unit: Annotated[str | None, _override_option("UNIT", f"{', '.join(METRES_IN)}, or body for none.")] = None,
     fps: Annotated[float | None, _override_option("N", "Frames a second.")] = None,
     labels: Annotated[str | None, _override_option("folder|name|none", "What gives a bare file its class.")] = None,
+    mirrored: Annotated[
+        bool | None, Option("--mirrored/--not-mirrored", help="Whether a video is a mirror image.", show_default=False)
+    ] = None,
+    seconds: Annotated[str | None, _override_option("FROM-TO", "The part of a video to use, such as 10-25.")] = None,
+    estimate: Annotated[
+        bool | None,
+        Option("--estimate/--no-estimate", help="Estimate the joints of a data set's videos.", show_default=False),
+    ] = None,
     save: Annotated[bool, Option("--save", help="Read these paths by the options above from now on.")] = False,
     forget: Annotated[bool, Option("--forget", help="Delete what was saved for these paths, and below them.")] = False,
 ) -> None:
@@ -61,6 +69,9 @@ def info(
         unit=unit,
         fps=fps,
         labels=labels,
+        mirrored=mirrored,
+        seconds=seconds,
+        estimate=estimate,
     )
     if save and not override.known():
         raise UserError("--save needs something to save, such as --up z or --fps 50")
@@ -116,6 +127,7 @@ def _data_facts(catalogue: Catalogue, name: str | None) -> dict[str, Any]:
     clips = catalogue.clips if name is None else [catalogue[name]]
     problems = [problem for problem in catalogue.problems if not name or problem.clip == clips[0].name]
     with_lost_joints = []
+    remarks = {}
     interpretations: Counter[str] = Counter()
     with ProgressBars() as bars:
         for clip in tracked(clips, "Checking clips", bars):
@@ -123,12 +135,16 @@ def _data_facts(catalogue: Catalogue, name: str | None) -> dict[str, Any]:
             problems += faults
             if "read_as" in own:
                 interpretations[own["read_as"]] += 1
+            if "remarks" in own:
+                remarks[clip.name] = own["remarks"]
             if own["lost_joints"]:
                 with_lost_joints.append(clip.name)
     if len(clips) == 1 and faults and not own["frames"] and typed_path(catalogue.paths[0]).is_file():
         raise UserError(faults[0].cause)
     notes = list(dict.fromkeys(clip.note for clip in clips if clip.note and not clip.rendered))
     summary: dict[str, Any] = {"notes": notes}
+    if remarks:
+        summary["remarks"] = remarks
     if interpretations:
         summary["read_as"] = dict(interpretations.most_common())
     if guessed := next((dataset for dataset in catalogue.datasets if dataset.labels_are_guessed), None):

@@ -15,6 +15,7 @@ from viewshift.cli import (
     flow_commands,
     import_commands,
     model_commands,
+    pose_commands,
     robustness_commands,
     studio_commands,
     training_commands,
@@ -74,6 +75,7 @@ for module in (
     robustness_commands,
     training_commands,
     flow_commands,
+    pose_commands,
 ):
     for command in module.COMMANDS:
         app.command(cls=_Command)(command)
@@ -104,7 +106,8 @@ def main(arguments: list[str] | None = None) -> None:
     if isinstance(sys.stdout, TextIOWrapper):  # a label may have letters that a redirected output's encoding lacks
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
-        app(arguments, prog_name="viewshift")
+        with pose_commands.attending_videos():
+            app(arguments, prog_name="viewshift")
     except (UserError, OSError) as error:
         print("viewshift:", *str(error).splitlines(), file=sys.stderr)
         sys.exit(2)

@@ -9,6 +9,7 @@ from typing import Any
 from viewshift.clip import Clip, Modality, Skeleton
 from viewshift.data import pictures
 from viewshift.data.catalogue import Problem
+from viewshift.data.formats import video
 from viewshift.errors import UserError
 from viewshift.progress import Progress, tracked
 
@@ -19,6 +20,7 @@ def inspect(clip: Clip, decode: bool) -> tuple[dict[str, Any], list[Problem]]:
     people = ghosts = lost = 0
     taken = ""
     problems = []
+    remarks = []
     for modality in clip.modalities:
         try:
             if modality == "skeleton":
@@ -28,6 +30,7 @@ def inspect(clip: Clip, decode: bool) -> tuple[dict[str, Any], list[Problem]]:
                 taken = skeleton.taken
                 ghosts = skeleton.ghosts
                 lost = 0 if skeleton.lost is None else int(skeleton.lost.sum())
+                remarks = source.remarks() if (source := video.source_of(clip)) else []
                 if not people:
                     problems.append(Problem(clip.name, f"{clip.files.get(modality, clip.name)}: no body in any frame"))
             else:
@@ -43,7 +46,9 @@ def inspect(clip: Clip, decode: bool) -> tuple[dict[str, Any], list[Problem]]:
         facts["read_as"] = taken
     if clip.note:
         facts["note"] = clip.note
-    return facts, problems
+    if remarks:
+        facts["remarks"] = " ".join(remarks)
+    return facts, list(dict.fromkeys(problems))  # a video is both the skeleton's file and the colour's
 
 
 def picture_faults(clips: Iterable[Clip]) -> tuple[str, ...]:

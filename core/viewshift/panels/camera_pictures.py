@@ -5,6 +5,7 @@ from contextlib import suppress
 import numpy as np
 
 from viewshift.clip import VIEWS, Clip, Modality, Skeleton
+from viewshift.data.formats import video
 from viewshift.data.io import images
 from viewshift.data.pictures import has_users_video
 from viewshift.errors import BadFile, Unfit, UserError
@@ -13,6 +14,7 @@ from viewshift.geometry.cameras import (
 )
 from viewshift.panels.contents import Cameras, Picture, Shareable
 from viewshift.panels.picture_frames import STREAMS, Look, PictureKind, recorded_picture, rendered_picture
+from viewshift.panels.video_picture import video_picture
 from viewshift.progress import Progress, silent
 from viewshift.sceneflow.recorded import has_real_depth
 from viewshift.studio.sensor_rig import cameras_of, place_sensors
@@ -157,6 +159,9 @@ def _recorded(clip: Clip, look: Look, notes: list[str], faults: list[str], progr
         skeleton = _reported_skeleton(clip, notes, faults)
     except UserError as fault:
         error = fault
+    if source := video.source_of(clip):
+        notes += source.remarks() if skeleton else []
+        return video_picture(clip, source, skeleton, look, progress)
     faint = likely_ghosts(clip, skeleton) if skeleton else ()
 
     placed = skeleton if skeleton and skeleton.in_camera_space and not clip.aligned else None

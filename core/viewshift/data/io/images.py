@@ -63,7 +63,7 @@ def picture_size(path: Path) -> tuple[int, int]:
     if path.is_dir():
         height, width = decode(picture_files(path)[0], cv2.IMREAD_COLOR).shape[:2]
         return width, height
-    with _video(path) as (video, _):
+    with opened_video(path) as video:
         return int(video.get(cv2.CAP_PROP_FRAME_WIDTH)), int(video.get(cv2.CAP_PROP_FRAME_HEIGHT))
 
 

@@ -1,0 +1,58 @@
+"""The picture of a clip whose joints are estimated from it, with those joints in their places."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from viewshift.clip import Clip, Skeleton
+from viewshift.data.formats.video import VideoSource
+from viewshift.data.io import images
+from viewshift.data.pictures import colour_frames
+from viewshift.geometry.cameras import Box
+from viewshift.panels.contents import Bodies, Picture
+from viewshift.panels.picture_frames import Look, _cropped, _stacked, _within
+from viewshift.progress import Progress
+
+_MARGIN = 1.3  # the side of the crop, in units of the person's reach
+
+
+@dataclass(frozen=True, eq=False)
+class VideoPicture(Picture):
+    """A picture whose `bodies` are estimates, which tell where the faces are in some frames only."""
+
+    faces_are_placed: np.ndarray = field(kw_only=True)  # (T,) bool
+
+
+def video_picture(
+    clip: Clip, source: VideoSource, skeleton: Skeleton | None, look: Look, progress: Progress
+) -> Picture:
+    """Read the clip's video. Without a skeleton, as when nobody is in it, it is shown whole and bare."""
+    box = Box(0, 0, *images.picture_size(source.path))
+    size = box.width, box.height
+    bodies = None
+    placed = np.zeros(0, bool)
+    if skeleton and skeleton.colour_pixels is not None:
+        if not look.whole:
+            box = _around(skeleton.colour_pixels[skeleton.present], box)
+        points = _within(skeleton.colour_pixels, skeleton.present, box)
+        bodies = Bodies(points, skeleton.layout, (False,), inferred=skeleton.inferred)
+        placed = source.estimate().faces_are_placed()
+    crops = _cropped(colour_frames(clip, "colour"), box, size, look.side(len(placed) or source.declared_frames() or 1))
+    return VideoPicture(
+        _stacked((crop[..., ::-1] for crop in crops), progress),
+        caption="video" if source.is_mirrored else "video, mirrored",
+        detail=str(source.path),
+        bodies=bodies,
+        faces=True,
+        stream="colour",
+        faces_are_placed=placed,
+    )
+
+
+def _around(pixels: np.ndarray, whole: Box) -> Box:
+    """Find a square within the picture that holds the joints (N, J, 2), or else as much of them as is in view."""
+    size = np.array([whole.width, whole.height])
+    low, high = np.percentile(pixels.reshape(-1, 2), [0.2, 99.8], axis=0).clip(0, size)
+    sides = np.minimum(max(_MARGIN * (high - low).max(), 16), size).round()
+    corner = ((low + high - sides) / 2).clip(0, size - sides).round()
+    return Box(*np.concatenate([corner, corner + sides]).astype(int).tolist())
