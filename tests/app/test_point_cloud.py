@@ -1,6 +1,7 @@
 """The point cloud in the window. These need OpenGL, which Mesa gives under Xvfb."""
 
 import sys
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -174,3 +175,12 @@ def test_a_prepared_scene_s_first_cloud_is_already_seen_from_where_the_room_is(a
     view = app.view("room")
     drawn(app, view)
     assert {shot.camera.elevation for shot in shots} == {view.scene.elevation}
+
+
+def test_the_nearer_of_two_cameras_points_is_drawn():
+    def wall(millimetres, colour):
+        return cloud_of(np.full((424, 512), millimetres, np.uint16), np.full((424, 512, 3), colour, np.uint8))
+
+    blue, camera = wall(3000, (0, 0, 250)), OrbitCamera(20, 10, 3)
+    assert red_pixels(draw(replace(blue, others=(wall(2800, (250, 0, 0)),)), camera)) > 100_000
+    assert red_pixels(draw(replace(blue, others=(wall(3200, (250, 0, 0)),)), camera)) < 100

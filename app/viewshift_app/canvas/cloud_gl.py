@@ -47,6 +47,10 @@ _GL_POINT_SPRITE = 0x8861
 _OVERLAP = 1.1
 _BATCH = 30_000  # points: software OpenGL fills one batch on its other threads while this one places the next
 
+# One sensor's (N, 4) points, as the vertex shader takes them; its focal length, cx and cy; and in its space, the
+# viewer's axes as rows, and the viewer's place.
+Layer = tuple[np.ndarray, tuple[float, float, float], np.ndarray, np.ndarray]
+
 
 class PointPainter:
     """An OpenGL context with a framebuffer, in which depth pixels are drawn as points."""
@@ -65,35 +69,18 @@ class PointPainter:
         self._canvas.flush()
         gl.glDisable(_GL_POINT_SPRITE)
 
-    def draw(
-        self,
-        points: np.ndarray,
-        intrinsics: tuple[float, float, float],
-        rotation: np.ndarray,
-        origin: np.ndarray,
-        focal: float,
-        near: float,
-        size: tuple[int, int],
-    ) -> bytes:
-        """Draw (N, 4) points, as the vertex shader takes them, and give RGBA rows from the top, clear between points.
+    def draw(self, layers: list[Layer], focal: float, near: float, size: tuple[int, int]) -> bytes:
+        """Draw several sensors' points, and give RGBA rows from the top, clear between points.
 
-        `intrinsics` are the sensor's focal length, cx and cy. The viewer stands at `origin` of the sensor's space with
-        the rows of `rotation` as its axes, has a `focal` length in pixels, and sees nothing within `near` metres.
+        The viewer has a `focal` length in pixels, and sees nothing within `near` metres.
         """
         width, height = size
-        to_viewer = np.eye(4)
-        to_viewer[:3, :3] = rotation
-        to_viewer[:3, 3] = -rotation @ origin
         perspective = np.zeros((4, 4))
         perspective[0, 0] = 2 * focal / width
         perspective[1, 1] = -2 * focal / height  # OpenGL's rows run upwards, and a picture's downwards
         perspective[2, 2:] = (_FAR + near) / (_FAR - near), -2 * _FAR * near / (_FAR - near)
         perspective[3, 2] = 1
 
-        sensor_focal, cx, cy = intrinsics
-        self._program["lens"] = cx, cy, 1 / sensor_focal
-        self._program["to_clip"] = (perspective @ to_viewer).T
-        self._program["spread"] = _OVERLAP * focal / sensor_focal
         self._program["largest"] = max(height / 60, 2)
         if self._framebuffer.shape != (height, width):
             self._framebuffer.resize((height, width))
@@ -101,14 +88,24 @@ class PointPainter:
             gloo.set_viewport(0, 0, width, height)
             gloo.set_state(depth_test=True, blend=False)
             gloo.clear(color=(0, 0, 0, 0), depth=True)
-            for start in range(0, len(points), _BATCH):
-                # vispy takes the rows of an unpickled array for single numbers, as its dtype is not NumPy's own object.
-                self._points.set_data(points[start : start + _BATCH].view(np.float32))
-                self._program["point"] = self._points
-                self._program.draw("points")
-                gloo.flush()
+            for points, (sensor_focal, cx, cy), rotation, origin in layers:
+                to_viewer = np.eye(4)
+                to_viewer[:3, :3] = rotation
+                to_viewer[:3, 3] = -rotation @ origin
+                self._program["lens"] = cx, cy, 1 / sensor_focal
+                self._program["to_clip"] = (perspective @ to_viewer).T
+                self._program["spread"] = _OVERLAP * focal / sensor_focal
+                self._draw_points(points)
             self._canvas.flush()
             return bytes(gl.glReadPixels(0, 0, width, height, gl.GL_RGBA, gl.GL_UNSIGNED_BYTE))
+
+    def _draw_points(self, points: np.ndarray) -> None:
+        for start in range(0, len(points), _BATCH):
+            # vispy takes the rows of an unpickled array for single numbers, as its dtype is not NumPy's own object.
+            self._points.set_data(points[start : start + _BATCH].view(np.float32))
+            self._program["point"] = self._points
+            self._program.draw("points")
+            gloo.flush()
 
 
 def main() -> None:

@@ -135,22 +135,21 @@ def shared_renderer() -> CloudRenderer:
 
 def _request(shot: CloudShot) -> dict[str, object]:
     """Give the arguments of `cloud_gl.PointPainter.draw` for a shot."""
-    film = shot.cloud.film
+    layers = [_layer(cloud, shot) for cloud in shot.cloud.layers]
+    return {"layers": layers, "focal": shot.camera.focal(shot.size[1]), "near": NEAR, "size": shot.size}
+
+
+def _layer(cloud: PointCloud, shot: CloudShot) -> tuple[object, ...]:
+    """Give one camera's points as a `cloud_gl.Layer`."""
+    film = cloud.film
     frame = min(shot.frame, len(film) - 1)
     depth = film.depth[frame]
-    colours = cloud_colours(shot.cloud, frame, shot.hide_faces)
+    colours = cloud_colours(cloud, frame, shot.hide_faces)
     points = np.empty((*depth.shape, 4), np.float32)
     points[..., 0] = np.arange(depth.shape[1], dtype=np.float32)
     points[..., 1] = np.arange(depth.shape[0], dtype=np.float32)[:, None]
     points[..., 2] = depth
     points[..., 3] = colours.astype(np.float32) @ np.array([1, 256, 65536], np.float32)  # a float holds 24 bits exactly
     to_screen = film.to_room.then(shot.camera.pose)
-    return {
-        "points": points.reshape(-1, 4).take(np.flatnonzero(depth > 0), 0),
-        "intrinsics": (film.intrinsics.focal, film.intrinsics.cx, film.intrinsics.cy),
-        "rotation": to_screen.rotation,
-        "origin": to_screen.origin,
-        "focal": shot.camera.focal(shot.size[1]),
-        "near": NEAR,
-        "size": shot.size,
-    }
+    intrinsics = film.intrinsics.focal, film.intrinsics.cx, film.intrinsics.cy
+    return points.reshape(-1, 4).take(np.flatnonzero(depth > 0), 0), intrinsics, to_screen.rotation, to_screen.origin

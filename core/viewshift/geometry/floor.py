@@ -108,3 +108,15 @@ def find_floor(clouds: Sequence[np.ndarray]) -> FloorPlane | None:
     if area < _LEAST_AREA or up[1] < _STEEPEST or level + THICKNESS > 0:
         return None
     return FloorPlane(up, level)
+
+
+def level_by_floor(floor: FloorPlane | None, points: np.ndarray) -> Rigid:
+    """Find the motion from camera space to a room whose origin is on the floor, below the middle of points (N, 3).
+
+    Without a floor, the camera is taken to be level, and the lowest points to be on the floor.
+    """
+    rotation = upright(floor.up if floor else UP)
+    levelled = points @ rotation.T
+    origin = np.median(levelled, 0)
+    origin[1] = floor.level if floor else np.percentile(levelled[:, 1], 0.5)
+    return Rigid(rotation, rotation.T @ origin)

@@ -10,8 +10,9 @@ from viewshift.evaluation.metrics import view_measures as measures
 from viewshift.geometry.schemes import BASELINE
 from viewshift.models.fixed import apply_fixed
 from viewshift.models.results import ViewAdaptation
-from viewshift.panels.camera_room import camera_colour, left_out
+from viewshift.panels.camera_room import left_out
 from viewshift.panels.contents import Bodies, Scene3D
+from viewshift.panels.real_cameras import camera_colour
 from viewshift.panels.views import AdaptedTake, footing, inferred_side_by_side, remark, side_by_side
 
 SPREAD = (

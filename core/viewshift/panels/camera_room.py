@@ -5,15 +5,14 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from viewshift.clip import Clip
+from viewshift.clip import Clip, Skeleton
 from viewshift.drawing.charts.lines import Curves
 from viewshift.drawing.orbit_camera import OrbitCamera, between, through
-from viewshift.drawing.palette import series
 from viewshift.geometry.rotations import Rigid, angle_of
-from viewshift.panels.contents import Frustum, Scene3D
-from viewshift.panels.views import AdaptedTake, before_scene, learned_camera, remark, room_of
-from viewshift.studio.calibration import calibrate
-from viewshift.studio.sensor_rig import cameras_of
+from viewshift.panels.camera_pictures import likely_ghosts
+from viewshift.panels.contents import Bodies, Frustum, Scene3D
+from viewshift.panels.real_cameras import RealCamera, camera_colour, other_camera, own_camera, recorded_depth
+from viewshift.panels.views import AdaptedTake, learned_camera, remark
 
 SET_BACK = 2.2  # metres, from where a whole person is in view
 _NEAREST_BODY = 0.8  # metres. A body that is usually nearer to the sensor than this was centred
@@ -30,11 +29,6 @@ class CameraRoom:
     model: str = ""
 
 
-def camera_colour(clip: Clip) -> str:
-    """Give the colour of the clip's camera, which is the same wherever it is drawn."""
-    return series(cameras_of(clip).index(clip.camera or 1))
-
-
 def left_out(clips: Sequence[Clip]) -> list[str]:
     """Give a note for each camera of their take that is not among these clips."""
     return [
@@ -44,21 +38,25 @@ def left_out(clips: Sequence[Clip]) -> list[str]:
     ]
 
 
+def bodies_in_room(camera: RealCamera, skeleton: Skeleton) -> Bodies:
+    """Give the people whom a camera tracked, in greys: here a hue means a camera."""
+    joints = np.where(skeleton.present[..., None, None], camera.to_room(skeleton.joints), np.nan)
+    return Bodies(joints, skeleton.layout, likely_ghosts(camera.clip, skeleton), inferred=skeleton.inferred, plain=True)
+
+
 def camera_room_panels(take: AdaptedTake) -> CameraRoom:
     """Place the take's real and learned cameras in the room. Its first clip gives the person and the floor."""
     source = take.clips[0]
-    frusta, notes = _cameras(take)
-    bodies = before_scene(source, take.skeletons[:1], None).bodies
-    assert bodies
-    bodies = replace(bodies, plain=True)  # here a hue means a camera
+    own = own_camera(source, take.skeletons[0])
+    frusta, notes = _cameras(take, own)
     places = np.array([frustum.position.mean(0) for frustum in frusta])
     behind = float(np.degrees(np.arctan2(-places[:, 0].mean(), -places[:, 2].mean())))
     radius = max(3.5, float(np.hypot(places[:, 0], places[:, 2]).max()) + 1.5)
     scene = Scene3D(
-        bodies,
+        bodies_in_room(own, take.skeletons[0]),
         f"the room{remark(source)}",
         frusta=tuple(frusta),
-        elevation=46,
+        elevation=32 if recorded_depth(source) else 46,  # a cloud is hard to read from above
         azimuth=behind - 15,
         floor=min(radius, 8.0),
         whole_room=True,
@@ -68,33 +66,34 @@ def camera_room_panels(take: AdaptedTake) -> CameraRoom:
         turns[: len(result.rotation), column] = angle_of(result.rotation)[: len(turns)]
     names = tuple(clip.camera_name for clip in take.clips)
     curves = Curves("Turn, °", _TURN, names, turns, tuple(map(camera_colour, take.clips)), 30)
-    return CameraRoom(scene, curves, (*notes, *left_out(take.clips)), take.about)
+    return CameraRoom(scene, curves, tuple(notes), take.about)
 
 
-def _cameras(take: AdaptedTake) -> tuple[list[Frustum], list[str]]:
-    """Give each clip's real and learned camera as far as they can be placed, with notes on those that cannot."""
-    source = take.clips[0]
+def _cameras(take: AdaptedTake, own: RealCamera) -> tuple[list[Frustum], list[str]]:
+    """Give each real and learned camera of the take as far as they can be placed, with notes on those that cannot."""
     skeleton = take.skeletons[0]
-    room = room_of(source, skeleton)
+    learned = _learned_camera(take, 0, own.to_room)
     if np.median(skeleton.joints[skeleton.present][..., 2]) < _NEAREST_BODY:
         note = "This data was centred, so its real cameras are lost, and only this clip's new viewpoint can be placed."
-        return [_learned_camera(take, 0, room)], [note]
+        return [learned], [note, *left_out(take.clips)]
 
-    frusta = [_real_camera(source, room, "Placed by the floor under its own skeleton."), _learned_camera(take, 0, room)]
+    frusta = [own.frustum, learned]
     notes = []
-    for index, clip in enumerate(take.clips[1:], 1):
-        fit = calibrate(source, clip.camera or 1)
-        if fit is None:
-            notes.append(f"{clip.camera_name} was not recorded in step, so it cannot be placed.")
+    placed = list(take.clips)
+    adapted = {clip.name: index for index, clip in enumerate(take.clips)}
+    for clip in own.clip.take:
+        if clip.name == own.clip.name or not (clip.name in adapted or recorded_depth(clip)):
             continue
-        takes = "1 take" if fit.takes == 1 else f"{fit.takes} takes"
-        error = f"standard error {fit.doubt:.1f}°" if fit.takes > 2 else "often 7° or more off"
-        if not fit.sure:
-            notes.append(f"{clip.camera_name} is placed only roughly: {takes}, {error}.")
-        pose = fit.pose.inverse().then(room)
-        frusta.append(_real_camera(clip, pose, f"Fitted to the skeletons of {takes}, {error}."))
-        frusta.append(_learned_camera(take, index, pose))
-    return frusta, notes
+        camera = other_camera(own, clip)
+        if camera:
+            placed.append(clip)
+            frusta.append(camera.frustum)
+            notes.append(camera.doubt)
+        if camera and clip.name in adapted:
+            frusta.append(_learned_camera(take, adapted[clip.name], camera.to_room))
+        elif clip.name in adapted:
+            notes.append(f"{clip.camera_name} was not recorded in step, so it cannot be placed.")
+    return frusta, [*filter(None, notes), *left_out(placed)]
 
 
 def flight(room: Scene3D, frame: int, share: float) -> OrbitCamera:
@@ -103,12 +102,6 @@ def flight(room: Scene3D, frame: int, share: float) -> OrbitCamera:
     learned = next(frustum for frustum in room.frusta if frustum.learned)
     start = OrbitCamera() if first.learned else through(first, frame)
     return between(start, through(learned, frame), share)
-
-
-def _real_camera(clip: Clip, to_room: Rigid, detail: str) -> Frustum:
-    name = clip.camera_name
-    position = to_room(np.zeros((1, 3)))
-    return Frustum(to_room.rotation.T[None], position, camera_colour(clip), name, detail, learned=False, camera=name)
 
 
 def _learned_camera(take: AdaptedTake, index: int, to_room: Rigid) -> Frustum:

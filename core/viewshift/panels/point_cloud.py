@@ -134,6 +134,12 @@ class PointCloud:
     colouring: Colouring
     caption: str  # what the points and their colours are
     rendered: bool = False
+    others: tuple["PointCloud", ...] = ()  # what other cameras saw of the same room
+
+    @property
+    def layers(self) -> tuple["PointCloud", ...]:
+        """The cloud of each camera."""
+        return self, *self.others
 
 
 def _lit(picture: np.ndarray, light: np.ndarray, shadow: float) -> np.ndarray:

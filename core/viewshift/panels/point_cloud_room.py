@@ -1,5 +1,6 @@
 """A clip's depth as a point cloud in the room of the Cameras workspace."""
 
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
@@ -8,16 +9,16 @@ import numpy as np
 from viewshift.clip import Clip, Modality, Skeleton
 from viewshift.data import pictures
 from viewshift.data.io import images
+from viewshift.drawing.palette import DARK
 from viewshift.errors import Unfit, UserError
 from viewshift.geometry.cameras import COLOUR_SIZE, DEPTH_SIZE, Box, Intrinsics, is_on_depth_grid
-from viewshift.geometry.floor import upright
-from viewshift.geometry.rotations import UP, Rigid, unit
 from viewshift.panels.camera_pictures import likely_ghosts
-from viewshift.panels.camera_room import camera_colour
-from viewshift.panels.contents import Bodies, Frustum, Scene3D
+from viewshift.panels.camera_room import bodies_in_room
+from viewshift.panels.contents import Bodies, Scene3D
 from viewshift.panels.original_video import is_original_video
 from viewshift.panels.point_cloud import Colouring, DepthFilm, DistanceColours, LitColours, PointCloud, RecordedColours
-from viewshift.panels.views import before_scene, remark, room_of
+from viewshift.panels.real_cameras import RealCamera, camera_colour, other_camera, own_camera, recorded_depth
+from viewshift.panels.views import remark
 from viewshift.progress import Progress, silent
 from viewshift.sceneflow import registration
 from viewshift.studio.mannequin import Mannequin
@@ -26,13 +27,10 @@ from viewshift.studio.sensor_rig import crop_box, place_sensors
 from viewshift.studio.uncompiled import cast
 
 MOST_PIXELS = 300 * DEPTH_SIZE[0] * DEPTH_SIZE[1]  # of a depth film: NTU's longest clip, whole, which is 130 MB
-_DEPTHS: tuple[Modality, ...] = ("full depth", "masked depth")  # the first that a clip has is shown
 _MANNEQUIN_SIZE = 320  # pixels along each side of a rendered film
 _LEAST_COLOUR_RANGE = 1800  # millimetres from the warmest colour to the coolest, so that noise makes no stripes
 _UNSEEN = 120  # the grey of the points above and below the colour camera's view
 _STRAY = 0.03  # a pixel is stray if its depth differs by this share from that of the neighbours on both its sides
-_FLOOR_THICKNESS = 0.03  # metres
-_STEEPEST_FLOOR = np.cos(np.radians(35))  # NTU's sensors look down by up to 25°
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,33 +43,42 @@ class RoomCloud:
     faults: tuple[str, ...] = ()  # the errors behind the notes, for the user alone
 
 
-def recorded_depth(clip: Clip) -> Modality | None:
-    """Name the depth that the clip's cloud is made of, if it has any."""
-    return next(filter(clip.has, _DEPTHS), None)
+def room_cloud(clip: Clip, progress: Progress = silent, together: bool = True) -> RoomCloud:
+    """Place the clip's depth in the room and, if `together`, that of the take's other cameras too.
 
-
-def room_cloud(clip: Clip, progress: Progress = silent) -> RoomCloud:
-    """Place the clip's depth in its skeleton's room. A rendered take with no depth shows its mannequin.
-
-    A recorded clip with no depth has no cloud, and needs no note.
+    A rendered take with no depth shows its mannequin. A recorded clip with no depth has no cloud, and needs no note.
     """
-    skeleton = None
-    with suppress(UserError):  # the room says what is wrong with the skeleton
-        skeleton = clip.bodies()
+    skeleton = _skeleton(clip)
     kind = recorded_depth(clip)
     if kind is None and not (clip.rendered and skeleton):
         return RoomCloud()
     if skeleton and (clip.aligned or not skeleton.in_camera_space):
         return RoomCloud(notes=("The joints were centred or turned, so no depth can be placed about them.",))
 
-    notes: list[str] = []
+    own = own_camera(clip, skeleton)
+    notes = [own.doubt]
     faults: list[str] = []
     if kind is None:
-        assert skeleton
-        cloud = _mannequin_cloud(clip, skeleton, progress)
+        cloud = _mannequin_cloud(own, progress)
     else:
-        cloud = _recorded_cloud(clip, kind, skeleton, notes, faults, progress)
-    return RoomCloud(cloud, _sensor_scene(clip, skeleton, cloud), tuple(notes), tuple(faults))
+        cloud = _recorded_cloud(own, kind, skeleton, notes, faults, progress)
+    cameras = [own]
+    films = [cloud.film]
+    for mate in clip.take if kind and together else ():
+        mate_kind = recorded_depth(mate)
+        if mate.name != clip.name and mate_kind:
+            try:
+                camera, film = _mate_film(own, mate, mate_kind, progress)
+            except UserError as error:
+                notes.append(f"The depth of {mate.camera_name} is left out.")
+                faults.append(str(error))
+            else:
+                cameras.append(camera)
+                films.append(film)
+                notes.append(camera.doubt)
+    if len(cameras) > 1:
+        cloud = _joined(cameras, films)
+    return RoomCloud(cloud, _sensor_scene(cameras, skeleton, cloud), tuple(filter(None, notes)), tuple(faults))
 
 
 def pixel_step(frames: int, pixels: float) -> int:
@@ -90,37 +97,6 @@ def without_strays(depth: np.ndarray) -> np.ndarray:
     return np.where(stray, 0, depth)
 
 
-def level_by_depth(points: np.ndarray) -> tuple[Rigid, bool]:
-    """Give the move from the sensor to a room centred below these (N, 3) points, and whether they have a floor.
-
-    The floor is the nearly level plane that holds the most points and has next to nothing beneath it. Without one,
-    the sensor is taken to be level.
-    """
-    rng = np.random.default_rng(0)
-    points = points[rng.integers(0, len(points), 4000)].astype(float)
-    low = points[points[:, 1] <= np.percentile(points[:, 1], 25)]
-    a, b, c = low[rng.integers(0, len(low), (3, 400))]
-    normals = unit(np.cross(b - a, c - a))
-    normals *= np.sign(normals[:, 1:2])
-    heights = points @ normals.T - (normals * a).sum(1)
-    possible = (normals[:, 1] > _STEEPEST_FLOOR) & ((heights < -3 * _FLOOR_THICKNESS).mean(0) < 0.02)
-    on_plane = (np.abs(heights) < _FLOOR_THICKNESS) & possible
-    floor = points[on_plane[:, on_plane.sum(0).argmax()]]
-
-    up = UP
-    found = False
-    if len(floor) > 0.05 * len(points):
-        _, spread, axes = np.linalg.svd(floor - floor.mean(0), full_matrices=False)
-        found = bool(spread[1] / np.sqrt(len(floor)) > 0.08 and abs(axes[2, 1]) > _STEEPEST_FLOOR)  # wider than shoes
-        if found:
-            up = axes[2] * np.sign(axes[2, 1])
-    rotation = upright(up)
-    levelled = points @ rotation.T
-    origin = np.median(levelled, 0)
-    origin[1] = np.median(floor @ up) if found else np.percentile(levelled[:, 1], 0.5)
-    return Rigid(rotation, rotation.T @ origin), found
-
-
 def mannequin_film(
     seen: Mannequin, intrinsics: Intrinsics, progress: Progress = silent
 ) -> tuple[np.ndarray, np.ndarray]:
@@ -137,25 +113,49 @@ def mannequin_film(
     return depth, colours
 
 
-def _mannequin_cloud(clip: Clip, skeleton: Skeleton, progress: Progress) -> PointCloud:
+def _mannequin_cloud(camera: RealCamera, progress: Progress) -> PointCloud:
+    clip = camera.clip
     rig = place_sensors(clip)
     sensor = rig.sensors[0]
     seen = rig.mannequin.seen_from(sensor.pose)
     size = round(_MANNEQUIN_SIZE * min(1, np.sqrt(200 / len(seen))))
     intrinsics = sensor.intrinsics.cropped(crop_box(seen.bodies, sensor.intrinsics), size)
     depth, colours = mannequin_film(seen, intrinsics, progress)
-    film = DepthFilm(depth, intrinsics, room_of(clip, skeleton))
+    film = DepthFilm(depth, intrinsics, camera.to_room)
     return PointCloud(film, LitColours(colours, shadow=0.7), f"the mannequin as {clip.camera_name} sees it", True)
 
 
-def _recorded_cloud(
-    clip: Clip, kind: Modality, skeleton: Skeleton | None, notes: list[str], faults: list[str], progress: Progress
-) -> PointCloud:
-    """Read the depth and its colours. What has to be left out is added to `notes`, and why to `faults`."""
-    depth, step = _read_depth(clip, kind, progress)
+def _mate_film(own: RealCamera, mate: Clip, kind: Modality, progress: Progress) -> tuple[RealCamera, DepthFilm]:
+    """Place another camera of the take in the room, and read its depth."""
+    camera = other_camera(own, mate, progress)
+    if camera is None:
+        raise Unfit(f"{mate.camera_name} cannot be placed from {own.clip.camera_name}")
+    return camera, _film(camera, _skeleton(mate), *_read_depth(mate, kind, progress))[0]
+
+
+def _joined(cameras: Sequence[RealCamera], films: Sequence[DepthFilm]) -> PointCloud:
+    """Make one cloud of several cameras' depth, with each point in the colour of the camera that saw it."""
+    caption = "depth, coloured by the camera that saw it"
+    first, *others = (
+        PointCloud(film, LitColours(np.full((1, 1, 1, 3), DARK[camera_colour(one.clip)], np.uint8), 0.8), caption)
+        for one, film in zip(cameras, films, strict=True)
+    )
+    return replace(first, rendered=any(one.clip.rendered for one in cameras), others=tuple(others))
+
+
+def _skeleton(clip: Clip) -> Skeleton | None:
+    with suppress(UserError):  # the room says what is wrong with it
+        return clip.bodies()
+    return None
+
+
+def _film(
+    camera: RealCamera, skeleton: Skeleton | None, depth: np.ndarray, step: int
+) -> tuple[DepthFilm, tuple[slice, slice]]:
+    """Make a film of the rows and columns of `_read_depth`'s frames that ever hold a point, and give those too."""
     ever_seen = depth.max(0) > 0
     if not ever_seen.any():
-        raise Unfit(f"{clip.name} has no points in its depth frames")
+        raise Unfit(f"{camera.clip.name} has no points in its depth frames")
     rows = np.flatnonzero(ever_seen.any(1)).tolist()
     columns = np.flatnonzero(ever_seen.any(0)).tolist()
     window = (slice(rows[0], rows[-1] + 1), slice(columns[0], columns[-1] + 1))
@@ -165,19 +165,24 @@ def _recorded_cloud(
     whole = skeleton.intrinsics() if skeleton else Intrinsics()
     cx = whole.cx / step - columns[0]
     cy = whole.cy / step - rows[0]
-    film = DepthFilm(cropped, Intrinsics(whole.focal / step, cx, cy, *cropped.shape[:0:-1]), Rigid.identity())
+    return DepthFilm(cropped, Intrinsics(whole.focal / step, cx, cy, *cropped.shape[:0:-1]), camera.to_room), window
 
-    frames_with_points = np.flatnonzero(cropped.max((1, 2)))
-    samples = frames_with_points[:: 1 + len(frames_with_points) // 4]
-    points = np.concatenate([film.points(frame)[::7] for frame in samples])
-    if skeleton:
-        to_room = room_of(clip, skeleton)
-    else:
-        to_room, has_floor = level_by_depth(points)
-        if not has_floor:
-            notes.append("No floor shows in the depth, so the sensor is drawn level.")
 
-    near, far = np.percentile(1000 * points[:, 2], [2, 98]).tolist()
+def _recorded_cloud(
+    camera: RealCamera,
+    kind: Modality,
+    skeleton: Skeleton | None,
+    notes: list[str],
+    faults: list[str],
+    progress: Progress,
+) -> PointCloud:
+    """Read the depth and its colours. What has to be left out is added to `notes`, and why to `faults`."""
+    clip = camera.clip
+    depth, step = _read_depth(clip, kind, progress)
+    film, window = _film(camera, skeleton, depth, step)
+    frames_with_points = np.flatnonzero(film.depth.max((1, 2)))
+    samples = film.depth[frames_with_points[:: 1 + len(frames_with_points) // 4]]
+    near, far = np.percentile(samples[samples > 0], [2, 98]).tolist()
     spare = max(_LEAST_COLOUR_RANGE - (far - near), 0) / 2
     colouring: Colouring = DistanceColours(near - spare, far + spare)
     caption = f"{kind}, coloured by distance"
@@ -190,7 +195,7 @@ def _recorded_cloud(
         except UserError as error:
             notes.append("The cloud is not in its own colours, as the video could not be laid over the depth.")
             faults.append(str(error))
-    return PointCloud(replace(film, to_room=to_room), colouring, caption, clip.rendered)
+    return PointCloud(film, colouring, caption, clip.rendered)
 
 
 def _read_depth(clip: Clip, kind: Modality, progress: Progress) -> tuple[np.ndarray, int]:
@@ -241,19 +246,16 @@ def _recorded_colours(
     return RecordedColours(jpegs, faces=not clip.rendered, bodies=bodies)
 
 
-def _sensor_scene(clip: Clip, skeleton: Skeleton | None, cloud: PointCloud) -> Scene3D:
-    to_room = cloud.film.to_room
-    place = to_room(np.zeros((1, 3)))
-    name = clip.camera_name
-    detail = f"Placed by the floor {'under its own skeleton' if skeleton else 'in its own depth'}."
-    sensor = Frustum(to_room.rotation.T[None], place, camera_colour(clip), name, detail, learned=False, camera=name)
+def _sensor_scene(cameras: Sequence[RealCamera], skeleton: Skeleton | None, cloud: PointCloud) -> Scene3D:
+    frusta = tuple(camera.frustum for camera in cameras)
+    farthest = max(np.hypot(*frustum.position[0, ::2]) for frustum in frusta)
     return Scene3D(
-        bodies=before_scene(clip, [skeleton], None).bodies if skeleton else None,
-        caption=f"the room{remark(clip)}",
-        frusta=(sensor,),
+        bodies=bodies_in_room(cameras[0], skeleton) if skeleton else None,
+        caption=f"the room{remark(cameras[0].clip)}",
+        frusta=frusta,
         elevation=18,
         azimuth=-24,
         cloud=cloud.film.thinned(),
-        floor=float(np.clip(np.hypot(place[0, 0], place[0, 2]) + 1.5, 3.5, 8)),
+        floor=float(np.clip(farthest + 1.5, 3.5, 8)),
         whole_room=True,
     )

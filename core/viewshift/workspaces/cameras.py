@@ -8,7 +8,8 @@ from viewshift.panels import builders
 from viewshift.panels.camera_room import SET_BACK, CameraRoom
 from viewshift.panels.contents import Frustum, Scene3D
 from viewshift.panels.packing import is_waiting, lack
-from viewshift.panels.point_cloud_room import RoomCloud, recorded_depth, room_cloud
+from viewshift.panels.point_cloud_room import RoomCloud, room_cloud
+from viewshift.panels.real_cameras import recorded_depth
 from viewshift.panels.sheets import Actions, Cell, across, can_fly
 from viewshift.progress import Progress
 from viewshift.workspaces.common_cells import (
@@ -24,12 +25,14 @@ from viewshift.workspaces.controls import (
     Toggle,
 )
 from viewshift.workspaces.query import Query, Request, Results
-from viewshift.workspaces.view_state import FLIGHT
+from viewshift.workspaces.view_state import FLIGHT, Setting
 from viewshift.workspaces.workspace import Workspace
 
 _LEARNED_CAMERAS = "A learned or fixed camera has the colour of the real one that it replaces, and leaves a trail."
 _SET_BACK = f"The model's cameras stand within the body, and are drawn {SET_BACK} m back."
 _CLOUD = "Show the clip's depth, or a rendered take's mannequin, as points in the room."
+_ALL_CAMERAS = "Show every camera's depth, in that camera's colour. Off, this clip's alone has its own colours."
+_TOGETHER = Setting("clouds together", True)
 
 CAMERA_ROOM: Query[CameraRoom] = Query(
     "camera room",
@@ -45,7 +48,7 @@ def _no_cloud(fault: str) -> RoomCloud:
 
 def _room_cloud(request: Request, progress: Progress) -> Iterator[RoomCloud]:
     try:
-        yield room_cloud(request.clip, progress)
+        yield room_cloud(request.clip, progress, _TOGETHER.of(request.view_state))
     except UserError as error:  # the room is still worth showing, and filming
         yield _no_cloud(str(error))
 
@@ -54,6 +57,7 @@ ROOM_CLOUD: Query[RoomCloud] = Query(
     "room cloud",
     _room_cloud,
     blank=lambda _, message: RoomCloud() if is_waiting(message) else _no_cloud(message),
+    depends=lambda request: _TOGETHER.of(request.view_state),
     heavy=True,
 )
 
@@ -123,8 +127,12 @@ def _controls(results: Results) -> list[Bar]:
     buttons = [look_through(one) for one in sorted(scene.frusta, key=lambda one: (one.camera, one.learned))]
     about = "From where this clip's real camera stood"
     fly = Button(f"Fly to the {_placed_as(scene)} camera", about, _fly, enabled=can_fly(scene))
+    toggles = [Toggle("cloud", "Point cloud", _CLOUD)]
+    request = results.request
+    if recorded_depth(request.clip) and len(list(filter(recorded_depth, request.clip.take))) > 1:
+        toggles.append(Toggle(_TOGETHER, "All cameras", _ALL_CAMERAS, enabled=request.view_state.cloud))
     return [
-        Bar([Toggle("cloud", "Point cloud", _CLOUD), None, RESET_VIEW, ModelChoice("view_model")]),
+        Bar([*toggles, None, RESET_VIEW, ModelChoice("view_model")]),
         Bar([Label("Look through", _LEARNED_CAMERAS), *buttons, None, fly], "bottom"),
     ]
 

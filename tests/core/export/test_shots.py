@@ -198,10 +198,10 @@ def test_a_cloud_shows_its_nearest_points_in_their_places_and_leaves_no_gaps():
     film = DepthFilm(depth, Intrinsics(160, 19.5, 19.5, 40, 40), Rigid.identity())
     camera = OrbitCamera(0, 0, 3, (0, 0, 3))
     pixels = np.zeros((200, 200, 3), np.uint8)
-    paint_cloud(film, 0, colours, camera, pixels)
+    paint_cloud([(film, colours)], 0, camera, pixels)
     assert (pixels[58:97, 58:97] == (250, 10, 20)).all() and (pixels[103:142, 58:142] == (5, 30, 200)).all()
     assert not pixels[:45].any()
-    paint_cloud(film, 0, colours, replace(camera, centre=(-0.4, 0, 3)), pixels := np.zeros_like(pixels))
+    paint_cloud([(film, colours)], 0, replace(camera, centre=(-0.4, 0, 3)), pixels := np.zeros_like(pixels))
     assert tuple(pixels[80, 160]) == (250, 10, 20)  # from the left, the square hides what was the wall's right half
 
 

@@ -8,11 +8,12 @@ import makers
 import viewshift
 from ntu_videos import write_video
 from viewshift.geometry.cameras import Intrinsics, on_circle
+from viewshift.geometry.floor import find_floor, level_by_floor
 from viewshift.geometry.rotations import Rigid
 from viewshift.panels import point_cloud_room
 from viewshift.panels.point_cloud import DepthFilm, RecordedColours
 from viewshift.panels.point_cloud_flow import take_depth_films
-from viewshift.panels.point_cloud_room import level_by_depth, room_cloud, without_strays
+from viewshift.panels.point_cloud_room import room_cloud, without_strays
 from viewshift.panels.views import before_scene
 from viewshift.sceneflow.crop_sources import rendered_crops
 from viewshift.studio.render import floor_points
@@ -45,15 +46,14 @@ def test_the_floor_in_the_depth_gives_the_height_and_pitch_of_the_sensor(seed):
     pose = on_circle(0, rng.uniform(2.8, 4), height)
     film = DepthFilm(room_depth(pose)[None], Intrinsics(), Rigid.identity())
     points = film.points(0)
-    to_room, has_floor = level_by_depth(points + rng.normal(0, 0.005, points.shape))
-    assert has_floor
+    to_room = level_by_floor(find_floor([points + rng.normal(0, 0.005, points.shape)]), points)
     assert to_room(np.zeros(3))[1] == pytest.approx(height, abs=0.03)
     assert np.allclose(to_room.rotation, pose.rotation.T, atol=0.02)
 
 
 def test_a_wall_alone_is_no_floor():
-    to_room, has_floor = level_by_depth(3 * Intrinsics().rays().reshape(-1, 3))
-    assert not has_floor and np.allclose(to_room.rotation, np.eye(3))
+    wall = 3 * Intrinsics().rays().reshape(-1, 3)
+    assert find_floor([wall]) is None and np.allclose(level_by_floor(None, wall).rotation, np.eye(3))
 
 
 def test_only_pixels_between_two_surfaces_are_stray():

@@ -12,7 +12,7 @@ from viewshift.export.figure import automatic_selection
 from viewshift.export.video.film import NO_FLIGHT
 from viewshift.export.video.settings import FilmSettings
 from viewshift.models.references import ModelCategory, ModelReference, as_reference, describe
-from viewshift.panels.point_cloud_room import recorded_depth
+from viewshift.panels.real_cameras import recorded_depth
 from viewshift.panels.sheets import Sheet
 from viewshift.progress import Progress, silent
 from viewshift.workspaces.any_camera import CAMERA_ANGLE

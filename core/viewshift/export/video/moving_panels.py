@@ -96,7 +96,7 @@ class MovingScene:
         self._viewpoint = viewpoint
         self._through = guide if guide and any(frustum.name == guide for frustum in scene.frusta) else ""
         self._settings = settings
-        self._colours = lru_cache(maxsize=1)(cloud_colours)
+        self._colours = lru_cache(maxsize=len(cloud.layers) if cloud else 1)(cloud_colours)
         self._cloud_pixels = lru_cache(maxsize=1)(self._paint_cloud)
         self._floor_pixels = lru_cache(maxsize=1)(self._paint_floor)
 
@@ -145,7 +145,8 @@ class MovingScene:
 
     def _paint_cloud(self, cloud: PointCloud, frame: int, camera: OrbitCamera) -> np.ndarray:
         pixels = self._floor_pixels(camera).copy()
-        paint_cloud(cloud.film, frame, self._colours(cloud, frame, self._settings.hide_faces), camera, pixels)
+        layers = [(one.film, self._colours(one, frame, self._settings.hide_faces)) for one in cloud.layers]
+        paint_cloud(layers, frame, camera, pixels)
         return pixels
 
     def _paint_floor(self, camera: OrbitCamera) -> np.ndarray:

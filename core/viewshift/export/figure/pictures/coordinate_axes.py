@@ -9,7 +9,8 @@ from viewshift.drawing.orbit_camera import OrbitCamera
 from viewshift.export.figure.pictures.annotations import Annotations, Name, Stroke
 from viewshift.export.figure.pictures.camera_scene import FAR
 from viewshift.panels.contents import Frustum
-from viewshift.panels.views import AdaptedTake, learned_camera, room_of
+from viewshift.panels.real_cameras import own_camera
+from viewshift.panels.views import AdaptedTake, learned_camera
 
 _GLOBAL_COLOUR = "text"
 _VIRTUAL_COLOUR = "lens"
@@ -38,7 +39,7 @@ class CoordinateSystems:
     def of(take: AdaptedTake, frame: int) -> "CoordinateSystems":
         """Find them for the take's first clip."""
         result = take.results[0]
-        room = room_of(take.clips[0], take.skeletons[0])
+        room = own_camera(take.clips[0], take.skeletons[0]).to_room
         camera = learned_camera(take.skeletons[0], result, room, 0)
         axes = room.rotation.T
         offset = result.translation[frame]
