@@ -41,7 +41,7 @@ def info(
     axes: Annotated[str | None, _override_option("ORDER", "The array's axes, as T,J,C or C,T,J,P or T,JC.")] = None,
     up: Annotated[str | None, _override_option("AXIS", f"The axis that points up: {', '.join(UP_AXES)}.")] = None,
     handedness: Annotated[str | None, _override_option("right|left", "Of the file's x, y and z.")] = None,
-    unit: Annotated[str | None, _override_option("UNIT", f"{', '.join(METRES_IN)}, or body for none.")] = None,
+    unit: Annotated[str | None, _override_option("UNIT", f"{', '.join(METRES_IN)}, picture, or body for none.")] = None,
     fps: Annotated[float | None, _override_option("N", "Frames a second.")] = None,
     labels: Annotated[str | None, _override_option("folder|name|none", "What gives a bare file its class.")] = None,
     mirrored: Annotated[

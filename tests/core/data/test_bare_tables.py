@@ -94,8 +94,7 @@ def test_mediapipes_places_in_the_picture_are_named_and_its_world_columns_prefer
     world = (MEDIAPIPE - MEDIAPIPE[:, 23:25].mean(1, keepdims=True)) * Y_DOWN
     in_picture = world * [0.25, 0.4, 0.5] + [0.5, 0.6, 0]
     np.save(tmp_path / "a.npy", in_picture)
-    with pytest.raises(BadFile, match="MediaPipe's pose_landmarks"):
-        skeleton_in(tmp_path / "a.npy")
+    assert "picture landmarks (approximate" in skeleton_in(tmp_path / "a.npy").taken
     rows = [[f, j, *in_picture[f, j], *world[f, j]] for f in range(20) for j in range(33)]
     header = ["frame", "landmark", *"xyz", "world_x", "world_y", "world_z"]
     assert_holds(write_rows(tmp_path / "b.csv", [header, *rows]), world * Y_DOWN)

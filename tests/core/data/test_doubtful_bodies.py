@@ -44,9 +44,34 @@ def test_picture_landmarks_less_the_hips_are_named(tmp_path, scales, others):
     np.save(tmp_path / "a.npy", (TURNED if scales[0] > 0.5 else WORLD) * scales)
     for name in others:
         np.save(tmp_path / name, TURNED)
-    with pytest.raises(BadFile, match="MediaPipe's pose_landmarks"):
-        open_catalogue(tmp_path)["a"].skeleton()
+    assert "picture landmarks (approximate" in open_catalogue(tmp_path)["a"].skeleton().taken
     assert all("metres" in open_catalogue(tmp_path)[name].skeleton().taken for name in others)
+
+
+@pytest.mark.parametrize(
+    ("scales", "corner"),
+    [
+        ((0.3 * 9 / 16, 0.3, 0.55), (0.5, 0.5, 0)),
+        ((0.4 * 16 / 9, 0.4, 2.4), (0.4, 0.6, 0)),
+        ((200, -200, 700), (320, 240, 0)),
+        ((200, -200, 700), (320, -240, 0)),
+    ],
+    ids=["wide", "upright", "pixels with y up", "pixels with y negated"],
+)
+def test_picture_landmarks_get_a_persons_shape_back(tmp_path, scales, corner):
+    landmarks = TURNED * scales + corner
+    landmarks[3] = np.nan
+    for name in "ab":
+        write_rows(tmp_path / f"{name}.csv", landmarks.reshape(20, 99).tolist())
+    skeleton = open_catalogue(tmp_path)["a"].skeleton()
+    assert "approximate" in skeleton.taken and np.flatnonzero(~skeleton.present).tolist() == [3]
+    read, true = skeleton.joints[skeleton.present], np.delete(TURNED, 3, 0) * Y_DOWN
+    assert np.linalg.norm(read - true, axis=-1).mean() < 0.07
+
+
+def test_metric_joints_on_a_floor_are_not_taken_for_picture_landmarks(tmp_path):
+    np.save(tmp_path / "a.npy", on_floor := TURNED * Y_DOWN + [1, 0.9, 0])
+    assert_holds(tmp_path, on_floor)
 
 
 def test_a_stretched_body_of_any_layout_is_not_called_metres(tmp_path):

@@ -10,10 +10,10 @@ import numpy as np
 from viewshift.clip import Skeleton
 from viewshift.data.autodetect import array_axes, body_cues, detection, overrides
 from viewshift.data.autodetect.clip_groups import Group, stance, stated_of, verdict_alone
-from viewshift.data.autodetect.conventions import BODY_UNIT, Convention, Interpretation
+from viewshift.data.autodetect.conventions import BODY_UNIT, PICTURE_UNIT, Convention, Interpretation
 from viewshift.data.autodetect.detection import Verdict, auto_detect, handednesses
 from viewshift.data.autodetect.overrides import Override
-from viewshift.data.autodetect.refusals import PICTURE_LANDMARKS, holds_picture_landmarks
+from viewshift.data.autodetect.refusals import holds_picture_landmarks
 from viewshift.data.autodetect.stored_joints import JointFile, StoredJoints
 from viewshift.data.formats import slots
 from viewshift.data.limits import check_frames
@@ -100,8 +100,8 @@ class AutoDetected:
         ]
         if stated.unit is None:  # the others' unit is no reason to trust this clip's scale
             if holds_picture_landmarks(stored.values, shared[0].convention):
-                return Verdict(fault=PICTURE_LANDMARKS)
-            if not body_cues.is_true_to_life(bodies[0], shared[0].layout):
+                return verdict_alone(stored.values, stated)
+            if shared[0].convention.unit != PICTURE_UNIT and not body_cues.is_true_to_life(bodies[0], shared[0].layout):
                 shared = tuple(dict.fromkeys(_with(interpretation, unit=BODY_UNIT) for interpretation in shared))
         if odd := self._odd_folder(shared):
             up, handedness = odd[1]

@@ -4,7 +4,7 @@ from dataclasses import dataclass, fields
 
 import numpy as np
 
-from viewshift.data.autodetect import array_axes, body_cues
+from viewshift.data.autodetect import array_axes, body_cues, picture_landmarks
 from viewshift.data.autodetect.body_cues import sample_bodies, stature
 from viewshift.errors import UserError
 from viewshift.geometry.layout_record import Layout
@@ -23,7 +23,8 @@ UP_AXES = {
 HANDEDNESSES = ("right", "left")
 METRES_IN = {"m": 1.0, "cm": 0.01, "mm": 0.001, "in": 0.0254}
 BODY_UNIT = "body"  # for numbers in no unit of length: each clip is scaled to make its first person of usual height
-UNITS = (*METRES_IN, BODY_UNIT)
+PICTURE_UNIT = "picture"  # for MediaPipe's picture landmarks: each axis gets a scale, and then the clip as above
+UNITS = (*METRES_IN, BODY_UNIT, PICTURE_UNIT)
 USUAL_STATURE = 1.7  # metres
 OWN_ORDER = "own"
 _STATURES = (0.95, 2.3)  # metres
@@ -33,6 +34,7 @@ _UNIT_WORDS = {
     "mm": "millimetres",
     "in": "inches",
     BODY_UNIT: f"no unit (scaled to a person of {USUAL_STATURE} m)",
+    PICTURE_UNIT: "MediaPipe's picture landmarks (approximate: scaled to the shape and size of a person)",
 }
 
 
@@ -121,6 +123,8 @@ class Interpretation:
         with np.errstate(over="ignore", invalid="ignore"):
             joints = self._arranged(array)[..., :3].astype(np.float32)
             joints[~np.isfinite(joints).all(-1)] = 0
+            if self.convention.unit == PICTURE_UNIT:
+                joints = picture_landmarks.in_proportion(joints)
             if self._changes_size(joints):
                 joints = body_cues.at_one_size(joints, self.layout)
             turn = to_y_up(str(self.convention.up), str(self.convention.handedness))
@@ -165,11 +169,11 @@ class Interpretation:
         raise UserError(f"an array of shape {array.shape} does not have the axes {axes} of layout {self.layout.title}")
 
     def _changes_size(self, joints: np.ndarray) -> bool:
-        has_no_unit = self.convention.unit == BODY_UNIT
+        has_no_unit = self.convention.unit not in METRES_IN
         return has_no_unit and body_cues.changes_size(sample_bodies(joints, self.layout), self.layout)
 
     def _metres_in_unit(self, joints: np.ndarray) -> float:
-        if self.convention.unit != BODY_UNIT:
+        if self.convention.unit in METRES_IN:
             return METRES_IN[str(self.convention.unit)]
         bodies = sample_bodies(joints, self.layout)
         height = stature(bodies, self.layout) if len(bodies) else 0

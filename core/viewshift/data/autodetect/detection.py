@@ -21,8 +21,16 @@ from dataclasses import dataclass, fields, replace
 import numpy as np
 
 from viewshift.data.autodetect import array_axes, body_cues, refusals
-from viewshift.data.autodetect.arrangements import FITS, Arrangement, arrangements, fitting
-from viewshift.data.autodetect.conventions import BODY_UNIT, METRES_IN, UP_AXES, Convention, Interpretation, unit_for
+from viewshift.data.autodetect.arrangements import FITS, Arrangement, arrangements, fitting, lack_of_depth
+from viewshift.data.autodetect.conventions import (
+    BODY_UNIT,
+    METRES_IN,
+    PICTURE_UNIT,
+    UP_AXES,
+    Convention,
+    Interpretation,
+    unit_for,
+)
 from viewshift.geometry.layout_record import Layout
 from viewshift.geometry.layouts import AZURE32, H36M17, KINECT20, KINECTS, MEDIAPIPE33, OPENNI15
 
@@ -80,8 +88,10 @@ def auto_detect(array: np.ndarray, stated: Convention = Convention()) -> Verdict
     found = [arrangement for arrangement in shaped if len(arrangement.bodies)]
     if shaped and not found:
         return Verdict(fault="has no body in any frame")
-    if stated.unit is None and any(map(refusals.are_picture_landmarks, found)):
-        return Verdict(fault=refusals.PICTURE_LANDMARKS)
+    if in_picture := _as_picture_landmarks(found, stated):
+        return Verdict((in_picture,))
+    if stated.unit == PICTURE_UNIT:
+        return Verdict(fault="is not in the unit picture, which is for MediaPipe's 33 landmarks with a depth")
     best = fitting(found, stated)
     if not best or (best[0].misfit > FITS and _fits_another_layout(array, stated, best[0].misfit)):
         return _why_nothing_fits(array, found, stated)
@@ -93,6 +103,19 @@ def auto_detect(array: np.ndarray, stated: Convention = Convention()) -> Verdict
         height = body_cues.stature(best[0].bodies, best[0].layout) * METRES_IN[str(stated.unit)]
         return Verdict(fault=f"is not in the unit {stated.unit}: the person would be {height:.3g} m tall")
     return Verdict(tuple(interpretations))
+
+
+def _as_picture_landmarks(found: list[Arrangement], stated: Convention) -> Interpretation | None:
+    """Interpret MediaPipe's picture landmarks, if the array holds them. Their x is right, and their z away."""
+    for one in found if stated.unit in (None, PICTURE_UNIT) else ():
+        if one.layout is MEDIAPIPE33 and (
+            not lack_of_depth(one) if stated.unit else refusals.are_picture_landmarks(one)
+        ):
+            up = stated.up or ("y" if refusals.has_y_up(one) else "-y")
+            handedness = stated.handedness or ("left" if up == "y" else "right")
+            convention = replace(one.convention, up=up, handedness=handedness, unit=PICTURE_UNIT)
+            return Interpretation(convention, one.values.shape[-1])
+    return None
 
 
 def _fits_another_layout(array: np.ndarray, stated: Convention, misfit: float) -> bool:

@@ -20,10 +20,6 @@ from viewshift.data.autodetect.conventions import BODY_UNIT, Convention, unit_fo
 from viewshift.geometry.layout_record import Layout
 from viewshift.geometry.layouts import LAYOUTS, MEDIAPIPE33, layout_named
 
-PICTURE_LANDMARKS = (
-    "holds MediaPipe's pose_landmarks, which are places in the picture and distort the body; save its "
-    "pose_world_landmarks, or read these as they are with `--layout mediapipe33 --unit body --up -y`"
-)
 _NEEDS_3D = "these are 2D keypoints, and 3D joints are needed"
 _FITS_WELL = 0.25
 _FITS_IF_FLAT = 0.5  # a picture shortens the bones that point at the camera
@@ -41,19 +37,26 @@ def holds_picture_landmarks(array: np.ndarray, convention: Convention) -> bool:
 def are_picture_landmarks(found: Arrangement) -> bool:
     """Whether joints are MediaPipe's in the picture, which have another scale on each axis.
 
-    As it gives them, x and y count from the picture's corner, and z from between the hips.
+    As it gives them, x and y count from the picture's corner, and z from between the hips. Users may turn y up.
     """
     if len(found.layout.joints) != len(MEDIAPIPE33.joints) or found.misfit >= NO_FIT or lack_of_depth(found):
         return False
     size = body_cues.stature(found.bodies, found.layout)
     x, y, z = found.bodies[:, found.layout.hips].mean(1).T / size
-    is_head_at_top = np.median(body_cues.rise(found.bodies, found.layout)[:, 1]) < 0.5
-    if not is_head_at_top or np.abs(z).max() >= 0.005:
+    if np.abs(z).max() >= 0.005:
         return False
-    if np.median(x) > 0.02 and np.median(y) > 0.02:
+    is_from_corner = np.median(x) > 0.02 and abs(np.median(y)) > 0.02
+    if has_y_up(found):  # as metric joints have that were put on a floor
+        return is_from_corner and (unit_for(size) == BODY_UNIT or body_cues.is_stretched(found.bodies, found.layout))
+    if is_from_corner and np.median(y) > 0:
         return True
     limit = _PICTURES_STRETCH_IN_NO_UNIT if unit_for(size) == BODY_UNIT else _PICTURES_STRETCH
     return found.misfit <= FITS_IF_STATED and body_cues.stretch(found.bodies, found.layout) > limit
+
+
+def has_y_up(found: Arrangement) -> bool:
+    """Whether the bodies rise along y, by their limbs' places on that axis alone."""
+    return bool(np.median(body_cues.rise(found.bodies * [1, 1, 0], found.layout)[:, 1]) >= 0.5)
 
 
 def as_keypoints(array: np.ndarray, found: list[Arrangement]) -> str | None:
