@@ -1,11 +1,13 @@
-"""Choosing the clips of a catalogue by their fields, in the window and on the command line."""
+"""Choosing the clips of a catalogue by their fields and measures, in the window and on the command line."""
 
+import operator
+import re
 import shlex
 import time
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -13,6 +15,7 @@ from viewshift.clip import MODALITIES, NONE, Clip, DataSet
 from viewshift.data import splits
 from viewshift.data.catalogue import Catalogue
 from viewshift.data.io.text import split_words
+from viewshift.data.measure_names import MEASURES, Measured, lacking
 from viewshift.errors import UserError
 from viewshift.progress import Progress, silent, tracked
 
@@ -22,6 +25,32 @@ _COUNTS = ("people", "cameras")
 _PEOPLE = [("One person", 1), ("Two people", 2)]
 _CAMERAS = {1: "One camera", 2: "Two cameras", 3: "Three cameras"}
 _UNCOUNTED = -1
+_SIGNS = {">=": operator.ge, "<=": operator.le, ">": operator.gt, "<": operator.lt, "=": operator.eq}
+_SIGN = re.compile(f"({'|'.join(_SIGNS)})")
+_SPACED_SIGN = re.compile(r" *([<>]=?) *")
+
+
+class Threshold(NamedTuple):
+    """A condition on one of `MEASURES`, such as `swing>30` or `answer=wrong`."""
+
+    measure: str
+    sign: str
+    value: float
+
+    @staticmethod
+    def parse(measure: str, sign: str, value: str) -> "Threshold":
+        """Read a condition's three parts, or raise a ValueError that says what is wrong with them."""
+        if words := MEASURES[measure].words:
+            if sign != "=" or value.lower() not in words:
+                raise ValueError(f"write {' or '.join(f'{measure}={word}' for word in words)}")
+            return Threshold(measure, sign, words[value.lower()])
+        if sign == "=" or not re.fullmatch(r"[+-]?(\d+\.?\d*|\.\d+)[°%]?", value):
+            raise ValueError(f"compare {measure} with a number, as in {measure}>10")
+        return Threshold(measure, sign, float(value.rstrip("°%")))
+
+    def __str__(self) -> str:
+        words = {value: word for word, value in MEASURES[self.measure].words.items()}
+        return f"{self.measure}{self.sign}{words.get(self.value) or np.format_float_positional(self.value, trim='-')}"
 
 
 @dataclass(frozen=True)
@@ -37,38 +66,76 @@ class Filter:
     people: int | None = None  # 1, or 2 for more than one. The action tells, where the data set says who performs it
     cameras: int | None = None  # of the clip's take that are in the data
     words: str = ""
+    clips: tuple[str, ...] = ()  # names, in the order that is wanted
+    thresholds: tuple[Threshold, ...] = ()
+    sort: str = ""  # a measure, with a minus before it if its greatest comes first
+
+    @property
+    def measures(self) -> set[str]:
+        """The measures that it names, which only a model's results can give."""
+        return {threshold.measure for threshold in self.thresholds} | {self.sort.removeprefix("-")} - {""}
 
     @staticmethod
     def parse(text: str) -> "Filter":
-        """Read a filter from text such as `action="hand waving" camera=2 some words`."""
+        """Read a filter from text such as `action="hand waving" camera=2 swing>30 sort=-swing some words`."""
         try:
-            terms = split_words(text)
+            terms = split_words(_SPACED_SIGN.sub(r"\1", text))
         except ValueError:
             raise UserError(f"filter {text!r}: a quotation mark is not closed") from None
         fields: dict[str, Any] = {}
-        for name, _, value in (term.partition("=") for term in terms if "=" in term):
-            name = name.lower()
-            if name not in FIELDS:
-                raise UserError(f"filter {text!r}: there is no field {name!r}; the fields are {', '.join(FIELDS)}")
-            if name in fields or not value:
-                raise UserError(f"filter {text!r}: give {name} one value")
-            is_number = name in (*_LETTERS, *_COUNTS)
-            try:
-                fields[name] = int(value.upper().removeprefix(_LETTERS.get(name, ""))) if is_number else value
-            except ValueError:
-                raise UserError(f"filter {text!r}: {name} must be a number, not {value!r}") from None
-        return Filter(**fields, words=" ".join(term for term in terms if "=" not in term))
+        thresholds = []
+        try:
+            for name, sign, value in (_SIGN.split(term, 1) for term in terms if _SIGN.search(term)):
+                name = name.lower()
+                if name in MEASURES:
+                    thresholds.append(Threshold.parse(name, sign, value))
+                else:
+                    fields[name] = _field_value(name, value if sign == "=" and name not in fields else "")
+        except ValueError as error:
+            raise UserError(f"filter {text!r}: {error}") from None
+        words = " ".join(term for term in terms if not _SIGN.search(term))
+        return Filter(**fields, words=words, thresholds=tuple(thresholds))
 
     def __str__(self) -> str:
         values = {name: getattr(self, name) for name in FIELDS}
+        values |= {"clips": ",".join(self.clips) or None, "sort": self.sort or None}
         fields = [f"{name}={shlex.quote(str(value))}" for name, value in values.items() if value is not None]
-        return " ".join([*fields, *map(shlex.quote, self.words.split())])
+        return " ".join([*fields, *map(str, self.thresholds), *map(shlex.quote, self.words.split())])
+
+    def by_measures(self, rows: np.ndarray, measured: Measured) -> np.ndarray:
+        """Keep the rows that pass its thresholds, and sort them as it says. Clips without a value come last."""
+        for measure, sign, value in self.thresholds:
+            rows = rows[_SIGNS[sign](measured[measure][rows], value)]
+        if self.sort:
+            values = measured[self.sort.removeprefix("-")][rows]
+            rows = rows[np.argsort(-values if self.sort.startswith("-") else values, kind="stable")]
+        return rows
+
+
+def _field_value(name: str, value: str) -> Any:
+    """Read the value of one of a filter's fields, or raise a ValueError that says what is wrong with it."""
+    if name not in (*FIELDS, "clips", "sort"):
+        known = f"the fields are {', '.join(FIELDS)}, clips and sort, and the measures {', '.join(MEASURES)}"
+        raise ValueError(f"there is no field {name!r}; {known}")
+    if not value:
+        raise ValueError(f"give {name} one value, after =")
+    if name == "clips":
+        return tuple(value.split(","))
+    if name == "sort":
+        if value.lower().removeprefix("-") not in MEASURES:
+            raise ValueError(f"sort by one of {', '.join(MEASURES)}, with a minus before it for the greatest first")
+        return value.lower()
+    try:
+        return int(value.upper().removeprefix(_LETTERS.get(name, ""))) if name in (*_LETTERS, *_COUNTS) else value
+    except ValueError:
+        raise ValueError(f"{name} must be a number, not {value!r}") from None
 
 
 class FilterIndex:
     """An index of a catalogue that answers filters at once. Making it is slow, so the window uses a worker."""
 
     def __init__(self, catalogue: Catalogue) -> None:
+        self._catalogue = catalogue
         self._clips = clips = catalogue.clips
         names = [name.lower() for name in clips.name.tolist()]
         self._names = np.array(names, str)
@@ -143,13 +210,16 @@ class FilterIndex:
         return self._clips.row(clip)
 
     def rows(self, wanted: Filter) -> np.ndarray:
-        """The rising row numbers, in the catalogue's clips, of those that match."""
+        """The rows of the clips that match all but its measures: rising, unless it lists clips in another order."""
         kept = np.ones(len(self._clips), bool)
         for field in FIELDS:
             value = getattr(wanted, field)
             if value is not None:
                 kept &= self._having(field, value)
         rows = np.flatnonzero(kept)
+        if wanted.clips:
+            named = np.array([self.row(self._catalogue[name]) for name in dict.fromkeys(wanted.clips)])
+            rows = named[kept[named]]
         for word in set(wanted.words.lower().split()):
             in_action = np.array([word in action.lower() for action in self._actions], bool)[self._action[rows]]
             rows = rows[in_action | (np.strings.find(self._names.take(rows), word) >= 0)]
@@ -182,13 +252,26 @@ def _people_by_action(dataset: DataSet) -> list[int]:
     return [1 if label in dataset.solo else 2 for label in range(len(dataset.classes))]
 
 
-def select(catalogue: Catalogue, text: str) -> list[Clip]:
-    """The clips that match a filter's text. There must be some."""
+def select(
+    catalogue: Catalogue, text: str, measure: Callable[[np.ndarray, set[str]], Measured] | None = None
+) -> list[Clip]:
+    """The clips that match a filter's text. There must be some.
+
+    If it names measures, `measure` is given the rows that match the rest of it, and those names.
+    """
     index = FilterIndex(catalogue)
     wanted = Filter.parse(text)
     if wanted.people is not None:
         list(index.count_people())
     rows = index.rows(wanted)
+    if wanted.measures and len(rows):
+        if measure is None:
+            raise UserError(f"filter {text!r}: {min(wanted.measures)} is a model's result, and there is no model here")
+        measured = measure(rows, wanted.measures)
+        for name in sorted(wanted.measures):
+            if np.isnan(measured[name][rows]).all():
+                raise UserError(f"filter {text!r}: {lacking(name)}")
+        rows = wanted.by_measures(rows, measured)
     if len(rows):
         return list(catalogue.clips.at(rows))
     for field in FIELDS:

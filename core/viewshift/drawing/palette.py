@@ -43,6 +43,8 @@ _COLOURS: dict[str, tuple[Colour, Colour]] = {  # on dark, on light
     "mark": ((255, 255, 255), (10, 12, 16)),  # the word "rendered"
     "bar": ((56, 61, 76), (222, 225, 232)),
     "truth": ((104, 112, 134), (164, 171, 188)),  # the bar of a clip's label
+    "correct": ((84, 208, 140), (0, 128, 80)),  # an answer, or a change for the better
+    "wrong": ((255, 122, 112), (196, 40, 40)),
     "true motion": ((240, 242, 246), (176, 182, 196)),  # it must show on a dark cloud in either theme
     "green": ((52, 200, 124), (0, 150, 84)),
     "lime": ((196, 240, 110), (136, 196, 40)),

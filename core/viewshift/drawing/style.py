@@ -72,6 +72,15 @@ class Style:
         """Give this style, or a smaller one that writes the text in one line of that width."""
         return self.scaled(min(1, max(width, 1) / max(self.length(text), 1e-6)))
 
+    def shortened(self, text: str, width: float) -> str:
+        """Give the text, or as much of its two ends as fits in that width."""
+        half = len(text) // 2
+        short = text
+        while half > 0 and self.length(short) > width:
+            short = f"{text[:half].rstrip()}…{text[-half:].lstrip()}"
+            half -= 1
+        return short
+
     def paragraph(self, text: str, box: Box, colour_name: str = "text", turned: bool = False) -> list[Mark]:
         """Write wrapped text in the middle of a box, in smaller type if it would not fit."""
         along, across = (box.height, box.width) if turned else (box.width, box.height)

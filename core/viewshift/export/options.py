@@ -84,6 +84,7 @@ def _known_colours(colours: dict[str, str]) -> dict[str, str]:
 
 
 Label = Annotated[str, Field(max_length=200), AfterValidator(_printable)]
+FilterText = Annotated[str, Field(max_length=20_000), AfterValidator(_printable)]  # it may list clips
 Labels = Annotated[tuple[Label, ...], BeforeValidator(lambda given: (given,) if isinstance(given, str) else given)]
 Word = Annotated[str, AfterValidator(lambda word: word.strip().lower())]
 _Colours = Annotated[dict[Word, str], BeforeValidator(_read_colours), AfterValidator(_known_colours)]

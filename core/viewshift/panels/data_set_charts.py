@@ -1,4 +1,4 @@
-"""A model's results on a data set as four charts. Each point, bar and cell knows its clips, by their rows."""
+"""A model's results on a data set as charts. Each point, bar and cell knows its clips, by their rows."""
 
 from dataclasses import dataclass
 from typing import TypeVar
@@ -17,9 +17,16 @@ from viewshift.panels.contents import Shareable
 
 T = TypeVar("T")
 _HEADING_TITLE = "Viewpoint's angle by real view"  # a fixed scheme has one too, which is not learned
+_FACING_TITLE = "Angle against facing"
+_LEAST_VARIED = 5  # degrees that bodies' headings must vary by, for a slope
 HEADING = (
     "Each point is a clip. Its angle is β, by which the viewpoint went round the person, in degrees, as "
     "the mean over frames. A model that undoes the view gives each real view an angle of its own."
+)
+FACING = (
+    "Each point is a clip. Across is how far its tracked shoulders are turned from the real camera, and up is β, by "
+    "which the viewpoint went round; both are means over frames. On the ideal line, the model undoes all the turn that "
+    "the tracker measured, and shows everyone from one side."
 )
 MAP = (
     "Each point is a clip's encoding, along the two axes in which the encodings vary most (principal components). "
@@ -46,10 +53,11 @@ class NoChart(Chart):
 
 @dataclass(frozen=True, eq=False)
 class Charts:
-    """The four charts, under a summary in sentences."""
+    """The charts, under a summary in sentences."""
 
     summary: str
     headings: Chart
+    facing: Chart
     by_view: Chart
     confusion: Chart
     map: Chart
@@ -72,7 +80,9 @@ def charts(
 
     no_camera = "A flow model places no virtual camera." if results.flow else "This model places no virtual camera."
     headings: Chart = NoChart(_HEADING_TITLE, lacks=no_camera)
+    facing: Chart = NoChart(_FACING_TITLE, lacks=no_camera)
     if "adapt" in results.capabilities:
+        facing = _facing(results, rows, views, view)
         jitter = (rows * 0.6180339887 % 1 - 0.5) * 0.7  # even, and the same for a clip whatever else is shown
         points = np.stack([_unbroken(results.numbers["heading"][rows]), view + jitter], 1)
         axes = ("angle round the person β, °", "")
@@ -93,12 +103,12 @@ def charts(
     if results.other_classes_note and not other_classes:
         bars = NoChart(bars.title, lacks=results.other_classes_note)
         confusion = NoChart(confusion.title, lacks=results.other_classes_note)
-    return Charts(summary, headings, bars, confusion, encodings)
+    return Charts(summary, headings, facing, bars, confusion, encodings)
 
 
 def no_charts(lacks: str) -> Charts:
-    """Give four empty charts that say why they are empty."""
-    titles = (_HEADING_TITLE, "Accuracy by view", "Confusion", "Map of the encodings")
+    """Give empty charts that say why they are empty."""
+    titles = (_HEADING_TITLE, _FACING_TITLE, "Accuracy by view", "Confusion", "Map of the encodings")
     return Charts("", *(Chart(title, lacks=lacks) for title in titles))
 
 
@@ -120,6 +130,31 @@ def _unbroken(degrees: np.ndarray) -> np.ndarray:
     crowd = np.histogram((degrees + 15) % 360, 12, (0, 360))[0]
     cut = cuts[np.lexsort((np.abs(cuts + 180), crowd))[0]]
     return (degrees - cut) % 360 + cut
+
+
+def _facing(results: DataSetResults, rows: np.ndarray, views: tuple[str, ...], view: np.ndarray) -> Scatter:
+    """Set the model's angle against the body's, and tell its share of any shortfall from the tracker's."""
+    body = _unbroken(results.numbers["body_heading"][rows])
+    beyond = _unbroken(results.numbers["heading"][rows] - body)
+    usual = float(np.median(beyond))  # the side from which it likes to see people
+    angle = body + beyond
+    finding = f"The viewpoint is a median {np.median(np.abs(beyond - usual)):.0f}° off the ideal line"
+    finding += f", with a slope of {np.polyfit(body, angle, 1)[0]:.2f}." if body.std() > _LEAST_VARIED else "."
+    sides = np.array([name.endswith(" side") for name in views])[view]
+    if sides.any():
+        tracked, turned = (np.median(np.abs(one[sides])) for one in (body, angle - usual))
+        finding += f" Side views, nominally 90°, are tracked at {tracked:.0f}° and turned by {turned:.0f}°."
+    return Scatter(
+        _FACING_TITLE,
+        f"{FACING} {finding}",
+        points=np.stack([body, angle], 1),
+        rows=rows,
+        groups=view,
+        names=views,
+        axes=("tracked body's heading, °", "viewpoint's angle β, °"),
+        ideal=usual,
+        finding=finding,
+    )
 
 
 def _summary(results: DataSetResults, rows: np.ndarray) -> str:

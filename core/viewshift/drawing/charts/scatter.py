@@ -28,6 +28,8 @@ class Scatter(Chart):
     names: tuple[str, ...]
     axes: tuple[str, str]
     banded: bool = False  # each group has a band of its own, at y = its index
+    ideal: float | None = None  # the points should lie on the line y = x + ideal, which is then drawn
+    finding: str = ""  # what the points say, in a sentence or two
     open_row: int | None = None  # of the clip whose point is ringed
 
     @property
@@ -40,15 +42,17 @@ class Scatter(Chart):
         """The key to the groups. Bands have names of their own, and too many groups cannot be told apart."""
         if self.banded or len(self.names) > MOST_NAMED:
             return Legend()
-        return Legend(
-            tuple(
-                LegendEntry(name, self.colour_name(at), "dots", self.marker(at)) for at, name in enumerate(self.names)
-            )
-        )
+        groups = [
+            LegendEntry(name, self.colour_name(at), "dots", self.marker(at)) for at, name in enumerate(self.names)
+        ]
+        return Legend((*groups, *([] if self.ideal is None else [LegendEntry("ideal", "text", "dashes")])))
 
     @property
     def limits(self) -> np.ndarray:
         """The range (2, 2) that shows all the points: x and y at the lower left, then at the upper right."""
+        if self.ideal is not None:  # the line is the diagonal
+            both = padded_range(self.points - [0, self.ideal], least_span=20)
+            return np.add.outer(both, [0, self.ideal])
         x = padded_range(self.points[:, 0], least_span=20 if self.banded else 0)
         y = (len(self.names) - 0.5, -0.5) if self.banded else padded_range(self.points[:, 1])
         return np.array([x, y]).T
@@ -57,7 +61,9 @@ class Scatter(Chart):
         """Give its axes for such a range, without the points."""
         (left, bottom), (right, top) = limits.tolist()
         y = Axis(self.axes[1], (bottom, top), named_ticks(self.names) if self.banded else None)
-        return XYPanel(self.title, Axis(self.axes[0], (left, right)), y, [])
+        ends = limits[:, 0]
+        ideal = [] if self.ideal is None else [Series("ideal", ends, ends + self.ideal, "text", "dashes")]
+        return XYPanel(self.title, Axis(self.axes[0], (left, right)), y, ideal)
 
     def colour_name(self, group: int) -> str:
         """Name a group's colour. Bands are grey, which leaves the hues to the map beside them."""
@@ -74,7 +80,8 @@ class Scatter(Chart):
             for group, points in enumerate(groups)
         ]
         box, key = with_legend(self.legend, box, style)
-        panel = replace(self.axes_panel(self.limits), series=drawn)
+        panel = self.axes_panel(self.limits)
+        panel = replace(panel, series=[*panel.series, *drawn])
         rings = [ring(centre, style) for centre in xy_layout(panel, box, style).points(*self.open_point.T)]
         return Drawing([*xy_marks(panel, box, style), *rings, *key])
 

@@ -6,8 +6,8 @@ from typing import Any
 
 from viewshift.clip import Clip
 from viewshift.data.catalogue import Catalogue
-from viewshift.data.selection import select
 from viewshift.errors import BadFile, UserError
+from viewshift.evaluation.measured_clips import select_by_models
 from viewshift.export.arguments import (
     LACKS,
     DataSource,
@@ -84,15 +84,18 @@ def figures(
         raise BadFile(str(out), f"cannot have {EACH} in it, as {about.name} is not a figure of one clip")
     given = _with_effect(kind, out, settings, model=listed(model), device=device)
     catalogue, results = open_source(data)
+    device = given.pop("device", "auto")
+    with on_device(device):
+        models = _models(about, given.pop("model", ()), results, first_tracked(catalogue.clips))
+        clips = select_by_models(catalogue, where, models or [_usual_model(about)], progress)
     # A clip's name comes from the data, and must not lead out of the folder.
     paths = {
         clip: typed_path(str(out).replace(EACH, clip.name.replace("/", "-").replace("\\", "-").strip(".")))
-        for clip in select(catalogue, where)
+        for clip in clips
     }
     for path in paths.values():
         guard_output(path, catalogue, overwrite)
-    with on_device(given.pop("device", "auto")):
-        models = _models(about, given.pop("model", ()), results, next(iter(paths)))
+    with on_device(device):
         faults: dict[Path, UserError | None] = dict.fromkeys(paths.values())
         for clip in tracked(list(paths), "Drawing", progress):
             try:
@@ -150,8 +153,7 @@ def _figure(
         clips = [catalogue[one] if isinstance(one, str) else one for one in named]
         frames = old.frames if old and not given_clips and "frames" not in settings else ()
         first = clips[0] if clips else first_tracked(catalogue.clips)
-        usual = FLOW_MODEL if about.models == "flow" else AUTO
-        models = _models(about, given_models, results, first) or _old_models(old, kind) or [usual]
+        models = _models(about, given_models, results, first) or _old_models(old, kind) or [_usual_model(about)]
         drawn = draw(about.name, catalogue, clips, models, chosen, frames, progress)
         if "picture" in settings and "picture" in about.shown_rows(chosen):
             for one in clips or [catalogue[drawn.recipe.clips[0]]]:
@@ -166,6 +168,10 @@ def _figure(
             )
         )
     return drawn.recipe
+
+
+def _usual_model(kind: FigureKind) -> str:
+    return FLOW_MODEL if kind.models == "flow" else AUTO
 
 
 def _old_models(old: FigureRecipe | None, path: Place) -> list[str]:

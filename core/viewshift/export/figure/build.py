@@ -1,8 +1,5 @@
 """From what a user asks for to a figure: a page, with the recipe that draws it again."""
 
-import csv
-import io
-import math
 import pickle
 from collections.abc import Mapping, Sequence
 from functools import cached_property
@@ -12,27 +9,26 @@ from viewshift.clip import Clip
 from viewshift.data.catalogue import Catalogue
 from viewshift.drawing.display_list import Page
 from viewshift.errors import BadFile, UserError
+from viewshift.evaluation.measured_clips import select_by_models
 from viewshift.export.figure import automatic_selection, relabelling
 from viewshift.export.figure.kinds import KINDS
 from viewshift.export.figure.pictures.contents import PictureTable
 from viewshift.export.figure.pictures.page import lay_out
-from viewshift.export.figure.plots.contents import Numbers, Plot, Value
+from viewshift.export.figure.plots.contents import Numbers, Plot
 from viewshift.export.figure.plots.page import lay_out_plot
-from viewshift.export.figure.request import FigureContent, FigureRequest, Memo, chosen_clips
+from viewshift.export.figure.request import FigureContent, FigureRequest, Memo
 from viewshift.export.figure.settings import MAX_COLUMNS, MAX_MODELS, FigureSettings, inches
 from viewshift.export.painter import to_bytes
 from viewshift.export.recipe import SUFFIXES, FigureRecipe, UsedModel
 from viewshift.export.style import PRINT, recoloured
-from viewshift.file_names import printable
 from viewshift.files import write_whole
 from viewshift.models.card import bundled
 from viewshift.models.protocols import Model
 from viewshift.models.references import ModelReference, loaded
 from viewshift.panels.contents import INFERRED, Picture
 from viewshift.progress import Progress, silent
+from viewshift.text_tables import spreadsheet
 from viewshift.training.run_folder import RunFolder
-
-_FORMULA_STARTS = ("=", "+", "-", "@")
 
 
 class DrawnFigure:
@@ -93,7 +89,7 @@ class DrawnFigure:
         form = figure_format(path, self.recipe.kind)
         if form == "csv":
             assert self.numbers
-            write_whole(path, _as_csv(self.numbers))
+            write_whole(path, spreadsheet([self.numbers.columns, *self.numbers.rows]))
         else:
             write_whole(path, to_bytes(self.page, form, self.recipe.settings.dpi, self.recipe.stamp()))
 
@@ -129,11 +125,15 @@ def draw(
         raise UserError(f"clip: a figure shows up to {MAX_COLUMNS} clips")
     if len(models) > MAX_MODELS:
         raise UserError(f"model: a figure shows up to {MAX_MODELS} models")
+    chosen: Sequence[Clip] = catalogue.clips
     if about.source == "data set":
-        clips = [automatic_selection.first_tracked(chosen_clips(catalogue, settings.where))]
+        if settings.where:
+            chosen = select_by_models(catalogue, settings.where, models, progress)
+        clips = [automatic_selection.first_tracked(chosen)]
     clips = clips or [automatic_selection.fitting_clip(catalogue, about.models == "flow", about.one_camera)]
     request = FigureRequest(
         catalogue,
+        chosen,
         clips,
         frames or [settings.frames] * len(clips),
         rows,
@@ -187,21 +187,3 @@ def _used(model: Model) -> UsedModel:
     """Describe a model for a recipe. A user's own run may have a bundled model's name, but not its weights."""
     is_bundled = model.name in bundled() and loaded(model.name).weights_hash == model.weights_hash
     return UsedModel(name=model.name, hash=model.weights_hash, bundled=is_bundled)
-
-
-def _as_csv(numbers: Numbers) -> bytes:
-    """Write the table in UTF-8, with the mark that tells a spreadsheet so. Text is quoted, and numbers are not."""
-    text = io.StringIO()
-    writer = csv.writer(text, quoting=csv.QUOTE_NONNUMERIC, lineterminator="\n")
-    writer.writerows([_cell(value) for value in row] for row in (numbers.columns, *numbers.rows))
-    return text.getvalue().encode("utf-8-sig")
-
-
-def _cell(value: Value) -> Value:
-    """Round a number to six digits. Text that a spreadsheet would run as a formula gets an apostrophe before it."""
-    if isinstance(value, float):
-        return float(f"{value:.6g}") if math.isfinite(value) else None
-    if isinstance(value, str):
-        text = printable(value)
-        return f"'{text}" if text.lstrip().startswith(_FORMULA_STARTS) else text
-    return value

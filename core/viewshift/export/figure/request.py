@@ -7,15 +7,16 @@ from typing import Any, TypeVar
 
 from viewshift.clip import Clip, Skeleton
 from viewshift.data.catalogue import Catalogue
-from viewshift.data.selection import select
 from viewshift.drawing.orbit_camera import OrbitCamera
 from viewshift.errors import UserError
+from viewshift.evaluation.data_set_inference import DataSetResults, finished_results
+from viewshift.export.figure import wording
 from viewshift.export.figure.pictures.contents import PictureTable
 from viewshift.export.figure.plots.contents import Plot
 from viewshift.export.figure.settings import FigureSettings
 from viewshift.models.model_input import ModelInput
 from viewshift.models.protocols import Model
-from viewshift.models.references import ModelReference, flow_model, view_model
+from viewshift.models.references import ModelReference, describe, flow_model, view_model
 from viewshift.panels import builders
 from viewshift.panels.camera_pictures import camera_picture
 from viewshift.panels.contents import Picture, Views
@@ -33,6 +34,7 @@ class FigureRequest:
     """What to draw, with nothing left open but the frames."""
 
     catalogue: Catalogue
+    chosen: Sequence[Clip]  # for a plot of a data set, those of the filter, in its order
     clips: Sequence[Clip]  # for a plot of a data set, only its first with a skeleton
     frames: Sequence[Sequence[int]]  # for each clip, from 1; empty where they are to be picked
     rows: Sequence[str]
@@ -74,6 +76,27 @@ class FigureRequest:
         """Load the models, which predict flow. The memo goes by these, as a run that is going writes its file anew."""
         return [flow_model(reference) for reference in self.models]
 
+    def any_models(self) -> list[Model]:
+        """Load the models, of either kind."""
+        first = self.clips[0]
+        return [
+            flow_model(one) if describe(one).category == "flow" else view_model(one, first, self.skeleton(first))
+            for one in self.models
+        ]
+
+    def data_set_results(self, model: Model) -> DataSetResults:
+        """Run a model on the chosen clips, in the order of their takes."""
+        clips = self.chosen
+        if self.settings.where:
+            clips = tuple(sorted(clips, key=lambda clip: self.catalogue.row_of(clip) or 0))
+        return self.once(finished_results, clips, model, progress=self.progress)
+
+    def data_notes(self) -> list[str]:
+        """Name the data, and any filter but a mere list of clips."""
+        where = self.settings.where
+        is_filtered = where and not where.startswith("clips=")
+        return [*wording.data_notes(self.clips), *([f"Filter: {where}."] if is_filtered else [])]
+
 
 def _views(clip: Clip, model: Model, skeleton: Skeleton) -> Views:
     return builders.input_views(model, ModelInput(clip, skeleton))
@@ -95,11 +118,6 @@ class FigureContent:
     orbit_camera: OrbitCamera | None = None  # of the 3D views
     faults: Sequence[str] = ()  # why each thing that had to be left out was
     clips: Sequence[Clip] = ()  # that it shows, if it added any to the request's
-
-
-def chosen_clips(catalogue: Catalogue, where: str) -> Sequence[Clip]:
-    """Give the clips of a filter, or all if it is empty."""
-    return select(catalogue, where) if where else catalogue.clips
 
 
 def model_labels(models: Sequence[Model], settings: FigureSettings) -> list[str]:

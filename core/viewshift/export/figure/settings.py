@@ -14,6 +14,7 @@ from viewshift.export.options import (
     PAGE,
     PNG,
     ROWS,
+    FilterText,
     Label,
     Labels,
     Option,
@@ -86,12 +87,12 @@ class FigureSettings(SharedSettings):
         Option("Rows", "The rows in order, such as picture,original,model.", "ROW,...", only_for=(ROWS,)),
     ] = ()
     where: Annotated[
-        Label,
+        FilterText,
         Option(
             "Filter",
-            "Which clips, such as 'camera=2 throw'. With {clip} in the file's name, each gets a figure.",
+            "Which clips, such as 'camera=2 throw swing>30'. With {clip} in the file's name, each gets a figure.",
             "FILTER",
-            only_for=(DATA_SET,),
+            only_for=(DATA_SET, "paired", "grid"),
             hint="All clips",
         ),
     ] = ""
@@ -106,6 +107,11 @@ class FigureSettings(SharedSettings):
             window="unseen_only",
         ),
     ] = False
+    tiles: Annotated[
+        int,
+        Field(ge=1, le=200),
+        Option("Most clips", "How many clips a grid shows; 24 by default.", "N", only_for=("grid",)),
+    ] = 24
     by: Annotated[
         Literal["action", "view"],
         Option("Colour by", "What colours the map of encodings.", only_for=("encodings",), window="colour_by"),

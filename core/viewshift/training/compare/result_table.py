@@ -2,7 +2,6 @@
 
 import csv
 import io
-import re
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from itertools import chain, count
@@ -11,6 +10,7 @@ from typing import Any
 
 import numpy as np
 
+from viewshift import text_tables
 from viewshift.data.catalogue import Problem
 from viewshift.files import write_whole
 from viewshift.locks import locked
@@ -196,27 +196,12 @@ def grid(lines: Sequence[TableRow]) -> list[list[str]]:
 
 def markdown(lines: Sequence[TableRow]) -> str:
     """Write the table, its notes and what was left out as Markdown."""
-
-    def plain(text: str) -> str:
-        return re.sub(r"([\\|*`<>\[\]])", r"\\\1", text)
-
-    head, *rows = ([plain(cell) for cell in row] for row in grid(lines))
-    text = "".join(f"| {' | '.join(row)} |\n" for row in [head, ["---"] * len(head), *rows])
-    text += "".join(f"\n{plain(note)}\n" for note in notes(lines))
-    if problems := left_out(lines):
-        text += "\nLeft out:\n\n" + "".join(f"- {plain(problem.cause)}\n" for problem in problems)
-    return text
+    return text_tables.markdown(grid(lines), notes(lines), [problem.cause for problem in left_out(lines)])
 
 
 def latex(lines: Sequence[TableRow]) -> str:
     """Write the table and its notes as LaTeX."""
-    special = {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}", "±": r"$\pm$"}
-    escapes = str.maketrans(special | {c: f"\\{c}" for c in "&%$#_{}"} | {c: f"${c}$" for c in "<>|"})
-    table = grid(lines)
-    head, *rows = (" & ".join(cell.translate(escapes) for cell in row) + r" \\" for row in table)
-    start = rf"\begin{{tabular}}{{ll{'r' * (len(table[0]) - 2)}}}"
-    under = [rf"\par{{\footnotesize {note.translate(escapes)}}}" for note in notes(lines)]
-    return "\n".join([start, r"\hline", head, r"\hline", *rows, r"\hline", r"\end{tabular}", *under, ""])
+    return text_tables.latex(grid(lines), notes(lines))
 
 
 def as_csv(lines: Sequence[TableRow]) -> str:

@@ -13,7 +13,7 @@ from viewshift.evaluation.metrics import view_measures
 from viewshift.evaluation.metrics.squared_error import squares
 from viewshift.export.figure import automatic_selection, wording
 from viewshift.export.figure.pictures.flow import camera_heading, depth_note
-from viewshift.export.figure.plots.contents import ImportancePanel, Numbers, Plot, Value
+from viewshift.export.figure.plots.contents import ImportancePanel, Numbers, Plot
 from viewshift.export.figure.request import FigureContent, FigureRequest, model_labels
 from viewshift.geometry.schemes import BASELINE, BODY_JOINTS, title
 from viewshift.models.fixed import FixedScheme
@@ -21,6 +21,7 @@ from viewshift.models.protocols import Model
 from viewshift.panels.agreement import agreement_panels
 from viewshift.panels.explanation import ExplanationPanels, explanation_panels, resolution_note
 from viewshift.progress import Progress
+from viewshift.text_tables import Value
 
 _FRAMES = Axis("Frame", covers=(0,), whole_numbers=True)
 _SPREAD = (

@@ -7,11 +7,12 @@ from viewshift.drawing.charts.axes import (
     AxesPanel,
     XYPanel,
 )
+from viewshift.drawing.charts.differences import Differences
 from viewshift.drawing.charts.importance import ImportanceMap
 from viewshift.drawing.charts.matrix import MatrixPanel
+from viewshift.panels.clip_grid import ClipGrid
 from viewshift.panels.contents import Scene3D
-
-Value = str | int | float | bool | None
+from viewshift.text_tables import Value
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,7 +24,14 @@ class ImportancePanel(AxesPanel):
     frame: int  # of the body
 
 
-Panel = XYPanel | MatrixPanel | ImportancePanel
+@dataclass(frozen=True, eq=False)
+class ChartPanel(AxesPanel):
+    """One of the window's charts, across the page and as tall as it needs."""
+
+    chart: Differences | ClipGrid
+
+
+Panel = XYPanel | MatrixPanel | ImportancePanel | ChartPanel
 
 
 @dataclass(frozen=True, eq=False)

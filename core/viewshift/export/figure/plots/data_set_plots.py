@@ -1,4 +1,4 @@
-"""The plots of a whole data set: `angles`, `confusion` and `encodings`, with a panel for each model."""
+"""The plots of a whole data set: `angles`, `facing`, `confusion` and `encodings`, with a panel for each model."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
@@ -6,20 +6,19 @@ from typing import Generic, TypeVar
 
 import numpy as np
 
-from viewshift.data.catalogue import Catalogue
+from viewshift.drawing.charts.axes import XYPanel, printed_label
 from viewshift.drawing.charts.chart import Chart
 from viewshift.drawing.charts.matrix import Matrix, matrix_panel
 from viewshift.drawing.charts.scatter import Scatter, banded_panel, keyed_groups, scatter_panel
 from viewshift.errors import Unfit
-from viewshift.evaluation.data_set_inference import DataSetResults, infer_data_set
+from viewshift.evaluation.data_set_inference import DataSetResults
 from viewshift.evaluation.robustness.report import clip_count
 from viewshift.export.figure import wording
-from viewshift.export.figure.plots.contents import Numbers, Plot, Value
-from viewshift.export.figure.request import FigureContent, FigureRequest, chosen_clips, model_labels
+from viewshift.export.figure.plots.contents import Numbers, Plot
+from viewshift.export.figure.request import FigureContent, FigureRequest, model_labels
 from viewshift.models.protocols import Model
-from viewshift.models.references import describe, flow_model, view_model
-from viewshift.panels.data_set_charts import Charts, accuracy, charts
-from viewshift.progress import Progress
+from viewshift.panels.data_set_charts import FACING, Charts, accuracy, charts
+from viewshift.text_tables import Value
 
 ChartT = TypeVar("ChartT", bound=Chart)
 _LEAST_SPAN = 30  # degrees, so that angles which are alike look alike
@@ -56,8 +55,24 @@ def angles(request: FigureRequest) -> FigureContent:
         middle = float(shown.min() + shown.max()) / 2
         x = replace(panel.x, limits=(middle - span / 2, middle + span / 2))
         panels.append(replace(panel, title=_title(request, one), x=x, y=replace(panel.y, label="Real view")))
-    numbers = _of_each_clip(request, charted, ["beta_degrees"])
+    numbers = _of_each_clip(charted, ["beta_degrees"])
     return _content(request, charted, Plot(panels, numbers), [_ANGLES])
+
+
+def facing(request: FigureRequest) -> FigureContent:
+    """Plot the angle that each model chose against the tracked body's own, with the line on which they are equal."""
+    charted = _charted(request, lambda four: four.facing, Scatter)
+    keyed = keyed_groups([one.chart for one in charted])
+    panels = []
+    for one in charted:
+        chart = one.chart
+        axes = chart.axes_panel(chart.limits)
+        series = [*scatter_panel(chart, keyed).series, *axes.series]
+        x, y = (replace(axis, label=printed_label(axis.label)) for axis in (axes.x, axes.y))
+        panels.append(XYPanel(_title(request, one), x, y, series, 0.85))
+    notes = [FACING, *wording.summary_notes([one.label for one in charted], [one.chart.finding for one in charted])]
+    numbers = _of_each_clip(charted, ["body_degrees", "beta_degrees"])
+    return _content(request, charted, Plot(panels, numbers, 130, wide=len(panels) > 1), notes)
 
 
 def encodings(request: FigureRequest) -> FigureContent:
@@ -69,7 +84,7 @@ def encodings(request: FigureRequest) -> FigureContent:
     groups = len({name for one in charted for name in one.chart.names})
     if groups > len(keyed):
         notes.append(f"The {len(keyed)} largest of {groups} groups are coloured.")
-    numbers = _of_each_clip(request, charted, ["axis_1", "axis_2"])
+    numbers = _of_each_clip(charted, ["axis_1", "axis_2"])
     return _content(request, charted, Plot(panels, numbers, 110, wide=len(panels) > 2), notes)
 
 
@@ -117,14 +132,10 @@ def _accuracy_heading(one: _Charted[Matrix], has_note: bool) -> str:
 def _charted(request: FigureRequest, pick: Callable[[Charts], Chart], sort: type[ChartT]) -> list[_Charted[ChartT]]:
     """Run each model on the chosen clips, and make one of its charts. A model that has no such chart is refused."""
     settings = request.settings
-    first = request.clips[0]
-    models: list[Model] = []
-    for reference in request.models:
-        is_of_flow = describe(reference).category == "flow"
-        models.append(flow_model(reference) if is_of_flow else view_model(reference, first, first.bodies()))
+    models = request.any_models()
     charted = []
     for label, model in zip(model_labels(models, settings), models, strict=True):
-        results = request.once(_results, request.catalogue, settings.where, model, progress=request.progress)
+        results = request.data_set_results(model)
         four = charts(results, settings.by, settings.unseen)
         chart = pick(four)
         if not isinstance(chart, sort):
@@ -133,25 +144,18 @@ def _charted(request: FigureRequest, pick: Callable[[Charts], Chart], sort: type
     return charted
 
 
-def _results(catalogue: Catalogue, where: str, model: Model, progress: Progress) -> DataSetResults:
-    for results in infer_data_set(chosen_clips(catalogue, where), model, progress):
-        finished = results
-    return finished
-
-
 def _title(request: FigureRequest, one: _Charted[ChartT]) -> str:
     return one.label if len(request.models) > 1 or request.settings.model_labels else ""
 
 
-def _of_each_clip(request: FigureRequest, charted: Sequence[_Charted[Scatter]], columns: Sequence[str]) -> Numbers:
+def _of_each_clip(charted: Sequence[_Charted[Scatter]], columns: Sequence[str]) -> Numbers:
     """List each point with its clip, and with as many of its coordinates as there are `columns`."""
-    names = [clip.name for clip in chosen_clips(request.catalogue, request.settings.where)]
     rows: list[Sequence[Value]] = []
     for one in charted:
         results = one.results
         for row, point in zip(one.chart.rows.tolist(), one.chart.points[:, : len(columns)].tolist(), strict=True):
             _, action = results.actions[results.action[row]]
-            rows.append((one.label, names[row], action, results.views[results.view[row]], *point))
+            rows.append((one.label, str(results.name[row]), action, results.views[results.view[row]], *point))
     return Numbers(("model", "clip", "action", "view", *columns), rows)
 
 
@@ -160,9 +164,7 @@ def _content(
 ) -> FigureContent:
     """Add the sentences on which clips are shown and which are left out, and on the models."""
     settings = request.settings
-    notes = [*notes, *wording.data_notes(request.clips)]
-    if settings.where:
-        notes.append(f"Filter: {settings.where}.")
+    notes = [*notes, *request.data_notes()]
     if settings.unseen:
         notes.append("Clips that a model is known to have been trained on are left out.")
     panels = []

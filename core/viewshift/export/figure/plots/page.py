@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from viewshift.drawing.charts import axes, matrix
 from viewshift.drawing.charts.axes import XYPanel
+from viewshift.drawing.charts.differences import Differences
 from viewshift.drawing.charts.matrix import MatrixPanel
 from viewshift.drawing.display_list import Mark, Page
 from viewshift.drawing.labels import names_width
@@ -13,7 +14,7 @@ from viewshift.drawing.palette import Palette
 from viewshift.drawing.style import Style
 from viewshift.errors import UserError
 from viewshift.export.figure.page_frame import EDGE, PAD, PageWriter
-from viewshift.export.figure.plots.contents import ImportancePanel, Panel, Plot
+from viewshift.export.figure.plots.contents import ChartPanel, ImportancePanel, Panel, Plot
 from viewshift.export.figure.plots.importance import importance_marks
 from viewshift.export.figure.settings import FigureSettings
 from viewshift.geometry.cameras import Box
@@ -29,6 +30,8 @@ _TALLEST = 190.0  # that lines or dots are drawn, unless a height is asked for
 
 def lay_out_plot(plot: Plot, notes: Sequence[str], width: float, palette: Palette, settings: FigureSettings) -> Page:
     """Lay a plot out on a page that is `width` points wide, and as tall as the settings say or as suits it."""
+    if isinstance(plot.panels[0], ChartPanel):
+        return _stacked(plot, notes, PageWriter(width, palette, settings))
     style = PageWriter(width, palette, settings).style
     for_names = _margin_for_names(plot, width - 2 * EDGE, style)
     rows = _arranged(plot, width - 2 * EDGE, style)
@@ -47,6 +50,17 @@ def lay_out_plot(plot: Plot, notes: Sequence[str], width: float, palette: Palett
     usual = max(_usual_height(panel, own_width, style) for panel, own_width in placed)
     lowest = max(_least_size(panel, style)[1] for panel, _ in placed)
     return page(max(room if settings.height else min(usual, room), lowest), draws=True)
+
+
+def _stacked(plot: Plot, notes: Sequence[str], writer: PageWriter) -> Page:
+    """Put panels one below another, each as tall as it needs."""
+    style = writer.style
+    width = writer.whole_width.width
+    for panel in plot.panels:
+        writer.write([panel.title], [writer.whole_width], style, after=1)
+        writer.marks += _panel_marks(panel, writer.take(_usual_height(panel, width, style)), style, (0, 0))
+        writer.y += PAD
+    return writer.finish(notes)
 
 
 def _margin_for_names(plot: Plot, width: float, style: Style) -> float:
@@ -83,6 +97,9 @@ def _panel_marks(panel: Panel, box: Box, style: Style, margins: tuple[float, flo
             return matrix.matrix_marks(panel, box, style)
         case ImportancePanel():
             return importance_marks(panel, box, style)
+        case ChartPanel(chart=chart):
+            chart = replace(chart, label=panel.x.label) if isinstance(chart, Differences) else chart
+            return list(chart.draw(box, style).marks)
 
 
 def _least_size(panel: Panel, style: Style) -> tuple[float, float]:
@@ -94,6 +111,8 @@ def _least_size(panel: Panel, style: Style) -> tuple[float, float]:
             return matrix.least_matrix_size(panel, style)
         case ImportancePanel():
             return 0, (len(panel.importance.limbs) + panel.importance.values.shape[1] + 3.5) * style.size
+        case ChartPanel():
+            return 0, _LOWEST
 
 
 def _usual_height(panel: Panel, width: float, style: Style) -> float:
@@ -104,6 +123,8 @@ def _usual_height(panel: Panel, width: float, style: Style) -> float:
             return matrix.matrix_height(panel, width, style)
         case ImportancePanel():
             return max(1.45 * _least_size(panel, style)[1], 0.3 * width)
+        case ChartPanel():
+            return panel.chart.height(width, style)
 
 
 def _row(writer: PageWriter, row: _Row, rows: Sequence[_Row], height: float, draws: bool, for_names: float) -> None:

@@ -10,10 +10,11 @@ from viewshift.evaluation.robustness.changes import CHANGES
 from viewshift.evaluation.robustness.measure import measure_robustness
 from viewshift.evaluation.robustness.result import RobustnessOptions
 from viewshift.export.figure import wording
-from viewshift.export.figure.plots.contents import Numbers, Plot, Value
+from viewshift.export.figure.plots.contents import Numbers, Plot
 from viewshift.export.figure.request import FigureContent, FigureRequest, model_labels
 from viewshift.models.behind_camera import with_controls
 from viewshift.panels.robustness import robustness_charts
+from viewshift.text_tables import Value
 
 _INTERVALS = "Bands and bars are 95% intervals."
 

@@ -1,0 +1,76 @@
+"""The plots that set models side by side on a data set: `paired` differences, and a `grid` of clips."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from viewshift.drawing.charts.axes import Axis
+from viewshift.errors import Unfit, UserError
+from viewshift.evaluation.paired import report
+from viewshift.evaluation.paired.pairing import Paired
+from viewshift.evaluation.robustness.report import clip_count
+from viewshift.export.figure import wording
+from viewshift.export.figure.plots.contents import ChartPanel, Numbers, Plot
+from viewshift.export.figure.request import FigureContent, FigureRequest, model_labels
+from viewshift.models.model_input import ModelInput
+from viewshift.models.protocols import can_adapt, can_flow
+from viewshift.panels.clip_grid import ClipGrid, TileMaker
+from viewshift.panels.paired_charts import group_charts, overall_charts
+from viewshift.text_tables import Value
+
+_DOTS = "Each dot is a difference from {}, on clips that neither model was trained on. Grey is within the noise."
+_STILLS = "One frame of each clip: in grey as recorded, and in colour from a model's viewpoint."
+
+
+def paired(request: FigureRequest) -> FigureContent:
+    """Plot each later model's differences from the first: overall, and then by view and by class."""
+    if len(request.models) < 2:
+        raise UserError("model: a paired figure sets one model against another; give two or more")
+    models = request.any_models()
+    labels = model_labels(models, request.settings)
+    results = [request.data_set_results(model) for model in models]
+    pairs = [Paired((labels[0], label), results[0], own) for label, own in zip(labels[1:], results[1:], strict=True)]
+    charts = overall_charts(pairs)
+    if not charts:
+        raise Unfit(f"model: {report.why_nothing(pairs[0])}")
+    for pair in pairs:
+        for compared in pair.compared[:1]:
+            whose = f", {pair.names[1]}" if len(pairs) > 1 else ""
+            for chart in group_charts(pair, compared):
+                title = f"{compared.quantity.title.capitalize()} {chart.title.lower()}{whose}"
+                charts.append(replace(chart, title=title))
+    rendered = any(map(report.is_rendered, pairs))
+    panels = [ChartPanel(chart.title, Axis(chart.label), Axis(), chart, rendered=rendered) for chart in charts]
+    notes = [_DOTS.format(labels[0]), *report.notes(pairs), report.METHOD, *request.data_notes()]
+    notes += wording.model_notes(models, labels, [one.model for one in results])
+    columns, *rows = report.numbers(pairs)
+    faults = wording.left_out_of_plot(problem for one in results for problem in one.problems)
+    return FigureContent(Plot(panels, Numbers(list(map(str, columns)), rows)), notes, models, faults=faults)
+
+
+def grid(request: FigureRequest) -> FigureContent:
+    """Show the first of the chosen clips as small skeletons, before and after each model, with the models' answers."""
+    used = request.any_models()
+    models = [model for model in used if not can_flow(model)]  # a flow model may have chosen the clips
+    clips = request.chosen[: request.settings.tiles]
+    maker = TileMaker(tuple(models), 1 + sum(map(can_adapt, models)), 0)
+    tiles = {clip: request.once(TileMaker.tile, maker, clip) for clip in clips}
+    lines = max(len(tile.answers) for tile in tiles.values())
+    chart = ClipGrid(clips, replace(maker, lines=lines), stills=list(tiles.values()))
+    labels = model_labels(models, request.settings)
+    notes = [_STILLS, *request.data_notes()]
+    if len(clips) < len(request.chosen):
+        notes.append(f"The first {len(clips)} of {clip_count(len(request.chosen))}.")
+    notes += wording.model_notes(
+        models,
+        maker.letters if len(models) > 1 else labels,
+        [model.about(ModelInput(request.clips[0])) for model in models],
+    )
+    names = dict(zip(maker.letters, labels, strict=True))
+    rows: list[Sequence[Value]] = [
+        (tile.name, tile.action, names[answer.model], answer.top_class, answer.score)
+        for tile in tiles.values()
+        for answer in tile.answers
+    ]
+    panel = ChartPanel("", Axis(), Axis(), chart, rendered=wording.is_of_studio(clips[0]))
+    plot = Plot([panel], Numbers(("clip", "action", "model", "top_class", "score"), rows), wide=True)
+    return FigureContent(plot, notes, used, faults=[tile.fault for tile in tiles.values() if tile.fault])

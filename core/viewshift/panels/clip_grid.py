@@ -1,0 +1,107 @@
+"""Any number of clips as a grid of tiles. A tile is made only when it is to be shown."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from string import ascii_uppercase
+
+import numpy as np
+
+from viewshift.clip import Clip, Skeleton
+from viewshift.drawing.charts.chart import Drawing
+from viewshift.drawing.charts.tiles import Tile, TileAnswer, TileFigure, TileLayout
+from viewshift.drawing.display_list import Mark
+from viewshift.drawing.style import Style
+from viewshift.errors import UserError
+from viewshift.geometry.cameras import Box
+from viewshift.models.model_input import ModelInput
+from viewshift.models.references import ModelReference, view_model
+from viewshift.panels.builders import input_views
+from viewshift.panels.views import as_recorded
+
+_ON_PAGE = 0.85  # of the size of a page's type
+LOOP = 300  # frames after which all the tiles start again together. NTU's longest clip has so many
+
+
+@dataclass(frozen=True)
+class TileMaker:
+    """Makes clips' tiles with some models, which it loads when it first needs them."""
+
+    models: tuple[ModelReference, ...]
+    figures: int = field(compare=False)  # that a tile is expected to have
+    lines: int = field(compare=False)  # of answers, likewise
+
+    @property
+    def letters(self) -> list[str]:
+        """What a tile calls each model. One model needs no name."""
+        return [""] if len(self.models) == 1 else list(ascii_uppercase[: len(self.models)])
+
+    def tile(self, clip: Clip) -> Tile:
+        """Read a clip and run the models on it. A fault of either leaves the tile with less to show."""
+        try:
+            skeleton = clip.bodies()
+        except UserError as error:
+            return Tile(clip.action, clip.name, fault=str(error))
+        before = as_recorded(clip, [skeleton]).plain().bodies
+        assert before
+        figures = [TileFigure.of("", before)]
+        answers = []
+        fault = ""
+        is_seen = False
+        given = ModelInput(clip, skeleton)
+        for letter, reference in zip(self.letters, self.models, strict=True):
+            try:
+                model = view_model(reference, clip, skeleton)
+                views = input_views(model, given)
+            except UserError as error:
+                fault = str(error)
+                continue
+            if views.after.bodies:
+                figures.append(TileFigure.of(letter, views.after.bodies))
+            for name, score in views.scores.top[:1]:
+                answers.append(
+                    TileAnswer(letter, name, score, name == views.scores.truth if views.scores.truth else None)
+                )
+                is_seen |= views.scores.seen
+        flag = "trained on" if is_seen else ""
+        return Tile(clip.action, clip.name, figures, answers, flag, _telling_frame(skeleton), fault)
+
+
+def _telling_frame(skeleton: Skeleton) -> int:
+    """Find a frame in which the main actor's pose is far from the first. The very farthest is often a glitch."""
+    frames = np.flatnonzero(skeleton.present[:, 0])
+    poses = skeleton.joints[frames, 0] - skeleton.joints[frames, 0].mean(1, keepdims=True)
+    order = np.linalg.norm(poses - poses[0], axis=-1).mean(1).argsort()
+    return int(frames[order[int(0.8 * len(order))]])
+
+
+@dataclass(frozen=True, eq=False)
+class ClipGrid:
+    """A panel of tiles. The window scrolls through all of them, and a file shows those that fit."""
+
+    clips: Sequence[Clip]
+    maker: TileMaker
+    stills: Sequence[Tile] = ()  # all its tiles, for a page. Each stays at its most telling frame
+
+    def __len__(self) -> int:
+        return LOOP
+
+    def layout(self, box: Box, style: Style) -> TileLayout:
+        return TileLayout.of(box, style, self.maker.figures, self.maker.lines)
+
+    def height(self, width: float, style: Style) -> float:
+        """Measure the height that all its tiles need on a page."""
+        return self.layout(Box(0, 0, width, 0), style.scaled(_ON_PAGE)).whole_height(len(self.clips))
+
+    def draw(self, box: Box, style: Style) -> Drawing:
+        """Make and draw the rows of tiles that fit. This runs the models, so the window has a painter of its own."""
+        style = style.scaled(_ON_PAGE if self.stills else 1)
+        layout = self.layout(box, style)
+        rows = max(int((box.height + layout.gap + 0.01) / layout.height), 1)
+        tiles = self.stills or [self.maker.tile(clip) for clip in self.clips[: rows * layout.columns]]
+        marks = [mark for index, tile in enumerate(tiles) for mark in layout.still_marks(tile, index, style)]
+
+        def bodies(frame: float) -> list[Mark]:
+            frames = [tile.telling_frame if self.stills else int(frame) for tile in tiles]
+            return [mark for at, tile in enumerate(tiles) for mark in layout.body_marks(tile, at, frames[at], style)]
+
+        return Drawing([*marks, *bodies(0)]) if self.stills else Drawing(marks, bodies)
