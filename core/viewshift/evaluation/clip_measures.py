@@ -6,6 +6,7 @@ from itertools import groupby
 
 import numpy as np
 
+from viewshift import cache
 from viewshift.clip import Clip
 from viewshift.errors import UserError
 from viewshift.evaluation.leakage import stored_fingerprints
@@ -55,8 +56,11 @@ class ClipMeasurer:
     """Runs one model on some whole takes at a time."""
 
     def __init__(self, model: Model, depth: EvaluatedDepth) -> None:
-        self._model = model
+        self.model = model
         self._depth = depth
+        weights = model.name if isinstance(model, FixedScheme) else model.weights_hash
+        card = model.card.model_dump(mode="json") if model.card else None
+        self.key = cache.key(weights, card, depth) if weights else ""  # of all that its rows depend on but the clips
         cards = [part.card for part in trained_parts(model) if part.card]
         self._fingerprints = {one for card in cards for one in stored_fingerprints(card.training)}
 
@@ -81,7 +85,7 @@ class ClipMeasurer:
 
     def _read(self, clip: Clip, row: ClipRow, progress: Progress) -> ModelInput:
         """Read what the model takes of a clip. A flow is measured here, while the whole take is at hand."""
-        model = self._model
+        model = self.model
         given = ModelInput(clip)
         if model.crop_format is None:
             given.skeleton()
@@ -103,7 +107,7 @@ class ClipMeasurer:
 
     def _run(self, inputs: Sequence[ModelInput], rows: dict[Clip, ClipRow]) -> dict[ModelInput, ViewAdaptation]:
         """Put the inputs' scores and vectors in their rows, and give their virtual cameras if the model has any."""
-        model = self._model
+        model = self.model
         clips = [given.clip for given in inputs]
         if can_classify(model):
             for clip, result in zip(clips, model.classify(inputs), strict=True):

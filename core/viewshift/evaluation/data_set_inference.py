@@ -1,23 +1,21 @@
 """A model run over a whole data set: a few numbers for each clip. Finished parts are cached, so it can be resumed."""
 
-import io
 import time
 from collections import deque
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from copy import deepcopy
-from dataclasses import dataclass, field
-from importlib.metadata import version
+from dataclasses import astuple, dataclass, field, replace
 from itertools import groupby
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import numpy as np
 
-from viewshift import cache
 from viewshift.clip import VIEWS, Clip, ClipTable
 from viewshift.data.catalogue import Problem
 from viewshift.errors import Unfit, UserError
 from viewshift.evaluation.clip_measures import NUMBERS, ClipMeasurer, ClipRow, take_key, trained_parts
+from viewshift.evaluation.inference_cache import FinishedEntry, cached_rows
 from viewshift.evaluation.leakage import joints_tell, may_share, published_side, seen_clips, seen_through_studio
 from viewshift.evaluation.metrics.crop_metrics import EvaluatedDepth
 from viewshift.models.card import Card
@@ -30,8 +28,7 @@ from viewshift.progress import Progress, tracked
 
 T = TypeVar("T")
 
-_STORE = cache.Cache("surveys", limit=10**9)
-_ROWS_VERSION = 4
+_FACTS = ("actions", "views", "shares", "looked", "rendered", "traced", "knows_split")
 _SKELETONS_AT_ONCE = 64  # a model of pictures is run on one take at a time
 
 
@@ -114,35 +111,44 @@ def infer_data_set(
     Yields what is known about once a second, and all of it at the end.
     """
     total = len(clips)
-    model, results = _begin(clips, reference, progress)
     table = ClipTable.of(clips)
-    results.name = table.name
-    results.traced = True
-    for part in trained_parts(model):
-        _mark_training(results, part, table, progress)
+    model, results = _begin(table, reference, progress)
     measurer = ClipMeasurer(model, depth)
-    card = model.card.model_dump(mode="json") if model.card else None
-    model_key = cache.key(model.weights_hash, card, depth) if model.weights_hash else ""
+    entry = FinishedEntry(measurer, table)
+    if stored := entry.get(progress):
+        yield _restored(results, *stored)
+        return
+    _mark_training(results, model, table, progress)
     encodings = np.zeros((total, 0), np.float32)
     last_yield = time.monotonic()
-    for chunk in _chunks(clips, 1 if model.crop_format else _SKELETONS_AT_ONCE):
+    for chunk in whole_takes(clips, 1 if model.crop_format else _SKELETONS_AT_ONCE):
         progress("Running the model on every clip", results.looked, total)
-        for clip, row in zip(chunk, _cached_rows(measurer, model_key, chunk, progress), strict=True):
-            if results.looked and take_key(clip) == take_key(clips[results.looked - 1]):
-                results.take[results.looked] = results.take[results.looked - 1]
-            if "fault" in row:
-                results.problems.append(Problem(clip.name, str(row["fault"])))
-            else:
-                _enter(results, results.looked, clip, row, model.card)
+        entry.note(chunk)
+        rows = cached_rows(measurer, chunk, progress)
+        for at, row in enumerate(rows, results.looked):
             if "encoding" in row:
                 if not encodings.size:
                     encodings = np.zeros((total, np.size(row["encoding"])), np.float32)
-                encodings[results.looked] = row["encoding"]
-            results.looked += 1
+                encodings[at] = row["encoding"]
+        _enter_takes(results, chunk, rows, model)
         if results.looked == total or time.monotonic() - last_yield > 1:
             results.shares = _project(encodings, results)
+            if results.looked == total:
+                entry.put(*_stored(results))
             yield deepcopy(results)
             last_yield = time.monotonic()
+
+
+def results_of(
+    model: Model, classes: tuple[str, ...], clips: Sequence[Clip], rows: Sequence[ClipRow], progress: Progress
+) -> DataSetResults:
+    """Gather the rows that a model has given for clips in the order of their takes. The model is not run."""
+    results = DataSetResults.empty(model.name, model.capabilities, classes, len(clips))
+    table = ClipTable.of(clips)
+    results.name = table.name
+    _mark_training(results, model, table, progress)
+    _enter_takes(results, clips, rows, model)
+    return results
 
 
 def finished_results(
@@ -152,8 +158,29 @@ def finished_results(
     return deque(infer_data_set(clips, reference, progress, depth), maxlen=1)[0]
 
 
+def _stored(results: DataSetResults) -> tuple[dict[str, np.ndarray], dict[str, Any]]:
+    """Take apart what running the model has added to its empty results: into arrays, and facts for JSON."""
+    arrays = {name: value for name, value in vars(results).items() if isinstance(value, np.ndarray) and name != "name"}
+    facts = {name: getattr(results, name) for name in _FACTS}
+    return arrays | results.numbers, facts | {"problems": list(map(astuple, results.problems))}
+
+
+def _restored(empty: DataSetResults, arrays: dict[str, Any], facts: dict[str, Any]) -> DataSetResults:
+    facts["numbers"] = {name: arrays.pop(name) for name in NUMBERS}
+    facts["actions"] = list(map(tuple, facts["actions"]))
+    facts["shares"] = tuple(facts["shares"])
+    facts["problems"] = [Problem(*problem) for problem in facts["problems"]]
+    return replace(empty, **arrays, **facts)
+
+
 def _mark_training(results: DataSetResults, model: Model, clips: ClipTable, progress: Progress) -> None:
-    """Mark what one trained model's split tells of the clips. Its fingerprints are matched as the clips are read."""
+    """Mark what a model's splits tell of the clips. Its fingerprints are matched as the clips are read."""
+    results.traced = True
+    for part in trained_parts(model):
+        _mark_split(results, part, clips, progress)
+
+
+def _mark_split(results: DataSetResults, model: Model, clips: ClipTable, progress: Progress) -> None:
     training = model.training
     if training is None:
         results.traced = False
@@ -176,13 +203,13 @@ def _mark_training(results: DataSetResults, model: Model, clips: ClipTable, prog
                 results.knows_split = True
 
 
-def _begin(clips: Sequence[Clip], reference: ModelReference, progress: Progress) -> tuple[Model, DataSetResults]:
+def _begin(clips: ClipTable, reference: ModelReference, progress: Progress) -> tuple[Model, DataSetResults]:
     """Load the model, and learn its classes and what to call it, from its card or else from its first answer."""
     if describe(reference).category == "flow":
         model: Model = flow_model(reference)
         if not can_carry_flow(model):
             raise Unfit(f"{model.name} is known only by its predictions; a data set's charts need its encodings.")
-        return _with_empty_results(model, ModelInput(clips[0]), len(clips))
+        return _with_empty_results(model, ModelInput(clips[0]), clips)
     cause = ""
     for clip in tracked(clips, "", progress):
         try:
@@ -191,25 +218,26 @@ def _begin(clips: Sequence[Clip], reference: ModelReference, progress: Progress)
             continue
         model = view_model(reference, clip, skeleton)
         try:
-            return _with_empty_results(model, ModelInput(clip, skeleton), len(clips))
+            return _with_empty_results(model, ModelInput(clip, skeleton), clips)
         except Unfit as fault:  # stored results may be of a few clips only
             cause = cause or f" {fault}."
     raise Unfit(f"No clip of this data has a skeleton that the model can be run on.{cause}")
 
 
-def _with_empty_results(model: Model, first: ModelInput, clips: int) -> tuple[Model, DataSetResults]:
+def _with_empty_results(model: Model, first: ModelInput, clips: ClipTable) -> tuple[Model, DataSetResults]:
     classes: tuple[str, ...] = ()
     if model.card:
         classes = model.card.architecture.classes
     elif can_classify(model):
         classes = model.classify([first])[0].classes
-    results = DataSetResults.empty(model.about(first), model.capabilities, classes, clips)
+    results = DataSetResults.empty(model.about(first), model.capabilities, classes, len(clips))
+    results.name = clips.name
     if classes:
         results.other_classes_note = other_classes_note(model.card, classes, first.clip)
     return model, results
 
 
-def _chunks(clips: Sequence[Clip], size: int) -> Iterator[list[Clip]]:
+def whole_takes(clips: Sequence[Clip], size: int) -> Iterator[list[Clip]]:
     """Group the clips into whole takes, with at least `size` clips in each group but the last."""
     chunk: list[Clip] = []
     for _, take in groupby(clips, take_key):
@@ -221,45 +249,17 @@ def _chunks(clips: Sequence[Clip], size: int) -> Iterator[list[Clip]]:
         yield chunk
 
 
-def _cached_rows(measurer: ClipMeasurer, model_key: str, chunk: Sequence[Clip], progress: Progress) -> list[ClipRow]:
-    """Measure the clips, or read their rows from the cache. Only known weights and clips with files have keys."""
-    if not model_key or not all(clip.files or clip.dataset.is_demo for clip in chunk):
-        return measurer.measure(chunk, progress)
-    # The other takes of a setup place the studio's cameras.
-    files = [(clip.name, len(clip.neighbours), list(map(cache.identity, clip.files.values()))) for clip in chunk]
-    key = cache.key(
-        version("viewshift"), _ROWS_VERSION, model_key, files, [clip.interpretation_key() for clip in chunk]
-    )
-    if stored := _STORE.get(key):
-        with np.load(io.BytesIO(stored)) as file:
-            rows = _unpacked(dict(file), len(chunk))
-        # The cause of a fault, such as a full GPU, may be gone.
-        failed = [clip for clip, row in zip(chunk, rows, strict=True) if "fault" in row]
-        if all("fault" in row for row in measurer.measure(failed, progress)):
-            return rows
-    rows = measurer.measure(chunk, progress)
-    buffer = io.BytesIO()
-    np.savez(buffer, allow_pickle=False, **_packed(rows))
-    _STORE.put(key, buffer.getvalue())
-    return rows
-
-
-def _packed(rows: list[ClipRow]) -> dict[str, np.ndarray]:
-    """Turn rows into two arrays for each name: the values, and the numbers of the rows that have them."""
-    arrays = {}
-    for name in {name for row in rows for name in row}:
-        arrays[name] = np.array([row[name] for row in rows if name in row])
-        arrays[f"{name} at"] = np.flatnonzero([name in row for row in rows])
-    return arrays
-
-
-def _unpacked(arrays: dict[str, np.ndarray], count: int) -> list[ClipRow]:
-    rows: list[ClipRow] = [{} for _ in range(count)]
-    for name, values in arrays.items():
-        if f"{name} at" in arrays:
-            for at, value in zip(arrays[f"{name} at"], values, strict=True):
-                rows[at][name] = value
-    return rows
+def _enter_takes(results: DataSetResults, clips: Sequence[Clip], rows: Sequence[ClipRow], model: Model) -> None:
+    """Add the rows of the next clips, which are whole takes."""
+    for _, take in groupby(zip(clips, rows, strict=True), lambda pair: take_key(pair[0])):
+        first = results.looked
+        for clip, row in take:
+            results.take[results.looked] = first
+            if "fault" in row:
+                results.problems.append(Problem(clip.name, str(row["fault"])))
+            else:
+                _enter(results, results.looked, clip, row, model.card)
+            results.looked += 1
 
 
 def _enter(results: DataSetResults, at: int, clip: Clip, row: ClipRow, card: Card | None) -> None:

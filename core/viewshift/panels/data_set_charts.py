@@ -18,7 +18,7 @@ from viewshift.panels.contents import Shareable
 T = TypeVar("T")
 _HEADING_TITLE = "Viewpoint's angle by real view"  # a fixed scheme has one too, which is not learned
 _FACING_TITLE = "Angle against facing"
-_LEAST_VARIED = 5  # degrees that bodies' headings must vary by, for a slope
+_LEAST_TURN = 20  # degrees from the median heading, at which a body counts as turned
 HEADING = (
     "Each point is a clip. Its angle is β, by which the viewpoint went round the person, in degrees, as "
     "the mean over frames. A model that undoes the view gives each real view an angle of its own."
@@ -137,9 +137,13 @@ def _facing(results: DataSetResults, rows: np.ndarray, views: tuple[str, ...], v
     body = _unbroken(results.numbers["body_heading"][rows])
     beyond = _unbroken(results.numbers["heading"][rows] - body)
     usual = float(np.median(beyond))  # the side from which it likes to see people
-    angle = body + beyond
-    finding = f"The viewpoint is a median {np.median(np.abs(beyond - usual)):.0f}° off the ideal line"
-    finding += f", with a slope of {np.polyfit(body, angle, 1)[0]:.2f}." if body.std() > _LEAST_VARIED else "."
+    finding = f"The viewpoint is a median {np.median(np.abs(beyond - usual)):.0f}° off the ideal line."
+    turn = body - np.median(body)
+    if (is_turned := np.abs(turn) > _LEAST_TURN).any():
+        share = 1 + np.median((beyond - usual)[is_turned] / turn[is_turned])
+        finding += f" It follows {share:z.0%} of a tracked turn."
+    angle = _unbroken(results.numbers["heading"][rows])
+    usual += 360 * round(np.median(angle - body - usual) / 360)
     sides = np.array([name.endswith(" side") for name in views])[view]
     if sides.any():
         tracked, turned = (np.median(np.abs(one[sides])) for one in (body, angle - usual))

@@ -2,10 +2,10 @@
 
 import csv
 
-import makers
 import numpy as np
 import pytest
 
+import makers
 import viewshift
 from viewshift.data.measure_names import MEASURES
 from viewshift.data.selection import Filter, select

@@ -8,10 +8,13 @@ from scipy import stats
 import makers
 import viewshift
 from made_up_results import made_up_results
+from viewshift.evaluation import data_set_inference, inference_cache
+from viewshift.evaluation.data_set_inference import finished_results
 from viewshift.evaluation.paired import report
 from viewshift.evaluation.paired.difference import Difference, holm_adjusted, of_accuracy, of_ratio
 from viewshift.evaluation.paired.pairing import Paired, pair_with_first
 from viewshift.models.references import load_model
+from viewshift.progress import silent
 
 
 @pytest.mark.parametrize(("fixed", "broken"), [(0, 0), (5, 0), (6, 0), (9, 20), (17, 17), (2, 11), (3100, 2900)])
@@ -128,3 +131,18 @@ def test_spread_is_that_of_evaluate(tmp_path):
     expected = [evaluate(model, data)["figures"]["spread_cm"]["value"] for model in models]
     assert [spread.whole.difference.a, spread.whole.difference.b] == pytest.approx(expected)
     assert spread.whole.difference.takes == 3 and not report.caveats(paired)
+
+
+def test_finished_results_come_from_the_cache_until_any_file_changes(tmp_path, monkeypatch):
+    monkeypatch.setattr(inference_cache, "MANY", 1)
+    monkeypatch.setattr(inference_cache, "_SAMPLED", 1)
+    for camera in (1, 2, 3):
+        last = makers.write_ntu(tmp_path, f"S001C00{camera}P001R001A001", makers.person(seed=camera))
+    (tmp_path / "S001C001P002R001A001.skeleton").write_text("6\n1\n")
+    first = finished_results(viewshift.open(tmp_path).clips, "nucla-va", silent)
+    with monkeypatch.context() as patch:
+        patch.setattr(data_set_inference, "cached_rows", None)
+        np.testing.assert_equal(vars(finished_results(viewshift.open(tmp_path).clips, "nucla-va", silent)), vars(first))
+    makers.write_ntu(tmp_path, last.stem, makers.person(seed=9))
+    changed = finished_results(viewshift.open(tmp_path).clips, "nucla-va", silent)
+    assert (changed.confidence[:3] == first.confidence[:3]).tolist() == [True, True, False]

@@ -13,6 +13,7 @@ from viewshift.evaluation.robustness.report import clip_count
 from viewshift.files import write_whole
 
 TABLE_SUFFIXES = (".tex", ".md", ".csv")
+_NAMED = 4  # classes that a note names
 METHOD = (
     "Intervals are of 95%. They and the paired tests count a take as one unit. The p-values of classes and of views "
     "are adjusted by Holm's rule. All allow for the choice of clips, and not for the seed of training."
@@ -95,6 +96,11 @@ def caveats(paired: Paired) -> list[str]:
     notes = []
     if paired.set_aside:
         notes.append(f"Set aside: {', '.join(f'{len(rows):,} {why}' for why, rows in paired.set_aside.items())}.")
+    for compared in paired.compared[:1]:
+        gone = [name for _, name in sorted(paired.a.actions) if name not in compared.by_class]
+        if gone and compared.quantity is ACCURACY:
+            more = f" and {len(gone) - _NAMED} more" if len(gone) > _NAMED else ""
+            notes.append(f"Classes with no clip left: {', '.join(gone[:_NAMED])}{more}.")
     for name, results in zip(paired.names, (paired.a, paired.b), strict=True):
         if not results.traced:
             notes.append(f"It cannot be told whether {name} was trained on any of the clips compared.")

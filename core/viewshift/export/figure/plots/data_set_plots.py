@@ -8,6 +8,7 @@ import numpy as np
 
 from viewshift.drawing.charts.axes import XYPanel, printed_label
 from viewshift.drawing.charts.chart import Chart
+from viewshift.drawing.charts.lines import padded_range
 from viewshift.drawing.charts.matrix import Matrix, matrix_panel
 from viewshift.drawing.charts.scatter import Scatter, banded_panel, keyed_groups, scatter_panel
 from viewshift.errors import Unfit
@@ -63,10 +64,11 @@ def facing(request: FigureRequest) -> FigureContent:
     """Plot the angle that each model chose against the tracked body's own, with the line on which they are equal."""
     charted = _charted(request, lambda four: four.facing, Scatter)
     keyed = keyed_groups([one.chart for one in charted])
+    span = padded_range(np.concatenate([one.chart.points - [0, one.chart.ideal or 0] for one in charted]), _LEAST_SPAN)
     panels = []
     for one in charted:
         chart = one.chart
-        axes = chart.axes_panel(chart.limits)
+        axes = chart.axes_panel(np.add.outer(span, [0, chart.ideal or 0]))
         series = [*scatter_panel(chart, keyed).series, *axes.series]
         x, y = (replace(axis, label=printed_label(axis.label)) for axis in (axes.x, axes.y))
         panels.append(XYPanel(_title(request, one), x, y, series, 0.85))

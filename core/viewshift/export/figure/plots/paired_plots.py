@@ -17,7 +17,7 @@ from viewshift.panels.clip_grid import ClipGrid, TileMaker
 from viewshift.panels.paired_charts import group_charts, overall_charts
 from viewshift.text_tables import Value
 
-_DOTS = "Each dot is a difference from {}, on clips that neither model was trained on. Grey is within the noise."
+_DOTS = "Differences from {}, with 95% intervals over takes. Grey is within the noise, by Holm's rule among groups."
 _STILLS = "One frame of each clip: in grey as recorded, and in colour from a model's viewpoint."
 
 
@@ -40,7 +40,7 @@ def paired(request: FigureRequest) -> FigureContent:
                 charts.append(replace(chart, title=title))
     rendered = any(map(report.is_rendered, pairs))
     panels = [ChartPanel(chart.title, Axis(chart.label), Axis(), chart, rendered=rendered) for chart in charts]
-    notes = [_DOTS.format(labels[0]), *report.notes(pairs), report.METHOD, *request.data_notes()]
+    notes = [_DOTS.format(labels[0]), *report.notes(pairs), *request.data_notes()]
     notes += wording.model_notes(models, labels, [one.model for one in results])
     columns, *rows = report.numbers(pairs)
     faults = wording.left_out_of_plot(problem for one in results for problem in one.problems)
@@ -60,11 +60,8 @@ def grid(request: FigureRequest) -> FigureContent:
     notes = [_STILLS, *request.data_notes()]
     if len(clips) < len(request.chosen):
         notes.append(f"The first {len(clips)} of {clip_count(len(request.chosen))}.")
-    notes += wording.model_notes(
-        models,
-        maker.letters if len(models) > 1 else labels,
-        [model.about(ModelInput(request.clips[0])) for model in models],
-    )
+    abouts = [model.about(ModelInput(request.clips[0])) for model in models]
+    notes += wording.model_notes(models, maker.letters if len(models) > 1 else labels, abouts)
     names = dict(zip(maker.letters, labels, strict=True))
     rows: list[Sequence[Value]] = [
         (tile.name, tile.action, names[answer.model], answer.top_class, answer.score)
