@@ -7,22 +7,16 @@ from functools import lru_cache
 from viewshift.drawing.charts.legends import FlowKey
 from viewshift.geometry.rotations import wrapped
 from viewshift.models.references import flow_model
-from viewshift.panels.any_camera import (
-    CameraFlow,
-    EncodedSource,
-    Stage,
-    angle_text,
-    encoded_source,
-    stage_of,
-    with_camera,
-)
+from viewshift.panels.any_camera import CameraFlow, EncodedSource, encoded_source
 from viewshift.panels.contents import Picture, Scene3D
+from viewshift.panels.flow_painting import FlowLook
 from viewshift.panels.flows import PREDICTING
 from viewshift.panels.sheets import Cell, across, down
+from viewshift.panels.stage import Stage, angle_text, stage_of
 from viewshift.progress import Progress
 from viewshift.workspaces.controls import Bar, ModelChoice, Slider
 from viewshift.workspaces.query import Query, Request, Results
-from viewshift.workspaces.view_state import Setting
+from viewshift.workspaces.view_state import Setting, ViewState
 from viewshift.workspaces.workspace import Workspace
 
 CAMERA_ANGLE = Setting("camera angle", 60.0)  # degrees from the source
@@ -41,73 +35,73 @@ _TRUE = "The exact flow of the mannequin from the same place. It includes the bo
 
 @dataclass(frozen=True, eq=False)
 class AnyCamera:
-    """The panels of this workspace, as far as they are ready."""
+    """What this workspace shows, as far as it is ready."""
 
-    scene: Scene3D  # without the camera that is dragged, which must not wait for a result
-    predicted: Picture
-    true: Picture
-    own: Picture  # the source's
+    message: str = ""  # why the rest is not
     stage: Stage | None = None
     source: EncodedSource | None = None
-    angle: float = 0  # that the pictures are of
-
-
-def _blank(message: str) -> AnyCamera:
-    picture = Picture(message=message)
-    return AnyCamera(Scene3D(message=message), picture, picture, picture)
-
-
-def _panels(source: EncodedSource, flow: CameraFlow) -> AnyCamera:
-    predicted, true = source.pictures(flow)
-    return AnyCamera(source.stage.scene, predicted, true, source.picture, source.stage, source, flow.angle)
+    flow: CameraFlow | None = None
 
 
 def _compute(request: Request, progress: Progress) -> Iterator[AnyCamera]:
     depth = request.view_state.depth
     if request.wants_preview:  # the ring can be dragged while the model loads
-        stage = stage_of(request.clip, depth)
-        yield replace(_blank(PREDICTING), scene=stage.scene, stage=stage)
+        yield AnyCamera(PREDICTING, stage_of(request.clip, depth))
     source = encoded_source(request.clip, flow_model(request.model("flow_model")), depth)
-    for flow in source.flows_from(wrapped(CAMERA_ANGLE.of(request.view_state)), request.frame):
-        yield _panels(source, flow)
+    for flow in source.flows_from(_angle(request.view_state), request.frame):
+        yield AnyCamera("", source.stage, source, flow)
+
+
+def _angle(state: ViewState) -> float:
+    angle = CAMERA_ANGLE.of(state)
+    return angle if abs(angle) <= 180 else wrapped(angle)
 
 
 ANY_CAMERA_PANELS: Query[AnyCamera] = Query(
     "any camera",
     _compute,
-    blank=lambda clip, message: _blank(message),
+    blank=lambda clip, message: AnyCamera(message),
     models=("flow_model",),
     depends=lambda request: (request.view_state.depth, CAMERA_ANGLE.of(request.view_state)),
     live=True,
 )
 
 
-def _laid_out(panels: AnyCamera, angle: float) -> list[Cell]:
-    source = panels.source
-    key = FlowKey(source.scale if source else None)
-    scene = with_camera(panels.stage, angle) if panels.stage else panels.scene
-    title = f"Predicted at {angle_text(panels.angle)}" if source else "Predicted"
-    predicted = Cell(panels.predicted, title, name="predicted", about=_PREDICTED, key=key)
-    own = Cell(panels.own, "Source", name="source", about=_SOURCE, key=key)
-    true = Cell(panels.true, "Mannequin's flow", name="true", about=_TRUE, key=key)
-    pictures = down(across(predicted, down(own, true), weights=(2, 1)), Cell(key, name="flow key"), weights=(12, 1))
-    return across(Cell(scene, name="ring", about=_RING), pictures, weights=(2, 3))
+def _laid_out(shown: AnyCamera, angle: float, look: FlowLook) -> list[Cell]:
+    """Lay out the scene with its camera at that angle, which waits for no result, and the newest pictures."""
+    scene = shown.stage.scene_with_camera(angle) if shown.stage else Scene3D(message=shown.message)
+    own = predicted = true = Picture(message=shown.message)
+    key = FlowKey(None)
+    title = "Predicted"
+    if shown.source and shown.flow:
+        scale = look.scale(shown.source.own.scales[look.style])
+        key = FlowKey(scale)
+        own = shown.source.picture(scale, look)
+        predicted = replace(shown.flow.predicted_picture(scale, look), rendered=True)
+        true = shown.flow.true_picture(scale, look)
+        title = f"Predicted at {angle_text(shown.flow.angle)}"
+    beside = down(
+        Cell(own, "Source", name="source", about=_SOURCE, key=key),
+        Cell(true, "Mannequin's flow", name="true", about=_TRUE, key=key),
+    )
+    pictures = across(Cell(predicted, title, name="predicted", about=_PREDICTED, key=key), beside, weights=(2, 1))
+    flows = down(pictures, Cell(key, name="flow key"), weights=(12, 1))
+    return across(Cell(scene, "Any camera", name="ring", about=_RING), flows, weights=(2, 3))
 
 
 def _cells(results: Results) -> list[Cell]:
     state = results.request.view_state
-    angle = wrapped(CAMERA_ANGLE.of(state))
-    panels = results[ANY_CAMERA_PANELS]
-    ring, *others = _laid_out(panels, angle)
+    shown = results[ANY_CAMERA_PANELS]
+    ring, *others = _laid_out(shown, _angle(state), state.flow_look)
     ring = replace(ring, on_pick=lambda actions, degrees: actions.choose(**CAMERA_ANGLE.changes(state, degrees)))
-    source = panels.source
+    source = shown.source
     if source is None:
         return [ring, *others]
 
     @lru_cache(maxsize=1)
     def orbited_cells(degrees: float, frames: range) -> dict[str, Cell]:
-        flow = source.flow_at(wrapped(angle + degrees), frames)
-        return {cell.name: cell for cell in _laid_out(_panels(source, flow), flow.angle)}
+        flow = source.flow_at(wrapped(_angle(state) + degrees), frames)
+        return {cell.name: cell for cell in _laid_out(replace(shown, flow=flow), flow.angle, state.flow_look)}
 
     def orbited(name: str) -> Callable[[float, range], Cell] | None:
         moves = name in ("ring", "predicted", "true")
@@ -123,7 +117,7 @@ def _remarks(results: Results) -> list[str]:
 
 def _models(results: Results) -> list[str]:
     source = results[ANY_CAMERA_PANELS].source
-    return [source.about] if source else []
+    return [source.own.model] if source else []
 
 
 ANY_CAMERA = Workspace(
