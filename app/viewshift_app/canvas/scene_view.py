@@ -19,19 +19,19 @@ from PySide6.QtGui import (
 )
 
 from viewshift.drawing import projection
+from viewshift.drawing.labels import scene_labels
 from viewshift.drawing.orbit_camera import OrbitCamera
 from viewshift.drawing.palette import Colour
-from viewshift.geometry.rotations import wrapped
+from viewshift.geometry.cameras import Box
 from viewshift.panels.contents import Scene3D
 from viewshift.panels.sheets import inferred_notes
 from viewshift_app import theme
 from viewshift_app.canvas.layered import Layered
+from viewshift_app.canvas.marks import paint_marks, style_of
 from viewshift_app.widgets.controls import paint_message, tip
 
 _UNIT_SQUARE = QRectF(-1, -1, 2, 2)
 _DEGREES_PER_PIXEL = 0.5  # of a drag
-_RING_REACH = 28  # pixels from a ring within which a press takes its handle
-_HANDLE_REACH = 12  # degrees from the handle within which a press leaves it where it is
 # Places along a gradient, each with its brightness. Above 1 is a highlight.
 _BALL_STOPS = ((0, 1.25), (0.45, 1), (1, 0.6))
 _BONE_STOPS = ((0, 0.85), (0.28, 1.15), (0.6, 0.92), (1, 0.55))
@@ -51,7 +51,7 @@ class SceneView(Layered):
         self.turnable = False
         self.title = ""
         self._pointer = QPointF()
-        self._grip: float | None = None  # degrees from the pointer to the ring's handle, while it holds that
+        self._grip: projection.Grip | None = None  # while the pointer holds the ring's camera
         self.setMouseTracking(True)
         self.setMinimumSize(110, 110)
         self.setCursor(Qt.CursorShape.OpenHandCursor)
@@ -83,11 +83,9 @@ class SceneView(Layered):
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         self._pointer = event.position()
-        ring = self.scene.ring
-        if ring and event.button() == Qt.MouseButton.LeftButton and not event.modifiers() and self._is_on_ring():
-            grip = wrapped(ring.angle - self._ring_angle())
-            self._grip = grip if abs(grip) < _HANDLE_REACH else 0  # from farther off, the handle comes to the pointer
-            self._move_handle(self._grip)
+        if event.button() == Qt.MouseButton.LeftButton and not event.modifiers():
+            self._grip = self._grip_at_pointer()
+            self._move_handle()
         self._set_cursor()
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
@@ -100,7 +98,7 @@ class SceneView(Layered):
         if not event.buttons():
             self._set_cursor()
         elif self._grip is not None:
-            self._move_handle(self._grip)
+            self._move_handle()
         elif event.buttons() & Qt.MouseButton.MiddleButton or event.modifiers() & Qt.KeyboardModifier.ShiftModifier:
             self.orbit_camera_asked.emit(self.orbit_camera.panned(step.x() / self.height(), -step.y() / self.height()))
         elif event.buttons() & Qt.MouseButton.LeftButton:
@@ -169,44 +167,31 @@ class SceneView(Layered):
         self._paint_labels(painter, shapes.labels)
 
     def _paint_labels(self, painter: QPainter, labels: list[tuple[str, float, float, str]]) -> None:
-        """Write each label below its point. One that would cover another moves down."""
-        metrics = painter.fontMetrics()
-        taken: list[QRectF] = []
-        for text, x, y, colour_name in sorted(labels, key=lambda label: label[2]):
-            if not 0 < x < self.width():
-                continue
-            width = metrics.horizontalAdvance(text) + 6
-            box = QRectF(max(0, min(x - width / 2, self.width() - width)), y, width, metrics.height())
-            while any(box.intersects(other) for other in taken):
-                box.translate(0, 2)
-            taken.append(box)
-            painter.fillRect(box, theme.colour("background", 0.6))
-            painter.setPen(theme.colour(colour_name))
-            painter.drawText(box, Qt.AlignmentFlag.AlignCenter, text)
+        style = style_of(self)
+        texts = scene_labels(labels, Box(0, 0, self.width(), self.height()), style)
+        for text in texts:
+            width = style.length(text.text) + 6
+            plate = QRectF(text.x - width / 2, text.y - style.leading / 2, width, style.leading)
+            painter.fillRect(plate, theme.colour("background", 0.6))
+        paint_marks(painter, texts)
 
-    def _on_ring(self) -> tuple[float, float]:
-        assert self.scene.ring
-        pointer = self._pointer.x(), self._pointer.y()
-        return projection.on_ring(self.scene.ring, self.orbit_camera, self.width(), self.height(), pointer)
+    def _grip_at_pointer(self) -> projection.Grip | None:
+        ring = self.scene.ring
+        return projection.grip_at(ring, self.orbit_camera, *self._size_and_pointer()) if ring else None
 
-    def _ring_angle(self) -> float:
-        return self._on_ring()[0]
+    def _move_handle(self) -> None:
+        if self._grip and self.scene.ring:
+            self.dragged.emit(round(self._grip.angle(self.scene.ring, self.orbit_camera, *self._size_and_pointer())))
 
-    def _is_on_ring(self) -> bool:
-        """Tell whether the pointer is on the ring, or on the camera just inside its handle."""
-        angle, pixels = self._on_ring()
-        is_at_handle = self.scene.ring and abs(wrapped(angle - self.scene.ring.angle)) < _HANDLE_REACH
-        return pixels < _RING_REACH * (2 if is_at_handle else 1)
-
-    def _move_handle(self, grip: float) -> None:
-        self.dragged.emit(wrapped(round(self._ring_angle() + grip)))
+    def _size_and_pointer(self) -> tuple[tuple[float, float], tuple[float, float]]:
+        return (self.width(), self.height()), (self._pointer.x(), self._pointer.y())
 
     def _set_cursor(self) -> None:
         """Show what a drag from here would do. Beside a ring, the hand is kept for its handle."""
         if self._grip is not None:
             self.setCursor(Qt.CursorShape.ClosedHandCursor)
         elif self.scene.ring:
-            self.setCursor(Qt.CursorShape.OpenHandCursor if self._is_on_ring() else Qt.CursorShape.ArrowCursor)
+            self.setCursor(Qt.CursorShape.OpenHandCursor if self._grip_at_pointer() else Qt.CursorShape.ArrowCursor)
         else:
             self.setCursor(Qt.CursorShape.SizeHorCursor if self.turnable else Qt.CursorShape.OpenHandCursor)
 

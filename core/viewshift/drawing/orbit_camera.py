@@ -111,7 +111,7 @@ def _extent(scene: Scene3D) -> list[np.ndarray]:
         # Someone who sits is drawn no larger than someone who stands.
         parts += [scene.bodies.points[::every, ~np.array(scene.bodies.faint)], np.array([[0, 0, 0], [0, 1.6, 0]])]
     if scene.ring:
-        parts.append(scene.ring.points(np.arange(0, 360, 15)))
+        parts.append(scene.ring.points(np.arange(0, 360, 15), np.array([[0], [scene.ring.height]])))
     if scene.cloud:
         parts.append(scene.cloud.points[:: 1 + len(scene) // 16, ::4])
     return parts

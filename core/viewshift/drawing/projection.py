@@ -8,6 +8,7 @@ import numpy as np
 from viewshift.drawing.orbit_camera import OrbitCamera
 from viewshift.drawing.palette import HEAT, Colour, Palette, faded, heat_steps
 from viewshift.geometry.layout_record import Layout
+from viewshift.geometry.rotations import wrapped
 from viewshift.panels.contents import Bodies, Cloud, Frustum, Ring, Scene3D
 
 NEAR = 0.15  # metres; what is closer to the camera is left out
@@ -17,6 +18,7 @@ _TOP = np.array([(-0.06, 0.1, 0.24), (0, 0.15, 0.24), (0.06, 0.1, 0.24)])  # a m
 _EDGES = np.array([(0, 1), (0, 2), (0, 3), (0, 4), (1, 2), (2, 3), (3, 4), (4, 1), (5, 6), (6, 7)])
 _TRAIL = 40  # segments
 _TOGETHER = 0.9  # metres within which learned cameras share one label
+_REACH = 0.15  # of a ring's radius: how near to it, or to its stand, the pointer must be to take hold
 _RING_STEP = 5  # degrees of a ring that are drawn as one straight line
 _SWELLING = 0.022  # metres that a joint's radius gains at full heat: hands matter most, and are the smallest
 INFERRED_GIRTH = 0.6  # of a joint that the tracker inferred and of its bone, as a share of the usual one
@@ -140,14 +142,16 @@ def shapes(scene: Scene3D, frame: int, camera: OrbitCamera, width: float, height
         if scene.floor:
             flat = body.ends + body.ends[..., 1:2] * [0.18, -1, 0.28]
             shadows.append(_Rods(flat, 0.7 * body.radii, ["shadow"] * len(flat)))
+    camera_size = 1.4 if scene.whole_room else 0.8
     if scene.ring:
         rods += _ring(scene.ring)
+        camera_size = 0.9 * scene.ring.radius
     named = []
     for frustum in scene.frusta:
         at = min(frame, len(frustum.position) - 1)
         if np.linalg.norm(frustum.position[at] - screen.pose.origin) < 0.6:  # it would fill the picture
             continue
-        wires = _frustum(frustum, at, 1.4 if scene.whole_room or scene.ring else 0.8)
+        wires = _frustum(frustum, at, camera_size)
         rods.append(wires)
         pixels, depths = screen(wires.ends[: len(_EDGES)])
         if frustum.name and depths.min() > NEAR:
@@ -160,16 +164,33 @@ def shapes(scene: Scene3D, frame: int, camera: OrbitCamera, width: float, height
     return Shapes(screen.strokes(shadows), dots, 0.012 * screen.focal / camera.distance, screen.strokes(rods), labels)
 
 
-def on_ring(
-    ring: Ring, camera: OrbitCamera, width: float, height: float, pixel: tuple[float, float]
-) -> tuple[float, float]:
-    """Give the ring's angle in the direction of a pixel from its middle, and how many pixels away the ring passes."""
-    screen = _Screen(camera, width, height)
-    ray = np.append((pixel - screen.middle) / [screen.focal, -screen.focal], 1) @ screen.pose.rotation
-    rise = ring.height - screen.pose.origin[1]
-    meets_plane = ray[1] * rise > 0  # else it points beyond the horizon
-    angle = ring.angle_of(screen.pose.origin + ray * rise / ray[1] if meets_plane else ray)
-    return angle, float(np.linalg.norm(screen(ring.points(np.arange(360)))[0] - pixel, axis=1).min())
+@dataclass(frozen=True)
+class Grip:
+    """How the pointer holds a ring's camera."""
+
+    height: float  # metres up its stand. The pointer is followed on the level plane there
+    offset: float = 0  # degrees from the pointer to the stand
+
+    def angle(self, ring: Ring, camera: OrbitCamera, size: tuple[float, float], pixel: tuple[float, float]) -> float:
+        """Give the degrees to which the pointer has brought the stand, in a picture of that width and height."""
+        screen = _Screen(camera, *size)
+        ray = np.append((pixel - screen.middle) / [screen.focal, -screen.focal], 1) @ screen.pose.rotation
+        rise = self.height - screen.pose.origin[1]
+        meets_plane = ray[1] * rise > 0  # else it points beyond the horizon
+        return wrapped(ring.angle_of(screen.pose.origin + ray * rise / ray[1] if meets_plane else ray) + self.offset)
+
+
+def grip_at(ring: Ring, camera: OrbitCamera, size: tuple[float, float], pixel: tuple[float, float]) -> Grip | None:
+    """Give the grip of a press on the camera or its stand, or on the ring, to where the camera then comes."""
+    screen = _Screen(camera, *size)
+    reach = max(_REACH * ring.radius * screen.focal / camera.distance, 12)
+    heights = np.linspace(0, ring.height, 25)
+    to_stand = np.linalg.norm(screen(ring.points(ring.angle, heights))[0] - pixel, axis=1)
+    if to_stand.min() < reach or to_stand[-1] < 2 * reach:
+        height = float(heights[to_stand.argmin()])
+        return Grip(height, ring.angle - Grip(height).angle(ring, camera, size, pixel))
+    to_ring = np.linalg.norm(screen(ring.points(np.arange(360)))[0] - pixel, axis=1)
+    return Grip(0) if to_ring.min() < reach else None
 
 
 @cache
@@ -271,13 +292,13 @@ def _ring(ring: Ring) -> list[_Rods]:
     size = ring.radius / 1.4  # so that it looks the same however wide it must be
     ticks = np.arange(0, 360, 30)
     handle = ring.points(np.array([ring.angle]))
-    tips, barbs = (ring.angle + np.array([-degrees, degrees]) for degrees in (19, 14))
+    tips, barbs = (ring.angle + np.array([-degrees, degrees]) for degrees in (16, 10))
     return [
         rods(*arc(ring.angle, np.copysign(360, ring.angle)), 0.008 * size, "muted"),
         rods(beside(ticks, 0), beside(ticks, 0.07 * size), 0.006 * size, "muted"),
         rods(*arc(0, ring.angle), 0.014 * size, "lens"),
-        *(rods(ring.points(tips), beside(barbs, side * size), 0.014 * size, "lens") for side in (-0.08, 0.08)),
-        rods(handle, handle, 0.085 * size, "lens", solid=True),
+        *(rods(ring.points(tips), beside(barbs, side * size), 0.016 * size, "lens") for side in (-0.1, 0.1)),
+        rods(handle, handle, 0.1 * size, "lens", solid=True),
     ]
 
 

@@ -165,18 +165,18 @@ class Cloud:
 
 @dataclass(frozen=True)
 class Ring:
-    """A level circle about the middle of the room, with a handle that is dragged along it."""
+    """A circle on the floor about the middle of the room, along which a camera on a stand is dragged."""
 
     radius: float  # metres
-    height: float
+    height: float  # of the stand
     zero: float  # the bearing, as `on_circle` takes it, from which its degrees are counted
-    angle: float = 0  # degrees of the handle
+    angle: float = 0  # degrees of the stand, whose foot is the handle
 
-    def points(self, degrees: np.ndarray | float) -> np.ndarray:
-        """Give its points (..., 3) at those angles."""
+    def points(self, degrees: np.ndarray | float, height: np.ndarray | float = 0) -> np.ndarray:
+        """Give the points (..., 3) at those angles, that high above it."""
         bearings = np.radians(self.zero + np.asarray(degrees))
         x, z = -self.radius * np.sin(bearings), -self.radius * np.cos(bearings)
-        return np.stack([x, np.full_like(x, self.height), z], -1)
+        return np.stack(np.broadcast_arrays(x, height, z), -1)
 
     def angle_of(self, point: np.ndarray) -> float:
         """Give the degrees, from -180 to 180, at which a point (3,) lies from its middle."""

@@ -19,7 +19,7 @@ from viewshift.studio.sensor_rig import Sensor, SensorRig, place_sensors
 
 _CHEST = 0.9  # metres above the floor: the point towards which the cameras are drawn nearer
 _LEAST_RADIUS = 1.2  # metres
-_ASIDE = 32  # degrees from the source at which the scene is first seen, so that no camera covers the person
+_ASIDE = 30  # degrees from the source at which the scene is first seen, so that no camera covers the person
 _MARGIN = 0.17  # metres kept in view beyond the joints
 _STRAYS = 0.1  # the percentage of the joints that may leave the view, on each side
 
@@ -64,15 +64,18 @@ class Stage:
         zero = float(np.degrees(np.arctan2(-x, -z)))
         ring = Ring(radius, _CHEST + (height - _CHEST) * radius / max(float(np.hypot(x, z)), radius), zero)
         name = self.clip.camera_name
-        source = Frustum(self.source.pose.rotation[None], ring.points(np.zeros(1)), "text", name, learned=False)
-        return Scene3D(bodies, frusta=(source,), elevation=30, azimuth=zero + _ASIDE, floor=1.5 * radius, ring=ring)
+        source = Frustum(
+            self.source.pose.rotation[None], ring.points(np.zeros(1), ring.height), "text", name, learned=False
+        )
+        return Scene3D(bodies, frusta=(source,), elevation=24, azimuth=zero + _ASIDE, floor=1.6 * radius, ring=ring)
 
     def scene_with_camera(self, angle: float) -> Scene3D:
         """Give the scene with a second camera, that many degrees round from the source."""
         scene = self.scene
         assert scene.ring
         rotation = self.source.moved_round(angle).pose.rotation
-        camera = Frustum(rotation[None], scene.ring.points(np.array([angle])), name=angle_text(angle), learned=False)
+        place = scene.ring.points(np.array([angle]), scene.ring.height)
+        camera = Frustum(rotation[None], place, name=angle_text(angle), learned=False)
         return replace(scene, frusta=(*scene.frusta, camera), ring=replace(scene.ring, angle=angle))
 
 

@@ -22,7 +22,7 @@ from viewshift.workspaces.workspace import Workspace
 CAMERA_ANGLE = Setting("camera angle", 60.0)  # degrees from the source
 _ANGLE = "Degrees round the person from the source, at its height and distance."
 _RING = (
-    "Drag the pink camera along the ring, or click on the ring. Drag elsewhere to turn the view. "
+    "Drag the pink camera round the ring, or click on the ring. Drag elsewhere to turn the view. "
     "Both cameras are drawn nearer than they stand."
 )
 _PREDICTED = (
