@@ -2,37 +2,50 @@
 
 clips = viewshift.open("demo")
 result = viewshift.load_model("nucla-va").predict(clips["throw-p1-c1"])
-viewshift.show("demo", clip="throw-p1-c1")
+viewshift.evaluate("nucla-va", clips).per_clip
+viewshift.show(clips, clip="throw-p1-c1")
 """
 
-from collections.abc import Mapping
 from importlib import import_module
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from viewshift.clip import Clip, Skeleton
+from viewshift.data.catalogue import Catalogue, save_answer
 from viewshift.data.catalogue import open_catalogue as open
-from viewshift.data.catalogue import save_answer
 from viewshift.errors import UserError
-from viewshift.files import typed_path
-from viewshift.launch_window import show
-from viewshift.models.external.classifiers.saving import save_classifier
 
 if TYPE_CHECKING:
-    from torch import Tensor, nn
-
+    from viewshift.api.evaluation import Evaluation, evaluate
+    from viewshift.api.models import load_model, new_network, save_model
+    from viewshift.api.prediction import predict
+    from viewshift.api.robustness import RobustnessTest, robustness
     from viewshift.export.figure.api import figure, figures
     from viewshift.export.talk.api import talk
     from viewshift.export.video.api import video
-    from viewshift.models.card import Card
-    from viewshift.models.protocols import Model
+    from viewshift.launch_window import show
+    from viewshift.models.external.classifiers.saving import save_classifier
+    from viewshift.models.results import ClassScores, FlowPrediction, ViewAdaptation
+
+    __version__: str
 
 __all__ = [
+    "Catalogue",
+    "ClassScores",
+    "Clip",
+    "Evaluation",
+    "FlowPrediction",
+    "RobustnessTest",
+    "Skeleton",
     "UserError",
+    "ViewAdaptation",
+    "evaluate",
     "figure",
     "figures",
     "load_model",
     "new_network",
     "open",
+    "predict",
+    "robustness",
     "save_answer",
     "save_classifier",
     "save_model",
@@ -41,39 +54,31 @@ __all__ = [
     "video",
 ]
 
-# Where the functions are that import matplotlib. Each is imported when it is first used.
-_MODULE_OF = {
-    "figure": "viewshift.export.figure.api",
-    "figures": "viewshift.export.figure.api",
-    "talk": "viewshift.export.talk.api",
-    "video": "viewshift.export.video.api",
+# Each of these modules is imported when one of its names is first used.
+_NAMES_IN = {
+    "api.evaluation": ("Evaluation", "evaluate"),
+    "api.models": ("load_model", "new_network", "save_model"),
+    "api.prediction": ("predict",),
+    "api.robustness": ("RobustnessTest", "robustness"),
+    "export.figure.api": ("figure", "figures"),
+    "export.talk.api": ("talk",),
+    "export.video.api": ("video",),
+    "launch_window": ("show",),
+    "models.external.classifiers.saving": ("save_classifier",),
+    "models.results": ("ClassScores", "FlowPrediction", "ViewAdaptation"),
 }
 
 
-def load_model(name: str | Path, device: str = "auto") -> "Model":
-    """Load whatever `--model` takes. A checkpoint goes to CUDA where there is one, and a FILE.py:NAME is run."""
-    from viewshift.models import references
-
-    return references.load_model(name, device)
+def __dir__() -> list[str]:
+    return [*__all__, "__version__"]
 
 
-def new_network(card: "Card | Mapping[str, Any]", seed: int = 0) -> "nn.Module":
-    """Build the untrained network that a card describes, for a training loop of your own."""
-    from viewshift.models import checkpoint
+if not TYPE_CHECKING:  # or a type checker would take any misspelt name for one of these
 
-    return checkpoint.new_network(checkpoint.whole_card(card).architecture, seed)
-
-
-def save_model(
-    state_dict: "Mapping[str, Tensor]", card: "Card | Mapping[str, Any]", path: str | Path, overwrite: bool = False
-) -> None:
-    """Write the weights of such a network, with its card, as a checkpoint."""
-    from viewshift.models.checkpoint import import_weights, whole_card
-
-    import_weights(state_dict, whole_card(card), typed_path(path), overwrite)
-
-
-def __getattr__(name: str) -> Any:
-    if name not in _MODULE_OF:
+    def __getattr__(name: str) -> Any:
+        if name == "__version__":
+            return import_module("importlib.metadata").version("viewshift")
+        for module, names in _NAMES_IN.items():
+            if name in names:
+                return getattr(import_module(f"viewshift.{module}"), name)
         raise AttributeError(f"module 'viewshift' has no attribute {name!r}")
-    return getattr(import_module(_MODULE_OF[name]), name)

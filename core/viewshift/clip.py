@@ -3,6 +3,7 @@
 import hashlib
 from collections.abc import Callable, Container, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from numbers import Real
 from pathlib import Path
 from typing import Any, Literal, Protocol, overload
 
@@ -12,7 +13,9 @@ from viewshift.errors import BadFile, Unfit, UserError
 from viewshift.geometry.anatomy import has_confidence_for_depth
 from viewshift.geometry.cameras import ColourMap, Intrinsics
 from viewshift.geometry.layout_record import Layout
+from viewshift.geometry.layouts import LAYOUTS, layout_named, layout_with_joint_count
 from viewshift.geometry.shape_fingerprint import nearby_shape_hashes, shape_hash
+from viewshift.inline import PlaysInline
 
 Modality = Literal["skeleton", "colour", "masked depth", "full depth", "infrared", "flow"]
 MODALITIES: tuple[Modality, ...] = ("skeleton", "colour", "masked depth", "full depth", "infrared")
@@ -26,9 +29,40 @@ _COLUMNS = ("name", "group", "dataset", "modalities", *_NUMBERS)
 Masks = tuple[np.ndarray, np.ndarray]  # for each clip, whether it is on the training side, and on the test side
 
 
-@dataclass(frozen=True, eq=False)
-class Skeleton:
-    """The people of a clip, in the sensor's space: metres, y up, z away. The main actor is person 0."""
+def as_numbers(name: str, given: Any) -> np.ndarray:
+    """Make a float32 array of an array, of lists or of a tensor."""
+    if hasattr(given, "detach"):  # a tensor, perhaps on a GPU or in a precision that NumPy lacks
+        given = given.detach().cpu().float()
+    try:
+        return np.asarray(given, np.float32)
+    except (TypeError, ValueError):
+        raise UserError(f"{name!r} is not an array of numbers") from None
+
+
+def with_people_axis(given: np.ndarray) -> np.ndarray:
+    """Give a user's joints as (T, P, J, 3). They may also be (T, J, 3), or a batch of one."""
+    joints = given[:, None] if given.ndim == 3 else given[0] if given.shape[:-4] == (1,) else given
+    if joints.ndim != 4 or joints.shape[3] != 3 or joints.shape[1] > 2:
+        wanted = "(frames, joints, 3) or (frames, 1 or 2 people, joints, 3)"
+        raise UserError(f"the skeleton has shape {given.shape}, not {wanted}")
+    if len(joints) > MAX_FRAMES:
+        raise UserError(f"the skeleton has {len(joints)} frames; a clip may have {MAX_FRAMES} at most")
+    return joints
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Skeleton(PlaysInline):
+    """The people of a clip, in the sensor's space: metres, y up, z away. The main actor is person 0.
+
+    `clip.skeleton()` reads one, and `Skeleton.of` makes one of your own array. Edit its `joints` in place, and give it
+    to a model's `predict`: the clip stays as it was. It plays inline in a notebook.
+
+    Attributes:
+        joints: (frames, people, joints, 3), and zero where a person is absent.
+        present: (frames, people), whether each person is there.
+        layout: Its `name`, and the names of its `joints` in their order.
+        fps: Frames a second.
+    """
 
     joints: np.ndarray  # (T, P, J, 3) float32, zero where absent
     present: np.ndarray  # (T, P) bool
@@ -41,6 +75,40 @@ class Skeleton:
     inferred: np.ndarray | None = None  # (T, P, J) bool: joints that the tracker guessed, if it tells its confidence
     taken: str = ""  # how the file was read, in words, if it does not state that itself
     is_x_reversed: bool = False  # from the file's, so that views show the mirror image of an ordinary video
+    fps: float = 30  # `Clip.skeleton` sets it
+
+    @staticmethod
+    def of(joints: Any, layout: str | Layout | None = None, fps: float = 30) -> "Skeleton":
+        """Make a skeleton of a copy of your own joints.
+
+        Args:
+            joints: An array or a tensor, (frames, joints, 3) or (frames, people, joints, 3), in metres with y up.
+                A person is absent from a frame in which all their joints are zero, or any is NaN.
+            layout: Such as "ntu25" or "h36m17". It is needed only where several layouts have that many joints.
+            fps: Frames a second.
+        """
+        joints = with_people_axis(as_numbers("joints", joints))
+        count = joints.shape[2]
+        fitting = [name for name, one in LAYOUTS.items() if len(one.joints) == count]
+        if layout is None and len(fitting) > 1:
+            raise UserError(f"{count} joints may be {' or '.join(fitting)}; say which with Skeleton.of(joints, layout)")
+        if not isinstance(layout, Layout):
+            layout = layout_with_joint_count(count) if layout is None else layout_named(str(layout))
+        if len(layout.joints) != count:
+            raise UserError(f"the skeleton has {count} joints, and the layout {layout.title} has {len(layout.joints)}")
+        if not (isinstance(fps, Real) and 0 < float(fps) < np.inf):
+            raise UserError(f"fps must be a number above 0, not {fps!r:.40}")
+        present = np.isfinite(joints).all((2, 3)) & joints.any((2, 3))
+        if not present[:, :1].any():
+            raise UserError("the skeleton has its first person in no frame: each has a NaN, or only zeros")
+        skeleton = Skeleton(np.where(present[..., None, None], joints, np.float32(0)), present, layout, fps=fps)
+        if fault := skeleton.fault():
+            raise UserError(f"the skeleton {fault}")
+        return skeleton
+
+    def __repr__(self) -> str:
+        people = "1 person" if self.people == 1 else f"{self.people} people"
+        return f"<Skeleton: {self.frames} frames of {people}, {self.layout.title}>"
 
     @property
     def frames(self) -> int:
@@ -177,16 +245,25 @@ class SkeletonSource(Protocol):
     def skeleton(self) -> Skeleton: ...
 
 
-@dataclass(frozen=True, eq=False)
-class Clip:
-    """One action as one camera recorded it."""
+@dataclass(frozen=True, eq=False, repr=False)
+class Clip(PlaysInline):
+    """One action as one camera recorded it. A catalogue gives it. It plays inline in a notebook, with faces hidden.
+
+    Attributes:
+        name: Its name in the catalogue.
+        action: The name of its class, or "unlabelled".
+        label: The number of that class, from 0, or None.
+        performer: A number, or None if the data does not tell. So are `camera` and `setup`.
+        modalities: What it has, of skeleton, colour, masked depth, full depth and infrared.
+        take: The clips of the same performance, from every camera.
+    """
 
     name: str
-    dataset: DataSet = field(repr=False)
+    dataset: DataSet
     take_name: str
     label: int | None  # index into dataset.classes
-    files: Mapping[Modality, Path] = field(repr=False)
-    read_skeleton: Callable[[], Skeleton] | None = field(default=None, repr=False)
+    files: Mapping[Modality, Path]
+    read_skeleton: Callable[[], Skeleton] | None = None
     performer: int | None = None
     camera: int | None = None
     setup: int | None = None
@@ -195,10 +272,13 @@ class Clip:
     rendered: bool = False
     aligned: bool = False  # already turned to face the camera, so view measures mean nothing
     note: str = ""  # what was done to the data before it got here
-    split_key: str = field(default="", repr=False)  # names the take for a split, if other clips can change `take_name`
-    source: SkeletonSource | None = field(default=None, repr=False)  # if its form is auto-detected, or overridden
+    split_key: str = ""  # names the take for a split, if other clips can change `take_name`
+    source: SkeletonSource | None = None  # if its form is auto-detected, or overridden
     # Every take that was recorded with the cameras in the same places. The catalogue fills it in.
-    neighbours: Mapping[str, "Take"] = field(default_factory=dict, repr=False)
+    neighbours: Mapping[str, "Take"] = field(default_factory=dict)
+
+    def __repr__(self) -> str:
+        return f"<Clip {self.name}: {self.action}; {', '.join(self.modalities)}>"
 
     @property
     def action(self) -> str:
@@ -227,7 +307,7 @@ class Clip:
         fault = skeleton.fault() if "skeleton" in self.files else None
         if fault:
             raise BadFile(self.files["skeleton"], f"{self.name} {fault}")
-        return skeleton
+        return replace(skeleton, joints=skeleton.joints.copy(), fps=self.dataset.fps)  # the user may edit the joints
 
     def interpretation_key(self) -> str:
         """Describe what, besides its files, decides this clip's joints and label. A cache's key must hold it.

@@ -137,6 +137,6 @@ def _plain(path: Path) -> Path:
     return Path(os.path.normpath(path.absolute()))
 
 
-def typed_path(text: str | Path) -> Path:
+def typed_path(text: str | os.PathLike[str]) -> Path:
     """A path as a user gave it. `Path.expanduser` would raise for a `~name` that is nobody's."""
     return Path(os.path.expanduser(text))  # noqa: PTH111

@@ -1,10 +1,16 @@
 """How long loops tell a progress bar or a window where they are."""
 
+import time
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from contextvars import ContextVar
-from typing import Protocol, TypeVar
+from typing import Any, Protocol, TypeVar
+
+from viewshift import inline
 
 T = TypeVar("T")
+
+_REDRAW_SECONDS = 0.25  # of a notebook's bar. Work that ends sooner shows none
 
 
 class Progress(Protocol):
@@ -28,3 +34,35 @@ def tracked(items: Sequence[T], what: str, progress: Progress) -> Iterator[T]:
         progress(what, done, len(items))
         yield item
     progress(what, len(items), len(items))
+
+
+@contextmanager
+def shown(progress: Progress | None) -> Iterator[Progress]:
+    """Give the `progress` that a caller passed. Without one, give a bar in a notebook, and elsewhere `silent`."""
+    if progress or not inline.kernel():
+        yield progress or silent
+        return
+    from IPython.display import display
+
+    handle: Any = None
+    drawn = time.monotonic()
+
+    def bar(what: str, done: int, total: int) -> None:
+        nonlocal handle, drawn
+        if not what or time.monotonic() - drawn < _REDRAW_SECONDS:
+            return
+        drawn = time.monotonic()
+        words = f"{what}: {done:,} of {total:,}"
+        page = f'<progress value="{done}" max="{total}"></progress> {inline.text(words)}'
+        if handle:
+            handle.update({"text/plain": words, "text/html": page}, raw=True)
+        else:
+            handle = display({"text/plain": words, "text/html": page}, raw=True, display_id=True)
+
+    before = ambient.set(bar)
+    try:
+        yield bar
+    finally:
+        ambient.reset(before)
+        if handle:
+            handle.update({"text/plain": "", "text/html": ""}, raw=True)

@@ -13,7 +13,8 @@ from threading import Event
 from typing import Any, ClassVar
 
 from viewshift.data.catalogue import Problem
-from viewshift.outcome import FolderOutcome
+from viewshift.inline import Block
+from viewshift.outcome import FolderOutcome, left_out_count
 from viewshift.progress import Progress
 from viewshift.training.run import Report, process
 
@@ -42,15 +43,11 @@ def say_left_out(problems: Sequence[Problem]) -> None:
         say("\n".join(f"left out: {problem.cause}" for problem in problems))
 
 
-def left_out_count(problems: Sequence[Problem]) -> str:
-    """Say how many clips or files were left out."""
-    return "1 clip or file was left out" if len(problems) == 1 else f"{len(problems)} clips or files were left out"
-
-
 def report_outcome(outcome: FolderOutcome, done: str, as_json: bool, **facts: str) -> None:
     """Say what was `done`, kept and left out; or print that, with the `facts`, as JSON."""
     if as_json:
-        print_json(facts | asdict(outcome))
+        problems = list(map(asdict, outcome.problems))
+        print_json({**facts, "written": outcome.written, "kept": outcome.kept, "problems": problems})
         return
     say_left_out(outcome.problems)
     if outcome.kept:
@@ -75,6 +72,15 @@ def print_table(rows: Sequence[Sequence[str]]) -> None:
     if not console.is_terminal:
         console = Console(width=200)
     console.print(table)
+
+
+def print_report(blocks: Sequence[Block]) -> None:
+    """Write a result's sentences and tables on standard output."""
+    for block in blocks:
+        if isinstance(block, str):
+            print(block)
+        else:
+            print_table(block)
 
 
 class ProgressBars:

@@ -1,17 +1,23 @@
 """The clips and takes of some folders."""
 
+import shlex
 from bisect import bisect
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from difflib import get_close_matches
 from functools import cached_property
+from itertools import islice
+from numbers import Integral
 from os import PathLike
 from pathlib import Path
-from typing import Any
+from pkgutil import resolve_name
+from typing import TYPE_CHECKING, Any, overload
 
 import numpy as np
 
-from viewshift.clip import Clip, ClipTable, DataSet, Take
+from viewshift import inline
+from viewshift.checking import WrongArgument, checked, told
+from viewshift.clip import VIEWS, Clip, ClipTable, DataSet, Take
 from viewshift.data.autodetect.overrides import VIDEO_POINTS, Override, Overrides, save, typed
 from viewshift.data.discovery import loose_files, plain_videos
 from viewshift.data.discovery.duplicates import best_copies, converted_rivals, differing
@@ -23,7 +29,33 @@ from viewshift.demo import clips as demo
 from viewshift.errors import BadFile, UserError
 from viewshift.files import typed_path
 
+if TYPE_CHECKING:
+    import pandas as pd
+
 DEMO = "demo"
+# What every table of clips says of each, with pandas' types.
+CLIP_COLUMNS = {
+    "clip": "str",
+    "label": "str",
+    "take": "str",
+    "performer": "Int64",
+    "camera": "Int64",
+    "setup": "Int64",
+    "view": "str",
+}
+_ROWS_SHOWN = 5  # in a notebook
+
+
+class NoSuchClip(UserError, IndexError):
+    """A catalogue has no clip of that name or number."""
+
+
+def clip_facts(clip: Clip) -> dict[str, Any]:
+    """Give a clip's values of `CLIP_COLUMNS`. Its view is the side that it is seen from, or else its camera's name."""
+    label = None if clip.label is None else clip.action
+    view = clip.camera_name if clip.view is None else VIEWS[clip.view]
+    values = (clip.name, label, clip.take_name, clip.performer, clip.camera, clip.setup, view)
+    return dict(zip(CLIP_COLUMNS, values, strict=True))
 
 
 @dataclass(frozen=True)
@@ -35,7 +67,16 @@ class Problem:
 
 
 class Catalogue:
-    """The clips that were found under `paths`. Iterate it for clips, or index it by a clip's name."""
+    """The clips that `viewshift.open` found, as a collection.
+
+    It has a `len`, iterates over its clips, and tells whether a name or a clip is `in` it. A name or a number gives one
+    clip. A slice, a list of names or numbers, or a mask such as `catalogue.table.camera == 2` gives a smaller
+    catalogue, which every function takes as data.
+
+    Attributes:
+        clips: A sequence of the clips, take by take.
+        problems: Each file that was left out, with its `clip` and `cause`.
+    """
 
     def __init__(
         self,
@@ -48,26 +89,86 @@ class Catalogue:
             distinct = _distinct(clips)
             clips = Takes(ClipTable.of(distinct), take_numbers(distinct))
         self._takes = clips
+        self._chosen: np.ndarray | slice = slice(None)  # the rows of `_takes` that a part of a catalogue has
         self.clips = replace(clips.table, clip=clips.clip)  # take by take; each is made when it is first asked for
+        self._order = np.arange(len(self.clips))  # the rows of `clips`, as a user listed them
         self.paths = tuple(paths)
         self.problems = tuple(problems)
         self.passed_over = tuple(passed_over)  # sound files that hold no clips, each with what it holds
 
     def __iter__(self) -> Iterator[Clip]:
-        return iter(self.clips)
+        return map(self.clips.clip, self._order.tolist())
 
     def __len__(self) -> int:
         return len(self.clips)
 
-    def __getitem__(self, name: str) -> Clip:
+    def __contains__(self, clip: object) -> bool:
+        name = clip.name if isinstance(clip, Clip) else clip
+        return isinstance(name, str) and name.lower() in self._rows
+
+    @overload
+    def __getitem__(self, key: str | int) -> Clip: ...  # type: ignore[overload-overlap]
+    @overload
+    def __getitem__(self, key: slice | Iterable[Any]) -> "Catalogue": ...
+    def __getitem__(self, key: Any) -> "Clip | Catalogue":
+        if isinstance(key, str) or not isinstance(key, slice | Iterable):
+            return self.clips[self._row(key)]
+        if isinstance(key, slice):
+            return self._part(self._order[key])
+        keys = list(key)
+        if not keys or not all(isinstance(one, bool | np.bool_) for one in keys):
+            return self._part(np.array(list(dict.fromkeys(map(self._row, keys))), int))
+        if len(keys) != len(self):
+            raise UserError(f"{self.title}: has {len(self)} clips, and the mask has {len(keys)} values")
+        return self._part(self._order[keys])
+
+    @checked
+    def where(self, text: str = "", /, **fields: str | int) -> "Catalogue":
+        """Keep the clips that match a filter, as `--where` does: `where("camera=2 throw")` or `where(camera=2)`.
+
+        The fields are action, performer, camera, setup, split, modality, people and cameras. Other words are looked
+        for in each clip's action and name.
+
+        Raises:
+            UserError: If no clip matches. It says which values the data has.
+        """
+        terms = [text, *(f"{name}={shlex.quote(str(value))}" for name, value in fields.items())]
+        select = resolve_name("viewshift.data.selection:select")  # by name, as that module is built on this one
+        return self[select(self, " ".join(terms).strip())]
+
+    @property
+    def table(self) -> "pd.DataFrame":
+        """A row for each clip: `clip`, `label`, `take`, `performer`, `camera`, `setup`, `view` and `modalities`."""
+        import pandas as pd
+
+        table = pd.DataFrame([clip_facts(clip) for clip in self], columns=list(CLIP_COLUMNS)).astype(CLIP_COLUMNS)
+        return table.assign(modalities=[", ".join(clip.modalities) for clip in self])
+
+    def _row(self, key: object) -> int:
+        """Find the row of a name, a number or a clip."""
+        if isinstance(key, Integral):
+            if not -len(self) <= int(key) < len(self):
+                raise NoSuchClip(f"{self.title}: has {len(self)} clips, so there is no clip {key}")
+            return self._order.item(int(key))
+        name = key.name if isinstance(key, Clip) else key
+        if not isinstance(name, str):
+            raise WrongArgument(f"a catalogue takes a name, a number, a slice, a list or a mask, not {told(key)}")
         row = self._rows.get(name.lower())
         if row is not None:
-            return self.clips[row]
+            return row
         names = sorted(self._rows)
         place = bisect(names, name.lower())  # comparing with all of NTU's names would take seconds
         near = get_close_matches(name.lower(), names[max(place - 1000, 0) : place + 1000], 1)
         hint = f"; the nearest is {self[near[0]].name}" if near else ""
-        raise UserError(f"{self.title}: no clip named {name!r}{hint}")
+        raise NoSuchClip(f"{self.title}: no clip named {name!r}{hint}")
+
+    def _part(self, rows: np.ndarray, left_out: Iterable[Problem] = ()) -> "Catalogue":
+        """Keep some rows of `clips`. The clips are the same ones, and still know their whole takes."""
+        part = Catalogue(self._takes, [*self.problems, *left_out], self.paths, self.passed_over)
+        rows, part._order = np.unique(rows, return_inverse=True)
+        part._chosen = np.arange(len(self._takes.table))[self._chosen][rows]
+        part.clips = self.clips.at(rows)
+        return part
 
     def row_of(self, clip: Clip) -> int | None:
         """Give a clip's place among `clips`, or None if it is not one of them."""
@@ -75,7 +176,16 @@ class Catalogue:
 
     def __repr__(self) -> str:
         left_out = f"; {len(self.problems)} left out, see .problems" if self.problems else ""
-        return f"<Catalogue of {self.title}: {len(self.clips)} clips in {len(self._takes)} takes{left_out}>"
+        return f"<Catalogue of {self.title}: {len(self)} clips in {len(self._take_places())} takes{left_out}>"
+
+    def _repr_html_(self) -> str:
+        facts = [[*clip_facts(clip).values(), ", ".join(clip.modalities)] for clip in islice(self, _ROWS_SHOWN)]
+        rows = [["" if value is None else str(value) for value in row] for row in facts]
+        more = f"and {len(self) - len(rows):,} more; .table lists them all" if len(self) > len(rows) else ""
+        return inline.html([repr(self)[1:-1], [[*CLIP_COLUMNS, "modalities"], *rows], more])
+
+    def _take_places(self) -> list[int]:
+        return np.unique(self._takes.places()[self._chosen]).tolist()
 
     @cached_property
     def _rows(self) -> dict[str, int]:
@@ -83,11 +193,12 @@ class Catalogue:
 
     @cached_property
     def takes(self) -> tuple[Take, ...]:
-        return tuple(map(self._takes.take, range(len(self._takes))))
+        """The performances, each with its clips from every camera."""
+        return tuple(map(self._takes.take, self._take_places()))
 
     def take_sizes(self) -> np.ndarray:
         """Count, for each clip, the cameras of its take. It makes no clip."""
-        return self._takes.sizes()
+        return self._takes.sizes()[self._chosen]
 
     @property
     def title(self) -> str:
@@ -124,9 +235,10 @@ class Catalogue:
         belongs = self._belongs_to(kept[0])
         cause = f"left out: it states no label, and is not a clip of {kept[0].title}"
         strays = [Problem(clip.name, f"{clip.files['skeleton']}: {cause}") for clip in self.clips.where(~belongs)]
-        return Catalogue(self.clips.where(belongs), [*self.problems, *strays], self.paths)
+        return self._part(np.flatnonzero(belongs), strays)
 
 
+@checked
 def open_catalogue(path: str | PathLike[str] | Iterable[str | PathLike[str]], *more: str | PathLike[str]) -> Catalogue:
     """List the clips at each path: a data folder, one clip's file or folder, or "demo". Reads no clip yet.
 
@@ -138,6 +250,7 @@ def open_catalogue(path: str | PathLike[str] | Iterable[str | PathLike[str]], *m
     return open_with_override(Override(), *paths)
 
 
+@checked
 def save_answer(path: str | PathLike[str], **options: Any) -> None:
     """Save how to read a file, or all files in and below a folder, for every later use of them.
 

@@ -1,16 +1,17 @@
 """A model's metrics on held-out data, each beside its baseline. docs/measures.md defines them."""
 
-from dataclasses import asdict
+from dataclasses import asdict, dataclass
 from typing import Any
 
 from viewshift.data.catalogue import Catalogue, Problem
 from viewshift.data.checks import read_bodies
 from viewshift.errors import UserError
-from viewshift.evaluation.metrics.baselines import NO_ACCURACY
+from viewshift.evaluation.clip_rows import skeleton_rows
+from viewshift.evaluation.metrics.baselines import NO_ACCURACY, ClipRows
 from viewshift.evaluation.metrics.crop_metrics import EvaluatedDepth, crop_accuracy, flow_metrics
 from viewshift.evaluation.metrics.given_flow_metrics import given_flow_metrics
 from viewshift.evaluation.metrics.skeleton_metrics import skeleton_metrics
-from viewshift.evaluation.model_data import held_out, trained_on
+from viewshift.evaluation.model_data import HeldOut, held_out, trained_on
 from viewshift.models.devices import enough_memory
 from viewshift.models.protocols import Model, can_carry_flow, can_classify, can_flow
 from viewshift.models.registry import family_of
@@ -21,7 +22,15 @@ from viewshift.progress import Progress, silent
 VERSION = 2
 
 
-@enough_memory()
+@dataclass(frozen=True)
+class Measured:
+    """One model's evaluation."""
+
+    summary: dict[str, Any]  # as `--json` prints it
+    rows: ClipRows  # of the clips that were measured, in the data's order
+    classes: tuple[str, ...]  # the model's, if they are the data's
+
+
 def evaluate(
     model: Model,
     catalogue: Catalogue,
@@ -30,9 +39,14 @@ def evaluate(
     depth: EvaluatedDepth = "auto",
 ) -> dict[str, Any]:
     """Measure all that a model can do on the clips that `held_out` chooses for `protocol`."""
+    return measure(model, held_out(model, catalogue, protocol, progress), progress, depth).summary
+
+
+@enough_memory()
+def measure(model: Model, side: HeldOut, progress: Progress, depth: EvaluatedDepth) -> Measured:
+    """Measure all that a model can do on those clips."""
     if model.crop_format is None and depth != "auto":
         raise UserError(f"--depth is for models of pictures, and {model.name} takes skeletons")
-    side = held_out(model, catalogue, protocol, progress)
     catalogue = side.catalogue
     test = side.clips
     card = model.card
@@ -41,21 +55,22 @@ def evaluate(
     unscored: list[Problem] = []
     if model.crop_format is None and can_flow(model):
         copies = trained_on(model, test, catalogue.clips, progress)
-        measured = given_flow_metrics(model, test, copies, unusable, progress)
+        measured, rows = given_flow_metrics(model, test, copies, unusable, progress)
     elif model.crop_format is None:
         skeletons, unusable = read_bodies(test, progress)
         copies = trained_on(model, list(skeletons), catalogue.clips, progress, skeletons)
+        rows = skeleton_rows(model, skeletons, [], progress)
         measured = skeleton_metrics(model, side.classes, skeletons, copies, unusable, unscored, progress)
     else:
         assert card, "only a checkpoint asks for depth crops"
         copies = trained_on(model, test, catalogue.clips, progress)
         # On another data set a classifier's classes mean nothing, but the flow that it came from can be judged.
         if side.known and can_classify(model):
-            measured = crop_accuracy(model, card, test, copies, depth, unusable, progress)
+            measured, rows = crop_accuracy(model, card, test, copies, depth, unusable, progress)
         elif can_carry_flow(model):
-            measured = flow_metrics(model, card, test, copies, depth, unusable, progress)
+            measured, rows = flow_metrics(model, card, test, copies, depth, unusable, progress)
         else:
-            measured = {"rendered": False, "figures": {}, "notes": [NO_ACCURACY]}
+            measured, rows = {"rendered": False, "figures": {}, "notes": [NO_ACCURACY]}, {}
         measured["untrained"] = list(card.training.untrained)
     if len(unusable) == len(test):
         raise UserError(f"{catalogue.title}: no clip can be evaluated: {unusable[0].cause}")
@@ -63,7 +78,7 @@ def evaluate(
         left_out = {problem.clip for problem in unusable}
         measured["figures"] |= own_metrics(model, [clip for clip in test if clip.name not in left_out], progress)
     problems = [*catalogue.problems, *side.excluded, *unusable, *unscored]
-    return {
+    summary = {
         "version": VERSION,
         "model": model.identity,
         "data": catalogue.dataset.title,
@@ -74,3 +89,6 @@ def evaluate(
         "copies_unknown": copies.doubt or None,
         "problems": list(map(asdict, problems)),
     }
+    unseen = None if copies.doubt else False
+    rows = {clip: rows[clip] | {"seen": clip in copies.found or unseen} for clip in test if clip in rows}
+    return Measured(summary, rows, side.classes)

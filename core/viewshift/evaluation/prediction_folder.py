@@ -30,6 +30,13 @@ class _Origin:
     source: str = ""  # hash of the clip
 
 
+@dataclass(repr=False, kw_only=True)
+class Predicted(FolderOutcome):
+    """The clips whose results are in a folder now: `written`, `kept` and `problems`; and the `model` that gave them."""
+
+    model: Model
+
+
 @enough_memory()
 def predict_all(
     model: Model,
@@ -39,7 +46,7 @@ def predict_all(
     overwrite: bool = False,
     progress: Progress = silent,
     with_importance: bool = False,
-) -> FolderOutcome:
+) -> Predicted:
     """Write `<clip>.npz` for each clip, or for `only` one. Unless told to `overwrite`, keep what this model wrote.
 
     `with_importance` adds an explanation to each. A kept result that lacks one is then written again.
@@ -56,7 +63,7 @@ def predict_all(
     for path in sorted(set(folder.glob("[!.]*.npz")).difference(targets.values())):
         _refuse_other(path, _stored_origin(path), model, settings, "choose another folder")
 
-    outcome = FolderOutcome(problems=listing_problems(catalogue, only))
+    outcome = Predicted(model=model, problems=listing_problems(catalogue, only))
     existing = [clip for clip, path in targets.items() if path.exists()]
     if not overwrite:
         for clip in tracked(existing, "Checking earlier results", progress):

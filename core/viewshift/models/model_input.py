@@ -6,13 +6,18 @@ from functools import partial
 from typing import Any, TypeVar
 
 import numpy as np
+from numpy.typing import ArrayLike
 
-from viewshift.clip import Clip, Skeleton
+from viewshift.checking import WrongArgument, told
+from viewshift.clip import Clip, DataSet, Skeleton
 from viewshift.progress import Progress
 from viewshift.sceneflow.crop_sources import Depth, depth_crops
 from viewshift.sceneflow.depth_crop import CropFormat, DepthCrop
 
 T = TypeVar("T")
+ClipLike = Clip | Skeleton | ArrayLike  # what a user may give to a model
+
+_JOINTS = DataSet("joints", "your joints", (), fps=30)
 
 
 class ModelInput:
@@ -54,6 +59,23 @@ class ModelInput:
         files = dict(self.clip.files)
         files.pop("skeleton", None)
         return ModelInput(replace(self.clip, files=files, read_skeleton=partial(replace, skeleton)), skeleton)
+
+
+def as_clip(given: ClipLike) -> Clip:
+    """Make a clip of a skeleton or of an array of joints, which is checked. A clip stays as it is."""
+    if isinstance(given, Clip):
+        return given
+    if isinstance(given, Skeleton):  # its joints may have been edited, or cut
+        skeleton = Skeleton.of(given.joints, given.layout, given.fps)
+        if skeleton.joints.shape[:2] == given.present.shape:
+            skeleton = with_joints(replace(given, present=given.present & skeleton.present), skeleton.joints)
+    elif hasattr(given, "shape") or (isinstance(given, list) and given and np.ndim(given[0])):
+        skeleton = Skeleton.of(given)
+    else:
+        hint = f"; catalogue[{given!r:.60}] gives the clip of that name" if isinstance(given, str) else ""
+        raise WrongArgument(f"expected one clip, a Skeleton or an array of joints, not {told(given)}{hint}")
+    dataset = replace(_JOINTS, fps=skeleton.fps)
+    return Clip(dataset.title, dataset, dataset.title, None, {}, partial(replace, skeleton))
 
 
 def with_joints(skeleton: Skeleton, joints: np.ndarray) -> Skeleton:

@@ -77,13 +77,13 @@ def as_reference(model: Any, clip: Clip | None) -> ModelReference:
     return ExternalModel.of(model, clip)
 
 
-def load_model(name: str | Path, device: str = "auto", clips: Sequence[Clip] = ()) -> Model:
+def load_model(name: str | os.PathLike[str], device: str = "auto", clips: Sequence[Clip] = ()) -> Model:
     """Load a model that the user names, as `as_reference` takes it in. A checkpoint goes to that device.
 
     A user's own code is tried on the first of the `clips` that it can take.
     """
-    if isinstance(name, Path) and spelling.is_built_in(str(name)):  # a Path is never a bundled name
-        name = name.absolute()
+    if not isinstance(name, str) and spelling.is_built_in(str(name)):  # a Path is never a bundled name
+        name = Path(name).absolute()
     _run_named_code(str(name), clips)
     model = _model_named(str(name), partial(_read_checkpoint, device=device))
     if device not in ("auto", "cpu") and not any(map(_is_checkpoint, spelling.parts(str(name)))):

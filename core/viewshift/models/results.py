@@ -1,49 +1,77 @@
 """What the models say about a clip, as plain arrays. T frames, P people, J joints of the clip's own layout."""
 
 import io
+import os
 from dataclasses import dataclass, field, fields
-from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from viewshift.clip import Skeleton
-from viewshift.files import write_whole
+from viewshift.errors import Unfit
+from viewshift.files import typed_path, write_whole
 from viewshift.geometry import schemes
 from viewshift.geometry.rotations import apply_per_frame, to_angle_curves
+from viewshift.inline import PlaysInline
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 # 2 added `layout`, `rendered_views`, and results that have scores alone; 3 added `input_layout` and `input_digest`.
 VERSION = 3
 
 
-@dataclass(frozen=True, eq=False)
-class _StorableResult:
+@dataclass(frozen=True, eq=False, repr=False)
+class _StorableResult(PlaysInline):
     model: str  # name and hash
     provenance: str = field(default="", kw_only=True)  # what it was trained on
 
-    def save(self, path: Path, **others: str | np.ndarray) -> None:
+    def __repr__(self) -> str:
+        arrays = [f"{name} {value.shape}" for name, value in vars(self).items() if isinstance(value, np.ndarray)]
+        answer = f"{self.top_class} ({self._scored()[0].max():.0%}); " if len(self._scored()[0]) else ""
+        return f"<{type(self).__name__} by {self.model}: {answer}{', '.join(arrays)}>"
+
+    def _scored(self) -> tuple[np.ndarray, tuple[str, ...]]:
+        """Give the scores and their classes. Both are empty if the model has no classifier."""
+        classes = vars(self)["classes"] or ()
+        return vars(self)["scores"] if classes else np.zeros(0), classes
+
+    @property
+    def top_class(self) -> str:
+        """The class with the highest score."""
+        scores, classes = self._scored()
+        if not classes:
+            raise Unfit(f"{self.model} has no classifier, so its result has no class")
+        return classes[int(scores.argmax())]
+
+    @property
+    def per_class(self) -> "pd.DataFrame":
+        """A table of each `class` and its `score`, the highest first. It is empty if the model has no classifier."""
+        import pandas as pd
+
+        scores, classes = self._scored()
+        return pd.DataFrame({"class": classes, "score": scores}).sort_values(
+            "score", ascending=False, ignore_index=True
+        )
+
+    def save(self, path: str | os.PathLike[str], **others: str | np.ndarray) -> None:
         """Write the arrays as a `.npz`, with any `others` beside them."""
         arrays: dict[str, Any] = {part.name: getattr(self, part.name) for part in fields(self)} | others
         arrays = {name: value for name, value in arrays.items() if value is not None}
         buffer = io.BytesIO()
         np.savez_compressed(buffer, allow_pickle=False, version=VERSION, **arrays)
-        write_whole(path, buffer.getvalue())
+        write_whole(typed_path(path), buffer.getvalue())
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class ClassScores(_StorableResult):
-    """A classifier's probabilities for one clip."""
+    """A classifier's probabilities for one clip. `top_class` is its answer, and `per_class` a table of them all."""
 
     scores: np.ndarray  # (classes,), summing to 1
     classes: tuple[str, ...]
 
-    @property
-    def top_class(self) -> str:
-        """The class with the highest score."""
-        return self.classes[int(self.scores.argmax())]
 
-
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class ViewAdaptation(_StorableResult):
     """A virtual camera for each frame of a clip, and the skeleton before and after it.
 
@@ -64,8 +92,16 @@ class ViewAdaptation(_StorableResult):
         """(T, 3) radians: α, β and γ, free of jumps by a whole turn."""
         return to_angle_curves(self.rotation)
 
+    @property
+    def per_frame(self) -> "pd.DataFrame":
+        """A table of the camera in each `frame`: `alpha`, `beta` and `gamma` in degrees, `x`, `y` and `z` in metres."""
+        import pandas as pd
 
-@dataclass(frozen=True, eq=False)
+        values = np.hstack([np.degrees(self.angles), self.translation])
+        return pd.DataFrame(values, columns=["alpha", "beta", "gamma", "x", "y", "z"]).reset_index(names="frame")
+
+
+@dataclass(frozen=True, eq=False, repr=False)
 class FlowPrediction(_StorableResult):
     """The predicted and the true flow of a take's cameras, in metres per frame: right, down and away in each."""
 

@@ -9,13 +9,13 @@ from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
 import numpy as np
 
-from viewshift.clip import Clip
+from viewshift.checking import checked
 from viewshift.models import prediction
 from viewshift.models.card import Card, Training
-from viewshift.models.model_input import ModelInput
+from viewshift.models.model_input import ClipLike, ModelInput, as_clip
 from viewshift.models.results import FlowPrediction, Prediction
 from viewshift.models.spec import Capability
-from viewshift.progress import Progress, silent
+from viewshift.progress import Progress, shown, silent
 from viewshift.sceneflow.crop_sources import Depth
 from viewshift.sceneflow.depth_crop import CropFormat, DepthCrop
 
@@ -71,9 +71,18 @@ class TrainedModel(Generic[NetworkT]):
     def about(self, given: ModelInput) -> str:
         return f"{self.name}, {self.card.provenance}"
 
-    def predict(self, clip: Clip, depth: Depth = "auto", progress: Progress = silent) -> Prediction:
-        """Give all that the model says about a clip. A model of pictures gets real depth if there is any."""
-        result = prediction.predict(self, clip, depth, progress)
+    def __repr__(self) -> str:
+        return f"<Model {self.name}, {self.card.provenance}>"
+
+    @checked
+    def predict(self, clip: "ClipLike", depth: Depth = "auto", progress: Progress | None = None) -> Prediction:
+        """Give all that the model says about a clip, a `Skeleton` or an array of joints.
+
+        A model of pictures gets real depth if there is any, unless `depth` is "rendered".
+        """
+        clip = as_clip(clip)
+        with shown(progress) as progress:
+            result = prediction.predict(self, clip, depth, progress)
         provenance = self.card.provenance
         if clip.rendered and not isinstance(result, FlowPrediction):  # which says so for each camera
             provenance += ", on a rendered clip"

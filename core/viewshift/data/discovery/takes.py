@@ -45,6 +45,10 @@ class Takes:
         counts = np.diff(self._starts)
         return np.repeat(counts, counts)
 
+    def places(self) -> np.ndarray:
+        """Give, for each row of the table, the place of its take."""
+        return np.repeat(np.arange(len(self)), np.diff(self._starts))
+
     def clip(self, row: int) -> Clip:
         place = int(self._starts.searchsorted(row, "right")) - 1
         return self.take(place).clips[row - self._starts.item(place)]

@@ -8,6 +8,10 @@ import numpy as np
 from viewshift.clip import Clip
 from viewshift.evaluation.leakage import Copies
 from viewshift.evaluation.metrics.accuracy import Accuracy
+from viewshift.models.results import ClassScores
+
+# What an evaluation notes of each clip: its `answer_row`, and some of `clip_measures.NUMBERS`.
+ClipRows = dict[Clip, dict[str, Any]]
 
 NO_ACCURACY = "No accuracy: the model's classes are not those of these clips."
 
@@ -15,6 +19,12 @@ NO_ACCURACY = "No accuracy: the model's classes are not those of these clips."
 def metric(value: float, baseline: float, of: str, **more: Any) -> dict[str, Any]:
     """Give a value as an evaluation stores it: with its baseline, what that is the value `of`, and any more numbers."""
     return {"value": float(value), "baseline": float(baseline), "baseline_is": of, **more}
+
+
+def answer_row(result: ClassScores) -> dict[str, Any]:
+    """Note a classifier's answer for one clip."""
+    top = {"answer": result.top_class, "confidence": float(result.scores.max())}
+    return top | {"scores": result.scores, "provenance": result.provenance}
 
 
 def has_one_of(clip: Clip, classes: Sequence[str]) -> bool:

@@ -9,9 +9,9 @@ from viewshift.clip import Clip
 from viewshift.data.catalogue import Problem
 from viewshift.errors import BadFile, Unfit
 from viewshift.evaluation.leakage import Copies
-from viewshift.evaluation.metrics.baselines import accuracy, has_one_of, metric
+from viewshift.evaluation.metrics.baselines import ClipRows, accuracy, answer_row, has_one_of, metric
 from viewshift.evaluation.metrics.next_frame_error import by_next_frames, next_frame_metrics
-from viewshift.evaluation.metrics.squared_error import FlowErrors, ScoredTake
+from viewshift.evaluation.metrics.squared_error import FlowErrors, ScoredTake, sums_row
 from viewshift.evaluation.metrics.view_probe import FOLDS, MOST_CLIPS, ViewProbe
 from viewshift.models.card import FLOW_GAIN, Card
 from viewshift.models.model_input import ModelInput
@@ -46,7 +46,7 @@ def flow_metrics(
     depth: EvaluatedDepth,
     problems: list[Problem],
     progress: Progress,
-) -> dict[str, Any]:
+) -> tuple[dict[str, Any], ClipRows]:
     """Measure a model's flow on the test clips that it was not trained on. The others are added to `problems`.
 
     Unless the user asks for rendered depth, a clip's real depth gets the next-frame error, whatever else is measured.
@@ -61,18 +61,21 @@ def flow_metrics(
     mates = set(unseen)
     probe = ViewProbe()
     has_encodings = False
+    rows: ClipRows = {}
 
     def judge(clip: Clip, take: list[DepthCrop]) -> None:
         nonlocal has_encodings
         source = model.read_source(take[0])
+        row = {}
         if depth != "rendered" and has_real_depth(clip):
             real = take
             if take[0].rendered:
                 takes_flow = model.crop_format.input == "flow"
                 real = depth_crops(clip, model.crop_format, "recorded", solve=takes_flow, mates=mates)
-            next_frame_errors.add(by_next_frames(clip, real), source if real is take else model.read_source(real[0]))
+            real_source = source if real is take else model.read_source(real[0])
+            row = sums_row("next_frame", *next_frame_errors.add(by_next_frames(clip, real), real_source))
             placements.update((view.placed, None) for view in real if view.placed and view.camera > real[0].camera)
-        errors.add(ScoredTake.by_true_flow(take, clip.take_name), source)
+        rows[clip] = row | sums_row("flow", *errors.add(ScoredTake.by_true_flow(take, clip.take_name), source))
         encodings = model.frame_encodings(source)
         if encodings is not None:
             has_encodings = True
@@ -105,7 +108,7 @@ def flow_metrics(
         notes.append(f"No view probe: it needs two views with {FOLDS} takes each.")
     else:
         notes.append("No view probe: this model has no encodings of frames.")
-    return result | {"figures": metrics}
+    return result | {"figures": metrics}, rows
 
 
 def crop_accuracy(
@@ -116,7 +119,7 @@ def crop_accuracy(
     depth: EvaluatedDepth,
     problems: list[Problem],
     progress: Progress,
-) -> dict[str, Any]:
+) -> tuple[dict[str, Any], ClipRows]:
     """Score a classifier of pictures on the test clips. Those that it cannot be scored on are added to `problems`."""
     assert model.crop_format
     classes = card.architecture.classes
@@ -126,15 +129,15 @@ def crop_accuracy(
             labelled.append(clip)
         else:
             problems.append(Problem(clip.name, f"{clip.name} has none of the model's classes"))
-    guesses: dict[Clip, str] = {}
+    rows: ClipRows = {}
 
     def judge(clip: Clip, take: list[DepthCrop]) -> None:
-        guesses[clip] = model.classify([ModelInput(clip, crop=take[0])])[0].top_class
+        rows[clip] = answer_row(model.classify([ModelInput(clip, crop=take[0])])[0])
 
     result = _judge_each(labelled, model.crop_format, chosen_depth(card, test, depth), True, judge, problems, progress)
-    if guesses:
-        result |= accuracy(guesses, classes, copies)
-    return result
+    if rows:
+        result |= accuracy({clip: row["answer"] for clip, row in rows.items()}, classes, copies)
+    return result, rows
 
 
 def _judge_each(

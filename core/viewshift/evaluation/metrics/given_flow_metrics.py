@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import partial
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -10,8 +11,9 @@ from viewshift.clip import Clip
 from viewshift.data.catalogue import Problem
 from viewshift.errors import UserError
 from viewshift.evaluation.leakage import Copies
+from viewshift.evaluation.metrics.baselines import ClipRows
 from viewshift.evaluation.metrics.next_frame_error import next_frame_metrics, next_frame_scorer
-from viewshift.evaluation.metrics.squared_error import PooledError, Scorer, squares
+from viewshift.evaluation.metrics.squared_error import PooledError, Scorer, squares, sums_row
 from viewshift.geometry.cameras import Box
 from viewshift.models.model_input import ModelInput
 from viewshift.models.protocols import PredictsFlow
@@ -21,7 +23,7 @@ from viewshift.progress import Progress, tracked
 
 def given_flow_metrics(
     model: PredictsFlow, test: Sequence[Clip], copies: Copies, problems: list[Problem], progress: Progress
-) -> dict[str, Any]:
+) -> tuple[dict[str, Any], ClipRows]:
     """Pool each result's errors against its own `target`, and on the next frames of any real depth.
 
     The clips that cannot be used are added to `problems`.
@@ -29,6 +31,7 @@ def given_flow_metrics(
     against_target = {"cross_view": PooledError(), "reconstruction": PooledError()}
     on_next_frames = {"cross_view": PooledError(), "reconstruction": PooledError()}
     rendered = False
+    rows: ClipRows = {}
     for clip in tracked(test, "Evaluating", progress):
         if clip in copies.found:
             problems.append(Problem(clip.name, f"{clip.name} is a copy of a training clip"))
@@ -41,16 +44,18 @@ def given_flow_metrics(
             continue
         rendered |= result.rendered
         by_target = [partial(squares, target=true) if np.isfinite(true).all() else None for true in result.target]
-        for pooled, scorers in ((against_target, by_target), (on_next_frames, by_depth)):
-            cameras = list(zip(result.predicted, scorers, strict=True))
-            for name, some in (("reconstruction", cameras[:1]), ("cross_view", cameras[1:])):
-                pooled[name].add_clip(score(predicted) for predicted, score in some if score)
+        rows[clip] = {}
+        for name, pooled, scorers in (("flow", against_target, by_target), ("next_frame", on_next_frames, by_depth)):
+            cameras = zip(result.predicted, scorers, strict=True)
+            own, *others = ([score(predicted)] if score else [] for predicted, score in cameras)
+            pooled["reconstruction"].add_clip(own)
+            rows[clip] |= sums_row(name, *pooled["cross_view"].add_clip(chain(*others)))
     figures = {name: one.as_metric() for name, one in against_target.items() if one.zero > 0}
     if figures:
         note = "The errors are over all the cameras that the results hold, against the true flow that they hold."
     else:
         note = "No errors against a true flow: the results hold none, as 'target'."
-    return {"rendered": rendered, "figures": figures | next_frame_metrics(on_next_frames), "notes": [note]}
+    return {"rendered": rendered, "figures": figures | next_frame_metrics(on_next_frames), "notes": [note]}, rows
 
 
 def _next_frame_scorers(clip: Clip, result: FlowPrediction) -> list[Scorer | None]:

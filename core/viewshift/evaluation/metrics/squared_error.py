@@ -21,6 +21,11 @@ def squares(predicted: np.ndarray, target: np.ndarray) -> np.ndarray:
     return np.square([predicted[:frames] - target[:frames], target[:frames]]).sum(-1)
 
 
+def sums_row(name: str, error: float, zero: float) -> dict[str, float]:
+    """Note one clip's sums of the "flow" or the "next_frame" error. A clip that does not move has none."""
+    return {f"{name}_squares": error, f"{name}_zero": zero} if zero else {}
+
+
 @dataclass
 class PooledError:
     """The squared error of some clips' predicted flows, and that of predicting no motion. Both are sums, in m²."""
@@ -30,8 +35,8 @@ class PooledError:
     elements: int = 0
     of_clips: list[float] = field(default_factory=list)  # the `relative` error of each clip that moves
 
-    def add_clip(self, cameras: Iterable[np.ndarray]) -> None:
-        """Add one clip, as what a `Scorer` gave for each of its cameras."""
+    def add_clip(self, cameras: Iterable[np.ndarray]) -> tuple[float, float]:
+        """Add one clip, as what a `Scorer` gave for each of its cameras. Gives its own `error` and `zero`."""
         error = 0.0
         zero = 0.0
         for of_prediction, of_zero in cameras:
@@ -42,6 +47,7 @@ class PooledError:
         self.zero += zero
         if zero > 0:
             self.of_clips.append(error / zero)
+        return error, zero
 
     @property
     def relative(self) -> float:
@@ -93,13 +99,14 @@ class FlowErrors:
         self._first: ScoredTake | None = None
         self._previous: tuple[ScoredTake, Any] | None = None
 
-    def add(self, take: ScoredTake, source: Any) -> None:
-        """Add a take, whose first camera the model has read as `source`."""
+    def add(self, take: ScoredTake, source: Any) -> tuple[float, float]:
+        """Add a take, whose first camera the model has read as `source`. Gives the sums of its cross-view error."""
         self._errors["reconstruction"].add_clip(take.own(self._model, source))
-        self._errors["cross_view"].add_clip(take.cross_view(self._model, source))
+        sums = self._errors["cross_view"].add_clip(take.cross_view(self._model, source))
         self._add_wrong_source(take)
         self._first = self._first or take
         self._previous = take, source
+        return sums
 
     def finish(self) -> dict[str, PooledError]:
         """Give the errors by name. One that the takes cannot give is left out."""

@@ -1,6 +1,6 @@
 """The clips that all the models are tested on: a seeded sample of the test side that they share."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -10,8 +10,9 @@ from viewshift.data.catalogue import Catalogue, Problem
 from viewshift.errors import Unfit, UserError
 from viewshift.evaluation import leakage
 from viewshift.evaluation.clip_measures import take_key
-from viewshift.evaluation.model_data import held_out, model_data, trained_on
+from viewshift.evaluation.model_data import trained_on
 from viewshift.evaluation.robustness.result import RobustnessOptions
+from viewshift.evaluation.several_models import distinct_names, shared_sides
 from viewshift.models.labels import true_class
 from viewshift.models.model_input import ModelInput
 from viewshift.models.protocols import Classifies
@@ -36,11 +37,11 @@ def draw_sample(
     models: Sequence[Classifies], catalogue: Catalogue, options: RobustnessOptions, progress: Progress
 ) -> Sample:
     """Draw the clips. Where accuracy is measured, those that lack one of every model's classes are left out."""
-    for model in models:
-        catalogue = model_data(catalogue, model.training)
-    clips, split, excluded = _shared_test_side(models, catalogue, options.protocol, progress)
-    problems = [*catalogue.problems, *excluded]
-    names = _distinct_names(models)
+    side = shared_sides(models, catalogue, options.protocol, progress)[0]
+    catalogue, clips = side.catalogue, side.clips
+    split = side.title if len(clips) < len(catalogue) else "all clips"
+    problems = [*catalogue.problems, *side.excluded]
+    names = distinct_names(models)
     abouts, classes = _first_answers(models, clips, catalogue, progress)
     labelled = [
         {clip for clip in clips if true_class(model.card, own, clip)}
@@ -77,31 +78,6 @@ def drawn_takes(clips: Sequence[Clip], most: int | None, seed: int) -> list[list
         drawn.append(takes[key])
         count += len(takes[key])
     return drawn
-
-
-def _shared_test_side(
-    models: Sequence[Classifies], catalogue: Catalogue, protocol: str | None, progress: Progress
-) -> tuple[list[Clip], str, list[Problem]]:
-    """Find the clips that `evaluate` tests every one of the models on, their title, and what the protocols exclude."""
-    sides = [held_out(model, catalogue, protocol, progress) for model in models]
-    sides = [side for side in sides if len(side.clips) < len(catalogue)]
-    if not sides:
-        return list(catalogue.clips), "all clips", []
-    common = set(sides[0].clips).intersection(*(side.clips for side in sides[1:]))
-    title = ", and also the ".join(dict.fromkeys(side.title for side in sides))
-    if not common:
-        raise UserError(f"{catalogue.title}: no clip is on the {title}; choose one split for all with --protocol")
-    excluded = dict.fromkeys(problem for side in sides for problem in side.excluded)
-    return [clip for clip in sides[0].clips if clip in common], title, list(excluded)
-
-
-def _distinct_names(models: Sequence[Classifies]) -> list[str]:
-    uses = Counter[str]()
-    names = []
-    for model in models:
-        uses[model.name] += 1
-        names.append(model.name if uses[model.name] == 1 else f"{model.name} ({uses[model.name]})")
-    return names
 
 
 def _first_answers(

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from viewshift.clip import MAX_FRAMES, Clip
+from viewshift.clip import Clip, as_numbers, with_people_axis
 from viewshift.data.autodetect.conventions import Convention
 from viewshift.data.autodetect.detection import auto_detect
 from viewshift.errors import UserError
@@ -50,12 +50,12 @@ def numbered_classes(count: int) -> tuple[str, ...]:
 
 
 def _array(name: str, value: Any) -> np.ndarray:
-    if hasattr(value, "detach"):  # a tensor, perhaps on a GPU or in a precision that NumPy lacks
-        value = value.detach().cpu().float()
+    if name not in _TEXTS:
+        return as_numbers(name, value)
     try:
-        return np.asarray(value, str if name in _TEXTS else np.float32)
+        return np.asarray(value, str)
     except (TypeError, ValueError):
-        raise UserError(f"{name!r} is not an array of numbers") from None
+        raise UserError(f"{name!r} is not text") from None
 
 
 def _shaped(name: str, array: np.ndarray, shape: tuple[int, ...]) -> np.ndarray:
@@ -98,16 +98,7 @@ def _adaptation(arrays: _Arrays, model: str, clip: Clip | None) -> ViewAdaptatio
 
 def _skeleton(arrays: _Arrays, clip: Clip | None) -> tuple[np.ndarray, Layout]:
     """Give the joints as (T, P, J, 3), and their layout."""
-    joints = arrays["skeleton"]
-    if joints.ndim == 3:
-        joints = joints[:, None]
-    elif joints.shape[:-4] == (1,):  # a batch of one
-        joints = joints[0]
-    if joints.ndim != 4 or joints.shape[3] != 3 or joints.shape[1] > 2:
-        wanted = "(frames, joints, 3) or (frames, 1 or 2 people, joints, 3)"
-        raise UserError(f"the skeleton has shape {arrays['skeleton'].shape}, not {wanted}")
-    if len(joints) > MAX_FRAMES:
-        raise UserError(f"the skeleton has {len(joints)} frames; a clip may have {MAX_FRAMES} at most")
+    joints = with_people_axis(arrays["skeleton"])
     count = joints.shape[2]
     layout = layout_named(str(arrays["layout"])) if "layout" in arrays else _unnamed_layout(joints, clip)
     if len(layout.joints) != count:

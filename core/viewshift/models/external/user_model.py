@@ -17,7 +17,7 @@ from viewshift.errors import BadFile, Unfit, UserError
 from viewshift.geometry.layouts import LAYOUTS, layout_named, layout_with_joint_count
 from viewshift.models.card import Training
 from viewshift.models.external.result_validation import as_result, numbered_classes
-from viewshift.models.model_input import ModelInput, computed_once
+from viewshift.models.model_input import ClipLike, ModelInput, as_clip, computed_once
 from viewshift.models.results import ClassScores, FlowPrediction, Prediction, ViewAdaptation
 from viewshift.models.spec import Capability
 from viewshift.progress import Progress, silent
@@ -79,8 +79,9 @@ class ExternalModel:
         origin = "a stored result" if self.stored else "your own model"
         return ", ".join(words for words in (result.model, result.provenance, origin) if words)
 
-    def predict(self, clip: Clip) -> Prediction:
+    def predict(self, clip: ClipLike) -> Prediction:
         """Ask for the clip's result, and check its arrays."""
+        clip = as_clip(clip)
         try:
             with self._lock:
                 answer = self._ask(clip)

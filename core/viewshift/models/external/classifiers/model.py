@@ -9,14 +9,13 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from viewshift import cache
-from viewshift.clip import Clip
 from viewshift.data import splits
 from viewshift.errors import Unfit
 from viewshift.models.card import NO_PROTOCOL, Training
 from viewshift.models.external.classifiers import hpgnet_file, onnx_file
 from viewshift.models.external.classifiers.card import DATA_SETS, ClassifierCard
 from viewshift.models.external.classifiers.conventions import network_inputs
-from viewshift.models.model_input import ModelInput, computed_once
+from viewshift.models.model_input import ClipLike, ModelInput, as_clip, computed_once
 from viewshift.models.results import ClassScores
 from viewshift.models.spec import Capability
 
@@ -97,9 +96,9 @@ class ImportedClassifier:
     def embed(self, inputs: Sequence[ModelInput]) -> np.ndarray:
         return np.stack([output.encoding for output in computed_once(self, inputs, self._run)])
 
-    def predict(self, clip: Clip) -> ClassScores:
-        """Score one clip."""
-        return self.classify([ModelInput(clip)])[0]
+    def predict(self, clip: ClipLike) -> ClassScores:
+        """Score one clip, a `Skeleton` or an array of joints."""
+        return self.classify([ModelInput(as_clip(clip))])[0]
 
     def _run(self, inputs: Sequence[ModelInput]) -> list[_Output]:
         outputs = []

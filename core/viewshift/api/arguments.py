@@ -1,0 +1,53 @@
+"""Taking in the data and the models that a user names or holds."""
+
+import os
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any, Protocol
+
+from viewshift.clip import Clip
+from viewshift.data.catalogue import Catalogue, open_catalogue
+from viewshift.errors import UserError
+from viewshift.models import references
+from viewshift.models.protocols import Model
+
+
+class Predicts(Protocol):
+    """A loaded model, or any object of your own with such a method."""
+
+    def predict(self, clip: Clip, /) -> Any: ...
+
+
+Place = str | os.PathLike[str]
+ModelLike = Place | Predicts
+DataLike = Place | Catalogue | Clip | Sequence[Place | Clip]
+
+
+def as_catalogue(data: DataLike) -> Catalogue:
+    """Open the paths, or gather the clips. A catalogue stays as it is."""
+    if isinstance(data, Catalogue):
+        catalogue = data
+    else:
+        given = [data] if isinstance(data, str | os.PathLike | Clip) else list(data)
+        clips = [one for one in given if isinstance(one, Clip)]
+        if clips and len(clips) < len(given):
+            raise UserError("data: give paths or clips, not some of each")
+        if not clips:
+            return open_catalogue([one for one in given if not isinstance(one, Clip)])
+        catalogue = Catalogue(map(replace, clips))  # copies, as a catalogue gives its clips their takes
+    if not len(catalogue):
+        raise UserError("data: this catalogue has no clips")
+    return catalogue
+
+
+def as_models(models: ModelLike | Sequence[ModelLike], device: str, clips: Sequence[Clip]) -> list[Model]:
+    """Load the models that are named, on that device, and wrap a user's own objects. These are tried on the clips."""
+    given = [models] if isinstance(models, str | os.PathLike) or hasattr(models, "predict") else list(models)
+    if not given:
+        raise UserError("model: the list is empty; give one or more, such as 'nucla-va'")
+    return [
+        references.load_model(one, device, clips)
+        if isinstance(one, str | os.PathLike)
+        else references.loaded(references.as_reference(one, clips[0]))
+        for one in given
+    ]

@@ -1,0 +1,45 @@
+"""What objects need to show themselves in a notebook. Users' text is escaped here, and IPython is never imported."""
+
+import sys
+from collections.abc import Iterable, Sequence
+from html import escape
+from pkgutil import resolve_name
+from typing import Any
+
+from viewshift.file_names import printable
+
+Table = Sequence[Sequence[str]]  # its first row is the headings
+Block = str | Table  # a part of a report, which the console and a notebook both show
+
+
+def kernel() -> Any:
+    """Give the shell of the Jupyter kernel that this runs in, or None if it runs in none."""
+    ipython = sys.modules.get("IPython")
+    shell = ipython and ipython.get_ipython()
+    return shell if getattr(shell, "kernel", None) else None
+
+
+def text(words: str) -> str:
+    """Escape text for HTML. Jupyter would read what stands between two dollar signs as a formula."""
+    return escape(printable(words)).replace("$", "<span>$</span>")
+
+
+def html(blocks: Iterable[Block]) -> str:
+    """Write a report's sentences as paragraphs, and its tables."""
+    return "".join(f"<p>{text(block)}</p>" if isinstance(block, str) else _table(block) for block in blocks if block)
+
+
+def _table(rows: Table) -> str:
+    def line(row: Sequence[str], tag: str) -> str:
+        return "<tr>" + "".join(f'<{tag} style="text-align:left">{text(cell)}</{tag}>' for cell in row) + "</tr>"
+
+    body = "".join(line(row, "td") for row in rows[1:])
+    return f"<table><thead>{line(rows[0], 'th')}</thead><tbody>{body}</tbody></table>"
+
+
+class PlaysInline:
+    """A clip, a skeleton or a prediction, which plays as a short film when it ends a notebook's cell."""
+
+    def _repr_html_(self) -> str:
+        # Found by name, as films are made far above these plain records.
+        return resolve_name("viewshift.api.previews:preview")(self)
