@@ -28,11 +28,7 @@ _ANSWERS = {"answer": "str", "right": "boolean", "confidence": "float64"}
 _VIEW_MEASURES = ("heading", "body_heading", "swing", "tilt", "facing", "spread")
 _FLOW_MEASURES = {"flow_error": "flow", "next_frame_error": "next_frame"}  # each with the name of its sums in a row
 _COLUMNS = (
-    {"model": "str", "clip": "str", "label": "str"}
-    | _ANSWERS
-    | {"view": "str"}
-    | CLIP_COLUMNS
-    | {"seen": "boolean"}
+    {"model": "str", "clip": "str", "label": "str"} | _ANSWERS | {"view": "str"} | CLIP_COLUMNS | {"seen": "boolean"}
 )
 
 

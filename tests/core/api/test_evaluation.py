@@ -83,9 +83,11 @@ def test_the_command_compares_and_refuses_a_bad_file_before_the_work(cli, studio
 
 
 def test_robustness_has_the_commands_figures_as_tables(cli, demo):
-    result = viewshift.robustness("nucla-va", "demo", changes="pitch", clips=3)
-    assert result.to_dict() == cli(*"robustness --model nucla-va --data demo --change pitch --clips 3 --json".split())
+    result = viewshift.robustness("sbu-va", "demo", changes="yaw", clips=6)
+    assert result.to_dict() == cli(
+        *["robustness", "--model", "sbu-va", "--data", "demo", "--change", "yaw", "--clips", "6", "--json"]
+    )
     unchanged = 1 - result.per_clip.groupby("amount", sort=False).changed.mean()
     assert np.allclose(result.summary.value, unchanged)
     assert result.summary.value.min() < 1
-    assert set(result.per_class.change) == {"pitch"}
+    assert set(result.per_class.change) == {"yaw"}
