@@ -13,11 +13,15 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from viewshift_app.widgets.controls import OneLine
+
 
 def _text_and_need(widget):
     """The widget's text, and the width and height that it needs. None if it shows no text of ours."""
     metrics = widget.fontMetrics()
     if isinstance(widget, QLabel) and widget.text().strip():
+        if isinstance(widget, OneLine):  # what it cuts short comes on hover
+            return None
         if not widget.wordWrap():
             return widget.text(), *widget.sizeHint().toTuple()
         return widget.text(), 0, widget.heightForWidth(widget.width())
@@ -29,8 +33,9 @@ def _text_and_need(widget):
         field = widget.style().subControlRect(
             QStyle.ComplexControl.CC_ComboBox, option, QStyle.SubControl.SC_ComboBoxEditField, widget
         )
+        text = getattr(widget, "shown", widget.currentText())
         frame = widget.width() - field.width()
-        return widget.currentText(), metrics.horizontalAdvance(widget.currentText()) + frame, metrics.height()
+        return text, metrics.horizontalAdvance(text) + frame, metrics.height()
     if isinstance(widget, QLineEdit) and not widget.text():
         return widget.placeholderText(), metrics.horizontalAdvance(widget.placeholderText()) + 8, metrics.height()
     if isinstance(widget, QTextEdit):

@@ -9,7 +9,7 @@ from viewshift.models.external.user_model import ExternalModel
 from viewshift.session_file import SavedScene
 from viewshift.workspaces.view_state import ViewState
 from viewshift_app.canvas.scene_view import SceneView
-from viewshift_app.workspaces.control_views import ModelChoiceView
+from viewshift_app.workspaces.control_views import ModelChoiceView, OptionsView
 
 LEFT = Qt.MouseButton.LeftButton
 
@@ -82,11 +82,22 @@ class Driver:
         return [cell.view for cell in self.cells.values() if isinstance(cell.view, SceneView)]
 
     def controls(self, text):
-        """The buttons on show with that text, and the lists and sliders whose names begin with it."""
+        """The buttons on show with that text, and the lists and sliders whose names begin with it.
+
+        Those behind an options button count too.
+        """
         buttons = [one for one in self.workspace.findChildren(QAbstractButton) if one.text() == text]
         others = [*self.workspace.findChildren(QComboBox), *self.workspace.findChildren(QSlider)]
         named = [one for one in others if one.accessibleName().startswith(text)]
-        return [one for one in (*buttons, *named) if one.isVisible()]
+        behind = []
+        for options in self.workspace.findChildren(OptionsView):
+            if options.isVisible():
+                options.button.click()
+                behind += [
+                    one for one in (*buttons, *named) if one.isVisible() and options.bars.window() is one.window()
+                ]
+                options.button.popover.close()
+        return [one for one in (*buttons, *named) if one.isVisible()] + behind
 
     def control(self, text):
         (found,) = self.controls(text)
@@ -127,7 +138,7 @@ class Driver:
     def pixels(self, widget):
         """(H, W, 3) of the screen where the widget is."""
         self.qtbot.wait(20)
-        self.window.workspace_stack.enlarge_button.hide()  # the display's own pointer may rest on any panel
+        self.window.workspace_stack.panel_actions.hide()  # the display's own pointer may rest on any panel
         self.window.repaint()
         corner = widget.mapTo(self.window, QPoint())
         shot = self.window.screen().grabWindow(self.window.winId(), *corner.toTuple(), *widget.size().toTuple())

@@ -1,13 +1,372 @@
-"""The window: its frame, with the menus that work it."""
+"""The window: where the parts stand, in use and in a talk, and what closing it does."""
 
+from collections.abc import Sequence
+from functools import partial
+from pathlib import Path
+from urllib.parse import unquote
+
+from PySide6.QtCore import QPoint, Qt, QUrl, Signal
+from PySide6.QtGui import QCloseEvent, QContextMenuEvent, QCursor, QDragEnterEvent, QDropEvent
+from PySide6.QtWidgets import (
+    QApplication,
+    QDialog,
+    QFileDialog,
+    QLabel,
+    QMainWindow,
+    QMenu,
+    QSplitter,
+    QTabWidget,
+    QVBoxLayout,
+    QWidget,
+)
+
+from viewshift.launch import is_document
+from viewshift.models import card
+from viewshift.models.external import python_files
+from viewshift.models.external.classifiers.model import SUFFIXES as CLASSIFIER_SUFFIXES
+from viewshift.models.external.score_pickles import PICKLE_SUFFIXES
+from viewshift.models.references import is_model_path
+from viewshift.workspaces.registry import workspace_named
+from viewshift_app import theme
+from viewshift_app.background.trainer import Trainer
+from viewshift_app.export.actions import ExportActions
 from viewshift_app.menus import Menus
-from viewshift_app.window_frame import WindowFrame
+from viewshift_app.state.model_list import is_run
+from viewshift_app.state.presenter import Presenter
+from viewshift_app.state.session import Session
+from viewshift_app.state.session_io import SessionIO
+from viewshift_app.widgets.browser import Browser
+from viewshift_app.widgets.clip_title import ClipTitle
+from viewshift_app.widgets.code_consent import CodeConsent
+from viewshift_app.widgets.controls import OneLine, controls, label, rule
+from viewshift_app.widgets.icons import IconButton
+from viewshift_app.widgets.interpretation_button import InterpretationButton
+from viewshift_app.widgets.navigation import Navigation
+from viewshift_app.widgets.talk_panel import TalkPanel
+from viewshift_app.widgets.timeline import Timeline
+from viewshift_app.widgets.titled import panels_in
+from viewshift_app.widgets.training_panel import TrainingPanel
+from viewshift_app.workspaces.stack import WorkspaceStack
+from viewshift_app.workspaces.workspace_view import clip_line
+
+_SIDE_WIDTHS = (216, 320, 320)  # pixels, for each tab of the side panel
+_MODEL_SUFFIXES = (card.SUFFIX, *CLASSIFIER_SUFFIXES, python_files.SUFFIX, *PICKLE_SUFFIXES, ".npz")
 
 
-class MainWindow(WindowFrame):
-    """The one window."""
+def _local_path(url: QUrl) -> str:
+    """Give the path of a file's URL. Python undoes the escapes, as Qt would lose the bytes that are not UTF-8."""
+    still_escaped = QUrl.fromEncoded(bytes(url.toEncoded().data()).replace(b"%", b"%25")).toLocalFile()
+    return unquote(still_escaped, errors="surrogateescape")
+
+
+def _show_text(widget: QLabel, text: str) -> None:
+    widget.setText(text)
+    widget.setVisible(bool(text))
+
+
+class MainWindow(QMainWindow):
+    """The one window. It builds the session and every part that watches it, and joins their signals."""
+
+    closed = Signal()
 
     def __init__(self, device: str = "auto") -> None:
-        super().__init__(device)
+        super().__init__()
+        session = Session(self, device)
+        trainer = Trainer(self)
+        self.session = session
+        self.trainer = trainer
+        self.presenter = Presenter(session)
+        self.session_io = SessionIO(self, session)
+        self.workspace_stack = WorkspaceStack(session)
+        self.timeline = Timeline(session.playback)
+        self.browser = Browser(session)
+        self.training = TrainingPanel(session, trainer)
+        self.talk = TalkPanel(session, self.presenter)
+        self.export_actions = ExportActions(self, session, self.workspace_stack)
+        self.navigation = Navigation(session)
+        self.title = ClipTitle(session)
+        self.status = OneLine(style="muted")
+        self.back = IconButton("shrink", "Show the other panels again (Esc)", self._give_back, "All panels")
+        self.caption = label(wrap=True)
+        self.place = label(style="muted", wrap=True)
+        self.error_label = label("", "trouble", wrap=True)
+        self.error_label.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        self.unkept = label("", "trouble", wrap=True)  # apart from the error, which the next clip clears
+        self.device_notice = label("", "trouble", wrap=True)
+        self.code_consent = CodeConsent(session)
+        self.tabs = QTabWidget()
+        for name, panel in (("Clips", self.browser), ("Train", self.training), ("Talk", self.talk)):
+            self.tabs.addTab(panel, name)
+        self._closing = False
+        self._before_talk = (self.windowState(), True)
+        self._around_panel: list[QWidget] = []  # what an enlarged panel has hidden
+        self._side_widths = list(_SIDE_WIDTHS)
         self.menus = Menus(self)
-        self.presenting_changed.connect(self.menus.present)
+        self._lay_out()
+        self.setAcceptDrops(True)
+        self.setWindowTitle("viewshift")
+        self.browser.table.setFocus()
+
+        session.clip_changed.connect(self._show_clip)
+        session.error.connect(self._show_error)
+        session.status.connect(self.status.setText)
+        session.model_wanted.connect(self.choose_models)
+        session.folder_wanted.connect(self.add_folder)
+        session.left_gpu.connect(self._show_device_notice)
+        trainer.ended.connect(self._after_training)
+        self.session_io.unkept.connect(partial(_show_text, self.unkept))
+        self.session_io.themed.connect(self.show_theme)
+        self.session_io.figure_opened.connect(self.export_actions.figure)
+        self.workspace_stack.enlarged.changed.connect(self._lay_out_for_panel)
+        panel_actions = self.workspace_stack.panel_actions
+        panel_actions.watch(panels_in(self.training))
+        panel_actions.copy_asked.connect(self.export_actions.copy)
+        panel_actions.save_asked.connect(self.export_actions.save)
+        self.presenter.prepared.connect(self._begin_talk)
+        self.presenter.moved.connect(self._show_talk)
+
+    def _lay_out(self) -> None:
+        menu = IconButton("menu", "All commands, with their keys")
+        menu.setMenu(self.menus.menu)
+        menu.setPopupMode(IconButton.ToolButtonPopupMode.InstantPopup)
+        self.status.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
+        top = controls(
+            IconButton("side", "Show or hide the side panel (F9)", self.switch_side_panel),
+            self.navigation,
+            self.back,
+            None,
+            self.status,
+            InterpretationButton(self.session),
+            IconButton("tour", "Both papers in a minute (F1)", self.presenter.tour, "Tour"),
+            rule(),
+            IconButton("open", "Open a data folder (Ctrl+O)", self.open_folder),
+            IconButton("figure", "Make a figure of this clip, ready to print (Ctrl+E)", self.export_actions.figure),
+            IconButton("theme", "Light or dark (Ctrl+T)", self.switch_theme),
+            menu,
+        )
+        self.title.setFixedWidth(380)  # or the timeline would move from clip to clip
+        bottom = controls(self.title, self.timeline)
+        self._in_use = (top, bottom, self.tabs)
+
+        middle = QWidget()
+        layout = QVBoxLayout(middle)
+        layout.setContentsMargins(6, 6, 8, 6)
+        layout.setSpacing(4)
+        notices = (self.error_label, self.unkept, self.device_notice, self.code_consent)
+        for part in (self.caption, top, *notices, self.workspace_stack, bottom, self.place):
+            layout.addWidget(part, stretch=part is self.workspace_stack)
+        for part in (self.caption, *notices, self.place, self.back):
+            part.hide()
+
+        self._splitter = QSplitter(handleWidth=2)
+        self._splitter.addWidget(self.tabs)
+        self._splitter.addWidget(middle)
+        self._splitter.setCollapsible(1, False)
+        self._splitter.setStretchFactor(1, 1)
+        self._splitter.splitterMoved.connect(self._keep_side_width)
+        self.tabs.setMinimumWidth(180)
+        self.tabs.currentChanged.connect(self._fit_side_panel)
+        self.setCentralWidget(self._splitter)
+        self._fit_side_panel(0)
+
+    def open(self, paths: Sequence[str]) -> None:
+        """Open whatever these paths are: data, results, models, runs, a session or a figure."""
+        files_of_code = [path for path in paths if path.lower().endswith(python_files.SUFFIX)]
+        models = [path for path in paths if is_model_path(path) or is_run(Path(path))]
+        data = [path for path in paths if path not in (*models, *files_of_code)]
+        for run in [path for path in models if is_run(Path(path)) and not any(Path(path).glob(f"*{card.SUFFIX}"))]:
+            models.remove(run)
+            self._await_checkpoint(Path(run))
+        if documents := list(filter(is_document, paths)):
+            self.session_io.open(Path(documents[0]), models)
+        elif data:
+            self.session.open(data, models=models)
+        else:
+            self.session.open_models(models)
+        self.open_models(files_of_code)
+
+    def open_folder(self) -> None:
+        """Ask for a data folder, and open it."""
+        if folder := QFileDialog.getExistingDirectory(self, "Open a data folder"):
+            self.open([folder])
+
+    def add_folder(self) -> None:
+        """Ask for another folder of the open data, and add it."""
+        if folder := QFileDialog.getExistingDirectory(self, "Add a folder, such as another modality"):
+            self.session.add([folder])
+
+    def choose_models(self) -> None:
+        """Ask for the files of some models, and open them."""
+        kinds = f"Models, scores and results ({' '.join(f'*{suffix}' for suffix in _MODEL_SUFFIXES)})"
+        self.open_models(QFileDialog.getOpenFileNames(self, "Open models", filter=kinds)[0])
+
+    def open_models(self, paths: Sequence[str]) -> None:
+        """Open these files as models. A Python file is run only if the user then agrees."""
+        files_of_code = [path for path in paths if path.lower().endswith(python_files.SUFFIX)]
+        self.session.open_models([path for path in paths if path not in files_of_code])
+        for path in files_of_code:
+            self.code_consent.ask_about_file(Path(path))
+
+    def show_theme(self, name: str) -> None:
+        """Change the whole application to the dark or the light theme."""
+        application = QApplication.instance()
+        if name != theme.name and isinstance(application, QApplication):
+            theme.apply(application, name)
+
+    def switch_theme(self) -> None:
+        """Change to the other theme."""
+        self.show_theme("light" if theme.name == "dark" else "dark")
+
+    def switch_side_panel(self) -> None:
+        """Show or hide the side panel."""
+        self.tabs.setVisible(not self.tabs.isVisible())
+
+    def enlarge(self) -> None:
+        """Fill the window with the panel under the pointer, or else with the largest. If one does, go back."""
+        enlarged = self.workspace_stack.enlarged
+        panels = [panel for panel in panels_in(self.workspace_stack) if panel.isVisible()]
+        if enlarged.panel:
+            enlarged.give_back()
+        elif pointed := self._panel_at(QCursor.pos()):
+            enlarged.borrow(pointed)
+        elif panels:
+            enlarged.borrow(max(panels, key=lambda panel: panel.width() * panel.height()))
+
+    def _panel_at(self, place: QPoint) -> QWidget | None:
+        """Find the panel at a place on the screen, in the workspace or in the Train tab."""
+        for panel in (*panels_in(self.workspace_stack), *panels_in(self.training)):
+            if panel.isVisible() and panel.rect().contains(panel.mapFromGlobal(place)):
+                return panel
+        return None
+
+    def _give_back(self) -> None:
+        self.workspace_stack.enlarged.give_back()
+
+    def _fit_side_panel(self, tab: int) -> None:
+        width = self._side_widths[tab]
+        self._splitter.setSizes([width, max(self._splitter.width() - self._splitter.handleWidth() - width, width)])
+
+    def _keep_side_width(self, width: int) -> None:
+        self._side_widths[self.tabs.currentIndex()] = width
+
+    def _lay_out_for_panel(self) -> None:
+        """Leave only the title and the timeline around an enlarged panel, or bring the rest back."""
+        is_enlarged = self.workspace_stack.enlarged.panel is not None
+        if is_enlarged:
+            self._around_panel = [part for part in (self.tabs, self.navigation) if part.isVisible()]
+        for part in self._around_panel:
+            part.setVisible(not is_enlarged)
+        self.back.setVisible(is_enlarged)
+
+    def _await_checkpoint(self, run: Path) -> None:
+        """Follow a run that has no checkpoint to open yet."""
+        if self.trainer.running:
+            self._show_error(f"{run} has no checkpoint yet, and cannot be followed while this window trains.")
+        else:
+            self.tabs.setCurrentWidget(self.training)
+            self.training.follow_run(run)
+
+    def _show_clip(self) -> None:
+        if clip := self.session.clip:
+            self.status.clear()
+            self.setWindowTitle(f"{clip.name} – viewshift")
+
+    def _show_error(self, text: str) -> None:
+        _show_text(self.error_label, text)
+
+    def _show_device_notice(self, text: str) -> None:
+        self.device_notice.setText(text)
+        self.device_notice.setVisible(not self.caption.isVisible())  # an audience need not read it
+
+    def _begin_talk(self) -> None:
+        self.workspace_stack.enlarged.give_back()
+        for scene in self.presenter.scenes:
+            self.workspace_stack.widget(workspace_named(scene.choices.workspace))
+        self._before_talk = self.windowState(), self.tabs.isVisible()
+        self._lay_out_for(presenting=True)
+        self.showFullScreen()
+
+    def _show_talk(self) -> None:
+        presenter = self.presenter
+        if presenter.scenes and self.session.clip:
+            self.caption.setText(presenter.scenes[presenter.place].caption)
+            keys = "Arrow keys step, a drag orbits, Esc ends." if presenter.place == 0 else ""
+            self.place.setText(
+                f"{presenter.place + 1} / {len(presenter.scenes)}    {clip_line(self.session.clip)}    {keys}"
+            )
+        else:
+            self._lay_out_for(presenting=False)
+            self.tabs.setVisible(self._before_talk[1])
+            self.setWindowState(self._before_talk[0])
+
+    def _lay_out_for(self, presenting: bool) -> None:
+        """Hide the controls and enlarge the type for a talk, or undo that."""
+        for part in self._in_use:
+            part.setVisible(not presenting)
+        for part in (self.caption, self.place):
+            part.setVisible(presenting)
+        self.device_notice.setVisible(bool(self.device_notice.text()) and not presenting)
+        height = self.screen().size().height()
+        self.workspace_stack.setStyleSheet(f"* {{ font-size: {max(height // 54, 14)}px }}" if presenting else "")
+        self.caption.setStyleSheet(f"font-size: {height // 28}px; font-weight: 600")
+        self.place.setStyleSheet(f"font-size: {max(height // 60, 13)}px")
+        self.workspace_stack.present(presenting)
+        self.menus.present(presenting)
+
+    def _after_training(self, error: str) -> None:
+        if error:  # even when closing: the checkpoint may not have been saved
+            self._closing = False
+            self._show_error(f"Training failed: {error}")
+        elif self._closing:
+            self.close()
+
+    def contextMenuEvent(self, event: QContextMenuEvent) -> None:
+        enlarged = self.workspace_stack.enlarged
+        panel = self._panel_at(event.globalPos())
+        menu = QMenu(self)
+        menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        if enlarged.panel:
+            menu.addAction("Back to all panels\tEsc", enlarged.give_back)
+        elif panel and not self.presenter.scenes:
+            menu.addAction("Enlarge this panel\tF", partial(enlarged.borrow, panel))
+        self._offer_pictures(self.childAt(event.pos()), menu)
+        if menu.isEmpty():
+            menu.deleteLater()
+        else:
+            menu.popup(event.globalPos())
+
+    def _offer_pictures(self, under: QWidget | None, menu: QMenu) -> None:
+        """Add entries that copy or save the panel under the pointer, and the group that it is in."""
+        panels = []
+        while under:
+            if under.property("panel"):
+                panels.append(under)
+            under = under.parentWidget()
+        for name, panel in zip(("this panel", "its group"), dict.fromkeys(panels[:1] + panels[-1:]), strict=False):
+            menu.addAction(f"Copy {name}", partial(self.export_actions.copy, panel))
+            menu.addAction(f"Save {name}…", partial(self.export_actions.save, panel))
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        if any(url.isLocalFile() for url in event.mimeData().urls()):
+            event.acceptProposedAction()
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        self.open([_local_path(url) for url in event.mimeData().urls() if url.isLocalFile()])
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        self.workspace_stack.enlarged.give_back()
+        self.presenter.end()
+        if self.trainer.running:
+            self._closing = True
+            self.trainer.stop()
+            self.session.status.emit("Saving a checkpoint before closing…")
+            event.ignore()
+            return
+        try:
+            self.session_io.remember()
+        finally:  # Qt hides the window whatever is raised, and the process would live on without one
+            self.hide()
+            for dialog in self.findChildren(QDialog):
+                dialog.close()
+            self.session.close()
+            self.closed.emit()

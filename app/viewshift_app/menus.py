@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction, QKeySequence
@@ -11,18 +12,22 @@ from PySide6.QtWidgets import QFileDialog, QMenu
 from viewshift import cache
 from viewshift.data.catalogue import DEMO
 from viewshift.session_file import SUFFIX
-from viewshift.workspaces.registry import WORKSPACES
-from viewshift_app import theme
-from viewshift_app.window_frame import WindowFrame
+from viewshift.workspaces.registry import workspaces_in
+from viewshift.workspaces.workspace import TABS
+from viewshift_app.widgets.navigation import key_of
+
+if TYPE_CHECKING:
+    from viewshift_app.main_window import MainWindow
 
 
 class Menus:
-    """Builds the window's menu bar. `actions` has each entry under its text."""
+    """Builds the menus, which open from one button. `actions` has each entry under its text."""
 
-    def __init__(self, window: WindowFrame) -> None:
+    def __init__(self, window: "MainWindow") -> None:
         self._window = window
+        self.menu = QMenu(window)
         self.actions: dict[str, QAction] = {}
-        self._in_talks: list[QAction] = []  # whose keys work while the menu bar is hidden
+        self._in_talks: list[QAction] = []  # whose keys work in a talk too
         self._file()
         self._play()
         self._view()
@@ -38,18 +43,18 @@ class Menus:
     def _add(self, menu: QMenu, text: str, keys: str, call: Callable[[], object], in_talks: bool = False) -> None:
         action = menu.addAction(text, QKeySequence(keys), lambda: call())
         self.actions[text] = action
+        self._window.addAction(action)  # or its keys would work only while the menu is open
         if in_talks:
             self._in_talks.append(action)
-            self._window.addAction(action)
 
     def _file(self) -> None:
         window = self._window
         session = self._window.session
         add = self._add
-        menu = window.menuBar().addMenu("&File")
+        menu = self.menu.addMenu("&File")
         add(menu, "Open folder…", "Ctrl+O", window.open_folder)
         add(menu, "Open file, session or figure…", "Ctrl+Shift+O", self._open_files)
-        add(menu, "Add a folder to this data…", "Ctrl+Shift+A", self._add_folder)
+        add(menu, "Add a folder to this data…", "Ctrl+Shift+A", window.add_folder)
         add(menu, "Open model…", "Ctrl+M", window.choose_models)
         add(menu, "Open the demo", "", lambda: session.open([DEMO]))
         menu.addSeparator()
@@ -74,7 +79,7 @@ class Menus:
         playback = self._window.session.playback
         browser = self._window.browser
         add = self._add
-        menu = self._window.menuBar().addMenu("&Play")
+        menu = self.menu.addMenu("&Play")
         add(menu, "Play or pause", "Space", self._toggle, in_talks=True)
         add(menu, "One frame back", "Left", lambda: playback.step(-1))
         add(menu, "One frame on", "Right", lambda: playback.step(1))
@@ -93,15 +98,15 @@ class Menus:
         window = self._window
         session = self._window.session
         add = self._add
-        menu = window.menuBar().addMenu("&View")
-        for number, workspace in enumerate(WORKSPACES, 1):
-            add(menu, workspace.question, f"Ctrl+{number}", partial(session.choose, workspace=workspace.name))
-        menu.addSeparator()
+        menu = self.menu.addMenu("&View")
+        for tab in TABS:
+            for workspace in workspaces_in(tab):
+                add(menu, workspace.question, key_of(workspace), partial(session.choose, workspace=workspace.name))
+            menu.addSeparator()
         add(menu, "Reset the 3D view", "R", lambda: session.look(None), in_talks=True)
         add(menu, "Enlarge a panel, or go back", "F", window.enlarge)
-        other = {"dark": "light", "light": "dark"}
-        add(menu, "Light or dark", "Ctrl+T", lambda: window.show_theme(other[theme.name]), in_talks=True)
-        add(menu, "Show or hide the side panel", "F9", lambda: window.tabs.setVisible(not window.tabs.isVisible()))
+        add(menu, "Light or dark", "Ctrl+T", window.switch_theme, in_talks=True)
+        add(menu, "Show or hide the side panel", "F9", window.switch_side_panel)
         full = Qt.WindowState.WindowFullScreen
         add(menu, "Full screen", "F11", lambda: window.setWindowState(window.windowState() ^ full), in_talks=True)
 
@@ -109,7 +114,7 @@ class Menus:
         window = self._window
         presenter = self._window.presenter
         add = self._add
-        menu = window.menuBar().addMenu("&Talk")
+        menu = self.menu.addMenu("&Talk")
         add(menu, "Bookmark this scene", "Ctrl+B", self._bookmark)
         add(menu, "Present", "F5", window.talk.start)
         add(menu, "Present from the chosen bookmark", "Shift+F5", lambda: window.talk.start(from_chosen=True))
@@ -129,10 +134,6 @@ class Menus:
             action.setShortcuts([QKeySequence(key) for key in keys.split()])
             action.triggered.connect(lambda _=False, scenes=scenes: presenter.step(scenes))
             window.addAction(action)
-
-    def _add_folder(self) -> None:
-        if folder := QFileDialog.getExistingDirectory(self._window, "Add a folder, such as another modality"):
-            self._window.session.add([folder])
 
     def _open_files(self) -> None:
         self._window.open(QFileDialog.getOpenFileNames(self._window, "Open clips, results, a session or a figure")[0])

@@ -1,21 +1,28 @@
-"""The window's colours."""
+"""The window's colours and type. `theme.qss` gives the widgets their shapes."""
 
 from string import Template
 
-from PySide6.QtGui import QColor, QPalette
+from PySide6.QtGui import QColor, QFont, QFontDatabase, QPalette
 from PySide6.QtWidgets import QApplication
 
 from viewshift.drawing.palette import DARK, THEMES, Palette
 from viewshift_assets import ROOT
 
-_CHROME = {  # on dark, on light
-    "window": ((33, 36, 44), (240, 242, 246)),
-    "button": ((50, 55, 67), (232, 235, 241)),
-    "stripe": ((29, 32, 39), (246, 247, 250)),
-    "accent": ((51, 103, 193), (40, 100, 200)),
-    "disabled": ((104, 112, 130), (150, 156, 168)),
+ICONS = ROOT / "icons"
+_CHROME = {  # on dark, on light. Panels are cards in the palette's "background", which lie on "window"
+    "window": ((14, 15, 19), (240, 241, 245)),
+    "raised": ((30, 32, 40), (255, 255, 255)),  # menus and tooltips
+    "button": ((39, 42, 52), (226, 228, 235)),
+    "hover": ((54, 58, 72), (211, 214, 224)),
+    "line": ((46, 49, 61), (214, 217, 226)),
+    "accent": ((92, 104, 238), (76, 86, 222)),
+    "selected": ((42, 46, 88), (217, 221, 252)),
+    "handle": ((236, 238, 244), (76, 86, 222)),
+    "disabled": ((98, 104, 122), (156, 162, 176)),
+    "caution": ((222, 196, 140), (122, 84, 8)),  # what is synthetic or untrained
+    "caution ground": ((44, 39, 28), (246, 232, 198)),
     "error": ((246, 174, 169), (176, 32, 24)),
-    "alarm": ((92, 43, 41), (253, 226, 222)),
+    "alarm": ((78, 34, 36), (253, 222, 218)),
 }
 name = "dark"
 palette: Palette = DARK
@@ -39,7 +46,6 @@ def apply(application: QApplication, theme: str = "dark") -> None:
     for roles, colour_name in (
         ((role.WindowText, role.Text, role.ButtonText, role.ToolTipText), "text"),
         ((role.Base, role.ToolTipBase), "background"),
-        ((role.AlternateBase,), "stripe"),
         ((role.Highlight, role.Accent), "accent"),
         ((role.PlaceholderText,), "muted"),
     ):
@@ -50,8 +56,19 @@ def apply(application: QApplication, theme: str = "dark") -> None:
         colours.setColor(QPalette.ColorGroup.Disabled, one, colour("disabled"))
     if not application.styleSheet():
         application.setStyle("Fusion")
+        application.setFont(_font())
     application.setPalette(colours)
     sheet = Template((ROOT / "theme.qss").read_text(encoding="utf-8"))
-    application.setStyleSheet(
-        sheet.substitute({colour_name.replace(" ", ""): colour(colour_name).name() for colour_name in palette})
-    )
+    values = {colour_name.replace(" ", ""): colour(colour_name).name() for colour_name in palette}
+    application.setStyleSheet(sheet.substitute(values, icons=ICONS.as_posix()))
+
+
+def _font() -> QFont:
+    """Load the font that comes with viewshift, so that the window looks and measures the same on every system."""
+    for path in (ROOT / "fonts").glob("*.otf"):
+        QFontDatabase.addApplicationFontFromData(path.read_bytes())
+    font = QFont("Inter")
+    font.setPixelSize(13)
+    font.setHintingPreference(QFont.HintingPreference.PreferVerticalHinting)
+    font.setStyleStrategy(QFont.StyleStrategy.NoSubpixelAntialias)
+    return font

@@ -113,7 +113,7 @@ def test_the_button_the_menu_and_the_key_enlarge_a_picture_which_plays_on_sharpl
     (picture,) = shown(bare)
     assert picture.view.picture.frames.shape[2] == 1200  # a lone video fills the window as it is
     QApplication.sendEvent(picture, QEvent(QEvent.Type.Enter))
-    stack.enlarge_button.button.click()
+    stack.panel_actions.enlarge.click()
     bare.settle()
     assert stack.enlarged.panel is picture
     dark = bare.pixels(picture).mean()
@@ -133,7 +133,7 @@ def test_the_button_the_menu_and_the_key_enlarge_a_picture_which_plays_on_sharpl
     menu.close()
     assert stack.enlarged.panel is picture
     bare.session.choose(workspace="cameras")
-    assert stack.enlarged.panel is None and stack.tabs.isVisible()
+    assert stack.enlarged.panel is None and bare.window.navigation.isVisible()
 
     bare.enter("overview", data, "S001C001P001R001A001", view_model="s-trans")
     assert picture.view.picture.frames.shape[2] == 320
@@ -203,7 +203,7 @@ def test_no_text_is_cut_short_on_a_small_screen(bare, data, tmp_path):
     bare.wait(panel.progress.metrics.text)
     check("following")
 
-    window.title.parentWidget().layout().addWidget(narrow := label("a label that cannot fit"))
+    window.workspace_stack.parentWidget().layout().addWidget(narrow := label("a label that cannot fit"))
     narrow.setFixedWidth(40)
     bare.qtbot.wait(30)
     assert clipped(window) == [narrow.text()]

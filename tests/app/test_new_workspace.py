@@ -37,7 +37,7 @@ def test_a_new_workspace_is_in_the_window_in_sessions_and_in_both_kinds_of_film(
     stack = bare.window.workspace_stack
 
     bare.menu("How high is the body?")
-    assert stack.tabs.tabText(stack.tabs.currentIndex()) == "Body height" and bare.playback.frames == 6
+    assert bare.window.navigation.views[toy_workspace.BODY_HEIGHT].isChecked() and bare.playback.frames == 6
     swatch, after, heights = (cell.view for cell in bare.cells.values())
     assert len(where(bare.pixels(swatch), toy_workspace.GREEN)) > 1000
     assert np.diff(heights.curves.values[:, 0]).mean() == pytest.approx(1, abs=0.3)

@@ -101,7 +101,7 @@ def assert_nothing_is_stale(app):
             assert any(points is one for one in made) or any(
                 np.allclose(points[0], one, equal_nan=True) for one in frames
             )
-    assert stack.current is stack.widget(session.workspace) and session.clip.name in app.window.title.text()
+    assert stack.current is stack.widget(session.workspace) and session.clip.name in app.window.title.name.text()
 
 
 def use(widget, app, rng):

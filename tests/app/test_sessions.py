@@ -358,7 +358,7 @@ def test_all_that_is_left_out_of_the_data_stays_counted_and_is_named(bare, data)
         cut.write_bytes(cut.read_bytes()[:200])
     (data / "S001C003P001R001A001.skeleton").write_text("6\n1\n")
     scene = bare.enter("agreement", data, view_model="s-trans")
-    assert "C003 is left out" in bare.notes and "C003 is left out" in bare.window.workspace_stack.credit(scene.area)
+    assert "C003 is left out" in bare.notes and "C003 is left out" in bare.window.workspace_stack.credit(scene.group)
     bare.click_row(1)
     button = bare.window.browser.left_out
     assert button.isVisible() and "(3)" in button.text()

@@ -27,7 +27,7 @@ def test_the_demo_fills_every_panel(app):
     for picture in (*app.row("true"), *app.row("predicted")):
         middle = app.pixels(picture)[35:-35, 25:-25]
         assert (np.median(middle, (0, 1)) == 128).all() and (np.abs(middle - 128).max(-1) > 25).sum() > 50
-        assert picture.picture.rendered
+    assert [one.accessibleName() for one in app.workspace.area.headings][1:3] == ["C002 synthetic", "C003 synthetic"]
     for scene in app.spaces():
         assert min(len(where(scene, DARK[side], lit=True)) for side in ("left", "right")) > 200
     for plot in (app.view("angles"), app.view("translation")):

@@ -4,7 +4,7 @@ from threading import Event
 
 import numpy as np
 import pytest
-from PySide6.QtCore import QPoint, QPointF, Qt
+from PySide6.QtCore import QPointF
 from PySide6.QtWidgets import QDialog, QPlainTextEdit, QToolTip
 
 import makers
@@ -304,17 +304,15 @@ def test_every_workspace_fits_a_small_screen_in_the_light_theme(bare, takes):
     bare.window.resize(1366, 700)
     bare.enter("cameras", takes)
     bare.menu("Light or dark")
-    tabs = bare.window.workspace_stack.tabs
-    for at in range(tabs.count()):
-        bare.qtbot.mouseClick(tabs, Qt.MouseButton.LeftButton, pos=tabs.tabRect(at).center())
+    navigation = bare.window.navigation
+    for workspace, view in navigation.views.items():
+        bare.click(navigation.tabs[workspace.tab])
+        assert view.isVisible() and bare.session.workspace.tab == workspace.tab
+        bare.click(view)
         bare.settle()
-        assert (
-            bare.session.view_state.workspace == tabs.tabText(at).lower()
-            and len(bare.window.workspace_stack.sheet()) == 12
-        )
+        assert bare.session.workspace is workspace and len(bare.window.workspace_stack.sheet()) == 12
         assert bare.window.size().toTuple() == (1366, 700)
         assert all(np.median(pixels) > 220 and (pixels.max(-1) < 200).sum() > 50 for pixels in bare.spaces())
-    assert tabs.mapTo(bare.window, QPoint(tabs.tabRect(at).right(), 0)).x() < 1366
 
 
 def test_a_model_that_only_classifies_gives_its_scores_and_every_workspace_says_what_it_lacks(bare, takes):

@@ -87,7 +87,8 @@ class KeyView(QWidget):
             self.update()
 
     def sizeHint(self) -> QSize:
-        return QSize(300, self.heightForWidth(300))
+        width = math.ceil(self.key.length(style_of(self)))
+        return QSize(width, self.heightForWidth(width))
 
     def heightForWidth(self, width: int) -> int:
         return math.ceil(self.key.height(width, style_of(self)))

@@ -14,7 +14,7 @@ from viewshift.files import typed_path
 from viewshift.geometry.schemes import FIXED
 from viewshift.models import spelling
 from viewshift.models.behind_camera import BehindCamera
-from viewshift.models.card import bundled, locate
+from viewshift.models.card import Card, bundled, locate
 from viewshift.models.external.python_files import NotRun
 from viewshift.models.references import AUTO, ModelCategory, ModelReference, describe, loaded
 from viewshift.models.spec import Capability
@@ -45,6 +45,7 @@ class ModelEntry:
     run: Path | None = None
     capabilities: frozenset[Capability] = frozenset({"adapt", "classify"})  # assumed while it cannot be opened
     pair: tuple[str, str] | None = None  # the keys of its classifier and its camera
+    untrained: str = ""  # says so of all of it, or of a part whose results are shown
     waits: bool = False  # for the user to agree to running its Python file
 
     @property
@@ -82,13 +83,20 @@ class ModelEntry:
         run = next(filter(is_run, path.parents[:2]), None)
         if run and card and path.parent == run:
             path = RunFolder(run).checkpoints().get(card.training.step, path)  # which training will not write over
-        return replace(entry, reference=str(path), run=run)
+        return replace(entry, reference=str(path), run=run, untrained=_untrained(card) if card else "")
 
     def behind(self, camera: "ModelEntry", keys: tuple[str, str]) -> "ModelEntry":
         """Describe this classifier behind a camera. `keys` are those of both. It may load them, so use a worker."""
         if isinstance(self.reference, str) and isinstance(camera.reference, str):
             return ModelEntry.of(spelling.joined(self.reference, camera.reference))
         return replace(ModelEntry.of(BehindCamera.of(loaded(self.reference), loaded(camera.reference))), pair=keys)
+
+
+def _untrained(card: Card) -> str:
+    training = card.training
+    if training.step == 0 and not training.started_from:
+        return "untrained"
+    return card.architecture.provenance_remark(training.untrained) if training.untrained else ""
 
 
 def _absolute(path: str) -> str:

@@ -66,6 +66,8 @@ class Session(QObject):
     hide_faces_changed = Signal(bool)
     picked = Signal(str, object)  # a name for some clips, and their rows in the catalogue
     run_wanted = Signal()
+    model_wanted = Signal()
+    folder_wanted = Signal()  # to add to the open data
     error = Signal(str)  # a line for the user; empty once it no longer applies
     status = Signal(str)
     left_gpu = Signal(str)  # a line for the user, which holds until the window closes

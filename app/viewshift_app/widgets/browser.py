@@ -2,11 +2,12 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, QPoint, Qt
-from PySide6.QtWidgets import QApplication, QGridLayout, QLineEdit, QMenu, QTableView, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QApplication, QComboBox, QGridLayout, QLineEdit, QMenu, QTableView, QVBoxLayout, QWidget
 
 from viewshift.clip import Clip
 from viewshift.data.selection import FIELDS, Filter
@@ -16,11 +17,12 @@ from viewshift.panels.agreement import SPREAD
 from viewshift.workspaces.data_set import inference_query
 from viewshift.workspaces.flow_error import FLOW_ERROR
 from viewshift.workspaces.query import why_empty
-from viewshift_app import theme
 from viewshift_app.state.session import OpenData, Session
+from viewshift_app.widgets.chips import Chips
 from viewshift_app.widgets.clip_table import ClipTableView
-from viewshift_app.widgets.controls import button, combo, fill, label, row, tip
+from viewshift_app.widgets.controls import combo, fill, label, row, tip
 from viewshift_app.widgets.left_out import LeftOut
+from viewshift_app.widgets.popover import PopoverButton
 
 _ModelIndex = QModelIndex | QPersistentModelIndex
 _TOP = QModelIndex()
@@ -123,7 +125,7 @@ class ClipListModel(QAbstractTableModel):
             clip = self.clip(index.row())
             about = f"{clip.action}, {clip.name}: {', '.join(clip.modalities)}"
             return tip(self._order.about if column == 2 and self._order else about)
-        return theme.colour("muted") if role == Qt.ItemDataRole.ForegroundRole and column == 1 else None
+        return None
 
 
 class Browser(QWidget):
@@ -135,30 +137,33 @@ class Browser(QWidget):
         self._picked = ("", np.zeros(0, int))
         self._following = False
         self._ranked: object = None
-        self.search = QLineEdit(placeholderText="Search actions and clip names", clearButtonEnabled=True)
-        self.filters = {name: combo(_FILTER_NAMES.get(name, f"Filter by {name}"), characters=8) for name in FIELDS}
+        self.search = QLineEdit(placeholderText="Search clips", clearButtonEnabled=True)
+        self.search.setToolTip("Search actions and clip names")
+        self.filters = {name: combo(_FILTER_NAMES.get(name, f"Filter by {name}"), characters=13) for name in FIELDS}
         about = "Filter by whether the model's top class is the label, which runs it over every clip"
-        self.verdict = combo(about, _VERDICTS, characters=8)
+        self.verdict = combo(about, _VERDICTS, characters=13)
         orders = [("In order", None), *((order.title, index) for index, order in enumerate(_ORDERS))]
-        self.order = combo("Sort by the model's results, which runs it over every clip", orders, characters=8)
-        self.count = label(style="muted", wrap=True)
-        self.everything = button("Show all", "", self._show_all)
+        self.order = combo("Sort by the model's results, which runs it over every clip", orders, characters=13)
+        self.count = label(style="note", wrap=True)
+        self.chips = Chips()
         self.left_out = LeftOut("Left out of this data")
         self.clips = ClipListModel(self)
         table = ClipTableView(self.clips)
         self.table = table
         table.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
 
-        grid = QGridLayout()
-        for place, box in enumerate([*self.filters.values(), self.verdict, self.order]):
+        boxes = QWidget()
+        grid = QGridLayout(boxes)
+        grid.setContentsMargins(0, 0, 0, 0)
+        for place, box in enumerate(self._boxes()):
             grid.addWidget(box, *divmod(place, 2))
+        self.filter_button = PopoverButton("filter", "Filter and sort the clips", boxes)
         layout = QVBoxLayout(self)
-        layout.addWidget(self.search)
-        layout.addLayout(grid)
-        layout.addWidget(table, 1)
-        layout.addLayout(row(self.count, self.everything))
-        layout.addWidget(self.left_out)
-        self.everything.hide()
+        layout.setContentsMargins(8, 4, 4, 12)
+        layout.addLayout(row(self.search, self.filter_button))
+        for part in (self.chips, table, self.count, self.left_out):
+            layout.addWidget(part, part is table)
+        self.count.setIndent(8)
 
         self.search.textChanged.connect(self._list)
         self.search.returnPressed.connect(self._enter)
@@ -178,6 +183,21 @@ class Browser(QWidget):
         """Open the clip that many rows further down the list, going round at its ends."""
         if count := len(self.clips.rows):
             self.table.selectRow((self.table.currentIndex().row() + rows) % count)
+
+    def _boxes(self) -> list[QComboBox]:
+        """List the filters and the order. The first entry of each leaves the list as it is."""
+        return [*self.filters.values(), self.verdict, self.order]
+
+    def _show_chips(self) -> None:
+        """Show a chip for each filter that is set, and for the clips that a chart picked."""
+
+        def unset(box: QComboBox) -> None:
+            box.setCurrentIndex(0)
+            box.activated.emit(0)
+
+        chips = [(box.currentText(), partial(unset, box)) for box in self._boxes() if box.currentIndex()]
+        name, _ = self._picked
+        self.chips.show_chips([(name, self._show_all), *chips] if name else chips)
 
     def _enter(self) -> None:
         """Go on to the list, and open its clip if it has only one."""
@@ -317,12 +337,9 @@ class Browser(QWidget):
         self.clips.show_rows(data.catalogue.clips, rows, values, order)
         self.table.show_values(order.widest if order and np.isfinite(values).any() else "")
 
-        picked_name, _ = self._picked
         count = f"{len(rows):,} of {len(data.catalogue):,} clips"
-        if picked_name:
-            count += f": {picked_name}"
         self.count.setText(f"{count}. {' '.join(remarks)}" if remarks else count)
-        self.everything.setVisible(bool(picked_name))
+        self._show_chips()
         self._show_clip()
 
     def _show_clip(self, scroll: bool = True) -> None:

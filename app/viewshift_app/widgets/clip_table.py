@@ -2,35 +2,48 @@
 
 from collections.abc import Sequence
 
-from PySide6.QtCore import QAbstractItemModel, QModelIndex, QPersistentModelIndex, Qt
+from PySide6.QtCore import QAbstractItemModel, QModelIndex, QPersistentModelIndex, QRect, Qt
 from PySide6.QtGui import QPainter, QResizeEvent
 from PySide6.QtWidgets import QHeaderView, QStyle, QStyledItemDelegate, QStyleOptionViewItem, QTableView
 
 from viewshift_app import theme
 
 _ACTION, _NAME, _VALUE = range(3)  # the model's columns
-_PADDING = 10  # pixels of a cell that its text cannot use
+_PADDING = 16  # pixels of a cell that its text cannot use
 
 
-class _TwoLines(QStyledItemDelegate):
-    """Paints a clip's action above its name."""
+class _Row(QStyledItemDelegate):
+    """Paints a row's part of a rounded highlight, and its text. With `two_lines`, the action has the name below it."""
+
+    two_lines = False
 
     def paint(
         self, painter: QPainter, option: QStyleOptionViewItem, index: QModelIndex | QPersistentModelIndex
     ) -> None:
-        is_selected = bool(option.state & QStyle.StateFlag.State_Selected)
-        if is_selected:
-            painter.fillRect(option.rect, option.palette.highlight())
-        room = option.rect.adjusted(3, 2, -3, -2)
-        for column, colour_name, side in (
-            (_ACTION, "text", Qt.AlignmentFlag.AlignTop),
-            (_NAME, "muted", Qt.AlignmentFlag.AlignBottom),
-        ):
-            text = index.sibling(index.row(), column).data()
-            painter.setPen(option.palette.highlightedText().color() if is_selected else theme.colour(colour_name))
-            painter.drawText(
-                room, side, option.fontMetrics.elidedText(text, Qt.TextElideMode.ElideMiddle, room.width())
-            )
+        painter.save()
+        painter.setClipRect(option.rect)
+        if option.state & QStyle.StateFlag.State_Selected:
+            whole_row = QRect(0, option.rect.top() + 1, option.widget.viewport().width(), option.rect.height() - 2)
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            painter.setPen(Qt.PenStyle.NoPen)
+            painter.setBrush(theme.colour("selected"))
+            painter.drawRoundedRect(whole_row, 6, 6)
+        room = option.rect.adjusted(_PADDING // 2, 4, -_PADDING // 2, -4)
+        if index.column() == _ACTION and self.two_lines:
+            _write(painter, room, Qt.AlignmentFlag.AlignTop, index.data(), "text")
+            small = painter.font()
+            small.setPixelSize(11)
+            painter.setFont(small)
+            _write(painter, room, Qt.AlignmentFlag.AlignBottom, index.sibling(index.row(), _NAME).data(), "muted")
+        else:
+            colour_name = "muted" if index.column() == _NAME else "text"
+            _write(painter, room, Qt.AlignmentFlag.AlignVCenter, index.data(), colour_name)
+        painter.restore()
+
+
+def _write(painter: QPainter, room: QRect, side: Qt.AlignmentFlag, text: str, colour_name: str) -> None:
+    painter.setPen(theme.colour(colour_name))
+    painter.drawText(room, side, painter.fontMetrics().elidedText(text, Qt.TextElideMode.ElideMiddle, room.width() + 1))
 
 
 class ClipTableView(QTableView):
@@ -38,11 +51,11 @@ class ClipTableView(QTableView):
 
     def __init__(self, model: QAbstractItemModel) -> None:
         super().__init__(showGrid=False, wordWrap=False)
-        self._two_lines = _TwoLines(self)
-        self._one_line = QStyledItemDelegate(self)
+        self._row = _Row(self)
         self._widths = [0, 0, 0]  # that the columns need
         self.setModel(model)
-        self.setAlternatingRowColors(True)
+        self.setObjectName("clips")
+        self.setItemDelegate(self._row)
         self.setTabKeyNavigation(False)
         self.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
         self.setSelectionMode(QTableView.SelectionMode.SingleSelection)
@@ -72,12 +85,12 @@ class ClipTableView(QTableView):
         # The scroll bar's room is always counted, or its coming and going would change the number of lines.
         room = self.contentsRect().width() - self.verticalScrollBar().sizeHint().width()
         has_two_lines = sum(self._widths) > room
-        self.setItemDelegateForColumn(_ACTION, self._two_lines if has_two_lines else self._one_line)
+        self._row.two_lines = has_two_lines
         self.setColumnHidden(_NAME, has_two_lines)
         self.setColumnHidden(_VALUE, not self._widths[_VALUE])
         for column in (_NAME, _VALUE):
             self.setColumnWidth(column, self._widths[column])
         line = self.fontMetrics().height()
-        height = 2 * line + 4 if has_two_lines else line + 8
+        height = 2 * line + 8 if has_two_lines else line + 12
         if height != self.verticalHeader().defaultSectionSize():
             self.verticalHeader().setDefaultSectionSize(height)

@@ -5,8 +5,8 @@ import textwrap
 from collections.abc import Callable, Iterable
 from typing import Any
 
-from PySide6.QtCore import QRectF, Qt
-from PySide6.QtGui import QPainter, QTextOption
+from PySide6.QtCore import QEvent, QRectF, QSize, Qt
+from PySide6.QtGui import QHelpEvent, QPainter, QPaintEvent, QTextOption
 from PySide6.QtWidgets import (
     QCheckBox,
     QComboBox,
@@ -18,6 +18,10 @@ from PySide6.QtWidgets import (
     QSizePolicy,
     QSlider,
     QStyle,
+    QStyledItemDelegate,
+    QStyleOptionComboBox,
+    QStylePainter,
+    QToolTip,
     QWidget,
 )
 
@@ -39,6 +43,87 @@ def label(text: str = "", style: str = "", wrap: bool = False) -> QLabel:
     return widget
 
 
+class OneLine(QLabel):
+    """A line of plain text that never widens the window. If it must be cut short, all of it comes on hover."""
+
+    def __init__(self, text: str = "", style: str = "") -> None:
+        super().__init__(text)
+        self.setTextFormat(Qt.TextFormat.PlainText)
+        self.setObjectName(style)
+        self.setIndent(0)
+
+    @property
+    def shown(self) -> str:
+        """As much of the text as there is room for."""
+        room = self.contentsRect().width() + 1  # its size hint is rounded down
+        return self.fontMetrics().elidedText(self.text(), Qt.TextElideMode.ElideRight, room)
+
+    def minimumSizeHint(self) -> QSize:
+        return QSize(0, super().minimumSizeHint().height())
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        with QPainter(self) as painter:
+            painter.drawText(self.contentsRect(), self.alignment() | Qt.TextFlag.TextDontClip, self.shown)
+
+    def event(self, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.ToolTip and isinstance(event, QHelpEvent) and self.shown != self.text():
+            QToolTip.showText(event.globalPos(), self.toolTip() or tip(self.text()), self)
+            return True
+        return super().event(event)
+
+
+class DropDown(QComboBox):
+    """A drop-down list that gives way before the window must grow, and then cuts its text short in the middle."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.setItemDelegate(QStyledItemDelegate(self))  # the default one ignores the style sheet
+        self._instead = ""
+
+    @property
+    def shown(self) -> str:
+        """Its text while it is closed."""
+        return self._instead or self.currentText()
+
+    def show_instead(self, text: str) -> None:
+        """Show this in place of the current entry's text, such as what an automatic choice came to. "" undoes that."""
+        if text != self._instead:
+            self._instead = text
+            self.updateGeometry()
+            self.update()
+
+    def minimumSizeHint(self) -> QSize:
+        return super().minimumSizeHint().boundedTo(QSize(84, 100))
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        option = QStyleOptionComboBox()
+        self.initStyleOption(option)
+        whole = QStyle.ComplexControl.CC_ComboBox
+        room = self.style().subControlRect(whole, option, QStyle.SubControl.SC_ComboBoxEditField, self).width()
+        option.currentText = self.fontMetrics().elidedText(self.shown, Qt.TextElideMode.ElideMiddle, room + 1)
+        with QStylePainter(self) as painter:
+            painter.drawComplexControl(whole, option)
+            painter.drawControl(QStyle.ControlElement.CE_ComboBoxLabel, option)
+
+
+class Badge(DropDown):
+    """A drop-down list in the shape of a pill, as wide as the text that it shows."""
+
+    def __init__(self, name: str) -> None:
+        super().__init__()
+        self.setObjectName("badge")
+        self.setAccessibleName(name)
+        self.setMaxVisibleItems(24)
+        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.currentTextChanged.connect(self.updateGeometry)
+
+    def sizeHint(self) -> QSize:
+        return QSize(min(self.fontMetrics().horizontalAdvance(self.shown) + 42, 260), 24)
+
+    def minimumSizeHint(self) -> QSize:
+        return self.sizeHint().boundedTo(QSize(84, 24))
+
+
 def tip(text: str) -> str:
     """Make the markup of a tooltip that shows `text` as it is."""
     return f"<p>{html.escape(text)}</p>" if text else ""
@@ -52,7 +137,7 @@ def readout_tip(lines: Iterable[str]) -> str:
 
 def combo(name: str, items: Iterable[tuple[str, Any]] = (), characters: int = 0) -> QComboBox:
     """Make a drop-down list of texts and their values. With `characters`, it keeps that width whatever it lists."""
-    widget = QComboBox()
+    widget = DropDown()
     widget.setAccessibleName(name)
     widget.setToolTip(name)
     widget.setMaxVisibleItems(24)
@@ -122,6 +207,14 @@ def row(*parts: QWidget | None) -> QHBoxLayout:
         else:
             layout.addWidget(part, wraps)
     return layout
+
+
+def rule() -> QWidget:
+    """Make a short upright line that parts two groups in a row."""
+    line = QLabel()
+    line.setObjectName("rule")
+    line.setFixedSize(17, 18)
+    return line
 
 
 def controls(*parts: QWidget | None) -> QWidget:

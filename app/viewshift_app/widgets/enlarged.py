@@ -1,14 +1,14 @@
-"""One panel in place of a whole workspace, and the button on each panel that puts it there."""
+"""One panel in place of a whole workspace, and the buttons that a panel shows under the pointer."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 from PySide6.QtCore import QEvent, QObject, QPoint, QRect, Qt, Signal
 from PySide6.QtGui import QCursor
-from PySide6.QtWidgets import QVBoxLayout, QWidget
+from PySide6.QtWidgets import QFrame, QHBoxLayout, QVBoxLayout, QWidget
 
-from viewshift_app.widgets.controls import button, row
+from viewshift_app.widgets.icons import IconButton
 
-_INSET = 4  # pixels from a panel's corner to the button
+_INSET = 3  # pixels from a panel's corner to its buttons
 
 
 def _swap(old: QWidget, new: QWidget) -> None:
@@ -26,13 +26,11 @@ class Enlarged(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self.panel: QWidget | None = None
-        self.back = button("Back", "Show the other panels again (Esc)", self.give_back)
         self._place = QWidget(self)  # stands in for the panel where it came from
         self._layout = QVBoxLayout(self)
 
         self._place.hide()
         self._layout.setContentsMargins(0, 0, 0, 0)
-        self._layout.addLayout(row(None, self.back))
 
     def place_of(self, widget: QWidget) -> QWidget:
         """Give what stands in for the widget where it came from, or the widget itself if it is not borrowed."""
@@ -61,36 +59,46 @@ class Enlarged(QWidget):
         self.changed.emit()
 
 
-class EnlargeButton(QObject):
-    """Shows a button in the corner of whichever watched panel the pointer is on."""
+class PanelActions(QObject):
+    """Shows the buttons that enlarge, copy and save on the title bar of whichever watched panel the pointer is on."""
 
-    pressed = Signal(object)  # the panel
+    copy_asked = Signal(object)  # the panel
+    save_asked = Signal(object)
 
-    def __init__(self, parent: QWidget) -> None:
+    def __init__(self, parent: QWidget, enlarged: Enlarged) -> None:
         super().__init__(parent)
-        self.panel: QWidget | None = None  # that the button is on
+        self.panel: QWidget | None = None  # that the buttons are on
         self.is_enabled = True
-        self.button = button("Enlarge", "Fill the window with this panel (F). Esc goes back", self._press)
-        self.button.setObjectName("enlarge")
-        self.button.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        self.button.setParent(parent)
-        self.button.installEventFilter(self)
+        self.copy = IconButton("copy", "Copy this panel", lambda: self._press(self.copy_asked.emit))
+        self.save = IconButton("save", "Save this panel as PNG, SVG or PDF", lambda: self._press(self.save_asked.emit))
+        self.enlarge = IconButton("enlarge", "Enlarge this panel, or go back (F)", lambda: self._press(self._toggle))
+        self._enlarged = enlarged
+        self._bar = QFrame(parent)
+        self._bar.setObjectName("panelActions")
+        self._bar.installEventFilter(self)
+        layout = QHBoxLayout(self._bar)
+        layout.setContentsMargins(1, 1, 1, 1)
+        layout.setSpacing(0)
+        for button in (self.copy, self.save, self.enlarge):
+            button.setFixedSize(24, 22)
+            button.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+            layout.addWidget(button)
         self.hide()
 
     def watch(self, panels: Iterable[QWidget]) -> None:
-        """Offer the button on these panels. One that is watched already stays so."""
+        """Offer the buttons on these panels. One that is watched already stays so."""
         for panel in panels:
             panel.installEventFilter(self)
 
     def hide(self) -> None:
-        """Take the button away until the pointer enters a panel again."""
+        """Take the buttons away until the pointer enters a panel again."""
         self.panel = None
-        self.button.hide()
+        self._bar.hide()
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         kind = event.type()
         if kind == QEvent.Type.Enter:
-            if watched is not self.button and isinstance(watched, QWidget) and self.is_enabled:
+            if watched is not self._bar and isinstance(watched, QWidget) and self.is_enabled:
                 self._stand_on(watched)
         elif kind == QEvent.Type.Leave:
             if self.panel and not QRect(self.panel.mapToGlobal(QPoint()), self.panel.size()).contains(QCursor.pos()):
@@ -101,15 +109,22 @@ class EnlargeButton(QObject):
 
     def _stand_on(self, panel: QWidget) -> None:
         self.panel = panel
-        self.button.adjustSize()
-        self.button.setParent(panel.window())
+        self.enlarge.icon_name = "shrink" if panel is self._enlarged.panel else "enlarge"
+        self._bar.setParent(panel.window())
+        self._bar.adjustSize()
         corner = panel.mapTo(panel.window(), panel.rect().topRight())
-        self.button.move(corner + QPoint(-self.button.width() - _INSET, _INSET))
-        self.button.show()
-        self.button.raise_()
+        self._bar.move(corner + QPoint(-self._bar.width() - _INSET, _INSET))
+        self._bar.show()
+        self._bar.raise_()
 
-    def _press(self) -> None:
+    def _press(self, act: Callable[[QWidget], object]) -> None:
         panel = self.panel
         self.hide()
         if panel:
-            self.pressed.emit(panel)
+            act(panel)
+
+    def _toggle(self, panel: QWidget) -> None:
+        if panel is self._enlarged.panel:
+            self._enlarged.give_back()
+        else:
+            self._enlarged.borrow(panel)

@@ -1,11 +1,13 @@
 """The one timeline."""
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QCheckBox, QHBoxLayout, QPushButton, QWidget
+from PySide6.QtGui import QFont
+from PySide6.QtWidgets import QHBoxLayout, QWidget
 
 from viewshift.session_file import SPEEDS
 from viewshift_app.state.playback import Playback
 from viewshift_app.widgets.controls import combo, label, slider
+from viewshift_app.widgets.icons import IconButton
 
 
 class Timeline(QWidget):
@@ -15,34 +17,32 @@ class Timeline(QWidget):
         super().__init__()
         self._playback = playback
         self._resume = False
-        self.play = QPushButton("Pause")
-        self.back = QPushButton("‹")
-        self.onward = QPushButton("›")
+        self.play = IconButton("pause", "Play or pause (Space)", playback.toggle)
+        self.back = IconButton("back", "One frame back (Left)", lambda: playback.step(-1))
+        self.onward = IconButton("onward", "One frame on (Right)", lambda: playback.step(1))
         self.slider = slider("Frame", 0, 0)
-        self.position = label()
-        self.position.setFixedWidth(self.fontMetrics().horizontalAdvance("frame 0000 / 0000   00.00 s"))
-        self.position.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self.position = label(style="muted")
         self.speed = combo("Speed ([ and ])", [(f"{speed:g}×", speed) for speed in SPEEDS])
-        self.loop = QCheckBox("Loop")
-        tips = {
-            self.play: "Space",
-            self.back: "One frame back (Left)",
-            self.onward: "One frame on (Right)",
-            self.loop: "L",
-        }
-        for button, text in tips.items():
-            button.setToolTip(text)
-        for button in (self.back, self.onward):
-            button.setFixedWidth(32)
+        self.loop = IconButton("loop", "Loop (L)")
+
+        self.play.setObjectName("play")
+        self.play.colour = "#ffffff"
+        self.speed.setObjectName("plain")
+        self.speed.setFixedWidth(self.fontMetrics().horizontalAdvance("0.25×") + 36)
+        self.loop.setCheckable(True)
+        even_digits = self.font()
+        even_digits.setFeature(QFont.Tag("tnum"), 1)
+        self.position.setFont(even_digits)
+        self.position.setFixedWidth(self.position.fontMetrics().horizontalAdvance("0000 / 0000    00.00 s"))
+        self.position.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self.position.setToolTip("The frame, and the time")
         layout = QHBoxLayout(self)
         layout.setContentsMargins(0, 0, 0, 0)
-        for part in (self.play, self.back, self.onward, self.slider, self.position, self.speed, self.loop):
+        layout.setSpacing(4)
+        for part in (self.back, self.play, self.onward, self.slider, self.position, self.speed, self.loop):
             part.setFocusPolicy(Qt.FocusPolicy.NoFocus)
             layout.addWidget(part, part is self.slider)
 
-        self.play.clicked.connect(playback.toggle)
-        self.back.clicked.connect(lambda: playback.step(-1))
-        self.onward.clicked.connect(lambda: playback.step(1))
         self.slider.sliderPressed.connect(self._hold)
         self.slider.sliderReleased.connect(self._release)
         self.slider.actionTriggered.connect(lambda _: playback.seek(self.slider.sliderPosition()))
@@ -62,7 +62,8 @@ class Timeline(QWidget):
 
     def _show_state(self) -> None:
         playback = self._playback
-        self.play.setText("Pause" if playback.playing else "Play")
+        self.play.icon_name = "pause" if playback.playing else "play"
+        self.play.update()
         self.slider.setMaximum(max(playback.frames - 1, 0))
         self.speed.setCurrentIndex(SPEEDS.index(playback.speed))
         self.loop.setChecked(playback.looping)
@@ -72,6 +73,6 @@ class Timeline(QWidget):
         playback = self._playback
         self.slider.setValue(frame)
         if playback.frames:
-            self.position.setText(f"frame {frame + 1} / {playback.frames}   {frame / playback.fps:.2f} s")
+            self.position.setText(f"{frame + 1} / {playback.frames}    {frame / playback.fps:.2f} s")
         else:
             self.position.clear()

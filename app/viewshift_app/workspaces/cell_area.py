@@ -2,15 +2,14 @@
 
 from collections.abc import Sequence
 
-from PySide6.QtCore import QRect, QVariantAnimation
+from PySide6.QtCore import QEvent, QRect, QVariantAnimation, Signal
 from PySide6.QtGui import QCursor, QResizeEvent
 from PySide6.QtWidgets import QToolTip, QVBoxLayout, QWidget
 
 from viewshift.drawing.charts.chart import Chart
 from viewshift.drawing.orbit_camera import OrbitCamera, home, through
-from viewshift.geometry.cameras import Box
 from viewshift.panels.camera_room import flight
-from viewshift.panels.contents import Picture, Scene3D
+from viewshift.panels.contents import Scene3D
 from viewshift.panels.packing import lack
 from viewshift.panels.sheets import Cell, can_fly
 from viewshift.workspaces.query import LOADING
@@ -19,21 +18,25 @@ from viewshift_app.canvas.picture import PictureView
 from viewshift_app.state.session import Session
 from viewshift_app.widgets.controls import readout_tip
 from viewshift_app.workspaces.cell_view import CellView
-
-_GAP = 2  # pixels on each side of a cell
+from viewshift_app.workspaces.grid_headings import GridHeading, synthetic_tag
+from viewshift_app.workspaces.placing import Places, place
 
 
 class CellArea(QWidget):
     """Shows each cell at its proportion of this widget. A cell's view is kept for the next cell of that name."""
 
+    split_moved = Signal(int)  # where the cells beside a grid of pictures begin; 0 if there are not both
+
     def __init__(self, session: Session) -> None:
         super().__init__()
         self.views: dict[str, CellView] = {}  # of the cells on show, by name
+        self.headings: list[GridHeading] = []  # of the columns, then of the rows, then spare ones
         # The flight rests at the real camera while its value is below 0.
         self.flight = QVariantAnimation(self, startValue=-0.15, endValue=1.0, duration=3500)
         self._session = session
         self._built: dict[str, tuple[QWidget, CellView]] = {}  # each in a slot, which stays when the view is enlarged
-        self._boxes: dict[str, Box] = {}
+        self._placed: dict[str, Cell] = {}  # the cells that the places were made for
+        self._places = Places()
         self._home = OrbitCamera()  # frames all the 3D scenes
         self._framed: object = None
         self._through = ""
@@ -43,7 +46,6 @@ class CellArea(QWidget):
 
         self.flight.valueChanged.connect(lambda _: self.show_frame())
         self.setMinimumSize(400, 240)
-        self.setProperty("panel", True)
 
     def show_cells(self, cells: Sequence[Cell], keep_places: bool) -> None:
         """Show these cells. With `keep_places`, the layout stays as it is, if it has a place for each filled one."""
@@ -52,16 +54,16 @@ class CellArea(QWidget):
             name in self.views or lack(cell.panel) is not None for name, cell in named.items()
         )
         if not keep_places:
-            self._boxes = {name: cell.box for name, cell in named.items()}
+            self._placed = named
             self.views = {name: self._view(name) for name in named}
+            self._place_views()
+            self._head_grid()
         for name, view in self.views.items():
             view.show_cell(named.get(name) or Cell(Chart("", lacks=LOADING)))
         for name, (slot, view) in self._built.items():
             slot.setVisible(name in self.views)
             if name not in self.views and view.cell.panel is not None:
                 view.show_cell(Cell(None))
-        if not keep_places:
-            self._place_views()
         self.show_enlarged(self._enlarged)
         self._follow_flight()
         self._frame_scenes()
@@ -101,6 +103,10 @@ class CellArea(QWidget):
         self._place_views()
         self._frame_scenes()
 
+    def changeEvent(self, event: QEvent) -> None:
+        if event.type() == QEvent.Type.FontChange:
+            self._place_views()
+
     def _view(self, name: str) -> CellView:
         if name not in self._built:
             slot = QWidget(self)
@@ -114,17 +120,34 @@ class CellArea(QWidget):
         return self._built[name][1]
 
     def _place_views(self) -> None:
-        for name, box in self._boxes.items():
-            slot, view = self._built[name]
-            left, right = (round(side * (self.width() + 2 * _GAP)) for side in (box.left, box.right))
-            top, bottom = (round(side * (self.height() + 2 * _GAP)) for side in (box.top, box.bottom))
-            place = QRect(left, top, right - left - 2 * _GAP, bottom - top - 2 * _GAP)
-            if isinstance(picture := view.cell.panel, Picture):  # more height would part it from its title
-                rows, columns = (1, 1) if picture.frames is None else picture.frames.shape[1:3]
-                needed = place.width() * rows // columns + view.title.heightForWidth(place.width()) + _GAP
-                spare = max(place.height() - needed, 0) // 2
-                place.adjust(0, spare, 0, -spare)
-            slot.setGeometry(place)
+        room = self.fontMetrics().height() + 6  # of a heading
+        self._places = places = place(self._placed, self.size(), room)
+        for name, rectangle in places.cells.items():
+            self._built[name][0].setGeometry(rectangle)
+        firsts = [[places.cells[names[0]] for names in lines] for lines in (places.columns, places.rows)]
+        left = min((one.left() for one in firsts[0]), default=0) - room
+        rectangles = [QRect(one.left(), 0, one.width(), room) for one in firsts[0]]
+        rectangles += [QRect(left, one.top(), room, one.height()) for one in firsts[1]]
+        self.headings += [GridHeading(self) for _ in rectangles[len(self.headings) :]]
+        for index, heading in enumerate(self.headings):
+            heading.setVisible(index < len(rectangles))
+            if index < len(rectangles):
+                heading.setGeometry(rectangles[index])
+        self.split_moved.emit(places.split)
+
+    def _head_grid(self) -> None:
+        """Write the headings of a grid of pictures, and tell its cells what they need not say themselves."""
+        headings = iter(self.headings)
+        for view in self.views.values():
+            view.in_grid = False
+        for names in self._places.columns:
+            column = [self._placed[name] for name in names]
+            next(headings).show_column(column)
+            for name in names:
+                self.views[name].in_grid = True
+                self.views[name].column_is_tagged = bool(synthetic_tag(column))
+        for names in self._places.rows:
+            next(headings).show_row([self._placed[name] for name in names])
 
     def _scenes(self) -> dict[str, Scene3D]:
         panels = {name: view.cell.panel for name, view in self.views.items()}
@@ -141,8 +164,8 @@ class CellArea(QWidget):
         """Fit the home camera to the scenes. If one can be dragged, only a new clip moves it, or it would zoom."""
         scenes = self._scenes()
         if scenes:
-            shapes = [self._boxes[name].width / self._boxes[name].height for name in scenes]
-            aspect = min(shapes) * self.width() / max(self.height(), 1)
+            places = [self._places.cells[name] for name in scenes]
+            aspect = min(one.width() / max(one.height(), 1) for one in places)
             framed = (self._session.clip, tuple(scenes), aspect)
             if framed != self._framed or not any(self.views[name].cell.on_pick for name in scenes):
                 self._framed = framed

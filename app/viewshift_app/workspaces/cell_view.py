@@ -4,7 +4,7 @@ from dataclasses import replace
 from functools import partial
 from typing import Any, TypeVar
 
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QStackedLayout, QWidget
 
 from viewshift.drawing.charts.legends import FlowKey, Legend
@@ -12,7 +12,7 @@ from viewshift.drawing.charts.lines import Curves
 from viewshift.drawing.charts.scatter import Scatter
 from viewshift.drawing.orbit_camera import OrbitCamera
 from viewshift.panels.contents import Picture, Scene3D
-from viewshift.panels.packing import lack
+from viewshift.panels.packing import MESSAGE, lack, sentences
 from viewshift.panels.sheets import Cell
 from viewshift_app.canvas.chart_view import ChartView, KeyView
 from viewshift_app.canvas.cloud_view import CloudView
@@ -21,6 +21,7 @@ from viewshift_app.canvas.picture import PictureView
 from viewshift_app.canvas.scatter import ScatterView
 from viewshift_app.state.session import Session
 from viewshift_app.widgets.titled import Titled
+from viewshift_app.workspaces.empty_state import EmptyState
 
 View = TypeVar("View", bound=QWidget)
 
@@ -37,6 +38,8 @@ class CellView(Titled):
         super().__init__("", QWidget())
         self.cell = Cell(None)
         self.view = self.content  # that paints the panel
+        self.in_grid = False  # whose headings take the place of its title
+        self.column_is_tagged = False  # as synthetic, in its heading
         self._session = session
         self._views: dict[type[QWidget], Any] = {}
         self._stack = QStackedLayout(self.content)
@@ -44,19 +47,25 @@ class CellView(Titled):
         self._hide_faces = False
         self._large: tuple[object, Picture | None] = (None, None)  # a picture's frames, and the same with more pixels
 
+    @property
+    def is_under_headings(self) -> bool:
+        """Whether the headings of a grid say what it shows."""
+        return self.in_grid and not self._is_alone
+
     def show_cell(self, cell: Cell) -> None:
         """Show a cell. While its chart is awaited, the title and the key stay, so that nothing jumps."""
         self.cell = cell
         panel = cell.panel
         match panel:
+            case Scene3D(message=message) if cell.name == MESSAGE:
+                self._use(EmptyState).message.setText(message)
             case Scene3D():
                 scene_view = self._use(CloudView)
                 scene_view.turnable = cell.on_pick is not None
-                scene_view.setCursor(Qt.CursorShape.SizeHorCursor if cell.on_pick else Qt.CursorShape.OpenHandCursor)
-                scene_view.set_title(cell.heading)
+                scene_view.setAccessibleName(cell.heading)
                 scene_view.show_scene(panel, scene_view.orbit_camera, scene_view.frame)
             case Picture():
-                self._use(PictureView).show_picture(self._sharpest(panel), cell.overlay)
+                self._use(PictureView).show_picture(self._untagged(self._sharpest(panel)), cell.overlay)
             case Curves():
                 self._use(CurvesView).show_curves(panel)
             case Scatter():
@@ -69,12 +78,10 @@ class CellView(Titled):
                     self._views[ScatterView].reset_zoom()
 
         if cell.heading or lack(panel) is None:
-            self.set_title(cell.heading, cell.about or getattr(panel, "about", ""))
+            about = cell.about or getattr(panel, "about", "")
+            self.set_title(cell.short or cell.heading, f"{cell.heading}. {about}" if cell.short else about)
             self.key.show_key(self._key())
-        self.title.setVisible(bool(self.title.text()) and not isinstance(panel, Scene3D))
-        self.title.setAlignment(
-            Qt.AlignmentFlag.AlignHCenter if isinstance(panel, Picture) else Qt.AlignmentFlag.AlignLeft
-        )
+        self.title.setVisible(bool(self.title.text()) and not self.is_under_headings)
         self.key.setVisible(self.key.key != Legend())
         self.content.setVisible(panel is not None)
         self.setAccessibleName(cell.heading)
@@ -101,8 +108,15 @@ class CellView(Titled):
                 view.hide_faces = hide
                 view.update()
 
+    def _untagged(self, picture: Picture) -> Picture:
+        """Drop a synthetic picture's tag and move its caption to its tooltip, if its column's heading says as much."""
+        if not (self.is_under_headings and self.column_is_tagged and picture.rendered):
+            return picture
+        detail = " ".join(sentences([self.cell.heading, picture.caption, picture.detail]))
+        return replace(picture, caption="", detail=detail, rendered=False)
+
     def _key(self) -> Legend | FlowKey:
-        if isinstance(self.cell.panel, Curves | Scatter):  # their painters leave it out
+        if isinstance(self.cell.panel, Scatter):  # its painter leaves it out
             return self.cell.panel.legend
         return self.cell.key if self._is_alone and self.cell.key else Legend()
 
@@ -120,6 +134,10 @@ class CellView(Titled):
         session = self._session
         if kind is CurvesView:
             return CurvesView(session.seek)
+        if kind is EmptyState:
+            model = ("Open a model…", "A checkpoint, a classifier or stored results", session.model_wanted.emit)
+            folder = ("Add a folder…", "More streams of this data, such as its skeletons", session.folder_wanted.emit)
+            return EmptyState([model, folder])
         view = ScatterView(self._clip_name) if kind is ScatterView else kind()
         match view:
             case CloudView():

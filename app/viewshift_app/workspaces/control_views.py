@@ -1,10 +1,11 @@
 """A widget for each kind of control. Each is built once, and is then shown the control's newest record."""
 
-from collections.abc import Callable
+from collections import Counter
+from collections.abc import Callable, Hashable, Sequence
 from typing import Any, Generic, TypeVar
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QProgressBar, QWidget
+from PySide6.QtWidgets import QHBoxLayout, QProgressBar, QVBoxLayout, QWidget
 
 from viewshift.file_names import escaped, printable, unescaped
 from viewshift.geometry.schemes import FIXED
@@ -14,14 +15,16 @@ from viewshift.models.references import AUTO, ModelCategory
 from viewshift.workspaces import controls as records
 from viewshift.workspaces.view_state import ViewState
 from viewshift_app.state.session import Session
-from viewshift_app.widgets.controls import button, check, combo, fill, label, row, slider, tip
+from viewshift_app.widgets.controls import Badge, OneLine, button, check, combo, fill, label, row, slider, tip
 from viewshift_app.widgets.left_out import LeftOut
+from viewshift_app.widgets.popover import PopoverButton
 from viewshift_app.widgets.runs import Runs
 
 Record = TypeVar("Record")
 
 _NO_SECOND_MODEL = ViewState().other_view_model
 _CAMERA = "A view model or a fixed scheme that turns each skeleton before the classifier sees it"
+_SECOND = "A second classifier, to test on the same clips"
 
 
 class ControlView(QWidget, Generic[Record]):
@@ -44,6 +47,60 @@ class ControlView(QWidget, Generic[Record]):
 
     def set_value(self, control: records.Bound, value: object) -> None:
         self.session.choose(**control.changes(self.session.view_state, value))
+
+
+class ControlBars(QWidget):
+    """The rows of controls in one place."""
+
+    def __init__(self, session: Session, spacing: int = 4) -> None:
+        super().__init__()
+        self._session = session
+        self._views: dict[Hashable, ControlView[Any]] = {}
+        self._rows: list[list[Hashable]] = []  # the keys of the views on show, and None for spare room
+        self._column = QVBoxLayout(self)
+        self._column.setContentsMargins(0, 0, 0, 0)
+        self._column.setSpacing(spacing)
+
+    def show_bars(self, bars: Sequence[records.Bar], keep_places: bool) -> None:
+        """Show these controls. With `keep_places`, those that have gone stay, unless another has come."""
+        rows: list[list[Hashable]] = []
+        uses = Counter[Hashable]()
+        for bar in bars:
+            rows.append([])
+            for control in bar.controls:
+                if control is None:
+                    rows[-1].append(None)
+                    continue
+                sort = (type(control).__name__, *(getattr(control, part, None) for part in ("field", "text", "role")))
+                uses[sort] += 1
+                key = (sort, uses[sort])
+                rows[-1].append(key)
+                if key not in self._views:
+                    self._views[key] = CONTROL_VIEWS[type(control)](self._session, control)
+                self._views[key].control = control
+                self._views[key].refresh()
+        shown = {key for keys in self._rows for key in keys}
+        if rows != self._rows and not (keep_places and all(shown.issuperset(keys) for keys in rows)):
+            self._arrange(rows)
+
+    def _arrange(self, rows: list[list[Hashable]]) -> None:
+        self._rows = rows
+        while (item := self._column.takeAt(0)) is not None:
+            if old := item.layout():
+                while old.takeAt(0) is not None:
+                    pass
+                old.deleteLater()
+        for keys in rows:
+            line = QHBoxLayout()
+            line.setSpacing(6)
+            self._column.addLayout(line)
+            for key in keys:
+                if key is None:
+                    line.addStretch(1)
+                else:
+                    line.addWidget(self._views[key], isinstance(self._views[key].control, records.Slider))
+        for key, view in self._views.items():
+            view.setVisible(any(key in keys for keys in rows))
 
 
 class ChoiceView(ControlView[records.Choice]):
@@ -108,33 +165,40 @@ class ButtonView(ControlView[records.Button]):
 class LabelView(ControlView[records.Label]):
     def build(self) -> list[QWidget]:
         self.setToolTip(tip(self.control.about))
-        return [label(self.control.text, "heading")]
+        heading = label(self.control.text, "heading")
+        return [heading, OneLine(self.control.gloss, "muted")] if self.control.gloss else [heading]
 
 
 class ModelChoiceView(ControlView[records.ModelChoice]):
     def build(self) -> list[QWidget]:
         role = self.control.role
         self._category: ModelCategory = "view" if role in ("view_model", "other_view_model") else "flow"
-        if self._category == "view":
-            self.box = combo("The model, or a fixed scheme, that chooses the viewpoint", characters=18)
-        else:
-            self.box = combo("The flow model", characters=14)
+        is_view = self._category == "view"
+        self.box = Badge("The model, or a fixed scheme, that chooses the viewpoint" if is_view else "The flow model")
         self.box.activated.connect(lambda _: self.session.choose(**{role: unescaped(self.box.currentData())}))
-        self.camera = combo(_CAMERA, characters=9)
-        self.camera.setMinimumWidth(80)  # it gives way before the window must grow
+        self.camera = Badge(_CAMERA)
+        self.camera.setToolTip(tip(_CAMERA))
         self.camera.activated.connect(
             lambda _: self.session.put_camera(role, unescaped(self.camera.currentData()) or None)
         )
-        self._camera_text = label(self.control.camera_text)
-        return [self.box, self._camera_text, self.camera]
+        self._camera_text = label(self.control.camera_text, "muted")
+        self.untrained = label(style="tag")
+        self.untrained.setFixedHeight(18)
+        return [self.untrained, self.box, self._camera_text, self.camera]
 
     def refresh(self) -> None:
         models = self.session.model_list
         current = self.session.view_state.model_key(self.control.role)
+        about = [self.control.about] if self.control.about else self.session.workspace.models(self.session.results)
         listed = models.listed(self._category, current)
         fill(self.box, [(printable(name), escaped(key)) for name, key in listed], escaped(current))
 
         entry = models.entry(current)
+        chosen = [name for name in bundled_view_models() if any(f"{name}," in line for line in about)]
+        self.box.show_instead(chosen[0] if current == AUTO and len(chosen) == 1 else "")
+        self.box.setToolTip("".join(map(tip, dict.fromkeys(about))) or tip(entry.name))
+        self.untrained.setText(max(models.entry(key).untrained for key in entry.pair or [current]))
+        self.untrained.setVisible(bool(self.untrained.text()))
         is_plain_classifier = "adapt" not in entry.capabilities and entry.category == "view" and not entry.stored
         takes_camera = bool(entry.pair) or is_plain_classifier
         for part in (self._camera_text, self.camera):
@@ -145,12 +209,13 @@ class ModelChoiceView(ControlView[records.ModelChoice]):
             if in_front:
                 cameras.setdefault(in_front, models.entry(in_front).name)
             items = [(printable(name), escaped(key)) for key, name in cameras.items()]
-            fill(self.camera, [("None", ""), *items], escaped(in_front))
+            fill(self.camera, [("no camera", ""), *items], escaped(in_front))
 
 
 class SecondModelChoiceView(ControlView[records.SecondModelChoice]):
     def build(self) -> list[QWidget]:
-        self.box = combo("A second classifier, to test on the same clips", characters=24)
+        self.box = Badge(_SECOND)
+        self.box.setToolTip(tip(_SECOND))
         self.box.activated.connect(lambda _: self.session.choose(other_view_model=unescaped(self.box.currentData())))
         return [self.box]
 
@@ -209,6 +274,17 @@ class RunListView(ControlView[records.RunList]):
         self.runs.show_view_state()
 
 
+class OptionsView(ControlView[records.Options]):
+    def build(self) -> list[QWidget]:
+        self.bars = ControlBars(self.session, spacing=10)
+        self.bars.setMinimumWidth(210)
+        self.button = PopoverButton("options", "Options", self.bars)
+        return [self.button]
+
+    def refresh(self) -> None:
+        self.bars.show_bars([records.Bar([control]) for control in self.control.controls], keep_places=False)
+
+
 CONTROL_VIEWS: dict[type, Callable[[Session, Any], ControlView[Any]]] = {
     records.Choice: ChoiceView,
     records.Toggle: ToggleView,
@@ -220,4 +296,5 @@ CONTROL_VIEWS: dict[type, Callable[[Session, Any], ControlView[Any]]] = {
     records.ProgressBar: ProgressBarView,
     records.LeftOutList: LeftOutListView,
     records.RunList: RunListView,
+    records.Options: OptionsView,
 }

@@ -1,20 +1,18 @@
-"""The workspaces under their tabs. The view of each is built when it is first wanted."""
+"""The workspaces, one at a time. The view of each is built when it is first wanted."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QStackedLayout, QTabBar, QWidget
+from PySide6.QtWidgets import QStackedLayout, QWidget
 
 from viewshift.drawing.charts.legends import FlowKey, Legend
 from viewshift.panels.sheets import Sheet
 from viewshift.workspaces.query import AnyQuery
-from viewshift.workspaces.registry import WORKSPACES
 from viewshift.workspaces.workspace import Workspace
 from viewshift_app.canvas.cloud_view import CloudView
 from viewshift_app.state.session import Session
 from viewshift_app.widgets.controls import CONTROLS
-from viewshift_app.widgets.enlarged import EnlargeButton, Enlarged
+from viewshift_app.widgets.enlarged import Enlarged, PanelActions
 from viewshift_app.widgets.titled import panels_in
 from viewshift_app.workspaces.cell_view import CellView
 from viewshift_app.workspaces.workspace_view import WorkspaceView
@@ -26,26 +24,17 @@ class WorkspaceStack(QWidget):
     def __init__(self, session: Session) -> None:
         super().__init__()
         self.current: WorkspaceView | None = None
-        self.tabs = QTabBar(expanding=False, drawBase=False)
-        self.tabs.setObjectName("workspaces")
-        self.tabs.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self._session = session
         self._stack = QStackedLayout(self)
         self._built: dict[Workspace, WorkspaceView] = {}
         self._presenting = False
         self._is_public = False  # in a talk, or while a picture is taken
         self.enlarged = Enlarged()
-        self.enlarge_button = EnlargeButton(self)
+        self.panel_actions = PanelActions(self, self.enlarged)
 
         self._stack.addWidget(QWidget())  # until a clip is open
         self._stack.addWidget(self.enlarged)
         self.enlarged.changed.connect(self._follow_enlarged)
-        self.enlarge_button.pressed.connect(self.enlarged.borrow)
-        for number, workspace in enumerate(WORKSPACES, 1):
-            tab = self.tabs.addTab(workspace.title)
-            self.tabs.setTabToolTip(tab, f"{workspace.question} (Ctrl+{number})")
-
-        self.tabs.currentChanged.connect(self._follow_tab)
         session.view_state_changed.connect(self._refresh)
         session.scheduler.result_changed.connect(self._follow_result)
         session.playback.moved.connect(self._show_frame)
@@ -64,7 +53,8 @@ class WorkspaceStack(QWidget):
         """Hide the controls, and faces if they are to be hidden, for a talk; or show them again."""
         self._presenting = presenting
         self._is_public = presenting
-        self.enlarge_button.is_enabled = not presenting and self.enlarged.panel is None
+        self.panel_actions.is_enabled = not presenting
+        self.panel_actions.hide()
         self._show_controls()
         self._refresh()
 
@@ -94,8 +84,6 @@ class WorkspaceStack(QWidget):
         """Give the key that a picture of that panel needs, and that stands outside it in the window."""
         if isinstance(panel, CellView) and panel.cell.key and panel.key.isHidden():
             return panel.cell.key
-        if self.current and panel is self.current.area:
-            return self.current.sheet.legend
         return Legend()
 
     def sheet(self) -> Sheet | None:
@@ -109,10 +97,6 @@ class WorkspaceStack(QWidget):
         for part in self.findChildren(QWidget, CONTROLS):
             part.setVisible(not self._presenting)
 
-    def _follow_tab(self, tab: int) -> None:
-        if WORKSPACES[tab] is not self._session.workspace:
-            self._session.choose(workspace=WORKSPACES[tab].name)
-
     def _follow_result(self, query: AnyQuery) -> None:
         """Show a new result. One that a change of the view state has blanked is shown with that change."""
         session = self._session
@@ -121,7 +105,6 @@ class WorkspaceStack(QWidget):
 
     def _refresh(self) -> None:
         session = self._session
-        self.tabs.setCurrentIndex(WORKSPACES.index(session.workspace))
         if not session.clip:
             return
         view = self.widget(session.workspace)
@@ -130,15 +113,17 @@ class WorkspaceStack(QWidget):
             self.current = view
             self._stack.setCurrentWidget(view)
         view.area.set_hide_faces(self._is_public and session.hide_faces)
+        view.present(self._presenting)
         view.refresh(self._is_public)
-        self.enlarge_button.watch(panels_in(view))
+        if self._presenting:
+            self._show_controls()  # an empty state may have brought buttons
+        self.panel_actions.watch(panels_in(view))
         if isinstance(self.enlarged.panel, CellView) and self.enlarged.panel not in view.area.views.values():
             self.enlarged.give_back()
 
     def _follow_enlarged(self) -> None:
         panel = self.enlarged.panel
-        self.enlarge_button.is_enabled = panel is None and not self._presenting
-        self.enlarge_button.hide()
+        self.panel_actions.hide()
         if self.current:
             self._stack.setCurrentWidget(self.enlarged if panel else self.current)
             self.current.area.show_enlarged(panel)

@@ -1,21 +1,24 @@
 """The one widget that shows any workspace: its controls, its cells, its key and its notes."""
 
-from collections import Counter
-from collections.abc import Hashable, Sequence
-from typing import Any, get_args
+from collections.abc import Hashable
+from dataclasses import replace
+from typing import get_args
 
-from PySide6.QtWidgets import QHBoxLayout, QLabel, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QHBoxLayout, QLabel, QSizePolicy, QVBoxLayout, QWidget
 
 from viewshift.clip import Clip
-from viewshift.panels.packing import is_waiting, lack
-from viewshift.panels.sheets import Sheet
-from viewshift.workspaces.controls import Bar, Place, Slider
+from viewshift.drawing.charts.legends import FlowKey
+from viewshift.panels.contents import Picture
+from viewshift.panels.packing import is_waiting, lack, without
+from viewshift.panels.sheets import Cell, Sheet, inferred_notes
+from viewshift.workspaces.controls import Place
 from viewshift_app.canvas.chart_view import KeyView
 from viewshift_app.state.session import Session
-from viewshift_app.widgets.controls import CONTROLS, label, tip
+from viewshift_app.widgets.controls import CONTROLS, OneLine, label, tip
+from viewshift_app.widgets.icons import IconButton
 from viewshift_app.workspaces.cell_area import CellArea
 from viewshift_app.workspaces.cell_view import CellView
-from viewshift_app.workspaces.control_views import CONTROL_VIEWS, ControlView
+from viewshift_app.workspaces.control_views import ControlBars
 
 _ANY_HEIGHT = 2**24 - 1  # Qt's greatest
 
@@ -26,59 +29,6 @@ def clip_line(clip: Clip) -> str:
     return f"{line} (rendered)" if clip.rendered else line
 
 
-class ControlBars(QWidget):
-    """The rows of controls in one place. A talk hides them."""
-
-    def __init__(self, session: Session) -> None:
-        super().__init__()
-        self._session = session
-        self._views: dict[Hashable, ControlView[Any]] = {}
-        self._rows: list[list[Hashable]] = []  # the keys of the views on show, and None for spare room
-        self._column = QVBoxLayout(self)
-        self._column.setContentsMargins(0, 0, 0, 0)
-        self.setObjectName(CONTROLS)
-
-    def show_bars(self, bars: Sequence[Bar], keep_places: bool) -> None:
-        """Show these controls. With `keep_places`, those that have gone stay, unless another has come."""
-        rows: list[list[Hashable]] = []
-        uses = Counter[Hashable]()
-        for bar in bars:
-            rows.append([])
-            for control in bar.controls:
-                if control is None:
-                    rows[-1].append(None)
-                    continue
-                sort = (type(control).__name__, *(getattr(control, part, None) for part in ("field", "text", "role")))
-                uses[sort] += 1
-                key = (sort, uses[sort])
-                rows[-1].append(key)
-                if key not in self._views:
-                    self._views[key] = CONTROL_VIEWS[type(control)](self._session, control)
-                self._views[key].control = control
-                self._views[key].refresh()
-        shown = {key for keys in self._rows for key in keys}
-        if rows != self._rows and not (keep_places and all(shown.issuperset(keys) for keys in rows)):
-            self._arrange(rows)
-
-    def _arrange(self, rows: list[list[Hashable]]) -> None:
-        self._rows = rows
-        while (item := self._column.takeAt(0)) is not None:
-            if old := item.layout():
-                while old.takeAt(0) is not None:
-                    pass
-                old.deleteLater()
-        for keys in rows:
-            line = QHBoxLayout()
-            self._column.addLayout(line)
-            for key in keys:
-                if key is None:
-                    line.addStretch(1)
-                else:
-                    line.addWidget(self._views[key], isinstance(self._views[key].control, Slider))
-        for key, view in self._views.items():
-            view.setVisible(any(key in keys for keys in rows))
-
-
 class WorkspaceView(QWidget):
     """Shows the session's workspace as it describes itself, and as a film or a slide of it would."""
 
@@ -87,28 +37,32 @@ class WorkspaceView(QWidget):
         self.sheet = Sheet([])  # that is on show
         self.area = CellArea(session)
         self.summary = label(wrap=True)
+        self.flow_key = KeyView()
         self.key = KeyView()
-        self.notes = label(style="muted", wrap=True)
+        self.remarks = OneLine(style="note")
+        self.notes = label(style="muted", wrap=True)  # all of them, for an audience or when they are asked for
+        self.notes_button = IconButton("info", "Notes", self._show_notes)
+        self.group = QWidget()  # the cells with their keys
         self._session = session
         self._bars = {place: ControlBars(session) for place in get_args(Place)}
         self._sort: Hashable = None
+        self._presenting = False
 
-        halves = QHBoxLayout()
-        halves.setSpacing(12)
-        halves.addWidget(self._bars["top left"], 1)
-        halves.addWidget(self._bars["top right"], 1)
-        body = QHBoxLayout()
-        body.addWidget(self.area, 1)
-        body.addWidget(self._bars["side"])
-        column = QVBoxLayout(self)
-        column.setContentsMargins(0, 0, 0, 0)
-        column.setSpacing(4)
-        column.addWidget(self._bars["top"])
-        column.addLayout(halves)
-        column.addWidget(self.summary)
-        column.addLayout(body, 1)
-        for part in (self.key, self._bars["bottom"], self.notes):
-            column.addWidget(part)
+        self.summary.setContentsMargins(2, 2, 2, 2)
+        self.notes_button.setCheckable(True)
+        self.notes_button.setFixedSize(22, 22)
+        self.group.setProperty("panel", True)
+        self.area.split_moved.connect(self._align_halves)
+        for bars in self._bars.values():
+            bars.setObjectName(CONTROLS)
+        for place in ("top", "top left", "top right", "bottom"):  # they give way before the window must grow
+            self._bars[place].setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        self._lay_out()
+
+    def present(self, presenting: bool) -> None:
+        """Write out the notes for an audience, which cannot hover; or go back to the remarks alone."""
+        self._presenting = presenting
+        self._show_notes()
 
     def refresh(self, is_public: bool) -> None:
         """Follow the results and the view state. If others see it, it shows no advice and no text of an error.
@@ -117,12 +71,18 @@ class WorkspaceView(QWidget):
         """
         session = self._session
         sheet = session.workspace.sheet(session.results, private=not is_public)
+        flow_keys = [cell for cell in sheet.cells if _is_flow_key_at_foot(cell)]
         sort = (self._sort_of_scene(), is_public)
         is_loading = any(is_waiting(lack(cell.panel)) for cell in sheet.cells)
         keep_places = is_loading and sort == self._sort and set(sheet.faults) <= set(self.sheet.faults)
         if not keep_places:
             self.sheet = sheet
             self.key.show_key(sheet.legend)
+            self.flow_key.setVisible(bool(flow_keys))
+        for cell in flow_keys:
+            assert isinstance(cell.panel, FlowKey)
+            self.flow_key.show_key(replace(cell.panel, in_line=True))
+            self.flow_key.setToolTip(tip(cell.panel.about))
         self._sort = sort
         for text in (self.summary, self.notes):
             text.setToolTip(tip(session.workspace.definitions))
@@ -131,16 +91,68 @@ class WorkspaceView(QWidget):
         for place, widget in self._bars.items():
             widget.show_bars([bar for bar in bars if bar.place == place], keep_places)
         _show_text(self.summary, sheet.summary, keep_places)
-        _show_text(self.notes, " ".join(note for note in sheet.footnotes if note != sheet.summary), keep_places)
-        self.area.show_cells(sheet.cells, keep_places)
+        notes = [note for note in sheet.footnotes if note != sheet.summary]
+        self.notes.setText(" ".join(notes))
+        self.remarks.setText("" if is_public else " ".join(sheet.remarks))
+        self.remarks.setToolTip("".join(map(tip, sheet.remarks)))
+        self.notes_button.setToolTip("".join(map(tip, notes)))
+        self.notes_button.setVisible(not is_public)
+        self._show_notes()
+        self.area.show_cells(without(sheet.cells, flow_keys), keep_places)
 
     def credit(self, panel: QWidget) -> list[str]:
         """List what must be said beneath a picture of that panel."""
-        if isinstance(panel, CellView) and panel.cell.credit:
-            return list(panel.cell.credit)
+        cell = panel.cell if isinstance(panel, CellView) else Cell(None)
+        if cell.credit:
+            return list(cell.credit)
         results = self._session.results
-        notes = [] if panel.isAncestorOf(self.notes) else self._session.workspace.sheet(results).footnotes
-        return [clip_line(results.request.clip), *notes]
+        said = []  # by headings or tooltips, which are not in the picture
+        if cell.short:
+            said = [cell.heading]
+        elif isinstance(panel, CellView) and panel.is_under_headings and isinstance(cell.panel, Picture):
+            said = [", ".join(filter(None, [cell.heading, "synthetic" * cell.panel.rendered, cell.panel.caption]))]
+        if cell.notes is not None:
+            notes = [*cell.notes, *inferred_notes([cell.panel] if cell.overlay else [])]
+        elif self.notes.isVisible() and panel.isAncestorOf(self.notes):
+            notes = []
+        else:
+            notes = self._session.workspace.sheet(results).footnotes
+        return [*said, clip_line(results.request.clip), *notes]
+
+    def _lay_out(self) -> None:
+        self._halves = QHBoxLayout()
+        self._halves.setSpacing(12)
+        self._halves.addWidget(self._bars["top left"], 1)
+        self._halves.addWidget(self._bars["top right"], 1)
+        foot = QHBoxLayout()
+        foot.setSpacing(12)
+        for part in (self.flow_key, self.remarks, self.key, self.notes_button):
+            foot.addWidget(part, part is self.remarks)
+        group = QVBoxLayout(self.group)
+        group.addWidget(self.area, 1)
+        group.addLayout(foot)
+        body = QHBoxLayout()
+        body.addWidget(self.group, 1)
+        body.addWidget(self._bars["side"])
+        column = QVBoxLayout(self)
+        column.addWidget(self._bars["top"])
+        column.addLayout(self._halves)
+        column.addWidget(self.summary)
+        column.addLayout(body, 1)
+        column.addWidget(self._bars["bottom"])
+        column.addWidget(self.notes)
+        for layout in (group, column):
+            layout.setContentsMargins(0, 0, 0, 0)
+            layout.setSpacing(3)
+
+    def _align_halves(self, split: int) -> None:
+        """Stand the controls of each half above its cells."""
+        gap = self._halves.spacing()
+        for index, share in enumerate((split - gap, self.area.width() - split) if split else (1, 1)):
+            self._halves.setStretch(index, share)
+
+    def _show_notes(self) -> None:
+        self.notes.setVisible(self._presenting or self.notes_button.isChecked())
 
     def _sort_of_scene(self) -> Hashable:
         """Give a value that is equal for clips and models that are likely to fill the same panels."""
@@ -148,6 +160,11 @@ class WorkspaceView(QWidget):
         clip = request.clip
         models = tuple(request.capabilities.values())
         return request.catalogue, clip.dataset.key, clip.modalities, len(clip.take), models, request.view_state.subject
+
+
+def _is_flow_key_at_foot(cell: Cell) -> bool:
+    """Tell whether a cell is a key that the window writes on one line with the legend."""
+    return isinstance(cell.panel, FlowKey) and not cell.panel.of_error and cell.box.bottom > 0.999
 
 
 def _show_text(widget: QLabel, text: str, keep_height: bool) -> None:

@@ -4,7 +4,6 @@ import re
 from collections.abc import Sequence
 
 from viewshift.clip import Clip
-from viewshift.data.formats.ntu import NTU
 from viewshift.models.card import Card
 
 _NUMBERED = re.compile(r"class \d+")  # what stands in for a name that a model does not give
@@ -38,7 +37,7 @@ def true_class(card: Card | None, classes: Sequence[str], clip: Clip) -> str | N
 
 
 def other_classes_note(card: Card | None, classes: Sequence[str], clip: Clip) -> str:
-    """Say that a model's scores are over another data set's classes, and how to get a model of the clip's.
+    """Say that a model's scores are over another data set's classes.
 
     Gives "" if the scores may be shown. Without a card they may if its classes are only numbered, or the data has none.
     """
@@ -47,5 +46,4 @@ def other_classes_note(card: Card | None, classes: Sequence[str], clip: Clip) ->
     if not card and (not clip.dataset.classes or all(map(_NUMBERED.fullmatch, classes))):
         return ""
     whose = f"those of {card.training.title}" if card else "not named as this data's are"
-    advice = "For NTU's, open HPGNet" if clip.dataset.key == NTU.key else "For this data's, train a model"
-    return f"No scores: the model's classes are {whose}. {advice} or import a classifier; see classifiers.md."
+    return f"No scores: the model's classes are {whose}."

@@ -11,6 +11,7 @@ from viewshift.panels.data_set_charts import NoChart
 from viewshift.panels.sheets import WHOLE, Cell, Panel, across, down
 from viewshift.panels.views import OtherClassScores
 
+MESSAGE = "message"  # the name of the one cell that is left if none has anything to show
 NOT_FILLED = Shareable("A panel could not be filled.")
 _NO_SCORES = Shareable("No scores: the model's classes are another data set's.")
 _TOUCHING = 1e-6  # the proportion of a sheet by which neighbours may overlap, through rounding
@@ -81,8 +82,13 @@ def packed(cells: Sequence[Cell]) -> tuple[list[Cell], list[str]]:
     if len(kept) == len(cells):
         return list(cells), []
     if all(isinstance(cell.panel, FlowKey | Legend) for cell in kept):
-        return [Cell(Scene3D(message=" ".join(reasons)), name="message")], []
+        return [Cell(Scene3D(message=" ".join(reasons)), name=MESSAGE)], []
     return _side_by_side(_regrown(cells, kept)), reasons
+
+
+def without(cells: Sequence[Cell], gone: Sequence[Cell]) -> list[Cell]:
+    """Take some cells away, and let their neighbours grow."""
+    return _regrown(cells, [cell for cell in cells if cell not in gone]) if gone else list(cells)
 
 
 def _is_gap_in_grid(cell: Cell, filled: Sequence[Cell]) -> bool:

@@ -65,9 +65,14 @@ class Cell:
     box: Box = WHOLE  # in proportions of the sheet
 
     name: str = ""  # the same from clip to clip, so that it keeps its place, and stays enlarged
+    short: str = ""  # its title in the window, where the whole one comes on hover
+    # The headings of a picture's column and row. The window writes each once for a grid, in place of the titles.
+    column: str = ""
+    row: str = ""
     about: str = ""  # a tooltip, unless the panel brings its own
     key: Legend | FlowKey | None = None  # that it shares with other cells, and needs when it is shown alone
     credit: tuple[str, ...] = ()  # under a picture of it, if it is not of the open clip
+    notes: tuple[str, ...] | None = None  # under a picture of it, if not all of the sheet's notes bear on it
     # It is given a chart's `Hit.value`, the degrees by which a 3D scene is dragged or to which its ring's handle is,
     # or None for a picture.
     on_pick: Callable[[Actions, Any], object] | None = None
@@ -96,6 +101,7 @@ class Sheet:
     faults: tuple[str, ...] = ()  # why parts are left out. They are told to the user, and never drawn
     key: tuple[LegendEntry, ...] = ()  # the colours that its cells share, beside those of the sides
     summary: str = ""  # the one of the notes that the window puts above the cells
+    remarks: tuple[str, ...] = ()  # those that it puts below them. The others come on hover
 
     @property
     def footnotes(self) -> list[str]:

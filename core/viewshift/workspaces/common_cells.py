@@ -10,6 +10,7 @@ from viewshift.workspaces.controls import Button, Choice, Control, Toggle
 from viewshift.workspaces.query import Results
 from viewshift.workspaces.view_state import ModelRole
 
+_ROWS = {"camera": "Camera", "true": "True flow", "predicted": "Predicted"}
 RESET_VIEW = Button(
     "Reset view",
     "Drag to orbit, scroll to zoom, Shift-drag to pan. R or a double click resets too.",
@@ -36,14 +37,20 @@ def placeholder(message: str, title: str = "") -> Chart:
 def scene_cell(name: str, title: str, scene: Scene3D) -> Cell:
     """Put a 3D scene under its title, which may be empty, and its caption."""
     if title and scene.caption:
-        return Cell(scene, f"{title}: {scene.caption}", name=name)
+        return Cell(scene, f"{title}: {scene.caption}", name=name, short=title)
     return Cell(scene, title or scene.caption[:1].upper() + scene.caption[1:], name=name)
 
 
 def picture_cell(row: str, camera: int, picture: Picture | None, title: str, key: FlowKey | None = None) -> Cell:
     """Make a cell of a grid with a column for each camera. A click on it makes that camera the flow's source."""
     return Cell(
-        picture, title, name=f"{row} {camera}", key=key, on_pick=lambda actions, _: actions.choose_source(camera)
+        picture,
+        title,
+        name=f"{row} {camera}",
+        column=f"C{camera:03d}",
+        row=_ROWS.get(row, row),
+        key=key,
+        on_pick=lambda actions, _: actions.choose_source(camera),
     )
 
 

@@ -84,18 +84,20 @@ class Button:
 
 @dataclass(frozen=True)
 class Label:
-    """A few words that name the controls after them."""
+    """A few words that name the controls after them, or the cells below them."""
 
     text: str
     about: str = ""
+    gloss: str = ""  # what it means, in plain words and fainter type
 
 
 @dataclass(frozen=True)
 class ModelChoice:
-    """The list of the models for a role. A plain classifier gets a second list, of cameras to put in front of it."""
+    """The badge of the model in a role, which lists the others. A plain classifier gets a second, of its camera."""
 
     role: ModelRole
-    camera_text: str = "Camera in front"
+    camera_text: str = "behind"
+    about: str = ""  # what the model was trained on; by default, what the workspace says of all its models
 
 
 @dataclass(frozen=True)
@@ -125,8 +127,25 @@ class RunList:
     """The training runs with their curves, and a slider through the chosen one's checkpoints."""
 
 
+@dataclass(frozen=True)
+class Options:
+    """A small button that opens a column of the less used controls."""
+
+    controls: Sequence["Control"]
+
+
 Control = (
-    Choice | Toggle | Slider | Button | Label | ModelChoice | SecondModelChoice | ProgressBar | LeftOutList | RunList
+    Choice
+    | Toggle
+    | Slider
+    | Button
+    | Label
+    | ModelChoice
+    | SecondModelChoice
+    | ProgressBar
+    | LeftOutList
+    | RunList
+    | Options
 )
 
 

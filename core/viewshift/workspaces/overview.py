@@ -7,7 +7,7 @@ from viewshift.drawing.charts.legends import FlowKey, LegendEntry
 from viewshift.geometry.schemes import FIXED
 from viewshift.panels.camera_pictures import large_picture
 from viewshift.panels.sheets import Cell, across, down
-from viewshift.panels.views import ClassifierViews
+from viewshift.panels.views import ClassifierViews, OtherClassScores
 from viewshift.sceneflow.recorded import has_depth
 from viewshift.workspaces.common_cells import (
     RESET_VIEW,
@@ -33,12 +33,14 @@ from viewshift.workspaces.controls import (
     Control,
     Label,
     ModelChoice,
+    Options,
     Toggle,
 )
 from viewshift.workspaces.query import Results
 from viewshift.workspaces.workspace import Workspace
 
 _FLOW = "From the camera that you click, the source, the model predicts the 3D motion that the others see."
+_TRUE = "The 3D motion that each camera really saw, to compare the prediction with."
 _VIEW_MODEL = "VA-LSTM moves a virtual camera so that an action looks alike from any side that it was filmed from."
 _FIXED_SCHEME = "A fixed scheme moves each skeleton by a rule, and learns nothing."
 _CLASSIFIER = "A classifier that the view does not sway gives the same answer from every camera of a take."
@@ -53,7 +55,7 @@ def _picture_cells(results: Results) -> dict[int, Cell]:
         if camera == request.source_camera:
             cell = replace(cell, panel=replace(picture, role="source"), title=f"{cell.title} · source")
         larger = partial(large_picture, request.clip, camera, state.kind, state.whole)
-        cells[camera] = replace(cell, overlay=state.overlay, larger=larger)
+        cells[camera] = replace(cell, overlay=state.overlay, larger=larger, notes=())
     return cells
 
 
@@ -67,6 +69,8 @@ def _flow_cells(results: Results, wide: bool) -> list[Cell]:
         predicted = picture_cell(
             "predicted", camera, flows.predicted.get(camera), f"Predicted flow, C{camera:03d}", key
         )
+        true = replace(true, about=_TRUE, notes=flows.notes)
+        predicted = replace(predicted, about=_FLOW, notes=(f"Model: {flows.model}", *flows.notes))
         if wide:
             columns.append(down(picture, across(true, predicted), weights=(3, 2)))
         else:
@@ -78,6 +82,8 @@ def _view_cells(results: Results) -> list[Cell]:
     """Lay out the skeleton before and after, above the virtual camera's curves and the class scores."""
     views = results[VIEW_PANELS]
     scenes = across(*before_and_after(results, views))
+    if shows_camera(results, views):
+        scenes = [replace(cell, short=short) for cell, short in zip(scenes, ("As filmed", "Re-observed"), strict=True)]
     if isinstance(views, ClassifierViews) and views.of_other_cameras:  # in a column, where long names fit
         own = score_cell(results, views, f"Class scores, from {results.request.clip.camera_name}")
         others = [
@@ -88,7 +94,14 @@ def _view_cells(results: Results) -> list[Cell]:
     if shows_camera(results, views):
         curves = {"angles": views.angles, "translation": views.translation}
         plots = [Cell(one or placeholder(views.after.message), name=name) for name, one in curves.items()]
-    return down(scenes, across(*plots, *score_cell(results, views, "Class scores")), weights=(5, 2))
+    scores = [] if _hidden_scores(results) else score_cell(results, views, "Class scores")
+    return down(scenes, across(*plots, *scores), weights=(2, 1))
+
+
+def _hidden_scores(results: Results) -> str:
+    """Say why the view model's scores are not shown, if that is because its classes are another data set's."""
+    scores = results[VIEW_PANELS].scores
+    return scores.caption if isinstance(scores, OtherClassScores) and not scores.top else ""
 
 
 def _cells(results: Results) -> list[Cell]:
@@ -99,7 +112,8 @@ def _cells(results: Results) -> list[Cell]:
         left = _flow_cells(results, wide=False)
     if results.why_unavailable(VIEW_PANELS):
         return left
-    return across(left, _view_cells(results))
+    notes = (f"Model: {results[VIEW_PANELS].model}",)
+    return across(left, [replace(cell, notes=notes) for cell in _view_cells(results)])
 
 
 def _models(results: Results) -> list[str]:
@@ -116,9 +130,9 @@ def _remarks(results: Results) -> list[str]:
     if no_views and not results.request.clip.has("skeleton"):
         no_views = NEEDS_SKELETON
     if results.why_unavailable(FLOW_PANELS):
-        return ["No flow could be shown", no_views]
+        return [*results[CAMERA_PICTURES].notes, "No flow could be shown", no_views]
     flows = results[FLOW_PANELS]
-    remarks = [*flows.notes, no_views]
+    remarks = [*results[CAMERA_PICTURES].notes, no_views]
     if flows.scores and flows.scores.top:
         top = ", ".join(f"{name} {score:.0%}" for name, score in flows.scores.top[:3])
         remarks.append(f"The flow model's class scores: {top} ({flows.scores.caption})")
@@ -139,16 +153,17 @@ def _key(results: Results) -> list[LegendEntry]:
 def _flow_controls(results: Results) -> list[Bar]:
     clip = results.request.clip
     streams = [(kind.capitalize(), kind) for kind in ("colour", "depth", "infrared")]
-    options: list[Control | None] = [Choice("kind", "What the cameras show", streams)]
+    options: list[Control] = [Choice("kind", "What the cameras show", streams)]
     if any(one.has("skeleton") for one in clip.take):
         options.append(Toggle("overlay", "Skeleton", "Lay the skeleton over the pictures"))
-    options += [Toggle("whole", "Whole frame", "Do not crop to the people"), None]
+    options.append(Toggle("whole", "Whole frame", "Do not crop to the people"))
     if has_depth(clip) and clip.has("skeleton") and not clip.rendered:
         depths = [("Real depth", "auto"), ("Rendered depth", "rendered")]
         options.append(Choice("depth", "The depth that the flow comes from", depths))
     options += flow_controls(results)
-    heading = [Label("Cross-view flow", _FLOW), None, ModelChoice("flow_model")]
-    return [Bar(heading, "top left"), Bar(options, "top left")]
+    heading = Label("Predicted flow", _FLOW, "3D motion, from one camera")
+    model = ModelChoice("flow_model", about=results[FLOW_PANELS].model)
+    return [Bar([heading, None, model, Options(options)], "top left")]
 
 
 def _view_controls(results: Results) -> list[Bar]:
@@ -156,16 +171,15 @@ def _view_controls(results: Results) -> list[Bar]:
     options = other_classes_toggle(results[VIEW_PANELS].scores, results[FLOW_PANELS].scores)
     heading = Label("Classifier", _CLASSIFIER)
     if request.may("view_model", "adapt"):
+        gloss = "picks its own viewpoint"
         is_fixed = request.view_state.view_model in FIXED
-        heading = Label("Fixed viewpoint", _FIXED_SCHEME) if is_fixed else Label("Learned viewpoint", _VIEW_MODEL)
+        heading = Label("Fixed viewpoint", _FIXED_SCHEME) if is_fixed else Label("Learned camera", _VIEW_MODEL, gloss)
         about = "Add the other cameras' skeletons in grey. After a good transform they coincide."
         options.append(Toggle("others", "Other cameras", about, enabled=len(request.clip.take) > 1))
     if not request.clip.has("skeleton"):
         return []
-    return [
-        Bar([heading, None, ModelChoice("view_model")], "top right"),
-        Bar([*options, None, RESET_VIEW], "top right"),
-    ]
+    model = ModelChoice("view_model", about=results[VIEW_PANELS].model)
+    return [Bar([heading, None, model, Options([*options, RESET_VIEW])], "top right")]
 
 
 def _before_after_cells(results: Results) -> list[Cell]:
@@ -182,6 +196,7 @@ OVERVIEW = Workspace(
     cells=_cells,
     models=_models,
     remarks=_remarks,
+    footnotes=lambda results: [*results[FLOW_PANELS].notes, _hidden_scores(results)],
     faults=lambda results: [results.why_unavailable(FLOW_PANELS), results.why_unavailable(VIEW_PANELS)],
     controls=lambda results: [*_flow_controls(results), *_view_controls(results)],
     advice=_advice,

@@ -31,6 +31,7 @@ class Workspace:
     cells: Callable[[Results], Sequence[Cell]]  # must also lay out blank results
     models: Callable[[Results], Sequence[str]] = lambda results: ()  # the name and provenance of each that is shown
     remarks: Callable[[Results], Sequence[str]] = lambda results: ()  # what else a viewer must know
+    footnotes: Callable[[Results], Sequence[str]] = lambda results: ()  # as those, but on hover in the window
     faults: Callable[[Results], Sequence[str]] = lambda results: ()  # the errors behind remarks, which quote none
     controls: Callable[[Results], Sequence[Bar]] | None = None  # by default, a list for each model of its queries
     summary: Callable[[Results], str] = lambda results: ""  # its finding, in a sentence or two
@@ -66,15 +67,17 @@ class Workspace:
         ]
         summary = self.summary(results)
         models = [f"Model: {model}" for model in self.models(results) if model]
-        for_user = [*self.faults(results), *self.advice(results)] if private else []
+        remarks = [*self.remarks(results), *lacks, *(self.faults(results) if private else ())]
+        advice = self.advice(results) if private else ()
         faults = filter(None, [*(fault(cell.panel) for cell in all_cells), *self.faults(results)])
         clip = results.request.clip
         return Sheet(
             cells,
             f"{clip.action} · {clip.name}",
-            tuple(sentences([summary, *models, *self.remarks(results), *lacks, *for_user])),
+            tuple(sentences([summary, *models, *self.footnotes(results), *remarks, *advice])),
             clip.dataset.fps,
             tuple(dict.fromkeys(faults)),
             tuple(self.key(results)),
             summary,
+            tuple(sentences(remarks)),
         )

@@ -55,6 +55,10 @@ class Legend:
             tuple(LegendEntry(name, colour_name, forms.get(name, "swatch")) for name, colour_name in names_and_colours)
         )
 
+    def length(self, style: Style) -> float:
+        """Measure the width that it needs on one line."""
+        return sum(length for line in self._lines(1e6, style) for _, _, length in line)
+
     def height(self, width: float, style: Style) -> float:
         """Measure the height that it needs at that width."""
         return len(self._lines(width, style)) * style.leading
@@ -121,23 +125,27 @@ class FlowKey:
     scale: int | None  # mm per frame at full colour
     of_error: bool = False
     about: str = "One scale holds for all the pictures. In those of flow, grey is still."
+    in_line: bool = False  # whether it is written on one line, from the left
+
+    def length(self, style: Style) -> float:
+        """Measure the width that it needs on one line."""
+        words = [*(word for ends in DIRECTIONS for word in ends), "±000 mm/frame"]
+        return sum(map(style.length, words)) + 16 * style.size
 
     def height(self, width: float, style: Style) -> float:
         """Measure the height that it needs."""
-        return 2.6 * style.leading
+        return (1 if self.in_line else 2.6) * style.leading
 
     def draw(self, box: Box, style: Style) -> Drawing:
         scale = self.scale
         if scale is None:
             return Drawing([])
+        if self.in_line:
+            return self._draw_in_line(box, style)
         if self.of_error:
             ramps = [(to_heat(np.linspace(0, 1, 63))[None], "0", "", f"{scale} or more")]
         else:
-            steps = np.linspace(-1, 1, 63)[None, :, None]
-            ramps = [
-                (to_rgb(steps * axis, 1000), f"{less} {scale}", "0", f"{scale} {more}")
-                for axis, (less, more) in zip(np.eye(3), DIRECTIONS, strict=True)
-            ]
+            ramps = [(ramp, f"{less} {scale}", "0", f"{scale} {more}") for ramp, less, more in _flow_ramps()]
         part = box.width / len(ramps)
         style = style.fitting("   ".join(ramps[-1][1:]), 0.88 * part)
         style = style.scaled(min(1, box.height / self.height(box.width, style)))
@@ -150,3 +158,20 @@ class FlowKey:
             marks.append(style.text(zero, middle(bar)[0], y))
         unit = "error, mm per frame" if self.of_error else "scene flow, mm per frame"
         return Drawing([*marks, style.text(unit, middle(box)[0], y + style.leading)])
+
+    def _draw_in_line(self, box: Box, style: Style) -> Drawing:
+        style = style.scaled(min(1, box.width / self.length(style)))
+        em = style.size
+        x, y = box.left, middle(box)[1]
+        marks: list[Mark] = []
+        for ramp, less, more in _flow_ramps():
+            bar = Box(x + style.length(less) + 0.4 * em, y - em / 4, x + style.length(less) + 3.4 * em, y + em / 4)
+            marks += [style.left(less, x, y), Image(ramp, bar), style.left(more, bar.right + 0.4 * em, y)]
+            x = bar.right + style.length(more) + 1.9 * em
+        return Drawing([*marks, style.left(f"±{self.scale} mm/frame", x, y)])
+
+
+def _flow_ramps() -> list[tuple[np.ndarray, str, str]]:
+    """Give the colours (1, N, 3) along each axis of flow, with the directions at their ends."""
+    steps = np.linspace(-1, 1, 63)[None, :, None]
+    return [(to_rgb(steps * axis, 1000), less, more) for axis, (less, more) in zip(np.eye(3), DIRECTIONS, strict=True)]
