@@ -185,7 +185,7 @@ def test_no_text_is_cut_short_on_a_small_screen(bare, data, tmp_path):
         check(workspace.name)
     table = window.browser.table
     for text in (window.browser.clips.clip(at).action for at in range(4)):
-        assert table.fontMetrics().horizontalAdvance(text) < table.columnWidth(0) - 6
+        assert table.fontMetrics().horizontalAdvance(text) < table.columnWidth(0) - 16
 
     panel = window.training
     window.tabs.setCurrentWidget(panel)

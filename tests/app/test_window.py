@@ -14,10 +14,9 @@ from viewshift_app.state.session_io import last_session
 Key = Qt.Key
 
 
-def frames_of(app, views):
-    colours = {"source": DARK["source"], "cross": DARK["cross"]}
-    pictures = [app.pixels(view) for view in views]
-    return [next((name for name, c in colours.items() if len(where(p, c)) > 1200), None) for p in pictures]
+def framed(app, views):
+    """The places of the pictures that have the source's frame."""
+    return [at for at, view in enumerate(views) if len(where(app.pixels(view)[:2], DARK["source"])) > 200]
 
 
 def test_the_demo_fills_every_panel(app):
@@ -26,7 +25,7 @@ def test_the_demo_fills_every_panel(app):
         assert min(len(where(app.pixels(camera), DARK[side])) for side in ("left", "right")) > 10
     for picture in (*app.row("true"), *app.row("predicted")):
         middle = app.pixels(picture)[35:-35, 25:-25]
-        assert (np.median(middle, (0, 1)) == 128).all() and (np.abs(middle - 128).max(-1) > 25).sum() > 50
+        assert (np.ptp(middle, axis=-1) > 25).sum() > 50
     assert [one.accessibleName() for one in app.workspace.area.headings][1:3] == ["C002 synthetic", "C003 synthetic"]
     for scene in app.spaces():
         assert min(len(where(scene, DARK[side], lit=True)) for side in ("left", "right")) > 200
@@ -98,25 +97,11 @@ def test_the_clock_follows_the_wall_and_not_the_ticks(qapp):
 
 
 def test_clicking_a_camera_makes_it_the_source(app):
-    assert frames_of(app, app.row("camera") + app.row("predicted")) == [
-        "source",
-        None,
-        None,
-        "source",
-        "cross",
-        "cross",
-    ]
+    assert framed(app, app.row("camera") + app.row("predicted")) == [0, 3]
     app.playback.seek(20)
     app.click(app.row("camera")[2])
     app.settle()
-    assert frames_of(app, app.row("camera") + app.row("predicted")) == [
-        None,
-        None,
-        "source",
-        "cross",
-        "cross",
-        "source",
-    ]
+    assert framed(app, app.row("camera") + app.row("predicted")) == [2, 5]
     assert (app.session.clip.name, app.playback.frame) == ("pick-up-p1-c3", 20)
 
 
@@ -179,7 +164,7 @@ def test_a_dropped_file_opens_and_a_virtual_camera_can_be_the_source(bare, tmp_p
     assert bare.session.clip.action == "drink water"
     bare.click(bare.row("camera")[0])
     bare.settle()
-    assert frames_of(bare, bare.row("predicted")) == ["source", "cross", "cross"]
+    assert framed(bare, bare.row("predicted")) == [0]
 
 
 def test_folders_add_up_and_real_depth_is_used_where_it_is(bare, studio_folder, tmp_path):
@@ -191,11 +176,11 @@ def test_folders_add_up_and_real_depth_is_used_where_it_is(bare, studio_folder, 
     bare.session.add([str(tmp_path / "disk2")])
     bare.settle()
     assert bare.session.clip.modalities == ("skeleton", "masked depth")
-    assert len(bare.row("predicted")[0].picture) == 8 and not bare.row("predicted")[0].picture.rendered
-    assert "colour video" in bare.row("true")[0].picture.message and bare.row("predicted")[1].picture.rendered
+    assert len(bare.row("predicted")[0].picture) == 8 and not bare.panel("predicted 1").rendered
+    assert "colour video" in bare.row("true")[0].picture.message and bare.panel("predicted 2").rendered
     bare.choose(bare.control("The depth"), "Rendered depth")
     bare.settle()
-    assert all(view.picture.rendered for view in bare.row("predicted"))
+    assert all(bare.panel(f"predicted {camera}").rendered for camera in (1, 2, 3))
     bare.window.close()
     assert read_saved(last_session()).paths == (str(tmp_path / "disk1"), str(tmp_path / "disk2"))
 

@@ -124,7 +124,7 @@ class ClipListModel(QAbstractTableModel):
         if role == Qt.ItemDataRole.ToolTipRole:
             clip = self.clip(index.row())
             about = f"{clip.action}, {clip.name}: {', '.join(clip.modalities)}"
-            return tip(self._order.about if column == 2 and self._order else about)
+            return tip(about) + tip(self._order.about if self._order else "")
         return None
 
 

@@ -13,7 +13,7 @@ _PADDING = 16  # pixels of a cell that its text cannot use
 
 
 class _Row(QStyledItemDelegate):
-    """Paints a row's part of a rounded highlight, and its text. With `two_lines`, the action has the name below it."""
+    """Paints a row's part of a rounded highlight, and its text. With `two_lines`, the action has the rest below it."""
 
     two_lines = False
 
@@ -34,7 +34,10 @@ class _Row(QStyledItemDelegate):
             small = painter.font()
             small.setPixelSize(11)
             painter.setFont(small)
-            _write(painter, room, Qt.AlignmentFlag.AlignBottom, index.sibling(index.row(), _NAME).data(), "muted")
+            name, value = (index.sibling(index.row(), column).data() for column in (_NAME, _VALUE))
+            _write(painter, room, Qt.AlignmentFlag.AlignBottom | Qt.AlignmentFlag.AlignRight, value, "text")
+            room.setRight(room.right() - painter.fontMetrics().horizontalAdvance(value))
+            _write(painter, room, Qt.AlignmentFlag.AlignBottom, name, "muted")
         else:
             colour_name = "muted" if index.column() == _NAME else "text"
             _write(painter, room, Qt.AlignmentFlag.AlignVCenter, index.data(), colour_name)
@@ -87,7 +90,7 @@ class ClipTableView(QTableView):
         has_two_lines = sum(self._widths) > room
         self._row.two_lines = has_two_lines
         self.setColumnHidden(_NAME, has_two_lines)
-        self.setColumnHidden(_VALUE, not self._widths[_VALUE])
+        self.setColumnHidden(_VALUE, has_two_lines or not self._widths[_VALUE])
         for column in (_NAME, _VALUE):
             self.setColumnWidth(column, self._widths[column])
         line = self.fontMetrics().height()
