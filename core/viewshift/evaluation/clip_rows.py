@@ -6,7 +6,7 @@ from viewshift.clip import Clip, Skeleton
 from viewshift.data.catalogue import Problem
 from viewshift.errors import BadFile, Unfit
 from viewshift.evaluation.clip_measures import view_rows
-from viewshift.evaluation.data_set_inference import _chunks
+from viewshift.evaluation.data_set_inference import whole_takes
 from viewshift.evaluation.metrics.baselines import ClipRows, answer_row
 from viewshift.models.model_input import ModelInput
 from viewshift.models.protocols import Model, can_adapt, can_classify
@@ -29,7 +29,7 @@ def skeleton_rows(
             adapted.update(zip(inputs, model.adapt(inputs), strict=True))
         rows.update(zip((given.clip for given in inputs), own, strict=True))
 
-    for chunk in _chunks(list(skeletons), _AT_ONCE):
+    for chunk in whole_takes(list(skeletons), _AT_ONCE):
         progress("Running the model", len(rows), len(skeletons))
         inputs = [ModelInput(clip, skeletons[clip]) for clip in chunk]
         try:
