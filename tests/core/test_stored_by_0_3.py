@@ -58,6 +58,12 @@ def test_a_figure_is_drawn_again_from_its_recipe(stored, name):
     assert new.models == old.models or old.kind == "flow"
 
 
+def test_a_figure_of_flow_keeps_its_bare_patches_and_its_cameras(stored):
+    settings = read_recipe(stored / "flow.png").settings
+    assert (settings.flow_style, settings.every_camera, settings.gain) == ("patches", True, 1)
+    assert settings.rows and "error" not in settings.rows
+
+
 def test_an_imported_classifier_gives_the_same_scores(stored, demo):
     scores = viewshift.load_model(stored / "mine.onnx").predict(demo["wave-p1-c1"]).scores
     np.testing.assert_allclose(scores, [0.5221, 0.4779], atol=1e-4)

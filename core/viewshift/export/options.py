@@ -164,7 +164,7 @@ class SharedSettings(BaseModel):
         Option(
             "Gain", "Multiplies the strength of the flow's colours.", "N", only_for=(FLOW_PICTURES,), window="flow_gain"
         ),
-    ] = 1
+    ] = 1.0
     arrows: Annotated[
         bool,
         Option("Arrows", "Add arrows to the flow.", only_for=(FLOW_PICTURES,), same_row=True, window="flow_arrows"),

@@ -28,8 +28,6 @@ _PLAIN = '{}[]:,"+ '
 _FOUND = re.compile(rb"viewshift recipe (\{[ -~]{0,200000}?\});")
 # Version 1 did not say whether a model was bundled. These were, in 0.2.0, the release that wrote such recipes.
 _BUNDLED_IN_VERSION_1 = (("nucla-va", "ee0f1450ae3c"), ("sbu-va", "ae6c291ad74f"), ("studio-depth", "a44e5ed7daa4"))
-# What figures of flow showed before these settings were there to choose.
-_BEFORE_VERSION_3 = {"flow": {"flow_style": "patches", "every_camera": True}, "error": {"every_camera": True}}
 
 _Frames = Annotated[tuple[PositiveInt, ...], Field(min_length=1, max_length=MAX_COLUMNS)]
 
@@ -99,15 +97,24 @@ def read_recipe(path: str | Path) -> FigureRecipe:
         if fields["version"] == 1:
             for model in fields["models"]:
                 model["bundled"] = (model["name"], model["hash"]) in _BUNDLED_IN_VERSION_1
-        if fields["version"] < 3 and fields["kind"] in _BEFORE_VERSION_3:
-            fields["settings"] |= _BEFORE_VERSION_3[fields["kind"]]
-        return FigureRecipe.model_validate(fields | {"version": VERSION})
+        recipe = FigureRecipe.model_validate(fields | {"version": VERSION})
+        return recipe if fields["version"] >= 3 else _as_drawn_before_version_3(recipe)
     except OSError as error:
         raise BadFile(path, error.strerror or str(error)) from None
     except ValidationError as error:
         raise BadFile(path, f"bad recipe: {first_fault(error)}") from None
     except (KeyError, TypeError, ValueError, RecursionError):
         raise BadFile(path, "has no recipe: viewshift did not draw it, or another program saved it again") from None
+
+
+def _as_drawn_before_version_3(recipe: FigureRecipe) -> FigureRecipe:
+    """Spell out what a figure of flow showed then: always three cameras, bare patches, and no row of error."""
+    changes: dict[str, object] = {}
+    if recipe.kind in ("flow", "error"):
+        changes["every_camera"] = True
+    if recipe.kind == "flow":
+        changes |= {"flow_style": "patches", "rows": KINDS["flow"].shown_rows(recipe.settings)}
+    return recipe.model_copy(update={"settings": recipe.settings.model_copy(update=changes)})
 
 
 @dataclass(frozen=True)

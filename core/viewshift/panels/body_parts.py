@@ -5,10 +5,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from viewshift.drawing.palette import DARK
+from viewshift.geometry.cameras import Box
 from viewshift.geometry.layouts import NTU25
 from viewshift.models.seen_parts import SeenParts
 from viewshift.panels.contents import Bodies, Picture
-from viewshift.sceneflow.depth_crop import DepthCrop
+from viewshift.panels.flow_painting import coverage_of
+from viewshift.panels.relief import Relief
 
 # The model tells 21 joints apart, which are too many colours to read. Each group's name is also its colour.
 PARTS = {
@@ -31,25 +33,27 @@ _LEAST_IN_VIEW = 0.25  # patches' worth of a joint, below which its place is a g
 
 
 @dataclass(frozen=True, eq=False)
-class PartPictures:
-    """One camera's frames, coloured by body part."""
+class _PaintedParts:
+    """The colours of the parts, on the people's lit depth."""
 
-    outlined: Picture  # the people's outline as the model saw it, on a dark ground
-    patches: Picture  # a colour for each patch, carried on past the outline, to lay over a finer depth
+    patches: np.ndarray  # (T, h, w, 3) uint8 RGB
+    relief: Relief
+
+    @property
+    def view(self) -> Box:
+        return self.relief.view
+
+    def pixels(self, frame: int) -> np.ndarray:
+        return self.relief.painted(frame, self.patches[frame])
+
+    def arrows(self, frame: int) -> np.ndarray:
+        return np.zeros((0, 2, 2))
 
 
-def part_pictures(view: DepthCrop, seen: SeenParts) -> PartPictures:
-    """Colour a camera's depth by the parts that were found in it."""
-    frames, cells = seen.shares.shape[:2]
-    zoom = view.depth.shape[1] // cells
-    coverage = (view.depth > 0).reshape(frames, cells, zoom, cells, zoom).mean((2, 4), np.float32)
-    patches = _patch_colours(seen.shares, coverage)
-    outlined = patches.repeat(zoom, 1).repeat(zoom, 2)
-    outlined[view.depth == 0] = DARK["background"]
-    return PartPictures(
-        Picture(outlined, detail=_ABOUT, rendered=view.rendered),
-        Picture(patches, rendered=view.rendered),
-    )
+def part_picture(relief: Relief, seen: SeenParts) -> Picture:
+    """Colour a camera's depth by the parts that were found in it. The colours are carried on past the outline."""
+    patches = _patch_colours(seen.shares, coverage_of(relief.crop.depth, seen.shares.shape[1])[..., 0])
+    return Picture(patches, detail=_ABOUT, rendered=relief.crop.rendered, patch_map=_PaintedParts(patches, relief))
 
 
 def joints_and_arrows(seen: SeenParts, origin: np.ndarray, span: int, shortest: float) -> tuple[Bodies, np.ndarray]:

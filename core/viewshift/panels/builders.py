@@ -8,10 +8,12 @@ from viewshift.clip import Clip
 from viewshift.data.glitches import broken_frames
 from viewshift.drawing.charts.bars import Scores
 from viewshift.errors import Unfit, UserError
+from viewshift.evaluation.metrics.next_frame_error import next_frames_of
 from viewshift.models.fixed import FixedScheme
 from viewshift.models.model_input import ModelInput
 from viewshift.models.prediction import adapt_and_classify, no_camera_message, take_flows
 from viewshift.models.protocols import (
+    CarriesFlow,
     Model,
     PredictsFlow,
     ShowsParts,
@@ -28,6 +30,7 @@ from viewshift.panels.camera_pictures import has_real_pair
 from viewshift.panels.camera_room import CameraRoom, camera_room_panels
 from viewshift.panels.contents import Scene3D, Shareable, Views
 from viewshift.panels.flows import FlowRun
+from viewshift.panels.next_frame import NextFrameError
 from viewshift.panels.relief import Relief
 from viewshift.panels.views import AdaptedTake, classifier_views, remark, score_panel, view_panels
 from viewshift.progress import Progress, silent
@@ -145,7 +148,7 @@ def flows(
     other_classes: bool = False,
     every_camera: bool = False,
 ) -> Iterator[FlowRun]:
-    """Yield a take's crops, then those with the model's flows, and then with any true flow that took long to solve.
+    """Yield a take's crops, then those with the model's flows, their next-frame errors, and any slow true flow.
 
     In place of the clip's own camera, the model reads the rendered camera numbered `source`, or the `swapped` clip.
     `with_parts` adds the body parts that the model found, if it works through any. Two real cameras get a
@@ -154,7 +157,7 @@ def flows(
     described = describe(reference)
     card = described.card
     if card is None:
-        yield _given_flows(clip, flow_model(reference), swapped, other_classes)
+        yield _with_next_frame_errors(clip, _given_flows(clip, flow_model(reference), swapped, other_classes), progress)
         return
     spec = card.architecture
     if "flow" not in spec.capabilities or spec.crop_format is None:
@@ -189,9 +192,31 @@ def flows(
         run = replace(run, predicted=take_flows(model, crops), scores=scores)
     if with_parts and can_show_parts(model):
         run = replace(run, parts=_seen_parts(model, crops, wrong_source))
+    if any(not view.rendered for view in crops):
+        yield run
+    run = _with_next_frame_errors(clip, run, progress, model)
     yield run
     if any(view.flow is None and not view.lacks for view in crops):
         yield replace(run, crops=take(crop_format, solve=True))
+
+
+def _with_next_frame_errors(clip: Clip, run: FlowRun, progress: Progress, model: CarriesFlow | None = None) -> FlowRun:
+    """Measure the flow of each camera that has real depth, and beside it what the `model` reads from that depth."""
+    assert run.predicted is not None
+    errors = {}
+    own_readings = {}
+    for done, (view, predicted) in enumerate(zip(run.crops, run.predicted, strict=True)):
+        if view.rendered or min(view.box.width, view.box.height) <= 1:  # a given flow need not say where it lies
+            continue
+        progress("Measuring the error", done, len(run.crops))
+        with suppress(UserError):  # the row of cameras names a bad file, and a camera may lack what the model reads
+            next_frames = next_frames_of(clip, view.camera_name)
+            if next_frames and (error := NextFrameError.of(next_frames, predicted, view)):
+                errors[view.camera] = error
+                if model and (done or run.swapped):
+                    own = NextFrameError.of(next_frames, model.own_flow(model.read_source(view), view), view)
+                    own_readings |= {view.camera: own} if own else {}
+    return replace(run, next_frame=errors, own_reading=own_readings)
 
 
 def _seen_parts(model: ShowsParts, take: Sequence[DepthCrop], wrong_source: DepthCrop | None) -> list[SeenParts]:

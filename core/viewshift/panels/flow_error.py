@@ -7,9 +7,10 @@ import numpy as np
 from viewshift.drawing.charts.lines import Curves
 from viewshift.evaluation.metrics.squared_error import squares
 from viewshift.models.seen_parts import SeenParts
-from viewshift.panels.body_parts import PartPictures, joints_and_arrows, part_pictures
+from viewshift.panels.body_parts import joints_and_arrows, part_picture
 from viewshift.panels.contents import Cloud, Picture, Scene3D, Shareable
-from viewshift.panels.flows import PREDICTING, FlowRun
+from viewshift.panels.flows import MEASURING, PREDICTING, FlowRun
+from viewshift.panels.next_frame import NEXT_FRAME_CURVE, NEXT_FRAME_LIMITS
 from viewshift.sceneflow.depth_crop import DepthCrop
 
 TRUE_COLOUR = "true motion"
@@ -19,6 +20,8 @@ _OVER_TIME = (
     "The root mean square over the picture's patches of predicted minus true flow, in mm per frame. "
     "'no motion' is the same for a prediction of zero."
 )
+_NO_ERROR = Shareable("An error needs a true flow, or real depth in which something moves.")
+_OWN_READING = "The flow that the model finds in this camera's own depth. It is an estimate, and no true flow."
 _LONGEST = 0.2  # metres: an arrow at the full scale
 _SHORTEST = 0.02  # metres: what moves less gets no arrow
 _DOTS = 112  # along each side of the depth crop
@@ -34,8 +37,10 @@ class FlowErrorPanels:
     true: np.ndarray | None = None  # (T, h, w, 3) metres per frame
     predicted: np.ndarray | None = None
     origin: np.ndarray | None = None  # (3,) the point of the camera's space that the 3D scene has at zero
-    parts: PartPictures | None = None  # if the model works through body parts
+    parts: Picture | None = None  # if the model works through body parts
     joint_scene: Scene3D | None = None  # the same points, with those parts' joints and their velocities
+    next_frame: Curves | None = None  # that error over time, if the camera has real depth
+    own_reading: Picture | None = None  # the flow that the model finds in this camera's depth, if it is not the source
 
 
 def flow_error_panels(run: FlowRun, index: int) -> FlowErrorPanels:
@@ -51,12 +56,17 @@ def flow_error_panels(run: FlowRun, index: int) -> FlowErrorPanels:
     else:
         lack = Shareable("These results come without depth, so there are no points to draw arrows on.")
         scene = Scene3D(message=lack)
+    no_map = Picture(message=_NO_ERROR if run.next_frame is not None or view.rendered else MEASURING)
     panels = FlowErrorPanels(
-        Picture(message=Shareable("Without a true flow there is no error.")), scene, predicted=predicted, origin=origin
+        no_map, scene, predicted=predicted, origin=origin, next_frame=_next_frame_curves(run, view)
     )
+    if own := run.own_reading.get(view.camera):
+        panels = replace(panels, own_reading=replace(run.picture(index, own.flow), detail=_OWN_READING))
     if run.parts and origin is not None:
         seen = run.parts[index]
-        panels = replace(panels, parts=part_pictures(view, seen), joint_scene=_with_joints(scene, seen, origin, scale))
+        panels = replace(
+            panels, parts=part_picture(run.reliefs[index], seen), joint_scene=_with_joints(scene, seen, origin, scale)
+        )
     if view.flow is None:
         return panels
     squared = squares(predicted, view.flow)
@@ -65,6 +75,20 @@ def flow_error_panels(run: FlowRun, index: int) -> FlowErrorPanels:
     names = ("model", "no motion")
     curves = Curves("Error, mm per frame", _OVER_TIME, names, values, (PREDICTED_COLOUR, "muted"), 1, names[1:])
     return replace(panels, map=picture, over_time=curves, true=view.flow)
+
+
+def _next_frame_curves(run: FlowRun, view: DepthCrop) -> Curves | None:
+    """Plot a camera's next-frame error beside those of its own reading and of no motion."""
+    error = (run.next_frame or {}).get(view.camera)
+    if error is None:
+        return None
+    curves = [("model", PREDICTED_COLOUR, error.over_time[0]), ("no motion", "muted", error.over_time[1])]
+    if own := run.own_reading.get(view.camera):
+        curves.insert(1, ("own view", "text", own.over_time[0]))
+    names, colour_names, measured = zip(*curves, strict=True)
+    values = np.column_stack([np.interp(np.arange(len(view.depth)), error.frames, one) for one in measured])
+    about = f"{NEXT_FRAME_CURVE} {NEXT_FRAME_LIMITS}"
+    return Curves("Next-frame error, mm per frame", about, names, values, colour_names, 1, names[-1:])
 
 
 def _arrow_span(scale: int) -> int:

@@ -42,7 +42,6 @@ class PatchMap:
     relief: Relief | None  # None if there is no depth to paint on
     scale: int  # millimetres per frame at full colour
     look: FlowLook
-    step: int = 1  # it is known for one frame in so many, which stands for those that follow
 
     @property
     def is_painted(self) -> bool:
@@ -55,7 +54,9 @@ class PatchMap:
 
     @cached_property
     def patches(self) -> np.ndarray:
-        """The colour (T, h, w, 3) of each patch."""
+        """The colour (T, h, w, 3) of each patch: if it is painted, that of the body in it."""
+        if self.relief and self.is_painted:
+            return self._colours(body_flow(self.values, self.relief.crop.depth))
         return self._colours(self.values)
 
     def pixels(self, frame: int) -> np.ndarray:
@@ -63,7 +64,6 @@ class PatchMap:
         if not (self.relief and self.is_painted):
             return self.patches[frame]
         cv2 = opencv()
-        frame -= frame % self.step
         coverage = self._coverage(frame)
         both = np.dstack([self.values[frame] * (coverage > 0), coverage]).astype(np.float32)
         both = cv2.GaussianBlur(cv2.resize(both, None, fx=_FINER, fy=_FINER), (0, 0), _FINER / 3)
@@ -96,9 +96,10 @@ class PatchMap:
 
 def coverage_of(depth: np.ndarray, cells: int) -> np.ndarray:
     """Give the share (T, cells, cells, 1) of each patch of the depth (T, S, S) that has any."""
+    frames, side = depth.shape[:2]
     cv2 = opencv()
-    shares = [cv2.resize((z > 0).astype(np.float32), (cells, cells), interpolation=cv2.INTER_AREA) for z in depth]
-    return np.stack(shares)[..., None]
+    column = (depth > 0).reshape(frames * side, side).astype(np.float32)
+    return cv2.resize(column, (cells, frames * cells), interpolation=cv2.INTER_AREA).reshape(frames, cells, cells, 1)
 
 
 def body_flow(flow: np.ndarray, depth: np.ndarray) -> np.ndarray:

@@ -1,14 +1,17 @@
 """The two rows of flow: true above predicted, on one scale."""
 
 import re
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from typing import Literal
 
 import numpy as np
 
 from viewshift.clip import Clip
 from viewshift.drawing.charts.bars import Scores
+from viewshift.drawing.charts.legends import FlowKey
 from viewshift.drawing.flow_colours import shared_scale
 from viewshift.evaluation.metrics.squared_error import squares
 from viewshift.geometry.cameras import Box
@@ -17,14 +20,23 @@ from viewshift.models.seen_parts import SeenParts
 from viewshift.panels.camera_pictures import columns, unfilled
 from viewshift.panels.contents import Picture, Shareable, Waiting
 from viewshift.panels.flow_painting import FlowLook, FlowStyle, body_flow, flow_picture, restyled
+from viewshift.panels.next_frame import NEXT_FRAME, NEXT_FRAME_LIMITS, NextFrameError
+from viewshift.panels.packing import is_waiting
 from viewshift.panels.relief import Relief
 from viewshift.sceneflow.depth_crop import CELLS, DepthCrop
 from viewshift.sceneflow.prepared import NEEDS_COLOUR
 
-PAINTED = f"Flow is of {CELLS}×{CELLS} patches, blended over the person."
+ScaleName = FlowStyle | Literal["next frame"]
+Scales = dict[ScaleName, int]
+
+_PEAK = 2  # times a frame's root mean square error, which its worst patches reach
+PATCHES = f"Values are of {CELLS}×{CELLS} patches."
+PAINTED = f"Values are of {CELLS}×{CELLS} patches, blended over the person."
 ERROR = "The error is the squared error as a share of that of predicting no motion: 0 is perfect, 1 is no use."
 PREDICTING = Waiting("Predicting…")
+MEASURING = Waiting("Measuring the error…")
 RENDERED_FLOW = "Rendered flow is exact for the mannequin, and includes the body tracker's jitter."
+_MAP = "The map has how far each patch lands from the later depth, in mm per frame."
 _NO_TARGET = "No target was given for this camera."
 
 
@@ -41,6 +53,10 @@ class FlowRun:
     parts: Sequence[SeenParts] = ()  # of each camera, if they were asked for and the model finds any
     reliefs: Sequence[Relief] = ()  # of each camera, if there is depth
     glitches: np.ndarray | None = None  # (T,) bool: the frames in which the rendered cameras' skeleton is broken
+    # By camera number, for those with real depth: the error of `predicted`, and for all but the source, that of the
+    # flow which the model reads from the camera's own depth. The first is None until they are measured.
+    next_frame: Mapping[int, NextFrameError] | None = None
+    own_reading: Mapping[int, NextFrameError] = field(default_factory=dict)
 
     @staticmethod
     def of(result: FlowPrediction, model: str) -> "FlowRun":
@@ -55,27 +71,32 @@ class FlowRun:
         return FlowRun(crops, result.predicted, model, has_depth=False)
 
     @cached_property
-    def scales(self) -> dict[FlowStyle, int]:
-        """Millimetres per frame at full colour, for each style. It is empty while there is no flow.
+    def scales(self) -> Scales:
+        """Millimetres per frame at full colour: of flow in each style and of next-frame error, once there are any.
 
-        Recorded cameras set it if there are any, and a tracker's glitches never do. It follows the true flow where
-        there is one, so that two models look alike.
+        Recorded cameras set them if there are any, and a tracker's glitches never do. They follow the true flow, and
+        the error of no motion, so that two models look alike.
         """
-        flows = [(view, view.flow) for view in self.crops if view.flow is not None]
+        true = [(view, view.flow) for view in self.crops if view.flow is not None]
         predicted = [] if self.predicted is None else list(zip(self.crops, self.predicted, strict=True))
-        recorded = [[(view, flow) for view, flow in some if not view.rendered] for some in (flows, predicted)]
-        flows = recorded[0] or recorded[1] or flows or predicted
-        if not flows:
-            return {}
-        styles: dict[FlowStyle, list[np.ndarray]] = {"patches": [], "person": []}
-        for view, flow in flows:
-            flow = flow[: len(view.depth)]
-            frames = np.arange(len(flow))
+        recorded = [[(view, flow) for view, flow in some if not view.rendered] for some in (true, predicted)]
+        values: defaultdict[ScaleName, list[np.ndarray]] = defaultdict(list)
+        for view, flow in recorded[0] or recorded[1] or true or predicted:
+            frames = np.arange(min(len(flow), len(view.depth)))
             if view.posed_by and self.glitches is not None and not self.glitches.all():
                 frames = frames[~self.glitches[frames]]
-            styles["patches"].append(flow[frames])
-            styles["person"].append((body_flow(flow, view.depth) if self.reliefs else flow)[frames])
-        return {style: shared_scale(own) for style, own in styles.items()}
+            values["patches"].append(flow[frames])
+            values["person"].append((body_flow(flow, view.depth) if self.reliefs else flow)[frames])
+        for error in (self.next_frame or {}).values():
+            values["next frame"].append(_PEAK * error.over_time[1, :, None] / 1000)
+        return {name: shared_scale(own) for name, own in values.items()}
+
+    def next_frame_figure(self, camera: int) -> str:
+        """Write a camera's next-frame error, with its own reading beside a cross-view one; "" if it has none."""
+        if not self.next_frame or camera not in self.next_frame:
+            return ""
+        own = f" (own view {self.own_reading[camera].relative:.2f})" if camera in self.own_reading else ""
+        return f"{self.next_frame[camera].relative:.2f}{own}"
 
     def picture(self, index: int, values: np.ndarray, from_source: bool = False) -> Picture:
         """Draw a flow or an error of the camera `crops[index]`, which may have been predicted from the source."""
@@ -97,18 +118,35 @@ class Flows:
     model: str = ""  # its name, and what it was trained on
     scores: Scores | None = None  # of a model that has an action classifier
     notes: tuple[str, ...] = ()  # what a reader of an export must know of the true flow
-    scales: dict[FlowStyle, int] = field(default_factory=dict)  # that suit each style
+    scales: Scales = field(default_factory=dict)  # that suit the clip
+    next_frame: dict[int, Picture] = field(default_factory=dict)  # the maps of that error, of cameras with real depth
+    next_frame_scale: int | None = None
 
-    def shown(self, look: FlowLook, scale: int | None = None) -> "Flows":
-        """Draw them with that look. `scale` is that of other flows, which these are to be compared with."""
-        if not self.scales:
-            return self
-        scale = scale or look.scale(self.scales[look.style])
-        true, predicted = (
-            {camera: restyled(picture, look, scale) for camera, picture in row.items()}
-            for row in (self.true, self.predicted)
+    def shown(self, look: FlowLook, scales: Scales | None = None) -> "Flows":
+        """Draw them with that look. `scales` are those of other flows, which these are to be compared with."""
+        scales = self.scales | (scales or {})
+        names: tuple[ScaleName, ...] = (look.style, "next frame")
+        scale, next_frame_scale = (look.scale(scales[name]) if name in scales else None for name in names)
+
+        def row(pictures: dict[int, Picture], scale: int | None) -> dict[int, Picture]:
+            return {camera: restyled(picture, look, scale) for camera, picture in pictures.items()}
+
+        return replace(
+            self,
+            true=row(self.true, scale),
+            predicted=row(self.predicted, scale),
+            scale=scale,
+            next_frame=row(self.next_frame, next_frame_scale),
+            next_frame_scale=next_frame_scale,
         )
-        return replace(self, true=true, predicted=predicted, scale=scale)
+
+    def lacks_truth(self, camera: int) -> bool:
+        """Tell whether a camera has a map of next-frame error to show, and will have no true flow."""
+        return camera in self.next_frame and not (len(self.true[camera]) or is_waiting(self.true[camera].message))
+
+    @property
+    def next_frame_key(self) -> FlowKey:
+        return FlowKey(self.next_frame_scale, of_error=True, about=_MAP)
 
 
 def no_flows(clip: Clip, message: str) -> Flows:
@@ -129,13 +167,17 @@ def flow_panels(clip: Clip, run: FlowRun) -> Flows:
             cameras = given
         true = dict.fromkeys(cameras, Picture(message=Shareable("No flow was given for this camera.")))
     predicted = dict(true)
+    maps = {}
     for index, view in enumerate(run.crops):
         if view.camera in cameras:
             true[view.camera] = _true_picture(run, index)
             predicted[view.camera] = _predicted_picture(run, index)
+            if (picture := _next_frame_picture(run, index)) is not None:
+                maps[view.camera] = picture
     is_rendered = run.has_depth and any(view.rendered and view.flow is not None for view in run.crops)
     notes = (RENDERED_FLOW,) if is_rendered else ()
-    return Flows(true, predicted, run.scales.get("person"), run.model, run.scores, notes, run.scales)
+    flows = Flows(true, predicted, None, run.model, run.scores, notes, run.scales, maps)
+    return flows.shown(FlowLook())
 
 
 def what_moves(view: DepthCrop) -> str:
@@ -160,7 +202,7 @@ def _true_picture(run: FlowRun, index: int) -> Picture:
         return Picture(message=Shareable(view.lacks))
     if view.flow is None:
         return Picture(message=view.lacks or Waiting("Solving the true flow from colour and depth…"))
-    detail = view.detail
+    detail = f"{PATCHES} {view.detail}" if run.has_depth else ""
     if not run.has_depth:
         caption = "as given"
     elif view.rendered:
@@ -170,6 +212,18 @@ def _true_picture(run: FlowRun, index: int) -> Picture:
     else:
         caption = "solved from colour and depth"
     return replace(run.picture(index, view.flow), caption=caption, detail=detail)
+
+
+def _next_frame_picture(run: FlowRun, index: int) -> Picture | None:
+    view = run.crops[index]
+    if run.next_frame is None:
+        return None if view.rendered else Picture(message=MEASURING)
+    if view.camera not in run.next_frame:
+        return None
+    picture = run.picture(index, run.next_frame[view.camera].map(view), from_source=True)
+    return replace(
+        picture, caption=run.next_frame_figure(view.camera), detail=f"{NEXT_FRAME} {NEXT_FRAME_LIMITS} {_MAP}"
+    )
 
 
 def _predicted_picture(run: FlowRun, index: int) -> Picture:
@@ -184,7 +238,7 @@ def _predicted_picture(run: FlowRun, index: int) -> Picture:
         caption = "own view"
     else:
         caption = f"from {source.camera_name}"
-    sentences = []
+    sentences = [PATCHES] if run.has_depth else []
     if run.has_depth:
         whose = f" of {run.swapped}" if run.swapped else ""
         sentences.append(f"From {'rendered' if source.rendered else 'real'} depth{whose}.")
@@ -197,6 +251,9 @@ def _predicted_picture(run: FlowRun, index: int) -> Picture:
         if zero:
             caption += f" · error {error / zero:.2f}"
             sentences.append(ERROR)
+    elif figure := run.next_frame_figure(view.camera):
+        caption += f" · error {figure.split()[0]}"
+        sentences += [f"Next-frame error {figure}.", NEXT_FRAME, NEXT_FRAME_LIMITS]
     return replace(
         run.picture(index, flow, from_source=True),
         caption=caption,

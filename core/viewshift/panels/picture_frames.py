@@ -26,7 +26,7 @@ from viewshift.geometry.layouts import NTU25, convert
 from viewshift.panels.contents import Bodies, Picture
 from viewshift.panels.original_video import is_original_video
 from viewshift.progress import Progress
-from viewshift.sceneflow.recorded import Recording
+from viewshift.sceneflow.recorded import Recording, may_outgrow_skeleton
 from viewshift.studio.render import chunks, colour_frames
 from viewshift.studio.sensor_rig import Sensor, SensorRig, crop_box
 from viewshift.studio.uncompiled import cast
@@ -79,7 +79,7 @@ def recorded_picture(
         box = crop_box(bodies, skeleton.intrinsics())
         distance = np.median(bodies[..., 2])
         colour_map = skeleton.colour_map()
-    elif clip.has("masked depth"):
+    if clip.has("masked depth") and (not skeleton or may_outgrow_skeleton(clip)):
         with suppress(UserError):
             recording = Recording.of(clip)
             box = recording.box

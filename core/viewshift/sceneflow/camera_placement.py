@@ -25,7 +25,7 @@ from viewshift.sceneflow.prepared import depth_files, prepare
 from viewshift.sceneflow.prepared_store import PreparedStore
 from viewshift.sceneflow.recorded import has_real_depth
 
-VERSION = 1  # of the fit, for its cache
+VERSION = 2  # of the fit, for its cache
 MOST_TAKES = 8
 _MOMENTS = 48  # that are matched, over all the takes
 _GROUPS = 6  # stretches of time, at least, that are also fitted alone

@@ -6,6 +6,7 @@ the flow over a gap is the mean of the flows from frame to frame.
 
 from collections.abc import Iterator
 from dataclasses import astuple, dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any, Literal
 
@@ -21,7 +22,7 @@ from viewshift.sceneflow import registration, true_flow
 from viewshift.sceneflow.depth_crop import CELLS, DepthCrop, spans
 from viewshift.sceneflow.frame_archive import FrameArchive, SourceFiles, pack_depth, unpack_depth
 from viewshift.sceneflow.prepared_store import PreparedStore
-from viewshift.sceneflow.recorded import Recording, depth_kind
+from viewshift.sceneflow.recorded import Recording, depth_kind, may_outgrow_skeleton
 
 PreparedPart = Literal["depth", "colour", "flow"]
 VERSION = 1  # of the archives and of all that goes into them
@@ -108,7 +109,7 @@ def prepare(
         UserError: If the clip's depth cannot be used. A fault of its colour or flow is told in `lacks`.
     """
     depth_key = _depth_key(clip)
-    depth = store.fetch(depth_key, _sources(clip, "depth").made) or store.put(depth_key, _depth_archive(clip))
+    depth = store.fetch(depth_key, partial(_is_current_depth, clip)) or store.put(depth_key, _depth_archive(clip))
     keys = _keys(clip, depth_key, depth, colour, flow)
     fetched = {part: store.fetch(part_key, _sources(clip, part).made) for part, part_key in keys.items()}
     archives = {part: archive for part, archive in fetched.items() if archive is not None}
@@ -125,7 +126,7 @@ def prepare(
 def unprepared(clip: Clip, colour: bool, flow: bool, store: PreparedStore) -> list[PreparedPart]:
     """List the parts of a clip that `prepare` would add to the store."""
     depth_key = _depth_key(clip)
-    depth = store.find(depth_key, _sources(clip, "depth").made)
+    depth = store.find(depth_key, partial(_is_current_depth, clip))
     if not depth:
         return ["depth", *_wanted(clip, colour, flow)]
     keys = _keys(clip, depth_key, depth, colour, flow)
@@ -158,7 +159,14 @@ def _depth_key(clip: Clip) -> str:
     return key(VERSION, clip.name, list(map(sizes_and_times, depth_files(clip))))
 
 
+def _is_current_depth(clip: Clip, archive: FrameArchive) -> bool:
+    """Before 0.4.0 a crop followed the skeleton alone. The few that this could cut are made again, and no others."""
+    return _sources(clip, "depth").made(archive) and ("enlarged" in archive.facts or not may_outgrow_skeleton(clip))
+
+
 def _keys(clip: Clip, depth_key: str, depth: FrameArchive, colour: bool, flow: bool) -> dict[PreparedPart, str]:
+    if depth.facts.get("enlarged"):
+        depth_key = key(depth_key, depth.facts["box"])
     keys: dict[PreparedPart, str] = {}
     for part in _wanted(clip, colour, flow):
         if part == "flow" and clip.has("flow"):
@@ -182,6 +190,7 @@ def _depth_archive(clip: Clip) -> bytes:
     fit = registration.fitted(clip)
     facts = {
         "box": astuple(recording.box),
+        "enlarged": recording.enlarged,
         "lens": astuple(recording.intrinsics),
         "colour_map": fit and fit.weights.tolist(),
     }

@@ -1,17 +1,22 @@
 """The people in a clip's depth files, cropped to one square for the whole clip."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import reduce
 
 import numpy as np
 
 from viewshift.clip import Clip, Modality, Skeleton
 from viewshift.data import pictures
+from viewshift.data.glitches import broken_frames
 from viewshift.data.io import images
 from viewshift.errors import Unfit, UserError
 from viewshift.geometry.cameras import Box, Intrinsics
+from viewshift.sceneflow.true_flow import floor_depth
 from viewshift.studio.sensor_rig import crop_box
+
+_REACH = 0.7  # metres from a broken skeleton's joints, within which depth is taken for its person
+_FEWEST_OUTSIDE = 50  # pixels of a clip, below which they are specks, and enlarge no crop
 
 
 def has_depth(clip: Clip) -> bool:
@@ -41,6 +46,7 @@ class Recording:
     depth: np.ndarray  # (T, S, S) uint16 millimetres: the pixels of `box`
     box: Box
     intrinsics: Intrinsics  # of the whole picture
+    enlarged: bool = False  # the box is larger than the skeleton asks for
 
     @staticmethod
     def of(clip: Clip) -> "Recording":
@@ -59,6 +65,10 @@ class Recording:
             ever = np.argwhere(reduce(np.maximum, pictures.depth_frames(clip, kind)))[:, ::-1]
             box = Box.around(ever if len(ever) else np.zeros(2), 8)
             intrinsics = Intrinsics()
+        larger = None
+        if skeleton and may_outgrow_skeleton(clip):
+            larger = _larger_box(box, np.stack(list(pictures.depth_frames(clip, kind))), skeleton)
+            box = larger or box
         crops: Iterable[np.ndarray] = (
             box.sample(z[None], int(box.width))[0] for z in pictures.depth_frames(clip, kind)
         )
@@ -67,7 +77,28 @@ class Recording:
         depth = np.stack([_without_specks(crop) for crop in crops])
         if not depth.any():
             raise Unfit(f"{clip.name} has nobody in its depth frames")
-        return Recording(depth, box, intrinsics)
+        return Recording(depth, box, intrinsics, enlarged=larger is not None)
+
+
+def may_outgrow_skeleton(clip: Clip) -> bool:
+    """Tell whether the clip's tracker broke, so that its masked depth may show more of the people than its joints."""
+    try:
+        return clip.has("masked depth") and bool(broken_frames(clip.bodies()).any())
+    except UserError:
+        return False
+
+
+def _larger_box(box: Box, depth: np.ndarray, skeleton: Skeleton) -> Box | None:
+    """Give a box that also holds what masked depth (T, H, W) shows about the joints, if this one cuts it off."""
+    lens = replace(skeleton.intrinsics(), width=depth.shape[2], height=depth.shape[1])
+    joints = skeleton.joints[skeleton.present].reshape(-1, 3)
+    frames, rows, columns = np.nonzero((depth > 0) & (depth < 1000 * floor_depth(depth, lens)))
+    points = lens.rays()[rows, columns] * depth[frames, rows, columns, None] / np.float32(1000)
+    is_near = ((points > joints.min(0) - _REACH) & (points < joints.max(0) + _REACH)).all(1)
+    pixels = np.column_stack([columns, rows])[is_near]
+    corners = np.array([[box.left, box.top], [box.right - 1, box.bottom - 1]])
+    outside = pixels[((pixels < corners[0]) | (pixels > corners[1])).any(1)]
+    return Box.around(np.vstack([corners, outside]), 2) if len(outside) >= _FEWEST_OUTSIDE else None
 
 
 def _without_specks(depth: np.ndarray) -> np.ndarray:

@@ -6,13 +6,16 @@ from dataclasses import replace
 
 from viewshift.clip import Clip
 from viewshift.data.checks import out_of_step
+from viewshift.drawing.charts.legends import FlowKey
 from viewshift.panels import builders
 from viewshift.panels.camera_pictures import camera_panels, columns, unfilled
 from viewshift.panels.contents import Cameras, Scene3D, Shareable, Views, Waiting
 from viewshift.panels.flows import FlowRun, Flows, flow_panels, no_flows
 from viewshift.panels.packing import is_waiting
+from viewshift.panels.sheets import Cell, across
 from viewshift.panels.views import no_views, waiting_views
 from viewshift.progress import Progress
+from viewshift.workspaces.common_cells import picture_cell
 from viewshift.workspaces.controls import Choice, Control, Toggle
 from viewshift.workspaces.query import Query, Request, Results
 from viewshift.workspaces.view_state import ModelRole
@@ -124,6 +127,22 @@ CAMERA_PICTURES: Query[Cameras] = Query(
 def shown_flows(results: Results) -> Flows:
     """Give the flow model's panels with the look that the user chose."""
     return results[FLOW_PANELS].shown(results.request.view_state.flow_look)
+
+
+def reference_cell(flows: Flows, camera: int) -> Cell:
+    """Give what a camera's predicted flow is judged by: its true flow, or without one the map of next-frame error."""
+    if flows.lacks_truth(camera):
+        title = f"Next-frame error, C{camera:03d}"
+        return picture_cell("error", camera, flows.next_frame[camera], title, flows.next_frame_key)
+    return picture_cell("true", camera, flows.true.get(camera), f"True flow, C{camera:03d}", FlowKey(flows.scale))
+
+
+def flow_keys(flows: Flows) -> list[Cell]:
+    """Give the key to the flow, beside that to the error if any `reference_cell` is a map of it."""
+    keys = [Cell(FlowKey(flows.scale), name="flow key")]
+    if any(map(flows.lacks_truth, flows.true)):
+        keys.append(Cell(flows.next_frame_key, name="error key"))
+    return across(*keys, weights=(3, 1)[: len(keys)])
 
 
 def flow_controls(results: Results) -> list[Control]:

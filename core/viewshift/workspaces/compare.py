@@ -63,7 +63,7 @@ def _both_headings(results: Results) -> Curves | None:
 def _flow_rows(results: Results) -> list[dict[int, Picture]]:
     """Give each camera's picture for each of _FLOW_ROWS, all on A's scale."""
     a = shown_flows(results)
-    b = results[OTHER_FLOW_PANELS].shown(results.request.view_state.flow_look, a.scale)
+    b = results[OTHER_FLOW_PANELS].shown(results.request.view_state.flow_look, a.scales)
     return [a.true, a.predicted, b.predicted]
 
 

@@ -11,7 +11,9 @@ from viewshift.drawing.charts.legends import FlowKey, Legend
 from viewshift.panels.body_parts import PART_COLOURS
 from viewshift.panels.contents import Picture, Scene3D
 from viewshift.panels.flow_error import PREDICTED_COLOUR, TRUE_COLOUR, FlowErrorPanels, flow_error_panels
+from viewshift.panels.flow_painting import restyled
 from viewshift.panels.flows import RENDERED_FLOW, Flows, flow_panels, no_flows
+from viewshift.panels.next_frame import NEXT_FRAME, NEXT_FRAME_LIMITS
 from viewshift.panels.point_cloud import DepthFilm, PointCloud
 from viewshift.panels.point_cloud_flow import picture_cloud, take_depth_films
 from viewshift.panels.sheets import Actions, Cell, across, down
@@ -20,7 +22,7 @@ from viewshift.workspaces.common_cells import (
     placeholder,
     scene_cell,
 )
-from viewshift.workspaces.common_queries import flow_runs
+from viewshift.workspaces.common_queries import flow_controls, flow_runs
 from viewshift.workspaces.controls import (
     Bar,
     Button,
@@ -28,11 +30,14 @@ from viewshift.workspaces.controls import (
     Control,
     Label,
     ModelChoice,
+    Toggle,
 )
 from viewshift.workspaces.query import Query, Request, Results
+from viewshift.workspaces.view_state import Setting
 from viewshift.workspaces.workspace import Workspace
 
 BODY_PARTS = "body parts"  # the colouring that also puts the joints in the 3D view
+BY_NEXT_FRAME = Setting("by_next_frame", False)  # whether that error is shown though the camera has a true flow
 _VALUES = "Millimetres per frame in this camera's axes, as the mean over the patch, whose background counts as still."
 _SWAP = (
     "The model reads a clip of another action, and each camera's depth stays. If the error does not rise, the model "
@@ -94,6 +99,10 @@ def _target_camera(results: Results) -> int:
     return cameras[0] if cameras else next(iter(errors.flows.true))
 
 
+def _shown_flows(results: Results) -> Flows:
+    return results[FLOW_ERRORS].flows.shown(results.request.view_state.flow_look)
+
+
 def _target_panels(results: Results) -> FlowErrorPanels:
     """Give the error of the target camera, or panels that say why there is none."""
     errors = results[FLOW_ERRORS]
@@ -104,19 +113,30 @@ def _target_panels(results: Results) -> FlowErrorPanels:
     return FlowErrorPanels(Picture(message=message), Scene3D(message=message))
 
 
-def _cloud_colourings(results: Results) -> dict[str, Picture]:
-    """Give the pictures that can colour the target camera's point cloud, by name. A new colouring is a new entry."""
+def _is_by_next_frame(results: Results) -> bool:
+    """Tell whether the target camera's error is that of the next frame, and not that against its true flow."""
     flows = results[FLOW_ERRORS].flows
     camera = _target_camera(results)
-    panels = _target_panels(results)
+    return flows.lacks_truth(camera) or (camera in flows.next_frame and BY_NEXT_FRAME.of(results.request.view_state))
+
+
+def _error_map(results: Results, flows: Flows) -> Picture:
+    if _is_by_next_frame(results):
+        return flows.next_frame[_target_camera(results)]
+    return restyled(_target_panels(results).map, results.request.view_state.flow_look, flows.scale)
+
+
+def _cloud_colourings(results: Results) -> dict[str, Picture]:
+    """Give the pictures that can colour the target camera's point cloud, by name. A new colouring is a new entry."""
+    flows = _shown_flows(results)
+    camera = _target_camera(results)
     pictures = {
         "true flow": flows.true[camera],
         "predicted flow": flows.predicted[camera],
-        "error": panels.map,
+        "error": _error_map(results, flows),
+        BODY_PARTS: _target_panels(results).parts,
     }
-    if panels.parts:
-        pictures[BODY_PARTS] = panels.parts.patches
-    return {name: picture for name, picture in pictures.items() if len(picture)}
+    return {name: picture for name, picture in pictures.items() if picture}
 
 
 def _shown_colouring(results: Results) -> str:
@@ -164,29 +184,39 @@ def _patch_values(panels: FlowErrorPanels, frame: int, row: int, column: int) ->
 
 
 def _cells(results: Results) -> list[Cell]:
-    flows = results[FLOW_ERRORS].flows
+    flows = _shown_flows(results)
     camera = _target_camera(results)
     panels = _target_panels(results)
     readout = partial(_patch_values, panels)
     flow_key = FlowKey(flows.scale)
-    error_key = FlowKey(flows.scale if len(panels.map) else None, of_error=True)
-    true = Cell(flows.true[camera], "True flow", name="true", key=flow_key, readout=readout)
+    error_map = _error_map(results, flows)
+    reference = Cell(flows.true[camera], "True flow", name="true", key=flow_key, readout=readout)
     predicted = Cell(flows.predicted[camera], "Predicted flow", name="predicted", key=flow_key, readout=readout)
-    error = Cell(panels.map, "Error", name="error", key=error_key, readout=readout)
+    error_key = FlowKey(flows.scale if len(error_map) else None, of_error=True)
+    error = Cell(error_map, "Error", name="error", key=error_key, readout=readout)
+    over_time = panels.over_time
+    if _is_by_next_frame(results):
+        error_key = flows.next_frame_key
+        error = Cell(error_map, "Next-frame error", name="error", key=error_key)
+        over_time = panels.next_frame
+    pictures = [reference, predicted, error]
+    if flows.lacks_truth(camera):
+        own = panels.own_reading and restyled(panels.own_reading, results.request.view_state.flow_look, flows.scale)
+        pictures[:1] = [Cell(own, "Own view", name="own reading", key=flow_key)] if own else []
     keys = across(Cell(flow_key, name="flow key"), Cell(error_key, name="error key"), weights=(2, 1))
 
-    below = [Cell(panels.over_time or placeholder(panels.map.message), name="over time")]
+    below = [Cell(over_time or placeholder(error_map.message), name="over time")]
     if panels.parts:
         key = Legend.of(PART_COLOURS)
         parts = Cell(
-            panels.parts.outlined,
+            panels.parts,
             "Body parts found",
             name="parts",
             key=key,
             on_pick=lambda actions, _: actions.choose(cloud_colouring=BODY_PARTS),
         )
         below = across(below, down(parts, Cell(key, name="parts key"), weights=(5, 1)), weights=(3, 2))
-    left = down(across(true, predicted, error), keys, below, weights=(5, 1, 6))
+    left = down(across(*pictures), keys, below, weights=(5, 1, 6))
 
     scene, arrow_key = _shown_scene(results)
     cloud = replace(scene_cell("cloud", "", scene), cloud=_target_cloud(results), key=arrow_key)
@@ -222,7 +252,11 @@ def _controls(results: Results) -> list[Bar]:
         None,
         Label("Cloud"),
         Choice("cloud_colouring", "What colours the point cloud", colourings, _shown_colouring(results), 14, has_cloud),
+        *flow_controls(results),
     ]
+    flows = results[FLOW_ERRORS].flows
+    if _target_camera(results) in flows.next_frame and not flows.lacks_truth(_target_camera(results)):
+        controls.append(Toggle(BY_NEXT_FRAME, "Next-frame error", f"{NEXT_FRAME} {NEXT_FRAME_LIMITS}"))
     return [Bar(controls)]
 
 

@@ -40,7 +40,7 @@ class ViewState(BaseModel):
     depth: Literal["auto", "rendered"] = "auto"  # the flow model reads real depth where there is any, or never
     every_camera: bool = False  # whether a third camera is rendered even beside two real ones
     flow_style: FlowStyle = "person"  # flow is painted on the person, or shown as its bare patches
-    flow_gain: float = Field(default=1, ge=LEAST_GAIN, le=MOST_GAIN)  # multiplies the strength of its colours
+    flow_gain: float = Field(default=1.0, ge=LEAST_GAIN, le=MOST_GAIN)  # multiplies the strength of its colours
     flow_arrows: bool = False
     # A camera that only the studio has, chosen as the source of the flow. Released sessions have the second key.
     studio_source: int | None = Field(default=None, validation_alias=AliasChoices("studio_source", "virtual_source"))

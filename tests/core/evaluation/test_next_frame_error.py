@@ -7,8 +7,14 @@ import pytest
 
 import makers
 import recordings
+import viewshift
 from viewshift.evaluation.metrics.next_frame_error import FARTHEST, NOISE, NextFrames
 from viewshift.geometry.cameras import Box, Intrinsics
+from viewshift.panels import builders
+from viewshift.panels.flow_error import flow_error_panels
+from viewshift.panels.flows import flow_panels
+from viewshift.panels.next_frame import NextFrameError
+from viewshift.sceneflow.depth_crop import DepthCrop
 from viewshift.studio.render import cast
 
 BOX = Box(200, 150, 312, 262)
@@ -37,6 +43,17 @@ def test_a_flow_of_another_box_and_grid_scores_alike_and_moves_nothing_outside_i
     flow[..., 2] = -0.02 * 0.5
     errors = frames.squares(flow, Box(220, 190, 250, 194))  # the board's left half, and as much below it
     assert errors[0].sum() / errors[1].sum() == pytest.approx(0.5, abs=0.02)
+
+
+def test_the_map_shows_where_the_flow_is_wrong_and_the_curve_by_how_much():
+    frames, covered = board(20)
+    flow = covered * [0, 0, -0.02]
+    flow[:, :, 12:] = 0
+    view = DepthCrop(1, BOX, np.zeros((7, 0, 0)), None)
+    error = NextFrameError.of(frames, flow, view)
+    still = (60 - 1000 * NOISE) / 3
+    assert 1000 * error.map(view)[0, 10, 5:20, 0] == pytest.approx([0] * 7 + [still] * 8, abs=0.7)
+    assert error.over_time[1] == pytest.approx(still, abs=0.7) and error.relative == pytest.approx(8 / 15, abs=0.03)
 
 
 def test_the_floor_is_left_out(walkers):
@@ -72,6 +89,38 @@ def test_evaluate_scores_depth_alone_and_stored_results_the_same(two_takes, tmp_
     stored = cli("evaluate", "--model", tmp_path / "stored", "--data", two_takes, "--json")["figures"]
     for name in ("next_frame_own", "next_frame_cross_view"):
         assert stored[name]["value"] == pytest.approx(figures[name]["value"])
+
+
+def test_panels_give_the_figures_of_evaluate(two_cameras, cli):
+    figures = cli("evaluate", "--model", "studio-parts", "--data", two_cameras, "--json")["figures"]
+    clips = viewshift.open(two_cameras).clips
+    first, second = (list(builders.flows(clip, "studio-parts"))[-1] for clip in clips)
+    for name, errors in (
+        ("next_frame_cross_view", [first.next_frame[2], second.next_frame[1]]),
+        ("next_frame_own", [first.next_frame[1], second.next_frame[2]]),
+        ("next_frame_own", [first.own_reading[2], second.own_reading[1]]),
+    ):
+        error, zero = sum(one.sums[:2].sum((1, 2, 3)) for one in errors)
+        assert error / zero == pytest.approx(figures[name]["value"], rel=1e-5)
+    flows = flow_panels(clips[0], first)
+    cross, own = first.next_frame[2].relative, first.own_reading[2].relative
+    assert flows.lacks_truth(2) and flows.next_frame[2].caption == f"{cross:.2f} (own view {own:.2f})"
+    assert flow_error_panels(first, 1).next_frame.names == ("model", "own view", "no motion")
+
+
+def test_evaluate_makes_each_camera_ready_once(two_takes, cli, monkeypatch):
+    made = []
+    make = NextFrames.__init__
+    monkeypatch.setattr(NextFrames, "__init__", lambda *arguments: made.append(make(*arguments)))
+    figures = cli("evaluate", "--model", "studio-parts", "--data", two_takes, "--json")["figures"]
+    assert len(made) == figures["next_frame_wrong_source"]["clips"] == 4
+
+
+def test_figures_of_real_depth_show_it(two_cameras, tmp_path):
+    assert "next-frame error" in viewshift.figure("flow", two_cameras, tmp_path / "flow.svg").caption
+    assert "(own view 0." in (tmp_path / "flow.svg").read_text() and ">Error<" in (tmp_path / "flow.svg").read_text()
+    viewshift.figure("error", two_cameras, tmp_path / "error.csv")
+    assert '"C002",False,"studio-parts, own view",4,' in (tmp_path / "error.csv").read_text("utf-8-sig")
 
 
 def test_real_depth_is_scored_beside_the_rendering_of_its_skeleton_and_is_never_its_own_wrong_source(

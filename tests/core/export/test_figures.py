@@ -131,7 +131,7 @@ def test_other_weights_never_stand_in_under_the_same_name(take, tmp_path):
 def test_a_figure_is_drawn_again_after_its_bundled_model_is_retrained(version, take, tmp_path, monkeypatch):
     recipe = api.figure("strip", take, old := tmp_path / "old.svg", rows=["model"], frames=[1])
     if version == 1:  # as 0.2.0 wrote it
-        text = old.read_text().replace('"version":2', '"version":1').replace(',"bundled":true', "")
+        text = old.read_text().replace('"version":3', '"version":1').replace(',"bundled":true', "")
         old.write_text(text.replace(recipe.models[0].hash, "ee0f1450ae3c"))
     card = viewshift.load_model("nucla-va").card
     (models := tmp_path / "assets/models").mkdir(parents=True)

@@ -10,7 +10,7 @@ from viewshift.data.catalogue import Problem
 from viewshift.errors import BadFile, Unfit
 from viewshift.evaluation.leakage import Copies
 from viewshift.evaluation.metrics.baselines import ClipRows, accuracy, answer_row, has_one_of, metric
-from viewshift.evaluation.metrics.next_frame_error import by_next_frames, next_frame_metrics
+from viewshift.evaluation.metrics.next_frame_error import by_next_frames, next_frame_metrics, take_by_take
 from viewshift.evaluation.metrics.squared_error import FlowErrors, ScoredTake, sums_row
 from viewshift.evaluation.metrics.view_probe import FOLDS, MOST_CLIPS, ViewProbe
 from viewshift.models.card import FLOW_GAIN, Card
@@ -81,8 +81,8 @@ def flow_metrics(
             has_encodings = True
             probe.add(encodings, take[0].view, clip.take_name)
 
-    # Shuffled, as the clip before is the wrong source, and another camera of the same take cannot be.
-    shuffled = [unseen[index] for index in np.random.default_rng(0).permutation(len(unseen))]
+    # Shuffled, as the take before is the wrong source.
+    shuffled = take_by_take([unseen[index] for index in np.random.default_rng(0).permutation(len(unseen))])
     result = _judge_each(shuffled, model.crop_format, chosen_depth(card, test, depth), False, judge, problems, progress)
     notes = result["notes"]
     pooled = errors.finish()

@@ -12,7 +12,7 @@ from viewshift.data.catalogue import Problem
 from viewshift.errors import UserError
 from viewshift.evaluation.leakage import Copies
 from viewshift.evaluation.metrics.baselines import ClipRows
-from viewshift.evaluation.metrics.next_frame_error import next_frame_metrics, next_frame_scorer
+from viewshift.evaluation.metrics.next_frame_error import next_frame_metrics, next_frame_scorer, take_by_take
 from viewshift.evaluation.metrics.squared_error import PooledError, Scorer, squares, sums_row
 from viewshift.geometry.cameras import Box
 from viewshift.models.model_input import ModelInput
@@ -32,7 +32,7 @@ def given_flow_metrics(
     on_next_frames = {"cross_view": PooledError(), "reconstruction": PooledError()}
     rendered = False
     rows: ClipRows = {}
-    for clip in tracked(test, "Evaluating", progress):
+    for clip in tracked(take_by_take(test), "Evaluating", progress):
         if clip in copies.found:
             problems.append(Problem(clip.name, f"{clip.name} is a copy of a training clip"))
             continue

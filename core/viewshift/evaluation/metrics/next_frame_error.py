@@ -1,8 +1,8 @@
 """The error of a flow on real depth, which has no true flow: a right one carries each point onto the later depth."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import partial
+from functools import lru_cache, partial
 from itertools import pairwise
 from typing import TYPE_CHECKING, Any
 
@@ -74,36 +74,73 @@ class NextFrames:
                 self._steps.append(_Step(GAP * index, pixels, rays[pixels] * now.reshape(-1, 1)[pixels], tree, seen))
         self._still = [step.squared_errors(0) for step in self._steps]
 
-    @staticmethod
-    def of(clip: Clip) -> "NextFrames":
-        return NextFrames(*prepare(clip, 1, 1, flow=False, store=PreparedStore(keep=False)).whole_depth())
-
     def squares(self, flow: np.ndarray, box: Box) -> np.ndarray:
         """Give the squared errors (2, N) of the points under a flow (T, h, w, 3) of that box, and under no motion."""
+        return np.concatenate([np.zeros((2, 0)), *(errors for _, _, errors in self._scored(flow, box))], 1)
+
+    def by_patch(self, flow: np.ndarray, box: Box) -> tuple[np.ndarray, np.ndarray]:
+        """Give the M frames that are scored, and (3, M, h, w): both sums of each patch, and its count of points.
+
+        A point outside the box counts for the nearest patch.
+        """
+        _, rows, columns, _ = flow.shape
+        row, column = self._places(flow, box)
+        patch = (row.clip(0, rows - 1)[:, None] * columns + column.clip(0, columns - 1)).ravel()
+        frames = []
+        sums = []
+        for frame, pixels, errors in self._scored(flow, box):
+            frames.append(frame)
+            sums.append([np.bincount(patch[pixels], weights, rows * columns) for weights in (*errors, None)])
+        return np.array(frames), np.reshape(sums, (len(frames), 3, rows, columns)).swapaxes(0, 1)
+
+    def _places(self, flow: np.ndarray, box: Box) -> tuple[np.ndarray, np.ndarray]:
+        """Give the row of the flow's patches that each row of pixels is in, and likewise for the columns."""
         _, rows, columns, _ = flow.shape
         places = np.arange(int(self._box.width)) + 0.5
         row = np.floor((places + self._box.top - box.top) * rows / box.height).astype(int)
-        column = np.floor((places + self._box.left - box.left) * columns / box.width).astype(int)
+        return row, np.floor((places + self._box.left - box.left) * columns / box.width).astype(int)
+
+    def _scored(self, flow: np.ndarray, box: Box) -> Iterator[tuple[int, np.ndarray, np.ndarray]]:
+        """Yield each scored frame, with its points' pixels (N,) and their squared errors (2, N)."""
+        _, rows, columns, _ = flow.shape
+        row, column = self._places(flow, box)
         inside = ((row >= 0) & (row < rows))[:, None] & (column >= 0) & (column < columns)
         outside = rows * columns  # the number of one more patch, which stays where it is
         patch = np.where(inside, row[:, None] * columns + column, outside).ravel()
-        errors = [np.zeros((2, 0))]
         for step, still in zip(self._steps, self._still, strict=True):
             if step.frame + GAP < len(flow):
                 # A patch's flow counts its pixels without depth as zero, so it is divided by the share that has depth.
                 coverage = np.bincount(patch, step.seen, outside + 1) * outside / (box.width * box.height)
                 moves = np.vstack([flow[step.frame : step.frame + GAP].sum(0).reshape(-1, 3), np.zeros(3)])
                 moves /= np.maximum(coverage, _LEAST_COVERAGE)[:, None]
-                errors.append(np.stack([step.squared_errors(moves[patch[step.pixels]]), still]))
-        return np.concatenate(errors, 1)
+                yield step.frame, step.pixels, np.stack([step.squared_errors(moves[patch[step.pixels]]), still])
+
+
+def next_frames_of(clip: Clip, camera: str) -> NextFrames | None:
+    """Make ready to score the camera of that name in the clip's take, if it has real depth."""
+    for one in clip.take:
+        if one.camera_name == camera and has_real_depth(one):
+            return _next_frames(one)
+    return None
+
+
+@lru_cache(maxsize=3)  # the cameras of one take, each of which is scored once for every source
+def _next_frames(clip: Clip) -> NextFrames:
+    return NextFrames(*prepare(clip, 1, 1, flow=False, store=PreparedStore(keep=False)).whole_depth())
 
 
 def next_frame_scorer(clip: Clip, camera: str, box: Box) -> Scorer | None:
     """Give the scorer of flows in that box, for the camera of that name in the clip's take, if it has real depth."""
-    for one in clip.take:
-        if one.camera_name == camera and has_real_depth(one):
-            return partial(NextFrames.of(one).squares, box=box)
-    return None
+    next_frames = next_frames_of(clip, camera)
+    return partial(next_frames.squares, box=box) if next_frames else None
+
+
+def take_by_take(clips: Sequence[Clip]) -> list[Clip]:
+    """Bring the real cameras of each take together, where the first of them is, so that each is made ready once."""
+    groups: dict[str | Clip, list[Clip]] = {}
+    for clip in clips:
+        groups.setdefault(clip.take_name if has_real_depth(clip) else clip, []).append(clip)
+    return [clip for group in groups.values() for clip in group]
 
 
 def by_next_frames(clip: Clip, take: Sequence[DepthCrop]) -> ScoredTake:

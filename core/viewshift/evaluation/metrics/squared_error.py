@@ -96,31 +96,34 @@ class FlowErrors:
     def __init__(self, model: CarriesFlow) -> None:
         self._model = model
         self._errors = {name: PooledError() for name in ("cross_view", "wrong_source", "reconstruction")}
-        self._first: ScoredTake | None = None
-        self._previous: tuple[ScoredTake, Any] | None = None
+        self._latest: tuple[ScoredTake, Any] | None = None  # a take, and its source
+        self._wrong: Any = None  # the source of the take before that one
+        self._first: list[ScoredTake] = []  # the first take, from each of its sources: the last is its wrong source
 
     def add(self, take: ScoredTake, source: Any) -> tuple[float, float]:
         """Add a take, whose first camera the model has read as `source`. Gives the sums of its cross-view error."""
         self._errors["reconstruction"].add_clip(take.own(self._model, source))
         sums = self._errors["cross_view"].add_clip(take.cross_view(self._model, source))
-        self._add_wrong_source(take)
-        self._first = self._first or take
-        self._previous = take, source
+        if self._latest and not (take.name and take.name == self._latest[0].name):
+            self._wrong = self._latest[1]
+        self._latest = take, source
+        if self._wrong is None:
+            self._first.append(take)
+        else:
+            self._add_wrong_source(take, self._wrong)
         return sums
 
     def finish(self) -> dict[str, PooledError]:
         """Give the errors by name. One that the takes cannot give is left out."""
-        if self._first:
-            self._add_wrong_source(self._first)
+        if self._latest and self._wrong is not None:
+            last, source = self._latest
+            for take in self._first:
+                self._add_wrong_source(take, self._wrong if take.name and take.name == last.name else source)
         return {name: pooled for name, pooled in self._errors.items() if pooled.zero > 0}
 
-    def _add_wrong_source(self, take: ScoredTake) -> None:
-        if self._previous is None:
-            return
-        other, source = self._previous
-        if other is not take and not (take.name and take.name == other.name):
-            wrong = self._model.loop_source(source, len(take.crops[0].depth))
-            self._errors["wrong_source"].add_clip(take.cross_view(self._model, wrong))
+    def _add_wrong_source(self, take: ScoredTake, source: Any) -> None:
+        wrong = self._model.loop_source(source, len(take.crops[0].depth))
+        self._errors["wrong_source"].add_clip(take.cross_view(self._model, wrong))
 
 
 def flow_errors(model: CarriesFlow, takes: Iterable[Sequence[DepthCrop]]) -> dict[str, float]:

@@ -126,7 +126,7 @@ _KINDS = (
         Lazy("viewshift.export.figure.pictures.flow:flow"),
         models="flow",
         features=(FLOW_PICTURES,),
-        rows=("picture", "true", "predicted"),
+        rows=("picture", "true", "predicted", "error"),
         usual_rows=lambda width, models: ("true", "predicted") if width < WIDE else ("picture", "true", "predicted"),
         width="cvpr-wide",
         colour_names=("left", "right", "source", "cross"),

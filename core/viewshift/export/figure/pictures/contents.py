@@ -60,3 +60,4 @@ class PictureTable:
     key: Sequence[tuple[str, str]] = ()  # names and colours
     flow_scale: int | None = None
     even: bool = False  # whether a band with fewer blocks than the first has columns as narrow as the first's
+    error_scale: int | None = None

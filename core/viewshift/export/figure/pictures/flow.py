@@ -8,6 +8,7 @@ import numpy as np
 from viewshift.clip import Clip
 from viewshift.data.checks import picture_faults
 from viewshift.data.glitches import glitches
+from viewshift.errors import Unfit
 from viewshift.evaluation.metrics.squared_error import squares
 from viewshift.export.figure import automatic_selection, wording
 from viewshift.export.figure.pictures.contents import Caption, ColumnGroup, PictureTable, Row, Still
@@ -15,7 +16,8 @@ from viewshift.export.figure.request import FigureContent, FigureRequest, model_
 from viewshift.export.figure.settings import WIDE
 from viewshift.panels.camera_pictures import camera_panels
 from viewshift.panels.contents import Picture
-from viewshift.panels.flows import PAINTED, RENDERED_FLOW, FlowRun, flow_panels, what_moves
+from viewshift.panels.flows import PAINTED, RENDERED_FLOW, FlowRun, Flows, flow_panels, what_moves
+from viewshift.panels.next_frame import NEXT_FRAME, OWN_VIEW
 from viewshift.progress import silent
 from viewshift.sceneflow.depth_crop import DepthCrop
 
@@ -29,11 +31,14 @@ def flow(request: FigureRequest) -> FigureContent:
     labels = model_labels(models, request.settings)
     runs = [[request.flows(clip, model) for model in models] for clip in request.clips]
     look = request.settings.flow_look
-    scale = look.scale(max(own[0].scales[look.style] for own in runs))
+    panels = [[flow_panels(clip, run) for run in own] for clip, own in zip(request.clips, runs, strict=True)]
+    of_clips = [own[0].scales for own in runs]
+    scales = {name: max(other.get(name, 0) for other in of_clips) for one in of_clips for name in one}
+    names = _row_names(request, [own[0] for own in panels])
     all_frames = []
     bands = []
     notes = wording.data_notes(request.clips)
-    for clip, asked, own in zip(request.clips, request.frames, runs, strict=True):
+    for clip, asked, own, of_models in zip(request.clips, request.frames, runs, panels, strict=True):
         crops = own[0].crops
         frames = _frames(request, clip, asked, own)
         pictures = {}
@@ -42,10 +47,12 @@ def flow(request: FigureRequest) -> FigureContent:
                 camera_panels, clip, request.settings.picture, False, silent, len(crops) > 2
             ).pictures
             pictures = {view.camera: of_take[view.camera] for view in crops if view.camera in of_take}
-        blocks = _blocks(request, clip, list(zip(labels, own, strict=True)), pictures, frames, scale)
+        shown = [flows.shown(look, scales) for flows in of_models]
+        blocks = _blocks(request, clip, list(zip(labels, own, shown, strict=True)), pictures, frames, names)
         bands += [blocks] if request.inches >= WIDE else [[block] for block in blocks]
         all_frames.append(frames)
-        notes += [f"{view.camera_name} has no true flow." for view in crops if view.flow is None]
+        if "true" in names:
+            notes += [f"{view.camera_name} has no true flow." for view in crops if view.flow is None]
         notes += wording.rendered_notes(list(pictures.values()))
         notes.append(depth_note(own[0]))
         if look.style == "person" and own[0].reliefs:
@@ -56,8 +63,24 @@ def flow(request: FigureRequest) -> FigureContent:
         key = _BOXES[: max(len(own[0].crops) for own in runs)]
         if any(view.flow is not None for own in runs for view in own[0].crops):
             notes.append(_ERROR)
+    if {"predicted", "error"} & set(names) and any(own[0].next_frame for own in runs):
+        notes.append(f"{NEXT_FRAME} {OWN_VIEW}")
     faults = picture_faults([one for clip in request.clips for one in clip.take]) if "picture" in request.rows else ()
-    return FigureContent(PictureTable(bands, key, scale), notes, models, all_frames, faults=faults)
+    error_scale = look.scale(scales["next frame"]) if "error" in names else None
+    table = PictureTable(bands, key, look.scale(scales[look.style]), error_scale=error_scale)
+    return FigureContent(table, notes, models, all_frames, faults=faults)
+
+
+def _row_names(request: FigureRequest, of_clips: Sequence[Flows]) -> list[str]:
+    """List the rows. Unless they were asked for, the next-frame error is added where there is no true flow."""
+    if "error" in request.rows and not any(flows.next_frame for flows in of_clips):
+        raise Unfit("rows: the row 'error' is the next-frame error, which needs real depth in which something moves")
+    names = list(request.rows)
+    if not request.settings.rows and any(flows.lacks_truth(camera) for flows in of_clips for camera in flows.true):
+        names.append("error")
+    if not any(len(picture) for flows in of_clips for picture in flows.true.values()):
+        names = [name for name in names if name != "true"] or names
+    return names
 
 
 def depth_note(run: FlowRun) -> str:
@@ -102,16 +125,15 @@ def _frames(request: FigureRequest, clip: Clip, asked: Sequence[int], runs: Sequ
 def _blocks(
     request: FigureRequest,
     clip: Clip,
-    models: Sequence[tuple[str, FlowRun]],
+    models: Sequence[tuple[str, FlowRun, Flows]],
     pictures: dict[int, Picture],
     frames: Sequence[int],
-    scale: int,
+    rows_wanted: Sequence[str],
 ) -> list[ColumnGroup]:
-    """Make a block for each camera of the first model's run. `models` has each one's label and run."""
-    first = models[0][1]
-    panels = [flow_panels(clip, run).shown(request.settings.flow_look, scale) for _, run in models]
+    """Make a block for each camera of the first model's run. `models` has each one's label, run and pictures."""
+    _, first, first_flows = models[0]
     has_truth = any(view.flow is not None for view in first.crops)
-    names = [name for name in request.rows if name != "true" or has_truth] or request.rows
+    names = [name for name in rows_wanted if name != "true" or has_truth] or rows_wanted
 
     def stills(film: Picture | None, may_say_rendered: bool = True) -> list[Still]:
         film = replace(film or Picture(), message="none")
@@ -125,9 +147,13 @@ def _blocks(
                 rows.append(Row(wording.picture_label(list(pictures.values())), stills(pictures.get(view.camera))))
             elif name == "true":
                 whose = _whose_lines(view, pictures.get(view.camera))
-                rows.append(Row("True", stills(panels[0].true.get(view.camera)), captions=whose))
+                rows.append(Row("True", stills(first_flows.true.get(view.camera)), captions=whose))
+            elif name == "error":
+                for label, _, flows in models:
+                    label = f"Error of {label}" if len(models) > 1 else "Error"
+                    rows.append(Row(label, stills(flows.next_frame.get(view.camera))))
             else:
-                for (label, run), flows in zip(models, panels, strict=True):
+                for label, run, flows in models:
                     captions = _error_lines(run, view.camera)
                     if index == 0:
                         captions += wording.answer_lines([run.scores])
@@ -149,11 +175,14 @@ def _whose_lines(view: DepthCrop, picture: Picture | None) -> list[list[Caption]
 
 
 def _error_lines(run: FlowRun, camera: int) -> list[list[Caption]]:
-    """Give a line with the error of one camera's prediction, if that camera has a true flow and anything moves."""
+    """Give a line for each error that one camera's prediction has: against a true flow, and of the next frame."""
     assert run.predicted is not None
+    lines = []
     for view, predicted in zip(run.crops, run.predicted, strict=True):
         if view.camera == camera and view.flow is not None:
             error, zero = squares(predicted[: len(view.depth)], view.flow).sum((1, 2, 3))
             if zero:
-                return [[Caption(f"error {error / zero:.2f} (no motion: 1)")]]
-    return []
+                lines.append([Caption(f"error {error / zero:.2f} (no motion: 1)")])
+    if figure := run.next_frame_figure(camera):
+        lines.append([Caption(f"next-frame error {figure}")])
+    return lines

@@ -129,6 +129,11 @@ class _Layout:
             spare = max(self._right - self._left - 300, 0) / 2
             room = writer.take(3 * style.scaled(0.85).leading)
             box = replace(room, left=self._left + spare, right=room.right - spare)
+            if table.error_scale:
+                box = replace(box, left=box.left - spare / 3, right=box.right + spare / 3)
+                part = replace(box, left=box.right - box.width / 4)
+                writer.marks += FlowKey(table.error_scale, of_error=True).draw(part, style.scaled(0.85)).marks
+                box = replace(box, right=part.left)
             writer.marks += FlowKey(table.flow_scale).draw(box, style.scaled(0.85)).marks
         if table.key:
             writer.marks += Legend.of(table.key).draw(writer.take(style.leading), style.scaled(0.875)).marks

@@ -20,7 +20,10 @@ from viewshift.models.fixed import FixedScheme
 from viewshift.models.protocols import Model
 from viewshift.panels.agreement import agreement_panels
 from viewshift.panels.explanation import ExplanationPanels, explanation_panels, resolution_note
+from viewshift.panels.flows import FlowRun
+from viewshift.panels.next_frame import NEXT_FRAME_CURVE, OWN_VIEW
 from viewshift.progress import Progress
+from viewshift.sceneflow.depth_crop import DepthCrop
 from viewshift.text_tables import Value
 
 _FRAMES = Axis("Frame", covers=(0,), whole_numbers=True)
@@ -29,6 +32,7 @@ _SPREAD = (
     f"{BODY_JOINTS} joints and the pairs of cameras. Original is only centred."
 )
 _ERROR = "The error is the root mean square over the picture of predicted minus true scene flow."
+_NEXT_FRAME_FIGURE = "As one number, it is squared and a share of that for no motion."
 _IMPORTANCE = (
     "Importance is what a joint's motion adds to the class's log-odds, found by holding joints still. "
     "The skeleton has each joint's sum over the clip, on a scale of its own."
@@ -78,43 +82,65 @@ def spread(request: FigureRequest) -> FigureContent:
 
 
 def error(request: FigureRequest) -> FigureContent:
-    """Plot each model's error in every camera that has a true flow, beside that of predicting no motion."""
+    """Plot each model's error in every camera, against its true flow or else its next frames, beside no motion's."""
     models = request.flow_models()
     labels = model_labels(models, request.settings)
     panels = []
-    notes = [_ERROR]
+    notes = []
     rows: list[Sequence[Value]] = []
     for clip in request.clips:
         runs = [request.flows(clip, model) for model in models]
         notes.append(depth_note(runs[0]))
         for index, view in enumerate(runs[0].crops):
             camera = view.camera_name
-            if view.flow is None:
+            measure = "next frame" if view.flow is None else "true flow"
+            curves = (_next_frame_curves if view.flow is None else _true_flow_curves)(view, labels, runs)
+            if not curves:
                 notes.append(f"{camera} has no true flow.")
                 continue
-            curves = [("No motion", _millimetres(np.zeros_like(view.flow), view.flow), "series 9", True)]
-            for place, (label, run) in enumerate(zip(labels, runs, strict=True)):
-                assert run.predicted is not None
-                for own, predicted in zip(run.crops, run.predicted, strict=True):
-                    if own.camera == view.camera and own.flow is not None:
-                        curves.append((label, _millimetres(predicted, own.flow), series(place), False))
-            for label, values, _, _ in curves:
-                of_frames = enumerate(values.tolist(), 1)
-                rows += [(clip.name, camera, view.rendered, label, frame, value) for frame, value in of_frames]
+            notes += [NEXT_FRAME_CURVE, _NEXT_FRAME_FIGURE, OWN_VIEW] if view.flow is None else [_ERROR]
+            for curve in curves:
+                of_frames = zip(curve.x.astype(int).tolist(), curve.y.tolist(), strict=True)
+                rows += [(clip.name, camera, view.rendered, curve.name, *point, measure) for point in of_frames]
             heading = camera_heading(runs[0], index)
+            if view.flow is None and len(runs) == 1:
+                heading += f": {runs[0].next_frame_figure(view.camera)}"
             if len(request.clips) > 1:
                 heading = f"{clip.action}: {heading}"
-            panels.append(
-                XYPanel(heading, _FRAMES, Axis(), [_over_time(*curve) for curve in curves], rendered=view.rendered)
-            )
+            y = Axis(f"{'Next-frame error' if view.flow is None else 'Error'} (mm/frame)")
+            panels.append(XYPanel(heading, _FRAMES, y, curves, rendered=view.rendered))
     if not panels:
-        raise Unfit(f"{request.clips[0].name}: no camera has a true flow, so there is no error")
-    highest = max(float(one.y.max()) for panel in panels for one in panel.series)
-    panels = [replace(panel, y=Axis("Error (mm/frame)", covers=(0, highest))) for panel in panels]
+        raise Unfit(f"{request.clips[0].name}: an error needs a true flow, or real depth in which something moves")
+    for at, panel in enumerate(panels):  # the panels of one measure share their scale
+        highest = max(float(one.y.max()) for other in panels if other.y.label == panel.y.label for one in other.series)
+        panels[at] = replace(panel, y=replace(panel.y, covers=(0, highest)))
     notes = [*dict.fromkeys(notes), *_clip_notes(request.clips)]
     notes += wording.model_notes(models, labels, [run.model for run in runs])
-    numbers = Numbers(("clip", "camera", "rendered", "model", "frame", "error_mm_per_frame"), rows)
+    numbers = Numbers(("clip", "camera", "rendered", "model", "frame", "error_mm_per_frame", "against"), rows)
     return FigureContent(Plot(panels, numbers, wide=len(panels) > 2), notes, models)
+
+
+def _true_flow_curves(view: DepthCrop, labels: Sequence[str], runs: Sequence[FlowRun]) -> list[Series]:
+    assert view.flow is not None
+    curves = [_over_time("No motion", _millimetres(np.zeros_like(view.flow), view.flow), "series 9", True)]
+    for place, (label, run) in enumerate(zip(labels, runs, strict=True)):
+        assert run.predicted is not None
+        for own, predicted in zip(run.crops, run.predicted, strict=True):
+            if own.camera == view.camera and own.flow is not None:
+                curves.append(_over_time(label, _millimetres(predicted, own.flow), series(place), False))
+    return curves
+
+
+def _next_frame_curves(view: DepthCrop, labels: Sequence[str], runs: Sequence[FlowRun]) -> list[Series]:
+    """Give the curves of no motion, and of each model with its own reading; none if the camera has no such error."""
+    curves: list[Series] = []
+    for place, (label, run) in enumerate(zip(labels, runs, strict=True)):
+        if error := (run.next_frame or {}).get(view.camera):
+            curves = curves or [Series("No motion", error.frames + 1.0, error.over_time[1], "series 9", "dashes")]
+            curves.append(Series(label, error.frames + 1.0, error.over_time[0], series(place), "line"))
+        if own := run.own_reading.get(view.camera):
+            curves.append(Series(f"{label}, own view", own.frames + 1.0, own.over_time[0], series(place), "dashes"))
+    return curves
 
 
 def importance(request: FigureRequest) -> FigureContent:
