@@ -8,6 +8,7 @@ from hypothesis import settings
 import makers
 import recordings
 import viewshift
+from painted_videos import fake_tracker, makers_site  # noqa: F401 (fixtures)
 from viewshift.cli.main import main
 from viewshift.progress import silent
 from viewshift.studio.folder_writer import export

@@ -25,6 +25,7 @@ if TYPE_CHECKING:
     from viewshift.launch_window import show
     from viewshift.models.external.classifiers.saving import save_classifier
     from viewshift.models.results import ClassScores, FlowPrediction, ViewAdaptation
+    from viewshift.pose.weights import fetch_pose_weights
 
     __version__: str
 
@@ -39,6 +40,7 @@ __all__ = [
     "UserError",
     "ViewAdaptation",
     "evaluate",
+    "fetch_pose_weights",
     "figure",
     "figures",
     "load_model",
@@ -66,6 +68,7 @@ _NAMES_IN = {
     "launch_window": ("show",),
     "models.external.classifiers.saving": ("save_classifier",),
     "models.results": ("ClassScores", "FlowPrediction", "ViewAdaptation"),
+    "pose.weights": ("fetch_pose_weights",),
 }
 
 

@@ -25,7 +25,7 @@ def silent(what: str, done: int, total: int) -> None:
 
 
 # Where slow work reports that no caller can hand a `Progress` to, such as estimating the joints of a clip that is read.
-ambient: ContextVar[Progress] = ContextVar("ambient", default=silent)
+ambient: ContextVar[Progress | None] = ContextVar("ambient", default=None)
 
 
 def tracked(items: Sequence[T], what: str, progress: Progress) -> Iterator[T]:

@@ -49,7 +49,7 @@ def _fetch(ask: bool) -> None:
     with ProgressBars.hidden():
         if not ask or typer.confirm(weights.QUESTION, err=True):
             with ProgressBars() as bars:
-                weights.fetch(bars)
+                weights.fetch_pose_weights(bars)
 
 
 COMMANDS = (pose_weights,)

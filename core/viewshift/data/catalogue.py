@@ -304,7 +304,9 @@ def _with_estimated_joints(catalogue: Catalogue, overrides: Overrides) -> Catalo
         raise UserError(f"{catalogue.title}: holds no video to estimate joints from; {remedy}")
     problems = list(catalogue.problems)
     if unfilmed := len(catalogue) - len(filmed):
-        problems.append(Problem("", f"{catalogue.title}: {unfilmed:,} clips have no video to estimate joints from"))
+        problems.append(
+            Problem("", f"{catalogue.title}: no video to estimate joints from for {unfilmed:,} of its clips")
+        )
     return Catalogue(filmed, problems, catalogue.paths, catalogue.passed_over)
 
 

@@ -6,9 +6,10 @@ import numpy as np
 
 from viewshift.clip import Clip, Skeleton
 from viewshift.data.formats.video import VideoSource
-from viewshift.data.io import images
 from viewshift.data.pictures import colour_frames
+from viewshift.data.recorder import Preview
 from viewshift.geometry.cameras import Box
+from viewshift.geometry.layouts import MEDIAPIPE33
 from viewshift.panels.contents import Bodies, Picture
 from viewshift.panels.picture_frames import Look, _cropped, _stacked, _within
 from viewshift.progress import Progress
@@ -27,8 +28,8 @@ def video_picture(
     clip: Clip, source: VideoSource, skeleton: Skeleton | None, look: Look, progress: Progress
 ) -> Picture:
     """Read the clip's video. Without a skeleton, as when nobody is in it, it is shown whole and bare."""
-    box = Box(0, 0, *images.picture_size(source.path))
-    size = box.width, box.height
+    size = source.size()
+    box = Box(0, 0, *size)
     bodies = None
     placed = np.zeros(0, bool)
     if skeleton and skeleton.colour_pixels is not None:
@@ -47,6 +48,16 @@ def video_picture(
         stream="colour",
         faces_are_placed=placed,
     )
+
+
+def preview_picture(preview: Preview) -> Picture:
+    """Make the webcam's picture, as in a mirror. Nobody has looked ahead for other people, so no face is placed."""
+    picture, pose = preview.picture, preview.sighting.pose
+    bodies = None
+    if pose:
+        shares = pose.pixels / picture.shape[1::-1] * [-1, 1] + [1, 0]
+        bodies = Bodies(shares[None, None], MEDIAPIPE33, (False,), inferred=(pose.visibility < 0.5)[None, None])
+    return VideoPicture(picture[None, :, ::-1, ::-1], bodies=bodies, faces=True, faces_are_placed=np.zeros(1, bool))
 
 
 def _around(pixels: np.ndarray, whole: Box) -> Box:

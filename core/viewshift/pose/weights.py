@@ -23,8 +23,14 @@ QUESTION = (
 _TIMEOUT = 20  # seconds without an answer
 
 
+class NotFetched(UserError):
+    """The weights are missing, and a download would mend that."""
+
+
 @dataclass(frozen=True)
 class WeightFile:
+    """One of the makers' files, as MediaPipe lists it."""
+
     name: str
     size: int
     sha256: str
@@ -69,20 +75,24 @@ def paths() -> list[Path]:
         if os.environ.get(VARIABLE):
             cause = f"missing, or not the makers' file; copy it from {ADDRESS}{lacking[0].name}, or unset {VARIABLE}"
             raise BadFile(folder() / lacking[0].name, cause)
-        raise UserError(
+        raise NotFetched(
             "estimating joints from video needs BlazePose's weights (9 MB): fetch them with "
-            f"`viewshift pose-weights`, or name a folder that has them in {VARIABLE}"
+            f"`viewshift pose-weights` or viewshift.fetch_pose_weights(), or name their folder in {VARIABLE}"
         )
     return [folder() / file.name for file in FILES]
 
 
-def fetch(progress: Progress = silent) -> None:
-    """Download the files that are missing or damaged. Only call it once the user has agreed."""
-    for file in _lacking():
+def fetch_pose_weights(progress: Progress = silent) -> None:
+    """Download Google's BlazePose (9 MB), which estimates joints from plain video, unless it is there already.
+
+    Nothing is sent. The files are checked against their hashes, and kept in the user's data folder.
+    """
+    for file in _lacking() if can_be_fetched() else ():
         content = _download(file, progress)
         if not file.matches(content):
             raise UserError(f"{ADDRESS}{file.name} did not give the expected file, so it was not kept; {_by_hand()}")
         write_whole(folder() / file.name, content)
+    paths()
 
 
 def _download(file: WeightFile, progress: Progress) -> bytes:

@@ -11,13 +11,13 @@ import numpy as np
 
 from viewshift import cache
 from viewshift.clip import Clip, DataSet, Modality, Skeleton
-from viewshift.data.io.images import UNDECODABLE
+from viewshift.data.io.images import UNDECODABLE, picture_size
 from viewshift.data.io.timed_frames import duration, timed_frames
 from viewshift.errors import BadFile, UserError
 from viewshift.geometry.layouts import MEDIAPIPE33
 from viewshift.pose.estimate import FPS, Estimate
 from viewshift.pose.tracker import Sighting, Tracker
-from viewshift.progress import ambient
+from viewshift.progress import ambient, shown
 
 MAX_SECONDS = 120
 NOTE = "the joints are estimated from the video: one person, in approximate metres"
@@ -46,6 +46,10 @@ class VideoSource:
             yield timed
         if not frames:
             raise BadFile(self.path, UNDECODABLE)
+
+    def size(self) -> tuple[int, int]:
+        """Give the width and the height of the pictures."""
+        return picture_size(self.path)
 
     def declared_frames(self) -> int:
         """Tell roughly how many frames the clip has, by the video's header alone. It is 0 if that does not say.
@@ -110,12 +114,12 @@ class VideoSource:
             remarks.append(f"Nobody was found in {(~present).sum():,} of {len(present):,} frames, which stay empty.")
         if self.span:
             remarks.append(f"Seconds {self.span[0]:g} to {self.span[0] + len(present) / FPS:.3g} of the video.")
-        if len(present) < 0.9 * self.declared_frames() - FPS / 2:
+        if len(present) < 0.9 * self.declared_frames() - FPS:
             remarks.append(f"Only {len(present) / FPS:.1f} s of {self.declared_frames() / FPS:.1f} s could be decoded.")
         return remarks
 
     def _too_long(self, length: str) -> BadFile:
-        remedy = "choose a part under Video in the window, or with `viewshift info FILE --seconds 0-60 --save`"
+        remedy = "choose a part in the window's video options, or with `viewshift info FILE --seconds 0-60 --save`"
         return BadFile(self.path, f"joints are estimated for {MAX_SECONDS} s at most, and it lasts {length}; {remedy}")
 
 
@@ -151,17 +155,24 @@ class _Estimation:
     def finish(self, source: VideoSource) -> Estimate:
         what = f"Estimating joints in {source.path.name}"
         total = 0
-        while self._result is None:
-            with self._turn:
-                steps, self._steps = self._steps or self._work(source), None  # after an error, it starts anew
-                step = None if self._result else next(steps, None)
-                self._steps = steps if step else None
-            if step:
-                total = step[1]
-                ambient.get()(what, *step)
-        if total:
-            ambient.get()(what, total, total)
+        with shown(ambient.get()) as progress:
+            while step := self._step(source):
+                done, total = step
+                progress(what, done, total)
+            if total:
+                progress(what, total, total)
+        assert self._result is not None
         return self._result
+
+    def _step(self, source: VideoSource) -> tuple[int, int] | None:
+        """Do one frame, or give None once there is a result."""
+        with self._turn:
+            if self._result:
+                return None
+            steps, self._steps = self._steps or self._work(source), None  # after an error, it starts anew
+            step = next(steps, None)
+            self._steps = steps
+            return step
 
     def _work(self, source: VideoSource) -> Iterator[tuple[int, int]]:
         """Set the result. On the way, yield how many frames are done, and of how many."""

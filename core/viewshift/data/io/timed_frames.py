@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterable, Iterator
+from itertools import repeat
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -10,6 +11,7 @@ import numpy as np
 from viewshift.data.io.images import opencv, opened_video
 from viewshift.errors import BadFile
 
+S = TypeVar("S")
 T = TypeVar("T")
 _EARLY = 0.25  # of a frame: a picture that comes so much too early still counts as on time
 
@@ -27,38 +29,39 @@ def timed_frames(
 ) -> Iterator[tuple[float, np.ndarray]]:
     """Read a video from `start` to `stop` seconds as `at_even_rate` does. Pictures are upright, and blue first."""
     with opened_video(path) as video:
-        yield from at_even_rate(_grabbed(path, video, start, stop), fps)
+
+        def decoded(_: None) -> np.ndarray:
+            is_decoded, picture = video.retrieve()
+            if not is_decoded:
+                raise BadFile(path, "damaged: a frame cannot be decoded")
+            return picture
+
+        yield from at_even_rate(((time, None) for time in _grabbed(video, start, stop)), fps, decoded)
 
 
-def at_even_rate(pictures: Iterable[tuple[float, Callable[[], T]]], fps: float) -> Iterator[tuple[float, T]]:
-    """Give a picture and its time for each frame at `fps`, from each picture's time and a function that gets it.
+def at_even_rate(items: Iterable[tuple[float, S]], fps: float, load: Callable[[S], T]) -> Iterator[tuple[float, T]]:
+    """Give a loaded item, with its time, for each frame at `fps`.
 
-    Where pictures come too slowly, one is repeated with its time. Where they come too fast, some are never got.
+    Where items come too slowly, one is repeated with its time. Where they come too fast, some are never loaded.
     """
-    first = held = None
+    first = None
+    held: tuple[float, T] | None = None
     frames = 0
-    for time, get in pictures:
+    for time, item in items:
         first = time if first is None else first
         frame = math.floor((time - first) * fps + _EARLY)
         if frame < frames:
             continue
-        while held and frames < frame:
-            frames += 1
-            yield held
-        held = time, get()
-        frames += 1
+        if held:
+            yield from repeat(held, frame - frames)
+        held = time, load(item)
+        frames = frame + 1
         yield held
 
 
-def _grabbed(path: Path, video: Any, start: float, stop: float) -> Iterator[tuple[float, Callable[[], np.ndarray]]]:
+def _grabbed(video: Any, start: float, stop: float) -> Iterator[float]:
+    """Step through a video, and yield the time of each picture that it is ready to give."""
     cv2 = opencv()
-
-    def picture() -> np.ndarray:
-        is_decoded, pixels = video.retrieve()
-        if not is_decoded:
-            raise BadFile(path, "damaged: a frame cannot be decoded")
-        return pixels
-
     if start:
         video.set(cv2.CAP_PROP_POS_MSEC, 1000 * start)
     step = 1 / max(video.get(cv2.CAP_PROP_FPS), 1)
@@ -69,4 +72,4 @@ def _grabbed(path: Path, video: Any, start: float, stop: float) -> Iterator[tupl
         if time >= stop - 1e-6:
             return
         if time >= start - 1e-6:
-            yield time, picture
+            yield time
