@@ -26,9 +26,11 @@ def best_view_model(clip: Clip, skeleton: Skeleton) -> str:
     # A choice of model is not a model's input, so it may know that a second body in a solo action is a ghost.
     people = 1 if clip.label in clip.dataset.solo else skeleton.people
 
-    def rank(name: str) -> tuple[bool, int]:
+    def rank(name: str) -> tuple[bool, int, bool]:
         card = bundled_cards()[name]
-        return card.training.dataset == clip.dataset.key, card.architecture.suitability(skeleton.layout.name, people)
+        suitability = card.architecture.suitability(skeleton.layout.name, people)
+        is_steadied = bool(card.training.camera and card.training.camera.losses)
+        return card.training.dataset == clip.dataset.key, suitability, is_steadied
 
     return max(bundled_view_models(), key=rank)
 

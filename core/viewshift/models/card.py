@@ -117,7 +117,7 @@ class Card(_Section):
 
 def bundled() -> dict[str, Path]:
     """List the checkpoints that ship with viewshift, by name."""
-    return {path.stem: path for path in sorted((ROOT / "models").glob(f"*{SUFFIX}"))}
+    return {path.stem: path for path in sorted((ROOT / "models").glob(f"*{SUFFIX}"), key=lambda path: path.stem)}
 
 
 def locate(model: str | Path) -> Path:

@@ -19,6 +19,11 @@ def test_nucla_va_on_view_3(real_data):
     assert values["accuracy"] >= 0.85 and values["travel_kept"] >= 0.9
 
 
+def test_nucla_va_plain_finds_a_heading_from_recognition_alone(real_data):
+    _, values = figures("nucla-va-plain", real_data / "nucla")
+    assert values["accuracy"] >= 0.9 and values["residual"] <= 0.25
+
+
 def test_sbu_va_on_its_fold(real_data):
     result, values = figures("sbu-va", real_data / "sbu")
     assert result["clips"] == 55 and values["accuracy"] >= 0.9
@@ -28,9 +33,8 @@ def test_nucla_va_brings_ntus_cameras_together(real_ntu):
     result, values = figures("nucla-va", real_ntu)
     spread = result["figures"]["spread_cm"]
     assert spread["takes"] == 288 and "accuracy" not in values
-    assert (spread["baseline"], spread["s_rota"], spread["whole_clip_fit"]) == pytest.approx(
-        (19.1, 16.9, 11.4), abs=0.1
-    )
+    baselines = [spread[name] for name in ("torso", "baseline", "s_rota", "whole_clip_fit")]
+    assert baselines == pytest.approx([13.3, 19.1, 16.9, 11.4], abs=0.1)
     assert spread["value"] <= 13.5 and values["tilt_degrees"] <= 15 and values["facing_degrees"] <= 15
 
 

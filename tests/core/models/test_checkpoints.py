@@ -10,8 +10,11 @@ from safetensors.torch import load_file, save_file
 
 import tiny
 import viewshift
-from viewshift.models.card import bundled, read_card
+from viewshift.evaluation.metrics.view_measures import residual
+from viewshift.models.card import CameraTraining, bundled, read_card
+from viewshift.models.model_input import ModelInput
 from viewshift.training.loop import train
+from viewshift_assets import ROOT
 
 needs_gpu = pytest.mark.skipif(not torch.cuda.is_available(), reason="no CUDA device")
 
@@ -24,7 +27,7 @@ def rewritten(path, change):
 
 
 def test_the_bundled_models_are_finished_small_and_free_of_ntu():
-    assert set(bundled()) == {"nucla-va", "sbu-va", "studio-depth", "studio-parts"}
+    assert set(bundled()) == {"nucla-va", "nucla-va-plain", "sbu-va", "studio-depth", "studio-parts"}
     assert sum(path.stat().st_size for path in bundled().values()) < 20e6
     for name, path in bundled().items():
         card = read_card(path)
@@ -33,6 +36,16 @@ def test_the_bundled_models_are_finished_small_and_free_of_ntu():
         assert card.training.dataset == first.dataset and first.dataset in ("nucla", "sbu")
         assert first.command == f"viewshift train {name} --data DATA --out RUN"
         assert card.training.command.removesuffix(" --set workers=0 --set start_from=MODEL") == first.command
+
+
+def test_the_tours_models_are_earlier_steps_of_the_plain_one_whose_camera_emerges(demo):
+    final = viewshift.load_model("nucla-va-plain")
+    assert final.training.camera == CameraTraining(losses=(), random_turns=True)
+    stages = [*map(viewshift.load_model, sorted((ROOT / "tour-models").iterdir())), final]
+    assert all(model.card.after(step=final.training.step).training == final.training for model in stages)
+    inputs = [ModelInput(clip) for clip in demo.clips[:12]]
+    untrained, early, last = (residual(model, inputs) for model in stages)
+    assert untrained == pytest.approx(1) and untrained > 1.5 * early > 2 * last
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="other systems allow no such name")
