@@ -47,7 +47,7 @@ class HeldVideo(video.VideoSource):
 
 
 @dataclass(frozen=True, eq=False)
-class Preview:
+class LiveFrame:
     """What the camera sees now."""
 
     picture: np.ndarray  # (H, W, 3) uint8 blue, green and red
@@ -59,7 +59,7 @@ class Recorder:
     """Runs the camera in one thread, while another shows its `preview` and calls `start`."""
 
     def __init__(self, name: str) -> None:
-        self.preview: Preview | None = None
+        self.preview: LiveFrame | None = None
         self.seconds: float | None = None  # to record, once started
         self._name = name
 
@@ -82,7 +82,7 @@ class Recorder:
                 if taken and self.seconds and now - taken[0][0] >= self.seconds - 0.5 / FPS:
                     break
                 picture = _reduced(large)
-                self.preview = Preview(picture, tracker(picture), elapsed)
+                self.preview = LiveFrame(picture, tracker(picture), elapsed)
                 if elapsed is not None and elapsed >= 0:
                     taken.append((now, (cv2.imencode(".jpg", picture)[1], self.preview.sighting)))
         times, frames = zip(*at_even_rate(taken, FPS, lambda frame: frame), strict=True)

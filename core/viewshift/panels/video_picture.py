@@ -7,7 +7,7 @@ import numpy as np
 from viewshift.clip import Clip, Skeleton
 from viewshift.data.formats.video import VideoSource
 from viewshift.data.pictures import colour_frames
-from viewshift.data.recorder import Preview
+from viewshift.data.recorder import LiveFrame
 from viewshift.geometry.cameras import Box
 from viewshift.geometry.layouts import MEDIAPIPE33
 from viewshift.panels.contents import Bodies, Picture
@@ -50,7 +50,7 @@ def video_picture(
     )
 
 
-def preview_picture(preview: Preview) -> Picture:
+def preview_picture(preview: LiveFrame) -> Picture:
     """Make the webcam's picture, as in a mirror. Nobody has looked ahead for other people, so no face is placed."""
     picture, pose = preview.picture, preview.sighting.pose
     bodies = None
