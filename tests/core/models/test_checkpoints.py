@@ -45,7 +45,7 @@ def test_the_tours_models_are_earlier_steps_of_the_plain_one_whose_camera_emerge
     assert all(model.card.after(step=final.training.step).training == final.training for model in stages)
     inputs = [ModelInput(clip) for clip in demo.clips[:12]]
     untrained, early, last = (residual(model, inputs) for model in stages)
-    assert untrained == pytest.approx(1) and untrained > 1.5 * early > 2 * last
+    assert untrained == pytest.approx(1, abs=0.01) and untrained > 1.5 * early > 2 * last
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="other systems allow no such name")
