@@ -30,6 +30,7 @@ from viewshift.workspaces.registry import workspace_named
 from viewshift_app import theme
 from viewshift_app.background.trainer import Trainer
 from viewshift_app.export.actions import ExportActions
+from viewshift_app.export.recording import save_recording
 from viewshift_app.menus import Menus
 from viewshift_app.state.model_list import is_run
 from viewshift_app.state.presenter import Presenter
@@ -46,6 +47,7 @@ from viewshift_app.widgets.talk_panel import TalkPanel
 from viewshift_app.widgets.timeline import Timeline
 from viewshift_app.widgets.titled import panels_in
 from viewshift_app.widgets.training_panel import TrainingPanel
+from viewshift_app.widgets.video_controls import VideoControls
 from viewshift_app.workspaces.stack import WorkspaceStack
 from viewshift_app.workspaces.workspace_view import clip_line
 
@@ -82,6 +84,7 @@ class MainWindow(QMainWindow):
         self.browser = Browser(session)
         self.training = TrainingPanel(session, trainer)
         self.talk = TalkPanel(session, self.presenter)
+        self.videos = VideoControls(session, self.presenter)
         self.export_actions = ExportActions(self, session, self.workspace_stack)
         self.navigation = Navigation(session)
         self.title = ClipTitle(session)
@@ -124,6 +127,7 @@ class MainWindow(QMainWindow):
         panel_actions.save_asked.connect(self.export_actions.save)
         self.presenter.prepared.connect(self._begin_talk)
         self.presenter.moved.connect(self._show_talk)
+        self.videos.save_asked.connect(self.save_recording)
 
     def _lay_out(self) -> None:
         menu = IconButton("menu", "All commands, with their keys")
@@ -137,6 +141,7 @@ class MainWindow(QMainWindow):
             None,
             self.status,
             InterpretationButton(self.session),
+            self.videos,
             IconButton("tour", "Both papers in a minute (F1)", self.presenter.tour, "Tour"),
             rule(),
             IconButton("open", "Open a data folder (Ctrl+O)", self.open_folder),
@@ -206,6 +211,10 @@ class MainWindow(QMainWindow):
         self.session.open_models([path for path in paths if path not in files_of_code])
         for path in files_of_code:
             self.code_consent.ask_about_file(Path(path))
+
+    def save_recording(self) -> None:
+        """Ask where to keep the newest recording, and write it."""
+        save_recording(self, self.session, self.videos.recording)
 
     def show_theme(self, name: str) -> None:
         """Change the whole application to the dark or the light theme."""

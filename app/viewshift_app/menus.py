@@ -57,6 +57,8 @@ class Menus:
         add(menu, "Add a folder to this data…", "Ctrl+Shift+A", window.add_folder)
         add(menu, "Open model…", "Ctrl+M", window.choose_models)
         add(menu, "Open the demo", "", lambda: session.open([DEMO]))
+        add(menu, "Record from the webcam…", "Ctrl+R", window.videos.record, in_talks=True)
+        add(menu, "Save the recording…", "", window.save_recording)
         menu.addSeparator()
         add(menu, "Save session", "Ctrl+S", lambda: self._save(window.session_io.path))
         add(menu, "Save session as…", "Ctrl+Shift+S", lambda: self._save(None))

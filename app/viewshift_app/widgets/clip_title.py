@@ -2,6 +2,7 @@
 
 from PySide6.QtWidgets import QWidget
 
+from viewshift.data.formats import video
 from viewshift.file_names import printable
 from viewshift_app.state.session import Session
 from viewshift_app.widgets.controls import OneLine, label, row, tip
@@ -33,7 +34,9 @@ class ClipTitle(QWidget):
         if clip := self._session.clip:
             self.action.setText(printable(clip.action))
             self.name.setText(printable(clip.name))
-            self.tag.setText("synthetic" if clip.rendered else "already turned" if clip.aligned else "")
+            tags = {"synthetic": clip.rendered, "already turned": clip.aligned, "estimated": video.source_of(clip)}
+            self.tag.setText(next(filter(tags.get, tags), ""))
+            self.tag.setToolTip(tip(clip.note))
             self.tag.setVisible(bool(self.tag.text()))
             about = f"{clip.dataset.title}: {', '.join(clip.modalities) or 'flow'}."
             self.setToolTip(tip(_DEMO if clip.dataset.is_demo else about))

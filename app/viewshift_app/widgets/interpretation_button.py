@@ -6,7 +6,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QPushButton
 
 from viewshift.clip import Clip
-from viewshift.data.autodetect.clip_source import Unsettled
+from viewshift.data.autodetect.clip_source import AutoDetected, Unsettled
 from viewshift.data.autodetect.joints_in import Unlocated
 from viewshift.errors import UserError
 from viewshift.session_file import FROM_SCRIPT
@@ -48,7 +48,7 @@ class InterpretationButton(QPushButton):
     def _follow_clip(self) -> None:
         clip = self._session.clip
         can_reopen = not any(path.startswith(FROM_SCRIPT) for path in self._session.catalogue.paths)
-        is_offered = clip is not None and clip.source is not None and can_reopen
+        is_offered = clip is not None and isinstance(clip.source, AutoDetected) and can_reopen
         self.setVisible(is_offered)
         self._session.jobs.cancel(_QUEUE)
         if clip and is_offered and not self._has_asked:
