@@ -2,7 +2,8 @@
 
 VIEWSHIFT_TEST_DATA=... python tests/benchmarks/any_camera.py
 
-The lag runs from a move of the pointer to the end of the first painting of that angle, or of a later one.
+The lag runs from a move of the pointer to the end of the first painting of that angle, or of a later one. It is
+also given in the CPU time of all threads, which other programs on the machine disturb less.
 """
 
 import os
@@ -21,6 +22,10 @@ window = staged.open_window()
 session = window.session
 
 
+def now():
+    return np.array([time.perf_counter(), time.process_time()])
+
+
 class Paintings(QObject):
     """Notes when the picture of each angle was painted with a prediction for the frame on show."""
 
@@ -31,7 +36,7 @@ class Paintings(QObject):
     def eventFilter(self, watched, event):
         flow = session.results[ANY_CAMERA_PANELS].flow
         if event.type() == QEvent.Type.Paint and flow and np.isfinite(flow.predicted[session.frame]).all():
-            QTimer.singleShot(0, lambda: self.times.append((flow.angle, time.perf_counter())))
+            QTimer.singleShot(0, lambda: self.times.append((flow.angle, now())))
         return False
 
 
@@ -42,25 +47,24 @@ def pixel_of(view, angle):
 
 
 def drag(angles, pause):
-    """Give each move's lag, and the CPU time of all threads for one painted angle, in milliseconds."""
+    """Give each move's lag (N, 2) in milliseconds: by the clock, and of CPU time."""
     session.choose(**CAMERA_ANGLE.changes(session.view_state, -170))
     staged.settle(window)
     views = window.workspace_stack.current.area.views
     ring, paintings, moves = views["ring"].view, Paintings(), []
     views["predicted"].view.installEventFilter(paintings)
     QTest.mousePress(ring, LEFT, pos=pixel_of(ring, -170))
-    start = time.process_time()
     for angle in angles:
-        then = time.perf_counter()
+        then = now()
         QTest.mouseMove(ring, pixel_of(ring, angle))
         moves.append((CAMERA_ANGLE.of(session.view_state), then))
         staged.wait(pause)
     QTest.mouseRelease(ring, LEFT, pos=pixel_of(ring, angles[-1]))
     staged.settle(window)
     staged.wait(0.1)
-    cpu = (time.process_time() - start) / len({angle for angle, _ in paintings.times})
-    lags = [min(at for shown, at in paintings.times if shown >= angle) - then for angle, then in moves]
-    return 1000 * np.array(lags), 1000 * cpu
+    return 1000 * np.array(
+        [next(at for shown, at in paintings.times if shown >= angle) - then for angle, then in moves]
+    )
 
 
 clips = [("demo", "throw-p1-c1")]
@@ -78,6 +82,7 @@ for path, name in clips:
             ("the same while playing", range(-165, 170, 3), 0.016, True),
         ):
             session.playback.play(playing)
-            lags, cpu = drag(angles, pause)
-            print(f"  {what}: {np.median(lags):.0f} ms as a rule, {lags.max():.0f} at worst; {cpu:.0f} ms of CPU an angle")
+            lags = drag(angles, pause)
+            clock, cpu = (f"{np.median(one):.0f} ms as a rule, {one.max():.0f} at worst" for one in lags.T)
+            print(f"  {what}: {clock}; of CPU time, {cpu}")
 window.close()

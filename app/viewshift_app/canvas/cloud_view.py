@@ -108,17 +108,12 @@ class CloudView(SceneView):
             shapes = replace(shapes, shadows=no_shadows, dots=shapes.dots[:0], strokes=thinner)
         super().paint_scene(painter, shapes)
         if self.shot:
-            self._paint_tag(painter, self.title, "text", Qt.AlignmentFlag.AlignTop | Qt.AlignmentFlag.AlignHCenter)
             self._paint_caption(painter, self.shot)
         elif self.cloud and self.failure:
-            self._paint_tag(painter, self.failure, "muted", Qt.AlignmentFlag.AlignBottom)
+            self._paint_tag(painter, self.failure, "muted")
 
     def painted_frame(self) -> int:
         return self.shot.frame if self.shot else self.frame
-
-    def paint_title(self, painter: QPainter) -> None:
-        if not self.shot:  # else it is painted over the cloud
-            super().paint_title(painter)
 
     def _paint_caption(self, painter: QPainter, shot: CloudShot) -> None:
         parts = [shot.cloud.caption]
@@ -127,10 +122,10 @@ class CloudView(SceneView):
         if shot.cloud.rendered:
             parts.insert(0, "rendered")
         colour_name = "mark" if shot.cloud.rendered else "text"
-        self._paint_tag(painter, " · ".join(parts), colour_name, Qt.AlignmentFlag.AlignBottom)
+        self._paint_tag(painter, " · ".join(parts), colour_name)
 
-    def _paint_tag(self, painter: QPainter, text: str, colour_name: str, alignment: Qt.AlignmentFlag) -> None:
-        flags = alignment | Qt.TextFlag.TextWordWrap
+    def _paint_tag(self, painter: QPainter, text: str, colour_name: str) -> None:
+        flags = Qt.AlignmentFlag.AlignBottom | Qt.TextFlag.TextWordWrap
         painter.setPen(theme.colour(colour_name))  # first, as text has no size without a pen
         box = painter.boundingRect(QRectF(self.rect()).adjusted(6, 4, -6, -4), flags, text)
         painter.fillRect(box.adjusted(-3, 0, 3, 0), theme.colour("background", 0.75))

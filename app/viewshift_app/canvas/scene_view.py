@@ -49,23 +49,16 @@ class SceneView(Layered):
         self.orbit_camera = OrbitCamera()
         self.frame = 0
         self.turnable = False
-        self.title = ""
         self._pointer = QPointF()
         self._grip: projection.Grip | None = None  # while the pointer holds the ring's camera
         self.setMouseTracking(True)
         self.setMinimumSize(110, 110)
         self.setCursor(Qt.CursorShape.OpenHandCursor)
 
-    def set_title(self, title: str) -> None:
-        """Set the title that is written at the top, and that a screen reader speaks."""
-        if title != self.title:
-            self.title = title
-            self.setAccessibleName(title)
-            self.renew()
-
     def show_scene(self, scene: Scene3D, orbit_camera: OrbitCamera, frame: int) -> None:
         """Show a frame of a scene through a camera. The floor is painted again only if it has changed."""
-        self._set_cursor()
+        if not scene.ring:  # else it depends on the pointer's place
+            self._set_cursor()
         if (scene, orbit_camera, frame) == (self.scene, self.orbit_camera, self.frame):
             return
         same_floor = (
@@ -136,13 +129,6 @@ class SceneView(Layered):
             lines = floor.lines[floor.opacity == opacity].reshape(-1, 4)
             painter.setPen(QPen(theme.colour("grid", 0.8 * opacity), 1))
             painter.drawLines([QLineF(*line) for line in lines.tolist()])
-        self.paint_title(painter)
-
-    def paint_title(self, painter: QPainter) -> None:
-        """Write the title, as part of the still layer."""
-        flags = Qt.AlignmentFlag.AlignHCenter | Qt.TextFlag.TextWordWrap
-        painter.setPen(theme.colour("text"))
-        painter.drawText(self.rect().adjusted(4, 4, -4, 0), flags, self.title)
 
     def paint_moving(self, painter: QPainter) -> None:
         if not len(self.scene):

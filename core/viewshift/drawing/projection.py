@@ -280,7 +280,8 @@ def _ring(ring: Ring) -> list[_Rods]:
     """Draw a ring with a tick every 30°, the arc to its handle, and the handle between two arrowheads."""
 
     def rods(starts: np.ndarray, ends: np.ndarray, radius: float, colour_name: str, solid: bool = False) -> _Rods:
-        return _Rods(np.stack([starts, ends], 1), np.full(len(ends), radius), [colour_name] * len(ends), solid)
+        lines = np.stack([starts, ends], 1)
+        return _Rods(lines, np.full(len(ends), radius), [colour_name] * len(ends), solid, beneath=not solid)
 
     def arc(start: float, end: float) -> tuple[np.ndarray, np.ndarray]:
         points = ring.points(np.linspace(start, end, int(abs(end - start) / _RING_STEP) + 2))

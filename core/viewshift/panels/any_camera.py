@@ -19,22 +19,24 @@ from viewshift.panels.flow_painting import FlowLook, flow_picture
 from viewshift.panels.flows import FlowRun
 from viewshift.panels.relief import Relief
 from viewshift.panels.stage import Stage, stage_of
-from viewshift.sceneflow.crop_sources import Depth, depth_crops, rendered_crops
+from viewshift.sceneflow.crop_sources import Depth, depth_crops
 from viewshift.sceneflow.depth_crop import CELLS, DepthCrop, spans
+from viewshift.studio.sensor_rig import crop_box
+from viewshift.studio.uncompiled import cast, patch_motion
 
-_FIRST_FRAMES = 8  # that are predicted before any is shown. They play for longer than the next take to predict
+_FIRST_FRAMES = 6  # that are predicted before any is shown. They play for longer than the next take to predict
 _LATER_FRAMES = 16
 
 
 @dataclass(frozen=True, eq=False)
 class CameraFlow:
-    """What a camera at some angle sees, and the flow that the model predicts for it."""
+    """What a camera at some angle sees, and the flow that is predicted for it. Its frames are filled in over time."""
 
     angle: float  # degrees from the source
     crop: DepthCrop  # rendered, with the mannequin's true flow
     relief: Relief
     glitches: np.ndarray  # (T,) the frames in which the mannequin is mangled
-    predicted: np.ndarray  # (T, 28, 28, 3) metres per frame; NaN in the frames that are yet to be predicted
+    predicted: np.ndarray  # (T, 28, 28, 3) metres per frame; NaN in the frames that are yet to be filled
 
     def predicted_picture(self, scale: int, look: FlowLook) -> Picture:
         picture = flow_picture(np.nan_to_num(self.predicted), self.relief, scale, look)
@@ -72,40 +74,62 @@ class EncodedSource:
         assert self.own.predicted is not None
         return replace(flow_picture(self.own.predicted[0], self.own.reliefs[0], scale, look), role="source")
 
+    def true_picture(self, scale: int, look: FlowLook) -> Picture:
+        """Paint the source's true flow, if it is rendered."""
+        crop = self.own.crops[0]
+        if crop.flow is None or not crop.rendered:
+            return Picture(message="none")
+        return flow_picture(crop.flow, self.own.reliefs[0], scale, look)
+
     def flow_at(self, angle: float, frames: Sequence[int] | None = None) -> CameraFlow:
         """Predict the flow of the camera at that angle, in those frames or in all."""
-        wanted = np.arange(self.frames) if frames is None else np.minimum(frames, self.frames - 1)
-        return self._predicted(self._unpredicted(angle), wanted)
+        flow = self._empty(angle)
+        self._fill(flow, np.arange(self.frames) if frames is None else np.minimum(frames, self.frames - 1))
+        return flow
 
     def flows_from(self, angle: float, frame: int) -> Iterator[CameraFlow]:
-        """Predict it for a few frames from `frame` on, and then for more each time, in the order in which they play."""
-        flow = self._unpredicted(angle)
+        """Yield it when a few frames from `frame` on are filled, and again with more, in the order of playing."""
+        flow = self._empty(angle)
         order = np.roll(np.arange(self.frames), -frame)
         for frames in np.split(order, range(_FIRST_FRAMES, len(order), _LATER_FRAMES)):
-            flow = self._predicted(flow, frames)
+            self._fill(flow, frames)
             yield flow
 
-    def _unpredicted(self, angle: float) -> CameraFlow:
+    def _empty(self, angle: float) -> CameraFlow:
         stage = self.stage
         sensor = stage.source.moved_round(angle)
-        mannequin = stage.rig.mannequin.at(np.arange(self.frames))  # two cameras of a take do not stop together
-        spec = self.model.crop_format
-        (crop,) = rendered_crops(replace(stage.rig, mannequin=mannequin, sensors=(sensor,)), spec.size, spec.gap)
-        crop = replace(crop, pose=stage.source.pose.inverse().then(sensor.pose))
-        window, box = stage.window, crop.box
+        seen = stage.rig.mannequin.at(np.arange(self.frames)).seen_from(sensor.pose)  # it may be another camera's
+        box = crop_box(seen.bodies, sensor.intrinsics)
+        size = self.model.crop_format.size
+        depth = np.zeros((self.frames, size, size), np.float32)
+        true = np.zeros((self.frames, CELLS, CELLS, 3), np.float32)
+        pose = stage.source.pose.inverse().then(sensor.pose)
+        crop = DepthCrop(sensor.camera, box, depth, true, rendered=True, pose=pose, mannequin=seen)
+        window = stage.window
         edges = window.left - box.left, window.top - box.top, window.right - box.left, window.bottom - box.top
         relief = Relief(crop, Box(*(edge / box.width for edge in edges)))
-        nothing = np.full((self.frames, CELLS, CELLS, 3), np.nan, np.float32)
-        return CameraFlow(angle, crop, relief, to_length(stage.glitches, self.frames), nothing)
+        return CameraFlow(angle, crop, relief, to_length(stage.glitches, self.frames), np.full_like(true, np.nan))
 
-    def _predicted(self, flow: CameraFlow, frames: np.ndarray) -> CameraFlow:
-        first_frames, _ = spans(self.frames, self.model.crop_format.gap)
+    def _fill(self, flow: CameraFlow, frames: np.ndarray) -> None:
+        """Render those frames, and let the model predict them from their depth alone."""
+        crop = flow.crop
+        assert crop.mannequin
+        assert crop.flow is not None
+        spec = self.model.crop_format
+        first_frames, gap = spans(self.frames, spec.gap)
+        firsts = first_frames[frames]
+        rendered = np.union1d(frames, firsts)
+        now = crop.mannequin.at(rendered)
+        surface = cast(now, crop.intrinsics.cropped(crop.box, spec.size))
+        crop.depth[rendered] = surface.image(surface.z)
+        motion = patch_motion(surface, now, crop.mannequin.at(rendered + gap), CELLS) / gap
+        crop.flow[frames] = motion[rendered.searchsorted(firsts)]
+
         # A model repeats one flow over the last frames that it is given, so spare ones go there.
-        given = np.pad(first_frames[frames], (0, self.model.crop_format.gap), mode="edge")
-        crop = replace(flow.crop, depth=flow.crop.depth[given], flow=None)
-        predicted = flow.predicted.copy()
-        predicted[frames] = self.model.cross_flow(self.model.source_at(self.encoding, given), crop)[: len(frames)]
-        return replace(flow, predicted=predicted)
+        given = np.pad(firsts, (0, spec.gap), mode="edge")
+        depth_alone = replace(crop, depth=crop.depth[given], flow=None, mannequin=None)
+        predicted = self.model.cross_flow(self.model.source_at(self.encoding, given), depth_alone)
+        flow.predicted[frames] = predicted[: len(frames)]
 
 
 @lru_cache(maxsize=2)

@@ -14,7 +14,10 @@ from viewshift.panels.flows import PREDICTING
 from viewshift.panels.sheets import Cell, across, down
 from viewshift.panels.stage import Stage, angle_text, stage_of
 from viewshift.progress import Progress
-from viewshift.workspaces.controls import Bar, ModelChoice, Slider
+from viewshift.sceneflow.recorded import has_real_depth
+from viewshift.workspaces.common_cells import RESET_VIEW
+from viewshift.workspaces.common_queries import flow_controls
+from viewshift.workspaces.controls import Bar, Choice, Control, Label, ModelChoice, Options, Slider
 from viewshift.workspaces.query import Query, Request, Results
 from viewshift.workspaces.view_state import Setting, ViewState
 from viewshift.workspaces.workspace import Workspace
@@ -27,7 +30,8 @@ _RING = (
 )
 _PREDICTED = (
     "The model reads the motion from the source alone. Of the new camera it is given each frame's depth, which is "
-    "rendered from the skeleton and shows where the body is, but not how it moves."
+    "rendered from the skeleton and shows where the body is, but not how it moves. A model that uses the cameras' "
+    "places, as studio-parts does, is told those too."
 )
 _SOURCE = "The only camera from which the model reads motion, with the flow that it finds there."
 _TRUE = "The exact flow of the mannequin from the same place. It includes the body tracker's jitter."
@@ -67,9 +71,9 @@ ANY_CAMERA_PANELS: Query[AnyCamera] = Query(
 )
 
 
-def _laid_out(shown: AnyCamera, angle: float, look: FlowLook) -> list[Cell]:
-    """Lay out the scene with its camera at that angle, which waits for no result, and the newest pictures."""
-    scene = shown.stage.scene_with_camera(angle) if shown.stage else Scene3D(message=shown.message)
+@lru_cache(maxsize=1)
+def _pictures(shown: AnyCamera, look: FlowLook) -> list[Cell]:
+    """Lay out the flows. They stay the same objects while only the camera in the scene moves."""
     own = predicted = true = Picture(message=shown.message)
     key = FlowKey(None)
     title = "Predicted"
@@ -85,8 +89,14 @@ def _laid_out(shown: AnyCamera, angle: float, look: FlowLook) -> list[Cell]:
         Cell(true, "Mannequin's flow", name="true", about=_TRUE, key=key),
     )
     pictures = across(Cell(predicted, title, name="predicted", about=_PREDICTED, key=key), beside, weights=(2, 1))
-    flows = down(pictures, Cell(key, name="flow key"), weights=(12, 1))
-    return across(Cell(scene, "Any camera", name="ring", about=_RING), flows, weights=(2, 3))
+    return down(pictures, Cell(key, name="flow key"), weights=(12, 1))
+
+
+def _laid_out(shown: AnyCamera, angle: float, look: FlowLook) -> list[Cell]:
+    """Lay out the scene with its camera at that angle, which waits for no result, and the newest pictures."""
+    scene = shown.stage.scene_with_camera(angle) if shown.stage else Scene3D(message=shown.message)
+    ring = Cell(scene, f"Camera at {angle_text(angle)}", name="ring", about=_RING)
+    return across(ring, _pictures(shown, look), weights=(2, 3))
 
 
 def _cells(results: Results) -> list[Cell]:
@@ -110,14 +120,25 @@ def _cells(results: Results) -> list[Cell]:
     return [replace(cell, orbited=orbited(cell.name)) for cell in (ring, *others)]
 
 
-def _remarks(results: Results) -> list[str]:
+def _footnotes(results: Results) -> list[str]:
     source = results[ANY_CAMERA_PANELS].source
     return [source.note] if source else []
 
 
-def _models(results: Results) -> list[str]:
+def _model(results: Results) -> str:
     source = results[ANY_CAMERA_PANELS].source
-    return [source.own.model] if source else []
+    return source.own.model if source else ""
+
+
+def _controls(results: Results) -> list[Bar]:
+    clip = results.request.clip
+    options: list[Control] = [Slider(CAMERA_ANGLE, "Angle", _ANGLE, -180, 180, "{:+.0f}°")]
+    if has_real_depth(clip) and clip.has("skeleton"):
+        depths = [("Real depth", "auto"), ("Rendered depth", "rendered")]
+        options.append(Choice("depth", "The depth that the model reads", depths))
+    options += [control for control in flow_controls(results) if getattr(control, "field", "") != "every_camera"]
+    heading = Label("Drag the pink camera", _PREDICTED, "the model sees motion from the source alone")
+    return [Bar([heading, None, ModelChoice("flow_model", about=_model(results)), Options([*options, RESET_VIEW])])]
 
 
 ANY_CAMERA = Workspace(
@@ -126,9 +147,7 @@ ANY_CAMERA = Workspace(
     tab="Flow",
     queries=lambda state: [ANY_CAMERA_PANELS],
     cells=_cells,
-    models=_models,
-    remarks=_remarks,
-    controls=lambda results: [
-        Bar([Slider(CAMERA_ANGLE, "Camera", _ANGLE, -180, 180, "{:+.0f}°"), None, ModelChoice("flow_model")])
-    ],
+    models=lambda results: [_model(results)],
+    footnotes=_footnotes,
+    controls=_controls,
 )

@@ -22,6 +22,7 @@ from viewshift.workspaces.controls import (
     Button,
     Label,
     ModelChoice,
+    Options,
     Toggle,
 )
 from viewshift.workspaces.query import Query, Request, Results
@@ -132,15 +133,9 @@ def _controls(results: Results) -> list[Bar]:
     if recorded_depth(request.clip) and len(list(filter(recorded_depth, request.clip.take))) > 1:
         toggles.append(Toggle(_TOGETHER, "All cameras", _ALL_CAMERAS, enabled=request.view_state.cloud))
     return [
-        Bar([*toggles, None, RESET_VIEW, ModelChoice("view_model")]),
+        Bar([None, ModelChoice("view_model", about=_room(results).model), Options([*toggles, RESET_VIEW])]),
         Bar([Label("Look through", _LEARNED_CAMERAS), *buttons, None, fly], "bottom"),
     ]
-
-
-def _remarks(results: Results) -> list[str]:
-    room = _room(results)
-    is_set_back = any(frustum.learned for frustum in room.scene.frusta)
-    return [*([_SET_BACK] if is_set_back else []), *room.notes, *_shown_cloud(results).notes]
 
 
 CAMERAS = Workspace(
@@ -150,7 +145,8 @@ CAMERAS = Workspace(
     queries=lambda state: [CAMERA_ROOM, ROOM_CLOUD] if state.cloud else [CAMERA_ROOM],
     cells=_cells,
     models=lambda results: [_room(results).model],
-    remarks=_remarks,
+    remarks=lambda results: [*_room(results).notes, *_shown_cloud(results).notes],
+    footnotes=lambda results: [_SET_BACK] if any(one.learned for one in _room(results).scene.frusta) else [],
     faults=lambda results: _shown_cloud(results).faults,
     controls=_controls,
     advice=lambda results: [_LEARNED_CAMERAS] if can_fly(_room(results).scene) else [],

@@ -19,6 +19,7 @@ from viewshift.models.references import FLOW_MODEL, flow_model
 from viewshift.panels.any_camera import encoded_source
 from viewshift.panels.contents import Ring
 from viewshift.panels.stage import stage_of
+from viewshift.sceneflow.crop_sources import rendered_crops
 
 
 def error(flow):
@@ -58,10 +59,14 @@ def test_a_walk_to_the_right_goes_away_from_a_camera_on_the_left(tmp_path, walke
 def test_a_few_frames_at_a_time_give_the_models_own_prediction(demo, name, most):
     model = flow_model(name)
     source = encoded_source(demo["throw-p1-c1"], model)
-    first, *_, last = source.flows_from(45, source.frames - 3)
-    assert np.flatnonzero(np.isfinite(first.predicted[:, 0, 0, 0])).tolist() == [*range(5), 88, 89, 90]
-    whole = model.cross_flow(model.read_source(source.own.crops[0]), replace(last.crop, flow=None))
-    assert np.allclose(last.predicted, whole, atol=1e-5) and error(last) < most
+    steps = source.flows_from(45, source.frames - 3)
+    assert np.flatnonzero(np.isfinite(next(steps).predicted[:, 0, 0, 0])).tolist() == [0, 1, 2, 88, 89, 90]
+    *_, last = steps
+    rig = replace(source.stage.rig, sensors=(source.stage.source.moved_round(45),))
+    (crop,) = rendered_crops(rig, model.crop_format.size, model.crop_format.gap)
+    whole = model.cross_flow(model.read_source(source.own.crops[0]), replace(crop, pose=last.crop.pose))
+    assert np.allclose(last.crop.flow, crop.flow, atol=1e-6) and np.allclose(last.predicted, whole, atol=1e-5)
+    assert error(last) < most
     assert error(replace(last, predicted=source.flow_at(-45).predicted)) > 1
 
 
