@@ -39,7 +39,9 @@ def shown_text(stack):
     return " ".join(texts + [view.scene.message for view in stack.findChildren(SceneView) if view.isVisible()])
 
 
-@pytest.mark.parametrize("workspace", [one.name for one in WORKSPACES if one.tab != "Flow" and one.name != "data set"])
+@pytest.mark.parametrize(
+    "workspace", [one.name for one in WORKSPACES if one.tab != "Flow" and one.name not in ("data set", "grid")]
+)
 def test_a_models_error_is_shown_at_the_desk_alone(workspace, bare, data):
     bare.enter(workspace, data, GOOD, models=[Failing()])
     bare.session.select(bare.session.catalogue[BAD])

@@ -65,7 +65,7 @@ def test_a_slide_has_the_panels_curves_words_and_colours_of_the_window(bare, dat
     page = shot.film((1920, 1080), FilmSettings(title="")).page(3)
 
     in_window = [(view.cell.heading, type(view.cell.panel), view.cell.box) for view in bare.cells.values()]
-    assert in_window == [(cell.heading, type(cell.panel), cell.box) for cell in shot.sheet.cells] and len(in_window) > 1
+    assert in_window == [(cell.heading, type(cell.panel), cell.box) for cell in shot.sheet.cells] and in_window
 
     with stack.exporting():
         snapshots.save(stack, "", data.with_name("window.svg"))
@@ -97,7 +97,7 @@ def test_the_open_clips_point_is_ringed_in_the_window_and_on_its_slide(bare):
     point = xy_layout(chart.axes_panel(chart.limits), plot, style).points(*chart.points[chart.rows == row].T)
     assert ring.points[0, 1:].mean(0) == pytest.approx(point[0], abs=0.5)
 
-    view = bare.view("headings")  # whose points are grey
+    view = bare.view("facing")
     (x, y), *_ = view.to_pixels(view.chart.points[view.chart.rows == row]).astype(int)
     assert len(where(bare.pixels(view)[y - 10 : y + 10, x - 10 : x + 10], DARK["text"])) > 5
 

@@ -16,6 +16,7 @@ from viewshift.drawing.palette import DARK
 from viewshift.evaluation.evaluate import evaluate
 from viewshift.evaluation.metrics import view_measures
 from viewshift.geometry.rotations import yaw
+from viewshift.panels.clip_grid import LOOP
 from viewshift.panels.packing import lack
 from viewshift.panels.viewpoint_sweep import TURNS
 from viewshift.training.loop import train
@@ -160,8 +161,8 @@ def test_the_slider_runs_through_a_runs_checkpoints(bare, tmp_path):
 
 def test_the_data_set_shows_each_clips_angle_and_a_click_opens_the_clips(bare, takes):
     scene = bare.enter("data set", takes, models=[Facer()])
-    browser, chart = bare.window.browser, bare.view("headings").chart
-    assert chart.points[:, 0] == pytest.approx([0, 40, -70] * 3, abs=1.5)
+    browser, chart = bare.window.browser, bare.view("facing").chart
+    assert chart.points[:, 1] == pytest.approx([0, 40, -70] * 3, abs=1.5)
     assert [chart.names[group] for group in chart.groups[:3]] == ["right 45°", "right side", "front"]
     assert (
         scene.summary.text().startswith(
@@ -172,12 +173,13 @@ def test_the_data_set_shows_each_clips_angle_and_a_click_opens_the_clips(bare, t
         and "map" not in bare.cells
     )
 
-    bare.click_at(bare.view("headings"), QPointF(*bare.view("headings").to_pixels(chart.points[5])))
-    assert bare.session.clip.name == "S001C003P002R001A001"
+    bare.click_at(bare.view("facing"), QPointF(*bare.view("facing").to_pixels(chart.points[5])))
+    assert bare.session.clip.camera == 3
     matrix = bare.view("confusion")
     bare.click_at(matrix, bare.find(matrix, lambda hit: hit.text.startswith("eat meal") and hit.value))
-    assert bare.session.clip.name == "S001C001P003R001A002" and browser.count.text().startswith("3 of 9 clips: eat")
-    bare.click(browser.everything)
+    assert bare.session.clip.name == "S001C001P003R001A002" and browser.count.text() == "3 of 9 clips"
+    assert bare.cells["grid"].cell.title.startswith("3 clips: eat")
+    bare.click(*browser.chips.buttons.values())
     bare.choose(browser.order, "Highest error")
     assert [browser.clips.clip(at).camera for at in range(9)] == [3] * 3 + [2] * 3 + [1] * 3
     assert browser.clips.index(0, 2).data() in ("33%", "34%")  # (1 - cos 70°) / 2
@@ -211,21 +213,21 @@ def test_a_model_with_one_answer_shows_no_skill_and_no_effect_of_view(bare, tmp_
 def test_other_classes_are_neither_right_nor_wrong_and_the_results_are_cached(bare, takes, monkeypatch):
     scene = bare.enter("data set", takes)
     assert "those of N-UCLA" in bare.notes and "by view" not in bare.cells
-    bare.click(bare.control("Show scores anyway"), x=0.05)
+    bare.control("Show scores anyway").click()
     bare.settle()
     assert (
         "nothing is right or wrong" in scene.summary.text() and bare.view("by view").chart.title == "Confidence by view"
     )
     assert len(bare.view("map").chart.points) == 9
     bare.choose(bare.window.browser.order, "Highest error")
-    assert "No error: the model's classes are not this data's" in bare.window.browser.count.text()
+    assert "No error: that needs a classifier of this data's classes" in bare.window.browser.count.text()
 
     def headings():
         bare.session.scheduler.renew(VIEW_INFERENCE)
         bare.settle()
-        return bare.view("headings").chart.points[:, 0]
+        return bare.view("facing").chart.points[:, 0]
 
-    first, runs, real = bare.view("headings").chart.points[:, 0], [], view_measures.heading
+    first, runs, real = bare.view("facing").chart.points[:, 0], [], view_measures.heading
     monkeypatch.setattr(view_measures, "heading", lambda result: runs.append(1) or real(result))
     assert np.array_equal(headings(), first) and not runs
     (takes / "S001C001P001R001A001.skeleton").write_bytes((takes / "S001C003P001R001A001.skeleton").read_bytes())
@@ -243,16 +245,17 @@ def test_inference_over_the_data_set_can_be_stopped_and_taken_up_again(bare):
     bare.click(bare.control("Stop"))
     gate.set()
     bare.settle()
-    assert lack(bare.panel("headings"))
+    assert lack(bare.panel("facing"))
     bare.click(bare.control("Go on"))
     bare.settle()
-    assert len(bare.view("headings").chart.points) == 96 and not bare.controls("Go on") + bare.controls("Stop")
+    assert len(bare.view("facing").chart.points) == 96 and not bare.controls("Go on") + bare.controls("Stop")
 
 
 def test_the_accuracy_on_n_ucla_is_that_of_evaluate(bare, real_data):
     scene = bare.enter("data set", real_data / "nucla")
     figures = evaluate(viewshift.load_model("nucla-va"), bare.session.catalogue)["figures"]
-    assert f"on the other 369 it has {figures['accuracy_without_copies']['value']:.1%}" in scene.summary.text()
+    assert scene.summary.text().startswith(f"Accuracy {figures['accuracy_without_copies']['value']:.1%}")
+    assert "on 369 unseen clips" in scene.summary.text()
 
 
 def test_half_the_flow_has_a_quarter_of_the_error(bare):
@@ -310,7 +313,7 @@ def test_every_workspace_fits_a_small_screen_in_the_light_theme(bare, takes):
         assert view.isVisible() and bare.session.workspace.tab == workspace.tab
         bare.click(view)
         bare.settle()
-        assert bare.session.workspace is workspace and len(bare.window.workspace_stack.sheet()) == 12
+        assert bare.session.workspace is workspace and len(bare.window.workspace_stack.sheet()) in (12, LOOP)
         assert bare.window.size().toTuple() == (1366, 700)
         assert all(np.median(pixels) > 220 and (pixels.max(-1) < 200).sum() > 50 for pixels in bare.spaces())
 

@@ -1,6 +1,7 @@
 """How what is on the screen leaves the window: as a picture of a panel, a figure, a film or a talk."""
 
 from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -28,6 +29,8 @@ class ExportActions:
         self._stack = stack
         self._wants_sheet: Callable[[Sheet], None] | None = None  # once the workspace is computed
         session.jobs.ended.connect(self._give_sheet)
+        session.figure_wanted.connect(self.figure)
+        session.file_wanted.connect(self.write_file)
 
     def copy(self, panel: QWidget) -> None:
         """Put a picture of the panel on the clipboard, with its credit line."""
@@ -47,6 +50,17 @@ class ExportActions:
         except UserError as error:
             self._session.error.emit(str(error))
         playback.play(playing)
+
+    def write_file(self, title: str, name: str, filters: str, write: Callable[[Path], None]) -> None:
+        """Ask for a file, and write it in a worker."""
+        session = self._session
+
+        def work(path: Path, _: Progress) -> Iterator[str]:
+            write(path)
+            yield f"Saved {path}"
+
+        if path := self.ask_where(title, name, filters):
+            session.jobs.start(("file", path), partial(work, path), session.status.emit, session.error.emit)
 
     def ask_where(self, title: str, name: str, filters: str) -> Path | None:
         """Ask for a file to write. Give None if the user gives up, or chooses a place inside the data."""

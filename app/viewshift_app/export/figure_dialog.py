@@ -10,13 +10,14 @@ from PySide6.QtGui import QColor, QGuiApplication, QIcon, QImage, QPixmap
 from PySide6.QtWidgets import QColorDialog, QLineEdit, QWidget
 from shiboken6 import isValid
 
+from viewshift.data.selection import Filter
 from viewshift.drawing.orbit_camera import OrbitCamera
 from viewshift.errors import UserError
 from viewshift.export.figure.build import DrawnFigure, draw, draw_runs
 from viewshift.export.figure.kinds import KINDS, FigureKind
 from viewshift.export.figure.plots.training_plot import run_folders
 from viewshift.export.figure.request import Memo
-from viewshift.export.figure.settings import FigureSettings
+from viewshift.export.figure.settings import MOST_TILES, FigureSettings
 from viewshift.export.painter import to_bytes
 from viewshift.export.recipe import FigureRecipe, UsedModel
 from viewshift.export.style import PRINT, recoloured
@@ -274,6 +275,8 @@ def _settings_of_view(state: ViewState) -> dict[str, Any]:
     robustness = robustness_options(state)
     seen = {name: getattr(state, option.window) for name, option in _OPTIONS.items() if option.window}
     seen |= {"clips": robustness.clips or "all", "protocol": robustness.protocol}
+    if state.workspace == "grid" and state.selection:
+        seen["where"] = str(Filter(clips=state.selection[:MOST_TILES]))
     return {name: value for name, value in seen.items() if value not in (None, "")}
 
 

@@ -11,6 +11,9 @@ from viewshift.export.figure.kinds import KINDS, FigureKind
 from viewshift.export.recipe import UsedModel, has_name_of
 from viewshift.geometry.schemes import FIXED
 from viewshift.models.references import AUTO, ModelCategory, ModelReference
+from viewshift.workspaces.compared_models import compared_keys, roles
+from viewshift.workspaces.data_set import DATA_SET
+from viewshift.workspaces.grid import GRID, tile_keys
 from viewshift_app.state.model_list import is_run, runs_folder
 from viewshift_app.state.session import Session
 from viewshift_app.widgets.controls import check, row, tip
@@ -32,6 +35,12 @@ class FigureModels(QWidget):
         self.runs = self._known_runs()[:_USUAL_RUNS]
         self.with_b = check("A and B", "Adds the model that Compare has as B.", lambda _: self.changed.emit())
         self.with_b.setChecked(with_b or len(used) > 1)
+        if not used and session.workspace in (DATA_SET, GRID):
+            request = session.results.request
+            _, *self._others = (session.workspace is GRID and tile_keys(request)) or compared_keys(request)
+            if self._others[:1] == [request.view_state.model_key(roles(request.view_state)[1])]:
+                self.with_b.setChecked(True)
+                del self._others[0]
         self.menu = QMenu(self)
         self.menu.aboutToShow.connect(self.fill_menu)
         self._more = QPushButton()

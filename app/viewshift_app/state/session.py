@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from pathlib import Path
 
 import numpy as np
 from PySide6.QtCore import QObject, Signal
@@ -21,7 +22,8 @@ from viewshift.session_file import FROM_SCRIPT, SavedScene
 from viewshift.workspaces.agreement import AGREEMENT
 from viewshift.workspaces.cameras import CAMERAS
 from viewshift.workspaces.common_queries import CAMERA_PICTURES, FLOW_PANELS
-from viewshift.workspaces.data_set import inference_query
+from viewshift.workspaces.data_set import DATA_SET, inference_query
+from viewshift.workspaces.grid import GRID
 from viewshift.workspaces.query import AnyQuery, Results
 from viewshift.workspaces.registry import workspace_named
 from viewshift.workspaces.view_state import MOST_PINS, ModelRole, ViewState
@@ -68,6 +70,8 @@ class Session(QObject):
     run_wanted = Signal()
     model_wanted = Signal()
     folder_wanted = Signal()  # to add to the open data
+    figure_wanted = Signal()
+    file_wanted = Signal(str, str, str, object)  # the arguments of `ask_to_save`
     error = Signal(str)  # a line for the user; empty once it no longer applies
     status = Signal(str)
     left_gpu = Signal(str)  # a line for the user, which holds until the window closes
@@ -144,17 +148,20 @@ class Session(QObject):
         stored = {key for key, entry in self.model_list.opened.items() if entry.stored}
         state = SavedScene(choices=self.view_state).without(stored).choices
         results: dict[str, str] = {entry.role: self.model_list.add(entry) for entry in data.results}
-        state = state.for_another_clip().changed(pins=(), **results)
+        state = state.for_another_clip().changed(pins=(), selection=None, selection_name="", **results)
         self._enter(data, SavedScene(clip=name, choices=state, eye=self.orbit_camera))
 
     def scene(self) -> SavedScene:
         """Describe what is on the screen, for a bookmark or a saved session."""
+        state = self.view_state
+        if self.workspace not in (GRID, DATA_SET):  # it may name every clip
+            state = state.changed(selection=None, selection_name="")
         return SavedScene(
             paths=self.catalogue.paths or (DEMO,),
             clip=self.clip.name if self.clip else None,
             frame=self.playback.frame,
             playing=self.playback.playing,
-            choices=self.view_state,
+            choices=state,
             eye=self.orbit_camera,
         )
 
@@ -197,6 +204,12 @@ class Session(QObject):
         """Let the user choose a run's folder, and open it."""
         self.run_wanted.emit()
 
+    def ask_for_figure(self) -> None:
+        self.figure_wanted.emit()
+
+    def ask_to_save(self, title: str, name: str, filters: str, write: Callable[[Path], None]) -> None:
+        self.file_wanted.emit(title, name, filters, write)
+
     def choose(self, **changes: object) -> None:
         """Change fields of the view state, such as `choose(turn=30)`."""
         if changes.get("depth", self.view_state.depth) != self.view_state.depth:
@@ -231,8 +244,9 @@ class Session(QObject):
 
     def rank(self, ranking: bool) -> None:
         """Keep running the model over the data set in every workspace, to sort the clips by its results."""
-        self._ranking = ranking
-        self._update()
+        if ranking != self._ranking:
+            self._ranking = ranking
+            self._update()
 
     def set_bookmarks(self, bookmarks: Sequence[SavedScene]) -> None:
         """Replace the scenes of the talk."""

@@ -1,21 +1,23 @@
 """The list of clips, with its filters and its order."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
 import numpy as np
-from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, QPoint, Qt
+from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, QPoint, QSignalBlocker, Qt
 from PySide6.QtWidgets import QApplication, QComboBox, QGridLayout, QLineEdit, QMenu, QTableView, QVBoxLayout, QWidget
 
 from viewshift.clip import Clip
+from viewshift.data.measure_names import MEASURES, ClipMeasure, Measured, lacking
 from viewshift.data.selection import FIELDS, Filter
 from viewshift.errors import UserError
 from viewshift.evaluation.data_set_inference import DataSetResults
-from viewshift.panels.agreement import SPREAD
+from viewshift.evaluation.measured_clips import measures_of
 from viewshift.workspaces.data_set import inference_query
 from viewshift.workspaces.flow_error import FLOW_ERROR
+from viewshift.workspaces.paired import ChosenRow
 from viewshift.workspaces.query import why_empty
 from viewshift_app.state.session import OpenData, Session
 from viewshift_app.widgets.chips import Chips
@@ -34,54 +36,13 @@ _FILTER_NAMES = {
     "people": "Filter by the number of people",
     "cameras": "Filter by the number of cameras of a clip's take",
 }
-_VERDICTS = [("Right or wrong", None), ("Right only", True), ("Wrong only", False)]
-_NO_VERDICT = "None is right or wrong: that needs a classifier of this data's classes, and labels."
-_COUNTING = "counting people"  # a queue of jobs
-
-
-@dataclass(frozen=True)
-class ClipOrder:
-    """A way to sort the clips by a model's results."""
-
-    title: str
-    values: Callable[[DataSetResults], np.ndarray]  # one for each clip; NaN where there is none
-    greatest_first: bool
-    pattern: str  # formats a value
-    widest: str  # the text that the column must have room for
-    about: str  # defines the value
-    lack: str  # why no clip may have one
-
-
-_ORDERS = (
-    ClipOrder(
-        "Highest error",
-        lambda results: results.error,
-        greatest_first=True,
-        pattern="{:.0%}",
-        widest="100%",
-        about="Error: 100% less the score of the clip's label. For a flow model, its cross-view error as a percentage "
-        "of that of predicting no motion.",
-        lack="No error: the model's classes are not this data's.",
-    ),
-    ClipOrder(
-        "Lowest confidence",
-        lambda results: results.confidence,
-        greatest_first=False,
-        pattern="{:.0%}",
-        widest="100%",
-        about="Confidence: the score of the top class.",
-        lack="No confidence: it has no classifier.",
-    ),
-    ClipOrder(
-        "Widest spread",
-        lambda results: results.spread,
-        greatest_first=True,
-        pattern="{:.1f} cm",
-        widest="00.0 cm",
-        about=SPREAD,
-        lack="No spread: that needs a skeleton model, and cameras recorded in step.",
-    ),
+_VERDICTS = [("Right or wrong", None), ("Right only", "answer=right"), ("Wrong only", "answer=wrong")]
+_ORDERS = [(one.order, f"sort={'-' * one.falling}{name}") for name, one in MEASURES.items() if one.order]
+_SEARCH = (
+    "Search actions and clip names, or filter by the model's results, as in swing>30, tilt<10 or sort=-swing. "
+    f"The measures are {', '.join(name for name, one in MEASURES.items() if not one.words)}."
 )
+_COUNTING = "counting people"  # a queue of jobs
 
 
 class ClipListModel(QAbstractTableModel):
@@ -92,15 +53,15 @@ class ClipListModel(QAbstractTableModel):
         self.all: Sequence[Clip] = ()
         self.rows = np.zeros(0, int)  # of those, the ones that are listed
         self._values = np.zeros(0)
-        self._order: ClipOrder | None = None
+        self._measure: ClipMeasure | None = None
 
-    def show_rows(self, clips: Sequence[Clip], rows: np.ndarray, values: np.ndarray, order: ClipOrder | None) -> None:
-        """List these rows of `clips`. `values` has one for each clip, or is empty."""
+    def show_rows(self, clips: Sequence[Clip], rows: np.ndarray, values: np.ndarray, of: ClipMeasure | None) -> None:
+        """List these rows of `clips`. `values` are `of` a measure: one for each clip, or none."""
         self.beginResetModel()
         self.all = clips
         self.rows = rows
         self._values = values
-        self._order = order
+        self._measure = of
         self.endResetModel()
 
     def clip(self, place: int) -> Clip:
@@ -120,11 +81,11 @@ class ClipListModel(QAbstractTableModel):
             if column < 2:
                 return (clip.action, clip.name)[column]
             value = self._values[self.rows[index.row()]] if len(self._values) else np.nan
-            return "" if self._order is None or np.isnan(value) else self._order.pattern.format(value)
+            return "" if self._measure is None or np.isnan(value) else self._measure.pattern.format(value)
         if role == Qt.ItemDataRole.ToolTipRole:
             clip = self.clip(index.row())
             about = f"{clip.action}, {clip.name}: {', '.join(clip.modalities)}"
-            return tip(about) + tip(self._order.about if self._order else "")
+            return tip(about) + tip(self._measure.about if self._measure else "")
         return None
 
 
@@ -135,14 +96,17 @@ class Browser(QWidget):
         super().__init__()
         self._session = session
         self._picked = ("", np.zeros(0, int))
+        self._wanted = Filter()
+        self._mistake = ""  # in the search's text
         self._following = False
         self._ranked: object = None
+        self._selection: tuple[str, ...] | None = None  # as it last told the session
         self.search = QLineEdit(placeholderText="Search clips", clearButtonEnabled=True)
-        self.search.setToolTip("Search actions and clip names")
+        self.search.setToolTip(tip(_SEARCH))
         self.filters = {name: combo(_FILTER_NAMES.get(name, f"Filter by {name}"), characters=13) for name in FIELDS}
         about = "Filter by whether the model's top class is the label, which runs it over every clip"
         self.verdict = combo(about, _VERDICTS, characters=13)
-        orders = [("In order", None), *((order.title, index) for index, order in enumerate(_ORDERS))]
+        orders = [("In order", None), *_ORDERS]
         self.order = combo("Sort by the model's results, which runs it over every clip", orders, characters=13)
         self.count = label(style="note", wrap=True)
         self.chips = Chips()
@@ -165,19 +129,19 @@ class Browser(QWidget):
             layout.addWidget(part, part is table)
         self.count.setIndent(8)
 
-        self.search.textChanged.connect(self._list)
+        self.search.textChanged.connect(self._filter)
         self.search.returnPressed.connect(self._enter)
         for box in self.filters.values():
             box.activated.connect(self._filter)
-        self.verdict.activated.connect(self._sort)
-        self.order.activated.connect(self._sort)
+        self.verdict.activated.connect(self._filter)
+        self.order.activated.connect(self._filter)
         table.selectionModel().selectionChanged.connect(self._pick)
         table.customContextMenuRequested.connect(self._offer)
         session.data_changed.connect(self._show_data)
         session.clip_changed.connect(self._show_clip)
         session.picked.connect(self._show_picked)
-        session.scheduler.result_changed.connect(self._follow_results)
-        session.view_state_changed.connect(self._follow_results)
+        session.scheduler.result_changed.connect(self._follow)
+        session.view_state_changed.connect(self._follow)
 
     def step(self, rows: int) -> None:
         """Open the clip that many rows further down the list, going round at its ends."""
@@ -208,11 +172,25 @@ class Browser(QWidget):
     def _filter(self) -> None:
         """List the clips. If that needs skeletons to be read, it is done in the background, and the list grows."""
         session = self._session
-        if session.data and session.data.index.uncounted and self.filters["people"].currentData():
+        try:
+            self._wanted, self._mistake = self._typed_and_chosen(), ""
+        except UserError as error:  # which may be only half typed
+            self._wanted, self._mistake = Filter(), str(error).rpartition(f"{self.search.text()!r}: ")[2]
+        if session.data and session.data.index.uncounted and self._wanted.people:
             session.jobs.start(_COUNTING, session.data.index.count_people, self._list_in_place, session.error.emit)
         else:
             session.jobs.cancel(_COUNTING)
+        session.rank(bool(self._wanted.measures))
         self._list()
+
+    def _typed_and_chosen(self) -> Filter:
+        """Join the search's text and the boxes in one filter. A box overrules the text."""
+        typed = Filter.parse(self.search.text())
+        of_model = Filter.parse(f"{self.verdict.currentData() or ''} {self.order.currentData() or ''}")
+        chosen = {field: box.currentData() for field, box in self.filters.items() if box.currentIndex() > 0}
+        return replace(
+            typed, **chosen, thresholds=typed.thresholds + of_model.thresholds, sort=of_model.sort or typed.sort
+        )
 
     def _pick(self) -> None:
         if self._following:
@@ -244,44 +222,44 @@ class Browser(QWidget):
             fill(box, [(_ANY.get(name, f"Any {name}"), None), *index.options(name)])
             box.setEnabled(box.count() > 1)
         self.table.make_room_for([action for action, _ in index.options("action")], index.longest_name)
-        self._show_all()
+        self._take_selection()
+
+    def _take_selection(self) -> None:
+        """List the clips that a scene was saved with, and nothing else."""
+        state = self._session.view_state
+        self._selection = state.selection
+        self.order.setCurrentIndex(0)
+        name = "" if state.selection is None else state.selection_name or "listed"
+        self._show_picked(name, np.array(self._session.catalogue.rows_named(state.selection or ()), int))
 
     def _show_picked(self, name: str, rows: np.ndarray) -> None:
         self._picked = name, rows
-        for box in self.filters.values():
+        for box in (*self.filters.values(), self.verdict):
             box.setCurrentIndex(0)
-        self.search.clear()
-        if self.verdict.currentIndex():
-            self.verdict.setCurrentIndex(0)
-            self._session.rank(self._needs_results())
+        with QSignalBlocker(self.search):
+            self.search.clear()
         self._filter()
 
     def _show_all(self) -> None:
         self._show_picked("", np.zeros(0, int))
 
-    def _sort(self) -> None:
-        self._session.rank(self._needs_results())
-        self._list()
-        self.table.scrollToTop()
-
-    def _chosen_order(self) -> ClipOrder | None:
-        index = self.order.currentData()
-        return None if index is None else _ORDERS[index]
-
-    def _needs_results(self) -> bool:
-        return self._chosen_order() is not None or self.verdict.currentData() is not None
-
     def _results(self) -> DataSetResults | str | None:
         """Give the results to sort or filter by, or why there are none. None if the list does not need any."""
-        if not (self._needs_results() and self._session.clip):
+        if not (self._wanted.measures and self._session.clip):
             return None
         results = self._session.results
+        if "change" in self._wanted.measures and (row := ChosenRow.of(results)):
+            return row.paired.b
         query = inference_query(self._session.view_state)
         so_far = results[query]
         return why_empty(results, query) if so_far is None else so_far
 
-    def _follow_results(self) -> None:
-        if self._results() is not self._ranked:
+    def _follow(self) -> None:
+        if self._session.is_updating:
+            return
+        if self._session.view_state.selection != self._selection:
+            self._take_selection()
+        elif self._results() is not self._ranked:
             self._list_in_place()
 
     def _list_in_place(self, _: object = None) -> None:
@@ -291,56 +269,60 @@ class Browser(QWidget):
         self.table.verticalScrollBar().setValue(scrolled)
 
     def _filtered_rows(self, data: OpenData) -> np.ndarray:
-        """Give the catalogue's rows that pass the filters and the search, and are among any that a chart picked."""
-        chosen = {field: box.currentData() for field, box in self.filters.items()}
+        """Give the catalogue's rows that pass all but the measures, and are among any that a chart picked."""
         try:
-            rows = data.index.rows(Filter(**chosen, words=self.search.text()))
+            rows = data.index.rows(self._wanted)
         except UserError as error:
             self._session.error.emit(str(error))
             return np.zeros(0, int)
         name, picked = self._picked
         if name:
-            return picked[np.isin(picked, rows) & (picked < len(data.catalogue))]
+            return picked[np.isin(picked, rows)]
         return rows
+
+    def _measured(self, data: OpenData) -> tuple[Measured, list[str]]:
+        """Give the measures that the list needs, as far as they are known, with remarks on what they lack."""
+        names = sorted(self._wanted.measures)
+        results = self._ranked = self._results()
+        if not isinstance(results, DataSetResults) or len(results.usable) != len(data.catalogue):
+            return dict.fromkeys(names, np.full(len(data.catalogue), np.nan)), [results] * isinstance(results, str)
+        row = ChosenRow.of(self._session.results) if "change" in names else None
+        measured = measures_of(row.paired.a, row.paired.b) if row else measures_of(results)
+        if results.looked < len(results.usable):
+            return measured, [f"The model has run on {results.looked:,} so far."]
+        return measured, [f"{lacking(name)}." for name in names if np.isnan(measured[name]).all()]
 
     def _list(self) -> None:
         data = self._session.data
         if data is None:
             return
-        rows = self._filtered_rows(data)
-        order = self._chosen_order()
-        right = self.verdict.currentData()
-        results = self._results()
-        self._ranked = results
-        values = np.zeros(0)
-        remarks = []
-        if self.filters["people"].currentData() and data.index.uncounted:
+        wanted = self._wanted
+        measured, remarks = self._measured(data)
+        rows = wanted.by_measures(self._filtered_rows(data), measured)
+        if self._mistake:
+            remarks.append(f"{self._mistake[:1].upper()}{self._mistake[1:]}.")
+        if wanted.people and data.index.uncounted:
             remarks.append(f"Counting the people of {data.index.uncounted:,} more…")
-        if isinstance(results, DataSetResults) and len(results.usable) == len(data.catalogue):
-            if right is not None:
-                is_judged = results.label >= 0
-                rows = rows[(is_judged & ((results.predicted == results.label) == right))[rows]]
-                if not is_judged.any():
-                    remarks.append(_NO_VERDICT)
-            if order:
-                values = order.values(results)
-                ranks = -values[rows] if order.greatest_first else values[rows]
-                rows = rows[np.argsort(ranks, kind="stable")]
-                if not np.isfinite(values).any():
-                    remarks.append(order.lack)
-            if results.looked < len(results.usable):
-                remarks.append(f"The model has run on {results.looked:,} so far.")
-        elif right is not None:
-            rows = rows[:0]
-        if isinstance(results, str):
-            remarks.append(results)
-        self.clips.show_rows(data.catalogue.clips, rows, values, order)
-        self.table.show_values(order.widest if order and np.isfinite(values).any() else "")
+        named = [wanted.sort.removeprefix("-"), *(threshold.measure for threshold in wanted.thresholds)]
+        shown = next((name for name in named if name and not MEASURES[name].words), "")
+        values = measured.get(shown, np.zeros(0))
+        self.clips.show_rows(data.catalogue.clips, rows, values, MEASURES.get(shown))
+        self.table.show_values(MEASURES[shown].pattern.format(100) if np.isfinite(values).any() else "")
 
         count = f"{len(rows):,} of {len(data.catalogue):,} clips"
         self.count.setText(f"{count}. {' '.join(remarks)}" if remarks else count)
         self._show_chips()
         self._show_clip()
+        self._tell_selection(data, rows)
+
+    def _tell_selection(self, data: OpenData, rows: np.ndarray) -> None:
+        """Let the grids show the listed clips."""
+        typed = "" if self._mistake else self.search.text().strip()
+        name = ", ".join(filter(None, [*self.chips.buttons, typed]))
+        self._selection = tuple(data.catalogue.clips.name[rows].tolist()) if name else None
+        state = self._session.view_state
+        if (self._selection, name) != (state.selection, state.selection_name):
+            self._session.choose(selection=self._selection, selection_name=name)
 
     def _show_clip(self, scroll: bool = True) -> None:
         data = self._session.data

@@ -11,6 +11,7 @@ from viewshift.drawing.charts.legends import FlowKey, Legend
 from viewshift.drawing.charts.lines import Curves
 from viewshift.drawing.charts.scatter import Scatter
 from viewshift.drawing.orbit_camera import OrbitCamera
+from viewshift.panels.clip_grid import ClipGrid
 from viewshift.panels.contents import Picture, Scene3D
 from viewshift.panels.packing import MESSAGE, lack, sentences
 from viewshift.panels.sheets import Cell
@@ -22,6 +23,7 @@ from viewshift_app.canvas.scatter import ScatterView
 from viewshift_app.state.session import Session
 from viewshift_app.widgets.titled import Titled
 from viewshift_app.workspaces.empty_state import EmptyState
+from viewshift_app.workspaces.grid_view import GridView
 
 View = TypeVar("View", bound=QWidget)
 
@@ -29,7 +31,7 @@ View = TypeVar("View", bound=QWidget)
 class CellView(Titled):
     """Shows a cell, and then the cells of the same name that follow it.
 
-    Pictures, 3D scenes, curves and scatter plots have painters of their own. Any other panel draws itself.
+    Pictures, 3D scenes, curves, scatter plots and grids have painters of their own. Any other panel draws itself.
     """
 
     pointed = Signal(object)  # the row and column of a picture's pixel, or None
@@ -70,6 +72,8 @@ class CellView(Titled):
                 self._use(CurvesView).show_curves(panel)
             case Scatter():
                 self._use(ScatterView).show_chart(panel)
+            case ClipGrid():
+                self._use(GridView).show_grid(panel)
             case Legend() | FlowKey():
                 self._use(KeyView).show_key(panel)
             case _ if panel is not None:
@@ -92,7 +96,7 @@ class CellView(Titled):
         if isinstance(self.view, CloudView):
             self.view.show_scene(self.view.scene, self.cell.orbit_camera or orbit_camera, frame)
             self.view.show_cloud(self.cell.cloud)  # no sooner, or its first shot would be through the last camera
-        elif isinstance(self.view, PictureView | CurvesView | ChartView):
+        elif isinstance(self.view, PictureView | CurvesView | ChartView | GridView):
             self.view.show_frame(frame)
 
     def set_alone(self, is_alone: bool) -> None:
@@ -138,7 +142,8 @@ class CellView(Titled):
             model = ("Open a model…", "A checkpoint, a classifier or stored results", session.model_wanted.emit)
             folder = ("Add a folder…", "More streams of this data, such as its skeletons", session.folder_wanted.emit)
             return EmptyState([model, folder])
-        view = ScatterView(self._clip_name) if kind is ScatterView else kind()
+        arguments: dict[type, list[Any]] = {ScatterView: [self._clip_name], GridView: [session]}
+        view = kind(*arguments.get(kind, []))
         match view:
             case CloudView():
                 view.orbit_camera_asked.connect(session.look)
@@ -146,7 +151,7 @@ class CellView(Titled):
             case PictureView():
                 view.clicked.connect(partial(self._pick, None))
                 view.pointed.connect(self.pointed)
-            case ScatterView() | ChartView():
+            case ScatterView() | ChartView() | GridView():
                 view.picked.connect(self._pick)
         return view
 

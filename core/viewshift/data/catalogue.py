@@ -174,6 +174,10 @@ class Catalogue:
         """Give a clip's place among `clips`, or None if it is not one of them."""
         return self._rows.get(clip.name.lower())
 
+    def rows_named(self, names: Iterable[str]) -> list[int]:
+        """Give the places of those of these clips that are here."""
+        return [row for name in names if (row := self._rows.get(name.lower())) is not None]
+
     def __repr__(self) -> str:
         left_out = f"; {len(self.problems)} left out, see .problems" if self.problems else ""
         return f"<Catalogue of {self.title}: {len(self)} clips in {len(self._take_places())} takes{left_out}>"

@@ -56,6 +56,7 @@ class DataSetResults:
     places: np.ndarray  # (N, 2): the encodings along their two main axes
     shares: tuple[float, ...] = ()  # of the encodings' variance, that those axes have
     looked: int = 0  # clips so far
+    model_name: str = ""
     rendered: bool = False
     traced: bool = False  # the model's card can tell which of these clips it was trained on, so `seen` is complete
     knows_split: bool = False  # `training_side` is filled in
@@ -97,10 +98,6 @@ class DataSetResults:
     def unseen(self) -> np.ndarray:
         """Whether each clip is not known to have had a part in the model's training or validation."""
         return ~(self.seen | self.training_side)
-
-    @property
-    def spread(self) -> np.ndarray:
-        return self.numbers["spread"]
 
 
 def infer_data_set(
@@ -232,6 +229,7 @@ def _with_empty_results(model: Model, first: ModelInput, clips: ClipTable) -> tu
         classes = model.classify([first])[0].classes
     results = DataSetResults.empty(model.about(first), model.capabilities, classes, len(clips))
     results.name = clips.name
+    results.model_name = model.name
     if classes:
         results.other_classes_note = other_classes_note(model.card, classes, first.clip)
     return model, results

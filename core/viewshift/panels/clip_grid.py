@@ -1,7 +1,7 @@
 """Any number of clips as a grid of tiles. A tile is made only when it is to be shown."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from string import ascii_uppercase
 
 import numpy as np
@@ -11,12 +11,14 @@ from viewshift.drawing.charts.chart import Drawing
 from viewshift.drawing.charts.tiles import Tile, TileAnswer, TileFigure, TileLayout
 from viewshift.drawing.display_list import Mark
 from viewshift.drawing.style import Style
-from viewshift.errors import UserError
+from viewshift.errors import Unfit, UserError
 from viewshift.geometry.cameras import Box
 from viewshift.models.model_input import ModelInput
+from viewshift.models.protocols import Model, can_adapt, can_classify
 from viewshift.models.references import ModelReference, view_model
 from viewshift.panels.builders import input_views
 from viewshift.panels.views import as_recorded
+from viewshift.progress import Progress, tracked
 
 _ON_PAGE = 0.85  # of the size of a page's type
 LOOP = 300  # frames after which all the tiles start again together. NTU's longest clip has so many
@@ -24,11 +26,33 @@ LOOP = 300  # frames after which all the tiles start again together. NTU's longe
 
 @dataclass(frozen=True)
 class TileMaker:
-    """Makes clips' tiles with some models, which it loads when it first needs them."""
+    """Makes clips' tiles with some models."""
 
     models: tuple[ModelReference, ...]
-    figures: int = field(compare=False)  # that a tile is expected to have
-    lines: int = field(compare=False)  # of answers, likewise
+    figures: int = 1  # that a tile has room for
+    lines: int = 0  # of answers, likewise
+    names: tuple[str, ...] = ()  # of the models
+    about: tuple[str, ...] = ()  # each one's letter, name and training
+
+    @staticmethod
+    def of(models: Sequence[ModelReference], clips: Sequence[Clip], progress: Progress) -> "TileMaker":
+        """Load the models, and learn what they have to show from the first of the clips that has a body."""
+        maker = TileMaker(tuple(models))
+        for clip in tracked(clips, "", progress):
+            try:
+                given = ModelInput(clip, clip.bodies())
+            except UserError:
+                continue
+            loaded = [view_model(model, clip, given.skeleton()) for model in models]
+            answering = sum(can_classify(model) and model.stored for model in loaded)  # they may lack this clip
+            lines = max(len(maker.tile(clip).answers), answering)
+            about = [
+                f"{letter}, " * bool(letter) + _about(one, given)
+                for letter, one in zip(maker.letters, loaded, strict=True)
+            ]
+            names = tuple(model.name for model in loaded)
+            return TileMaker(maker.models, 1 + sum(map(can_adapt, loaded)), lines, names, tuple(about))
+        raise Unfit("No clip of this data has a skeleton.")
 
     @property
     def letters(self) -> list[str]:
@@ -40,7 +64,7 @@ class TileMaker:
         try:
             skeleton = clip.bodies()
         except UserError as error:
-            return Tile(clip.action, clip.name, fault=str(error))
+            return Tile(clip.action, clip.name, flag="no skeleton", fault=str(error))
         before = as_recorded(clip, [skeleton]).plain().bodies
         assert before
         figures = [TileFigure.of("", before)]
@@ -62,8 +86,21 @@ class TileMaker:
                     TileAnswer(letter, name, score, name == views.scores.truth if views.scores.truth else None)
                 )
                 is_seen |= views.scores.seen
-        flag = "trained on" if is_seen else ""
+        flag = "no result" if fault else "trained on" * is_seen
         return Tile(clip.action, clip.name, figures, answers, flag, _telling_frame(skeleton), fault)
+
+    def readout(self, tile: Tile) -> list[str]:
+        """Write out what a tile may have to shorten."""
+        names = dict(zip(self.letters, self.names, strict=True))
+        answers = [f"{names[answer.model]}: {answer.top_class} {answer.score:.0%}" for answer in tile.answers]
+        return [f"{tile.name}, {tile.action}", *answers]
+
+
+def _about(model: Model, given: ModelInput) -> str:
+    try:
+        return model.about(given)
+    except UserError:  # stored results may be of other clips
+        return model.name
 
 
 def _telling_frame(skeleton: Skeleton) -> int:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Sequence, Sized
 from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import Any, Protocol
 
 import numpy as np
@@ -37,6 +38,9 @@ class Actions(Protocol):
     def choose_source(self, camera: int) -> None:
         """Predict the flow from that camera."""
 
+    def select(self, clip: Clip) -> None:
+        """Open a clip."""
+
     def pick(self, name: str, rows: np.ndarray) -> None:
         """List the clips of these rows under a name, and open the first."""
 
@@ -48,6 +52,12 @@ class Actions(Protocol):
 
     def ask_for_run(self) -> None:
         """Let the user choose a run's folder, and open it."""
+
+    def ask_for_figure(self) -> None:
+        """Open the dialog that exports what is on the screen as a figure."""
+
+    def ask_to_save(self, title: str, name: str, filters: str, write: Callable[[Path], None]) -> None:
+        """Let the user choose a file, among the kinds of a file dialog's `filters`, and write it."""
 
     def notify(self, notice: str) -> None:
         """Tell the user something, under the title."""

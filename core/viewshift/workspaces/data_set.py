@@ -1,16 +1,20 @@
-"""The Data set workspace: a model's results on every clip, beside the open clip."""
+"""The Data set workspace: a model's results on every clip, or how several models' results differ."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from functools import lru_cache
+from typing import TypeVar
 
 import numpy as np
 
 from viewshift.drawing.charts.matrix import Matrix
 from viewshift.drawing.charts.scatter import MOST_NAMED, Scatter
 from viewshift.evaluation.data_set_inference import DataSetResults, infer_data_set
+from viewshift.evaluation.paired.report import METHOD
 from viewshift.panels.contents import Scene3D, Views
 from viewshift.panels.data_set_charts import ACCURACY, Charts, NoChart, charts, no_charts
 from viewshift.panels.sheets import Cell, across, down
+from viewshift.workspaces import paired
 from viewshift.workspaces.common_cells import (
     OTHER_CLASSES,
     SUBJECT,
@@ -19,18 +23,25 @@ from viewshift.workspaces.common_cells import (
     shows_camera,
 )
 from viewshift.workspaces.common_queries import VIEW_PANELS
+from viewshift.workspaces.compared_models import against, model_controls
 from viewshift.workspaces.controls import (
     Bar,
     Choice,
     Control,
     LeftOutList,
-    ModelChoice,
+    Options,
     ProgressBar,
     Toggle,
 )
-from viewshift.workspaces.query import Query, Results, why_empty
-from viewshift.workspaces.view_state import ModelRole, ViewState
+from viewshift.workspaces.grid import FIGURE, TILE_MAKER, selection_cell
+from viewshift.workspaces.query import AnyQuery, Query, Results, why_empty
+from viewshift.workspaces.view_state import ModelRole, Setting, ViewState
 from viewshift.workspaces.workspace import Workspace
+
+T = TypeVar("T")
+
+BY_FACING = Setting("angle by facing", True)
+_ANGLE_CHARTS = [("Angle by facing", True), ("Angle by real view", False)]
 
 InferenceQuery = Query[DataSetResults | None]  # the results so far
 
@@ -56,7 +67,9 @@ def inference_query(state: ViewState) -> InferenceQuery:
 
 
 def _views(results: Results) -> Views | None:
-    """Give the open clip's panels, if it has a skeleton."""
+    """Give the open clip's panels, if it has a skeleton and no grid takes its place."""
+    if results.request.view_state.selection:
+        return None
     return None if results.why_unavailable(VIEW_PANELS) else results[VIEW_PANELS]
 
 
@@ -84,12 +97,14 @@ def _charts(so_far: DataSetResults, by: str, unseen_only: bool, other_classes: b
 
 
 def _cells(results: Results) -> list[Cell]:
-    """Lay out the charts that the model can fill, and beside them the open clip, if it has a skeleton."""
+    """Lay out the charts that the model can fill, and beside them any selected clips, or else the open one."""
+    state = results.request.view_state
     four = _four_charts(results)
     credit = (results.request.clip.dataset.title, *_models(results)[:1], four.summary, *_remarks(results))
     open_row = results.request.catalogue.row_of(results.request.clip)
     rows = []
-    for row in ({"headings": four.headings, "by view": four.by_view}, {"confusion": four.confusion, "map": four.map}):
+    angles = {"facing": four.facing} if BY_FACING.of(state) else {"headings": four.headings}
+    for row in (angles | {"by view": four.by_view}, {"confusion": four.confusion, "map": four.map}):
         cells = [
             Cell(
                 replace(chart, open_row=open_row) if isinstance(chart, Scatter) else chart,
@@ -102,13 +117,15 @@ def _cells(results: Results) -> list[Cell]:
         ]
         rows.append(across(*cells))
 
+    if state.selection:
+        return across(down(*rows), selection_cell(results), weights=(2, 1))
     side = []
     if views := _views(results):
         scenes = [scene_cell("before", "The open clip", _beside_charts(views.before))]
         if shows_camera(results, views):
             scenes.append(scene_cell("after", "After", _beside_charts(views.after)))
         side = down(down(*scenes), score_cell(results, views, "Its class scores"), weights=(5, 2))
-    return across(down(*rows, weights=(2, 3)), side, weights=(4, 1))
+    return across(down(*rows), side, weights=(4, 1))
 
 
 def _beside_charts(scene: Scene3D) -> Scene3D:
@@ -127,9 +144,14 @@ def _remarks(results: Results) -> list[str]:
     remarks = []
     if so_far is not None and so_far.looked < len(so_far.usable):
         remarks.append(f"Only the first {so_far.looked:,} of {len(so_far.usable):,} clips were run")
-    if so_far is not None and results.request.view_state.unseen_only and so_far.seen.any():
+    if so_far is not None and results.request.view_state.unseen_only and not so_far.unseen.all():
         remarks.append("The clips that the model is known to have been trained on are left out")
     return remarks
+
+
+def _facing_finding(results: Results) -> str:
+    facing = _four_charts(results).facing
+    return facing.finding if isinstance(facing, Scatter) and BY_FACING.of(results.request.view_state) else ""
 
 
 def _advice(results: Results) -> list[str]:
@@ -140,39 +162,57 @@ def _advice(results: Results) -> list[str]:
     return [hidden, "Click a point, a bar or a cell to open its clips"]
 
 
-def _controls(results: Results) -> list[Bar]:
+def _controls(results: Results) -> tuple[list[Control], list[Control]]:
+    """Give the controls for the bar, and those for its options."""
     state = results.request.view_state
-    query = inference_query(state)
     so_far = _so_far(results)
-    choices: list[Control | None] = [SUBJECT, ModelChoice(query.models[0])]
-    if not isinstance(_four_charts(results).map, NoChart):
-        choices.append(Choice("colour_by", "What colours the map", [(f"Map by {by}", by) for by in ("action", "view")]))
-
-    can_tell = so_far is not None and (so_far.traced or bool(so_far.seen.any()))
+    four = _four_charts(results)
+    can_tell = so_far is not None and (so_far.traced or not so_far.unseen.all())
     about = "Leave out the clips that the model was trained on, which its card tells"
-    counted: list[Control | None] = [Toggle("unseen_only", "Unseen clips only", about, enabled=can_tell)]
+    options: list[Control] = [Toggle("unseen_only", "Unseen clips only", about, enabled=can_tell)]
     if so_far is not None and so_far.other_classes_note:
-        counted.append(OTHER_CLASSES)
-    counted.append(None)
+        options.append(OTHER_CLASSES)
+    if not isinstance(four.facing, NoChart):
+        options.append(Choice(BY_FACING, "What the viewpoint's angle is plotted against", _ANGLE_CHARTS))
+    if not isinstance(four.map, NoChart):
+        options.append(Choice("colour_by", "What colours the map", [(f"Map by {by}", by) for by in ("action", "view")]))
+
+    main: list[Control] = []
     if so_far is not None and so_far.problems:
         rows = np.flatnonzero(~so_far.usable[: so_far.looked])
-        counted.append(LeftOutList(so_far.problems, lambda actions: actions.pick("left out", rows)))
+        main.append(LeftOutList(so_far.problems, lambda actions: actions.pick("left out", rows)))
     done = 0 if so_far is None else so_far.looked
     if done < len(results.request.catalogue):
-        counted.append(ProgressBar(query, done, len(results.request.catalogue)))
-    return [Bar([*choices, None]), Bar(counted)]
+        main.append(ProgressBar(inference_query(state), done, len(results.request.catalogue)))
+    return [*main, FIGURE], options
+
+
+def _either(of_one: Callable[[Results], T], of_several: Callable[[Results], T]) -> Callable[[Results], T]:
+    """Join what the workspace shows of one model and what it shows of several."""
+    return lambda results: (of_one if against(results.request.view_state) == "none" else of_several)(results)
+
+
+def _bars(results: Results) -> list[Bar]:
+    main, options = _either(_controls, paired.controls)(results)
+    return [Bar([*model_controls(results.request), None, *main, Options([SUBJECT, *options])])]
+
+
+def _queries(state: ViewState) -> list[AnyQuery]:
+    if against(state) != "none":
+        return [TILE_MAKER, paired.PAIRS]
+    return [TILE_MAKER if state.selection else VIEW_PANELS, inference_query(state)]
 
 
 DATA_SET = Workspace(
     "data set",
     "What happens over the whole data set?",
     tab="Models",
-    queries=lambda state: [VIEW_PANELS, inference_query(state)],
-    cells=_cells,
-    models=_models,
-    remarks=_remarks,
-    controls=_controls,
-    summary=lambda results: _four_charts(results).summary,
-    advice=_advice,
-    definitions=ACCURACY,
+    queries=_queries,
+    cells=_either(_cells, paired.cells),
+    models=_either(_models, paired.models),
+    remarks=_either(lambda results: [*_remarks(results), _facing_finding(results)], paired.remarks),
+    controls=_bars,
+    summary=_either(lambda results: _four_charts(results).summary, paired.summary),
+    advice=_either(_advice, lambda results: ["Click a row to see its clips"]),
+    definitions=f"{ACCURACY} {METHOD}",
 )

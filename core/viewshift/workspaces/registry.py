@@ -9,6 +9,7 @@ from viewshift.workspaces import (
     data_set,
     explanation,
     flow_error,
+    grid,
     overview,
     robustness,
     what_if,
@@ -26,6 +27,7 @@ WORKSPACES = [  # the first nine have the keys Ctrl+1 to Ctrl+9, so a new one go
     robustness.ROBUSTNESS,
     explanation.EXPLANATION,
     any_camera.ANY_CAMERA,
+    grid.GRID,
 ]
 _FILMS_ONLY = [overview.BEFORE_AFTER, overview.FLOW]
 

@@ -51,6 +51,8 @@ class ViewState(BaseModel):
     angles: tuple[_Angle, _Angle, _Angle] | None = None  # the virtual camera's, set by hand in What if
     colour_by: Literal["action", "view"] = "action"  # what colours the points in the map of encodings
     unseen_only: bool = False  # leave out the clips that the model was trained on
+    selection: tuple[str, ...] | None = None  # the names of the clips that the list is narrowed to, in its order
+    selection_name: str = ""  # what they have in common
     target: int | None = None  # the camera whose error is shown
     cloud: bool = True  # whether Cameras shows the clip's depth as points
     cloud_colouring: str = "error"  # the name of what colours the points in Flow error

@@ -14,7 +14,7 @@ from viewshift.geometry.cameras import Box
 # In sizes of type.
 _FOOT = 2.9  # under the rows, for the axis
 _LOWEST_ROW = 1.15
-_TALLEST_ROW = 2.6
+_TALLEST_ROW = 4.5
 
 
 class DifferenceRow(NamedTuple):
@@ -48,8 +48,9 @@ class Differences(Chart):
         room = box.height - _FOOT * style.size
         rows = self._fitting(max(int(room / (_LOWEST_ROW * style.size)), 2))
         step = max(min(room / len(rows), _TALLEST_ROW * style.size), 1)
-        names = min(0.32 * box.width, 13 * style.size)  # the same in all charts, so that their zeros line up
+        names = min(0.32 * box.width, 12 * style.size)  # the same in all charts, so that their zeros line up
         texts = min(0.21 * box.width, 7.5 * style.size)
+        naming = style if max(style.length(row.name) for row in rows) < names else small
         left = box.left + names + style.size
         plot = Box(left, box.top, max(box.right - texts - style.size, left + 1), box.top + step * len(rows))
         reach = 1.06 * float(np.nanmax(np.abs([(row.value, row.low, row.high) for row in rows] + [(1e-3,) * 3])))
@@ -64,7 +65,7 @@ class Differences(Chart):
             value, low, high = plot.left + plot.width * scale.share(np.array([row.value, row.low, row.high]))
             colour = style.palette[row.colour_name]
             marks += [
-                small.right(small.shortened(row.name, names), box.left + names, y),
+                naming.right(naming.shortened(row.name, names), box.left + names, y),
                 small.fitting(row.text, texts).right(row.text, box.right - 0.3 * style.size, y, "muted"),
                 Lines(line(low, y, high, y), style.size / 6, colour, 0.6),
                 Lines(dots(np.array([(value, y)])), 0.6 * style.size, colour),

@@ -7,21 +7,22 @@ from typing import NamedTuple
 
 import numpy as np
 
-from viewshift.drawing.display_list import Fill, Lines, Mark, dots, inset, middle
+from viewshift.drawing.display_list import Fill, Lines, Mark, dots, inset
 from viewshift.drawing.orbit_camera import OrbitCamera
 from viewshift.drawing.style import Style
 from viewshift.geometry.cameras import Box
 from viewshift.panels.contents import Bodies
 
+_STAGE = 1.45  # the height of a figure's room over its width
 # Metres.
-_ROOM = (1.25, 2.0)  # the width and the height that one figure has
-_BELOW_FLOOR = 0.14  # of that height
+_TALL = 1.75  # to the head. Shorter people are drawn no larger
+_BELOW_FLOOR = 0.14
 _MOST_TRAVEL = 0.2  # to each side. A longer walk is shortened to this, so that the body stays large
 _BONE = 0.05
 _HEAD = 0.18
 # Sizes of type.
 _FIGURE_WIDTH = 4.6
-_NARROWEST = 11.0  # of a tile, for its text
+_NARROWEST = 12.5  # of a tile, for its text
 _GAP = 0.45
 _PAD = 0.55
 
@@ -93,8 +94,9 @@ class TileLayout(NamedTuple):
         """Fill the box's width with tiles that have room for that many figures and lines of answers."""
         gap = _GAP * style.size
         columns = max(int((box.width + gap) / (max(figures * _FIGURE_WIDTH, _NARROWEST) * style.size)), 1)
+        columns = min(columns, 6 if figures > 2 else 8)  # a large screen gets larger tiles, and still plays smoothly
         width = (box.width + gap) / columns
-        stage = min(width / figures, 1.15 * _FIGURE_WIDTH * style.size) * _ROOM[1] / _ROOM[0]
+        stage = _STAGE * width / max(figures, 2.3)
         return TileLayout(box, columns, width, stage + (lines + 2.9) * style.leading + gap, lines, gap)
 
     def place(self, index: int) -> Box:
@@ -122,8 +124,6 @@ class TileLayout(NamedTuple):
             style.left(style.shortened(tile.action, words.width - small.length(f" {flag}")), words.left, y),
             small.right(flag, words.right, y, "muted"),
         ]
-        if tile.fault and not tile.figures:
-            marks.append(small.text("no skeleton", *middle(box), "muted"))
         around = np.linspace(0, 2 * np.pi, 24)
         for figure, (foot, scale) in zip(tile.figures, self._stands(tile, index, style), strict=True):
             floor = foot + scale * np.stack([0.5 * np.cos(around), 0.1 * np.sin(around)], 1)
@@ -156,7 +156,7 @@ class TileLayout(NamedTuple):
         """Give the point at which each figure of a tile stands, with the length of a metre, which is one for all."""
         stage = inset(self.place(index), 0, 1.5 * style.leading, 0, (self.lines + 1.4) * style.leading)
         width = stage.width / max(len(tile.figures), 1)
-        side, top = np.max([(0.5, _ROOM[1] - _BELOW_FLOOR - _HEAD / 2), *(one.reach for one in tile.figures)], 0)
+        side, top = np.max([(0.5, _TALL), *(one.reach for one in tile.figures)], 0)
         scale = min(width / (2 * side), stage.height / (top + _BELOW_FLOOR + _HEAD / 2))
         floor = stage.bottom - _BELOW_FLOOR * scale
         return [(np.array([stage.left + (at + 0.5) * width, floor]), scale) for at in range(len(tile.figures))]

@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from viewshift.clip import VIEWS
-from viewshift.data.catalogue import Catalogue, Problem
+from viewshift.data.catalogue import Catalogue
 from viewshift.evaluation.data_set_inference import DataSetResults, finished_results
 from viewshift.evaluation.metrics.crop_metrics import EvaluatedDepth, chosen_depth
 from viewshift.evaluation.model_data import held_out
@@ -84,16 +84,6 @@ class Paired:
                 left[rows[cause]] = False
         return rows
 
-    @property
-    def problems(self) -> list[Problem]:
-        """Each clip that is set aside, with why."""
-        faults = {problem.clip: problem.cause for problem in (*self.b.problems, *self.a.problems)}
-        return [
-            Problem(name, faults.get(name, f"{name} is set aside: {cause}"))
-            for cause, rows in self.set_aside.items()
-            for name in self.a.name[rows].tolist()
-        ]
-
     @cached_property
     def compared(self) -> list[Compared]:
         """The quantities that both models have on some fair clip, accuracy first."""
@@ -154,6 +144,11 @@ def in_view_order(views: Sequence[str]) -> list[str]:
     return sorted(views, key=lambda name: (VIEWS.index(name) if name in VIEWS else len(VIEWS), name))
 
 
+def distinct_names(names: Sequence[str]) -> list[str]:
+    """Number those of some models' names that repeat."""
+    return [f"{name} ({at + 1})" if names.count(name) > 1 else name for at, name in enumerate(names)]
+
+
 def pair_with_first(
     models: Sequence[Model],
     catalogue: Catalogue,
@@ -165,7 +160,6 @@ def pair_with_first(
     first = models[0]
     clips = held_out(first, catalogue, protocol, progress).clips
     depth = chosen_depth(first.card, clips, depth) if first.card and first.crop_format else "mixed"
-    names = [model.name for model in models]
-    names = [f"{name} ({at + 1})" if names.count(name) > 1 else name for at, name in enumerate(names)]
+    names = distinct_names([model.name for model in models])
     results = [finished_results(clips, model, progress, depth) for model in models]
     return [Paired((names[0], name), results[0], own) for name, own in zip(names[1:], results[1:], strict=True)]

@@ -64,16 +64,19 @@ def verdict(paired: Paired, compared: Compared) -> str:
     return f"{winner} has the better {compared.quantity.title}, by more than the noise."
 
 
+def finding(paired: Paired, compared: Compared) -> str:
+    """Give the verdict on one quantity, and the figures behind it."""
+    difference = compared.whole.difference
+    basis = f"{clip_count(difference.clips)}{' (rendered)' if is_rendered(paired) else ''}"
+    return f"{verdict(paired, compared)} On {basis}, {figures(paired, difference, compared.quantity)}."
+
+
 def findings(paired: Paired) -> list[str]:
-    """Give a few sentences on each quantity: the verdict, and the figures behind it."""
+    """Give a few sentences on each quantity."""
     lines = []
     for compared in paired.compared:
-        whole = compared.whole
-        basis = f"{clip_count(whole.difference.clips)}{' (rendered)' if is_rendered(paired) else ''}"
-        line = f"{verdict(paired, compared)} On {basis}, {figures(paired, whole.difference, compared.quantity)}."
-        if compared.quantity is ACCURACY:
-            line += f" {paired.names[1]} fixed {len(whole.better):,} and broke {len(whole.worse):,}."
-        lines.append(line)
+        counts = f" {paired.names[1]} fixed {len(compared.whole.better):,} and broke {len(compared.whole.worse):,}."
+        lines.append(finding(paired, compared) + counts * (compared.quantity is ACCURACY))
     return lines or [why_nothing(paired)]
 
 

@@ -23,6 +23,8 @@ from viewshift.geometry.schemes import FIXED
 from viewshift.models.card import bundled
 from viewshift.models.references import AUTO, ModelCategory
 from viewshift.models.registry import Lazy
+from viewshift.workspaces.compared_models import against
+from viewshift.workspaces.data_set import BY_FACING
 from viewshift.workspaces.view_state import ViewState
 
 
@@ -84,6 +86,10 @@ def _is_users_model(state: ViewState) -> bool:
     return state.view_model not in (AUTO, *bundled(), *FIXED)
 
 
+def _shows_angles(state: ViewState) -> bool:
+    return (state.workspace, state.subject) == ("data set", "view") and not _is_users_model(state)
+
+
 _SKELETON_ROWS = ("picture", "original", *FIXED, "model")
 _BODY_COLOURS = ("left", "right", "middle")
 _KINDS = (
@@ -140,6 +146,7 @@ _KINDS = (
         models=None,
         colour_names=(),
         workspace="data set",
+        suits=lambda state: state.workspace == "data set" and against(state) != "none",
     ),
     FigureKind(
         "grid",
@@ -149,7 +156,8 @@ _KINDS = (
         models=None,
         colour_names=(),
         width="cvpr-wide",
-        workspace="data set",
+        workspace="grid",
+        suits=lambda state: state.workspace == "grid",
     ),
     FigureKind(
         "facing",
@@ -158,6 +166,7 @@ _KINDS = (
         source="data set",
         features=(DATA_SET,),
         workspace="data set",
+        suits=lambda state: _shows_angles(state) and BY_FACING.of(state),
     ),
     FigureKind(
         "angles",
@@ -166,7 +175,7 @@ _KINDS = (
         source="data set",
         features=(DATA_SET,),
         workspace="data set",
-        suits=lambda state: (state.workspace, state.subject) == ("data set", "view") and not _is_users_model(state),
+        suits=_shows_angles,
     ),
     FigureKind(
         "confusion",

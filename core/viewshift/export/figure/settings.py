@@ -28,6 +28,7 @@ PAGE_HEIGHT = 8.0  # inches. CVPR's text is 8.875 tall and NeurIPS's 9, which le
 MAX_COLUMNS = 16
 MAX_ROWS = 16
 MAX_MODELS = 8
+MOST_TILES = 200
 _UNITS = {"in": 1, "cm": 2.54, "mm": 25.4, "pt": 72}  # to the inch
 
 
@@ -109,7 +110,7 @@ class FigureSettings(SharedSettings):
     ] = False
     tiles: Annotated[
         int,
-        Field(ge=1, le=200),
+        Field(ge=1, le=MOST_TILES),
         Option("Most clips", "How many clips a grid shows; 24 by default.", "N", only_for=("grid",)),
     ] = 24
     by: Annotated[

@@ -12,7 +12,7 @@ from viewshift.export.figure import wording
 from viewshift.export.figure.plots.contents import ChartPanel, Numbers, Plot
 from viewshift.export.figure.request import FigureContent, FigureRequest, model_labels
 from viewshift.models.model_input import ModelInput
-from viewshift.models.protocols import can_adapt, can_flow
+from viewshift.models.protocols import can_flow
 from viewshift.panels.clip_grid import ClipGrid, TileMaker
 from viewshift.panels.paired_charts import group_charts, overall_charts
 from viewshift.text_tables import Value
@@ -52,10 +52,9 @@ def grid(request: FigureRequest) -> FigureContent:
     used = request.any_models()
     models = [model for model in used if not can_flow(model)]  # a flow model may have chosen the clips
     clips = request.chosen[: request.settings.tiles]
-    maker = TileMaker(tuple(models), 1 + sum(map(can_adapt, models)), 0)
+    maker = request.once(TileMaker.of, tuple(models), tuple(request.clips), progress=request.progress)
     tiles = {clip: request.once(TileMaker.tile, maker, clip) for clip in clips}
-    lines = max(len(tile.answers) for tile in tiles.values())
-    chart = ClipGrid(clips, replace(maker, lines=lines), stills=list(tiles.values()))
+    chart = ClipGrid(clips, maker, stills=list(tiles.values()))
     labels = model_labels(models, request.settings)
     notes = [_STILLS, *request.data_notes()]
     if len(clips) < len(request.chosen):
