@@ -36,6 +36,8 @@ class PictureView(QWidget):
         self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
 
     def show_picture(self, picture: Picture, overlay: bool = True) -> None:
+        if picture is self.picture and overlay == self._overlay:
+            return
         self.picture = picture
         self._overlay = overlay
         notes = inferred_notes([picture]) if overlay else []
@@ -43,9 +45,9 @@ class PictureView(QWidget):
         self.update()
 
     def show_frame(self, frame: int) -> None:
-        self.frame = frame
-        if self.picture.frames is not None:
+        if frame != self.frame and self.picture.frames is not None:
             self.update()
+        self.frame = frame
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         if event.button() == Qt.MouseButton.LeftButton:

@@ -43,7 +43,8 @@ class GridHeading(QWidget):
         self._show([word for word in words if word[0]], [_SOURCE, _SYNTHETIC if tag else ""], is_upright=False)
 
     def show_row(self, cells: Sequence[Cell]) -> None:
-        self._show([(cells[0].row, "text")], [cells[0].about], is_upright=True)
+        kinds = {cell.row: cell.about for cell in cells}
+        self._show([(" / ".join(kinds), "text")], list(kinds.values()), is_upright=True)
 
     def _show(self, words: list[tuple[str, str]], about: list[str], is_upright: bool) -> None:
         self.words = words

@@ -20,7 +20,7 @@ from viewshift.models.seen_parts import SeenParts
 from viewshift.panels.camera_pictures import columns, unfilled
 from viewshift.panels.contents import Picture, Shareable, Waiting
 from viewshift.panels.flow_painting import FlowLook, FlowStyle, body_flow, flow_picture, restyled
-from viewshift.panels.next_frame import NEXT_FRAME, NEXT_FRAME_LIMITS, NextFrameError
+from viewshift.panels.next_frame import NEXT_FRAME, NEXT_FRAME_LIMITS, OWN_VIEW, NextFrameError
 from viewshift.panels.packing import is_waiting
 from viewshift.panels.relief import Relief
 from viewshift.sceneflow.depth_crop import CELLS, DepthCrop
@@ -145,6 +145,21 @@ class Flows:
         return camera in self.next_frame and not (len(self.true[camera]) or is_waiting(self.true[camera].message))
 
     @property
+    def predicted_with_errors(self) -> dict[int, Picture]:
+        """The predictions, each with its next-frame error in its caption if it has no other, for want of the maps."""
+        pictures = dict(self.predicted)
+        for camera, error in self.next_frame.items():
+            if self.lacks_truth(camera) and len(error):
+                pictures[camera] = replace(pictures[camera], caption=f"error {error.caption}", detail=error.detail)
+        return pictures
+
+    @property
+    def footnotes(self) -> list[str]:
+        """All that a reader of a film must know of these pictures."""
+        is_measured = any(map(self.lacks_truth, self.true))
+        return [PATCHES if self.scales else "", *self.notes, f"{NEXT_FRAME} {OWN_VIEW}" if is_measured else ""]
+
+    @property
     def next_frame_key(self) -> FlowKey:
         return FlowKey(self.next_frame_scale, of_error=True, about=_MAP)
 
@@ -220,7 +235,9 @@ def _next_frame_picture(run: FlowRun, index: int) -> Picture | None:
         return None if view.rendered else Picture(message=MEASURING)
     if view.camera not in run.next_frame:
         return None
-    picture = run.picture(index, run.next_frame[view.camera].map(view), from_source=True)
+    picture = run.picture(
+        index, run.next_frame[view.camera].map(view, run.reliefs[index] if run.reliefs else None), from_source=True
+    )
     return replace(
         picture, caption=run.next_frame_figure(view.camera), detail=f"{NEXT_FRAME} {NEXT_FRAME_LIMITS} {_MAP}"
     )
@@ -251,9 +268,6 @@ def _predicted_picture(run: FlowRun, index: int) -> Picture:
         if zero:
             caption += f" · error {error / zero:.2f}"
             sentences.append(ERROR)
-    elif figure := run.next_frame_figure(view.camera):
-        caption += f" · error {figure.split()[0]}"
-        sentences += [f"Next-frame error {figure}.", NEXT_FRAME, NEXT_FRAME_LIMITS]
     return replace(
         run.picture(index, flow, from_source=True),
         caption=caption,

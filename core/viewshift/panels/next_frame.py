@@ -7,6 +7,7 @@ import numpy as np
 from viewshift.data.io.images import opencv
 from viewshift.evaluation.metrics.next_frame_error import FARTHEST, GAP, NOISE, NextFrames
 from viewshift.panels.flow_painting import coverage_of
+from viewshift.panels.relief import Relief
 from viewshift.sceneflow.depth_crop import DepthCrop
 
 NEXT_FRAME = (
@@ -51,17 +52,15 @@ class NextFrameError:
         totals = self.sums.sum((2, 3))
         return 1000 * np.sqrt(totals[:2] / np.maximum(totals[2], 1)) / GAP
 
-    def map(self, view: DepthCrop) -> np.ndarray:
-        """Give patch means (T, h, w, 1) in metres per frame.
+    def map(self, view: DepthCrop, relief: Relief | None) -> np.ndarray:
+        """Give the error (T, h, w, 1) in metres per frame. With the crop's `relief`, as patch means like a flow's.
 
         A frame takes the nearest that was measured. A patch without points, as on a thin arm, takes its neighbours'.
         """
         errors, _, counts = self.sums
-        has_depth = view.depth.size > 0
-        if has_depth:
-            blur = opencv().blur
-            around = [np.stack([blur(frame, (3, 3)) for frame in one]) for one in (errors, counts)]
+        if relief:
+            around = [np.stack([opencv().blur(frame, (3, 3)) for frame in one]) for one in (errors, counts)]
             errors, counts = np.where(counts > 0, [errors, counts], around)
         values = np.sqrt(errors.clip(0) / np.maximum(counts, 1e-3))[..., None].astype(np.float32) / GAP
         values = values[np.abs(np.arange(len(view.depth))[:, None] - self.frames).argmin(1)]
-        return values * coverage_of(view.depth, values.shape[1]) if has_depth else values
+        return values * coverage_of(relief.without_floor(), values.shape[1]) if relief else values

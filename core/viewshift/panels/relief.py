@@ -44,6 +44,13 @@ class Relief:
         pixels: np.ndarray = cv2.merge([lit, opacity])
         return pixels
 
+    def without_floor(self) -> np.ndarray:
+        """Give the crop's own depth (T, size, size), cleared where it shows the floor."""
+        depth = self.crop.depth
+        side = self._lens.width
+        floor = Box(0, 0, side, side).sample(np.broadcast_to(self._floor, (1, side, side)), depth.shape[1])
+        return np.where(1000 * depth < floor, depth, 0)
+
     def _about_people(self) -> Box:
         depth = self._millimetres[:: 1 + len(self._millimetres) // 40]
         _, rows, columns = np.nonzero((depth > 0) & (depth < self._floor))

@@ -64,7 +64,7 @@ def _flow_rows(results: Results) -> list[dict[int, Picture]]:
     """Give each camera's picture for each of _FLOW_ROWS, all on A's scale."""
     a = shown_flows(results)
     b = results[OTHER_FLOW_PANELS].shown(results.request.view_state.flow_look, a.scales)
-    return [a.true, a.predicted, b.predicted]
+    return [a.true, a.predicted_with_errors, b.predicted_with_errors]
 
 
 def _scene_cells(results: Results) -> list[Cell]:

@@ -12,8 +12,8 @@ from viewshift.panels.body_parts import PART_COLOURS
 from viewshift.panels.contents import Picture, Scene3D
 from viewshift.panels.flow_error import PREDICTED_COLOUR, TRUE_COLOUR, FlowErrorPanels, flow_error_panels
 from viewshift.panels.flow_painting import restyled
-from viewshift.panels.flows import RENDERED_FLOW, Flows, flow_panels, no_flows
-from viewshift.panels.next_frame import NEXT_FRAME, NEXT_FRAME_LIMITS
+from viewshift.panels.flows import PATCHES, Flows, flow_panels, no_flows
+from viewshift.panels.next_frame import NEXT_FRAME, NEXT_FRAME_LIMITS, OWN_VIEW
 from viewshift.panels.point_cloud import DepthFilm, PointCloud
 from viewshift.panels.point_cloud_flow import picture_cloud, take_depth_films
 from viewshift.panels.sheets import Actions, Cell, across, down
@@ -30,6 +30,7 @@ from viewshift.workspaces.controls import (
     Control,
     Label,
     ModelChoice,
+    Options,
     Toggle,
 )
 from viewshift.workspaces.query import Query, Request, Results
@@ -245,31 +246,37 @@ def _controls(results: Results) -> list[Bar]:
     targets = [(f"C{one:03d}{' (the source)' if one == cameras[0] else ''}", one) for one in sorted(cameras)]
     colourings = [(name.capitalize(), name) for name in _cloud_colourings(results)]
     has_cloud = _target_cloud(results) is not None
-    controls: list[Control | None] = [
-        Choice("target", "The camera whose flow is shown", targets, _target_camera(results), characters=14),
-        Button("Swap the source", _SWAP, partial(_swap, request), checked=bool(request.view_state.swapped)),
-        ModelChoice("flow_model"),
-        None,
+    camera = _target_camera(results)
+    flows = results[FLOW_ERRORS].flows
+    options: list[Control] = [
+        *flow_controls(results),
         Label("Cloud"),
         Choice("cloud_colouring", "What colours the point cloud", colourings, _shown_colouring(results), 14, has_cloud),
-        *flow_controls(results),
     ]
-    flows = results[FLOW_ERRORS].flows
-    if _target_camera(results) in flows.next_frame and not flows.lacks_truth(_target_camera(results)):
+    controls: list[Control | None] = [
+        Choice("target", "The camera whose flow is shown", targets, camera, characters=14),
+        Button("Swap the source", _SWAP, partial(_swap, request), checked=bool(request.view_state.swapped)),
+    ]
+    if camera in flows.next_frame and not flows.lacks_truth(camera):
         controls.append(Toggle(BY_NEXT_FRAME, "Next-frame error", f"{NEXT_FRAME} {NEXT_FRAME_LIMITS}"))
-    return [Bar(controls)]
+    return [Bar([*controls, None, ModelChoice("flow_model"), Options(options)])]
 
 
 def _remarks(results: Results) -> list[str]:
     camera = _target_camera(results)
     source = results.request.view_state.swapped or f"C{results.request.source_camera:03d}"
     remark = f"C{camera:03d} from {source}"
-    flows = results[FLOW_ERRORS].flows
-    if flows.predicted[camera].rendered:
+    if results[FLOW_ERRORS].flows.predicted[camera].rendered:
         remark += ", on rendered depth"
     if results.request.view_state.swapped:
         remark += f". The source is {source}, not this clip"
-    return [remark, *(note for note in flows.notes if note != RENDERED_FLOW or flows.true[camera].rendered)]
+    return [remark]
+
+
+def _footnotes(results: Results) -> list[str]:
+    flows = results[FLOW_ERRORS].flows
+    notes = [PATCHES if flows.scales else "", *(flows.notes if flows.true[_target_camera(results)].rendered else ())]
+    return [*notes, f"{NEXT_FRAME} {OWN_VIEW}" if _is_by_next_frame(results) else ""]
 
 
 FLOW_ERROR = Workspace(
@@ -280,6 +287,7 @@ FLOW_ERROR = Workspace(
     cells=_cells,
     models=lambda results: [results[FLOW_ERRORS].flows.model],
     remarks=_remarks,
+    footnotes=_footnotes,
     controls=_controls,
     advice=lambda results: ["Point at a picture for its values"],
 )

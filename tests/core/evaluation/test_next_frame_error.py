@@ -52,7 +52,7 @@ def test_the_map_shows_where_the_flow_is_wrong_and_the_curve_by_how_much():
     view = DepthCrop(1, BOX, np.zeros((7, 0, 0)), None)
     error = NextFrameError.of(frames, flow, view)
     still = (60 - 1000 * NOISE) / 3
-    assert 1000 * error.map(view)[0, 10, 5:20, 0] == pytest.approx([0] * 7 + [still] * 8, abs=0.7)
+    assert 1000 * error.map(view, None)[0, 10, 5:20, 0] == pytest.approx([0] * 7 + [still] * 8, abs=0.7)
     assert error.over_time[1] == pytest.approx(still, abs=0.7) and error.relative == pytest.approx(8 / 15, abs=0.03)
 
 
