@@ -41,7 +41,7 @@ def video_picture(
     crops = _cropped(colour_frames(clip, "colour"), box, size, look.side(len(placed) or source.declared_frames() or 1))
     return VideoPicture(
         _stacked((crop[..., ::-1] for crop in crops), progress),
-        caption="video" if source.is_mirrored else "video, mirrored",
+        caption="video" if source.is_mirrored else "video, shown mirrored",
         detail=str(source.path),
         bodies=bodies,
         faces=True,
