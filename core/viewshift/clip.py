@@ -217,6 +217,7 @@ class DataSet:
         is_users_own: Whether it is a user's own skeletons, which may be copies from any data set.
         labels_are_guessed: Whether its classes are only the names of the user's folders or files.
         has_converted_forms: Whether one file may hold many of its clips, which other files may hold again.
+        is_unsaved: Whether it is a recording that no file holds, of which no cache may keep anything.
     """
 
     key: str
@@ -234,6 +235,7 @@ class DataSet:
     is_users_own: bool = False
     labels_are_guessed: bool = False
     has_converted_forms: bool = False
+    is_unsaved: bool = False
 
 
 class SkeletonSource(Protocol):

@@ -16,6 +16,7 @@ from viewshift_app.widgets.controls import button, combo, label, row
 
 _QUEUE = "camera"
 _SECONDS = (3, 5, 10)
+_COUNTDOWN_STYLE = "background: {}; color: white; font-size: 84px; border-radius: 14px; padding: 0 24px; margin: 9px"
 
 
 class RecordDialog(QDialog):
@@ -36,7 +37,7 @@ class RecordDialog(QDialog):
         self.view.unsetCursor()
         self.view.show_picture(Picture(message="Starting the camera…"))
         self.countdown = label()
-        self.countdown.setStyleSheet("font-size: 150px; font-weight: 600; color: white")
+        self.countdown.hide()
         self.hint = label(style="muted", wrap=True)
         self.seconds = combo("How long to record", ((f"{seconds} s", seconds) for seconds in _SECONDS))
         self.start = button("Record", "Nothing is kept unless you save it", self._start)
@@ -46,11 +47,11 @@ class RecordDialog(QDialog):
 
         stage = QGridLayout()
         stage.addWidget(self.view, 0, 0)
-        stage.addWidget(self.countdown, 0, 0, Qt.AlignmentFlag.AlignCenter)
+        stage.addWidget(self.countdown, 0, 0, Qt.AlignmentFlag.AlignTop | Qt.AlignmentFlag.AlignRight)
         layout = QVBoxLayout(self)
         layout.addLayout(stage, 1)
         layout.addLayout(row(self.hint, self.seconds, self.start))
-        self.resize(parent.size() * 0.7)
+        self.resize(round(0.9 * parent.height()), round(0.9 * 0.75 * parent.height()) + 44)  # most webcams give 4:3
 
         self._timer = QTimer(self, interval=15)
         self._timer.timeout.connect(self._show_preview)
@@ -74,14 +75,21 @@ class RecordDialog(QDialog):
         picture = preview_picture(preview)
         self.view.show_picture(picture)
         self.start.setEnabled(self._recorder.seconds is None)
-        elapsed = preview.elapsed
-        self.countdown.setText(str(math.ceil(-elapsed)) if elapsed is not None and elapsed < 0 else "")
-        if elapsed is not None and elapsed >= 0:
-            self.hint.setText(f"● Recording, {math.ceil(self.seconds.currentData() - elapsed)} s left")
-        elif picture.bodies is None:
+        if preview.elapsed is not None:
+            self._count_down(preview.elapsed)
+        if picture.bodies is None:
             self.hint.setText("Nobody is in view.")
         else:
             self.hint.setText(STEP_BACK if (abs(picture.bodies.points - 0.5) > 0.5).any() else "")
+
+    def _count_down(self, elapsed: float) -> None:
+        """Show the seconds until recording, and then those that are left of it, large enough to read from afar."""
+        is_recording = elapsed >= 0
+        text = f"● {math.ceil(self.seconds.currentData() - elapsed)}" if is_recording else str(math.ceil(-elapsed))
+        if text != self.countdown.text():
+            self.countdown.setText(text)
+            self.countdown.setStyleSheet(_COUNTDOWN_STYLE.format("#d92d3a" if is_recording else "#202430"))
+            self.countdown.show()
 
     def _finish(self, clip: Clip) -> None:
         self.accept()
@@ -90,6 +98,6 @@ class RecordDialog(QDialog):
     def _fail(self, message: str) -> None:
         self._timer.stop()
         self.view.show_picture(Picture(message=message))
-        self.countdown.clear()
+        self.countdown.hide()
         self.hint.clear()
         self.start.setEnabled(False)

@@ -1,6 +1,6 @@
 """All that the window does about plain video: Record, a video's options, and the progress of estimating its joints."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 from PySide6.QtCore import Signal
@@ -28,14 +28,13 @@ from viewshift_app.widgets.weights_question import ask_for_weights
 _QUEUE = "estimate"
 
 
-def _remarks(source: video.VideoSource) -> Iterator[list[str] | None]:
-    """Estimate a video's joints, and yield the remarks on them, or None if the weights must be fetched first."""
+def _lacks_weights(source: video.VideoSource) -> bool:
+    """Estimate a video's joints, or tell that the weights must be fetched first."""
     try:
-        yield source.remarks()
-    except weights.NotFetched:
-        yield None
-    except UserError:  # the cameras' panel reports it
-        yield []
+        source.estimate()
+    except UserError as error:  # which the panels report
+        return isinstance(error, weights.NotFetched)
+    return False
 
 
 class VideoControls(QWidget):
@@ -58,6 +57,7 @@ class VideoControls(QWidget):
             "The video is mirrored", "As some front cameras save it. This swaps left and right", self._mirror
         )
         self.seconds = QLineEdit(placeholderText="all, or such as 10-25")
+        self.seconds.setMinimumWidth(160)
         self.seconds.setToolTip(tip(f"The part of the video to use: {video.MAX_SECONDS} s at most"))
         self.seconds.returnPressed.connect(self._cut)
         options = QWidget()
@@ -121,14 +121,16 @@ class VideoControls(QWidget):
             self._form.setRowVisible(part, source is not None)
         session.jobs.cancel(_QUEUE)
         if source:
-            session.jobs.start(_QUEUE, lambda _: _remarks(source), self._tell, session.error.emit, self._show_progress)
+            session.jobs.start(
+                _QUEUE, lambda _: [_lacks_weights(source)], self._end_estimate, session.error.emit, self._show_progress
+            )
 
     def _show_progress(self, what: str, done: int, total: int) -> None:
         self._session.status.emit(f"Estimating the joints: {done / total:.0%}")
 
-    def _tell(self, remarks: list[str] | None) -> None:
-        self._session.status.emit(" ".join(remarks or ()))
-        if remarks is None and not self._has_asked and self.isVisible():  # in a talk, nothing may pop up
+    def _end_estimate(self, lacks_weights: bool) -> None:
+        self._session.status.emit("")
+        if lacks_weights and not self._has_asked and self.isVisible():  # in a talk, nothing may pop up
             self._has_asked = True
             ask_for_weights(self.window(), self._session, self._read_again)
 

@@ -4,7 +4,7 @@ import os
 import time
 from collections.abc import Generator, Iterator
 from contextlib import closing
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import count
 from pathlib import Path
 
@@ -89,7 +89,7 @@ class Recorder:
         jpegs, sightings = zip(*frames, strict=True)
         estimate = Estimate.of(picture.shape[1::-1], times, sightings)
         source = HeldVideo(Path(self._name), jpegs=jpegs, estimated=estimate)
-        dataset = video.estimated_dataset(own.dataset_at(FPS, (), ()))
+        dataset = replace(video.estimated_dataset(own.dataset_at(FPS, (), ())), is_unsaved=True)
         return video.with_source(Clip(self._name, dataset, self._name, None, {}), source)
 
 

@@ -23,7 +23,8 @@ _SAMPLED = 64  # clips
 
 def cached_rows(measurer: ClipMeasurer, chunk: Sequence[Clip], progress: Progress) -> list[ClipRow]:
     """Measure the clips, or read their rows from the cache. Only known weights and clips with files have keys."""
-    if not measurer.key or not all(clip.files or clip.dataset.is_demo for clip in chunk):
+    have_files = all((clip.files and not clip.dataset.is_unsaved) or clip.dataset.is_demo for clip in chunk)
+    if not (measurer.key and have_files):
         return measurer.measure(chunk, progress)
     # The other takes of a setup place the studio's cameras.
     files = [(clip.name, len(clip.neighbours), list(map(cache.identity, clip.files.values()))) for clip in chunk]

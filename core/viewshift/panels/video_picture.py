@@ -57,7 +57,8 @@ def preview_picture(preview: LiveFrame) -> Picture:
     if pose:
         shares = pose.pixels / picture.shape[1::-1] * [-1, 1] + [1, 0]
         bodies = Bodies(shares[None, None], MEDIAPIPE33, (False,), inferred=(pose.visibility < 0.5)[None, None])
-    return VideoPicture(picture[None, :, ::-1, ::-1], bodies=bodies, faces=True, faces_are_placed=np.zeros(1, bool))
+    frames = picture[None, :, ::-1, ::-1]
+    return VideoPicture(frames, caption="webcam", bodies=bodies, faces=True, faces_are_placed=np.zeros(1, bool))
 
 
 def _around(pixels: np.ndarray, whole: Box) -> Box:

@@ -21,7 +21,7 @@ from viewshift.progress import ambient, shown
 
 MAX_SECONDS = 120
 NOTE = "the joints are estimated from the video: one person, in approximate metres"
-STEP_BACK = "Step back, so that the whole body is in the picture."
+STEP_BACK = "Step back: joints out of the picture are guessed."
 _CACHE = cache.Cache("poses", limit=2 * 10**9)
 _VERSION = 1  # of the estimator
 _OFTEN = 0.2  # of the frames
@@ -107,9 +107,9 @@ class VideoSource:
         present = estimate.present
         remarks = []
         if estimate.has_several_people:
-            remarks.append("Several people are in this video, and only one is followed.")
+            remarks.append("Several people are in view, and only one is followed.")
         if present.any() and estimate.is_outside[present].any(1).mean() > _OFTEN:
-            remarks.append(f"Joints out of the picture are guessed, and drawn faintly. {STEP_BACK}")
+            remarks.append(STEP_BACK)
         if present.any() and not present.all():
             remarks.append(f"Nobody was found in {(~present).sum():,} of {len(present):,} frames, which stay empty.")
         if self.span:

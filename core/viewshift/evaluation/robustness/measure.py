@@ -218,15 +218,18 @@ class CachedAnswers:
         return np.array(entry[_ENCODING], np.float32)
 
     def _key(self, clip: Clip, skeleton: Skeleton) -> str:
+        """Name the clip's entry in the cache, or give "" if it is to have none."""
+        if clip.dataset.is_unsaved or not self._model.weights_hash:
+            return ""
         arrays = (skeleton.joints, skeleton.present, skeleton.lost, skeleton.inferred, skeleton.as_stored)
         return cache.key(
             self._model_key, clip.dataset.key, clip.dataset.fps, clip.aligned, skeleton.layout.name, arrays
         )
 
     def _read(self, key: str) -> dict[str, Any]:
-        stored = _STORE.get(key) if self._model.weights_hash else None
+        stored = _STORE.get(key) if key else None
         return json.loads(stored) if stored else {}
 
     def _write(self, key: str, entry: dict[str, Any]) -> None:
-        if self._model.weights_hash:
+        if key:
             _STORE.put(key, json.dumps(entry).encode())
