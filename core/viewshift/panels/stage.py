@@ -6,7 +6,7 @@ from functools import cached_property, lru_cache
 
 import numpy as np
 
-from viewshift.clip import Clip
+from viewshift.clip import Clip, Skeleton
 from viewshift.data.glitches import broken_frames
 from viewshift.errors import Unfit, UserError
 from viewshift.geometry.cameras import Box, Intrinsics
@@ -30,6 +30,7 @@ class Stage:
 
     clip: Clip
     tracked: Clip  # whose skeleton poses the mannequin: the same, or another of its take
+    skeleton: Skeleton  # of that one
     rig: SensorRig  # its only sensor is the source
 
     @property
@@ -39,7 +40,7 @@ class Stage:
     @cached_property
     def glitches(self) -> np.ndarray:
         """The frames (T,) in which the mannequin is mangled."""
-        return broken_frames(self.tracked.bodies())
+        return broken_frames(self.skeleton)
 
     @cached_property
     def window(self) -> Box:
@@ -57,7 +58,7 @@ class Stage:
         """The people within the ring, with the source on it."""
         mannequin = self.rig.mannequin
         joints = np.where(mannequin.present[..., None, None], mannequin.joints, np.nan)
-        bodies = Bodies(joints, NTU25, likely_ghosts(self.tracked, self.tracked.bodies()), inferred=None, plain=True)
+        bodies = Bodies(joints, NTU25, likely_ghosts(self.tracked, self.skeleton), inferred=None, plain=True)
         reach = float(np.percentile(np.linalg.norm(mannequin.bodies[:, NTU25.centre, ::2], axis=1), 98))
         radius = max(_LEAST_RADIUS, reach + 0.8)
         x, height, z = self.source.pose.origin.tolist()
@@ -99,14 +100,15 @@ def angle_text(angle: float) -> str:
 def _stage(clip: Clip, tracked: Clip, is_rendered: bool) -> Stage:
     rig = place_sensors(tracked)
     sensor = rig.sensors[0]
+    skeleton = tracked.bodies()
     if tracked.aligned or not rig.source_is_in_place:
         if not is_rendered:
             raise Unfit(f"The joints of {tracked.name} were centred or turned, so they do not lie where the depth does")
-        return Stage(clip, tracked, replace(rig, sensors=(sensor,)))
-    known = own_camera(tracked, tracked.bodies())
+        return Stage(clip, tracked, skeleton, replace(rig, sensors=(sensor,)))
+    known = own_camera(tracked, skeleton)
     source = known if tracked is clip else other_camera(known, clip)
     if source is None:
         raise Unfit(f"{clip.camera_name} cannot be placed from {tracked.camera_name}")
     mannequin = rig.mannequin.seen_from(sensor.pose.then(known.to_room))
     sensor = replace(sensor, camera=clip.camera or 1, pose=source.to_room.inverse())
-    return Stage(clip, tracked, replace(rig, mannequin=mannequin, sensors=(sensor,)))
+    return Stage(clip, tracked, skeleton, replace(rig, mannequin=mannequin, sensors=(sensor,)))
