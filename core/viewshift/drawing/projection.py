@@ -17,7 +17,6 @@ _CORNERS = np.array([(0, 0, 0), (-0.13, -0.1, 0.24), (0.13, -0.1, 0.24), (0.13, 
 _TOP = np.array([(-0.06, 0.1, 0.24), (0, 0.15, 0.24), (0.06, 0.1, 0.24)])  # a mark that says which way is up
 _EDGES = np.array([(0, 1), (0, 2), (0, 3), (0, 4), (1, 2), (2, 3), (3, 4), (4, 1), (5, 6), (6, 7)])
 _TRAIL = 40  # segments
-_TOGETHER = 0.9  # metres within which learned cameras share one label
 _REACH = 0.15  # of a ring's radius: how near to it, or to its stand, the pointer must be to take hold
 _RING_STEP = 5  # degrees of a ring that are drawn as one straight line
 _SWELLING = 0.022  # metres that a joint's radius gains at full heat: hands matter most, and are the smallest
@@ -155,7 +154,7 @@ def shapes(scene: Scene3D, frame: int, camera: OrbitCamera, width: float, height
         rods.append(wires)
         pixels, depths = screen(wires.ends[: len(_EDGES)])
         if frustum.name and depths.min() > NEAR:
-            named.append((frustum, frustum.position[at], pixels))
+            named.append((frustum, pixels.reshape(-1, 2)))
     labels += _camera_labels(named)
     if scene.cloud:
         pixels, depths = screen(scene.cloud.points[frame])
@@ -246,19 +245,23 @@ def _people_labels(bodies: Bodies, frame: int, screen: _Screen) -> list[tuple[st
     ]
 
 
-def _camera_labels(cameras: list[tuple[Frustum, np.ndarray, np.ndarray]]) -> list[tuple[str, float, float, str]]:
-    """Name cameras, given with their places and their pixels. Learned ones that stand together are named as one."""
-    groups: list[list[tuple[Frustum, np.ndarray, np.ndarray]]] = []
-    for frustum, place, pixels in cameras:
-        near = (one for one in groups if one[0][0].learned and np.linalg.norm(one[0][1] - place) < _TOGETHER)
-        if frustum.learned and (group := next(near, None)):
-            group.append((frustum, place, pixels))
+def _camera_labels(cameras: list[tuple[Frustum, np.ndarray]]) -> list[tuple[str, float, float, str]]:
+    """Name cameras, given with their pixels (N, 2). Learned ones of one kind that overlap there are named as one."""
+
+    def joins(frustum: Frustum, pixels: np.ndarray, other: Frustum, theirs: np.ndarray) -> bool:
+        overlaps = (pixels.min(0) < theirs.max(0)).all() and (theirs.min(0) < pixels.max(0)).all()
+        return frustum.learned and other.learned and frustum.scheme == other.scheme and bool(overlaps)
+
+    groups: list[list[tuple[Frustum, np.ndarray]]] = []
+    for camera in cameras:
+        if group := next((one for one in groups if any(joins(*camera, *other) for other in one)), None):
+            group.append(camera)
         else:
-            groups.append([(frustum, place, pixels)])
+            groups.append([camera])
     labels = []
     for group in groups:
         first = group[0][0]
-        x, y = np.concatenate([pixels for _, _, pixels in group]).reshape(-1, 2).T
+        x, y = np.concatenate([pixels for _, pixels in group]).T
         together = f"{len(group)} by {first.scheme}" if first.scheme else f"{len(group)} learned"
         text, colour_name = (first.label, first.colour_name) if len(group) == 1 else (together, "text")
         labels.append((text, float(x.mean()), float(y.max()) + 3, colour_name))

@@ -11,6 +11,7 @@ import json
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from threading import Lock
 from typing import Any
 
 import numpy as np
@@ -33,6 +34,7 @@ _SIZE = 112  # pixels along the side of a crop
 _MOST_SCATTER = 4.0  # degrees
 _LEAST_OVERLAP = 0.1
 _CACHE = Cache("placements", 10**7)
+_FITTING = Lock()  # several of the window's queries ask for the same fit at once
 
 
 @dataclass(frozen=True, eq=False)
@@ -88,10 +90,11 @@ def place_camera(source: Clip, camera: int, progress: Progress = silent) -> Came
     pairs = [pair for take in takes if (pair := _depth_pair(take, first, second))]
     pairs = [pairs[index] for index in np.linspace(0, len(pairs) - 1, min(len(pairs), MOST_TAKES)).astype(int)]
     entry = key(VERSION, [identity(path) for pair in pairs for clip in pair for path in depth_files(clip)])
-    stored = _CACHE.get(entry)
-    if stored is None:
-        stored = json.dumps(_fitted(pairs, progress)).encode()
-        _CACHE.put(entry, stored)
+    with _FITTING:
+        stored = _CACHE.get(entry)
+        if stored is None:
+            stored = json.dumps(_fitted(pairs, progress)).encode()
+            _CACHE.put(entry, stored)
     facts = json.loads(stored)
     if facts is None:
         return None

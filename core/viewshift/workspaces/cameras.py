@@ -132,10 +132,9 @@ def _controls(results: Results) -> list[Bar]:
     request = results.request
     if recorded_depth(request.clip) and len(list(filter(recorded_depth, request.clip.take))) > 1:
         toggles.append(Toggle(_TOGETHER, "All cameras", _ALL_CAMERAS, enabled=request.view_state.cloud))
-    return [
-        Bar([None, ModelChoice("view_model", about=_room(results).model), Options([*toggles, RESET_VIEW])]),
-        Bar([Label("Look through", _LEARNED_CAMERAS), *buttons, None, fly], "bottom"),
-    ]
+    model = ModelChoice("view_model", about=_room(results).model)
+    label = Label("Look through", _LEARNED_CAMERAS)
+    return [Bar([label, *buttons, fly, None, model, Options([*toggles, RESET_VIEW])])]
 
 
 CAMERAS = Workspace(
