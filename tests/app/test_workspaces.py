@@ -83,7 +83,7 @@ def test_cameras_agree_after_a_model_that_undoes_the_view_and_not_after_one_that
     bare.click(bare.control("Hold their frames"), x=0.05)
     bare.click_row(6)
     bare.settle()
-    titles = [view.title for view in bare.scenes()]
+    titles = [cell.cell.heading for cell in bare.cells.values() if cell.view in bare.scenes()]
     assert len(titles) == 4 and titles[1] == "S001C001P001R001A001, frame 6"
     pinned = bare.session.results[PINNED_CLIPS]["S001C001P001R001A001"]
     assert [len(view.scene) for view in bare.scenes()] == [12, 1, 12, 1]

@@ -74,28 +74,21 @@ class EncodedSource:
         assert self.own.predicted is not None
         return replace(flow_picture(self.own.predicted[0], self.own.reliefs[0], scale, look), role="source")
 
-    def true_picture(self, scale: int, look: FlowLook) -> Picture:
-        """Paint the source's true flow, if it is rendered."""
-        crop = self.own.crops[0]
-        if crop.flow is None or not crop.rendered:
-            return Picture(message="none")
-        return flow_picture(crop.flow, self.own.reliefs[0], scale, look)
-
-    def flow_at(self, angle: float, frames: Sequence[int] | None = None) -> CameraFlow:
-        """Predict the flow of the camera at that angle, in those frames or in all."""
-        flow = self._empty(angle)
+    def flow_at(self, angle: float, frames: Sequence[int] | None = None, window: Box | None = None) -> CameraFlow:
+        """Predict the flow of the camera at that angle, in those frames or in all. `window` replaces the stage's."""
+        flow = self._empty(angle, window or self.stage.window)
         self._fill(flow, np.arange(self.frames) if frames is None else np.minimum(frames, self.frames - 1))
         return flow
 
     def flows_from(self, angle: float, frame: int) -> Iterator[CameraFlow]:
         """Yield it when a few frames from `frame` on are filled, and again with more, in the order of playing."""
-        flow = self._empty(angle)
+        flow = self._empty(angle, self.stage.window)
         order = np.roll(np.arange(self.frames), -frame)
         for frames in np.split(order, range(_FIRST_FRAMES, len(order), _LATER_FRAMES)):
             self._fill(flow, frames)
             yield flow
 
-    def _empty(self, angle: float) -> CameraFlow:
+    def _empty(self, angle: float, window: Box) -> CameraFlow:
         stage = self.stage
         sensor = stage.source.moved_round(angle)
         seen = stage.rig.mannequin.at(np.arange(self.frames)).seen_from(sensor.pose)  # it may be another camera's
@@ -105,7 +98,6 @@ class EncodedSource:
         true = np.zeros((self.frames, CELLS, CELLS, 3), np.float32)
         pose = stage.source.pose.inverse().then(sensor.pose)
         crop = DepthCrop(sensor.camera, box, depth, true, rendered=True, pose=pose, mannequin=seen)
-        window = stage.window
         edges = window.left - box.left, window.top - box.top, window.right - box.left, window.bottom - box.top
         relief = Relief(crop, Box(*(edge / box.width for edge in edges)))
         return CameraFlow(angle, crop, relief, to_length(stage.glitches, self.frames), np.full_like(true, np.nan))

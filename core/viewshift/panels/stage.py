@@ -20,7 +20,7 @@ from viewshift.studio.sensor_rig import Sensor, SensorRig, place_sensors
 _CHEST = 0.9  # metres above the floor: the point towards which the cameras are drawn nearer
 _LEAST_RADIUS = 1.2  # metres
 _ASIDE = 30  # degrees from the source at which the scene is first seen, so that no camera covers the person
-_MARGIN = 0.17  # metres kept in view beyond the joints
+_MARGIN = 0.14  # metres kept in view beyond the joints
 _STRAYS = 0.1  # the percentage of the joints that may leave the view, on each side
 
 
@@ -46,7 +46,14 @@ class Stage:
     def window(self) -> Box:
         """The square of a new camera's picture that holds the people from every side, and so need never move."""
         bodies = self.rig.mannequin.bodies
-        bodies = bodies[:: 1 + len(bodies) // 100]
+        return self._window_about(bodies[:: 1 + len(bodies) // 100])
+
+    def window_at(self, frame: int) -> Box:
+        """Give such a square for one frame alone."""
+        bodies = self.rig.mannequin.at(np.array([frame])).bodies
+        return self._window_about(bodies) if len(bodies) else self.window
+
+    def _window_about(self, bodies: np.ndarray) -> Box:
         seen = np.concatenate([self.source.moved_round(angle).pose(bodies) for angle in range(0, 360, 20)])
         lens = Intrinsics()
         corners = np.percentile(lens.project(seen).reshape(-1, 2), [_STRAYS, 100 - _STRAYS], axis=0)

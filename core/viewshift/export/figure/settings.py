@@ -87,6 +87,12 @@ class FigureSettings(SharedSettings):
         BeforeValidator(_split_words),
         Option("Rows", "The rows in order, such as picture,original,model.", "ROW,...", only_for=(ROWS,)),
     ] = ()
+    camera_angles: Annotated[
+        tuple[Annotated[float, Field(ge=-360, le=360)], ...],
+        Field(max_length=MAX_COLUMNS - 1),
+        BeforeValidator(_split_words),
+        Option("Camera angles", "Degrees round the person from the source.", "DEG,...", only_for=("orbit",)),
+    ] = ()
     where: Annotated[
         FilterText,
         Option(
