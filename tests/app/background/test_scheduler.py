@@ -121,6 +121,16 @@ def test_a_drag_drops_work_under_way_unless_the_query_is_live(scheduler, jobs, l
     assert shown == [LOADING, "preview", *answers]
 
 
+def test_a_live_query_is_dropped_once_it_has_given_part_of_its_answer(scheduler, jobs):
+    query = echo(live=True)
+    scheduler.ask(request(turn=1), [query])
+    scheduler.ask(request(turn=2), [query])
+    assert jobs.started == [query]
+    ((_, each, _),) = jobs._queues[query]
+    each("the first frames")
+    assert scheduler[query] == "the first frames" and jobs.started == [query, query]
+
+
 def test_even_a_live_query_never_answers_about_the_clip_before(scheduler, jobs):
     query, shown = echo(live=True), watch(scheduler)
     scheduler.ask(request(), [query])

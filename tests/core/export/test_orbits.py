@@ -19,7 +19,8 @@ def test_a_frame_of_an_orbit_is_that_of_a_camera_which_stands_there(demo):
         images = sorted(
             (mark for mark in marks if isinstance(mark, Image)), key=lambda one: (one.box.left, one.box.top)
         )
-        return {mark.text for mark in marks if isinstance(mark, Text)}, np.array([one.pixels for one in images], int)
+        pixels = np.concatenate([one.pixels.ravel() for one in images]).astype(int)
+        return {mark.text for mark in marks if isinstance(mark, Text)}, pixels
 
     words, orbiting = page(0.5, orbit=360, camera_angle=30)
     assert {"Camera at −150°", "Predicted at −150°"} <= words and not any("+30°" in text for text in words)

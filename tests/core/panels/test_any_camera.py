@@ -70,6 +70,17 @@ def test_a_few_frames_at_a_time_give_the_models_own_prediction(demo, name, most)
     assert error(replace(last, predicted=source.flow_at(-45).predicted)) > 1
 
 
+@pytest.mark.parametrize("name", ["studio-parts", "studio-depth"])
+@pytest.mark.parametrize("frames", [1, 2, 30])
+def test_a_short_clip_or_an_empty_room_has_a_flow(name, frames, tmp_path):
+    joints = makers.person(frames)
+    joints[4:26] = 0
+    makers.write_ntu(tmp_path, "S001C001P001R001A001", joints)
+    source = encoded_source(viewshift.open(tmp_path).clips[0], flow_model(name))
+    *_, flow = source.flows_from(90, 12)
+    assert np.isfinite(flow.predicted).all() and not flow.predicted[10:20].any()
+
+
 def test_real_depth_without_a_skeleton_borrows_that_of_another_camera(two_cameras, walkers, tmp_path):
     with pytest.raises(Unfit, match="rendered from a skeleton"):
         stage_of(viewshift.open(two_cameras).clips[1], "auto")

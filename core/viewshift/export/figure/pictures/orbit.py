@@ -12,7 +12,7 @@ from viewshift.export.figure.settings import WIDE
 from viewshift.models.prediction import to_length
 from viewshift.panels.any_camera import CameraFlow, EncodedSource, encoded_source
 from viewshift.panels.contents import Picture
-from viewshift.panels.flows import PAINTED
+from viewshift.panels.flows import PAINTED, RENDERED_FLOW
 from viewshift.panels.stage import angle_text
 
 _WIDE_ANGLES = (-120, -60, 0, 60, 120, 180)
@@ -35,6 +35,8 @@ def orbit(request: FigureRequest) -> FigureContent:
         for frame in frames
     ]
     notes = [*wording.data_notes(request.clips), *dict.fromkeys(own[0].note for own in sources)]
+    if "true" in request.rows:
+        notes.append(RENDERED_FLOW)
     if look.style == "person":
         notes.append(PAINTED)
     notes += wording.model_notes(models, labels, [source.own.model for source in sources[0]])
