@@ -59,7 +59,7 @@ class OneLine(QLabel):
         return self.fontMetrics().elidedText(self.text(), Qt.TextElideMode.ElideRight, room)
 
     def minimumSizeHint(self) -> QSize:
-        return QSize(0, super().minimumSizeHint().height())
+        return super().minimumSizeHint().boundedTo(QSize(12, 100))
 
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:

@@ -15,10 +15,10 @@ SIZE = 16  # pixels
 
 
 @cache
-def icon(name: str, colour: str, pixel_ratio: float) -> QIcon:
-    """Give the icon of that name, in a colour such as "#ffffff"."""
+def icon(name: str, colour: str, width: int, pixel_ratio: float) -> QIcon:
+    """Give the icon of that name, in a colour such as "#ffffff". Any width beyond its size is left empty."""
     drawing = (theme.ICONS / f"{name}.svg").read_bytes().replace(b"currentColor", colour.encode())
-    pixmap = QPixmap(QSize(SIZE, SIZE) * pixel_ratio)
+    pixmap = QPixmap(QSize(width, SIZE) * pixel_ratio)
     pixmap.setDevicePixelRatio(pixel_ratio)
     pixmap.fill(Qt.GlobalColor.transparent)
     with QPainter(pixmap) as painter:
@@ -37,7 +37,7 @@ class IconButton(QToolButton):
         self.setToolTip(tip(about))
         self.setAccessibleName(text or about)
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)  # or after a click, Space would press it again
-        self.setIconSize(QSize(SIZE + 6 * bool(text), SIZE))
+        self.setIconSize(QSize(SIZE + 4 * bool(text), SIZE))
         self.setIcon(self._icon())
         if text:
             self.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
@@ -55,4 +55,4 @@ class IconButton(QToolButton):
 
     def _icon(self) -> QIcon:
         of_state = theme.colour("text" if self.isChecked() or self.underMouse() else "muted")
-        return icon(self.icon_name, self.colour or of_state.name(), self.devicePixelRatioF())
+        return icon(self.icon_name, self.colour or of_state.name(), self.iconSize().width(), self.devicePixelRatioF())

@@ -4,7 +4,7 @@ from dataclasses import replace
 from functools import partial
 from typing import Any, TypeVar
 
-from PySide6.QtCore import Signal
+from PySide6.QtCore import QMargins, Signal
 from PySide6.QtWidgets import QStackedLayout, QWidget
 
 from viewshift.drawing.charts.legends import FlowKey, Legend
@@ -15,8 +15,10 @@ from viewshift.panels.clip_grid import ClipGrid
 from viewshift.panels.contents import Picture, Scene3D
 from viewshift.panels.packing import MESSAGE, lack, sentences
 from viewshift.panels.sheets import Cell
+from viewshift.panels.views import remark
 from viewshift_app.canvas.chart_view import ChartView, KeyView
 from viewshift_app.canvas.cloud_view import CloudView
+from viewshift_app.canvas.layered import Layered
 from viewshift_app.canvas.line_plot import CurvesView
 from viewshift_app.canvas.picture import PictureView
 from viewshift_app.canvas.scatter import ScatterView
@@ -26,6 +28,7 @@ from viewshift_app.workspaces.empty_state import EmptyState
 from viewshift_app.workspaces.grid_view import GridView
 
 View = TypeVar("View", bound=QWidget)
+_AROUND_CHART = QMargins(4, 0, 6, 4)
 
 
 class CellView(Titled):
@@ -83,10 +86,16 @@ class CellView(Titled):
 
         if cell.heading or lack(panel) is None:
             about = cell.about or getattr(panel, "about", "")
-            self.set_title(cell.short or cell.heading, f"{cell.heading}. {about}" if cell.short else about)
+            clip = self._session.clip
+            short = cell.short or cell.heading.replace(remark(clip) if clip else "", "")  # the clip's title has a tag
+            self.set_title(short, about if short == cell.heading else f"{cell.heading}. {about}")
             self.key.show_key(self._key())
         self.title.setVisible(bool(self.title.text()) and not self.is_under_headings)
         self.key.setVisible(self.key.key != Legend())
+        self.set_outline("accent" if isinstance(panel, Picture) and panel.role == "source" else "")
+        self.content.setContentsMargins(
+            _AROUND_CHART if isinstance(self.view, Layered) and not isinstance(panel, Scene3D) else QMargins()
+        )
         self.content.setVisible(panel is not None)
         self.setAccessibleName(cell.heading)
         self.setProperty("panel", not isinstance(panel, Legend | FlowKey | None))
@@ -113,11 +122,13 @@ class CellView(Titled):
                 view.update()
 
     def _untagged(self, picture: Picture) -> Picture:
-        """Drop a synthetic picture's tag and move its caption to its tooltip, if its column's heading says as much."""
-        if not (self.is_under_headings and self.column_is_tagged and picture.rendered):
+        """Take a picture's tag off, where the heading of its column or the clip's title says that it is synthetic."""
+        if self._is_alone or not picture.rendered:
             return picture
-        detail = " ".join(sentences([self.cell.heading, picture.caption, picture.detail]))
-        return replace(picture, caption="", detail=detail, rendered=False)
+        if self.in_grid and self.column_is_tagged:
+            detail = " ".join(sentences([self.cell.heading, picture.caption, picture.detail]))
+            return replace(picture, caption="", detail=detail, rendered=False)
+        return replace(picture, rendered=not (self._session.clip and self._session.clip.rendered))
 
     def _key(self) -> Legend | FlowKey:
         if isinstance(self.cell.panel, Scatter):  # its painter leaves it out

@@ -165,7 +165,7 @@ class ButtonView(ControlView[records.Button]):
 class LabelView(ControlView[records.Label]):
     def build(self) -> list[QWidget]:
         self.setToolTip(tip(self.control.about))
-        heading = label(self.control.text, "heading")
+        heading = OneLine(self.control.text, "heading")
         return [heading, OneLine(self.control.gloss, "muted")] if self.control.gloss else [heading]
 
 

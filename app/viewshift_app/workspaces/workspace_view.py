@@ -1,6 +1,6 @@
 """The one widget that shows any workspace: its controls, its cells, its key and its notes."""
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Sequence
 from dataclasses import replace
 from typing import get_args
 
@@ -11,7 +11,7 @@ from viewshift.drawing.charts.legends import FlowKey
 from viewshift.panels.contents import Picture
 from viewshift.panels.packing import is_waiting, lack, without
 from viewshift.panels.sheets import Cell, Sheet, inferred_notes
-from viewshift.workspaces.controls import Place
+from viewshift.workspaces.controls import Bar, Label, Place
 from viewshift_app.canvas.chart_view import KeyView
 from viewshift_app.state.session import Session
 from viewshift_app.widgets.controls import CONTROLS, OneLine, label, tip
@@ -26,7 +26,9 @@ _ANY_HEIGHT = 2**24 - 1  # Qt's greatest
 def clip_line(clip: Clip) -> str:
     """Name a clip and its data set, for a credit line."""
     line = f"{clip.name}, {clip.dataset.title}"
-    return f"{line} (rendered)" if clip.rendered else line
+    if clip.rendered:
+        return f"{line} (rendered)"
+    return f"{line} (already turned)" if clip.aligned else line
 
 
 class WorkspaceView(QWidget):
@@ -49,6 +51,7 @@ class WorkspaceView(QWidget):
         self._presenting = False
 
         self.summary.setContentsMargins(2, 2, 2, 2)
+        self._bars["bottom"].setContentsMargins(0, 0, 0, 4)
         self.notes_button.setCheckable(True)
         self.notes_button.setFixedSize(22, 22)
         self.group.setProperty("panel", True)
@@ -87,7 +90,7 @@ class WorkspaceView(QWidget):
         for text in (self.summary, self.notes):
             text.setToolTip(tip(session.workspace.definitions))
 
-        bars = session.workspace.bars(session.results)
+        bars = _under_question(session.workspace.bars(session.results), session.workspace.question)
         for place, widget in self._bars.items():
             widget.show_bars([bar for bar in bars if bar.place == place], keep_places)
         _show_text(self.summary, sheet.summary, keep_places)
@@ -160,6 +163,14 @@ class WorkspaceView(QWidget):
         clip = request.clip
         models = tuple(request.capabilities.values())
         return request.catalogue, clip.dataset.key, clip.modalities, len(clip.take), models, request.view_state.subject
+
+
+def _under_question(bars: Sequence[Bar], question: str) -> Sequence[Bar]:
+    """Begin the top bar with the question that the workspace answers, unless its halves have headings."""
+    if any(bar.place in ("top left", "top right") for bar in bars):
+        return bars
+    first = next((bar for bar in bars if bar.place == "top"), Bar([]))
+    return [Bar([Label(question), None, *filter(None, first.controls)]), *(bar for bar in bars if bar is not first)]
 
 
 def _is_flow_key_at_foot(cell: Cell) -> bool:
