@@ -39,7 +39,7 @@ from viewshift_app.state.session_io import SessionIO
 from viewshift_app.widgets.browser import Browser
 from viewshift_app.widgets.clip_title import ClipTitle
 from viewshift_app.widgets.code_consent import CodeConsent
-from viewshift_app.widgets.controls import OneLine, controls, label, rule
+from viewshift_app.widgets.controls import OneLine, control_box, controls, label, rule
 from viewshift_app.widgets.icons import IconButton
 from viewshift_app.widgets.interpretation_button import InterpretationButton
 from viewshift_app.widgets.navigation import Navigation
@@ -115,7 +115,7 @@ class MainWindow(QMainWindow):
         session.status.connect(self.status.setText)
         session.model_wanted.connect(self.choose_models)
         session.folder_wanted.connect(self.add_folder)
-        session.left_gpu.connect(self._show_device_notice)
+        session.left_gpu.connect(partial(_show_text, self.device_notice))
         trainer.ended.connect(self._after_training)
         self.session_io.unkept.connect(partial(_show_text, self.unkept))
         self.session_io.themed.connect(self.show_theme)
@@ -151,16 +151,19 @@ class MainWindow(QMainWindow):
         )
         self.title.setFixedWidth(380)  # or the timeline would move from clip to clip
         bottom = controls(self.title, self.timeline)
-        self._in_use = (top, bottom, self.tabs)
+        notices = QVBoxLayout()
+        for notice in (self.error_label, self.unkept, self.device_notice, self.code_consent):
+            notices.addWidget(notice)
+            notice.hide()
+        self._in_use = (top, control_box(notices), bottom, self.tabs)  # none of which an audience sees
 
         middle = QWidget()
         layout = QVBoxLayout(middle)
         layout.setContentsMargins(6, 6, 8, 6)
-        layout.setSpacing(4)
-        notices = (self.error_label, self.unkept, self.device_notice, self.code_consent)
-        for part in (self.caption, top, *notices, self.workspace_stack, bottom, self.place):
+        layout.setSpacing(3)
+        for part in (self.caption, *self._in_use[:2], self.workspace_stack, bottom, self.place):
             layout.addWidget(part, stretch=part is self.workspace_stack)
-        for part in (self.caption, *notices, self.place, self.back):
+        for part in (self.caption, self.place, self.back):
             part.hide()
 
         self._splitter = QSplitter(handleWidth=2)
@@ -283,10 +286,6 @@ class MainWindow(QMainWindow):
     def _show_error(self, text: str) -> None:
         _show_text(self.error_label, text)
 
-    def _show_device_notice(self, text: str) -> None:
-        self.device_notice.setText(text)
-        self.device_notice.setVisible(not self.caption.isVisible())  # an audience need not read it
-
     def _begin_talk(self) -> None:
         self.workspace_stack.enlarged.give_back()
         for scene in self.presenter.scenes:
@@ -299,7 +298,7 @@ class MainWindow(QMainWindow):
         presenter = self.presenter
         if presenter.scenes and self.session.clip:
             self.caption.setText(presenter.scenes[presenter.place].caption)
-            keys = "Arrow keys step, a drag orbits, Esc ends." if presenter.place == 0 else ""
+            keys = "Arrow keys step, a drag orbits, Esc ends." if presenter.is_tour and presenter.place == 0 else ""
             self.place.setText(
                 f"{presenter.place + 1} / {len(presenter.scenes)}    {clip_line(self.session.clip)}    {keys}"
             )
@@ -314,7 +313,6 @@ class MainWindow(QMainWindow):
             part.setVisible(not presenting)
         for part in (self.caption, self.place):
             part.setVisible(presenting)
-        self.device_notice.setVisible(bool(self.device_notice.text()) and not presenting)
         height = self.screen().size().height()
         self.workspace_stack.setStyleSheet(f"* {{ font-size: {max(height // 54, 14)}px }}" if presenting else "")
         self.caption.setStyleSheet(f"font-size: {height // 28}px; font-weight: 600")

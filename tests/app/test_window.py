@@ -8,6 +8,7 @@ from driver import where
 from viewshift.drawing.palette import DARK
 from viewshift.session_file import read_saved
 from viewshift.workspaces.common_queries import VIEW_PANELS
+from viewshift_app import theme
 from viewshift_app.state.playback import Playback
 from viewshift_app.state.session_io import last_session
 
@@ -16,7 +17,7 @@ Key = Qt.Key
 
 def framed(app, views):
     """The places of the pictures that have the source's frame."""
-    return [at for at, view in enumerate(views) if len(where(app.pixels(view)[:2], DARK["source"])) > 200]
+    return [at for at, view in enumerate(views) if len(where(app.pixels(view)[:2], theme.palette["accent"])) > 200]
 
 
 def test_the_demo_fills_every_panel(app):

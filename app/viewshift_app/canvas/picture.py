@@ -82,10 +82,6 @@ class PictureView(QWidget):
                 paint_message(painter, area, self.picture.message)
             else:
                 self._paint_frame(painter, area, self.picture.frames)
-            if self.picture.role == "source":
-                painter.setPen(QPen(theme.colour("source"), 2, j=Qt.PenJoinStyle.MiterJoin))
-                painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
-                painter.drawRect(area.adjusted(1, 1, -1, -1))
 
     def area(self) -> QRectF:
         """Give the rectangle in which the picture is drawn: as large as fits, in its own shape."""

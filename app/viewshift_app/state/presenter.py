@@ -39,6 +39,7 @@ class Presenter(QObject):
         super().__init__(session)
         self.scenes: Sequence[SavedScene] = ()  # empty unless a talk is being given
         self.place = 0
+        self.is_tour = False  # whose viewer is the user, and not an audience
         self._session = session
         self._before = SavedScene()
         self._held: dict[tuple[str, ...], OpenData] = {}
@@ -47,9 +48,9 @@ class Presenter(QObject):
 
     def tour(self) -> None:
         """Present the talk that comes with viewshift."""
-        self.present(read_saved(ROOT / "tour.viewshift").bookmarks)
+        self.present(read_saved(ROOT / "tour.viewshift").bookmarks, is_tour=True)
 
-    def present(self, scenes: Sequence[SavedScene], first: int = 0) -> None:
+    def present(self, scenes: Sequence[SavedScene], first: int = 0, is_tour: bool = False) -> None:
         """Compute these scenes in a worker, and then begin at the one with the index `first`."""
         session = self._session
         if self.scenes or not (scenes and session.data):
@@ -70,6 +71,7 @@ class Presenter(QObject):
 
         def begin(prepared: PreparedResults) -> None:
             self.scenes = scenes
+            self.is_tour = is_tour
             self._before = session.scene().model_copy(update={"speed": session.playback.speed})
             self._held = session.held
             if session.data:

@@ -20,9 +20,10 @@ class PopoverButton(IconButton):
         layout.addWidget(content)
 
     def open(self) -> None:
-        """Show the widget, within the window's sides."""
+        """Show the widget, with its right edge under the button's if the window has room for that."""
         self.popover.adjustSize()
-        place = self.mapToGlobal(QPoint(0, self.height() + 4))
-        place.setX(min(place.x(), self.window().geometry().right() - self.popover.width() - 8))
+        place = self.mapToGlobal(QPoint(self.width() - self.popover.width(), self.height() + 4))
+        if place.x() < self.window().geometry().left():
+            place = self.mapToGlobal(QPoint(0, self.height() + 4))
         self.popover.move(place)
         self.popover.show()

@@ -32,7 +32,9 @@ def place(cells: Mapping[str, Cell], size: QSize, heading: int) -> Places:
     others = {name: cell for name, cell in cells.items() if name not in grid}
     columns, rows = (_lines(grid, side) for side in ("left", "top"))
     edge = max((cell.box.right for cell in grid.values()), default=0)
-    is_grid = len(grid) > 1 and all(len({grid[name].column for name in column}) == 1 for column in columns)
+    headings = [{grid[name].column for name in line} for line in columns]
+    headings += [{grid[name].row for name in line} for line in rows]
+    is_grid = len(grid) > 1 and all(len(of_line) == 1 for of_line in headings)
     if not is_grid or any(cell.box.left < edge - 1e-6 for cell in others.values()):
         return Places({name: _within(cell.box, WHOLE, whole) for name, cell in cells.items()})
 

@@ -29,6 +29,7 @@ class WorkspaceStack(QWidget):
         self._built: dict[Workspace, WorkspaceView] = {}
         self._presenting = False
         self._is_public = False  # in a talk, or while a picture is taken
+        self._error = ""  # that the window shows
         self.enlarged = Enlarged()
         self.panel_actions = PanelActions(self, self.enlarged)
 
@@ -37,6 +38,7 @@ class WorkspaceStack(QWidget):
         self.enlarged.changed.connect(self._follow_enlarged)
         session.view_state_changed.connect(self._refresh)
         session.scheduler.result_changed.connect(self._follow_result)
+        session.error.connect(self._follow_error)
         session.playback.moved.connect(self._show_frame)
         session.orbit_camera_changed.connect(self._show_frame)
         session.hide_faces_changed.connect(self._refresh)
@@ -97,6 +99,10 @@ class WorkspaceStack(QWidget):
         for part in self.findChildren(QWidget, CONTROLS):
             part.setVisible(not self._presenting)
 
+    def _follow_error(self, error: str) -> None:
+        """Take note of it. A file's error comes with a result, which then brings the refresh."""
+        self._error = error
+
     def _follow_result(self, query: AnyQuery) -> None:
         """Show a new result. One that a change of the view state has blanked is shown with that change."""
         session = self._session
@@ -114,7 +120,7 @@ class WorkspaceStack(QWidget):
             self._stack.setCurrentWidget(view)
         view.area.set_hide_faces(self._is_public and session.hide_faces)
         view.present(self._presenting)
-        view.refresh(self._is_public)
+        view.refresh(self._is_public, self._error)
         if self._presenting:
             self._show_controls()  # an empty state may have brought buttons
         self.panel_actions.watch(panels_in(view))

@@ -39,7 +39,7 @@ class WorkspaceView(QWidget):
         self.sheet = Sheet([])  # that is on show
         self.area = CellArea(session)
         self.summary = label(wrap=True)
-        self.flow_key = KeyView()
+        self.flow_keys = (KeyView(), KeyView())  # of flow, and of its error
         self.key = KeyView()
         self.remarks = OneLine(style="note")
         self.notes = label(style="muted", wrap=True)  # all of them, for an audience or when they are asked for
@@ -67,13 +67,15 @@ class WorkspaceView(QWidget):
         self._presenting = presenting
         self._show_notes()
 
-    def refresh(self, is_public: bool) -> None:
+    def refresh(self, is_public: bool, told: str) -> None:
         """Follow the results and the view state. If others see it, it shows no advice and no text of an error.
+
+        `told` is the error that the window shows above it, and that it does not repeat.
 
         While a clip loads that is like the last, all keeps its place, so that nothing moves as one pages through clips.
         """
         session = self._session
-        sheet = session.workspace.sheet(session.results, private=not is_public)
+        sheet = session.workspace.sheet(session.results, private=not is_public, told=told)
         flow_keys = [cell for cell in sheet.cells if _is_flow_key_at_foot(cell)]
         sort = (self._sort_of_scene(), is_public)
         is_loading = any(is_waiting(lack(cell.panel)) for cell in sheet.cells)
@@ -81,11 +83,7 @@ class WorkspaceView(QWidget):
         if not keep_places:
             self.sheet = sheet
             self.key.show_key(sheet.legend)
-            self.flow_key.setVisible(bool(flow_keys))
-        for cell in flow_keys:
-            assert isinstance(cell.panel, FlowKey)
-            self.flow_key.show_key(replace(cell.panel, in_line=True))
-            self.flow_key.setToolTip(tip(cell.panel.about))
+            self._show_flow_keys([cell.panel for cell in flow_keys if isinstance(cell.panel, FlowKey)])
         self._sort = sort
         for text in (self.summary, self.notes):
             text.setToolTip(tip(session.workspace.definitions))
@@ -129,7 +127,7 @@ class WorkspaceView(QWidget):
         self._halves.addWidget(self._bars["top right"], 1)
         foot = QHBoxLayout()
         foot.setSpacing(12)
-        for part in (self.flow_key, self.remarks, self.key, self.notes_button):
+        for part in (*self.flow_keys, self.remarks, self.key, self.notes_button):
             foot.addWidget(part, part is self.remarks)
         group = QVBoxLayout(self.group)
         group.addWidget(self.area, 1)
@@ -154,6 +152,13 @@ class WorkspaceView(QWidget):
         for index, share in enumerate((split - gap, self.area.width() - split) if split else (1, 1)):
             self._halves.setStretch(index, share)
 
+    def _show_flow_keys(self, keys: Sequence[FlowKey]) -> None:
+        for index, view in enumerate(self.flow_keys):
+            view.setVisible(index < len(keys))
+        for view, key in zip(self.flow_keys, keys, strict=False):
+            view.show_key(replace(key, in_line=True))
+            view.setToolTip(tip(key.about))
+
     def _show_notes(self) -> None:
         self.notes.setVisible(self._presenting or self.notes_button.isChecked())
 
@@ -175,7 +180,7 @@ def _under_question(bars: Sequence[Bar], question: str) -> Sequence[Bar]:
 
 def _is_flow_key_at_foot(cell: Cell) -> bool:
     """Tell whether a cell is a key that the window writes on one line with the legend."""
-    return isinstance(cell.panel, FlowKey) and not cell.panel.of_error and cell.box.bottom > 0.999
+    return isinstance(cell.panel, FlowKey) and cell.box.bottom > 0.999
 
 
 def _show_text(widget: QLabel, text: str, keep_height: bool) -> None:

@@ -13,7 +13,7 @@ import torch
 from viewshift.errors import UserError
 from viewshift.models.placement import GpuFull, device_name
 
-_ADVICE = "docs/install.md says how to choose another build of torch"
+_ADVICE = "install a build of torch that suits it"
 # Only torch's own allocator raises OutOfMemoryError. The driver, cuBLAS, cuDNN and mps raise errors with these words.
 _LACK_OF_MEMORY = re.compile(r"(CUDA error:|MPS backend) out of memory|CU(BLAS|DNN|SOLVER)_STATUS_\w*ALLOC\w*_FAILED")
 

@@ -13,6 +13,7 @@ from viewshift.panels.views import OtherClassScores
 
 MESSAGE = "message"  # the name of the one cell that is left if none has anything to show
 NOT_FILLED = Shareable("A panel could not be filled.")
+_TOLD = Shareable("See the error above.")
 _NO_SCORES = Shareable("No scores: the model's classes are another data set's.")
 _TOUCHING = 1e-6  # the proportion of a sheet by which neighbours may overlap, through rounding
 _ACROSS = ("left", "right")
@@ -39,7 +40,7 @@ def fault(panel: Panel | None) -> str:
     return "" if message is None or isinstance(message, Shareable) or isinstance(panel, OtherClassScores) else message
 
 
-def without_errors(cell: Cell) -> Cell:
+def without_errors(cell: Cell, instead: Shareable = NOT_FILLED) -> Cell:
     """Give a cell as others may see it: without advice to the user, or an error, which may name their folders.
 
     One that has neither stays the same object.
@@ -50,8 +51,14 @@ def without_errors(cell: Cell) -> Cell:
         return cell
     match cell.panel:
         case Picture() | Scene3D() as panel:
-            return replace(cell, panel=replace(panel, message=NOT_FILLED))
-    return replace(cell, panel=Chart(cell.heading, lacks=NOT_FILLED))
+            return replace(cell, panel=replace(panel, message=instead))
+    return replace(cell, panel=Chart(cell.heading, lacks=instead))
+
+
+def not_told_twice(cell: Cell, told: str) -> Cell:
+    """Give a cell without its error, if that is a part of what the user has been `told` above it."""
+    error = fault(cell.panel)
+    return without_errors(cell, _TOLD) if error and error in told else cell
 
 
 def is_waiting(message: str | None) -> bool:

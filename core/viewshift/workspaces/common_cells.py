@@ -10,7 +10,7 @@ from viewshift.workspaces.controls import Button, Choice, Control, Toggle
 from viewshift.workspaces.query import Results
 from viewshift.workspaces.view_state import ModelRole
 
-_ROWS = {"camera": "Camera", "true": "True flow", "predicted": "Predicted"}
+_ROWS = {"camera": "Camera", "true": "True flow", "error": "Next-frame error", "predicted": "Predicted"}
 RESET_VIEW = Button(
     "Reset view",
     "Drag to orbit, scroll to zoom, Shift-drag to pan. R or a double click resets too.",

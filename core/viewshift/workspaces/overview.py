@@ -25,6 +25,8 @@ from viewshift.workspaces.common_queries import (
     NEEDS_SKELETON,
     VIEW_PANELS,
     flow_controls,
+    flow_keys,
+    reference_cell,
     shown_flows,
 )
 from viewshift.workspaces.controls import (
@@ -40,7 +42,6 @@ from viewshift.workspaces.query import Results
 from viewshift.workspaces.workspace import Workspace
 
 _FLOW = "From the camera that you click, the source, the model predicts the 3D motion that the others see."
-_TRUE = "The 3D motion that each camera really saw, to compare the prediction with."
 _VIEW_MODEL = "VA-LSTM moves a virtual camera so that an action looks alike from any side that it was filmed from."
 _FIXED_SCHEME = "A fixed scheme moves each skeleton by a rule, and learns nothing."
 _CLASSIFIER = "A classifier that the view does not sway gives the same answer from every camera of a take."
@@ -65,25 +66,20 @@ def _flow_cells(results: Results, wide: bool) -> list[Cell]:
     key = FlowKey(flows.scale)
     columns = []
     for camera, picture in _picture_cells(results).items():
-        true = picture_cell("true", camera, flows.true.get(camera), f"True flow, C{camera:03d}", key)
+        true = replace(reference_cell(flows, camera), notes=flows.notes)
         predicted = picture_cell(
             "predicted", camera, flows.predicted.get(camera), f"Predicted flow, C{camera:03d}", key
         )
-        true = replace(true, about=_TRUE, notes=flows.notes)
         predicted = replace(predicted, about=_FLOW, notes=(f"Model: {flows.model}", *flows.notes))
-        if wide:
-            columns.append(down(picture, across(true, predicted), weights=(3, 2)))
-        else:
-            columns.append(down(picture, true, predicted))
-    return down(across(*columns), Cell(key, name="flow key"), weights=(13, 1))
+        pair = (predicted, true) if all(map(flows.lacks_truth, flows.true)) else (true, predicted)  # an error is last
+        columns.append(down(picture, across(*pair), weights=(3, 2)) if wide else down(picture, *pair))
+    return down(across(*columns), flow_keys(flows), weights=(13, 1))
 
 
 def _view_cells(results: Results) -> list[Cell]:
     """Lay out the skeleton before and after, above the virtual camera's curves and the class scores."""
     views = results[VIEW_PANELS]
     scenes = across(*before_and_after(results, views))
-    if shows_camera(results, views):
-        scenes = [replace(cell, short=short) for cell, short in zip(scenes, ("As filmed", "Re-observed"), strict=True)]
     if isinstance(views, ClassifierViews) and views.of_other_cameras:  # in a column, where long names fit
         own = score_cell(results, views, f"Class scores, from {results.request.clip.camera_name}")
         others = [

@@ -7,7 +7,7 @@ from typing import Literal, get_args
 from viewshift.drawing.charts.legends import LegendEntry
 from viewshift.drawing.orbit_camera import OrbitCamera
 from viewshift.panels.contents import Scene3D
-from viewshift.panels.packing import fault, packed, sentences, without_errors
+from viewshift.panels.packing import fault, not_told_twice, packed, sentences, without_errors
 from viewshift.panels.sheets import Cell, Sheet
 from viewshift.workspaces.controls import Bar, ModelChoice
 from viewshift.workspaces.query import AnyQuery, Results
@@ -53,21 +53,24 @@ class Workspace:
         roles = dict.fromkeys(role for query in self.queries(results.request.view_state) for role in query.models)
         return [Bar([None, *map(ModelChoice, roles)])]
 
-    def sheet(self, results: Results, orbit_camera: OrbitCamera | None = None, private: bool = False) -> Sheet:
+    def sheet(
+        self, results: Results, orbit_camera: OrbitCamera | None = None, private: bool = False, told: str = ""
+    ) -> Sheet:
         """Lay out the screen. Without `orbit_camera`, whoever paints it frames the 3D scenes to suit its shape.
 
         The cells with nothing to show are left out, and the notes say so. Only its `faults` quote any error, unless
-        it is `private`: for the user's own screen.
+        it is `private`: for the user's own screen. Even then it does not repeat an error that is in `told`.
         """
         all_cells = self.cells(results)
-        filled, lacks = packed(all_cells if private else [without_errors(cell) for cell in all_cells])
+        filled, lacks = packed([not_told_twice(cell, told) if private else without_errors(cell) for cell in all_cells])
         cells = [
             replace(cell, orbit_camera=cell.orbit_camera or orbit_camera) if isinstance(cell.panel, Scene3D) else cell
             for cell in filled
         ]
         summary = self.summary(results)
         models = [f"Model: {model}" for model in self.models(results) if model]
-        remarks = [*self.remarks(results), *lacks, *(self.faults(results) if private else ())]
+        untold = [error for error in self.faults(results) if private and error not in told]
+        remarks = [*self.remarks(results), *lacks, *untold]
         advice = self.advice(results) if private else ()
         faults = filter(None, [*(fault(cell.panel) for cell in all_cells), *self.faults(results)])
         clip = results.request.clip

@@ -70,7 +70,7 @@ def test_a_build_without_cuda_is_named_and_the_machine_is_not_blamed(driver, mon
     install_gpus(monkeypatch)
     monkeypatch.setattr(torch.backends.cuda, "is_built", lambda: False)
     monkeypatch.setattr(module.shutil, "which", {"nvidia-smi": driver}.get)
-    cause = f"torch {torch.__version__} is a build without CUDA; docs/install.md"
+    cause = f"torch {torch.__version__} is a build without CUDA; install a build"
     for name in ("cuda", "cuda:1"):
         with pytest.raises(viewshift.UserError, match=re.escape(cause)):
             choose_device(name)

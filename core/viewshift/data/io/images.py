@@ -35,7 +35,7 @@ def opencv() -> ModuleType:
         import cv2
     except ImportError as error:
         remedy = "on Debian, install libgl1 and libglib2.0-0, or without root use `pip install ./server`"
-        raise UserError(f"OpenCV cannot be loaded ({error}); {remedy} (see docs/install.md)") from None
+        raise UserError(f"OpenCV cannot be loaded ({error}); {remedy}") from None
     cv2.utils.logging.setLogLevel(cv2.utils.logging.LOG_LEVEL_SILENT)
     return cv2
 

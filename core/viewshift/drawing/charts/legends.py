@@ -129,8 +129,8 @@ class FlowKey:
 
     def length(self, style: Style) -> float:
         """Measure the width that it needs on one line."""
-        words = [*(word for ends in DIRECTIONS for word in ends), "±000 mm/frame"]
-        return sum(map(style.length, words)) + 16 * style.size
+        ramps, unit = self._in_line()
+        return sum(style.length(less + more) + 5.3 * style.size for _, less, more in ramps) + style.length(f"{unit}0")
 
     def height(self, width: float, style: Style) -> float:
         """Measure the height that it needs."""
@@ -143,7 +143,7 @@ class FlowKey:
         if self.in_line:
             return self._draw_in_line(box, style)
         if self.of_error:
-            ramps = [(to_heat(np.linspace(0, 1, 63))[None], "0", "", f"{scale} or more")]
+            ramps = [(_error_ramp(), "0", "", f"{scale} or more")]
         else:
             ramps = [(ramp, f"{less} {scale}", "0", f"{scale} {more}") for ramp, less, more in _flow_ramps()]
         part = box.width / len(ramps)
@@ -159,16 +159,27 @@ class FlowKey:
         unit = "error, mm per frame" if self.of_error else "scene flow, mm per frame"
         return Drawing([*marks, style.text(unit, middle(box)[0], y + style.leading)])
 
+    def _in_line(self) -> tuple[list[tuple[np.ndarray, str, str]], str]:
+        """Give the ramps with the words at their ends, and what is written after them."""
+        if self.of_error:
+            return [(_error_ramp(), "error 0", f"{self.scale} mm/frame")], ""
+        return _flow_ramps(), f"±{self.scale} mm/frame"
+
     def _draw_in_line(self, box: Box, style: Style) -> Drawing:
         style = style.scaled(min(1, box.width / self.length(style)))
         em = style.size
         x, y = box.left, middle(box)[1]
         marks: list[Mark] = []
-        for ramp, less, more in _flow_ramps():
+        ramps, unit = self._in_line()
+        for ramp, less, more in ramps:
             bar = Box(x + style.length(less) + 0.4 * em, y - em / 4, x + style.length(less) + 3.4 * em, y + em / 4)
             marks += [style.left(less, x, y), Image(ramp, bar), style.left(more, bar.right + 0.4 * em, y)]
             x = bar.right + style.length(more) + 1.9 * em
-        return Drawing([*marks, style.left(f"±{self.scale} mm/frame", x, y)])
+        return Drawing([*marks, style.left(unit, x, y)])
+
+
+def _error_ramp() -> np.ndarray:
+    return to_heat(np.linspace(0, 1, 63))[None]
 
 
 def _flow_ramps() -> list[tuple[np.ndarray, str, str]]:
