@@ -5,10 +5,9 @@ from xml.etree import ElementTree
 
 import pytest
 from PySide6.QtCore import QEvent, Qt
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QComboBox
 
 import makers
-from clipping import clipped
 from stubs import Halver, Scorer
 from viewshift.workspaces.common_queries import VIEW_PANELS
 from viewshift.workspaces.registry import WORKSPACES
@@ -80,7 +79,9 @@ def test_a_long_name_of_a_pair_never_widens_the_window(bare, data):
         bare.settle()
         bare.qtbot.wait(20)
         assert bare.window.size().toTuple() == (1311, 737), workspace.name
-        assert all("CLASSIFIER" in text for text in clipped(bare.window)), workspace.name
+        for control in bare.workspace.findChildren(QComboBox):
+            corner = control.mapTo(bare.window, control.rect().topRight())
+            assert not control.isVisible() or (corner.x() < 1311 and control.width() > 50), workspace.name
 
 
 def test_filters_show_as_chips_and_a_tab_opens_where_it_was_left(bare, data):
@@ -130,6 +131,7 @@ def test_an_unreadable_file_is_named_once_and_its_empty_state_offers_a_button(ba
         bare.enter("overview", data, clip, models=[Halver()], view_model="s-trans")
         assert painted_text(bare.window.workspace_stack.parentWidget()).count("oops") == 1
 
+    bare.qtbot.wait(20)
     more = data.with_name("more")
     makers.write_ntu(more, "S001C001P003R001A001", makers.person(6))
     monkeypatch.setattr("PySide6.QtWidgets.QFileDialog.getExistingDirectory", lambda *_: str(more))

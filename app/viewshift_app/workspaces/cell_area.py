@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from PySide6.QtCore import QEvent, QRect, QVariantAnimation, Signal
+from PySide6.QtCore import QEvent, QVariantAnimation, Signal
 from PySide6.QtGui import QCursor, QResizeEvent
 from PySide6.QtWidgets import QToolTip, QVBoxLayout, QWidget
 
@@ -124,15 +124,11 @@ class CellArea(QWidget):
         self._places = places = place(self._placed, self.size(), room)
         for name, rectangle in places.cells.items():
             self._built[name][0].setGeometry(rectangle)
-        firsts = [[places.cells[names[0]] for names in lines] for lines in (places.columns, places.rows)]
-        left = min((one.left() for one in firsts[0]), default=0) - room
-        rectangles = [QRect(one.left(), 0, one.width(), room) for one in firsts[0]]
-        rectangles += [QRect(left, one.top(), room, one.height()) for one in firsts[1]]
-        self.headings += [GridHeading(self) for _ in rectangles[len(self.headings) :]]
+        self.headings += [GridHeading(self) for _ in places.headings[len(self.headings) :]]
         for index, heading in enumerate(self.headings):
-            heading.setVisible(index < len(rectangles))
-            if index < len(rectangles):
-                heading.setGeometry(rectangles[index])
+            heading.setVisible(index < len(places.headings))
+        for heading, rectangle in zip(self.headings, places.headings, strict=False):
+            heading.setGeometry(rectangle)
         self.split_moved.emit(places.split)
 
     def _head_grid(self) -> None:

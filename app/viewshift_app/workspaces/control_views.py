@@ -5,7 +5,7 @@ from collections.abc import Callable, Hashable, Sequence
 from typing import Any, Generic, TypeVar
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QHBoxLayout, QProgressBar, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QHBoxLayout, QProgressBar, QSizePolicy, QVBoxLayout, QWidget
 
 from viewshift.file_names import escaped, printable, unescaped
 from viewshift.geometry.schemes import FIXED
@@ -61,6 +61,11 @@ class ControlBars(QWidget):
         self._column.setContentsMargins(0, 0, 0, 0)
         self._column.setSpacing(spacing)
 
+    @property
+    def is_filled(self) -> bool:
+        """Whether it shows any control."""
+        return bool(self._rows)
+
     def show_bars(self, bars: Sequence[records.Bar], keep_places: bool) -> None:
         """Show these controls. With `keep_places`, those that have gone stay, unless another has come."""
         rows: list[list[Hashable]] = []
@@ -94,11 +99,15 @@ class ControlBars(QWidget):
             line = QHBoxLayout()
             line.setSpacing(6)
             self._column.addLayout(line)
-            for key in keys:
-                if key is None:
+            views = [self._views.get(key) for key in keys]
+            for index, view in enumerate(views):
+                if index == 1 and view is None and isinstance(views[0], LabelView):
+                    views[0].give_way()
+                    line.setStretch(0, 1)
+                elif view is None:
                     line.addStretch(1)
                 else:
-                    line.addWidget(self._views[key], isinstance(self._views[key].control, records.Slider))
+                    line.addWidget(view, isinstance(view.control, records.Slider))
         for key, view in self._views.items():
             view.setVisible(any(key in keys for keys in rows))
 
@@ -166,7 +175,16 @@ class LabelView(ControlView[records.Label]):
     def build(self) -> list[QWidget]:
         self.setToolTip(tip(self.control.about))
         heading = OneLine(self.control.text, "heading")
-        return [heading, OneLine(self.control.gloss, "muted")] if self.control.gloss else [heading]
+        return [heading, _giving_way(OneLine(self.control.gloss, "muted"))] if self.control.gloss else [heading]
+
+    def give_way(self) -> None:
+        """Take the spare room of its row, and be cut short before any control is."""
+        _giving_way(self)
+
+
+def _giving_way(widget: QWidget) -> QWidget:
+    widget.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+    return widget
 
 
 class ModelChoiceView(ControlView[records.ModelChoice]):
@@ -195,7 +213,10 @@ class ModelChoiceView(ControlView[records.ModelChoice]):
 
         entry = models.entry(current)
         chosen = [name for name in bundled_view_models() if any(f"{name}," in line for line in about)]
-        self.box.show_instead(chosen[0] if current == AUTO and len(chosen) == 1 else "")
+        if entry.pair:  # whose camera has a badge of its own
+            self.box.show_instead(printable(models.entry(entry.pair[0]).name))
+        else:
+            self.box.show_instead(chosen[0] if current == AUTO and len(chosen) == 1 else "")
         self.box.setToolTip("".join(map(tip, dict.fromkeys(about))) or tip(entry.name))
         self.untrained.setText(max(models.entry(key).untrained for key in entry.pair or [current]))
         self.untrained.setVisible(bool(self.untrained.text()))

@@ -28,27 +28,25 @@ def synthetic_tag(column: Sequence[Cell]) -> str:
 
 
 class GridHeading(QWidget):
-    """Names a column, or a row in upright type."""
+    """Names a column or a row. If it is taller than wide, its type stands upright."""
 
     def __init__(self, parent: QWidget) -> None:
         super().__init__(parent)
         self.words: list[tuple[str, str]] = []  # each with the name of its colour
-        self._is_upright = False
         self.setObjectName("panelContent")
 
     def show_column(self, cells: Sequence[Cell]) -> None:
         is_source = any(isinstance(cell.panel, Picture) and cell.panel.role == "source" for cell in cells)
         tag = synthetic_tag(cells)
         words = [(cells[0].column, "text"), ("source" if is_source else "", "text"), (tag, "caution")]
-        self._show([word for word in words if word[0]], [_SOURCE, _SYNTHETIC if tag else ""], is_upright=False)
+        self._show([word for word in words if word[0]], [_SOURCE, _SYNTHETIC if tag else ""])
 
     def show_row(self, cells: Sequence[Cell]) -> None:
         kinds = {cell.row: cell.about for cell in cells}
-        self._show([(" / ".join(kinds), "text")], list(kinds.values()), is_upright=True)
+        self._show([(" / ".join(kinds), "text")], list(kinds.values()))
 
-    def _show(self, words: list[tuple[str, str]], about: list[str], is_upright: bool) -> None:
+    def _show(self, words: list[tuple[str, str]], about: list[str]) -> None:
         self.words = words
-        self._is_upright = is_upright
         self.setToolTip("".join(map(tip, about)))
         self.setAccessibleName(" ".join(word for word, _ in words))
         self.update()
@@ -56,7 +54,7 @@ class GridHeading(QWidget):
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
             length, height = self.width(), self.height()
-            if self._is_upright:
+            if height > length:
                 length, height = height, length
                 painter.translate(0, length)
                 painter.rotate(-90)

@@ -1,7 +1,7 @@
 """Where the window puts each cell, in pixels. A grid of pictures keeps their shape, under shared headings."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 from PySide6.QtCore import QRect, QSize
@@ -22,6 +22,7 @@ class Places:
     cells: dict[str, QRect] = field(default_factory=dict)
     columns: list[list[str]] = field(default_factory=list)  # the names of a grid's cells
     rows: list[list[str]] = field(default_factory=list)
+    headings: list[QRect] = field(default_factory=list)  # of those columns, and then of those rows
     split: int = 0  # where the cells beside the grid begin; 0 if there are not both
 
 
@@ -32,15 +33,16 @@ def place(cells: Mapping[str, Cell], size: QSize, heading: int) -> Places:
     others = {name: cell for name, cell in cells.items() if name not in grid}
     columns, rows = (_lines(grid, side) for side in ("left", "top"))
     edge = max((cell.box.right for cell in grid.values()), default=0)
-    headings = [{grid[name].column for name in line} for line in columns]
-    headings += [{grid[name].row for name in line} for line in rows]
-    is_grid = len(grid) > 1 and all(len(of_line) == 1 for of_line in headings)
+    is_grid = len(grid) > 1 and all(len({grid[name].column for name in column}) == 1 for column in columns)
     if not is_grid or any(cell.box.left < edge - 1e-6 for cell in others.values()):
         return Places({name: _within(cell.box, WHOLE, whole) for name, cell in cells.items()})
 
-    shape = _shape([cell.panel for cell in grid.values()])
-    picture_height = (size.height() - heading + GAP) / len(rows) - GAP
-    width = round(heading + len(columns) * (picture_height * shape + GAP) - GAP)
+    is_turned = not others and len(rows) > len(columns)  # as screens are wide
+    if is_turned:
+        grid = {name: replace(cell, box=_turned(cell.box)) for name, cell in grid.items()}
+    across, down = (rows, columns) if is_turned else (columns, rows)
+    picture_height = (size.height() - heading + GAP) / len(down) - GAP
+    width = heading + len(across) * (picture_height * _shape([cell.panel for cell in grid.values()]) + GAP) - GAP
     least, most = _GRID_SHARE if others else (0, 1)
     width = round(np.clip(width, least * size.width(), most * size.width()))
     left = 0 if others else (size.width() - width) // 2
@@ -48,7 +50,15 @@ def place(cells: Mapping[str, Cell], size: QSize, heading: int) -> Places:
     of_others = whole.adjusted(width + _HALVES_GAP, 0, 0, 0)
     places = {name: _within(cell.box, Box(0, 0, edge, 1), of_grid) for name, cell in grid.items()}
     places |= {name: _within(cell.box, Box(edge, 0, 1, 1), of_others) for name, cell in others.items()}
-    return Places(places, columns, rows, of_others.left() if others else 0)
+    above = [QRect(places[name].left(), 0, places[name].width(), heading) for name, *_ in across]
+    beside = [QRect(left, places[name].top(), heading, places[name].height()) for name, *_ in down]
+    return Places(
+        places, columns, rows, beside + above if is_turned else above + beside, of_others.left() * bool(others)
+    )
+
+
+def _turned(box: Box) -> Box:
+    return Box(box.top, box.left, box.bottom, box.right)
 
 
 def _lines(cells: Mapping[str, Cell], side: str) -> list[list[str]]:

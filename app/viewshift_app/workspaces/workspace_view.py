@@ -149,7 +149,8 @@ class WorkspaceView(QWidget):
     def _align_halves(self, split: int) -> None:
         """Stand the controls of each half above its cells."""
         gap = self._halves.spacing()
-        for index, share in enumerate((split - gap, self.area.width() - split) if split else (1, 1)):
+        shares = (split - gap, self.area.width() - split) if split else (1, int(self._bars["top right"].is_filled))
+        for index, share in enumerate(shares):
             self._halves.setStretch(index, share)
 
     def _show_flow_keys(self, keys: Sequence[FlowKey]) -> None:

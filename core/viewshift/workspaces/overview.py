@@ -167,7 +167,7 @@ def _view_controls(results: Results) -> list[Bar]:
     options = other_classes_toggle(results[VIEW_PANELS].scores, results[FLOW_PANELS].scores)
     heading = Label("Classifier", _CLASSIFIER)
     if request.may("view_model", "adapt"):
-        gloss = "picks its own viewpoint"
+        gloss = "the model's viewpoint"
         is_fixed = request.view_state.view_model in FIXED
         heading = Label("Fixed viewpoint", _FIXED_SCHEME) if is_fixed else Label("Learned camera", _VIEW_MODEL, gloss)
         about = "Add the other cameras' skeletons in grey. After a good transform they coincide."
