@@ -131,7 +131,8 @@ def test_an_unreadable_file_is_named_once_and_its_empty_state_offers_a_button(ba
         bare.enter("overview", data, clip, models=[Halver()], view_model="s-trans")
         assert painted_text(bare.window.workspace_stack.parentWidget()).count("oops") == 1
 
-    bare.qtbot.wait(20)
+    bare.session.choose(workspace="agreement")
+    bare.settle()
     more = data.with_name("more")
     makers.write_ntu(more, "S001C001P003R001A001", makers.person(6))
     monkeypatch.setattr("PySide6.QtWidgets.QFileDialog.getExistingDirectory", lambda *_: str(more))
