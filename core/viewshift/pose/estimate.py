@@ -17,7 +17,7 @@ FPS = 30  # of every clip that is made from a video, as the models were trained 
 FOCAL_LENGTH = 0.72
 _LIMB_JOINTS = [j for part in ("shoulder", "elbow", "wrist", "hip", "knee", "ankle") for j in MEDIAPIPE33.pair(part)]
 _POSE_SMOOTHING = 1.0  # frames
-_DISTANCE_SMOOTHING = 4.0
+_DISTANCE_SMOOTHING = 8.0
 _DISTANCES = (0.5, 30)  # metres
 _FEWEST_LOOKS = 2  # that must find another person, before a video is said to have several
 

@@ -63,7 +63,6 @@ class Detection:
 
     score: float
     face: np.ndarray  # (2,) pixels
-    face_size: float
     crop: Crop
 
 
@@ -123,7 +122,7 @@ class BlazePose:
             best = is_left.argmax()
             same = is_left & (np.linalg.norm(points[:, 0] - points[best, 0], axis=1) < 0.6 * face_sizes[best])
             face, hips, above_head = np.average(points[same], 0, scores[same])
-            found.append(Detection(float(scores[best]), face, float(face_sizes[best]), Crop.upright(hips, above_head)))
+            found.append(Detection(float(scores[best]), face, Crop.upright(hips, above_head)))
             is_left &= ~same
         return found
 

@@ -11,6 +11,8 @@ LOOK_EVERY = 5  # pictures between two looks for other people: by turns in the w
 _FOUND = 0.5  # the detector's score for a person
 _SUSPECTED = 0.25  # and for something that may be one
 _SURE = 0.9  # the presence of a person, and the visibility of their head, that let a face be placed
+# As shares of the side of a person's crop. The detector puts a face rather low, and lower in a fall.
+_HEAD_RADIUS, _OWN_FACE = 0.085, 0.15
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,19 +38,21 @@ class Tracker:
         self._pictures += 1
         pose = self._networks.pose(picture, self._pose.crop) if self._pose else None
         found = []
-        if pose is None or not since_look:
-            crop = pose.crop if pose and looks % 2 else Crop.whole(picture)
-            found = self._networks.detect(picture, crop, _SUSPECTED)
+        if pose and not since_look and looks % 2:
+            found = self._networks.detect(_without_head(picture, pose), pose.crop, _SUSPECTED)
+        elif pose is None or not since_look:
+            found = self._networks.detect(picture, Crop.whole(picture), _SUSPECTED)
         if pose is None:
             largest_first = sorted(found, key=lambda detection: -detection.crop.side)
             pose = next(filter(None, (self._confirmed(picture, detection) for detection in largest_first)), None)
         self._pose = pose
         if pose is None:
             return Sighting(None)
-        others = [detection for detection in found if not _is_head_of(detection, pose)]
+        others = [detection for detection in found if _from_head(detection.face, pose) > _OWN_FACE]
         poses = filter(None, (self._confirmed(picture, detection) for detection in others))
+        has_others = any(_from_head(other.pixels[HEAD].mean(0), pose) > _HEAD_RADIUS for other in poses)
         is_head_sure = min(pose.presence, pose.visibility[HEAD].min()) >= _SURE
-        return Sighting(pose, bool(is_head_sure), bool(others), any(_are_apart(pose, other) for other in poses))
+        return Sighting(pose, bool(is_head_sure), bool(others), has_others)
 
     def _confirmed(self, picture: np.ndarray, detection: Detection) -> Pose | None:
         """Estimate a detected person's joints. The detector's crop is rough, so a second pass refines it."""
@@ -56,10 +60,14 @@ class Tracker:
         return self._networks.pose(picture, rough.crop) if rough else None
 
 
-def _is_head_of(detection: Detection, pose: Pose) -> bool:
-    return bool(np.linalg.norm(detection.face - pose.pixels[HEAD].mean(0)) < 0.6 * detection.face_size)
+def _without_head(picture: np.ndarray, pose: Pose) -> np.ndarray:
+    """Paint over a person's head. The detector favours one face, and would miss that of a child in their arms."""
+    import cv2
+
+    middle = pose.pixels[HEAD].mean(0).round().astype(int).tolist()
+    return cv2.circle(picture.copy(), middle, round(_HEAD_RADIUS * pose.crop.side), (128, 128, 128), -1)
 
 
-def _are_apart(one: Pose, other: Pose) -> bool:
-    """Whether two poses are of two people, and not two estimates of one."""
-    return bool(np.linalg.norm(one.pixels[HEAD].mean(0) - other.pixels[HEAD].mean(0)) > 0.08 * one.crop.side)
+def _from_head(pixel: np.ndarray, pose: Pose) -> float:
+    """Measure how far a pixel is from a person's head, as a share of the side of their crop."""
+    return float(np.linalg.norm(pixel - pose.pixels[HEAD].mean(0)) / pose.crop.side)

@@ -1,4 +1,4 @@
-"""The real networks. They need VIEWSHIFT_POSE_MODELS, and all but the first two need NTU's videos."""
+"""The real networks. They need VIEWSHIFT_POSE_MODELS, and most need NTU's videos."""
 
 import os
 import subprocess
@@ -66,3 +66,11 @@ def test_a_fall_falls_and_a_second_person_is_noticed(filmed, tmp_path):
     path = ffmpeg("-i", filmed(DRINK), "-i", filmed(FALL), "-lavfi", beside, "-frames:v", 20, tmp_path / "b.mp4")
     source = viewshift.open(path).clips[0].source
     assert "Several people" in source.remarks()[0] and not source.estimate().faces_are_placed().any()
+
+
+def test_a_second_face_in_front_of_the_body_leaves_no_frame_sharp(filmed, tmp_path):
+    on_chest = "[1]crop=90:125:1006:236[face];[0][face]overlay=988:412,scale=960:540"
+    other = filmed("S001C001P004R001A006")
+    path = ffmpeg("-i", filmed(DRINK), "-i", other, "-lavfi", on_chest, "-frames:v", 12, tmp_path / "a.mp4")
+    estimate = viewshift.open(path).clips[0].source.estimate()
+    assert estimate.is_head_sure.all() and not estimate.faces_are_placed().any()
