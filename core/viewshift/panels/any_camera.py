@@ -72,7 +72,7 @@ class EncodedSource:
     def picture(self, scale: int, look: FlowLook) -> Picture:
         """Paint the flow that the model reads in the source."""
         assert self.own.predicted is not None
-        return replace(flow_picture(self.own.predicted[0], self.own.reliefs[0], scale, look), role="source")
+        return flow_picture(self.own.predicted[0], self.own.reliefs[0], scale, look)
 
     def flow_at(self, angle: float, frames: Sequence[int] | None = None, window: Box | None = None) -> CameraFlow:
         """Predict the flow of the camera at that angle, in those frames or in all. `window` replaces the stage's."""

@@ -10,7 +10,7 @@ from viewshift.models.references import flow_model
 from viewshift.panels.any_camera import CameraFlow, EncodedSource, encoded_source
 from viewshift.panels.contents import Picture, Scene3D
 from viewshift.panels.flow_painting import FlowLook
-from viewshift.panels.flows import PREDICTING
+from viewshift.panels.flows import PAINTED, PREDICTING
 from viewshift.panels.sheets import Cell, across, down
 from viewshift.panels.stage import Stage, angle_text, stage_of
 from viewshift.progress import Progress
@@ -122,7 +122,8 @@ def _cells(results: Results) -> list[Cell]:
 
 def _footnotes(results: Results) -> list[str]:
     source = results[ANY_CAMERA_PANELS].source
-    return [source.note] if source else []
+    is_painted = results.request.view_state.flow_style == "person"
+    return [source.note, *[PAINTED] * is_painted] if source else []
 
 
 def _model(results: Results) -> str:
