@@ -35,7 +35,7 @@ def columns(clip: Clip, every_camera: bool = False) -> dict[int, Clip | None]:
     recorded = {one.camera or 1: one for one in clip.take} | {clip.camera or 1: clip}
     cameras = cameras_of(clip)
     if not every_camera and has_real_pair(clip):
-        cameras = [camera for camera in cameras if camera in recorded and has_real_depth(recorded[camera])]
+        cameras = [camera for camera in cameras if camera in recorded and any(map(recorded[camera].has, STREAMS))]
     return {camera: recorded.get(camera) for camera in cameras}
 
 

@@ -121,24 +121,29 @@ class Flows:
     scales: Scales = field(default_factory=dict)  # that suit the clip
     next_frame: dict[int, Picture] = field(default_factory=dict)  # the maps of that error, of cameras with real depth
     next_frame_scale: int | None = None
+    _last_shown: dict[object, "Flows"] = field(default_factory=dict, init=False)  # every change of a window asks again
 
     def shown(self, look: FlowLook, scales: Scales | None = None) -> "Flows":
         """Draw them with that look. `scales` are those of other flows, which these are to be compared with."""
         scales = self.scales | (scales or {})
         names: tuple[ScaleName, ...] = (look.style, "next frame")
         scale, next_frame_scale = (look.scale(scales[name]) if name in scales else None for name in names)
+        wanted = look, scale, next_frame_scale
 
         def row(pictures: dict[int, Picture], scale: int | None) -> dict[int, Picture]:
             return {camera: restyled(picture, look, scale) for camera, picture in pictures.items()}
 
-        return replace(
-            self,
-            true=row(self.true, scale),
-            predicted=row(self.predicted, scale),
-            scale=scale,
-            next_frame=row(self.next_frame, next_frame_scale),
-            next_frame_scale=next_frame_scale,
-        )
+        if wanted not in self._last_shown:
+            self._last_shown.clear()
+            self._last_shown[wanted] = replace(
+                self,
+                true=row(self.true, scale),
+                predicted=row(self.predicted, scale),
+                scale=scale,
+                next_frame=row(self.next_frame, next_frame_scale),
+                next_frame_scale=next_frame_scale,
+            )
+        return self._last_shown[wanted]
 
     def lacks_truth(self, camera: int) -> bool:
         """Tell whether a camera has a map of next-frame error to show, and will have no true flow."""

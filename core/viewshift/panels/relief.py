@@ -12,6 +12,7 @@ from viewshift.studio.uncompiled import cast
 
 SIZE = 480  # pixels along each side of a picture
 _EVEN = 128  # the light that leaves a colour as it is
+_DARKEST = 28  # of a channel, or a black hand would vanish on a dark background
 _TOWARDS_LIGHT = unit(np.array([-0.45, 0.55, -0.7], np.float32))  # from the sensor's upper left
 _KEPT_FRAMES = 100  # the first so many that are shaded are kept
 _MARGIN = 0.035  # of the crop's side, kept about the people
@@ -40,7 +41,8 @@ class Relief:
         """Lay RGB colours (h, w, 3) of the whole crop on the people. Gives (SIZE, SIZE, 4), clear about them."""
         cv2 = opencv()
         light, opacity = self._shading(frame)
-        lit = cv2.multiply(self._in_view(colours), cv2.merge([light] * 3), scale=1 / _EVEN)
+        colours = self._in_view(np.maximum(colours, _DARKEST))
+        lit = cv2.multiply(colours, cv2.merge([light] * 3), scale=1 / _EVEN)
         pixels: np.ndarray = cv2.merge([lit, opacity])
         return pixels
 
@@ -96,7 +98,7 @@ class Relief:
         # Depth is carried on past the outline, which would otherwise be a cliff, and smoothed within each surface.
         depth = cv2.medianBlur(np.where(depth > 0, depth, cv2.dilate(depth, np.ones((5, 5), np.uint8))), 3)
         for _ in range(2):
-            depth = cv2.bilateralFilter(depth, 5, 35, 1.6)
+            depth = cv2.bilateralFilter(depth, 7, 35, 1.9)
         # The slope of log depth is the same at every distance. A body also turns away at its outline.
         height = np.float32(self._lens.focal) * cv2.log(np.maximum(depth, 1)) - outline / np.float32(100)
         right = cv2.Sobel(height, -1, 1, 0, scale=1 / 8)

@@ -15,8 +15,10 @@ from viewshift.panels.camera_pictures import camera_panels
 from viewshift.panels.flow_painting import FlowLook, coverage_of, flow_picture
 from viewshift.panels.flows import FlowRun, flow_panels
 from viewshift.panels.relief import SIZE, Relief
+from viewshift.sceneflow import prepared
 from viewshift.sceneflow.crop_sources import depth_crops
 from viewshift.sceneflow.depth_crop import CropFormat
+from viewshift.sceneflow.frame_archive import FrameArchive
 
 FORMAT = CropFormat(112, 1)
 
@@ -125,3 +127,16 @@ def test_a_crop_holds_the_people_where_the_tracker_shrinks_them(two_cameras, wal
     pixels = crop.intrinsics.project(walkers.seen_from(recordings.POSES[1]).bodies).reshape(-1, 2)
     box = crop.box
     assert (pixels.min(0) > [box.left, box.top]).all() and (pixels.max(0) < [box.right, box.bottom]).all()
+
+
+def test_a_crop_that_an_earlier_version_stored_is_made_again_only_if_the_tracker_broke(tracked_pair, monkeypatch):
+    def stored():
+        return prepared.prepare(tracked_pair, 28, 1, flow=False).archives["depth"].facts
+
+    pack = FrameArchive.pack
+    with monkeypatch.context() as patch:
+        patch.setattr(FrameArchive, "pack", lambda frames, enlarged, **facts: pack(frames, **facts))
+        stored()
+    for is_broken in (False, True):
+        monkeypatch.setattr(prepared, "may_outgrow_skeleton", lambda clip, answer=is_broken: answer)
+        assert ("enlarged" in stored()) == is_broken

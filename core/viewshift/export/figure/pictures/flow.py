@@ -64,7 +64,7 @@ def flow(request: FigureRequest) -> FigureContent:
         if any(view.flow is not None for own in runs for view in own[0].crops):
             notes.append(_ERROR)
     if {"predicted", "error"} & set(names) and any(own[0].next_frame for own in runs):
-        notes.append(f"{NEXT_FRAME} {OWN_VIEW}")
+        notes += [NEXT_FRAME, OWN_VIEW] if any(own[0].own_reading for own in runs) else [NEXT_FRAME]
     faults = picture_faults([one for clip in request.clips for one in clip.take]) if "picture" in request.rows else ()
     error_scale = look.scale(scales["next frame"]) if "error" in names else None
     table = PictureTable(bands, key, look.scale(scales[look.style]), error_scale=error_scale)
