@@ -11,7 +11,7 @@ _BROKEN = 2.5  # the rating from which a mannequin in that pose is plainly mangl
 _REACH = 2  # frames either side of a glitch, whose rendered flow it spoils too
 
 
-def glitches(skeleton: Skeleton) -> np.ndarray:
+def glitches(skeleton: Skeleton, jump: float = _JUMP) -> np.ndarray:
     """Rate how badly the main actor is tracked in each frame (T,): above 1 is a glitch, and infinite is absent.
 
     A tracker that errs makes joints jump, stretches bones, or loses joints. Hands and feet do so all the time, and so
@@ -27,7 +27,7 @@ def glitches(skeleton: Skeleton) -> np.ndarray:
     lengths = np.linalg.norm(joints[:, bones[:, 0]] - joints[:, bones[:, 1]], axis=-1)
     stretches = np.abs(lengths - np.median(lengths, 0)).max(1)
     ratings = np.full(skeleton.frames, np.inf)
-    ratings[frames] = np.maximum(jumps / _JUMP, stretches / _STRETCH)
+    ratings[frames] = np.maximum(jumps / jump, stretches / _STRETCH)
     if skeleton.lost is not None:
         ratings += 2 * skeleton.lost[:, 0, counted].any(1)
     return ratings
@@ -35,9 +35,9 @@ def glitches(skeleton: Skeleton) -> np.ndarray:
 
 def broken_frames(skeleton: Skeleton) -> np.ndarray:
     """Tell (T,) in which frames a glitch is bad enough to mislead whoever looks at what is rendered from them."""
-    ratings = glitches(skeleton)
+    ratings = glitches(skeleton, jump=2 * _JUMP)  # or a quick turn of a limb, at 15 frames a second, would count
     is_broken = np.pad((ratings > _BROKEN) & np.isfinite(ratings), _REACH)
-    return np.lib.stride_tricks.sliding_window_view(is_broken, 2 * _REACH + 1).any(1)
+    return np.convolve(is_broken, np.ones(2 * _REACH + 1), "valid") > 0
 
 
 def steady(joints: np.ndarray) -> np.ndarray:

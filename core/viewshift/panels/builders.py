@@ -204,7 +204,7 @@ def _with_next_frame_errors(clip: Clip, run: FlowRun, progress: Progress, model:
     """Measure the flow of each camera that has real depth, and beside it what the `model` reads from that depth."""
     assert run.predicted is not None
     errors = {}
-    own_readings = {}
+    own_readings: dict[int, NextFrameError] = {}
     for done, (view, predicted) in enumerate(zip(run.crops, run.predicted, strict=True)):
         if view.rendered or min(view.box.width, view.box.height) <= 1:  # a given flow need not say where it lies
             continue

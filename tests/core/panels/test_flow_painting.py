@@ -119,7 +119,7 @@ def test_a_crop_holds_the_people_where_the_tracker_shrinks_them(two_cameras, wal
     joints = walkers.seen_from(recordings.POSES[1]).joints
     middle = joints.mean((0, 1, 2))
     joints = middle + 0.55 * (joints - middle)
-    joints[8, 0, 4:12] += 0.15
+    joints[8, 0, 4:12, 2] += 0.3
     makers.write_ntu(tmp_path / "data", "S001C001P001R001A059", joints)
     clip = viewshift.open(tmp_path / "data")["S001C001P001R001A059"]
     assert broken_frames(clip.bodies()).any()
