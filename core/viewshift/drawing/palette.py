@@ -5,7 +5,8 @@ Warm is a body's left, blue its right, and pink the virtual camera. Curves that 
 panel differ for colour-blind eyes too (after Okabe and Ito).
 """
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from itertools import cycle
 
 import numpy as np
 
@@ -14,6 +15,7 @@ Palette = Mapping[str, Colour]
 
 SERIES = tuple(f"series {number}" for number in range(1, 11))  # for cameras, models or classes, in this order
 SPARE = ("green", "text", "lime", "muted", "deep green", "mint")  # for curves beside a body's sides, in this order
+RUNS = tuple(f"series {number}" for number in (3, 8, 5, 4, 6, 10, 7, 9, 2, 1))  # the hues of a body's sides come last
 AXES = ("axis x", "lens", "axis z")  # the virtual camera's motion along or about x, y and z
 HEAT = tuple(f"heat {step}" for step in range(-16, 17))  # from what speaks most against a class to most for it
 
@@ -94,6 +96,13 @@ def series(index: int) -> str:
 def spare(index: int) -> str:
     """Name the colour of the curve at that place in a list, on a screen whose bodies show their sides or their heat."""
     return SPARE[index % len(SPARE)]
+
+
+def distinct(own: Sequence[str | None], others: Sequence[str] = SERIES) -> list[str]:
+    """Give each curve of a plot its own colour, unless it has none or an earlier one has that. It then gets another."""
+    kept = [None if name in own[:place] else name for place, name in enumerate(own)]
+    free = cycle([name for name in dict.fromkeys([*others, *SERIES]) if name not in kept] or others)
+    return [name or next(free) for name in kept]
 
 
 def heat_steps(heat: np.ndarray) -> np.ndarray:

@@ -14,7 +14,8 @@ from viewshift.errors import UserError
 from viewshift.file_names import escaped
 from viewshift.training.distributed import ProcessGroup
 
-WriteRow = Callable[[int, float, Mapping[str, float]], None]  # takes a step, its loss and any validation metrics
+Losses = dict[str, float]  # "loss", and each of its terms
+WriteRow = Callable[[int, Losses, Mapping[str, float]], None]  # takes a step, its losses and any validation metrics
 _FLUSH_SECONDS = 10
 
 
@@ -26,14 +27,14 @@ class StepLog:
         self._group = group
         self._step = step
         self._row_steps = row_steps
-        self._unread: list[Tensor] = []
-        self._losses: list[float] = []  # since the last row
+        self._unread: list[dict[str, Tensor]] = []
+        self._losses: list[Losses] = []  # since the last row
 
-    def add(self, loss_and_norm: Tensor) -> None:
-        self._unread.append(loss_and_norm)
+    def add(self, of_step: dict[str, Tensor]) -> None:
+        self._unread.append(of_step)
 
-    def read(self, end_row: bool) -> list[tuple[int, float]]:
-        """Give the step and the mean loss of each row that has been completed. Every process must ask.
+    def read(self, end_row: bool) -> list[tuple[int, Losses]]:
+        """Give the step and the mean losses of each row that has been completed. Every process must ask.
 
         With `end_row`, the newest step completes a row even if it is short.
 
@@ -42,16 +43,19 @@ class StepLog:
         """
         if not self._unread:
             return []
-        own_losses, norms = torch.stack(self._unread).T.tolist()
-        newest = self._step + len(self._unread)
+        own = torch.stack([value for of_step in self._unread for value in of_step.values()]).tolist()
+        totals = iter(self._group.total(*own))
+        steps = [{name: next(totals) for name in of_step} for of_step in self._unread]
+        newest = self._step + len(steps)
         self._unread.clear()
         rows = []
-        for loss, norm in zip(self._group.total(*own_losses), norms, strict=True):
+        for losses in steps:
             self._step += 1
-            require_finite(self._step, {"loss": loss, "gradient": norm})
-            self._losses.append(loss)
+            require_finite(self._step, {"loss": losses["loss"], "gradient": losses.pop("gradient")})
+            self._losses.append(losses)
             if self._step % self._row_steps == 0 or (end_row and self._step == newest):
-                rows.append((self._step, float(np.mean(self._losses))))
+                means = {name: float(np.mean([one[name] for one in self._losses if name in one])) for name in losses}
+                rows.append((self._step, means))
                 self._losses.clear()
         return rows
 
@@ -72,7 +76,7 @@ def require_finite_weights(step: int, network: nn.Module) -> None:
     require_finite(step, {"largest weight": torch.stack(largest).max().item()})
 
 
-def write_nothing(step: int, loss: float, validation: Mapping[str, float]) -> None:
+def write_nothing(step: int, losses: Losses, validation: Mapping[str, float]) -> None:
     """Stand in for the writer in a process that writes no events."""
 
 
@@ -93,8 +97,9 @@ def event_writer(folder: Path, steps_taken: int) -> Iterator[WriteRow]:
 
     with SummaryWriter(str(folder), purge_step=steps_taken + 1, flush_secs=_FLUSH_SECONDS) as writer:
 
-        def write(step: int, loss: float, validation: Mapping[str, float]) -> None:
-            writer.add_scalar("loss", loss, step)
+        def write(step: int, losses: Losses, validation: Mapping[str, float]) -> None:
+            for name, value in losses.items():
+                writer.add_scalar(name, value, step)
             for name, value in validation.items():
                 writer.add_scalar(f"validation/{name}", value, step)
 

@@ -22,6 +22,7 @@ from viewshift.training import logs, revisions, run_data, warm_start
 from viewshift.training.config import command, no_effect_warnings, presets, storable, without_paths
 from viewshift.training.distributed import ProcessGroup, process_group
 from viewshift.training.logs import (
+    Losses,
     StepLog,
     WriteRow,
     event_writer,
@@ -191,20 +192,22 @@ def _loop(
     first_step = state.step
     started = last_saved = last_read = time.monotonic()
 
-    def publish(step: int, loss: float | None, metrics: dict[str, float], waiting: list[Path] | None = None) -> Report:
+    def publish(step: int, losses: Losses, metrics: dict[str, float], waiting: list[Path] | None = None) -> Report:
         """Log and report a row. If a save came with it, `waiting` are the files that it could not replace."""
         seconds_left = (time.monotonic() - started) / max(1, state.step - first_step) * (steps - step)
         written = None if waiting is None or saver.folder.last in waiting else saver.folder.last
         notes = [f"{path} is open in another program; it will be replaced at the next save." for path in waiting or []]
-        latest = Report(step, steps, loss, seconds_left, metrics, written, notes=tuple(notes))
+        latest = Report(
+            step, steps, losses.get("loss"), seconds_left, metrics, written, notes=tuple(notes), losses=losses
+        )
         if group.is_rank_zero:
             report(latest)
         return latest
 
-    def log_row(step: int, loss: float | None, metrics: dict[str, float]) -> None:
-        if loss is not None and group.is_rank_zero:
-            saver.folder.log({"step": step, "loss": loss, **metrics})
-            write_events(step, loss, metrics)
+    def log_row(step: int, losses: Losses, metrics: dict[str, float]) -> None:
+        if losses and group.is_rank_zero:
+            saver.folder.log({"step": step, **losses, **metrics})
+            write_events(step, losses, metrics)
 
     with closing(take_steps(task, state, settings, steps, group)) as stepping:
         while True:
@@ -225,16 +228,16 @@ def _loop(
 
             rows = log.read(end_row=save)
             last_read = time.monotonic()
-            newest_loss = rows.pop()[1] if save and rows else None  # its row waits for the validation
-            for step, loss in rows:
-                log_row(step, loss, {})
-                publish(step, loss, {})
+            newest_losses = rows.pop()[1] if save and rows else {}  # its row waits for the validation
+            for step, losses in rows:
+                log_row(step, losses, {})
+                publish(step, losses, {})
             if not save:
                 continue
 
             require_finite_weights(state.step, state.network)
             metrics = _validate(task, state, settings, card, group) if check else {}
-            log_row(state.step, newest_loss, metrics)
+            log_row(state.step, newest_losses, metrics)
             waiting: list[Path] = []
             if group.is_rank_zero:
                 scored = card.after(step=state.step).model_copy(update={"scores": metrics})
@@ -245,7 +248,7 @@ def _loop(
                 else:
                     waiting = saver.save(scored)
             last_saved = time.monotonic()
-            latest = publish(state.step, newest_loss, metrics, waiting)
+            latest = publish(state.step, newest_losses, metrics, waiting)
             if ended:
                 return latest
 

@@ -44,6 +44,7 @@ class Report:
     message: str = ""
     problems: tuple[Problem, ...] = ()  # in a run's first report: the files and clips that it leaves out
     notes: tuple[str, ...] = ()  # sentences that the user should not miss
+    losses: dict[str, float] = field(default_factory=dict)  # the loss and its terms, as a row of metrics names them
 
 
 def process() -> tuple[int, int, int]:

@@ -6,19 +6,22 @@ How far a run has come is read from its folder alone, which another process or m
 import json
 import time
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
 from viewshift.data.catalogue import Problem
 from viewshift.data.io.text import read_text
+from viewshift.drawing.palette import RUNS
 from viewshift.errors import BadFile
-from viewshift.files import reading, refuse_newer, require_empty, write_whole
-from viewshift.models.card import SUFFIX, Training, read_card
+from viewshift.files import reading, refuse_newer, require_empty, typed_path, write_whole
+from viewshift.models.card import SUFFIX, Training, bundled, read_card
 from viewshift.training.config import as_toml, read_preset, validated
 from viewshift.training.settings import Settings
 
 LEFT_OUT_VERSION = 1
+_COLOUR = "colour.txt"  # holds the lowest number that no run beside it had when it began
 
 
 @dataclass(frozen=True)
@@ -59,6 +62,25 @@ class RunFolder:
     def _left_out(self) -> Path:
         return self.path / "left-out.json"
 
+    def exists(self) -> bool:
+        """Whether the folder holds a run."""
+        return self.config.is_file() and self.metrics.is_file()
+
+    def colour_number(self) -> int:
+        """Give the number that picks the colour of the run's curves. A run that stores none goes by its name's rank."""
+        stored = self._stored_colour()
+        return sum(other.path.name < self.path.name for other in self._beside()) if stored is None else stored
+
+    def _stored_colour(self) -> int | None:
+        with suppress(OSError, ValueError):
+            return int((self.path / _COLOUR).read_bytes())
+        return None
+
+    def _beside(self) -> list["RunFolder"]:
+        """List the other runs in the folder that holds this one."""
+        found = self.path.absolute().parent.glob(f"*/{self.metrics.name}")
+        return [RunFolder(path.parent) for path in found if path.parent.name != self.path.name]
+
     def training(self) -> Training | None:
         """What the newest checkpoint says of the run, if there is one."""
         return read_card(self.last).training if self.last.is_file() else None
@@ -94,6 +116,9 @@ class RunFolder:
     def begin(self, settings: Settings, step: int, left_out: Sequence[Problem]) -> None:
         """Write the settings and what is left out, and forget the metrics of steps that will be taken again."""
         kept = [row for row in self.history() if row["step"] <= step]
+        if not self.exists():
+            taken = {other.colour_number() for other in self._beside()}
+            write_whole(self.path / _COLOUR, b"%d\n" % min(set(range(len(taken) + 1)) - taken))
         write_whole(self.config, as_toml(settings, self.path).encode())
         record = {"version": LEFT_OUT_VERSION, "problems": [asdict(problem) for problem in left_out]}
         write_whole(self._left_out, json.dumps(record, indent=1).encode())
@@ -124,6 +149,23 @@ class RunFolder:
             return [row | {"step": int(row["step"]), "loss": float(row["loss"])} for row in rows]
         except (ValueError, KeyError, TypeError):
             raise BadFile(self.metrics, "has a line that is not JSON with a step and a loss") from None
+
+
+def run_of(model: object) -> RunFolder | None:
+    """Find the run that a model is of, if the model is named by its run's folder or by a checkpoint in there."""
+    if not isinstance(model, str | Path) or model in bundled():
+        return None
+    path = typed_path(str(model)).absolute()
+    with suppress(OSError):  # it may be too long for a path
+        places = [path, *path.parents[:2]] if path.exists() else []
+        return next((run for run in map(RunFolder, places) if run.exists()), None)
+    return None
+
+
+def run_colour(model: object) -> str | None:
+    """Name the colour of the run that a model is of, which is the same in every view and figure."""
+    run = run_of(model)
+    return RUNS[run.colour_number() % len(RUNS)] if run else None
 
 
 @dataclass(frozen=True)

@@ -17,29 +17,41 @@ from viewshift.errors import UserError
 from viewshift.models.devices import full_precision_lstms
 from viewshift.training.batches import Batches, automatic_workers
 from viewshift.training.distributed import ProcessGroup
+from viewshift.training.history import TERM
 from viewshift.training.run import local_processes
 from viewshift.training.settings import Settings
 from viewshift.training.state import State
-from viewshift.training.task import Task
+from viewshift.training.task import Task, Terms
 from viewshift.training.workers import load_in_workers
 
 
 def take_steps(
     task: Task, state: State, settings: Settings, steps: int, group: ProcessGroup
-) -> Generator[Tensor, None, None]:
-    """Advance the state step by step. Each gives this process's part of the loss, and the norm of the gradient.
+) -> Generator[dict[str, Tensor], None, None]:
+    """Advance the state step by step. Each gives the gradient's norm, and this process's part of the loss and its terms.
 
-    The two are one tensor, still on the device. They may not be finite: the caller checks before it saves anything.
+    They are still on the device, and may not be finite: the caller checks before it saves anything.
     """
     objective = group.objective(state.network)
     with closing(load_batches(task, settings, range(state.step, steps), group)) as batches:
         for batch, share in batches:
-            losses = objective(task.losses(state.network, to_device(batch, group.device), state.step))
+            terms: Terms = {}
+            parts = task.losses(state.network, to_device(batch, group.device), state.step)
+            losses = objective(without_terms(parts, terms))
             with full_precision_lstms():  # the backward pass too
                 loss = _backpropagate(losses, share * group.count) / group.count
             norm = _clip_gradient(state.network, settings.clip_norm)
             state.advance(_learning_rate_factor(settings, state, steps))
-            yield torch.stack([loss, norm])
+            yield {"gradient": norm, "loss": loss} | {name + TERM: share * term for name, term in terms.items()}
+
+
+def without_terms(parts: Iterator[Tensor | Terms], terms: Terms) -> Iterator[Tensor]:
+    """Pass on the parts of a task's loss, and add what it gives for the log to `terms`."""
+    for part in parts:
+        if isinstance(part, Tensor):
+            yield part
+        else:
+            terms.update({name: terms.get(name, 0) + term.detach().float() for name, term in part.items()})
 
 
 def _backpropagate(losses: Iterator[Tensor], weight: float) -> Tensor:

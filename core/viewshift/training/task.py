@@ -22,6 +22,7 @@ from viewshift.progress import Progress
 from viewshift.training.batches import Load
 from viewshift.training.settings import Settings
 
+Terms = dict[str, Tensor]  # of a loss, by name and without their weights, so that runs can be compared by each
 USUAL_CHECKS = 20
 FLOW_CLIP_COST = 15  # all of a take's frames from every camera, against one short window
 _TRAINING_PER_VALIDATION = 3  # so validation takes a quarter of the time at most
@@ -68,8 +69,10 @@ class Task(Protocol):
         examples, from a module that does not import torch.
         """
 
-    def losses(self, network: Any, batch: Any, step: int) -> Iterator[Tensor]:
+    def losses(self, network: Any, batch: Any, step: int) -> Iterator[Tensor | Terms]:
         """Give parts that add up to a batch's loss. One process backpropagates each before the next is made.
+
+        It may also give `Terms`, for the log alone. Those of one name are added up.
 
         The batch is what `load` gave, with tensors on the network's device in place of the arrays. Nothing here
         should wait for that device, as `.item()`, a mask or a list as an index, and a copy from the CPU all do.

@@ -18,7 +18,7 @@ from viewshift.models.devices import reduced_precision
 from viewshift.progress import Progress
 from viewshift.sceneflow.depth_crop import CELLS
 from viewshift.training.rendered_motions import read_motions, validation_crops, variety_of
-from viewshift.training.task import FLOW_CLIP_COST, TrainingData, affordable_clips
+from viewshift.training.task import FLOW_CLIP_COST, Terms, TrainingData, affordable_clips
 
 VALIDATION_CLIPS = 24
 
@@ -45,11 +45,12 @@ class BodyPartsTask:
     def network(self) -> nn.Module:
         return new_network(self.spec, self.settings.seed)
 
-    def losses(self, network: BodyPartsNetwork, batch: Any, step: int) -> Iterator[Tensor]:
+    def losses(self, network: BodyPartsNetwork, batch: Any, step: int) -> Iterator[Tensor | Terms]:
         settings = self.settings
         with reduced_precision(batch.flow.device, settings.bf16):
             terms = loss_terms(network, batch, settings.quiet)
         yield terms["own"] + terms["cross"] + settings.shares * terms["shares"] + settings.pose * terms["pose"]
+        yield terms
 
     def validate(self, network: BodyPartsNetwork, card: Card) -> dict[str, float]:
         return flow_errors(BodyPartsModel(network, card), self._held.values())

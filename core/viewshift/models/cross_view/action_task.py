@@ -23,7 +23,7 @@ from viewshift.models.devices import reduced_precision
 from viewshift.models.model_input import ModelInput
 from viewshift.progress import Progress
 from viewshift.training.run_data import unlabelled
-from viewshift.training.task import TrainingData, affordable_clips
+from viewshift.training.task import Terms, TrainingData, affordable_clips
 
 VALIDATION_CLIPS = 200
 _CLIP_COST = 3  # training examples that take as long as validating on one clip
@@ -88,11 +88,13 @@ class ActionTask:
         learning.requires_grad_(True)
         return network
 
-    def losses(self, network: CrossView, batch: ActionBatch, step: int) -> Iterator[Tensor]:
+    def losses(self, network: CrossView, batch: ActionBatch, step: int) -> Iterator[Tensor | Terms]:
         classifier = network.classifier().train(self.settings.mode != "fix")  # fixed means its batch statistics too
         with reduced_precision(batch.pictures.device, self.settings.bf16):
             logits = classifier.logits(classifier(batch.pictures))
-        yield cross_entropy(logits.float(), batch.labels)
+        loss = cross_entropy(logits.float(), batch.labels)
+        yield loss
+        yield {"recognition": loss}
 
     def validate(self, network: CrossView, card: Card) -> dict[str, float]:
         model = FlowModel(network, card)

@@ -18,7 +18,7 @@ from viewshift.models.cross_view.settings import FlowSettings
 from viewshift.models.cross_view.spec import FlowSpec, NetworkPart
 from viewshift.models.devices import reduced_precision
 from viewshift.progress import Progress
-from viewshift.training.task import FLOW_CLIP_COST, TrainingData, affordable_clips
+from viewshift.training.task import FLOW_CLIP_COST, Terms, TrainingData, affordable_clips
 
 VALIDATION_CLIPS = 24
 
@@ -64,7 +64,7 @@ class FlowTask:
         network = new_network(self.spec, self.settings.seed)
         return network.start_at_zero() if self.settings.zero_start else network
 
-    def losses(self, network: CrossView, batch: FlowBatch, step: int) -> Iterator[Tensor]:
+    def losses(self, network: CrossView, batch: FlowBatch, step: int) -> Iterator[Tensor | Terms]:
         settings = self.settings
         device = batch.pictures.device
         windows = len(batch.pictures) // settings.window
@@ -82,20 +82,26 @@ class FlowTask:
             cross = network.cross_flow(channels_last(encodings[batch.source_frames]), batch.other_depth, anchors)
             # Equation 3 sums over the other cameras, however many the take has.
             loss = (_error(cross, other_flow) * weight[batch.source_frames]).sum() / (windows * batch.decoded)
+            terms = {"cross_view": loss}
             if settings.reconstruction:
                 depth = batch.pictures if batch.source_depth is None else batch.source_depth
                 reconstructed = network.own_flow(channels_last(encodings), depth)
-                loss = loss + settings.reconstruction * (_error(reconstructed, own_flow) * weight).mean()
+                terms["reconstruction"] = (_error(reconstructed, own_flow) * weight).mean()
+                loss = loss + settings.reconstruction * terms["reconstruction"]
             if settings.adversarial and step >= settings.adversarial_after:
                 logits = network.view_logits(encodings).float()
                 view_error = cross_entropy(logits, batch.views, ignore_index=NO_VIEW, reduction="none")
-                loss = loss + settings.adversarial * view_error.mean()
+                terms["adversarial"] = view_error.mean()
+                loss = loss + settings.adversarial * terms["adversarial"]
         if settings.heading and not self.examples.recorded:
             # Sideways flow cannot cross views until both CNNs know which way the person faces, and the flow alone
             # teaches that very slowly. So their first two channels are asked for it.
             for maps, headings in ((features, batch.source_headings), (anchors, batch.other_headings)):
-                loss = loss + settings.heading * (maps[:, :2].float() - headings[..., None, None]).square().mean()
+                error = (maps[:, :2].float() - headings[..., None, None]).square().mean()
+                terms["heading"] = terms.get("heading", 0) + error
+                loss = loss + settings.heading * error
         yield loss
+        yield terms
 
     def validate(self, network: CrossView, card: Card) -> dict[str, float]:
         return flow_errors(FlowModel(network, card), self.held.values())
