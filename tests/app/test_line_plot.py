@@ -8,6 +8,7 @@ from PySide6.QtCore import QEvent, QPoint, QPointF, Qt
 from PySide6.QtGui import QImage, QMouseEvent, QWheelEvent
 from PySide6.QtSvg import QSvgRenderer
 from PySide6.QtWidgets import QApplication, QHBoxLayout, QToolTip, QWidget
+from viewshift_app.widgets.validation import validation_lines
 
 from driver import LEFT, where
 from viewshift.drawing.charts.lines import Curves, Line
@@ -16,7 +17,6 @@ from viewshift_app import theme
 from viewshift_app.canvas.line_plot import CurvesView
 from viewshift_app.canvas.pyqtgraph_import import pyqtgraph_import
 from viewshift_app.export import snapshots
-from viewshift_app.widgets.validation import validation_lines
 
 NO_BUTTON, NO_KEYS = Qt.MouseButton.NoButton, Qt.KeyboardModifier.NoModifier
 

@@ -12,7 +12,7 @@ import tiny
 import viewshift
 from driver import where
 from viewshift.cli.main import main
-from viewshift.drawing.palette import DARK
+from viewshift.drawing.palette import DARK, RUNS
 from viewshift.workspaces.common_queries import FLOW_PANELS, VIEW_PANELS
 from viewshift_app.widgets.runs import Runs
 
@@ -55,7 +55,7 @@ def test_train_while_playing_stop_load_and_resume(app, panel, tmp_path):
     app.wait(panel.resume.isEnabled)
     step = viewshift.load_model(tmp_path / "my run").card.training.step
     assert 0 < step < 150 and f"Stopped at step {step}" in panel.progress.state.text()
-    assert len(where(app.pixels(panel.progress.plot), DARK["text"])) > 50
+    assert len(where(app.pixels(panel.progress.plot), DARK[RUNS[0]])) > 50
 
     app.playback.play(False)
     app.playback.seek(0)
@@ -94,14 +94,16 @@ def test_a_run_shows_its_accuracy_with_baselines_and_counts_what_it_left_out(app
         and panel.progress.left_out.isVisible()
         and "(1)" in panel.progress.left_out.text()
     )
-    curves = {line.name: line.points for line in panel.progress.validation_plot.lines}
+    curves = {line.name: line.points for line in panel.progress.validation.plot.lines}
     assert panel.progress.validation.isVisible() and panel.progress.plot.logarithmic
-    assert curves["accuracy"][-1, 0] == 12 and curves["commonest class"][-1].tolist() == [12, 0.5]
+    assert curves[""][-1, 0] == 12 and curves["commonest class"][-1].tolist() == [12, 0.5]
     app.session.choose(workspace="compare")
     app.settle()
     runs = app.window.workspace_stack.current.findChild(Runs)
-    app.choose(runs.metric_box, "accuracy")
-    assert beside in runs.curves.title.text() and len(runs.curves.key.key.entries) == 2
+    metrics = [runs.metric_box.itemText(at) for at in range(runs.metric_box.count())]
+    assert runs.curves.title.text() == metrics[0] == "Validation accuracy" and metrics[-1] == "Total loss"
+    assert {"Recognition loss", "Agreement loss"} < set(metrics) and runs.list.item(0).text().endswith("%")
+    assert [line.name for line in runs.plot.lines] == ["commonest class", "my run"]
 
 
 def test_the_flow_model_trains_and_loads(app, panel):

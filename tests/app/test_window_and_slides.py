@@ -18,6 +18,8 @@ from viewshift.drawing.charts.legends import with_legend
 from viewshift.drawing.charts.lines import Curves
 from viewshift.drawing.display_list import Clipped, Fill, Image, Lines, Page, Text, corners, line
 from viewshift.drawing.palette import DARK
+from viewshift.export.figure.plots.training_plot import training
+from viewshift.export.figure.settings import FigureSettings
 from viewshift.export.painter import Canvas
 from viewshift.export.talk.slides import checked_slide, opened_view_models, slide_shot
 from viewshift.export.video.settings import FilmSettings
@@ -25,6 +27,7 @@ from viewshift.geometry.cameras import Box
 from viewshift.geometry.rotations import yaw
 from viewshift.progress import silent
 from viewshift.training.loop import train
+from viewshift.training.run_folder import RunFolder
 from viewshift.workspaces.query import Request
 from viewshift.workspaces.registry import WORKSPACES
 from viewshift_app.canvas.marks import paint_marks, style_of
@@ -102,14 +105,14 @@ def test_the_open_clips_point_is_ringed_in_the_window_and_on_its_slide(bare):
     assert len(where(bare.pixels(view)[y - 10 : y + 10, x - 10 : x + 10], DARK["text"])) > 5
 
 
-def test_a_run_has_one_colour_in_compare_in_what_if_and_on_the_commands_slide(bare, tmp_path):
+def test_a_run_has_one_colour_in_every_view_slide_and_figure(bare, tmp_path):
     runs = [tmp_path / name for name in ("first", "second")]
     for run in runs:
         train(tiny.va_run(run, f"seed={len(run.name)}"))
     compare = bare.enter("compare", models=list(map(str, runs)))
     plot = compare.findChild(Runs).plot
-    bare.wait(lambda: len(plot.lines) == 2)
-    colour_names = {curve.name: curve.colour_name for curve in plot.lines}
+    bare.wait(lambda: len(plot.lines) >= 2)
+    colour_names = {curve.name: curve.colour_name for curve in plot.lines if not curve.dashed}
     assert len(set(colour_names.values())) == 2
 
     def colours_in(chart):
@@ -126,6 +129,12 @@ def test_a_run_has_one_colour_in_compare_in_what_if_and_on_the_commands_slide(ba
     cells = slide_of(bare.session, partial(Request, opened_view_models=opened)).sheet.cells
     (polar,) = (cell.panel for cell in cells if cell.name == "sweeps")
     assert [curve[:2] for curve in polar.curves] == [curve[:2] for curve in bare.panel("sweeps").curves]
+
+    bare.session.choose(workspace="robustness", view_model=state.other_view_model, other_view_model=state.view_model)
+    bare.settle()
+    assert colours_in(bare.panel("pitch")) == colour_names
+    (panel, *_) = training([RunFolder(runs[1])], FigureSettings()).body.panels
+    assert panel.series[0].colour_name == colour_names["second"]
 
 
 @pytest.mark.parametrize(

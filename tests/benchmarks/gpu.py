@@ -38,7 +38,7 @@ from viewshift.training.loop import train
 from viewshift.training.run import Run
 from viewshift.training.run_folder import RunFolder
 from viewshift.training.state import State
-from viewshift.training.steps import as_tensors, to_device
+from viewshift.training.steps import as_tensors, to_device, without_terms
 from viewshift.training.task import task_for
 
 # Each of these tables changes only the settings that a preset's family has.
@@ -147,7 +147,7 @@ class Benchmark:
         network = disturbed(task.network()).to(device).train()
         outputs, types = record_outputs(network)
         with full_precision_lstms(), full_precision_convolutions():
-            loss = sum(task.losses(network, to_device(as_tensors(batch, device), device), 10**9))
+            loss = sum(without_terms(task.losses(network, to_device(as_tensors(batch, device), device), 10**9), {}))
             loss.backward()
         gradients = {name: one.grad.cpu().numpy() for name, one in network.named_parameters() if one.grad is not None}
         return {"loss": loss.item(), "outputs": outputs, "gradients": gradients, "types": types}
@@ -197,7 +197,7 @@ class Benchmark:
 
         def bare_step():
             with full_precision_lstms():
-                for loss in task.losses(state.network, batch, state.step):
+                for loss in without_terms(task.losses(state.network, batch, state.step), {}):
                     loss.backward()
             state.advance(1e-3)
 

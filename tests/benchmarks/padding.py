@@ -15,7 +15,7 @@ from viewshift.models.va_lstm.sequences import SkeletonBatch
 from viewshift.models.va_lstm.task import VaTask
 from viewshift.progress import silent
 from viewshift.training.config import load_settings
-from viewshift.training.steps import as_tensors, to_device
+from viewshift.training.steps import as_tensors, to_device, without_terms
 
 catalogue, settings = viewshift.open(sys.argv[1]), load_settings("va-paper", [], "ntu")
 task = VaTask(settings, catalogue.dataset.classes, catalogue.clips[:: 1 + len(catalogue) // 2000], [], silent)
@@ -24,13 +24,15 @@ network, rng = new_network(task.spec, 0).to(device), np.random.default_rng(0)
 
 
 def ours(examples):
-    return task.losses(network, to_device(as_tensors(task.load(examples, 0, rng), device), device), 0)
+    return without_terms(
+        task.losses(network, to_device(as_tensors(task.load(examples, 0, rng), device), device), 0), {}
+    )
 
 
 def padded(examples):
     batch = SkeletonBatch.of([task.examples.sequences[i] for i in examples], 300)
     group = task.examples.augmented(batch, task.examples.labels[examples], 1, rng)
-    yield task.loss(network, to_device(as_tensors(group, device), device))
+    yield task.weighted(task.terms(network, to_device(as_tensors(group, device), device)))
 
 
 seconds = {ours: [], padded: []}

@@ -121,7 +121,7 @@ class LinePlot(AxesView):
         for line in self.lines:
             values = line.points[line.points[:, 0] == nearest, 1]
             if len(values) and np.isfinite(values[-1]):
-                texts.append(f"{line.name}: {values[-1]:.4g}")
+                texts.append(f"{line.name}: {values[-1]:.4g}".removeprefix(": "))
         return texts
 
     def paint_still(self, painter: QPainter) -> None:

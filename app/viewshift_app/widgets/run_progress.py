@@ -1,29 +1,19 @@
 """How far a run has come, and its loss and validation, whether it is trained here or elsewhere."""
 
 from datetime import timedelta
+from pathlib import Path
 from typing import Any
 
-from PySide6.QtWidgets import (
-    QProgressBar,
-    QSizePolicy,
-    QVBoxLayout,
-    QWidget,
-)
+from PySide6.QtWidgets import QProgressBar, QVBoxLayout, QWidget
 
-from viewshift.drawing.charts.legends import Legend
-from viewshift.drawing.charts.lines import Line
+from viewshift.panels.runs import model_colours
+from viewshift.training.history import is_loss, metrics_of, validations
 from viewshift.training.run import Report
 from viewshift.training.run_folder import RunStatus
-from viewshift_app.canvas.line_plot import LinePlot
-from viewshift_app.widgets.controls import label, tip
+from viewshift_app.widgets.controls import label
 from viewshift_app.widgets.left_out import LeftOut
-from viewshift_app.widgets.titled import Titled
-from viewshift_app.widgets.validation import metric_points, validation_lines, validation_text, validations
+from viewshift_app.widgets.run_curves import RunCurve, RunCurves, validation_text
 
-_METRICS = (
-    "On performers that are set aside. Accuracy: clips whose label is the top class. Residual: the share of a turn of "
-    "the input that is left after the transform. The flow errors are shares of the error of predicting no motion."
-)
 _QUIET = 120  # seconds without a new row of metrics, after which a followed run may have been stopped
 
 
@@ -44,41 +34,41 @@ class RunProgress(QWidget):
         super().__init__()
         self._history: list[dict[str, Any]] = []  # rows like those of the run's metrics.jsonl
         self._last: Report | None = None
+        self._folder = Path()
         self.bar = QProgressBar(textVisible=False)
-        self.bar.setMaximumHeight(8)
-        self.state = label("Training runs in the background; the clips play on.", "muted", wrap=True)
-        self.data = label(style="muted", wrap=True)
-        self.metrics = label(wrap=True)
+        self.bar.setObjectName("thin")
+        self.state = label(wrap=True)
+        self.data = label(style="note", wrap=True)
+        self.metrics = label(style="note", wrap=True)
         self.error = label(style="error", wrap=True)
-        self.notes = label(wrap=True)
+        self.notes = label(style="note", wrap=True)
         self._notes: dict[str, None] = {}  # each once, in the order in which they came
         self.left_out = LeftOut("Left out of this run")
-        self.metrics.setToolTip(tip(_METRICS))
-        self.plot = LinePlot()
-        self.plot.lack = "No run has been started."
-        self.losses = Titled("Loss", self.plot)
-        self.validation_plot = LinePlot()
-        self.validation = Titled("", self.validation_plot)
-        self.validation.set_title("Validation", _METRICS)
-        self.validation.hide()
-        for plot in (self.plot, self.validation_plot):  # they shrink before the tab must scroll
-            plot.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Ignored)
+        self.validation = RunCurves()
+        self.losses = RunCurves()
+        self.plot = self.losses.plot
 
         layout = QVBoxLayout(self)
         layout.setContentsMargins(0, 0, 0, 0)
         for part in (self.bar, self.state, self.error, self.data, self.notes, self.left_out):
             layout.addWidget(part)
-        layout.addWidget(self.losses, 1)
-        layout.addWidget(self.validation, 1)
+        layout.addWidget(self.validation, 100)
+        layout.addWidget(self.losses, 100)
         layout.addWidget(self.metrics)
+        layout.addStretch(1)
+        self.bar.hide()
+        self._show_curves()
         self._hide_empty_texts()
 
-    def show_new_run(self, state: str, history: list[dict[str, Any]], about: str = "") -> None:
+    def show_new_run(self, folder: Path, state: str, history: list[dict[str, Any]], about: str = "") -> None:
         """Clear all that was shown of the run before. `history` holds the rows that this one has already."""
         self._history = history
         self._last = None
+        self._folder = folder
+        self.bar.reset()
+        self.bar.show()
         self.plot.reset_zoom()
-        self.validation_plot.reset_zoom()
+        self.validation.plot.reset_zoom()
         self._notes.clear()
         self.left_out.show_problems(())
         for text in (self.error, self.metrics, self.notes):
@@ -123,7 +113,7 @@ class RunProgress(QWidget):
             self.data.setText(report.message)
             self._history = [row for row in self._history if row["step"] <= report.step]
         if report.loss is not None or report.validation:
-            self._history.append({"step": report.step, "loss": report.loss, **report.validation})
+            self._history.append({"step": report.step, **report.losses, **report.validation})
             self._show_curves()
         if report.validation:
             self._show_validation(report.step, report.validation)
@@ -136,7 +126,6 @@ class RunProgress(QWidget):
 
     def show_end(self, error: str) -> None:
         """Say how the run that was trained here has ended. `error` is empty if it did not fail."""
-        self.show_error(error)
         last = self._last
         if error or last is None:
             self.state.setText("The run failed." if error else "Stopped before the first step.")
@@ -144,20 +133,20 @@ class RunProgress(QWidget):
             self.state.setText(f"Finished after {last.steps:,} steps.")
         else:
             self.state.setText(f"Stopped at step {last.step:,} of {last.steps:,}, with a checkpoint.")
+        self.show_error(error)
 
     def _show_validation(self, step: int, metrics: dict[str, float]) -> None:
         self.metrics.setText(f"Validation at step {step:,}: {validation_text(metrics)}")
 
     def _show_curves(self) -> None:
-        loss = Line(metric_points(self._history, "loss"), "text", width=1.5, name="loss")
-        self.plot.show_lines([loss], "No loss has been reported yet.", logarithmic=True)
-        self.losses.set_title("Loss, on a log axis" if self.plot.logarithmic else "Loss")
-        lines = validation_lines(self._history)
-        dashed = tuple(line.name for line in lines if line.dashed)
-        self.validation_plot.show_lines(lines, least_span=0.1)
-        self.validation.key.show_key(Legend.of([(line.name, line.colour_name) for line in lines], dashed))
-        self.validation.setVisible(bool(lines))
+        """Plot the first metric of validation and the first term of the loss, which are the most comparable."""
+        metrics = metrics_of([self._history])
+        for curves, wanted in ((self.validation, False), (self.losses, True)):
+            metric = next((name for name in metrics if is_loss(name) == wanted), None)
+            curves.setVisible(bool(metric))
+            if metric:
+                curves.show_metric([RunCurve("", self._history, model_colours([self._folder])[0])], metric)
 
     def _hide_empty_texts(self) -> None:
-        for text in (self.error, self.data, self.metrics, self.notes):
+        for text in (self.state, self.error, self.data, self.metrics, self.notes):
             text.setVisible(bool(text.text()))

@@ -10,24 +10,18 @@ from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QHideEvent, QIcon, QPainter, QPixmap, QShowEvent
 from PySide6.QtWidgets import QFileDialog, QListWidget, QListWidgetItem, QSizePolicy, QVBoxLayout, QWidget
 
-from viewshift.drawing.charts.legends import Legend
-from viewshift.drawing.charts.lines import Line
-from viewshift.drawing.palette import SPARE, spare
 from viewshift.errors import UserError
+from viewshift.panels.runs import model_colours
+from viewshift.training.history import metrics_of, points, title
 from viewshift.training.run_folder import RunFolder
 from viewshift_app import theme
-from viewshift_app.canvas.line_plot import LinePlot
-from viewshift_app.state.model_list import is_run, runs_folder
+from viewshift_app.state.model_list import runs_folder
 from viewshift_app.state.session import Session
 from viewshift_app.widgets.controls import combo, fill, label, row, slider, tip
-from viewshift_app.widgets.titled import Titled
-from viewshift_app.widgets.validation import ACCURACIES, accuracy_companions, accuracy_text, metric_points
+from viewshift_app.widgets.run_curves import RunCurve, RunCurves, value_text
 
-_MOST = 12  # runs in the list
-_WIDTH = 18  # lines of text
-_CURVES = (
-    "By training step. The loss has no unit; the other metrics are on validation data, as `evaluate` defines them."
-)
+_MOST = 10  # runs in the list, as many as there are colours
+_WIDTH = 20  # lines of text
 
 
 @dataclass(frozen=True)
@@ -37,29 +31,25 @@ class ListedRun:
     folder: Path
     history: list[dict[str, Any]]
     checkpoints: dict[int, Path]
+    colour_name: str
 
 
-def _is_dashed(index: int) -> bool:
-    """Tell whether the run with that colour index has a dashed curve, as an earlier run has its colour."""
-    return index >= len(SPARE)
-
-
-def _swatch(index: int) -> QIcon:
+def _swatch(colour_name: str) -> QIcon:
     """Draw the sample of a run's curve that stands beside its name."""
     swatch = QPixmap(12, 12)
     swatch.fill(Qt.GlobalColor.transparent)
     with QPainter(swatch) as painter:
-        for left, width in ((0, 4), (8, 4)) if _is_dashed(index) else ((0, 12),):
-            painter.fillRect(left, 4, width, 4, theme.colour(spare(index)))
+        painter.fillRect(0, 4, 12, 4, theme.colour(colour_name))
     return QIcon(swatch)
 
 
 def _read(opened: Sequence[Path]) -> Iterator[list[ListedRun]]:
-    own = sorted(filter(is_run, runs_folder().glob("*")), key=lambda run: -run.stat().st_mtime)
+    own = [path for path in runs_folder().glob("*") if RunFolder(path).exists()]
+    paths = list(dict.fromkeys([*opened, *sorted(own, key=lambda run: -run.stat().st_mtime)]))[:_MOST]
     listed = []
-    for path in list(dict.fromkeys([*opened, *own]))[:_MOST]:
+    for path, colour_name in zip(paths, model_colours(paths), strict=True):
         with suppress(UserError):
-            listed.append(ListedRun(path, RunFolder(path).history(), RunFolder(path).checkpoints()))
+            listed.append(ListedRun(path, RunFolder(path).history(), RunFolder(path).checkpoints(), colour_name))
     yield listed
 
 
@@ -70,13 +60,16 @@ class Runs(QWidget):
         super().__init__()
         self._session = session
         self.runs: list[ListedRun] = []
+        self._metric = ""  # that the user chose. Until then, the first is shown
         self.list = QListWidget()
-        self.plot = LinePlot("step")
+        self.curves = RunCurves()
+        self.plot = self.curves.plot
         self.list.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
-        self.metric_box = combo(_CURVES, characters=10)
+        self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.list.setTextElideMode(Qt.TextElideMode.ElideMiddle)
+        self.metric_box = combo("What the runs are compared on", characters=16)
         self.slider = slider("Checkpoint of the chosen run, shown as A", 0, 0)
         self.step = label(style="muted", wrap=True)
-        self.curves = Titled("", self.plot)
         self._watch = QTimer(self, interval=2000)  # a run may be going, here or in a shell
 
         self._body = QWidget()
@@ -92,8 +85,7 @@ class Runs(QWidget):
         self._watch.timeout.connect(self.read)
         self.list.currentRowChanged.connect(self.show_view_state)
         self.list.itemClicked.connect(lambda _: self._use(-1))
-        self.metric_box.activated.connect(self.plot.reset_zoom)
-        self.metric_box.activated.connect(self.show_view_state)
+        self.metric_box.activated.connect(self._choose_metric)
         self.slider.actionTriggered.connect(lambda _: self._use(self.slider.sliderPosition()))
 
     @property
@@ -135,28 +127,22 @@ class Runs(QWidget):
         hint = "Drag through its checkpoints." if checkpoints else ""
         self.step.setText(f"A is its checkpoint of step {showing[0]:,}." if showing else hint)
 
+    def _choose_metric(self) -> None:
+        self._metric = self.metric_box.currentData()
+        self.plot.reset_zoom()
+        self.show_view_state()
+
     def _show_curves(self) -> None:
-        metric = self.metric_box.currentData()
-        title = self.metric_box.currentText()
-        chosen = self.run
-        lines = []
-        for run in self.runs:
-            index = self._session.model_list.colour_index(run.folder)
-            width = 2.5 if run is chosen else 1
-            points = metric_points(run.history, metric)
-            lines.append(Line(points, spare(index), _is_dashed(index), width, run.folder.name))
-        companions = []
-        validations = [row for row in chosen.history if "accuracy" in row] if chosen else []
-        if metric == "accuracy" and validations:
-            title = f"Last {accuracy_text(validations[-1])}"
-            companions = accuracy_companions(validations)
-        names = tuple(line.name for line in companions)
-        self.curves.key.show_key(Legend.of([(line.name, line.colour_name) for line in companions], names))
-        lack = "Nothing has been reported yet."
-        self.plot.show_lines([*lines, *companions], lack, logarithmic=metric == "loss")
-        if self.plot.logarithmic:
-            title += ", on a log axis"
-        self.curves.set_title(title, _CURVES)
+        metric = self.metric_box.currentData() or "loss"
+        curves = [
+            RunCurve(run.folder.name, run.history, run.colour_name, 2.5 if run is self.run else 1.5)
+            for run in self.runs
+        ]
+        self.curves.show_metric(curves, metric)
+        for place, run in enumerate(self.runs):
+            last = [value_text(metric, value) for value in points(run.history, metric)[-1:, 1]]
+            if item := self.list.item(place):
+                item.setText("  ·  ".join([run.folder.name, *last]))
 
     def _show_runs(self, runs: list[ListedRun]) -> None:
         chosen = self.run
@@ -165,15 +151,12 @@ class Runs(QWidget):
         self.runs = runs
         if folders != before:
             self.list.clear()
-            for folder in folders:
-                index = self._session.model_list.colour_index(folder)
-                QListWidgetItem(_swatch(index), folder.name, self.list).setToolTip(tip(str(folder)))
+            for run in runs:
+                QListWidgetItem(_swatch(run.colour_name), "", self.list).setToolTip(tip(str(run.folder)))
             kept = chosen and chosen.folder in folders and folders[:1] == before[:1]
             self.list.setCurrentRow(folders.index(chosen.folder) if chosen and kept else 0)
-        names = dict.fromkeys(name for run in runs for row in run.history for name in row)
-        for name in ("step", *ACCURACIES[1:]):  # the last are drawn with the accuracy
-            names.pop(name, None)
-        fill(self.metric_box, [(name.replace("_", " "), name) for name in names], self.metric_box.currentData())
+        metrics = [name for name in metrics_of(run.history for run in runs) if name != "commonest_class"]
+        fill(self.metric_box, [(title(name), name) for name in metrics], self._metric)
         self.show_view_state()
 
     def _use(self, place: int) -> None:

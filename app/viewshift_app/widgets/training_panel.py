@@ -112,7 +112,7 @@ class TrainingPanel(QWidget):
             return
         self._follower.follow(None)
         self._turn_to(run.out)
-        self.progress.show_new_run("Starting…", history)
+        self.progress.show_new_run(run.out.absolute(), "Starting…", history)
         self.follow.setChecked(True)
         self._session.error.emit("")
         self._trainer.start(run)
@@ -121,7 +121,7 @@ class TrainingPanel(QWidget):
     def follow_run(self, folder: Path, show_newest: bool = True) -> None:
         """Show the progress of a run that is written elsewhere, and if asked each new checkpoint."""
         self._turn_to(folder)
-        self.progress.show_new_run("Reading…", [], f"Following {escaped(str(folder))}")
+        self.progress.show_new_run(folder.absolute(), "Reading…", [], f"Following {escaped(str(folder))}")
         self.follow.setChecked(show_newest)
         self._follower.follow(folder)
         self._show_buttons()

@@ -9,7 +9,6 @@ from viewshift.clip import Clip, Skeleton
 from viewshift.drawing.charts.bars import Bars
 from viewshift.drawing.charts.chart import Chart
 from viewshift.drawing.charts.robustness import Baseline, RobustnessChart, RobustnessCurve
-from viewshift.drawing.palette import series
 from viewshift.evaluation.robustness.changes import CHANGES, Change, ChangeName, Condition, main_actor_room
 from viewshift.evaluation.robustness.report import BASELINES, clip_count
 from viewshift.evaluation.robustness.result import FEW_CLIPS, ClassLoss, ModelAnswers, Robustness
@@ -19,6 +18,7 @@ from viewshift.models.model_input import ModelInput
 from viewshift.models.protocols import Classifies
 from viewshift.panels.camera_pictures import likely_ghosts
 from viewshift.panels.contents import Bodies, Scene3D, Shareable
+from viewshift.panels.runs import model_colours
 from viewshift.panels.views import remark
 
 _DEFINITIONS = {
@@ -42,17 +42,18 @@ class ChangedClip:
     models: tuple[str, ...] = ()  # the name and provenance of each
 
 
-def robustness_charts(result: Robustness) -> list[RobustnessChart]:
-    """Chart each change that was tried. The result must have a clip."""
-    return [_chart(result, CHANGES[name]) for name in result.options.changes]
+def robustness_charts(result: Robustness, references: Sequence[object] = ()) -> list[RobustnessChart]:
+    """Chart each change that was tried. The result must have a clip. `references` name its first models."""
+    colour_names = model_colours([*references, *result.models][: len(result.models)])
+    return [_chart(result, CHANGES[name], colour_names) for name in result.options.changes]
 
 
-def _chart(result: Robustness, change: Change) -> RobustnessChart:
+def _chart(result: Robustness, change: Change, colour_names: Sequence[str]) -> RobustnessChart:
     curves = []
     for place, model in enumerate(result.models):
         shares = [result.share(model, condition) for condition in change.conditions]
         values, low, high = 100 * np.array([(share.value, share.low, share.high) for share in shares]).T
-        curves.append(RobustnessCurve(model.name, series(place), values, low, high))
+        curves.append(RobustnessCurve(model.name, colour_names[place], values, low, high))
     return RobustnessChart(
         change.title,
         f"{change.about} {_DEFINITIONS[result.measure]} {_INTERVALS}",
@@ -63,17 +64,17 @@ def _chart(result: Robustness, change: Change) -> RobustnessChart:
         ticks=tuple(change.tick_pattern.format(amount) for amount in change.amounts),
         joined=change.is_graded,
         curves=tuple(curves),
-        baselines=_baselines(result),
+        baselines=_baselines(result, colour_names),
     )
 
 
-def _baselines(result: Robustness) -> tuple[Baseline, ...]:
+def _baselines(result: Robustness, colour_names: Sequence[str]) -> tuple[Baseline, ...]:
     """Give the one baseline of accuracy, or that of each model's agreement."""
     name = BASELINES[result.measure]
     if result.measure == "accuracy" or len(result.models) == 1:
         return (Baseline(name, "muted", 100 * result.baseline(result.models[0])),)
     return tuple(
-        Baseline(f"{model.name}, {name}", series(place), 100 * result.baseline(model))
+        Baseline(f"{model.name}, {name}", colour_names[place], 100 * result.baseline(model))
         for place, model in enumerate(result.models)
     )
 

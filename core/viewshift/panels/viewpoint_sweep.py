@@ -35,13 +35,10 @@ class ViewpointSweep:
     about: str = ""  # the model's name and provenance
     colour_name: str = "green"
 
-    def legend(self, other_classes: bool) -> str:
-        """Name the model and the class. Another data set's class is named only with `other_classes`."""
-        if self.true:
-            return f"{self.model}: {self.followed}"
-        if self.of_other_classes and not other_classes:
-            return f"{self.model}: its top class, of other data"
-        return f"{self.model}: {self.followed} (its top class)"
+    def legend(self) -> str:
+        """Name the model and the class."""
+        remark = "" if self.true else " (of other data)" if self.of_other_classes else " (its top class)"
+        return f"{self.model}: {self.followed}{remark}"
 
 
 def turned(given: ModelInput, degrees: Sequence[float]) -> list[ModelInput]:

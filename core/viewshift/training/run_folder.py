@@ -13,7 +13,6 @@ from typing import Any
 
 from viewshift.data.catalogue import Problem
 from viewshift.data.io.text import read_text
-from viewshift.drawing.palette import RUNS
 from viewshift.errors import BadFile
 from viewshift.files import reading, refuse_newer, require_empty, typed_path, write_whole
 from viewshift.models.card import SUFFIX, Training, bundled, read_card
@@ -116,10 +115,11 @@ class RunFolder:
     def begin(self, settings: Settings, step: int, left_out: Sequence[Problem]) -> None:
         """Write the settings and what is left out, and forget the metrics of steps that will be taken again."""
         kept = [row for row in self.history() if row["step"] <= step]
-        if not self.exists():
+        is_new = not self.exists()
+        write_whole(self.config, as_toml(settings, self.path).encode())
+        if is_new:
             taken = {other.colour_number() for other in self._beside()}
             write_whole(self.path / _COLOUR, b"%d\n" % min(set(range(len(taken) + 1)) - taken))
-        write_whole(self.config, as_toml(settings, self.path).encode())
         record = {"version": LEFT_OUT_VERSION, "problems": [asdict(problem) for problem in left_out]}
         write_whole(self._left_out, json.dumps(record, indent=1).encode())
         write_whole(self.metrics, "".join(json.dumps(row) + "\n" for row in kept).encode())
@@ -151,21 +151,15 @@ class RunFolder:
             raise BadFile(self.metrics, "has a line that is not JSON with a step and a loss") from None
 
 
-def run_of(model: object) -> RunFolder | None:
+def run_of(model: str) -> RunFolder | None:
     """Find the run that a model is of, if the model is named by its run's folder or by a checkpoint in there."""
-    if not isinstance(model, str | Path) or model in bundled():
+    if model in bundled():
         return None
-    path = typed_path(str(model)).absolute()
+    path = typed_path(model).absolute()
     with suppress(OSError):  # it may be too long for a path
         places = [path, *path.parents[:2]] if path.exists() else []
         return next((run for run in map(RunFolder, places) if run.exists()), None)
     return None
-
-
-def run_colour(model: object) -> str | None:
-    """Name the colour of the run that a model is of, which is the same in every view and figure."""
-    run = run_of(model)
-    return RUNS[run.colour_number() % len(RUNS)] if run else None
 
 
 @dataclass(frozen=True)

@@ -28,7 +28,7 @@ from viewshift.training.workers import load_in_workers
 def take_steps(
     task: Task, state: State, settings: Settings, steps: int, group: ProcessGroup
 ) -> Generator[dict[str, Tensor], None, None]:
-    """Advance the state step by step. Each gives the gradient's norm, and this process's part of the loss and its terms.
+    """Advance the state step by step. Each gives the gradient's norm, and this process's part of the losses.
 
     They are still on the device, and may not be finite: the caller checks before it saves anything.
     """

@@ -8,6 +8,7 @@ import numpy as np
 from viewshift.drawing.charts.legends import FlowKey
 from viewshift.drawing.charts.lines import Curves
 from viewshift.panels.contents import Picture
+from viewshift.panels.runs import model_colours
 from viewshift.panels.sheets import Cell, across, down
 from viewshift.panels.views import ANGLES
 from viewshift.workspaces.common_cells import (
@@ -19,7 +20,14 @@ from viewshift.workspaces.common_cells import (
     score_cell,
     shows_camera,
 )
-from viewshift.workspaces.common_queries import FLOW_PANELS, VIEW_PANELS, flow_query, shown_flows, view_query
+from viewshift.workspaces.common_queries import (
+    FLOW_PANELS,
+    VIEW_PANELS,
+    flow_controls,
+    flow_query,
+    shown_flows,
+    view_query,
+)
 from viewshift.workspaces.controls import (
     Bar,
     Button,
@@ -34,7 +42,7 @@ from viewshift.workspaces.workspace import Workspace
 OTHER_VIEW_PANELS = view_query("other_view_model", may_add_other_cameras=False)
 OTHER_FLOW_PANELS = flow_query("other_flow_model")
 _FLOW_ROWS = ("True flow", "A", "B")
-_COLOURS = ("lens", "deep lens")  # of A and B. The other hues are the sides' and the runs'
+_COLOURS = ("lens", "text")  # of A and B, unless they are of a run
 
 
 def _queries(state: ViewState) -> list[AnyQuery]:
@@ -48,6 +56,11 @@ def _compared_models(results: Results) -> list[str]:
     return [results[query].model for query in _queries(results.request.view_state)]
 
 
+def _colour_names(results: Results) -> tuple[str, ...]:
+    state = results.request.view_state
+    return tuple(model_colours([state.view_model, state.other_view_model], _COLOURS))
+
+
 def _both_headings(results: Results) -> Curves | None:
     """Plot the angle by which each model goes round the person, if both have one."""
     a = results[VIEW_PANELS].angles
@@ -57,7 +70,7 @@ def _both_headings(results: Results) -> Curves | None:
     values = np.stack([a.values[:, 1], b.values[:, 1]], 1)
     whole_turns_apart = np.round((values[:, 1] - values[:, 0]).mean() / 360)
     values[:, 1] -= 360 * whole_turns_apart
-    return Curves("Angle round the person, β, °", ANGLES, ("A", "B"), values, _COLOURS, 30)
+    return Curves("Angle round the person, β, °", ANGLES, ("A", "B"), values, _colour_names(results), 30)
 
 
 def _flow_rows(results: Results) -> list[dict[int, Picture]]:
@@ -71,7 +84,7 @@ def _scene_cells(results: Results) -> list[Cell]:
     """Put the input, with the virtual cameras in it, beside what those of A and B that have one make of it."""
     frusta = []
     after = []
-    for query, letter, colour_name in zip((VIEW_PANELS, OTHER_VIEW_PANELS), "AB", _COLOURS, strict=True):
+    for query, letter, colour_name in zip((VIEW_PANELS, OTHER_VIEW_PANELS), "AB", _colour_names(results), strict=True):
         views = results[query]
         frusta += [replace(frustum, name=letter, colour_name=colour_name) for frustum in views.before.frusta]
         if shows_camera(results, views, query.models[0]):
@@ -104,14 +117,14 @@ def _cells(results: Results) -> list[Cell]:
 def _controls(results: Results) -> list[Bar]:
     state = results.request.view_state
     a, b = (ModelChoice(query.models[0], "Camera") for query in _queries(state))
-    other_classes = []
+    options = flow_controls(results)
     if state.subject == "view":
-        other_classes = other_classes_toggle(results[VIEW_PANELS].scores, results[OTHER_VIEW_PANELS].scores)
+        options = other_classes_toggle(results[VIEW_PANELS].scores, results[OTHER_VIEW_PANELS].scores)
     about = "Open a run's folder, to see its curves and checkpoints"
     add_run = Button("Add a run…", about, lambda actions: actions.ask_for_run())
     return [
         Bar([SUBJECT, Label("A"), a, Label("B"), b, None]),
-        Bar([*other_classes, None, add_run]),
+        Bar([*options, None, add_run]),
         Bar([RunList()], "side"),
     ]
 

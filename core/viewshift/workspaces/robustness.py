@@ -130,13 +130,17 @@ def _whole(results: Results) -> Robustness | None:
 def _charted(results: Results) -> tuple[Robustness | None, list[RobustnessChart]]:
     """Give the part of the result that is shown, if it has any clip, and its charts."""
     whole = _whole(results)
-    return (None, []) if whole is None else _charts(whole, results.request.view_state.unseen_only)
+    state = results.request.view_state
+    keys = tuple(map(state.model_key, _ROLES if has_second_model(state) else _ROLES[:1]))
+    return (None, []) if whole is None else _charts(whole, state.unseen_only, keys)
 
 
 @lru_cache(maxsize=1)  # the window asks for the cells at every change
-def _charts(whole: Robustness, unseen_only: bool) -> tuple[Robustness | None, list[RobustnessChart]]:
+def _charts(
+    whole: Robustness, unseen_only: bool, keys: tuple[str, ...]
+) -> tuple[Robustness | None, list[RobustnessChart]]:
     shown = whole.only(~whole.seen) if unseen_only else whole
-    return (shown, robustness_charts(shown)) if len(shown) else (None, [])
+    return (shown, robustness_charts(shown, keys)) if len(shown) else (None, [])
 
 
 def _why_no_charts(results: Results) -> str:

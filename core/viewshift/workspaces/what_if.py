@@ -1,6 +1,6 @@
 """The What if workspace: the clip as if the camera had stood elsewhere, and the score all the way round."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 
@@ -13,6 +13,7 @@ from viewshift.errors import UserError
 from viewshift.models.references import view_model
 from viewshift.panels import builders
 from viewshift.panels.contents import Shareable, Views
+from viewshift.panels.runs import model_colours
 from viewshift.panels.sheets import Actions, Cell, across, down
 from viewshift.panels.viewpoint_sweep import SWEEP_DEFINITION, TURNS, ViewpointSweep, sweep_viewpoints
 from viewshift.panels.views import ANGLES, has_camera
@@ -65,20 +66,8 @@ def _sweeps(request: Request, progress: Progress) -> Iterator[list[ViewpointSwee
             if sweep:
                 sweeps[key] = sweep
     shown = list(sweeps)[: len(SPARE)]
-    yield [
-        replace(sweeps[key], colour_name=colour_name)
-        for key, colour_name in zip(shown, _colour_names(shown, request), strict=True)
-    ]
-
-
-def _colour_names(keys: Sequence[str], request: Request) -> list[str]:
-    """Give an opened model the colour that it has elsewhere, unless that is taken. The others get those left."""
-    colour_names: dict[str, str] = {}
-    for model in request.opened_view_models:
-        if model.key in keys and model.colour_name not in colour_names.values():
-            colour_names[model.key] = model.colour_name
-    free = (colour_name for colour_name in SPARE if colour_name not in colour_names.values())
-    return [colour_names.get(key) or next(free) for key in keys]
+    colour_names = model_colours(shown, SPARE)
+    yield [replace(sweeps[key], colour_name=name) for key, name in zip(shown, colour_names, strict=True)]
 
 
 TURNED_VIEWS: Query[Views] = Query(
@@ -104,6 +93,11 @@ def _wrapped(degrees: float) -> float:
     return (degrees + 180) % 360 - 180
 
 
+def _shown_sweeps(results: Results) -> list[ViewpointSweep]:
+    """Leave out the scores over another data set's classes, unless they are asked for."""
+    return [one for one in results[SWEEPS] or () if results.request.follows_any_class or not one.of_other_classes]
+
+
 def _sweep_chart(results: Results) -> Chart:
     title = "Score all the way round"
     sweeps = results[SWEEPS]
@@ -112,7 +106,9 @@ def _sweep_chart(results: Results) -> Chart:
     if not sweeps:
         return placeholder(why_empty(results, SWEEPS) if sweeps is None else _NO_SWEEPS, title)
     request = results.request
-    curves = [PolarCurve(one.legend(request.follows_any_class), one.colour_name, TURNS, one.scores) for one in sweeps]
+    curves = [PolarCurve(one.legend(), one.colour_name, TURNS, one.scores) for one in _shown_sweeps(results)]
+    if not curves:  # the class scores say why
+        return placeholder(Shareable(""), title)
     return PolarChart(title, SWEEP_DEFINITION, curves=curves, hand=request.view_state.turn)
 
 
@@ -167,7 +163,7 @@ WHAT_IF = Workspace(
     tab="Viewpoint",
     queries=lambda state: [TURNED_VIEWS, SWEEPS],
     cells=_cells,
-    models=lambda results: [results[TURNED_VIEWS].model, *(sweep.about for sweep in results[SWEEPS] or ())],
+    models=lambda results: [results[TURNED_VIEWS].model, *(sweep.about for sweep in _shown_sweeps(results))],
     remarks=_remarks,
     controls=_controls,
 )

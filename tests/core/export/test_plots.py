@@ -171,7 +171,7 @@ def test_training_curves_of_several_runs_keep_names_as_text(tmp_path, cli):
     write_run(tmp_path / "study/=SUM(A1)/seed0", [3, 2, float("nan"), 1], accuracy=0.5, commonest_class=0.1)
     write_run(tmp_path / "study/plain/seed0", np.linspace(30, 1, 120).tolist())
     cli("figure", "training", tmp_path / "study", "-o", old := tmp_path / "t.svg")
-    assert {"=SUM(A1) seed0", "plain seed0", "Always the commonest class"} <= set(words_in(old))
+    assert {"=SUM(A1) seed0", "plain seed0", "Commonest class"} <= set(words_in(old))
     assert "plain seed0 has no accuracy" in read_recipe(old).caption and b"study" not in old.read_bytes()
     assert not overlapping(draw_runs("training", run_folders([tmp_path / "study"]), FigureSettings()).page)
     cli("figure", old, tmp_path / "study", "-o", tmp_path / "t.csv", "--metric", "accuracy")
@@ -179,7 +179,7 @@ def test_training_curves_of_several_runs_keep_names_as_text(tmp_path, cli):
         {"run": "'=SUM(A1) seed0", "metric": "accuracy_percent", "step": "40", "value": "50.0"},
         {"run": "'=SUM(A1) seed0", "metric": "commonest_class_percent", "step": "40", "value": "10.0"},
     ]
-    assert "they have loss, accuracy" in cli(
+    assert "they have accuracy, commonest_class, loss" in cli(
         "figure", old, tmp_path, "-o", tmp_path / "u.pdf", "--metric", "f1", status=2
     )
 

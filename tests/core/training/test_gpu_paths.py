@@ -39,7 +39,7 @@ def test_a_step_reads_nothing_from_the_device_and_leaves_nothing_on_the_cpu(run,
     cpu_generator = torch.Generator()
     monkeypatch.setattr(torch, "Generator", lambda device: cpu_generator)
     results = list(take_steps(task, state, settings, 2, ProcessGroup(0, 1, META)))
-    assert [result.device for result in results] == [META] * 2
+    assert len(results) == 2 and {value.device for result in results for value in result.values()} == {META}
 
 
 def test_a_nested_batch_is_pinned_and_sent_to_a_gpu_without_blocking(monkeypatch):
@@ -88,7 +88,7 @@ def test_a_loss_that_is_read_late_and_not_finite_reaches_no_checkpoint(tmp_path,
     def spoiled(task, state, *more):
         with closing(take_steps(task, state, *more)) as steps:
             for result in steps:
-                yield result * np.nan if state.step == 6 else result
+                yield result | {"loss": result["loss"] * np.nan} if state.step == 6 else result
 
     late_readings()
     monkeypatch.setattr(loop, "take_steps", spoiled)

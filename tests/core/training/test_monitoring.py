@@ -1,3 +1,5 @@
+import shutil
+
 import pytest
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
@@ -29,6 +31,30 @@ def test_tensorboard_gets_the_metrics_of_a_resumed_run_once(tmp_path):
         rows = [row for row in folder.history() if name in row]
         assert [event.step for event in events.Scalars(tag)] == [row["step"] for row in rows]
         assert [event.value for event in events.Scalars(tag)] == pytest.approx([row[name] for row in rows])
+
+
+@pytest.mark.parametrize("make_run", [tiny.va_run, tiny.flow_run])
+def test_the_logged_terms_and_their_weights_add_up_to_the_loss(make_run, tmp_path):
+    train(make_run(tmp_path))
+    folder = RunFolder(tmp_path)
+    weights = folder.settings().model_dump()
+    for row in folder.history():
+        terms = {name.removesuffix("_loss"): value for name, value in row.items() if name.endswith("_loss")}
+        assert len(terms) > 1
+        assert sum(weights.get(name, 1) * value for name, value in terms.items()) == pytest.approx(row["loss"], 1e-4)
+
+
+def test_a_run_keeps_its_colour_when_others_come_and_go(tmp_path):
+    settings = load_settings("va", (), "demo")
+    b, a, c = (RunFolder(tmp_path / name) for name in "bac")
+    for run in (b, a):
+        run.path.mkdir()
+        run.begin(settings, 0, ())
+    shutil.rmtree(b.path)
+    a.begin(settings, 5, ())
+    c.path.mkdir()
+    c.begin(settings, 0, ())
+    assert (a.colour_number(), c.colour_number()) == (1, 0)
 
 
 def test_a_run_needs_no_tensorboard(tmp_path, monkeypatch):

@@ -17,7 +17,7 @@ from viewshift.training.loop import train
 from viewshift.training.muon import Muon
 from viewshift.training.run_folder import RunFolder
 from viewshift.training.state import State
-from viewshift.training.steps import as_tensors
+from viewshift.training.steps import as_tensors, without_terms
 
 VIEW_LOSSES = ("agreement", "steadiness", "likeness", "facing", "upright")
 CLIPS, FRAMES = 6, 5
@@ -56,7 +56,7 @@ def step(demo):
         facing = pose @ np.array([[x, 0, -z], [0, np.hypot(x, z), 0], [z, 0, x]], np.float32) / np.hypot(x, z)
         batch = SkeletonBatch.of([(facing + np.float32([apart * i, 0, 3])).repeat(FRAMES, 0) for i in range(CLIPS)])
         group = task.examples.augmented(batch, np.arange(CLIPS), 1, np.random.default_rng(0))
-        return task.loss(probe, as_tensors(group, CPU)).item(), batch.joints
+        return task.weighted(task.terms(probe, as_tensors(group, CPU))).item(), batch.joints
 
     return step
 
@@ -93,7 +93,7 @@ def test_each_viewpoint_loss_reaches_the_cameras_weights(demo, name):
         for weights in network.parameters():  # or the camera would stand still
             weights.data += 0.1 * torch.randn(weights.shape, generator=noise)
         batch = as_tensors(task.load(np.arange(6), 0, np.random.default_rng(0)), CPU)
-        sum(task.losses(network, batch, 0)).backward()
+        sum(without_terms(task.losses(network, batch, 0), {})).backward()
         return torch.cat([weights.grad.ravel() for weights in network.parameters()])
 
     assert (gradient(1) - gradient(1e-9)).norm() > 1e-3
@@ -145,7 +145,7 @@ def test_view_dropout_shakes_the_camera_in_training_and_the_gain_scales_the_recu
             assert torch.linalg.svdvals(lstm.weight_hh_l0).tolist() == pytest.approx([0.001] * 4, rel=1e-3)
         network.rotate.out.weight.data.fill_(1)
         batch = as_tensors(task.load(np.arange(2), 0, np.random.default_rng(seed)), CPU)
-        return sum(task.losses(network, batch, 0)).item()
+        return sum(without_terms(task.losses(network, batch, 0), {})).item()
 
     assert loss(0, recurrent_gain=0.001) == loss(1, recurrent_gain=0.001)
     assert loss(0, recurrent_gain=0.001, view_dropout=0.5) != loss(1, recurrent_gain=0.001, view_dropout=0.5)

@@ -20,7 +20,7 @@ from viewshift.progress import silent
 from viewshift.training.config import load_settings, own_settings, presets
 from viewshift.training.loop import train
 from viewshift.training.run_folder import RunFolder
-from viewshift.training.steps import as_tensors
+from viewshift.training.steps import as_tensors, without_terms
 
 
 def same_weights(a, b):
@@ -126,8 +126,10 @@ def test_grouping_by_length_pads_little_and_gives_the_whole_batchs_loss(demo):
     batch = task.load(np.arange(96), 0, rng)
     assert sum(group.present[..., 0].size for group in batch) < 1.15 * sum(map(len, examples.sequences))
     padded = examples.augmented(SkeletonBatch.of(examples.sequences, 300), examples.labels, 1, rng)
-    whole = task.loss(network, as_tensors(padded, cpu))
-    assert sum(task.losses(network, as_tensors(batch, cpu), 0)).item() == pytest.approx(whole.item(), abs=1e-5)
+    whole = task.weighted(task.terms(network, as_tensors(padded, cpu)))
+    assert sum(without_terms(task.losses(network, as_tensors(batch, cpu), 0), {})).item() == pytest.approx(
+        whole.item(), abs=1e-5
+    )
 
 
 @pytest.mark.parametrize(

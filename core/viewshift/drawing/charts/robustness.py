@@ -8,7 +8,6 @@ import numpy as np
 from viewshift.drawing.charts.axes import Axis, Series, XYPanel, printed_label, ring, xy_layout, xy_marks
 from viewshift.drawing.charts.chart import Chart, Drawing, Hit
 from viewshift.drawing.charts.legends import Legend, LegendEntry, marker_marks
-from viewshift.drawing.palette import series
 from viewshift.drawing.style import Style
 from viewshift.evaluation.robustness import report
 from viewshift.evaluation.robustness.changes import Condition
@@ -89,10 +88,10 @@ def robustness_panel(chart: RobustnessChart, labels: Sequence[str]) -> XYPanel:
     for place, (label, curve) in enumerate(zip(labels, chart.curves, strict=True)):
         interval = (curve.low, curve.high)
         if chart.joined:
-            drawn.append(Series(label, chart.x, curve.values, series(place), "line", place, interval))
+            drawn.append(Series(label, chart.x, curve.values, curve.colour_name, "line", place, interval))
         else:
             x = chart.x + _SIDE_BY_SIDE * ((place + 0.5) / len(labels) - 0.5)
-            drawn.append(Series(label, x, curve.values, series(place), "dots", place, interval))
+            drawn.append(Series(label, x, curve.values, curve.colour_name, "dots", place, interval))
     for place, baseline in enumerate(chart.baselines):
         name = printed_label(baseline.name)
         if len(chart.baselines) > 1:

@@ -26,7 +26,7 @@ from viewshift.models.va_lstm.spec import VaSpec
 from viewshift.models.va_lstm.view_losses import view_losses, weighted_view_losses
 from viewshift.progress import Progress
 from viewshift.training.run_data import unlabelled
-from viewshift.training.task import TrainingData
+from viewshift.training.task import Terms, TrainingData
 
 
 def make_task(settings: VaSettings, data: TrainingData, progress: Progress) -> "VaTask":
@@ -92,17 +92,23 @@ class VaTask:
         network.scale_recurrent_weights(self.settings.recurrent_gain)
         return network
 
-    def losses(self, network: VaLstm, batch: list[ClipGroup], step: int) -> Iterator[Tensor]:
+    def losses(self, network: VaLstm, batch: list[ClipGroup], step: int) -> Iterator[Tensor | Terms]:
         for group in batch:
-            yield self.loss(network, group) * group.share
+            terms = self.terms(network, group)
+            yield self.weighted(terms) * group.share
+            yield {name: term * group.share for name, term in terms.items()}
 
-    def loss(self, network: VaLstm, group: ClipGroup) -> Tensor:
-        """Give the mean loss of some clips: the error in their classes, and any losses on the virtual camera."""
+    def weighted(self, terms: Terms) -> Tensor:
+        """Add up the terms of a loss. Those of the camera have their weights in the settings."""
+        return torch.stack([getattr(self.settings, name, 1) * term for name, term in terms.items()]).sum()
+
+    def terms(self, network: VaLstm, group: ClipGroup) -> Terms:
+        """Give the mean losses of some clips: the error in their classes, and any losses on the virtual camera."""
         settings = self.settings
         joints = group.joints
         device = joints.device
         generator = torch.Generator(device).manual_seed(group.seed)
-        loss = joints.new_zeros(())
+        terms: Terms = {}
         if not self.spec.fixed_scheme:
             seen = joints
             if settings.view_noise:
@@ -112,7 +118,9 @@ class VaTask:
             if weighted_view_losses(settings):
                 # The camera is judged without the added sensor error, which it should learn to see through.
                 true = joints if group.error is None else joints - group.error
-                loss = view_losses(rotation, translation, true, group.present, layout_named(self.spec.layout), settings)
+                terms = view_losses(
+                    rotation, translation, true, group.present, layout_named(self.spec.layout), settings
+                )
             joints = transform(rotation, translation, joints, group.present)
 
         targets = torch.eye(len(self.spec.classes), device=device)[group.labels]
@@ -122,7 +130,7 @@ class VaTask:
         # Not for the camera, where millimetres count; nor on CUDA, whose LSTMs would take it as float16.
         with reduced_precision(device, settings.bf16 and device.type == "cpu"):
             logits = network.logits(joints, group.present[..., 0], Dropout(settings.dropout, generator))
-        return loss + cross_entropy(logits.float(), targets, label_smoothing=settings.label_smoothing)
+        return {"recognition": cross_entropy(logits.float(), targets, label_smoothing=settings.label_smoothing)} | terms
 
     def validate(self, network: VaLstm, card: Card) -> dict[str, float]:
         if not self.held:

@@ -7,6 +7,7 @@ from torch.nn.functional import normalize, pad
 from viewshift.geometry.layout_record import Layout
 from viewshift.models.va_lstm.network import rotation_from, transform
 from viewshift.models.va_lstm.settings import VaSettings
+from viewshift.training.task import Terms
 
 _OPENING = 3  # frames; later ones would pull the camera along with the action
 
@@ -19,29 +20,29 @@ def weighted_view_losses(settings: VaSettings) -> tuple[str, ...]:
 
 def view_losses(
     rotation: Tensor, translation: Tensor, joints: Tensor, present: Tensor, layout: Layout, settings: VaSettings
-) -> Tensor:
-    """Give the weighted sum of the losses of a camera, (B, T, 3, 3) and (B, T, 3), on joints (B, T, P, J, 3).
+) -> Terms:
+    """Give the losses of a camera, (B, T, 3, 3) and (B, T, 3), on joints (B, T, P, J, 3), each by its weight's name.
 
     With `agreement`, the second half of the batch must be the first half from other directions.
     """
     moved = transform(rotation, translation, joints, present)
-    loss = settings.upright * _off_upright(moved, present, layout)
+    terms = {"upright": _off_upright(moved, present, layout)} if settings.upright else {}
     if settings.agreement:
         one, other = moved.chunk(2)
-        loss = loss + settings.agreement * _distance(one, other, present.chunk(2)[0])
+        terms["agreement"] = _distance(one, other, present.chunk(2)[0])
     if settings.likeness:
         # Agreement leaves each clip free to have a viewpoint of its own, which sensor error then shifts.
         poses = moved[:, :_OPENING]
         there = present[:, :_OPENING]
         usual = poses.detach().sum((0, 1)) / there.sum((0, 1)).clamp(min=1)[:, None, None]
-        loss = loss + settings.likeness * _distance(poses, usual, there)
+        terms["likeness"] = _distance(poses, usual, there)
     if settings.facing:
-        loss = loss + settings.facing * _off_facing(rotation, joints, present)
-    if settings.steadiness and joints.shape[1] > 1:
+        terms["facing"] = _off_facing(rotation, joints, present)
+    if settings.steadiness:
         # Alone, agreement is met by a camera that follows the body and so erases the motion.
         late = transform(rotation[:, :-1], translation[:, :-1], joints[:, 1:], present[:, 1:])
-        loss = loss + settings.steadiness * _distance(late, moved[:, 1:], present[:, 1:])
-    return loss
+        terms["steadiness"] = _distance(late, moved[:, 1:], present[:, 1:])
+    return terms
 
 
 def _distance(a: Tensor, b: Tensor, present: Tensor) -> Tensor:

@@ -7,7 +7,6 @@ import numpy as np
 
 from viewshift.clip import Clip
 from viewshift.drawing.charts.axes import Axis, Series, XYPanel
-from viewshift.drawing.palette import series
 from viewshift.errors import Unfit
 from viewshift.evaluation.metrics import view_measures
 from viewshift.evaluation.metrics.squared_error import squares
@@ -22,6 +21,7 @@ from viewshift.panels.agreement import agreement_panels
 from viewshift.panels.explanation import ExplanationPanels, explanation_panels, resolution_note
 from viewshift.panels.flows import FlowRun
 from viewshift.panels.next_frame import NEXT_FRAME_CURVE, OWN_VIEW
+from viewshift.panels.runs import model_colours
 from viewshift.progress import Progress
 from viewshift.sceneflow.depth_crop import DepthCrop
 from viewshift.text_tables import Value
@@ -43,9 +43,7 @@ def spread(request: FigureRequest) -> FigureContent:
     """Plot how far apart the cameras of each clip's take see the person: as recorded, and after each model."""
     models = request.view_models()
     labels = model_labels(models, request.settings)
-    curves = [
-        (label, model, series(place), False) for place, (label, model) in enumerate(zip(labels, models, strict=True))
-    ]
+    curves = [(*named, False) for named in zip(labels, models, model_colours(request.models), strict=True)]
     for name, scheme, colour_name in ((title(BASELINE), BASELINE, "text"), ("Original", "s-trans", "series 9")):
         if FixedScheme(scheme) not in models:
             curves.insert(0, (name, FixedScheme(scheme), colour_name, True))
@@ -85,6 +83,7 @@ def error(request: FigureRequest) -> FigureContent:
     """Plot each model's error in every camera, against its true flow or else its next frames, beside no motion's."""
     models = request.flow_models()
     labels = model_labels(models, request.settings)
+    keys = list(zip(labels, model_colours(request.models), strict=True))
     panels = []
     notes = []
     rows: list[Sequence[Value]] = []
@@ -94,7 +93,7 @@ def error(request: FigureRequest) -> FigureContent:
         for index, view in enumerate(runs[0].crops):
             camera = view.camera_name
             measure = "next frame" if view.flow is None else "true flow"
-            curves = (_next_frame_curves if view.flow is None else _true_flow_curves)(view, labels, runs)
+            curves = (_next_frame_curves if view.flow is None else _true_flow_curves)(view, keys, runs)
             if not curves:
                 notes.append(f"{camera} has no true flow.")
                 continue
@@ -120,26 +119,26 @@ def error(request: FigureRequest) -> FigureContent:
     return FigureContent(Plot(panels, numbers, wide=len(panels) > 2), notes, models)
 
 
-def _true_flow_curves(view: DepthCrop, labels: Sequence[str], runs: Sequence[FlowRun]) -> list[Series]:
+def _true_flow_curves(view: DepthCrop, keys: Sequence[tuple[str, str]], runs: Sequence[FlowRun]) -> list[Series]:
     assert view.flow is not None
     curves = [_over_time("No motion", _millimetres(np.zeros_like(view.flow), view.flow), "series 9", True)]
-    for place, (label, run) in enumerate(zip(labels, runs, strict=True)):
+    for (label, colour_name), run in zip(keys, runs, strict=True):
         assert run.predicted is not None
         for own, predicted in zip(run.crops, run.predicted, strict=True):
             if own.camera == view.camera and own.flow is not None:
-                curves.append(_over_time(label, _millimetres(predicted, own.flow), series(place), False))
+                curves.append(_over_time(label, _millimetres(predicted, own.flow), colour_name, False))
     return curves
 
 
-def _next_frame_curves(view: DepthCrop, labels: Sequence[str], runs: Sequence[FlowRun]) -> list[Series]:
+def _next_frame_curves(view: DepthCrop, keys: Sequence[tuple[str, str]], runs: Sequence[FlowRun]) -> list[Series]:
     """Give the curves of no motion, and of each model with its own reading; none if the camera has no such error."""
     curves: list[Series] = []
-    for place, (label, run) in enumerate(zip(labels, runs, strict=True)):
+    for (label, colour_name), run in zip(keys, runs, strict=True):
         if error := (run.next_frame or {}).get(view.camera):
             curves = curves or [Series("No motion", error.frames + 1.0, error.over_time[1], "series 9", "dashes")]
-            curves.append(Series(label, error.frames + 1.0, error.over_time[0], series(place), "line"))
+            curves.append(Series(label, error.frames + 1.0, error.over_time[0], colour_name, "line"))
         if own := run.own_reading.get(view.camera):
-            curves.append(Series(f"{label}, own view", own.frames + 1.0, own.over_time[0], series(place), "dashes"))
+            curves.append(Series(f"{label}, own view", own.frames + 1.0, own.over_time[0], colour_name, "dashes"))
     return curves
 
 

@@ -33,8 +33,8 @@ def lay_out_plot(plot: Plot, notes: Sequence[str], width: float, palette: Palett
     if isinstance(plot.panels[0], ChartPanel):
         return _stacked(plot, notes, PageWriter(width, palette, settings))
     style = PageWriter(width, palette, settings).style
-    for_names = _margin_for_names(plot, width - 2 * EDGE, style)
     rows = _arranged(plot, width - 2 * EDGE, style)
+    for_names = _margin_for_names(rows, width - 2 * EDGE, style)
     rows = [[(panel, own - for_names / len(rows[0])) for panel, own in row] for row in rows]
     placed = [one for row in rows for one in row]
 
@@ -63,13 +63,15 @@ def _stacked(plot: Plot, notes: Sequence[str], writer: PageWriter) -> Page:
     return writer.finish(notes)
 
 
-def _margin_for_names(plot: Plot, width: float, style: Style) -> float:
+def _margin_for_names(rows: Sequence[_Row], width: float, style: Style) -> float:
     """Measure the margin in which each row's last panel names its curves. It is 0 where only a key can name all."""
-    names = [{one.name for one in panel.series} for panel in plot.panels if isinstance(panel, XYPanel)]
-    series = [one for panel in plot.panels if isinstance(panel, XYPanel) for one in panel.series]
-    if not names or any(own != names[0] for own in names) or any(one.form == "dots" for one in series):
-        return 0
-    return names_width(names[0], width, style.scaled(axes.TICK_TYPE)) if len(names[0]) <= _MOST_NAMES else 0
+    names: set[str] = set()
+    for row in rows:
+        series = [panel.series for panel, _ in row if isinstance(panel, XYPanel)]
+        names |= (of_row := {one.name for own in series for one in own})
+        if not series or of_row != {one.name for one in series[-1] if one.form != "dots"}:
+            return 0
+    return names_width(names, width, style.scaled(axes.TICK_TYPE)) if len(names) <= _MOST_NAMES else 0
 
 
 def _arranged(plot: Plot, width: float, style: Style) -> list[_Row]:

@@ -31,7 +31,7 @@ def robustness(request: FigureRequest) -> FigureContent:
     result = request.once(measure_robustness, tuple(models), request.catalogue, options, progress=request.progress)
     named = (replace(model, name=label) for model, label in zip(result.models, labels, strict=True))
     result = replace(result, models=tuple(named))
-    charts = robustness_charts(result)
+    charts = robustness_charts(result, request.models)
     rows: list[Sequence[Value]] = []
     for chart in charts:
         for label, model, curve in zip(labels, result.models, chart.curves, strict=True):

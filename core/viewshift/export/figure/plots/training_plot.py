@@ -1,33 +1,22 @@
 """The plot `training`: the curves of some runs, with a panel for each metric."""
 
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
 from viewshift.drawing.charts.axes import Axis, Series, XYPanel
-from viewshift.drawing.palette import SERIES, series
+from viewshift.drawing.palette import SERIES
 from viewshift.errors import BadFile, UserError
 from viewshift.export.figure.plots.contents import Numbers, Plot
 from viewshift.export.figure.request import FigureContent, labelled
 from viewshift.export.figure.settings import FigureSettings
 from viewshift.models.card import read_card
+from viewshift.panels.runs import baselines, model_colours
+from viewshift.training.history import ACCURACIES, FLOW_ERRORS, History, is_loss, metrics_of, points, title
 from viewshift.training.run_folder import RunFolder
 
-_History = Sequence[Mapping[str, Any]]
-_PERCENT = ("accuracy", "class_mean", "commonest_class")
-_FLOW_ERRORS = ("cross_view", "wrong_source", "reconstruction")  # shares of the error of predicting no motion
-_TITLES = {
-    "loss": "Training loss",
-    "accuracy": "Validation accuracy (%)",
-    "class_mean": "Mean over classes (%)",
-    "commonest_class": "Commonest class (%)",
-    "cross_view": "Cross-view error",
-    "wrong_source": "Wrong-source error",
-    "reconstruction": "Reconstruction error",
-}
 _SMOOTHED_FROM = 100  # reports of the loss, from which its running mean is drawn over it
 _MOST_MARKED = 40  # points that a curve may have and still get markers
 
@@ -49,21 +38,23 @@ def run_folders(paths: Sequence[Path]) -> list[RunFolder]:
 
 
 def training(runs: Sequence[RunFolder], settings: FigureSettings) -> FigureContent:
-    """Plot the metrics that were asked for, or else the loss and the main figure of validation."""
+    """Plot the metrics that were asked for, or else the main figure of validation and a loss that all runs share."""
     labels = labelled(_names(runs), settings)
     histories = [run.history() for run in runs]
     for run, history in zip(runs, histories, strict=True):
         if not history:
             raise BadFile(run.metrics, "has no step yet")
-    known = list(dict.fromkeys(name for history in histories for row in history for name in row if name != "step"))
+    known = metrics_of(histories)
     metrics = [name.replace("-", "_") for name in settings.metrics]
-    metrics = list(dict.fromkeys(metrics or [name for name in ("loss", "accuracy", "cross_view") if name in known]))
+    shared = [name for name in known if is_loss(name) and all(name in own[-1] for own in histories)]
+    metrics = list(dict.fromkeys(metrics or [name for name in ("accuracy", "cross_view", shared[0]) if name in known]))
+    colour_names = model_colours([run.path for run in runs])
     notes = []
     panels = []
     for metric in metrics:
         if metric not in known:
             raise UserError(f"metrics: no run has {metric!r}; they have {', '.join(known)}")
-        panel = _panel(metric, labels, histories)
+        panel = _panel(metric, labels, colour_names, histories)
         panels.append(panel)
         if any(one.faint for one in panel.series):
             notes.append("The loss is drawn faintly, under its running mean over a twentieth of the run.")
@@ -72,13 +63,15 @@ def training(runs: Sequence[RunFolder], settings: FigureSettings) -> FigureConte
                 notes.append(f"{label} has no {metric.replace('_', ' ')}.")
     drawn = dict.fromkeys([*metrics, "commonest_class"] if "accuracy" in metrics else metrics)
     rows = [
-        (label, f"{metric}_percent" if metric in _PERCENT else metric, int(step), value)
+        (label, f"{metric}_percent" if metric in ACCURACIES else metric, int(step), value)
         for metric in drawn
         for label, history in zip(labels, histories, strict=True)
         for step, value in _points(history, metric).tolist()
     ]
-    if any(metric in _FLOW_ERRORS for metric in metrics):
+    if any(metric in FLOW_ERRORS for metric in metrics):
         notes.append("Errors are on validation data, as shares of the error of predicting no motion.")
+    if "loss" in metrics and len({frozenset(filter(is_loss, own[-1])) for own in histories}) > 1:
+        notes.append("The total losses have different terms, so they do not rank the runs.")
     by_provenance: dict[str, list[str]] = {}
     for label, run in zip(labels, runs, strict=True):
         if run.last.is_file():
@@ -102,37 +95,32 @@ def _names(runs: Sequence[RunFolder]) -> list[str]:
     return names
 
 
-def _points(history: _History, metric: str) -> np.ndarray:
+def _points(history: History, metric: str) -> np.ndarray:
     """Give the steps at which a run has a metric, and its values there, as (N, 2). Shares are in percent."""
-    factor = 100 if metric in _PERCENT else 1
-    points = [(row["step"], factor * row[metric]) for row in history if isinstance(row.get(metric), int | float)]
-    return np.array(points, float).reshape(-1, 2)
+    return points(history, metric) * [1, _factor(metric)]
 
 
-def _panel(metric: str, labels: Sequence[str], histories: Sequence[_History]) -> XYPanel:
+def _factor(metric: str) -> int:
+    return 100 if metric in ACCURACIES else 1
+
+
+def _panel(metric: str, labels: Sequence[str], colour_names: Sequence[str], histories: Sequence[History]) -> XYPanel:
     beneath = []
     curves = []
     for place, (label, history) in enumerate(zip(labels, histories, strict=True)):
         steps, values = _points(history, metric).T
         values = np.where(np.isfinite(values), values, np.nan)
-        if metric == "loss" and len(steps) >= _SMOOTHED_FROM:
-            beneath.append(Series("", steps, values, series(place), faint=True))
+        if is_loss(metric) and len(steps) >= _SMOOTHED_FROM:
+            beneath.append(Series("", steps, values, colour_names[place], faint=True))
             values = _running_mean(values, len(values) // 40)
         if len(steps):
             marker = place if len(steps) <= _MOST_MARKED else None
-            curves.append(Series(label, steps, values, series(place), marker=marker))
-    last = max((float(curve.x.max()) for curve in curves), default=1)
-    if metric == "accuracy":
-        levels = {round(value, 1) for own in histories for value in _points(own, "commonest_class")[:, 1].tolist()}
-        curves += [_level("Always the commonest class", level, last) for level in sorted(levels)]
-    elif metric in _FLOW_ERRORS:
-        curves.append(_level("No motion", 1, last))
-    y = Axis(_TITLES.get(metric, metric.replace("_", " ").capitalize()), logarithmic=metric == "loss")
+            curves.append(Series(label, steps, values, colour_names[place], marker=marker))
+    for level in baselines(histories, metric):
+        steps, values = (level.points * [1, _factor(metric)]).T
+        curves.append(Series(level.name.capitalize(), steps, values, level.colour_name, "dashes"))
+    y = Axis(title(metric) + (" (%)" if metric in ACCURACIES else ""), logarithmic=is_loss(metric))
     return XYPanel("", Axis("Step", covers=(0,), whole_numbers=True), y, [*beneath, *curves], 0.42)
-
-
-def _level(name: str, value: float, last_step: float) -> Series:
-    return Series(name, np.array([0, last_step]), np.full(2, value), "muted", "dashes")
 
 
 def _running_mean(values: np.ndarray, reach: int) -> np.ndarray:
