@@ -265,7 +265,8 @@ class MainWindow(QMainWindow):
         """Leave only the title and the timeline around an enlarged panel, or bring the rest back."""
         is_enlarged = self.workspace_stack.enlarged.panel is not None
         if is_enlarged:
-            self._around_panel = [part for part in (self.tabs, self.navigation) if part.isVisible()]
+            side = [] if self.tabs.currentWidget() is self.talk else [self.tabs]  # a bookmark may have enlarged it
+            self._around_panel = [part for part in (*side, self.navigation) if part.isVisible()]
         for part in self._around_panel:
             part.setVisible(not is_enlarged)
         self.back.setVisible(is_enlarged)

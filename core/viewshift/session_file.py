@@ -23,7 +23,7 @@ from viewshift.models.references import AUTO
 from viewshift.workspaces.registry import workspace_named
 from viewshift.workspaces.view_state import MODEL_ROLES, ViewState
 
-VERSION = 3  # 3 added the workspaces' `own` settings
+VERSION = 3  # 3 added the workspaces' `own` settings, and `enlarged`
 SUFFIX = ".viewshift"
 SPEEDS = (0.1, 0.25, 0.5, 1.0, 2.0, 4.0)  # at which a clip can be played, as shares of life's
 FROM_SCRIPT = "python:"  # begins the key of a model or data that a script gave, and that no file holds
@@ -43,6 +43,7 @@ class SavedScene(BaseModel):
     playing: bool = True
     choices: ViewState = ViewState()
     eye: OrbitCamera | None = None  # None frames the scene anew for the window's size
+    enlarged: str = ""  # the name of the one cell that is shown, if not all are
     caption: str = Field(default="", max_length=2000)
     seconds: float | None = Field(default=None, gt=0, le=3600)  # after which a talk moves on by itself
     speed: float = 1  # one of SPEEDS, at which a talk plays it

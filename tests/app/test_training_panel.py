@@ -137,7 +137,7 @@ def test_an_error_is_shown_and_the_window_lives_on(app, panel, monkeypatch, capl
     assert caplog.records.pop().exc_info[0] is ZeroDivisionError
     start(app, panel)
     app.wait(lambda: "Finished" in panel.progress.state.text())
-    assert panel.form.folder.path.name == "my run-1" and not panel.progress.error.isVisible()
+    assert panel.form.folder.path.name == "my run-2" and not panel.progress.error.isVisible()
 
 
 def test_the_command_opens_the_demo_without_opengl_and_closes_cleanly(monkeypatch):

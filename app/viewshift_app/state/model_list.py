@@ -8,7 +8,6 @@ from platformdirs import user_data_path
 
 from viewshift.clip import Clip
 from viewshift.data.catalogue import Catalogue
-from viewshift.drawing.palette import spare
 from viewshift.errors import UserError
 from viewshift.files import typed_path
 from viewshift.geometry.schemes import FIXED
@@ -31,7 +30,7 @@ def runs_folder() -> Path:
 
 def is_run(path: Path) -> bool:
     """Tell whether a folder holds a training run."""
-    return (path / "config.toml").is_file() and (path / "metrics.jsonl").is_file()
+    return RunFolder(path).exists()
 
 
 @dataclass(frozen=True)
@@ -110,12 +109,7 @@ class ModelList:
         self.opened: dict[str, ModelEntry] = {}  # by key: its path, unless a script gave it
         self.runs: list[Path] = []  # opened or trained, the newest first
         self._known: dict[str, ModelEntry] = {}
-        self._colour_indices: dict[Path | str, int] = {}
         self._newest: dict[Path | None, str] = {}  # by run: the key that is listed only because it is the newest
-
-    def colour_index(self, model: Path | str) -> int:
-        """Number a run's folder, or the key of a model that is of no run. It keeps that number, and so its colour."""
-        return self._colour_indices.setdefault(model, len(self._colour_indices))
 
     def add(self, entry: ModelEntry) -> str:
         """List a model, and give its key."""
@@ -161,9 +155,7 @@ class ModelList:
         shown = {role: self.entry(view_state.model_key(role)) for role in MODEL_ROLES}
         of_runs = {view_state.model_key(role): entry for role, entry in shown.items() if entry.run}
         view_models = tuple(
-            OpenedModel(key, entry.name, spare(self.colour_index(entry.run or key)))
-            for key, entry in (self.opened | of_runs).items()
-            if entry.category == "view"
+            OpenedModel(key, entry.name) for key, entry in (self.opened | of_runs).items() if entry.category == "view"
         )
         references = {key: entry.reference for key, entry in self.opened.items()}
         capabilities = {role: entry.capabilities for role, entry in shown.items()}

@@ -72,7 +72,7 @@ class Presenter(QObject):
         def begin(prepared: PreparedResults) -> None:
             self.scenes = scenes
             self.is_tour = is_tour
-            self._before = session.scene().model_copy(update={"speed": session.playback.speed})
+            self._before = session.scene().model_copy(update={"speed": session.playback.speed, "enlarged": ""})
             self._held = session.held
             if session.data:
                 held[session.catalogue.paths] = session.data

@@ -87,6 +87,7 @@ class Session(QObject):
         self.held: dict[tuple[str, ...], OpenData] = {}  # by paths: what a talk needs, and what no file holds
         self.clip: Clip | None = None
         self.view_state = ViewState()
+        self.enlarged = ""  # the name of the cell that fills the window, or is to once it is laid out
         self.bookmarks: tuple[SavedScene, ...] = ()
         self.hide_faces = True  # in all that others see: figures, films, pictures of panels and talks. Never stored
         self._orbit_cameras: dict[str, OrbitCamera | None] = {}
@@ -163,6 +164,7 @@ class Session(QObject):
             playing=self.playback.playing,
             choices=state,
             eye=self.orbit_camera,
+            enlarged=self.enlarged,
         )
 
     def restore(self, scene: SavedScene, then: Callable[[], None] = lambda: None, data: OpenData | None = None) -> None:
@@ -214,6 +216,8 @@ class Session(QObject):
         """Change fields of the view state, such as `choose(turn=30)`."""
         if changes.get("depth", self.view_state.depth) != self.view_state.depth:
             changes["studio_source"] = None
+        if changes.get("workspace", self.view_state.workspace) != self.view_state.workspace:
+            self.enlarged = ""
         self.view_state = self.view_state.changed(**changes)
         self._update()
 
@@ -338,6 +342,7 @@ class Session(QObject):
             if len(catalogue.problems) > 1:
                 fault += f" (and {len(catalogue.problems) - 1} more: the Clips tab lists them)"
         self.view_state = scene.choices
+        self.enlarged = scene.enlarged
         self._orbit_cameras[scene.choices.workspace] = scene.eye
         self.playback.cue(scene.frame, scene.playing)
         self._notice = ""

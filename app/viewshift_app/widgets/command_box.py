@@ -10,6 +10,7 @@ class CommandBox(QTextEdit):
 
     def __init__(self) -> None:
         super().__init__(readOnly=True)
+        self.setObjectName("command")
         self.setFont(QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont))
         self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.document().documentLayout().documentSizeChanged.connect(self._fit)

@@ -2,11 +2,12 @@
 
 import os
 import re
+from contextlib import suppress
 from itertools import count
 from pathlib import Path
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QFileDialog, QFormLayout, QLineEdit, QToolButton, QWidget
+from PySide6.QtWidgets import QFileDialog, QLineEdit, QVBoxLayout, QWidget
 
 from viewshift.data.io.text import split_words
 from viewshift.errors import UserError
@@ -16,12 +17,14 @@ from viewshift.models.bundled import bundled_cards
 from viewshift.models.references import SPARE_THREADS
 from viewshift.models.registry import objectives
 from viewshift.session_file import FROM_SCRIPT
-from viewshift.training.config import preset_objective, presets
+from viewshift.training.config import own_settings, preset_objective, presets, run_name
 from viewshift.training.run import Run
 from viewshift.training.run_folder import RunFolder
 from viewshift_app.state.model_list import runs_folder
 from viewshift_app.state.session import Session
 from viewshift_app.widgets.controls import combo, fill, row
+from viewshift_app.widgets.icons import IconButton
+from viewshift_app.widgets.setting_fields import ChangesField, UsualSettings, captioned
 
 
 class RunForm(QWidget):
@@ -34,28 +37,35 @@ class RunForm(QWidget):
         self._session = session
         self.model = combo("Model", [(objective.title, name) for name, objective in objectives().items()], 8)
         self.preset = combo("Preset", characters=8)
-        self.device = combo("Device", [("auto", "auto"), ("cpu", "cpu")], 8)
+        self.device = combo("Device", [("auto", "auto"), ("cpu", "cpu")], 4)
         self.data = QLineEdit()
         self.data.setToolTip(f"A data folder or 'demo'. Several are joined by '{os.pathsep}'.")
         self.out = QLineEdit()
         self.out.setToolTip("A new folder, or that of a run to resume.")
-        self.changes = QLineEdit(placeholderText="e.g. epochs=20 scheme=va-rota")
-        self.changes.setToolTip("key=value, with spaces between")
-        form = QFormLayout(self)
-        form.setContentsMargins(0, 0, 0, 0)
-        form.addRow("Model", self.model)
-        form.addRow("Data", row(self.data, self._browse(self.data, "Data to train on")))
-        form.addRow("Preset", self.preset)
-        form.addRow("Device", self.device)
-        form.addRow("Changes", self.changes)
-        form.addRow("Run folder", row(self.out, self._browse(self.out, "Folder of the run")))
+        self.usual = UsualSettings()
+        self.changes = ChangesField()
+        layout = QVBoxLayout(self)
+        layout.setContentsMargins(0, 0, 0, 0)
+        layout.setSpacing(8)
+        layout.addWidget(captioned("Data", self._with_browse(self.data, "Data to train on")))
+        layout.addLayout(row(captioned("Model", self.model), captioned("Preset", self.preset)))
+        layout.addWidget(self.usual)
+        layout.addWidget(captioned("Other settings", self.changes))
+        place = row(captioned("Run folder", self._with_browse(self.out, "Folder of the run")))
+        place.setStretch(0, 1)
+        place.addWidget(captioned("Device", self.device))
+        layout.addLayout(place)
 
         self._suggested = ""
         self.model.currentIndexChanged.connect(self._list_presets)
-        self.preset.currentIndexChanged.connect(self._suggest_folder)
+        self.preset.currentIndexChanged.connect(self._show_preset)
+        self.data.textChanged.connect(self._show_preset)
+        for signal in (self.usual.changed, self.changes.textChanged):
+            signal.connect(self._suggest_folder)
+            signal.connect(self.changed)
         for box in (self.preset, self.device):
             box.currentIndexChanged.connect(self.changed)
-        for field in (self.data, self.out, self.changes):
+        for field in (self.data, self.out):
             field.textChanged.connect(self.changed)
         session.data_changed.connect(self._follow_data)
         self._list_presets()
@@ -73,11 +83,14 @@ class RunForm(QWidget):
         chosen = () if device == "auto" else (f"device={device}",)
         if resume:
             return Run(str(self.folder.config), data, self.folder.path, chosen, resume=True)
+        changes = (*chosen, f"threads={SPARE_THREADS}", *self._changes())
+        return Run(self.preset.currentData(), data, self._new_folder(), changes)
+
+    def _changes(self) -> list[str]:
         try:
-            changes = split_words(self.changes.text())
+            return [*self.usual.changes(), *split_words(self.changes.text())]
         except ValueError as error:
-            raise UserError(f"Changes: {error}") from None
-        return Run(self.preset.currentData(), data, self._new_folder(), (*chosen, f"threads={SPARE_THREADS}", *changes))
+            raise UserError(f"Other settings: {error}") from None
 
     def move_past_runs(self) -> None:
         """Change the folder field to a new folder, if the one that it names holds a run."""
@@ -98,30 +111,47 @@ class RunForm(QWidget):
     def list_devices(self, names: list[str]) -> None:
         fill(self.device, [(name, name) for name in ("auto", *names)], self.device.currentData())
 
-    def _browse(self, field: QLineEdit, title: str) -> QToolButton:
-        button = QToolButton()
-        button.setText("…")
-        button.setToolTip(title)
-        button.clicked.connect(lambda: field.setText(QFileDialog.getExistingDirectory(self, title) or field.text()))
-        return button
+    def _with_browse(self, field: QLineEdit, title: str) -> QWidget:
+        def browse() -> None:
+            field.setText(QFileDialog.getExistingDirectory(self, title) or field.text())
+
+        widget = QWidget()
+        widget.setLayout(layout := row(field, IconButton("open", title, browse)))
+        layout.setContentsMargins(0, 0, 0, 0)
+        layout.setSpacing(2)
+        return widget
 
     def _list_presets(self) -> None:
         names = [name for name in presets() if preset_objective(name).name == self.model.currentData()]
         names.sort(key=lambda name: name in bundled_cards())
         fill(self.preset, zip(names, names, strict=True))
 
+    def _show_preset(self) -> None:
+        """Show the preset's values. They are those for the open data set, if that is what is to be trained on."""
+        if preset := self.preset.currentData():
+            is_open = self._session.data and self.data.text() == self._open_paths()
+            settings = own_settings(preset, (), self._session.catalogue.dataset.key if is_open else "")
+            self.usual.show_preset(settings)
+            self.changes.show_preset(settings)
+            self._suggest_folder()
+
     def _suggest_folder(self) -> None:
-        if self.out.text() == self._suggested and self.preset.currentData():
-            self._suggested = escaped(_free(runs_folder(), self.preset.currentData()))
-            self.out.setText(self._suggested)
+        """Name the run after what sets it apart from its preset, unless the user has named it."""
+        if self.out.text() == self._suggested:
+            with suppress(UserError):  # a change is half typed
+                self._suggested = escaped(_free(runs_folder(), run_name(self.preset.currentData(), self._changes())))
+                self.out.setText(self._suggested)
+
+    def _open_paths(self) -> str:
+        paths = self._session.catalogue.paths
+        return os.pathsep.join(escaped(path) for path in paths if not path.startswith(FROM_SCRIPT))
 
     def _follow_data(self) -> None:
         if self.isEnabled():  # a run that is going keeps its data
-            paths = self._session.catalogue.paths
-            self.data.setText(os.pathsep.join(escaped(path) for path in paths if not path.startswith(FROM_SCRIPT)))
+            self.data.setText(self._open_paths())
 
 
 def _free(parent: Path, stem: str) -> str:
-    """Find the first of the folders stem-1, stem-2, ... that does not exist yet."""
-    paths = (parent / f"{stem}-{number}" for number in count(1))
-    return str(next(path for path in paths if not path.exists()))
+    """Find the first of the folders stem, stem-2, stem-3, ... that neither exists nor is named as a bundled model."""
+    paths = (parent / (f"{stem}-{number}" if number > 1 else stem) for number in count(1))
+    return str(next(path for path in paths if not path.exists() and path.name not in bundled_cards()))

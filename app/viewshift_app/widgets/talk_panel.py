@@ -1,6 +1,6 @@
 """The bookmarks: scenes with captions, in the order of a talk."""
 
-from PySide6.QtCore import QSignalBlocker
+from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtWidgets import QDoubleSpinBox, QLineEdit, QListWidget, QListWidgetItem, QPushButton, QVBoxLayout, QWidget
 
 from viewshift.file_names import printable
@@ -8,10 +8,19 @@ from viewshift.session_file import SPEEDS, SavedScene
 from viewshift.workspaces.registry import workspace_named
 from viewshift_app.state.presenter import Presenter
 from viewshift_app.state.session import Session
-from viewshift_app.widgets.controls import button, combo, label, row, tip
+from viewshift_app.widgets.controls import button, check, combo, label, row, tip
+from viewshift_app.widgets.icons import IconButton
 
-_HINT = "Set up a scene in any workspace, and bookmark it. File > Save session keeps the talk."
+_HINT = "Set up a scene, and bookmark it. Enlarge a panel first to show it alone."
 _SECONDS = "How long the chosen bookmark lasts. Untimed, it waits for a key, or in an MP4 until its caption is read."
+
+
+def _summary(scene: SavedScene) -> str:
+    """Say in a line what a bookmark shows, and whether it moves."""
+    view = workspace_named(scene.choices.workspace).title + (", one panel" if scene.enlarged else "")
+    pace = "plays" if scene.speed == 1 else f"plays at {scene.speed:g}×"
+    parts = [view, pace if scene.playing else f"still of frame {scene.frame + 1}"]
+    return " · ".join([*parts, f"{scene.seconds:g} s"] if scene.seconds else parts)
 
 
 class TalkPanel(QWidget):
@@ -24,9 +33,10 @@ class TalkPanel(QWidget):
         self.list = QListWidget()
         self.list.setWordWrap(True)
         self.list.setSpacing(2)
+        self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.list.setDragDropMode(QListWidget.DragDropMode.InternalMove)
-        self.caption = QLineEdit(placeholderText="Caption of the chosen bookmark", maxLength=400)
-        self.speed = combo("The speed of the chosen bookmark", [(f"Speed {speed:g}×", speed) for speed in SPEEDS])
+        self.caption = QLineEdit(placeholderText="Caption", maxLength=400)
+        self.speed = combo("The speed of the chosen bookmark", [(f"{speed:g}×", speed) for speed in SPEEDS])
         self.seconds = QDoubleSpinBox(decimals=1, maximum=3600, suffix=" s")
         self.seconds.setSpecialValueText("Untimed")
         self.seconds.setKeyboardTracking(False)
@@ -34,23 +44,32 @@ class TalkPanel(QWidget):
         self.seconds.setToolTip(tip(_SECONDS))
         self.export = QPushButton("Export…")  # the menus connect it
         self.export.setToolTip("As a PowerPoint file, a PDF or an MP4")
-        self.add = button("Bookmark this scene", "Ctrl+B", self.bookmark)
-        self.up = button("Up", "", lambda: self._move(-1))
-        self.down = button("Down", "", lambda: self._move(1))
-        self.renew = button("Replace", "With the scene on the screen; the caption and the time stay", self._renew)
-        self.remove = button("Remove", "", self._remove)
+        self.plays = check("Plays", "Off, the slide is a still of its frame", self._set_playing)
+        self.add = button("Bookmark this scene", "Ctrl+B. Save the session to keep the talk", self.bookmark)
+        self.up = IconButton("up", "Move it up", lambda: self._move(-1))
+        self.down = IconButton("down", "Move it down", lambda: self._move(1))
+        self.renew = IconButton("loop", "Replace it by the scene on the screen; its caption and time stay", self._renew)
+        self.remove = IconButton("close", "Remove it", self._remove)
         self.present = button("Present", "Full screen, from the first bookmark (F5)", self.start)
+        self.present.setObjectName("primary")
+        self._hint = label(_HINT, "muted", wrap=True)
+        self._hint.setAlignment(Qt.AlignmentFlag.AlignCenter)
 
+        self._editor = QWidget()  # of the chosen bookmark
+        editor = QVBoxLayout(self._editor)
+        editor.setContentsMargins(0, 0, 0, 0)
+        editor.addWidget(self.caption)
+        editor.addLayout(row(self.plays, self.speed, self.seconds))
+        top = row(self.add, None, self.up, self.down, self.renew, self.remove)
+        top.setSpacing(0)
         layout = QVBoxLayout(self)
-        for part in (label(_HINT, "muted", wrap=True), self.add, self.list, self.caption):
-            layout.addWidget(part, part is self.list)
-        for part in (self.up, self.down, self.renew, self.remove):
-            part.setMinimumWidth(10)
-        layout.addLayout(row(self.speed, self.seconds))
-        layout.addLayout(row(self.up, self.down, self.renew, self.remove))
-        layout.addLayout(
-            row(self.present, self.export, button("Take the tour", "Both papers in a minute (F1)", presenter.tour))
-        )
+        layout.setContentsMargins(10, 6, 6, 8)
+        layout.setSpacing(8)
+        layout.addLayout(top)
+        layout.addWidget(self._hint, 1)
+        layout.addWidget(self.list, 1)
+        layout.addWidget(self._editor)
+        layout.addLayout(row(self.present, self.export))
 
         self.list.itemClicked.connect(lambda _: self._show_scene())
         self.list.currentRowChanged.connect(self._show_chosen)
@@ -82,22 +101,25 @@ class TalkPanel(QWidget):
         while self.list.count() > len(bookmarks):
             self.list.takeItem(self.list.count() - 1)
         for at, scene in enumerate(bookmarks):
-            where = f"{workspace_named(scene.choices.workspace).title}, {printable(scene.clip or '')}"
             item = self.list.item(at) or QListWidgetItem(self.list)
-            item.setText(f"{at + 1}. " + (f"{scene.caption}\n{where}" if scene.caption else where))
+            item.setText(f"{at + 1}. {scene.caption or printable(scene.clip or '')}\n{_summary(scene)}")
+        self.list.setVisible(bool(bookmarks))
+        self._hint.setVisible(not bookmarks)
         self._show_chosen()
 
     def _show_chosen(self) -> None:
         at = self.list.currentRow()
         bookmarks = self._session.bookmarks
         chosen = 0 <= at < len(bookmarks)
-        for part in (self.caption, self.speed, self.seconds, self.up, self.down, self.renew, self.remove):
-            part.setEnabled(chosen)
+        for part in (self._editor, self.up, self.down, self.renew, self.remove):
+            part.setVisible(chosen)
         self.present.setEnabled(bool(bookmarks))
         self.export.setEnabled(bool(bookmarks))
         scene = bookmarks[at] if chosen else SavedScene()
         if scene.caption != self.caption.text():
             self.caption.setText(scene.caption)
+        self.plays.setChecked(scene.playing)
+        self.speed.setEnabled(scene.playing)
         self.speed.setCurrentIndex(SPEEDS.index(scene.speed))
         with QSignalBlocker(self.seconds):
             self.seconds.setValue(scene.seconds or 0)
@@ -125,6 +147,10 @@ class TalkPanel(QWidget):
     def _set_speed(self) -> None:
         self._edit(speed=self.speed.currentData())
         self._session.playback.set_speed(self._chosen.speed)
+
+    def _set_playing(self, playing: bool) -> None:
+        self._edit(playing=playing)
+        self._show_scene()
 
     def _renew(self) -> None:
         kept = {"caption": self._chosen.caption, "seconds": self._chosen.seconds}

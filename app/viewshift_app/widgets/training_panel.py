@@ -24,6 +24,7 @@ from viewshift_app.state.model_list import ModelEntry
 from viewshift_app.state.session import Session
 from viewshift_app.widgets.command_box import CommandBox
 from viewshift_app.widgets.controls import button, check, label, row
+from viewshift_app.widgets.icons import IconButton
 from viewshift_app.widgets.run_form import RunForm
 from viewshift_app.widgets.run_progress import RunProgress
 
@@ -54,10 +55,11 @@ class TrainingPanel(QWidget):
         about = "The open clip is run through each new checkpoint, until you choose another model"
         self.follow = check("Show the newest checkpoint", about, lambda _: self._list_newest())
         self.follow.setChecked(True)
-        self.gpus = label(style="muted", wrap=True)
+        self.gpus = label(style="note", wrap=True)
         self.progress = RunProgress()
         self.command = CommandBox()
-        copy = QPushButton("Copy")
+        self.start.setObjectName("primary")
+        copy = IconButton("copy", "Copy the shell command that does the same as Start")
 
         page = QWidget()
         scroller = QScrollArea(widgetResizable=True)  # for a low window
@@ -67,12 +69,14 @@ class TrainingPanel(QWidget):
         outer.setContentsMargins(0, 0, 0, 0)
         outer.addWidget(scroller)
         layout = QVBoxLayout(page)
+        layout.setContentsMargins(10, 6, 6, 8)
+        layout.setSpacing(8)
         layout.addWidget(self.form)
         layout.addWidget(self.gpus)
-        layout.addLayout(row(self.start, self.stop, self.resume, self.follow_other))
+        layout.addLayout(row(self.start, self.stop, self.resume, None, self.follow_other))
         layout.addWidget(self.progress, 1)
         layout.addWidget(self.follow)
-        layout.addLayout(row(label("The command for Start"), None, copy))
+        layout.addLayout(row(label("The same in a shell", "note"), None, copy))
         layout.addWidget(self.command)
         scroller.setMinimumWidth(page.minimumSizeHint().width() + scroller.verticalScrollBar().sizeHint().width())
 
@@ -189,6 +193,9 @@ class TrainingPanel(QWidget):
         self.form.setVisible(not running)  # the command says all that it does, and the curves need the room
         self.stop.setEnabled(running)
         self.resume.setEnabled(not running and self.form.holds_run())
+        for part in (self.start, self.stop, self.resume, self.follow_other):
+            part.setVisible(part.isEnabled())
+        self.follow.setVisible(self._folder is not None)
         self.gpus.setVisible(bool(self.gpus.text()))
 
     def _show_report(self, report: Report) -> None:

@@ -93,7 +93,8 @@ class WorkspaceStack(QWidget):
         if self.current is None:
             return None
         session = self._session
-        return session.workspace.sheet(session.results, self.current.area.guided_camera() or session.orbit_camera)
+        camera = self.current.area.guided_camera() or session.orbit_camera
+        return session.workspace.sheet(session.results, camera).alone(session.enlarged)
 
     def _show_controls(self) -> None:
         for part in self.findChildren(QWidget, CONTROLS):
@@ -114,6 +115,7 @@ class WorkspaceStack(QWidget):
         if not session.clip:
             return
         view = self.widget(session.workspace)
+        name = session.enlarged
         if view is not self.current:
             self.enlarged.give_back()
             self.current = view
@@ -124,11 +126,16 @@ class WorkspaceStack(QWidget):
         if self._presenting:
             self._show_controls()  # an empty state may have brought buttons
         self.panel_actions.watch(panels_in(view))
-        if isinstance(self.enlarged.panel, CellView) and self.enlarged.panel not in view.area.views.values():
+        wanted = None if self._presenting else view.area.views.get(name)  # a talk's sheet has no other cell
+        if wanted and wanted is not self.enlarged.panel:
+            self.enlarged.borrow(wanted)
+        elif not wanted and isinstance(self.enlarged.panel, CellView):
             self.enlarged.give_back()
+        session.enlarged = name
 
     def _follow_enlarged(self) -> None:
         panel = self.enlarged.panel
+        self._session.enlarged = panel.cell.name if isinstance(panel, CellView) else ""
         self.panel_actions.hide()
         if self.current:
             self._stack.setCurrentWidget(self.enlarged if panel else self.current)

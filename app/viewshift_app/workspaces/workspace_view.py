@@ -76,6 +76,8 @@ class WorkspaceView(QWidget):
         """
         session = self._session
         sheet = session.workspace.sheet(session.results, private=not is_public, told=told)
+        if self._presenting:
+            sheet = sheet.alone(session.enlarged)
         flow_keys = [cell for cell in sheet.cells if _is_flow_key_at_foot(cell)]
         sort = (self._sort_of_scene(), is_public)
         is_loading = any(is_waiting(lack(cell.panel)) for cell in sheet.cells)

@@ -1,14 +1,18 @@
 """Training runs as curves. A run has one colour, in every view and figure."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
 
 import numpy as np
 
-from viewshift.drawing.charts.lines import Line
+from viewshift.drawing.charts.chart import Chart, Drawing
+from viewshift.drawing.charts.lines import Line, LineChart, full_limits
 from viewshift.drawing.palette import RUNS, SERIES, distinct
-from viewshift.training.history import FLOW_ERRORS, History, points
+from viewshift.drawing.style import Style
+from viewshift.geometry.cameras import Box
+from viewshift.training.history import FLOW_ERRORS, History, metrics_of, points, title
 from viewshift.training.run_folder import run_of
 
 
@@ -36,3 +40,25 @@ def baselines(histories: Sequence[History], metric: str) -> list[Line]:
         Line(np.array([(0, level), (steps.max(), level)]), "muted", dashed=True, width=1.5, name=name)
         for level, name in levels.items()
     ]
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class RunChart(Chart):
+    """One metric of some runs, by training step."""
+
+    lines: Sequence[Line]
+
+    def draw(self, box: Box, style: Style) -> Drawing:
+        return Drawing(LineChart.of(self.lines, full_limits(self.lines), "step", box, style.scaled(0.875)).marks())
+
+
+def run_chart(models: Sequence[str]) -> RunChart | None:
+    """Plot the most comparable metric of the runs that these models are of, if there are any."""
+    runs = list(dict.fromkeys(filter(None, map(run_of, models))))
+    histories = [run.history() for run in runs]
+    if not any(histories):
+        return None
+    metric = metrics_of(histories)[0]
+    named = zip(runs, histories, model_colours([run.path for run in runs]), strict=True)
+    lines = [Line(points(history, metric), colour_name, name=run.path.name) for run, history, colour_name in named]
+    return RunChart(title(metric), lines=[*baselines(histories, metric), *lines])

@@ -79,6 +79,7 @@ class Cell:
     # The headings of a picture's column and row. The window writes each once for a grid, in place of the titles.
     column: str = ""
     row: str = ""
+    for_audience: bool = False  # it stands in for a control, and so is left out of the user's own screen
     about: str = ""  # a tooltip, unless the panel brings its own
     key: Legend | FlowKey | None = None  # that it shares with other cells, and needs when it is shown alone
     credit: tuple[str, ...] = ()  # under a picture of it, if it is not of the open clip
@@ -130,6 +131,17 @@ class Sheet:
     def legend(self) -> Legend:
         """The whole key at its foot."""
         return Legend((*Legend.of(self.side_key).entries, *self.key))
+
+    def alone(self, name: str) -> "Sheet":
+        """Keep only the cell of that name, with its key and the notes that bear on it. Without one, keep all."""
+        cell = next((cell for cell in self.cells if name and cell.name == name), None)
+        if cell is None:
+            return self
+        whole = replace(cell, box=WHOLE, short="", column="", row="")
+        cells = down(whole, [Cell(cell.key, name="key")] if cell.key else [], weights=(12, 1))
+        notes = cell.credit or (self.notes if cell.notes is None else cell.notes)
+        key = self.key if isinstance(cell.panel, Scene3D) else ()
+        return replace(self, cells=cells, notes=notes, key=key, summary=self.summary if self.summary in notes else "")
 
     def __len__(self) -> int:
         """Count the frames of its longest panel. The others hold their last."""

@@ -22,6 +22,7 @@ from viewshift.training.settings import VERSION, Settings
 from viewshift_assets import ROOT
 
 PRESETS = ROOT / "presets"
+_LONGEST_NAME = 48
 _OTHER_NAMES = {"learning_rate": "lr", "ema": "average"}  # what users may call a setting
 
 
@@ -222,6 +223,17 @@ def as_toml(settings: Settings, folder: Path) -> str:
 def storable(text: str) -> str:
     """Put a question mark for each byte of a path that is not UTF-8, which no card or TOML can hold."""
     return text.encode(errors="replace").decode()
+
+
+def run_name(preset: str, changes: Sequence[str]) -> str:
+    """Name a run's folder after its preset and the changes that set it apart, such as va-torso-lr0.01."""
+    words = [preset]
+    for key, value in parse_changes(changes).items():
+        if isinstance(value, bool):
+            words.append(key if value else f"no_{key}")
+        else:
+            words.append(Path(value).stem if isinstance(value, str) else f"{key}{value}")
+    return re.sub(r"[^\w.+-]", "", "-".join(words))[:_LONGEST_NAME].rstrip("-.")
 
 
 def command(preset: str, changes: Sequence[str], data: Sequence[str], out: str) -> str:

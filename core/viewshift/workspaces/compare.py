@@ -8,7 +8,7 @@ import numpy as np
 from viewshift.drawing.charts.legends import FlowKey
 from viewshift.drawing.charts.lines import Curves
 from viewshift.panels.contents import Picture
-from viewshift.panels.runs import model_colours
+from viewshift.panels.runs import RunChart, model_colours, run_chart
 from viewshift.panels.sheets import Cell, across, down
 from viewshift.panels.views import ANGLES
 from viewshift.workspaces.common_cells import (
@@ -33,14 +33,22 @@ from viewshift.workspaces.controls import (
     Button,
     Label,
     ModelChoice,
+    Options,
     RunList,
 )
-from viewshift.workspaces.query import AnyQuery, Results
+from viewshift.workspaces.query import AnyQuery, Query, Results
 from viewshift.workspaces.view_state import ViewState
 from viewshift.workspaces.workspace import Workspace
 
 OTHER_VIEW_PANELS = view_query("other_view_model", may_add_other_cameras=False)
 OTHER_FLOW_PANELS = flow_query("other_flow_model")
+RUN_CURVES: Query[RunChart | None] = Query(
+    "run curves",
+    lambda request, _: [run_chart(_keys(request.view_state))],
+    blank=lambda clip, message: None,
+    depends=lambda request: _keys(request.view_state),
+    per_clip=False,
+)
 _FLOW_ROWS = ("True flow", "A", "B")
 _COLOURS = ("lens", "text")  # of A and B, unless they are of a run
 
@@ -51,14 +59,17 @@ def _queries(state: ViewState) -> list[AnyQuery]:
     return [FLOW_PANELS, OTHER_FLOW_PANELS]
 
 
+def _keys(state: ViewState) -> tuple[str, ...]:
+    return tuple(state.model_key(query.models[0]) for query in _queries(state))
+
+
 def _compared_models(results: Results) -> list[str]:
     """Give the name and provenance of A and of B. That of a model which has not run is empty."""
     return [results[query].model for query in _queries(results.request.view_state)]
 
 
 def _colour_names(results: Results) -> tuple[str, ...]:
-    state = results.request.view_state
-    return tuple(model_colours([state.view_model, state.other_view_model], _COLOURS))
+    return tuple(model_colours(_keys(results.request.view_state), _COLOURS))
 
 
 def _both_headings(results: Results) -> Curves | None:
@@ -103,8 +114,12 @@ def _view_cells(results: Results) -> list[Cell]:
 
 
 def _cells(results: Results) -> list[Cell]:
-    if results.request.view_state.subject == "view":
-        return _view_cells(results)
+    cells = _view_cells(results) if results.request.view_state.subject == "view" else _flow_cells(results)
+    curves = results[RUN_CURVES]
+    return across(cells, [Cell(curves, name="runs", for_audience=True)] if curves else [], weights=(5, 2))
+
+
+def _flow_cells(results: Results) -> list[Cell]:
     key = FlowKey(shown_flows(results).scale)
     source = results.request.source_camera
     rows = []
@@ -116,15 +131,14 @@ def _cells(results: Results) -> list[Cell]:
 
 def _controls(results: Results) -> list[Bar]:
     state = results.request.view_state
-    a, b = (ModelChoice(query.models[0], "Camera") for query in _queries(state))
+    a, b = (ModelChoice(query.models[0], about=results[query].model) for query in _queries(state))
     options = flow_controls(results)
     if state.subject == "view":
         options = other_classes_toggle(results[VIEW_PANELS].scores, results[OTHER_VIEW_PANELS].scores)
     about = "Open a run's folder, to see its curves and checkpoints"
     add_run = Button("Add a run…", about, lambda actions: actions.ask_for_run())
     return [
-        Bar([SUBJECT, Label("A"), a, Label("B"), b, None]),
-        Bar([*options, None, add_run]),
+        Bar([SUBJECT, Label("A"), a, Label("B"), b, None, Options([*options, add_run])]),
         Bar([RunList()], "side"),
     ]
 
@@ -138,5 +152,12 @@ def _remarks(results: Results) -> Sequence[str]:
 
 
 COMPARE = Workspace(
-    "compare", "How do two models differ?", _queries, _cells, _models, _remarks, controls=_controls, tab="Models"
+    "compare",
+    "How do two models differ?",
+    lambda state: [*_queries(state), RUN_CURVES],
+    _cells,
+    _models,
+    _remarks,
+    controls=_controls,
+    tab="Models",
 )

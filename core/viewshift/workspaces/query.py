@@ -23,7 +23,6 @@ class OpenedModel(NamedTuple):
 
     key: str
     name: str
-    colour_name: str  # of its curves. The checkpoints of one run share it
 
 
 @dataclass(frozen=True)

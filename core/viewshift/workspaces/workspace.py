@@ -7,7 +7,7 @@ from typing import Literal, get_args
 from viewshift.drawing.charts.legends import LegendEntry
 from viewshift.drawing.orbit_camera import OrbitCamera
 from viewshift.panels.contents import Scene3D
-from viewshift.panels.packing import fault, not_told_twice, packed, sentences, without_errors
+from viewshift.panels.packing import fault, not_told_twice, packed, sentences, without, without_errors
 from viewshift.panels.sheets import Cell, Sheet
 from viewshift.workspaces.controls import Bar, ModelChoice
 from viewshift.workspaces.query import AnyQuery, Results
@@ -62,6 +62,7 @@ class Workspace:
         it is `private`: for the user's own screen. Even then it does not repeat an error that is in `told`.
         """
         all_cells = self.cells(results)
+        all_cells = without(all_cells, [cell for cell in all_cells if cell.for_audience and private])
         filled, lacks = packed([not_told_twice(cell, told) if private else without_errors(cell) for cell in all_cells])
         cells = [
             replace(cell, orbit_camera=cell.orbit_camera or orbit_camera) if isinstance(cell.panel, Scene3D) else cell

@@ -54,7 +54,7 @@ def test_a_talk_keeps_its_speeds_and_times_and_is_exported(bare, data, tmp_path,
         bare.enter(workspace, data, view_model="s-trans")
         bare.menu("Bookmark this scene")
         bare.qtbot.keyClicks(talk.caption, workspace)
-    bare.choose(talk.speed, "Speed 0.25×")
+    bare.choose(talk.speed, "0.25×")
     talk.seconds.setValue(30)
     bare.window.session_io.save(tmp_path / "t.viewshift")
     kept = [(scene.speed, scene.seconds) for scene in read_saved(tmp_path / "t.viewshift").bookmarks]

@@ -6,7 +6,6 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from viewshift.drawing.charts.chart import Drawing
-from viewshift.drawing.charts.legends import Legend
 from viewshift.drawing.display_list import (
     Clipped,
     Lines,
@@ -64,10 +63,6 @@ class Curves:
             )
             for name, colour_name, values in zip(self.names, self.colour_names, self.values.T, strict=True)
         ]
-
-    @property
-    def legend(self) -> Legend:
-        return Legend()
 
     def draw(self, box: Box, style: Style) -> Drawing:
         """Draw the curves with a cursor at the frame."""

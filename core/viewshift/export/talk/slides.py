@@ -3,17 +3,18 @@
 import math
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TypeVar
 
 from viewshift.clip import Clip
 from viewshift.data.catalogue import Catalogue
-from viewshift.drawing.palette import spare
 from viewshift.errors import UserError
 from viewshift.export.video.shots import STILL_SECONDS, FilmShot, pass_length
 from viewshift.file_names import printable
 from viewshift.models.references import describe
+from viewshift.panels.contents import Picture
+from viewshift.panels.sheets import Cell
 from viewshift.progress import Progress
 from viewshift.session_file import SavedScene
 from viewshift.workspaces.query import ComputedResults, OpenedModel, Query, Request
@@ -66,7 +67,7 @@ def opened_view_models(keys: Iterable[str]) -> tuple[OpenedModel, ...]:
         with suppress(UserError):  # no bookmark needs it
             described = describe(key)
             if described.category == "view" and not Path(key).is_dir():  # a run's folder is no model there
-                models.append(OpenedModel(key, described.name, spare(len(models))))
+                models.append(OpenedModel(key, described.name))
     return tuple(models)
 
 
@@ -86,7 +87,9 @@ def slide_shot(slide: Slide, progress: Progress) -> tuple[FilmShot, list[str]]:
     scene = slide.scene
     results = SlideResults(slide.request, progress)
     with naming_bookmark(slide.number):
-        sheet = workspace_named(scene.choices.workspace).sheet(results, scene.eye)
+        sheet = workspace_named(scene.choices.workspace).sheet(results, scene.eye).alone(scene.enlarged)
+        if scene.enlarged:
+            sheet = replace(sheet, cells=[_sharpest(cell, progress) for cell in sheet.cells])
     step = scene.speed * sheet.fps / FPS if scene.playing and len(sheet) > 1 else 0
     shot = FilmShot(
         sheet,
@@ -99,6 +102,13 @@ def slide_shot(slide: Slide, progress: Progress) -> tuple[FilmShot, list[str]]:
     )
     reasons = sorted(results.empty.union(sheet.faults))
     return shot, [f"Bookmark {slide.number} has an empty panel: {reason}" for reason in reasons]
+
+
+def _sharpest(cell: Cell, progress: Progress) -> Cell:
+    """Give a picture the pixels to fill a slide."""
+    if cell.larger and isinstance(cell.panel, Picture) and len(cell.panel):
+        return replace(cell, panel=replace(cell.larger(progress), role=cell.panel.role))
+    return cell
 
 
 def _length(scene: SavedScene, one_pass: int) -> int:
