@@ -96,14 +96,30 @@ def test_a_run_shows_its_accuracy_with_baselines_and_counts_what_it_left_out(app
     )
     curves = {line.name: line.points for line in panel.progress.validation.plot.lines}
     assert panel.progress.validation.isVisible() and panel.progress.plot.logarithmic
-    assert curves[""][-1, 0] == 12 and curves["commonest class"][-1].tolist() == [12, 0.5]
+    assert curves[""][-1, 0] == 12 and curves["commonest class"][-1].tolist() == [12, 50]
     app.session.choose(workspace="compare")
     app.settle()
     runs = app.window.workspace_stack.current.findChild(Runs)
     metrics = [runs.metric_box.itemText(at) for at in range(runs.metric_box.count())]
-    assert runs.curves.title.text() == metrics[0] == "Validation accuracy" and metrics[-1] == "Total loss"
+    assert runs.curves.title.text() == metrics[0] == "Validation accuracy (%)" and metrics[-1] == "Total loss"
     assert {"Recognition loss", "Agreement loss"} < set(metrics) and runs.list.item(0).text().endswith("%")
     assert [line.name for line in runs.plot.lines] == ["commonest class", "my run"]
+
+
+def test_the_usual_settings_have_controls_the_others_are_completed_and_both_name_the_run(app):
+    app.window.tabs.setCurrentWidget(app.window.training)
+    form = app.window.training.form
+    assert form.run().out.name == "va" and not form.usual.changes()
+    app.choose(form.usual.fields["scheme"], "torso")
+    app.qtbot.keyClicks(form.usual.fields["lr"], "0.01")
+    app.qtbot.keyClicks(form.changes, "mirror=false hid")
+    form.changes.completions.activated[str].emit(form.changes.completions.currentCompletion())
+    form.changes.completions.popup().hide()
+    app.qtbot.keyClicks(form.changes, "8")
+    assert form.run().changes[1:] == ("scheme=torso", "lr=0.01", "mirror=false", "hidden=8")
+    assert form.run().out.name == "va-torso-lr0.01-no_mirror-hidden8"
+    app.choose(form.model, "Cross-view flow")
+    assert form.usual.changes() == ["lr=0.01"]
 
 
 def test_the_flow_model_trains_and_loads(app, panel):

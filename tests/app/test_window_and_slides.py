@@ -115,6 +115,10 @@ def test_a_run_has_one_colour_in_every_view_slide_and_figure(bare, tmp_path):
     colour_names = {curve.name: curve.colour_name for curve in plot.lines if not curve.dashed}
     assert len(set(colour_names.values())) == 2
 
+    (on_slide,) = (cell for cell in slide_of(bare.session, Request).sheet.cells if cell.name == "runs")
+    assert {line.name: line.colour_name for line in on_slide.panel.lines if not line.dashed} == colour_names
+    assert "runs" not in bare.cells
+
     def colours_in(chart):
         return {
             name: curve.colour_name for curve in chart.curves for name in colour_names if curve.name.startswith(name)
@@ -158,3 +162,26 @@ def test_both_painters_put_a_mark_in_the_same_place(qapp, mark):
     in_file = Canvas(Page(100, 100, [mark], "sans", (0, 0, 0))).frame([])[..., :3].sum(-1, dtype=float)
     centres = [np.indices(one.shape).reshape(2, -1) @ one.ravel() / one.sum() for one in (on_screen, in_file)]
     assert centres[0] == pytest.approx(centres[1], abs=3) and on_screen.sum() == pytest.approx(in_file.sum(), rel=0.2)
+
+
+def test_a_bookmark_keeps_its_enlarged_panel_in_the_window_the_talk_and_the_slide(bare):
+    bare.enter("what if", clip="wave-p1-c1")
+    stack, talk = bare.window.workspace_stack, bare.window.talk
+    stack.enlarged.borrow(bare.cells["after"])
+    bare.menu("Bookmark this scene")
+    assert [cell.name for cell in slide_of(bare.session, bare.session.model_list.request).sheet.cells] == ["after"]
+    assert "still of frame 1" in talk.list.item(0).text() and not talk.speed.isEnabled()
+
+    bare.session.choose(workspace="agreement")
+    assert not stack.enlarged.panel and not bare.session.scene().enlarged
+    talk.plays.click()
+    bare.settle()
+    assert stack.enlarged.panel is bare.cells["after"] and talk.isVisible()
+    assert bare.session.bookmarks[0].playing and bare.playback.playing
+
+    talk.start()
+    bare.wait(lambda: bare.window.presenter.scenes)
+    assert list(bare.cells) == ["after"] and "nucla-va" in bare.workspace.notes.text()
+    bare.window.presenter.end()
+    bare.settle()
+    assert len(bare.cells) > 2 and not stack.enlarged.panel

@@ -35,6 +35,7 @@ class RunCurves(Titled):
         self.plot = LinePlot()
         super().__init__("", self.plot)
         self.plot.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Ignored)
+        self.setMinimumHeight(140)
 
     def show_metric(self, runs: Sequence[RunCurve], metric: str) -> None:
         lines = [Line(points(run.history, metric), run.colour_name, False, run.width, run.name) for run in runs]
@@ -45,7 +46,7 @@ class RunCurves(Titled):
 
 
 def value_text(metric: str, value: float) -> str:
-    return f"{value:.1%}" if metric in ACCURACIES else f"{value:.3g}"
+    return f"{value:.1f}%" if metric in ACCURACIES else f"{value:.3g}"
 
 
 def validation_text(metrics: Mapping[str, float]) -> str:

@@ -25,7 +25,7 @@ class CurveEnd(NamedTuple):
 def names_width(names: Iterable[str], width: float, style: Style) -> float:
     """Measure the margin that the names of curves need on the right of a plot of that width. Long names wrap."""
     lines = [line for name in names for line in _wrapped(name, _MOST_OF_WIDTH * width, style)]
-    return max((style.length(line) + (_GAP + 0.15) * style.size for line in lines), default=0)
+    return max((style.length(line) + (_GAP + 0.4) * style.size for line in lines), default=0)
 
 
 def end_labels(ends: Sequence[CurveEnd], margin: Box, style: Style) -> list[Text]:
@@ -46,8 +46,11 @@ def end_labels(ends: Sequence[CurveEnd], margin: Box, style: Style) -> list[Text
 
 
 def _wrapped(name: str, width: float, style: Style) -> list[str]:
-    """Break a name into lines, but not between a number and its unit."""
-    return [line.replace("\xa0", " ") for line in style.wrapped(re.sub(r"(?<=\d) ", "\xa0", name), width)]
+    """Break a name into lines: at spaces and after hyphens, but not between a number and its unit."""
+    if style.length(name) <= width:
+        return [name]
+    words = re.sub(r"(?<=\d) ", "\xa0", name).replace("-", "- ")
+    return [line.replace("- ", "-").replace("\xa0", " ") for line in style.wrapped(words, width)]
 
 
 def _stacked(wanted: np.ndarray, heights: np.ndarray, top: float, bottom: float) -> np.ndarray:

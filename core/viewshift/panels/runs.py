@@ -31,7 +31,7 @@ def baselines(histories: Sequence[History], metric: str) -> list[Line]:
     """Give the dashed levels that some runs' metric is judged by, if it has any."""
     levels: dict[float, str] = {1: "no motion"} if metric in FLOW_ERRORS else {}
     if metric == "accuracy":
-        shares = {round(share, 3) for own in histories for share in points(own, "commonest_class")[:, 1].tolist()}
+        shares = {round(share, 1) for own in histories for share in points(own, "commonest_class")[:, 1].tolist()}
         levels = dict.fromkeys(sorted(shares), "commonest class")
     steps = np.concatenate([np.zeros(0), *(points(own, metric)[:, 0] for own in histories)])
     if not len(steps):

@@ -139,7 +139,8 @@ class Sheet:
             return self
         whole = replace(cell, box=WHOLE, short="", column="", row="")
         cells = down(whole, [Cell(cell.key, name="key")] if cell.key else [], weights=(12, 1))
-        notes = cell.credit or (self.notes if cell.notes is None else cell.notes)
+        own = cell.credit or (self.notes if cell.notes is None else cell.notes)
+        notes = tuple(f"{note.removesuffix('.')}." for note in own if note)
         key = self.key if isinstance(cell.panel, Scene3D) else ()
         return replace(self, cells=cells, notes=notes, key=key, summary=self.summary if self.summary in notes else "")
 

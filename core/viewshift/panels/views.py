@@ -200,7 +200,7 @@ def _placed_scene(
     clip: Clip, skeletons: Sequence[Skeleton], rooms: Sequence[Rigid], result: ViewAdaptation | None
 ) -> Scene3D:
     joints = [np.where(_there(one), room(one.joints), np.nan) for one, room in zip(skeletons, rooms, strict=True)]
-    frusta = (learned_camera(skeletons[0], result, rooms[0], 1.2),) if result else ()
+    frusta = (learned_camera(skeletons[0], result, rooms[0], 0.9),) if result else ()
     return Scene3D(_bodies(clip, skeletons, joints), f"as {clip.camera_name} sees it{remark(clip)}", frusta=frusta)
 
 

@@ -26,7 +26,7 @@ def is_loss(metric: str) -> bool:
 
 
 def title(metric: str) -> str:
-    return _TITLES.get(metric, metric.replace("_", " ").capitalize())
+    return _TITLES.get(metric, metric.replace("_", " ").capitalize()) + (" (%)" if metric in ACCURACIES else "")
 
 
 def metrics_of(histories: Iterable[History]) -> list[str]:
@@ -40,9 +40,9 @@ def metrics_of(histories: Iterable[History]) -> list[str]:
 
 
 def points(history: History, metric: str) -> np.ndarray:
-    """Give the steps at which a run has a metric, and its values there, as (N, 2)."""
+    """Give the steps at which a run has a metric, and its values there, as (N, 2). Accuracies are in percent."""
     found = [(row["step"], row[metric]) for row in history if isinstance(row.get(metric), int | float)]
-    return np.array(found, float).reshape(-1, 2)
+    return np.array(found, float).reshape(-1, 2) * [1, 100 if metric in ACCURACIES else 1]
 
 
 def validations(history: History) -> list[tuple[int, dict[str, float]]]:

@@ -110,13 +110,17 @@ def _view_cells(results: Results) -> list[Cell]:
     plots = score_cell(results, a, "Scores of A") + score_cell(results, b, "Scores of B", "other_view_model")
     if shows_camera(results, a) and shows_camera(results, b, "other_view_model"):
         plots.insert(0, Cell(_both_headings(results) or placeholder(a.after.message or b.after.message), name="angles"))
-    return down(_scene_cells(results), across(*plots), weights=(5, 2))
+    return down(_scene_cells(results), across(*plots, *_run_cells(results)), weights=(5, 2))
 
 
 def _cells(results: Results) -> list[Cell]:
-    cells = _view_cells(results) if results.request.view_state.subject == "view" else _flow_cells(results)
-    curves = results[RUN_CURVES]
-    return across(cells, [Cell(curves, name="runs", for_audience=True)] if curves else [], weights=(5, 2))
+    if results.request.view_state.subject == "view":
+        return _view_cells(results)
+    return across(_flow_cells(results), _run_cells(results), weights=(5, 2))
+
+
+def _run_cells(results: Results) -> list[Cell]:
+    return [Cell(curves, name="runs", for_audience=True)] if (curves := results[RUN_CURVES]) else []
 
 
 def _flow_cells(results: Results) -> list[Cell]:

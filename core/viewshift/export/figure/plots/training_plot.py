@@ -59,14 +59,14 @@ def training(runs: Sequence[RunFolder], settings: FigureSettings) -> FigureConte
         if any(one.faint for one in panel.series):
             notes.append("The loss is drawn faintly, under its running mean over a twentieth of the run.")
         for label, history in zip(labels, histories, strict=True):
-            if not len(_points(history, metric)):
+            if not len(points(history, metric)):
                 notes.append(f"{label} has no {metric.replace('_', ' ')}.")
     drawn = dict.fromkeys([*metrics, "commonest_class"] if "accuracy" in metrics else metrics)
     rows = [
         (label, f"{metric}_percent" if metric in ACCURACIES else metric, int(step), value)
         for metric in drawn
         for label, history in zip(labels, histories, strict=True)
-        for step, value in _points(history, metric).tolist()
+        for step, value in points(history, metric).tolist()
     ]
     if any(metric in FLOW_ERRORS for metric in metrics):
         notes.append("Errors are on validation data, as shares of the error of predicting no motion.")
@@ -95,20 +95,11 @@ def _names(runs: Sequence[RunFolder]) -> list[str]:
     return names
 
 
-def _points(history: History, metric: str) -> np.ndarray:
-    """Give the steps at which a run has a metric, and its values there, as (N, 2). Shares are in percent."""
-    return points(history, metric) * [1, _factor(metric)]
-
-
-def _factor(metric: str) -> int:
-    return 100 if metric in ACCURACIES else 1
-
-
 def _panel(metric: str, labels: Sequence[str], colour_names: Sequence[str], histories: Sequence[History]) -> XYPanel:
     beneath = []
     curves = []
     for place, (label, history) in enumerate(zip(labels, histories, strict=True)):
-        steps, values = _points(history, metric).T
+        steps, values = points(history, metric).T
         values = np.where(np.isfinite(values), values, np.nan)
         if is_loss(metric) and len(steps) >= _SMOOTHED_FROM:
             beneath.append(Series("", steps, values, colour_names[place], faint=True))
@@ -117,9 +108,9 @@ def _panel(metric: str, labels: Sequence[str], colour_names: Sequence[str], hist
             marker = place if len(steps) <= _MOST_MARKED else None
             curves.append(Series(label, steps, values, colour_names[place], marker=marker))
     for level in baselines(histories, metric):
-        steps, values = (level.points * [1, _factor(metric)]).T
+        steps, values = level.points.T
         curves.append(Series(level.name.capitalize(), steps, values, level.colour_name, "dashes"))
-    y = Axis(title(metric) + (" (%)" if metric in ACCURACIES else ""), logarithmic=is_loss(metric))
+    y = Axis(title(metric), logarithmic=is_loss(metric))
     return XYPanel("", Axis("Step", covers=(0,), whole_numbers=True), y, [*beneath, *curves], 0.42)
 
 
