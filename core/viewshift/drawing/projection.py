@@ -263,6 +263,8 @@ def _camera_labels(cameras: list[tuple[Frustum, np.ndarray]]) -> list[tuple[str,
         first = group[0][0]
         x, y = np.concatenate([pixels for _, pixels in group]).T
         together = f"{len(group)} by {first.scheme}" if first.scheme else f"{len(group)} learned"
+        if not first.camera:  # they are of models, not of a take's cameras
+            together = ", ".join(frustum.name for frustum, _ in group)
         text, colour_name = (first.label, first.colour_name) if len(group) == 1 else (together, "text")
         labels.append((text, float(x.mean()), float(y.max()) + 3, colour_name))
     return labels
