@@ -178,7 +178,7 @@ def test_folders_add_up_and_real_depth_is_used_where_it_is(bare, studio_folder, 
     bare.settle()
     assert bare.session.clip.modalities == ("skeleton", "masked depth")
     assert len(bare.row("predicted")[0].picture) == 8 and not bare.panel("predicted 1").rendered
-    assert "colour video" in bare.row("true")[0].picture.message and bare.panel("predicted 2").rendered
+    assert len(bare.panel("error 1")) == 8 and bare.panel("predicted 2").rendered
     bare.choose(bare.control("The depth"), "Rendered depth")
     bare.settle()
     assert all(bare.panel(f"predicted {camera}").rendered for camera in (1, 2, 3))
