@@ -6,7 +6,7 @@ from functools import partial
 from typing import Any
 
 import numpy as np
-from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, QPoint, QSignalBlocker, Qt
+from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, QPoint, Qt
 from PySide6.QtWidgets import QApplication, QComboBox, QGridLayout, QLineEdit, QMenu, QTableView, QVBoxLayout, QWidget
 
 from viewshift.clip import Clip
@@ -236,8 +236,7 @@ class Browser(QWidget):
         self._picked = name, rows
         for box in (*self.filters.values(), self.verdict):
             box.setCurrentIndex(0)
-        with QSignalBlocker(self.search):
-            self.search.clear()
+        self.search.clear()
         self._filter()
 
     def _show_all(self) -> None:

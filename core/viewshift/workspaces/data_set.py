@@ -117,15 +117,16 @@ def _cells(results: Results) -> list[Cell]:
         ]
         rows.append(across(*cells))
 
+    together = across(*rows) if sum(map(len, rows)) == 2 else down(*rows)
     if state.selection:
-        return across(down(*rows), selection_cell(results), weights=(2, 1))
+        return across(together, selection_cell(results), weights=(2, 1))
     side = []
     if views := _views(results):
         scenes = [scene_cell("before", "The open clip", _beside_charts(views.before))]
         if shows_camera(results, views):
             scenes.append(scene_cell("after", "After", _beside_charts(views.after)))
         side = down(down(*scenes), score_cell(results, views, "Its class scores"), weights=(5, 2))
-    return across(down(*rows), side, weights=(4, 1))
+    return across(together, side, weights=(4, 1))
 
 
 def _beside_charts(scene: Scene3D) -> Scene3D:

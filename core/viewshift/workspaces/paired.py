@@ -77,7 +77,7 @@ class ChosenRow:
         return dict(zip(change_names(self.compared.quantity), (self.clips.better, self.clips.worse), strict=True))
 
     def title(self, change: str) -> str:
-        words = f"{change} {'by' if self.compared.quantity is ACCURACY else 'in'} B"
+        words = f"{change} {'by' if self.compared.quantity is ACCURACY else 'in'} {self.paired.names[1]} (B)"
         return f"{words}, {self.focus.group}" if self.focus.group else words
 
 
@@ -118,6 +118,8 @@ def cells(results: Results) -> list[Cell]:
     if row:
         for name, (change, rows) in zip(("better", "worse"), row.changes.items(), strict=True):
             grids.append(grid_cell(results, name, row.title(change), request.catalogue.clips.at(rows)))
+    if len(charts) == 1:
+        return down(left, across(*grids), weights=(_AXIS_ROWS + len(charts[0].rows), 10))
     return across(left, down(*grids), weights=(2, 3))
 
 

@@ -71,10 +71,10 @@ class Paired:
         side = a.training_side | b.training_side
         knows_sides = all(one.knows_split or not one.seen.any() for one in (a, b))
         causes = {
+            "unusable": ~(a.usable & b.usable),
             "trained on": seen & side if knows_sides else False,
             "copies of training clips" if knows_sides else "training clips or their copies": seen,
             "others of the training side": side,
-            "unusable": ~(a.usable & b.usable),
         }
         left = np.arange(len(seen)) < min(a.looked, b.looked)
         rows = {}
