@@ -276,7 +276,7 @@ def _settings_of_view(state: ViewState) -> dict[str, Any]:
     seen = {name: getattr(state, option.window) for name, option in _OPTIONS.items() if option.window}
     seen |= {"clips": robustness.clips or "all", "protocol": robustness.protocol}
     if state.workspace == "grid" and state.selection:
-        seen["where"] = str(Filter(clips=state.selection[:MOST_TILES]))
+        seen |= {"where": str(Filter(clips=state.selection[:MOST_TILES])), "title": state.selection_name[:200]}
     return {name: value for name, value in seen.items() if value not in (None, "")}
 
 

@@ -284,7 +284,8 @@ class Browser(QWidget):
         names = sorted(self._wanted.measures)
         results = self._ranked = self._results()
         if not isinstance(results, DataSetResults) or len(results.usable) != len(data.catalogue):
-            return dict.fromkeys(names, np.full(len(data.catalogue), np.nan)), [results] * isinstance(results, str)
+            unknown = dict.fromkeys(names, np.full(len(data.catalogue), np.nan))
+            return unknown, [results] if isinstance(results, str) else []
         row = ChosenRow.of(self._session.results) if "change" in names else None
         measured = measures_of(row.paired.a, row.paired.b) if row else measures_of(results)
         if results.looked < len(results.usable):

@@ -16,15 +16,15 @@ from viewshift.data.catalogue import Problem
 from viewshift.errors import Unfit, UserError
 from viewshift.evaluation.clip_measures import NUMBERS, ClipMeasurer, ClipRow, take_key, trained_parts
 from viewshift.evaluation.inference_cache import FinishedEntry, cached_rows
-from viewshift.evaluation.leakage import joints_tell, may_share, published_side, seen_clips, seen_through_studio
+from viewshift.evaluation.leakage import copies, joints_tell, may_share, published_side, seen_clips, seen_through_studio
 from viewshift.evaluation.metrics.crop_metrics import EvaluatedDepth
-from viewshift.models.card import Card
+from viewshift.models.card import Card, Training
 from viewshift.models.labels import other_classes_note, true_class
 from viewshift.models.model_input import ModelInput
 from viewshift.models.protocols import Model, can_carry_flow, can_classify
 from viewshift.models.references import ModelReference, describe, flow_model, view_model
 from viewshift.models.spec import Capability
-from viewshift.progress import Progress, tracked
+from viewshift.progress import Progress, silent, tracked
 
 T = TypeVar("T")
 
@@ -183,7 +183,7 @@ def _mark_split(results: DataSetResults, model: Model, clips: ClipTable, progres
         results.traced = False
         return
     if model.card and training.fingerprints:
-        results.traced &= joints_tell(training, clips[0])
+        results.traced &= _is_traced(training, clips[0])
     elif (side := published_side(model, clips)) is not None:
         results.seen |= [clip in side for clip in clips]
     elif model.stored:
@@ -198,6 +198,13 @@ def _mark_split(results: DataSetResults, model: Model, clips: ClipTable, progres
             with suppress(UserError):  # these clips lack the names that it divides by
                 results.training_side |= protocol.divide(clips, training.fold)[0]
                 results.knows_split = True
+
+
+def _is_traced(training: Training, clip: Clip) -> bool:
+    """Tell whether a card settles if the clip was trained on: by its joints, or else by the data sets being others."""
+    if clip.has("skeleton"):
+        return joints_tell(training, clip)
+    return not may_share(training, clip) and not copies(training, [clip], [clip], silent).doubt
 
 
 def _begin(clips: ClipTable, reference: ModelReference, progress: Progress) -> tuple[Model, DataSetResults]:
@@ -269,7 +276,7 @@ def _enter(results: DataSetResults, at: int, clip: Clip, row: ClipRow, card: Car
     results.seen[at] |= bool(row.get("seen", False))
     if card:
         results.seen[at] |= seen_through_studio(card.training, clip)
-        results.traced = results.traced and joints_tell(card.training, clip)
+        results.traced = results.traced and _is_traced(card.training, clip)
     results.rendered |= bool(row.get("rendered", clip.rendered))
     for name in row.keys() & NUMBERS:
         results.numbers[name][at] = row[name]

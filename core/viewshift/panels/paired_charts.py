@@ -30,8 +30,7 @@ def overall_charts(pairs: Sequence[Paired], chosen: Focus | None = None) -> list
             focus = Focus(place, compared.quantity.key)
             row = _row(paired, compared, compared.whole, focus, chosen)
             rows.setdefault(compared.quantity, []).append(row._replace(name=paired.names[1]))
-    names = pairs[0].names if len(pairs) == 1 else (pairs[0].names[0], "other")
-    return [_chart(quantity.title.capitalize(), names, quantity, own) for quantity, own in rows.items()]
+    return [_chart(quantity.title.capitalize(), pairs, quantity, own) for quantity, own in rows.items()]
 
 
 def group_charts(paired: Paired, compared: Compared, place: int = 0, chosen: Focus | None = None) -> list[Differences]:
@@ -43,14 +42,18 @@ def group_charts(paired: Paired, compared: Compared, place: int = 0, chosen: Foc
 
     classes = sorted(rows(compared.by_class), key=lambda row: row.value, reverse=quantity.higher_is_better)
     both = {"By view": rows(compared.by_view), "By class": classes}
-    return [_chart(title, paired.names, quantity, own) for title, own in both.items() if len(own) > 1]
+    return [_chart(title, [paired], quantity, own) for title, own in both.items() if len(own) > 1]
 
 
-def _chart(title: str, names: tuple[str, str], quantity: Quantity, rows: Sequence[DifferenceRow]) -> Differences:
-    a, b = (f"{name} better" for name in names)
-    label = quantity.unit_of_difference.strip() or "difference"
+def _chart(title: str, pairs: Sequence[Paired], quantity: Quantity, rows: Sequence[DifferenceRow]) -> Differences:
+    ends = f"{pairs[0].names[0]} better", f"{pairs[0].names[1] if len(pairs) == 1 else 'other'} better"
     return Differences(
-        title, DIFFERENCES, rows=tuple(rows), label=label, ends=(a, b) if quantity.higher_is_better else (b, a)
+        title,
+        DIFFERENCES,
+        rows=tuple(rows),
+        label=quantity.unit_of_difference.strip() or "difference",
+        ends=ends if quantity.higher_is_better else ends[::-1],
+        rendered=any(report.is_rendered(paired, quantity) for paired in pairs),
     )
 
 

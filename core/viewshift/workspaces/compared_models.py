@@ -19,7 +19,9 @@ _ABOUT = (
     "What to set the model against. The controls of a classifier behind a camera are that classifier alone, and behind "
     "the torso rule."
 )
-_FOCUS = (Setting("compared model", 0), Setting("compared quantity", ""), Setting("compared group", ""))
+_MODEL = Setting("compared model", 0)
+_QUANTITY = Setting("compared quantity", "")
+_GROUP = Setting("compared group", "")
 
 
 def roles(state: ViewState) -> tuple[ModelRole, ModelRole]:
@@ -67,14 +69,13 @@ def _controls_of(key: str) -> list[str]:
 def focus_of(request: Request) -> Focus:
     """Give the chosen row. Its model is one that is compared, if any is."""
     state = request.view_state
-    model, quantity, group = _FOCUS
-    place = min(model.of(state), len(compared_keys(request)) - 2)
-    return Focus(max(place, 0), quantity.of(state), group.of(state))
+    place = min(_MODEL.of(state), len(compared_keys(request)) - 2)
+    return Focus(max(place, 0), _QUANTITY.of(state), _GROUP.of(state))
 
 
 def focus_changes(state: ViewState, focus: Focus) -> dict[str, object]:
     """Give the change of the view state that chooses a row."""
-    values = {setting.name: value for setting, value in zip(_FOCUS, focus, strict=True)}
+    values = {_MODEL.name: focus.model, _QUANTITY.name: focus.quantity, _GROUP.name: focus.group}
     return {"own": tuple((dict(state.own) | values).items())}
 
 

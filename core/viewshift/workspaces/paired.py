@@ -110,17 +110,20 @@ def cells(results: Results) -> list[Cell]:
         def choose(actions: Actions, focus: Focus) -> None:
             actions.choose(**focus_changes(request.view_state, focus))
 
-        return Cell(chart, name=chart.title.lower(), credit=tuple(dict.fromkeys(credit)), on_pick=choose)
+        title = chart.title + " (rendered)" * chart.rendered
+        return Cell(chart, title, name=chart.title.lower(), credit=tuple(dict.fromkeys(credit)), on_pick=choose)
 
     charts = [*overall, *(group_charts(row.paired, row.compared, row.focus.model, row.focus) if row else ())]
     left = down(*map(cell, charts), weights=[_AXIS_ROWS + min(len(chart.rows), 9) for chart in charts])
     grids = []
+    sizes = []
     if row:
         for name, (change, rows) in zip(("better", "worse"), row.changes.items(), strict=True):
             grids.append(grid_cell(results, name, row.title(change), request.catalogue.clips.at(rows)))
+            sizes.append(10 if len(rows) else 1)
     if len(charts) == 1:
         return down(left, across(*grids), weights=(_AXIS_ROWS + len(charts[0].rows), 10))
-    return across(left, down(*grids), weights=(2, 3))
+    return across(left, down(*grids, weights=sizes), weights=(2, 3))
 
 
 def summary(results: Results) -> str:

@@ -38,6 +38,7 @@ class Differences(Chart):
     rows: tuple[DifferenceRow, ...]
     label: str  # of the axis
     ends: tuple[str, str]  # what its left and its right stand for
+    rendered: bool = False  # its figures are of rendered data
 
     def height(self, width: float, style: Style) -> float:
         """Measure the height that all its rows need."""

@@ -156,7 +156,7 @@ class TileLayout(NamedTuple):
         """Give the point at which each figure of a tile stands, with the length of a metre, which is one for all."""
         stage = inset(self.place(index), 0, 1.5 * style.leading, 0, (self.lines + 1.4) * style.leading)
         width = stage.width / max(len(tile.figures), 1)
-        side, top = np.max([(0.5, _TALL), *(one.reach for one in tile.figures)], 0)
+        side, top = np.max([np.array([0.5, _TALL]), *(one.reach for one in tile.figures)], 0)
         scale = min(width / (2 * side), stage.height / (top + _BELOW_FLOOR + _HEAD / 2))
         floor = stage.bottom - _BELOW_FLOOR * scale
         return [(np.array([stage.left + (at + 0.5) * width, floor]), scale) for at in range(len(tile.figures))]

@@ -8,7 +8,7 @@ from typing import Any
 from viewshift import text_tables
 from viewshift.errors import BadFile
 from viewshift.evaluation.paired.difference import Difference
-from viewshift.evaluation.paired.pairing import ACCURACY, Compared, ComparedClips, Paired, Quantity
+from viewshift.evaluation.paired.pairing import ACCURACY, NEXT_FRAME_ERROR, Compared, ComparedClips, Paired, Quantity
 from viewshift.evaluation.robustness.report import clip_count
 from viewshift.files import write_whole
 
@@ -67,7 +67,7 @@ def verdict(paired: Paired, compared: Compared) -> str:
 def finding(paired: Paired, compared: Compared) -> str:
     """Give the verdict on one quantity, and the figures behind it."""
     difference = compared.whole.difference
-    basis = f"{clip_count(difference.clips)}{' (rendered)' if is_rendered(paired) else ''}"
+    basis = f"{clip_count(difference.clips)}{' (rendered)' if is_rendered(paired, compared.quantity) else ''}"
     return f"{verdict(paired, compared)} On {basis}, {figures(paired, difference, compared.quantity)}."
 
 
@@ -80,8 +80,9 @@ def findings(paired: Paired) -> list[str]:
     return lines or [why_nothing(paired)]
 
 
-def is_rendered(paired: Paired) -> bool:
-    return paired.a.rendered or paired.b.rendered
+def is_rendered(paired: Paired, quantity: Quantity) -> bool:
+    """Tell whether a figure is of rendered data. The next-frame error is only ever of real depth."""
+    return (paired.a.rendered or paired.b.rendered) and quantity is not NEXT_FRAME_ERROR
 
 
 def why_nothing(paired: Paired) -> str:
@@ -104,9 +105,8 @@ def caveats(paired: Paired) -> list[str]:
         if gone and compared.quantity is ACCURACY:
             more = f" and {len(gone) - _NAMED} more" if len(gone) > _NAMED else ""
             notes.append(f"Classes with no clip left: {', '.join(gone[:_NAMED])}{more}.")
-    for name, results in zip(paired.names, (paired.a, paired.b), strict=True):
-        if not results.traced:
-            notes.append(f"It cannot be told whether {name} was trained on any of the clips compared.")
+    if unsure := [name for name, one in zip(paired.names, (paired.a, paired.b), strict=True) if not one.traced]:
+        notes.append(f"It cannot be told whether {' or '.join(unsure)} was trained on any of the clips compared.")
     return notes
 
 
@@ -129,6 +129,7 @@ def as_json(paired: Paired) -> dict[str, Any]:
     every = {
         compared.quantity.key: of_group(compared.whole)
         | {
+            "rendered": is_rendered(paired, compared.quantity),
             "by_class": {name: of_group(group) for name, group in compared.by_class.items()},
             "by_view": {name: of_group(group) for name, group in compared.by_view.items()},
         }
@@ -143,7 +144,7 @@ def as_json(paired: Paired) -> dict[str, Any]:
             entry |= {"fixed": names[first.whole.better].tolist(), "broken": names[first.whole.worse].tolist()}
     return entry | {
         "figures": every,
-        "rendered": is_rendered(paired),
+        "rendered": any(one["rendered"] for one in every.values()),
         "set_aside": {why: paired.a.name[rows].tolist() for why, rows in paired.set_aside.items()},
         "notes": [*findings(paired), *caveats(paired)],
     }
@@ -164,7 +165,9 @@ def _lines(pairs: Sequence[Paired]) -> Iterator[tuple[Paired, Quantity, str, str
 def table(pairs: Sequence[Paired]) -> list[list[str]]:
     """Give the headings, then a row of text for all clips, each view and each class. All pairs have the same A."""
     a, b = pairs[0].names if len(pairs) == 1 else (pairs[0].names[0], "model")
-    rows = [["figure", "clips", "n", a, b, "difference", "95% interval", "p", "better", "worse"]]
+    only_accuracy = all(compared.quantity is ACCURACY for paired in pairs for compared in paired.compared)
+    changes = ("fixed", "broken") if only_accuracy else ("better", "worse")
+    rows = [["figure", "clips", "n", a, b, "difference", "95% interval", "p", *changes]]
     for paired, quantity, kind, name, group in _lines(pairs):
         found = group.difference
         title = ", ".join(filter(None, [paired.names[1] * (len(pairs) > 1), quantity.title, quantity.unit.strip()]))
@@ -193,7 +196,7 @@ def numbers(pairs: Sequence[Paired]) -> list[list[text_tables.Value]]:
         found = group.difference
         values = [found.a, found.b, found.value, found.low, found.high, found.p_value]
         counts = [found.clips, found.takes, len(group.better), len(group.worse)]
-        rows.append([*paired.names, quantity.key, kind, name, *values, *counts, is_rendered(paired)])
+        rows.append([*paired.names, quantity.key, kind, name, *values, *counts, is_rendered(paired, quantity)])
     return rows
 
 

@@ -110,7 +110,6 @@ class FigureSettings(SharedSettings):
             "Leave out the clips that a model was trained on.",
             flag="--unseen/--all",
             only_for=(DATA_SET,),
-            same_row=True,
             window="unseen_only",
         ),
     ] = False

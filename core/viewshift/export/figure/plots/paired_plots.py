@@ -17,7 +17,10 @@ from viewshift.panels.clip_grid import ClipGrid, TileMaker
 from viewshift.panels.paired_charts import group_charts, overall_charts
 from viewshift.text_tables import Value
 
-_DOTS = "Differences from {}, with 95% intervals over takes. Grey is within the noise, by Holm's rule among groups."
+_DOTS = (
+    "Differences from {}, with 95% intervals that allow for the choice of takes, and not for the seed of training. "
+    "Grey is within the noise, by Holm's rule among groups."
+)
 _STILLS = "One frame of each clip: in grey as recorded, and in colour from a model's viewpoint."
 
 
@@ -38,8 +41,7 @@ def paired(request: FigureRequest) -> FigureContent:
             for chart in group_charts(pair, compared):
                 title = f"{compared.quantity.title.capitalize()} {chart.title.lower()}{whose}"
                 charts.append(replace(chart, title=title))
-    rendered = any(map(report.is_rendered, pairs))
-    panels = [ChartPanel(chart.title, Axis(chart.label), Axis(), chart, rendered=rendered) for chart in charts]
+    panels = [ChartPanel(chart.title, Axis(chart.label), Axis(), chart, rendered=chart.rendered) for chart in charts]
     notes = [_DOTS.format(labels[0]), *report.notes(pairs), *request.data_notes()]
     notes += wording.model_notes(models, labels, [one.model for one in results])
     columns, *rows = report.numbers(pairs)
@@ -58,7 +60,8 @@ def grid(request: FigureRequest) -> FigureContent:
     labels = model_labels(models, request.settings)
     notes = [_STILLS, *request.data_notes()]
     if len(clips) < len(request.chosen):
-        notes.append(f"The first {len(clips)} of {clip_count(len(request.chosen))}.")
+        is_list = request.settings.where.startswith("clips=")  # which may be only the start of the window's
+        notes.append(f"The first {len(clips)} of {'the listed clips' if is_list else clip_count(len(request.chosen))}.")
     abouts = [model.about(ModelInput(request.clips[0])) for model in models]
     notes += wording.model_notes(models, maker.letters if len(models) > 1 else labels, abouts)
     names = dict(zip(maker.letters, labels, strict=True))
