@@ -110,7 +110,8 @@ class VideoControls(QWidget):
         clip = session.clip
         source = video.source_of(clip) if clip else None
         can_reopen = not any(path.startswith(FROM_SCRIPT) for path in session.catalogue.paths)
-        self.options.setVisible(bool(clip and clip.has("colour") and not clip.rendered and can_reopen))
+        has_video = clip and clip.has("colour") and not clip.rendered and clip.files["colour"].is_file()
+        self.options.setVisible(bool(has_video and can_reopen))
         self.save.setVisible(source is not None and source is self.recording)
         self.estimated.setChecked(source is not None)
         self.mirrored.setChecked(bool(source and source.is_mirrored))

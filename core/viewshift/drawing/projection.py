@@ -216,9 +216,20 @@ def _radii_and_colours(
     ]
 
 
+def _with_head_between_ears(people: np.ndarray, layout: Layout) -> np.ndarray:
+    """Gather a face's joints (P, J, 3) between the ears, if the layout has no other place for the head."""
+    if layout.joints[layout.head] != "nose" or "left ear" not in layout.joints:
+        return people
+    is_of_face = [name.endswith(("nose", "eye", "ear", "mouth")) for name in layout.joints]
+    return np.where(np.array(is_of_face)[:, None], people[:, layout.pair("ear")].mean(1, keepdims=True), people)
+
+
 def _body(bodies: Bodies, frame: int) -> _Rods:
     joints = _parts(bodies.layout)[0]
-    ends = bodies.points[frame][:, joints].reshape(-1, 2, 3)
+    people = bodies.points[frame]
+    if bodies.heat is None:  # or the face's joints must show their values
+        people = _with_head_between_ears(people, bodies.layout)
+    ends = people[:, joints].reshape(-1, 2, 3)
     radii, colour_names = _radii_and_colours(bodies.layout, bodies.faint, bodies.colour_names, bodies.plain)
     inferred = bodies.inferred_in(frame)[:, joints[:, 1]].ravel()
     rods = _Rods(ends, np.where(inferred, INFERRED_GIRTH * radii, radii), colour_names, solid=True)

@@ -113,11 +113,13 @@ class Sheet:
     key: tuple[LegendEntry, ...] = ()  # the colours that its cells share, beside those of the sides
     summary: str = ""  # the one of the notes that the window puts above the cells
     remarks: tuple[str, ...] = ()  # those that it puts below them. The others come on hover
+    origin: str = ""  # a note on where the joints come from, which holds for every cell
 
     @property
     def footnotes(self) -> list[str]:
         """All that is written at its foot: the notes, and what the panels' own marks mean."""
-        return [*self.notes, *inferred_notes(cell.panel for cell in self.cells if cell.overlay)]
+        origin = [self.origin] if self.origin and self.origin not in self.notes else []
+        return [*self.notes, *origin, *inferred_notes(cell.panel for cell in self.cells if cell.overlay)]
 
     @property
     def side_key(self) -> list[tuple[str, str]]:

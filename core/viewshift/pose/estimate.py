@@ -80,7 +80,7 @@ class Estimate:
             return np.zeros(len(self.times), bool)
         repeats = len(self.times) / len(np.unique(self.times))
         doubts = windows(self.may_have_others, round(2 * LOOK_EVERY * repeats)).any(-1)
-        return windows(self.is_head_sure, 2).all(-1) & ~doubts
+        return np.logical_and(windows(self.is_head_sure, 2).all(-1), ~doubts)
 
     @cached_property
     def joints(self) -> np.ndarray:

@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal, get_args
 
+from viewshift.data.formats import video
 from viewshift.drawing.charts.legends import LegendEntry
 from viewshift.drawing.orbit_camera import OrbitCamera
 from viewshift.panels.contents import Scene3D
@@ -84,4 +85,5 @@ class Workspace:
             tuple(self.key(results)),
             summary,
             tuple(sentences(remarks)),
+            f"{video.NOTE.capitalize()}." if video.source_of(clip) else "",
         )

@@ -17,6 +17,9 @@ from viewshift.panels.camera_pictures import camera_panels, camera_picture
 from viewshift.pose.estimate import Estimate
 from viewshift.pose.tracker import Sighting
 from viewshift.progress import ambient
+from viewshift.workspaces.agreement import AGREEMENT
+from viewshift.workspaces.query import ComputedResults, Request
+from viewshift.workspaces.view_state import ViewState
 
 pytestmark = pytest.mark.usefixtures("fake_tracker")
 
@@ -149,3 +152,11 @@ def test_the_head_of_someone_who_comes_close_for_a_moment_is_hidden_whole(tmp_pa
     height, width = picture.frames.shape[1:3]
     face = faceless(picture, 29)[height // 2 - 20 : height // 2 + 20, width // 2 - 20 : width // 2 + 20, 0]
     assert np.abs(np.diff(face.astype(int))).max() < 6
+
+
+def test_every_sheet_and_each_cell_alone_says_once_that_the_joints_are_estimated(tmp_path):
+    clips = viewshift.open(write_painted(tmp_path / "a.avi", 6))
+    request = Request(clips, clips[0], ViewState(workspace="agreement", view_model="s-trans"))
+    sheet = AGREEMENT.sheet(ComputedResults(request))
+    for shown in (sheet, sheet.alone(sheet.cells[0].name)):
+        assert " ".join(shown.footnotes).count("estimated from the video") == 1

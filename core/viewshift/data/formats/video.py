@@ -87,7 +87,7 @@ class VideoSource:
             raise BadFile(self.path, "nobody was found in this video; the head and the trunk must be in view")
         # Views show people as a Kinect's video does, which is mirrored. An ordinary video is flipped to agree.
         order = MEDIAPIPE33.mirror if self.is_mirrored else slice(None)
-        joints = estimate.joints[:, order] * np.float32([1 if self.is_mirrored else -1, -1, 1])
+        joints = estimate.joints[:, order] * np.array([1 if self.is_mirrored else -1, -1, 1], np.float32)
         pixels = estimate.pixels[:, order].copy()
         if not self.is_mirrored:
             pixels[..., 0] = estimate.size[0] - pixels[..., 0]
