@@ -6,7 +6,6 @@ from PySide6.QtWidgets import QWidget
 
 from viewshift.data.io.images import opencv
 from viewshift.data.recorder import HeldVideo
-from viewshift.export.video.encoder import Segment, encode
 from viewshift.pose.estimate import FPS
 from viewshift.progress import Progress
 from viewshift_app.export.save_location import ask_where
@@ -23,6 +22,8 @@ def save_recording(parent: QWidget, session: Session, recording: HeldVideo | Non
         return
 
     def write(progress: Progress) -> Iterator[str]:
+        from viewshift.export.video.encoder import Segment, encode  # which launch need not wait for
+
         cv2 = opencv()
         frames = (cv2.cvtColor(picture, cv2.COLOR_BGR2RGBA) for _, picture in recording.pictures())
         encode([Segment(frames, recording.frames())], recording.size(), FPS, path, progress)

@@ -38,7 +38,7 @@ def video_picture(
         points = _within(skeleton.colour_pixels, skeleton.present, box)
         bodies = Bodies(points, skeleton.layout, (False,), inferred=skeleton.inferred)
         placed = source.estimate().faces_are_placed()
-    crops = _cropped(colour_frames(clip, "colour"), box, size, look.side(len(placed) or source.declared_frames() or 1))
+    crops = _cropped(colour_frames(clip, "colour"), box, size, look.side(len(placed) or source.declared_frames()))
     return VideoPicture(
         _stacked((crop[..., ::-1] for crop in crops), progress),
         caption="video" if source.is_mirrored else "video, shown mirrored",

@@ -1,5 +1,8 @@
 """Plain videos as clips. A tracker that reads a known body from painted pictures stands in for the networks."""
 
+import subprocess
+
+import imageio_ffmpeg
 import numpy as np
 import pytest
 from hypothesis import given
@@ -112,6 +115,15 @@ def test_a_long_video_is_refused_at_once_or_cut(tmp_path, fake_tracker, cli):
     assert only_clip(path).bodies().joints[0, 0, MEDIAPIPE33.hips, 0].mean() == pytest.approx(-0.46, abs=0.02)
     with pytest.raises(UserError, match="a start and a later end"):
         viewshift.save_answer(path, seconds="9-3")
+
+
+def test_a_long_video_whose_header_has_no_length_is_refused_at_once_too(tmp_path, fake_tracker):
+    words = "-v error -f lavfi -i color=s=32x32:r=1:d=130 -c:v libvpx -f webm -"  # to a pipe, as a browser records
+    made = subprocess.run([imageio_ffmpeg.get_ffmpeg_exe(), *words.split()], capture_output=True, check=True)
+    (tmp_path / "a.webm").write_bytes(made.stdout)
+    with pytest.raises(BadFile, match="it lasts 129 s"):
+        only_clip(tmp_path).skeleton()
+    assert not fake_tracker
 
 
 def test_a_data_sets_videos_are_estimated_only_on_request_and_then_alone(tmp_path, fake_tracker):

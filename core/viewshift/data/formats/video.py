@@ -42,7 +42,7 @@ class VideoSource:
         frames = 0
         for frames, timed in enumerate(timed_frames(self.path, FPS, *self.span or ()), 1):
             if frames > (MAX_SECONDS + 1) * FPS:
-                raise self._too_long("more")
+                raise self._too_long("longer than its header says")
             yield timed
         if not frames:
             raise BadFile(self.path, UNDECODABLE)
@@ -52,14 +52,12 @@ class VideoSource:
         return picture_size(self.path)
 
     def declared_frames(self) -> int:
-        """Tell roughly how many frames the clip has, by the video's header alone. It is 0 if that does not say.
+        """Tell roughly how many frames the clip has, without decoding any.
 
         Raises:
             BadFile: If the video is too long, or ends before the chosen seconds.
         """
         seconds = duration(self.path)
-        if seconds is None:
-            return 0
         start, stop = self.span or (0, math.inf)
         if start >= seconds:
             raise BadFile(self.path, f"lasts {seconds:.1f} s, so it has nothing from {start:g} s on")
@@ -113,7 +111,7 @@ class VideoSource:
         if present.any() and not present.all():
             remarks.append(f"Nobody was found in {(~present).sum():,} of {len(present):,} frames, which stay empty.")
         if self.span:
-            remarks.append(f"Seconds {self.span[0]:g} to {self.span[0] + len(present) / FPS:.3g} of the video.")
+            remarks.append(f"Seconds {self.span[0]:g} to {round(self.span[0] + len(present) / FPS, 1):g} of the video.")
         if len(present) < 0.9 * self.declared_frames() - FPS:
             remarks.append(f"Only {len(present) / FPS:.1f} s of {self.declared_frames() / FPS:.1f} s could be decoded.")
         return remarks

@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from viewshift.data.io.images import opencv, opened_video
+from viewshift.data.io.images import UNDECODABLE, opencv, opened_video
 from viewshift.errors import BadFile
 
 S = TypeVar("S")
@@ -16,12 +16,20 @@ T = TypeVar("T")
 _EARLY = 0.25  # of a frame: a picture that comes so much too early still counts as on time
 
 
-def duration(path: Path) -> float | None:
-    """Tell how many seconds a video says that it lasts. What a browser has recorded does not say."""
+def duration(path: Path) -> float:
+    """Tell how many seconds a video lasts, without decoding it."""
     cv2 = opencv()
     with opened_video(path) as video:
         count, fps = video.get(cv2.CAP_PROP_FRAME_COUNT), video.get(cv2.CAP_PROP_FPS)
-    return count / fps if count > 0 and fps > 0 else None
+        if count > 0 and fps > 0:
+            return count / fps
+        video.set(cv2.CAP_PROP_FORMAT, -1)  # what a browser records has no count, so its packets' times are read
+        seconds = 0.0
+        while video.grab():
+            seconds = max(seconds, video.get(cv2.CAP_PROP_POS_MSEC) / 1000)
+    if not seconds:
+        raise BadFile(path, UNDECODABLE)
+    return seconds
 
 
 def timed_frames(
