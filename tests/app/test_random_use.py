@@ -29,6 +29,7 @@ from driver import LEFT
 from viewshift.errors import UserError
 from viewshift.panels.contents import Scene3D
 from viewshift.workspaces.data_set import inference_query
+from viewshift.workspaces.paired import pairs_query
 from viewshift.workspaces.robustness import ROBUSTNESS_TEST
 from viewshift_app.canvas.layered import Layered
 from viewshift_app.canvas.picture import PictureView
@@ -80,9 +81,8 @@ def assert_nothing_is_stale(app):
     app.settle()
     request = session.model_list.request(session.catalogue, session.clip, session.view_state)
     # Inference over the data set may have been stopped.
-    queries = [
-        one for one in session.workspace.queries(request.view_state) if one is not inference_query(request.view_state)
-    ]
+    stoppable = inference_query(request.view_state), pairs_query(request.view_state)
+    queries = [one for one in session.workspace.queries(request.view_state) if one not in stoppable]
     if ROBUSTNESS_TEST in queries and app.controls("Go on"):  # so may this, which can then go on
         queries.remove(ROBUSTNESS_TEST)
     for query in queries:

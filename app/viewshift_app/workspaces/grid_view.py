@@ -8,7 +8,7 @@ from PySide6.QtGui import QHideEvent, QMouseEvent, QPainter, QPen, QResizeEvent,
 from PySide6.QtWidgets import QScrollBar
 
 from viewshift.clip import Clip
-from viewshift.drawing.charts.tiles import Tile, TileLayout
+from viewshift.drawing.tiles import Tile, TileLayout
 from viewshift.geometry.cameras import Box
 from viewshift.panels.clip_grid import ClipGrid, TileMaker
 from viewshift.progress import Progress, tracked

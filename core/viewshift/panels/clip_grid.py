@@ -8,9 +8,9 @@ import numpy as np
 
 from viewshift.clip import Clip, Skeleton
 from viewshift.drawing.charts.chart import Drawing
-from viewshift.drawing.charts.tiles import Tile, TileAnswer, TileFigure, TileLayout
 from viewshift.drawing.display_list import Mark
 from viewshift.drawing.style import Style
+from viewshift.drawing.tiles import Tile, TileAnswer, TileFigure, TileLayout
 from viewshift.errors import Unfit, UserError
 from viewshift.geometry.cameras import Box
 from viewshift.models.model_input import ModelInput

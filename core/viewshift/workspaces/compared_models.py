@@ -47,9 +47,9 @@ def compared_keys(request: Request) -> tuple[str, ...]:
     choice = against(state)
     if choice == "none":
         return (a,)
-    others = [b] if choice == "second" else []
+    others = [] if choice == "controls" else [b]
     if choice == "opened" and state.subject == "view":
-        others = [model.key for model in request.opened_view_models if model.key != a]
+        others = [model.key for model in request.opened_view_models if model.key != a] or others
     controls = dict.fromkeys(control for key in (a, *others) for control in _controls_of(key))
     return (a, *others, *(key for key in controls if key not in (a, *others)))
 

@@ -200,7 +200,7 @@ def _bars(results: Results) -> list[Bar]:
 
 def _queries(state: ViewState) -> list[AnyQuery]:
     if against(state) != "none":
-        return [TILE_MAKER, paired.PAIRS]
+        return [TILE_MAKER, paired.pairs_query(state)]
     return [TILE_MAKER if state.selection else VIEW_PANELS, inference_query(state)]
 
 

@@ -37,7 +37,12 @@ def _maker(request: Request, progress: Progress) -> Iterator[TileMaker | None]:
 
 
 TILE_MAKER: Query[TileMaker | None] = Query(
-    "tile maker", _maker, blank=lambda clip, message: None, depends=tile_keys, per_clip=False
+    "tile maker",
+    _maker,
+    blank=lambda clip, message: None,
+    models=("view_model", "other_view_model"),
+    depends=tile_keys,
+    per_clip=False,
 )
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cache, partial
 
 import numpy as np
 
@@ -16,10 +16,11 @@ from viewshift.panels.paired_charts import Focus, change_names, group_charts, ov
 from viewshift.panels.sheets import Actions, Cell, across, down
 from viewshift.progress import Progress
 from viewshift.workspaces.common_cells import placeholder
-from viewshift.workspaces.compared_models import compared_keys, compared_models, focus_changes, focus_of
+from viewshift.workspaces.compared_models import compared_keys, compared_models, focus_changes, focus_of, roles
 from viewshift.workspaces.controls import Button, Control, LeftOutList, ProgressBar
 from viewshift.workspaces.grid import FIGURE, GRID, grid_cell
 from viewshift.workspaces.query import Query, Request, Results, why_empty
+from viewshift.workspaces.view_state import ModelRole, ViewState
 
 _PairsByKeys = dict[tuple[str, ...], list[Paired]]  # so that the last models' pairs do not pass for the next ones'
 
@@ -42,13 +43,26 @@ def _pairs(request: Request, progress: Progress) -> Iterator[_PairsByKeys]:
         results[slowest] = next(runs[slowest])
 
 
-PAIRS: Query[_PairsByKeys] = Query(
-    "paired models", _pairs, blank=lambda clip, message: {}, depends=compared_keys, per_clip=False, heavy=True
-)
+@cache
+def _query(of_roles: tuple[ModelRole, ModelRole]) -> Query[_PairsByKeys]:
+    return Query(
+        f"pairs with {of_roles[0]}",
+        _pairs,
+        blank=lambda clip, message: {},
+        models=of_roles,
+        depends=compared_keys,
+        per_clip=False,
+        heavy=True,
+    )
+
+
+def pairs_query(state: ViewState) -> Query[_PairsByKeys]:
+    """Give the query that compares the chosen kind of models."""
+    return _query(roles(state))
 
 
 def _pairs_of(results: Results) -> list[Paired]:
-    return results[PAIRS].get(compared_keys(results.request), [])
+    return results[pairs_query(results.request.view_state)].get(compared_keys(results.request), [])
 
 
 @dataclass(frozen=True, eq=False)
@@ -98,7 +112,7 @@ def cells(results: Results) -> list[Cell]:
     overall = overall_charts(pairs, row.focus if row else None) if pairs else []
     if not overall:
         if not pairs:
-            message = why_empty(results, PAIRS)
+            message = why_empty(results, pairs_query(request.view_state))
         elif _looked(results) < len(request.catalogue):
             message = Waiting("Running both models on every clip…")
         else:
@@ -155,13 +169,14 @@ def controls(results: Results) -> tuple[list[Control], list[Control]]:
     pairs = _pairs_of(results)
     total = len(results.request.catalogue)
     row = ChosenRow.of(results)
+    query = pairs_query(results.request.view_state)
     is_done = _looked(results) == total
     main: list[Control] = []
     problems = list(dict.fromkeys(problem for one in _all_results(results) for problem in one.problems))
     if problems:
         main.append(LeftOutList(problems))
-    if not is_done and not results.why_unavailable(PAIRS):
-        main.append(ProgressBar(PAIRS, _looked(results), total))
+    if not is_done and not results.why_unavailable(query):
+        main.append(ProgressBar(query, _looked(results), total))
     if row is None:
         return main, []
 
