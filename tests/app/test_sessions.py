@@ -133,8 +133,14 @@ def test_the_tour_takes_about_a_minute_and_fills_every_scene(bare, data):
     for place in range(len(presenter.scenes)):
         presenter.go(place)
         assert all(bare.session.workspace.models(bare.session.results)) and bare.playback.frames > 30
+        assert presenter._timer.isActive()
+        if enlarged := presenter.scenes[place].enlarged:
+            assert list(bare.cells) == [enlarged]
+    bare.drag(bare.scenes()[0], 30)
+    assert not presenter._timer.isActive()
     presenter._move_on()
     assert bare.session.catalogue.paths == (str(data),) and not bare.session.bookmarks
+    assert not bare.session.model_list.opened
 
 
 def test_a_bookmark_whose_data_is_gone_is_named_before_the_talk(bare, tmp_path):

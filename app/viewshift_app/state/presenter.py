@@ -45,6 +45,8 @@ class Presenter(QObject):
         self._held: dict[tuple[str, ...], OpenData] = {}
         self._timer = QTimer(self, singleShot=True)
         self._timer.timeout.connect(self._move_on)
+        session.view_state_changed.connect(self._wait_for_user)
+        session.orbit_camera_changed.connect(self._wait_for_user)
 
     def tour(self) -> None:
         """Present the talk that comes with viewshift."""
@@ -124,6 +126,13 @@ class Presenter(QObject):
             session.held = self._held
             session.scheduler.prepared = PreparedResults()
             self.moved.emit()
+
+    def _wait_for_user(self) -> None:
+        """Stay on a scene of the tour that the user has begun to play with."""
+        if self.scenes and self.is_tour:
+            scene = self.scenes[self.place]
+            if (self._session.view_state, self._session.orbit_camera) != (scene.choices, scene.eye):
+                self.hold()
 
     def _move_on(self) -> None:
         if self.place == len(self.scenes) - 1:

@@ -13,6 +13,7 @@ import makers
 import stubs
 import viewshift
 from figure_reading import overlapping, texts_of, words_in
+from viewshift.drawing.display_list import Clipped, Lines
 from viewshift.errors import FileWarning, UserError
 from viewshift.export.figure import automatic_selection
 from viewshift.export.figure.build import draw
@@ -20,6 +21,7 @@ from viewshift.export.figure.pictures import camera_scene
 from viewshift.export.figure.pictures.coordinate_axes import CoordinateSystems
 from viewshift.export.figure.settings import FigureSettings
 from viewshift.export.recipe import read_recipe
+from viewshift.export.style import PRINT
 from viewshift.geometry.rotations import from_angles
 from viewshift.models.references import as_reference
 from viewshift.panels import builders
@@ -208,3 +210,28 @@ def test_a_very_short_clip_has_frames_to_show(frames, tmp_path):
     skeleton = viewshift.open(tmp_path).clips[0].bodies()
     assert automatic_selection.motion_frames(skeleton, 8) == list(range(frames))
     assert automatic_selection.telling_frame(skeleton) in range(frames)
+
+
+def test_automatic_frames_catch_each_turn_of_a_motion_that_goes_to_and_fro(faultless_demo):
+    skeleton = faultless_demo["pick-up-p1-c1"].bodies()
+    heights = skeleton.joints[:, 0, skeleton.layout.head, 1]
+    down = np.linspace(0, heights.argmin(), 14).round().astype(int)
+    thrice = np.tile(np.concatenate([down, down[::-1]]), 3)
+    repeated = replace(skeleton, joints=skeleton.joints[thrice], present=skeleton.present[thrice])
+    bent = (heights[0] - heights[thrice]) / (heights[0] - heights.min())
+    assert bent[automatic_selection.motion_frames(repeated, 7)] == pytest.approx([0, 1, 0, 1, 0, 1, 0], abs=0.15)
+
+
+def test_a_strip_shows_a_walk_and_its_original_is_what_a_model_that_does_nothing_gives(faultless_demo):
+    clip = faultless_demo["walk-p1-c3"]
+    settings = FigureSettings.of(rows=["original", "model", "f-trans"], frames=[5, 100])
+    page = draw("strip", faultless_demo, [clip], ["raw"], settings).page
+    places = []
+    for still in (mark for mark in page.marks if isinstance(mark, Clipped)):
+        limbs = [mark.points for mark in still.marks if isinstance(mark, Lines) and mark.colour == PRINT["left"]]
+        places.append((np.concatenate(limbs).mean((0, 1)) - [still.box.left, still.box.top]) / still.box.width)
+    original, raw, held = np.reshape(places, (3, 2, 2))
+    assert original == pytest.approx(raw, abs=1e-3)
+    assert np.ptp(original[:, 0]) > 0.4 and np.ptp(held[:, 0]) < 0.1
+    views = builders.views(clip, "raw")
+    assert views.before.bodies.points == pytest.approx(views.after.bodies.points, abs=1e-4, nan_ok=True)

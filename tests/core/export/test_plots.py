@@ -257,3 +257,17 @@ def test_an_axis_covers_its_values_and_its_ticks_say_where_they_stand(values, lo
     assert scale.ticks
     for place, text in scale.ticks:
         assert float(text.replace("−", "-").replace(",", "")) == pytest.approx(place, abs=1e-9)
+
+
+def test_an_axis_fits_its_data_or_takes_limits(tmp_path):
+    write_run(tmp_path / "run", [2, 1], accuracy=0.62, commonest_class=0.55)
+
+    def numbers(**limits):
+        settings = FigureSettings.of(metrics="accuracy", **limits)
+        texts = texts_of(draw_runs("training", run_folders([tmp_path / "run"]), settings).page)
+        return [float(text.text) for text in texts if text.align == "right"]
+
+    assert 54 < min(numbers()) < max(numbers()) < 63
+    assert {0, 100} < set(numbers(y_limits="0,100"))
+    with pytest.raises(viewshift.UserError, match="y_limits: takes the low end"):
+        numbers(y_limits="5,1")

@@ -76,13 +76,14 @@ def test_the_pdf_has_a_page_of_real_text_for_each_slide(session):
         assert all(line in text for line in caption.splitlines()) and "S-trans: a fixed rule" in text
 
 
-def test_a_slide_has_the_curve_of_a_model_that_was_only_opened(take, tmp_path):
+@pytest.mark.parametrize("asked", [True, False])
+def test_a_slide_has_the_curve_of_an_opened_model_of_other_classes_only_if_asked(asked, take, tmp_path):
     opened = shutil.copy(bundled()["sbu-va"], tmp_path / "mine.safetensors")
-    choices = ViewState(workspace="what if", view_model="s-trans", other_view_model="raw")
+    choices = ViewState(workspace="what if", view_model="s-trans", other_view_model="raw", other_classes=asked)
     scene = SavedScene(paths=tuple(map(str, take.paths)), choices=choices)
     write_saved(tmp_path / "talk.viewshift", SessionFile(bookmarks=(scene,), opened=(str(opened),)))
     viewshift.talk(tmp_path / "talk.viewshift", tmp_path / "talk.pdf")
-    assert "sbu-va" in PdfReader(tmp_path / "talk.pdf").pages[0].extract_text()
+    assert ("sbu-va" in PdfReader(tmp_path / "talk.pdf").pages[0].extract_text()) == asked
 
 
 def test_the_powerpoint_file_has_real_captions_and_films_that_start_and_loop(session, tmp_path):

@@ -17,7 +17,7 @@ from viewshift.drawing.charts.lines import Curves
 from viewshift.drawing.charts.robustness import RobustnessChart
 from viewshift.drawing.charts.scatter import Scatter
 from viewshift.drawing.orbit_camera import OrbitCamera
-from viewshift.drawing.palette import AXES, DARK, HEAT, THEMES, series
+from viewshift.drawing.palette import AXES, DARK, HEAT, RUNS, THEMES, series
 from viewshift.drawing.projection import shapes
 from viewshift.export.style import PRINT, recoloured
 from viewshift.panels import builders
@@ -122,6 +122,7 @@ def test_angles_in_the_hues_of_the_sides_would_be_noticed(take):
     "colour_names",
     [
         AXES,
+        RUNS[:4],
         ("left", "right"),
         ("left 2", "right 2"),
         ("left", "left 2"),
