@@ -15,7 +15,7 @@ Palette = Mapping[str, Colour]
 
 SERIES = tuple(f"series {number}" for number in range(1, 11))  # for cameras, models or classes, in this order
 SPARE = ("green", "text", "lime", "muted", "deep green", "mint")  # for curves beside a body's sides, in this order
-RUNS = tuple(f"series {number}" for number in (3, 8, 5, 4, 6, 10, 7, 9, 2, 1))  # the hues of a body's sides come last
+RUNS = tuple(f"series {number}" for number in (3, 8, 6, 10, 7, 5, 4, 9, 2, 1))  # the hues of a body's sides come last
 AXES = ("axis x", "lens", "axis z")  # the virtual camera's motion along or about x, y and z
 HEAT = tuple(f"heat {step}" for step in range(-16, 17))  # from what speaks most against a class to most for it
 
