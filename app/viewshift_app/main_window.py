@@ -1,16 +1,13 @@
 """The window: where the parts stand, in use and in a talk, and what closing it does."""
 
-from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
-from urllib.parse import unquote
 
-from PySide6.QtCore import QPoint, Qt, QUrl, Signal
+from PySide6.QtCore import QPoint, Qt, Signal
 from PySide6.QtGui import QCloseEvent, QContextMenuEvent, QCursor, QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import (
     QApplication,
     QDialog,
-    QFileDialog,
     QLabel,
     QMainWindow,
     QMenu,
@@ -20,19 +17,12 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from viewshift.launch import is_document
-from viewshift.models import card
-from viewshift.models.external import python_files
-from viewshift.models.external.classifiers.model import SUFFIXES as CLASSIFIER_SUFFIXES
-from viewshift.models.external.score_pickles import PICKLE_SUFFIXES
-from viewshift.models.references import is_model_path
 from viewshift.workspaces.registry import workspace_named
 from viewshift_app import theme
 from viewshift_app.background.trainer import Trainer
 from viewshift_app.export.actions import ExportActions
-from viewshift_app.export.recording import save_recording
+from viewshift_app.file_actions import FileActions, local_path
 from viewshift_app.menus import Menus
-from viewshift_app.state.model_list import is_run
 from viewshift_app.state.presenter import Presenter
 from viewshift_app.state.session import Session
 from viewshift_app.state.session_io import SessionIO
@@ -52,13 +42,6 @@ from viewshift_app.workspaces.stack import WorkspaceStack
 from viewshift_app.workspaces.workspace_view import clip_line
 
 _SIDE_WIDTHS = (216, 320, 320)  # pixels, for each tab of the side panel
-_MODEL_SUFFIXES = (card.SUFFIX, *CLASSIFIER_SUFFIXES, python_files.SUFFIX, *PICKLE_SUFFIXES, ".npz")
-
-
-def _local_path(url: QUrl) -> str:
-    """Give the path of a file's URL. Python undoes the escapes, as Qt would lose the bytes that are not UTF-8."""
-    still_escaped = QUrl.fromEncoded(bytes(url.toEncoded().data()).replace(b"%", b"%25")).toLocalFile()
-    return unquote(still_escaped, errors="surrogateescape")
 
 
 def _show_text(widget: QLabel, text: str) -> None:
@@ -89,7 +72,8 @@ class MainWindow(QMainWindow):
         self.navigation = Navigation(session)
         self.title = ClipTitle(session)
         self.status = OneLine(style="muted")
-        self.back = IconButton("shrink", "Show the other panels again (Esc)", self._give_back, "All panels")
+        give_back = self.workspace_stack.enlarged.give_back
+        self.back = IconButton("shrink", "Show the other panels again (Esc)", give_back, "All panels")
         self.caption = label(wrap=True)
         self.place = label(style="muted", wrap=True)
         self.error_label = label("", "trouble", wrap=True)
@@ -97,14 +81,13 @@ class MainWindow(QMainWindow):
         self.unkept = label("", "trouble", wrap=True)  # apart from the error, which the next clip clears
         self.device_notice = label("", "trouble", wrap=True)
         self.code_consent = CodeConsent(session)
+        self.files = FileActions(self, session, self.session_io, self.code_consent)
         self.tabs = QTabWidget()
-        for name, panel in (("Clips", self.browser), ("Train", self.training), ("Talk", self.talk)):
-            self.tabs.addTab(panel, name)
         self._closing = False
         self._before_talk = (self.windowState(), True)
         self._around_panel: list[QWidget] = []  # what an enlarged panel has hidden
         self._side_widths = list(_SIDE_WIDTHS)
-        self.menus = Menus(self)
+        self.menus = self._build_menus()
         self._lay_out()
         self.setAcceptDrops(True)
         self.setWindowTitle("viewshift")
@@ -113,8 +96,7 @@ class MainWindow(QMainWindow):
         session.clip_changed.connect(self._show_clip)
         session.error.connect(self._show_error)
         session.status.connect(self.status.setText)
-        session.model_wanted.connect(self.choose_models)
-        session.folder_wanted.connect(self.add_folder)
+        self.files.run_awaited.connect(self._await_checkpoint)
         session.left_gpu.connect(partial(_show_text, self.device_notice))
         trainer.ended.connect(self._after_training)
         self.session_io.unkept.connect(partial(_show_text, self.unkept))
@@ -127,7 +109,14 @@ class MainWindow(QMainWindow):
         panel_actions.save_asked.connect(self.export_actions.save)
         self.presenter.prepared.connect(self._begin_talk)
         self.presenter.moved.connect(self._show_talk)
-        self.videos.save_asked.connect(self.save_recording)
+
+    def _build_menus(self) -> Menus:
+        menus = Menus(self, self.session, self.presenter, self.workspace_stack, self.export_actions)
+        menus.add_file(self.files, self.session_io, self.videos)
+        menus.add_play(self.browser)
+        menus.add_view(self.enlarge, self.switch_theme, self.switch_side_panel)
+        menus.add_talk(self.talk, self._bookmark)
+        return menus
 
     def _lay_out(self) -> None:
         menu = IconButton("menu", "All commands, with their keys")
@@ -144,7 +133,7 @@ class MainWindow(QMainWindow):
             self.videos,
             IconButton("tour", "Both papers in a minute (F1)", self.presenter.tour, "Tour"),
             rule(),
-            IconButton("open", "Open a data folder (Ctrl+O)", self.open_folder),
+            IconButton("open", "Open a data folder (Ctrl+O)", self.files.open_folder),
             IconButton("figure", "Make a figure of this clip, ready to print (Ctrl+E)", self.export_actions.figure),
             IconButton("theme", "Light or dark (Ctrl+T)", self.switch_theme),
             menu,
@@ -157,7 +146,13 @@ class MainWindow(QMainWindow):
             notice.hide()
         self._in_use = (top, control_box(notices), bottom, self.tabs)  # none of which an audience sees
 
-        middle = QWidget()
+        # From the outside in, as a widget is styled anew each time that it gets another ancestor.
+        self._splitter = QSplitter(handleWidth=2)
+        self.setCentralWidget(self._splitter)
+        self._splitter.addWidget(self.tabs)
+        for name, panel in (("Clips", self.browser), ("Train", self.training), ("Talk", self.talk)):
+            self.tabs.addTab(panel, name)
+        middle = QWidget(self._splitter)
         layout = QVBoxLayout(middle)
         layout.setContentsMargins(6, 6, 8, 6)
         layout.setSpacing(3)
@@ -166,58 +161,12 @@ class MainWindow(QMainWindow):
         for part in (self.caption, self.place, self.back):
             part.hide()
 
-        self._splitter = QSplitter(handleWidth=2)
-        self._splitter.addWidget(self.tabs)
-        self._splitter.addWidget(middle)
         self._splitter.setCollapsible(1, False)
         self._splitter.setStretchFactor(1, 1)
         self._splitter.splitterMoved.connect(self._keep_side_width)
         self.tabs.setMinimumWidth(180)
         self.tabs.currentChanged.connect(self._fit_side_panel)
-        self.setCentralWidget(self._splitter)
         self._fit_side_panel(0)
-
-    def open(self, paths: Sequence[str]) -> None:
-        """Open whatever these paths are: data, results, models, runs, a session or a figure."""
-        files_of_code = [path for path in paths if path.lower().endswith(python_files.SUFFIX)]
-        models = [path for path in paths if is_model_path(path) or is_run(Path(path))]
-        data = [path for path in paths if path not in (*models, *files_of_code)]
-        for run in [path for path in models if is_run(Path(path)) and not any(Path(path).glob(f"*{card.SUFFIX}"))]:
-            models.remove(run)
-            self._await_checkpoint(Path(run))
-        if documents := list(filter(is_document, paths)):
-            self.session_io.open(Path(documents[0]), models)
-        elif data:
-            self.session.open(data, models=models)
-        else:
-            self.session.open_models(models)
-        self.open_models(files_of_code)
-
-    def open_folder(self) -> None:
-        """Ask for a data folder, and open it."""
-        if folder := QFileDialog.getExistingDirectory(self, "Open a data folder"):
-            self.open([folder])
-
-    def add_folder(self) -> None:
-        """Ask for another folder of the open data, and add it."""
-        if folder := QFileDialog.getExistingDirectory(self, "Add a folder, such as another modality"):
-            self.session.add([folder])
-
-    def choose_models(self) -> None:
-        """Ask for the files of some models, and open them."""
-        kinds = f"Models, scores and results ({' '.join(f'*{suffix}' for suffix in _MODEL_SUFFIXES)})"
-        self.open_models(QFileDialog.getOpenFileNames(self, "Open models", filter=kinds)[0])
-
-    def open_models(self, paths: Sequence[str]) -> None:
-        """Open these files as models. A Python file is run only if the user then agrees."""
-        files_of_code = [path for path in paths if path.lower().endswith(python_files.SUFFIX)]
-        self.session.open_models([path for path in paths if path not in files_of_code])
-        for path in files_of_code:
-            self.code_consent.ask_about_file(Path(path))
-
-    def save_recording(self) -> None:
-        """Ask where to keep the newest recording, and write it."""
-        save_recording(self, self.session, self.videos.recording)
 
     def show_theme(self, name: str) -> None:
         """Change the whole application to the dark or the light theme."""
@@ -251,8 +200,10 @@ class MainWindow(QMainWindow):
                 return panel
         return None
 
-    def _give_back(self) -> None:
-        self.workspace_stack.enlarged.give_back()
+    def _bookmark(self) -> None:
+        self.tabs.show()
+        self.tabs.setCurrentWidget(self.talk)
+        self.talk.bookmark()
 
     def _fit_side_panel(self, tab: int) -> None:
         width = self._side_widths[tab]
@@ -359,7 +310,7 @@ class MainWindow(QMainWindow):
             event.acceptProposedAction()
 
     def dropEvent(self, event: QDropEvent) -> None:
-        self.open([_local_path(url) for url in event.mimeData().urls() if url.isLocalFile()])
+        self.files.open([local_path(url) for url in event.mimeData().urls() if url.isLocalFile()])
 
     def closeEvent(self, event: QCloseEvent) -> None:
         self.workspace_stack.enlarged.give_back()

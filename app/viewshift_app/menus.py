@@ -3,35 +3,46 @@
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction, QKeySequence
-from PySide6.QtWidgets import QFileDialog, QMenu
+from PySide6.QtWidgets import QMenu, QWidget
 
 from viewshift import cache
 from viewshift.data.catalogue import DEMO
 from viewshift.session_file import SUFFIX
 from viewshift.workspaces.registry import workspaces_in
 from viewshift.workspaces.workspace import TABS
+from viewshift_app.export.actions import ExportActions
+from viewshift_app.export.recording import save_recording
+from viewshift_app.file_actions import FileActions
+from viewshift_app.state.presenter import Presenter
+from viewshift_app.state.session import Session
+from viewshift_app.state.session_io import SessionIO
+from viewshift_app.widgets.browser import Browser
 from viewshift_app.widgets.navigation import key_of
+from viewshift_app.widgets.talk_panel import TalkPanel
+from viewshift_app.widgets.video_controls import VideoControls
+from viewshift_app.workspaces.stack import WorkspaceStack
 
-if TYPE_CHECKING:
-    from viewshift_app.main_window import MainWindow
+Command = Callable[[], object]
 
 
 class Menus:
     """Builds the menus, which open from one button. `actions` has each entry under its text."""
 
-    def __init__(self, window: "MainWindow") -> None:
+    def __init__(
+        self, window: QWidget, session: Session, presenter: Presenter, stack: WorkspaceStack, exports: ExportActions
+    ) -> None:
         self._window = window
+        self._session = session
+        self._presenter = presenter
+        self._stack = stack
+        self._exports = exports
         self.menu = QMenu(window)
         self.actions: dict[str, QAction] = {}
         self._in_talks: list[QAction] = []  # whose keys work in a talk too
-        self._file()
-        self._play()
-        self._view()
-        self._talk()
+        self._steps: list[QAction] = []  # through a talk
 
     def present(self, presenting: bool) -> None:
         """Switch the keys for a talk, which has the arrow and page keys to itself, or switch them back."""
@@ -40,33 +51,34 @@ class Menus:
         for action in self._steps:
             action.setEnabled(presenting)
 
-    def _add(self, menu: QMenu, text: str, keys: str, call: Callable[[], object], in_talks: bool = False) -> None:
+    def _add(self, menu: QMenu, text: str, keys: str, call: Command, in_talks: bool = False) -> None:
         action = menu.addAction(text, QKeySequence(keys), lambda: call())
         self.actions[text] = action
         self._window.addAction(action)  # or its keys would work only while the menu is open
         if in_talks:
             self._in_talks.append(action)
 
-    def _file(self) -> None:
-        window = self._window
-        session = self._window.session
+    def add_file(self, files: FileActions, session_io: SessionIO, videos: VideoControls) -> None:
+        """Add the menu that opens, saves and exports."""
+        session = self._session
         add = self._add
         menu = self.menu.addMenu("&File")
-        add(menu, "Open folder…", "Ctrl+O", window.open_folder)
-        add(menu, "Open file, session or figure…", "Ctrl+Shift+O", self._open_files)
-        add(menu, "Add a folder to this data…", "Ctrl+Shift+A", window.add_folder)
-        add(menu, "Open model…", "Ctrl+M", window.choose_models)
+        add(menu, "Open folder…", "Ctrl+O", files.open_folder)
+        add(menu, "Open file, session or figure…", "Ctrl+Shift+O", files.choose_files)
+        add(menu, "Add a folder to this data…", "Ctrl+Shift+A", files.add_folder)
+        add(menu, "Open model…", "Ctrl+M", files.choose_models)
         add(menu, "Open the demo", "", lambda: session.open([DEMO]))
-        add(menu, "Record from the webcam…", "Ctrl+R", window.videos.record, in_talks=True)
-        add(menu, "Save the recording…", "", window.save_recording)
+        add(menu, "Record from the webcam…", "Ctrl+R", videos.record, in_talks=True)
+        add(menu, "Save the recording…", "", lambda: save_recording(self._window, session, videos.recording))
+        videos.save_asked.connect(self.actions["Save the recording…"].trigger)
         menu.addSeparator()
-        add(menu, "Save session", "Ctrl+S", lambda: self._save(window.session_io.path))
-        add(menu, "Save session as…", "Ctrl+Shift+S", lambda: self._save(None))
+        add(menu, "Save session", "Ctrl+S", lambda: self._save(session_io, session_io.path))
+        add(menu, "Save session as…", "Ctrl+Shift+S", lambda: self._save(session_io, None))
         menu.addSeparator()
-        add(menu, "Make a figure…", "Ctrl+E", window.export_actions.figure)
-        add(menu, "Film this workspace…", "Ctrl+Shift+E", window.export_actions.film)
-        add(menu, "Copy this workspace", "Ctrl+Shift+C", lambda: window.export_actions.copy(window.workspace_stack))
-        add(menu, "Save a picture of this workspace…", "", lambda: window.export_actions.save(window.workspace_stack))
+        add(menu, "Make a figure…", "Ctrl+E", self._exports.figure)
+        add(menu, "Film this workspace…", "Ctrl+Shift+E", self._exports.film)
+        add(menu, "Copy this workspace", "Ctrl+Shift+C", lambda: self._exports.copy(self._stack))
+        add(menu, "Save a picture of this workspace…", "", lambda: self._exports.save(self._stack))
         faces = menu.addAction("Hide faces in exports and talks")
         self.actions[faces.text()] = faces
         faces.setCheckable(True)
@@ -75,11 +87,11 @@ class Menus:
         session.hide_faces_changed.connect(faces.setChecked)
         menu.addSeparator()
         add(menu, "Clear the caches", "", self._clear)
-        add(menu, "Quit", "Ctrl+Q", window.close, in_talks=True)
+        add(menu, "Quit", "Ctrl+Q", self._window.close, in_talks=True)
 
-    def _play(self) -> None:
-        playback = self._window.session.playback
-        browser = self._window.browser
+    def add_play(self, browser: Browser) -> None:
+        """Add the menu that moves through frames and clips."""
+        playback = self._session.playback
         add = self._add
         menu = self.menu.addMenu("&Play")
         add(menu, "Play or pause", "Space", self._toggle, in_talks=True)
@@ -96,9 +108,10 @@ class Menus:
         add(menu, "Clip before", "PgUp", lambda: browser.step(-1))
         add(menu, "Clip after", "PgDown", lambda: browser.step(1))
 
-    def _view(self) -> None:
+    def add_view(self, enlarge: Command, switch_theme: Command, switch_side_panel: Command) -> None:
+        """Add the menu of the workspaces, and of how the window is laid out."""
         window = self._window
-        session = self._window.session
+        session = self._session
         add = self._add
         menu = self.menu.addMenu("&View")
         for tab in TABS:
@@ -106,25 +119,25 @@ class Menus:
                 add(menu, workspace.question, key_of(workspace), partial(session.choose, workspace=workspace.name))
             menu.addSeparator()
         add(menu, "Reset the 3D view", "R", lambda: session.look(None), in_talks=True)
-        add(menu, "Enlarge a panel, or go back", "F", window.enlarge)
-        add(menu, "Light or dark", "Ctrl+T", window.switch_theme, in_talks=True)
-        add(menu, "Show or hide the side panel", "F9", window.switch_side_panel)
+        add(menu, "Enlarge a panel, or go back", "F", enlarge)
+        add(menu, "Light or dark", "Ctrl+T", switch_theme, in_talks=True)
+        add(menu, "Show or hide the side panel", "F9", switch_side_panel)
         full = Qt.WindowState.WindowFullScreen
         add(menu, "Full screen", "F11", lambda: window.setWindowState(window.windowState() ^ full), in_talks=True)
 
-    def _talk(self) -> None:
+    def add_talk(self, talk: TalkPanel, bookmark: Command) -> None:
+        """Add the menu that makes and gives a talk."""
         window = self._window
-        presenter = self._window.presenter
+        presenter = self._presenter
         add = self._add
         menu = self.menu.addMenu("&Talk")
-        add(menu, "Bookmark this scene", "Ctrl+B", self._bookmark)
-        add(menu, "Present", "F5", window.talk.start)
-        add(menu, "Present from the chosen bookmark", "Shift+F5", lambda: window.talk.start(from_chosen=True))
-        add(menu, "Export the talk…", "", window.export_actions.talk)
-        window.talk.export.clicked.connect(lambda: window.export_actions.talk())
+        add(menu, "Bookmark this scene", "Ctrl+B", bookmark)
+        add(menu, "Present", "F5", talk.start)
+        add(menu, "Present from the chosen bookmark", "Shift+F5", lambda: talk.start(from_chosen=True))
+        add(menu, "Export the talk…", "", self._exports.talk)
+        talk.export.clicked.connect(lambda: self._exports.talk())
         add(menu, "Take the tour", "F1", presenter.tour)
         add(menu, "End the talk", "Esc", self._escape, in_talks=True)
-        self._steps = []
         for keys, scenes in (
             ("Right Down PgDown Return", 1),
             ("Left Up PgUp Backspace", -1),
@@ -137,33 +150,23 @@ class Menus:
             action.triggered.connect(lambda _=False, scenes=scenes: presenter.step(scenes))
             window.addAction(action)
 
-    def _open_files(self) -> None:
-        self._window.open(QFileDialog.getOpenFileNames(self._window, "Open clips, results, a session or a figure")[0])
-
-    def _save(self, path: Path | None) -> None:
+    def _save(self, session_io: SessionIO, path: Path | None) -> None:
         if path is None:
-            path = self._window.export_actions.ask_where(
-                "Save the session", f"session{SUFFIX}", f"Sessions (*{SUFFIX})"
-            )
+            path = self._exports.ask_where("Save the session", f"session{SUFFIX}", f"Sessions (*{SUFFIX})")
         if path:
-            self._window.session_io.save(path)
-
-    def _bookmark(self) -> None:
-        self._window.tabs.show()
-        self._window.tabs.setCurrentWidget(self._window.talk)
-        self._window.talk.bookmark()
+            session_io.save(path)
 
     def _escape(self) -> None:
         """End the talk. Its key also brings back the panels around an enlarged one."""
-        self._window.workspace_stack.enlarged.give_back()
-        self._window.presenter.end()
+        self._stack.enlarged.give_back()
+        self._presenter.end()
 
     def _toggle(self) -> None:
-        self._window.presenter.hold()
-        self._window.session.playback.toggle()
+        self._presenter.hold()
+        self._session.playback.toggle()
 
     def _clear(self) -> None:
-        session = self._window.session
+        session = self._session
 
         def tell(freed: int) -> None:
             session.status.emit(f"Freed {cache.size_text(freed)}. What `viewshift flow` prepared is kept.")

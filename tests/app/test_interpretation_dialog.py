@@ -17,7 +17,7 @@ def dialog_of(app):
 def test_an_open_choice_is_picked_from_moving_previews_and_can_be_changed_and_undone(bare, tmp_path):
     for name in "ab":
         np.save(tmp_path / f"{name}.npy", makers.person()[..., [0, 2, 1]] * [-1, 1, 1])
-    bare.window.open([str(tmp_path)])
+    bare.window.files.open([str(tmp_path)])
     dialog = dialog_of(bare)
     shown = [preview for preview in dialog.previews if preview.isVisible()]
     assert [preview.pick.text() for preview in shown] == ["✓ z up", "y up", "y down"]
@@ -50,7 +50,7 @@ def test_an_open_choice_is_picked_from_moving_previews_and_can_be_changed_and_un
 
 def test_the_key_of_the_joints_is_picked_with_a_preview(bare, tmp_path):
     np.savez(tmp_path / "a.npz", truth=makers.person(9), fitted=makers.person())
-    bare.window.open([str(tmp_path / "a.npz")])
+    bare.window.files.open([str(tmp_path / "a.npz")])
     dialog = dialog_of(bare)
     box = dialog.form.joints_in
     assert [box.itemText(row) for row in range(box.count())] == ["truth", "fitted"] and not dialog.save.isEnabled()
@@ -65,7 +65,7 @@ def test_the_key_of_the_joints_is_picked_with_a_preview(bare, tmp_path):
 def test_the_columns_of_the_joints_are_typed_with_a_preview(bare, tmp_path):
     with_rotations = np.dstack([makers.person(), np.random.default_rng(0).uniform(-1, 1, (20, 25, 4))])
     np.savetxt(tmp_path / "a.csv", with_rotations.reshape(20, -1), "%.4f", ",")
-    bare.window.open([str(tmp_path / "a.csv")])
+    bare.window.files.open([str(tmp_path / "a.csv")])
     bare.settle()
     bare.click(bare.window.findChild(InterpretationButton))
     dialog = dialog_of(bare)
@@ -82,7 +82,7 @@ def test_the_answer_for_a_subfolder_that_is_unlike_the_rest_is_saved_for_it_alon
     for number in range(12):
         (folder := tmp_path / ("test" if number < 3 else "train")).mkdir(exist_ok=True)
         np.save(folder / f"{number}.npy", centred[..., [0, 2, 1]] * [-1, 1, 1] if number < 3 else centred)
-    bare.window.open([str(tmp_path)])
+    bare.window.files.open([str(tmp_path)])
     dialog = dialog_of(bare)
     assert dialog.whole_folder.text().endswith("folder test")
     bare.click(dialog.save)

@@ -156,8 +156,8 @@ def test_a_bookmark_whose_data_is_gone_is_named_before_the_talk(bare, tmp_path):
 
 def test_a_panel_is_copied_and_saved_as_it_is_seen_with_its_credit(bare, tmp_path):
     bare.enter("agreement", frame=40)
-    credit = bare.window.workspace_stack.credit(view := bare.scenes()[1])
-    assert credit.startswith("pick-up-p1-c1, demo motions (rendered). Model: nucla-va, trained on N-UCLA;")
+    credit = bare.window.workspace_stack.credit(view := bare.cells["after"])
+    assert "pick-up-p1-c1, demo motions (rendered). Model: nucla-va, trained on N-UCLA;" in credit
     middle = view.rect().center()
     QApplication.sendEvent(view, QContextMenuEvent(QContextMenuEvent.Reason.Mouse, middle, view.mapToGlobal(middle)))
     (menu,) = (menu for menu in bare.window.findChildren(QMenu) if menu.isVisible())
@@ -191,7 +191,7 @@ def test_a_saved_panel_brings_the_key_that_it_shares(bare, tmp_path, monkeypatch
         actions.save(panel)
         return (tmp_path / "panel.svg").read_text()
 
-    assert ">C002<" in saved(bare.enter("agreement").area)
+    assert ">C002<" in saved(bare.enter("agreement").group)
     bare.enter("flow error")
     parts = bare.cells["parts"]
     assert saved(parts).count(">left leg<") == 1 and "mm per frame" in saved(bare.cells["error"])
@@ -215,7 +215,7 @@ def test_a_figure_brings_its_scene_back(bare, data, tmp_path):
     bare.drop(run)
     bare.drop(tmp_path / "early.svg")
     assert bare.session.view_state.view_model == str(early) and not bare.window.error_label.isVisible()
-    bare.window.open([str(tmp_path / "figure.pdf"), str(run)])
+    bare.window.files.open([str(tmp_path / "figure.pdf"), str(run)])
     bare.settle()
     assert bare.session.results[VIEW_PANELS].model.startswith("run, trained")
 

@@ -14,7 +14,7 @@ from driver import where
 from figure_reading import marks_of, texts_of, words_in
 from stubs import Halver
 from viewshift.drawing.charts.axes import xy_layout
-from viewshift.drawing.charts.legends import with_legend
+from viewshift.drawing.charts.legends import FlowKey, with_legend
 from viewshift.drawing.charts.lines import Curves
 from viewshift.drawing.display_list import Clipped, Fill, Image, Lines, Page, Text, corners, line
 from viewshift.drawing.palette import DARK
@@ -25,6 +25,7 @@ from viewshift.export.talk.slides import checked_slide, opened_view_models, slid
 from viewshift.export.video.settings import FilmSettings
 from viewshift.geometry.cameras import Box
 from viewshift.geometry.rotations import yaw
+from viewshift.panels.packing import without
 from viewshift.progress import silent
 from viewshift.training.loop import train
 from viewshift.training.run_folder import RunFolder
@@ -67,14 +68,25 @@ def test_a_slide_has_the_panels_curves_words_and_colours_of_the_window(bare, dat
     shot = slide_of(bare.session, bare.session.model_list.request)
     page = shot.film((1920, 1080), FilmSettings(title="")).page(3)
 
+    at_foot = [cell for cell in shot.sheet.cells if isinstance(cell.panel, FlowKey) and cell.box.bottom > 0.999]
+    cells = without(shot.sheet.cells, at_foot)
     in_window = [(view.cell.heading, type(view.cell.panel), view.cell.box) for view in bare.cells.values()]
-    assert in_window == [(cell.heading, type(cell.panel), cell.box) for cell in shot.sheet.cells] and in_window
+    assert in_window == [(cell.heading, type(cell.panel), cell.box) for cell in cells] and in_window
+    scales = [view.key.scale for view in stack.current.flow_keys if view.isVisible()]
+    assert scales == [cell.panel.scale for cell in at_foot]
 
     with stack.exporting():
         snapshots.save(stack, "", data.with_name("window.svg"))
-    assert words(words_in(data.with_name("window.svg"))) == words(text.text for text in texts_of(page))
+    written, on_slide = words(words_in(data.with_name("window.svg"))), words(text.text for text in texts_of(page))
+    shortened = [text for cell in cells if cell.short or cell.row for text in (cell.heading, cell.panel.caption)]
+    headings = [text for cell in cells for text in (cell.short, cell.row, cell.column, "synthetic" * bool(cell.row))]
+    if at_foot:
+        shortened.append("scene flow, mm per frame")
+        headings.append(f"±{scales[0]} mm/frame")
+    assert on_slide - written <= words([*shortened, "rendered" * ("synthetic" in written)])
+    assert written - on_slide <= words(headings)
 
-    for view, cell in zip(bare.cells.values(), shot.sheet.cells, strict=True):
+    for view, cell in zip(bare.cells.values(), cells, strict=True):
         if isinstance(cell.panel, Curves):
             assert np.allclose(view.view.curves.values, cell.panel.values, equal_nan=True, atol=1e-4)
         alone = replace(shot.sheet, cells=[replace(cell, box=Box(0, 0, 1, 1))], key=())
