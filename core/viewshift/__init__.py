@@ -16,12 +16,16 @@ from viewshift.errors import UserError
 
 if TYPE_CHECKING:
     from viewshift.api.evaluation import Evaluation, evaluate
+    from viewshift.api.explanation import JointImportance, explain
     from viewshift.api.models import load_model, new_network, save_model
     from viewshift.api.prediction import predict
     from viewshift.api.robustness import RobustnessTest, robustness
+    from viewshift.api.training import Comparison, TrainingRun, compare, train
     from viewshift.export.figure.api import figure, figures
+    from viewshift.export.figure.in_memory import Figure
     from viewshift.export.talk.api import talk
     from viewshift.export.video.api import video
+    from viewshift.export.video.in_memory import Video
     from viewshift.launch_window import show
     from viewshift.models.external.classifiers.saving import save_classifier
     from viewshift.models.results import ClassScores, FlowPrediction, ViewAdaptation
@@ -33,13 +37,20 @@ __all__ = [
     "Catalogue",
     "ClassScores",
     "Clip",
+    "Comparison",
     "Evaluation",
+    "Figure",
     "FlowPrediction",
+    "JointImportance",
     "RobustnessTest",
     "Skeleton",
+    "TrainingRun",
     "UserError",
+    "Video",
     "ViewAdaptation",
+    "compare",
     "evaluate",
+    "explain",
     "fetch_pose_weights",
     "figure",
     "figures",
@@ -53,18 +64,23 @@ __all__ = [
     "save_model",
     "show",
     "talk",
+    "train",
     "video",
 ]
 
 # Each of these modules is imported when one of its names is first used.
 _NAMES_IN = {
     "api.evaluation": ("Evaluation", "evaluate"),
+    "api.explanation": ("JointImportance", "explain"),
     "api.models": ("load_model", "new_network", "save_model"),
     "api.prediction": ("predict",),
     "api.robustness": ("RobustnessTest", "robustness"),
+    "api.training": ("Comparison", "TrainingRun", "compare", "train"),
     "export.figure.api": ("figure", "figures"),
+    "export.figure.in_memory": ("Figure",),
     "export.talk.api": ("talk",),
     "export.video.api": ("video",),
+    "export.video.in_memory": ("Video",),
     "launch_window": ("show",),
     "models.external.classifiers.saving": ("save_classifier",),
     "models.results": ("ClassScores", "FlowPrediction", "ViewAdaptation"),

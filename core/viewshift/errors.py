@@ -1,6 +1,8 @@
 """The errors that are a user's to fix."""
 
+from itertools import takewhile
 from pathlib import Path
+from traceback import extract_tb
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
@@ -9,6 +11,12 @@ if TYPE_CHECKING:
 
 class UserError(Exception):
     """Something about a file, a setting or a request. Its text is one line, fit to show as it is."""
+
+    def _render_traceback_(self) -> list[str]:
+        """Have a notebook show the user's own lines and the message, without the calls within viewshift."""
+        calls = extract_tb(self.__traceback__)[1:]  # the first is IPython's
+        own = takewhile(lambda call: not Path(call.filename).is_relative_to(Path(__file__).parent), calls)
+        return [*(f"line {call.lineno}: {call.line}" for call in own), f"UserError: {self}"]
 
 
 class BadFile(UserError):

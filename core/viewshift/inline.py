@@ -1,5 +1,6 @@
 """What objects need to show themselves in a notebook. Users' text is escaped here, and IPython is never imported."""
 
+import base64
 import sys
 from collections.abc import Iterable, Sequence
 from html import escape
@@ -35,6 +36,27 @@ def _table(rows: Table) -> str:
 
     body = "".join(line(row, "td") for row in rows[1:])
     return f"<table><thead>{line(rows[0], 'th')}</thead><tbody>{body}</tbody></table>"
+
+
+def player(film: bytes, suffix: str, width: int) -> str:
+    """Give the HTML that holds an MP4 or a GIF, and plays it in a loop."""
+    if suffix == ".gif":
+        return f"<img {_embedded(film, 'image/gif', width)}>"
+    return f"<video {_embedded(film, 'video/mp4', width)} autoplay loop muted playsinline controls></video>"
+
+
+def sharp_png(png: bytes) -> tuple[bytes, dict[str, Any]]:
+    """Give a PNG as `_repr_png_` does, to be shown at half its width, which is sharp on any screen."""
+    return png, {"width": int.from_bytes(png[16:20]) // 2}
+
+
+def picture(png: bytes, about: dict[str, Any]) -> str:
+    """Give the HTML that holds what a `_repr_png_` gave."""
+    return f"<img {_embedded(png, 'image/png', about['width'])}>"
+
+
+def _embedded(content: bytes, kind: str, width: int) -> str:
+    return f'src="data:{kind};base64,{base64.b64encode(content).decode()}" width="{width}" style="max-width:100%"'
 
 
 class PlaysInline:

@@ -1,19 +1,21 @@
 """What the window is asked to open, by a command or a script. It is checked here, before there is a window."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from os import PathLike
 from pathlib import Path
 from typing import Any
 
 from viewshift import session_file
-from viewshift.clip import Clip
+from viewshift.checking import WrongArgument, choices
+from viewshift.clip import Clip, Skeleton
 from viewshift.data.catalogue import DEMO, Catalogue, open_catalogue
 from viewshift.data.formats import ntu, nucla
 from viewshift.errors import BadFile, UserError
 from viewshift.files import typed_path
 from viewshift.models.external.result_validation import ARRAY_NAMES, as_result
 from viewshift.models.external.stored_results import SCORES_ALONE, catalogue_of_results, open_data, stored_model
+from viewshift.models.model_input import as_clip
 from viewshift.models.references import ModelReference, as_reference, describe, is_model_path
 
 FIGURES = (".pdf", ".svg", ".png")
@@ -51,17 +53,22 @@ def launch_request(
         arrays: The arrays of one result, by their names in `predict`.
     """
     if unknown := arrays.keys() - ARRAY_NAMES:
-        raise TypeError(f"show() got an unexpected keyword argument {min(unknown)!r}")
+        known = ["clip", "model", "models", "flow", "device", *sorted(ARRAY_NAMES)]
+        name = min(unknown)
+        raise WrongArgument(f"show() got an unexpected keyword argument {name!r}; {choices(name, known)}")
     document, catalogue, model_paths = _open_paths([thing for thing in things if _is_path(thing)])
 
     objects = [thing for thing in things if not _is_path(thing)]
     given_results = _result_of_arrays([thing for thing in objects if _is_array(thing)], arrays)
     for thing in objects:
         if isinstance(thing, Catalogue):
-            catalogue = thing
-        elif isinstance(thing, Clip):
-            catalogue = Catalogue(thing.take, paths=[f"{session_file.FROM_SCRIPT}{thing.name}"])
-            clip = thing.name
+            if not len(thing):
+                raise UserError("show(): this catalogue has no clips")
+            catalogue = thing.by_itself()
+        elif isinstance(thing, Clip | Skeleton):
+            given = as_clip(thing)
+            catalogue = Catalogue(map(replace, given.take), paths=[f"{session_file.FROM_SCRIPT}{given.name}"])
+            clip = given.name
         elif callable(getattr(thing, "predict", None)):
             models = [*models, thing]
         elif not _is_array(thing):

@@ -1,9 +1,11 @@
 """How long loops tell a progress bar or a window where they are."""
 
+import signal
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
+from threading import Event, current_thread, main_thread
 from typing import Any, Protocol, TypeVar
 
 from viewshift import inline
@@ -66,3 +68,31 @@ def shown(progress: Progress | None) -> Iterator[Progress]:
         ambient.reset(before)
         if handle:
             handle.update({"text/plain": "", "text/html": ""}, raw=True)
+
+
+@contextmanager
+def stop_on_signal(progress: Progress) -> Iterator[tuple[Callable[[], bool], Progress]]:
+    """Give a function that tells whether the user has asked for a stop, and a `Progress` that ends work once they have.
+
+    The first Ctrl-C, or a scheduler's SIGTERM, asks for a stop with a checkpoint, and the second ends the program.
+    Work that reports to the `Progress`, such as reading data, leaves nothing to save, so it ends at the first.
+    """
+    asked = Event()
+
+    def interruptible(what: str, done: int, total: int) -> None:
+        if asked.is_set():
+            raise KeyboardInterrupt
+        progress(what, done, total)
+
+    def ask(*_: object) -> None:
+        if asked.is_set():
+            raise KeyboardInterrupt
+        asked.set()
+
+    heeded = (signal.SIGINT, signal.SIGTERM) if current_thread() is main_thread() else ()  # no other gets signals
+    before = {number: signal.signal(number, ask) for number in heeded}
+    try:
+        yield asked.is_set, interruptible
+    finally:
+        for number, handler in before.items():
+            signal.signal(number, handler)

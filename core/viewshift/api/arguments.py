@@ -2,11 +2,10 @@
 
 import os
 from collections.abc import Sequence
-from dataclasses import replace
 from typing import Any, Protocol
 
 from viewshift.clip import Clip
-from viewshift.data.catalogue import Catalogue, open_catalogue
+from viewshift.data.catalogue import Catalogue, gathered, open_catalogue
 from viewshift.errors import UserError
 from viewshift.models import references
 from viewshift.models.protocols import Model
@@ -34,7 +33,7 @@ def as_catalogue(data: DataLike) -> Catalogue:
             raise UserError("data: give paths or clips, not some of each")
         if not clips:
             return open_catalogue([one for one in given if not isinstance(one, Clip)])
-        catalogue = Catalogue(map(replace, clips))  # copies, as a catalogue gives its clips their takes
+        catalogue = gathered(clips)
     if not len(catalogue):
         raise UserError("data: this catalogue has no clips")
     return catalogue

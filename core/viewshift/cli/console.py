@@ -4,18 +4,15 @@ rich is imported where it is used, so that opening the window does not wait for 
 """
 
 import json
-import signal
 import sys
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager, redirect_stdout
 from dataclasses import asdict
-from threading import Event
 from typing import Any, ClassVar
 
 from viewshift.data.catalogue import Problem
 from viewshift.inline import Block
 from viewshift.outcome import FolderOutcome, left_out_count
-from viewshift.progress import Progress
 from viewshift.training.run import Report, process
 
 
@@ -146,30 +143,3 @@ class ProgressBars:
         if report.checkpoint and not quiet:
             figures = "".join(f", validation {name} {value:.3f}" for name, value in report.validation.items())
             self.say(f"step {report.step} of {report.steps}{loss}{figures}")
-
-
-@contextmanager
-def stop_on_signal(bars: ProgressBars) -> Iterator[tuple[Callable[[], bool], Progress]]:
-    """Give a function that tells whether the user has asked for a stop, and a `Progress` that ends work once they have.
-
-    The first Ctrl-C, or a scheduler's SIGTERM, asks for a stop with a checkpoint, and the second ends the program.
-    Work that reports to the `Progress`, such as reading data, leaves nothing to save, so it ends at the first.
-    """
-    asked = Event()
-
-    def interruptible(what: str, done: int, total: int) -> None:
-        if asked.is_set():
-            raise KeyboardInterrupt
-        bars(what, done, total)
-
-    def ask(*_: object) -> None:
-        if asked.is_set():
-            raise KeyboardInterrupt
-        asked.set()
-
-    before = {number: signal.signal(number, ask) for number in (signal.SIGINT, signal.SIGTERM)}
-    try:
-        yield asked.is_set, interruptible
-    finally:
-        for number, handler in before.items():
-            signal.signal(number, handler)

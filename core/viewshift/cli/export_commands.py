@@ -9,10 +9,11 @@ from typing import Annotated, Any
 
 from typer import Argument, Option
 
-from viewshift.cli.console import ProgressBars, say, stop_on_signal
+from viewshift.cli.console import ProgressBars, say
 from viewshift.cli.options import Device, Paths
 from viewshift.errors import FileWarning, UserError
 from viewshift.file_names import printable
+from viewshift.progress import stop_on_signal
 
 _MODEL = "A checkpoint, a run folder, a bundled name, a fixed scheme or a folder of results."
 _File = Annotated[Path, Option("--out", "-o", metavar="FILE", help="The file to write.")]

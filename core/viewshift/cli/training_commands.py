@@ -1,17 +1,15 @@
 """Commands that train: train and compare."""
 
-from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated
 
 from typer import Exit, Option
 
-from viewshift.cli.console import ProgressBars, print_json, print_table, say, say_left_out, stop_on_signal
+import viewshift
+from viewshift.cli.console import ProgressBars, print_json, print_report, say, say_left_out
 from viewshift.cli.options import Changes, Data, Json, Out, Preset
-from viewshift.data.catalogue import Problem
-from viewshift.geometry.schemes import PAPER_SCHEMES
-from viewshift.training.config import preset_objective
-from viewshift.training.run import Report, Run, process
+from viewshift.progress import stop_on_signal
+from viewshift.training.run import Report, process
 
 INTERRUPTED = 130
 
@@ -25,32 +23,27 @@ def train(
     json: Json = False,
 ) -> None:
     """Train a model. Ctrl-C stops it with a checkpoint."""
-    from viewshift.training import loop
-
-    problems: list[Problem] = []
-    notes: list[str] = []
 
     def tell(report: Report) -> None:
         bars.training(report)
         say_left_out(report.problems)
         for note in report.notes:
             bars.say(note)
-        problems.extend(report.problems)
-        notes.extend(report.notes)
 
     with ProgressBars() as bars, stop_on_signal(bars) as (stop, progress):
-        last = loop.train(Run(preset, tuple(data), out, tuple(changes or ()), resume), tell, stop, progress)
+        run = viewshift.train(
+            preset, data, out, settings=changes or (), resume=resume, progress=progress, report=tell, stop=stop
+        )
     if process()[0] > 0:
         return
     if json:
-        ending = {"step": last.step, "steps": last.steps, "checkpoint": str(last.checkpoint)}
-        print_json(ending | {"validation": last.validation, "notes": notes, "problems": list(map(asdict, problems))})
-    if last.step < last.steps:
-        say(f"Stopped at step {last.step} of {last.steps}; --resume carries on from {last.checkpoint}")
+        print_json(run.to_dict())
+    if run.step < run.steps:
+        say(f"Stopped at step {run.step} of {run.steps}; --resume carries on from {run.checkpoint}")
         raise Exit(INTERRUPTED)
-    say(f"Done: {last.checkpoint}")
-    if problems:
-        say(f"{len(problems)} left out; {out / 'left-out.json'} names them all")
+    say(f"Done: {run.checkpoint}")
+    if run.problems:
+        say(f"{len(run.problems)} left out; {out / 'left-out.json'} names them all")
 
 
 def compare(
@@ -70,21 +63,6 @@ def compare(
     json: Json = False,
 ) -> None:
     """Train and evaluate settings over seeds and folds, and write the table. Run it again to carry on."""
-    from viewshift.training.compare import result_table, study
-    from viewshift.training.compare.execution import carry_out
-
-    objective = preset_objective(preset, changes or ())
-    chosen: list[str] = []
-    if schemes:
-        chosen += [f"scheme={scheme}" for scheme in PAPER_SCHEMES]
-    if ablations:
-        chosen += study.ablations(objective)
-    if encoders:
-        chosen += study.on_encoders(objective, encoders)
-    chosen += row or []
-    plan = study.Study(
-        preset, tuple(data), out, chosen or [""], changes or (), protocol or (), seeds, fold or (), encoders
-    )
 
     def tell(report: Report) -> None:
         bars.training(report, quiet=True)
@@ -92,21 +70,33 @@ def compare(
             bars.say(note)
 
     with ProgressBars() as bars, stop_on_signal(bars) as (stop, progress):
-        outcome = carry_out(plan, tell, stop, progress)
-    lines = result_table.summarise(outcome)
-    written = None if outcome.elsewhere else result_table.write_tables(lines, out)
+        result = viewshift.compare(
+            preset,
+            data,
+            out,
+            rows=row or (),
+            schemes=schemes,
+            ablations=ablations,
+            encoders=encoders,
+            protocols=protocol or (),
+            seeds=seeds,
+            folds=fold or (),
+            settings=changes or (),
+            progress=progress,
+            report=tell,
+            stop=stop,
+        )
     if json:
-        places = {"table": written and str(written), "elsewhere": list(map(str, outcome.elsewhere))}
-        print_json(result_table.as_json(lines) | places)
+        print_json(result.to_dict())
     else:
-        print_table(result_table.grid(lines))
-        for note in result_table.notes(lines):
+        print_report(result.report())
+        for note in result.notes:
             say(note)
-    say_left_out(result_table.left_out(lines))
-    if written:
-        say(f"Wrote {written}, with .csv and .tex beside it")
+    say_left_out(result.problems)
+    if result.table:
+        say(f"Wrote {result.table}, with .csv and .tex beside it")
     else:
-        say(f"Other processes are still on {len(outcome.elsewhere)} of the runs; the last to finish writes the table")
+        say(f"Other processes are still on {len(result.elsewhere)} of the runs; the last to finish writes the table")
         say(f"If they were killed, run this again; on a disk without locks, first delete .*lock* in each run of {out}")
 
 

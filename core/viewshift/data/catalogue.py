@@ -144,6 +144,12 @@ class Catalogue:
         table = pd.DataFrame([clip_facts(clip) for clip in self], columns=list(CLIP_COLUMNS)).astype(CLIP_COLUMNS)
         return table.assign(modalities=[", ".join(clip.modalities) for clip in self])
 
+    def by_itself(self) -> "Catalogue":
+        """Give a catalogue whose takes have no clips but its own. That is this one, unless it is a part of another."""
+        if len(self) == len(self._takes.table):
+            return self
+        return Catalogue(map(replace, self.clips), self.problems, self.paths, self.passed_over)
+
     def _row(self, key: object) -> int:
         """Find the row of a name, a number or a clip."""
         if isinstance(key, Integral):
@@ -240,6 +246,13 @@ class Catalogue:
         cause = f"left out: it states no label, and is not a clip of {kept[0].title}"
         strays = [Problem(clip.name, f"{clip.files['skeleton']}: {cause}") for clip in self.clips.where(~belongs)]
         return self._part(np.flatnonzero(belongs), strays)
+
+
+def gathered(clips: Iterable[Clip]) -> Catalogue:
+    """Make a catalogue of copies of some clips, so that the clips themselves keep their own takes and setups."""
+    copies = [replace(clip) for clip in clips]
+    places = (path if clip.dataset.is_users_own else path.parent for clip in copies for path in clip.files.values())
+    return Catalogue(copies, paths=dict.fromkeys(map(str, places)))
 
 
 @checked

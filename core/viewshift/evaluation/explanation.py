@@ -15,6 +15,7 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
+from viewshift.checking import choices
 from viewshift.clip import Skeleton
 from viewshift.errors import Unfit
 from viewshift.geometry.limbs import limbs
@@ -97,7 +98,7 @@ def ever_finer(
     (answer,) = classifier.classify([given])
     explained = explained or true_class(model.card, answer.classes, given.clip) or answer.top_class
     if explained not in answer.classes:
-        raise Unfit(f"{model.name} has no class {explained!r}.")
+        raise Unfit(f"{model.name} has no class {explained!r}; {choices(explained, answer.classes)}")
 
     column = answer.classes.index(explained)
     search = _Search(classifier, given, known, column, float(log_odds(answer.scores, column)))

@@ -1,14 +1,14 @@
 """Reading the arguments that figures and films share: the data, the models, the device and the file to write."""
 
 import warnings
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import AbstractContextManager
 from os import PathLike
 from pathlib import Path
 from typing import Any
 
 from viewshift.clip import Clip
-from viewshift.data.catalogue import Catalogue
+from viewshift.data.catalogue import Catalogue, gathered
 from viewshift.errors import FileWarning, UserError
 from viewshift.export.options import SharedSettings
 from viewshift.files import refuse_existing, refuse_inside
@@ -18,7 +18,7 @@ from viewshift.models.references import require_device
 from viewshift.panels.camera_pictures import can_show
 
 Place = str | PathLike[str]
-DataSource = Catalogue | Place | Sequence[Place]
+DataSource = Place | Catalogue | Clip | Sequence[Place]
 LACKS = {"view": "places no virtual camera", "flow": "predicts no flow"}  # what a model that is not of that kind does
 
 
@@ -45,13 +45,23 @@ def listed(given: Any) -> Sequence[Any]:
     """Make a list of what may be one thing, several or none."""
     if given is None:
         return []
-    return given if isinstance(given, list | tuple) else [given]
+    is_several = isinstance(given, Iterable) and not isinstance(given, str) and not hasattr(given, "predict")
+    return list(given) if is_several else [given]
+
+
+def clips_meant(data: DataSource, clip: Any) -> Sequence[str | Clip]:
+    """List the clips that were asked for. A clip that is given as the data stands for itself."""
+    return listed(clip) or ([data] if isinstance(data, Clip) else [])
 
 
 def open_source(data: DataSource) -> tuple[Catalogue, list[str]]:
     """Open the data, and warn of what had to be left out. Also gives those of its paths that are a model's results."""
     if isinstance(data, Catalogue):
+        if not len(data):
+            raise UserError("data: this catalogue has no clips")
         return data, []
+    if isinstance(data, Clip):
+        return gathered(data.take), []
     catalogue, results = open_data([str(path) for path in listed(data)])
     if problems := catalogue.problems:
         warn([f"left out of {catalogue.title}: {len(problems):,}", *(problem.cause for problem in problems)])

@@ -1,7 +1,7 @@
 """The options of figures, films and talks.
 
 Each is one field of a settings class, annotated with an `Option`. The command's flag, the dialog's row and Python's
-keyword are all made from that field.
+keyword are all made from that field. Type checkers cannot follow that, so `keywords.py` gives each its line too.
 """
 
 import inspect
@@ -12,6 +12,7 @@ from typing import Annotated, Any, Literal, Self, TypeVar, get_args, get_origin,
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
 
+from viewshift.checking import WrongArgument, choices
 from viewshift.drawing.orbit_camera import OrbitCamera
 from viewshift.drawing.palette import LIGHT
 from viewshift.errors import UserError
@@ -193,6 +194,8 @@ class SharedSettings(BaseModel):
     @classmethod
     def of(cls, **values: Any) -> Self:
         """Make the settings as the constructor does, but raise a UserError for a bad value."""
+        for name in values.keys() - cls.model_fields.keys():
+            raise WrongArgument(f"{name}: there is no such setting; {choices(name, cls.model_fields)}")
         try:
             return cls(**values)
         except ValidationError as error:

@@ -40,18 +40,24 @@ _SETTINGS: dict[Any, Any] = {
 class _Painter(Artist):
     """The one artist of a matplotlib figure, which paints all the marks of a page."""
 
-    def __init__(self, page: Page, figure: Figure, pdf: bool = False) -> None:
+    def __init__(self, page: Page, figure: Figure) -> None:
         super().__init__()
         self._page = page
         self._figure = figure
-        self._pdf = pdf
+
+    def get_window_extent(self, renderer: RendererBase | None = None) -> Bbox:
+        """Give the page's box, which `bbox_inches="tight"` then keeps."""
+        return _placed(Box(0, 0, self._page.width, self._page.height), self._place())
+
+    def _place(self) -> Affine2D:
+        scale = self._figure.dpi / 72
+        return Affine2D().scale(scale, -scale).translate(*self._figure.transFigure.transform((0, 1)))
 
     def draw(self, renderer: RendererBase) -> None:
         self.paint(renderer, self._page.marks)
 
     def paint(self, renderer: RendererBase, marks: Sequence[Mark], clip: Box | None = None) -> None:
-        scale = self._figure.dpi / 72
-        place = Affine2D().scale(scale, -scale).translate(0, self._figure.bbox.height)
+        place = self._place()
         context = renderer.new_gc()
         context.set_capstyle("round")
         context.set_snap(False)
@@ -78,7 +84,8 @@ class _Painter(Artist):
 
     def _write(self, renderer: RendererBase, text: Text, place: Affine2D) -> None:
         words = printable(text.text)
-        font = font_for(words, self._page.font, text.size, self._pdf)
+        is_pdf = self._figure.canvas.get_default_filetype() == "pdf"  # saving gives it the format's own canvas
+        font = font_for(words, self._page.font, text.size, is_pdf)
         drop = 0.32 * text.size  # from the middle of a line to its baseline
         x, y = place.transform((text.x + drop, text.y) if text.turned else (text.x, text.y + drop))
         written = lettering.Text(
@@ -136,9 +143,22 @@ def _paste(renderer: RendererBase, context: GraphicsContextBase, pixels: np.ndar
     renderer.draw_image(context, left, bottom, sized[::-1])
 
 
-def to_bytes(page: Page, kind: str, dpi: float, stamp: str = "") -> bytes:
-    """Paint a page as a file of the `kind` pdf, svg or png. No date is written, so a page always gives one result."""
-    size = np.array([page.width, page.height]) / 72
+def page_figure(page: Page) -> Figure:
+    """Make a matplotlib figure of the page's size, which paints the page under whatever else is added to it."""
+    paper = _rgba(page.background) if page.background else "none"
+    with _LOCK, matplotlib.rc_context(_SETTINGS):
+        figure = Figure((page.width / 72, page.height / 72), facecolor=paper, frameon=page.background is not None)
+    figure.add_artist(_Painter(page, figure)).set_zorder(-1)
+    return figure
+
+
+def to_bytes(page: Page, kind: str, dpi: float, stamp: str = "", figure: Figure | None = None) -> bytes:
+    """Paint a page as a file of the `kind` pdf, svg or png. No date is written, so a page always gives one result.
+
+    `figure` is its `page_figure`, if a user has added to that.
+    """
+    figure = figure or page_figure(page)
+    size = own_size = figure.get_size_inches()
     if kind == "png":
         size = (np.round(size * dpi) + 0.01) / dpi  # matplotlib rounds down
         if size.prod() * dpi**2 > MAX_PIXELS:
@@ -149,13 +169,12 @@ def to_bytes(page: Page, kind: str, dpi: float, stamp: str = "") -> bytes:
         "png": {"Software": "viewshift", "Description": stamp},
     }
     buffer = io.BytesIO()
-    paper = _rgba(page.background) if page.background else "none"
     with _LOCK, matplotlib.rc_context(_SETTINGS):
-        figure = Figure(tuple(size), frameon=page.background is not None)
-        figure.add_artist(_Painter(page, figure, kind == "pdf"))
+        figure.set_size_inches(*size)
         figure.savefig(
-            buffer, format=kind, dpi=dpi, metadata=about[kind], facecolor=paper, edgecolor="none", transparent=False
+            buffer, format=kind, dpi=dpi, metadata=about[kind], facecolor="auto", edgecolor="none", transparent=False
         )
+        figure.set_size_inches(*own_size)
     return with_stand_ins(buffer.getvalue()) if kind == "svg" else buffer.getvalue()
 
 

@@ -27,9 +27,9 @@ class _StorableResult(PlaysInline):
     provenance: str = field(default="", kw_only=True)  # what it was trained on
 
     def __repr__(self) -> str:
-        arrays = [f"{name} {value.shape}" for name, value in vars(self).items() if isinstance(value, np.ndarray)]
+        arrays = ", ".join(f".{name}" for name, value in vars(self).items() if isinstance(value, np.ndarray))
         answer = f"{self.top_class} ({self._scored()[0].max():.0%}); " if len(self._scored()[0]) else ""
-        return f"<{type(self).__name__} by {self.model}: {answer}{', '.join(arrays)}>"
+        return f"<{type(self).__name__} by {self.model}: {answer}{arrays}>"
 
     def _scored(self) -> tuple[np.ndarray, tuple[str, ...]]:
         """Give the scores and their classes. Both are empty if the model has no classifier."""

@@ -2,11 +2,13 @@
 
 from collections.abc import Sequence
 from functools import partial
-from typing import Any
+from typing import Unpack
 
+from viewshift.checking import checked
 from viewshift.data.catalogue import Catalogue
 from viewshift.errors import BadFile, UserError
 from viewshift.export.arguments import Place, guard_output, listed, on_device, open_source, warn
+from viewshift.export.keywords import TalkKeywords
 from viewshift.export.options import with_keywords
 from viewshift.export.talk.slides import Slide, checked_slide, naming_bookmark, opened_view_models
 from viewshift.export.talk.writing import talk_suffix, write_talk
@@ -16,12 +18,13 @@ from viewshift.models import spelling
 from viewshift.models.bundled import retrained_note
 from viewshift.models.external.python_files import CodeName
 from viewshift.models.references import as_reference
-from viewshift.progress import Progress, silent
+from viewshift.progress import Progress, shown
 from viewshift.session_file import SavedScene, read_saved
 from viewshift.workspaces.query import Request
 
 
 @with_keywords(talk_options())
+@checked
 def talk(
     session: Place,
     out: Place,
@@ -29,8 +32,8 @@ def talk(
     model: str | Sequence[str] | None = None,
     device: str = "auto",
     overwrite: bool = False,
-    progress: Progress = silent,
-    **settings: Any,
+    progress: Progress | None = None,
+    **settings: Unpack[TalkKeywords],
 ) -> int:
     """Write the bookmarks of a `.viewshift` file to `out`, a PowerPoint file, a PDF or an MP4. Counts the slides.
 
@@ -43,7 +46,7 @@ def talk(
     saved = read_saved(file)
     for name in settings.keys() - talk_options().keys():
         raise UserError(f"{name}: a talk has no such setting; it has {', '.join(talk_options())}")
-    chosen = FilmSettings.of(**settings | {"theme": settings.get("theme") or saved.theme})
+    chosen = FilmSettings.of(**{**settings, "theme": settings.get("theme") or saved.theme})
     if not saved.bookmarks:
         raise BadFile(file, "has no bookmarks; make some in the window's Talk tab, and save the session again")
     to_run = _named_code(listed(model), saved.bookmarks)
@@ -64,7 +67,7 @@ def talk(
         guard_output(path, catalogue, overwrite)
     if retrained := saved.retrained():
         warn([f"{file}: {retrained_note(retrained, 'session')}"])
-    with on_device(device):
+    with on_device(device), shown(progress) as progress:
         warn(write_talk(slides, path, chosen, progress))
     return len(slides)
 
