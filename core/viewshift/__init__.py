@@ -15,11 +15,13 @@ from viewshift.data.catalogue import open_catalogue as open
 from viewshift.errors import UserError
 
 if TYPE_CHECKING:
+    from viewshift.api.data import info, render
     from viewshift.api.evaluation import Evaluation, evaluate
     from viewshift.api.explanation import JointImportance, explain
-    from viewshift.api.models import load_model, new_network, save_model
+    from viewshift.api.models import import_classifier, load_model, new_network, save_model
     from viewshift.api.prediction import predict
     from viewshift.api.robustness import RobustnessTest, robustness
+    from viewshift.api.scene_flow import cache_info, clear_cache, flow_pair, prepare_flow
     from viewshift.api.training import Comparison, TrainingRun, compare, train
     from viewshift.export.figure.api import figure, figures
     from viewshift.export.figure.in_memory import Figure
@@ -48,16 +50,23 @@ __all__ = [
     "UserError",
     "Video",
     "ViewAdaptation",
+    "cache_info",
+    "clear_cache",
     "compare",
     "evaluate",
     "explain",
     "fetch_pose_weights",
     "figure",
     "figures",
+    "flow_pair",
+    "import_classifier",
+    "info",
     "load_model",
     "new_network",
     "open",
     "predict",
+    "prepare_flow",
+    "render",
     "robustness",
     "save_answer",
     "save_classifier",
@@ -70,11 +79,13 @@ __all__ = [
 
 # Each of these modules is imported when one of its names is first used.
 _NAMES_IN = {
+    "api.data": ("info", "render"),
     "api.evaluation": ("Evaluation", "evaluate"),
     "api.explanation": ("JointImportance", "explain"),
-    "api.models": ("load_model", "new_network", "save_model"),
+    "api.models": ("import_classifier", "load_model", "new_network", "save_model"),
     "api.prediction": ("predict",),
     "api.robustness": ("RobustnessTest", "robustness"),
+    "api.scene_flow": ("cache_info", "clear_cache", "flow_pair", "prepare_flow"),
     "api.training": ("Comparison", "TrainingRun", "compare", "train"),
     "export.figure.api": ("figure", "figures"),
     "export.figure.in_memory": ("Figure",),

@@ -6,9 +6,12 @@ from typing import Any, Protocol
 
 from viewshift.clip import Clip
 from viewshift.data.catalogue import Catalogue, gathered, open_catalogue
+from viewshift.data.selection import select
 from viewshift.errors import UserError
+from viewshift.evaluation.measured_clips import select_by_models
 from viewshift.models import references
 from viewshift.models.protocols import Model
+from viewshift.progress import shown
 
 
 class Predicts(Protocol):
@@ -50,3 +53,19 @@ def as_models(models: ModelLike | Sequence[ModelLike], device: str, clips: Seque
         else references.loaded(references.as_reference(one, clips[0]))
         for one in given
     ]
+
+
+def matching(catalogue: Catalogue, text: str, models: ModelLike | Sequence[ModelLike] | None) -> list[Clip]:
+    """List the clips of a filter, which may name the measures of these models."""
+    with shown(None) as progress:
+        if models is None:
+            return select(catalogue, text)
+        return select_by_models(catalogue, text, as_models(models, "auto", catalogue.clips), progress)
+
+
+def as_paths(data: Place | Sequence[Place]) -> tuple[str, ...]:
+    """Spell one path or several as a command has them."""
+    paths = tuple(map(str, [data] if isinstance(data, str | os.PathLike) else data))
+    if not paths:
+        raise UserError("nothing to open: the list of paths is empty")
+    return paths

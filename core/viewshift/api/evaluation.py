@@ -9,13 +9,12 @@ from typing import TYPE_CHECKING, Any, Literal
 from viewshift import inline, text_tables
 from viewshift.api.arguments import DataLike, ModelLike, Place, as_catalogue, as_models
 from viewshift.checking import checked
-from viewshift.data.catalogue import CLIP_COLUMNS, Catalogue, Problem, clip_facts
+from viewshift.data.catalogue import CLIP_COLUMNS, Problem, clip_facts
 from viewshift.errors import BadFile, UserError
-from viewshift.evaluation.evaluate import Measured, measure
+from viewshift.evaluation.evaluate import Measured, measure_each
 from viewshift.evaluation.metrics.baselines import has_one_of
 from viewshift.evaluation.paired import report
-from viewshift.evaluation.paired.pairing import Paired, pair_with_first
-from viewshift.evaluation.several_models import distinct_names, shared_sides
+from viewshift.evaluation.paired.pairing import Paired
 from viewshift.files import refuse_existing, refuse_inside, typed_path, write_whole
 from viewshift.models.behind_camera import with_controls
 from viewshift.outcome import left_out_count
@@ -60,22 +59,20 @@ def evaluate(
     if len(models) > 1:
         models = with_controls(models)
     with shown(progress) as progress:
-        sides = shared_sides(models, catalogue, protocol, progress)
-        measured = [measure(one, side, progress, depth) for one, side in zip(models, sides, strict=True)]
-        pairs = pair_with_first(models, catalogue, progress, protocol, depth) if len(models) > 1 else []
-    return Evaluation(dict(zip(distinct_names(models), measured, strict=True)), pairs, catalogue)
+        return Evaluation(*measure_each(models, catalogue, progress, protocol, depth), catalogue.paths)
 
 
 class Evaluation:
     """What `evaluate` measured. A notebook shows what the command prints, and the tables are pandas'.
 
     Every table has a column `model`, and with several models the rows of each in turn.
+    `viewshift.figure("paired", data, model=[a, b])` draws two models' comparison.
     """
 
-    def __init__(self, measured: dict[str, Measured], pairs: list[Paired], catalogue: Catalogue) -> None:
+    def __init__(self, measured: dict[str, Measured], pairs: list[Paired], data: tuple[str, ...]) -> None:
         self._measured = measured
         self._pairs = pairs
-        self._catalogue = catalogue
+        self._data = data
 
     @cached_property
     def summary(self) -> "pd.DataFrame":
@@ -155,7 +152,7 @@ class Evaluation:
     def save_per_clip(self, path: Place, overwrite: bool = False) -> None:
         """Write `per_clip` as a CSV, as `--csv` does."""
         file = typed_path(path)
-        check_outputs(file, None, len(self._measured), self._catalogue.paths, overwrite)
+        check_outputs(file, None, len(self._measured), self._data, overwrite)
         columns, rows = self._clip_table()
         write_whole(file, text_tables.spreadsheet([list(columns), *rows]))
 
@@ -163,7 +160,7 @@ class Evaluation:
     def save_paired(self, path: Place, overwrite: bool = False) -> None:
         """Write `paired` as a table in LaTeX (.tex), Markdown (.md) or CSV, as `--table` does."""
         file = typed_path(path)
-        check_outputs(None, file, len(self._measured), self._catalogue.paths, overwrite)
+        check_outputs(None, file, len(self._measured), self._data, overwrite)
         report.write_table(self._pairs, file)
 
     def _clip_table(self) -> tuple[dict[str, str], list[list[Any]]]:
@@ -179,7 +176,7 @@ class Evaluation:
         for model, own in self._measured.items():
             for clip, row in own.rows.items():
                 values = {"model": model, **clip_facts(clip), **row}
-                if "answer" in row and has_one_of(clip, own.classes):
+                if "answer" in row and has_one_of(clip, own.side.classes):
                     values["right"] = row["answer"] == clip.action
                 for name, sums in _FLOW_MEASURES.items():
                     if f"{sums}_zero" in row:

@@ -1,10 +1,19 @@
-"""The short films that play when a clip, a skeleton, a prediction or an explanation ends a notebook's cell."""
+"""The films and the plots that are shown when a clip, a skeleton or a result ends a notebook's cell."""
 
 from dataclasses import replace
 
 from viewshift import inline
 from viewshift.clip import Clip, Skeleton
+from viewshift.drawing.charts.axes import on_one_y_axis
+from viewshift.drawing.charts.robustness import robustness_panel
 from viewshift.errors import UserError
+from viewshift.evaluation.robustness.result import Robustness
+from viewshift.export.figure.in_memory import INLINE_DPI
+from viewshift.export.figure.plots.contents import Numbers, Plot
+from viewshift.export.figure.plots.page import lay_out_plot
+from viewshift.export.figure.settings import FigureSettings, inches
+from viewshift.export.painter import to_bytes
+from viewshift.export.style import PRINT
 from viewshift.export.video.encoder import encode
 from viewshift.export.video.in_memory import temporary_mp4
 from viewshift.export.video.layouts import film_layouts_named, film_models, film_sheet
@@ -14,6 +23,7 @@ from viewshift.models.external.stored_results import catalogue_of_results, store
 from viewshift.models.model_input import as_clip
 from viewshift.models.results import ClassScores, FlowPrediction, Prediction, ViewAdaptation
 from viewshift.panels.camera_pictures import camera_picture
+from viewshift.panels.robustness import robustness_charts
 from viewshift.panels.sheets import Cell, Sheet, across
 from viewshift.panels.views import before_scene, remark
 from viewshift.progress import shown
@@ -43,6 +53,14 @@ def played(sheet: Sheet, size: tuple[int, int] = _SIZE) -> str:
         encode(segments(FilmShot(sheet, length), size, _SETTINGS, "Filming", progress), size, sheet.fps, path, progress)
         player = inline.player(path.read_bytes(), ".mp4", size[0])
     return player + inline.html([f"The first {length} of {len(sheet):,} frames."] if length < len(sheet) else [])
+
+
+def robustness_curves(result: Robustness) -> str:
+    """Give the HTML of a panel for each change, as the figure `robustness` has them."""
+    panels = [robustness_panel(chart, [model.name for model in result.models]) for chart in robustness_charts(result)]
+    width = 72 * inches("cvpr-wide" if len(panels) > 1 else "cvpr")
+    page = lay_out_plot(Plot(on_one_y_axis(panels), Numbers((), ())), (), width, PRINT, FigureSettings())
+    return inline.picture(*inline.sharp_png(to_bytes(page, "png", INLINE_DPI)))
 
 
 def _clip_sheet(clip: Clip, with_picture: bool) -> Sheet:

@@ -63,7 +63,7 @@ def robustness(
 
 
 class RobustnessTest:
-    """What `robustness` measured. A notebook shows what the command prints, and the tables are pandas'.
+    """What `robustness` measured. A notebook shows its curves, and the tables are pandas'.
 
     A hit is an answer that equals the label. If the model's classes are another data set's, it is one that equals the
     model's own answer to the unchanged clip, and the `measure` is then "agreement" in place of "accuracy".
@@ -175,7 +175,12 @@ class RobustnessTest:
         return f"<RobustnessTest of {models} on {len(result):,} clips of {result.data}: {changes}>"
 
     def _repr_html_(self) -> str:
-        return inline.html(self.report())
+        from viewshift.api.previews import robustness_curves
+
+        summary, *details = self.report()
+        tables = f"<details><summary>The numbers</summary>{inline.html(details)}</details>"
+        notes = [summary, *report.training_notes(self._result)]
+        return robustness_curves(self._result) + inline.html(notes) + tables
 
 
 def _cell(result: Robustness, model: ModelAnswers, condition: Condition) -> str:

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from viewshift import inline
-from viewshift.api.arguments import DataLike, Place, as_catalogue
+from viewshift.api.arguments import DataLike, Place, as_catalogue, as_paths
 from viewshift.checking import checked
 from viewshift.data.catalogue import Problem
 from viewshift.errors import UserError
@@ -171,7 +171,7 @@ def compare(
         chosen += study.ablations(objective)
     if encoded:
         chosen += study.on_encoders(objective, encoded)
-    paths = tuple(map(os.fspath, [data] if isinstance(data, str | os.PathLike) else data))
+    paths = as_paths(data)
     plan = study.Study(name, paths, folder, [*chosen, *rows] or [""], changes, protocols, seeds, folds, encoded)
     with _attended(progress, report, stop, []) as (tell, asked, progress):
         outcome = carry_out(plan, tell, asked, progress)

@@ -1,16 +1,14 @@
 """The command that makes a portable classifier of a network in the user's own repository."""
 
-import sys
-from contextlib import redirect_stdout
 from pathlib import Path
 from typing import Annotated
 
 from typer import Argument, Option
 
-from viewshift.cli.console import print_json, print_table, say
+import viewshift
+from viewshift.cli.console import model_output_aside, print_json, print_table, say
 from viewshift.cli.options import Json
 from viewshift.errors import UserError
-from viewshift.files import typed_path
 from viewshift.geometry.layouts import layout_named
 
 _CONVENTIONS = "st-gcn, 2s-agcn, ctr-gcn, ctr-gcn-120, ctr-gcn-ucla, hpgnet, pyskl or sgn."
@@ -38,36 +36,31 @@ def import_(
 
     Run it in your repository's top folder: it runs your network's code. Options say what the config does not.
     """
-    from viewshift.models.external.classifiers.config import card_from_config, check_against_run, read_config
-
-    path = typed_path(out)
-    options = {
-        "classes": classes,
-        "convention": convention,
-        "stream": stream,
-        "layout": layout,
-        "joints": None if joints is None else _numbers(joints),
-        "frames": frames,
-        "people": people,
-        "crop": crop,
-        "protocol": protocol,
-    }
-    given = {key: value for key, value in options.items() if value is not None}
-    settings = read_config(typed_path(config))
-    card = card_from_config(settings, path.stem if name is None else name, given)
-    check_against_run(card, typed_path(weights), given)
-
-    from viewshift.models.external.classifiers.exporting import check_destination, write_classifier
-    from viewshift.models.external.classifiers.repository import repository_network
-
-    check_destination(path, overwrite)
-    say(f"Building {settings.model}, exporting it and checking the result. This can take a minute.")
-    # What the repository's code prints must not mix with the result.
-    with redirect_stdout(sys.stderr), repository_network(settings, typed_path(weights), Path.cwd()) as network:
-        card, difference = write_classifier(network, card, path, overwrite=overwrite)
+    say(f"Building the network of {config}, exporting it and checking the result. This can take a minute.")
+    with model_output_aside():
+        facts = viewshift.import_classifier(
+            config,
+            weights,
+            out,
+            classes=classes,
+            convention=convention,
+            stream=stream,
+            layout=layout,
+            joints=None if joints is None else _numbers(joints),
+            frames=frames,
+            people=people,
+            crop=crop,
+            protocol=protocol,
+            name=name,
+            overwrite=overwrite,
+        )
     if as_json:
-        print_json({"path": str(path), "difference": difference, "card": card.model_dump(mode="json")})
+        print_json(facts)
         return
+    from viewshift.models.external.classifiers.model import describe_classifier
+
+    path, difference = Path(facts["path"]), facts["difference"]
+    card = describe_classifier(path)
     layout_title = layout_named(card.layout).title
     print_table(
         [

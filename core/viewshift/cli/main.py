@@ -2,13 +2,13 @@
 
 import sys
 from collections import Counter
-from importlib.metadata import version
 from io import TextIOWrapper
 from typing import Annotated, Any
 
 import typer
 from typer.core import TyperCommand, TyperOption
 
+import viewshift
 from viewshift.cli import (
     data_commands,
     export_commands,
@@ -22,7 +22,6 @@ from viewshift.cli import (
 )
 from viewshift.cli.options import Device, Paths
 from viewshift.errors import UserError
-from viewshift.launch_window import show
 
 
 def open_window(
@@ -34,7 +33,7 @@ def open_window(
     device: Device = "auto",
 ) -> None:
     """Open the window on some data, on results, on a saved session or on an exported figure."""
-    show(*paths, clip=clip, models=model or (), device=device)
+    viewshift.show(*paths, clip=clip, models=model or (), device=device)
 
 
 class _Command(TyperCommand):
@@ -93,10 +92,10 @@ def start(
     if show_version and context.invoked_subcommand:
         raise UserError(f"--version takes no command; give it or `{context.invoked_subcommand}` alone")
     if show_version:
-        print(f"viewshift {version('viewshift')}")
+        print(f"viewshift {viewshift.__version__}")
         raise typer.Exit
     if context.invoked_subcommand is None:
-        show(device=device)
+        viewshift.show(device=device)
     elif device != "auto":
         raise UserError(f"--device before a command is for the window alone; give `{context.invoked_subcommand}` first")
 

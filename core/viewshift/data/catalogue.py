@@ -123,18 +123,19 @@ class Catalogue:
         return self._part(self._order[keys])
 
     @checked
-    def where(self, text: str = "", /, **fields: str | int) -> "Catalogue":
+    def where(self, text: str = "", /, *, model: Any = None, **fields: str | int) -> "Catalogue":
         """Keep the clips that match a filter, as `--where` does: `where("camera=2 throw")` or `where(camera=2)`.
 
         The fields are action, performer, camera, setup, split, modality, people and cameras. Other words are looked
-        for in each clip's action and name.
+        for in each clip's action and name. With a `model`, or a list of two, the text may have its measures too, as
+        in "swing>30 answer=wrong sort=-swing".
 
         Raises:
             UserError: If no clip matches. It says which values the data has.
         """
         terms = [text, *(f"{name}={shlex.quote(str(value))}" for name, value in fields.items())]
-        select = resolve_name("viewshift.data.selection:select")  # by name, as that module is built on this one
-        return self[select(self, " ".join(terms).strip())]
+        matching = resolve_name("viewshift.api.arguments:matching")  # by name, as filters are built on this module
+        return self[matching(self, " ".join(terms).strip(), model)]
 
     @property
     def table(self) -> "pd.DataFrame":

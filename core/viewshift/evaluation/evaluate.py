@@ -1,5 +1,6 @@
 """A model's metrics on held-out data, each beside its baseline. docs/measures.md defines them."""
 
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from typing import Any
 
@@ -7,11 +8,14 @@ from viewshift.data.catalogue import Catalogue, Problem
 from viewshift.data.checks import read_bodies
 from viewshift.errors import UserError
 from viewshift.evaluation.clip_rows import skeleton_rows
+from viewshift.evaluation.data_set_inference import DataSetResults, results_of
 from viewshift.evaluation.metrics.baselines import NO_ACCURACY, ClipRows
-from viewshift.evaluation.metrics.crop_metrics import EvaluatedDepth, crop_accuracy, flow_metrics
+from viewshift.evaluation.metrics.crop_metrics import EvaluatedDepth, chosen_depth, crop_accuracy, flow_metrics
 from viewshift.evaluation.metrics.given_flow_metrics import given_flow_metrics
 from viewshift.evaluation.metrics.skeleton_metrics import skeleton_metrics
 from viewshift.evaluation.model_data import HeldOut, held_out, trained_on
+from viewshift.evaluation.paired.pairing import Paired
+from viewshift.evaluation.several_models import distinct_names, shared_sides
 from viewshift.models.devices import enough_memory
 from viewshift.models.protocols import Model, can_carry_flow, can_classify, can_flow
 from viewshift.models.registry import family_of
@@ -28,7 +32,7 @@ class Measured:
 
     summary: dict[str, Any]  # as `--json` prints it
     rows: ClipRows  # of the clips that were measured, in the data's order
-    classes: tuple[str, ...]  # the model's, if they are the data's
+    side: HeldOut
 
 
 def evaluate(
@@ -91,4 +95,32 @@ def measure(model: Model, side: HeldOut, progress: Progress, depth: EvaluatedDep
     }
     unseen = None if copies.doubt else False
     rows = {clip: rows[clip] | {"seen": clip in copies.found or unseen} for clip in test if clip in rows}
-    return Measured(summary, rows, side.classes)
+    return Measured(summary, rows, side)
+
+
+def measure_each(
+    models: Sequence[Model], catalogue: Catalogue, progress: Progress, protocol: str | None, depth: EvaluatedDepth
+) -> tuple[dict[str, Measured], list[Paired]]:
+    """Measure some models on the same clips and depth, by their names, and pair each later one with the first."""
+    sides = shared_sides(models, catalogue, protocol, progress)
+    own_depths = (chosen_depth(one.card, sides[0].clips, depth) for one in models if one.card and one.crop_format)
+    shared_depth = next((own for own in own_depths if own != "auto"), depth)
+    measured = [
+        measure(model, side, progress, shared_depth if model.crop_format else depth)
+        for model, side in zip(models, sides, strict=True)
+    ]
+    names = distinct_names(models)
+    pairs = []
+    if len(models) > 1:
+        first, *later = (_as_results(*pair, progress) for pair in zip(models, measured, strict=True))
+        pairs = [Paired((names[0], name), first, own) for name, own in zip(names[1:], later, strict=True)]
+    return dict(zip(names, measured, strict=True)), pairs
+
+
+def _as_results(model: Model, measured: Measured, progress: Progress) -> DataSetResults:
+    causes = {problem["clip"]: problem["cause"] for problem in measured.summary["problems"]}
+    clips = measured.side.clips
+    rows = [measured.rows.get(clip, {"fault": causes.get(clip.name, NO_ACCURACY)}) for clip in clips]
+    results = results_of(model, measured.side.classes, clips, rows, progress)
+    results.rendered = measured.summary["rendered"]
+    return results

@@ -10,9 +10,10 @@ import viewshift
 from made_up_results import made_up_results
 from viewshift.evaluation import data_set_inference, inference_cache
 from viewshift.evaluation.data_set_inference import finished_results
+from viewshift.evaluation.evaluate import measure_each
 from viewshift.evaluation.paired import report
 from viewshift.evaluation.paired.difference import Difference, holm_adjusted, of_accuracy, of_ratio
-from viewshift.evaluation.paired.pairing import Paired, pair_with_first
+from viewshift.evaluation.paired.pairing import Paired
 from viewshift.models.references import load_model
 from viewshift.progress import silent
 
@@ -126,7 +127,7 @@ def test_spread_is_that_of_evaluate(tmp_path):
             makers.write_ntu(tmp_path, f"S001C00{camera}P001R001A00{action}", makers.person(seed=3 * action + camera))
     data = viewshift.open(tmp_path)
     models = [load_model("s-trans"), load_model("f-trans+f-rota")]
-    (paired,) = pair_with_first(models, data)
+    (paired,) = measure_each(models, data, silent, None, "auto")[1]
     (spread,) = paired.compared
     expected = [evaluate(model, data)["figures"]["spread_cm"]["value"] for model in models]
     assert [spread.whole.difference.a, spread.whole.difference.b] == pytest.approx(expected)

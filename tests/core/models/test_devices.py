@@ -6,7 +6,7 @@ import pytest
 import torch
 
 import viewshift
-from viewshift.cli.flow_commands import _slots
+from viewshift.api.scene_flow import _slots
 from viewshift.models import devices as module
 from viewshift.models.devices import choose_device, devices, enough_memory, reduced_precision
 from viewshift.models.placement import GpuFull

@@ -10,7 +10,7 @@ import pytest
 
 import viewshift
 from viewshift import cache, cores
-from viewshift.cli import flow_commands
+from viewshift.api import scene_flow as flow_api
 from viewshift.data import pictures
 from viewshift.data.io import images
 from viewshift.models.bundled import bundled_cards
@@ -73,7 +73,7 @@ def test_flow_counts_and_names_all_that_it_leaves_out(cli, sensed, monkeypatch):
     assert "3 of 6 clips have their flow; left out: 2; problems in listing the data: 1" in said
     assert f"{no_colour.name}: has no colour" in said and f"{no_depth.name}: has neither" in said and "mine.npz" in said
     assert cli("flow", sensed, *ON_CORES, "--dry-run", "--json")["to_prepare"] == 1
-    monkeypatch.setattr(flow_commands, "_NAMED", 1)
+    monkeypatch.setattr(flow_api, "_NAMED", 1)
     assert "left out: 1 more, which --json names" in cli("flow", sensed, *ON_CORES, "--dry-run")
     assert "no clip named ''" in cli("flow", sensed, "--clip", "", status=2)
 
@@ -90,9 +90,9 @@ def test_windows_gets_no_more_workers_than_its_pool_takes(cli, studio_folder, mo
     with monkeypatch.context() as patch:
         patch.setattr(sys, "platform", "win32")
         on_windows = runpy.run_path(cores.__file__)["MOST_PROCESSES"]
-    monkeypatch.setattr(flow_commands, "MOST_PROCESSES", on_windows)
-    monkeypatch.setattr(flow_commands, "cores", lambda: 128)
-    assert len(flow_commands._slots("cpu", None)) == 61
+    monkeypatch.setattr(flow_api, "MOST_PROCESSES", on_windows)
+    monkeypatch.setattr(flow_api, "cores", lambda: 128)
+    assert len(flow_api._slots("cpu", None)) == 61
     assert "takes 61 at most" in cli("flow", studio_folder, "--workers", 62, status=2)
 
 

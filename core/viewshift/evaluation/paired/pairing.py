@@ -7,13 +7,8 @@ from functools import cached_property
 import numpy as np
 
 from viewshift.clip import VIEWS
-from viewshift.data.catalogue import Catalogue
-from viewshift.evaluation.data_set_inference import DataSetResults, finished_results
-from viewshift.evaluation.metrics.crop_metrics import EvaluatedDepth, chosen_depth
-from viewshift.evaluation.model_data import held_out
+from viewshift.evaluation.data_set_inference import DataSetResults
 from viewshift.evaluation.paired.difference import Difference, holm_adjusted, of_accuracy, of_ratio
-from viewshift.models.protocols import Model
-from viewshift.progress import Progress, silent
 
 
 @dataclass(frozen=True)
@@ -147,19 +142,3 @@ def in_view_order(views: Sequence[str]) -> list[str]:
 def distinct_names(names: Sequence[str]) -> list[str]:
     """Number those of some models' names that repeat."""
     return [f"{name} ({at + 1})" if names.count(name) > 1 else name for at, name in enumerate(names)]
-
-
-def pair_with_first(
-    models: Sequence[Model],
-    catalogue: Catalogue,
-    progress: Progress = silent,
-    protocol: str | None = None,
-    depth: EvaluatedDepth = "auto",
-) -> list[Paired]:
-    """Pair each later model with the first, on the clips that `evaluate` tests the first on, and at its depth."""
-    first = models[0]
-    clips = held_out(first, catalogue, protocol, progress).clips
-    depth = chosen_depth(first.card, clips, depth) if first.card and first.crop_format else "mixed"
-    names = distinct_names([model.name for model in models])
-    results = [finished_results(clips, model, progress, depth) for model in models]
-    return [Paired((names[0], name), results[0], own) for name, own in zip(names[1:], results[1:], strict=True)]

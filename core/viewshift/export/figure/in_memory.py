@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     import matplotlib.figure
     import pandas as pd
 
-_INLINE_DPI = 288  # shown at half its pixels, so one and a half times as large as in print, and sharp
+INLINE_DPI = 288  # shown at half its pixels, so one and a half times as large as in print, and sharp
 
 
 class Figure:
@@ -70,4 +70,4 @@ class Figure:
         return f"<Figure: {self.recipe.kind}{f' of {of}' if of else ''}>"
 
     def _repr_png_(self) -> tuple[bytes, dict[str, Any]]:
-        return inline.sharp_png(self._bytes("png", _INLINE_DPI))
+        return inline.sharp_png(self._bytes("png", INLINE_DPI))

@@ -26,13 +26,13 @@ class Video(Filmed):
         clips: The names of the clips that it shows.
     """
 
-    _source: Path | bytes  # its file, or the MP4 itself if it has none
+    _film: Path | bytes  # its file, or the MP4 itself if it has none
     _data: tuple[str, ...]
 
     @staticmethod
-    def of(filmed: Filmed, source: Path | bytes, data: tuple[str, ...]) -> "Video":
+    def of(filmed: Filmed, film: Path | bytes, data: tuple[str, ...]) -> "Video":
         video = Video(*filmed)
-        video._source = source
+        video._film = film
         video._data = data
         return video
 
@@ -48,13 +48,13 @@ class Video(Filmed):
 
     @property
     def _suffix(self) -> str:
-        return ".mp4" if isinstance(self._source, bytes) else self._source.suffix.lower()
+        return ".mp4" if isinstance(self._film, bytes) else self._film.suffix.lower()
 
     def _content(self) -> bytes:
-        return self._source if isinstance(self._source, bytes) else self._source.read_bytes()
+        return self._film if isinstance(self._film, bytes) else self._film.read_bytes()
 
     def _repr_html_(self) -> str:
-        size = len(self._source) if isinstance(self._source, bytes) else self._source.stat().st_size
+        size = len(self._film) if isinstance(self._film, bytes) else self._film.stat().st_size
         if size > _MOST_INLINE_BYTES:
             return inline.html([repr(self), f"At {size / 1e6:.0f} MB it is too large to play here; open its file."])
         return inline.player(self._content(), self._suffix, min(self.size[0], INLINE_SIZE[0]))

@@ -2,11 +2,11 @@
 
 import os
 from collections.abc import Sequence
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 from pydantic import ValidationError
 
+from viewshift.checking import checked
 from viewshift.data.formats.ntu import NTU
 from viewshift.data.formats.nucla import NUCLA
 from viewshift.data.io.text import read_text
@@ -96,9 +96,10 @@ def _class_names(classes: Classes) -> tuple[str, ...]:
     return names
 
 
+@checked
 def save_classifier(
     module: "nn.Module",
-    path: str | Path,
+    path: str | os.PathLike[str],
     *,
     classes: str | os.PathLike[str] | Sequence[str],
     convention: str,
