@@ -7,7 +7,7 @@ from functools import wraps
 from numbers import Integral, Real
 from os import PathLike
 from types import NoneType, UnionType
-from typing import Any, Literal, ParamSpec, TypeVar, Union, get_args, get_origin
+from typing import Any, Literal, ParamSpec, TypeGuard, TypeVar, Union, get_args, get_origin
 
 import numpy as np
 
@@ -16,6 +16,7 @@ from viewshift.errors import UserError
 P = ParamSpec("P")
 R = TypeVar("R")
 
+_CLASS_WORDS = {"Mapping": "dict", "Predicts": "model with a predict(clip)"}
 _ALIKE: dict[Any, Any] = {int: Integral, float: Real, bool: bool | np.bool_}
 _WORDS = {
     str: "text",
@@ -57,13 +58,18 @@ def checked(function: Callable[P, R]) -> Callable[P, R]:
     return call
 
 
+def is_several(given: object) -> TypeGuard[Iterable[Any]]:
+    """Tell whether an argument is a list or the like, and not one name or one model, which may be iterable too."""
+    return isinstance(given, Iterable) and not isinstance(given, str) and not hasattr(given, "predict")
+
+
 def told(value: object) -> str:
     """Describe a wrong value in a few words."""
     if isinstance(value, str | Real | None):
         return f"{value!r:.60}"
     if isinstance(value, list | tuple) and value:
         return f"a {type(value).__name__} with {' and '.join(dict.fromkeys(map(told, value[:3])))}"
-    return _one(type(value).__name__)
+    return _WORDS.get(type(value)) or _one(type(value).__name__)
 
 
 def choices(given: str, known: Iterable[str]) -> str:
@@ -97,18 +103,18 @@ def _is_list(kind: type) -> bool:
     return kind.__name__ in ("Sequence", "Iterable")
 
 
-def _words(annotation: Any) -> str:
+def _words(annotation: Any, follows_its_items: bool = False) -> str:
     kind, parts = get_origin(annotation) or annotation, get_args(annotation)
     if kind in (Union, UnionType):
-        *others, last = dict.fromkeys(_words(part) for part in parts if part is not NoneType)
+        *others, last = dict.fromkeys(_words(part, parts[0] is str) for part in parts if part is not NoneType)
         return f"{', '.join(others)} or {last}" if others else last
     if kind is Literal:
         return " or ".join(map(repr, parts))
     if _is_list(kind):
-        return "a list of such"
+        return "a list of such" if follows_its_items else f"a list, each item {_words(parts[0])}"
     if "__call__" in vars(kind):
         return "a function"
-    return _WORDS.get(kind) or _one({"Mapping": "dict", "Predicts": "model"}.get(kind.__name__, kind.__name__))
+    return _WORDS.get(kind) or _one(_CLASS_WORDS.get(kind.__name__, kind.__name__))
 
 
 def _one(name: str) -> str:

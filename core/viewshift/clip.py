@@ -26,6 +26,8 @@ NONE = np.iinfo(np.int64).min  # stands for None in a column of numbers
 _NUMBERS = ("label", "performer", "camera", "setup")
 _COLUMNS = ("name", "group", "dataset", "modalities", *_NUMBERS)
 
+_FROM_JOINTS: Any = None  # a skeleton's field that a user leaves out
+
 Masks = tuple[np.ndarray, np.ndarray]  # for each clip, whether it is on the training side, and on the test side
 
 
@@ -54,8 +56,8 @@ def with_people_axis(given: np.ndarray) -> np.ndarray:
 class Skeleton(PlaysInline):
     """The people of a clip, in the sensor's space: metres, y up, z away. The main actor is person 0.
 
-    `clip.skeleton()` reads one, and `Skeleton.of` makes one of your own array. Edit its `joints` in place, and give it
-    to a model's `predict`: the clip stays as it was. It plays inline in a notebook.
+    `clip.skeleton()` reads one, and `Skeleton(joints)` makes one of your own array, as `of` does. Edit its `joints` in
+    place, and give it to a model's `predict`: the clip stays as it was. It plays inline in a notebook.
 
     Attributes:
         joints: (frames, people, joints, 3), and zero where a person is absent.
@@ -65,8 +67,8 @@ class Skeleton(PlaysInline):
     """
 
     joints: np.ndarray  # (T, P, J, 3) float32, zero where absent
-    present: np.ndarray  # (T, P) bool
-    layout: Layout
+    present: np.ndarray = _FROM_JOINTS  # (T, P) bool
+    layout: Layout = _FROM_JOINTS
     depth_pixels: np.ndarray | None = None  # (T, P, J, 2), NaN where unknown
     colour_pixels: np.ndarray | None = None
     ghosts: int = 0  # tracks that were left out as not being people
@@ -76,6 +78,11 @@ class Skeleton(PlaysInline):
     taken: str = ""  # how the file was read, in words, if it does not state that itself
     is_x_reversed: bool = False  # from the file's, so that views show the mirror image of an ordinary video
     fps: float = 30  # `Clip.skeleton` sets it
+
+    def __post_init__(self) -> None:
+        if self.present is _FROM_JOINTS or self.layout is _FROM_JOINTS:
+            made = Skeleton.of(self.joints, self.layout, self.fps)
+            vars(self).update(joints=made.joints, present=made.present, layout=made.layout)
 
     @staticmethod
     def of(joints: Any, layout: str | Layout | None = None, fps: float = 30) -> "Skeleton":
@@ -91,7 +98,7 @@ class Skeleton(PlaysInline):
         count = joints.shape[2]
         fitting = [name for name, one in LAYOUTS.items() if len(one.joints) == count]
         if layout is None and len(fitting) > 1:
-            raise UserError(f"{count} joints may be {' or '.join(fitting)}; say which with Skeleton.of(joints, layout)")
+            raise UserError(f"{count} joints may be {' or '.join(fitting)}; say which by Skeleton(joints, layout=...)")
         if not isinstance(layout, Layout):
             layout = layout_with_joint_count(count) if layout is None else layout_named(str(layout))
         if len(layout.joints) != count:

@@ -9,13 +9,18 @@ if TYPE_CHECKING:
     from pydantic import ValidationError
 
 
+def is_ours(source: str) -> bool:
+    """Tell whether a file of source code is viewshift's, and not the user's."""
+    return Path(source).is_relative_to(Path(__file__).parent)
+
+
 class UserError(Exception):
     """Something about a file, a setting or a request. Its text is one line, fit to show as it is."""
 
     def _render_traceback_(self) -> list[str]:
         """Have a notebook show the user's own lines and the message, without the calls within viewshift."""
         calls = extract_tb(self.__traceback__)[1:]  # the first is IPython's
-        own = takewhile(lambda call: not Path(call.filename).is_relative_to(Path(__file__).parent), calls)
+        own = takewhile(lambda call: not is_ours(call.filename), calls)
         return [*(f"line {call.lineno}: {call.line}" for call in own), f"UserError: {self}"]
 
 

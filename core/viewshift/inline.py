@@ -35,7 +35,7 @@ def _table(rows: Table) -> str:
         return "<tr>" + "".join(f'<{tag} style="text-align:left">{text(cell)}</{tag}>' for cell in row) + "</tr>"
 
     body = "".join(line(row, "td") for row in rows[1:])
-    return f"<table><thead>{line(rows[0], 'th')}</thead><tbody>{body}</tbody></table>"
+    return f'<table style="margin:1em 0"><thead>{line(rows[0], "th")}</thead><tbody>{body}</tbody></table>'
 
 
 def player(film: bytes, suffix: str, width: int) -> str:

@@ -6,7 +6,7 @@ from dataclasses import replace
 from importlib.util import find_spec
 from typing import Any
 
-from viewshift.checking import checked
+from viewshift.checking import checked, is_several
 from viewshift.errors import UserError
 from viewshift.inline import kernel
 from viewshift.launch import launch_request
@@ -40,7 +40,7 @@ def show(
             "and `viewshift --help` lists what works here"
         )
     device = device_name(device)
-    models = list(models) if isinstance(models, list | tuple) else [models]
+    models = list(models) if is_several(models) else [models]
     arrays |= {} if flow is None else {"predicted": flow}
     asked = launch_request(things, clip, models if model is None else [model, *models], arrays)
     shell = kernel()

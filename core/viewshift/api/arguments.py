@@ -4,12 +4,14 @@ import os
 from collections.abc import Sequence
 from typing import Any, Protocol
 
+from viewshift.checking import is_several
 from viewshift.clip import Clip
 from viewshift.data.catalogue import Catalogue, gathered, open_catalogue
 from viewshift.data.selection import select
 from viewshift.errors import UserError
 from viewshift.evaluation.measured_clips import select_by_models
 from viewshift.models import references
+from viewshift.models.placement import device_name
 from viewshift.models.protocols import Model
 from viewshift.progress import shown
 
@@ -44,7 +46,8 @@ def as_catalogue(data: DataLike) -> Catalogue:
 
 def as_models(models: ModelLike | Sequence[ModelLike], device: str, clips: Sequence[Clip]) -> list[Model]:
     """Load the models that are named, on that device, and wrap a user's own objects. These are tried on the clips."""
-    given = [models] if isinstance(models, str | os.PathLike) or hasattr(models, "predict") else list(models)
+    given = list(models) if is_several(models) else [models]
+    device = device_name(device)
     if not given:
         raise UserError("model: the list is empty; give one or more, such as 'nucla-va'")
     return [

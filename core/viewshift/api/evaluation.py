@@ -15,6 +15,7 @@ from viewshift.evaluation.evaluate import Measured, measure_each
 from viewshift.evaluation.metrics.baselines import has_one_of
 from viewshift.evaluation.paired import report
 from viewshift.evaluation.paired.pairing import Paired
+from viewshift.evaluation.robustness.report import clip_count
 from viewshift.files import refuse_existing, refuse_inside, typed_path, write_whole
 from viewshift.models.behind_camera import with_controls
 from viewshift.outcome import left_out_count
@@ -197,7 +198,7 @@ class Evaluation:
         name = next(iter(summaries[0]["figures"]), "")
         values = [f"{one['figures'][name]['value']:.3f}" for one in summaries if name in one["figures"]]
         headline = f": {name} {', '.join(values)}" if values else ""
-        clips = f"{summaries[0]['clips']:,} clips of {summaries[0]['data']}"
+        clips = f"{clip_count(summaries[0]['clips'])} of {summaries[0]['data']}"
         return f"<Evaluation of {', '.join(self._measured)} on {clips}{headline}>"
 
     def _repr_html_(self) -> str:

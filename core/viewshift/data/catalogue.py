@@ -3,7 +3,7 @@
 import shlex
 from bisect import bisect
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, fields, replace
 from difflib import get_close_matches
 from functools import cached_property
 from itertools import islice
@@ -16,8 +16,9 @@ from typing import TYPE_CHECKING, Any, overload
 import numpy as np
 
 from viewshift import inline
-from viewshift.checking import WrongArgument, checked, told
+from viewshift.checking import WrongArgument, checked, choices, told
 from viewshift.clip import VIEWS, Clip, ClipTable, DataSet, Take
+from viewshift.data.autodetect.conventions import Convention
 from viewshift.data.autodetect.overrides import VIDEO_POINTS, Override, Overrides, save, typed
 from viewshift.data.discovery import loose_files, plain_videos
 from viewshift.data.discovery.duplicates import best_copies, converted_rivals, differing
@@ -114,6 +115,8 @@ class Catalogue:
         if isinstance(key, str) or not isinstance(key, slice | Iterable):
             return self.clips[self._row(key)]
         if isinstance(key, slice):
+            if not all(isinstance(end, Integral | None) for end in (key.start, key.stop, key.step)) or key.step == 0:
+                raise WrongArgument(f"a slice of a catalogue takes whole numbers, as in [:10], not {key}")
             return self._part(self._order[key])
         keys = list(key)
         if not keys or not all(isinstance(one, bool | np.bool_) for one in keys):
@@ -123,19 +126,19 @@ class Catalogue:
         return self._part(self._order[keys])
 
     @checked
-    def where(self, text: str = "", /, *, model: Any = None, **fields: str | int) -> "Catalogue":
+    def where(self, terms: str = "", /, *, model: Any = None, **values: str | int) -> "Catalogue":
         """Keep the clips that match a filter, as `--where` does: `where("camera=2 throw")` or `where(camera=2)`.
 
         The fields are action, performer, camera, setup, split, modality, people and cameras. Other words are looked
-        for in each clip's action and name. With a `model`, or a list of two, the text may have its measures too, as
+        for in each clip's action and name. With a `model`, or a list of two, the terms may have its measures too, as
         in "swing>30 answer=wrong sort=-swing".
 
         Raises:
             UserError: If no clip matches. It says which values the data has.
         """
-        terms = [text, *(f"{name}={shlex.quote(str(value))}" for name, value in fields.items())]
+        text = " ".join([terms, *(f"{name}={shlex.quote(str(value))}" for name, value in values.items())])
         matching = resolve_name("viewshift.api.arguments:matching")  # by name, as filters are built on this module
-        return self[matching(self, " ".join(terms).strip(), model)]
+        return self[matching(self, text.strip(), model)]
 
     @property
     def table(self) -> "pd.DataFrame":
@@ -275,6 +278,9 @@ def save_answer(path: str | PathLike[str], **options: Any) -> None:
     The options are those of `viewshift info`: joints_in, layout, joint_order, axes, up, handedness, unit, fps and
     labels; and for videos mirrored, seconds and estimate.
     """
+    known = [field.name for field in (*fields(Convention), *fields(Override)) if field.name != "convention"]
+    for name in options.keys() - known:
+        raise WrongArgument(f"save_answer() has no option {name!r}; {choices(name, known)}")
     override = typed(**options)
     if not override.known():
         raise UserError("save_answer() needs something to save, such as up='z' or fps=50")

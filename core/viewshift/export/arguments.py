@@ -1,15 +1,19 @@
 """Reading the arguments that figures and films share: the data, the models, the device and the file to write."""
 
+import sys
 import warnings
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from contextlib import AbstractContextManager
+from itertools import takewhile
 from os import PathLike
 from pathlib import Path
+from traceback import walk_stack
 from typing import Any
 
+from viewshift.checking import is_several
 from viewshift.clip import Clip
 from viewshift.data.catalogue import Catalogue, gathered
-from viewshift.errors import FileWarning, UserError
+from viewshift.errors import FileWarning, UserError, is_ours
 from viewshift.export.options import SharedSettings
 from viewshift.files import refuse_existing, refuse_inside
 from viewshift.models.external.stored_results import open_data
@@ -29,9 +33,11 @@ def require_picture(clip: Clip, settings: SharedSettings) -> None:
 
 
 def warn(faults: Sequence[str]) -> None:
-    """Warn of each thing that had to be left out."""
+    """Warn of each thing that had to be left out, at the user's own line."""
+    files = (frame.f_code.co_filename for frame, _ in walk_stack(sys._getframe()))
+    depth = len(list(takewhile(is_ours, files))) if faults else 0
     for fault in faults:
-        warnings.warn(fault, FileWarning, stacklevel=3)
+        warnings.warn(fault, FileWarning, stacklevel=depth + 1)
 
 
 def on_device(device: str) -> AbstractContextManager[None]:
@@ -45,8 +51,7 @@ def listed(given: Any) -> Sequence[Any]:
     """Make a list of what may be one thing, several or none."""
     if given is None:
         return []
-    is_several = isinstance(given, Iterable) and not isinstance(given, str) and not hasattr(given, "predict")
-    return list(given) if is_several else [given]
+    return list(given) if is_several(given) else [given]
 
 
 def clips_meant(data: DataSource, clip: Any) -> Sequence[str | Clip]:

@@ -12,7 +12,7 @@ from typing import Annotated, Any, Literal, Self, TypeVar, get_args, get_origin,
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
 
-from viewshift.checking import WrongArgument, choices
+from viewshift.checking import WrongArgument, choices, told
 from viewshift.drawing.orbit_camera import OrbitCamera
 from viewshift.drawing.palette import LIGHT
 from viewshift.errors import UserError
@@ -200,7 +200,10 @@ class SharedSettings(BaseModel):
             return cls(**values)
         except ValidationError as error:
             first = error.errors()[0]
-            raise UserError(f"{first['loc'][0]}: {first['msg'].removeprefix('Value error, ')}") from None
+            name, fault = str(first["loc"][0]), first["msg"].removeprefix("Value error, ")
+            if first["type"].endswith("_type"):
+                fault += f", not {told(first['input'])}. {cls.options()[name].help}"
+            raise UserError(f"{name}: {fault}") from None
 
     @classmethod
     def options(cls) -> dict[str, Option]:

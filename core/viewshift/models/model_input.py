@@ -69,7 +69,7 @@ def as_clip(given: ClipLike) -> Clip:
         skeleton = Skeleton.of(given.joints, given.layout, given.fps)
         if skeleton.joints.shape[:2] == given.present.shape:
             skeleton = with_joints(replace(given, present=given.present & skeleton.present), skeleton.joints)
-    elif hasattr(given, "shape") or (isinstance(given, list) and given and np.ndim(given[0])):
+    elif hasattr(given, "shape") or (isinstance(given, list) and given and isinstance(given[0], list | np.ndarray)):
         skeleton = Skeleton.of(given)
     else:
         hint = f"; catalogue[{given!r:.60}] gives the clip of that name" if isinstance(given, str) else ""

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from viewshift.checking import checked
 from viewshift.clip import Skeleton
 from viewshift.errors import Unfit
 from viewshift.files import typed_path, write_whole
@@ -54,6 +55,7 @@ class _StorableResult(PlaysInline):
             "score", ascending=False, ignore_index=True
         )
 
+    @checked
     def save(self, path: str | os.PathLike[str], **others: str | np.ndarray) -> None:
         """Write the arrays as a `.npz`, with any `others` beside them."""
         arrays: dict[str, Any] = {part.name: getattr(self, part.name) for part in fields(self)} | others
