@@ -25,6 +25,7 @@ class FiguresKeywords(_SharedKeywords, total=False):
     rows: Sequence[str]
     unseen: bool
     tiles: int
+    camera_angles: Sequence[float] | str
     by: Literal["action", "view"]
     metrics: Sequence[str]
     changes: Sequence[str]

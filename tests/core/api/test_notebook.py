@@ -50,11 +50,12 @@ def run_cell(tmp_path):
 @pytest.mark.skipif(sys.platform == "win32", reason="a kernel there takes no signals")
 def test_a_kernel_shows_a_bar_survives_an_interrupt_and_goes_on_beside_the_window(run_cell):
     train = "viewshift.train('va', 'demo', 'run', steps=10**5, settings={'hidden': 4, 'batch_size': 4}"
-    shown = run_cell(f"import viewshift\n{train})\nprint('went on')", until="</progress> Training")
-    assert "KeyboardInterrupt" in shown and "resume=True" in shown and "went on'" not in shown.partition("ename")[0]
+    shown = run_cell(f"import viewshift\n{train})\nprint('went', 'on')", until="</progress> Training")
+    assert "KeyboardInterrupt" in shown and "resume=True" in shown and "went on" not in shown
     step = int(shown.split("saved at step ")[-1].split()[0])
     assert f"step {step + 1:,} of" in run_cell(f"{train}, resume=True, stop=lambda: True)")
-    assert "checking.py" not in (shown := run_cell("viewshift.open(3)")) and "line 1: viewshift.open(3)" in shown
+    shown = run_cell("viewshift.open(3)")
+    assert "checking.py" not in shown and "line 1: viewshift.open(3)" in shown
 
     assert "returned" in run_cell("viewshift.show('demo', model='torso'); print('returned')")
     run_cell("import gc; from viewshift_app.notebook import _windows; from PySide6.QtCore import QTimer")
