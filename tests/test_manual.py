@@ -5,7 +5,6 @@ import runpy
 import shlex
 from pathlib import Path
 
-import pytest
 import typer.main
 
 from viewshift.cli.main import app
