@@ -1,4 +1,14 @@
-"""Which clips a model has been trained on, so that they do not pass as test clips."""
+"""Which clips a model has been trained on, so that they do not pass as test clips.
+
+A fingerprint is the mean distances between a body's joints, to 0.2 mm. It misses a copy that was resampled in time,
+rounded to 16 bits or given other joints. Clips without joints, and a studio folder made from the training data, are
+told by the split and performers in the card. In a user's own data the fingerprints alone decide, as two data sets may
+number their performers alike.
+
+A model also counts as trained on the clips of the model that it started from, of its encoder, and of a learned camera
+in front of it. An imported classifier is told by the published split that it names. Other imported ones, stored results
+and cards from `save_model` have no fingerprints, and those of versions 0.1.0 and 0.2.0 match exact copies only.
+"""
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass

@@ -2,6 +2,12 @@
 
 Each of the three is an archive of its own, and serves every size and gap: depth is kept at the sensor's resolution, and
 the flow over a gap is the mean of the flows from frame to frame.
+
+One square crop holds the people throughout the clip. Each frame is solved against the next at the sensor's resolution,
+and whatever is within 3.5 cm of the floor's plane gets zero flow, as its noise would read as motion. Dark clothes keep
+a few millimetres a frame of false motion. The flow is averaged over 28x28 patches, with pixels that have no depth
+counted as zero. Depth is stored without loss, flow in half precision, and colour as JPEG of at most 224 pixels: about
+8,500, 1,100 and 7,900 bytes a frame for one person.
 """
 
 from collections.abc import Iterator
