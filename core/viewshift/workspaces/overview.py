@@ -192,7 +192,7 @@ OVERVIEW = Workspace(
     cells=_cells,
     models=_models,
     remarks=_remarks,
-    footnotes=lambda results: [*results[FLOW_PANELS].notes, _hidden_scores(results)],
+    footnotes=lambda results: [*results[FLOW_PANELS].footnotes, _hidden_scores(results)],
     faults=lambda results: [results.why_unavailable(FLOW_PANELS), results.why_unavailable(VIEW_PANELS)],
     controls=lambda results: [*_flow_controls(results), *_view_controls(results)],
     advice=_advice,
@@ -211,6 +211,6 @@ FLOW = Workspace(
     queries=lambda state: [CAMERA_PICTURES, FLOW_PANELS],
     cells=lambda results: _flow_cells(results, wide=True),
     models=lambda results: [results[FLOW_PANELS].model],
-    remarks=lambda results: results[FLOW_PANELS].notes,
+    footnotes=lambda results: results[FLOW_PANELS].footnotes,
     has_3d_views=False,
 )
