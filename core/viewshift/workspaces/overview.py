@@ -135,6 +135,11 @@ def _remarks(results: Results) -> list[str]:
     return remarks
 
 
+def _footnotes(results: Results) -> list[str]:
+    of_flow = [] if results.why_unavailable(FLOW_PANELS) else results[FLOW_PANELS].footnotes
+    return of_flow if results.why_unavailable(VIEW_PANELS) else [*of_flow, _hidden_scores(results)]
+
+
 def _advice(results: Results) -> list[str]:
     scores = results[FLOW_PANELS].scores
     return [scores.caption] if scores and not scores.top else []
@@ -192,7 +197,7 @@ OVERVIEW = Workspace(
     cells=_cells,
     models=_models,
     remarks=_remarks,
-    footnotes=lambda results: [*results[FLOW_PANELS].footnotes, _hidden_scores(results)],
+    footnotes=_footnotes,
     faults=lambda results: [results.why_unavailable(FLOW_PANELS), results.why_unavailable(VIEW_PANELS)],
     controls=lambda results: [*_flow_controls(results), *_view_controls(results)],
     advice=_advice,

@@ -106,7 +106,7 @@ def test_a_figure_is_drawn_again_from_its_recipe(take, tmp_path):
     )
 
     for before, after, cause in [
-        (b'"version":2', b'"version":3', "newer viewshift"),
+        (b'"version":3', b'"version":4', "newer viewshift"),
         (b'"strip"', b'"stripe"', "bad recipe: kind"),
         (b"[[2,9]]", b"[[2],[9]]", "bad recipe: frames"),
         (b"viewshift recipe", b"", "has no recipe"),
