@@ -2,6 +2,7 @@
 
 import os
 import random
+from dataclasses import fields, is_dataclass
 from itertools import count
 
 import numpy as np
@@ -28,6 +29,8 @@ import tiny
 from driver import LEFT
 from viewshift.errors import UserError
 from viewshift.panels.contents import Scene3D
+from viewshift.panels.relief import Relief
+from viewshift.workspaces.any_camera import AnyCamera
 from viewshift.workspaces.data_set import inference_query
 from viewshift.workspaces.paired import pairs_query
 from viewshift.workspaces.robustness import ROBUSTNESS_TEST
@@ -54,6 +57,8 @@ def folders(tmp_path):
 
 
 def same(a, b):
+    if a is b:
+        return True
     if isinstance(a, np.ndarray) and a.dtype.kind == "U":
         return np.array_equal(a, b)
     if isinstance(a, np.ndarray):
@@ -62,14 +67,19 @@ def same(a, b):
         return list(a) == list(b) and same(list(a.values()), list(b.values()))
     if isinstance(a, list | tuple):
         return len(a) == len(b) and all(map(same, a, b))
-    if hasattr(a, "__dataclass_fields__"):
-        return type(a) is type(b) and same(vars(a), vars(b))
+    if isinstance(a, Relief):
+        return same((a.crop.depth, a.view), (b.crop.depth, b.view))
+    if is_dataclass(a):  # without what it has cached
+        names = [field.name for field in fields(a) if not field.name.startswith("_")]
+        return type(a) is type(b) and all(same(getattr(a, name), getattr(b, name)) for name in names)
     return a == (pytest.approx(b, abs=1e-3, nan_ok=True) if isinstance(a, float) else b)
 
 
 def spaces_in(value):
     if isinstance(value, Scene3D):
         return [value]
+    if isinstance(value, AnyCamera):
+        return [value.stage.scene] if value.stage else []
     parts = value.values() if isinstance(value, dict) else vars(value).values() if hasattr(value, "__dict__") else value
     return [s for part in parts for s in spaces_in(part)] if isinstance(parts, tuple | list | type({}.values())) else []
 
