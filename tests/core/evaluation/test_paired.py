@@ -68,6 +68,14 @@ def test_no_true_difference_is_called_significant_about_one_time_in_twenty(alike
     assert (ignoring_takes > 0.12) == bool(alike)
 
 
+def test_a_few_takes_of_very_unequal_motion_are_not_called_different_more_often():
+    random = np.random.default_rng(0)
+    motions = random.lognormal(size=(2000, 18))
+    errors = motions[:, None] * random.lognormal(sigma=0.3, size=(2000, 2, 18))
+    found = [of_ratio(a, zero, b, zero, np.arange(18)) for (a, b), zero in zip(errors, motions, strict=True)]
+    assert 0.03 < np.mean([not one.within_noise for one in found]) < 0.06
+
+
 def test_groups_are_adjusted_by_holms_rule():
     groups = {name: Difference(0, 0, 0, 0, p, 1, 1) for name, p in zip("abcd", (0.04, 0.01, 0.6, 0.03), strict=True)}
     assert [one.p_value for one in holm_adjusted(groups).values()] == pytest.approx([0.09, 0.04, 0.6, 0.09])

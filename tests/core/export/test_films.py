@@ -14,6 +14,7 @@ from viewshift.export.video.film import Film
 from viewshift.export.video.layouts import film_sheet
 from viewshift.export.video.settings import FilmSettings
 from viewshift.export.video.shots import write_film
+from viewshift.panels import clip_grid
 from viewshift.panels.contents import Picture
 from viewshift.panels.sheets import Cell, Sheet, across, down
 from viewshift.workspaces.cameras import CAMERAS
@@ -77,7 +78,8 @@ def test_a_failing_encoder_is_one_line_and_no_file(tmp_path, monkeypatch):
 
 
 @pytest.mark.parametrize("layout", film_layouts())
-def test_every_layout_moves(layout, take, tmp_path):
+def test_every_layout_moves(layout, take, tmp_path, monkeypatch):
+    monkeypatch.setattr(clip_grid, "LOOP", 12)
     film = viewshift.video(take, path := tmp_path / "f.mp4", layout=layout, size=(480, 270))
     frames = read_mp4(path)[1].astype(int)
     assert film.frames == len(frames) == 12

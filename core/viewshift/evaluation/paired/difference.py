@@ -42,7 +42,7 @@ def of_accuracy(a_right: np.ndarray, b_right: np.ndarray, takes: np.ndarray) -> 
     """
     a, b, sizes = _by_take(takes, a_right, b_right, np.ones(len(takes)))
     variance = _jackknife_variance(a, sizes, b, sizes) + 2 / len(takes) ** 2
-    found = _with_t_test(a.sum() / len(takes), b.sum() / len(takes), variance, len(takes), len(sizes))
+    found = _with_t_test(a.sum() / len(takes), b.sum() / len(takes), variance, sizes, len(takes))
     found = replace(found, p_value=_swap_test((b - a).astype(int)))
     low, high = np.clip([found.low, found.high], -1, 1).tolist()
     if found.within_noise:
@@ -58,7 +58,7 @@ def of_ratio(a: np.ndarray, a_base: np.ndarray, b: np.ndarray, b_base: np.ndarra
     """
     sums = _by_take(takes, a, a_base, b, b_base)
     variance = _jackknife_variance(*sums)
-    return _with_t_test(a.sum() / a_base.sum(), b.sum() / b_base.sum(), variance, len(takes), len(sums[0]))
+    return _with_t_test(a.sum() / a_base.sum(), b.sum() / b_base.sum(), variance, sums[1], len(takes))
 
 
 def holm_adjusted(groups: Mapping[str, Difference]) -> dict[str, Difference]:
@@ -85,13 +85,16 @@ def _jackknife_variance(a: np.ndarray, a_base: np.ndarray, b: np.ndarray, b_base
     return float((len(a) - 1) * without_each.var())
 
 
-def _with_t_test(a: float, b: float, variance: float, clips: int, takes: int) -> Difference:
+def _with_t_test(a: float, b: float, variance: float, weights: np.ndarray, clips: int) -> Difference:
+    """Add Student's interval and test. Where a few takes have most of the weight, they count as fewer (Kish)."""
     from scipy.special import stdtr, stdtrit  # not at launch
 
+    takes = len(weights)
+    freedom = max(weights.sum() ** 2 / np.square(weights).sum() - 1, 1)
     error = np.sqrt(variance)
-    reach = float(stdtrit(takes - 1, 1 - LEVEL / 2) * error)
+    reach = float(stdtrit(freedom, 1 - LEVEL / 2) * error)
     can_tell = takes > 1 and not np.isclose(a, b, rtol=1e-6, atol=0)  # float32's rounding is no difference
-    p_value = 2 * stdtr(takes - 1, -abs(b - a) / max(error, 1e-100)) if can_tell else 1
+    p_value = 2 * stdtr(freedom, -abs(b - a) / max(error, 1e-100)) if can_tell else 1
     return Difference(float(a), float(b), float(b - a) - reach, float(b - a) + reach, float(p_value), clips, takes)
 
 
