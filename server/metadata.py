@@ -19,3 +19,4 @@ class WithoutWindow(MetadataHookInterface):
             metadata[field] = project[field]
         kept = [line for line in project["dependencies"] if Requirement(line).name not in WINDOW_ONLY]
         metadata["dependencies"] = [line.replace("opencv-python", "opencv-python-headless") for line in kept]
+        metadata["optional-dependencies"] = {"pose": project["optional-dependencies"]["pose"]}

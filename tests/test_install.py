@@ -26,7 +26,8 @@ def test_the_server_install_has_everything_but_the_window(tmp_path):
         wheel.extractall(tmp_path / "site")
     metadata = message_from_bytes(next(tmp_path.glob("site/*.dist-info/METADATA")).read_bytes())
     desktop = names(tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["dependencies"])
-    server = names(metadata.get_all("Requires-Dist"))
+    server = names(line for line in metadata.get_all("Requires-Dist") if "extra ==" not in line)
+    assert metadata.get_all("Provides-Extra") == ["pose"]
     assert desktop - server == {"opencv-python", "pyside6-essentials", "pyqtgraph", "vispy"}
     assert server - desktop == {"opencv-python-headless"}
 
@@ -46,6 +47,7 @@ def write_wheel(folder, name, version, requires=(), files=()):
     folder.mkdir(exist_ok=True)
     info = f"{name}-{version}.dist-info"
     metadata = ["Metadata-Version: 2.1", f"Name: {name}", f"Version: {version}", "Provides-Extra: dev"]
+    metadata.append("Provides-Extra: pose")
     with zipfile.ZipFile(folder / f"{name}-{version}-py3-none-any.whl", "w") as wheel:
         wheel.writestr(f"{info}/METADATA", "\n".join(metadata + [f"Requires-Dist: {one}" for one in requires]))
         wheel.writestr(f"{info}/WHEEL", "Wheel-Version: 1.0\nRoot-Is-Purelib: true\nTag: py3-none-any")
@@ -56,7 +58,10 @@ def write_wheel(folder, name, version, requires=(), files=()):
 
 @pytest.fixture
 def run(tmp_path):
-    """Run a copy of the script. It installs a toy project, whose one command prints the version of a toy torch."""
+    """Run a copy of the script. It installs a toy project, whose one command prints the version of a toy torch.
+
+    Its `pose` extra cannot be had, as on some platforms, and that must not stop the script.
+    """
     if sys.platform == "win32":
         pytest.skip("the script needs a Unix shell")
     for version in ("2.13.0", "2.14.0"):
@@ -66,7 +71,7 @@ def run(tmp_path):
         "toy.py": "from importlib.metadata import version\ndef main(): print(version('torch'))",
         "toy-1.dist-info/entry_points.txt": "[console_scripts]\nviewshift = toy:main",
     }
-    write_wheel(tmp_path, "toy", "1", ["torch"], program)
+    write_wheel(tmp_path, "toy", "1", ["torch", "runtime-without-a-wheel; extra == 'pose'"], program)
     (tmp_path / "pyproject.toml").write_text('[build-system]\nrequires=[]\nbuild-backend="build"\nbackend-path=["."]')
     (tmp_path / "build.py").write_text(
         "import os, shutil\n"

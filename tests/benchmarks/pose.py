@@ -9,12 +9,12 @@ import time
 from collections import Counter
 from pathlib import Path
 
-import cv2
 import numpy as np
 
 import viewshift
 from viewshift.data.autodetect.overrides import Override
 from viewshift.data.catalogue import open_with_override
+from viewshift.data.io.images import opencv
 from viewshift.geometry.rotations import rigid_fit
 
 LIMBS = ("shoulder", "elbow", "wrist", "hip", "knee", "ankle")
@@ -33,7 +33,7 @@ def error_after_similarity_fit(estimated, measured):
 
 def main():
     data = Path(os.environ["VIEWSHIFT_TEST_DATA"])
-    cv2.setNumThreads(1)
+    opencv().setNumThreads(1)
     clips = list(open_with_override(Override(estimate=True), data / "ntu/nturgb+d_rgb"))
     start = time.process_time()
     frames = sum(clip.skeleton().frames for clip in clips)
