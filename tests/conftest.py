@@ -65,6 +65,13 @@ def _own_folders(tmp_path_factory, monkeypatch):
         monkeypatch.setenv(f"XDG_{kind}_HOME", str(home / kind.lower()))
 
 
+@pytest.fixture(autouse=True)
+def _no_webcam_and_no_download(monkeypatch):
+    """Not even random clicks turn on a real camera, or reach the makers of the pose weights."""
+    monkeypatch.setenv("VIEWSHIFT_CAMERA", "no-camera.mp4")
+    monkeypatch.setattr("viewshift.pose.weights.ADDRESS", "file:///no-download/")
+
+
 @pytest.fixture(scope="session")
 def demo():
     return viewshift.open("demo")
