@@ -127,11 +127,12 @@ class PictureView(QWidget):
                 QRectF(whole.left() + self.mark[1] * width, whole.top() + self.mark[0] * height, width, height)
             )
         tags = ["rendered"] * picture.rendered + [GLITCH] * picture.has_glitch(self.frame)
+        painter.setClipping(False)
         if tags:
-            self._paint_tag(painter, area, " · ".join(tags), top=True)
+            self._paint_tag(painter, " · ".join(tags), top=True)
         caption = f"{picture.caption} · faces hidden" if hidden else picture.caption
         if caption:
-            self._paint_tag(painter, area, caption, top=False)
+            self._paint_tag(painter, caption, top=False)
 
     def _paint_arrows(self, painter: QPainter, area: QRectF, arrows: np.ndarray) -> None:
         points = arrows * area.width() + [area.left(), area.top()]
@@ -157,9 +158,9 @@ class PictureView(QWidget):
             painter.setPen(QPen(colour, width, c=Qt.PenCapStyle.RoundCap))
             painter.drawLines(own)
 
-    def _paint_tag(self, painter: QPainter, area: QRectF, text: str, top: bool) -> None:
+    def _paint_tag(self, painter: QPainter, text: str, top: bool) -> None:
         flags = Qt.TextFlag.TextWordWrap
-        room = area.adjusted(8, 5, -8, -5)
+        room = QRectF(self.rect()).adjusted(10, 5, -10, -6)
         box = painter.boundingRect(
             room, flags | (Qt.AlignmentFlag.AlignTop if top else Qt.AlignmentFlag.AlignBottom), text
         )

@@ -99,15 +99,12 @@ class ControlBars(QWidget):
             line = QHBoxLayout()
             line.setSpacing(6)
             self._column.addLayout(line)
-            views = [self._views.get(key) for key in keys]
-            for index, view in enumerate(views):
-                if index == 1 and view is None and isinstance(views[0], LabelView):
-                    views[0].give_way()
-                    line.setStretch(0, 1)
-                elif view is None:
+            for key in keys:
+                if key is None:
                     line.addStretch(1)
                 else:
-                    line.addWidget(view, isinstance(view.control, records.Slider))
+                    view = self._views[key]
+                    line.addWidget(view, isinstance(view.control, records.Slider | records.Heading))
         for key, view in self._views.items():
             view.setVisible(any(key in keys for keys in rows))
 
@@ -174,17 +171,18 @@ class ButtonView(ControlView[records.Button]):
 class LabelView(ControlView[records.Label]):
     def build(self) -> list[QWidget]:
         self.setToolTip(tip(self.control.about))
+        return [label(self.control.text, "muted")]
+
+
+class HeadingView(ControlView[records.Heading]):
+    def build(self) -> list[QWidget]:
+        self.setToolTip(tip(self.control.about))
+        gloss = OneLine(self.control.gloss, "muted")
+        for part in (self, gloss):  # the gloss is cut short first, then the heading, and only then any control
+            part.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         heading = OneLine(self.control.text, "heading")
-        return [heading, _giving_way(OneLine(self.control.gloss, "muted"))] if self.control.gloss else [heading]
-
-    def give_way(self) -> None:
-        """Take the spare room of its row, and be cut short before any control is."""
-        _giving_way(self)
-
-
-def _giving_way(widget: QWidget) -> QWidget:
-    widget.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
-    return widget
+        heading.setSizePolicy(QSizePolicy.Policy.Maximum, QSizePolicy.Policy.Preferred)
+        return [heading, gloss]
 
 
 class ModelChoiceView(ControlView[records.ModelChoice]):
@@ -199,7 +197,7 @@ class ModelChoiceView(ControlView[records.ModelChoice]):
         self.camera.activated.connect(
             lambda _: self.session.put_camera(role, unescaped(self.camera.currentData()) or None)
         )
-        self._camera_text = label(self.control.camera_text, "muted")
+        self._camera_text = label("behind", "muted")
         self.untrained = label(style="tag")
         self.untrained.setFixedHeight(18)
         return [self.untrained, self.box, self._camera_text, self.camera]
@@ -312,6 +310,7 @@ CONTROL_VIEWS: dict[type, Callable[[Session, Any], ControlView[Any]]] = {
     records.Slider: SliderView,
     records.Button: ButtonView,
     records.Label: LabelView,
+    records.Heading: HeadingView,
     records.ModelChoice: ModelChoiceView,
     records.SecondModelChoice: SecondModelChoiceView,
     records.ProgressBar: ProgressBarView,

@@ -11,7 +11,9 @@ from viewshift.drawing.charts.legends import FlowKey
 from viewshift.panels.contents import Picture
 from viewshift.panels.packing import is_waiting, lack, without
 from viewshift.panels.sheets import Cell, Sheet, inferred_notes
-from viewshift.workspaces.controls import Bar, Label, Place
+from viewshift.workspaces.common_cells import OTHER_CLASSES
+from viewshift.workspaces.controls import Bar, Heading, Options, Place
+from viewshift.workspaces.query import Request
 from viewshift_app.canvas.chart_view import KeyView
 from viewshift_app.state.session import Session
 from viewshift_app.widgets.controls import CONTROLS, OneLine, label, tip
@@ -42,6 +44,8 @@ class WorkspaceView(QWidget):
         self.flow_keys = (KeyView(), KeyView())  # of flow, and of its error
         self.key = KeyView()
         self.remarks = OneLine(style="note")
+        about = "A classifier of this data's classes, which gives scores"
+        self.open_model = IconButton("open", about, session.model_wanted.emit, "Open a model…")
         self.notes = label(style="muted", wrap=True)  # all of them, for an audience or when they are asked for
         self.notes_button = IconButton("info", "Notes", self._show_notes)
         self.group = QWidget()  # the cells with their keys
@@ -52,6 +56,7 @@ class WorkspaceView(QWidget):
 
         self.summary.setContentsMargins(2, 2, 2, 2)
         self._bars["bottom"].setContentsMargins(0, 0, 0, 4)
+        self.open_model.setObjectName("offer")
         self.notes_button.setCheckable(True)
         self.notes_button.setFixedSize(22, 22)
         self.group.setProperty("panel", True)
@@ -100,6 +105,8 @@ class WorkspaceView(QWidget):
         self.remarks.setToolTip("".join(map(tip, sheet.remarks)))
         self.notes_button.setToolTip("".join(map(tip, notes)))
         self.notes_button.setVisible(not is_public)
+        if not keep_places:
+            self.open_model.setVisible(not is_public and _hides_scores(bars, session.results.request))
         self._show_notes()
         self.area.show_cells(without(sheet.cells, flow_keys), keep_places)
 
@@ -129,7 +136,7 @@ class WorkspaceView(QWidget):
         self._halves.addWidget(self._bars["top right"], 1)
         foot = QHBoxLayout()
         foot.setSpacing(12)
-        for part in (*self.flow_keys, self.remarks, self.key, self.notes_button):
+        for part in (*self.flow_keys, self.remarks, self.open_model, self.key, self.notes_button):
             foot.addWidget(part, part is self.remarks)
         group = QVBoxLayout(self.group)
         group.addWidget(self.area, 1)
@@ -174,11 +181,18 @@ class WorkspaceView(QWidget):
 
 
 def _under_question(bars: Sequence[Bar], question: str) -> Sequence[Bar]:
-    """Begin the top bar with the question that the workspace answers, unless its halves have headings."""
-    if any(bar.place in ("top left", "top right") for bar in bars):
+    """Begin the top bar with the question that the workspace answers, unless it has headings of its own."""
+    if any(isinstance(control, Heading) for bar in bars for control in bar.controls):
         return bars
     first = next((bar for bar in bars if bar.place == "top"), Bar([]))
-    return [Bar([Label(question), None, *filter(None, first.controls)]), *(bar for bar in bars if bar is not first)]
+    return [Bar([Heading(question), *filter(None, first.controls)]), *(bar for bar in bars if bar is not first)]
+
+
+def _hides_scores(bars: Sequence[Bar], request: Request) -> bool:
+    """Tell whether scores are withheld as another data set's, so that a model of this one's is worth opening."""
+    controls = [control for bar in bars for control in bar.controls]
+    controls += [inner for control in controls if isinstance(control, Options) for inner in control.controls]
+    return OTHER_CLASSES in controls and not request.follows_any_class
 
 
 def _is_flow_key_at_foot(cell: Cell) -> bool:

@@ -21,7 +21,7 @@ from viewshift.workspaces.common_cells import (
     scene_cell,
 )
 from viewshift.workspaces.common_queries import blank_scene
-from viewshift.workspaces.controls import Bar, Button, Control, ModelChoice, Toggle
+from viewshift.workspaces.controls import Bar, Button, Control, ModelChoice, Options, Toggle
 from viewshift.workspaces.query import Query, Request, Results
 from viewshift.workspaces.workspace import Workspace
 
@@ -88,12 +88,12 @@ def _controls(results: Results) -> list[Bar]:
     has_pins = bool(request.view_state.pins)
     to_pin = "Keep this clip beside the next ones that you open. A right click in the list pins any other."
     to_hold = "Keep each pinned clip at the frame at which it was pinned, to compare a posture."
-    pins: list[Control] = [
-        Button("Pin this clip", to_pin, lambda actions: actions.pin(request.clip)),
+    pin = Button("Pin this clip", to_pin, lambda actions: actions.pin(request.clip))
+    options: list[Control] = [
         Button("Unpin all", "", lambda actions: actions.choose(pins=()), enabled=has_pins),
         Toggle("hold_pins", "Hold their frames", to_hold, enabled=has_pins),
     ]
-    return [Bar([*pins, None, RESET_VIEW, ModelChoice("view_model")])]
+    return [Bar([pin, ModelChoice("view_model"), Options([*options, RESET_VIEW])])]
 
 
 AGREEMENT = Workspace(

@@ -17,7 +17,7 @@ from viewshift.progress import Progress
 from viewshift.sceneflow.recorded import has_real_depth
 from viewshift.workspaces.common_cells import RESET_VIEW
 from viewshift.workspaces.common_queries import flow_controls
-from viewshift.workspaces.controls import Bar, Choice, Control, Label, ModelChoice, Options, Slider
+from viewshift.workspaces.controls import Bar, Choice, Control, Heading, ModelChoice, Options, Slider
 from viewshift.workspaces.query import Query, Request, Results
 from viewshift.workspaces.view_state import Setting, ViewState
 from viewshift.workspaces.workspace import Workspace
@@ -138,8 +138,8 @@ def _controls(results: Results) -> list[Bar]:
         depths = [("Real depth", "auto"), ("Rendered depth", "rendered")]
         options.append(Choice("depth", "The depth that the model reads", depths))
     options += [control for control in flow_controls(results) if getattr(control, "field", "") != "every_camera"]
-    heading = Label("Drag the pink camera", _PREDICTED, "the model sees motion from the source alone")
-    return [Bar([heading, None, ModelChoice("flow_model", about=_model(results)), Options([*options, RESET_VIEW])])]
+    heading = Heading("Drag the pink camera", _PREDICTED, "the model sees motion from the source alone")
+    return [Bar([heading, ModelChoice("flow_model", about=_model(results)), Options([*options, RESET_VIEW])])]
 
 
 ANY_CAMERA = Workspace(

@@ -84,7 +84,15 @@ class Button:
 
 @dataclass(frozen=True)
 class Label:
-    """A few words that name the controls after them, or the cells below them."""
+    """A few words that name the controls after them."""
+
+    text: str
+    about: str = ""
+
+
+@dataclass(frozen=True)
+class Heading:
+    """The words that begin a top bar, and take up its spare room. By default they are the workspace's question."""
 
     text: str
     about: str = ""
@@ -96,7 +104,6 @@ class ModelChoice:
     """The badge of the model in a role, which lists the others. A plain classifier gets a second, of its camera."""
 
     role: ModelRole
-    camera_text: str = "behind"
     about: str = ""  # what the model was trained on; by default, what the workspace says of all its models
 
 
@@ -140,6 +147,7 @@ Control = (
     | Slider
     | Button
     | Label
+    | Heading
     | ModelChoice
     | SecondModelChoice
     | ProgressBar

@@ -33,7 +33,7 @@ from viewshift.workspaces.controls import (
     Bar,
     Choice,
     Control,
-    Label,
+    Heading,
     ModelChoice,
     Options,
     Toggle,
@@ -128,7 +128,8 @@ def _remarks(results: Results) -> list[str]:
     if results.why_unavailable(FLOW_PANELS):
         return [*results[CAMERA_PICTURES].notes, "No flow could be shown", no_views]
     flows = results[FLOW_PANELS]
-    remarks = [*results[CAMERA_PICTURES].notes, no_views]
+    no_scores = "" if results.request.clip.dataset.is_demo else _hidden_scores(results)  # no model has its classes
+    remarks = [*results[CAMERA_PICTURES].notes, no_views, no_scores]
     if flows.scores and flows.scores.top:
         top = ", ".join(f"{name} {score:.0%}" for name, score in flows.scores.top[:3])
         remarks.append(f"The flow model's class scores: {top} ({flows.scores.caption})")
@@ -162,25 +163,27 @@ def _flow_controls(results: Results) -> list[Bar]:
         depths = [("Real depth", "auto"), ("Rendered depth", "rendered")]
         options.append(Choice("depth", "The depth that the flow comes from", depths))
     options += flow_controls(results)
-    heading = Label("Predicted flow", _FLOW, "3D motion, from one camera")
+    heading = Heading("Predicted flow", _FLOW, "3D motion, from one camera")
     model = ModelChoice("flow_model", about=results[FLOW_PANELS].model)
-    return [Bar([heading, None, model, Options(options)], "top left")]
+    return [Bar([heading, model, Options(options)], "top left")]
 
 
 def _view_controls(results: Results) -> list[Bar]:
     request = results.request
     options = other_classes_toggle(results[VIEW_PANELS].scores, results[FLOW_PANELS].scores)
-    heading = Label("Classifier", _CLASSIFIER)
+    heading = Heading("Classifier", _CLASSIFIER)
     if request.may("view_model", "adapt"):
         gloss = "the model's viewpoint"
         is_fixed = request.view_state.view_model in FIXED
-        heading = Label("Fixed viewpoint", _FIXED_SCHEME) if is_fixed else Label("Learned camera", _VIEW_MODEL, gloss)
+        heading = (
+            Heading("Fixed viewpoint", _FIXED_SCHEME) if is_fixed else Heading("Learned camera", _VIEW_MODEL, gloss)
+        )
         about = "Add the other cameras' skeletons in grey. After a good transform they coincide."
         options.append(Toggle("others", "Other cameras", about, enabled=len(request.clip.take) > 1))
     if not request.clip.has("skeleton"):
         return []
     model = ModelChoice("view_model", about=results[VIEW_PANELS].model)
-    return [Bar([heading, None, model, Options([*options, RESET_VIEW])], "top right")]
+    return [Bar([heading, model, Options([*options, RESET_VIEW])], "top right")]
 
 
 def _before_after_cells(results: Results) -> list[Cell]:

@@ -33,6 +33,7 @@ from viewshift.workspaces.controls import (
     Control,
     LeftOutList,
     ModelChoice,
+    Options,
     ProgressBar,
     SecondModelChoice,
     Toggle,
@@ -214,21 +215,21 @@ def _controls(results: Results) -> list[Bar]:
     sizes = [("Quick look", "quick"), *((f"{clips:,} clips", clips) for clips in numbers), ("All clips", "all")]
     limits = f"{QUICK_LOOK.clips} clips or {QUICK_LOOK.seconds} seconds"
     about = "Draw from every clip and not only from the test side, as --protocol all does"
-    sample: list[Control | None] = [
+    sample: list[Control] = [
         Choice("robustness_clips", f"How many test clips to draw. A quick look ends at {limits}", sizes),
         Toggle("robustness_all_sides", "Any split", about),
     ]
     whole = _whole(results)
     if whole is not None and whole.seen.any():
         sample.append(Toggle("unseen_only", "Unseen clips only", "Leave out the clips that a model was trained on"))
-    sample.append(None)
+    progress: list[Control] = []
     if whole is not None and whole.problems:
-        sample.append(LeftOutList(whole.problems))
+        progress.append(LeftOutList(whole.problems))
     if whole is not None and not whole.finished:
-        sample.append(ProgressBar(ROBUSTNESS_TEST, whole.looked, whole.drawn))
+        progress.append(ProgressBar(ROBUSTNESS_TEST, whole.looked, whole.drawn))
     elif whole is None and not results.why_unavailable(ROBUSTNESS_TEST):
-        sample.append(ProgressBar(ROBUSTNESS_TEST, 0, 0))
-    return [Bar([ModelChoice("view_model"), SecondModelChoice(), None]), Bar(sample)]
+        progress.append(ProgressBar(ROBUSTNESS_TEST, 0, 0))
+    return [Bar([*progress, ModelChoice("view_model"), SecondModelChoice(), Options(sample)])]
 
 
 ROBUSTNESS = Workspace(

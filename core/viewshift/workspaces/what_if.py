@@ -29,7 +29,6 @@ from viewshift.workspaces.common_queries import NEEDS_SKELETON, blank_views
 from viewshift.workspaces.controls import (
     Bar,
     Button,
-    Label,
     ModelChoice,
     Slider,
     Toggle,
@@ -136,8 +135,7 @@ def _controls(results: Results) -> list[Bar]:
         return tuple(map(_wrapped, learned[min(actions.frame, len(learned) - 1)].round().tolist()))
 
     other_classes = [] if request.clip.dataset.is_demo else other_classes_toggle(views.scores)
-    heading = Label("What if", _TURN, "the camera had stood elsewhere")
-    bars = [Bar([heading, None, *other_classes, ModelChoice("view_model")])]
+    bars = [Bar([*other_classes, ModelChoice("view_model")])]
     if not request.clip.has("skeleton"):
         return bars
     turn = Slider("turn", "Turn the input, or drag it", _TURN, -180, 180, "{:+.0f}°")
