@@ -3,7 +3,7 @@
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QPoint, Qt, Signal
+from PySide6.QtCore import QMargins, QPoint, Qt, Signal
 from PySide6.QtGui import QCloseEvent, QContextMenuEvent, QCursor, QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import (
     QApplication,
@@ -42,6 +42,7 @@ from viewshift_app.workspaces.stack import WorkspaceStack
 from viewshift_app.workspaces.workspace_view import clip_line
 
 _SIDE_WIDTHS = (216, 320, 320)  # pixels, for each tab of the side panel
+_MARGINS = QMargins(6, 6, 8, 6)
 
 
 def _show_text(widget: QLabel, text: str) -> None:
@@ -153,8 +154,8 @@ class MainWindow(QMainWindow):
         for name, panel in (("Clips", self.browser), ("Train", self.training), ("Talk", self.talk)):
             self.tabs.addTab(panel, name)
         middle = QWidget(self._splitter)
-        layout = QVBoxLayout(middle)
-        layout.setContentsMargins(6, 6, 8, 6)
+        self._column = layout = QVBoxLayout(middle)
+        layout.setContentsMargins(_MARGINS)
         layout.setSpacing(3)
         for part in (self.caption, *self._in_use[:2], self.workspace_stack, bottom, self.place):
             layout.addWidget(part, stretch=part is self.workspace_stack)
@@ -180,6 +181,7 @@ class MainWindow(QMainWindow):
 
     def switch_side_panel(self) -> None:
         """Show or hide the side panel."""
+        self.workspace_stack.setFocus()  # or the first button would get it, and light up
         self.tabs.setVisible(not self.tabs.isVisible())
 
     def enlarge(self) -> None:
@@ -216,6 +218,7 @@ class MainWindow(QMainWindow):
         """Leave only the title and the timeline around an enlarged panel, or bring the rest back."""
         is_enlarged = self.workspace_stack.enlarged.panel is not None
         if is_enlarged:
+            self.workspace_stack.setFocus()
             side = [] if self.tabs.currentWidget() is self.talk else [self.tabs]  # a bookmark may have enlarged it
             self._around_panel = [part for part in (*side, self.navigation) if part.isVisible()]
         for part in self._around_panel:
@@ -266,6 +269,7 @@ class MainWindow(QMainWindow):
         for part in (self.caption, self.place):
             part.setVisible(presenting)
         height = self.screen().size().height()
+        self._column.setContentsMargins(_MARGINS * (height // 360) if presenting else _MARGINS)
         self.workspace_stack.setStyleSheet(f"* {{ font-size: {max(height // 54, 14)}px }}" if presenting else "")
         self.caption.setStyleSheet(f"font-size: {height // 28}px; font-weight: 600")
         self.place.setStyleSheet(f"font-size: {max(height // 60, 13)}px")

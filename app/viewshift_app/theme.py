@@ -2,7 +2,7 @@
 
 from string import Template
 
-from PySide6.QtGui import QColor, QFont, QFontDatabase, QPalette
+from PySide6.QtGui import QColor, QFont, QFontDatabase, QIcon, QPalette
 from PySide6.QtWidgets import QApplication
 
 from viewshift.drawing.palette import DARK, THEMES, Palette
@@ -57,6 +57,7 @@ def apply(application: QApplication, theme: str = "dark") -> None:
     if not application.styleSheet():
         application.setStyle("Fusion")
         application.setFont(_font())
+        application.setWindowIcon(QIcon(str(ICONS / "viewshift.svg")))
     application.setPalette(colours)
     sheet = Template((ROOT / "theme.qss").read_text(encoding="utf-8"))
     values = {colour_name.replace(" ", ""): colour(colour_name).name() for colour_name in palette}

@@ -69,7 +69,7 @@ class LineRenderer:
             curve.setVisible(used)
             dots.setVisible(used)
             if used:
-                _show_line(chart.lines[index], curve, dots)
+                _show_line(chart.lines[index], curve, dots, painter.device().devicePixelRatioF())
         self._scene.render(painter, whole, whole)
 
     def _add_axis(self, side: str) -> pg.AxisItem:
@@ -80,10 +80,10 @@ class LineRenderer:
         return axis
 
 
-def _show_line(line: Line, curve: pg.PlotCurveItem, dots: pg.ScatterPlotItem) -> None:
+def _show_line(line: Line, curve: pg.PlotCurveItem, dots: pg.ScatterPlotItem, pixel_ratio: float) -> None:
     colour = theme.colour(line.colour_name)
-    pen = QPen(colour, line.width, Qt.PenStyle.DashLine if line.dashed else Qt.PenStyle.SolidLine)
-    pen.setCosmetic(True)
+    pen = QPen(colour, line.width * pixel_ratio, Qt.PenStyle.DashLine if line.dashed else Qt.PenStyle.SolidLine)
+    pen.setCosmetic(True)  # so its width is in the device's pixels
     # Qt draws segments many times faster than a long jagged path, but a path is smoother and lets dashes run on.
     curve.setSegmentedLineMode("off" if line.dashed or len(line.points) <= _LONGEST_PATH else "on")
     x, y = np.ascontiguousarray(line.points.T)

@@ -25,7 +25,7 @@ class ClipTitle(QWidget):
         self.tag.setFixedHeight(18)
         self.tag.hide()
         layout = row(self.action, self.name, self.tag, None)
-        layout.setContentsMargins(8, 0, 0, 0)
+        layout.setContentsMargins(0, 0, 0, 0)
         layout.setSpacing(8)
         self.setLayout(layout)
         session.clip_changed.connect(self._show_clip)

@@ -107,6 +107,7 @@ class WorkspaceView(QWidget):
         self.notes_button.setVisible(not is_public)
         if not keep_places:
             self.open_model.setVisible(not is_public and _hides_scores(bars, session.results.request))
+            self._place_remarks(own_line=bool(flow_keys))
         self._show_notes()
         self.area.show_cells(without(sheet.cells, flow_keys), keep_places)
 
@@ -134,13 +135,22 @@ class WorkspaceView(QWidget):
         self._halves.setSpacing(12)
         self._halves.addWidget(self._bars["top left"], 1)
         self._halves.addWidget(self._bars["top right"], 1)
-        foot = QHBoxLayout()
-        foot.setSpacing(12)
-        for part in (*self.flow_keys, self.remarks, self.open_model, self.key, self.notes_button):
-            foot.addWidget(part, part is self.remarks)
-        group = QVBoxLayout(self.group)
+        self._said = QWidget(self.group)  # the remarks, with what they offer
+        said = QHBoxLayout(self._said)
+        said.addWidget(self.remarks)
+        said.addWidget(self.open_model)
+        said.addStretch(1)
+        said.setContentsMargins(0, 0, 0, 0)
+        self._foot = QHBoxLayout()
+        self._foot.setSpacing(12)
+        for key in self.flow_keys:
+            self._foot.addWidget(key)
+        self._foot.addStretch(1)
+        self._foot.addWidget(self.key)
+        self._foot.addWidget(self.notes_button)
+        self._group = group = QVBoxLayout(self.group)
         group.addWidget(self.area, 1)
-        group.addLayout(foot)
+        group.addLayout(self._foot)
         body = QHBoxLayout()
         body.addWidget(self.group, 1)
         body.addWidget(self._bars["side"])
@@ -168,6 +178,14 @@ class WorkspaceView(QWidget):
         for view, key in zip(self.flow_keys, keys, strict=False):
             view.show_key(replace(key, in_line=True))
             view.setToolTip(tip(key.about))
+
+    def _place_remarks(self, own_line: bool) -> None:
+        """Put the remarks before the legend, or below it where the keys to flow leave them no room."""
+        if own_line:
+            self._group.addWidget(self._said)
+        else:
+            self._foot.insertWidget(0, self._said, 1000)
+        self._said.setVisible(bool(self.remarks.text()))
 
     def _show_notes(self) -> None:
         self.notes.setVisible(self._presenting or self.notes_button.isChecked())
