@@ -39,6 +39,7 @@ _COLOURS: dict[str, tuple[Colour, Colour]] = {  # on dark, on light
     "lens": ((236, 150, 205), (186, 78, 146)),  # the virtual camera
     "axis x": ((132, 204, 60), (112, 176, 24)),
     "axis z": ((244, 246, 250), (34, 37, 46)),
+    "pale lens": ((252, 226, 242), (236, 160, 208)),  # stored figures may recolour it
     "deep lens": ((184, 70, 146), (96, 16, 70)),
     "source": ((255, 255, 255), (10, 12, 16)),  # the frame of the camera that a flow model reads
     "cross": ((70, 76, 92), (196, 200, 210)),  # that of the cameras that it predicts
