@@ -6,6 +6,7 @@ from itertools import product
 
 import numpy as np
 import pytest
+from PySide6.QtCore import Qt
 
 import makers
 import tiny
@@ -113,8 +114,8 @@ def test_the_usual_settings_have_controls_the_others_are_completed_and_both_name
     app.choose(form.usual.fields["scheme"], "torso")
     app.qtbot.keyClicks(form.usual.fields["lr"], "0.01")
     app.qtbot.keyClicks(form.changes, "mirror=false hid")
-    form.changes.completions.activated[str].emit(form.changes.completions.currentCompletion())
-    form.changes.completions.popup().hide()
+    for key in (Qt.Key.Key_Down, Qt.Key.Key_Return):
+        app.qtbot.keyClick(form.changes.completions.popup(), key)
     app.qtbot.keyClicks(form.changes, "8")
     assert form.run().changes[1:] == ("scheme=torso", "lr=0.01", "mirror=false", "hidden=8")
     assert form.run().out.name == "va-torso-lr0.01-no_mirror-hidden8"

@@ -150,7 +150,7 @@ def test_the_slider_runs_through_a_runs_checkpoints(bare, tmp_path):
     scene = bare.enter("compare", models=[str(tmp_path / "first"), str(tmp_path / "second")])
     runs = scene.findChild(Runs)
     bare.wait(lambda: runs.list.count() == 2)
-    assert [line.points[-1, 0] for line in runs.plot.lines] == [12, 12]
+    assert [line.points[-1, 0] for line in runs.plot.lines if not line.dashed] == [12, 12]
     bare.click(runs.slider, x=0.01)
     bare.settle()
     assert "A is second, untrained" in bare.notes and not bare.view("angles").curves.values[:, 0].any()

@@ -100,7 +100,7 @@ class ChangesField(QLineEdit):
         self._offered = QStringListModel(self)
         self.completions = _LastWordCompleter(self._offered, self)
         self.completions.setWidget(self)
-        self.completions.activated[str].connect(self._complete)
+        self.completions.activated.connect(self._complete)
         self.textEdited.connect(self._offer)
         self._about: Mapping[str, FieldInfo] = {}
 

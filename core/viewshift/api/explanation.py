@@ -89,7 +89,7 @@ class JointImportance:
         from viewshift.api.previews import played
 
         chart = importance_map(self._found, self._skeleton)
-        scene = before_scene(self._clip, [self._skeleton], None)
+        scene = before_scene(self._clip, [self._skeleton])
         assert scene.bodies
         scene = replace(scene, bodies=replace(scene.bodies, heat=chart.heat), frusta=())
         cells = across(Cell(scene, f"What speaks for “{self.explained}”"), Cell(chart), weights=(2, 3))

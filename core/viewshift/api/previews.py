@@ -69,7 +69,7 @@ def _clip_sheet(clip: Clip, with_picture: bool) -> Sheet:
     if with_picture and set(clip.modalities) - {"skeleton"}:
         cells.append(Cell(camera_picture(clip)))
     if clip.has("skeleton"):
-        cells.append(Cell(replace(before_scene(clip, [clip.bodies()], None), frusta=()), f"Skeleton{remark(clip)}"))
+        cells.append(Cell(before_scene(clip, [clip.bodies()]), f"Skeleton{remark(clip)}"))
     return Sheet(across(*cells), fps=clip.dataset.fps)
 
 

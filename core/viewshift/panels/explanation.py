@@ -62,7 +62,7 @@ def explanation_panels(
     """
     given = ModelInput(clip)
     (answer,) = skeleton_classifier(model).classify([given])
-    scene = before_scene(clip, [given.skeleton()], None)
+    scene = before_scene(clip, [given.skeleton()])
     scores = score_panel(clip, answer.scores, answer.classes, model, other_classes)
     if not scores.top:
         yield ExplanationPanels(scene, scores=scores, model=model.about(given))

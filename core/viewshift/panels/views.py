@@ -122,7 +122,7 @@ def classifier_views(
         with suppress(UserError):  # the row of cameras says what is wrong with it
             of_mates.append((mate.camera_name, scores_of(ModelInput(mate))))
     return ClassifierViews(
-        before_scene(given.clip, [given.skeleton()], None),
+        before_scene(given.clip, [given.skeleton()]),
         Scene3D(message=Shareable(f"{no_camera_message(model)}.")),
         scores=scores,
         model=model.about(given),
@@ -177,13 +177,13 @@ def learned_camera(skeleton: Skeleton, result: ViewAdaptation, room: Rigid, set_
     return Frustum(result.rotation @ room.rotation.T, room(position))
 
 
-def before_scene(clip: Clip, skeletons: Sequence[Skeleton], result: ViewAdaptation | None) -> Scene3D:
+def before_scene(clip: Clip, skeletons: Sequence[Skeleton]) -> Scene3D:
     """Show the skeletons in the levelled room, from the height of the clip's camera."""
     rooms = [room_of(clip, one) for one in skeletons]
     sensor = rooms[0](np.zeros(3))
     distance = np.hypot(sensor[0], sensor[2])
     elevation = float(np.degrees(np.arctan2(sensor[1] - 0.9, distance))) if distance > 0.8 else 10
-    return replace(_placed_scene(clip, skeletons, rooms, result), elevation=float(np.clip(elevation, 3, 45)))
+    return replace(_placed_scene(clip, skeletons, rooms), elevation=float(np.clip(elevation, 3, 45)))
 
 
 def as_recorded(clip: Clip, skeletons: Sequence[Skeleton], result: ViewAdaptation | None = None) -> Scene3D:
@@ -193,15 +193,13 @@ def as_recorded(clip: Clip, skeletons: Sequence[Skeleton], result: ViewAdaptatio
     """
     people = [one.joints[one.present & ~np.array(likely_ghosts(clip, one))] for one in skeletons]
     shifts = [Rigid(np.eye(3), _floor_below(bodies, skeletons[0].layout)) for bodies in people]
-    return _placed_scene(clip, skeletons, shifts, result)
+    frusta = (learned_camera(skeletons[0], result, shifts[0], 0.9),) if result else ()
+    return replace(_placed_scene(clip, skeletons, shifts), frusta=frusta)
 
 
-def _placed_scene(
-    clip: Clip, skeletons: Sequence[Skeleton], rooms: Sequence[Rigid], result: ViewAdaptation | None
-) -> Scene3D:
+def _placed_scene(clip: Clip, skeletons: Sequence[Skeleton], rooms: Sequence[Rigid]) -> Scene3D:
     joints = [np.where(_there(one), room(one.joints), np.nan) for one, room in zip(skeletons, rooms, strict=True)]
-    frusta = (learned_camera(skeletons[0], result, rooms[0], 0.9),) if result else ()
-    return Scene3D(_bodies(clip, skeletons, joints), f"as {clip.camera_name} sees it{remark(clip)}", frusta=frusta)
+    return Scene3D(_bodies(clip, skeletons, joints), f"as {clip.camera_name} sees it{remark(clip)}")
 
 
 def remark(clip: Clip) -> str:

@@ -6,6 +6,8 @@ import pytest
 import makers
 import viewshift
 from viewshift.drawing.flow_colours import to_rgb
+from viewshift.drawing.orbit_camera import OrbitCamera
+from viewshift.drawing.projection import shapes
 from viewshift.panels import builders
 from viewshift.panels.camera_pictures import camera_panels
 from viewshift.panels.flows import FlowRun, flow_panels
@@ -65,5 +67,7 @@ def test_the_virtual_camera_is_drawn_in_front_of_the_person_it_faces(demo):
     views = builders.views(clip, "s-trans+s-rota")
     body, apex = views.before.bodies.points[0, 0], views.before.frusta[0].position[0]
     forward = np.cross([0, 1, 0], body[8] - body[4])
-    assert (apex - body[1]) @ forward / np.linalg.norm(forward) > 0.9
+    assert (apex - body[1]) @ forward / np.linalg.norm(forward) > 0.8
+    strokes = shapes(views.before, 0, OrbitCamera(azimuth=-90), 400, 400).strokes
+    assert not strokes.solid[0] and strokes.solid.tolist() == sorted(strokes.solid.tolist())  # it covers no limb
     assert abs(body[[14, 18], 1].min() - 0.08) < 0.02

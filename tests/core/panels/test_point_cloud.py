@@ -96,7 +96,7 @@ def test_colour_is_laid_over_the_depth_and_colour_that_does_not_fit_is_named(tmp
 def test_the_mannequin_stands_about_its_skeleton_and_a_recorded_skeleton_has_none(demo):
     clip = demo.clips[0]
     cloud = room_cloud(clip).cloud
-    joints = before_scene(clip, [clip.bodies()], None).bodies.points[30, 0]
+    joints = before_scene(clip, [clip.bodies()]).bodies.points[30, 0]
     distances = np.linalg.norm(cloud.film.points(30)[:, None] - joints, axis=-1)
     assert cloud.rendered and np.median(distances.min(0)) < 0.07 and distances.min(1).max() < 0.35
     assert room_cloud(replace(clip, rendered=False)).cloud is None
