@@ -10,13 +10,13 @@ from viewshift_assets import ROOT
 
 ICONS = ROOT / "icons"
 _CHROME = {  # on dark, on light. Panels are cards in the palette's "background", which lie on "window"
-    "window": ((14, 15, 19), (240, 241, 245)),
+    "window": ((14, 15, 19), (236, 238, 243)),
     "raised": ((30, 32, 40), (255, 255, 255)),  # menus and tooltips
-    "button": ((39, 42, 52), (226, 228, 235)),
-    "hover": ((54, 58, 72), (211, 214, 224)),
+    "button": ((39, 42, 52), (222, 225, 233)),
+    "hover": ((54, 58, 72), (206, 210, 222)),
     "line": ((46, 49, 61), (214, 217, 226)),
     "accent": ((92, 104, 238), (76, 86, 222)),
-    "selected": ((42, 46, 88), (217, 221, 252)),
+    "selected": ((42, 46, 88), (211, 216, 252)),
     "handle": ((236, 238, 244), (76, 86, 222)),
     "disabled": ((98, 104, 122), (156, 162, 176)),
     "caution": ((222, 196, 140), (122, 84, 8)),  # what is synthetic or untrained
