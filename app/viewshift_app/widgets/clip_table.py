@@ -15,7 +15,10 @@ _PADDING = 16  # pixels of a cell that its text cannot use
 class _Row(QStyledItemDelegate):
     """Paints a row's part of a rounded highlight, and its text. With `two_lines`, the action has the rest below it."""
 
-    two_lines = False
+    def __init__(self, table: QTableView) -> None:
+        super().__init__(table)
+        self.two_lines = False
+        self._viewport = table.viewport()
 
     def paint(
         self, painter: QPainter, option: QStyleOptionViewItem, index: QModelIndex | QPersistentModelIndex
@@ -23,7 +26,7 @@ class _Row(QStyledItemDelegate):
         painter.save()
         painter.setClipRect(option.rect)
         if option.state & QStyle.StateFlag.State_Selected:
-            whole_row = QRect(0, option.rect.top() + 1, option.widget.viewport().width(), option.rect.height() - 2)
+            whole_row = QRect(0, option.rect.top() + 1, self._viewport.width(), option.rect.height() - 2)
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             painter.setPen(Qt.PenStyle.NoPen)
             painter.setBrush(theme.colour("selected"))

@@ -6,7 +6,7 @@ from functools import cache
 from PySide6.QtCore import QRectF, QSize, Qt
 from PySide6.QtGui import QIcon, QPainter, QPaintEvent, QPixmap
 from PySide6.QtSvg import QSvgRenderer
-from PySide6.QtWidgets import QStyle, QStyleOptionToolButton, QStylePainter, QToolButton
+from PySide6.QtWidgets import QStyle, QStyleOptionToolButton, QToolButton
 
 from viewshift_app import theme
 from viewshift_app.widgets.controls import tip
@@ -50,8 +50,8 @@ class IconButton(QToolButton):
         option = QStyleOptionToolButton()
         self.initStyleOption(option)
         option.icon = self._icon()
-        with QStylePainter(self) as painter:
-            painter.drawComplexControl(QStyle.ComplexControl.CC_ToolButton, option)
+        with QPainter(self) as painter:
+            self.style().drawComplexControl(QStyle.ComplexControl.CC_ToolButton, option, painter, self)
 
     def _icon(self) -> QIcon:
         of_state = theme.colour("text" if self.isChecked() or self.underMouse() else "muted")

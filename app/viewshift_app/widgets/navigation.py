@@ -32,7 +32,9 @@ class Navigation(QWidget):
             self.tabs[tab] = IconButton(tab.lower(), "", partial(self._open_tab, tab), tab)
             self.tabs[tab].setToolTip("".join(tip(workspace.question) for workspace in workspaces_in(tab)))
         for workspace in WORKSPACES:
-            view = QToolButton(text=workspace.title, focusPolicy=Qt.FocusPolicy.TabFocus)
+            view = QToolButton()
+            view.setText(workspace.title)
+            view.setFocusPolicy(Qt.FocusPolicy.TabFocus)
             view.setToolTip(tip(f"{workspace.question}  {key_of(workspace)}"))
             view.clicked.connect(partial(self._open, workspace))
             self.views[workspace] = view
