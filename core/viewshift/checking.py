@@ -49,9 +49,8 @@ def checked(function: Callable[P, R]) -> Callable[P, R]:
             raise WrongArgument(f"{called}: {error}; it takes {', '.join(names)}") from None
         for name, given in bound.arguments.items():
             parameter = signature.parameters[name]
-            values = {parameter.VAR_POSITIONAL: given, parameter.VAR_KEYWORD: ()}.get(parameter.kind, [given])
-            for value in values:
-                if not _fits(value, parameter.annotation):
+            for value in given if parameter.kind is parameter.VAR_POSITIONAL else [given]:
+                if parameter.kind is not parameter.VAR_KEYWORD and not _fits(value, parameter.annotation):
                     raise WrongArgument(f"{called}: {name} must be {_words(parameter.annotation)}, not {told(value)}")
         return function(*arguments, **keywords)
 

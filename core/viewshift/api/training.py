@@ -62,7 +62,7 @@ def train(
     """
     changes = _changes(settings, steps=steps, epochs=epochs, seed=seed, device=device)
     folder = RunFolder(typed_path(out))
-    catalogue = model_data(as_catalogue(data), folder.training())
+    catalogue = model_data(as_catalogue(data).by_itself(), folder.training())
     run = Run(os.fspath(preset), catalogue.paths, folder.path, changes, resume)
     from viewshift.training import loop
 

@@ -108,7 +108,7 @@ class Catalogue:
         return isinstance(name, str) and name.lower() in self._rows
 
     @overload
-    def __getitem__(self, key: str | int) -> Clip: ...  # type: ignore[overload-overlap]
+    def __getitem__(self, key: str | int) -> Clip: ...
     @overload
     def __getitem__(self, key: slice | Iterable[Any]) -> "Catalogue": ...
     def __getitem__(self, key: Any) -> "Clip | Catalogue":
