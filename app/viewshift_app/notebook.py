@@ -5,8 +5,6 @@ import sys
 from contextlib import ExitStack
 from typing import Any
 
-from PySide6.QtCore import QObject
-
 from viewshift.launch import LaunchRequest
 from viewshift_app.main import share_the_interpreter, start
 from viewshift_app.main_window import MainWindow
@@ -22,9 +20,7 @@ def open_beside(asked: LaunchRequest, shell: Any) -> None:
         _sharing.callback(sys.setswitchinterval, sys.getswitchinterval())
         _sharing.callback(gc.enable if gc.isenabled() else gc.disable)
         _sharing.callback(gc.unfreeze)
-        owner = QObject()
-        _sharing.callback(owner.deleteLater)
-        share_the_interpreter(owner)
+    share_the_interpreter(window)
     _windows.append(window)
 
     def forget() -> None:

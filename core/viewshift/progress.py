@@ -44,7 +44,7 @@ def shown(progress: Progress | None) -> Iterator[Progress]:
     if progress or not inline.kernel():
         yield progress or silent
         return
-    from IPython.display import display
+    from IPython.display import DisplayHandle
 
     handle: Any = None
     drawn = time.monotonic()
@@ -56,10 +56,8 @@ def shown(progress: Progress | None) -> Iterator[Progress]:
         drawn = time.monotonic()
         words = f"{what}: {done:,} of {total:,}"
         page = f'<progress value="{done}" max="{total}"></progress> {inline.text(words)}'
-        if handle:
-            handle.update({"text/plain": words, "text/html": page}, raw=True)
-        else:
-            handle = display({"text/plain": words, "text/html": page}, raw=True, display_id=True)
+        is_first, handle = not handle, handle or DisplayHandle()
+        (handle.display if is_first else handle.update)({"text/plain": words, "text/html": page}, raw=True)
 
     before = ambient.set(bar)
     try:

@@ -65,6 +65,9 @@ class ExternalModel:
         wrapped._first = _checked(model.predict(clip), wrapped.name, clip)
         return wrapped
 
+    def __repr__(self) -> str:
+        return f"<Model {self.name}>"
+
     @property
     def identity(self) -> str:
         """The name that its results carry."""

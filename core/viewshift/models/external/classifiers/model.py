@@ -96,6 +96,9 @@ class ImportedClassifier:
     def embed(self, inputs: Sequence[ModelInput]) -> np.ndarray:
         return np.stack([output.encoding for output in computed_once(self, inputs, self._run)])
 
+    def __repr__(self) -> str:
+        return f"<Model {self.name}, {self.description.provenance}>"
+
     def predict(self, clip: ClipLike) -> ClassScores:
         """Score one clip, a `Skeleton` or an array of joints."""
         return self.classify([ModelInput(as_clip(clip))])[0]
