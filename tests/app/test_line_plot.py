@@ -8,11 +8,11 @@ from PySide6.QtCore import QEvent, QPoint, QPointF, Qt
 from PySide6.QtGui import QImage, QMouseEvent, QWheelEvent
 from PySide6.QtSvg import QSvgRenderer
 from PySide6.QtWidgets import QApplication, QHBoxLayout, QToolTip, QWidget
-from viewshift_app.widgets.validation import validation_lines
 
 from driver import LEFT, where
 from viewshift.drawing.charts.lines import Curves, Line
 from viewshift.drawing.palette import DARK, THEMES
+from viewshift.panels.runs import baselines
 from viewshift_app import theme
 from viewshift_app.canvas.line_plot import CurvesView
 from viewshift_app.canvas.pyqtgraph_import import pyqtgraph_import
@@ -175,13 +175,11 @@ def test_saved_and_copied_plots_are_vectors_of_what_is_in_view(view, qtbot, tmp_
 
 def test_validation_curves_stand_beside_their_baseline():
     rows = [{"step": 1, "loss": 2.0}, {"step": 2, "loss": 1.0, "accuracy": 0.7, "commonest_class": 0.4}]
-    assert not validation_lines(rows[:1])
-    assert {line.name: line.points.tolist() for line in validation_lines(rows)} == {
-        "accuracy": [[2, 0.7]],
-        "commonest class": [[2, 0.4]],
-    }
-    flow = validation_lines([{"step": 5, "loss": 1.0, "cross_view": 0.8}])
-    assert {line.name: line.points.tolist() for line in flow} == {"no motion": [[5, 1]], "cross view": [[5, 0.8]]}
+    assert not baselines([rows[:1]], "accuracy") and not baselines([rows], "loss")
+    (level,) = baselines([rows, rows], "accuracy")
+    assert (level.name, level.points.tolist()) == ("commonest class", [[0, 40], [2, 40]])
+    (level,) = baselines([[{"step": 5, "loss": 1.0, "cross_view": 0.8}]], "cross_view")
+    assert (level.name, level.points.tolist()) == ("no motion", [[0, 1], [5, 1]])
 
 
 def test_pyqtgraph_is_imported_only_after_a_plot_has_been_painted():
