@@ -7,7 +7,6 @@ from typing import Any
 from viewshift.data.catalogue import Catalogue, Problem
 from viewshift.data.checks import read_bodies
 from viewshift.errors import UserError
-from viewshift.evaluation.clip_rows import skeleton_rows
 from viewshift.evaluation.data_set_inference import DataSetResults, results_of
 from viewshift.evaluation.metrics.baselines import NO_ACCURACY, ClipRows
 from viewshift.evaluation.metrics.crop_metrics import EvaluatedDepth, chosen_depth, crop_accuracy, flow_metrics
@@ -63,8 +62,7 @@ def measure(model: Model, side: HeldOut, progress: Progress, depth: EvaluatedDep
     elif model.crop_format is None:
         skeletons, unusable = read_bodies(test, progress)
         copies = trained_on(model, list(skeletons), catalogue.clips, progress, skeletons)
-        rows = skeleton_rows(model, skeletons, [], progress)
-        measured = skeleton_metrics(model, side.classes, skeletons, copies, unusable, unscored, progress)
+        measured, rows = skeleton_metrics(model, side.classes, skeletons, copies, unusable, unscored, progress)
     else:
         assert card, "only a checkpoint asks for depth crops"
         copies = trained_on(model, test, catalogue.clips, progress)

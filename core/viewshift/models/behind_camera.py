@@ -7,13 +7,13 @@ from typing import ClassVar
 import numpy as np
 
 from viewshift import cache
-from viewshift.clip import Clip, Skeleton
+from viewshift.clip import Skeleton
 from viewshift.errors import Unfit
 from viewshift.geometry.schemes import BASELINE
 from viewshift.models import prediction
 from viewshift.models.card import Card, Training
 from viewshift.models.fixed import FixedScheme
-from viewshift.models.model_input import ModelInput, computed_once, with_joints
+from viewshift.models.model_input import ClipLike, ModelInput, as_clip, computed_once, with_joints
 from viewshift.models.protocols import Adapts, Classifies, Model, can_adapt, can_classify, can_embed
 from viewshift.models.results import ClassScores, ViewAdaptation
 from viewshift.models.spec import Capability
@@ -76,9 +76,9 @@ class BehindCamera:
     def about(self, given: ModelInput) -> str:
         return f"{self.classifier.about(self._seen([given])[0])}; behind {self.camera.about(given)}"
 
-    def predict(self, clip: Clip) -> ViewAdaptation:
+    def predict(self, clip: ClipLike) -> ViewAdaptation:
         """Give the clip's virtual camera, with the classifier's scores."""
-        given = ModelInput(clip)
+        given = ModelInput(as_clip(clip))
         (result,) = prediction.adapt_and_classify(self, [given])
         return replace(result, provenance=self.about(given))
 

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import ClassVar
 
-from viewshift.clip import Clip, Skeleton
+from viewshift.clip import Skeleton
 from viewshift.geometry import schemes
-from viewshift.models.model_input import ModelInput
+from viewshift.models.model_input import ClipLike, ModelInput, as_clip
 from viewshift.models.results import ViewAdaptation, adaptation, centred
 from viewshift.models.spec import Capability
 
@@ -32,8 +32,8 @@ class FixedScheme:
     def identity(self) -> str:
         return self.name
 
-    def predict(self, clip: Clip) -> ViewAdaptation:
-        return apply_fixed(self.scheme, clip.bodies())
+    def predict(self, clip: ClipLike) -> ViewAdaptation:
+        return apply_fixed(self.scheme, as_clip(clip).bodies())
 
     def about(self, given: ModelInput) -> str:
         return f"{self.name}: a fixed rule, no model"

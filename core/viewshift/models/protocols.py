@@ -9,10 +9,9 @@ from typing import Any, Protocol, TypeGuard
 
 import numpy as np
 
-from viewshift.clip import Clip
 from viewshift.errors import Unfit
 from viewshift.models.card import Card, Training
-from viewshift.models.model_input import ModelInput
+from viewshift.models.model_input import ClipLike, ModelInput
 from viewshift.models.results import ClassScores, FlowPrediction, Prediction, ViewAdaptation
 from viewshift.models.seen_parts import SeenParts
 from viewshift.models.spec import Capability
@@ -62,8 +61,8 @@ class Model(Protocol):
     def about(self, given: ModelInput) -> str:
         """Say what it is and what it was trained on, to stand beside its result for that input."""
 
-    def predict(self, clip: Clip) -> Prediction:
-        """Give all that it says about a clip."""
+    def predict(self, clip: ClipLike) -> Prediction:
+        """Give all that it says about a clip, a `Skeleton` or an array of joints."""
 
 
 class Adapts(Model, Protocol):

@@ -59,6 +59,12 @@ def test_a_model_takes_a_skeleton_or_an_array_and_sees_an_edit(demo):
     assert edited.per_class["class"][0] == edited.top_class and len(repr(edited)) < 160
 
 
+@pytest.mark.parametrize("name", ["torso", "nucla-va@torso"])
+def test_so_do_a_fixed_rule_and_a_pair(name, demo):
+    model = viewshift.load_model(name)
+    assert np.array_equal(model.predict(demo[0].skeleton().joints).transformed, model.predict(demo[0]).transformed)
+
+
 def test_a_skeleton_keeps_its_clips_frame_rate(demo):
     clip = replace(demo[0], dataset=replace(demo.dataset, fps=15))
     assert as_clip(clip.skeleton()).dataset.fps == 15

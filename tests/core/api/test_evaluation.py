@@ -24,7 +24,8 @@ class Guessing:
 
 
 def test_each_clip_has_its_answer_and_the_table_gives_the_accuracy(demo):
-    result = viewshift.evaluate(Guessing("mine", ["throw"]), demo, protocol="all")
+    result = viewshift.evaluate(model := Guessing("mine", ["throw"]), demo, protocol="all")
+    assert model.asked.count("throw-p1-c1") == 1
     table = result.per_clip
     assert table["clip"].tolist() == [clip.name for clip in demo]
     assert (table.right == (table.label != "throw")).all()

@@ -2,14 +2,14 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
-from typing import Any, TypeVar
+from typing import Any
 
 from viewshift.clip import Clip, Skeleton
 from viewshift.data.catalogue import Problem
-from viewshift.errors import BadFile, Unfit
+from viewshift.evaluation.clip_rows import skeleton_rows
 from viewshift.evaluation.leakage import Copies
 from viewshift.evaluation.metrics import view_measures as measures
-from viewshift.evaluation.metrics.baselines import NO_ACCURACY, accuracy, has_one_of, metric
+from viewshift.evaluation.metrics.baselines import NO_ACCURACY, ClipRows, accuracy, has_one_of, metric
 from viewshift.geometry.schemes import BASELINE
 from viewshift.models.behind_camera import control_for
 from viewshift.models.fixed import FixedScheme, apply_fixed
@@ -18,9 +18,6 @@ from viewshift.models.protocols import Adapts, Model, can_adapt, can_classify
 from viewshift.models.results import ViewAdaptation
 from viewshift.progress import Progress
 
-T = TypeVar("T")
-
-_AT_ONCE = 64  # clips
 MOST_FOR_VIEWS = 3000  # clips. The view measures hold every frame in memory, and settle long before that
 _CENTRED = "centred only"
 
@@ -33,26 +30,26 @@ def skeleton_metrics(
     unusable: list[Problem],
     unscored: list[Problem],
     progress: Progress,
-) -> dict[str, Any]:
-    """Measure whatever the model can do on these test clips.
+) -> tuple[dict[str, Any], ClipRows]:
+    """Measure whatever the model can do on these test clips, and give a row for each.
 
     `classes` are the model's if they are the data's, and else empty. The clips that the model fails on are added to
     `unusable`, and those that only the accuracy leaves out to `unscored`.
     """
     notes: list[str] = []
     result: dict[str, Any] = {"rendered": any(clip.rendered for clip in skeletons), "figures": {}, "notes": notes}
-    labelled = [clip for clip in skeletons if has_one_of(clip, classes)]
+    rows = skeleton_rows(model, skeletons, unusable, progress)
+    skeletons = {clip: skeletons[clip] for clip in rows}
+    labelled = {clip: skeleton for clip, skeleton in skeletons.items() if has_one_of(clip, classes)}
     if can_classify(model) and labelled:
-        answers = _answers(model.classify, labelled, skeletons, unusable, progress)
-        if answers:
-            result |= accuracy({clip: answer.top_class for clip, answer in answers}, classes, copies)
-            if control := control_for(model):
-                of_control = _answers(control.classify, [clip for clip, _ in answers], skeletons, unusable, progress)
-                guesses = {clip: answer.top_class for clip, answer in of_control}
-                for name, figure in accuracy(guesses, classes, copies)["figures"].items():
-                    result["figures"][name]["torso"] = figure["value"]
-            if not model.card and (provenance := answers[0][1].provenance):
-                notes.append(f"The model: {provenance}.")
+        result |= accuracy({clip: rows[clip]["answer"] for clip in labelled}, classes, copies)
+        if control := control_for(model):
+            of_control = skeleton_rows(control, labelled, unusable, progress)
+            guesses = {clip: row["answer"] for clip, row in of_control.items()}
+            for name, figure in accuracy(guesses, classes, copies)["figures"].items():
+                result["figures"][name]["torso"] = figure["value"]
+        if not model.card and (provenance := rows[next(iter(labelled))]["provenance"]):
+            notes.append(f"The model: {provenance}.")
         for clip in skeletons:
             if not has_one_of(clip, classes):
                 cause = f"{clip.name} is not in the accuracy: it has none of the model's classes ({clip.action})"
@@ -62,14 +59,8 @@ def skeleton_metrics(
     elif can_classify(model):
         notes.append(NO_ACCURACY)
 
-    if not can_adapt(model):
-        return result
-    skeletons = _usable(skeletons, unusable)
-    if not model.weights_hash:  # a user's code or files may fail on some clips
-        _answers(lambda inputs: [None for _ in model.adapt(inputs)], list(skeletons), skeletons, unusable, progress)
-        skeletons = _usable(skeletons, unusable)
-    if not skeletons:
-        return result
+    if not can_adapt(model) or not skeletons:
+        return result, rows
     if any(clip.aligned for clip in skeletons):
         notes.append("No view measures: this data was already turned to face the camera.")
     elif len({skeleton.layout for skeleton in skeletons.values()}) > 1:
@@ -78,37 +69,7 @@ def skeleton_metrics(
         progress("Measuring the viewpoint", 0, 1)
         result["figures"] |= _view_metrics(model, skeletons, notes)
         progress("Measuring the viewpoint", 1, 1)
-    return result
-
-
-def _answers(
-    ask: Callable[[Sequence[ModelInput]], Sequence[T]],
-    clips: Sequence[Clip],
-    skeletons: Mapping[Clip, Skeleton],
-    unusable: list[Problem],
-    progress: Progress,
-) -> list[tuple[Clip, T]]:
-    """Ask a model about the clips, some at a time. Those that it fails on are added to `unusable`."""
-    answers: list[tuple[Clip, T]] = []
-    for start in range(0, len(clips), _AT_ONCE):
-        progress("Running the model", start, len(clips))
-        chunk = clips[start : start + _AT_ONCE]
-        inputs = [ModelInput(clip, skeletons[clip]) for clip in chunk]
-        try:
-            answers += zip(chunk, ask(inputs), strict=True)
-        except (BadFile, Unfit):
-            for given in inputs:
-                try:
-                    answers.append((given.clip, ask([given])[0]))
-                except (BadFile, Unfit) as error:
-                    unusable.append(Problem(given.clip.name, str(error)))
-    progress("Running the model", len(clips), len(clips))
-    return answers
-
-
-def _usable(skeletons: Mapping[Clip, Skeleton], unusable: Sequence[Problem]) -> dict[Clip, Skeleton]:
-    failed = {problem.clip for problem in unusable}
-    return {clip: skeleton for clip, skeleton in skeletons.items() if clip.name not in failed}
+    return result, rows
 
 
 def _view_metrics(model: Adapts, skeletons: Mapping[Clip, Skeleton], notes: list[str]) -> dict[str, Any]:
