@@ -4,6 +4,7 @@ import base64
 import re
 from dataclasses import replace
 
+import imageio_ffmpeg
 import numpy as np
 import pytest
 from PIL import Image
@@ -39,6 +40,19 @@ def test_a_clip_a_skeleton_a_result_and_a_film_each_play(short, tmp_path):
         assert len(frames) == 6 and np.abs(frames[-1] - frames[0]).max() > 50, thing
     film.save(tmp_path / "kept.mp4")
     assert (tmp_path / "kept.mp4").read_bytes() == (tmp_path / "inline.mp4").read_bytes()
+
+
+def test_a_clips_real_pictures_have_their_faces_hidden(tmp_path):
+    stripes = np.zeros((108, 192, 3), np.uint8)
+    stripes[:, ::2] = 255
+    writer = imageio_ffmpeg.write_frames(
+        path := tmp_path / "S001C001P001R001A008_rgb.avi", (192, 108), macro_block_size=2
+    )
+    for frame in None, stripes, stripes:
+        writer.send(frame)
+    writer.close()
+    middle = frames_in(viewshift.open(path)[0]._repr_html_(), tmp_path)[0, 150:250, 310:410]
+    assert 64 < middle.mean() < 192 and middle.std() < 10
 
 
 def test_a_figure_without_a_path_saves_what_one_with_a_path_writes(short, tmp_path):
