@@ -1,6 +1,6 @@
 """Finds text that the window cuts short."""
 
-from PySide6.QtCore import QPoint, QRect
+from PySide6.QtCore import QPoint, QRect, Qt
 from PySide6.QtWidgets import (
     QAbstractButton,
     QComboBox,
@@ -10,6 +10,7 @@ from PySide6.QtWidgets import (
     QStyleOptionComboBox,
     QTabBar,
     QTextEdit,
+    QToolButton,
     QWidget,
 )
 
@@ -25,6 +26,8 @@ def _text_and_need(widget):
         if not widget.wordWrap():
             return widget.text(), *widget.sizeHint().toTuple()
         return widget.text(), 0, widget.heightForWidth(widget.width())
+    if isinstance(widget, QToolButton) and widget.toolButtonStyle() == Qt.ToolButtonStyle.ToolButtonIconOnly:
+        return None if not widget.icon().isNull() else (widget.text(), *widget.sizeHint().toTuple())
     if isinstance(widget, QAbstractButton) and widget.text():
         return widget.text(), metrics.horizontalAdvance(widget.text()) + 8, metrics.height()
     if isinstance(widget, QComboBox):

@@ -29,13 +29,14 @@ from viewshift_app.state.session_io import SessionIO
 from viewshift_app.widgets.browser import Browser
 from viewshift_app.widgets.clip_title import ClipTitle
 from viewshift_app.widgets.code_consent import CodeConsent
-from viewshift_app.widgets.controls import OneLine, control_box, controls, label, rule
+from viewshift_app.widgets.controls import control_box, controls, label, rule
 from viewshift_app.widgets.icons import IconButton
 from viewshift_app.widgets.interpretation_button import InterpretationButton
 from viewshift_app.widgets.navigation import Navigation
 from viewshift_app.widgets.talk_panel import TalkPanel
 from viewshift_app.widgets.timeline import Timeline
 from viewshift_app.widgets.titled import panels_in
+from viewshift_app.widgets.toast import Toast
 from viewshift_app.widgets.training_panel import TrainingPanel
 from viewshift_app.widgets.video_controls import VideoControls
 from viewshift_app.workspaces.stack import WorkspaceStack
@@ -72,7 +73,7 @@ class MainWindow(QMainWindow):
         self.export_actions = ExportActions(self, session, self.workspace_stack)
         self.navigation = Navigation(session)
         self.title = ClipTitle(session)
-        self.status = OneLine(style="muted")
+        self.status = Toast(self, lambda: session.jobs.busy)
         give_back = self.workspace_stack.enlarged.give_back
         self.back = IconButton("shrink", "Show the other panels again (Esc)", give_back, "All panels")
         self.caption = label(wrap=True)
@@ -96,7 +97,7 @@ class MainWindow(QMainWindow):
 
         session.clip_changed.connect(self._show_clip)
         session.error.connect(self._show_error)
-        session.status.connect(self.status.setText)
+        session.status.connect(lambda text: self.status.say("" if self.presenter.scenes else text))
         self.files.run_awaited.connect(self._await_checkpoint)
         session.left_gpu.connect(partial(_show_text, self.device_notice))
         trainer.ended.connect(self._after_training)
@@ -123,13 +124,11 @@ class MainWindow(QMainWindow):
         menu = IconButton("menu", "All commands, with their keys")
         menu.setMenu(self.menus.menu)
         menu.setPopupMode(IconButton.ToolButtonPopupMode.InstantPopup)
-        self.status.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
         top = controls(
             IconButton("side", "Show or hide the side panel (F9)", self.switch_side_panel),
             self.navigation,
             self.back,
             None,
-            self.status,
             InterpretationButton(self.session),
             self.videos,
             IconButton("tour", "Both papers in a minute (F1)", self.presenter.tour, "Tour"),
@@ -235,13 +234,14 @@ class MainWindow(QMainWindow):
 
     def _show_clip(self) -> None:
         if clip := self.session.clip:
-            self.status.clear()
+            self.status.say("")
             self.setWindowTitle(f"{clip.name} – viewshift")
 
     def _show_error(self, text: str) -> None:
         _show_text(self.error_label, text)
 
     def _begin_talk(self) -> None:
+        self.status.say("")
         self.workspace_stack.enlarged.give_back()
         for scene in self.presenter.scenes:
             self.workspace_stack.widget(workspace_named(scene.choices.workspace))

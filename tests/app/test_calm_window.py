@@ -78,7 +78,7 @@ def test_a_long_name_of_a_pair_never_widens_the_window(bare, data):
         bare.session.choose(workspace=workspace.name)
         bare.settle()
         bare.qtbot.wait(20)
-        assert bare.window.size().toTuple() == (1311, 737), workspace.name
+        assert bare.window.size().toTuple() == (1311, 737) and bare.window.tabs.width() == 320, workspace.name
         for control in bare.workspace.findChildren(QComboBox):
             corner = control.mapTo(bare.window, control.rect().topRight())
             assert not control.isVisible() or (corner.x() < 1311 and control.width() > 50), workspace.name
@@ -145,10 +145,13 @@ def test_an_audience_gets_the_models_provenance_and_no_advice(bare, data):
     (data / "S001C003P001R001A001.skeleton").write_text("oops")
     bare.enter("data set", data, view_model="nucla-va")
     assert "Click a point" in bare.workspace.notes_button.toolTip()
+    bare.session.status.emit("Freed 1 MB")
+    assert "Freed" in painted_text(bare.window)
     bare.window.presenter.present([bare.session.scene()])
     bare.wait(bare.window.place.isVisible)
     bare.settle()
     bare.session.error.emit("oops")
+    bare.session.status.emit("Freed 2 MB")
     shown = painted_text(bare.window)
     assert "trained on N-UCLA" in shown
-    assert not re.search(r"Click|Esc|oops|train a|\.md", shown)
+    assert not re.search(r"Click|Freed|Esc|oops|train a|\.md", shown)

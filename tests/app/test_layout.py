@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 from PySide6.QtCore import QEvent, QObject, QPoint, Qt
 from PySide6.QtGui import QContextMenuEvent
-from PySide6.QtWidgets import QApplication, QMenu, QScrollBar
+from PySide6.QtWidgets import QApplication, QMenu, QScrollArea
 
 import makers
 import tiny
@@ -174,7 +174,8 @@ def test_no_text_is_cut_short_on_a_small_screen(bare, data, tmp_path):
         bare.settle()
         bare.qtbot.wait(30)
         assert not clipped(window) and window.size().toTuple() == SMALL, what
-        assert not any(bar.isVisible() for bar in window.training.findChildren(QScrollBar)), what
+        (area,) = window.training.findChildren(QScrollArea)
+        assert not area.isVisible() or area.widget().width() <= area.viewport().width(), what
 
     window.resize(*SMALL)
     makers.write_ntu(data, "S001C001P002R001A057", makers.pair(6))

@@ -2,7 +2,8 @@
 
 from functools import partial
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QButtonGroup, QHBoxLayout, QToolButton, QWidget
 
 from viewshift.workspaces.registry import WORKSPACES, workspaces_in
@@ -19,18 +20,23 @@ def key_of(workspace: Workspace) -> str:
 
 
 class Navigation(QWidget):
-    """A button for each tab and for each view. A tab opens at the view in which it was left."""
+    """A button for each tab and for each view. A tab opens at the view in which it was left.
+
+    In a narrow window, the tabs that are not open show only their icons.
+    """
 
     def __init__(self, session: Session) -> None:
         super().__init__()
         self.tabs: dict[Tab, QToolButton] = {}
         self.views: dict[Workspace, QToolButton] = {}
         self._session = session
+        self._shown: Workspace | None = None
+        self._narrow = self._whole = QSize()
         self._last = {tab: workspaces_in(tab)[0] for tab in TABS}
 
         for tab in TABS:
             self.tabs[tab] = IconButton(tab.lower(), "", partial(self._open_tab, tab), tab)
-            self.tabs[tab].setToolTip("".join(tip(workspace.question) for workspace in workspaces_in(tab)))
+            self.tabs[tab].setToolTip("".join(map(tip, [tab, *(one.question for one in workspaces_in(tab))])))
         for workspace in WORKSPACES:
             view = QToolButton()
             view.setText(workspace.title)
@@ -50,9 +56,29 @@ class Navigation(QWidget):
                 group.addButton(button)
                 layout.addWidget(button)
         layout.insertWidget(len(TABS), rule())
+        layout.addStretch(1)
+        layout.setSizeConstraint(QHBoxLayout.SizeConstraint.SetNoConstraint)
+        self._layout = layout
 
         session.view_state_changed.connect(self._show_workspace)
         self._show_workspace()
+
+    def sizeHint(self) -> QSize:
+        return self._whole
+
+    def minimumSizeHint(self) -> QSize:
+        return self._narrow
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._name_tabs(self.width() >= self._whole.width())
+
+    def _name_tabs(self, every_one: bool) -> QSize:
+        """Write the name of every tab, or of the open one alone. Give the size that all then need."""
+        styles = Qt.ToolButtonStyle
+        for tab in self.tabs.values():
+            is_named = every_one or tab.isChecked()
+            tab.setToolButtonStyle(styles.ToolButtonTextBesideIcon if is_named else styles.ToolButtonIconOnly)
+        return self._layout.sizeHint()
 
     def _open_tab(self, tab: Tab) -> None:
         self._open(self._last[tab])
@@ -63,8 +89,14 @@ class Navigation(QWidget):
 
     def _show_workspace(self) -> None:
         shown = self._session.workspace
+        if shown is self._shown:
+            return
+        self._shown = shown
         self._last[shown.tab] = shown
         self.tabs[shown.tab].setChecked(True)
-        for workspace, view in sorted(self.views.items(), key=lambda item: item[0].tab == shown.tab):
-            view.setVisible(workspace.tab == shown.tab)  # the hidden ones first, or the window would widen
+        for workspace, view in self.views.items():
+            view.setVisible(workspace.tab == shown.tab)
             view.setChecked(workspace is shown)
+        self._narrow, self._whole = self._name_tabs(False), self._name_tabs(True)
+        self._name_tabs(self.width() >= self._whole.width())
+        self.updateGeometry()
