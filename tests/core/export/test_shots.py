@@ -155,9 +155,9 @@ def test_python_warns_of_an_orbit_where_nothing_would_turn(take, tmp_path):
 
 def test_what_if_is_filmed_with_the_polar_plot_of_both_models(take):
     models = film_models(["nucla-va", "sbu-va"], [], [WHAT_IF], take.clips[0])
-    sheet = film_sheet(WHAT_IF, take, take.clips[0], models, FilmSettings())
+    sheet = film_sheet(WHAT_IF, take, take.clips[0], models, FilmSettings(other_classes=True))
     written = " ".join(texts(Film(sheet, (1280, 720), FilmSettings()).page(0)))
-    assert "sbu-va: its top class, of other data" in written and written.count("trained on") == 2
+    assert "sbu-va: " in written and "(of other data)" in written and written.count("trained on") == 2
 
     sweep = PolarCurve("m", "green", TURNS, (TURNS == 90).astype(float))
     chart = PolarChart("", curves=[sweep], hand=90)
