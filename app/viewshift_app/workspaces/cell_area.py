@@ -57,7 +57,7 @@ class CellArea(QWidget):
             self._placed = named
             self.views = {name: self._view(name) for name in named}
             self._place_views()
-            self._head_grid()
+        self._head_grid(self._placed | named, keep_places)
         for name, view in self.views.items():
             view.show_cell(named.get(name) or Cell(Chart("", lacks=LOADING)))
         for name, (slot, view) in self._built.items():
@@ -131,19 +131,22 @@ class CellArea(QWidget):
             heading.setGeometry(rectangle)
         self.split_moved.emit(places.split)
 
-    def _head_grid(self) -> None:
-        """Write the headings of a grid of pictures, and tell its cells what they need not say themselves."""
-        headings = iter(self.headings)
-        for view in self.views.values():
-            view.in_grid = False
-        for names in self._places.columns:
-            column = [self._placed[name] for name in names]
-            next(headings).show_column(column)
+    def _head_grid(self, cells: dict[str, Cell], keep_empty: bool) -> None:
+        """Write the headings of a grid of pictures, and tell its cells what they need not say themselves.
+
+        With `keep_empty`, a column that has no picture yet keeps its heading.
+        """
+        columns, rows = self._places.columns, self._places.rows
+        for name, view in self.views.items():
+            view.in_grid = any(name in names for names in columns)
+        for heading, names in zip(self.headings, columns, strict=False):
+            column = [cells[name] for name in names]
+            if not keep_empty or any(lack(cell.panel) is None for cell in column):
+                heading.show_column(column)
             for name in names:
-                self.views[name].in_grid = True
                 self.views[name].column_is_tagged = bool(synthetic_tag(column))
-        for names in self._places.rows:
-            next(headings).show_row([self._placed[name] for name in names])
+        for heading, names in zip(self.headings[len(columns) :], rows, strict=False):
+            heading.show_row([self._placed[name] for name in names])
 
     def _scenes(self) -> dict[str, Scene3D]:
         panels = {name: view.cell.panel for name, view in self.views.items()}

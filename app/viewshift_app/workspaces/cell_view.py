@@ -18,7 +18,6 @@ from viewshift.panels.sheets import Cell
 from viewshift.panels.views import remark
 from viewshift_app.canvas.chart_view import ChartView, KeyView
 from viewshift_app.canvas.cloud_view import CloudView
-from viewshift_app.canvas.layered import Layered
 from viewshift_app.canvas.line_plot import CurvesView
 from viewshift_app.canvas.picture import PictureView
 from viewshift_app.canvas.scatter import ScatterView
@@ -83,7 +82,11 @@ class CellView(Titled):
                 self._use(ChartView).show_chart(panel)
                 if ScatterView in self._views:
                     self._views[ScatterView].reset_zoom()
+        self._show_card()
 
+    def _show_card(self) -> None:
+        """Show what stands around the panel."""
+        cell, panel = self.cell, self.cell.panel
         if cell.heading or lack(panel) is None:
             about = cell.about or getattr(panel, "about", "")
             clip = self._session.clip
@@ -93,9 +96,8 @@ class CellView(Titled):
         self.title.setVisible(bool(self.title.text()) and not self.is_under_headings)
         self.key.setVisible(self.key.key != Legend())
         self.set_outline("accent" if isinstance(panel, Picture) and panel.role == "source" else "")
-        self.content.setContentsMargins(
-            _AROUND_CHART if isinstance(self.view, Layered) and not isinstance(panel, Scene3D) else QMargins()
-        )
+        is_chart = isinstance(self.view, CurvesView | ScatterView | ChartView)
+        self.content.setContentsMargins(_AROUND_CHART if is_chart else QMargins())
         self.content.setVisible(panel is not None)
         self.setAccessibleName(cell.heading)
         self.setProperty("panel", not isinstance(panel, Legend | FlowKey | None))

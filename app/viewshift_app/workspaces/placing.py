@@ -52,9 +52,8 @@ def place(cells: Mapping[str, Cell], size: QSize, heading: int) -> Places:
     places |= {name: _within(cell.box, Box(edge, 0, 1, 1), of_others) for name, cell in others.items()}
     above = [QRect(places[name].left(), 0, places[name].width(), heading) for name, *_ in across]
     beside = [QRect(left, places[name].top(), heading, places[name].height()) for name, *_ in down]
-    return Places(
-        places, columns, rows, beside + above if is_turned else above + beside, of_others.left() * bool(others)
-    )
+    headings = beside + above if is_turned else above + beside
+    return Places(places, columns, rows, headings, of_others.left() if others else 0)
 
 
 def _turned(box: Box) -> Box:
