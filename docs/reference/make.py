@@ -3,6 +3,7 @@
 import ast
 import inspect
 import re
+import textwrap
 from collections.abc import Iterable, Iterator, Sequence
 from importlib import import_module
 from importlib.resources import files
@@ -15,6 +16,7 @@ from pydantic.fields import FieldInfo
 
 import viewshift
 from viewshift.cli.main import app
+from viewshift.data.measure_names import MEASURES
 from viewshift.geometry.layouts import LAYOUTS
 from viewshift.models.registry import objectives
 
@@ -78,6 +80,13 @@ def commands() -> Iterator[str]:
     for name, listed in group.commands.items():
         # An export command gets its options only when it is chosen.
         yield from _command(f"viewshift {name}", listed.make_context(name, [], resilient_parsing=True).command)
+    yield "## Measures in a filter"
+    yield "A [filter](../window.md#finding-clips) can compare or sort by these."
+    rows = [
+        [", ".join(f"`{name}={word}`" for word in measure.words) or f"`{name}`", measure.about, measure.needs]
+        for name, measure in MEASURES.items()
+    ]
+    yield table(["Measure", "Meaning", "Needs"], rows)
 
 
 def _command(name: str, command: Any) -> Iterator[str]:
@@ -140,24 +149,30 @@ def python() -> Iterator[str]:
             yield f"## {name}\n\n```python\n{_signature(name, thing)}\n```\n\n{prose(thing.__doc__)}"
         elif inspect.isclass(thing):
             yield f"## {name}\n\n{prose(thing.__doc__)}"
-            if members := list(_members(thing)):
-                yield "\n".join(members)
+            yield from _members(thing)
 
 
 def _signature(name: str, function: Any) -> str:
     """Spell a signature as the source does, which is the same under every version of Python."""
-    node: Any = ast.parse(inspect.cleandoc("\n" + inspect.getsource(function))).body[0]
-    return f"{name}({ast.unparse(node.args)}) -> {ast.unparse(node.returns)}".replace("'", "")
+    node: Any = ast.parse(textwrap.dedent(inspect.getsource(function))).body[0]
+    for argument in ast.walk(node.args):
+        if isinstance(argument, ast.arg) and isinstance(argument.annotation, ast.Constant):
+            argument.annotation = ast.Name(str(argument.annotation.value))  # without its quotes
+    parts = re.split(r", (?![^[]*])", ast.unparse(node.args).removeprefix("self").removeprefix(", "))
+    returns = ast.unparse(node.returns).strip("'")
+    line = f"{name}({', '.join(parts)}) -> {returns}"
+    return line if len(line) < 100 else f"{name}(\n    " + ",\n    ".join(parts) + f",\n) -> {returns}"
 
 
 def _members(kind: type) -> Iterator[str]:
-    """List the methods and properties that have a docstring, each with its first paragraph."""
+    """Describe the methods and properties that have a docstring."""
     for name, member in vars(kind).items():
-        function = getattr(member, "fget", None) or getattr(member, "func", member)
+        function = getattr(member, "fget", None) or getattr(member, "func", None) or getattr(kind, name)
         if not name.startswith("_") and inspect.isfunction(function) and function.__doc__:
-            keywords = ", ".join(list(inspect.signature(function).parameters)[1:])
-            spelled = f"{name}({keywords})" if function is member else name
-            yield f"- `{spelled}`: " + " ".join(prose(function.__doc__).partition("\n\n")[0].split())
+            yield f"### {kind.__name__}.{name}"
+            if callable(member):
+                yield f"```python\n{_signature(name, function)}\n```"
+            yield prose(function.__doc__)
 
 
 def joints() -> Iterator[str]:
