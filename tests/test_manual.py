@@ -5,6 +5,7 @@ import runpy
 import shlex
 from pathlib import Path
 
+import pytest
 import typer.main
 
 from viewshift.cli.main import app
@@ -49,3 +50,11 @@ def test_the_pages_that_the_readme_and_the_code_name_exist():
         if anchor:
             headings = re.findall("^#+ (.*)", read(ROOT / page), re.MULTILINE)
             assert anchor in [re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings]
+
+
+@pytest.mark.parametrize("script", sorted(ROOT.glob("examples/*.py")), ids=lambda path: path.stem)
+def test_an_example_runs(script, tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    runpy.run_path(str(script), run_name="__main__")
+    printed = capsys.readouterr().out
+    assert printed and "nan" not in printed.lower().split()

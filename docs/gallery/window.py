@@ -1,4 +1,4 @@
-"""Take the manual's pictures of the window, on the demo. `make` runs this under Xvfb, with the tutorial's run."""
+"""Take the tutorial's pictures of the window, on the demo. `make` runs this under Xvfb, with the tutorial's runs."""
 
 import sys
 
@@ -8,9 +8,33 @@ from viewshift.launch import launch_request
 from viewshift_app.main import share_the_interpreter, start
 
 
-def main(run: str) -> None:
-    window = start(launch_request("demo"))
+def wait(milliseconds: int) -> None:
+    loop = QEventLoop()
+    QTimer.singleShot(milliseconds, loop.quit)
+    loop.exec()
+
+
+def picture(name: str, workspace: str, clip: str, frame: int, *models: str) -> None:
+    window = start(launch_request(["demo"], clip, models, {}))
+    share_the_interpreter(window)
+    window.resize(1366, 768)
+    session = window.session
+    session.choose(workspace=workspace)
+    for _ in range(2):  # going to the frame may start more work
+        wait(1000)
+        while session.jobs.busy:
+            wait(200)
+        session.playback.play(False)
+        session.playback.seek(frame)
+    wait(2000)
+    window.grab().save(f"window-{name}.png")
+    window.close()
 
 
 if __name__ == "__main__":
-    main(*sys.argv[1:])
+    learned, fixed = sys.argv[1:]
+    picture("overview", "overview", "throw-p1-c1", 38)
+    picture("any-camera", "any camera", "throw-p1-c1", 38)
+    picture("cameras", "cameras", "wave-p4-c1", 30, learned)
+    picture("agreement", "agreement", "wave-p4-c1", 30, learned)
+    picture("two-models", "data set", "wave-p4-c1", 30, fixed, learned)
