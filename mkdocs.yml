@@ -30,6 +30,7 @@ nav:
   - Data:
       - data.md
       - own-data.md
+      - video.md
       - layouts.md
       - scene-flow.md
   - Models:
@@ -39,6 +40,7 @@ nav:
       - reproducing.md
   - Measuring:
       - measures.md
+      - comparing.md
       - robustness.md
       - explanations.md
   - Presenting:

@@ -52,6 +52,11 @@ def test_the_pages_that_the_readme_and_the_code_name_exist():
             assert anchor in [re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings]
 
 
+def test_the_manual_shows_every_picture_of_the_gallery_and_no_other():
+    shown = set(re.findall(r"gallery/(\S+?\.(?:png|gif))", "\n".join(map(read, PAGES))))
+    assert shown == {path.name for path in (ROOT / "docs/gallery").iterdir() if path.suffix in (".png", ".gif")}
+
+
 @pytest.mark.parametrize("script", sorted(ROOT.glob("examples/*.py")), ids=lambda path: path.stem)
 def test_an_example_runs(script, tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)

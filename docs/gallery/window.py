@@ -1,6 +1,4 @@
-"""Take the tutorial's pictures of the window, on the demo. `make` runs this under Xvfb, with the tutorial's runs."""
-
-import sys
+"""Take the tutorial's pictures of the window, on the demo. `make` runs this beside the tutorial's runs."""
 
 from PySide6.QtCore import QEventLoop, QTimer
 
@@ -32,9 +30,7 @@ def picture(name: str, workspace: str, clip: str, frame: int, *models: str) -> N
 
 
 if __name__ == "__main__":
-    learned, fixed = sys.argv[1:]
     picture("overview", "overview", "throw-p1-c1", 38)
     picture("any-camera", "any camera", "throw-p1-c1", 38)
-    picture("cameras", "cameras", "wave-p4-c1", 30, learned)
-    picture("agreement", "agreement", "wave-p4-c1", 30, learned)
-    picture("two-models", "data set", "wave-p4-c1", 30, fixed, learned)
+    picture("cameras", "cameras", "wave-p4-c1", 30, "runs/va")
+    picture("agreement", "agreement", "wave-p4-c1", 30, "runs/va")
