@@ -13,11 +13,10 @@ Table = Sequence[Sequence[str]]  # its first row is the headings
 Block = str | Table  # a part of a report, which the console and a notebook both show
 
 
-def kernel() -> Any:
-    """Give the shell of the Jupyter kernel that this runs in, or None if it runs in none."""
+def in_notebook() -> bool:
+    """Tell whether this runs in a Jupyter kernel."""
     ipython = sys.modules.get("IPython")
-    shell = ipython and ipython.get_ipython()
-    return shell if getattr(shell, "kernel", None) else None
+    return hasattr(ipython and ipython.get_ipython(), "kernel")
 
 
 def text(words: str) -> str:

@@ -8,7 +8,7 @@ from typing import Any
 
 from viewshift.checking import checked, is_several
 from viewshift.errors import UserError
-from viewshift.inline import kernel
+from viewshift.inline import in_notebook
 from viewshift.launch import launch_request
 from viewshift.models.placement import device_name
 
@@ -43,19 +43,19 @@ def show(
     models = list(models) if is_several(models) else [models]
     arrays |= {} if flow is None else {"predicted": flow}
     asked = launch_request(things, clip, models if model is None else [model, *models], arrays)
-    shell = kernel()
+    is_notebook = in_notebook()
     if sys.platform == "linux" and not any(map(os.environ.get, ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM"))):
-        instead = "a clip, a result or a figure that ends a cell shows inline" if shell else _WITHOUT_DISPLAY
+        instead = "a clip, a result or a figure that ends a cell shows inline" if is_notebook else _WITHOUT_DISPLAY
         raise UserError(f"there is no display to open a window on; {instead}")
     try:
         from viewshift_app.main import run
 
-        if shell:
+        if is_notebook:
             from viewshift_app.notebook import open_beside
     except ImportError as error:
         advice = "./run installs the libraries it needs; for libGL, Debian's libgl1 and libegl1 need no graphics card"
         raise UserError(f"the window cannot be loaded: {error}; {advice}") from None
-    if shell:
-        open_beside(replace(asked, device=device), shell)
+    if is_notebook:
+        open_beside(replace(asked, device=device))
     else:
         run(replace(asked, device=device))

@@ -41,7 +41,7 @@ def tracked(items: Sequence[T], what: str, progress: Progress) -> Iterator[T]:
 @contextmanager
 def shown(progress: Progress | None) -> Iterator[Progress]:
     """Give the `progress` that a caller passed. Without one, give a bar in a notebook, and elsewhere `silent`."""
-    if progress or not inline.kernel():
+    if progress or not inline.in_notebook():
         yield progress or silent
         return
     from IPython.display import DisplayHandle

@@ -39,7 +39,7 @@ def run_cell(tmp_path):
                 if until and until in shown[-1] and until not in "".join(shown[:-1]):
                     manager.interrupt_kernel()
 
-        client.execute_interactive(code, output_hook=note, timeout=300, stop_on_error=False)
+        client.execute_interactive(code, output_hook=note, timeout=120, stop_on_error=False)
         return "".join(shown)
 
     yield run
