@@ -35,7 +35,7 @@ class WrongArgument(UserError, TypeError):
 def checked(function: Callable[P, R]) -> Callable[P, R]:
     """Refuse a call with a missing, unknown or wrongly typed argument, and say what was expected.
 
-    What is annotated `Any`, by a name in quotes or by a protocol is left to the function, as are `**keywords`.
+    What is annotated `Any`, or by a name in quotes, is left to the function, as are `**keywords`.
     """
     signature = inspect.signature(function)
 
