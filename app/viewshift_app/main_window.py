@@ -155,7 +155,7 @@ class MainWindow(QMainWindow):
         middle = QWidget(self._splitter)
         self._column = layout = QVBoxLayout(middle)
         layout.setContentsMargins(_MARGINS)
-        layout.setSpacing(3)
+        layout.setSpacing(2)
         for part in (self.caption, *self._in_use[:2], self.workspace_stack, bottom, self.place):
             layout.addWidget(part, stretch=part is self.workspace_stack)
         for part in (self.caption, self.place, self.back):

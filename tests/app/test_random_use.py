@@ -157,6 +157,7 @@ def test_random_use_ends_in_no_crash_hang_or_stale_panel(bare, folders, tmp_path
     window.resize(1200, 700)
     bare.open(folders[0])
     form, menus = window.training.form, [action for text, action in window.menus.actions.items() if text not in NEVER]
+    form.list_models()
 
     for number in range(1, ACTIONS + 1):
         if number % 150 == 20 and not window.trainer.running:

@@ -269,6 +269,7 @@ def test_names_that_are_not_utf8_are_dropped_on_saved_drawn_and_quit_with(bare, 
     keys = Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier
     bare.window.dropEvent(QDropEvent(QPointF(), Qt.DropAction.CopyAction, content, *keys))
     bare.settle()
+    bare.window.tabs.setCurrentWidget(bare.window.training)
     assert bare.session.clip.name == name and bare.window.training.form.run().data == (str(folder),)
 
     results = tmp_path / os.fsdecode(b"r\xe9sultats")

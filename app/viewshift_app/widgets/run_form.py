@@ -35,7 +35,7 @@ class RunForm(QWidget):
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._session = session
-        self.model = combo("Model", [(objective.title, name) for name, objective in objectives().items()], 8)
+        self.model = combo("Model", characters=8)
         self.preset = combo("Preset", characters=8)
         self.device = combo("Device", [("auto", "auto"), ("cpu", "cpu")], 4)
         self.data = QLineEdit()
@@ -68,7 +68,10 @@ class RunForm(QWidget):
         for field in (self.data, self.out):
             field.textChanged.connect(self.changed)
         session.data_changed.connect(self._follow_data)
-        self._list_presets()
+
+    def list_models(self) -> None:
+        """Fill the lists of models and presets. That imports every family, so it waits until the form is wanted."""
+        fill(self.model, [(one.title, name) for name, one in objectives().items()], self.model.currentData())
 
     @property
     def folder(self) -> RunFolder:
@@ -83,6 +86,8 @@ class RunForm(QWidget):
         chosen = () if device == "auto" else (f"device={device}",)
         if resume:
             return Run(str(self.folder.config), data, self.folder.path, chosen, resume=True)
+        if not self.preset.count():
+            raise UserError("Choose a preset.")
         changes = (*chosen, f"threads={SPARE_THREADS}", *self._changes())
         return Run(self.preset.currentData(), data, self._new_folder(), changes)
 

@@ -96,7 +96,8 @@ class TrainingPanel(QWidget):
         self._show_form()
 
     def showEvent(self, event: QShowEvent) -> None:
-        """List the devices. That imports torch, so it waits until the panel is looked at."""
+        """List the models and the devices. That imports torch, so it waits until the panel is looked at."""
+        self.form.list_models()
         self._session.jobs.start("devices", lambda _: [_devices()], self._show_devices, self.progress.show_error)
 
     def _show_devices(self, found: tuple[list[str], dict[str, str]]) -> None:

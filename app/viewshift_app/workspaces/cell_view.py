@@ -27,7 +27,7 @@ from viewshift_app.workspaces.empty_state import EmptyState
 from viewshift_app.workspaces.grid_view import GridView
 
 View = TypeVar("View", bound=QWidget)
-_AROUND_CHART = QMargins(4, 0, 6, 4)
+_AROUND_CHART = QMargins(2, 0, 6, 2)
 
 
 class CellView(Titled):
