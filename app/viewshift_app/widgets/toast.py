@@ -18,7 +18,7 @@ class Toast(OneLine):
         super().__init__(style="toast")
         self._parent = parent
         self._timer = QTimer(self, interval=_SHOWN_MS)
-        self._timer.timeout.connect(lambda: is_busy() or self.say(""))
+        self._timer.timeout.connect(lambda: None if is_busy() else self.say(""))
         self.setParent(parent)
         self.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
         self.hide()
