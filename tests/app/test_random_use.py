@@ -186,4 +186,4 @@ def test_random_use_ends_in_no_crash_hang_or_stale_panel(bare, folders, tmp_path
         bare.qtbot.wait(rng.choice([1, 1, 1, 20]))
         if number % 50 == 0:
             assert_nothing_is_stale(bare)
-    assert form.holds_run() and next(names) > 0
+    assert bare.session.model_list.runs and next(names) > 0

@@ -134,8 +134,8 @@ class RunForm(QWidget):
     def _show_preset(self) -> None:
         """Show the preset's values. They are those for the open data set, if that is what is to be trained on."""
         if preset := self.preset.currentData():
-            is_open = self._session.data and self.data.text() == self._open_paths()
-            settings = own_settings(preset, (), self._session.catalogue.dataset.key if is_open else "")
+            clip = self._session.clip if self.data.text() == self._open_paths() else None
+            settings = own_settings(preset, (), clip.dataset.key if clip else "")
             self.usual.show_preset(settings)
             self.changes.show_preset(settings)
             self._suggest_folder()
