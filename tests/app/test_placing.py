@@ -36,8 +36,8 @@ def test_cells_and_headings_share_the_area_without_overlap(seed):
 
 
 def test_a_grid_is_square_beside_a_scene_and_lies_down_alone():
-    beside = placed(across(grid(2, 3), Cell(Scene3D(), name="scene")), 1400, 760).cells
-    assert beside["0 0"].width() == pytest.approx(beside["0 0"].height(), abs=1) and beside["scene"].width() > 850
+    beside = placed(across(grid(2, 3), Cell(Scene3D(), name="scene")), 1200, 760).cells
+    assert beside["0 0"].width() == pytest.approx(beside["0 0"].height(), abs=1) and beside["scene"].width() > 650
     alone = placed(grid(2, 3), 1400, 760)
     assert alone.cells["0 0"].top() == alone.cells["0 2"].top() and alone.cells["0 0"].height() > 350
     assert alone.headings[1].top() == alone.cells["1 0"].top()  # each camera's heading has turned with it

@@ -286,6 +286,7 @@ class LeftOutListView(ControlView[records.LeftOutList]):
 
 class RunListView(ControlView[records.RunList]):
     def build(self) -> list[QWidget]:
+        self.setContentsMargins(8, 0, 0, 0)
         self.runs = Runs(self.session)
         return [self.runs]
 

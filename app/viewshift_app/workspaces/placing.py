@@ -12,7 +12,7 @@ from viewshift.panels.sheets import WHOLE, Cell
 
 GAP = 4  # pixels between cells
 _HALVES_GAP = 12  # between a grid and what stands beside it
-_GRID_SHARE = (0.3, 0.6)  # the least and the most of the width that a grid takes from other cells
+_GRID_SHARE = (0.4, 0.6)  # the least and the most of the width that a grid takes from other cells
 
 
 @dataclass

@@ -152,7 +152,7 @@ class WorkspaceView(QWidget):
         group.addWidget(self.area, 1)
         group.addLayout(self._foot)
         body = QHBoxLayout()
-        body.setSpacing(8)
+        body.setSpacing(0)
         body.addWidget(self.group, 1)
         body.addWidget(self._bars["side"])
         column = QVBoxLayout(self)
