@@ -1,6 +1,7 @@
 """Take the tutorial's pictures of the window, on the demo. `make` runs this beside the tutorial's runs."""
 
 from PySide6.QtCore import QEventLoop, QTimer
+from PySide6.QtGui import QCursor
 
 from viewshift.launch import launch_request
 from viewshift_app.main import share_the_interpreter, start
@@ -16,6 +17,7 @@ def picture(name: str, workspace: str, clip: str, frame: int, *models: str) -> N
     window = start(launch_request(["demo"], clip, models, {}))
     share_the_interpreter(window)
     window.resize(1366, 768)
+    QCursor.setPos(1900, 1000)  # off the window, or the panel under it would show its buttons
     session = window.session
     session.choose(workspace=workspace)
     for _ in range(2):  # going to the frame may start more work

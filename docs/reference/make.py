@@ -143,6 +143,7 @@ def _setting(key: str, field: FieldInfo) -> list[str]:
 def python() -> Iterator[str]:
     yield "# Python reference"
     yield "All of these are in the package `viewshift`. [Python and notebooks](../api.md) shows them in use."
+    yield "In the signatures, a `Place` is a path, as text or as a `Path`."
     for name in sorted(viewshift.__all__, key=lambda name: (name[0].isupper(), name)):
         thing = getattr(viewshift, name)
         if inspect.isfunction(thing):
