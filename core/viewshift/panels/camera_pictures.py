@@ -102,10 +102,10 @@ def _column(source: Clip, camera: int, look: Look, notes: list[str], faults: lis
     """Make the picture of one camera of the source's take, and add to `notes` and `faults`."""
     own = columns(source, every_camera=True)[camera]
     if own is None:
-        return _stand_in(source, camera, look, progress) or Picture(message=NO_CAMERA)
+        return _stand_in(source, camera, look) or Picture(message=NO_CAMERA)
     try:
         if own is not source and not any(map(own.has, STREAMS)):
-            stand_in = _stand_in(source, camera, look, progress)
+            stand_in = _stand_in(source, camera, look)
             if stand_in:
                 _reported_skeleton(own, notes, faults)  # other panels use it, and leave it to this row to report on it
                 return stand_in
@@ -118,7 +118,7 @@ def _short(error: UserError) -> str:
     return f"{error.path.name}: {error.cause}" if isinstance(error, BadFile) else str(error)
 
 
-def _stand_in(source: Clip, camera: int, look: Look, progress: Progress) -> Picture | None:
+def _stand_in(source: Clip, camera: int, look: Look) -> Picture | None:
     """Render the source's skeleton from the place of another camera, if the source has one that can be rendered."""
     with suppress(UserError):
         rig = place_sensors(source)
@@ -126,7 +126,7 @@ def _stand_in(source: Clip, camera: int, look: Look, progress: Progress) -> Pict
             if sensor.camera == camera:
                 caption = f"skeleton of {source.camera_name}"
                 skeleton = source.bodies()
-                return rendered_picture(skeleton, rig, sensor, look, caption, likely_ghosts(source, skeleton), progress)
+                return rendered_picture(skeleton, rig, sensor, look, caption, likely_ghosts(source, skeleton))
     return None
 
 
@@ -184,7 +184,7 @@ def _recorded(clip: Clip, look: Look, notes: list[str], faults: list[str], progr
         raise error
     rig = place_sensors(clip)
     caption = "" if clip.view is None else VIEWS[clip.view]
-    return rendered_picture(skeleton, rig, rig.sensors[0], look, caption, faint, progress)
+    return rendered_picture(skeleton, rig, rig.sensors[0], look, caption, faint)
 
 
 def _has_pixels_in_video(clip: Clip, skeleton: Skeleton) -> bool:

@@ -3,8 +3,9 @@
 An colour is the name of a colour in a palette, so that one panel can be drawn in any theme.
 """
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
+from functools import cache
 from typing import Literal, Protocol
 
 import numpy as np
@@ -97,11 +98,25 @@ class Painting(Protocol):
         """Give lines (N, K, 2) to lay over it, in shares of its side."""
 
 
+class LazyFrames:
+    """Stands for an array (T, H, W, 3) of frames. Each is made when it is first asked for, and then kept."""
+
+    def __init__(self, count: int, make: Callable[[int], np.ndarray]) -> None:
+        self._make = cache(make)
+        self.shape = count, *self._make(0).shape
+
+    def __len__(self) -> int:
+        return self.shape[0]
+
+    def __getitem__(self, frame: int) -> np.ndarray:
+        return self._make(range(len(self))[frame])
+
+
 @dataclass(frozen=True, eq=False)
 class Picture:
     """One camera's frames over a clip, or a message that says why there are none."""
 
-    frames: np.ndarray | None = None  # (T, H, W, 3) uint8 RGB
+    frames: np.ndarray | LazyFrames | None = None  # (T, H, W, 3) uint8 RGB
     message: str = ""
     caption: str = ""
     detail: str = ""  # more than a caption has room for

@@ -19,15 +19,17 @@ from viewshift.geometry.cameras import (
     DEPTH_SIZE,
     Box,
     ColourMap,
+    Intrinsics,
     is_colour_cameras_picture,
     is_on_depth_grid,
 )
 from viewshift.geometry.layouts import NTU25, convert
-from viewshift.panels.contents import Bodies, Picture
+from viewshift.panels.contents import Bodies, LazyFrames, Picture
 from viewshift.panels.original_video import is_original_video
 from viewshift.progress import Progress
 from viewshift.sceneflow.recorded import Recording, may_outgrow_skeleton
-from viewshift.studio.render import chunks, colour_frames
+from viewshift.studio.mannequin import Mannequin
+from viewshift.studio.render import ColourCamera
 from viewshift.studio.sensor_rig import Sensor, SensorRig, crop_box
 from viewshift.studio.uncompiled import cast
 
@@ -92,7 +94,9 @@ def recorded_picture(
     side = look.side(frame_count(clip, modality))
     if modality.endswith("depth"):
         crops = _cropped(depth_frames(clip, modality), box, size, side)
-        frames = _depth_pictures(_stacked(crops, progress))
+        depth = _stacked(crops, progress)
+        colours = _depth_table(depth[_sample(len(depth))])
+        frames = np.stack([colours.take(frame, 0) for frame in depth])
     else:
         crops = _cropped(recorded_frames(clip, modality), box, size, side)
         frames = _stacked((crop[..., ::-1] for crop in crops), progress)
@@ -121,24 +125,18 @@ def recorded_picture(
 
 
 def rendered_picture(
-    skeleton: Skeleton,
-    rig: SensorRig,
-    sensor: Sensor,
-    look: Look,
-    caption: str,
-    faint: tuple[bool, ...],
-    progress: Progress,
+    skeleton: Skeleton, rig: SensorRig, sensor: Sensor, look: Look, caption: str, faint: tuple[bool, ...]
 ) -> Picture:
     """Render the skeleton that `rig` was made from, as one of its sensors sees it."""
     seen = rig.mannequin.seen_from(sensor.pose)
     box = Box(0, -44, 512, 468) if look.whole else crop_box(seen.bodies, sensor.intrinsics)
     intrinsics = sensor.intrinsics.cropped(box, look.side(len(seen)))
     if look.kind == "depth":
-        surfaces = (cast(seen.at(frames), intrinsics) for frames in chunks(len(seen), intrinsics))
-        depths = (depth for surface in surfaces for depth in surface.image((1000 * surface.z).astype(np.uint16)))
-        frames = _depth_pictures(_stacked(depths, progress))
+        colours = _depth_table(_rendered_depth(seen.at(_sample(len(seen))), intrinsics))
+        frames = LazyFrames(len(seen), lambda at: colours.take(_rendered_depth(seen.at([at]), intrinsics)[0], 0))
     else:
-        frames = _stacked(colour_frames(seen, intrinsics, sensor.pose.inverse(), cast), progress)
+        camera = ColourCamera(intrinsics, sensor.pose.inverse(), cast)
+        frames = LazyFrames(len(seen), lambda at: camera.pictures(seen.at([at]))[0])
     points = _within(sensor.intrinsics.project(seen.joints), seen.present, box)
     overlay = Bodies(points, NTU25, faint, inferred=_inferred_as_ntu(skeleton))
     detail = f"Rendered from the skeleton; {sensor.placed}"
@@ -190,10 +188,20 @@ def _cropped(frames: Iterable[np.ndarray], box: Box, size: tuple[int, int], side
         yield cv2.resize(part, shape, interpolation=cv2.INTER_NEAREST if frame.ndim == 2 else cv2.INTER_AREA)
 
 
-def _depth_pictures(depth: np.ndarray) -> np.ndarray:
-    """Colour depth (T, H, W) in uint16 millimetres: light where near, on one scale for the clip."""
-    sample = depth[:: 1 + len(depth) // 8]
+def _rendered_depth(posed: Mannequin, intrinsics: Intrinsics) -> np.ndarray:
+    """Give the depth (T, H, W) of a few poses, in uint16 millimetres."""
+    surface = cast(posed, intrinsics)
+    return surface.image((1000 * surface.z).astype(np.uint16))
+
+
+def _sample(frames: int) -> np.ndarray:
+    """Choose the few frames that set a clip's scale of depth."""
+    return np.arange(0, frames, 1 + frames // 8)
+
+
+def _depth_table(sample: np.ndarray) -> np.ndarray:
+    """Give the colour (65536, 3) of each depth in millimetres: light where near, on a scale that suits the sample."""
     near, far = np.percentile(sample[sample > 0], [1, 99]).tolist() if sample.any() else (1000, 4000)
     table = depth_colours((np.arange(2**16) - near) / max(far - near, 500))
     table[0] = 16, 17, 21
-    return np.stack([table[frame] for frame in depth])
+    return table

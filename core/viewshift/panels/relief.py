@@ -75,7 +75,7 @@ class Relief:
         if frame in self._shaded:
             return self._shaded[frame]
         mannequin = self.crop.mannequin
-        shading = self._of_mannequin(mannequin.at(np.array([frame]))) if mannequin else self._of_recording(frame)
+        shading = self._of_mannequin(mannequin.at([frame])) if mannequin else self._of_recording(frame)
         if len(self._shaded) < _KEPT_FRAMES:
             self._shaded[frame] = shading
         return shading

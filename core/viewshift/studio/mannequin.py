@@ -126,7 +126,7 @@ class Mannequin:
     def seen_from(self, pose: Rigid) -> "Mannequin":
         return replace(self, joints=pose(self.joints), props=self.props.seen_from(pose))
 
-    def at(self, times: np.ndarray) -> "Mannequin":
+    def at(self, times: np.ndarray | Sequence[int]) -> "Mannequin":
         """The poses at these times, in frames, which may fall between frames."""
         times = np.clip(times, 0, len(self) - 1)
         before = np.floor(times).astype(int)

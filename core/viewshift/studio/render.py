@@ -57,6 +57,9 @@ class Surface:
         return sums.reshape(frames, cells, cells, -1)
 
 
+Caster = Callable[[Mannequin, Intrinsics], Surface]
+
+
 @cache
 def patch_of_pixels(height: int, width: int, cells: int) -> np.ndarray:
     """Number the patch (H * W,) that each pixel is in, with `cells` patches along each side."""
@@ -154,40 +157,49 @@ def floor_points(intrinsics: Intrinsics, room: Rigid) -> tuple[np.ndarray, np.nd
     return z, (sensor_position + z[..., None] * rays)[..., [0, 2]]
 
 
-def colour_frames(
-    mannequin: Mannequin,
-    intrinsics: Intrinsics,
-    room: Rigid,
-    cast_with: Callable[[Mannequin, Intrinsics], Surface] = cast,
-) -> Iterator[np.ndarray]:
-    """RGB frames (H, W, 3) of a mannequin given in the sensor's space. `room` leads from there to the room."""
-    z, ground = floor_points(intrinsics, room)
-    nearness = np.clip(1.25 - np.linalg.norm(ground, axis=-1) / 2.6, 0, 1) * (z > 0)
-    tiles = np.clip(12 * np.sin(2 * np.pi * ground).prod(-1), -1, 1)
-    wall = np.linspace([168, 176, 188], [206, 209, 214], intrinsics.height)[:, None]
-    floor = np.array([214, 207, 196]) + 7 * tiles[..., None]
-    empty = (wall + nearness[..., None] * (floor - wall)).astype(np.uint8).reshape(-1, 3)
-    shaded = np.flatnonzero(nearness > 0.3)
-    spots = ground.reshape(-1, 2)[shaded]
+class ColourCamera:
+    """Takes pictures of mannequins that are given in its own space. `room` leads from there to the room."""
 
-    for frames in chunks(len(mannequin), intrinsics):
-        posed = mannequin.at(frames)
-        pictures = np.tile(empty, (len(frames), 1, 1))
-        near, light = _floor_light(spots, room(posed.joints[:, :, [0, *NTU25.ankles]]), posed.present)
-        under = shaded[near]
+    def __init__(self, intrinsics: Intrinsics, room: Rigid, cast_with: Caster = cast) -> None:
+        self._intrinsics = intrinsics
+        self._room = room
+        self._cast = cast_with
+        z, ground = floor_points(intrinsics, room)
+        nearness = np.clip(1.25 - np.linalg.norm(ground, axis=-1) / 2.6, 0, 1) * (z > 0)
+        tiles = np.clip(12 * np.sin(2 * np.pi * ground).prod(-1), -1, 1)
+        wall = np.linspace([168, 176, 188], [206, 209, 214], intrinsics.height)[:, None]
+        floor = np.array([214, 207, 196]) + 7 * tiles[..., None]
+        self._empty = (wall + nearness[..., None] * (floor - wall)).astype(np.uint8).reshape(-1, 3)
+        self._shaded = np.flatnonzero(nearness > 0.3)
+        self._spots = ground.reshape(-1, 2)[self._shaded].T.astype(np.float32, order="C")
+
+    def pictures(self, posed: Mannequin) -> np.ndarray:
+        """Give the RGB frames (T, H, W, 3) of a few poses."""
+        pictures = np.tile(self._empty, (len(posed), 1, 1))
+        near, light = _floor_light(self._spots, self._room(posed.joints[:, :, [0, *NTU25.ankles]]), posed.present)
+        under = self._shaded[near]
         for channel in range(3):
-            pictures[:, under, channel] = empty[under, channel] * light
-        surface = cast_with(posed, intrinsics)
+            pictures[:, under, channel] = self._empty[under, channel] * light
+        surface = self._cast(posed, self._intrinsics)
         x, y, z = surface.offset.T
         light = 0.52 * np.maximum(_LIGHT[0] * x + _LIGHT[1] * y + _LIGHT[2] * z, 0) + 0.16 * np.abs(z)
         light = 0.42 + light / np.maximum(np.sqrt(x * x + y * y + z * z), 1e-9)
-        for channel, colours in enumerate(np.tile(posed.colours().T, len(frames))):
+        for channel, colours in enumerate(np.tile(posed.colours().T, len(posed))):
             pictures.reshape(-1)[3 * surface.pixel + channel] = np.minimum(colours[surface.capsule] * light, 255)
-        yield from pictures.reshape(*surface.shape, 3)
+        return pictures.reshape(*surface.shape, 3)
+
+
+def colour_frames(
+    mannequin: Mannequin, intrinsics: Intrinsics, room: Rigid, cast_with: Caster = cast
+) -> Iterator[np.ndarray]:
+    """Yield the RGB frames (H, W, 3) that a `ColourCamera` takes of a whole motion."""
+    camera = ColourCamera(intrinsics, room, cast_with)
+    for frames in chunks(len(mannequin), intrinsics):
+        yield from camera.pictures(mannequin.at(frames))
 
 
 def _floor_light(spots: np.ndarray, joints: np.ndarray, present: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Put a soft shadow under each of some joints (T, P, J, 3) in the room, on the floor's spots (N, 2).
+    """Put a soft shadow under each of some joints (T, P, J, 3) in the room, on the floor's spots (2, N).
 
     Returns:
         The indices (M,) of the spots that a shadow may reach, and the share (T, M) of their light that is left.
@@ -196,9 +208,9 @@ def _floor_light(spots: np.ndarray, joints: np.ndarray, present: np.ndarray) -> 
     blur = 0.13 + 0.2 * np.maximum(y, 0)
     darkness = 0.036 / blur * present.repeat(joints.shape[2], 1).T[..., None]
     reach = _SHADOW_REACH * blur
-    low = np.min(x - reach), np.min(z - reach)
-    high = np.max(x + reach), np.max(z + reach)
-    near = np.flatnonzero(((spots > low) & (spots < high)).all(1))
-    spot_x, spot_z = spots[near].T.astype(np.float32, order="C")
+    low = np.min([x - reach, z - reach], (1, 2))
+    high = np.max([x + reach, z + reach], (1, 2))
+    near = np.flatnonzero(((spots > low) & (spots < high)).all(0))
+    spot_x, spot_z = spots.take(near, 1)
     light = (1 - darkness * np.exp((np.square(spot_x - x) + np.square(spot_z - z)) / -(blur**2))).prod(0)
     return near, np.where(light < 0.995, light, 1)
