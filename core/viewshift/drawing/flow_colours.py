@@ -1,6 +1,7 @@
 """Flow as colour: right, down and away are red, green and blue about mid grey."""
 
 from collections.abc import Iterable
+from functools import reduce
 
 import numpy as np
 
@@ -14,7 +15,7 @@ def shared_scale(flows: Iterable[np.ndarray]) -> int:
 
     A scale for each would make noise look like motion.
     """
-    sizes = 1000 * np.concatenate([np.abs(flow).max(-1).ravel() for flow in flows])
+    sizes = 1000 * np.concatenate([reduce(np.maximum, np.abs(flow).T).ravel() for flow in flows])
     moving = sizes[sizes > 0.5]
     top = np.percentile(moving, 97) if len(moving) else 0
     return next((step for step in _STEPS if step >= top), _STEPS[-1])

@@ -4,6 +4,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import islice
+from threading import Lock
 
 import numpy as np
 
@@ -14,6 +15,7 @@ from viewshift.geometry.rotations import Rigid, angle_of, nearest_rotation, rigi
 MOST_TAKES = 16
 LEAST_TAKES = 5
 DOUBT_LIMIT = 4.0  # degrees
+_POOLING = Lock()  # the window's pictures and flows ask at once, and the later can have the earlier's answer
 
 
 @dataclass(frozen=True)
@@ -36,7 +38,8 @@ def calibrate(source: Clip, camera: int) -> Calibration | None:
     names = list(source.neighbours)  # a setup of NTU has over a thousand, and making them all holds up the window
     some = (source.neighbours[name] for name in names[:: 1 + len(names) // (16 * MOST_TAKES)])
     takes = tuple(take for take in some if {source.camera, camera} <= _cameras(take).keys())
-    return _pooled(takes[:: 1 + len(takes) // (4 * MOST_TAKES)], source.camera, camera)
+    with _POOLING:
+        return _pooled(takes[:: 1 + len(takes) // (4 * MOST_TAKES)], source.camera, camera)
 
 
 def _cameras(take: Take) -> dict[int | None, Clip]:
