@@ -1,14 +1,16 @@
 """Showing a camera's picture, or a map of flow or error, frame by frame."""
 
+import math
+
 import numpy as np
 from PySide6.QtCore import QEvent, QLineF, QRectF, Qt, Signal
-from PySide6.QtGui import QColor, QImage, QMouseEvent, QPainter, QPaintEvent, QPen
+from PySide6.QtGui import QColor, QImage, QMouseEvent, QPaintEngine, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QWidget
 
 from viewshift.drawing.palette import DARK
 from viewshift.drawing.projection import INFERRED_GIRTH, INFERRED_OPACITY
 from viewshift.export.faces import faceless
-from viewshift.panels.contents import GLITCH, Bodies, Picture
+from viewshift.panels.contents import GLITCH, Bodies, LazyFrames, Picture
 from viewshift.panels.sheets import inferred_notes
 from viewshift_app import theme
 from viewshift_app.widgets.controls import paint_message, tip
@@ -99,12 +101,14 @@ class PictureView(QWidget):
         side = area.width() / view.width
         return QRectF(area.left() - side * view.left, area.top() - side * view.top, side, side)
 
-    def _paint_frame(self, painter: QPainter, area: QRectF, frames: np.ndarray) -> None:
+    def _paint_frame(self, painter: QPainter, area: QRectF, frames: np.ndarray | LazyFrames) -> None:
         picture = self.picture
         ended = self.frame >= len(frames)
         at = min(self.frame, len(frames) - 1)
         hidden = self.hide_faces and picture.faces
-        frame = np.ascontiguousarray(faceless(picture, at) if hidden else picture.pixels(at))
+        is_raster = painter.paintEngine().type() == QPaintEngine.Type.Raster  # a PDF or an SVG may be enlarged
+        side = area.width() * painter.deviceTransform().m11() if is_raster else np.inf
+        frame = np.ascontiguousarray(faceless(picture, at) if hidden else picture.pixels(at, side))
         # A flow's patches stay square: blending them would show detail that is not there.
         painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, len(frame) > 64)
         form = QImage.Format.Format_RGBA8888 if frame.shape[2] == 4 else QImage.Format.Format_RGB888
@@ -145,10 +149,11 @@ class PictureView(QWidget):
         inferred = bodies.inferred_in(self.frame).tolist()
         lines: dict[tuple[str, bool], list[QLineF]] = {}
         for person, joints in enumerate(points):
-            for (_, child), ends in zip(bodies.layout.bones, joints[np.array(bodies.layout.bones)], strict=True):
-                if np.isfinite(ends).all():
+            bones = joints[np.array(bodies.layout.bones)].reshape(-1, 4).tolist()
+            for (_, child), ends in zip(bodies.layout.bones, bones, strict=True):
+                if math.isfinite(sum(ends)):
                     pen = bodies.colour_name(person, child), inferred[person][child]
-                    lines.setdefault(pen, []).append(QLineF(*ends.ravel().tolist()))
+                    lines.setdefault(pen, []).append(QLineF(*ends))
         for (colour_name, is_inferred), own in lines.items():
             colour = QColor(*DARK[colour_name])
             width = max(1.4, area.width() / 130)

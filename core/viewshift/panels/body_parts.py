@@ -43,8 +43,8 @@ class _PaintedParts:
     def view(self) -> Box:
         return self.relief.view
 
-    def pixels(self, frame: int) -> np.ndarray:
-        return self.relief.painted(frame, self.patches[frame])
+    def pixels(self, frame: int, shown_side: float = np.inf) -> np.ndarray:
+        return self.relief.painted(frame, self.patches[frame], shown_side)
 
     def arrows(self, frame: int) -> np.ndarray:
         return np.zeros((0, 2, 2))

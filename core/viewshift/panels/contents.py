@@ -91,7 +91,7 @@ class Painting(Protocol):
     def view(self) -> Box:
         """The square of the patches that is shown, in shares of their side."""
 
-    def pixels(self, frame: int) -> np.ndarray:
+    def pixels(self, frame: int, shown_side: float = np.inf) -> np.ndarray:
         """Draw one frame, as RGB or RGBA."""
 
     def arrows(self, frame: int) -> np.ndarray:
@@ -133,10 +133,13 @@ class Picture:
     def __len__(self) -> int:
         return 0 if self.frames is None else len(self.frames)
 
-    def pixels(self, frame: int) -> np.ndarray:
-        """Give one frame as RGB, or as RGBA if the background is to show through."""
+    def pixels(self, frame: int, shown_side: float = np.inf) -> np.ndarray:
+        """Give one frame as RGB, or as RGBA if the background is to show through.
+
+        A painting that will be only `shown_side` pixels wide may have fewer than it otherwise would.
+        """
         assert self.frames is not None
-        return self.patch_map.pixels(frame) if self.patch_map else self.frames[frame]
+        return self.patch_map.pixels(frame, shown_side) if self.patch_map else self.frames[frame]
 
     def has_glitch(self, frame: int) -> bool:
         return self.glitches is not None and bool(self.glitches[frame : frame + 1].any())

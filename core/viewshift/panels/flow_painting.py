@@ -59,7 +59,7 @@ class PatchMap:
             return self._colours(body_flow(self.values, self.relief.crop.depth))
         return self._colours(self.values)
 
-    def pixels(self, frame: int) -> np.ndarray:
+    def pixels(self, frame: int, shown_side: float = np.inf) -> np.ndarray:
         """Draw one frame: as RGBA if it is painted, else as the patches' RGB."""
         if not (self.relief and self.is_painted):
             return self.patches[frame]
@@ -67,7 +67,8 @@ class PatchMap:
         coverage = self._coverage(frame)
         both = np.dstack([self.values[frame] * (coverage > 0), coverage]).astype(np.float32)
         both = cv2.GaussianBlur(cv2.resize(both, None, fx=_FINER, fy=_FINER), (0, 0), _FINER / 3)
-        return self.relief.painted(frame, self._colours(both[..., :-1] / np.maximum(both[..., -1:], _LEAST_COVERAGE)))
+        colours = self._colours(both[..., :-1] / np.maximum(both[..., -1:], _LEAST_COVERAGE))
+        return self.relief.painted(frame, colours, shown_side)
 
     def arrows(self, frame: int) -> np.ndarray:
         """Give lines (N, 5, 2), in shares of the picture, along the motion across it. Every other patch has one."""

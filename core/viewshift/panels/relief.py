@@ -11,6 +11,7 @@ from viewshift.studio.mannequin import Mannequin
 from viewshift.studio.uncompiled import cast
 
 SIZE = 480  # pixels along each side of a picture
+_SMALL_SIZE = 320  # of one that is shown no larger. It takes half as long to make
 _EVEN = 128  # the light that leaves a colour as it is
 _DARKEST = 28  # of a channel, or a black hand would vanish on a dark background
 _TOWARDS_LIGHT = unit(np.array([-0.45, 0.55, -0.7], np.float32))  # from the sensor's upper left
@@ -31,17 +32,18 @@ class Relief:
 
     def __init__(self, crop: DepthCrop, view: Box | None = None) -> None:
         self.crop = crop
-        self._shaded: dict[int, tuple[np.ndarray, np.ndarray]] = {}
+        self._shaded: dict[tuple[int, int], tuple[np.ndarray, np.ndarray]] = {}
         self._millimetres = crop.sensor_depth() if crop.sensor_depth else crop.depth * np.float32(1000)
         self._lens = crop.intrinsics.cropped(crop.box, self._millimetres.shape[1])
         self._floor = np.inf if crop.mannequin else 1000 * floor_depth(self._millimetres, self._lens)
         self.view = view or self._about_people()
 
-    def painted(self, frame: int, colours: np.ndarray) -> np.ndarray:
-        """Lay RGB colours (h, w, 3) of the whole crop on the people. Gives (SIZE, SIZE, 4), clear about them."""
+    def painted(self, frame: int, colours: np.ndarray, shown_side: float = np.inf) -> np.ndarray:
+        """Lay RGB colours (h, w, 3) of the whole crop on the people. Gives a square of RGBA, clear about them."""
         cv2 = opencv()
-        light, opacity = self._shading(frame)
-        colours = self._in_view(np.maximum(colours, _DARKEST))
+        side = _SMALL_SIZE if shown_side <= _SMALL_SIZE else SIZE
+        light, opacity = self._shading(frame, side)
+        colours = self._in_view(np.maximum(colours, _DARKEST), side)
         lit = cv2.multiply(colours, cv2.merge([light] * 3), scale=1 / _EVEN)
         pixels: np.ndarray = cv2.merge([lit, opacity])
         return pixels
@@ -62,35 +64,35 @@ class Relief:
         reach = (high - low).max() / 2 + _MARGIN
         return Box(*((low + high) / 2 - reach).tolist(), *((low + high) / 2 + reach).tolist())
 
-    def _in_view(self, whole: np.ndarray) -> np.ndarray:
-        """Stretch the shown part of a picture (h, w, ...) of the whole crop to (SIZE, SIZE, ...)."""
-        zoom = SIZE / self.view.width
+    def _in_view(self, whole: np.ndarray, side: int) -> np.ndarray:
+        """Stretch the shown part of a picture (h, w, ...) of the whole crop to (side, side, ...)."""
+        zoom = side / self.view.width
         across, down = zoom / whole.shape[1], zoom / whole.shape[0]
         left, top = (across - 1) / 2 - zoom * self.view.left, (down - 1) / 2 - zoom * self.view.top
-        shown: np.ndarray = opencv().warpAffine(whole, np.array([[across, 0, left], [0, down, top]]), (SIZE, SIZE))
+        shown: np.ndarray = opencv().warpAffine(whole, np.array([[across, 0, left], [0, down, top]]), (side, side))
         return shown
 
-    def _shading(self, frame: int) -> tuple[np.ndarray, np.ndarray]:
-        """Give the light on each pixel and its opacity, both (SIZE, SIZE) uint8."""
-        if frame in self._shaded:
-            return self._shaded[frame]
+    def _shading(self, frame: int, side: int) -> tuple[np.ndarray, np.ndarray]:
+        """Give the light on each pixel and its opacity, both (side, side) uint8."""
+        if (frame, side) in self._shaded:
+            return self._shaded[frame, side]
         mannequin = self.crop.mannequin
-        shading = self._of_mannequin(mannequin.at([frame])) if mannequin else self._of_recording(frame)
+        shading = self._of_mannequin(mannequin.at([frame]), side) if mannequin else self._of_recording(frame, side)
         if len(self._shaded) < _KEPT_FRAMES:
-            self._shaded[frame] = shading
+            self._shaded[frame, side] = shading
         return shading
 
-    def _of_mannequin(self, pose: Mannequin) -> tuple[np.ndarray, np.ndarray]:
+    def _of_mannequin(self, pose: Mannequin, side: int) -> tuple[np.ndarray, np.ndarray]:
         cv2 = opencv()
         view = self.view
-        shown = Box(*(self._lens.width * side for side in (view.left, view.top, view.right, view.bottom)))
-        surface = cast(pose, self._lens.cropped(shown, SIZE))
+        shown = Box(*(self._lens.width * edge for edge in (view.left, view.top, view.right, view.bottom)))
+        surface = cast(pose, self._lens.cropped(shown, side))
         light = surface.image(_light(unit(surface.offset) @ _TOWARDS_LIGHT))[0]
         body = cv2.compare(light, 0, cv2.CMP_GT)
         light = cv2.copyTo(light, body, cv2.dilate(light, np.ones((5, 5), np.uint8)))
         return cv2.GaussianBlur(light, (3, 3), 0.7), cv2.GaussianBlur(body, (3, 3), 0.8)
 
-    def _of_recording(self, frame: int) -> tuple[np.ndarray, np.ndarray]:
+    def _of_recording(self, frame: int, side: int) -> tuple[np.ndarray, np.ndarray]:
         cv2 = opencv()
         depth = self._millimetres[frame].astype(np.float32)
         depth[depth > self._floor] = 0
@@ -105,7 +107,7 @@ class Relief:
         up = cv2.Sobel(height, -1, 0, 1, scale=-1 / 8)
         x, y, z = _TOWARDS_LIGHT
         light = _light((x * right + y * up - z) / np.sqrt(right * right + up * up + 1))
-        return self._in_view(light), cv2.LUT(self._in_view(outline), _CRISP)
+        return self._in_view(light, side), cv2.LUT(self._in_view(outline, side), _CRISP)
 
 
 def _light(facing: np.ndarray) -> np.ndarray:

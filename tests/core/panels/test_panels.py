@@ -20,7 +20,7 @@ def test_the_skeleton_lies_on_the_person(studio_folder, demo, kind, whole):
     for clip in (viewshift.open(studio_folder).clips[0], demo["wave-p1-c1"]):
         picture = camera_panels(clip, kind, whole).pictures[2]
         column, row = (picture.bodies.points[5, 0, 1] * picture.frames.shape[2:0:-1]).astype(int)
-        red, green, _ = picture.frames[5, row, column].astype(int)
+        red, green, _ = picture.frames[5][row, column].astype(int)
         assert green > red + 20 if kind == "colour" else green > 60  # the shirt, or any depth at all
         assert picture.rendered
 
