@@ -38,7 +38,7 @@ def picture_cloud(film: DepthFilm, origin: np.ndarray, picture: Picture, name: s
     """Colour the film by a picture of the same square. `origin` (3,) becomes the scene's zero."""
     assert picture.frames is not None
     placed = replace(film, to_room=Rigid(np.eye(3), origin))
-    return PointCloud(placed, LitColours(picture.frames), f"coloured by {name}", picture.rendered)
+    return PointCloud(placed, LitColours(np.asarray(picture.frames)), f"coloured by {name}", picture.rendered)
 
 
 def _largest_size(frames: int) -> int:

@@ -3,6 +3,7 @@
 import shutil
 from dataclasses import replace
 
+import cv2
 import numpy as np
 import pytest
 
@@ -42,6 +43,15 @@ def test_a_still_body_is_a_lit_grey_shape_that_fills_its_picture(crop):
     _, rows, columns = np.nonzero(body)
     assert 0.85 < max(np.ptp(rows), np.ptp(columns)) / SIZE < 0.98
     assert body.mean() < 0.25  # the recording's floor would be half of the picture
+
+
+def test_a_small_panel_gets_the_same_painting_in_fewer_pixels(crop):
+    picture = flow_picture(rigid(crop, [-10, 5, 0]), Relief(crop), 20)
+    small, whole = picture.pixels(5, shown_side=242), picture.pixels(5, shown_side=400)
+    assert 242 <= len(small) < len(whole) == SIZE
+    shrunk = cv2.resize(whole, small.shape[:2], interpolation=cv2.INTER_AREA).astype(int)
+    body = shrunk[..., 3] > 0
+    assert np.median(np.abs(shrunk - small)[body].max(-1)) < 4
 
 
 def test_a_body_that_moves_as_one_has_one_colour_up_to_its_outline(crop):

@@ -8,10 +8,19 @@ import viewshift
 from viewshift.drawing.flow_colours import to_rgb
 from viewshift.drawing.orbit_camera import OrbitCamera
 from viewshift.drawing.projection import shapes
-from viewshift.panels import builders
+from viewshift.panels import builders, picture_frames
 from viewshift.panels.camera_pictures import camera_panels
 from viewshift.panels.flows import FlowRun, flow_panels
 from viewshift.sceneflow.depth_crop import DepthCrop
+
+
+def test_a_rendered_camera_draws_only_the_frames_that_are_shown_and_each_once(demo, monkeypatch):
+    drawn, cast = [], picture_frames.cast
+    monkeypatch.setattr(picture_frames, "cast", lambda posed, lens: drawn.append(len(posed)) or cast(posed, lens))
+    picture = camera_panels(demo["wave-p1-c1"]).pictures[2]
+    first, later, _ = (picture.pixels(frame) for frame in (0, 40, 40))
+    assert sum(drawn) == 3 + 1 and not np.array_equal(first, later)
+    assert np.stack(list(picture.frames)).shape == picture.frames.shape
 
 
 @pytest.mark.parametrize("whole", [False, True])
