@@ -28,7 +28,7 @@ def _last() -> SessionFile:
     try:
         return read_saved(last_session())
     except UserError:
-        return SessionFile()
+        return SessionFile(weights={})  # a first launch need not hash the bundled models
 
 
 class SessionIO(QObject):
@@ -85,8 +85,9 @@ class SessionIO(QObject):
             bookmarks = (*ours, *theirs)
         unsaved = bookmarks != self._stored and (last.unsaved or bookmarks != last.bookmarks)
         kept = own if self._session.clip and own.storable else last
+        changes = {"bookmarks": bookmarks, "unsaved": unsaved, "weights": kept.weights or own.weights}
         try:
-            write_saved(last_session(), kept.model_copy(update={"bookmarks": bookmarks, "unsaved": unsaved}))
+            write_saved(last_session(), kept.model_copy(update=changes))
         except UserError as error:
             self.unkept.emit(f"The bookmarks are not stored, so save the session elsewhere. {error}")
             return

@@ -25,7 +25,8 @@ class Requirement(NamedTuple):
 class Settings(BaseModel):
     """All that a run is made with, but for its data. A subclass gives `model` as a Literal with a default."""
 
-    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+    # Reading any card imports every family's settings, so their validators are built only when they are used.
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False, defer_build=True)
 
     # The settings that name another model, each with the word that stands for its path in a card's command.
     MODEL_PATHS: ClassVar[Mapping[str, str]] = {"start_from": "MODEL"}
