@@ -55,6 +55,7 @@ def fake_tracker(monkeypatch):
 
     for module in ("formats.video", "recorder"):
         monkeypatch.setattr(f"viewshift.data.{module}.Tracker", lambda: track)
+    monkeypatch.setattr("viewshift.panels.video_picture.may_show_another_face", lambda *_: False)
     return seen
 
 

@@ -26,7 +26,7 @@ def faceless(picture: Picture, frame: int) -> np.ndarray:
     cell = torsos[torsos > 0].max(initial=7 * height / _CELLS) / 7
     is_located = picture.located
     if isinstance(picture, VideoPicture):
-        is_located = bool(picture.faces_are_placed[frame : frame + 1].any())
+        is_located = picture.has_only_placed_face(frame)
         cell = cell if is_located else max(cell, min(width, height) / _CELLS_IF_UNSURE)
     coarse = cv2.resize(
         pixels, (max(round(width / cell), 1), max(round(height / cell), 1)), interpolation=cv2.INTER_AREA

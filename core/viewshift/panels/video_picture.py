@@ -8,10 +8,13 @@ from viewshift.clip import Clip, Skeleton
 from viewshift.data.formats.video import VideoSource
 from viewshift.data.pictures import colour_frames
 from viewshift.data.recorder import LiveFrame
+from viewshift.errors import UserError
 from viewshift.geometry.cameras import Box
 from viewshift.geometry.layouts import MEDIAPIPE33
 from viewshift.panels.contents import Bodies, Picture
 from viewshift.panels.picture_frames import Look, _cropped, _stacked, _within
+from viewshift.pose.estimate import DOUBT_FRAMES
+from viewshift.pose.tracker import may_show_another_face
 from viewshift.progress import Progress
 
 _MARGIN = 1.3  # the side of the crop, in units of the person's reach
@@ -21,7 +24,27 @@ _MARGIN = 1.3  # the side of the crop, in units of the person's reach
 class VideoPicture(Picture):
     """A picture whose `bodies` are estimates, which tell where the faces are in some frames only."""
 
-    faces_are_placed: np.ndarray = field(kw_only=True)  # (T,) bool
+    faces_are_placed: np.ndarray = field(kw_only=True)  # (T,) bool, as far as the estimate knows
+    _doubts: dict[int, bool] = field(default_factory=dict, kw_only=True)  # of the frames that have been searched
+
+    def has_only_placed_face(self, frame: int) -> bool:
+        """Tell whether the only face in a frame is at the estimated head.
+
+        Estimating looks for other people only now and then, so this frame and those around it are searched here.
+        """
+        around = range(max(frame - DOUBT_FRAMES, 0), min(frame + DOUBT_FRAMES + 1, len(self)))
+        return bool(self.faces_are_placed[frame : frame + 1].any()) and not any(map(self._is_in_doubt, around))
+
+    def _is_in_doubt(self, frame: int) -> bool:
+        assert self.bodies
+        if frame not in self._doubts:
+            picture = np.ascontiguousarray(self.pixels(frame)[..., ::-1])
+            joints = self.bodies.points[frame, 0] * picture.shape[1::-1]
+            try:
+                self._doubts[frame] = may_show_another_face(picture, joints)
+            except UserError:  # the joints came from the cache, and the networks are gone
+                return True
+        return self._doubts[frame]
 
 
 def video_picture(

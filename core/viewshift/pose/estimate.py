@@ -15,6 +15,7 @@ from viewshift.pose.tracker import LOOK_EVERY, Sighting
 FPS = 30  # of every clip that is made from a video, as the models were trained at this rate
 # As a share of the picture's longer side. A video does not tell its own; this is between a webcam's and a phone's.
 FOCAL_LENGTH = 0.72
+DOUBT_FRAMES = 2  # a doubt about the faces in one frame holds for so many before and after it
 _LIMB_JOINTS = [j for part in ("shoulder", "elbow", "wrist", "hip", "knee", "ankle") for j in MEDIAPIPE33.pair(part)]
 _POSE_SMOOTHING = 1.0  # frames
 _DISTANCE_SMOOTHING = 8.0
@@ -80,7 +81,7 @@ class Estimate:
             return np.zeros(len(self.times), bool)
         repeats = len(self.times) / len(np.unique(self.times))
         doubts = windows(self.may_have_others, round(2 * LOOK_EVERY * repeats)).any(-1)
-        return np.logical_and(windows(self.is_head_sure, 2).all(-1), ~doubts)
+        return np.logical_and(windows(self.is_head_sure, DOUBT_FRAMES).all(-1), ~doubts)
 
     @cached_property
     def joints(self) -> np.ndarray:

@@ -157,6 +157,18 @@ def test_a_body_stays_sharp_only_where_its_head_is_sure_and_nobody_else_may_be(t
     assert not sharp_at({39: SEVERAL}, hip)
 
 
+def test_each_exported_frame_is_searched_for_faces_and_blurred_whole_if_it_cannot_be(tmp_path, monkeypatch):
+    def search(picture, joints):
+        if picture[0, 0, 0] > 220:
+            raise UserError("the weights are missing")
+        return picture[0, 0, 0] == 60
+
+    monkeypatch.setattr("viewshift.panels.video_picture.may_show_another_face", search)
+    picture = camera_picture(only_clip(write_painted(tmp_path / "a.avi", 20)), whole=True)
+    detail = [np.abs(np.diff(faceless(picture, frame)[..., 0].astype(int))).max() for frame in range(20)]
+    assert np.flatnonzero(np.array(detail) > 20).tolist() == [0, 1, 2, *range(8, 17)]
+
+
 def test_the_head_of_someone_who_comes_close_for_a_moment_is_hidden_whole(tmp_path):
     picture = camera_picture(only_clip(write_painted(tmp_path / "a.avi", 30, distance=6)), whole=True)
     body = picture.bodies.points[29, 0]

@@ -12,6 +12,7 @@ from benchmarks.pose import error_after_similarity_fit, limb_joints
 from ntu_videos import write_video
 from viewshift.errors import BadFile
 from viewshift.geometry.layouts import MEDIAPIPE33
+from viewshift.panels.camera_pictures import camera_picture
 from viewshift.pose import weights
 from viewshift.pose.networks import Crop
 
@@ -74,3 +75,13 @@ def test_a_second_face_in_front_of_the_body_leaves_no_frame_sharp(filmed, tmp_pa
     path = ffmpeg("-i", filmed(DRINK), "-i", other, "-lavfi", on_chest, "-frames:v", 12, tmp_path / "a.mp4")
     estimate = viewshift.open(path).clips[0].source.estimate()
     assert estimate.is_head_sure.all() and not estimate.faces_are_placed().any()
+
+
+def test_a_face_that_crosses_the_body_between_two_looks_is_hidden(filmed, tmp_path):
+    crossing = "[1]crop=90:125:1006:236[face];[0][face]overlay=988:412:enable='between(n,11,13)',scale=960:540"
+    other = filmed("S001C001P004R001A006")
+    path = ffmpeg("-i", filmed(DRINK), "-i", other, "-lavfi", crossing, "-frames:v", 18, tmp_path / "a.mp4")
+    for whole in (False, True):
+        picture = camera_picture(viewshift.open(path).clips[0], whole=whole)
+        assert picture.faces_are_placed.all()
+        assert [frame for frame in range(18) if not picture.has_only_placed_face(frame)] == list(range(9, 16))
