@@ -38,7 +38,7 @@ class VideoPicture(Picture):
     def _is_in_doubt(self, frame: int) -> bool:
         assert self.bodies
         if frame not in self._doubts:
-            picture = np.ascontiguousarray(self.pixels(frame)[..., ::-1])
+            picture = self.pixels(frame)[..., ::-1]
             joints = self.bodies.points[frame, 0] * picture.shape[1::-1]
             try:
                 self._doubts[frame] = may_show_another_face(picture, joints)

@@ -67,7 +67,15 @@ class Tracker:
 
 
 def may_show_another_face(picture: np.ndarray, pixels: np.ndarray) -> bool:
-    """Look for a second face on and around the person whose joints are at `pixels` (33, 2). Any thread may call it."""
+    """Look for a second face on and around the person whose joints are at `pixels` (33, 2). Any thread may call it.
+
+    The detector misses about one such face in five, so it also looks at the picture's mirror image.
+    """
+    mirrored = pixels * [-1, 1] + [picture.shape[1], 0]
+    return _finds_another_face(picture, pixels) or _finds_another_face(picture[:, ::-1], mirrored)
+
+
+def _finds_another_face(picture: np.ndarray, pixels: np.ndarray) -> bool:
     hips = pixels[MEDIAPIPE33.hips].mean(0)
     up = pixels[HEAD].mean(0) - hips
     reach = np.linalg.norm(pixels - hips, axis=1).max()
