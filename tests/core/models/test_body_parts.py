@@ -20,7 +20,8 @@ from viewshift.models.body_parts.spec import BodyPartsSpec
 from viewshift.models.body_parts.task import loss_terms
 from viewshift.models.checkpoint import new_network
 from viewshift.models.model_input import ModelInput
-from viewshift.panels.body_parts import part_pictures
+from viewshift.panels.body_parts import part_picture
+from viewshift.panels.relief import Relief
 from viewshift.sceneflow.crop_sources import depth_crops
 from viewshift.studio.sensor_rig import place_sensors
 from viewshift.studio.variety import Variety
@@ -171,7 +172,7 @@ def test_a_real_cameras_pose_comes_before_the_models_own_guess(model, walk):
 
 def test_the_picture_of_parts_shows_the_seat_and_the_floor_as_no_body(model, walk):
     source, other = walk
-    colours = part_pictures(other, model.seen_parts(model.read_source(source), other)).patches.frames
+    colours = part_picture(Relief(other), model.seen_parts(model.read_source(source), other)).frames
     points, covered = patch_points(other)
     is_plain = np.abs(colours.astype(int) - DARK["floor"]).max(-1) < 20
     seat = (covered > 0) & (np.linalg.norm(points - recordings.SEAT, axis=-1) < 0.45)
