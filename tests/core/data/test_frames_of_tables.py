@@ -99,9 +99,16 @@ def test_frame_numbers_place_shuffled_rows(tmp_path):
     assert_holds(table(tmp_path, A[order], frame=order), A)
 
 
-@pytest.mark.parametrize("frames", [range(10, 20), range(3), range(27, 30)], ids=str)
+@pytest.mark.parametrize("frames", [range(10, 20), range(3), range(27, 30), [0], [4, 6, 8]], ids=str)
 def test_empty_rows_are_frames_without_a_body(tmp_path, frames):
     assert_holds(table(tmp_path, without(frames)), without(frames))
+
+
+@pytest.mark.parametrize(("cell", "every"), [("", 1), ("", 5), ("-", 1), ("-", 99)])
+def test_rows_of_units_and_rows_that_only_part_the_others_are_no_frames(tmp_path, cell, every):
+    spacer = [[cell] * 75]
+    rows = [row for at, body in enumerate(A) for row in [*spacer * (at % every == 0), body.ravel()]]
+    assert_holds(write_rows(tmp_path / "a.csv", [HEADER, *rows]), A)
 
 
 def test_empty_rows_between_numbered_ones_are_only_space(tmp_path):

@@ -4,8 +4,8 @@ Frame numbers group and place the rows. Without them the rows keep their order. 
 The frames' times give the frame rate, and show where frames are clearly missing.
 
 A skipped number is an empty frame, unless the counter always skips as many. A number that one body has twice in a row
-gives two frames. With neither numbers nor times, a row of empty cells is a frame without a body. An ID that starts
-after another has ended continues it.
+gives two frames. With neither numbers nor times, a row of empty cells is a frame without a body, unless such rows come
+at even steps throughout. An ID that starts after another has ended continues it.
 
 Times may be dates, times of day, or numbers of seconds, ms, µs, 100 ns ticks or ns. Unless the heading ends with the
 unit, as `time_us` does, the one that gives a rate nearest to 30 is taken.

@@ -117,7 +117,7 @@ def read_table(path: Path, start_only: bool = False) -> Table:
     if start is None:
         raise Unrelated(path, "is no table of numbers")
     header = _header([row for _, row in rows[:start]], width)
-    body = [(line, row) for line, row in rows[start:] if not _is_comment(row)]
+    body = _without_spacers([(line, row) for line, row in rows[start:] if not _is_comment(row)])
     for line, row in body:
         if (len(row) < width and any(map(str.strip, row))) or any(map(str.strip, row[width:])):
             cause = "cut short: " if line == body[-1][0] and len(row) < width else ""
@@ -146,6 +146,25 @@ def _rows(path: Path, text: str, separator: str) -> list[tuple[int, list[str]]]:
         return [(reader.line_num, row) for row in reader if len(row) > 2 or any(map(str.strip, row))]
     except csv.Error as error:
         raise Unrelated(path, f"is no table: line {reader.line_num}: {error}") from None
+
+
+def _without_spacers(rows: list[tuple[int, list[str]]]) -> list[tuple[int, list[str]]]:
+    """Leave out the rows without numbers that are no frames. Any others are frames in which nobody was seen.
+
+    They are a row of units at the top that is like no other, and empty rows that come at even steps throughout.
+    """
+    (_, top), *others = rows
+    filled = {(column, cell) for column, cell in enumerate(top) if cell.strip()}
+    has_numbers = any(re.search(r"\d", cell) or _NUMBER.fullmatch(cell.strip()) for cell in top)
+    if filled and others and not has_numbers and all(filled.isdisjoint(enumerate(row)) for _, row in others):
+        rows = others
+    is_empty = [not any(map(_has_value, row)) for _, row in rows]
+    empty = np.flatnonzero(is_empty)
+    steps = set(np.diff(empty).tolist())
+    is_even = len(empty) > 2 and len(steps) == 1 and min(steps) > 1
+    if is_even and max(empty[0], len(rows) - 1 - empty[-1]) < min(steps):
+        return [row for row, is_spacer in zip(rows, is_empty, strict=True) if not is_spacer]
+    return rows
 
 
 def _fullest(rows: list[list[str]]) -> list[list[str]]:
