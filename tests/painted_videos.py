@@ -1,10 +1,12 @@
 """Videos whose colours tell a fake tracker what to see, and a server that stands in for the makers of the weights."""
 
 import hashlib
+import subprocess
 import threading
 from http.server import BaseHTTPRequestHandler, HTTPServer
 from types import SimpleNamespace
 
+import imageio_ffmpeg
 import numpy as np
 import pytest
 
@@ -18,6 +20,11 @@ from viewshift.pose.tracker import Sighting
 SIZE = (320, 240)
 BODY = (MEDIAPIPE[0] - MEDIAPIPE[0, 23:25].mean(0)) * Y_DOWN
 NOBODY, UNSURE, SUSPECT, SEVERAL, _ALONE = range(5)
+
+
+def ffmpeg(*words):
+    subprocess.run([imageio_ffmpeg.get_ffmpeg_exe(), "-v", "error", *map(str, words)], check=True)
+    return words[-1]
 
 
 def pose_at(hips):

@@ -93,13 +93,13 @@ def recorded_picture(
 
     side = look.side(frame_count(clip, modality))
     if modality.endswith("depth"):
-        crops = _cropped(depth_frames(clip, modality), box, size, side)
-        depth = _stacked(crops, progress)
+        crops = cropped(depth_frames(clip, modality), box, size, side)
+        depth = stacked(crops, progress)
         colours = _depth_table(depth[_sample(len(depth))])
         frames = np.stack([colours.take(frame, 0) for frame in depth])
     else:
-        crops = _cropped(recorded_frames(clip, modality), box, size, side)
-        frames = _stacked((crop[..., ::-1] for crop in crops), progress)
+        crops = cropped(recorded_frames(clip, modality), box, size, side)
+        frames = stacked((crop[..., ::-1] for crop in crops), progress)
     overlay = None
     located = False
     if skeleton:
@@ -110,7 +110,7 @@ def recorded_picture(
         else:  # a usual lens comes near enough for an overlay, but not to find a face by
             points = skeleton.intrinsics().project(skeleton.joints)
             points = colour_map(points, np.maximum(skeleton.joints[..., 2], 0.1)) if of_colour_camera else points
-        overlay = Bodies(_within(points, skeleton.present, box), skeleton.layout, faint, inferred=skeleton.inferred)
+        overlay = Bodies(within(points, skeleton.present, box), skeleton.layout, faint, inferred=skeleton.inferred)
     stream = STREAMS[modality]
     return Picture(
         frames,
@@ -137,7 +137,7 @@ def rendered_picture(
     else:
         camera = ColourCamera(intrinsics, sensor.pose.inverse(), cast)
         frames = LazyFrames(len(seen), lambda at: camera.pictures(seen.at([at]))[0])
-    points = _within(sensor.intrinsics.project(seen.joints), seen.present, box)
+    points = within(sensor.intrinsics.project(seen.joints), seen.present, box)
     overlay = Bodies(points, NTU25, faint, inferred=_inferred_as_ntu(skeleton))
     detail = f"Rendered from the skeleton; {sensor.placed}"
     stream = "depth" if look.kind == "depth" else "colour"
@@ -160,12 +160,12 @@ def _inferred_as_ntu(skeleton: Skeleton) -> np.ndarray | None:
     return convert(skeleton.inferred[..., None].astype(np.float32), skeleton.layout, NTU25)[..., 0] >= 0.5
 
 
-def _within(points: np.ndarray, present: np.ndarray, box: Box) -> np.ndarray:
+def within(points: np.ndarray, present: np.ndarray, box: Box) -> np.ndarray:
     shares = (points + 0.5 - [box.left, box.top]) / [box.width, box.height]
     return np.where(present[..., None, None], shares, np.nan)
 
 
-def _stacked(frames: Iterable[np.ndarray], progress: Progress) -> np.ndarray:
+def stacked(frames: Iterable[np.ndarray], progress: Progress) -> np.ndarray:
     kept = []
     for frame in frames:
         progress("", 0, 0)  # a chance to cancel
@@ -173,7 +173,7 @@ def _stacked(frames: Iterable[np.ndarray], progress: Progress) -> np.ndarray:
     return np.stack(kept)
 
 
-def _cropped(frames: Iterable[np.ndarray], box: Box, size: tuple[int, int], side: int) -> Iterator[np.ndarray]:
+def cropped(frames: Iterable[np.ndarray], box: Box, size: tuple[int, int], side: int) -> Iterator[np.ndarray]:
     """Cut `box` out of frames that were `size` when recorded, though users also keep them scaled down."""
     cv2 = images.opencv()
     zoom = side / max(box.width, box.height) * (1 if box.width == box.height else 1.5)

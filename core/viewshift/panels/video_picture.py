@@ -12,7 +12,7 @@ from viewshift.errors import UserError
 from viewshift.geometry.cameras import Box
 from viewshift.geometry.layouts import MEDIAPIPE33
 from viewshift.panels.contents import Bodies, Picture
-from viewshift.panels.picture_frames import Look, _cropped, _stacked, _within
+from viewshift.panels.picture_frames import Look, cropped, stacked, within
 from viewshift.pose.estimate import DOUBT_FRAMES
 from viewshift.pose.tracker import may_show_another_face
 from viewshift.progress import Progress
@@ -58,12 +58,12 @@ def video_picture(
     if skeleton and skeleton.colour_pixels is not None:
         if not look.whole:
             box = _around(skeleton.colour_pixels[skeleton.present], box)
-        points = _within(skeleton.colour_pixels, skeleton.present, box)
+        points = within(skeleton.colour_pixels, skeleton.present, box)
         bodies = Bodies(points, skeleton.layout, (False,), inferred=skeleton.inferred)
         placed = source.estimate().faces_are_placed()
-    crops = _cropped(colour_frames(clip, "colour"), box, size, look.side(len(placed) or source.declared_frames()))
+    crops = cropped(colour_frames(clip, "colour"), box, size, look.side(len(placed) or source.declared_frames()))
     return VideoPicture(
-        _stacked((crop[..., ::-1] for crop in crops), progress),
+        stacked((crop[..., ::-1] for crop in crops), progress),
         caption="video" if source.is_mirrored else "video, shown mirrored",
         detail=str(source.path),
         bodies=bodies,

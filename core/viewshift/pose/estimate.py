@@ -16,7 +16,7 @@ FPS = 30  # of every clip that is made from a video, as the models were trained 
 # As a share of the picture's longer side. A video does not tell its own; this is between a webcam's and a phone's.
 FOCAL_LENGTH = 0.72
 DOUBT_FRAMES = 2  # a doubt about the faces in one frame holds for so many before and after it
-_LIMB_JOINTS = [j for part in ("shoulder", "elbow", "wrist", "hip", "knee", "ankle") for j in MEDIAPIPE33.pair(part)]
+LIMB_JOINTS = [j for part in ("shoulder", "elbow", "wrist", "hip", "knee", "ankle") for j in MEDIAPIPE33.pair(part)]
 _POSE_SMOOTHING = 1.0  # frames
 _DISTANCE_SMOOTHING = 8.0
 _DISTANCES = (0.5, 30)  # metres
@@ -106,7 +106,7 @@ def _positions(metres: np.ndarray, rays: np.ndarray, trust: np.ndarray) -> np.nd
     A joint is on its ray where x + X = ray * (z + Z), and likewise for y. The distance Z is the noisy one, so it is
     smoothed before X and Y are fitted.
     """
-    metres, rays, trust = (values[:, _LIMB_JOINTS] for values in (metres, rays, trust))
+    metres, rays, trust = (values[:, LIMB_JOINTS] for values in (metres, rays, trust))
     shares = (trust / trust.sum(1, keepdims=True))[..., None]
     gaps = metres[..., :2] - rays * metres[..., 2:]
     mean_ray, mean_gap = (shares * rays).sum(1), (shares * gaps).sum(1)

@@ -3,6 +3,10 @@
 Pictures are (H, W, 3) uint8 blue, green and red. Pixels count from the picture's top left corner.
 """
 
+import os
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -15,6 +19,7 @@ _POINTS = 39  # the joints, then two points that place the next crop, then four 
 _CROP_MARGIN = 1.25
 _ANCHORS = ((28, 2), (14, 2), (7, 6))  # the detector's grids: cells on a side, and guesses in each cell
 _HEAT_RADIUS = 3  # cells of a joint's heat map, around its first estimate, that refine it
+_STDERR = threading.Lock()
 
 
 @dataclass(frozen=True, eq=False)
@@ -77,6 +82,17 @@ class Pose:
     crop: Crop  # in which to look for them in the next picture
 
 
+@contextmanager
+def _without_stderr() -> Iterator[None]:
+    """Drop what is written to the process's stderr. LiteRT announces its delegate there, and has no setting for it."""
+    with _STDERR, os.fdopen(os.dup(2), "w") as stderr, Path(os.devnull).open("w") as nowhere:
+        os.dup2(nowhere.fileno(), 2)
+        try:
+            yield
+        finally:
+            os.dup2(stderr.fileno(), 2)
+
+
 class _Network:
     """A TensorFlow Lite file, run on one thread."""
 
@@ -84,7 +100,8 @@ class _Network:
         from ai_edge_litert.interpreter import Interpreter
 
         self._interpreter = Interpreter(model_content=path.read_bytes(), num_threads=1)
-        self._interpreter.allocate_tensors()
+        with _without_stderr():
+            self._interpreter.allocate_tensors()
         (given,) = self._interpreter.get_input_details()
         self.size = int(given["shape"][1])
         self._input = given["index"]

@@ -1,8 +1,5 @@
 """Plain videos as clips. A tracker that reads a known body from painted pictures stands in for the networks."""
 
-import subprocess
-
-import imageio_ffmpeg
 import numpy as np
 import pytest
 from hypothesis import given
@@ -10,7 +7,7 @@ from hypothesis import strategies as st
 
 import makers
 import viewshift
-from painted_videos import BODY, NOBODY, SEVERAL, SIZE, SUSPECT, UNSURE, pose_at, write_painted
+from painted_videos import BODY, NOBODY, SEVERAL, SIZE, SUSPECT, UNSURE, ffmpeg, pose_at, write_painted
 from viewshift.data.formats import video
 from viewshift.data.io.timed_frames import at_even_rate
 from viewshift.errors import BadFile, UserError
@@ -113,14 +110,14 @@ def test_a_long_video_is_refused_at_once_or_cut(tmp_path, fake_tracker, cli):
     assert not fake_tracker
     assert cli("info", path, "--seconds", "125-128", "--save", "--json")["frames"] == 61 and len(fake_tracker) == 3
     assert only_clip(path).bodies().joints[0, 0, MEDIAPIPE33.hips, 0].mean() == pytest.approx(-0.46, abs=0.02)
+    viewshift.save_answer(path, seconds="1:59.5 - 2:08")
+    assert only_clip(path).source.span == (119.5, 128)
     with pytest.raises(UserError, match="a start and a later end"):
         viewshift.save_answer(path, seconds="9-3")
 
 
 def test_a_long_video_whose_header_has_no_length_is_refused_at_once_too(tmp_path, fake_tracker):
-    words = "-v error -f lavfi -i color=s=32x32:r=1:d=130 -c:v libvpx -f webm -"  # to a pipe, as a browser records
-    made = subprocess.run([imageio_ffmpeg.get_ffmpeg_exe(), *words.split()], capture_output=True, check=True)
-    (tmp_path / "a.webm").write_bytes(made.stdout)
+    ffmpeg("-f", "lavfi", "-i", "color=s=32x32:r=1:d=130", "-c:v", "libvpx", "-live", 1, tmp_path / "a.webm")
     with pytest.raises(BadFile, match="it lasts 129 s"):
         only_clip(tmp_path).skeleton()
     assert not fake_tracker
@@ -134,13 +131,26 @@ def test_a_data_sets_videos_are_estimated_only_on_request_and_then_alone(tmp_pat
     measured = viewshift.open(tmp_path)
     assert [clip.skeleton().layout.name for clip in measured] == ["ntu25"] * 2 and not fake_tracker
     assert "talk.avi" in measured.passed_over[0]
-    with pytest.raises(BadFile, match="only on request"):
-        viewshift.open(write_painted(tmp_path.parent / "utd/a1_s1_t1_color.avi", 2).parent)
     viewshift.save_answer(tmp_path, estimate=True)
     estimated = viewshift.open(tmp_path)
     (clip,) = estimated
     assert clip.skeleton().layout is MEDIAPIPE33 and clip.source.is_mirrored and clip.label == 7
     assert estimated.dataset != measured.dataset and "1 of its clips" in estimated.problems[0].cause
+
+
+def test_a_data_sets_videos_without_their_skeletons_wait_for_a_request_too_and_count_as_mirrored(tmp_path):
+    write_painted(tmp_path / "a1_s1_t1_color.avi", 2)
+    with pytest.raises(BadFile, match="only on request"):
+        viewshift.open(tmp_path)
+    viewshift.save_answer(tmp_path, estimate=True)
+    assert only_clip(tmp_path).source.is_mirrored
+
+
+@pytest.mark.parametrize(("turn", "size"), [(0, (64, 48)), (90, (48, 64))])
+def test_pixels_that_are_wider_than_tall_are_made_square(tmp_path, turn, size):
+    stored = ffmpeg("-f", "lavfi", "-i", "color=s=48x48:d=0.1", "-vf", "setsar=4/3", tmp_path / "a.mp4")
+    source = only_clip(ffmpeg("-display_rotation", turn, "-i", stored, "-c", "copy", tmp_path / "b.mp4")).source
+    assert source.size() == next(source.pictures())[1].shape[1::-1] == size
 
 
 def test_a_body_stays_sharp_only_where_its_head_is_sure_and_nobody_else_may_be(tmp_path):

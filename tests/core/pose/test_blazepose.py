@@ -2,14 +2,15 @@
 
 import os
 import subprocess
+import sys
 
-import imageio_ffmpeg
 import numpy as np
 import pytest
 
 import viewshift
 from benchmarks.pose import error_after_similarity_fit, limb_joints
 from ntu_videos import write_video
+from painted_videos import ffmpeg
 from viewshift.errors import BadFile
 from viewshift.geometry.layouts import MEDIAPIPE33
 from viewshift.panels.camera_pictures import camera_picture
@@ -21,11 +22,6 @@ pytestmark = pytest.mark.skipif(
     not os.environ.get(weights.VARIABLE), reason=f"{weights.VARIABLE} does not name a folder with BlazePose's weights"
 )
 DRINK, FALL = "S001C001P001R001A001", "S001C001P003R001A043"
-
-
-def ffmpeg(*words):
-    subprocess.run([imageio_ffmpeg.get_ffmpeg_exe(), "-v", "error", *map(str, words)], check=True)
-    return words[-1]
 
 
 @pytest.fixture
@@ -46,6 +42,13 @@ def test_a_video_of_nobody_says_so(tmp_path):
     write_video(tmp_path / "a.avi", [np.full((120, 160, 3), 90, np.uint8)] * 3, original=False)
     with pytest.raises(BadFile, match="nobody was found"):
         viewshift.open(tmp_path).clips[0].skeleton()
+
+
+def test_neither_the_runtime_nor_the_decoder_of_a_cut_file_prints_anything(tmp_path):
+    path = ffmpeg("-f", "lavfi", "-i", "testsrc=s=160x120:d=1", "-movflags", "faststart", tmp_path / "a.mp4")
+    path.write_bytes(path.read_bytes()[:-1000])
+    program = "import sys, viewshift; viewshift.open(sys.argv[1])[0].source.estimate(); sys.exit('done')"
+    assert subprocess.run([sys.executable, "-c", program, path], capture_output=True, text=True).stderr == "done\n"
 
 
 def test_a_phones_upright_hevc_is_within_7_cm_of_the_kinect(filmed, real_ntu, tmp_path):

@@ -22,7 +22,8 @@ VERSION = 2  # version 1 lacked `joints_in`, and all about videos
 LABEL_SOURCES = ("folder", "name", "none")
 VIDEO_POINTS = ("mirrored", "seconds", "estimate")
 _POINTS = ("fps", "labels", "joints_in", *VIDEO_POINTS)  # of an override, besides its convention
-_SECONDS = re.compile(r"(\d{1,6}(?:\.\d+)?) *- *(\d{1,6}(?:\.\d+)?)")
+_MOMENT = r"(?:(\d{1,4}):)?(\d{1,6}(?:\.\d+)?)"  # any minutes, and seconds
+_SECONDS = re.compile(rf"{_MOMENT} *- *{_MOMENT}")
 
 
 @dataclass(frozen=True)
@@ -35,7 +36,7 @@ class Override:
         labels: Where a clip's class comes from: the name of its "folder", the "name" of its file, or "none".
         joints_in: The key or the columns that hold the joints, as `joints_in.py` reads them.
         mirrored: Whether a video is a mirror image, which swaps the left and right of its estimated joints.
-        seconds: The part of a video that makes the clip, as "10-25".
+        seconds: The part of a video that makes the clip, as "10-25" or "2:10-2:25".
         estimate: Whether to estimate the joints of a data set's videos, in place of any that were measured.
     """
 
@@ -70,7 +71,10 @@ class Override:
     def span(self) -> tuple[float, float] | None:
         """The start and the end of `seconds`."""
         match = _SECONDS.fullmatch(str(self.seconds))
-        return (float(match[1]), float(match[2])) if match else None
+        if not match:
+            return None
+        start, stop = (60 * int(match[at] or 0) + float(match[at + 1]) for at in (1, 3))
+        return start, stop
 
     def known(self) -> dict[str, Any]:
         return self.convention.known() | self._points()

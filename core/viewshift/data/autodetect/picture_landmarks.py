@@ -8,9 +8,9 @@ import numpy as np
 
 from viewshift.data.autodetect.body_cues import sample_bodies
 from viewshift.geometry.layouts import MEDIAPIPE33
+from viewshift.pose.estimate import LIMB_JOINTS
 
-_LIMB_JOINTS = [j for part in ("shoulder", "elbow", "wrist", "hip", "knee", "ankle") for j in MEDIAPIPE33.pair(part)]
-_IS_LIMB = np.isin(MEDIAPIPE33.bones, _LIMB_JOINTS).all(1)
+_IS_LIMB = np.isin(MEDIAPIPE33.bones, LIMB_JOINTS).all(1)
 _LIMBS = np.array(MEDIAPIPE33.bones)[_IS_LIMB]
 _USUAL_LENGTHS = np.array(MEDIAPIPE33.usual_lengths)[_IS_LIMB]
 _ASPECTS = (1, 16 / 9, 4 / 3, 9 / 16, 3 / 4)  # 1 is also that of pixels

@@ -46,12 +46,12 @@ def estimated_on_request(clips: Iterable[Clip], overrides: Overrides) -> list[Cl
     dataset_for = cache(video.estimated_dataset)
 
     def estimated(clip: Clip) -> Clip:
-        if video.source_of(clip):
-            return clip
         path = clip.files["colour"]
         override = overrides.at(path)
-        is_kinects = not clip.dataset.is_users_own  # whose video is mirrored
-        source = video.VideoSource(path, is_kinects if override.mirrored is None else override.mirrored, override.span)
-        return video.with_source(replace(clip, dataset=dataset_for(clip.dataset)), source)
+        is_kinects = not clip.dataset.is_users_own or bool(_OF_A_DATA_SET.match(path.name))
+        is_mirrored = is_kinects if override.mirrored is None else override.mirrored
+        source = video.source_of(clip) or video.VideoSource(path, span=override.span)
+        clip = replace(clip, dataset=dataset_for(clip.dataset))
+        return video.with_source(clip, replace(source, is_mirrored=is_mirrored))
 
     return [estimated(clip) for clip in clips if clip.has("colour") and not clip.files["colour"].is_dir()]

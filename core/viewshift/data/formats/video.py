@@ -11,8 +11,8 @@ import numpy as np
 
 from viewshift import cache
 from viewshift.clip import Clip, DataSet, Modality, Skeleton
-from viewshift.data.io.images import UNDECODABLE, picture_size
-from viewshift.data.io.timed_frames import duration, timed_frames
+from viewshift.data.io.images import UNDECODABLE
+from viewshift.data.io.timed_frames import duration, shown_size, timed_frames
 from viewshift.errors import BadFile, UserError
 from viewshift.geometry.layouts import MEDIAPIPE33
 from viewshift.pose.estimate import FPS, Estimate
@@ -23,7 +23,7 @@ MAX_SECONDS = 120
 NOTE = "the joints are estimated from the video: one person, in approximate metres"
 STEP_BACK = "Step back: joints out of the picture are guessed."
 _CACHE = cache.Cache("poses", limit=2 * 10**9)
-_VERSION = 1  # of the estimator
+_VERSION = 2  # of the estimator
 _OFTEN = 0.2  # of the frames
 
 
@@ -37,7 +37,7 @@ class VideoSource:
     top_name: str = ""
 
     def pictures(self) -> Iterator[tuple[float, np.ndarray]]:
-        """Read a picture as it is stored, with its time, for each of the clip's frames."""
+        """Read a picture, with its time, for each of the clip's frames."""
         self.declared_frames()
         frames = 0
         for frames, timed in enumerate(timed_frames(self.path, FPS, *self.span or ()), 1):
@@ -49,7 +49,7 @@ class VideoSource:
 
     def size(self) -> tuple[int, int]:
         """Give the width and the height of the pictures."""
-        return picture_size(self.path)
+        return shown_size(self.path)
 
     def declared_frames(self) -> int:
         """Tell roughly how many frames the clip has, without decoding any.

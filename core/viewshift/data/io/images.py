@@ -31,6 +31,7 @@ _PICTURE = re.compile(r"(?!\.).*?([0-9]+)\.(?:png|jpe?g)", re.IGNORECASE)
 
 def opencv() -> ModuleType:
     """Import OpenCV, late: it needs libGL, which a server that only trains on skeletons may lack."""
+    os.environ.setdefault("OPENCV_FFMPEG_LOGLEVEL", "-8")  # quiet: a damaged video is reported in words
     try:
         import cv2
     except ImportError as error:

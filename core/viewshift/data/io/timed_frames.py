@@ -32,17 +32,35 @@ def duration(path: Path) -> float:
     return seconds
 
 
+def shown_size(path: Path) -> tuple[int, int]:
+    """Give the width and the height of the pictures that `timed_frames` reads."""
+    with opened_video(path) as video:
+        return _shown_size(video)
+
+
+def _shown_size(video: Any) -> tuple[int, int]:
+    """Give the size in square pixels. A camcorder's are often wider than tall, which would distort the body."""
+    cv2 = opencv()
+    size = np.array([video.get(cv2.CAP_PROP_FRAME_WIDTH), video.get(cv2.CAP_PROP_FRAME_HEIGHT)])
+    wide, tall = video.get(cv2.CAP_PROP_SAR_NUM), video.get(cv2.CAP_PROP_SAR_DEN)
+    if wide > 0 and tall > 0:
+        is_turned = video.get(cv2.CAP_PROP_ORIENTATION_META) % 180 == 90
+        size[int(is_turned)] *= np.clip(wide / tall, 0.25, 4)
+    return tuple(size.round().astype(int).tolist())
+
+
 def timed_frames(
     path: Path, fps: float, start: float = 0, stop: float = math.inf
 ) -> Iterator[tuple[float, np.ndarray]]:
     """Read a video from `start` to `stop` seconds as `at_even_rate` does. Pictures are upright, and blue first."""
     with opened_video(path) as video:
+        size = _shown_size(video)
 
         def decoded(_: None) -> np.ndarray:
             is_decoded, picture = video.retrieve()
             if not is_decoded:
                 raise BadFile(path, "damaged: a frame cannot be decoded")
-            return picture
+            return picture if picture.shape[1::-1] == size else opencv().resize(picture, size)
 
         yield from at_even_rate(((time, None) for time in _grabbed(video, start, stop)), fps, decoded)
 
