@@ -86,7 +86,7 @@ def test_a_classifier_has_only_its_own_panels_until_a_camera_is_put_in_front(bar
     bare.choose(box, "S-trans & S-rota (fixed)")
     bare.settle()
     assert len(bare.scenes()) == 2 and "angles" in bare.cells and bare.panel("scores of view_model").truth
-    bare.choose(box, "None")
+    bare.choose(box, "no camera")
     assert bare.session.view_state.view_model == alone
     bare.session.choose(view_model="raw")
     bare.settle()

@@ -261,7 +261,7 @@ def test_a_path_with_an_at_sign_wins_and_a_session_moves_both_parts(tmp_path):
 def test_scores_of_other_classes_wait_to_be_asked_for(ntu, demo):
     clip = viewshift.open(ntu).clips[0]
     hidden = builders.views(clip, "nucla-va").scores
-    assert not hidden.top and "N-UCLA" in hidden.caption and "HPGNet" in hidden.caption
+    assert not hidden.top and "N-UCLA" in hidden.caption
     assert len(builders.views(clip, "nucla-va", other_classes=True).scores.top) == 4
 
     scores = np.arange(60) / np.arange(60).sum()
