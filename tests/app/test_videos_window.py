@@ -51,7 +51,8 @@ def test_a_dropped_video_is_estimated_off_the_gui_thread_and_can_be_mirrored_and
     bare.drop(write_painted(tmp_path / "walk.avi", 12))
     assert len(fake_tracker) == bare.playback.frames == 12 and threading.main_thread() not in threads
     assert bare.window.title.tag.text() == "estimated"
-    controls = bare.window.videos
+    controls = bare.window.videos.options
+    assert controls.isVisible()
     controls.mirrored.click()
     bare.settle()
     assert bare.session.clip.source.is_mirrored and len(fake_tracker) == 12
@@ -101,9 +102,15 @@ def test_the_camera_is_on_only_while_the_dialog_is_open(bare, monkeypatch, fake_
     dialog.reject()
     bare.settle()
     assert not Webcam.is_on and bare.session.clip.dataset.is_demo
-    monkeypatch.setattr(Webcam, "read", lambda self: (False, None))
-    bare.menu("Record from the webcam…")
-    assert "gives no picture" in bare.window.findChildren(RecordDialog)[-1].view.picture.message and not Webcam.is_on
+    with monkeypatch.context() as broken:
+        broken.setattr(Webcam, "read", lambda self: (False, None))
+        bare.menu("Record from the webcam…")
+    dialog = bare.window.findChildren(RecordDialog)[-1]
+    assert "gives no picture" in dialog.view.picture.message and not Webcam.is_on
+    dialog.reject()
+    open_record(bare)
+    bare.window.close()
+    bare.wait(lambda: not Webcam.is_on)
 
 
 def test_record_works_in_a_talk_with_faces_hidden_and_the_talk_goes_on(bare, camera):
