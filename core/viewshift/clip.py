@@ -77,6 +77,7 @@ class Skeleton(PlaysInline):
     inferred: np.ndarray | None = None  # (T, P, J) bool: joints that the tracker guessed, if it tells its confidence
     taken: str = ""  # how the file was read, in words, if it does not state that itself
     is_x_reversed: bool = False  # from the file's, so that views show the mirror image of an ordinary video
+    is_approximate: bool = False  # picture landmarks, which were given the shape and the size of a person
     fps: float = 30  # `Clip.skeleton` sets it
 
     def __post_init__(self) -> None:

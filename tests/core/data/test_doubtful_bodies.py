@@ -10,6 +10,7 @@ from viewshift.data.autodetect.clip_source import Unsettled
 from viewshift.data.catalogue import open_catalogue, save_answer
 from viewshift.data.own_layouts import layout_from_names
 from viewshift.errors import BadFile
+from viewshift.export.figure.wording import data_notes
 from viewshift.geometry.layouts import H36M17, KINECT20, NTU25, convert
 
 CENTRED = H36M - H36M[:, :1]
@@ -65,6 +66,7 @@ def test_picture_landmarks_get_a_persons_shape_back(tmp_path, scales, corner):
         write_rows(tmp_path / f"{name}.csv", landmarks.reshape(20, 99).tolist())
     skeleton = open_catalogue(tmp_path)["a"].skeleton()
     assert "approximate" in skeleton.taken and np.flatnonzero(~skeleton.present).tolist() == [3]
+    assert "approximate" in data_notes(open_catalogue(tmp_path).clips)[-1]
     read, true = skeleton.joints[skeleton.present], np.delete(TURNED, 3, 0) * Y_DOWN
     assert np.linalg.norm(read - true, axis=-1).mean() < 0.07
 

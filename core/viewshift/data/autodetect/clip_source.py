@@ -150,7 +150,10 @@ class AutoDetected:
         people = people_from_slots if self.group.has_ghosts or is_crowded else people_as_given
         taken = "; ".join(filter(None, [f"{interpretation.describe()}, {rate}", *notes]))
         return replace(
-            people(joints, interpretation.layout, inferred), taken=taken, is_x_reversed=interpretation.reverses_x
+            people(joints, interpretation.layout, inferred),
+            taken=taken,
+            is_x_reversed=interpretation.reverses_x,
+            is_approximate=interpretation.convention.unit == PICTURE_UNIT,
         )
 
     def _documented(self) -> Skeleton | None:

@@ -4,13 +4,16 @@ import re
 from collections.abc import Iterable, Sequence
 
 from viewshift.clip import Clip
+from viewshift.data.autodetect.clip_source import AutoDetected
 from viewshift.data.catalogue import Problem
 from viewshift.drawing.charts.bars import Scores
+from viewshift.errors import UserError
 from viewshift.export.figure.pictures.contents import Caption
 from viewshift.models.protocols import Model
 from viewshift.panels.contents import Picture
 
 NO_ANSWER = Caption("no answer: its classes are others", "muted")
+_APPROXIMATE = "The joints are approximate: picture landmarks, scaled to the shape and size of a person."
 _MOST_CAUSES = 10
 _BEHIND = "; behind "  # between what is said of a classifier and of the camera in front of it
 _PERCENTAGE = re.compile(r"([\d.]+%)")
@@ -103,7 +106,15 @@ def rendered_notes(pictures: Sequence[Picture]) -> list[str]:
 
 def data_notes(clips: Sequence[Clip]) -> list[str]:
     """Name each data set that the clips come from."""
-    return list(dict.fromkeys(map(_data_note, clips)))
+    examples = {_data_note(clip): clip for clip in clips}
+    return [*examples, *[_APPROXIMATE] * any(map(_is_approximate, examples.values()))]
+
+
+def _is_approximate(clip: Clip) -> bool:
+    try:
+        return isinstance(clip.source, AutoDetected) and clip.skeleton().is_approximate
+    except UserError:  # which is reported as the skeleton's fault
+        return False
 
 
 def _data_note(clip: Clip) -> str:
