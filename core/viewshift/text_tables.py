@@ -10,12 +10,15 @@ from viewshift.file_names import printable
 
 Value = str | int | float | bool | None
 
+INDENT = "\N{NO-BREAK SPACE}" * 2  # before the name of a row that is a part of the one above
+
 _LATEX = str.maketrans(
     {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"}
-    | {"±": r"$\pm$", "−": "$-$", "°": r"$^\circ$"}
+    | {"±": r"$\pm$", "−": "$-$", "°": r"$^\circ$", "\N{NO-BREAK SPACE}": "~"}
     | {sign: f"\\{sign}" for sign in "&%$#_{}"}
     | {sign: f"${sign}$" for sign in "<>|"}
 )
+_MARKDOWN = re.compile(r"[\\|*`<>\[\]$~]|&(?=#?\w+;)|^#|\b_+|_+\b")  # an underscore within a word is plain text
 _FORMULA_STARTS = ("=", "+", "-", "@")
 
 
@@ -23,7 +26,7 @@ def markdown(rows: Sequence[Sequence[str]], notes: Sequence[str] = (), left_out:
     """Write the table, a paragraph for each note, and a list of what was left out."""
 
     def plain(text: str) -> str:
-        return re.sub(r"([\\|*`<>\[\]])", r"\\\1", text)
+        return _MARKDOWN.sub(lambda found: "".join(f"\\{sign}" for sign in found[0]), text)
 
     head, *body = ([plain(cell) for cell in row] for row in rows)
     text = "".join(f"| {' | '.join(row)} |\n" for row in [head, ["---"] * len(head), *body])
@@ -33,11 +36,11 @@ def markdown(rows: Sequence[Sequence[str]], notes: Sequence[str] = (), left_out:
     return text
 
 
-def latex(rows: Sequence[Sequence[str]], notes: Sequence[str] = ()) -> str:
-    """Write a tabular of two columns of names and any more of numbers, with the notes under it."""
+def latex(rows: Sequence[Sequence[str]], notes: Sequence[str] = (), names: int = 2) -> str:
+    """Write a tabular of some columns of `names` and any more of numbers, with the notes under it."""
     head, *body = (" & ".join(cell.translate(_LATEX) for cell in row) + r" \\" for row in rows)
     body = [f"{{}}{line}" if line.startswith(("[", "*")) else line for line in body]  # else an option of \\
-    start = rf"\begin{{tabular}}{{ll{'r' * (len(rows[0]) - 2)}}}"
+    start = rf"\begin{{tabular}}{{{'l' * names}{'r' * (len(rows[0]) - names)}}}"
     under = [rf"\par{{\footnotesize {note.translate(_LATEX)}}}" for note in notes]
     return "\n".join([start, r"\hline", head, r"\hline", *body, r"\hline", r"\end{tabular}", *under, ""])
 

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, Literal
 from viewshift import inline, text_tables
 from viewshift.api.arguments import DataLike, ModelLike, Place, as_catalogue, as_models
 from viewshift.checking import checked
-from viewshift.data.catalogue import CLIP_COLUMNS, Problem, clip_facts
+from viewshift.data.catalogue import CLIP_COLUMNS, Catalogue, Problem, clip_facts
 from viewshift.errors import BadFile, UserError
 from viewshift.evaluation.evaluate import Measured, measure_each
 from viewshift.evaluation.metrics.baselines import has_one_of
@@ -24,6 +24,7 @@ from viewshift.progress import Progress, shown
 if TYPE_CHECKING:
     import pandas as pd
 
+_TORSO = "torso: the same figure with a fixed rule in place of the camera, which turns each torso to the front."
 _ANSWERS = {"answer": "str", "right": "boolean", "confidence": "float64"}
 _VIEW_MEASURES = ("heading", "body_heading", "swing", "tilt", "facing", "spread")
 _FLOW_MEASURES = {"flow_error": "flow", "next_frame_error": "next_frame"}  # each with the name of its sums in a row
@@ -60,7 +61,7 @@ def evaluate(
     if len(models) > 1:
         models = with_controls(models)
     with shown(progress) as progress:
-        return Evaluation(*measure_each(models, catalogue, progress, protocol, depth), catalogue.paths)
+        return Evaluation(*measure_each(models, catalogue, progress, protocol, depth), catalogue)
 
 
 class Evaluation:
@@ -70,7 +71,7 @@ class Evaluation:
     `viewshift.figure("paired", data, model=[a, b])` draws two models' comparison.
     """
 
-    def __init__(self, measured: dict[str, Measured], pairs: list[Paired], data: tuple[str, ...]) -> None:
+    def __init__(self, measured: dict[str, Measured], pairs: list[Paired], data: Catalogue) -> None:
         self._measured = measured
         self._pairs = pairs
         self._data = data
@@ -94,7 +95,9 @@ class Evaluation:
 
     @cached_property
     def per_clip(self) -> "pd.DataFrame":
-        """A row for each clip that was measured. A value is missing where the model or the clip cannot give it.
+        """A row for each clip that was measured, in the data's order.
+
+        A value is missing where the model or the clip cannot give it.
 
         - `clip`, `label`, `view`, `take`, `performer`, `camera`, `setup`: as in the catalogue's table.
         - `answer`, `confidence`: the model's top class, and its score from 0 to 1.
@@ -153,7 +156,7 @@ class Evaluation:
     def save_per_clip(self, path: Place, overwrite: bool = False) -> None:
         """Write `per_clip` as a CSV, as `--csv` does."""
         file = typed_path(path)
-        check_outputs(file, None, len(self._measured), self._data, overwrite)
+        check_outputs(file, None, len(self._measured), self._data.paths, overwrite)
         columns, rows = self._clip_table()
         write_whole(file, text_tables.spreadsheet([list(columns), *rows]))
 
@@ -161,7 +164,7 @@ class Evaluation:
     def save_paired(self, path: Place, overwrite: bool = False) -> None:
         """Write `paired` as a table in LaTeX (.tex), Markdown (.md) or CSV, as `--table` does."""
         file = typed_path(path)
-        check_outputs(None, file, len(self._measured), self._data, overwrite)
+        check_outputs(None, file, len(self._measured), self._data.paths, overwrite)
         report.write_table(self._pairs, file)
 
     def _clip_table(self) -> tuple[dict[str, str], list[list[Any]]]:
@@ -174,8 +177,9 @@ class Evaluation:
         return columns, [[row.get(column) for column in columns] for row in rows]
 
     def _clip_rows(self) -> Iterator[dict[str, Any]]:
+        places = {clip.name: place for place, clip in enumerate(self._data)}
         for model, own in self._measured.items():
-            for clip, row in own.rows.items():
+            for clip, row in sorted(own.rows.items(), key=lambda item: places.get(item[0].name, 0)):
                 values = {"model": model, **clip_facts(clip), **row}
                 if "answer" in row and has_one_of(clip, own.side.classes):
                     values["right"] = row["answer"] == clip.action
@@ -188,9 +192,10 @@ class Evaluation:
         """Give the sentences and the tables that the command prints."""
         blocks: list[inline.Block] = []
         for own in self._measured.values():
-            blocks += [*_report(own.summary, by_class=not self._pairs), ""]
+            blocks += [*_report(own.summary, not self._pairs, _TORSO not in blocks), ""]
         if self._pairs:
-            blocks += [report.table(self._pairs), "", *report.notes(self._pairs), report.METHOD, ""]
+            pairs = self._pairs
+            blocks += [report.letters(pairs), "", report.table(pairs), "", *report.notes(pairs), report.METHOD, ""]
         return [*blocks[:-1], *([f"{left_out_count(self.problems)}."] if self.problems else [])]
 
     def __repr__(self) -> str:
@@ -222,18 +227,19 @@ def check_outputs(
         refuse_existing(path, overwrite)
 
 
-def _report(result: dict[str, Any], by_class: bool) -> Iterator[inline.Block]:
+def _report(result: dict[str, Any], by_class: bool, explains_torso: bool) -> Iterator[inline.Block]:
     """Word one model's evaluation."""
     clips = f"{result['clips']} clips"
     if result["clips"] < result["test_side"]:
         clips = f"{result['clips']} of {result['test_side']} clips"
     rendered = " (rendered)" if result["rendered"] else ""
     yield from (f"{result['model']} on {clips} of {result['data']}{rendered}; {result['split']}", "")
-    has_torso = any("torso" in figure for figure in result["figures"].values())
+    beside = [(one["value"], one["torso"]) for one in result["figures"].values() if one.get("torso") is not None]
+    has_torso = any(f"{value:.3f}" != f"{torso:.3f}" for value, torso in beside)  # else the model is that rule
     columns = ["value", "torso", "baseline"] if has_torso else ["value", "baseline"]
     rows = [["figure", *columns, "which is", ""]]
     for name, figure in result["figures"].items():
-        others = {key: value for key, value in figure.items() if key not in (*columns, "baseline_is")}
+        others = {key: value for key, value in figure.items() if key not in (*columns, "torso", "baseline_is")}
         more = ", ".join(f"{key.replace('_', ' ')} {_number(value)}" for key, value in others.items())
         digits = 5 if name.endswith("loss") else 3
         numbers = ("" if figure.get(key) is None else f"{figure[key]:.{digits}f}" for key in columns)
@@ -247,8 +253,8 @@ def _report(result: dict[str, Any], by_class: bool) -> Iterator[inline.Block]:
         yield f"{'At least ' if result['copies_unknown'] else ''}{len(copies)} test clips are copies of training clips."
     if doubt := result["copies_unknown"]:
         yield f"Cannot tell whether {'other' if copies else 'any'} test clips were trained on: {doubt}."
-    if has_torso:
-        yield "torso: the same figure with a fixed rule in place of the camera, which turns each torso to the front."
+    if has_torso and explains_torso:
+        yield _TORSO
     yield from result["notes"]
 
 

@@ -82,7 +82,7 @@ def _result_sheet(result: ViewAdaptation | FlowPrediction) -> Sheet:
     sheet = film_sheet(layouts[0], catalogue, catalogue[0], models, _SETTINGS)
     # A result does not say which camera its skeleton is from.
     cells = [replace(cell, title="Before") if cell.name == "before" else cell for cell in sheet.cells]
-    return replace(sheet, cells=cells, title="", notes=())
+    return replace(sheet, cells=cells, title="", notes=(), fps=result.fps)
 
 
 def _top_classes(result: Prediction) -> inline.Table:

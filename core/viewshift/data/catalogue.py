@@ -51,11 +51,15 @@ class NoSuchClip(UserError, IndexError):
     """A catalogue has no clip of that name or number."""
 
 
+def view_name(clip: Clip) -> str:
+    """Name the side that a clip is seen from, or else its camera."""
+    return clip.camera_name if clip.view is None else VIEWS[clip.view]
+
+
 def clip_facts(clip: Clip) -> dict[str, Any]:
-    """Give a clip's values of `CLIP_COLUMNS`. Its view is the side that it is seen from, or else its camera's name."""
+    """Give a clip's values of `CLIP_COLUMNS`."""
     label = None if clip.label is None else clip.action
-    view = clip.camera_name if clip.view is None else VIEWS[clip.view]
-    values = (clip.name, label, clip.take_name, clip.performer, clip.camera, clip.setup, view)
+    values = (clip.name, label, clip.take_name, clip.performer, clip.camera, clip.setup, view_name(clip))
     return dict(zip(CLIP_COLUMNS, values, strict=True))
 
 
@@ -121,6 +125,8 @@ class Catalogue:
         keys = list(key)
         if not keys or not all(isinstance(one, bool | np.bool_) for one in keys):
             return self._part(np.array(list(dict.fromkeys(map(self._row, keys))), int))
+        if hasattr(key, "sort_index"):  # pandas matches a mask by its index, as that of a sorted table needs
+            keys = list(key.sort_index())
         if len(keys) != len(self):
             raise UserError(f"{self.title}: has {len(self)} clips, and the mask has {len(keys)} values")
         return self._part(self._order[keys])

@@ -19,6 +19,11 @@ class ClipMeasure:
     falling: bool = True  # that order has the greatest first
     words: Mapping[str, float] = field(default_factory=dict)  # that stand for its values, if it is no number
 
+    @property
+    def unit(self) -> str:
+        """What follows its numbers, if anything does."""
+        return self.pattern.partition("}")[2].strip()
+
 
 _LABELS = "a classifier of this data's classes, and labels"
 _CAMERA = "a model that places a virtual camera"

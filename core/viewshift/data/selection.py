@@ -27,7 +27,7 @@ _CAMERAS = {1: "One camera", 2: "Two cameras", 3: "Three cameras"}
 _UNCOUNTED = -1
 _SIGNS = {">=": operator.ge, "<=": operator.le, ">": operator.gt, "<": operator.lt, "=": operator.eq}
 _SIGN = re.compile(f"({'|'.join(_SIGNS)})")
-_SPACED_SIGN = re.compile(r" *([<>]=?) *")
+_SPACED_SIGN = re.compile(r"""("[^"]*"|'[^']*')| *([<>]=?) *| +(=) *""")  # what is quoted keeps its spaces
 
 
 class Threshold(NamedTuple):
@@ -44,13 +44,18 @@ class Threshold(NamedTuple):
             if sign != "=" or value.lower() not in words:
                 raise ValueError(f"write {' or '.join(f'{measure}={word}' for word in words)}")
             return Threshold(measure, sign, words[value.lower()])
-        if sign == "=" or not re.fullmatch(r"[+-]?(\d+\.?\d*|\.\d+)[°%]?", value):
-            raise ValueError(f"compare {measure} with a number, as in {measure}>10")
-        return Threshold(measure, sign, float(value.rstrip("°%")))
+        unit = MEASURES[measure].unit
+        number = value.removesuffix(unit)
+        if sign == "=" or not re.fullmatch(r"[+-]?(\d+\.?\d*|\.\d+)", number):
+            raise ValueError(f"compare {measure} with a number, as in {measure}>{10 if unit else 0.5}")
+        if unit == "%" and number == value and 0 < float(number) < 1:
+            raise ValueError(f"{measure} is in percent; write {100 * float(number):g}, or else {number}%")
+        return Threshold(measure, sign, float(number))
 
     def __str__(self) -> str:
         words = {value: word for word, value in MEASURES[self.measure].words.items()}
-        return f"{self.measure}{self.sign}{words.get(self.value) or np.format_float_positional(self.value, trim='-')}"
+        number = np.format_float_positional(self.value, trim="-") + "%" * (MEASURES[self.measure].unit == "%")
+        return f"{self.measure}{self.sign}{words.get(self.value) or number}"
 
 
 @dataclass(frozen=True)
@@ -79,7 +84,7 @@ class Filter:
     def parse(text: str) -> "Filter":
         """Read a filter from text such as `action="hand waving" camera=2 swing>30 sort=-swing some words`."""
         try:
-            terms = split_words(_SPACED_SIGN.sub(r"\1", text))
+            terms = split_words(_SPACED_SIGN.sub(r"\1\2\3", text))
         except ValueError:
             raise UserError(f"filter {text!r}: a quotation mark is not closed") from None
         fields: dict[str, Any] = {}

@@ -124,15 +124,17 @@ def protocol_named(name: str, clips: Sequence[Clip]) -> SplitProtocol:
 
 def split(clips: Sequence[Clip], protocol: SplitProtocol, fold: int, rule: int = RULE) -> Sides:
     """The training and the test clips. Those that `excluded` names are on neither side."""
-    if not 1 <= fold <= protocol.folds:
-        raise UserError(f"fold {fold}: protocol {protocol.name} has {protocol.folds}, counted from 1")
     table = ClipTable.of(clips)
-    if protocol is PERFORMERS:
-        train, test = _last_performers(table, fold, rule)
-    else:
-        train, test = protocol.divide(table, fold)
+    train, test = sides(table, protocol, fold, rule)
     kept = ~_is_listed(table, protocol, rule)
     return list(table.where(train & kept)), list(table.where(test & kept))
+
+
+def sides(clips: ClipTable, protocol: SplitProtocol, fold: int, rule: int = RULE) -> Masks:
+    """Mark the training and the test side, with any clips that `excluded` names."""
+    if not 1 <= fold <= protocol.folds:
+        raise UserError(f"fold {fold}: protocol {protocol.name} has {protocol.folds}, counted from 1")
+    return _last_performers(clips, fold, rule) if protocol is PERFORMERS else protocol.divide(clips, fold)
 
 
 def excluded(clips: Sequence[Clip], protocol: SplitProtocol, rule: int = RULE) -> list[Problem]:

@@ -23,7 +23,7 @@ from viewshift.models.protocols import Model, can_adapt, can_carry_flow, can_cla
 from viewshift.models.results import ViewAdaptation
 from viewshift.progress import Progress, tracked
 
-# Some of `NUMBERS`, and of scores, encoding, seen and rendered. A clip that cannot be used has only a `fault`.
+# Some of `NUMBERS`, and of scores, encoding, seen, rendered and mixed. A clip that cannot be used has only a `fault`.
 ClipRow = dict[str, np.ndarray | float | bool | str]
 
 NUMBERS = (
@@ -100,6 +100,7 @@ class ClipMeasurer:
                     if pooled.zero:
                         row |= {f"{name}_squares": pooled.error, f"{name}_zero": pooled.zero}
                 row["rendered"] = any(view.rendered for view in take)
+                row["mixed"] = row["rendered"] and not take[0].rendered
         if self._fingerprints:
             with suppress(UserError):  # a model of pictures can do without a skeleton
                 row["seen"] = given.skeleton().is_among(self._fingerprints)

@@ -3,7 +3,6 @@
 import time
 from collections import deque
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 from copy import deepcopy
 from dataclasses import astuple, dataclass, field, replace
 from itertools import groupby
@@ -11,12 +10,21 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from viewshift.clip import VIEWS, Clip, ClipTable
-from viewshift.data.catalogue import Problem
+from viewshift.clip import Clip, ClipTable
+from viewshift.data.catalogue import Problem, view_name
+from viewshift.data.discovery.takes import opened_with
 from viewshift.errors import Unfit, UserError
 from viewshift.evaluation.clip_measures import NUMBERS, ClipMeasurer, ClipRow, take_key, trained_parts
 from viewshift.evaluation.inference_cache import FinishedEntry, cached_rows
-from viewshift.evaluation.leakage import copies, joints_tell, may_share, published_side, seen_clips, seen_through_studio
+from viewshift.evaluation.leakage import (
+    copies,
+    joints_tell,
+    may_share,
+    published_side,
+    seen_clips,
+    seen_through_studio,
+    side_with_validation,
+)
 from viewshift.evaluation.metrics.crop_metrics import EvaluatedDepth
 from viewshift.models.card import Card, Training
 from viewshift.models.labels import other_classes_note, true_class
@@ -28,7 +36,7 @@ from viewshift.progress import Progress, silent, tracked
 
 T = TypeVar("T")
 
-_FACTS = ("actions", "views", "shares", "looked", "rendered", "traced", "knows_split")
+_FACTS = ("actions", "views", "shares", "looked", "rendered", "mixed", "traced", "knows_split")
 _SKELETONS_AT_ONCE = 64  # a model of pictures is run on one take at a time
 
 
@@ -43,7 +51,7 @@ class DataSetResults:
     views: list[str]  # NTU's five, or the cameras
     usable: np.ndarray  # the model has run on it
     seen: np.ndarray  # the model was trained on it, or on a copy
-    training_side: np.ndarray  # of the published split that the model names. It has the validation clips too
+    training_side: np.ndarray  # of the split that the model names. It has the validation clips too
     name: np.ndarray
     take: np.ndarray  # a number that the clips of one take share
     action: np.ndarray  # index into `actions`
@@ -58,6 +66,7 @@ class DataSetResults:
     looked: int = 0  # clips so far
     model_name: str = ""
     rendered: bool = False
+    mixed: bool = False  # some flow is of a real source, and a rendered target
     traced: bool = False  # the model's card can tell which of these clips it was trained on, so `seen` is complete
     knows_split: bool = False  # `training_side` is filled in
     other_classes_note: str = ""  # says that the model's classes are another data set's, if they are
@@ -182,22 +191,20 @@ def _mark_split(results: DataSetResults, model: Model, clips: ClipTable, progres
     if training is None:
         results.traced = False
         return
+    whole = opened_with(clips)
     if model.card and training.fingerprints:
         results.traced &= _is_traced(training, clips[0])
-    elif (side := published_side(model, clips)) is not None:
+    elif (side := published_side(model, whole)) is not None:
         results.seen |= [clip in side for clip in clips]
     elif model.stored:
-        seen = seen_clips(training, clips, clips, progress)
+        seen = seen_clips(training, clips, whole, progress)
         results.seen |= [clip in seen for clip in clips]
         results.traced = False
     else:
         results.traced &= not any(may_share(training, clip) for clip in clips)
-    for protocol in clips[0].dataset.protocols:
-        is_its_split = (training.dataset, training.protocol) == (clips[0].dataset.key, protocol.name)
-        if is_its_split and len({dataset.key for dataset in clips.datasets}) == 1:
-            with suppress(UserError):  # these clips lack the names that it divides by
-                results.training_side |= protocol.divide(clips, training.fold)[0]
-                results.knows_split = True
+    if (is_on_side := side_with_validation(training, whole)) is not None:
+        results.training_side |= np.isin(clips.name, whole.name[is_on_side])
+        results.knows_split = True
 
 
 def _is_traced(training: Training, clip: Clip) -> bool:
@@ -271,13 +278,14 @@ def _enter(results: DataSetResults, at: int, clip: Clip, row: ClipRow, card: Car
     """Write a usable clip's row into the arrays."""
     action_number = 0 if clip.label is None else clip.label + 1
     results.action[at] = _index_of((action_number, clip.action), results.actions)
-    results.view[at] = _index_of(clip.camera_name if clip.view is None else VIEWS[clip.view], results.views)
+    results.view[at] = _index_of(view_name(clip), results.views)
     results.usable[at] = True
     results.seen[at] |= bool(row.get("seen", False))
     if card:
         results.seen[at] |= seen_through_studio(card.training, clip)
         results.traced = results.traced and _is_traced(card.training, clip)
     results.rendered |= bool(row.get("rendered", clip.rendered))
+    results.mixed |= bool(row.get("mixed", False))
     for name in row.keys() & NUMBERS:
         results.numbers[name][at] = row[name]
     scores = np.asarray(row.get("scores", ()))

@@ -16,7 +16,7 @@ from viewshift.evaluation.clip_measures import ClipMeasurer, ClipRow
 from viewshift.progress import Progress
 
 _STORE = cache.Cache("surveys", limit=10**9)
-_VERSION = 4
+_VERSION = 5
 MANY = 2000  # clips, from which reading their chunks takes longer than a user should wait
 _SAMPLED = 64  # clips
 

@@ -13,7 +13,9 @@ and cards from `save_model` have no fingerprints, and those of versions 0.1.0 an
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
-from viewshift.clip import Clip, Skeleton
+import numpy as np
+
+from viewshift.clip import Clip, ClipTable, Skeleton
 from viewshift.data import splits
 from viewshift.data.checks import read_bodies
 from viewshift.data.formats import own, studio_folder
@@ -25,6 +27,7 @@ from viewshift.models.protocols import Model, can_adapt
 from viewshift.progress import Progress, silent, tracked
 
 _EXACT_DIGITS = 12  # of a `Skeleton.fingerprint`; a `shape_fingerprint` has more
+_CLIPS_TRIED = 20  # of a training side, to tell whether it is the model's
 
 
 @dataclass(frozen=True)
@@ -188,6 +191,27 @@ def published_side(model: Model, clips: Sequence[Clip]) -> set[Clip] | None:
     if any(clip.dataset.key != training.dataset for clip in clips):
         return None
     return _training_side(training, clips)
+
+
+def side_with_validation(training: Training, clips: ClipTable) -> np.ndarray | None:
+    """Mark the training side of a model's split, which has its validation clips too. None if it is of other data.
+
+    Every data set has the split by performers, so joints must show that any but a published split is of these clips.
+    """
+    dataset = clips[0].dataset
+    if any(clips.datasets[place].key != training.dataset for place in np.unique(clips.dataset)):
+        return None
+    published = {protocol.name: protocol for protocol in dataset.protocols}
+    try:
+        if training.protocol in published:
+            return published[training.protocol].divide(clips, training.fold)[0]
+        protocol = splits.protocol_named(training.protocol, clips)
+        side = splits.sides(clips, protocol, training.fold, training.split_rule)[0]
+    except UserError:  # these clips lack the names that it divides by
+        return None
+    tried = clips.where(side)[:: side.sum() // _CLIPS_TRIED or 1] if training.fingerprints else ()
+    stored = set(training.fingerprints)
+    return side if any(skeleton.is_among(stored) for _, skeleton in _bodies(tried, silent)) else None
 
 
 def _training_side(training: Training, clips: Sequence[Clip]) -> set[Clip] | None:

@@ -10,6 +10,7 @@ from dataclasses import dataclass, replace
 from viewshift.clip import Clip, Skeleton
 from viewshift.data import splits
 from viewshift.data.catalogue import Catalogue, Problem
+from viewshift.data.discovery.takes import opened_with
 from viewshift.data.formats import converted, ntu
 from viewshift.errors import BadFile, UserError
 from viewshift.evaluation import leakage
@@ -184,10 +185,10 @@ def _test_side(whole: HeldOut, name: str, training: Training | None, progress: P
     try:
         protocol = splits.protocol_named(name, catalogue.clips)
     except UserError as error:
-        raise UserError(f"{error}; give one of those, or all, as --protocol") from None
+        raise UserError(f"{error}; give one of those, or all, as --protocol (protocol= in Python)") from None
     fold = training.fold if training and training.protocol in (protocol.name, NO_PROTOCOL) else 1
     rule = training.split_rule if training and protocol.name == training.protocol else splits.RULE
-    test = splits.split(catalogue.clips, protocol, fold, rule)[1]
+    test = [clip for clip in splits.split(opened_with(catalogue.clips), protocol, fold, rule)[1] if clip in catalogue]
     if training and protocol is splits.PERFORMERS and len(training.performers) > 1:
         seen = leakage.seen_performers(training, test, progress)  # a subset has other last ones
         test = [clip for clip in test if clip.performer not in seen]
@@ -195,7 +196,8 @@ def _test_side(whole: HeldOut, name: str, training: Training | None, progress: P
     if protocol.folds > 1:
         title += f", fold {fold}"
     if not test:
-        raise UserError(f"{catalogue.title}: no clip is on the {title}; --protocol all evaluates every clip")
+        remedy = '--protocol all evaluates every clip (protocol="all" in Python)'
+        raise UserError(f"{catalogue.title}: no clip is on the {title}; {remedy}")
     if excluded := splits.excluded(catalogue.clips, protocol, rule):
         unlisted = replace(protocol, leaves_out=())
         tested = {clip.name for clip in splits.split(catalogue.clips, unlisted, fold, rule)[1]}

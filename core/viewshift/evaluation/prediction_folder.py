@@ -68,7 +68,8 @@ def predict_all(
     if not overwrite:
         for clip in tracked(existing, "Checking earlier results", progress):
             stored = _stored_origin(targets[clip])
-            _refuse_other(targets[clip], stored, model, settings, "add --overwrite, or choose another folder")
+            remedy = "add --overwrite (overwrite=True in Python), or choose another folder"
+            _refuse_other(targets[clip], stored, model, settings, remedy)
             # Without a hash of its weights, nothing tells that the model is still the one that wrote this.
             if not model.weights_hash or stored != _Origin(model.identity, settings, _source(model, clip)):
                 refuse_existing(targets[clip], overwrite)

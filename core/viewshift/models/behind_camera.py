@@ -80,7 +80,7 @@ class BehindCamera:
         """Give the clip's virtual camera, with the classifier's scores."""
         given = ModelInput(as_clip(clip))
         (result,) = prediction.adapt_and_classify(self, [given])
-        return replace(result, provenance=self.about(given))
+        return replace(result, provenance=self.about(given), fps=given.clip.dataset.fps)
 
     def adapt(self, inputs: Sequence[ModelInput]) -> list[ViewAdaptation]:
         adapted = computed_once((self, "adapted"), inputs, self.camera.adapt)

@@ -1,7 +1,7 @@
 """The schemes that give a fixed viewpoint by a rule, and need no training."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import ClassVar
 
 from viewshift.clip import Skeleton
@@ -33,7 +33,8 @@ class FixedScheme:
         return self.name
 
     def predict(self, clip: ClipLike) -> ViewAdaptation:
-        return apply_fixed(self.scheme, as_clip(clip).bodies())
+        clip = as_clip(clip)
+        return replace(apply_fixed(self.scheme, clip.bodies()), fps=clip.dataset.fps)
 
     def about(self, given: ModelInput) -> str:
         return f"{self.name}: a fixed rule, no model"

@@ -26,6 +26,7 @@ VERSION = 3
 class _StorableResult(PlaysInline):
     model: str  # name and hash
     provenance: str = field(default="", kw_only=True)  # what it was trained on
+    fps: float = field(default=30, kw_only=True)  # of its clip, for a notebook's film. It is not stored
 
     def __repr__(self) -> str:
         arrays = ", ".join(f".{name}" for name, value in vars(self).items() if isinstance(value, np.ndarray))
@@ -58,7 +59,8 @@ class _StorableResult(PlaysInline):
     @checked
     def save(self, path: str | os.PathLike[str], **others: str | np.ndarray) -> None:
         """Write the arrays as a `.npz`, with any `others` beside them."""
-        arrays: dict[str, Any] = {part.name: getattr(self, part.name) for part in fields(self)} | others
+        arrays: dict[str, Any] = {part.name: getattr(self, part.name) for part in fields(self) if part.name != "fps"}
+        arrays |= others
         arrays = {name: value for name, value in arrays.items() if value is not None}
         buffer = io.BytesIO()
         np.savez_compressed(buffer, allow_pickle=False, version=VERSION, **arrays)

@@ -86,7 +86,7 @@ class TrainedModel(Generic[NetworkT]):
         provenance = self.card.provenance
         if clip.rendered and not isinstance(result, FlowPrediction):  # which says so for each camera
             provenance += ", on a rendered clip"
-        return replace(result, provenance=provenance)
+        return replace(result, provenance=provenance, fps=clip.dataset.fps)
 
 
 class TrainedFlowModel(TrainedModel[NetworkT], ABC):

@@ -104,7 +104,8 @@ class RunFolder:
         if not self.config.is_file():
             require_empty(self.path, "run")
         elif not resume:
-            raise BadFile(self.path, "already holds a run; add --resume to carry it on, or choose another folder")
+            remedy = "add --resume to carry it on (resume=True in Python), or choose another folder"
+            raise BadFile(self.path, f"already holds a run; {remedy}")
         elif self.last.exists() and not self.state.exists():
             raise BadFile(self.state, "is missing, so this run cannot be resumed")
 

@@ -216,4 +216,5 @@ DATA_SET = Workspace(
     summary=_either(lambda results: _four_charts(results).summary, paired.summary),
     advice=_either(_advice, lambda results: ["Click a row to see its clips"]),
     definitions=f"{ACCURACY} {METHOD}",
+    of_one_clip=False,
 )

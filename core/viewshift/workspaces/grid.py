@@ -98,4 +98,5 @@ GRID = Workspace(
     controls=lambda results: [Bar([*model_controls(results.request), None, FIGURE])],
     advice=lambda results: ["Search, filter or sort the list of clips to choose these"],
     has_3d_views=False,
+    of_one_clip=False,
 )

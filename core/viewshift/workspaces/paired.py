@@ -9,8 +9,9 @@ import numpy as np
 from viewshift.drawing.charts.differences import Differences
 from viewshift.evaluation.data_set_inference import DataSetResults, infer_data_set
 from viewshift.evaluation.paired import report
-from viewshift.evaluation.paired.pairing import ACCURACY, Compared, ComparedClips, Paired, distinct_names
+from viewshift.evaluation.paired.pairing import ACCURACY, Compared, ComparedClips, Paired, paired_with_first
 from viewshift.evaluation.robustness.report import clip_count
+from viewshift.evaluation.several_models import distinct_names
 from viewshift.panels.contents import Shareable, Waiting
 from viewshift.panels.paired_charts import Focus, change_names, group_charts, overall_charts
 from viewshift.panels.sheets import Actions, Cell, across, down
@@ -34,7 +35,7 @@ def _pairs(request: Request, progress: Progress) -> Iterator[_PairsByKeys]:
     results = [next(run) for run in runs]
     names = distinct_names([one.model_name for one in results])
     while True:
-        pairs = [Paired((names[0], name), results[0], own) for name, own in zip(names[1:], results[1:], strict=True)]
+        pairs = paired_with_first(names, results)
         report.notes(pairs)  # which computes them here, and not on the window's thread
         yield {compared_keys(request): pairs}
         slowest = min(range(len(runs)), key=lambda place: results[place].looked)

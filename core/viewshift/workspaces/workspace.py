@@ -41,6 +41,7 @@ class Workspace:
     definitions: str = ""  # of the numbers in its summary and remarks, for a tooltip
     has_3d_views: bool = True  # else the options that turn them change nothing
     tab: Tab = "Clip"  # that it is a view of
+    of_one_clip: bool = True  # else its films and slides are titled with the data's name
 
     @property
     def title(self) -> str:
@@ -78,7 +79,7 @@ class Workspace:
         clip = results.request.clip
         return Sheet(
             cells,
-            f"{clip.action} · {clip.name}",
+            f"{clip.action} · {clip.name}" if self.of_one_clip else clip.dataset.title,
             tuple(sentences([summary, *models, *self.footnotes(results), *remarks, *advice])),
             clip.dataset.fps,
             tuple(dict.fromkeys(faults)),

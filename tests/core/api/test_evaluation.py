@@ -77,10 +77,30 @@ def test_several_models_are_paired_with_the_first(demo, tmp_path):
 def test_the_command_compares_and_refuses_a_bad_file_before_the_work(cli, studio_folder, tmp_path):
     words = ("evaluate", "--model", "s-trans", "--model", "torso", "--data", studio_folder)
     assert "Torso has the better spread" in cli(*words[:-1], "demo", "--table", tmp_path / "table.md")
-    assert "| spread, cm |" in (tmp_path / "table.md").read_text()
+    assert "| Spread, cm |" in (tmp_path / "table.md").read_text()
     assert ".tex, .md, .csv" in cli(*words, "--table", tmp_path / "table.doc", status=2)
     assert "inside the data folder" in cli(*words, "--csv", studio_folder / "clips.csv", status=2)
     assert "two or more" in cli("evaluate", *words[3:], "--table", tmp_path / "one.md", status=2)
+
+
+def test_a_mask_from_a_table_picks_the_clips_of_its_rows(demo):
+    part = demo[::-7]
+    table = viewshift.evaluate(Guessing("mine", ["throw"]), part, protocol="all").per_clip
+    for rows in table, table.sort_values("clip"):
+        assert {clip.action for clip in part[~rows.right]} == {"throw"}
+
+
+def test_the_torso_rule_is_explained_once_and_not_set_beside_itself(demo):
+    blocks = viewshift.evaluate(["s-trans", "torso", "raw"], demo[:3]).report()
+    assert ["torso" in block[0] for block in blocks if block and block[0][0] == "figure"] == [True, False, True]
+    assert sum(str(block).startswith("torso:") for block in blocks) == 1
+
+
+def test_a_choice_of_depth_passes_over_the_models_of_skeletons(studio_folder):
+    clip = viewshift.open(studio_folder)[:1]
+    assert len(viewshift.evaluate(["torso", "studio-depth"], clip, depth="recorded").per_clip) == 2
+    with pytest.raises(viewshift.UserError, match="takes skeletons"):
+        viewshift.evaluate("torso", clip, depth="recorded")
 
 
 def test_robustness_has_the_commands_figures_as_tables(cli, demo):

@@ -42,6 +42,13 @@ def test_a_clip_a_skeleton_a_result_and_a_film_each_play(short, tmp_path):
     assert (tmp_path / "kept.mp4").read_bytes() == (tmp_path / "inline.mp4").read_bytes()
 
 
+@pytest.mark.parametrize("model", ["torso", "nucla-va", "nucla-va@torso"])
+def test_a_result_plays_at_its_clips_rate(model, tmp_path):
+    result = viewshift.load_model(model).predict(viewshift.Skeleton.of(makers.person(6), fps=15))
+    frames_in(result._repr_html_(), tmp_path)
+    assert opencv().VideoCapture(str(tmp_path / "inline.mp4")).get(opencv().CAP_PROP_FPS) == 15
+
+
 def test_a_clips_real_pictures_have_their_faces_hidden(tmp_path):
     stripes = np.zeros((108, 192, 3), np.uint8)
     stripes[:, ::2] = 255

@@ -67,6 +67,8 @@ def test_clips_are_filtered_by_one_models_answers_or_by_two(data):
     [
         ("swing=30", "compare swing with a number"),
         ("swing>nan", "compare swing with a number"),
+        ("flow_error>50%", "as in flow_error>0.5"),
+        ("confidence>0.9", "is in percent; write 90, or else 0.9%"),
         ("swng>3", "there is no field 'swng'"),
         ("camera>1", "give camera one value"),
         ("answer=maybe", "answer=right or answer=wrong"),
@@ -82,9 +84,20 @@ def test_a_bad_measure_is_refused_with_its_cause(data, text, cause):
         select_by_models(data, text, ["f-trans+f-rota"])
 
 
+def test_spaces_round_a_sign_count_only_within_quotes():
+    assert Filter.parse("camera = 2 spread > 3cm") == Filter.parse("camera=2 spread>3")
+    assert Filter.parse("""action="a < b" clips='c = d'""") == Filter(action="a < b", clips=("c = d",))
+
+
+def test_models_are_not_compared_on_clips_that_are_chosen_by_the_outcome(data):
+    models = [right_on(data, {1, 2}), right_on(data, {2, 3})]
+    with pytest.raises(viewshift.UserError, match="would decide the comparison"):
+        viewshift.figure("paired", data, model=models, where="answer=wrong")
+
+
 def test_a_filter_reads_its_own_text_and_needs_a_model_for_measures(data):
-    wanted = Filter.parse("wave clips=b,a tilt>=-2.5 answer=wrong sort=-swing camera=2")
-    assert Filter.parse(str(wanted)) == wanted and wanted.measures == {"tilt", "answer", "swing"}
+    wanted = Filter.parse("wave clips=b,a tilt>=-2.5 error>0.5% answer=wrong sort=-swing camera=2")
+    assert Filter.parse(str(wanted)) == wanted and wanted.measures == {"tilt", "error", "answer", "swing"}
     with pytest.raises(viewshift.UserError, match="there is no model here"):
         select(data, "swing>1")
     assert measures_of(finished_results(data.clips, "raw", silent)).keys() >= MEASURES.keys()

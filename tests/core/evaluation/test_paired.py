@@ -6,6 +6,7 @@ import pytest
 from scipy import stats
 
 import makers
+import tiny
 import viewshift
 from made_up_results import made_up_results
 from viewshift.evaluation import data_set_inference, inference_cache
@@ -14,8 +15,10 @@ from viewshift.evaluation.evaluate import measure_each
 from viewshift.evaluation.paired import report
 from viewshift.evaluation.paired.difference import Difference, holm_adjusted, of_accuracy, of_ratio
 from viewshift.evaluation.paired.pairing import Paired
+from viewshift.geometry.layouts import KINECT20
 from viewshift.models.references import load_model
 from viewshift.progress import silent
+from viewshift.training.loop import train
 
 
 @pytest.mark.parametrize(("fixed", "broken"), [(0, 0), (5, 0), (6, 0), (9, 20), (17, 17), (2, 11), (3100, 2900)])
@@ -119,12 +122,64 @@ def test_flow_error_is_a_ratio_of_pooled_sums_and_less_is_better():
 def test_the_table_is_written_in_three_forms_and_names_stay_text(paired, tmp_path):
     for suffix in report.TABLE_SUFFIXES:
         report.write_table([paired], tmp_path / f"table{suffix}")
-    assert r"first & =50\%\_b & difference" in (tmp_path / "table.tex").read_text()
-    assert "| accuracy, % | all | 6 | 50.0 | 66.7 | +16.7 |" in (tmp_path / "table.md").read_text()
+    assert r"A is first, and B is =50\%\_b." in (tmp_path / "table.tex").read_text()
+    assert "| Accuracy, % | 6 | 50.0 | 66.7 | +16.7 |" in (tmp_path / "table.md").read_text()
     first, *_ = csv.DictReader((tmp_path / "table.csv").read_text("utf-8-sig").splitlines())
     assert (first["model_b"], first["better"], first["worse"]) == ("'=50%_b", "2", "1")
     with pytest.raises(viewshift.UserError, match="ends in one of"):
         report.write_table([paired], tmp_path / "table.xlsx")
+
+
+@pytest.mark.parametrize(
+    ("name", "written"),
+    [
+        ("run_1_b", "run_1_b"),
+        ("__init__ _a_", r"\_\_init\_\_ \_a\_"),
+        ("$a$ ~b~ a|b <i>", r"\$a\$ \~b\~ a\|b \<i\>"),
+        ("R&D &lt;", r"R&D \&lt;"),
+    ],
+)
+def test_a_name_is_no_markup_in_markdown(paired, tmp_path, name, written):
+    report.write_table([Paired((name, "b"), paired.a, paired.b)], tmp_path / "table.md")
+    assert f"A is {written}, and" in (tmp_path / "table.md").read_text()
+
+
+def test_a_table_of_several_models_names_each_above_its_rows(paired):
+    rows = report.table([paired, Paired(("first", "other"), paired.a, paired.a)])
+    assert [row[0] for row in rows if not row[1]] == ["B: =50%_b", "B: other"]
+
+
+def sysu(folder):
+    for seed in range(24):
+        makers.write_sysu(folder, f"person{seed // 2:02}", 1 + seed % 2, makers.person(8, seed=seed, layout=KINECT20))
+
+
+def own(folder, first_seed=0):
+    for seed in range(24):
+        joints = makers.person(8, seed=first_seed + seed)
+        makers.write_own(folder / f"clip{seed}.npz", joints, label="ab"[seed % 2], performer=1 + seed // 2)
+
+
+@pytest.mark.parametrize(("write", "tested"), [(sysu, 12), (own, 4)])
+def test_every_way_of_comparing_uses_the_test_side_though_it_depends_on_all_the_clips(tmp_path, write, tested):
+    write(tmp_path / "data")
+    data = viewshift.open(tmp_path / "data")
+    train(tiny.va_run(tmp_path / "run", "steps=1", "validation=0.3", data=tmp_path / "data", recipe="va-paper"))
+    model = load_model(tmp_path / "run")
+    result = viewshift.evaluate([model, model], data)
+    names = result.per_clip["clip"].unique().tolist()
+    assert len(names) == result.paired.clips[0] == tested
+    for clips in data.clips, data[names].clips:  # as the window has them, and a figure with a filter
+        results = finished_results(clips, model, silent)
+        assert results.name[results.unseen].tolist() == names
+    assert viewshift.evaluate(model, data[names]).per_clip["clip"].tolist() == names
+    own(tmp_path / "other", first_seed=100)
+    assert finished_results(viewshift.open(tmp_path / "other").clips, model, silent).unseen.all()
+
+
+def test_a_flow_error_from_real_depth_to_rendered_cameras_says_so(paired):
+    paired.b.mixed = True
+    assert any("from real depth to rendered cameras" in note for note in report.caveats(paired))
 
 
 def test_spread_is_that_of_evaluate(tmp_path):

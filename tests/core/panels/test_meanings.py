@@ -22,6 +22,7 @@ from viewshift.drawing.projection import shapes
 from viewshift.export.style import PRINT, recoloured
 from viewshift.panels import builders
 from viewshift.panels.camera_pictures import camera_panels, large_picture
+from viewshift.panels.clip_grid import ClipGrid
 from viewshift.panels.contents import Picture, Scene3D
 from viewshift.panels.flows import RENDERED_FLOW
 from viewshift.workspaces.common_queries import FLOW_PANELS
@@ -81,6 +82,9 @@ def meanings(panel):
             yield from ((colour_name, "against" if "-" in colour_name else "for") for colour_name in HEAT)
         case Scatter(banded=False):
             yield from ((series(group), name) for group, name in enumerate(panel.names))
+        case ClipGrid():
+            tile = panel.maker.tile(panel.clips[0])
+            yield from ((name, name.split()[0]) for figure in tile.figures for name in figure.bones)
         case RobustnessChart():
             yield from ((curve.colour_name, curve.name) for curve in panel.curves)
 
@@ -210,3 +214,8 @@ def test_a_fixed_scheme_is_not_called_a_virtual_camera(take, layout):
 def test_the_released_key_of_the_studio_source_still_opens():
     state = ViewState.model_validate({"virtual_source": 3})
     assert state.studio_source == 3 and ViewState.model_validate_json(state.model_dump_json()) == state
+
+
+@pytest.mark.parametrize(("layout", "title"), [("grid", "NTU RGB+D"), ("before-after", "hugging")])
+def test_only_a_screen_of_one_clip_is_titled_with_it(take, layout, title):
+    assert film_layouts()[layout].sheet(results_for(take)).title.startswith(title)

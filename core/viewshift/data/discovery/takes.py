@@ -1,6 +1,7 @@
 """Putting clips together as takes. A take and its clips are made when one of them is first asked for."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
@@ -21,6 +22,21 @@ def take_numbers(clips: Sequence[Clip]) -> np.ndarray:
         return others.setdefault((clip.dataset.key, clip.setup, clip.take_name), -1 - len(others))
 
     return np.array([number(clip) for clip in clips], np.int64)
+
+
+def opened_with(clips: Sequence[Clip]) -> ClipTable:
+    """Give all the clips of their data set that these were opened with, though they be a part of a catalogue.
+
+    Some splits depend on which clips there are, so a part must have its sides from the whole.
+    """
+    table = ClipTable.of(clips)
+    setup = table[0].neighbours
+    if not isinstance(setup, _Setup):
+        return table
+    whole = replace(setup.takes.table, clip=setup.takes.clip)
+    own = [table.datasets[place] for place in np.unique(table.dataset)]
+    whole = whole.where(np.array([one in own for one in whole.datasets])[whole.dataset])
+    return whole if len(whole) > len(table) else table
 
 
 class Takes:
@@ -74,14 +90,14 @@ class _Setup(Mapping[str, Take]):
     """The takes of one setup by name. Looking up one that has been made makes no others."""
 
     def __init__(self, takes: Takes, dataset: str, setup: int) -> None:
-        self._takes = takes
+        self.takes = takes
         self._dataset = dataset
         self._setup = setup
         self.made: dict[str, Take] = {}
 
     @cached_property
     def _all(self) -> dict[str, Take]:
-        return {take.name: take for take in self._takes.of_setup(self._dataset, self._setup)}
+        return {take.name: take for take in self.takes.of_setup(self._dataset, self._setup)}
 
     def __getitem__(self, name: str) -> Take:
         return self.made[name] if name in self.made else self._all[name]

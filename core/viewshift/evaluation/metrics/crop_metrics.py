@@ -40,16 +40,16 @@ def chosen_depth(card: Card, test: Sequence[Clip], depth: EvaluatedDepth) -> Eva
 
 def flow_metrics(
     model: CarriesFlow,
-    card: Card,
     test: Sequence[Clip],
     copies: Copies,
     depth: EvaluatedDepth,
+    next_frames: bool,
     problems: list[Problem],
     progress: Progress,
 ) -> tuple[dict[str, Any], ClipRows]:
     """Measure a model's flow on the test clips that it was not trained on. The others are added to `problems`.
 
-    Unless the user asks for rendered depth, a clip's real depth gets the next-frame error, whatever else is measured.
+    With `next_frames`, a clip's real depth gets the next-frame error, on whatever `depth` the rest is measured.
     """
     for clip in test:
         if clip in copies.found:
@@ -67,7 +67,7 @@ def flow_metrics(
         nonlocal has_encodings
         source = model.read_source(take[0])
         row = {}
-        if depth != "rendered" and has_real_depth(clip):
+        if next_frames and has_real_depth(clip):
             real = take
             if take[0].rendered:
                 takes_flow = model.crop_format.input == "flow"
@@ -83,7 +83,7 @@ def flow_metrics(
 
     # Shuffled, as the take before is the wrong source.
     shuffled = take_by_take([unseen[index] for index in np.random.default_rng(0).permutation(len(unseen))])
-    result = _judge_each(shuffled, model.crop_format, chosen_depth(card, test, depth), False, judge, problems, progress)
+    result = _judge_each(shuffled, model.crop_format, depth, False, judge, problems, progress)
     notes = result["notes"]
     pooled = errors.finish()
     metrics = {name: one.as_metric() for name, one in pooled.items()}
@@ -134,7 +134,7 @@ def crop_accuracy(
     def judge(clip: Clip, take: list[DepthCrop]) -> None:
         rows[clip] = answer_row(model.classify([ModelInput(clip, crop=take[0])])[0])
 
-    result = _judge_each(labelled, model.crop_format, chosen_depth(card, test, depth), True, judge, problems, progress)
+    result = _judge_each(labelled, model.crop_format, depth, True, judge, problems, progress)
     if rows:
         result |= accuracy({clip: row["answer"] for clip, row in rows.items()}, classes, copies)
     return result, rows

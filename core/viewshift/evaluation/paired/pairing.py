@@ -134,11 +134,11 @@ class Paired:
         return [Compared(quantity, group(rows, measure(rows)), groups(a.action, classes), groups(a.view, views))]
 
 
+def paired_with_first(names: Sequence[str], results: Sequence[DataSetResults]) -> list[Paired]:
+    """Set each later model against the first."""
+    return [Paired((names[0], name), results[0], own) for name, own in zip(names[1:], results[1:], strict=True)]
+
+
 def in_view_order(views: Sequence[str]) -> list[str]:
     """Put NTU's five views in their usual order, and cameras by their names."""
     return sorted(views, key=lambda name: (VIEWS.index(name) if name in VIEWS else len(VIEWS), name))
-
-
-def distinct_names(names: Sequence[str]) -> list[str]:
-    """Number those of some models' names that repeat."""
-    return [f"{name} ({at + 1})" if names.count(name) > 1 else name for at, name in enumerate(names)]

@@ -13,6 +13,7 @@ from viewshift.evaluation.robustness.report import clip_count
 from viewshift.files import write_whole
 
 TABLE_SUFFIXES = (".tex", ".md", ".csv")
+_SMALL_LATEX = "{\\footnotesize\\setlength{\\tabcolsep}{3pt}\\noindent\n%s\\par}\n"  # so that it fits a page's width
 _NAMED = 4  # classes that a note names
 METHOD = (
     "Intervals are of 95%. They and the paired tests count a take as one unit. The p-values of classes and of views "
@@ -105,6 +106,8 @@ def caveats(paired: Paired) -> list[str]:
         if gone and compared.quantity is ACCURACY:
             more = f" and {len(gone) - _NAMED} more" if len(gone) > _NAMED else ""
             notes.append(f"Classes with no clip left: {', '.join(gone[:_NAMED])}{more}.")
+    if paired.a.mixed or paired.b.mixed:
+        notes.append("The flow error is from real depth to rendered cameras, as with evaluate's depth mixed.")
     if unsure := [name for name, one in zip(paired.names, (paired.a, paired.b), strict=True) if not one.traced]:
         notes.append(f"It cannot be told whether {' or '.join(unsure)} was trained on any of the clips compared.")
     return notes
@@ -164,17 +167,17 @@ def _lines(pairs: Sequence[Paired]) -> Iterator[tuple[Paired, Quantity, str, str
 
 def table(pairs: Sequence[Paired]) -> list[list[str]]:
     """Give the headings, then a row of text for all clips, each view and each class. All pairs have the same A."""
-    a, b = pairs[0].names if len(pairs) == 1 else (pairs[0].names[0], "model")
     only_accuracy = all(compared.quantity is ACCURACY for paired in pairs for compared in paired.compared)
     changes = ("fixed", "broken") if only_accuracy else ("better", "worse")
-    rows = [["figure", "clips", "n", a, b, "difference", "95% interval", "p", *changes]]
+    rows = [["", "clips", "A", "B", "B − A", "95% interval", "p", *changes]]
     for paired, quantity, kind, name, group in _lines(pairs):
         found = group.difference
-        title = ", ".join(filter(None, [paired.names[1] * (len(pairs) > 1), quantity.title, quantity.unit.strip()]))
+        title = ", ".join(filter(None, [quantity.title.capitalize(), quantity.unit.strip()]))
+        if len(pairs) > 1 and group is paired.compared[0].whole:
+            rows.append([f"B: {paired.names[1]}", *[""] * (len(rows[0]) - 1)])
         rows.append(
             [
-                title if kind == "all" else "",
-                name,
+                title if kind == "all" else f"{text_tables.INDENT}{name}",
                 f"{found.clips:,}",
                 plain(found.a, quantity),
                 plain(found.b, quantity),
@@ -186,6 +189,12 @@ def table(pairs: Sequence[Paired]) -> list[list[str]]:
             ]
         )
     return rows
+
+
+def letters(pairs: Sequence[Paired]) -> str:
+    """Say which models the table's A and B are. Names would make its columns too wide for a page."""
+    a, b = pairs[0].names
+    return f"A is {a}, and B is {b}." if len(pairs) == 1 else f"A is {a}."
 
 
 def numbers(pairs: Sequence[Paired]) -> list[list[text_tables.Value]]:
@@ -215,8 +224,11 @@ def write_table(pairs: Sequence[Paired], path: Path) -> None:
     """Write the table as LaTeX, Markdown or CSV, as the path's suffix says."""
     require_table_name(path)
     if path.suffix.lower() == ".csv":
-        content = text_tables.spreadsheet(numbers(pairs))
+        write_whole(path, text_tables.spreadsheet(numbers(pairs)))
+        return
+    under = [letters(pairs), *notes(pairs), METHOD]
+    if path.suffix.lower() == ".tex":
+        text = _SMALL_LATEX % text_tables.latex(table(pairs), under, names=1)
     else:
-        write = text_tables.latex if path.suffix.lower() == ".tex" else text_tables.markdown
-        content = write(table(pairs), [*notes(pairs), METHOD]).encode(errors="backslashreplace")
-    write_whole(path, content)
+        text = text_tables.markdown(table(pairs), under)
+    write_whole(path, text.encode(errors="backslashreplace"))

@@ -7,12 +7,13 @@ from dataclasses import dataclass
 from viewshift import cache
 from viewshift.clip import Clip
 from viewshift.data.catalogue import Catalogue, Problem
+from viewshift.data.discovery.takes import opened_with
 from viewshift.errors import Unfit, UserError
 from viewshift.evaluation import leakage
 from viewshift.evaluation.clip_measures import take_key
 from viewshift.evaluation.model_data import trained_on
 from viewshift.evaluation.robustness.result import RobustnessOptions
-from viewshift.evaluation.several_models import distinct_names, shared_sides
+from viewshift.evaluation.several_models import model_names, shared_sides
 from viewshift.models.labels import true_class
 from viewshift.models.model_input import ModelInput
 from viewshift.models.protocols import Classifies
@@ -41,7 +42,7 @@ def draw_sample(
     catalogue, clips = side.catalogue, side.clips
     split = side.title if len(clips) < len(catalogue) else "all clips"
     problems = [*catalogue.problems, *side.excluded]
-    names = distinct_names(models)
+    names = model_names(models)
     abouts, classes = _first_answers(models, clips, catalogue, progress)
     labelled = [
         {clip for clip in clips if true_class(model.card, own, clip)}
@@ -57,7 +58,7 @@ def draw_sample(
         clips = [clip for clip in clips if clip in scored]
     takes = drawn_takes(clips, options.clips, options.seed)
     drawn = [clip for take in takes for clip in take]
-    copies = [trained_on(model, drawn, catalogue.clips, progress) for model in models]
+    copies = [trained_on(model, drawn, opened_with(catalogue.clips), progress) for model in models]
     return Sample(takes, len(clips), split, why_agreement, problems, names, abouts, copies)
 
 

@@ -1,8 +1,8 @@
 """What every kind of figure is given, and what it gives back."""
 
-from collections import Counter
 from collections.abc import Callable, Hashable, MutableMapping, Sequence
 from dataclasses import dataclass
+from itertools import zip_longest
 from typing import Any, TypeVar
 
 from viewshift.clip import Clip, Skeleton
@@ -10,6 +10,7 @@ from viewshift.data.catalogue import Catalogue
 from viewshift.drawing.orbit_camera import OrbitCamera
 from viewshift.errors import UserError
 from viewshift.evaluation.data_set_inference import DataSetResults, finished_results
+from viewshift.evaluation.several_models import distinct_names, model_names
 from viewshift.export.figure import wording
 from viewshift.export.figure.pictures.contents import PictureTable
 from viewshift.export.figure.plots.contents import Plot
@@ -121,12 +122,8 @@ class FigureContent:
 
 
 def model_labels(models: Sequence[Model], settings: FigureSettings) -> list[str]:
-    """Give what a figure calls each model: the user's label, or its name. Checkpoints of one run add their step."""
-    names = []
-    for model in models:
-        steps = {other.card.training.step for other in models if other.card and other.name == model.name}
-        names.append(f"{model.name}, step {model.card.training.step}" if model.card and len(steps) > 1 else model.name)
-    return labelled(names, settings)
+    """Give what a figure calls each model: the user's label, or its name."""
+    return labelled(model_names(models), settings)
 
 
 def labelled(names: Sequence[str], settings: FigureSettings) -> list[str]:
@@ -134,9 +131,4 @@ def labelled(names: Sequence[str], settings: FigureSettings) -> list[str]:
     given = settings.model_labels
     if len(given) > len(names):
         raise UserError(f"model_labels: {len(given)} are given, but this figure has places for {len(names)}")
-    uses = Counter[str]()
-    labels = []
-    for name, label in zip(names, [*given, *[""] * len(names)], strict=False):
-        uses[name] += 1
-        labels.append(label or (name if uses[name] == 1 else f"{name} ({uses[name]})"))
-    return labels
+    return [label or name for name, label in zip_longest(distinct_names(names), given)]

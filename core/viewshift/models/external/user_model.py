@@ -95,7 +95,7 @@ class ExternalModel:
             if isinstance(error, KeyError) and str(error) == "'skeleton'":
                 cause += "; a changed clip has no file, so read the joints with clip.skeleton()"
             raise Unfit(cause) from error
-        result = _checked(answer, self.name, clip)
+        result = replace(_checked(answer, self.name, clip), fps=clip.dataset.fps)
         if self.stored and result.classes:  # code is also asked about changed clips, which have no file
             result = replace(result, classes=_named_classes(result.classes, clip))
         self._first = self._first or result

@@ -3,10 +3,11 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from viewshift.data.selection import Filter
 from viewshift.drawing.charts.axes import Axis
 from viewshift.errors import Unfit, UserError
 from viewshift.evaluation.paired import report
-from viewshift.evaluation.paired.pairing import Paired
+from viewshift.evaluation.paired.pairing import paired_with_first
 from viewshift.evaluation.robustness.report import clip_count
 from viewshift.export.figure import wording
 from viewshift.export.figure.plots.contents import ChartPanel, Numbers, Plot
@@ -21,6 +22,7 @@ _DOTS = (
     "Differences from {}, with 95% intervals that allow for the choice of takes, and not for the seed of training. "
     "Grey is within the noise, by Holm's rule among groups."
 )
+_OUTCOMES = ("answer", "change", "error", "spread", "flow_error", "next_frame_error")  # measures that are compared
 _STILLS = "One frame of each clip: in grey as recorded, and in colour from a model's viewpoint."
 
 
@@ -28,10 +30,16 @@ def paired(request: FigureRequest) -> FigureContent:
     """Plot each later model's differences from the first: overall, and then by view and by class."""
     if len(request.models) < 2:
         raise UserError("model: a paired figure sets one model against another; give two or more")
+    for threshold in Filter.parse(request.settings.where).thresholds:
+        if threshold.measure in _OUTCOMES:
+            raise UserError(
+                f"where: {threshold} chooses clips by how well a model did, which would decide the comparison; "
+                "a grid figure shows such clips"
+            )
     models = request.any_models()
     labels = model_labels(models, request.settings)
     results = [request.data_set_results(model) for model in models]
-    pairs = [Paired((labels[0], label), results[0], own) for label, own in zip(labels[1:], results[1:], strict=True)]
+    pairs = paired_with_first(labels, results)
     charts = overall_charts(pairs)
     if not charts:
         raise Unfit(f"model: {report.why_nothing(pairs[0])}")
