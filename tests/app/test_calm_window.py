@@ -52,6 +52,7 @@ def test_the_first_screen_is_data_with_few_words(app):
     assert len(written) <= 60, written
     assert share_of_data(app) >= 0.65
     assert written.count("synthetic") == 3 + 1 and "rendered" not in written  # each column, and the clip's title
+    assert "trained on N-UCLA" in " ".join(written) and not app.model_choice("flow_model").caution.isVisible()
     assert "trained on N-UCLA" in app.model_choice().box.toolTip()
     assert "trained on rendered" in app.model_choice("flow_model").box.toolTip()
 
@@ -63,6 +64,22 @@ def test_the_first_screen_is_data_with_few_words(app):
     of_flow, of_scene = (stack.credit(app.cells[name]) for name in ("predicted 2", "after"))
     assert "Predicted flow, C002, synthetic" in of_flow and "studio-parts" in of_flow and "nucla-va" not in of_flow
     assert "nucla-va" in of_scene and "flow" not in of_scene
+
+
+def test_a_tag_names_other_training_data_and_long_remarks_are_written_out(bare, data, monkeypatch):
+    bare.window.resize(1311, 737)
+    bare.enter("overview", data, view_model="nucla-va")
+    assert bare.model_choice().caution.text() == "trained on N-UCLA" and bare.model_choice().caution.isVisible()
+    assert bare.model_choice("flow_model").caution.text() == "trained on synthetic"
+    bare.session.choose(view_model="s-trans")
+    assert not bare.model_choice().caution.isVisible()
+
+    monkeypatch.setattr("viewshift.workspaces.overview._hidden_scores", lambda _: "A long remark. " * 20)
+    bare.session.choose(overlay=False)
+    bare.settle()
+    bare.qtbot.wait(50)
+    remarks = bare.workspace.remarks
+    assert remarks.height() >= remarks.heightForWidth(remarks.width()) > 1.5 * remarks.fontMetrics().height()
 
 
 def test_a_long_name_of_a_pair_never_widens_the_window(bare, data):

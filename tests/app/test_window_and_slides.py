@@ -81,7 +81,7 @@ def test_a_slide_has_the_panels_curves_words_and_colours_of_the_window(bare, dat
     shortened = [text for cell in cells if cell.short or cell.row for text in (cell.heading, cell.panel.caption)]
     headings = [text for cell in cells for text in (cell.short, cell.row, cell.column, "synthetic" * bool(cell.row))]
     if at_foot:
-        shortened.append("scene flow, mm per frame")
+        shortened += ["scene flow, mm per frame", "error, or more"]
         headings.append(f"±{scales[0]} mm/frame")
     assert on_slide - written <= words([*shortened, "rendered" * ("synthetic" in written)])
     assert written - on_slide <= words(headings)

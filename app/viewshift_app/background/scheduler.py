@@ -14,6 +14,7 @@ from viewshift_app.background.jobs import Jobs
 
 T = TypeVar("T")
 HEAD_START = 0.12  # seconds that the light queries have to themselves
+PATIENCE = 1.5  # seconds after which a query's progress is told
 # Two at least, so that the flows do not wait for the pictures. Else one core is left to the window.
 MOST_HEAVY = max(2, SPARE_THREADS)
 
@@ -53,6 +54,7 @@ class Scheduler(QObject):
     """
 
     result_changed = Signal(object)  # the query whose result has changed
+    progressed = Signal(str)  # what a slow query about the clip is doing; "" once it has ended
 
     def __init__(self, parent: QObject | None, jobs: Jobs, clock: Clock, most_heavy: int = MOST_HEAVY) -> None:
         """`most_heavy` is the number of heavy queries that may run at once."""
@@ -65,7 +67,9 @@ class Scheduler(QObject):
         self._wanted: list[AnyQuery] = []
         self._states: dict[AnyQuery, QueryState[Any]] = {}
         self._head_starts = 0  # that have begun and not yet ended
+        self._slow: AnyQuery | None = None  # whose progress was told last
         jobs.ended.connect(self._start_what_is_due)
+        jobs.ended.connect(self._end_progress)
 
     @property
     def request(self) -> Request:
@@ -146,7 +150,18 @@ class Scheduler(QObject):
             state.key = key
             state.has_answered = False
             work = partial(query.compute, replace(self.request, wants_preview=state.is_blank))
-            self._jobs.start(query, work, partial(self._take_result, query), partial(self._take_error, query))
+            progress = partial(self._tell_progress, query, self._clock.now()) if query.per_clip else None
+            self._jobs.start(query, work, partial(self._take_result, query), partial(self._take_error, query), progress)
+
+    def _tell_progress(self, query: AnyQuery, began: float, what: str, done: int, total: int) -> None:
+        if self._clock.now() - began >= PATIENCE and query in self._wanted:
+            self._slow = query
+            self.progressed.emit(f"{what}: {done / total:.0%}" if total > 1 else f"{what}…")
+
+    def _end_progress(self, queue: Hashable) -> None:
+        if queue is self._slow:
+            self._slow = None
+            self.progressed.emit("")
 
     def _must_wait(self, heavy: AnyQuery) -> bool:
         """Tell whether a heavy query would take a core from a light one, or be one heavy query too many."""

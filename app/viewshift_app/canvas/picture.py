@@ -7,6 +7,7 @@ from PySide6.QtCore import QEvent, QLineF, QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QImage, QMouseEvent, QPaintEngine, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QWidget
 
+from viewshift.drawing.depth_colours import NO_DEPTH
 from viewshift.drawing.palette import DARK
 from viewshift.drawing.projection import INFERRED_GIRTH, INFERRED_OPACITY
 from viewshift.export.faces import faceless
@@ -16,6 +17,7 @@ from viewshift_app import theme
 from viewshift_app.widgets.controls import paint_message, tip
 
 _CENTRE = Qt.AlignmentFlag.AlignCenter
+_PENDING_OPACITY = 0.25
 
 
 class PictureView(QWidget):
@@ -112,7 +114,12 @@ class PictureView(QWidget):
         # A flow's patches stay square: blending them would show detail that is not there.
         painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, len(frame) > 64)
         form = QImage.Format.Format_RGBA8888 if frame.shape[2] == 4 else QImage.Format.Format_RGB888
+        if picture.stream == "depth":  # whose empty ground goes on to the panel's edges
+            painter.fillRect(self.rect(), QColor(*NO_DEPTH))
+        if picture.pending is not None and picture.pending[at]:  # or it would pass for a body that keeps still
+            painter.setOpacity(_PENDING_OPACITY)
         painter.drawImage(area, QImage(frame.data, frame.shape[1], frame.shape[0], frame.strides[0], form))
+        painter.setOpacity(1)
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         painter.setClipRect(area)
         if ended:

@@ -23,7 +23,7 @@ from viewshift.drawing.labels import scene_labels
 from viewshift.drawing.orbit_camera import OrbitCamera
 from viewshift.drawing.palette import Colour
 from viewshift.geometry.cameras import Box
-from viewshift.panels.contents import Scene3D
+from viewshift.panels.contents import GLITCH, Scene3D
 from viewshift.panels.sheets import inferred_notes
 from viewshift_app import theme
 from viewshift_app.canvas.layered import Layered
@@ -136,13 +136,20 @@ class SceneView(Layered):
             return
         shapes = projection.shapes(self.scene, self.painted_frame(), self.painted_camera(), self.width(), self.height())
         self.paint_scene(painter, shapes)
+        if self.scene.glitches is not None and self.scene.glitches[self.frame : self.frame + 1].any():
+            painter.setPen(theme.colour("caution"))
+            painter.drawText(self.rect().adjusted(10, 2, 0, 0), Qt.AlignmentFlag.AlignTop, GLITCH)
 
     def paint_scene(self, painter: QPainter, shapes: projection.Shapes) -> None:
-        """Paint what stands on the floor: shadows, dots, then bodies and wires from far to near, then labels."""
+        """Paint what stands on the floor: shadows, dots, cameras, bodies and wires from far to near, and labels."""
         _paint_wires(painter, shapes.shadows, np.arange(len(shapes.shadows.colour_names)))
         if len(shapes.dots):
             painter.setPen(QPen(theme.colour("faint", 0.7), max(shapes.dot_width, 1.5), c=Qt.PenCapStyle.SquareCap))
             painter.drawPointsNp(*shapes.dots.T.copy())
+        painter.setPen(Qt.PenStyle.NoPen)
+        for facet in shapes.facets:
+            painter.setBrush(QColor(*facet.colour(theme.palette), round(255 * facet.opacity)))
+            painter.drawConvexPolygon([QPointF(x, y) for x, y in facet.corners.tolist()])
         colours = shapes.strokes.colours(theme.palette)
         is_solid = shapes.strokes.solid.tolist()
         for solid, run in groupby(range(len(is_solid)), lambda index: is_solid[index]):
@@ -152,7 +159,7 @@ class SceneView(Layered):
                 _paint_wires(painter, shapes.strokes, np.fromiter(run, int))
         self._paint_labels(painter, shapes.labels)
 
-    def _paint_labels(self, painter: QPainter, labels: list[tuple[str, float, float, str]]) -> None:
+    def _paint_labels(self, painter: QPainter, labels: list[projection.Label]) -> None:
         style = style_of(self)
         texts = scene_labels(labels, Box(0, 0, self.width(), self.height()), style)
         for text in texts:

@@ -15,6 +15,7 @@ from viewshift.models import spelling
 from viewshift.models.behind_camera import BehindCamera
 from viewshift.models.card import Card, bundled, locate
 from viewshift.models.external.python_files import NotRun
+from viewshift.models.labels import same_data
 from viewshift.models.references import AUTO, ModelCategory, ModelReference, describe, loaded
 from viewshift.models.spec import Capability
 from viewshift.session_file import FROM_SCRIPT
@@ -45,6 +46,7 @@ class ModelEntry:
     capabilities: frozenset[Capability] = frozenset({"adapt", "classify"})  # assumed while it cannot be opened
     pair: tuple[str, str] | None = None  # the keys of its classifier and its camera
     untrained: str = ""  # says so of all of it, or of a part whose results are shown
+    card: Card | None = None
     waits: bool = False  # for the user to agree to running its Python file
 
     @property
@@ -57,6 +59,14 @@ class ModelEntry:
         """The field of the view state that makes this model B in Compare."""
         return "other_flow_model" if self.category == "flow" else "other_view_model"
 
+    def caution(self, clip: Clip | None) -> str:
+        """Say in a few words that it is untrained, or was trained on other data than the clip's. Else give ""."""
+        if self.untrained or not (self.card and clip):
+            return self.untrained
+        if self.card.training.rendered:
+            return "" if clip.rendered else "trained on synthetic"
+        return "" if same_data(self.card, clip) else f"trained on {self.card.training.title}"
+
     @staticmethod
     def of(reference: ModelReference) -> "ModelEntry":
         """Describe a model from the head of its file. Raises a UserError if that is no model. Runs no user's code."""
@@ -66,9 +76,9 @@ class ModelEntry:
             assert isinstance(reference, str)
             name = spelling.BEHIND.join(Path(part).name for part in spelling.parts(reference))
             return ModelEntry(spelling.moved(reference, _absolute), "view", name, waits=True)
-        entry = ModelEntry(
-            reference, described.category, described.name, described.stored, capabilities=described.capabilities
-        )
+        card = described.card
+        entry = ModelEntry(reference, described.category, described.name, described.stored, card=card)
+        entry = replace(entry, capabilities=described.capabilities)
         if not isinstance(reference, str) or reference == AUTO or spelling.is_built_in(reference):
             return entry
         if pair := spelling.split_pair(reference):
@@ -77,7 +87,6 @@ class ModelEntry:
             name = spelling.joined(classifier.name, camera_name)
             keys = (str(classifier.reference), str(camera.reference))
             return replace(entry, reference=spelling.joined(*keys), name=name, pair=keys)
-        card = described.card
         path = (locate(reference) if card else typed_path(reference)).absolute()
         run = next(filter(is_run, path.parents[:2]), None)
         if run and card and path.parent == run:

@@ -81,6 +81,7 @@ class Session(QObject):
         clock = Clock(self)
         self.jobs = Jobs(self, clock, Placement(device, self.left_gpu.emit))
         self.scheduler = Scheduler(self, self.jobs, clock)
+        self.scheduler.progressed.connect(self.status)
         self.playback = Playback(self)
         self.model_list = ModelList()
         self.data: OpenData | None = None

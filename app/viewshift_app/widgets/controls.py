@@ -71,6 +71,14 @@ class OneLine(QLabel):
         return super().event(event)
 
 
+class Aside(OneLine):
+    """A line that can be spared. Where there is no room for all of it, none is shown."""
+
+    @property
+    def shown(self) -> str:
+        return self.text() if super().shown == self.text() else ""
+
+
 class DropDown(QComboBox):
     """A drop-down list that gives way before the window must grow, and then cuts its text short in the middle."""
 

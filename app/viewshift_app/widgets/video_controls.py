@@ -94,7 +94,7 @@ class VideoControls(QWidget):
             )
 
     def _show_progress(self, what: str, done: int, total: int) -> None:
-        self._session.status.emit(f"Estimating the joints: {done / total:.0%}")
+        self._session.status.emit(f"{what}: {done / total:.0%}")
 
     def _end_estimate(self, lacks_weights: bool) -> None:
         self._session.status.emit("")

@@ -95,7 +95,7 @@ class CellView(Titled):
             self.key.show_key(self._key())
         self.title.setVisible(bool(self.title.text()) and not self.is_under_headings)
         self.key.setVisible(self.key.key != Legend())
-        self.set_outline("accent" if isinstance(panel, Picture) and panel.role == "source" else "")
+        self.set_outline("accent" if isinstance(panel, Picture) and panel.role == "source" else cell.outline)
         is_chart = isinstance(self.view, CurvesView | ScatterView | ChartView)
         self.content.setContentsMargins(_AROUND_CHART if is_chart else QMargins())
         self.content.setVisible(panel is not None)

@@ -15,7 +15,7 @@ from viewshift.models.references import AUTO, ModelCategory
 from viewshift.workspaces import controls as records
 from viewshift.workspaces.view_state import ViewState
 from viewshift_app.state.session import Session
-from viewshift_app.widgets.controls import Badge, OneLine, button, check, combo, fill, label, row, slider, tip
+from viewshift_app.widgets.controls import Aside, Badge, OneLine, button, check, combo, fill, label, row, slider, tip
 from viewshift_app.widgets.left_out import LeftOut
 from viewshift_app.widgets.popover import PopoverButton
 from viewshift_app.widgets.runs import Runs
@@ -177,8 +177,8 @@ class LabelView(ControlView[records.Label]):
 class HeadingView(ControlView[records.Heading]):
     def build(self) -> list[QWidget]:
         self.setToolTip(tip(self.control.about))
-        gloss = OneLine(self.control.gloss, "muted")
-        for part in (self, gloss):  # the gloss is cut short first, then the heading, and only then any control
+        gloss = Aside(self.control.gloss, "muted")
+        for part in (self, gloss):  # the gloss gives way first, then the heading, and only then any control
             part.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         heading = OneLine(self.control.text, "heading")
         heading.setSizePolicy(QSizePolicy.Policy.Maximum, QSizePolicy.Policy.Preferred)
@@ -198,9 +198,9 @@ class ModelChoiceView(ControlView[records.ModelChoice]):
             lambda _: self.session.put_camera(role, unescaped(self.camera.currentData()) or None)
         )
         self._camera_text = label("behind", "muted")
-        self.untrained = label(style="tag")
-        self.untrained.setFixedHeight(18)
-        return [self.untrained, self.box, self._camera_text, self.camera]
+        self.caution = label(style="tag")
+        self.caution.setFixedHeight(18)
+        return [self.caution, self.box, self._camera_text, self.camera]
 
     def refresh(self) -> None:
         models = self.session.model_list
@@ -211,13 +211,16 @@ class ModelChoiceView(ControlView[records.ModelChoice]):
 
         entry = models.entry(current)
         chosen = [name for name in bundled_view_models() if any(f"{name}," in line for line in about)]
+        shown = chosen[0] if current == AUTO and len(chosen) == 1 else current
         if entry.pair:  # whose camera has a badge of its own
             self.box.show_instead(printable(models.entry(entry.pair[0]).name))
         else:
-            self.box.show_instead(chosen[0] if current == AUTO and len(chosen) == 1 else "")
+            self.box.show_instead("" if shown == current else shown)
         self.box.setToolTip("".join(map(tip, dict.fromkeys(about))) or tip(entry.name))
-        self.untrained.setText(max(models.entry(key).untrained for key in entry.pair or [current]))
-        self.untrained.setVisible(bool(self.untrained.text()))
+        cautions = [models.entry(key).caution(self.session.clip) for key in entry.pair or [shown]]
+        self.caution.setText(printable(max(cautions)))
+        self.caution.setToolTip(self.box.toolTip())
+        self.caution.setVisible(any(cautions))
         is_plain_classifier = "adapt" not in entry.capabilities and entry.category == "view" and not entry.stored
         takes_camera = bool(entry.pair) or is_plain_classifier
         for part in (self._camera_text, self.camera):

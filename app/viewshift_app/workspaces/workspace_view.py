@@ -16,7 +16,7 @@ from viewshift.workspaces.controls import Bar, Heading, Options, Place
 from viewshift.workspaces.query import Request
 from viewshift_app.canvas.chart_view import KeyView
 from viewshift_app.state.session import Session
-from viewshift_app.widgets.controls import CONTROLS, OneLine, label, tip
+from viewshift_app.widgets.controls import CONTROLS, label, tip
 from viewshift_app.widgets.icons import IconButton
 from viewshift_app.workspaces.cell_area import CellArea
 from viewshift_app.workspaces.cell_view import CellView
@@ -43,7 +43,7 @@ class WorkspaceView(QWidget):
         self.summary = label(wrap=True)
         self.flow_keys = (KeyView(), KeyView())  # of flow, and of its error
         self.key = KeyView()
-        self.remarks = OneLine(style="note")
+        self.remarks = label(style="note", wrap=True)
         about = "A classifier of this data's classes, which gives scores"
         self.open_model = IconButton("open", about, session.model_wanted.emit, "Open a model…")
         self.notes = label(style="muted", wrap=True)  # all of them, for an audience or when they are asked for
@@ -101,7 +101,7 @@ class WorkspaceView(QWidget):
         _show_text(self.summary, sheet.summary, keep_places)
         notes = [note for note in sheet.footnotes if note != sheet.summary]
         self.notes.setText(" ".join(notes))
-        self.remarks.setText("" if is_public else " ".join(sheet.remarks))
+        self._show_remarks("" if is_public else " ".join(sheet.remarks), keep_places)
         self.remarks.setToolTip("".join(map(tip, sheet.remarks)))
         self.notes_button.setToolTip("".join(map(tip, notes)))
         self.notes_button.setVisible(not is_public)
@@ -137,7 +137,7 @@ class WorkspaceView(QWidget):
         self._halves.addWidget(self._bars["top right"], 1)
         self._said = QWidget(self.group)  # the remarks, with what they offer
         said = QHBoxLayout(self._said)
-        said.addWidget(self.remarks)
+        said.addWidget(self.remarks, 1000)
         said.addWidget(self.open_model)
         said.addStretch(1)
         said.setContentsMargins(0, 0, 0, 0)
@@ -179,6 +179,12 @@ class WorkspaceView(QWidget):
         for view, key in zip(self.flow_keys, keys, strict=False):
             view.show_key(replace(key, in_line=True))
             view.setToolTip(tip(key.about))
+
+    def _show_remarks(self, text: str, keep_height: bool) -> None:
+        """Write the remarks on as many lines as they need, and no wider, so that what they offer stands beside them."""
+        _show_text(self.remarks, text, keep_height)
+        self.remarks.ensurePolished()
+        self.remarks.setMaximumWidth(self.remarks.fontMetrics().horizontalAdvance(text) + 4)
 
     def _place_remarks(self, own_line: bool) -> None:
         """Put the remarks before the legend, or below it where the keys to flow leave them no room."""

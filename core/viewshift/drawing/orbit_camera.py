@@ -96,9 +96,13 @@ def home(scenes: Iterable[Scene3D], aspect: float, margin: float = 0.2) -> Orbit
     rotation = camera.pose.rotation
     seen = points @ rotation.T
     middle = (seen.min(0) + seen.max(0)) / 2
-    if shown[0].floor and not shown[0].whole_room:  # the person stays in the middle, where an orbit turns about them
+    slopes = np.array([max(aspect, 0.1), 1]) / (2 * camera.focal(1))  # of the edges of the view
+    if shown[0].whole_room:  # what is near needs more room than what is far
+        widening = seen[:, 2:] * slopes
+        middle[:2] = ((seen[:, :2] - widening).max(0) + (seen[:, :2] + widening).min(0)) / 2
+    elif shown[0].floor:  # the person stays in the middle, where an orbit turns about them
         middle = rotation @ [0, (middle @ rotation)[1], 0]
-    reach = (np.abs(seen - middle)[:, :2] + margin) * 2 * camera.focal(1) / [max(aspect, 0.1), 1]
+    reach = (np.abs(seen - middle)[:, :2] + margin) / slopes
     distance = float((reach.max(1) - (seen - middle)[:, 2]).max())
     return replace(camera, distance=distance, centre=tuple((middle @ rotation).tolist()))
 
@@ -106,7 +110,6 @@ def home(scenes: Iterable[Scene3D], aspect: float, margin: float = 0.2) -> Orbit
 def _extent(scene: Scene3D) -> list[np.ndarray]:
     every = 1 + len(scene) // 300
     parts = [frustum.position[::every] for frustum in scene.frusta]
-    parts += [frustum.position * [1, 0, 1] for frustum in scene.frusta if not frustum.learned]
     if scene.bodies:
         # Someone who sits is drawn no larger than someone who stands.
         parts += [scene.bodies.points[::every, ~np.array(scene.bodies.faint)], np.array([[0, 0, 0], [0, 1.6, 0]])]

@@ -11,11 +11,20 @@ from viewshift.geometry.layout_record import Layout
 from viewshift.geometry.rotations import wrapped
 from viewshift.panels.contents import Bodies, Cloud, Frustum, Ring, Scene3D
 
+Label = tuple[str, float, float, str]  # text, the middle of its top edge, and its colour
+
 NEAR = 0.15  # metres; what is closer to the camera is left out
 DISCS = 14  # the floor is this many discs, each inside the last, so that it fades towards its rim
 _CORNERS = np.array([(0, 0, 0), (-0.13, -0.1, 0.24), (0.13, -0.1, 0.24), (0.13, 0.1, 0.24), (-0.13, 0.1, 0.24)])
 _TOP = np.array([(-0.06, 0.1, 0.24), (0, 0.15, 0.24), (0.06, 0.1, 0.24)])  # a mark that says which way is up
 _EDGES = np.array([(0, 1), (0, 2), (0, 3), (0, 4), (1, 2), (2, 3), (3, 4), (4, 1), (5, 6), (6, 7)])
+_SQUARE = np.array([(-1, -1, 0), (1, -1, 0), (1, 1, 0), (-1, 1, 0)])
+# A solid camera's body and its lens hood. Each has a back and a front: half its width, half its height, and its z.
+_HOUSING = (((0.06, 0.075, -0.22), (0.06, 0.075, 0)), ((0.025, 0.03, 0), (0.07, 0.085, 0.11)))
+_LIGHT = np.array([-0.35, 0.8, -0.5])  # towards the lamp, in the viewer's axes
+_BEAM = (0.3, 0.42)  # half the width and half the height of a beam, for each metre of its length
+_LABEL_REACH = 0.35  # metres to either side of its middle in which a label may cover a joint
+_BELOW_JOINT = 0.05  # metres
 _TRAIL = 40  # segments
 _REACH = 0.15  # of a ring's radius: how near to it, or to its stand, the pointer must be to take hold
 _RING_STEP = 5  # degrees of a ring that are drawn as one straight line
@@ -52,14 +61,29 @@ class Floor:
 
 
 @dataclass(frozen=True, eq=False)
+class Facet:
+    """A flat face of a solid camera, or of its beam."""
+
+    corners: np.ndarray  # (N, 2)
+    colour_name: str
+    brightness: float = 1
+    opacity: float = 1
+
+    def colour(self, palette: Palette) -> Colour:
+        red, green, blue = (round(self.brightness * value) for value in palette[self.colour_name])
+        return red, green, blue
+
+
+@dataclass(frozen=True, eq=False)
 class Shapes:
     """One projected frame of a scene, to be painted over its floor in the order of the fields."""
 
     shadows: Strokes
     dots: np.ndarray  # (N, 2) of a cloud, in the colour "faint"
     dot_width: float
+    facets: list[Facet]  # far to near
     strokes: Strokes  # far to near
-    labels: list[tuple[str, float, float, str]]  # text, the middle of its top edge, and its colour
+    labels: list[Label]
 
 
 @dataclass(frozen=True, eq=False)
@@ -129,6 +153,7 @@ def shapes(scene: Scene3D, frame: int, camera: OrbitCamera, width: float, height
     """Project one frame of a scene. After its last frame, a scene stays as it was then."""
     screen = _Screen(camera, width, height)
     frame = max(0, min(frame, len(scene) - 1))
+    pixels_per_metre = screen.focal / camera.distance
     rods = []
     shadows = []
     labels = []
@@ -141,26 +166,35 @@ def shapes(scene: Scene3D, frame: int, camera: OrbitCamera, width: float, height
         if scene.floor:
             flat = body.ends + body.ends[..., 1:2] * [0.18, -1, 0.28]
             shadows.append(_Rods(flat, 0.7 * body.radii, ["shadow"] * len(flat)))
-    camera_size = 1.4 if scene.whole_room else 0.8
+    camera_size = 1.1 if scene.whole_room else 0.8
     if scene.ring:
         rods += _ring(scene.ring)
         camera_size = 0.9 * scene.ring.radius
     named = []
+    facets = []
     for frustum in scene.frusta:
         at = min(frame, len(frustum.position) - 1)
         if np.linalg.norm(frustum.position[at] - screen.pose.origin) < 0.6:  # it would fill the picture
             continue
-        wires = _frustum(frustum, at, camera_size)
-        rods.append(wires)
-        pixels, depths = screen(wires.ends[: len(_EDGES)])
+        if frustum.beam:
+            facets += _solid_camera(frustum, at, screen)
+            outline = _placed(np.concatenate([_rectangle(*end) for part in _HOUSING for end in part]), frustum, at)
+        else:
+            rods.append(_frustum(frustum, at, camera_size))
+            outline = rods[-1].ends[: len(_EDGES)]
+        pixels, depths = screen(outline)
         if frustum.name and depths.min() > NEAR:
             named.append((frustum, pixels.reshape(-1, 2)))
-    labels += _camera_labels(named)
+    camera_labels = _camera_labels(named)
+    if camera_labels and scene.bodies and scene.frusta[0].beam:  # such a camera stands close to the people
+        joints = screen(scene.bodies.points[frame])[0].reshape(-1, 2)
+        camera_labels = [_clear_of(joints, label, pixels_per_metre) for label in camera_labels]
+    labels += camera_labels
     if scene.cloud:
         pixels, depths = screen(scene.cloud.points[frame])
         dots = pixels[depths > NEAR]
         rods += _arrows(scene.cloud, frame, screen.pose.rotation[2])
-    return Shapes(screen.strokes(shadows), dots, 0.012 * screen.focal / camera.distance, screen.strokes(rods), labels)
+    return Shapes(screen.strokes(shadows), dots, 0.012 * pixels_per_metre, facets, screen.strokes(rods), labels)
 
 
 @dataclass(frozen=True)
@@ -243,7 +277,7 @@ def _body(bodies: Bodies, frame: int) -> _Rods:
     )
 
 
-def _people_labels(bodies: Bodies, frame: int, screen: _Screen) -> list[tuple[str, float, float, str]]:
+def _people_labels(bodies: Bodies, frame: int, screen: _Screen) -> list[Label]:
     """Number the people below their feet, if there are several whose colours do not tell them apart."""
     people = bodies.people if bodies.heat is None else list(range(len(bodies.faint)))
     if len(people) < 2:
@@ -256,7 +290,7 @@ def _people_labels(bodies: Bodies, frame: int, screen: _Screen) -> list[tuple[st
     ]
 
 
-def _camera_labels(cameras: list[tuple[Frustum, np.ndarray]]) -> list[tuple[str, float, float, str]]:
+def _camera_labels(cameras: list[tuple[Frustum, np.ndarray]]) -> list[Label]:
     """Name cameras, given with their pixels (N, 2). Learned ones of one kind that overlap there are named as one."""
 
     def joins(frustum: Frustum, pixels: np.ndarray, other: Frustum, theirs: np.ndarray) -> bool:
@@ -281,8 +315,55 @@ def _camera_labels(cameras: list[tuple[Frustum, np.ndarray]]) -> list[tuple[str,
     return labels
 
 
+def _clear_of(joints: np.ndarray, label: Label, pixels_per_metre: float) -> Label:
+    """Let a label slide down past the joints (N, 2) that it would cover. It never jumps as they move."""
+    text, x, y, colour_name = label
+    beside = np.maximum(np.abs(joints[:, 0] - x) - _LABEL_REACH * pixels_per_metre, 0)
+    below = joints[:, 1] + _BELOW_JOINT * pixels_per_metre - 8 * beside
+    return text, x, float(np.nanmax([y, *below])), colour_name
+
+
+def _placed(points: np.ndarray, frustum: Frustum, at: int) -> np.ndarray:
+    """Take points (..., 3) from a camera's own axes to the scene's."""
+    return points @ frustum.rotation[at] + frustum.position[at]
+
+
+def _rectangle(half_width: float, half_height: float, z: float) -> np.ndarray:
+    return _SQUARE * [half_width, half_height, 0] + [0, 0, z]
+
+
+def _sides(back: np.ndarray, front: np.ndarray) -> np.ndarray:
+    """Give the four faces (4, 4, 3) between two rectangles."""
+    return np.stack([back, np.roll(back, -1, 0), np.roll(front, -1, 0), front], 1)
+
+
+@cache
+def _housing_faces() -> np.ndarray:
+    """Give the faces (N, 4, 3) of a solid camera, each with its corners anticlockwise about its outward normal."""
+    parts = [(_rectangle(*back), _rectangle(*front)) for back, front in _HOUSING]
+    return np.concatenate([[*_sides(back, front), back[::-1], front] for back, front in parts])
+
+
+def _solid_camera(frustum: Frustum, at: int, screen: _Screen) -> list[Facet]:
+    """Draw a camera's beam, and over that the lit faces of its housing that are turned to the viewer."""
+    far_end = frustum.beam * _rectangle(*_BEAM, 1)
+    pixels, depths = screen(_placed(_sides(_rectangle(*_HOUSING[-1][-1]), far_end), frustum, at))
+    facets = [Facet(side, frustum.colour_name, opacity=0.08) for side in pixels[depths.min(1) > NEAR]]
+
+    faces = _placed(_housing_faces(), frustum, at)
+    seen = screen.pose(faces)
+    normals = np.cross(seen[:, 1] - seen[:, 0], seen[:, 2] - seen[:, 1])
+    brightness = 0.7 + 0.3 * normals @ _LIGHT / np.linalg.norm(normals, axis=1)
+    pixels, depths = screen(faces)
+    is_shown = ((normals * seen[:, 0]).sum(1) < 0) & (depths.min(1) > NEAR)
+    order = np.flatnonzero(is_shown)
+    if (frustum.position[at] - screen.pose.origin) @ frustum.rotation[at, 2] > 0:
+        order = order[::-1]  # from behind, the body covers the hood
+    return facets + [Facet(pixels[index], frustum.colour_name, min(brightness[index], 1)) for index in order]
+
+
 def _frustum(frustum: Frustum, at: int, size: float) -> _Rods:
-    corners = size * np.concatenate([_CORNERS, _TOP]) @ frustum.rotation[at] + frustum.position[at]
+    corners = _placed(size * np.concatenate([_CORNERS, _TOP]), frustum, at)
     path = frustum.position[np.unique(np.linspace(0, at, _TRAIL + 1).astype(int))]
     ends = np.concatenate([corners[_EDGES], np.stack([path[:-1], path[1:]], 1)])
     radii = size * np.array([0.007] * len(_EDGES) + [0.005] * (len(path) - 1))

@@ -109,6 +109,7 @@ def scene_marks(scene: Scene3D, frame: int, camera: OrbitCamera, view: Box, styl
         marks.append(Lines(flat.shadows.ends + corner, float(np.median(flat.shadows.widths)), style.palette["shadow"]))
     if len(flat.dots):
         marks.append(Lines(flat.dots[:, None] + corner + _NUDGE, flat.dot_width, style.palette["faint"]))
+    marks += [Fill(facet.corners + corner, facet.colour(style.palette), facet.opacity) for facet in flat.facets]
     strokes = flat.strokes
     colours = strokes.colours(style.palette)
     edges = {colour: mixed(colour, _BLACK, 0.5) for colour in set(colours)}

@@ -38,14 +38,22 @@ class CameraFlow:
     glitches: np.ndarray  # (T,) the frames in which the mannequin is mangled
     predicted: np.ndarray  # (T, 28, 28, 3) metres per frame; NaN in the frames that are yet to be filled
 
+    @property
+    def pending(self) -> np.ndarray:
+        """The frames (T,) that are yet to be filled."""
+        return np.isnan(self.predicted[:, 0, 0, 0])
+
     def predicted_picture(self, scale: int, look: FlowLook) -> Picture:
         picture = flow_picture(np.nan_to_num(self.predicted), self.relief, scale, look)
-        caption = "predicting…" if np.isnan(self.predicted[:, 0, 0]).any() else ""
-        return replace(picture, caption=caption, glitches=self.glitches)
+        return replace(
+            picture, caption="predicting…" if self.pending.any() else "", glitches=self.glitches, pending=self.pending
+        )
 
     def true_picture(self, scale: int, look: FlowLook) -> Picture:
         assert self.crop.flow is not None
-        return replace(flow_picture(self.crop.flow, self.relief, scale, look), glitches=self.glitches)
+        return replace(
+            flow_picture(self.crop.flow, self.relief, scale, look), glitches=self.glitches, pending=self.pending
+        )
 
 
 @dataclass(frozen=True, eq=False)

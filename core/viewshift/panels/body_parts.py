@@ -24,10 +24,10 @@ PARTS = {
     "right leg": (16, 17, 18, 19),
 }
 _NO_BODY = "floor"  # the colour of furniture and floor
-PART_COLOURS = (*((name, name) for name in PARTS), ("no body", _NO_BODY))
+PART_COLOURS = tuple((name, name) for name in PARTS)
 _ABOUT = (
     "The body part that the model finds in each patch of this camera's depth, from that frame alone. "
-    "It learned the parts from the studio's labels."
+    "Dark grey is no body. It learned the parts from the studio's labels."
 )
 _LEAST_IN_VIEW = 0.25  # patches' worth of a joint, below which its place is a guess, and is not drawn
 

@@ -8,7 +8,7 @@ import numpy as np
 from viewshift.clip import Clip, Skeleton
 from viewshift.drawing.charts.lines import Curves
 from viewshift.drawing.orbit_camera import OrbitCamera, between, through
-from viewshift.geometry.rotations import Rigid, angle_of
+from viewshift.geometry.rotations import Rigid, angle_of, wrapped
 from viewshift.panels.camera_pictures import likely_ghosts
 from viewshift.panels.contents import Bodies, Frustum, Scene3D
 from viewshift.panels.real_cameras import RealCamera, camera_colour, other_camera, own_camera, recorded_depth
@@ -16,6 +16,7 @@ from viewshift.panels.views import AdaptedTake, learned_camera, remark
 
 SET_BACK = 2.2  # metres, from where a whole person is in view
 _NEAREST_BODY = 0.8  # metres. A body that is usually nearer to the sensor than this was centred
+_ASIDE = 20  # degrees
 _TURN = "Degrees between each real camera and the viewpoint that replaces it, about whichever axis."
 
 
@@ -50,14 +51,13 @@ def camera_room_panels(take: AdaptedTake) -> CameraRoom:
     own = own_camera(source, take.skeletons[0])
     frusta, notes = _cameras(take, own)
     places = np.array([frustum.position.mean(0) for frustum in frusta])
-    behind = float(np.degrees(np.arctan2(-places[:, 0].mean(), -places[:, 2].mean())))
     radius = max(3.5, float(np.hypot(places[:, 0], places[:, 2]).max()) + 1.5)
     scene = Scene3D(
         bodies_in_room(own, take.skeletons[0]),
         f"the room{remark(source)}",
         frusta=tuple(frusta),
-        elevation=32 if recorded_depth(source) else 46,  # a cloud is hard to read from above
-        azimuth=behind - 15,
+        elevation=28,
+        azimuth=_first_azimuth([one for one in frusta if not one.learned] or frusta),
         floor=min(radius, 8.0),
         whole_room=True,
     )
@@ -67,6 +67,15 @@ def camera_room_panels(take: AdaptedTake) -> CameraRoom:
     names = tuple(clip.camera_name for clip in take.clips)
     curves = Curves("Turn, °", _TURN, names, turns, tuple(map(camera_colour, take.clips)), 30)
     return CameraRoom(scene, curves, tuple(notes), take.about)
+
+
+def _first_azimuth(frusta: Sequence[Frustum]) -> float:
+    """Give the degrees from which to see the room at first: from behind these cameras, with none before the person."""
+    x, _, z = np.array([frustum.position[0] for frustum in frusta]).T
+    bearings = np.degrees(np.arctan2(-x, -z)).tolist()
+    behind = float(np.degrees(np.arctan2(-x.mean(), -z.mean())))
+    choices = (behind - _ASIDE, behind)
+    return max(choices, key=lambda azimuth: min(abs(wrapped(azimuth - bearing)) for bearing in bearings))
 
 
 def _cameras(take: AdaptedTake, own: RealCamera) -> tuple[list[Frustum], list[str]]:

@@ -80,7 +80,7 @@ class Bodies:
 def side_key(all_bodies: Iterable[Bodies | None]) -> list[tuple[str, str]]:
     """Give the names and colours of a legend of left and right: for each person, if any of these has two."""
     if not any(bodies and len(bodies.people) > 1 for bodies in all_bodies):
-        return [("body's left", "left"), ("body's right", "right")]
+        return [("body's left", "left"), ("right", "right")]
     return [("person 1: left", "left"), ("right", "right"), ("person 2: left", "left 2"), ("right", "right 2")]
 
 
@@ -128,6 +128,7 @@ class Picture:
     stream: str = ""  # "colour", "depth" or "infrared"; empty for a map of flow or error
     posed_by: int | None = None  # the camera whose skeleton it was rendered from just now
     glitches: np.ndarray | None = None  # (T,) bool: the frames in which that skeleton is broken
+    pending: np.ndarray | None = None  # (T,) bool: the frames whose values are yet to come
     patch_map: Painting | None = None  # of a flow or an error. It draws the picture, and `frames` are its patches
 
     def __len__(self) -> int:
@@ -166,11 +167,16 @@ class Frustum:
     learned: bool = True
     camera: str = ""  # the real camera that it is, or that it was learned from, such as "C001"
     scheme: str = ""  # the fixed scheme that placed it, where a model would have learned it
+    beam: float = 0  # metres to what it looks at. With these it is drawn as a solid camera that lights the way there
 
     @property
     def label(self) -> str:
         """What is written beside it. Sessions know it by its name, which is the same whatever placed it."""
         return f"{self.scheme} from {self.camera}" if self.scheme else self.name
+
+    def backed_off(self, metres: float) -> "Frustum":
+        """Copy it further back along its axis, with a beam to where it stood."""
+        return replace(self, position=self.position - metres * self.rotation[:, 2], beam=self.beam + metres)
 
 
 @dataclass(frozen=True, eq=False)
@@ -215,6 +221,7 @@ class Scene3D:
     floor: float = 2.5  # its radius in metres; 0 for none
     whole_room: bool = False  # it shows the room with its cameras, and is not centred on the person
     ring: Ring | None = None
+    glitches: np.ndarray | None = None  # (T,) bool: the frames in which the tracker broke the main actor
 
     def __len__(self) -> int:
         if self.bodies:

@@ -22,7 +22,7 @@ _OVER_TIME = (
 )
 _NO_ERROR = Shareable("An error needs a true flow, or real depth in which something moves.")
 _OWN_READING = "The flow that the model finds in this camera's own depth. It is an estimate, and no true flow."
-_LONGEST = 0.2  # metres: an arrow at the full scale
+_LONGEST = 0.15  # metres: an arrow at the full scale
 _SHORTEST = 0.02  # metres: what moves less gets no arrow
 _DOTS = 112  # along each side of the depth crop
 
@@ -122,7 +122,7 @@ def _scene(view: DepthCrop, predicted: np.ndarray, scale: int) -> tuple[Scene3D,
     kind = "rendered" if view.rendered else "real"
     caption = f"{kind} depth of {view.camera_name}; an arrow is {span} frames of motion"
     cloud = Cloud((points - origin).astype(np.float32), tuple(arrows))
-    return Scene3D(None, caption, elevation=5, azimuth=-25, cloud=cloud, floor=0), origin
+    return Scene3D(None, caption, elevation=5, azimuth=-15, cloud=cloud, floor=0), origin
 
 
 def _points(view: DepthCrop, depth: np.ndarray) -> np.ndarray:
@@ -140,11 +140,11 @@ def _points(view: DepthCrop, depth: np.ndarray) -> np.ndarray:
 def _arrow_tails(view: DepthCrop, depth: np.ndarray, cells: int) -> tuple[np.ndarray, np.ndarray]:
     """Give each patch's point (T, cells, cells, 3) and the share of it that has depth, or NaN where no arrow stands.
 
-    Only every other patch gets an arrow, or they would hide the body.
+    Only every fifth patch of each row and column gets an arrow, or they would hide the body.
     """
     frames, size = depth.shape[:2]
     patches = depth.reshape(frames, cells, size // cells, cells, size // cells)
     covered = (patches > 0).mean((2, 4))
-    chequered = np.indices((cells, cells)).sum(0) % 2 == 0
-    covered = np.where((covered > 0.25) & chequered, covered, np.nan)[..., None]
+    rows, columns = np.indices((cells, cells))
+    covered = np.where((covered > 0.25) & ((rows + 2 * columns) % 5 == 0), covered, np.nan)[..., None]
     return patches.mean((2, 4))[..., None] / covered * view.intrinsics.cropped(view.box, cells).rays(), covered

@@ -12,7 +12,7 @@ from viewshift.data.glitches import broken_frames
 from viewshift.data.io import images
 from viewshift.data.pictures import colour_frames as recorded_frames
 from viewshift.data.pictures import depth_frames, frame_count, is_shown_mirrored
-from viewshift.drawing.depth_colours import depth_colours
+from viewshift.drawing.depth_colours import NO_DEPTH, depth_colours
 from viewshift.errors import UserError
 from viewshift.geometry.cameras import (
     COLOUR_SIZE,
@@ -203,5 +203,5 @@ def _depth_table(sample: np.ndarray) -> np.ndarray:
     """Give the colour (65536, 3) of each depth in millimetres: light where near, on a scale that suits the sample."""
     near, far = np.percentile(sample[sample > 0], [1, 99]).tolist() if sample.any() else (1000, 4000)
     table = depth_colours((np.arange(2**16) - near) / max(far - near, 500))
-    table[0] = 16, 17, 21
+    table[0] = NO_DEPTH
     return table

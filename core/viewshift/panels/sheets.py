@@ -79,6 +79,7 @@ class Cell:
     # The headings of a picture's column and row. The window writes each once for a grid, in place of the titles.
     column: str = ""
     row: str = ""
+    outline: str = ""  # the colour of a line round it in the window: that of the camera whose view it is
     for_audience: bool = False  # it stands in for a control, and so is left out of the user's own screen
     about: str = ""  # a tooltip, unless the panel brings its own
     key: Legend | FlowKey | None = None  # that it shares with other cells, and needs when it is shown alone

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from viewshift.clip import Clip, Skeleton
+from viewshift.data.glitches import broken_frames
 from viewshift.drawing.charts.bars import Scores, percent
 from viewshift.drawing.charts.lines import Curves
 from viewshift.drawing.palette import AXES
@@ -193,8 +194,8 @@ def as_recorded(clip: Clip, skeletons: Sequence[Skeleton], result: ViewAdaptatio
     """
     people = [one.joints[one.present & ~np.array(likely_ghosts(clip, one))] for one in skeletons]
     shifts = [Rigid(np.eye(3), _floor_below(bodies, skeletons[0].layout)) for bodies in people]
-    frusta = (learned_camera(skeletons[0], result, shifts[0], 0.9),) if result else ()
-    return replace(_placed_scene(clip, skeletons, shifts), frusta=frusta)
+    frusta = (learned_camera(skeletons[0], result, shifts[0], 0).backed_off(1.1),) if result else ()
+    return replace(_placed_scene(clip, skeletons, shifts), frusta=frusta, glitches=broken_frames(skeletons[0]))
 
 
 def _placed_scene(clip: Clip, skeletons: Sequence[Skeleton], rooms: Sequence[Rigid]) -> Scene3D:

@@ -20,7 +20,7 @@ from viewshift.cache import Cache, identity, key
 from viewshift.clip import Clip, Take
 from viewshift.errors import BadFile, Unfit
 from viewshift.geometry.rotations import Rigid, angle_of
-from viewshift.progress import Progress, silent, tracked
+from viewshift.progress import Progress, ambient, silent, tracked
 from viewshift.sceneflow.depth_crop import DepthCrop
 from viewshift.sceneflow.prepared import depth_files, prepare
 from viewshift.sceneflow.prepared_store import PreparedStore
@@ -93,7 +93,7 @@ def place_camera(source: Clip, camera: int, progress: Progress = silent) -> Came
     with _FITTING:
         stored = _CACHE.get(entry)
         if stored is None:
-            stored = json.dumps(_fitted(pairs, progress)).encode()
+            stored = json.dumps(_fitted(pairs, ambient.get() or progress)).encode()
             _CACHE.put(entry, stored)
     facts = json.loads(stored)
     if facts is None:

@@ -134,7 +134,7 @@ def _controls(results: Results) -> list[Bar]:
         toggles.append(Toggle(_TOGETHER, "All cameras", _ALL_CAMERAS, enabled=request.view_state.cloud))
     model = ModelChoice("view_model", about=_room(results).model)
     label = Label("Look through", _LEARNED_CAMERAS)
-    return [Bar([label, *buttons, fly, None, model, Options([*toggles, RESET_VIEW])])]
+    return [Bar([fly, model, Options([*toggles, RESET_VIEW])]), Bar([label, *buttons, None], "bottom")]
 
 
 CAMERAS = Workspace(

@@ -73,6 +73,7 @@ EXPLANATION = Workspace(
     queries=lambda state: [EXPLANATION_PANELS],
     cells=_cells,
     models=lambda results: [results[EXPLANATION_PANELS].model],
-    remarks=lambda results: results[EXPLANATION_PANELS].notes,
+    remarks=lambda results: results[EXPLANATION_PANELS].notes[:1],
+    footnotes=lambda results: results[EXPLANATION_PANELS].notes[1:],
     controls=_controls,
 )

@@ -1,13 +1,13 @@
 """The Flow error workspace: where and when one camera's predicted flow is wrong."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import chain, islice
 
 import numpy as np
 
-from viewshift.drawing.charts.legends import FlowKey, Legend
+from viewshift.drawing.charts.legends import FlowKey, Legend, LegendEntry
 from viewshift.panels.body_parts import PART_COLOURS
 from viewshift.panels.contents import Picture, Scene3D
 from viewshift.panels.flow_error import PREDICTED_COLOUR, TRUE_COLOUR, FlowErrorPanels, flow_error_panels
@@ -216,13 +216,17 @@ def _cells(results: Results) -> list[Cell]:
             key=key,
             on_pick=lambda actions, _: actions.choose(cloud_colouring=BODY_PARTS),
         )
-        below = across(below, down(parts, Cell(key, name="parts key"), weights=(5, 1)), weights=(3, 2))
-    left = down(across(*pictures), keys, below, weights=(5, 1, 6))
+        below = across(below, down(parts, Cell(key, name="parts key"), weights=(6, 1)))
+    left = down(across(*pictures), below)
 
     scene, arrow_key = _shown_scene(results)
     cloud = replace(scene_cell("cloud", "", scene), cloud=_target_cloud(results), key=arrow_key)
-    arrows = Cell(arrow_key if len(scene) else Legend(), name="arrow key")
-    return across(left, down(cloud, arrows, weights=(22, 1)), weights=(3, 2))
+    return down(across(left, cloud, weights=(2, 1)), keys, weights=(12, 1))
+
+
+def _key(results: Results) -> Sequence[LegendEntry]:
+    scene, arrow_key = _shown_scene(results)
+    return arrow_key.entries if len(scene) else ()
 
 
 def _swap(request: Request, actions: Actions) -> None:
@@ -263,20 +267,21 @@ def _controls(results: Results) -> list[Bar]:
 
 
 def _remarks(results: Results) -> list[str]:
+    swapped = results.request.view_state.swapped
+    return [f"The source is {swapped}, not this clip"] if swapped else []
+
+
+def _which_cameras(results: Results) -> str:
     camera = _target_camera(results)
     source = results.request.view_state.swapped or f"C{results.request.source_camera:03d}"
-    remark = f"C{camera:03d} from {source}"
-    if results[FLOW_ERRORS].flows.predicted[camera].rendered:
-        remark += ", on rendered depth"
-    if results.request.view_state.swapped:
-        remark += f". The source is {source}, not this clip"
-    return [remark]
+    is_rendered = results[FLOW_ERRORS].flows.predicted[camera].rendered
+    return f"C{camera:03d} from {source}{', on rendered depth' if is_rendered else ''}"
 
 
 def _footnotes(results: Results) -> list[str]:
     flows = results[FLOW_ERRORS].flows
     notes = [PATCHES if flows.scales else "", *(flows.notes if flows.true[_target_camera(results)].rendered else ())]
-    return [*notes, f"{NEXT_FRAME} {OWN_VIEW}" if _is_by_next_frame(results) else ""]
+    return [_which_cameras(results), *notes, f"{NEXT_FRAME} {OWN_VIEW}" if _is_by_next_frame(results) else ""]
 
 
 FLOW_ERROR = Workspace(
@@ -289,5 +294,6 @@ FLOW_ERROR = Workspace(
     remarks=_remarks,
     footnotes=_footnotes,
     controls=_controls,
+    key=_key,
     advice=lambda results: ["Point at a picture for its values"],
 )

@@ -3,9 +3,10 @@
 from dataclasses import replace
 from functools import partial
 
-from viewshift.drawing.charts.legends import FlowKey, LegendEntry
+from viewshift.drawing.charts.legends import FlowKey
 from viewshift.geometry.schemes import FIXED
 from viewshift.panels.camera_pictures import large_picture
+from viewshift.panels.contents import Views
 from viewshift.panels.sheets import Cell, across, down
 from viewshift.panels.views import ClassifierViews, OtherClassScores
 from viewshift.sceneflow.recorded import has_depth
@@ -45,6 +46,7 @@ _FLOW = "From the camera that you click, the source, the model predicts the 3D m
 _VIEW_MODEL = "VA-LSTM moves a virtual camera so that an action looks alike from any side that it was filmed from."
 _FIXED_SCHEME = "A fixed scheme moves each skeleton by a rule, and learns nothing."
 _CLASSIFIER = "A classifier that the view does not sway gives the same answer from every camera of a take."
+_STEP_BACK = 0.25  # metres by which the virtual camera is drawn further from the body than in narrower panels
 
 
 def _picture_cells(results: Results) -> dict[int, Cell]:
@@ -77,7 +79,7 @@ def _flow_cells(results: Results, wide: bool) -> list[Cell]:
 
 
 def _view_cells(results: Results) -> list[Cell]:
-    """Lay out the skeleton before and after, above the virtual camera's curves and the class scores."""
+    """Lay out the skeleton before and after, beside the virtual camera's curves and the class scores."""
     views = results[VIEW_PANELS]
     scenes = across(*before_and_after(results, views))
     if isinstance(views, ClassifierViews) and views.of_other_cameras:  # in a column, where long names fit
@@ -86,12 +88,19 @@ def _view_cells(results: Results) -> list[Cell]:
             Cell(scores, f"From {camera}", name=f"scores from {camera}") for camera, scores in views.of_other_cameras
         ]
         return across(scenes, down(*own, *others), weights=(5, 7))
-    plots = []
-    if shows_camera(results, views):
-        curves = {"angles": views.angles, "translation": views.translation}
-        plots = [Cell(one or placeholder(views.after.message), name=name) for name, one in curves.items()]
     scores = [] if _hidden_scores(results) else score_cell(results, views, "Class scores")
-    return down(scenes, across(*plots, *scores), weights=(2, 1))
+    if not shows_camera(results, views):
+        return down(scenes, scores, weights=(2, 1))
+    curves = {"angles": views.angles, "translation": views.translation}
+    plots = [Cell(one or placeholder(views.after.message), name=name) for name, one in curves.items()]
+    return across(down(*_camera_and_its_view(results, views)), down(*plots, *scores), weights=(5, 3))
+
+
+def _camera_and_its_view(results: Results, views: Views) -> list[Cell]:
+    """Give Before, with its camera named and well clear of the body, and After, outlined in that camera's colour."""
+    frusta = tuple(replace(one.backed_off(_STEP_BACK), name=views.viewpoint) for one in views.before.frusta)
+    before, after = before_and_after(results, replace(views, before=replace(views.before, frusta=frusta)))
+    return [before, replace(after, short="After: its view", outline="lens") if frusta else after]
 
 
 def _hidden_scores(results: Results) -> str:
@@ -146,12 +155,6 @@ def _advice(results: Results) -> list[str]:
     return [scores.caption] if scores and not scores.top else []
 
 
-def _key(results: Results) -> list[LegendEntry]:
-    if results.why_unavailable(VIEW_PANELS) or not results[VIEW_PANELS].before.frusta:
-        return []
-    return [LegendEntry(results[VIEW_PANELS].viewpoint, "lens")]
-
-
 def _flow_controls(results: Results) -> list[Bar]:
     clip = results.request.clip
     streams = [(kind.capitalize(), kind) for kind in ("colour", "depth", "infrared")]
@@ -163,7 +166,7 @@ def _flow_controls(results: Results) -> list[Bar]:
         depths = [("Real depth", "auto"), ("Rendered depth", "rendered")]
         options.append(Choice("depth", "The depth that the flow comes from", depths))
     options += flow_controls(results)
-    heading = Heading("Predicted flow", _FLOW, "3D motion, from one camera")
+    heading = Heading("Predicted flow", _FLOW, "motion, from one camera")
     model = ModelChoice("flow_model", about=results[FLOW_PANELS].model)
     return [Bar([heading, model, Options(options)], "top left")]
 
@@ -173,11 +176,8 @@ def _view_controls(results: Results) -> list[Bar]:
     options = other_classes_toggle(results[VIEW_PANELS].scores, results[FLOW_PANELS].scores)
     heading = Heading("Classifier", _CLASSIFIER)
     if request.may("view_model", "adapt"):
-        gloss = "the model's viewpoint"
         is_fixed = request.view_state.view_model in FIXED
-        heading = (
-            Heading("Fixed viewpoint", _FIXED_SCHEME) if is_fixed else Heading("Learned camera", _VIEW_MODEL, gloss)
-        )
+        heading = Heading("Fixed viewpoint", _FIXED_SCHEME) if is_fixed else Heading("Learned camera", _VIEW_MODEL)
         about = "Add the other cameras' skeletons in grey. After a good transform they coincide."
         options.append(Toggle("others", "Other cameras", about, enabled=len(request.clip.take) > 1))
     if not request.clip.has("skeleton"):
@@ -204,7 +204,6 @@ OVERVIEW = Workspace(
     faults=lambda results: [results.why_unavailable(FLOW_PANELS), results.why_unavailable(VIEW_PANELS)],
     controls=lambda results: [*_flow_controls(results), *_view_controls(results)],
     advice=_advice,
-    key=_key,
 )
 BEFORE_AFTER = Workspace(
     "before-after",

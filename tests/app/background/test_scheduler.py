@@ -10,7 +10,7 @@ from viewshift.errors import UserError
 from viewshift.progress import silent
 from viewshift.workspaces.query import LOADING, Query, Request
 from viewshift.workspaces.view_state import ViewState
-from viewshift_app.background.scheduler import HEAD_START, Scheduler
+from viewshift_app.background.scheduler import HEAD_START, PATIENCE, Scheduler
 
 
 class ManualJobs(QObject):
@@ -23,7 +23,8 @@ class ManualJobs(QObject):
         self.started = []
         self._queues = {}
 
-    def start(self, queue, work, each, failed):
+    def start(self, queue, work, each, failed, progress):
+        self.progress = progress
         self.cancel(queue)
         self.started.append(queue)
         self._queues.setdefault(queue, []).append((work, each, failed))
@@ -190,3 +191,14 @@ def test_a_prepared_answer_is_shown_once_and_without_work(scheduler, jobs):
     scheduler.ask(request(), [query])
     jobs.finish(query)
     assert scheduler[query] == "prepared"
+
+
+def test_only_a_slow_query_tells_its_progress_and_takes_it_back_at_its_end(scheduler, jobs, clock):
+    query, told = echo(), []
+    scheduler.progressed.connect(told.append)
+    scheduler.ask(request(), [query])
+    jobs.progress("Placing the cameras", 1, 4)
+    clock.advance(PATIENCE)
+    jobs.progress("Placing the cameras", 3, 4)
+    jobs.finish(query)
+    assert told == ["Placing the cameras: 75%", ""]

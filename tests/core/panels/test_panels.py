@@ -1,4 +1,5 @@
 import shutil
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -77,6 +78,11 @@ def test_the_virtual_camera_is_drawn_in_front_of_the_person_it_faces(demo):
     body, apex = views.before.bodies.points[0, 0], views.before.frusta[0].position[0]
     forward = np.cross([0, 1, 0], body[8] - body[4])
     assert (apex - body[1]) @ forward / np.linalg.norm(forward) > 0.8
-    strokes = shapes(views.before, 0, OrbitCamera(azimuth=-90), 400, 400).strokes
-    assert not strokes.solid[0] and strokes.solid.tolist() == sorted(strokes.solid.tolist())  # it covers no limb
+    named = replace(views.before, frusta=(replace(views.before.frusta[0], name="camera"),))
+    for azimuth in range(0, 360, 30):
+        flat = shapes(named, 0, OrbitCamera(azimuth), 400, 400)
+        assert sum(facet.opacity == 1 for facet in flat.facets) >= 2 and flat.strokes.solid.all()
+        ((_, x, y, _),) = flat.labels
+        joints = flat.strokes.ends.reshape(-1, 2)
+        assert (joints[np.abs(joints[:, 0] - x) < 40, 1] < y).all()  # its name covers no limb
     assert abs(body[[14, 18], 1].min() - 0.08) < 0.02
