@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from viewshift.clip import Clip, Skeleton
+from viewshift.data.formats import video
 from viewshift.data.glitches import broken_frames
 from viewshift.drawing.charts.bars import Scores, percent
 from viewshift.drawing.charts.lines import Curves
@@ -209,6 +210,8 @@ def remark(clip: Clip) -> str:
         return " (made from key poses, with a tracker's faults)"
     if clip.rendered:
         return " (rendered)"
+    if video.source_of(clip):
+        return " (estimated)"
     return " (already turned)" if clip.aligned else ""
 
 

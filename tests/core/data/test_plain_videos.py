@@ -194,3 +194,8 @@ def test_every_sheet_and_each_cell_alone_says_once_that_the_joints_are_estimated
     sheet = AGREEMENT.sheet(ComputedResults(request))
     for shown in (sheet, sheet.alone(sheet.cells[0].name)):
         assert " ".join(shown.footnotes).count("estimated from the video") == 1
+
+
+def test_a_clips_film_in_a_notebook_says_that_the_joints_are_estimated(tmp_path, monkeypatch):
+    monkeypatch.setattr("viewshift.api.previews.played", lambda sheet: sheet.cells[-1].heading)
+    assert "Skeleton (estimated)" in only_clip(write_painted(tmp_path / "a.avi", 3))._repr_html_()
