@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from viewshift.evaluation.data_set_inference import DataSetResults
+from viewshift.evaluation.data_set_results import DataSetResults
 
 
 def made_up_results(right, classes=2):

@@ -137,8 +137,7 @@ def view_rows(adapted: Mapping[ModelInput, ViewAdaptation]) -> dict[Clip, dict[s
         take = list(group)
         if len(take) > 1 and measures.in_step(take[0].clip) and not take[0].clip.aligned:
             spread = 100 * measures.spread([[adapted[given] for given in take]])
-            skeletons = [given.skeleton() for given in take]
-            is_clean = all(one.people == 1 and not one.ghosts and one.present.all() for one in skeletons)
+            is_clean = all(measures.has_one_body_throughout(given.skeleton()) for given in take)
             for given in take:
                 rows[given.clip] |= {"spread": spread, "spread_pairs": is_clean * (len(take) - 1) / 2}
     return rows

@@ -8,7 +8,7 @@ from viewshift.data.catalogue import Catalogue, Problem
 from viewshift.data.checks import read_bodies
 from viewshift.data.discovery.takes import opened_with
 from viewshift.errors import UserError
-from viewshift.evaluation.data_set_inference import DataSetResults, results_of
+from viewshift.evaluation.data_set_results import DataSetResults, results_of
 from viewshift.evaluation.metrics.baselines import NO_ACCURACY, ClipRows
 from viewshift.evaluation.metrics.crop_metrics import EvaluatedDepth, chosen_depth, crop_accuracy, flow_metrics
 from viewshift.evaluation.metrics.given_flow_metrics import given_flow_metrics

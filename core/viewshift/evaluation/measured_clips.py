@@ -8,7 +8,8 @@ from viewshift.clip import Clip
 from viewshift.data.catalogue import Catalogue
 from viewshift.data.measure_names import Measured
 from viewshift.data.selection import select
-from viewshift.evaluation.data_set_inference import DataSetResults, finished_results
+from viewshift.evaluation.data_set_inference import finished_results
+from viewshift.evaluation.data_set_results import DataSetResults
 from viewshift.models.references import ModelReference
 from viewshift.progress import Progress, silent
 

@@ -9,7 +9,7 @@ from viewshift.drawing.charts.bars import Bars
 from viewshift.drawing.charts.chart import Chart
 from viewshift.drawing.charts.matrix import Matrix
 from viewshift.drawing.charts.scatter import Scatter
-from viewshift.evaluation.data_set_inference import DataSetResults
+from viewshift.evaluation.data_set_results import DataSetResults
 from viewshift.evaluation.metrics.accuracy import Accuracy, by_view
 from viewshift.evaluation.paired.pairing import in_view_order
 from viewshift.evaluation.robustness.report import clip_count

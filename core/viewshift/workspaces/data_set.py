@@ -9,7 +9,8 @@ import numpy as np
 
 from viewshift.drawing.charts.matrix import Matrix
 from viewshift.drawing.charts.scatter import MOST_NAMED, Scatter
-from viewshift.evaluation.data_set_inference import DataSetResults, infer_data_set
+from viewshift.evaluation.data_set_inference import infer_data_set
+from viewshift.evaluation.data_set_results import DataSetResults
 from viewshift.evaluation.paired.report import METHOD
 from viewshift.panels.contents import Scene3D, Views
 from viewshift.panels.data_set_charts import ACCURACY, Charts, NoChart, charts, no_charts

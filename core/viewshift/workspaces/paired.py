@@ -7,7 +7,8 @@ from functools import cache, partial
 import numpy as np
 
 from viewshift.drawing.charts.differences import Differences
-from viewshift.evaluation.data_set_inference import DataSetResults, infer_data_set
+from viewshift.evaluation.data_set_inference import infer_data_set
+from viewshift.evaluation.data_set_results import DataSetResults
 from viewshift.evaluation.paired import report
 from viewshift.evaluation.paired.pairing import ACCURACY, Compared, ComparedClips, Paired, paired_with_first
 from viewshift.evaluation.robustness.report import clip_count

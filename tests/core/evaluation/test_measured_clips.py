@@ -95,6 +95,11 @@ def test_models_are_not_compared_on_clips_that_are_chosen_by_the_outcome(data):
         viewshift.figure("paired", data, model=models, where="answer=wrong")
 
 
+def test_a_grids_numbers_list_its_clips_though_no_model_answers(data):
+    table = viewshift.figure("grid", data, model="torso", tiles=2).table
+    assert table["clip"].tolist() == [clip.name for clip in data[:2]] and table.score.isna().all()
+
+
 def test_a_filter_reads_its_own_text_and_needs_a_model_for_measures(data):
     wanted = Filter.parse("wave clips=b,a tilt>=-2.5 error>0.5% answer=wrong sort=-swing camera=2")
     assert Filter.parse(str(wanted)) == wanted and wanted.measures == {"tilt", "error", "answer", "swing"}

@@ -117,9 +117,7 @@ def _view_metrics(model: Adapts, skeletons: Mapping[Clip, Skeleton], notes: list
 def _whole_takes(skeletons: Mapping[Clip, Skeleton]) -> list[tuple[Clip, ...]]:
     """List the takes recorded in step in which three cameras each have one body, and that in every frame."""
     alone = {
-        clip
-        for clip, skeleton in skeletons.items()
-        if measures.in_step(clip) and skeleton.people == 1 and not skeleton.ghosts and skeleton.present.all()
+        clip for clip, one in skeletons.items() if measures.in_step(clip) and measures.has_one_body_throughout(one)
     }
     takes = dict.fromkeys(clip.take.clips for clip in skeletons)
     return [clips for clips in takes if len(clips) == 3 and alone.issuperset(clips)]

@@ -6,7 +6,7 @@ from itertools import combinations
 
 import numpy as np
 
-from viewshift.clip import Clip
+from viewshift.clip import Clip, Skeleton
 from viewshift.geometry.layout_record import Layout
 from viewshift.geometry.rotations import angle_of, rigid_fit, unit, yaw
 from viewshift.geometry.schemes import BODY_JOINTS
@@ -41,6 +41,11 @@ def spread(takes: Sequence[Sequence[ViewAdaptation]], *, fit: bool = False) -> f
     """Average `distances` over frames, then over the pairs of all takes. NaN if no pair has a frame in common."""
     means = [np.nanmean(row) for take in takes for row in distances(take, fit=fit) if np.isfinite(row).any()]
     return float(np.mean(means)) if means else np.nan
+
+
+def has_one_body_throughout(skeleton: Skeleton) -> bool:
+    """Tell whether a skeleton is plain enough for its take's spread to count."""
+    return skeleton.people == 1 and not skeleton.ghosts and bool(skeleton.present.all())
 
 
 def in_step(clip: Clip) -> bool:

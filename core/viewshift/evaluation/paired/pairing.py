@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from viewshift.clip import VIEWS
-from viewshift.evaluation.data_set_inference import DataSetResults
+from viewshift.evaluation.data_set_results import DataSetResults
 from viewshift.evaluation.paired.difference import Difference, holm_adjusted, of_accuracy, of_ratio
 
 

@@ -9,7 +9,8 @@ from viewshift.clip import Clip, Skeleton
 from viewshift.data.catalogue import Catalogue
 from viewshift.drawing.orbit_camera import OrbitCamera
 from viewshift.errors import UserError
-from viewshift.evaluation.data_set_inference import DataSetResults, finished_results
+from viewshift.evaluation.data_set_inference import finished_results
+from viewshift.evaluation.data_set_results import DataSetResults
 from viewshift.evaluation.several_models import distinct_names, model_names
 from viewshift.export.figure import wording
 from viewshift.export.figure.pictures.contents import PictureTable

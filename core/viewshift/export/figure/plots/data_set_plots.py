@@ -12,7 +12,7 @@ from viewshift.drawing.charts.lines import padded_range
 from viewshift.drawing.charts.matrix import Matrix, matrix_panel
 from viewshift.drawing.charts.scatter import Scatter, banded_panel, keyed_groups, scatter_panel
 from viewshift.errors import Unfit
-from viewshift.evaluation.data_set_inference import DataSetResults
+from viewshift.evaluation.data_set_results import DataSetResults
 from viewshift.evaluation.robustness.report import clip_count
 from viewshift.export.figure import wording
 from viewshift.export.figure.plots.contents import Numbers, Plot

@@ -73,11 +73,10 @@ def grid(request: FigureRequest) -> FigureContent:
     abouts = [model.about(ModelInput(request.clips[0])) for model in models]
     notes += wording.model_notes(models, maker.letters if len(models) > 1 else labels, abouts)
     names = dict(zip(maker.letters, labels, strict=True))
-    rows: list[Sequence[Value]] = [
-        (tile.name, tile.action, names[answer.model], answer.top_class, answer.score)
-        for tile in tiles.values()
-        for answer in tile.answers
-    ]
+    rows: list[Sequence[Value]] = []
+    for tile in tiles.values():
+        answers: list[Sequence[Value]] = [(names[one.model], one.top_class, one.score) for one in tile.answers]
+        rows += [(tile.name, tile.action, *answer) for answer in answers or [(None, None, None)]]
     panel = ChartPanel("", Axis(), Axis(), chart, rendered=wording.is_of_studio(clips[0]))
     plot = Plot([panel], Numbers(("clip", "action", "model", "top_class", "score"), rows), wide=True)
     return FigureContent(plot, notes, used, faults=[tile.fault for tile in tiles.values() if tile.fault])
