@@ -6,6 +6,7 @@ import signal
 import sys
 from itertools import count
 
+import numpy as np
 from PySide6.QtCore import QEvent, QEventLoop, QObject, QSize, QTimer
 from PySide6.QtWidgets import QApplication
 
@@ -43,6 +44,8 @@ def start(asked: LaunchRequest) -> MainWindow:
     for name in ("QT_QPA_PLATFORM_PLUGIN_PATH", "QT_QPA_FONTDIR"):
         if "cv2" in os.environ.get(name, ""):
             del os.environ[name]
+    # Until glibc has freed so large a block, it gives each big array's pages back and must fetch them again.
+    np.empty(32_000_000, np.uint8)
     application = QApplication.instance() or QApplication(["viewshift"])
     assert isinstance(application, QApplication)
     theme.apply(application, theme.name)
