@@ -103,6 +103,13 @@ def test_the_grid_follows_a_search_by_measure_and_a_bookmark_keeps_it(bare, data
     assert (bare.session.clip.performer, bare.session.workspace.name) == (11, "overview")
 
 
+def test_a_search_for_broken_clips_runs_both_models_outside_data_set(bare, data):
+    bare.enter("grid", data, models=[RightOn("old", {1, 2}), RightOn("new", {2, 3})])
+    bare.window.browser.search.setText("change=broken")
+    bare.settle()
+    assert performers(bare.panel("grid")) == [1]
+
+
 def test_the_grid_plays_and_makes_only_the_tiles_in_sight(bare, monkeypatch):
     made, tile = [], TileMaker.tile
     monkeypatch.setattr(TileMaker, "tile", lambda maker, clip: made.append(clip) or tile(maker, clip))

@@ -1,6 +1,6 @@
 """All that the window shows. Widgets watch it and ask it for changes."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence, Set
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -22,8 +22,10 @@ from viewshift.session_file import FROM_SCRIPT, SavedScene
 from viewshift.workspaces.agreement import AGREEMENT
 from viewshift.workspaces.cameras import CAMERAS
 from viewshift.workspaces.common_queries import CAMERA_PICTURES, FLOW_PANELS
+from viewshift.workspaces.compared_models import against
 from viewshift.workspaces.data_set import DATA_SET, inference_query
 from viewshift.workspaces.grid import GRID
+from viewshift.workspaces.paired import pairs_query
 from viewshift.workspaces.query import AnyQuery, Results
 from viewshift.workspaces.registry import workspace_named
 from viewshift.workspaces.view_state import MOST_PINS, ModelRole, ViewState
@@ -93,7 +95,7 @@ class Session(QObject):
         self.hide_faces = True  # in all that others see: figures, films, pictures of panels and talks. Never stored
         self._orbit_cameras: dict[str, OrbitCamera | None] = {}
         self.is_updating = False  # results are being blanked, and `view_state_changed` is about to follow
-        self._ranking = False
+        self._ranked_by: Set[str] = frozenset()  # the measures that the list of clips needs
         self._notice = ""  # on how the scene was opened
         self.scheduler.result_changed.connect(self._take_in)
 
@@ -247,10 +249,10 @@ class Session(QObject):
             self.choose(through="")
         self.orbit_camera_changed.emit()
 
-    def rank(self, ranking: bool) -> None:
-        """Keep running the model over the data set in every workspace, to sort the clips by its results."""
-        if ranking != self._ranking:
-            self._ranking = ranking
+    def rank(self, measures: Set[str]) -> None:
+        """Keep running the models over the data set in every workspace, to sort or filter the clips by any measures."""
+        if measures != self._ranked_by:
+            self._ranked_by = measures
             self._update()
 
     def set_bookmarks(self, bookmarks: Sequence[SavedScene]) -> None:
@@ -368,10 +370,11 @@ class Session(QObject):
 
     def _wanted(self) -> list[AnyQuery]:
         queries = list(self.workspace.queries(self.view_state))
-        inference = inference_query(self.view_state)
-        if self._ranking and inference not in queries:
-            queries.append(inference)
-        return queries
+        if "change" in self._ranked_by and against(self.view_state) != "none":
+            queries.append(pairs_query(self.view_state))
+        if self._ranked_by:
+            queries.append(inference_query(self.view_state))
+        return list(dict.fromkeys(queries))
 
     def _take_in(self, query: AnyQuery | None = None) -> None:
         """Fit the timeline to the results, and report the faults that reading the pictures has found."""

@@ -13,7 +13,7 @@ from viewshift.clip import Clip
 from viewshift.data.measure_names import MEASURES, ClipMeasure, Measured, lacking
 from viewshift.data.selection import FIELDS, Filter
 from viewshift.errors import UserError
-from viewshift.evaluation.data_set_inference import DataSetResults
+from viewshift.evaluation.data_set_results import DataSetResults
 from viewshift.evaluation.measured_clips import measures_of
 from viewshift.workspaces.data_set import inference_query
 from viewshift.workspaces.flow_error import FLOW_ERROR
@@ -180,7 +180,7 @@ class Browser(QWidget):
             session.jobs.start(_COUNTING, session.data.index.count_people, self._list_in_place, session.error.emit)
         else:
             session.jobs.cancel(_COUNTING)
-        session.rank(bool(self._wanted.measures))
+        session.rank(self._wanted.measures)
         self._list()
 
     def _typed_and_chosen(self) -> Filter:
