@@ -28,9 +28,8 @@ _TORSO = "torso: the same figure with a fixed rule in place of the camera, which
 _ANSWERS = {"answer": "str", "right": "boolean", "confidence": "float64"}
 _VIEW_MEASURES = ("heading", "body_heading", "swing", "tilt", "facing", "spread")
 _FLOW_MEASURES = {"flow_error": "flow", "next_frame_error": "next_frame"}  # each with the name of its sums in a row
-_COLUMNS = (
-    {"model": "str", "clip": "str", "label": "str"} | _ANSWERS | {"view": "str"} | CLIP_COLUMNS | {"seen": "boolean"}
-)
+_COLUMNS = {"model": "str", "clip": "str", "label": "str"} | _ANSWERS | {"view": "str"} | CLIP_COLUMNS
+_COLUMNS |= {"seen": "boolean", "data": "str"}
 
 
 @checked
@@ -103,6 +102,7 @@ class Evaluation:
         - `answer`, `confidence`: the model's top class, and its score from 0 to 1.
         - `right`: whether that is the label. It is missing if the model's classes are another data set's.
         - `seen`: whether the model was trained on the clip or on a copy. It is missing if that cannot be told.
+        - `data`: the data set's title, which says so if the joints are estimated or the measures are of renderings.
 
         A model with a virtual camera adds:
 
@@ -180,7 +180,8 @@ class Evaluation:
         places = {clip.name: place for place, clip in enumerate(self._data)}
         for model, own in self._measured.items():
             for clip, row in sorted(own.rows.items(), key=lambda item: places.get(item[0].name, 0)):
-                values = {"model": model, **clip_facts(clip), **row}
+                data = clip.dataset.title + (" (rendered)" if own.summary["rendered"] else "")
+                values = {"model": model, "data": data, **clip_facts(clip), **row}
                 if "answer" in row and has_one_of(clip, own.side.classes):
                     values["right"] = row["answer"] == clip.action
                 for name, sums in _FLOW_MEASURES.items():

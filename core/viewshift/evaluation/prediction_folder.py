@@ -90,7 +90,8 @@ def predict_all(
             for old in existing:
                 targets[old].unlink(missing_ok=True)
         made_from = {} if model.stored else input_note(clip)  # nothing tells what a stored result was made from
-        result.save(targets[clip], settings=settings, source=source, **made_from, **notes, **explanation)
+        about = {"settings": settings, "source": source, "data_title": clip.dataset.title}
+        result.save(targets[clip], **about, **made_from, **notes, **explanation)
         outcome.written.append(clip.name)
     if len(faults) == len(targets):
         raise UserError(faults[0].cause)

@@ -71,6 +71,13 @@ def test_picture_landmarks_get_a_persons_shape_back(tmp_path, scales, corner):
     assert np.linalg.norm(read - true, axis=-1).mean() < 0.07
 
 
+def test_numbers_that_make_no_person_at_any_scale_are_not_taken_for_picture_landmarks(tmp_path):
+    scrambled = TURNED[:, np.r_[0:11, 15, 16, 11:15, 17:25, 27, 28, 25, 26, 29:33]]  # the limbs' joints
+    np.save(tmp_path / "a.npy", scrambled * (0.17, 0.3, 0.4) + (0.5, 0.6, 0))
+    with pytest.raises(BadFile, match="fit no known layout"):
+        skeleton_in(tmp_path / "a.npy")
+
+
 def test_metric_joints_on_a_floor_are_not_taken_for_picture_landmarks(tmp_path):
     np.save(tmp_path / "a.npy", on_floor := TURNED * Y_DOWN + [1, 0.9, 0])
     assert_holds(tmp_path, on_floor)

@@ -199,3 +199,11 @@ def test_every_sheet_and_each_cell_alone_says_once_that_the_joints_are_estimated
 def test_a_clips_film_in_a_notebook_says_that_the_joints_are_estimated(tmp_path, monkeypatch):
     monkeypatch.setattr("viewshift.api.previews.played", lambda sheet: sheet.cells[-1].heading)
     assert "Skeleton (estimated)" in only_clip(write_painted(tmp_path / "a.avi", 3))._repr_html_()
+
+
+def test_predictions_and_the_table_of_clips_say_that_the_joints_are_estimated(tmp_path):
+    (tmp_path / "videos").mkdir()
+    path = write_painted(tmp_path / "videos/walk.avi", 20)
+    viewshift.predict("torso", path, out=tmp_path / "out")
+    assert "estimated" in str(np.load(tmp_path / "out/walk.npz")["data_title"])
+    assert "estimated" in viewshift.evaluate("torso", path).per_clip["data"][0]

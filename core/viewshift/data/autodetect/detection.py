@@ -20,7 +20,7 @@ from dataclasses import dataclass, fields, replace
 
 import numpy as np
 
-from viewshift.data.autodetect import array_axes, body_cues, refusals
+from viewshift.data.autodetect import array_axes, body_cues, picture_landmarks, refusals
 from viewshift.data.autodetect.arrangements import FITS, Arrangement, arrangements, fitting, lack_of_depth
 from viewshift.data.autodetect.conventions import (
     BODY_UNIT,
@@ -105,12 +105,17 @@ def auto_detect(array: np.ndarray, stated: Convention = Convention()) -> Verdict
     return Verdict(tuple(interpretations))
 
 
+def _misfit_in_proportion(found: Arrangement) -> float:
+    """Give the misfit of picture landmarks once each axis has its scale. Real ones have about 0.13."""
+    return body_cues.misfit(picture_landmarks.in_proportion(found.bodies[:, None])[:, 0], found.layout)
+
+
 def _as_picture_landmarks(found: list[Arrangement], stated: Convention) -> Interpretation | None:
     """Interpret MediaPipe's picture landmarks, if the array holds them. Their x is right, and their z away."""
     for one in found if stated.unit in (None, PICTURE_UNIT) else ():
-        if one.layout is MEDIAPIPE33 and (
-            not lack_of_depth(one) if stated.unit else refusals.are_picture_landmarks(one)
-        ):
+        if one.layout is not MEDIAPIPE33 or lack_of_depth(one):
+            continue
+        if stated.unit or (refusals.are_picture_landmarks(one) and _misfit_in_proportion(one) <= FITS):
             up = stated.up or ("y" if refusals.has_y_up(one) else "-y")
             handedness = stated.handedness or ("left" if up == "y" else "right")
             convention = replace(one.convention, up=up, handedness=handedness, unit=PICTURE_UNIT)
