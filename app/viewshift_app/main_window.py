@@ -271,7 +271,7 @@ class MainWindow(QMainWindow):
         height = self.screen().size().height()
         self._column.setContentsMargins(_MARGINS * (height // 360) if presenting else _MARGINS)
         self.workspace_stack.setStyleSheet(f"* {{ font-size: {max(height // 54, 14)}px }}" if presenting else "")
-        self.caption.setStyleSheet(f"font-size: {height // 28}px; font-weight: 600")
+        self.caption.setStyleSheet(f"font-size: {height // 28}px; font-weight: 600; padding-bottom: {height // 90}px")
         self.place.setStyleSheet(f"font-size: {max(height // 60, 13)}px")
         self.workspace_stack.present(presenting)
         self.menus.present(presenting)

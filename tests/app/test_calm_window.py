@@ -3,12 +3,14 @@
 import re
 from xml.etree import ElementTree
 
+import numpy as np
 import pytest
 from PySide6.QtCore import QEvent, Qt
 from PySide6.QtWidgets import QApplication, QComboBox
 
 import makers
 from stubs import Halver, Scorer
+from viewshift.panels.contents import GLITCH, Picture
 from viewshift.workspaces.common_queries import VIEW_PANELS
 from viewshift.workspaces.registry import WORKSPACES
 from viewshift_app.canvas.layered import Layered
@@ -80,6 +82,24 @@ def test_a_tag_names_other_training_data_and_long_remarks_are_written_out(bare, 
     bare.qtbot.wait(50)
     remarks = bare.workspace.remarks
     assert remarks.height() >= remarks.heightForWidth(remarks.width()) > 1.5 * remarks.fontMetrics().height()
+
+
+def test_a_frame_with_a_glitch_says_so_and_one_that_awaits_its_flow_is_dimmed(bare, tmp_path):
+    joints = makers.person(20)
+    joints[10, 3] += 0.6
+    makers.write_ntu(tmp_path, "S001C001P001R001A001", joints)
+    bare.enter("overview", tmp_path, models=[Halver()], view_model="s-trans")
+    for frame, says_so in ((2, False), (10, True)):
+        bare.playback.seek(frame)
+        assert (GLITCH in painted_text(bare.cells["before"])) == says_so
+
+    view = bare.view("predicted 1")
+    view.show_picture(Picture(np.full((2, 4, 4, 3), 200, np.uint8), pending=np.array([False, True])))
+    shades = []
+    for frame in (0, 1):
+        view.show_frame(frame)
+        shades.append(view.grab().toImage().pixelColor(view.rect().center()).red())
+    assert shades[0] == 200 and shades[1] < 100
 
 
 def test_a_long_name_of_a_pair_never_widens_the_window(bare, data):

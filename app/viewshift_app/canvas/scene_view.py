@@ -165,7 +165,7 @@ class SceneView(Layered):
         for text in texts:
             width = style.length(text.text) + 6
             plate = QRectF(text.x - width / 2, text.y - style.leading / 2, width, style.leading)
-            painter.fillRect(plate, theme.colour("background", 0.6))
+            painter.fillRect(plate, theme.colour("background", 0.9))
         paint_marks(painter, texts)
 
     def _grip_at_pointer(self) -> projection.Grip | None:

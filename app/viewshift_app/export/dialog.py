@@ -108,6 +108,7 @@ class ExportDialog(QDialog):
         self.preview = Preview()
         self.message = label(wrap=True)
         self.save_button = button("Save…", "Choose the file and its format.", self.save)
+        self.save_button.setObjectName("primary")
         self.close_button = button("Close", "", self.close)
         self.timer = QTimer(self, singleShot=True, interval=_PAUSE)
         self.timer.timeout.connect(self.redraw)

@@ -48,7 +48,9 @@ class TalkPanel(QWidget):
         self.add = button("Bookmark this scene", "Ctrl+B. Save the session to keep the talk", self.bookmark)
         self.up = IconButton("up", "Move it up", lambda: self._move(-1))
         self.down = IconButton("down", "Move it down", lambda: self._move(1))
-        self.renew = IconButton("loop", "Replace it by the scene on the screen; its caption and time stay", self._renew)
+        self.renew = IconButton(
+            "replace", "Replace it by the scene on the screen; its caption and time stay", self._renew
+        )
         self.remove = IconButton("close", "Remove it", self._remove)
         self.present = button("Present", "Full screen, from the first bookmark (F5)", self.start)
         self.present.setObjectName("primary")

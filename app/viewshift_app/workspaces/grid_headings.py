@@ -28,7 +28,7 @@ def synthetic_tag(column: Sequence[Cell]) -> str:
 
 
 class GridHeading(QWidget):
-    """Names a column or a row. If it is taller than wide, its type stands upright."""
+    """Names a column or a row. If it is taller than wide, its type is turned, unless that is one letter."""
 
     def __init__(self, parent: QWidget) -> None:
         super().__init__(parent)
@@ -54,7 +54,7 @@ class GridHeading(QWidget):
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
             length, height = self.width(), self.height()
-            if height > length:
+            if height > length and len(self.accessibleName()) > 1:
                 length, height = height, length
                 painter.translate(0, length)
                 painter.rotate(-90)

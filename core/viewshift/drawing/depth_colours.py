@@ -2,7 +2,7 @@
 
 import numpy as np
 
-NO_DEPTH = (16, 17, 21)
+NO_DEPTH = (24, 26, 32)  # as a panel of the dark theme
 _NEAR_TO_FAR = np.array([(226, 216, 200), (186, 182, 180), (116, 117, 124), (66, 68, 80)])
 
 

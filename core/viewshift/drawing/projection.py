@@ -20,7 +20,7 @@ _TOP = np.array([(-0.06, 0.1, 0.24), (0, 0.15, 0.24), (0.06, 0.1, 0.24)])  # a m
 _EDGES = np.array([(0, 1), (0, 2), (0, 3), (0, 4), (1, 2), (2, 3), (3, 4), (4, 1), (5, 6), (6, 7)])
 _SQUARE = np.array([(-1, -1, 0), (1, -1, 0), (1, 1, 0), (-1, 1, 0)])
 # A solid camera's body and its lens hood. Each has a back and a front: half its width, half its height, and its z.
-_HOUSING = (((0.06, 0.075, -0.22), (0.06, 0.075, 0)), ((0.025, 0.03, 0), (0.07, 0.085, 0.11)))
+_HOUSING = (((0.07, 0.09, -0.26), (0.07, 0.09, 0)), ((0.03, 0.035, 0), (0.085, 0.1, 0.14)))
 _LIGHT = np.array([-0.35, 0.8, -0.5])  # towards the lamp, in the viewer's axes
 _BEAM = (0.3, 0.42)  # half the width and half the height of a beam, for each metre of its length
 _LABEL_REACH = 0.35  # metres to either side of its middle in which a label may cover a joint
@@ -169,16 +169,17 @@ def shapes(scene: Scene3D, frame: int, camera: OrbitCamera, width: float, height
     camera_size = 1.1 if scene.whole_room else 0.8
     if scene.ring:
         rods += _ring(scene.ring)
-        camera_size = 0.9 * scene.ring.radius
+        camera_size = 0.8 * scene.ring.radius
     named = []
     facets = []
     for frustum in scene.frusta:
         at = min(frame, len(frustum.position) - 1)
         if np.linalg.norm(frustum.position[at] - screen.pose.origin) < 0.6:  # it would fill the picture
             continue
-        if frustum.beam:
-            facets += _solid_camera(frustum, at, screen)
-            outline = _placed(np.concatenate([_rectangle(*end) for part in _HOUSING for end in part]), frustum, at)
+        if frustum.beam or scene.ring:
+            outline = _placed(camera_size * _housing_faces(), frustum, at)
+            facets += _beam(frustum, at, camera_size, screen) + _housing(frustum, at, outline, screen)
+            rods += [] if frustum.learned else [_stand(frustum, camera_size)]
         else:
             rods.append(_frustum(frustum, at, camera_size))
             outline = rods[-1].ends[: len(_EDGES)]
@@ -186,7 +187,9 @@ def shapes(scene: Scene3D, frame: int, camera: OrbitCamera, width: float, height
         if frustum.name and depths.min() > NEAR:
             named.append((frustum, pixels.reshape(-1, 2)))
     camera_labels = _camera_labels(named)
-    if camera_labels and scene.bodies and scene.frusta[0].beam:  # such a camera stands close to the people
+    if (
+        camera_labels and scene.bodies and any(frustum.beam for frustum in scene.frusta)
+    ):  # such a camera stands close to the people
         joints = screen(scene.bodies.points[frame])[0].reshape(-1, 2)
         camera_labels = [_clear_of(joints, label, pixels_per_metre) for label in camera_labels]
     labels += camera_labels
@@ -344,13 +347,16 @@ def _housing_faces() -> np.ndarray:
     return np.concatenate([[*_sides(back, front), back[::-1], front] for back, front in parts])
 
 
-def _solid_camera(frustum: Frustum, at: int, screen: _Screen) -> list[Facet]:
-    """Draw a camera's beam, and over that the lit faces of its housing that are turned to the viewer."""
-    far_end = frustum.beam * _rectangle(*_BEAM, 1)
-    pixels, depths = screen(_placed(_sides(_rectangle(*_HOUSING[-1][-1]), far_end), frustum, at))
-    facets = [Facet(side, frustum.colour_name, opacity=0.08) for side in pixels[depths.min(1) > NEAR]]
+def _beam(frustum: Frustum, at: int, size: float, screen: _Screen) -> list[Facet]:
+    if not frustum.beam:
+        return []
+    sides = _sides(size * _rectangle(*_HOUSING[-1][-1]), frustum.beam * _rectangle(*_BEAM, 1))
+    pixels, depths = screen(_placed(sides, frustum, at))
+    return [Facet(side, frustum.colour_name, opacity=0.08) for side in pixels[depths.min(1) > NEAR]]
 
-    faces = _placed(_housing_faces(), frustum, at)
+
+def _housing(frustum: Frustum, at: int, faces: np.ndarray, screen: _Screen) -> list[Facet]:
+    """Light those of a solid camera's faces (N, 4, 3) that are turned to the viewer."""
     seen = screen.pose(faces)
     normals = np.cross(seen[:, 1] - seen[:, 0], seen[:, 2] - seen[:, 1])
     brightness = 0.7 + 0.3 * normals @ _LIGHT / np.linalg.norm(normals, axis=1)
@@ -359,7 +365,13 @@ def _solid_camera(frustum: Frustum, at: int, screen: _Screen) -> list[Facet]:
     order = np.flatnonzero(is_shown)
     if (frustum.position[at] - screen.pose.origin) @ frustum.rotation[at, 2] > 0:
         order = order[::-1]  # from behind, the body covers the hood
-    return facets + [Facet(pixels[index], frustum.colour_name, min(brightness[index], 1)) for index in order]
+    return [Facet(pixels[index], frustum.colour_name, min(brightness[index], 1)) for index in order]
+
+
+def _stand(frustum: Frustum, size: float) -> _Rods:
+    """Draw the pole under a solid camera that stands still."""
+    top = _placed(size * np.array([0, -0.13, 0]), frustum, 0)
+    return _Rods(np.array([[top, top * [1, 0, 1]]]), np.array([0.008 * size]), [frustum.colour_name], beneath=True)
 
 
 def _frustum(frustum: Frustum, at: int, size: float) -> _Rods:

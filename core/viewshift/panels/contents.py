@@ -167,7 +167,7 @@ class Frustum:
     learned: bool = True
     camera: str = ""  # the real camera that it is, or that it was learned from, such as "C001"
     scheme: str = ""  # the fixed scheme that placed it, where a model would have learned it
-    beam: float = 0  # metres to what it looks at. With these it is drawn as a solid camera that lights the way there
+    beam: float = 0  # metres to what it looks at. With these it is drawn solid, and lights the way there
 
     @property
     def label(self) -> str:

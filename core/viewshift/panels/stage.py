@@ -73,7 +73,7 @@ class Stage:
         ring = Ring(radius, _CHEST + (height - _CHEST) * radius / max(float(np.hypot(x, z)), radius), zero)
         name = self.clip.camera_name
         source = Frustum(
-            self.source.pose.rotation[None], ring.points(np.zeros(1), ring.height), "text", name, learned=False
+            self.source.pose.rotation[None], ring.points(np.zeros(1), ring.height), "muted", name, learned=False
         )
         return Scene3D(bodies, frusta=(source,), elevation=24, azimuth=zero + _ASIDE, floor=1.6 * radius, ring=ring)
 
@@ -83,7 +83,7 @@ class Stage:
         assert scene.ring
         rotation = self.source.moved_round(angle).pose.rotation
         place = scene.ring.points(np.array([angle]), scene.ring.height)
-        camera = Frustum(rotation[None], place, name=angle_text(angle), learned=False)
+        camera = Frustum(rotation[None], place, name=angle_text(angle), learned=False, beam=scene.ring.radius)
         return replace(scene, frusta=(*scene.frusta, camera), ring=replace(scene.ring, angle=angle))
 
 

@@ -88,7 +88,8 @@ def _pictures(shown: AnyCamera, look: FlowLook) -> list[Cell]:
         Cell(own, "Source", name="source", about=_SOURCE, key=key),
         Cell(true, "Mannequin's flow", name="true", about=_TRUE, key=key),
     )
-    pictures = across(Cell(predicted, title, name="predicted", about=_PREDICTED, key=key), beside, weights=(2, 1))
+    main = Cell(predicted, title, name="predicted", about=_PREDICTED, key=key, outline="lens")
+    pictures = across(main, beside, weights=(2, 1))
     return down(pictures, Cell(key, name="flow key"), weights=(12, 1))
 
 

@@ -1,5 +1,7 @@
 """The cells and controls that several workspaces share."""
 
+from dataclasses import replace
+
 from viewshift.drawing.charts.bars import Scores
 from viewshift.drawing.charts.chart import Chart
 from viewshift.drawing.charts.legends import FlowKey
@@ -67,6 +69,10 @@ def score_cell(results: Results, views: Views, title: str, role: ModelRole = "vi
 
 def before_and_after(results: Results, views: Views, first: str = "Before") -> list[Cell]:
     """Give the skeleton before and after the virtual camera. Without a camera, there is only the one."""
-    if shows_camera(results, views):
-        return [scene_cell("before", first, views.before), scene_cell("after", "After", views.after)]
-    return [scene_cell("before", "", views.before)]
+    if not shows_camera(results, views):
+        return [scene_cell("before", "", views.before)]
+    frusta = tuple(replace(frustum, name=views.viewpoint) for frustum in views.before.frusta)
+    after = scene_cell("after", "After", views.after)
+    if frusta:
+        after = replace(after, short="After: its view", outline=frusta[0].colour_name)
+    return [scene_cell("before", first, replace(views.before, frusta=frusta)), after]

@@ -151,7 +151,7 @@ def flow_controls(results: Results) -> list[Control]:
     state = results.request.view_state
     gains = [(f"Gain {gain:g}×", gain) for gain in sorted({*_GAINS, state.flow_gain})]
     controls: list[Control] = [
-        Choice("flow_style", "How flow is drawn", [("On the person", "person"), ("Bare patches", "patches")]),
+        Choice("flow_style", "How flow is drawn", [("Flow on the person", "person"), ("Bare patches", "patches")]),
         Choice("flow_gain", "How strong the colours of flow are. The key follows", gains),
         Toggle("flow_arrows", "Arrows", "Add arrows for the motion across the picture"),
     ]

@@ -99,7 +99,8 @@ def _scene_cells(results: Results) -> list[Cell]:
         views = results[query]
         frusta += [replace(frustum, name=letter, colour_name=colour_name) for frustum in views.before.frusta]
         if shows_camera(results, views, query.models[0]):
-            after.append(scene_cell(f"after {letter}", f"After {letter}", replace(views.after, caption="")))
+            cell = scene_cell(f"after {letter}", f"After {letter}", replace(views.after, caption=""))
+            after.append(replace(cell, outline=colour_name))
     before = replace(results[VIEW_PANELS].before, frusta=tuple(frusta))
     return across(scene_cell("before", "Before" if after else "", before), *after)
 

@@ -6,7 +6,6 @@ from functools import partial
 from viewshift.drawing.charts.legends import FlowKey
 from viewshift.geometry.schemes import FIXED
 from viewshift.panels.camera_pictures import large_picture
-from viewshift.panels.contents import Views
 from viewshift.panels.sheets import Cell, across, down
 from viewshift.panels.views import ClassifierViews, OtherClassScores
 from viewshift.sceneflow.recorded import has_depth
@@ -81,7 +80,8 @@ def _flow_cells(results: Results, wide: bool) -> list[Cell]:
 def _view_cells(results: Results) -> list[Cell]:
     """Lay out the skeleton before and after, beside the virtual camera's curves and the class scores."""
     views = results[VIEW_PANELS]
-    scenes = across(*before_and_after(results, views))
+    frusta = tuple(frustum.backed_off(_STEP_BACK) for frustum in views.before.frusta)
+    scenes = before_and_after(results, replace(views, before=replace(views.before, frusta=frusta)))
     if isinstance(views, ClassifierViews) and views.of_other_cameras:  # in a column, where long names fit
         own = score_cell(results, views, f"Class scores, from {results.request.clip.camera_name}")
         others = [
@@ -93,14 +93,7 @@ def _view_cells(results: Results) -> list[Cell]:
         return down(scenes, scores, weights=(2, 1))
     curves = {"angles": views.angles, "translation": views.translation}
     plots = [Cell(one or placeholder(views.after.message), name=name) for name, one in curves.items()]
-    return across(down(*_camera_and_its_view(results, views)), down(*plots, *scores), weights=(5, 3))
-
-
-def _camera_and_its_view(results: Results, views: Views) -> list[Cell]:
-    """Give Before, with its camera named and well clear of the body, and After, outlined in that camera's colour."""
-    frusta = tuple(replace(one.backed_off(_STEP_BACK), name=views.viewpoint) for one in views.before.frusta)
-    before, after = before_and_after(results, replace(views, before=replace(views.before, frusta=frusta)))
-    return [before, replace(after, short="After: its view", outline="lens") if frusta else after]
+    return across(down(*scenes), down(*plots, *scores), weights=(5, 3))
 
 
 def _hidden_scores(results: Results) -> str:
@@ -145,6 +138,11 @@ def _remarks(results: Results) -> list[str]:
     return remarks
 
 
+def _faults(results: Results) -> list[str]:
+    has_skeleton = results.request.clip.has("skeleton")  # else the remarks say all that there is to say
+    return [results.why_unavailable(FLOW_PANELS), results.why_unavailable(VIEW_PANELS) if has_skeleton else ""]
+
+
 def _footnotes(results: Results) -> list[str]:
     of_flow = [] if results.why_unavailable(FLOW_PANELS) else results[FLOW_PANELS].footnotes
     return of_flow if results.why_unavailable(VIEW_PANELS) else [*of_flow, _hidden_scores(results)]
@@ -158,7 +156,9 @@ def _advice(results: Results) -> list[str]:
 def _flow_controls(results: Results) -> list[Bar]:
     clip = results.request.clip
     streams = [(kind.capitalize(), kind) for kind in ("colour", "depth", "infrared")]
-    options: list[Control] = [Choice("kind", "What the cameras show", streams)]
+    source = results[CAMERA_PICTURES].pictures.get(results.request.source_camera)
+    shown = source.stream if source else ""  # which is another if the clip lacks the chosen one
+    options: list[Control] = [Choice("kind", "What the cameras show", streams, shown or None)]
     if any(one.has("skeleton") for one in clip.take):
         options.append(Toggle("overlay", "Skeleton", "Lay the skeleton over the pictures"))
     options.append(Toggle("whole", "Whole frame", "Do not crop to the people"))
@@ -201,7 +201,7 @@ OVERVIEW = Workspace(
     models=_models,
     remarks=_remarks,
     footnotes=_footnotes,
-    faults=lambda results: [results.why_unavailable(FLOW_PANELS), results.why_unavailable(VIEW_PANELS)],
+    faults=_faults,
     controls=lambda results: [*_flow_controls(results), *_view_controls(results)],
     advice=_advice,
 )

@@ -18,6 +18,7 @@ from viewshift.models.external.user_model import ExternalModel
 from viewshift.models.references import FLOW_MODEL, flow_model
 from viewshift.panels.any_camera import encoded_source
 from viewshift.panels.contents import Ring
+from viewshift.panels.flow_painting import FlowLook
 from viewshift.panels.stage import stage_of
 from viewshift.sceneflow.crop_sources import rendered_crops
 
@@ -60,7 +61,7 @@ def test_a_few_frames_at_a_time_give_the_models_own_prediction(demo, name, most)
     model = flow_model(name)
     source = encoded_source(demo["throw-p1-c1"], model)
     steps = source.flows_from(45, source.frames - 3)
-    assert np.flatnonzero(np.isfinite(next(steps).predicted[:, 0, 0, 0])).tolist() == [0, 1, 2, 88, 89, 90]
+    assert np.flatnonzero(~next(steps).predicted_picture(50, FlowLook()).pending).tolist() == [0, 1, 2, 88, 89, 90]
     *_, last = steps
     rig = replace(source.stage.rig, sensors=(source.stage.source.moved_round(45),))
     (crop,) = rendered_crops(rig, model.crop_format.size, model.crop_format.gap)
