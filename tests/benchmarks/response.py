@@ -103,6 +103,7 @@ part = session.results[VIEW_INFERENCE]  # the rest would take minutes, so what i
 rows = np.resize(np.flatnonzero(part.usable), NTU120)
 arrays = {name: value[rows] for name, value in vars(part).items() if isinstance(value, np.ndarray)}
 arrays["places"] = arrays["places"] + np.random.default_rng(0).normal(0, 0.2, (NTU120, 2))
+arrays["numbers"] = {name: values[rows] for name, values in part.numbers.items()}
 session.scheduler.prepared.add(VIEW_INFERENCE, session.results.request, replace(part, **arrays, looked=NTU120))
 plot = window.workspace_stack.current.area.views["map"].view
 waits(f"Charts of {NTU120:,} points", 100, lambda n: session.choose(colour_by=("view", "action")[n % 2]), lambda: True)
