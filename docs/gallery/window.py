@@ -34,5 +34,5 @@ def picture(name: str, workspace: str, clip: str, frame: int, *models: str) -> N
 if __name__ == "__main__":
     picture("overview", "overview", "throw-p1-c1", 38)
     picture("any-camera", "any camera", "throw-p1-c1", 38)
-    picture("cameras", "cameras", "wave-p4-c1", 30, "runs/va")
-    picture("agreement", "agreement", "wave-p4-c1", 30, "runs/va")
+    picture("cameras", "cameras", "kick-p4-c1", 42, "runs/va")
+    picture("agreement", "agreement", "kick-p4-c1", 42, "runs/va")
