@@ -7,7 +7,7 @@ from typing import Any
 from hatchling.metadata.plugin.interface import MetadataHookInterface
 from packaging.requirements import Requirement
 
-WINDOW_ONLY = {"pyqtgraph", "PySide6-Essentials", "vispy"}
+WINDOW_ONLY = {"pyqtgraph", "PySide6-Essentials", "threadpoolctl", "vispy"}
 
 
 class WithoutWindow(MetadataHookInterface):

@@ -28,7 +28,7 @@ def test_the_server_install_has_everything_but_the_window(tmp_path):
     desktop = names(tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["dependencies"])
     server = names(line for line in metadata.get_all("Requires-Dist") if "extra ==" not in line)
     assert metadata.get_all("Provides-Extra") == ["pose"]
-    assert desktop - server == {"opencv-python", "pyside6-essentials", "pyqtgraph", "vispy"}
+    assert desktop - server == {"opencv-python", "pyside6-essentials", "pyqtgraph", "threadpoolctl", "vispy"}
     assert server - desktop == {"opencv-python-headless"}
 
     def viewshift(*words):

@@ -9,6 +9,7 @@ from itertools import count
 import numpy as np
 from PySide6.QtCore import QEvent, QEventLoop, QObject, QSize, QTimer
 from PySide6.QtWidgets import QApplication
+from threadpoolctl import threadpool_limits
 
 from viewshift.data.selection import FilterIndex
 from viewshift.launch import LaunchRequest
@@ -64,6 +65,8 @@ def start(asked: LaunchRequest) -> MainWindow:
 
 def run(asked: LaunchRequest) -> None:
     """Show the window until it is closed."""
+    # NumPy's threads spin while they wait for each other. Beside the window's, they slow a product many times over.
+    blas = threadpool_limits(1, "blas")
     window = start(asked)
     loop = QEventLoop()
     collecting = gc.isenabled()
@@ -83,6 +86,7 @@ def run(asked: LaunchRequest) -> None:
         window.deleteLater()  # a script may show many
         QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
         sys.setswitchinterval(interval)
+        blas.restore_original_limits()
         gc.unfreeze()
         if collecting:
             gc.enable()

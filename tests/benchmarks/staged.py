@@ -8,6 +8,7 @@ import time
 from pathlib import Path
 
 from PySide6.QtCore import QEventLoop, QTimer
+from threadpoolctl import threadpool_limits
 
 from viewshift.launch import LaunchRequest
 from viewshift.models.references import SPARE_THREADS
@@ -22,6 +23,7 @@ os.environ.update(
 
 
 def open_window():
+    threadpool_limits(1, "blas")  # as `main.run` does
     window = main.start(LaunchRequest())
     main.share_the_interpreter(window)
     window.resize(1600, 900)
