@@ -109,6 +109,10 @@ def test_a_long_name_of_a_pair_never_widens_the_window(bare, data):
     bare.enter("compare", data, models=[classifier, Halver()])
     bare.session.put_camera("view_model", "nucla-va")
     bare.settle()
+    assert [tag.text() for tag in (bare.model_choice().caution, bare.model_choice().camera_caution)] == [
+        "",
+        "trained on N-UCLA",
+    ]
     bare.session.choose(other_view_model=bare.session.view_state.view_model)
     bare.window.tabs.setCurrentWidget(bare.window.training)
     for workspace in WORKSPACES:

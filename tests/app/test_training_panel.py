@@ -111,7 +111,7 @@ def test_the_usual_settings_have_controls_the_others_are_completed_and_both_name
     app.window.tabs.setCurrentWidget(app.window.training)
     form = app.window.training.form
     assert form.run().out.name == "va" and not form.usual.changes()
-    app.choose(form.usual.fields["scheme"], "torso")
+    app.choose(form.usual.fields["scheme"], "Torso (fixed)")
     app.qtbot.keyClicks(form.usual.fields["lr"], "0.01")
     app.qtbot.keyClicks(form.changes, "mirror=false hid")
     for key in (Qt.Key.Key_Down, Qt.Key.Key_Return):

@@ -7,6 +7,7 @@ from pydantic.fields import FieldInfo
 from PySide6.QtCore import QStringListModel, Signal
 from PySide6.QtWidgets import QComboBox, QCompleter, QGridLayout, QLineEdit, QVBoxLayout, QWidget
 
+from viewshift.geometry import schemes
 from viewshift.training.config import as_change
 from viewshift.training.settings import Settings
 from viewshift_app.widgets.controls import combo, fill, label, tip
@@ -32,6 +33,12 @@ def captioned(caption: str, field: QWidget) -> QWidget:
     layout.addWidget(label(caption, "note"))
     layout.addWidget(field)
     return widget
+
+
+def _title(key: str, value: object) -> str:
+    if key != "scheme":
+        return str(value)
+    return f"{schemes.title(str(value))} ({'fixed' if value in schemes.FIXED else 'learned'})"
 
 
 def _values(field: FieldInfo) -> Sequence[object]:
@@ -73,7 +80,7 @@ class UsualSettings(QWidget):
             usual = getattr(preset, key)
             field.setToolTip(tip(known[key].description or ""))
             if isinstance(field, QComboBox):
-                values = [(str(value), "" if value == usual else value) for value in _values(known[key])]
+                values = [(_title(key, value), "" if value == usual else value) for value in _values(known[key])]
                 fill(field, values, field.currentData() or "")
                 self._grid.addWidget(self._rows[key], 0, 0, 1, 2)
             else:

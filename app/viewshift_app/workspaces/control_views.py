@@ -198,9 +198,8 @@ class ModelChoiceView(ControlView[records.ModelChoice]):
             lambda _: self.session.put_camera(role, unescaped(self.camera.currentData()) or None)
         )
         self._camera_text = label("behind", "muted")
-        self.caution = label(style="tag")
-        self.caution.setFixedHeight(18)
-        return [self.caution, self.box, self._camera_text, self.camera]
+        self.caution, self.camera_caution = _tag(), _tag()
+        return [self.caution, self.box, self._camera_text, self.camera, self.camera_caution]
 
     def refresh(self) -> None:
         models = self.session.model_list
@@ -217,10 +216,11 @@ class ModelChoiceView(ControlView[records.ModelChoice]):
         else:
             self.box.show_instead("" if shown == current else shown)
         self.box.setToolTip("".join(map(tip, dict.fromkeys(about))) or tip(entry.name))
-        cautions = [models.entry(key).caution(self.session.clip) for key in entry.pair or [shown]]
-        self.caution.setText(printable(max(cautions)))
-        self.caution.setToolTip(self.box.toolTip())
-        self.caution.setVisible(any(cautions))
+        keys = entry.pair or (shown, "")
+        for tag, key in zip((self.caution, self.camera_caution), keys, strict=True):
+            tag.setText(printable(models.entry(key).caution(self.session.clip)) if key else "")
+            tag.setToolTip(self.box.toolTip())
+            tag.setVisible(bool(tag.text()))
         is_plain_classifier = "adapt" not in entry.capabilities and entry.category == "view" and not entry.stored
         takes_camera = bool(entry.pair) or is_plain_classifier
         for part in (self._camera_text, self.camera):
@@ -232,6 +232,12 @@ class ModelChoiceView(ControlView[records.ModelChoice]):
                 cameras.setdefault(in_front, models.entry(in_front).name)
             items = [(printable(name), escaped(key)) for key, name in cameras.items()]
             fill(self.camera, [("no camera", ""), *items], escaped(in_front))
+
+
+def _tag() -> OneLine:
+    tag = OneLine(style="tag")
+    tag.setFixedHeight(18)
+    return tag
 
 
 class SecondModelChoiceView(ControlView[records.SecondModelChoice]):

@@ -23,6 +23,10 @@ from viewshift_app.workspaces.cell_view import CellView
 from viewshift_app.workspaces.control_views import ControlBars
 
 _ANY_HEIGHT = 2**24 - 1  # Qt's greatest
+_OPEN_MODEL = (
+    "Scores need a model of this data's classes. For NTU's, open an HPGNet checkpoint or an imported classifier. "
+    "For other data, train a model in the Train tab."
+)
 
 
 def clip_line(clip: Clip) -> str:
@@ -44,8 +48,7 @@ class WorkspaceView(QWidget):
         self.flow_keys = (KeyView(), KeyView())  # of flow, and of its error
         self.key = KeyView()
         self.remarks = label(style="note", wrap=True)
-        about = "A classifier of this data's classes, which gives scores"
-        self.open_model = IconButton("open", about, session.model_wanted.emit, "Open a model…")
+        self.open_model = IconButton("open", _OPEN_MODEL, session.model_wanted.emit, "Open a model…")
         self.notes = label(style="muted", wrap=True)  # all of them, for an audience or when they are asked for
         self.notes_button = IconButton("info", "Notes", self._show_notes)
         self.group = QWidget()  # the cells with their keys

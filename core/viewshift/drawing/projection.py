@@ -5,6 +5,7 @@ from functools import cache, lru_cache
 
 import numpy as np
 
+from viewshift.drawing import camera_shape
 from viewshift.drawing.orbit_camera import OrbitCamera
 from viewshift.drawing.palette import HEAT, Colour, Palette, faded, heat_steps
 from viewshift.geometry.layout_record import Layout
@@ -18,11 +19,7 @@ DISCS = 14  # the floor is this many discs, each inside the last, so that it fad
 _CORNERS = np.array([(0, 0, 0), (-0.13, -0.1, 0.24), (0.13, -0.1, 0.24), (0.13, 0.1, 0.24), (-0.13, 0.1, 0.24)])
 _TOP = np.array([(-0.06, 0.1, 0.24), (0, 0.15, 0.24), (0.06, 0.1, 0.24)])  # a mark that says which way is up
 _EDGES = np.array([(0, 1), (0, 2), (0, 3), (0, 4), (1, 2), (2, 3), (3, 4), (4, 1), (5, 6), (6, 7)])
-_SQUARE = np.array([(-1, -1, 0), (1, -1, 0), (1, 1, 0), (-1, 1, 0)])
-# A solid camera's body and its lens hood. Each has a back and a front: half its width, half its height, and its z.
-_HOUSING = (((0.07, 0.09, -0.26), (0.07, 0.09, 0)), ((0.03, 0.035, 0), (0.085, 0.1, 0.14)))
 _LIGHT = np.array([-0.35, 0.8, -0.5])  # towards the lamp, in the viewer's axes
-_BEAM = (0.3, 0.42)  # half the width and half the height of a beam, for each metre of its length
 _LABEL_REACH = 0.35  # metres to either side of its middle in which a label may cover a joint
 _BELOW_JOINT = 0.05  # metres
 _TRAIL = 40  # segments
@@ -177,7 +174,7 @@ def shapes(scene: Scene3D, frame: int, camera: OrbitCamera, width: float, height
         if np.linalg.norm(frustum.position[at] - screen.pose.origin) < 0.6:  # it would fill the picture
             continue
         if frustum.beam or scene.ring:
-            outline = _placed(camera_size * _housing_faces(), frustum, at)
+            outline = _placed(camera_size * camera_shape.HOUSING, frustum, at)
             facets += _beam(frustum, at, camera_size, screen) + _housing(frustum, at, outline, screen)
             rods += [] if frustum.learned else [_stand(frustum, camera_size)]
         else:
@@ -187,9 +184,7 @@ def shapes(scene: Scene3D, frame: int, camera: OrbitCamera, width: float, height
         if frustum.name and depths.min() > NEAR:
             named.append((frustum, pixels.reshape(-1, 2)))
     camera_labels = _camera_labels(named)
-    if (
-        camera_labels and scene.bodies and any(frustum.beam for frustum in scene.frusta)
-    ):  # such a camera stands close to the people
+    if scene.bodies and any(frustum.beam for frustum in scene.frusta):  # which stands close to the people
         joints = screen(scene.bodies.points[frame])[0].reshape(-1, 2)
         camera_labels = [_clear_of(joints, label, pixels_per_metre) for label in camera_labels]
     labels += camera_labels
@@ -331,27 +326,10 @@ def _placed(points: np.ndarray, frustum: Frustum, at: int) -> np.ndarray:
     return points @ frustum.rotation[at] + frustum.position[at]
 
 
-def _rectangle(half_width: float, half_height: float, z: float) -> np.ndarray:
-    return _SQUARE * [half_width, half_height, 0] + [0, 0, z]
-
-
-def _sides(back: np.ndarray, front: np.ndarray) -> np.ndarray:
-    """Give the four faces (4, 4, 3) between two rectangles."""
-    return np.stack([back, np.roll(back, -1, 0), np.roll(front, -1, 0), front], 1)
-
-
-@cache
-def _housing_faces() -> np.ndarray:
-    """Give the faces (N, 4, 3) of a solid camera, each with its corners anticlockwise about its outward normal."""
-    parts = [(_rectangle(*back), _rectangle(*front)) for back, front in _HOUSING]
-    return np.concatenate([[*_sides(back, front), back[::-1], front] for back, front in parts])
-
-
 def _beam(frustum: Frustum, at: int, size: float, screen: _Screen) -> list[Facet]:
     if not frustum.beam:
         return []
-    sides = _sides(size * _rectangle(*_HOUSING[-1][-1]), frustum.beam * _rectangle(*_BEAM, 1))
-    pixels, depths = screen(_placed(sides, frustum, at))
+    pixels, depths = screen(_placed(camera_shape.beam(size, frustum.beam), frustum, at))
     return [Facet(side, frustum.colour_name, opacity=0.08) for side in pixels[depths.min(1) > NEAR]]
 
 
@@ -361,8 +339,7 @@ def _housing(frustum: Frustum, at: int, faces: np.ndarray, screen: _Screen) -> l
     normals = np.cross(seen[:, 1] - seen[:, 0], seen[:, 2] - seen[:, 1])
     brightness = 0.7 + 0.3 * normals @ _LIGHT / np.linalg.norm(normals, axis=1)
     pixels, depths = screen(faces)
-    is_shown = ((normals * seen[:, 0]).sum(1) < 0) & (depths.min(1) > NEAR)
-    order = np.flatnonzero(is_shown)
+    order = np.flatnonzero(((normals * seen[:, 0]).sum(1) < 0) & (depths.min(1) > NEAR))
     if (frustum.position[at] - screen.pose.origin) @ frustum.rotation[at, 2] > 0:
         order = order[::-1]  # from behind, the body covers the hood
     return [Facet(pixels[index], frustum.colour_name, min(brightness[index], 1)) for index in order]
@@ -370,7 +347,7 @@ def _housing(frustum: Frustum, at: int, faces: np.ndarray, screen: _Screen) -> l
 
 def _stand(frustum: Frustum, size: float) -> _Rods:
     """Draw the pole under a solid camera that stands still."""
-    top = _placed(size * np.array([0, -0.13, 0]), frustum, 0)
+    top = _placed(size * camera_shape.MOUNT, frustum, 0)
     return _Rods(np.array([[top, top * [1, 0, 1]]]), np.array([0.008 * size]), [frustum.colour_name], beneath=True)
 
 

@@ -28,6 +28,7 @@ from viewshift.panels.camera_pictures import likely_ghosts
 from viewshift.panels.contents import Bodies, Frustum, Scene3D, Shareable, Views
 
 TOP = 4
+_BACK_OFF = 1.1  # metres behind its place at which the virtual camera is drawn beside a skeleton
 ANGLES = (
     "Degrees by which the new viewpoint is turned from the real camera: α tips it down, β takes it round the person, "
     "and γ rolls it. Where β is near ±90°, α and γ turn about nearly one axis, so both can be large and cancel."
@@ -195,8 +196,11 @@ def as_recorded(clip: Clip, skeletons: Sequence[Skeleton], result: ViewAdaptatio
     """
     people = [one.joints[one.present & ~np.array(likely_ghosts(clip, one))] for one in skeletons]
     shifts = [Rigid(np.eye(3), _floor_below(bodies, skeletons[0].layout)) for bodies in people]
-    frusta = (learned_camera(skeletons[0], result, shifts[0], 0).backed_off(1.1),) if result else ()
-    return replace(_placed_scene(clip, skeletons, shifts), frusta=frusta, glitches=broken_frames(skeletons[0]))
+    scene = _placed_scene(clip, skeletons, shifts)
+    if result is None:
+        return scene
+    camera = learned_camera(skeletons[0], result, shifts[0], 0).backed_off(_BACK_OFF)
+    return replace(scene, frusta=(camera,), glitches=broken_frames(skeletons[0]))
 
 
 def _placed_scene(clip: Clip, skeletons: Sequence[Skeleton], rooms: Sequence[Rigid]) -> Scene3D:
