@@ -116,7 +116,8 @@ class Menus:
         menu = self.menu.addMenu("&View")
         for tab in TABS:
             for workspace in workspaces_in(tab):
-                add(menu, workspace.question, key_of(workspace), partial(session.choose, workspace=workspace.name))
+                text = f"{workspace.title}: {workspace.question}"
+                add(menu, text, key_of(workspace), partial(session.choose, workspace=workspace.name))
             menu.addSeparator()
         add(menu, "Reset the 3D view", "R", lambda: session.look(None), in_talks=True)
         add(menu, "Enlarge a panel, or go back", "F", enlarge)

@@ -37,7 +37,7 @@ class FixedScheme:
         return replace(apply_fixed(self.scheme, clip.bodies()), fps=clip.dataset.fps)
 
     def about(self, given: ModelInput) -> str:
-        return f"{self.name}: a fixed rule, no model"
+        return f"{self.name}, a fixed rule"
 
     def adapt(self, inputs: Sequence[ModelInput]) -> list[ViewAdaptation]:
         return [apply_fixed(self.scheme, given.skeleton()) for given in inputs]
