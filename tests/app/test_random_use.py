@@ -28,7 +28,7 @@ import makers
 import tiny
 from driver import LEFT
 from viewshift.errors import UserError
-from viewshift.panels.contents import Scene3D
+from viewshift.panels.contents import LazyFrames, Scene3D
 from viewshift.panels.relief import Relief
 from viewshift.workspaces.any_camera import AnyCamera
 from viewshift.workspaces.data_set import inference_query
@@ -67,6 +67,8 @@ def same(a, b):
         return list(a) == list(b) and same(list(a.values()), list(b.values()))
     if isinstance(a, list | tuple):
         return len(a) == len(b) and all(map(same, a, b))
+    if isinstance(a, LazyFrames):
+        return a.shape == b.shape and same(a[len(a) // 2], b[len(a) // 2])
     if isinstance(a, Relief):
         return same((a.crop.depth, a.view), (b.crop.depth, b.view))
     if is_dataclass(a):  # without what it has cached

@@ -127,7 +127,7 @@ def test_a_fixed_scheme_stands_in_the_after_panel(bare):
         bare.settle()
         left, right = (where(bare.spaces()[1], DARK[side], lit=True)[:, 1].mean() for side in ("left", "right"))
         widths.append(right - left)
-    assert widths[1] > abs(widths[0]) + 15 and "no model" in bare.notes
+    assert widths[1] > abs(widths[0]) + 15 and "a fixed rule" in bare.notes
 
 
 def test_the_browser_filters(app):

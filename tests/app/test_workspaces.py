@@ -326,7 +326,7 @@ def test_a_model_that_only_classifies_gives_its_scores_and_every_workspace_says_
     bare.enter("cameras", takes, models=[Classifier()])
     stack = bare.window.workspace_stack
     for workspace in WORKSPACES:
-        bare.menu(workspace.question)
+        bare.menu(f"{workspace.title}: {workspace.question}")
         assert stack.sheet().cells and not bare.window.error_label.isVisible()
     views = bare.session.results[VIEW_PANELS]
     assert views.scores.top[0] == ("drink water", pytest.approx(0.7)) and views.angles is None

@@ -73,7 +73,7 @@ def test_the_pdf_has_a_page_of_real_text_for_each_slide(session):
     assert [tuple(map(round, page.mediabox)) for page in pages] == [(0, 0, 960, 540)] * 3
     for page, caption in zip(pages, CAPTIONS, strict=True):
         text = page.extract_text()
-        assert all(line in text for line in caption.splitlines()) and "S-trans: a fixed rule" in text
+        assert all(line in text for line in caption.splitlines()) and "S-trans, a fixed rule" in text
 
 
 @pytest.mark.parametrize("asked", [True, False])
@@ -90,7 +90,7 @@ def test_the_powerpoint_file_has_real_captions_and_films_that_start_and_loop(ses
     slides = list(pptx.Presentation(exported(session, ".pptx")).slides)
     assert [slide.shapes.title.text if slide.shapes.title else "" for slide in slides] == CAPTIONS
     assert [slide.element.xpath("p:transition/@advTm") for slide in slides] == [["1500"], [], []]
-    assert all("S-trans: a fixed rule" in slide.notes_slide.notes_text_frame.text for slide in slides)
+    assert all("S-trans, a fixed rule" in slide.notes_slide.notes_text_frame.text for slide in slides)
     assert slides[1].shapes[-1].image.size[0] == SIZE[0] and not slides[1].element.xpath("p:timing")
     for slide, frames in ((slides[0], 12), (slides[2], 23)):
         film = slide.shapes[-1]

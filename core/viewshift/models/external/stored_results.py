@@ -25,7 +25,7 @@ _MOST_NOTE_BYTES = 10**6
 _RESULT_FILES = "[!.]*.[nN][pP][zZ]"
 SCORES_ALONE = "these results hold scores alone; open their data, and give them as the model"
 # What `predict` may write beside any result.
-_NOTES = ("version", "model", "provenance", "settings", "source", "training", "importance", "explained")
+_NOTES = ("version", "model", "provenance", "settings", "source", "data_title", "training", "importance", "explained")
 
 
 def result_files(path: str) -> dict[str, Path]:
