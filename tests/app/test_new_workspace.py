@@ -36,7 +36,7 @@ def test_a_new_workspace_is_in_the_window_in_sessions_and_in_both_kinds_of_film(
     bare.enter("cameras", tmp_path / "data", view_model="s-trans")
     stack = bare.window.workspace_stack
 
-    bare.menu("Height: How high is the body?")
+    bare.menu("Body height: How high is the body?")
     assert bare.window.navigation.views[toy_workspace.BODY_HEIGHT].isChecked() and bare.playback.frames == 6
     swatch, after, heights = (cell.view for cell in bare.cells.values())
     assert len(where(bare.pixels(swatch), toy_workspace.GREEN)) > 1000
