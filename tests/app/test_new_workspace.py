@@ -43,7 +43,7 @@ def test_a_new_workspace_is_in_the_window_in_sessions_and_in_both_kinds_of_film(
     assert np.diff(heights.curves.values[:, 0]).mean() == pytest.approx(1, abs=0.3)
     assert swatch.mapTo(stack, swatch.rect().center()).y() < after.mapTo(stack, after.rect().center()).y()
     bare.playback.seek(4)
-    assert after.frame == 4 and "S-trans: a fixed rule" in stack.credit(swatch)
+    assert after.frame == 4 and "S-trans, a fixed rule" in stack.credit(swatch)
 
     bare.window.session_io.save(tmp_path / "my.viewshift")
     bare.menu("Cameras: Where did the model put its camera?")

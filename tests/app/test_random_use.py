@@ -31,6 +31,7 @@ from viewshift.errors import UserError
 from viewshift.panels.contents import LazyFrames, Scene3D
 from viewshift.panels.relief import Relief
 from viewshift.workspaces.any_camera import AnyCamera
+from viewshift.workspaces.compare import RUN_CURVES
 from viewshift.workspaces.data_set import inference_query
 from viewshift.workspaces.paired import pairs_query
 from viewshift.workspaces.robustness import ROBUSTNESS_TEST
@@ -90,6 +91,7 @@ def assert_nothing_is_stale(app):
     session, stack = app.session, app.window.workspace_stack
     app.window.presenter.hold()
     app.window.training.follow.setChecked(False)
+    is_training = app.window.trainer.running
     app.settle()
     request = session.model_list.request(session.catalogue, session.clip, session.view_state)
     # Inference over the data set may have been stopped.
@@ -97,6 +99,8 @@ def assert_nothing_is_stale(app):
     queries = [one for one in session.workspace.queries(request.view_state) if one not in stoppable]
     if ROBUSTNESS_TEST in queries and app.controls("Go on"):  # so may this, which can then go on
         queries.remove(ROBUSTNESS_TEST)
+    if RUN_CURVES in queries and is_training:  # they grow with every step, and are read again at each checkpoint
+        queries.remove(RUN_CURVES)
     for query in queries:
         try:
             fresh = query.final_result(request)

@@ -18,6 +18,7 @@ from viewshift.file_names import escaped
 from viewshift.progress import Progress
 from viewshift.training.run import Report, Run
 from viewshift.training.run_folder import RunFolder, RunStatus
+from viewshift.workspaces.compare import RUN_CURVES
 from viewshift_app.background.run_follower import RunFollower
 from viewshift_app.background.trainer import Trainer
 from viewshift_app.state.model_list import ModelEntry
@@ -220,6 +221,8 @@ class TrainingPanel(QWidget):
             key = session.model_list.add_newest(entry)
             if not self.follow.isChecked():
                 session.choose()  # What if sweeps every listed model
+                if session.clip:
+                    session.scheduler.renew(RUN_CURVES)
                 return
             self._following = key
             session.choose(**{f"{entry.category}_model": key})
