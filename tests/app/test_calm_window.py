@@ -72,7 +72,7 @@ def test_a_tag_names_other_training_data_and_long_remarks_are_written_out(bare, 
     bare.window.resize(1311, 737)
     bare.enter("overview", data, view_model="nucla-va")
     assert bare.model_choice().caution.text() == "trained on N-UCLA" and bare.model_choice().caution.isVisible()
-    assert bare.model_choice("flow_model").caution.text() == "trained on synthetic"
+    assert bare.model_choice("flow_model").caution.text() == "trained on synthetic data"
     bare.session.choose(view_model="s-trans")
     assert not bare.model_choice().caution.isVisible()
 

@@ -64,7 +64,7 @@ class ModelEntry:
         if self.untrained or not (self.card and clip):
             return self.untrained
         if self.card.training.rendered:
-            return "" if clip.rendered else "trained on synthetic"
+            return "" if clip.rendered else "trained on synthetic data"
         return "" if same_data(self.card, clip) else f"trained on {self.card.training.title}"
 
     @staticmethod

@@ -15,6 +15,7 @@ from viewshift.data.selection import FIELDS, Filter
 from viewshift.errors import UserError
 from viewshift.evaluation.data_set_results import DataSetResults
 from viewshift.evaluation.measured_clips import measures_of
+from viewshift.evaluation.robustness.report import clip_count
 from viewshift.workspaces.data_set import inference_query
 from viewshift.workspaces.flow_error import FLOW_ERROR
 from viewshift.workspaces.paired import ChosenRow
@@ -309,7 +310,7 @@ class Browser(QWidget):
         self.clips.show_rows(data.catalogue.clips, rows, values, MEASURES.get(shown))
         self.table.show_values(MEASURES[shown].pattern.format(100) if np.isfinite(values).any() else "")
 
-        count = f"{len(rows):,} of {len(data.catalogue):,} clips"
+        count = f"{len(rows):,} of {clip_count(len(data.catalogue))}"
         self.count.setText(f"{count}. {' '.join(remarks)}" if remarks else count)
         self._show_chips()
         self._show_clip()

@@ -202,11 +202,13 @@ def _summary(results: Results) -> str:
 
 
 def _remarks(results: Results) -> list[str]:
-    shown, _ = _charted(results)
-    of_charts = [] if shown is None else ["Bands and bars are 95% intervals", *map(report.retrieval_note, shown.models)]
     answers = "; ".join(results[CHANGED_CLIP].answers)
-    of_clip = f"On this clip, {shown_condition(results.request.view_state).title}: {answers}" if answers else ""
-    return [of_clip, *of_charts]
+    return [f"On this clip, {shown_condition(results.request.view_state).title}: {answers}"] if answers else []
+
+
+def _footnotes(results: Results) -> list[str]:
+    shown, _ = _charted(results)
+    return [] if shown is None else ["Bands and bars are 95% intervals", *map(report.retrieval_note, shown.models)]
 
 
 def _controls(results: Results) -> list[Bar]:
@@ -240,6 +242,7 @@ ROBUSTNESS = Workspace(
     cells=_cells,
     models=lambda results: results[CHANGED_CLIP].models,
     remarks=_remarks,
+    footnotes=_footnotes,
     faults=lambda results: [results.why_unavailable(ROBUSTNESS_TEST)],
     controls=_controls,
     summary=_summary,
